@@ -1,0 +1,119 @@
+// Package column holds component values in pages of typed columns. A page is
+// the unit that backends hand out, queries read and the journal keeps.
+package column
+
+import (
+	"iter"
+	"math/bits"
+
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// PageSize is how many consecutive entity handles share a page.
+const PageSize = 1024
+
+// Locate returns the page of e and its slot there.
+func Locate(e schema.Entity) (page uint64, slot int) {
+	return uint64(e) / PageSize, int(e % PageSize)
+}
+
+// EntityAt is the inverse of [Locate].
+func EntityAt(page uint64, slot int) schema.Entity {
+	return schema.Entity(page*PageSize + uint64(slot))
+}
+
+// Mask is a set of the slots of one page.
+type Mask [PageSize / 64]uint64
+
+// Has reports whether slot is in m.
+func (m *Mask) Has(slot int) bool { return m[slot>>6]&(1<<(slot&63)) != 0 }
+
+// Add puts slot in m.
+func (m *Mask) Add(slot int) { m[slot>>6] |= 1 << (slot & 63) }
+
+// Remove takes slot out of m.
+func (m *Mask) Remove(slot int) { m[slot>>6] &^= 1 << (slot & 63) }
+
+// Empty reports whether m has no slot.
+func (m *Mask) Empty() bool { return *m == Mask{} }
+
+// Count returns the number of slots in m.
+func (m *Mask) Count() (n int) {
+	for _, word := range m {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// And keeps the slots that other has too.
+func (m *Mask) And(other *Mask) {
+	for i := range m {
+		m[i] &= other[i]
+	}
+}
+
+// Or adds the slots of other.
+func (m *Mask) Or(other *Mask) {
+	for i := range m {
+		m[i] |= other[i]
+	}
+}
+
+// AndNot removes the slots of other.
+func (m *Mask) AndNot(other *Mask) {
+	for i := range m {
+		m[i] &^= other[i]
+	}
+}
+
+// KeepBelow removes the slots of the given page whose entities are not below end.
+func (m *Mask) KeepBelow(page uint64, end schema.Entity) {
+	endPage, endSlot := Locate(end)
+	switch {
+	case page > endPage:
+		*m = Mask{}
+	case page == endPage:
+		m[endSlot>>6] &= 1<<(endSlot&63) - 1
+		clear(m[endSlot>>6+1:])
+	}
+}
+
+// Next returns the first slot of m from the given one on, or PageSize.
+func (m *Mask) Next(from int) int { return m.next(from, 0) }
+
+// next looks for a set bit in m xor flip.
+func (m *Mask) next(from int, flip uint64) int {
+	for from < PageSize {
+		if rest := (m[from>>6] ^ flip) >> (from & 63); rest != 0 {
+			return from + bits.TrailingZeros64(rest)
+		}
+		from = from | 63 + 1
+	}
+	return PageSize
+}
+
+// Slots yields the slots of m in order.
+func (m *Mask) Slots() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range m {
+			for ; word != 0; word &= word - 1 {
+				if !yield(i<<6 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// runs yields each stretch of consecutive slots as its first slot and length.
+func (m *Mask) runs() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for start := m.Next(0); start < PageSize; {
+			end := m.next(start, ^uint64(0))
+			if !yield(start, end-start) {
+				return
+			}
+			start = m.Next(end)
+		}
+	}
+}

@@ -1,0 +1,217 @@
+package column
+
+import (
+	"bytes"
+	"math/bits"
+	"unsafe"
+
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Page holds one component's values for [PageSize] consecutive entities.
+//
+// A packed page stores only the rows present and is read-only. A dense page has
+// a row for every slot, so its rows never move and pointers to them stay good.
+type Page struct {
+	Layout  *Layout
+	N       uint64
+	Present Mask
+
+	vectors []vector
+	dense   bool
+	rank    [len(Mask{})]uint16 // when packed: the rows before each word of Present
+}
+
+// NewPage returns page n with no rows, packed.
+func NewPage(l *Layout, n uint64) *Page { return &Page{Layout: l, N: n} }
+
+func (p *Page) row(slot int) int {
+	if p.dense {
+		return slot
+	}
+	word := slot >> 6
+	return int(p.rank[word]) + bits.OnesCount64(p.Present[word]&(1<<(slot&63)-1))
+}
+
+// Has reports whether slot has a value. A nil page has none.
+func (p *Page) Has(slot int) bool { return p != nil && p.Present.Has(slot) }
+
+var noRows Mask
+
+// Rows returns the slots that have a value, for reading. A nil page has none.
+func (p *Page) Rows() *Mask {
+	if p == nil {
+		return &noRows
+	}
+	return &p.Present
+}
+
+// Pointer returns the address of the Go value in slot, which must be present.
+func Pointer[T any](p *Page, slot int) *T {
+	var zero T
+	return (*T)(unsafe.Add(p.vectors[0].base, uintptr(p.row(slot))*unsafe.Sizeof(zero)))
+}
+
+// Get returns one field of the value in slot, or the [Whole]; nil if it is absent.
+func (p *Page) Get(slot, index int) any {
+	if !p.Has(slot) {
+		return nil
+	}
+	l, row := p.Layout, p.row(slot)
+	switch {
+	case l.split && index != Whole:
+		return l.lanes[index].get(p.vectors[index], row)
+	case l.split:
+		values := make([]any, len(l.lanes))
+		for i := range l.lanes {
+			values[i] = l.lanes[i].get(p.vectors[i], row)
+		}
+		return &schema.Object{Keys: l.keys, Values: values}
+	case index != Whole:
+		f := &l.Type.Fields[index]
+		return fromGo(f.Type, field(p.vectors[0].slice.Index(row), f))
+	}
+	return l.lanes[0].get(p.vectors[0], row)
+}
+
+// Set stores one field in slot, or the [Whole], which adds the row if it is
+// absent. p must be dense, and value must have the form of its type.
+func (p *Page) Set(slot, index int, value any) {
+	l := p.Layout
+	if !p.Present.Has(slot) {
+		p.Present.Add(slot)
+		p.zero(slot)
+	}
+	switch {
+	case l.split && index != Whole:
+		l.lanes[index].set(p.vectors[index], slot, value)
+	case l.split:
+		for i := range l.lanes {
+			l.lanes[i].set(p.vectors[i], slot, value.(*schema.Object).Values[i])
+		}
+	case index != Whole:
+		f := &l.Type.Fields[index]
+		toGo(f.Type, field(p.vectors[0].slice.Index(slot), f), value)
+	default:
+		l.lanes[0].set(p.vectors[0], slot, value)
+	}
+}
+
+func (p *Page) zero(slot int) {
+	for _, v := range p.vectors {
+		v.slice.Index(slot).SetZero()
+	}
+}
+
+// Expand makes p dense.
+func (p *Page) Expand() {
+	if !p.dense {
+		dense := Page{Layout: p.Layout, N: p.N, dense: true, vectors: p.Layout.denseVectors()}
+		dense.take(p, &p.Present, false)
+		*p = dense
+	}
+}
+
+// Pack makes p packed. Pointers into it go bad.
+func (p *Page) Pack() {
+	if p.dense {
+		dense := p.vectors
+		*p = *p.extract(&p.Present, false)
+		p.Layout.recycle(dense)
+	}
+}
+
+// Sweep lets go of what the given rows of a dense page held, if they are absent now.
+func (p *Page) Sweep(rows Mask) {
+	rows.AndNot(&p.Present)
+	for slot := range rows.Slots() {
+		p.zero(slot)
+	}
+}
+
+// Copy returns a packed page of the given rows that later writes to p do not reach.
+func (p *Page) Copy(rows *Mask) *Page { return p.extract(rows, true) }
+
+// Subset is [Page.Copy] for a page that will never be written to.
+func (p *Page) Subset(rows *Mask) *Page {
+	if rest := without(p.Present, rows); rest.Empty() {
+		return p
+	}
+	return p.extract(rows, false)
+}
+
+func without(m Mask, other *Mask) Mask {
+	m.AndNot(other)
+	return m
+}
+
+func (p *Page) extract(rows *Mask, detach bool) *Page {
+	out := &Page{Layout: p.Layout, N: p.N, Present: p.Present}
+	out.Present.And(rows)
+	count := 0
+	for i, word := range out.Present {
+		out.rank[i] = uint16(count)
+		count += bits.OnesCount64(word)
+	}
+	if count > 0 {
+		out.vectors = p.Layout.newVectors(count)
+		out.take(p, &out.Present, detach)
+	}
+	return out
+}
+
+// take copies rows, which src must have, into p.
+func (p *Page) take(src *Page, rows *Mask, detach bool) {
+	p.Present.Or(rows)
+	for start, n := range rows.runs() {
+		for i := range p.Layout.lanes {
+			p.Layout.lanes[i].copy(p.vectors[i], p.row(start), src.vectors[i], src.row(start), n, detach)
+		}
+	}
+}
+
+// Restore makes the given rows of the dense page p what they are in src,
+// which includes being absent.
+func (p *Page) Restore(src *Page, rows Mask) {
+	p.Present.AndNot(&rows)
+	rows.And(&src.Present)
+	p.take(src, &rows, true)
+}
+
+// Diff returns the slots in which p and other, which may be nil, differ.
+func (p *Page) Diff(other *Page) Mask {
+	if other == nil {
+		return p.Present
+	}
+	both, changed := p.Present, p.Present
+	both.And(&other.Present)
+	changed.Or(&other.Present)
+	changed.AndNot(&both)
+	for start, n := range both.runs() {
+		mine, theirs := p.row(start), other.row(start)
+		for i := range p.Layout.lanes {
+			l, a, b := &p.Layout.lanes[i], p.vectors[i], other.vectors[i]
+			if l.flat && bytes.Equal(l.bytes(a, mine, n), l.bytes(b, theirs, n)) {
+				continue
+			}
+			for k := range n {
+				if !changed.Has(start+k) && !l.equal(a, mine+k, b, theirs+k) {
+					changed.Add(start + k)
+				}
+			}
+		}
+	}
+	return changed
+}
+
+// Bytes estimates the memory that p keeps alive. A nil page has none.
+func (p *Page) Bytes() int {
+	if p == nil {
+		return 0
+	}
+	total := int(unsafe.Sizeof(*p))
+	for i, v := range p.vectors {
+		total += 2*int(unsafe.Sizeof(v)) + p.Layout.lanes[i].weigh(v)
+	}
+	return total
+}

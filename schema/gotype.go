@@ -1,0 +1,237 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/ecsctl/ecsctl/internal/names"
+)
+
+// FromGo derives a component from a Go type. The component and its fields are
+// named in lower camel case, so Regenerate.PerTurn is regenerate.perTurn, and
+// an embedded struct's fields are promoted.
+//
+// A field's ecs tag holds a name, which may be empty, and then options:
+//
+//	ecs:"hp,min=0,max=9,default=1"
+//	ecs:",enum=wander|chase"   on a string, or on an integer that counts from 0
+//	ecs:",readonly"            commands may not change it
+//	ecs:"-"                    not shown, saved or recorded
+//
+// An unexported field is read-only unless it has a tag. A pointer is an optional
+// value. What has no schema is opaque: funcs, channels, interfaces, recursive
+// types, structs with nothing exported, and pointers to structs that hide a field.
+func FromGo(t reflect.Type) (*Component, error) {
+	name, _, _ := strings.Cut(t.Name(), "[")
+	c := &Component{Name: lowerCamel(name)}
+	var err error
+	if t.Kind() == reflect.Struct {
+		c.Type, err = structFromGo(t, []reflect.Type{t})
+	} else {
+		c.Type, err = typeFromGo(t, nil)
+	}
+	return c, At(t.String(), err)
+}
+
+// typeFromGo describes t, which lies inside the given types.
+func typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
+	opaque := &Type{Kind: KindOpaque, Name: t.String()}
+	if slices.Contains(inside, t) {
+		return opaque, nil
+	}
+	inside = append(inside, t)
+	out := &Type{}
+	var err error
+	switch k := t.Kind(); {
+	case t == reflect.TypeFor[Entity]():
+		out.Kind = KindEntity
+	case k == reflect.Bool:
+		out.Kind = KindBool
+	case k >= reflect.Int && k <= reflect.Int64:
+		out.Kind, out.Bits = KindInt, t.Bits()
+	case k >= reflect.Uint && k <= reflect.Uintptr:
+		out.Kind, out.Bits = KindUint, t.Bits()
+	case k == reflect.Float32 || k == reflect.Float64:
+		out.Kind, out.Bits = KindFloat, t.Bits()
+	case k == reflect.String:
+		out.Kind = KindString
+	case k == reflect.Slice:
+		out.Kind = KindList
+	case k == reflect.Array:
+		out.Kind, out.Len = KindArray, t.Len()
+	case k == reflect.Map:
+		out.Kind = KindMap
+		if out.Key, err = typeFromGo(t.Key(), inside); err != nil {
+			return nil, err
+		}
+		if !out.Key.plain() {
+			return opaque, nil
+		}
+	case k == reflect.Pointer && t.Elem().Kind() != reflect.Pointer && hiddenFields(t.Elem()) == 0:
+		out.Kind = KindOptional
+	case k == reflect.Struct && (t.NumField() == 0 || hiddenFields(t) < t.NumField()):
+		return structFromGo(t, inside)
+	default:
+		return opaque, nil
+	}
+	if out.Kind == KindList || out.Kind == KindArray || out.Kind == KindMap || out.Kind == KindOptional {
+		if out.Elem, err = typeFromGo(t.Elem(), inside); err != nil {
+			return nil, err
+		}
+		if out.Kind == KindOptional && out.Elem.Kind == KindOpaque {
+			return opaque, nil
+		}
+	}
+	return out, nil
+}
+
+// plain reports whether two Go values of t are equal exactly when they look equal.
+func (t *Type) plain() bool {
+	return t.Kind != KindOpaque && t.Kind != KindOptional && (t.Elem == nil || t.Elem.plain()) &&
+		!slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type != nil && !f.Type.plain() })
+}
+
+func hiddenFields(t reflect.Type) (n int) {
+	if t.Kind() != reflect.Struct {
+		return 0
+	}
+	for i := range t.NumField() {
+		if f := t.Field(i); !f.IsExported() && !f.Anonymous && f.Tag.Get("ecs") == "" {
+			n++
+		}
+	}
+	return n
+}
+
+func structFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
+	var fields []Field
+	var embedded []bool
+	for i := range t.NumField() {
+		sf := t.Field(i)
+		tag, tagged := sf.Tag.Lookup("ecs")
+		if tag == "-" || sf.Name == "_" {
+			continue
+		}
+		f := Field{Name: lowerCamel(sf.Name), GoIndex: []int{i}, ReadOnly: !sf.IsExported() && !sf.Anonymous && !tagged}
+		var err error
+		if f.Type, err = typeFromGo(sf.Type, inside); err == nil {
+			err = f.applyTag(tag)
+		}
+		if err != nil {
+			return nil, At("."+sf.Name, err)
+		}
+		fields = append(fields, f)
+		embedded = append(embedded, sf.Anonymous && !tagged && f.Type.Kind == KindStruct)
+	}
+	out := &Type{Kind: KindStruct}
+	for i, f := range fields {
+		taken := func(inner Field) bool {
+			named := func(other Field) bool { return other.Name == inner.Name }
+			return slices.ContainsFunc(fields, named) || slices.ContainsFunc(out.Fields, named)
+		}
+		if !embedded[i] || slices.ContainsFunc(f.Type.Fields, taken) {
+			out.Fields = append(out.Fields, f)
+			continue
+		}
+		for _, inner := range f.Type.Fields {
+			inner.GoIndex = slices.Concat(f.GoIndex, inner.GoIndex)
+			out.Fields = append(out.Fields, inner)
+		}
+	}
+	return out, nil
+}
+
+func (f *Field) applyTag(tag string) error {
+	var fallback *string
+	leaf := f.Type
+	for leaf.Elem != nil {
+		leaf = leaf.Elem
+	}
+	for i, part := range strings.Split(tag, ",") {
+		option, text, hasValue := strings.Cut(part, "=")
+		var err error
+		switch {
+		case part == "":
+		case i == 0 && !hasValue:
+			f.Name = part
+		case part == "readonly":
+			f.ReadOnly = true
+		case option == "default":
+			fallback = &text
+		case option == "min":
+			leaf.Min, err = leaf.parseBound(text)
+		case option == "max":
+			leaf.Max, err = leaf.parseBound(text)
+		case option == "enum":
+			err = leaf.becomeEnum(strings.Split(text, "|"))
+		default:
+			err = names.Unknown("option", option, []string{"min", "max", "default", "enum", "readonly"})
+		}
+		if err != nil {
+			return fmt.Errorf("tag %q: %w", part, err)
+		}
+	}
+	if fallback == nil {
+		return nil
+	}
+	var err error
+	if f.Default, err = f.Type.Coerce(f.Type.Required().parse(*fallback)); err != nil {
+		return fmt.Errorf("bad default: %w", err)
+	}
+	return nil
+}
+
+func (t *Type) becomeEnum(values []string) error {
+	if t.Kind != KindString && t.Kind != KindInt && t.Kind != KindUint {
+		return errors.New("an enum is a string or an integer")
+	}
+	*t = Type{Kind: KindEnum}
+	for _, name := range values {
+		t.Fields = append(t.Fields, Field{Name: name})
+	}
+	return nil
+}
+
+func (t *Type) parseBound(text string) (any, error) {
+	if t.Bits == 0 {
+		return nil, errors.New("only numbers have a range")
+	}
+	return t.fitNumber(t.parse(text))
+}
+
+// parse reads the text of a tag as the value that t most likely wants.
+func (t *Type) parse(text string) any {
+	if t.Kind == KindString || t.Kind == KindEnum {
+		return text
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return n
+	}
+	if n, err := strconv.ParseUint(text, 10, 64); err == nil {
+		return n
+	}
+	if f, err := strconv.ParseFloat(text, 64); err == nil {
+		return f
+	}
+	if b, err := strconv.ParseBool(text); err == nil {
+		return b
+	}
+	return text
+}
+
+// lowerCamel turns PerTurn into perTurn, HP into hp and AIState into aiState.
+func lowerCamel(name string) string {
+	runes := []rune(name)
+	for i, r := range runes {
+		if !unicode.IsUpper(r) || i > 0 && i+2 < len(runes) && unicode.IsLower(runes[i+1]) {
+			break
+		}
+		runes[i] = unicode.ToLower(r)
+	}
+	return string(runes)
+}

@@ -1,0 +1,96 @@
+package world
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/journal"
+)
+
+func init() {
+	control.Of = func(w any) control.World { return controls{w.(*World)} }
+}
+
+// controls implements [control.World], keeping its methods off [World].
+type controls struct{ w *World }
+
+func (c controls) Lock(ctx context.Context) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	select {
+	case c.w.lock <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (c controls) Unlock()                         { c.w.release() }
+func (c controls) History() *journal.History       { return &c.w.history }
+func (c controls) Stats(name string) control.Stats { return c.w.runsOf(name).stats() }
+func (c controls) Pause(holder control.Holder)     { c.w.pause(holder) }
+func (c controls) Resume()                         { c.w.resume() }
+func (c controls) Attach()                         { c.w.clients++ }
+func (c controls) Debugger() control.Debugger      { return c.w.debugger }
+func (c controls) SetDebugger(d control.Debugger)  { c.w.debugger = d }
+
+func (c controls) View(ctx context.Context, fn func(*journal.Tx) error) error {
+	return c.w.view(ctx, fn)
+}
+
+func (c controls) Edit(ctx context.Context, author journal.Author, fn func(*journal.Tx) error) (*journal.Entry, error) {
+	return c.w.edit(ctx, author, journal.RecordBoth, fn)
+}
+
+func (c controls) State() control.State {
+	w, m := c.w, &c.w.store.Meta
+	state := control.State{
+		Backend: w.store.Backend.Traits().Name, Paused: w.paused(), Version: w.version,
+		Stop: w.stop, Stops: w.stops, Paced: w.paced,
+	}
+	if next := w.nextDue(m, m.Done, w.tickLength()); next != nil {
+		state.Next = next.Name
+	}
+	return state
+}
+
+func (c controls) Detach(holder control.Holder, handOver bool) {
+	w := c.w
+	wasPaused := w.paused()
+	if handOver && w.holders[holder] {
+		w.pause(control.Game)
+	}
+	delete(w.holders, holder)
+	if w.clients--; w.clients == 0 {
+		w.lastClient = time.Now()
+		delete(w.holders, control.Clients)
+	}
+	if wasPaused && !w.paused() {
+		w.resume()
+	}
+}
+
+func (c controls) Step(ctx context.Context, system string) (*journal.Entry, error) {
+	return c.w.step(ctx, system)
+}
+
+func (c controls) FinishTick(ctx context.Context) error { return c.w.finishTick(ctx, ticking) }
+
+func (c controls) TakeBack(ctx context.Context, i int) (*journal.Entry, error) {
+	return c.w.takeBack(ctx, i)
+}
+
+func (c controls) Drive(ctx context.Context, idle bool, report func(error)) {
+	c.w.drive(ctx, idle, report)
+}
+
+func (c controls) Follow(fn func(*journal.Entry) bool) (stop func()) {
+	f := &follower{fn}
+	c.w.followers = append(c.w.followers, f)
+	return func() {
+		c.w.followers = slices.DeleteFunc(c.w.followers, func(other *follower) bool { return other == f })
+	}
+}

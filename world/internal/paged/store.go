@@ -1,0 +1,121 @@
+// Package paged is the default backend: pages in memory.
+package paged
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Store implements [backend.Backend].
+type Store struct {
+	entities *table
+	tables   []*table
+	names    map[schema.Entity]string
+	named    map[string]schema.Entity
+}
+
+// New returns an empty store.
+func New() *Store {
+	return &Store{
+		entities: &table{layout: backend.Alive},
+		names:    map[schema.Entity]string{},
+		named:    map[string]schema.Entity{},
+	}
+}
+
+// Traits implements [backend.Backend].
+func (*Store) Traits() backend.Traits { return backend.Traits{Name: "memory"} }
+
+// IDs implements [backend.Backend].
+func (*Store) IDs() backend.IDs { return backend.Sequential{} }
+
+// Begin implements [backend.Backend].
+func (*Store) Begin(context.Context) error { return nil }
+
+// Commit implements [backend.Backend].
+func (s *Store) Commit() error {
+	s.settle()
+	return nil
+}
+
+// Rollback implements [backend.Backend].
+func (s *Store) Rollback() { s.settle() }
+
+func (s *Store) settle() {
+	s.entities.settle()
+	for _, t := range s.tables {
+		t.settle()
+	}
+}
+
+// Entities implements [backend.Backend].
+func (s *Store) Entities() backend.Table { return s.entities }
+
+// Create implements [backend.Backend].
+func (s *Store) Create(l *column.Layout) backend.Table {
+	t := &table{layout: l}
+	s.tables = append(s.tables, t)
+	return t
+}
+
+// Drop implements [backend.Backend].
+func (s *Store) Drop(dropped backend.Table) {
+	s.tables = slices.DeleteFunc(s.tables, func(t *table) bool { return t == dropped })
+}
+
+// Scan implements [backend.Backend].
+func (s *Store) Scan(scan backend.Scan, yield func(*backend.Batch) error) error {
+	lead := backend.Table(s.entities)
+	for _, t := range scan.All {
+		if t.Len() < lead.Len() {
+			lead = t
+		}
+	}
+	batch := backend.Batch{Pages: make([]*column.Page, len(scan.Read))}
+	for page := lead.Seek(0); page != nil; page = lead.Seek(batch.N + 1) {
+		batch.N, batch.Rows = page.N, page.Present
+		for _, t := range scan.All {
+			batch.Rows.And(t.Page(page.N).Rows())
+		}
+		if len(scan.Any) > 0 {
+			var some column.Mask
+			for _, t := range scan.Any {
+				some.Or(t.Page(page.N).Rows())
+			}
+			batch.Rows.And(&some)
+		}
+		if batch.Rows.Empty() {
+			continue
+		}
+		for i, t := range scan.Read {
+			batch.Pages[i] = t.Page(page.N)
+		}
+		if err := yield(&batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Name implements [backend.Names].
+func (s *Store) Name(e schema.Entity) string { return s.names[e] }
+
+// Named implements [backend.Names].
+func (s *Store) Named(name string) schema.Entity { return s.named[name] }
+
+// SetName implements [backend.Names].
+func (s *Store) SetName(e schema.Entity, name string) {
+	delete(s.named, s.names[e])
+	delete(s.names, e)
+	if name != "" {
+		s.names[e], s.named[name] = name, e
+	}
+}
+
+// AllNames implements [backend.Names].
+func (s *Store) AllNames() []string { return slices.Sorted(maps.Keys(s.named)) }

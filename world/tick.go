@@ -1,0 +1,185 @@
+package world
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
+)
+
+// Tick advances the world by dt, running the systems that are due. While the
+// world is paused it runs only those marked Always, and returns at once: a game
+// goes on calling it and drawing. After a pause in mid-tick it finishes that tick.
+//
+// A system that returns an error or panics is reported in Tick's error, and the
+// others still run. Its writes are rolled back only if history is on. With a
+// client attached, the run is rolled back, the world pauses in front of that
+// system, and the client is told in place of the game.
+func (w *World) Tick(dt time.Duration) error {
+	w.acquire()
+	defer w.release()
+	w.dt, w.paced = max(dt, 0).Seconds(), true
+	return w.tick(context.Background(), w.dt, true)
+}
+
+// Run ticks the world at its rate, which is 60 a second until the rate command
+// changes it. It returns nil when ctx ends, or the first error of a tick.
+func (w *World) Run(ctx context.Context) (err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	w.drive(ctx, true, func(failure error) {
+		err = failure
+		cancel()
+	})
+	return err
+}
+
+func (w *World) drive(ctx context.Context, idle bool, report func(error)) {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for next := time.Now(); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-timer.C:
+		}
+		w.acquire()
+		dt := 1 / w.store.Meta.Rate
+		err := w.tick(ctx, dt, idle)
+		w.release()
+		if err != nil && ctx.Err() == nil {
+			report(err)
+		}
+		// A slow tick slows the world down, and is not made up for later.
+		if next = next.Add(time.Duration(dt * float64(time.Second))); time.Until(next) < 0 {
+			next = time.Now()
+		}
+		timer.Reset(time.Until(next))
+	}
+}
+
+func (w *World) tick(ctx context.Context, dt float64, idle bool) error {
+	switch {
+	case !w.paused():
+		return w.finishTick(ctx, free)
+	case idle:
+		return w.runAlways(ctx, dt)
+	}
+	return nil
+}
+
+// pace is who moves time, which decides who hears of a failure and what may run together.
+type pace uint8
+
+const (
+	free     pace = iota // the game
+	ticking              // the tick command
+	stepping             // the step command
+)
+
+func (w *World) finishTick(ctx context.Context, p pace) error {
+	var failures []error
+	w.stop = nil
+	for tick, stops := w.store.Meta.Tick, w.stops; w.store.Meta.Tick == tick && w.stops == stops; {
+		_, tolerated, err := w.advance(ctx, p)
+		if failures = append(failures, tolerated, err); err != nil {
+			break
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// advance runs what comes next in the tick, or completes the tick if nothing does.
+// It returns the last run's entry. Time moves on past a tolerated failure.
+func (w *World) advance(ctx context.Context, p pace) (last *journal.Entry, tolerated, err error) {
+	dt := w.tickLength()
+	breaking := w.debugger != nil && w.debugger.Breaking()
+	group := w.nextGroup(dt, p != stepping && !breaking && !w.store.Backend.Traits().Sequential)
+	if len(group) == 0 {
+		_, err := w.edit(ctx, journal.Author{Cause: journal.ByTick}, w.mode(), func(tx *journal.Tx) error {
+			completeTick(&tx.Meta, dt)
+			return nil
+		})
+		return nil, nil, err
+	}
+	if first := group[0]; breaking && p != stepping && w.stoppedBefore != first.Name {
+		if stop := w.debugger.Before(first); stop != nil {
+			w.stoppedBefore = first.Name
+			w.halt(stop)
+			return nil, nil, nil
+		}
+	}
+	w.stoppedBefore = ""
+	runs := make([]run, len(group))
+	for i, sys := range group {
+		seconds, _, _ := due(&w.store.Meta, sys, dt)
+		runs[i] = run{sys: sys, dt: seconds}
+	}
+	return w.execute(ctx, journal.ByTick, p, runs, func(m *journal.Meta, sys *journal.System) { w.pass(m, sys, dt) })
+}
+
+// runAlways gives the systems that run during a pause their turn. The world's clock stands still.
+func (w *World) runAlways(ctx context.Context, dt float64) error {
+	var failures []error
+	for _, sys := range w.store.Meta.Systems {
+		if !sys.Always || !w.runnable(&w.store.Meta, sys) {
+			continue
+		}
+		r := w.runsOf(sys.Name)
+		r.idleTime += dt
+		r.idleTicks++
+		if r.idleTicks < sys.Every.Ticks || r.idleTime+dt/1000 < sys.Every.Duration.Seconds() {
+			continue
+		}
+		_, tolerated, err := w.execute(ctx, journal.ByAlways, free, []run{{sys: sys, dt: r.idleTime}}, nil)
+		r.idleTime, r.idleTicks = 0, 0
+		failures = append(failures, tolerated, err)
+	}
+	return errors.Join(failures...)
+}
+
+func (w *World) step(ctx context.Context, name string) (*journal.Entry, error) {
+	m := &w.store.Meta
+	if name != "" {
+		return w.stepAlone(ctx, m.Systems[m.Index(name)])
+	}
+	if !slices.ContainsFunc(m.Systems, func(sys *journal.System) bool { return w.runnable(m, sys) }) {
+		return nil, errors.New("there is no system to run")
+	}
+	w.stop = nil
+	for stops := w.stops; w.stops == stops; {
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
+		if e, _, err := w.advance(ctx, stepping); e != nil || err != nil {
+			return e, err
+		}
+	}
+	return nil, nil
+}
+
+func (w *World) stepAlone(ctx context.Context, sys *journal.System) (*journal.Entry, error) {
+	if !w.loaded(sys) {
+		return nil, fmt.Errorf("system %s is not loaded: its Go code is in the game, so load this world there to step it", names.Quote(sys.Name))
+	}
+	dt := w.tickLength() * math.Max(1, float64(sys.Every.Ticks))
+	if sys.Every.Duration > 0 {
+		dt = sys.Every.Duration.Seconds()
+	}
+	w.stop = nil
+	e, _, err := w.execute(ctx, journal.ByStep, stepping, []run{{sys: sys, dt: dt}}, nil)
+	return e, err
+}
+
+// fail pauses the world for the clients, in front of a system that failed.
+func (w *World) fail(sys *journal.System, err error) {
+	if w.stop == nil || w.stop.Message != err.Error() {
+		w.halt(&control.Stop{Holder: control.Clients, System: sys.Name, Message: err.Error(), Err: err})
+	}
+}

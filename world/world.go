@@ -1,0 +1,138 @@
+package world
+
+import (
+	"context"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/schema"
+	"github.com/ecsctl/ecsctl/world/internal/paged"
+)
+
+// Entity is a handle to an entity. The zero Entity is nil.
+type Entity = schema.Entity
+
+// World holds entities, their components, and the systems that act on them.
+type World struct {
+	lock  chan struct{} // a channel, so that a client can give up waiting
+	store *journal.Store
+
+	holders map[control.Holder]bool // of the pause
+	stop    *control.Stop
+	stops   uint64
+	// stoppedBefore is the system that a breakpoint has already stopped in front of.
+	stoppedBefore string
+	dt            float64 // what the game last gave Tick
+	paced         bool
+	runs          map[string]*runs
+	version       uint64
+
+	history     journal.History
+	keepHistory bool
+	clients     int
+	lastClient  time.Time // when it left; zero once that is long ago
+	followers   []*follower
+	debugger    control.Debugger
+}
+
+// Option configures a new world.
+type Option struct{ apply func(*World) }
+
+// Seed sets the seed of the world's random numbers. It is 0 by default.
+func Seed(seed int64) Option {
+	return Option{func(w *World) { w.store.Meta.Seed = seed }}
+}
+
+// KeepHistory records history at all times, so that a client can ask about what
+// happened before it attached. By default history is kept only while a client is
+// attached, and for ten minutes after.
+func KeepHistory() Option {
+	return Option{func(w *World) { w.keepHistory = true }}
+}
+
+// HistoryLimit bounds history in bytes. It is 256 MiB by default.
+func HistoryLimit(bytes int) Option {
+	return Option{func(w *World) { w.history.SetLimit(max(bytes, 0)) }}
+}
+
+// New returns an empty world.
+func New(options ...Option) *World {
+	w := &World{
+		lock:    make(chan struct{}, 1),
+		store:   journal.NewStore(paged.New()),
+		holders: map[control.Holder]bool{},
+		runs:    map[string]*runs{},
+	}
+	w.history.SetLimit(defaultHistoryLimit)
+	for _, o := range options {
+		o.apply(w)
+	}
+	return w
+}
+
+func (w *World) acquire() { w.lock <- struct{}{} }
+func (w *World) release() { <-w.lock }
+
+// View calls fn to read the world, and returns its error.
+func (w *World) View(fn func(*Tx) error) error {
+	w.acquire()
+	defer w.release()
+	return w.view(context.Background(), func(tx *journal.Tx) error { return fn(&Tx{tx}) })
+}
+
+// Update calls fn to change the world outside any system. If fn fails or
+// panics, nothing is changed.
+func (w *World) Update(fn func(*Tx) error) error {
+	return w.update(func(tx *journal.Tx) error { return fn(&Tx{tx}) })
+}
+
+func (w *World) update(fn func(*journal.Tx) error) error {
+	w.acquire()
+	defer w.release()
+	_, err := w.edit(context.Background(), journal.Author{Cause: journal.ByGame}, max(w.mode(), journal.RecordOld), fn)
+	return err
+}
+
+// Pause stops time: [World.Tick] then runs only the systems marked Always.
+func (w *World) Pause() {
+	w.acquire()
+	defer w.release()
+	w.pause(control.Game)
+}
+
+// Resume ends a pause, whoever began it.
+func (w *World) Resume() {
+	w.acquire()
+	defer w.release()
+	w.resume()
+}
+
+// Paused reports whether the game, a client or a breakpoint has paused the world.
+func (w *World) Paused() bool {
+	w.acquire()
+	defer w.release()
+	return w.paused()
+}
+
+func (w *World) paused() bool { return len(w.holders) > 0 }
+
+func (w *World) pause(holder control.Holder) {
+	if !w.holders[holder] {
+		w.holders[holder] = true
+		w.version++
+	}
+}
+
+func (w *World) resume() {
+	clear(w.holders)
+	w.stop = nil
+	w.version++
+}
+
+func (w *World) halt(stop *control.Stop) {
+	w.pause(stop.Holder)
+	w.stop = stop
+	w.stops++
+	w.version++
+}
