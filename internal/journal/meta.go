@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,14 @@ import (
 
 // DefaultRate is the ticks a second of a new world.
 const DefaultRate = 60
+
+// CheckRate refuses a number of ticks a second that no clock can keep.
+func CheckRate(rate float64) error {
+	if rate >= 0.001 && rate <= 1e6 {
+		return nil
+	}
+	return errors.New("the rate must be from 0.001 to 1000000 ticks a second")
+}
 
 // Meta is the state of a world apart from its entities. Its maps and slices are
 // replaced, never changed, so a copy is a snapshot.

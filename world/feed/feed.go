@@ -1,0 +1,153 @@
+// Package feed reports a world's changes as they are committed, one JSON object
+// each, for a log or a message queue. It is what ecsctl tail prints.
+//
+//	f, err := feed.Follow(w, nil)
+//	defer f.Close()
+//	for {
+//		event, err := f.Next(ctx)
+//		...
+//	}
+//
+// [Replay] applies the events to a copy of the world that they began from, and
+// gives the same world. docs/debugging.md describes an event.
+package feed
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/world"
+	"github.com/ecsctl/ecsctl/world/internal/format"
+)
+
+// ErrFellBehind ends a feed whose reader let 64 MiB of changes pile up.
+var ErrFellBehind = errors.New("the reader fell behind, and later changes were dropped")
+
+const (
+	backlogLimit = 64 << 20
+	// clockPeriod is the least time between events that only move the clock.
+	clockPeriod = time.Second
+)
+
+// Feed is one reader's place in a world's changes. The world never waits for it.
+type Feed struct {
+	world control.World
+	ids   backend.IDs
+	stop  func()
+	wake  chan struct{}
+
+	mu      sync.Mutex
+	backlog []*journal.Entry
+	bytes   int
+	end     error
+
+	// What the reader was last told, and when.
+	told   journal.Meta
+	toldAt time.Time
+}
+
+// Follow starts a feed. If start is not nil, the world that the feed begins
+// from is written to it, as a world file.
+func Follow(w *world.World, start io.Writer) (*Feed, error) {
+	ctx := context.Background()
+	f := &Feed{world: control.Of(w), wake: make(chan struct{}, 1)}
+	if err := f.world.Lock(ctx); err != nil {
+		return nil, err
+	}
+	defer f.world.Unlock()
+	err := f.world.View(ctx, func(tx *journal.Tx) error {
+		if f.ids, f.told = tx.IDs(), tx.Meta; start == nil {
+			return nil
+		}
+		return format.Write(start, tx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	f.stop = f.world.Follow(f.push)
+	return f, nil
+}
+
+func onlyClock(e *journal.Entry) bool { return len(e.Records) == 0 && e.Cause == journal.ByTick }
+
+func (f *Feed) push(e *journal.Entry) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	defer f.signal()
+	if last := len(f.backlog) - 1; last >= 0 && onlyClock(f.backlog[last]) {
+		f.bytes -= f.backlog[last].Bytes() // e carries a later clock
+		f.backlog = f.backlog[:last]
+	}
+	if f.bytes > backlogLimit {
+		f.end = ErrFellBehind
+		return false
+	}
+	f.backlog, f.bytes = append(f.backlog, e), f.bytes+e.Bytes()
+	return true
+}
+
+func (f *Feed) signal() {
+	select {
+	case f.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Next waits for the next event and returns it, with no newline. It is for one
+// goroutine. Once all events before the end are read, it returns [ErrFellBehind]
+// or, after [Feed.Close], io.EOF.
+func (f *Feed) Next(ctx context.Context) ([]byte, error) {
+	for {
+		e, later, err := f.pop()
+		if err != nil {
+			return nil, err
+		}
+		if e != nil {
+			event, err := encode(f.ids, &f.told, e)
+			f.told, f.toldAt = e.After, time.Now()
+			return event, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-f.wake:
+		case <-later:
+		}
+	}
+}
+
+// pop returns the next entry. If that must wait, later fires when it is time.
+func (f *Feed) pop() (e *journal.Entry, later <-chan time.Time, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.backlog) == 0 {
+		return nil, nil, f.end
+	}
+	e = f.backlog[0]
+	if wait := clockPeriod - time.Since(f.toldAt); onlyClock(e) && f.end == nil && wait > 0 {
+		return nil, time.After(wait), nil
+	}
+	f.backlog[0] = nil
+	f.backlog, f.bytes = f.backlog[1:], f.bytes-e.Bytes()
+	return e, nil, nil
+}
+
+// Close ends the feed. Next still returns the events that came before.
+func (f *Feed) Close() {
+	if err := f.world.Lock(context.Background()); err == nil {
+		f.stop()
+		f.world.Unlock()
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.end == nil {
+		f.end = io.EOF
+	}
+	f.signal()
+}

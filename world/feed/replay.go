@@ -1,0 +1,105 @@
+package feed
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ecsctl/ecsctl/internal/codec"
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/schema"
+	"github.com/ecsctl/ecsctl/world"
+	"github.com/ecsctl/ecsctl/world/internal/format"
+)
+
+// Replay applies one event to w, whole or not at all. Events must come in
+// order, to a world that nothing else changes.
+func Replay(w *world.World, data []byte) error {
+	var ev event
+	if err := json.Unmarshal(data, &ev); err != nil {
+		return fmt.Errorf("bad event: %w", err)
+	}
+	if ev.Clock.NextID == "" {
+		return errors.New("bad event: it has no clock")
+	}
+	ctx, c := context.Background(), control.Of(w)
+	if err := c.Lock(ctx); err != nil {
+		return err
+	}
+	defer c.Unlock()
+	e, err := c.Edit(ctx, journal.Author{Cause: journal.ByGame}, ev.apply)
+	if err == nil && e.After.Tick < e.Before.Tick {
+		c.History().Clear() // history cannot hold a step back in time
+	}
+	return err
+}
+
+func (ev *event) apply(tx *journal.Tx) error {
+	for i, c := range ev.Changes {
+		if err := c.apply(tx); err != nil {
+			return fmt.Errorf("change %d of the event: %w", i+1, err)
+		}
+	}
+	if ev.Systems != nil {
+		if err := format.ApplySystems(tx.IDs(), &tx.Meta, ev.Systems); err != nil {
+			return err
+		}
+	}
+	for name, timer := range ev.Timers {
+		tx.Meta.SetTimer(name, journal.Timer(timer))
+	}
+	return ev.Clock.Apply(tx.IDs(), &tx.Meta)
+}
+
+func (c *change) apply(tx *journal.Tx) (err error) {
+	var e schema.Entity
+	if c.Op != opDefine && c.Op != opDrop && !c.Resource {
+		if e, err = codec.ParseID(tx.IDs(), c.Entity); err != nil {
+			return err
+		}
+	}
+	switch {
+	case c.Op == opDefine && c.Definition != nil:
+		def, err := c.Definition.Import(tx.IDs(), c.Resource)
+		if err != nil {
+			return err
+		}
+		return tx.Define(column.NewLayout(def))
+	case c.Op == opSpawn && e != 0:
+		tx.Revive(e)
+		return nil
+	case c.Op == opDespawn:
+		tx.Despawn(e)
+		return nil
+	case c.Op == opName && e != 0:
+		var name string
+		if err := json.Unmarshal(c.New, &name); err != nil {
+			return err
+		}
+		return tx.SetName(e, name)
+	}
+	t := tx.Table(c.Component)
+	switch {
+	case t == nil || t.Resource != c.Resource:
+		return names.Unknown("component", c.Component, nil)
+	case c.Op == opDrop && t.Go == nil:
+		return tx.Drop(t)
+	case c.Op == opRemove && !t.Resource:
+		tx.Remove(t, e)
+		return nil
+	case c.Op == opAdd || c.Op == opSet:
+		v, err := (&codec.Decoder{Decoder: jsontext.NewDecoder(bytes.NewReader(c.New)), IDs: tx.IDs()}).Read(t.Type)
+		if err == nil {
+			tx.Set(t, e, column.Whole, v)
+		}
+		return err
+	}
+	return fmt.Errorf("cannot %q %s", c.Op, names.Quote(t.Name))
+}

@@ -1,0 +1,136 @@
+package format
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/codec"
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// writer writes a file line by line. Its bufio.Writer keeps the first error for Flush.
+type writer struct {
+	out   *bufio.Writer
+	tx    *journal.Tx
+	enc   codec.Encoder
+	lines int // in the open list
+}
+
+// Write writes the world that tx sees. The same world gives the same bytes.
+func Write(out io.Writer, tx *journal.Tx) error {
+	ids := tx.IDs()
+	w := &writer{out: bufio.NewWriterSize(out, 1<<16), tx: tx, enc: codec.Encoder{IDs: ids}}
+	clock, err := json.Marshal(ExportClock(ids, &tx.Meta))
+	if err != nil {
+		return err
+	}
+	_, _ = fmt.Fprintf(w.out, "{\n\"format\":%q,\n\"version\":%d,\n\"ids\":%q,\n\"clock\":%s", formatName, version, ids.Style(), clock)
+
+	var tables []*journal.Table
+	var components, resources []Definition
+	for _, t := range tx.Tables() {
+		d := ExportDefinition(ids, t.Component)
+		if t.Resource {
+			d.Value = w.enc.Append(nil, t.Type, tx.Get(t, 0, column.Whole))
+			resources = append(resources, d)
+		} else {
+			tables, components = append(tables, t), append(components, d)
+		}
+	}
+	for _, section := range []func() error{
+		func() error { return writeList(w, "components", components) },
+		func() error { return writeList(w, "resources", resources) },
+		func() error { return writeList(w, "systems", ExportSystems(ids, &tx.Meta)) },
+		func() error { return w.entities(tables) },
+	} {
+		if err := section(); err != nil {
+			return err
+		}
+	}
+	_, _ = w.out.WriteString("\n}\n")
+	return w.out.Flush()
+}
+
+func (w *writer) open(name string) {
+	_, _ = fmt.Fprintf(w.out, ",\n%q:[", name)
+	w.lines = 0
+}
+
+func (w *writer) line(text []byte) {
+	if w.lines++; w.lines > 1 {
+		_ = w.out.WriteByte(',')
+	}
+	_ = w.out.WriteByte('\n')
+	_, _ = w.out.Write(text)
+}
+
+func (w *writer) shut() {
+	if w.lines > 0 {
+		_ = w.out.WriteByte('\n')
+	}
+	_ = w.out.WriteByte(']')
+}
+
+func writeList[T any](w *writer, name string, items []T) error {
+	w.open(name)
+	for _, item := range items {
+		text, err := json.Marshal(item)
+		if err != nil {
+			return err
+		}
+		w.line(text)
+	}
+	w.shut()
+	return nil
+}
+
+// entities writes the living, and then the dead that still have a name.
+func (w *writer) entities(tables []*journal.Table) error {
+	w.open("entities")
+	var text []byte
+	err := w.tx.Scan(nil, nil, tables, func(b *backend.Batch) error {
+		for slot := range b.Rows.Slots() {
+			text = append(w.start(text[:0], column.EntityAt(b.N, slot)), `,"components":{`...)
+			for i, page := range b.Pages {
+				if !page.Has(slot) {
+					continue
+				}
+				if text[len(text)-1] != '{' {
+					text = append(text, ',')
+				}
+				text = append(codec.AppendString(text, tables[i].Name), ':')
+				text = w.enc.Append(text, tables[i].Type, page.Get(slot, column.Whole))
+			}
+			text = append(text, "}}"...)
+			w.line(text)
+		}
+		return nil
+	})
+	var dead []schema.Entity
+	for _, name := range w.tx.AllNames() {
+		if e := w.tx.Named(name); !w.tx.Alive(e) {
+			dead = append(dead, e)
+		}
+	}
+	slices.Sort(dead)
+	for _, e := range dead {
+		w.line(append(w.start(text[:0], e), `,"dead":true}`...))
+	}
+	w.shut()
+	return err
+}
+
+func (w *writer) start(text []byte, e schema.Entity) []byte {
+	text = codec.AppendString(append(text, `{"id":`...), w.enc.IDs.Format(e))
+	if name := w.tx.Name(e); name != "" {
+		text = codec.AppendString(append(text, `,"name":`...), name)
+	}
+	return text
+}
