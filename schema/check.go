@@ -27,6 +27,9 @@ func (c *Component) Check() error {
 	return At(names.Quote(c.Name), err)
 }
 
+// Check reports what, if anything, is wrong with f's type or default.
+func (f Field) Check() error { return At(names.Quote(f.Name), checkField(f, 0, 1)) }
+
 func checkField(f Field, depth, cells int) error {
 	if err := f.Type.check(depth+1, cells); err != nil || f.Default == nil {
 		return err

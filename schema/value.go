@@ -11,9 +11,9 @@ type Entity uint64
 
 // Ref is an entity as a client sees it, away from its world.
 type Ref struct {
-	ID   string // as its world spells it, such as "@12"
-	Name string
-	Dead bool
+	ID   string `json:"id"` // as its world spells it, such as "@12"
+	Name string `json:"name,omitzero"`
+	Dead bool   `json:"dead,omitzero"`
 }
 
 // Object is a struct or a map: members in a fixed order, with distinct keys.

@@ -53,7 +53,8 @@ func (c Component[T]) Add(tx *Tx, e Entity) *T {
 // Remove takes the component off e, if e has it.
 func (c Component[T]) Remove(tx *Tx, e Entity) { tx.j.Remove(c.table(), e) }
 
-// Of pairs the component with a value, for [Tx.Spawn].
+// Of pairs the component with a value, for [Tx.Spawn]. The value is used as it
+// is: the defaults of struct tags do not fill in its zero fields.
 func (c Component[T]) Of(value T) Part { return valued[T]{c, value} }
 
 func (c Component[T]) addTo(tx *Tx, e Entity) { c.Add(tx, e) }

@@ -48,7 +48,7 @@ func (c controls) Edit(ctx context.Context, author journal.Author, fn func(*jour
 func (c controls) State() control.State {
 	w, m := c.w, &c.w.store.Meta
 	state := control.State{
-		Backend: w.store.Backend.Traits().Name, Paused: w.paused(), Version: w.version,
+		Backend: w.store.Backend.Traits().Name, Paused: w.Paused(), Version: w.version,
 		Stop: w.stop, Stops: w.stops, Paced: w.paced,
 	}
 	if next := w.nextDue(m, m.Done, w.tickLength()); next != nil {
@@ -59,7 +59,6 @@ func (c controls) State() control.State {
 
 func (c controls) Detach(holder control.Holder, handOver bool) {
 	w := c.w
-	wasPaused := w.paused()
 	if handOver && w.holders[holder] {
 		w.pause(control.Game)
 	}
@@ -68,7 +67,7 @@ func (c controls) Detach(holder control.Holder, handOver bool) {
 		w.lastClient = time.Now()
 		delete(w.holders, control.Clients)
 	}
-	if wasPaused && !w.paused() {
+	if w.Paused() && len(w.holders) == 0 {
 		w.resume()
 	}
 }

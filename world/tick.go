@@ -66,7 +66,7 @@ func (w *World) drive(ctx context.Context, idle bool, report func(error)) {
 
 func (w *World) tick(ctx context.Context, dt float64, idle bool) error {
 	switch {
-	case !w.paused():
+	case !w.Paused():
 		return w.finishTick(ctx, free)
 	case idle:
 		return w.runAlways(ctx, dt)
@@ -88,9 +88,16 @@ func (w *World) finishTick(ctx context.Context, p pace) error {
 	w.stop = nil
 	for tick, stops := w.store.Meta.Tick, w.stops; w.store.Meta.Tick == tick && w.stops == stops; {
 		_, tolerated, err := w.advance(ctx, p)
-		if failures = append(failures, tolerated, err); err != nil {
+		if tolerated != nil {
+			failures = append(failures, tolerated)
+		}
+		if err != nil {
+			failures = append(failures, err)
 			break
 		}
+	}
+	if len(failures) == 1 {
+		return failures[0]
 	}
 	return errors.Join(failures...)
 }
@@ -109,7 +116,7 @@ func (w *World) advance(ctx context.Context, p pace) (last *journal.Entry, toler
 		return nil, nil, err
 	}
 	if first := group[0]; breaking && p != stepping && w.stoppedBefore != first.Name {
-		if stop := w.debugger.Before(first); stop != nil {
+		if stop := w.debugger.Before(first, w.store.Meta.Tick+1); stop != nil {
 			w.stoppedBefore = first.Name
 			w.halt(stop)
 			return nil, nil, nil
@@ -147,7 +154,11 @@ func (w *World) runAlways(ctx context.Context, dt float64) error {
 func (w *World) step(ctx context.Context, name string) (*journal.Entry, error) {
 	m := &w.store.Meta
 	if name != "" {
-		return w.stepAlone(ctx, m.Systems[m.Index(name)])
+		sys, err := m.Resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		return w.stepAlone(ctx, sys)
 	}
 	if !slices.ContainsFunc(m.Systems, func(sys *journal.System) bool { return w.runnable(m, sys) }) {
 		return nil, errors.New("there is no system to run")

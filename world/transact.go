@@ -88,7 +88,7 @@ func (w *World) record(ctx context.Context, e *journal.Entry) {
 		return
 	}
 	w.version++
-	idle := w.paused() && (e.Cause == journal.ByAlways || e.Cause == journal.ByGame) && e.Redefines() == ""
+	idle := w.Paused() && (e.Cause == journal.ByAlways || e.Cause == journal.ByGame) && e.Redefines() == ""
 	switch {
 	case unrecorded:
 		w.history.Clear()

@@ -2,6 +2,8 @@ package world
 
 import (
 	"context"
+	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/control"
@@ -18,6 +20,7 @@ type World struct {
 	lock  chan struct{} // a channel, so that a client can give up waiting
 	store *journal.Store
 
+	paused  atomic.Bool
 	holders map[control.Holder]bool // of the pause
 	stop    *control.Stop
 	stops   uint64
@@ -42,6 +45,14 @@ type Option struct{ apply func(*World) }
 // Seed sets the seed of the world's random numbers. It is 0 by default.
 func Seed(seed int64) Option {
 	return Option{func(w *World) { w.store.Meta.Seed = seed }}
+}
+
+// Rate sets the ticks a second of [World.Run]. It is 60 by default, and must be from 0.001 to a million.
+func Rate(ticksPerSecond float64) Option {
+	if err := journal.CheckRate(ticksPerSecond); err != nil {
+		panic(fmt.Errorf("world: %w", err))
+	}
+	return Option{func(w *World) { w.store.Meta.Rate = ticksPerSecond }}
 }
 
 // KeepHistory records history at all times, so that a client can ask about what
@@ -108,24 +119,21 @@ func (w *World) Resume() {
 	w.resume()
 }
 
-// Paused reports whether the game, a client or a breakpoint has paused the world.
-func (w *World) Paused() bool {
-	w.acquire()
-	defer w.release()
-	return w.paused()
-}
-
-func (w *World) paused() bool { return len(w.holders) > 0 }
+// Paused reports whether the game, a client or a breakpoint has paused the
+// world. It takes no lock, so systems and drawing code may call it.
+func (w *World) Paused() bool { return w.paused.Load() }
 
 func (w *World) pause(holder control.Holder) {
 	if !w.holders[holder] {
 		w.holders[holder] = true
+		w.paused.Store(true)
 		w.version++
 	}
 }
 
 func (w *World) resume() {
 	clear(w.holders)
+	w.paused.Store(false)
 	w.stop = nil
 	w.version++
 }

@@ -135,9 +135,7 @@ func (f Field) Import(ids backend.IDs) (out schema.Field, err error) {
 	if out.Type, err = f.Type.Import(ids); err != nil || f.Default.V == nil {
 		return out, err
 	}
-	// Coerce needs a sound type; a component cannot be optional, but its field can.
-	holder := &schema.Type{Kind: schema.KindStruct, Fields: []schema.Field{out}}
-	if err = (&schema.Component{Name: "type", Type: holder}).Check(); err != nil {
+	if err = out.Check(); err != nil { // Coerce needs a sound type
 		return out, err
 	}
 	if out.Default, err = f.Default.Import(ids); err == nil {

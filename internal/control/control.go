@@ -74,7 +74,7 @@ type Debugger interface {
 	// Breaking reports whether any breakpoint is set. History is then on, and ticks are sequential.
 	Breaking() bool
 	// Before may stop the world before a system's turn.
-	Before(sys *journal.System) *Stop
+	Before(sys *journal.System, tick int64) *Stop
 	// After sees each entry once it is committed, and may stop the world.
 	After(tx *journal.Tx, e *journal.Entry) *Stop
 }

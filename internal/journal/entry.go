@@ -2,6 +2,7 @@ package journal
 
 import (
 	"iter"
+	"slices"
 	"unsafe"
 
 	"github.com/ecsctl/ecsctl/internal/column"
@@ -144,6 +145,11 @@ func (e *Entry) Redefines() string {
 		}
 	}
 	return ""
+}
+
+// DefinesSystem reports whether e did nothing but add, replace or drop systems.
+func (e *Entry) DefinesSystem() bool {
+	return len(e.Records) == 0 && !slices.Equal(e.Before.Systems, e.After.Systems)
 }
 
 // Touched counts the entities that e changed.

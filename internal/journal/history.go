@@ -2,6 +2,7 @@ package journal
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/schema"
 )
 
 // History is the latest entries of a world, with no gap between the oldest and
@@ -116,6 +116,16 @@ func (h *History) Reach(now Clock) int64 {
 	return now.Tick
 }
 
+// RunCount returns how many system runs h holds.
+func (h *History) RunCount() (n int) {
+	for _, e := range h.entries {
+		if e.IsRun() {
+			n++
+		}
+	}
+	return n
+}
+
 // Runs returns the index of the entry that lies n system runs back.
 func (h *History) Runs(n int64) (int, error) {
 	found := int64(0)
@@ -127,6 +137,21 @@ func (h *History) Runs(n int64) (int, error) {
 		}
 	}
 	return 0, fmt.Errorf("history holds only %s", names.Count(found, "system run"))
+}
+
+// Ticks returns the index of the entry that began the tick n ticks back. A tick under way counts as one.
+func (h *History) Ticks(now Clock, n int64) (int, error) {
+	tick := now.Tick - n
+	if now.Done != "" {
+		tick++
+	}
+	i, err := h.Since(tick, now)
+	for ; err == nil && i < len(h.entries); i++ {
+		if h.entries[i].Cause == ByTick {
+			return i, nil
+		}
+	}
+	return 0, cmp.Or(err, errors.New("history holds no tick"))
 }
 
 // Since returns the index of the first entry made once the given number of ticks were complete.
@@ -160,31 +185,4 @@ func (h *History) Truncate(i int) {
 	}
 	clear(h.entries[i:])
 	h.entries = h.entries[:i]
-}
-
-// Trace calls visit, newest first, for each entry that changed e's value of t,
-// with the whole value before and after. It stops when visit returns false.
-func (h *History) Trace(tx *Tx, t *Table, e schema.Entity, visit func(entry *Entry, before, after any) bool) {
-	n, slot := column.Locate(e)
-	layout, v := t.Layout, tx.Get(t, e, column.Whole)
-	for _, entry := range slices.Backward(h.entries) {
-		after, touched := v, false
-		for _, r := range slices.Backward(entry.Records) {
-			switch r := r.(type) {
-			case Patches:
-				for i := range r {
-					if p := &r[i]; p.Old.Layout == layout && p.Old.N == n && p.Rows.Has(slot) {
-						v, touched = p.Old.Get(slot, column.Whole), true
-					}
-				}
-			case *Redefinition:
-				if layout != nil && r.To == layout {
-					layout, v, touched = r.From, valueIn(r.Old, e), true
-				}
-			}
-		}
-		if touched && !schema.Equal(v, after) && !visit(entry, v, after) {
-			return
-		}
-	}
 }

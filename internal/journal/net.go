@@ -32,11 +32,7 @@ func (tx *Tx) net(entries, later []*Entry) (net Net) {
 		for p := range e.Patches() {
 			key := pageKey{p.Old.Layout, p.Old.N}
 			if t := tx.store.current(key.layout); t != nil && pages[key] == nil {
-				pages[key] = column.NewPage(key.layout, key.n)
-				pages[key].Expand()
-				if live := t.data.Page(key.n); live != nil {
-					pages[key].Restore(live, live.Present)
-				}
+				pages[key] = t.scratchPage(key.n)
 			}
 		}
 		for _, r := range e.Records {

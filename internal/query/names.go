@@ -1,0 +1,215 @@
+package query
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/codec"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// builtinValue is a name that means something when no variable or component has it.
+type builtinValue struct {
+	typ  *schema.Type
+	read func(*Env) any
+}
+
+var builtinValues = map[string]builtinValue{
+	"dt":      {numberType, func(env *Env) any { return env.Tx.DT }},
+	"tick":    {IntType, func(env *Env) any { return env.Tx.Meta.Tick }},
+	"spawned": {EntityType, func(env *Env) any { return env.Read(env.Spawned) }},
+	"NaN":     {numberType, func(*Env) any { return math.NaN() }},
+	"Inf":     {numberType, func(*Env) any { return math.Inf(1) }},
+}
+
+// ValueNames returns the built-in names of values.
+func ValueNames() []string { return append(slices.Sorted(maps.Keys(builtinValues)), "outer", "self") }
+
+// identifier resolves a name. The order of the cases is the order in which names hide one another.
+func (c *Compiler) identifier(n *ast.IdentifierNode) term {
+	env, name := c.Env, n.Value
+	if literal, ok := c.expr.Literal(n); ok {
+		return c.literal(n, literal)
+	}
+	if name == "self" {
+		return c.self(n, len(c.levels)-1)
+	}
+	if c.binderOf(name) >= 0 {
+		return c.bound(n, name)
+	}
+	if t, ok := c.alias(name); ok {
+		return t
+	}
+	if v, ok := env.Scope.Lookup(name); ok {
+		c.Vars[name] = v.Type
+		return c.apply(n, v.Type, func(...any) (any, error) {
+			v, _ := env.Scope.Lookup(name)
+			return env.Read(v), nil
+		})
+	}
+	if t := c.Fields; t != nil && len(c.levels) == 1 && env.Tx.Table(name) == nil {
+		if i, err := t.Type.Field(name); err == nil && t.Type.Kind == schema.KindStruct {
+			return c.field(n, c.component(n, t), i)
+		}
+	}
+	builtin, isBuiltin := builtinValues[name]
+	if len(names.Matches(name, env.Tx.TableNames())) > 0 {
+		t, err := env.Tx.Resolve(name)
+		c.check(c.expr.At(n), err)
+		return c.component(n, t)
+	}
+	switch {
+	case isBuiltin:
+		return c.apply(n, builtin.typ, func(...any) (any, error) { return builtin.read(env), nil })
+	case name == "outer" && len(c.levels) > 1:
+		return c.self(n, len(c.levels)-2)
+	case name == "outer":
+		c.fail(n, "outer has a meaning only inside an aggregate or entities()")
+	}
+	c.fail(n, "%w", c.unknownName(name))
+	return term{}
+}
+
+// ErrUnknownName is in the chain of the error for a name that is like none that exists.
+var ErrUnknownName = errors.New("unknown name")
+
+func (c *Compiler) unknownName(name string) error {
+	hint := func(format string, args ...any) error {
+		return fmt.Errorf("unknown name %s; %s", name, fmt.Sprintf(format, args...))
+	}
+	tx := c.Env.Tx
+	for _, t := range tx.Tables() {
+		if i, err := t.Type.Field(name); err == nil && t.Type.Kind == schema.KindStruct {
+			return hint("did you mean %s?", value.Root(t.Name)+names.Member(t.Type.Fields[i].Name))
+		}
+		for _, f := range append(slices.Clip(t.Type.Fields), schema.Field{Type: t.Type}) {
+			if enum := f.Type; enum != nil && enum.Required().Kind == schema.KindEnum {
+				if _, err := enum.Required().Field(name); err == nil {
+					return hint("an enum value is written in quotes: %q", name)
+				}
+			}
+		}
+	}
+	if tx.Named(name) != 0 {
+		return hint("did you mean @%s?", name)
+	}
+	all := slices.Concat(tx.TableNames(), slices.Sorted(maps.Keys(c.Env.Scope.Visible())), ValueNames())
+	if near, ok := names.Nearest(name, all); ok {
+		return hint("did you mean %s?", value.Root(near))
+	}
+	if slices.Contains(FunctionNames(), name) {
+		return hint("to call the function, write %s(…)", name)
+	}
+	return fmt.Errorf("%w %s", ErrUnknownName, name)
+}
+
+func (c *Compiler) literal(n ast.Node, literal syntax.Literal) term {
+	env := c.Env
+	switch {
+	case literal.Big > math.MaxInt64:
+		return constant(literal.Big, IntType)
+	case literal.Big > 0:
+		return constant(int64(literal.Big), IntType)
+	case literal.Name != "":
+		c.entities = append(c.entities, syntax.Name{Value: literal.Name, Span: c.expr.At(n)})
+		return c.apply(n, EntityType, func(...any) (any, error) { return env.named(literal.Name) })
+	}
+	_, err := env.Entity(literal.ID)
+	c.check(c.expr.At(n), err)
+	return c.apply(n, EntityType, func(...any) (any, error) { return env.Entity(literal.ID) })
+}
+
+// Entity returns the entity with an id such as "@12". One that is yet to be
+// spawned comes back marked, so that it never turns into whoever gets that id.
+func (env *Env) Entity(id string) (schema.Entity, error) {
+	e, err := codec.ParseID(env.Tx.IDs(), id)
+	if e >= env.Tx.Meta.NextID {
+		e |= backend.Unmade
+	}
+	return e, err
+}
+
+// self returns the current entity of a level.
+func (c *Compiler) self(n ast.Node, level int) term {
+	if !c.levels[level].present {
+		text := c.text(n)
+		if text == "self" || text == "outer" {
+			c.fail(n, "there is no current entity here for %s to be; name one, such as @1", text)
+		}
+		c.fail(n, "there is no current entity here to read %s from; name one, as in @1.%s, or use find or select", text, text)
+	}
+	current := &c.Env.selves[level]
+	t := c.apply(n, EntityType, func(...any) (any, error) { return *current, nil })
+	t.selves, t.level = 1<<level, c.levels[level]
+	return t
+}
+
+// component returns a resource, or a component of the current entity.
+func (c *Compiler) component(n ast.Node, t *journal.Table) term {
+	if t.Resource {
+		return c.componentOf(n, t, nil)
+	}
+	self := c.self(n, len(c.levels)-1)
+	return c.componentOf(n, t, &self)
+}
+
+// binder is a let or a closure: the names that it binds, and where their values are.
+type binder map[string]local
+
+type local struct {
+	*cell
+	typ *schema.Type
+}
+
+func (c *Compiler) binderOf(name string) int {
+	for i, b := range slices.Backward(c.binders) {
+		if _, ok := b[name]; ok {
+			return i
+		}
+	}
+	return -1
+}
+
+func (c *Compiler) bound(n ast.Node, name string) term {
+	i := c.binderOf(name)
+	if i < 0 {
+		c.fail(n, "%s has no meaning here", name)
+	}
+	l := c.binders[i][name]
+	return term{node: c.load(n, l.cell), typ: l.typ, depends: depends{binders: 1 << i}}
+}
+
+// within checks a body that can read what b binds.
+func (c *Compiler) within(n ast.Node, b binder, body func() term) term {
+	depth := len(c.binders)
+	if depth == 64 {
+		c.fail(n, "this expression is too complex")
+	}
+	c.binders = append(c.binders, b)
+	t := body()
+	c.binders = c.binders[:depth]
+	t.binders &^= 1 << depth
+	return term{node: t.node, typ: t.typ, depends: t.depends}
+}
+
+func (c *Compiler) let(n *ast.VariableDeclaratorNode) term {
+	bound := c.value(n.Value)
+	l := local{new(cell), bound.typ}
+	t := c.within(n, binder{n.Name: l}, func() term { return c.value(n.Expr) })
+	t.add(bound)
+	t.node = &ast.SequenceNode{Nodes: []ast.Node{
+		c.call(n, func(args ...any) (any, error) { l.value = args[0]; return nil, nil }, bound.node),
+		t.node,
+	}}
+	return t
+}

@@ -1,0 +1,95 @@
+package repl
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+const maxOffenders = 10
+
+func parseAssert(p *parser) planner {
+	test := p.Expr()
+	var message *syntax.Expr
+	if p.Comma() {
+		message = p.Expr()
+	}
+	return func(c *compiler) (plan, error) {
+		cond, err := c.Cond(test, query.WithSelf)
+		if err != nil {
+			return nil, err
+		}
+		var remark *query.Program
+		if message != nil {
+			remark, err = c.Value(message, query.Self(cond.ReadsSelf()))
+		}
+		return func() error { return c.assert(test, cond, remark) }, err
+	}
+}
+
+func (c *compiler) assert(test *syntax.Expr, cond, remark *query.Program) error {
+	var offenders []schema.Entity
+	failures := 0
+	check := func(e schema.Entity) error {
+		ok, err := cond.Holds()
+		if !ok && err == nil {
+			if failures++; failures <= maxOffenders {
+				offenders = append(offenders, e)
+			}
+		}
+		return c.env.Blame(err, e)
+	}
+	var err error
+	if cond.ReadsSelf() {
+		err = c.env.EachWith(cond.Reads, check)
+	} else {
+		err = check(0)
+	}
+	if err != nil || failures == 0 {
+		return err
+	}
+
+	report := "assertion failed"
+	if cond.ReadsSelf() {
+		report += " for " + names.Count(failures, "entity")
+	}
+	if c.env.SetSelf(offenders[0]); remark != nil {
+		v, err := remark.Eval()
+		if err != nil {
+			return err
+		}
+		report += ": " + c.env.Text(v)
+	}
+	for _, e := range offenders {
+		c.env.SetSelf(e)
+		if line := c.operandValues(test); e != 0 {
+			report += "\n  " + c.tx().Label(e) + ": " + line
+		} else if line != "" {
+			report += "\n  " + line
+		}
+	}
+	if failures > maxOffenders {
+		report += fmt.Sprintf("\n  and %d more", failures-maxOffenders)
+	}
+	return test.Errorf("%s", report)
+}
+
+// operandValues says what the parts of a condition are for the current entity.
+// It leaves out a part that fails alone, as one behind a guard may.
+func (c *compiler) operandValues(test *syntax.Expr) string {
+	var parts []string
+	for _, operand := range query.Operands(test) {
+		if p, err := c.Value(operand, query.WithSelf); err == nil {
+			if v, err := p.Eval(); err == nil {
+				if text := schema.Brief(c.env.Export(v)); text != operand.Text() {
+					parts = append(parts, summarize(operand.Text())+" is "+text)
+				}
+			}
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,95 @@
+package repl
+
+func editCommands() []command {
+	return []command{{
+		name: "define", parse: parseDefine, effect: edits, place: outsideSystems, takes: aType,
+		usage: []string{
+			"define NAME [{ FIELD: TYPE [= E] [from E], … }] [force]",
+			"define NAME: TYPE [= E] [from E] [force]",
+			"define resource NAME { FIELD: TYPE [= E], … } [force]",
+		},
+		summary: "define a component or resource, or change one",
+		details: "With no fields it is a tag. Defining again migrates: fields of the same name stay or convert exactly, and new " +
+			"ones get their defaults. `from E` fills a field from the old data, in which the old fields can be named alone, " +
+			"and what it reads is not lost. Any loss needs `force`, which puts the default in its place; so does breaking a " +
+			"script system. A resource is one value for the world, read and set as `NAME.field`, and changing one of its " +
+			"defaults also sets that field. A game's Go types cannot be redefined.",
+		example: "define mana { points: int(0..100) = 50 }\n" +
+			"define health { hp: int = 10, max: int(1..999) = 10, wounds: int from max - hp }\n" +
+			"define resource weather { wind: float = 0.5 }",
+	}, {
+		name: "rename", parse: parseRename, effect: edits, place: outsideSystems,
+		usage:   []string{"rename COMPONENT[.FIELD] to NEW"},
+		summary: "rename a component, resource or field, keeping the data",
+		details: "It is refused while a script system uses the name.",
+		example: "rename ai.kind to mood",
+	}, {
+		name: "spawn", parse: parseSpawn, effect: edits, takes: aLiteral,
+		usage:   []string{"spawn [N | @NAME] [like ENTITY] COMPONENT…"},
+		summary: "make entities",
+		details: "A COMPONENT is `health`, `health{hp: 3}`, or `health(E)` for a whole value. Fields left out take their " +
+			"defaults. N is a number or `(E)`, and binds `i` from 0. `like` copies an entity, which is then `self`. " +
+			"A name that a living entity has is an error.",
+		example: "spawn @rat position{x: 2, y: 2} health{hp: 1} blocks\nspawn 3 like @orc position{x: position.x + i + 1}",
+	}, {
+		name: "ensure", parse: parseEnsure, effect: edits, takes: aLiteral,
+		usage:   []string{"ensure @NAME COMPONENT…"},
+		summary: "spawn a named entity, or update it if it exists",
+		details: "It lets a script run twice.",
+		example: "ensure @altar position{x: 5, y: 5}",
+	}, {
+		name: "set", parse: parseSet, effect: mayEdit,
+		usage:   []string{"set PATH = E, … [where COND]"},
+		summary: "change fields, resources or variables",
+		details: "A PATH may go through references, variables, `[index]` and `[key]`. Right sides see the state before the " +
+			"command. `+=` `-=` `*=` `/=` accumulate in id order when several entities write one place; `=` with differing " +
+			"values there is an error. On a list, `+= LIST` appends and `-= LIST` removes the first match of each item. On " +
+			"a map, `-= [KEY]` deletes, `+= MAP` merges, and a missing key counts from zero. An entity is skipped if it " +
+			"lacks an assigned component, or a right side is nil for a field that cannot be; for an entity addressed " +
+			"directly, or a literal `nil`, that is an error.",
+		example: "set @door.health.hp = 5\nset ai.target.health.hp -= 2, ai.kind = \"wander\" where ai.kind == \"chase\"",
+	}, {
+		name: "add", parse: parseAdd, effect: edits, takes: aLiteral,
+		usage:   []string{"add COMPONENT… (to ENTITY | where COND)"},
+		summary: "give entities components",
+		details: "Where a component is present already, it sets just the given fields. ENTITY may be a list, here and in " +
+			"`remove` and `despawn`.",
+		example: "add regenerate{perTurn: 2} to @orc\nadd blocks where health.hp > 20",
+	}, {
+		name: "remove", parse: parseRemove, effect: edits,
+		usage:   []string{"remove NAME, … (from ENTITY | where COND)"},
+		summary: "take components off entities",
+		example: "remove ai, blocks from @orc",
+	}, {
+		name: "despawn", parse: parseDespawn, effect: edits,
+		usage:   []string{"despawn (ENTITY | where COND)"},
+		summary: "remove entities",
+		details: "References to them stay, and show as dead. Ids are not reused.",
+		example: "despawn where health.hp < 5",
+	}, {
+		name: "name", parse: parseName, effect: edits,
+		usage:   []string{"name ENTITY NAME"},
+		summary: "name an entity",
+		details: "An empty name, `\"\"`, removes its name.",
+		example: "name @2 grunt",
+	}, {
+		name: "drop", parse: parseDrop, effect: mayEdit, place: outsideSystems, takes: aDroppable,
+		usage:   []string{"drop (component | resource) NAME [force]", "drop system NAME", "drop (break | watch) (N | all)"},
+		summary: "remove a definition, breakpoint or watch",
+		details: "It is refused while a system needs the component. Losing data needs `force`.",
+		example: "drop component blocks force",
+	}, {
+		name: "undo", parse: plain(undo), effect: controls, place: alone,
+		usage:   []string{"undo"},
+		summary: "take back your last edit",
+		details: "Undo is a new transaction that puts back the fields the edit touched, and says which of them had changed " +
+			"since. It covers definitions and script systems too, but not `enable`, `disable`, `rate` or `seed`. Each client " +
+			"keeps 64 MiB of edits, apart from history.",
+		example: "despawn @orc\nundo",
+	}, {
+		name: "redo", parse: plain(redo), effect: controls, place: alone,
+		usage:   []string{"redo"},
+		summary: "make an undone edit again",
+		example: "despawn @orc\nundo\nredo",
+	}}
+}

@@ -1,0 +1,52 @@
+package repl
+
+func scriptCommands() []command {
+	return []command{{
+		name: "let", parse: parseLet,
+		usage:   []string{"let NAME = (E | find … | select …)"},
+		summary: "make a variable",
+		details: "It lasts to the end of its block, and `set` changes it. A `find` gives a list of entities, and a `select` a " +
+			"list of rows whose fields are the columns.",
+		example: "let hurt = find health.hp < health.max\nprint len(hurt)",
+	}, {
+		name: "for", parse: parseFor,
+		usage:   []string{"for NAME in (E | find … | select …) { commands }"},
+		summary: "run commands for each item of a list",
+		example: "for e in find blocks order by health.hp {\n  print name(e)\n}",
+	}, {
+		name: "if", parse: parseIf,
+		usage:   []string{"if COND { commands } [else if …] [else { commands }]"},
+		summary: "run commands if a condition is true",
+		example: "if alive(@orc) { print \"look out\" } else { print \"safe\" }",
+	}, {
+		name: "repeat", parse: parseRepeat,
+		usage:   []string{"repeat N { commands }"},
+		summary: "run commands N times, with i from 0",
+		example: "repeat 3 { spawn position{x: i} }",
+	}, {
+		name: "assert", parse: parseAssert,
+		usage:   []string{"assert COND [, MESSAGE]"},
+		summary: "fail unless a condition is true",
+		details: "A failure shows the values. If COND reads the current entity, it must hold for every entity that has the " +
+			"components it reads, and the offenders are listed.",
+		example: "assert health.hp <= health.max, \"overhealed\"",
+	}, {
+		name: "atomic", parse: parseAtomic, effect: mayEdit,
+		usage:   []string{"atomic { commands }"},
+		summary: "run commands as one transaction, and one undo",
+		details: "It runs between two systems of a running game, and cannot hold a command that moves time.",
+		example: "atomic {\n  set @hero.health.hp -= 5\n  set @orc.health.hp += 5\n}",
+	}, {
+		name: "source", parse: parseSource, effect: mayEdit, place: outsideSystems, takes: aFile,
+		usage:   []string{"source FILE"},
+		summary: "run a script",
+		details: "FILE is relative to the script that names it. It is quoted, a bare word or, outside blocks, `(E)`.",
+	}, {
+		name: "save", parse: parseSave, place: topLevel, takes: aFile,
+		usage:   []string{"save [FILE [force]]"},
+		summary: "write the world to a file",
+		details: "The file is written on your side, also for a running game, and is gzipped if its name ends in `.gz`. With no " +
+			"FILE it is the one that was opened. Replacing a file that is not a sound world needs `force`.",
+		example: "save dungeon.json",
+	}}
+}

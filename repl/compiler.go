@@ -1,0 +1,131 @@
+package repl
+
+import (
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// compiler prepares one command for a runner.
+type compiler struct {
+	*query.Compiler
+	*runner
+	// edits is set if the command needs a transaction that writes.
+	edits bool
+	// survey is set while a system's body is being checked, and not run.
+	survey *survey
+}
+
+// tx returns the open transaction. It differs from one run of a plan to the next.
+func (c *compiler) tx() *journal.Tx { return c.env.Tx }
+
+// maybe compiles an expression that may be missing and has no current entity.
+func (c *compiler) maybe(e *syntax.Expr) (*query.Program, error) {
+	if e == nil {
+		return nil, nil
+	}
+	return c.Value(e, query.NoSelf)
+}
+
+// where compiles a condition that may be missing.
+func (c *compiler) where(e *syntax.Expr) (*query.Program, error) {
+	if e == nil {
+		return nil, nil
+	}
+	return c.Cond(e, query.WithSelf)
+}
+
+// counted plans a command that takes a number, or else fallback.
+func (c *compiler) counted(e *syntax.Expr, fallback int64, run func(n int64) error) (plan, error) {
+	p, err := c.maybe(e)
+	return func() error {
+		n, err := query.Count(p, fallback)
+		if err != nil {
+			return err
+		}
+		return run(n)
+	}, err
+}
+
+// component resolves a component that the command writes.
+func (c *compiler) component(name syntax.Name) (*journal.Table, error) {
+	t, err := c.env.Component(name.Value)
+	if err != nil {
+		return nil, name.Wrap(err)
+	}
+	c.Write(t)
+	return t, nil
+}
+
+func (c *compiler) system(name syntax.Name) (*journal.System, error) {
+	sys, err := c.tx().Meta.Resolve(name.Value)
+	return sys, name.Wrap(err)
+}
+
+// entity returns the entity that v, the value of p, is. It may be dead.
+func (c *compiler) entity(p *query.Program, v any) (schema.Entity, error) {
+	e, ok := v.(schema.Entity)
+	switch {
+	case v == nil:
+		return 0, p.Errorf("%s is nil", p.Text())
+	case !ok:
+		return 0, p.Errorf("want an entity, such as @1, but %s is %s", p.Text(), schema.Brief(c.env.Export(v)))
+	case e&backend.Unmade != 0:
+		return 0, p.Errorf("there is no entity %s", c.tx().IDs().Format(e&^backend.Unmade))
+	}
+	return e, nil
+}
+
+// living is entity for one that must be alive.
+func (c *compiler) living(p *query.Program, v any) (schema.Entity, error) {
+	e, err := c.entity(p, v)
+	if err == nil && !c.tx().Alive(e) {
+		err = p.Errorf("%s is dead", c.tx().Label(e))
+	}
+	return e, err
+}
+
+// evalLiving evaluates p to one living entity.
+func (c *compiler) evalLiving(p *query.Program) (schema.Entity, error) {
+	v, err := p.Eval()
+	if err != nil {
+		return 0, err
+	}
+	return c.living(p, v)
+}
+
+// each makes the entities of a target the current one in turn. visit must not change the world.
+type each func(visit func(schema.Entity) error) error
+
+func (c *compiler) target(t target) (each, error) {
+	if t.where != nil {
+		cond, err := c.where(t.where)
+		return func(visit func(schema.Entity) error) error { return c.env.Each(cond, visit) }, err
+	}
+	p, err := c.Value(t.entity, query.NoSelf)
+	return func(visit func(schema.Entity) error) error {
+		v, err := p.Eval()
+		list, ok := v.([]any)
+		if !ok {
+			list = []any{v}
+		}
+		for i := 0; i < len(list) && err == nil; i++ {
+			var e schema.Entity
+			if e, err = c.living(p, list[i]); err == nil {
+				c.env.SetSelf(e)
+				err = visit(e)
+			}
+		}
+		return err
+	}, err
+}
+
+func (e each) collect() (all []schema.Entity, err error) {
+	err = e(func(e schema.Entity) error {
+		all = append(all, e)
+		return nil
+	})
+	return all, err
+}

@@ -1,0 +1,113 @@
+// Package repl is the command language of ecsctl.
+//
+// A [Conn] takes command text and returns typed results, as a database driver
+// does. [Open] connects to a world in this process and remote.Dial to one in
+// another; the interpreter runs where the data is. A [Shell] adds what needs the
+// client's files: source and save.
+//
+// Values in requests and results are those of package schema, with a
+// [schema.Ref] for each entity.
+package repl
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Conn is one client's connection to a world. It owns that client's variables,
+// undo list, breakpoints, watches and pause. Its methods may be called concurrently.
+type Conn interface {
+	// Exec runs commands, stopping at the first error. The results of those
+	// before it are returned with it. An error in a command is an [*Error].
+	Exec(ctx context.Context, req Request) ([]Result, error)
+	// Status is cheap enough to poll.
+	Status(ctx context.Context) (Status, error)
+	// Complete suggests what could follow text, the part of a line before the cursor.
+	Complete(ctx context.Context, text string) (Completion, error)
+	// Close releases what the client owns, or hands it to the world: see [Options].
+	Close() error
+}
+
+// Options configures a connection.
+type Options struct {
+	// ReadOnly refuses every command that changes data or time.
+	ReadOnly bool
+	// HandOver leaves the client's variables, undo list, breakpoints, watches
+	// and pause with the world when it closes, for later clients.
+	HandOver bool
+	// Budget, if set, is the longest that one command, atomic block or run of a
+	// script system may hold the world. It is then rolled back.
+	Budget time.Duration
+}
+
+// Request is some commands to run.
+type Request struct {
+	Text string `json:"text"`
+	// Args are variables for this request alone. Pass a user's value here, never as part of Text.
+	Args map[string]any `json:"-"`
+	// ReadOnly is [Options.ReadOnly] for this request.
+	ReadOnly bool `json:"readOnly,omitzero"`
+	// Skip and MaxRows choose the rows of a find or select to return. MaxRows 0 is all.
+	Skip    int `json:"skip,omitzero"`
+	MaxRows int `json:"maxRows,omitzero"`
+
+	// Script selects the rules for files over those of the prompt: a clause
+	// may start a line, and a bare expression is not a command.
+	Script bool `json:"script,omitzero"`
+	// File and Line say where Text starts, for errors.
+	File string `json:"file,omitzero"`
+	Line int    `json:"line,omitzero"`
+	// Sources has the scripts for the source commands inside blocks.
+	Sources []Source `json:"sources,omitempty"`
+}
+
+// Source is the script that "source Path" means in the file From.
+type Source struct {
+	From string `json:"from"`
+	Path string `json:"path"`
+	File string `json:"file"`
+	Text string `json:"text"`
+}
+
+// Status is where a world stands.
+type Status struct {
+	Tick     int64 `json:"tick"` // whole ticks completed
+	MidTick  bool  `json:"midTick"`
+	Paused   bool  `json:"paused"`
+	ReadOnly bool  `json:"readOnly"`
+	Entities int   `json:"entities"`
+	// Next is the system that step would run, if one is due in this tick.
+	Next string `json:"next"`
+	// Version differs whenever anything in the world does.
+	Version uint64 `json:"version"`
+	// HistoryFrom is the earliest tick that rewind can reach.
+	HistoryFrom int64 `json:"historyFrom"`
+	// Stop is why the world paused by itself, until time moves again.
+	Stop *Stop `json:"stop,omitzero"`
+}
+
+// Completion is the ways to finish the word at the end of some text.
+type Completion struct {
+	// Start is the offset in bytes from which a candidate replaces the text.
+	Start      int      `json:"start"`
+	Candidates []string `json:"candidates"`
+}
+
+// Error is a failed command.
+type Error struct {
+	Message string `json:"message"`
+	File    string `json:"file,omitzero"`
+	// Line and Column count from 1. Column and Length are in characters of Text, the line.
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	Length int    `json:"length"`
+	Text   string `json:"text"`
+}
+
+func (e *Error) Error() string {
+	if e.File == "" {
+		return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message)
+	}
+	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
+}

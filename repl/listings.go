@@ -1,0 +1,167 @@
+package repl
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// listing is a command with no arguments that gives a table.
+func listing(list func(c *compiler) Rows) func(*parser) planner {
+	return plain(func(c *compiler) error {
+		rows := list(c)
+		rows.Total = len(rows.Rows)
+		c.emit(rows)
+		return nil
+	})
+}
+
+// plain is a command with no arguments.
+func plain(run func(c *compiler) error) func(*parser) planner {
+	return func(*parser) planner {
+		return func(c *compiler) (plan, error) { return func() error { return run(c) }, nil }
+	}
+}
+
+func listComponents(c *compiler) Rows {
+	rows := Rows{Columns: []string{"component", "entities", "from", "type"}}
+	for _, t := range c.tx().Tables() {
+		if !t.Resource {
+			rows.Rows = append(rows.Rows, []any{t.Name, int64(c.tx().Len(t)), origin(t), c.typeText(t)})
+		}
+	}
+	return rows
+}
+
+func listResources(c *compiler) Rows {
+	rows := Rows{Columns: []string{"resource", "from", "type", "value"}}
+	for _, t := range c.tx().Tables() {
+		if t.Resource {
+			rows.Rows = append(rows.Rows, []any{t.Name, origin(t), c.typeText(t), c.env.Export(c.tx().Get(t, 0, column.Whole))})
+		}
+	}
+	return rows
+}
+
+func origin(t *journal.Table) string {
+	if t.Go != nil {
+		return "Go"
+	}
+	return "define"
+}
+
+func (c *compiler) typeText(t *journal.Table) string {
+	switch {
+	case t.IsTag():
+		return "tag"
+	case t.Default != nil:
+		return c.exportType(t.Type).String() + " = " + schema.Format(c.env.Export(t.Default))
+	}
+	return c.exportType(t.Type).String()
+}
+
+func listSystems(c *compiler) Rows {
+	rows := Rows{Columns: []string{"system", "next", "state", "runs", "reads", "writes", "touched", "mean_ms", "worst_ms"}}
+	m, next := &c.tx().Meta, c.control.State().Next
+	for _, sys := range m.Systems {
+		stats := c.control.Stats(sys.Name)
+		row := []any{sys.Name, sys.Name == next, systemState(m, sys, stats.Failure), cadence(sys), nameList(sys.Reads), nameList(sys.Writes), nil, nil, nil}
+		if stats.Runs > 0 {
+			row[6], row[7], row[8] = int64(stats.Touched), milliseconds(stats.Mean), milliseconds(stats.Worst)
+		}
+		rows.Rows = append(rows.Rows, row)
+		if stats.Failure != nil {
+			c.warn("%v", stats.Failure)
+		}
+	}
+	return rows
+}
+
+func systemState(m *journal.Meta, sys *journal.System, failure error) string {
+	switch {
+	case m.Disabled[sys.Name]:
+		return "off"
+	case sys.Run == nil && sys.Script == nil:
+		return "not loaded"
+	case failure != nil:
+		return "failed"
+	}
+	return "on"
+}
+
+func cadence(sys *journal.System) string {
+	parts := []string{"every tick"}
+	if sys.Every != (journal.Interval{}) {
+		parts[0] = "every " + sys.Every.String()
+	}
+	if sys.Always {
+		parts = append(parts, "always")
+	}
+	if sys.Parallel {
+		parts = append(parts, "parallel")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func nameList(all []string) []any {
+	list := make([]any, len(all))
+	for i, name := range all {
+		list[i] = name
+	}
+	return list
+}
+
+func milliseconds(d time.Duration) float64 {
+	return float64(d.Round(time.Microsecond).Microseconds()) / 1000
+}
+
+func listInfo(c *compiler) Rows {
+	tx, state, history := c.tx(), c.control.State(), c.control.History()
+	resources := 0
+	for _, t := range tx.Tables() {
+		if t.Resource {
+			resources++
+		}
+	}
+	var next, rate any
+	if state.Next != "" {
+		next = state.Next
+	}
+	if !state.Paced {
+		rate = tx.Meta.Rate
+	}
+	used, limit := history.Size()
+	rows := Rows{Record: true, Rows: [][]any{nil}}
+	add := func(name string, v any) {
+		rows.Columns, rows.Rows[0] = append(rows.Columns, name), append(rows.Rows[0], v)
+	}
+	add("backend", state.Backend)
+	add("read-only", c.session.options.ReadOnly)
+	add("entities", int64(tx.Len(tx.Entities())))
+	add("components", int64(len(tx.Tables())-resources))
+	add("resources", int64(resources))
+	add("systems", int64(len(tx.Meta.Systems)))
+	add("tick", tx.Meta.Tick)
+	add("next system", next)
+	add("paused", state.Paused)
+	add("rate", rate)
+	add("seed", tx.Meta.Seed)
+	add("history", fmt.Sprintf("back to tick %d, %s, %s of %s",
+		history.Reach(tx.Meta.Clock), names.Count(history.RunCount(), "system run"), formatBytes(used), formatBytes(limit)))
+	return rows
+}
+
+func formatBytes(n int) string {
+	size, unit := float64(n), "B"
+	for _, larger := range []string{"KiB", "MiB", "GiB"} {
+		if size >= 1024 {
+			size, unit = size/1024, larger
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + " " + unit
+}

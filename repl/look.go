@@ -1,0 +1,209 @@
+package repl
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// findQuery reads what follows the word find.
+func (p *parser) findQuery() *query.Query {
+	q := &query.Query{}
+	if p.Clause("where") || !p.AtEnd() && !p.Peek().Is("{") && !p.AtClause("order", "limit", "offset") {
+		q.Where = p.Expr()
+	}
+	p.ordering(q)
+	return q
+}
+
+// selectQuery reads what follows the word select.
+func (p *parser) selectQuery() *query.Query {
+	q := &query.Query{}
+	if p.Peek().Is("*") {
+		p.Fail(p.Peek().Span, "there is no select *; name the columns, or use find or show")
+	}
+	for ok := true; ok; ok = p.Comma() {
+		column := query.Column{Expr: p.Expr()}
+		if p.Clause("as") {
+			column.Alias = p.Name("a name for the column").Value
+		}
+		q.Columns = append(q.Columns, column)
+	}
+	q.Where = p.optional("where")
+	if p.Clause("group") {
+		p.Expect("by")
+		for ok := true; ok; ok = p.Comma() {
+			q.GroupBy = append(q.GroupBy, p.Expr())
+		}
+	}
+	q.Having = p.optional("having")
+	p.ordering(q)
+	return q
+}
+
+func (p *parser) ordering(q *query.Query) {
+	if p.Clause("order") {
+		p.Expect("by")
+		for ok := true; ok; ok = p.Comma() {
+			q.OrderBy = append(q.OrderBy, query.Order{Expr: p.Expr(), Descending: !p.Clause("asc") && p.Clause("desc")})
+		}
+	}
+	q.Limit, q.Offset = p.optional("limit"), p.optional("offset")
+	if q.Limit == nil {
+		q.Limit = p.optional("limit")
+	}
+}
+
+func parseFind(p *parser) planner {
+	q := p.findQuery()
+	return func(c *compiler) (plan, error) { return c.find(q) }
+}
+
+func (c *compiler) find(q *query.Query) (plan, error) {
+	s, err := c.Select(q)
+	if err != nil {
+		return nil, err
+	}
+	columns := []string{"id", "name"}
+	for _, t := range s.Reads {
+		if slices.Contains(columns[:2], t.Name) {
+			columns = append(columns, "self."+t.Name)
+		} else {
+			columns = append(columns, t.Name)
+		}
+	}
+	if len(s.Reads) == 0 {
+		columns, c.ReadsAny = append(columns, "components"), true
+	}
+	return c.rows(s, columns, func(e schema.Entity, _ []any) []any {
+		row := []any{schema.Ref{ID: c.tx().IDs().Format(e)}, c.env.NameOf(e)}
+		for _, t := range s.Reads {
+			row = append(row, c.env.Export(c.env.ComponentValue(t, e)))
+		}
+		if len(s.Reads) == 0 {
+			row = append(row, c.env.ComponentNames(e))
+		}
+		return row
+	}), nil
+}
+
+func parseSelect(p *parser) planner {
+	q := p.selectQuery()
+	var columns []string
+	for _, column := range q.Columns {
+		name := column.Name()
+		for n := 2; slices.Contains(columns, name); n++ {
+			name = column.Name() + " " + strconv.Itoa(n)
+		}
+		columns = append(columns, name)
+	}
+	return func(c *compiler) (plan, error) {
+		s, err := c.Select(q)
+		return c.rows(s, columns, func(_ schema.Entity, values []any) []any { return c.env.Export(values).([]any) }), err
+	}
+}
+
+// rows plans to emit the requested window of a selection.
+func (c *compiler) rows(s *query.Selection, columns []string, row func(schema.Entity, []any) []any) plan {
+	return func() (err error) {
+		rows := Rows{Columns: columns}
+		rows.Total, err = s.Run(query.Window{Skip: max(c.request.Skip, 0), Most: c.request.MaxRows}, func(e schema.Entity, values []any) error {
+			rows.Rows = append(rows.Rows, row(e, values))
+			return nil
+		})
+		if err == nil {
+			c.emit(rows)
+		}
+		return err
+	}
+}
+
+func parseCount(p *parser) planner {
+	var where *syntax.Expr
+	if p.Clause("where") || !p.AtEnd() {
+		where = p.Expr()
+	}
+	return func(c *compiler) (plan, error) {
+		cond, err := c.where(where)
+		return func() error {
+			var n int64
+			err := c.env.Each(cond, func(schema.Entity) error { n++; return nil })
+			if err == nil {
+				c.emit(Value{n})
+			}
+			return err
+		}, err
+	}
+}
+
+func parsePrint(p *parser) planner {
+	e := p.Expr()
+	return func(c *compiler) (plan, error) {
+		program, err := c.Value(e, query.NoSelf)
+		return c.print(program), err
+	}
+}
+
+func (c *compiler) print(p *query.Program) plan {
+	return func() error {
+		v, err := p.Eval()
+		if err == nil {
+			c.emit(Value{c.env.Export(v)})
+		}
+		return err
+	}
+}
+
+// bareExpression is a line at the prompt that starts with no command word.
+var bareExpression = command{parse: func(p *parser) planner {
+	first := p.Peek()
+	if next := p.After(first); first.Kind == syntax.Word && names.Bare(first.Text()) && !slices.ContainsFunc([]string{"order", "limit", "offset"}, next.Is) &&
+		(next.Kind == syntax.Word && names.Bare(next.Text()) || next.Kind == syntax.Entity || next.Kind == syntax.Number || next.Kind == syntax.String) {
+		p.unknownCommand(first)
+	}
+	q := &query.Query{Where: p.Expr()}
+	p.ordering(q)
+	return func(c *compiler) (plan, error) {
+		program, err := c.Value(q.Where, query.WithSelf)
+		if near, ok := names.Nearest(q.Where.Text(), commandNames()); ok && errors.Is(err, query.ErrUnknownName) {
+			return nil, q.Where.Errorf("unknown command %s; did you mean %s?", q.Where.Text(), near)
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case program.ReadsSelf() && !program.IsCondition():
+			return nil, q.Where.Errorf("%s is not a condition; to list its values, write select %[1]s", q.Where.Text())
+		case program.ReadsSelf() || q.OrderBy != nil || q.Limit != nil || q.Offset != nil:
+			return c.find(q)
+		}
+		return c.print(program), nil
+	}
+}}
+
+func parseTime(p *parser) planner {
+	var timed *statement
+	if p.AtEnd() {
+		p.Want("a command")
+	}
+	p.blocks++
+	p.Nested(func() { timed = p.statement() })
+	p.blocks--
+	return func(c *compiler) (plan, error) {
+		return func() error {
+			return c.afterwards(func() error {
+				start := time.Now()
+				err := c.run(timed)
+				if err == nil {
+					c.note("took %s", time.Since(start).Round(time.Microsecond))
+				}
+				return err
+			})
+		}, c.surveyLines([]*statement{timed})
+	}
+}

@@ -1,0 +1,234 @@
+package repl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+)
+
+// statement is one parsed command.
+type statement struct {
+	syntax.Span
+	prepare planner
+	*command
+	includes bool // it has a source command in it
+}
+
+// planner checks a parsed command against the schema, and returns how to run it.
+// That is done when the command is reached, and again if the schema has changed.
+type planner func(c *compiler) (plan, error)
+
+// plan runs a command, inside its transaction.
+type plan func() error
+
+// opener returns the script that "source path" means in the file from.
+type opener func(from, path string) (Source, error)
+
+// parser reads the commands of one source.
+type parser struct {
+	*syntax.Parser
+	*parseState
+	file   string
+	prompt bool        // a bare expression is a command
+	word   syntax.Span // of the command being read
+}
+
+// parseState is shared with the parsers of the scripts that a source includes.
+type parseState struct {
+	open opener
+	// readsFiles is set on a client, which checks every script before any command runs.
+	readsFiles bool
+	effects    int      // how many commands so far may edit
+	files      []string // those being read
+	included   int
+	blocks     int
+	inside     string // "atomic" or "a system", if in one
+	warnings   []Result
+}
+
+func (state *parseState) request(req Request) ([]*statement, error) {
+	return state.parse(&syntax.Source{File: req.File, Line: max(req.Line, 1), Text: req.Text}, req.Script, !req.Script)
+}
+
+func (req Request) open(from, path string) (Source, error) {
+	i := slices.IndexFunc(req.Sources, func(s Source) bool { return s.From == from && s.Path == path })
+	if i < 0 {
+		return Source{}, fmt.Errorf("%s did not come with the request, and a world opens no file for a client", path)
+	}
+	return req.Sources[i], nil
+}
+
+func (state *parseState) parse(src *syntax.Source, continued, prompt bool) (script []*statement, err error) {
+	state.files = append(state.files, src.File)
+	warnings, err := syntax.Parse(src, func(sp *syntax.Parser) {
+		sp.Continued = continued
+		p := &parser{Parser: sp, parseState: state, file: src.File, prompt: prompt}
+		if script = p.lines(); p.Peek().Kind != syntax.EOF {
+			p.Fail(p.Peek().Span, "unexpected }")
+		}
+	})
+	state.files = state.files[:len(state.files)-1]
+	for _, w := range warnings {
+		state.warnings = append(state.warnings, Note{w.Error(), true})
+	}
+	return script, err
+}
+
+// lines reads commands up to the end of the text or of a block.
+func (p *parser) lines() (script []*statement) {
+	for {
+		switch t := p.Peek(); {
+		case t.Kind == syntax.EOF || t.Is("}"):
+			return script
+		case t.Kind == syntax.Newline || t.Is(";"):
+			p.Next()
+		default:
+			script = append(script, p.statement())
+			p.End()
+		}
+	}
+}
+
+// block reads commands between braces.
+func (p *parser) block() (body []*statement) {
+	p.Expect("{")
+	p.blocks++
+	p.Nested(func() {
+		body = p.lines()
+		p.Expect("}")
+	})
+	p.blocks--
+	return body
+}
+
+// transactionBlock is block for one that runs as a single transaction.
+func (p *parser) transactionBlock(what string) []*statement {
+	outer := p.inside
+	if outer != inSystem {
+		p.inside = what
+	}
+	body := p.block()
+	p.inside = outer
+	return body
+}
+
+const (
+	inAtomic = "atomic"
+	inSystem = "a system"
+)
+
+func (p *parser) statement() *statement {
+	start := p.Peek()
+	cmd := p.commandAt(start)
+	switch {
+	case cmd == nil && !p.prompt:
+		p.unknownCommand(start)
+	case cmd == nil:
+		cmd = &bareExpression
+	case cmd.place == topLevel && p.blocks > 0:
+		p.Fail(start.Span, "%s can stand only at the top level, not in a block", cmd.name)
+	case cmd.place == alone && p.inside != "", cmd.place != anywhere && p.inside == inSystem:
+		p.Fail(start.Span, "%s cannot be used inside %s", cmd.name, p.inside)
+	default:
+		p.Next()
+	}
+	if cmd.effect == edits || cmd.effect == mayEdit {
+		p.effects++
+	}
+	p.word = start.Span
+	included := p.included
+	prepare := cmd.parse(p)
+	return &statement{p.Since(start.Span), prepare, cmd, p.included > included}
+}
+
+// commandAt returns the command that t starts, or nil if it starts an expression.
+func (p *parser) commandAt(t syntax.Token) *command {
+	cmd := lookup(t.Text())
+	if t.Kind != syntax.Word || cmd == nil {
+		return nil
+	}
+	rest := t.Src.Text[t.To:]
+	if p.prompt && (strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "(") && (t.Text() == "count" || t.Text() == "name")) {
+		return nil
+	}
+	return cmd
+}
+
+func (p *parser) unknownCommand(t syntax.Token) {
+	_, near := names.Nearest(t.Text(), commandNames())
+	switch next := p.After(t); {
+	case t.Is("else"):
+		p.Fail(t.Span, "else must follow the block of an if")
+	case t.Kind == syntax.Word && (near || next.Kind != syntax.Punct):
+		p.Fail(t.Span, "%w", names.Unknown("command", t.Text(), commandNames()))
+	}
+	p.Fail(t.Span, "want a command; in a script, an expression needs find or print before it, and an assignment set")
+}
+
+// target is the entities that a command applies to: an expression, or a condition.
+type target struct{ entity, where *syntax.Expr }
+
+// target reads "(word ENTITY | where COND)". An empty word is left out.
+func (p *parser) target(word string) target {
+	switch {
+	case p.Clause("where"):
+		return target{where: p.Expr()}
+	case word == "" && p.AtEnd():
+		p.Want("an entity, or where and a condition")
+	case word != "" && !p.Clause(word):
+		p.Want(word + " and an entity, or where and a condition")
+	}
+	return target{entity: p.Expr()}
+}
+
+// optional reads the expression after a clause word, if that comes next.
+func (p *parser) optional(word string) *syntax.Expr {
+	if p.Clause(word) {
+		return p.Expr()
+	}
+	return nil
+}
+
+// nameList reads names with commas between them.
+func (p *parser) nameList(what string) (list []syntax.Name) {
+	for ok := true; ok; ok = p.Comma() {
+		list = append(list, p.Name(what))
+	}
+	return list
+}
+
+// variable reads the name of a new variable.
+func (p *parser) variable() string {
+	name := p.Name("the name of a variable")
+	if !names.Bare(name.Value) || name.Value == "self" {
+		p.Fail(name.Span, "%s cannot be the name of a variable", name.Text())
+	}
+	return name.Value
+}
+
+// reason returns the message of err without its place.
+func reason(err error) string {
+	if placed, ok := errors.AsType[*syntax.Error](err); ok {
+		err = placed.Err
+	}
+	return err.Error()
+}
+
+// clientError gives an error that has a place the form that clients see.
+func clientError(err error) error {
+	placed, ok := errors.AsType[*syntax.Error](err)
+	if !ok {
+		return err
+	}
+	out := &Error{Message: placed.Err.Error(), File: placed.Src.File}
+	if failure, ok := err.(*control.Failure); ok { //nolint:errorlint // inside placed, it has named the system already
+		out.Message = (&control.Failure{System: failure.System, Err: placed.Err}).Error()
+	}
+	out.Line, out.Column, out.Length, out.Text = placed.Position()
+	return out
+}

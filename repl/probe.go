@@ -1,0 +1,147 @@
+package repl
+
+import (
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+)
+
+// probe is what breakpoints and watches share: expressions that are evaluated as
+// the world runs, with the variables that there were when they were set.
+type probe struct {
+	number int
+	text   string
+	owner  *session // nil once handed to the world
+	// trouble is why it could not be evaluated last time.
+	trouble error
+
+	runner   *runner
+	compiler *compiler
+	compile  func(*compiler) error
+}
+
+func (c *compiler) newProbe(text string, compile func(*compiler) error) probe {
+	r := newRunner(c.ctx, c.interpreter)
+	r.env.Scope, r.env.Spawned = query.NewScope(nil), c.env.Spawned
+	for name, v := range c.env.Scope.Visible() {
+		r.env.Scope.Let(name, v)
+	}
+	return probe{text: summarize(text), owner: c.session, runner: r, compile: compile}
+}
+
+// evaluate calls fn with the probe's programs ready to run in tx.
+func (p *probe) evaluate(tx *journal.Tx, fn func(*compiler) error) error {
+	ctx, cancel := within(tx.Context(), p.runner.budget)
+	defer cancel()
+	p.runner.ctx = ctx
+	p.trouble = p.runner.in(tx, func() error {
+		if p.compiler == nil || !p.compiler.Fresh() {
+			p.compiler = &compiler{Compiler: query.NewCompiler(&p.runner.env), runner: p.runner}
+			if err := p.compile(p.compiler); err != nil {
+				p.compiler = nil
+				return err
+			}
+		}
+		if err := p.compiler.Start(); err != nil {
+			return err
+		}
+		return fn(p.compiler)
+	})
+	return p.trouble
+}
+
+// affectedBy reports whether e can have changed what the probe reads.
+func (p *probe) affectedBy(e *journal.Entry) bool {
+	if p.compiler == nil || p.trouble != nil || e.Before.Tick != e.After.Tick {
+		return true
+	}
+	return slices.ContainsFunc(e.Records, func(r journal.Record) bool {
+		patches, ok := r.(journal.Patches)
+		return !ok || p.compiler.ReadsAny || slices.ContainsFunc(patches, func(patch journal.Patch) bool {
+			l := patch.Old.Layout
+			return l == backend.Alive || slices.ContainsFunc(p.compiler.Reads, func(t *journal.Table) bool { return t.Layout == l })
+		})
+	})
+}
+
+// release lets go of a probe if s owns it, and reports whether it should be dropped.
+func (p *probe) release(s *session, keep bool) (drop bool) {
+	if p.owner != s {
+		return false
+	}
+	p.owner = nil
+	return !keep
+}
+
+func (p *probe) holder() control.Holder {
+	if p.owner == nil {
+		return control.Game
+	}
+	return p.owner.holder
+}
+
+// state is for listings.
+func (p *probe) state() string {
+	if p.trouble != nil {
+		return reason(p.trouble)
+	}
+	return "ok"
+}
+
+// observedPath compiles the path of a why or a break on: within every entity, or at one place.
+func (c *compiler) observedPath(e *syntax.Expr) (*query.Path, error) {
+	path, err := c.Path(e, query.WithSelf)
+	if err == nil && path.ReadsSelf() && !path.Own {
+		err = e.Errorf("want a field such as health.hp, or a path that starts at one entity, such as @1.health.hp")
+	}
+	return path, err
+}
+
+func resolveObserved(path *query.Path) (query.Place, error) {
+	place, err := path.Resolve()
+	if err != nil {
+		return place, path.Wrap(err)
+	}
+	if place, ok := place.InWorld(); ok {
+		return place, nil
+	}
+	return place, path.Errorf("%s is a variable, and not a place in the world", path.Text())
+}
+
+func parseDropProbe(p *parser, kind string) planner {
+	all := p.Accept("all")
+	var number int64
+	var at syntax.Span
+	if !all {
+		number, at = p.Integer("the number of the " + kind + ", or all")
+	}
+	return func(c *compiler) (plan, error) {
+		return func() error {
+			if kind == "break" && c.readOnly() {
+				return errReadOnly
+			}
+			dropped := 0
+			doomed := func(p *probe) bool {
+				hit := (all || int64(p.number) == number) && (!c.readOnly() || p.owner == c.session)
+				if hit {
+					dropped++
+					c.note("dropped %s %d", kind, p.number)
+				}
+				return hit
+			}
+			if kind == "break" {
+				c.breaks = slices.DeleteFunc(slices.Clone(c.breaks), func(b *breakpoint) bool { return doomed(&b.probe) })
+			} else {
+				c.watches = slices.DeleteFunc(slices.Clone(c.watches), func(w *watch) bool { return doomed(&w.probe) })
+			}
+			if dropped == 0 && !all {
+				return at.Errorf("there is no %s %d", kind, number)
+			}
+			return nil
+		}, nil
+	}
+}

@@ -1,0 +1,107 @@
+package repl
+
+import "github.com/ecsctl/ecsctl/schema"
+
+// Result is what a command gives back: [Value], [Rows], [Entity], [Changes],
+// [Stop], [Note], [Text], [Snapshot] or [Include]. More kinds may be added.
+type Result interface{ result() }
+
+// Value is the result of print and count.
+type Value struct{ Value any }
+
+// Rows is a table.
+type Rows struct {
+	Columns []string
+	Rows    [][]any
+	// Total is how many rows there are, before the request's Skip and MaxRows.
+	Total int
+	// Record marks a single row that reads best as a list of names and values.
+	Record bool
+}
+
+// Entity is the result of show. For a resource, Ref is zero.
+type Entity struct {
+	Ref        schema.Ref
+	Components []Component
+	// Referrers is the first few of ReferrerCount places that hold this entity.
+	Referrers     []Referrer
+	ReferrerCount int
+}
+
+// Component is one component of an [Entity].
+type Component struct {
+	Name  string
+	Type  *schema.Type
+	Value any
+	// Problem says what is wrong with a value that Go code put outside its type's range.
+	Problem string
+}
+
+// Referrer is a place that holds an entity. For a resource, Entity is zero.
+type Referrer struct {
+	Entity schema.Ref `json:"entity,omitzero"`
+	Path   string     `json:"path"`
+}
+
+// Changes is a difference between two states of a world.
+type Changes struct {
+	// Title says what made the changes, and how many entities they touch.
+	Title   string
+	Changes []Change
+	// Summary is set if Changes was cut short, and counts them all.
+	Summary string
+}
+
+// Change is one difference.
+type Change struct {
+	// Op is set, add or remove, at Path; spawn or despawn, with the components
+	// in New or Old; or name. Between two worlds it can also be define, system or clock.
+	Op       string
+	Entity   schema.Ref // zero for what belongs to the world
+	Path     string
+	Old, New any
+}
+
+// Stop is a world pausing by itself, at a breakpoint or because a system failed.
+type Stop struct {
+	// Serial tells one stop from the next.
+	Serial uint64 `json:"serial"`
+	// Break is the breakpoint's number, or 0 for a failure.
+	Break   int        `json:"break,omitzero"`
+	System  string     `json:"system,omitzero"`
+	Entity  schema.Ref `json:"entity,omitzero"`
+	Message string     `json:"message"`
+}
+
+// Note is a confirmation or a warning.
+type Note struct {
+	Text    string `json:"text"`
+	Warning bool   `json:"warning,omitzero"`
+}
+
+// Text is a page of help.
+type Text struct {
+	Text string `json:"text"`
+}
+
+// Snapshot is the result of save: a world file, for the client to write.
+type Snapshot struct {
+	Path  string `json:"path,omitzero"` // empty for the file that the world came from
+	Force bool   `json:"force,omitzero"`
+	World string `json:"world"`
+}
+
+// Include is the result of source at the top level: a script for the client to read and run.
+type Include struct {
+	Path string `json:"path"`
+}
+
+func (Value) result()    {}
+func (Rows) result()     {}
+func (Entity) result()   {}
+func (Changes) result()  {}
+func (Stop) result()     {}
+func (Note) result()     {}
+func (Text) result()     {}
+func (Snapshot) result() {}
+func (Include) result()  {}

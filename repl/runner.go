@@ -1,0 +1,307 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// maxResults bounds what one request can make a game hold in memory.
+const maxResults = 100_000
+
+var (
+	errReadOnly       = errors.New("the world is read-only")
+	errTooManyResults = fmt.Errorf("one command gives at most %d results", maxResults)
+)
+
+// runner runs the commands of one request, or the body of one system.
+type runner struct {
+	*interpreter
+	session *session // nil in a system
+	request Request
+	ctx     context.Context
+	// env has a transaction while a command runs, and all through an atomic block or a system.
+	env   query.Env
+	args  *query.Scope
+	plans map[*statement]prepared
+
+	results []Result
+	// quiet counts the enclosing blocks that sum up their edits, which unsaid counts.
+	quiet, unsaid int
+	// The running command's wishes for when its transaction is over.
+	then    func() error
+	confirm func(*journal.Entry) string
+}
+
+type prepared struct {
+	*compiler
+	run plan
+}
+
+func newRunner(ctx context.Context, in *interpreter) *runner {
+	return &runner{interpreter: in, ctx: ctx, plans: map[*statement]prepared{}}
+}
+
+// bind makes the scope of a request.
+func (r *runner) bind(args map[string]any) error {
+	r.args = query.NewScope(r.session.vars)
+	if r.env.Scope = r.args; len(args) == 0 {
+		return nil
+	}
+	return r.look(func() error {
+		for name, arg := range args {
+			v, err := r.importValue(arg)
+			if err != nil {
+				return fmt.Errorf("argument %s: %w", name, err)
+			}
+			r.args.Let(name, r.env.NewVar(v, nil))
+		}
+		return nil
+	})
+}
+
+func (r *runner) importValue(arg any) (v any, err error) {
+	if err := value.Bound(arg); err != nil {
+		return nil, err
+	}
+	v = value.Map(arg, func(leaf any) any {
+		var bad error
+		switch x := leaf.(type) {
+		case nil, bool, int64, float64, string, schema.Entity:
+		case int:
+			leaf = int64(x)
+		case uint64:
+			if n := int64(x); n >= 0 {
+				leaf = n
+			}
+		case schema.Ref:
+			leaf, bad = r.env.Entity(x.ID)
+		default:
+			bad = fmt.Errorf("a %T is not a value", leaf)
+		}
+		err = errors.Join(err, bad)
+		return leaf
+	})
+	return v, err
+}
+
+func (r *runner) runAll(script []*statement) error {
+	for _, st := range script {
+		if err := r.run(st); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runBlock runs commands in a scope of their own, which setup may put variables in.
+func (r *runner) runBlock(body []*statement, setup func(*query.Scope)) error {
+	if err := context.Cause(r.ctx); err != nil {
+		return err
+	}
+	outer := r.env.Scope
+	defer func() { r.env.Scope = outer }()
+	if r.env.Scope = query.NewScope(outer); setup != nil {
+		setup(r.env.Scope)
+	}
+	return r.runAll(body)
+}
+
+// run runs one command: in the open transaction if there is one, and otherwise in its own.
+func (r *runner) run(st *statement) (err error) {
+	r.then = nil
+	if r.env.Tx != nil {
+		err = journal.Catch(func() error { return r.runInside(st) })
+	} else {
+		err = r.session.locked(r.ctx, func() error { return r.runAlone(st) })
+	}
+	if then := r.then; err == nil && then != nil {
+		r.then = nil
+		err = then()
+	}
+	if err == nil && len(r.results) > maxResults {
+		err = errTooManyResults
+	}
+	return st.Wrap(err)
+}
+
+func (r *runner) runInside(st *statement) error {
+	p, err := r.prepare(st)
+	if err != nil {
+		return err
+	}
+	return r.start(p)
+}
+
+func (r *runner) runAlone(st *statement) error {
+	outer := r.ctx
+	ctx, cancel := within(outer, r.session.options.Budget)
+	defer func() { r.ctx = outer; cancel() }()
+	r.ctx = ctx
+
+	var p prepared
+	err := r.view(func() (err error) {
+		if p, err = r.prepare(st); err != nil || p.edits {
+			return err
+		}
+		return r.start(p)
+	})
+	if err != nil || !p.edits {
+		return err
+	}
+
+	r.confirm = nil
+	restore := r.checkpoint()
+	e, err := r.control.Edit(ctx, journal.Author{Cause: journal.ByUser, Name: summarize(st.Text())}, func(tx *journal.Tx) error {
+		return r.in(tx, func() error { return r.start(p) })
+	})
+	if err != nil {
+		restore()
+		return err
+	}
+	if r.quiet > 0 {
+		r.unsaid++
+	} else if r.confirm != nil {
+		r.note("%s", r.confirm(e))
+	}
+	if !st.lasting && !r.session.own.push(e) {
+		r.warn("this edit is too large to undo")
+	}
+	return nil
+}
+
+// checkpoint returns a function that takes back what a failed transaction did outside the world.
+func (r *runner) checkpoint() (restore func()) {
+	s, variables := r.session, r.env.Scope.Checkpoint()
+	spawned, breaks, watches := s.spawned, s.breaks, s.watches
+	return func() {
+		variables()
+		s.spawned, s.breaks, s.watches = spawned, breaks, watches
+	}
+}
+
+// summarize returns the text of a command on one short line.
+func summarize(text string) string {
+	const most = 80
+	line := []rune(strings.Join(strings.Fields(text), " "))
+	if len(line) > most {
+		line = append(line[:most-1], '…')
+	}
+	return string(line)
+}
+
+func (r *runner) prepare(st *statement) (prepared, error) {
+	p, ok := r.plans[st]
+	if !ok || !p.Fresh() {
+		p.compiler = &compiler{Compiler: query.NewCompiler(&r.env), runner: r, edits: st.effect == edits}
+		var err error
+		if p.run, err = st.prepare(p.compiler); err != nil {
+			return p, err
+		}
+		r.plans[st] = p
+	}
+	if (p.edits || st.effect == controls) && r.readOnly() {
+		return p, errReadOnly
+	}
+	return p, nil
+}
+
+func (r *runner) readOnly() bool {
+	return r.session != nil && (r.session.options.ReadOnly || r.request.ReadOnly)
+}
+
+func (r *runner) start(p prepared) error {
+	if err := p.Start(); err != nil {
+		return err
+	}
+	return p.run()
+}
+
+// in calls fn with tx as the open transaction.
+func (r *runner) in(tx *journal.Tx, fn func() error) error {
+	r.env.Tx, r.env.Ctx = tx, r.ctx
+	defer func() { r.env.Tx = nil }()
+	if r.session == nil {
+		return fn()
+	}
+	r.env.Spawned = r.session.spawned
+	defer func() { r.session.spawned = r.env.Spawned }()
+	return fn()
+}
+
+// view calls fn in a transaction that only reads. The caller has the lock.
+func (r *runner) view(fn func() error) error {
+	return r.control.View(r.ctx, func(tx *journal.Tx) error {
+		// Reading leaves the world's random numbers alone, and still gets new ones each time.
+		tx.Stream = "look " + strconv.Itoa(r.session.looks)
+		err := r.in(tx, fn)
+		if tx.Drew() {
+			r.session.looks++
+		}
+		return err
+	})
+}
+
+// look is view with the lock taken.
+func (r *runner) look(fn func() error) error {
+	return r.session.locked(r.ctx, func() error { return r.view(fn) })
+}
+
+// afterwards has fn run once the command's own transaction is over and the lock is free.
+func (r *runner) afterwards(fn func() error) error {
+	r.then = fn
+	return nil
+}
+
+// summing runs fn with one confirmation for all its edits.
+func (r *runner) summing(fn func() error) error {
+	r.quiet++
+	err := fn()
+	if r.quiet--; r.quiet == 0 && r.env.Tx == nil && r.unsaid > 0 {
+		r.note("made %s", names.Count(r.unsaid, "edit"))
+		r.unsaid = 0
+	}
+	return err
+}
+
+func (r *runner) emit(result Result) { r.results = append(r.results, result) }
+
+func (r *runner) note(format string, args ...any) { r.emit(Note{Text: fmt.Sprintf(format, args...)}) }
+
+func (r *runner) warn(format string, args ...any) { r.emit(Note{fmt.Sprintf(format, args...), true}) }
+
+// say sets the confirmation of the running edit.
+func (r *runner) say(format string, args ...any) {
+	r.confirm = func(*journal.Entry) string { return fmt.Sprintf(format, args...) }
+}
+
+// sayChanged confirms the running edit with the number of entities that it changed.
+func (r *runner) sayChanged() {
+	r.confirm = func(e *journal.Entry) string {
+		var parts []string
+		for p := range e.Patches() {
+			if p.Old.Layout.Resource {
+				parts = append(parts, names.Quote(p.Old.Layout.Name))
+			}
+		}
+		if n := e.Touched(); n > 0 || parts == nil {
+			parts = append(parts, names.Count(n, "entity"))
+		}
+		return "changed " + strings.Join(parts, " and ")
+	}
+}
+
+func refOrZero(tx *journal.Tx, e schema.Entity) schema.Ref {
+	if e == 0 {
+		return schema.Ref{}
+	}
+	return tx.Ref(e)
+}

@@ -1,0 +1,284 @@
+package repl
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/schema"
+	"github.com/ecsctl/ecsctl/world/save"
+)
+
+// maxIncludes bounds the files that one script sources, counting repeats.
+const maxIncludes = 1000
+
+// operand is the right side of let and for: an expression, a find or a select.
+type operand struct {
+	syntax.Span
+	expr  *syntax.Expr
+	query *query.Query
+}
+
+func (p *parser) operand() (o operand) {
+	p.More()
+	start := p.Peek()
+	switch next := p.After(start); {
+	case start.Is("select") && !next.Is("."):
+		p.Next()
+		o.query = p.selectQuery()
+	case start.Is("find") && !next.Is(".") && (!next.Is("(") || !start.Touches(next)): // find( is expr's
+		p.Next()
+		o.query = p.findQuery()
+	default:
+		o.expr = p.Expr()
+	}
+	o.Span = p.Since(start.Span)
+	return o
+}
+
+func (c *compiler) operand(o operand) (eval func() (any, error), t *schema.Type, err error) {
+	if o.expr != nil {
+		p, err := c.Value(o.expr, query.NoSelf)
+		if err != nil {
+			return nil, nil, err
+		}
+		return p.Eval, p.Type, nil
+	}
+	s, err := c.Select(o.query)
+	if err != nil {
+		return nil, nil, err
+	}
+	var keys []any
+	for _, f := range s.RowType.Fields {
+		if slices.Contains(keys, any(f.Name)) {
+			return nil, nil, o.Errorf("two columns are called %s; rename one with as", names.Quote(f.Name))
+		}
+		keys = append(keys, f.Name)
+	}
+	return func() (any, error) {
+		rows := []any{}
+		_, err := s.Run(query.Window{}, func(e schema.Entity, values []any) error {
+			if keys == nil {
+				rows = append(rows, e)
+			} else {
+				rows = append(rows, &schema.Object{Keys: keys, Values: values})
+			}
+			return nil
+		})
+		return rows, err
+	}, &schema.Type{Kind: schema.KindList, Elem: s.RowType}, nil
+}
+
+func parseLet(p *parser) planner {
+	name := p.variable()
+	p.Expect("=")
+	right := p.operand()
+	return func(c *compiler) (plan, error) {
+		eval, t, err := c.operand(right)
+		if c.survey != nil {
+			c.env.Scope.Let(name, query.Var{Type: t})
+		}
+		return func() error {
+			v, err := eval()
+			if err != nil {
+				return err
+			}
+			scope := c.env.Scope
+			if scope == c.args {
+				scope = c.session.vars
+			}
+			scope.Let(name, c.env.NewVar(v, t))
+			return right.Wrap(value.Bound(v))
+		}, err
+	}
+}
+
+func parseFor(p *parser) planner {
+	name := p.variable()
+	p.Expect("in")
+	list, body := p.operand(), p.block()
+	return func(c *compiler) (plan, error) {
+		eval, t, err := c.operand(list)
+		if err != nil {
+			return nil, err
+		}
+		elem := query.ElemType(t)
+		return func() error {
+			v, err := eval()
+			items, ok := v.([]any)
+			if err == nil && !ok && v != nil {
+				err = list.Errorf("want a list, got %s", schema.Brief(c.env.Export(v)))
+			}
+			if err != nil {
+				return err
+			}
+			vars := make([]query.Var, len(items))
+			for i, item := range items {
+				vars[i] = c.env.NewVar(item, elem)
+			}
+			return c.loop(int64(len(vars)), body, func(s *query.Scope, i int64) { s.Let(name, vars[i]) })
+		}, c.surveyBlock(body, name, elem)
+	}
+}
+
+func parseRepeat(p *parser) planner {
+	count, body := p.Expr(), p.block()
+	return func(c *compiler) (plan, error) {
+		if err := c.surveyBlock(body, "i", query.IntType); err != nil {
+			return nil, err
+		}
+		return c.counted(count, 0, func(n int64) error {
+			return c.loop(n, body, func(s *query.Scope, i int64) { s.Let("i", query.Var{Value: i, Type: query.IntType}) })
+		})
+	}
+}
+
+func (c *compiler) loop(n int64, body []*statement, bind func(s *query.Scope, i int64)) error {
+	return c.afterwards(func() error {
+		return c.summing(func() (err error) {
+			for i := int64(0); i < n && err == nil; i++ {
+				err = c.runBlock(body, func(s *query.Scope) { bind(s, i) })
+			}
+			return err
+		})
+	})
+}
+
+func parseIf(p *parser) planner {
+	test, then := p.Expr(), p.block()
+	var otherwise []*statement
+	if p.Clause("else") {
+		if p.Peek().Is("if") {
+			p.Nested(func() { otherwise = []*statement{p.statement()} })
+		} else {
+			otherwise = p.block()
+		}
+	}
+	return func(c *compiler) (plan, error) {
+		cond, err := c.Cond(test, query.NoSelf)
+		if err != nil {
+			return nil, err
+		}
+		// What defined() rules out need not fit the schema.
+		settled, isConstant := cond.Constant()
+		if !isConstant || settled == true {
+			err = c.surveyBlock(then, "", nil)
+		}
+		if err == nil && settled != true {
+			err = c.surveyBlock(otherwise, "", nil)
+		}
+		return func() error {
+			body := otherwise
+			if ok, err := cond.Holds(); err != nil {
+				return err
+			} else if ok {
+				body = then
+			}
+			return c.afterwards(func() error { return c.runBlock(body, nil) })
+		}, err
+	}
+}
+
+func parseAtomic(p *parser) planner {
+	effects := p.effects
+	body := p.transactionBlock(inAtomic)
+	writes := p.effects > effects
+	return func(c *compiler) (plan, error) {
+		c.edits = writes
+		return func() error {
+			err := c.runBlock(body, nil)
+			c.confirm = func(e *journal.Entry) string { return "changed " + names.Count(e.Touched(), "entity") + " in one edit" }
+			return err
+		}, c.surveyBlock(body, "", nil)
+	}
+}
+
+// fileName compiles the name of a file.
+func (c *compiler) fileName(f syntax.File) (func() (string, error), error) {
+	p, err := c.maybe(f.Expr)
+	return func() (string, error) {
+		if p == nil {
+			return f.Path, nil
+		}
+		v, err := p.Eval()
+		path, _ := v.(string)
+		if err == nil && path == "" {
+			err = p.Errorf("want the name of a file, got %s", schema.Brief(v))
+		}
+		return path, err
+	}, err
+}
+
+// parseSource leaves a source at the top level to the client, so that the script
+// runs a command at a time there. Inside a block, the script becomes part of it.
+func parseSource(p *parser) planner {
+	f := p.File()
+	var body []*statement
+	if f.Expr == nil && (p.blocks > 0 || p.readsFiles) {
+		body = p.include(f)
+	} else if p.blocks > 0 {
+		p.Fail(f.Span, "inside a block, source needs the name of the file written out")
+	}
+	inline := p.blocks > 0
+	return func(c *compiler) (plan, error) {
+		name, err := c.fileName(f)
+		return func() error {
+			if inline {
+				return c.afterwards(func() error { return c.runAll(body) })
+			}
+			path, err := name()
+			if err == nil {
+				c.emit(Include{path})
+			}
+			return err
+		}, err
+	}
+}
+
+func (p *parser) include(f syntax.File) []*statement {
+	src, err := p.open(p.file, f.Path)
+	switch p.included++; {
+	case err != nil:
+		p.Fail(f.Span, "%w", err)
+	case slices.Contains(p.files, src.File):
+		p.Fail(f.Span, "%s sources itself", src.File)
+	case p.included > maxIncludes || len(p.files) > syntax.MaxNesting:
+		p.Fail(f.Span, "a script sources at most %d files, %d deep", maxIncludes, syntax.MaxNesting)
+	}
+	body, err := p.parse(&syntax.Source{File: src.File, Line: 1, Text: src.Text}, true, false)
+	if failure, ok := errors.AsType[*syntax.Error](err); ok {
+		failure.Incomplete = false // no more typing will finish a file
+		panic(failure)
+	}
+	return body
+}
+
+func parseSave(p *parser) planner {
+	var f syntax.File
+	if !p.AtEnd() {
+		f = p.File()
+	}
+	force := p.Clause("force")
+	return func(c *compiler) (plan, error) {
+		name, err := c.fileName(f)
+		return func() error {
+			path, err := name()
+			if err != nil {
+				return err
+			}
+			return c.afterwards(func() error {
+				var file strings.Builder
+				err := save.Write(&file, c.world)
+				if err == nil {
+					c.emit(Snapshot{path, force, file.String()})
+				}
+				return err
+			})
+		}, err
+	}
+}

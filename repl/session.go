@@ -1,0 +1,175 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/world"
+)
+
+// patience is how long a client with a budget waits for the world's lock.
+const patience = 5 * time.Second
+
+var (
+	errClosed = errors.New("the connection is closed")
+	errBusy   = fmt.Errorf("the game has not let go of its world for %s", patience)
+)
+
+// interpreter is what all the clients of one world share. The world's lock guards it.
+type interpreter struct {
+	world   *world.World
+	control control.World
+	budget  time.Duration // for script systems and breakpoints
+	holders control.Holder
+
+	// What clients have handed over.
+	scope     *query.Scope
+	inherited undoList
+
+	breaks               []*breakpoint
+	watches              []*watch
+	lastBreak, lastWatch int
+	// ticked is the last entry of the last tick that the tick command finished.
+	ticked *journal.Entry
+
+	mu       sync.Mutex // guards the rest, which parallel systems share
+	scripts  map[*journal.Script]*scriptSystem
+	audience *runner // the request that is moving time, which sees what systems print
+}
+
+// session implements [Conn]. The world's lock guards it.
+type session struct {
+	*interpreter
+	options Options
+	holder  control.Holder
+	closed  bool
+
+	vars    *query.Scope
+	spawned query.Var
+	own     undoList
+	looks   int // how many reading commands have drawn random numbers
+}
+
+// Open connects to w. It also lets w run the script systems of a loaded file.
+// History is on until the connection closes.
+func Open(w *world.World, options Options) Conn {
+	s := &session{options: options}
+	with(w, options.Budget, func(in *interpreter) {
+		s.interpreter, s.vars = in, query.NewScope(in.scope)
+		s.holder, in.holders = in.holders, in.holders+1
+		in.control.Attach()
+	})
+	return s
+}
+
+// Install lets w run the script systems of a loaded file with no client
+// attached, each run within the budget if that is not zero.
+func Install(w *world.World, budget time.Duration) { with(w, budget, func(*interpreter) {}) }
+
+// with calls fn, under the lock, with the interpreter of w.
+func with(w *world.World, budget time.Duration, fn func(*interpreter)) {
+	c := control.Of(w)
+	_ = c.Lock(context.Background()) // fails only if the context ends
+	defer c.Unlock()
+	in, ok := c.Debugger().(*interpreter)
+	if !ok {
+		in = &interpreter{
+			world: w, control: c, holders: control.FirstClient,
+			scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
+		}
+		c.SetDebugger(in)
+	}
+	in.budget = max(in.budget, budget)
+	fn(in)
+}
+
+// within limits ctx to a budget, unless that is zero.
+func within(ctx context.Context, budget time.Duration) (context.Context, context.CancelFunc) {
+	if budget == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, budget, fmt.Errorf("this took longer than the %s that the game allows", budget))
+}
+
+// locked calls fn with the world's lock held.
+func (s *session) locked(ctx context.Context, fn func() error) error {
+	if s.options.Budget > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, max(patience, 2*s.options.Budget), errBusy)
+		defer cancel()
+	}
+	if err := s.control.Lock(ctx); err != nil {
+		return err
+	}
+	defer s.control.Unlock()
+	if s.closed {
+		return errClosed
+	}
+	return fn()
+}
+
+// reading calls fn in a transaction that only reads.
+func (s *session) reading(ctx context.Context, fn func(*journal.Tx) error) error {
+	return s.locked(ctx, func() error { return s.control.View(ctx, fn) })
+}
+
+func (s *session) Exec(ctx context.Context, req Request) ([]Result, error) {
+	parsing := &parseState{open: req.open}
+	script, err := parsing.request(req)
+	if err != nil {
+		return nil, clientError(err)
+	}
+	r := newRunner(ctx, s.interpreter)
+	r.session, r.request, r.results = s, req, parsing.warnings
+	if err = r.bind(req.Args); err == nil {
+		err = r.runAll(script)
+	}
+	return r.results, clientError(err)
+}
+
+func (s *session) Status(ctx context.Context) (status Status, err error) {
+	err = s.reading(ctx, func(tx *journal.Tx) error {
+		state := s.control.State()
+		status = Status{
+			Tick: tx.Meta.Tick, MidTick: tx.Meta.Done != "", Paused: state.Paused, ReadOnly: s.options.ReadOnly,
+			Entities: tx.Len(tx.Entities()), Next: state.Next, Version: state.Version,
+			HistoryFrom: s.control.History().Reach(tx.Meta.Clock), Stop: describeStop(tx, state),
+		}
+		return nil
+	})
+	return status, err
+}
+
+func describeStop(tx *journal.Tx, state control.State) *Stop {
+	if state.Stop == nil {
+		return nil
+	}
+	return &Stop{state.Stops, state.Stop.Break, state.Stop.System, refOrZero(tx, state.Stop.Entity), state.Stop.Message}
+}
+
+func (s *session) Close() error {
+	_ = s.control.Lock(context.Background()) // fails only if the context ends
+	defer s.control.Unlock()
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	keep := s.options.HandOver && !s.options.ReadOnly
+	if keep {
+		for name, v := range s.vars.Visible() {
+			s.scope.Let(name, v)
+		}
+		s.inherited.adopt(&s.own)
+	}
+	s.breaks = slices.DeleteFunc(s.breaks, func(b *breakpoint) bool { return b.release(s, keep) })
+	s.watches = slices.DeleteFunc(s.watches, func(w *watch) bool { return w.release(s, keep) })
+	s.control.Detach(s.holder, keep)
+	return nil
+}

@@ -1,0 +1,208 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+type assignment struct {
+	path     *query.Path
+	operator string // "", or that of += -= *= /=
+	value    *query.Program
+}
+
+// write is an assignment worked out for one entity.
+type write struct {
+	*assignment
+	place query.Place
+	v     any
+}
+
+// setter runs a set in two passes: it works out every write from the state
+// before the command, and only then makes them.
+type setter struct {
+	*compiler
+	assignments []*assignment
+	// shared is set if two writes may land in one place. staged then finds the first by its place.
+	shared bool
+	staged map[placeKey]int
+	writes []write
+}
+
+type placeKey struct {
+	entity schema.Entity
+	path   string
+}
+
+func parseSet(p *parser) planner {
+	var paths, values []*syntax.Expr
+	var operators []string
+	for ok := true; ok; ok = p.Comma() {
+		paths = append(paths, p.Expr())
+		if !slices.ContainsFunc([]string{"=", "+=", "-=", "*=", "/="}, p.Peek().Is) {
+			p.Want("= and a value")
+		}
+		operators = append(operators, strings.TrimSuffix(p.Next().Text(), "="))
+		p.More()
+		values = append(values, p.Expr())
+	}
+	where := p.optional("where")
+	return func(c *compiler) (plan, error) {
+		s := &setter{compiler: c}
+		for i := range paths {
+			if err := s.add(paths[i], operators[i], values[i]); err != nil {
+				return nil, err
+			}
+		}
+		cond, err := c.where(where)
+		return func() error { return s.run(cond) }, err
+	}
+}
+
+func (s *setter) add(path *syntax.Expr, operator string, value *syntax.Expr) (err error) {
+	a := &assignment{operator: operator}
+	if a.path, err = s.Path(path, query.WithSelf); err != nil {
+		return err
+	}
+	if a.value, err = s.Value(value, query.WithSelf); err != nil {
+		return err
+	}
+	home := a.path.Home
+	switch {
+	case home != nil && home.IsTag():
+		return path.Errorf("%s is a tag; use add or remove", path.Text())
+	case home != nil:
+		s.Write(home)
+	case a.path.InWorld():
+		s.WritesAny = true
+	}
+	s.edits = s.edits || a.path.InWorld()
+	s.shared = s.shared || !a.path.Own || slices.ContainsFunc(s.assignments, func(other *assignment) bool { return !a.path.Apart(other.path) })
+	s.assignments = append(s.assignments, a)
+	if v, ok := a.value.Constant(); ok && v != nil && operator == "" && home != nil {
+		return checkConstant(a.value, a.path.Type, path.Text())
+	}
+	return nil
+}
+
+func (s *setter) run(cond *query.Program) (err error) {
+	defer func() { s.writes, s.staged = nil, nil }()
+	if s.shared {
+		s.staged = map[placeKey]int{}
+	}
+	var assigned []*journal.Table
+	perEntity := false
+	for _, a := range s.assignments {
+		if perEntity = perEntity || a.path.ReadsSelf() || a.value.ReadsSelf(); a.path.Own {
+			assigned = append(assigned, a.path.Home)
+		}
+	}
+	switch {
+	case cond != nil:
+		err = s.env.Each(cond, s.stage)
+	case perEntity:
+		err = s.env.EachWith(assigned, s.stage)
+	default:
+		err = s.stage(0)
+	}
+	for i := 0; i < len(s.writes) && err == nil; i++ {
+		w := &s.writes[i]
+		t := w.value.Type
+		if w.operator != "" {
+			t = nil
+		}
+		if err = context.Cause(s.ctx); err == nil {
+			err = w.value.Wrap(w.place.Set(w.v, t))
+		}
+	}
+	s.sayChanged()
+	return err
+}
+
+// stage works out the writes of one entity: all of them, or none if it is skipped.
+func (s *setter) stage(e schema.Entity) error {
+	var buffer [4]write
+	mine := buffer[:0]
+	for _, a := range s.assignments {
+		w, skip, err := s.workOut(a)
+		if skip || err != nil {
+			return s.env.Blame(err, e)
+		}
+		mine = append(mine, w)
+	}
+	for _, w := range mine {
+		if err := s.merge(w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *setter) workOut(a *assignment) (w write, skip bool, err error) {
+	w.assignment = a
+	if w.place, err = a.path.Resolve(); err == nil {
+		err = w.place.Present()
+	}
+	if _, absent := errors.AsType[query.Absent](err); absent && a.path.ReadsSelf() {
+		return w, true, nil
+	} else if err != nil {
+		return w, false, a.path.Wrap(err)
+	}
+	if w.place.Table == nil && w.place.Variable == "" {
+		return w, false, a.path.Errorf("%s is a whole entity; set one of its components or fields", a.path.Text())
+	}
+	if w.v, err = a.value.Eval(); err != nil || w.v != nil || a.operator == "" && w.place.Nilable() {
+		return w, false, err
+	}
+	if _, literal := a.value.Constant(); !literal && (a.path.ReadsSelf() || a.value.ReadsSelf()) {
+		return w, true, nil
+	}
+	if a.operator != "" && w.place.Nilable() {
+		return w, false, nil
+	}
+	return w, false, a.value.Errorf("%s cannot be nil", w.place)
+}
+
+// merge adds a write to those staged.
+func (s *setter) merge(w write) (err error) {
+	var earlier *write
+	if s.shared {
+		key := placeKey{w.place.Entity, w.place.Path()}
+		if i, ok := s.staged[key]; ok {
+			earlier = &s.writes[i]
+		} else {
+			s.staged[key] = len(s.writes)
+		}
+	}
+	switch {
+	case w.operator == "" && earlier != nil && (earlier.operator != "" || schema.Compare(earlier.v, w.v) != 0):
+		return w.value.Errorf("%s would be set to both %s and %s", w.place, schema.Brief(s.env.Export(earlier.v)), schema.Brief(s.env.Export(w.v)))
+	case w.operator != "" && earlier != nil:
+		earlier.assignment = w.assignment
+		earlier.v, err = w.accumulate(earlier.v)
+	case w.operator != "":
+		w.v, err = w.accumulate(w.place.Start())
+	}
+	if earlier == nil {
+		s.writes = append(s.writes, w)
+	}
+	return err
+}
+
+func (w write) accumulate(old any) (any, error) {
+	if old == nil || w.v == nil {
+		return nil, nil
+	}
+	v, err := query.Accumulate(w.operator, old, w.v)
+	if err != nil {
+		return nil, w.value.Wrap(schema.At(w.place.String(), err))
+	}
+	return v, nil
+}

@@ -1,0 +1,183 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/internal/textfile"
+	"github.com/ecsctl/ecsctl/world"
+	"github.com/ecsctl/ecsctl/world/save"
+)
+
+// Shell runs commands and scripts on the client's side. It parses a script
+// whole, sends it a command at a time, reads the files of source, and writes
+// those of save.
+type Shell struct {
+	Conn Conn
+	// SavePath is the file that the world came from, if any, and where a bare save writes.
+	SavePath string
+	// MaxRows bounds the rows of a result. 0 is no bound.
+	MaxRows int
+	// DryRun makes save say what it would write.
+	DryRun bool
+}
+
+// Run runs text as typed at the prompt. It gives emit each result as it comes,
+// apart from [Include] and [Snapshot], which it acts on.
+func (s *Shell) Run(ctx context.Context, text string, emit func(Result)) error {
+	return s.run(ctx, Request{Text: text}, nil, emit)
+}
+
+// RunScript runs text as a file with the given name.
+func (s *Shell) RunScript(ctx context.Context, name, text string, emit func(Result)) error {
+	return s.run(ctx, Request{Text: text, File: name, Script: true}, nil, emit)
+}
+
+// RunFile runs the script in a file.
+func (s *Shell) RunFile(ctx context.Context, path string, emit func(Result)) error {
+	src, err := readSource("", path)
+	if err != nil {
+		return err
+	}
+	return s.RunScript(ctx, src.File, src.Text, emit)
+}
+
+// Incomplete reports whether text stops in the middle of a command, so that a
+// prompt should read another line.
+func Incomplete(text string) bool {
+	_, err := (&parseState{open: readSource}).request(Request{Text: text})
+	failure, ok := errors.AsType[*syntax.Error](err)
+	return ok && failure.Incomplete
+}
+
+func readSource(from, path string) (Source, error) {
+	file := path
+	if !filepath.IsAbs(path) {
+		file = filepath.Join(filepath.Dir(from), path)
+	}
+	text, err := textfile.Read(file)
+	return Source{from, path, file, plainLines(string(text))}, err
+}
+
+func plainLines(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+}
+
+// run runs a script from inside the given files.
+func (s *Shell) run(ctx context.Context, script Request, inside []string, emit func(Result)) error {
+	script.Text = plainLines(script.Text)
+	var sources []Source
+	parsing := &parseState{readsFiles: true, files: slices.Clone(inside), open: func(from, path string) (Source, error) {
+		src, err := readSource(from, path)
+		if !slices.Contains(sources, src) {
+			sources = append(sources, src)
+		}
+		return src, err
+	}}
+	statements, err := parsing.request(script)
+	if err != nil {
+		return clientError(err)
+	}
+	for _, w := range parsing.warnings {
+		emit(w)
+	}
+	for _, st := range statements {
+		alone := st.Alone()
+		req := Request{Text: alone.Text, File: alone.File, Line: alone.Line, Script: script.Script, MaxRows: s.MaxRows}
+		if st.includes {
+			req.Sources = sources
+		}
+		results, err := s.Conn.Exec(ctx, req)
+		for _, result := range results {
+			if failure := s.handle(ctx, result, append(inside, script.File), parsing.warnings, emit); failure != nil {
+				err = failure
+				break
+			}
+		}
+		if err != nil {
+			return placeIn(st, err)
+		}
+	}
+	return nil
+}
+
+// placeIn gives an error the place of the statement, or the whole of a line that was sent in part.
+func placeIn(st *statement, err error) error {
+	failure, ok := errors.AsType[*Error](err)
+	if !ok {
+		return clientError(st.Wrap(err))
+	}
+	line, _, _, _ := st.Position()
+	if n := failure.Line - line; failure.File == st.Src.File && n >= 0 && n <= strings.Count(st.Text(), "\n") {
+		failure.Text = strings.Split(st.Src.Text, "\n")[failure.Line-st.Src.Line]
+	}
+	return failure
+}
+
+func (s *Shell) handle(ctx context.Context, result Result, inside []string, said []Result, emit func(Result)) error {
+	switch result := result.(type) {
+	case Include:
+		src, err := readSource(inside[len(inside)-1], result.Path)
+		if err != nil {
+			return err
+		}
+		if slices.Contains(inside, src.File) {
+			return fmt.Errorf("%s sources itself", src.File)
+		}
+		return s.run(ctx, Request{Text: src.Text, File: src.File, Script: true}, inside, emit)
+	case Snapshot:
+		return s.write(result, emit)
+	case Note:
+		if slices.Contains(said, Result(result)) {
+			return nil
+		}
+	}
+	emit(result)
+	return nil
+}
+
+func (s *Shell) write(snapshot Snapshot, emit func(Result)) error {
+	path := snapshot.Path
+	if path == "" {
+		if path = s.SavePath; path == "" {
+			return errors.New("this world did not come from a file; say where to save it")
+		}
+	}
+	if !snapshot.Force {
+		if err := replaceable(path); err != nil {
+			return err
+		}
+	}
+	if s.DryRun {
+		emit(Note{Text: "would save " + path})
+		return nil
+	}
+	err := textfile.Replace(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, snapshot.World)
+		return err
+	})
+	if err == nil {
+		emit(Note{Text: "saved " + path})
+	}
+	return err
+}
+
+// replaceable refuses to overwrite anything but a sound world: a damaged one may be all that is left of a bug.
+func replaceable(path string) error {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && (info.Size() == 0 || !info.Mode().IsRegular()) {
+		return nil
+	}
+	if err := save.LoadFile(world.New(), path); err != nil {
+		return fmt.Errorf("will not overwrite a file that is not a sound world unless forced: %w", err)
+	}
+	return nil
+}

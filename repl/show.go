@@ -1,0 +1,92 @@
+package repl
+
+import (
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+const maxReferrers = 20
+
+func parseShow(p *parser) planner {
+	e := p.Expr()
+	return func(c *compiler) (plan, error) {
+		program, err := c.Value(e, query.NoSelf)
+		if err != nil {
+			return nil, err
+		}
+		c.ReadsAny = true
+		return func() error {
+			if t := program.Component(); t != nil && t.Resource {
+				c.emit(Entity{Components: []Component{c.describe(t, 0)}})
+				return nil
+			}
+			v, err := program.Eval()
+			if err != nil {
+				return err
+			}
+			shown, err := c.entity(program, v)
+			if err != nil {
+				return err
+			}
+			return c.show(shown)
+		}, nil
+	}
+}
+
+func (c *compiler) describe(t *journal.Table, e schema.Entity) Component {
+	v := c.tx().Get(t, e, column.Whole)
+	out := Component{Name: t.Name, Type: c.exportType(t.Type), Value: c.env.Export(v)}
+	if _, err := t.Type.Coerce(v); err != nil {
+		out.Problem = err.Error()
+	}
+	return out
+}
+
+// exportType returns t with the entities in its defaults as Refs.
+func (c *compiler) exportType(t *schema.Type) *schema.Type {
+	if !value.MayRefer(t) {
+		return t
+	}
+	out := *t
+	out.Key, out.Elem, out.Fields = c.exportType(t.Key), c.exportType(t.Elem), slices.Clone(t.Fields)
+	for i, f := range out.Fields {
+		out.Fields[i].Type, out.Fields[i].Default = c.exportType(f.Type), c.env.Export(f.Default)
+	}
+	return &out
+}
+
+func (c *compiler) show(e schema.Entity) error {
+	tx := c.tx()
+	out := Entity{Ref: tx.Ref(e)}
+	for _, t := range tx.Components(e) {
+		out.Components = append(out.Components, c.describe(t, e))
+	}
+	for _, t := range tx.Tables() {
+		if !value.MayRefer(t.Type) {
+			continue
+		}
+		search := func(holder schema.Entity) error {
+			value.Entities(tx.Get(t, holder, column.Whole), func(held schema.Entity, path func() string) {
+				if held != e {
+					return
+				}
+				if out.ReferrerCount++; out.ReferrerCount <= maxReferrers {
+					out.Referrers = append(out.Referrers, Referrer{refOrZero(tx, holder), value.Root(t.Name) + path()})
+				}
+			})
+			return nil
+		}
+		if t.Resource {
+			_ = search(0)
+		} else if err := c.env.EachWith([]*journal.Table{t}, search); err != nil {
+			return err
+		}
+	}
+	c.emit(out)
+	return nil
+}

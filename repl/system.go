@@ -1,0 +1,224 @@
+package repl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// systemSpec is a parsed system command.
+type systemSpec struct {
+	syntax.Span
+	name             syntax.Name
+	reads, writes    []syntax.Name
+	every            journal.Interval
+	always, parallel bool
+	before, after    syntax.Name
+	body             []*statement
+}
+
+// systemSpec reads what follows the word system, which is at start.
+func (p *parser) systemSpec(start syntax.Span) *systemSpec {
+	s := &systemSpec{name: p.Name("a name for the system")}
+	if s.name.Value == "" {
+		p.Fail(s.name.Span, "a name cannot be empty")
+	}
+	for !p.Peek().Is("{") {
+		switch {
+		case p.Clause("reads"):
+			s.reads = append(s.reads, p.nameList("a component")...)
+		case p.Clause("writes"):
+			s.writes = append(s.writes, p.nameList("a component")...)
+		case p.Clause("every"):
+			s.every = p.interval()
+		case p.Clause("always"):
+			s.always = true
+		case p.Clause("parallel"):
+			s.parallel = true
+		case p.Clause("before"):
+			s.before = p.Name("a system")
+		case p.Clause("after"):
+			s.after = p.Name("a system")
+		default:
+			p.Want("{ or one of reads, writes, every, always, parallel, before, after")
+		}
+	}
+	s.body = p.transactionBlock(inSystem)
+	s.Span = p.Since(start)
+	return s
+}
+
+// interval reads a duration: 250ms, 1.5s or 3 ticks.
+func (p *parser) interval() (i journal.Interval) {
+	t := p.Peek()
+	if t.Kind != syntax.Number {
+		p.Want("a duration, such as 250ms, 1.5s or 3 ticks")
+	}
+	var err error
+	if p.Next(); p.Accept("ticks") || p.Accept("tick") {
+		i.Ticks, err = strconv.ParseInt(t.Text(), 10, 64)
+	} else {
+		i.Duration, err = time.ParseDuration(t.Text())
+	}
+	if err != nil || i == (journal.Interval{}) {
+		p.Fail(p.Since(t.Span), "want a duration above zero, such as 250ms, 1.5s or 3 ticks")
+	}
+	return i
+}
+
+func parseSystem(p *parser) planner {
+	spec := p.systemSpec(p.word)
+	return func(c *compiler) (plan, error) { return func() error { return c.defineSystem(spec) }, nil }
+}
+
+func (c *compiler) defineSystem(spec *systemSpec) error {
+	m := &c.tx().Meta
+	at := m.Index(spec.name.Value)
+	if at >= 0 && m.Systems[at].Run != nil {
+		return spec.name.Errorf("%s is the game's own system; disable it, and give yours another name", spec.name.Text())
+	}
+	outer := &schema.Object{}
+	visible := c.env.Scope.Visible()
+	for _, name := range slices.Sorted(maps.Keys(visible)) {
+		outer.Keys, outer.Values = append(outer.Keys, name), append(outer.Values, c.env.Read(visible[name]))
+	}
+	found, err := c.surveySystem(spec, outer)
+	if err != nil {
+		return err
+	}
+	captured := &schema.Object{}
+	for i, name := range outer.Keys {
+		if found.vars[name.(string)] {
+			captured = captured.With(name, outer.Values[i])
+		}
+	}
+	line, _, _, _ := spec.Position()
+	sys := &journal.System{
+		Name: spec.name.Value, Every: spec.every, Always: spec.always, Parallel: spec.parallel,
+		Declared: spec.reads != nil || spec.writes != nil || spec.parallel,
+		Script:   &journal.Script{Source: spec.Text(), Vars: captured, File: cmp.Or(spec.Src.File, "system "+spec.name.Text()), Line: line},
+	}
+	sys.Reads, sys.Writes = found.used.names(c.tx())
+	if spec.reads != nil || spec.writes != nil {
+		reads, writes := found.used.names(nil)
+		sys.Reads, sys.Writes = found.declared.names(nil)
+		for _, name := range slices.Concat(reads, writes) {
+			if !slices.Contains(sys.Writes, name) && (slices.Contains(writes, name) || !slices.Contains(sys.Reads, name)) {
+				c.warn("system %s will fail where it uses %s in a way that it has not declared", spec.name.Text(), names.Quote(name))
+			}
+		}
+	}
+	if c.say("defined system %s", names.Quote(sys.Name)); at >= 0 {
+		c.say("redefined system %s", names.Quote(sys.Name))
+	}
+	return cmp.Or(spec.before, spec.after, spec.name).Wrap(m.Put(sys, spec.before.Value, spec.after.Value))
+}
+
+func (c *compiler) dropSystem(name syntax.Name) error {
+	sys, err := c.system(name)
+	if err != nil {
+		return err
+	}
+	if sys.Run != nil {
+		return fmt.Errorf("%s is the game's own system; disable it instead", names.Quote(sys.Name))
+	}
+	c.tx().Meta.Drop(sys.Name)
+	c.say("dropped system %s", names.Quote(sys.Name))
+	return nil
+}
+
+func parseToggle(on bool, done string) func(*parser) planner {
+	return func(p *parser) planner {
+		systems := p.nameList("a system")
+		return func(c *compiler) (plan, error) {
+			return func() error {
+				var toggled []string
+				for _, name := range systems {
+					sys, err := c.system(name)
+					if err != nil {
+						return err
+					}
+					c.tx().Meta.Enable(sys.Name, on)
+					toggled = append(toggled, names.Quote(sys.Name))
+				}
+				c.say("%s %s", done, strings.Join(toggled, ", "))
+				return nil
+			}, nil
+		}
+	}
+}
+
+// scriptSystem is a script system, ready to run.
+type scriptSystem struct {
+	*systemSpec
+	runner *runner
+}
+
+// load parses a script system from its source, the first time that it is needed.
+func (in *interpreter) load(tx *journal.Tx, script *journal.Script) (*scriptSystem, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if s := in.scripts[script]; s != nil {
+		return s, nil
+	}
+	s := &scriptSystem{runner: newRunner(tx.Context(), in)}
+	_, err := syntax.Parse(&syntax.Source{File: script.File, Line: script.Line, Text: script.Source}, func(sp *syntax.Parser) {
+		sp.Continued = true
+		p := &parser{Parser: sp, parseState: &parseState{}, prompt: true}
+		start := p.Peek()
+		p.Expect("system")
+		s.systemSpec = p.systemSpec(start.Span)
+	})
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(in.scripts, func(old *journal.Script, _ *scriptSystem) bool {
+		return !slices.ContainsFunc(tx.Meta.Systems, func(sys *journal.System) bool { return sys.Script == old })
+	})
+	in.scripts[script] = s
+	return s, nil
+}
+
+// scopeOf returns a scope that holds captured variables.
+func scopeOf(env *query.Env, vars *schema.Object) *query.Scope {
+	scope := query.NewScope(nil)
+	for i, name := range vars.Keys {
+		scope.Let(name.(string), env.NewVar(vars.Values[i], nil))
+	}
+	return scope
+}
+
+// RunScript implements [control.Debugger].
+func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
+	s, err := in.load(tx, sys.Script)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := within(tx.Context(), in.budget)
+	defer cancel()
+	r := s.runner
+	r.ctx, r.results, r.env.Spawned = ctx, nil, query.Var{}
+	err = r.in(tx, func() error {
+		r.env.Scope = scopeOf(&r.env, sys.Script.Vars)
+		return r.runAll(s.body)
+	})
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.audience != nil {
+		if in.audience.results = append(in.audience.results, r.results...); len(in.audience.results) > maxResults {
+			return errors.Join(err, errTooManyResults)
+		}
+	}
+	return err
+}

@@ -1,0 +1,319 @@
+package repl
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+)
+
+// waitPoll is how often wait looks at the world.
+const waitPoll = 5 * time.Millisecond
+
+// directing has fn run afterwards, with the lock held and no transaction open.
+func (r *runner) directing(fn func() error) error {
+	return r.afterwards(func() error { return r.session.locked(r.ctx, fn) })
+}
+
+// moving pauses the world and calls fn to move time, showing what systems print.
+// It reports whether the world stopped at a breakpoint. The caller has the lock.
+func (r *runner) moving(fn func() error) (stopped bool, err error) {
+	r.control.Pause(r.session.holder)
+	stops := r.control.State().Stops
+	r.audience = r
+	err = fn()
+	if r.audience = nil; err != nil || r.control.State().Stops == stops {
+		return false, err
+	}
+	return true, r.view(r.reportStop)
+}
+
+func (r *runner) reportStop() error {
+	if stop := describeStop(r.env.Tx, r.control.State()); stop != nil {
+		r.emit(*stop)
+	} else {
+		r.note("paused %s", r.moment())
+	}
+	return nil
+}
+
+// moment says where the world is in time.
+func (r *runner) moment() string {
+	m := &r.env.Tx.Meta
+	if m.Done == "" {
+		return fmt.Sprintf("at tick %d", m.Tick)
+	}
+	return fmt.Sprintf("in tick %d, after %s", m.Tick+1, names.Quote(m.Done))
+}
+
+func pause(c *compiler) error {
+	c.control.Pause(c.session.holder)
+	c.note("paused %s", c.moment())
+	return nil
+}
+
+func resume(c *compiler) error {
+	c.control.Resume()
+	c.warnUnloaded()
+	c.note("resumed %s", c.moment())
+	return nil
+}
+
+// warnUnloaded names the Go systems that time passes by, in a world opened without its game.
+func (c *compiler) warnUnloaded() {
+	var skipped []string
+	for _, sys := range c.tx().Meta.Systems {
+		if sys.Run == nil && sys.Script == nil && !c.tx().Meta.Disabled[sys.Name] {
+			skipped = append(skipped, names.Quote(sys.Name))
+		}
+	}
+	if skipped != nil {
+		c.warn("Go systems are not loaded, and do not run without the game: %s", strings.Join(skipped, ", "))
+	}
+}
+
+func parseStep(p *parser) planner {
+	var name *syntax.Name
+	if !p.AtEnd() {
+		name = new(p.Name("a system"))
+	}
+	return func(c *compiler) (plan, error) {
+		return func() error {
+			var system string
+			if name == nil {
+				c.warnUnloaded()
+			} else if sys, err := c.system(*name); err == nil {
+				system = sys.Name
+			} else {
+				return err
+			}
+			return c.directing(func() error {
+				_, err := c.moving(func() error { return c.step(system) })
+				return err
+			})
+		}, nil
+	}
+}
+
+func (c *compiler) step(system string) error {
+	e, err := c.control.Step(c.ctx, system)
+	if e == nil || err != nil {
+		return err
+	}
+	return c.view(func() error {
+		c.emit(c.changes(runTitle(e), c.tx().Net(e), c.changeLimit()))
+		return nil
+	})
+}
+
+// maybeExpr reads an expression unless the command ends.
+func (p *parser) maybeExpr() *syntax.Expr {
+	if p.AtEnd() {
+		return nil
+	}
+	return p.Expr()
+}
+
+func parseTick(p *parser) planner {
+	count := p.maybeExpr()
+	return func(c *compiler) (plan, error) {
+		return c.counted(count, 1, func(n int64) error {
+			c.control.Pause(c.session.holder)
+			c.warnUnloaded()
+			return c.afterwards(func() error { return c.tick(n) })
+		})
+	}
+}
+
+// tick lets go of the lock between ticks, so that the game can draw.
+func (c *compiler) tick(n int64) (err error) {
+	stopped := false
+	for ; n > 0 && !stopped && err == nil; n-- {
+		err = c.session.locked(c.ctx, func() (err error) {
+			stopped, err = c.moving(func() error { return c.control.FinishTick(c.ctx) })
+			if c.ticked = nil; !stopped {
+				c.ticked = lastRun(c.control.History())
+			}
+			return err
+		})
+	}
+	if stopped || err != nil || c.quiet > 0 {
+		return err
+	}
+	return c.look(c.reportStop)
+}
+
+func parseWait(p *parser) planner {
+	var limit journal.Interval
+	if !p.AtEnd() {
+		limit = p.interval()
+	}
+	return func(c *compiler) (plan, error) {
+		return func() error {
+			start := c.tx().Meta.Tick
+			return c.afterwards(func() error { return c.wait(limit, start) })
+		}, nil
+	}
+}
+
+func (c *compiler) wait(limit journal.Interval, startTick int64) error {
+	poll := time.NewTicker(waitPoll)
+	defer poll.Stop()
+	for start := time.Now(); ; {
+		paused := false
+		err := c.look(func() error {
+			state := c.control.State()
+			switch paused = state.Paused; {
+			case paused && state.Stop != nil && state.Stop.Err != nil:
+				return state.Stop.Err
+			case paused:
+				return c.reportStop()
+			case limit.Ticks > 0 && c.tx().Meta.Tick-startTick >= limit.Ticks, limit.Duration > 0 && time.Since(start) >= limit.Duration:
+				return fmt.Errorf("the world did not pause within %s", limit)
+			}
+			return nil
+		})
+		if paused || err != nil {
+			return err
+		}
+		select {
+		case <-c.ctx.Done():
+			return context.Cause(c.ctx)
+		case <-poll.C:
+		}
+	}
+}
+
+func parseBack(p *parser) planner {
+	return parseTakeBack(p.maybeExpr(), func(h *journal.History, _ journal.Clock, n int64) (int, error) { return h.Runs(n) })
+}
+
+func parseRewind(p *parser) planner {
+	return parseTakeBack(p.maybeExpr(), (*journal.History).Ticks)
+}
+
+// parseTakeBack plans back or rewind, which differ in how they find the first entry to take back.
+func parseTakeBack(count *syntax.Expr, find func(*journal.History, journal.Clock, int64) (int, error)) planner {
+	return func(c *compiler) (plan, error) {
+		return c.counted(count, 1, func(n int64) error {
+			if n == 0 {
+				return count.Errorf("want a number above 0")
+			}
+			return c.directing(func() error {
+				var first int
+				err := c.view(func() (err error) {
+					first, err = find(c.control.History(), c.tx().Meta.Clock, n)
+					return err
+				})
+				if err != nil {
+					return err
+				}
+				return c.takeBack(first)
+			})
+		})
+	}
+}
+
+func (c *compiler) takeBack(first int) error {
+	runs, edits := 0, 0
+	entries := c.control.History().Entries()[first:]
+	for _, e := range entries {
+		if e.IsRun() {
+			runs++
+		} else if e.Cause == journal.ByUser && len(e.Records) > 0 {
+			edits++
+		}
+	}
+	what := names.Count(runs, "system run")
+	if runs == 1 && entries[0].IsRun() {
+		what = runTitle(entries[0])
+	}
+	if edits > 0 {
+		what += " and " + names.Count(edits, "edit")
+	}
+	if _, err := c.control.TakeBack(c.ctx, first); err != nil {
+		return err
+	}
+	c.control.Pause(c.session.holder)
+	return c.view(func() error {
+		c.note("took back %s; paused %s", what, c.moment())
+		return nil
+	})
+}
+
+// parseSetting parses a command that gives one value to the world's clock.
+func parseSetting(apply func(c *compiler, v any) error) func(*parser) planner {
+	return func(p *parser) planner {
+		e := p.Expr()
+		return func(c *compiler) (plan, error) {
+			program, err := c.Value(e, query.NoSelf)
+			return func() error {
+				v, err := program.Eval()
+				if err != nil {
+					return err
+				}
+				return e.Wrap(apply(c, v))
+			}, err
+		}
+	}
+}
+
+func setRate(c *compiler, v any) error {
+	rate, err := query.Float(v)
+	if err == nil {
+		err = journal.CheckRate(rate)
+	}
+	if err != nil {
+		return err
+	}
+	if c.control.State().Paced {
+		c.warn("the game sets its own pace, so the rate counts only in a saved copy")
+	}
+	c.tx().Meta.Rate = rate
+	c.say("the rate is %v ticks a second", v)
+	return nil
+}
+
+func setSeed(c *compiler, v any) error {
+	seed, err := query.Integer(v)
+	if err == nil {
+		c.tx().Meta.Reseed(seed)
+		c.session.looks = 0
+		c.say("the seed is %d", seed)
+	}
+	return err
+}
+
+var byteUnits = map[string]float64{"b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30}
+
+func parseHistory(p *parser) planner {
+	start := p.Peek()
+	if start.Kind != syntax.Number {
+		p.Want("a size, such as 64MiB")
+	}
+	if p.Next(); p.Peek().Kind == syntax.Word {
+		p.Next()
+	}
+	at := p.Since(start.Span)
+	text := strings.ToLower(at.Text())
+	digits := strings.TrimRight(text, "kmgib ")
+	size, err := strconv.ParseFloat(digits, 64)
+	unit, ok := byteUnits[strings.TrimSpace(text[len(digits):])]
+	if err != nil || !ok || size*unit >= math.MaxInt {
+		p.Fail(at, "want a size, such as 64MiB")
+	}
+	return func(c *compiler) (plan, error) {
+		return func() error {
+			c.control.History().SetLimit(int(size * unit))
+			c.note("history holds up to %s", formatBytes(int(size*unit)))
+			return nil
+		}, nil
+	}
+}

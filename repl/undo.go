@@ -1,0 +1,149 @@
+package repl
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/journal"
+)
+
+// undoBudget bounds one undo list in bytes. It is apart from history, so that a
+// busy game cannot push a user's edits out.
+const undoBudget = 64 << 20
+
+// undoList is a client's edits.
+type undoList struct{ done, undone stack }
+
+type stack struct {
+	edits []*edit
+	bytes int
+}
+
+// edit is a user's transaction, or the undo or redo of one.
+type edit struct {
+	text  string
+	entry *journal.Entry // nil if it was too large to keep
+	// reversed is what this undid or redid, which a rewind past it brings back.
+	reversed *edit
+}
+
+func (e *edit) bytes() (n int) {
+	for ; e != nil && e.entry != nil; e = e.reversed {
+		n += e.entry.Bytes()
+	}
+	return n
+}
+
+// push reports whether e fits. One that does not stays as a marker.
+func (s *stack) push(e *edit) bool {
+	if e.bytes() > undoBudget {
+		e.reversed = nil
+	}
+	if e.bytes() > undoBudget {
+		e.entry = nil
+	}
+	s.edits, s.bytes = append(s.edits, e), s.bytes+e.bytes()
+	for s.bytes > undoBudget {
+		s.bytes -= s.edits[0].bytes()
+		s.edits[0] = nil
+		s.edits = s.edits[1:]
+	}
+	return e.entry != nil
+}
+
+func (s *stack) top() *edit {
+	if len(s.edits) == 0 {
+		return nil
+	}
+	return s.edits[len(s.edits)-1]
+}
+
+func (s *stack) pop() *edit {
+	e := s.top()
+	s.edits[len(s.edits)-1] = nil
+	s.edits, s.bytes = s.edits[:len(s.edits)-1], s.bytes-e.bytes()
+	return e
+}
+
+// push records a new edit, and reports whether it can be undone.
+func (l *undoList) push(e *journal.Entry) bool {
+	l.settle()
+	l.undone = stack{}
+	return l.done.push(&edit{text: e.Name, entry: e})
+}
+
+// adopt takes over the edits of a client that is leaving.
+func (l *undoList) adopt(other *undoList) {
+	if len(other.done.edits)+len(other.undone.edits) > 0 {
+		l.undone = other.undone
+	}
+	for _, e := range other.done.edits {
+		l.done.push(e)
+	}
+}
+
+// settle drops the edits that a rewind has taken back. A system's definition outlasts a rewind.
+func (l *undoList) settle() {
+	rewound := func(s *stack) bool {
+		e := s.top()
+		return e != nil && e.entry != nil && e.entry.Rewound && !e.entry.DefinesSystem()
+	}
+	for rewound(&l.done) || rewound(&l.undone) {
+		from, to := &l.done, &l.undone
+		if rewound(to) {
+			from, to = to, from
+		}
+		if e := from.pop(); e.reversed != nil {
+			to.push(e.reversed)
+		}
+	}
+}
+
+func undo(c *compiler) error {
+	return c.reverse("undo", "undid", func(l *undoList) (from, to *stack) { return &l.done, &l.undone })
+}
+
+func redo(c *compiler) error {
+	return c.reverse("redo", "redid", func(l *undoList) (from, to *stack) { return &l.undone, &l.done })
+}
+
+// reverse takes back the top edit of one stack, the client's own or else a
+// handed-over one, and puts that transaction on the other.
+func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *stack)) error {
+	return c.directing(func() error {
+		c.session.own.settle()
+		c.inherited.settle()
+		from, to := stacks(&c.session.own)
+		if from.top() == nil {
+			from, _ = stacks(&c.inherited)
+		}
+		e := from.top()
+		switch {
+		case e == nil:
+			return errors.New("there is nothing to " + verb)
+		case e.entry == nil:
+			from.pop()
+			return fmt.Errorf("%s was too large to %s; %[2]s again to go on to the edit before it", e.text, verb)
+		}
+		var overtaken []string
+		entry, err := c.control.Edit(c.ctx, journal.Author{Cause: journal.ByUser, Name: verb + " " + e.text}, func(tx *journal.Tx) (err error) {
+			overtaken, err = tx.Undo(e.entry)
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("cannot %s %s: %w", verb, e.text, err)
+		}
+		from.pop()
+		c.note("%s %s", past, e.text)
+		const most = 5
+		if n := len(overtaken); n > most {
+			overtaken = append(overtaken[:most], fmt.Sprintf("and %d more", n-most))
+		}
+		if len(overtaken) > 0 {
+			c.warn("changed since: %s", strings.Join(overtaken, ", "))
+		}
+		to.push(&edit{e.text, entry, &edit{text: e.text, entry: e.entry}})
+		return nil
+	})
+}
