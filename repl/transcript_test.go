@@ -1,0 +1,17 @@
+package repl_test
+
+import (
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world"
+)
+
+func openEmpty(*testing.T) repl.Conn {
+	w := world.New()
+	w.Pause()
+	return repl.Open(w, repl.Options{})
+}
+
+func TestTranscripts(t *testing.T) { transcript.Files(t, "testdata/*.txt", openEmpty) }
