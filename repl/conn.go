@@ -11,9 +11,13 @@ package repl
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 )
+
+// ErrDisconnected is in the error of every call once a connection has lost its game.
+var ErrDisconnected = errors.New("the connection to the game is lost")
 
 // Conn is one client's connection to a world. It owns that client's variables,
 // undo list, breakpoints, watches and pause. Its methods may be called concurrently.
@@ -45,7 +49,7 @@ type Options struct {
 type Request struct {
 	Text string `json:"text"`
 	// Args are variables for this request alone. Pass a user's value here, never as part of Text.
-	Args map[string]any `json:"-"`
+	Args map[string]any `json:"args,omitempty"`
 	// ReadOnly is [Options.ReadOnly] for this request.
 	ReadOnly bool `json:"readOnly,omitzero"`
 	// Skip and MaxRows choose the rows of a find or select to return. MaxRows 0 is all.

@@ -7,34 +7,36 @@ import "github.com/ecsctl/ecsctl/schema"
 type Result interface{ result() }
 
 // Value is the result of print and count.
-type Value struct{ Value any }
+type Value struct {
+	Value any `json:"value"`
+}
 
 // Rows is a table.
 type Rows struct {
-	Columns []string
-	Rows    [][]any
+	Columns []string `json:"columns"`
+	Rows    [][]any  `json:"rows"`
 	// Total is how many rows there are, before the request's Skip and MaxRows.
-	Total int
+	Total int `json:"total"`
 	// Record marks a single row that reads best as a list of names and values.
-	Record bool
+	Record bool `json:"record,omitzero"`
 }
 
 // Entity is the result of show. For a resource, Ref is zero.
 type Entity struct {
-	Ref        schema.Ref
-	Components []Component
+	Ref        schema.Ref  `json:"entity,omitzero"`
+	Components []Component `json:"components"`
 	// Referrers is the first few of ReferrerCount places that hold this entity.
-	Referrers     []Referrer
-	ReferrerCount int
+	Referrers     []Referrer `json:"referrers,omitempty"`
+	ReferrerCount int        `json:"referrerCount,omitzero"`
 }
 
 // Component is one component of an [Entity].
 type Component struct {
-	Name  string
-	Type  *schema.Type
-	Value any
+	Name  string       `json:"name"`
+	Type  *schema.Type `json:"type"`
+	Value any          `json:"value"`
 	// Problem says what is wrong with a value that Go code put outside its type's range.
-	Problem string
+	Problem string `json:"problem,omitzero"`
 }
 
 // Referrer is a place that holds an entity. For a resource, Entity is zero.
@@ -46,20 +48,21 @@ type Referrer struct {
 // Changes is a difference between two states of a world.
 type Changes struct {
 	// Title says what made the changes, and how many entities they touch.
-	Title   string
-	Changes []Change
+	Title   string   `json:"title"`
+	Changes []Change `json:"changes"`
 	// Summary is set if Changes was cut short, and counts them all.
-	Summary string
+	Summary string `json:"summary,omitzero"`
 }
 
 // Change is one difference.
 type Change struct {
 	// Op is set, add or remove, at Path; spawn or despawn, with the components
 	// in New or Old; or name. Between two worlds it can also be define, system or clock.
-	Op       string
-	Entity   schema.Ref // zero for what belongs to the world
-	Path     string
-	Old, New any
+	Op     string     `json:"op"`
+	Entity schema.Ref `json:"entity,omitzero"` // zero for what belongs to the world
+	Path   string     `json:"path,omitzero"`
+	Old    any        `json:"old"`
+	New    any        `json:"new"`
 }
 
 // Stop is a world pausing by itself, at a breakpoint or because a system failed.
