@@ -31,9 +31,10 @@ func lookCommands() []command {
 		example: "print @orc.ai.target.health.hp",
 	}, {
 		name: "show", parse: parseShow,
-		usage:   []string{"show ENTITY", "show RESOURCE"},
+		usage:   []string{"show ENTITY [limit N]", "show RESOURCE"},
 		summary: "show every component of an entity, and who refers to it",
-		details: "A value that Go code has put outside its range is flagged.",
+		details: "It lists 20 referrers unless `limit` says otherwise, and `limit 0` saves the search for them. " +
+			"A value that Go code has put outside its range is flagged.",
 		example: "show @hero",
 	}, {
 		name: "components", parse: listing(listComponents), place: outsideSystems,
@@ -43,6 +44,10 @@ func lookCommands() []command {
 		name: "resources", parse: listing(listResources), place: outsideSystems,
 		usage:   []string{"resources"},
 		summary: "list the resources, with their values",
+	}, {
+		name: "describe", parse: plain(describeSchema), place: outsideSystems,
+		usage:   []string{"describe"},
+		summary: "show every component and resource with its default value",
 	}, {
 		name: "systems", parse: listing(listSystems), place: outsideSystems,
 		usage:   []string{"systems"},

@@ -1,7 +1,6 @@
 package repl
 
 import (
-	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/query"
 	"github.com/ecsctl/ecsctl/internal/syntax"
@@ -68,14 +67,14 @@ func (c *compiler) system(name syntax.Name) (*journal.System, error) {
 func (c *compiler) entity(p *query.Program, v any) (schema.Entity, error) {
 	e, ok := v.(schema.Entity)
 	switch {
+	case !ok && p.Text() == schema.Brief(v):
+		return 0, p.Errorf("want an entity, such as @1, not %s", p.Text())
 	case v == nil:
 		return 0, p.Errorf("%s is nil", p.Text())
 	case !ok:
 		return 0, p.Errorf("want an entity, such as @1, but %s is %s", p.Text(), schema.Brief(c.env.Export(v)))
-	case e&backend.Unmade != 0:
-		return 0, p.Errorf("there is no entity %s", c.tx().IDs().Format(e&^backend.Unmade))
 	}
-	return e, nil
+	return e, p.Wrap(c.env.Exists(e))
 }
 
 // living is entity for one that must be alive.

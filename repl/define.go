@@ -1,7 +1,6 @@
 package repl
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +70,9 @@ func (c *compiler) redefine(old *journal.Table, def *schema.Component, spec fiel
 	m, err := c.migration(old, def, spec, force)
 	if same && (err != nil || len(m.fills) == 0) {
 		// A script that has migrated once can run again, though its from no longer compiles.
-		c.say("%s is unchanged", names.Quote(def.Name))
+		if c.say("%s is unchanged", names.Quote(def.Name)); err != nil {
+			c.warn("from was left out: %s", reason(err))
+		}
 		return nil
 	} else if err != nil {
 		return err
@@ -109,11 +110,11 @@ func parseRename(p *parser) planner {
 		if err == nil {
 			err = changeable(t)
 		}
-		return func() error { return to.Wrap(c.rename(t, field, to.Value)) }, name.Wrap(err)
+		return func() error { return to.Wrap(c.rename(t, name, field, to.Value)) }, name.Wrap(err)
 	}
 }
 
-func (c *compiler) rename(t *journal.Table, field *syntax.Name, to string) error {
+func (c *compiler) rename(t *journal.Table, at syntax.Name, field *syntax.Name, to string) error {
 	def, leaving := *t.Component, t
 	var renamed map[string]string
 	convert := func(_ schema.Entity, v any) (any, error) { return v, nil } // fields are stored by position
@@ -140,7 +141,10 @@ func (c *compiler) rename(t *journal.Table, field *syntax.Name, to string) error
 		return err
 	}
 	broken, err := c.breaking(leaving, func() error { return c.tx().Replace(t, column.NewLayout(&def), renamed, convert) })
-	return errors.Join(err, broken)
+	if broken != nil {
+		return at.Errorf("%w; change the system first", broken)
+	}
+	return err
 }
 
 var droppable = []string{"component", "resource", "system", "break", "watch"}
@@ -185,7 +189,10 @@ func (c *compiler) dropTable(kind, name string, force bool) error {
 		c.say("dropped %s from %s", names.Quote(t.Name), names.Count(n, "entity"))
 	}
 	broken, err := c.breaking(t, func() error { return tx.Drop(t) })
-	if err = errors.Join(err, broken); err == nil && loss != nil && !force {
+	switch {
+	case broken != nil:
+		return fmt.Errorf("%w; change the system first", broken)
+	case err == nil && loss != nil && !force:
 		return fmt.Errorf("%w; add force to drop it all the same", loss)
 	}
 	return err

@@ -44,6 +44,7 @@ func (p *parser) literals(until ...string) (all []literal) {
 
 // parts is compiled literals.
 type parts struct {
+	env      *query.Env
 	tables   []*journal.Table
 	initials []any
 	settings []setting
@@ -59,7 +60,7 @@ type setting struct {
 }
 
 func (c *compiler) parts(literals []literal, self query.Self) (*parts, error) {
-	ps := &parts{}
+	ps := &parts{env: &c.env}
 	for _, l := range literals {
 		t, err := c.component(l.name)
 		if err != nil {
@@ -126,6 +127,9 @@ func checkConstant(p *query.Program, t *schema.Type, path string) (err error) {
 func (ps *parts) eval(values []any) ([]any, error) {
 	for _, s := range ps.settings {
 		v, err := s.Eval()
+		if err == nil {
+			err = s.Wrap(ps.env.Exists(v))
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -34,7 +34,7 @@ type parser struct {
 	*syntax.Parser
 	*parseState
 	file   string
-	prompt bool        // a bare expression is a command
+	prompt bool        // the text was typed, and is not a file
 	word   syntax.Span // of the command being read
 }
 
@@ -126,7 +126,7 @@ func (p *parser) statement() *statement {
 	start := p.Peek()
 	cmd := p.commandAt(start)
 	switch {
-	case cmd == nil && !p.prompt:
+	case cmd == nil && (!p.bare() || start.Is("else")):
 		p.unknownCommand(start)
 	case cmd == nil:
 		cmd = &bareExpression
@@ -146,6 +146,10 @@ func (p *parser) statement() *statement {
 	return &statement{p.Since(start.Span), prepare, cmd, p.included > included}
 }
 
+// bare reports whether an expression alone is a command. A system is kept as
+// source, and must read the same wherever it was written.
+func (p *parser) bare() bool { return p.prompt && p.inside != inSystem }
+
 // commandAt returns the command that t starts, or nil if it starts an expression.
 func (p *parser) commandAt(t syntax.Token) *command {
 	cmd := lookup(t.Text())
@@ -153,7 +157,7 @@ func (p *parser) commandAt(t syntax.Token) *command {
 		return nil
 	}
 	rest := t.Src.Text[t.To:]
-	if p.prompt && (strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "(") && (t.Text() == "count" || t.Text() == "name")) {
+	if p.bare() && (strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "(") && (t.Text() == "count" || t.Text() == "name")) {
 		return nil
 	}
 	return cmd
@@ -164,10 +168,12 @@ func (p *parser) unknownCommand(t syntax.Token) {
 	switch next := p.After(t); {
 	case t.Is("else"):
 		p.Fail(t.Span, "else must follow the block of an if")
+	case slices.ContainsFunc([]string{"where", "group", "having", "order", "limit", "offset", "to", "from"}, t.Is):
+		p.Fail(t.Span, "%s is part of a command, and cannot start one; only in a file does it continue the line before", t.Text())
 	case t.Kind == syntax.Word && (near || next.Kind != syntax.Punct):
 		p.Fail(t.Span, "%w", names.Unknown("command", t.Text(), commandNames()))
 	}
-	p.Fail(t.Span, "want a command; in a script, an expression needs find or print before it, and an assignment set")
+	p.Fail(t.Span, "want a command; in a script or a system, an expression needs find or print before it, and an assignment set")
 }
 
 // target is the entities that a command applies to: an expression, or a condition.

@@ -10,6 +10,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -29,9 +30,11 @@ type runner struct {
 	request Request
 	ctx     context.Context
 	// env has a transaction while a command runs, and all through an atomic block or a system.
-	env   query.Env
-	args  *query.Scope
-	plans map[*statement]prepared
+	env  query.Env
+	args *query.Scope
+	// literals spells the arguments, for the text that history keeps of an edit.
+	literals map[string]string
+	plans    map[*statement]prepared
 
 	results []Result
 	// quiet counts the enclosing blocks that sum up their edits, which unsaid counts.
@@ -56,6 +59,7 @@ func (r *runner) bind(args map[string]any) error {
 	if r.env.Scope = r.args; len(args) == 0 {
 		return nil
 	}
+	r.literals = map[string]string{}
 	return r.look(func() error {
 		for name, arg := range args {
 			v, err := r.importValue(arg)
@@ -63,6 +67,7 @@ func (r *runner) bind(args map[string]any) error {
 				return fmt.Errorf("argument %s: %w", name, err)
 			}
 			r.args.Let(name, r.env.NewVar(v, nil))
+			r.literals[name] = schema.Brief(r.env.Export(v))
 		}
 		return nil
 	})
@@ -141,14 +146,23 @@ func (r *runner) runInside(st *statement) error {
 	return r.start(p)
 }
 
-func (r *runner) runAlone(st *statement) error {
+func (r *runner) runAlone(st *statement) (err error) {
 	outer := r.ctx
 	ctx, cancel := within(outer, r.session.options.Budget)
 	defer func() { r.ctx = outer; cancel() }()
 	r.ctx = ctx
 
+	if st.effect != looks {
+		restore := r.checkpoint()
+		defer func() {
+			if err != nil {
+				restore()
+			}
+		}()
+	}
+
 	var p prepared
-	err := r.view(func() (err error) {
+	err = r.view(func() (err error) {
 		if p, err = r.prepare(st); err != nil || p.edits {
 			return err
 		}
@@ -159,12 +173,10 @@ func (r *runner) runAlone(st *statement) error {
 	}
 
 	r.confirm = nil
-	restore := r.checkpoint()
-	e, err := r.control.Edit(ctx, journal.Author{Cause: journal.ByUser, Name: summarize(st.Text())}, func(tx *journal.Tx) error {
+	e, err := r.control.Edit(ctx, journal.Author{Cause: journal.ByUser, Name: summarize(syntax.Substitute(st.Text(), r.literals))}, func(tx *journal.Tx) error {
 		return r.in(tx, func() error { return r.start(p) })
 	})
 	if err != nil {
-		restore()
 		return err
 	}
 	if r.quiet > 0 {
@@ -178,7 +190,7 @@ func (r *runner) runAlone(st *statement) error {
 	return nil
 }
 
-// checkpoint returns a function that takes back what a failed transaction did outside the world.
+// checkpoint returns a function that takes back what a failed command did outside the world.
 func (r *runner) checkpoint() (restore func()) {
 	s, variables := r.session, r.env.Scope.Checkpoint()
 	spawned, breaks, watches := s.spawned, s.breaks, s.watches
@@ -189,8 +201,9 @@ func (r *runner) checkpoint() (restore func()) {
 }
 
 // summarize returns the text of a command on one short line.
-func summarize(text string) string {
-	const most = 80
+func summarize(text string) string { return shorten(text, 80) }
+
+func shorten(text string, most int) string {
 	line := []rune(strings.Join(strings.Fields(text), " "))
 	if len(line) > most {
 		line = append(line[:most-1], '…')

@@ -88,12 +88,15 @@ func parseLet(p *parser) planner {
 			if err != nil {
 				return err
 			}
+			if err := value.Bound(v); err != nil {
+				return right.Wrap(err)
+			}
 			scope := c.env.Scope
 			if scope == c.args {
 				scope = c.session.vars
 			}
 			scope.Let(name, c.env.NewVar(v, t))
-			return right.Wrap(value.Bound(v))
+			return nil
 		}, err
 	}
 }

@@ -86,10 +86,13 @@ func (s *setter) add(path *syntax.Expr, operator string, value *syntax.Expr) (er
 	s.edits = s.edits || a.path.InWorld()
 	s.shared = s.shared || !a.path.Own || slices.ContainsFunc(s.assignments, func(other *assignment) bool { return !a.path.Apart(other.path) })
 	s.assignments = append(s.assignments, a)
-	if v, ok := a.value.Constant(); ok && v != nil && operator == "" && home != nil {
+	if home == nil {
+		return nil
+	}
+	if v, ok := a.value.Constant(); ok && v != nil && operator == "" {
 		return checkConstant(a.value, a.path.Type, path.Text())
 	}
-	return nil
+	return a.path.Accepts(operator, a.value)
 }
 
 func (s *setter) run(cond *query.Program) (err error) {
@@ -112,6 +115,9 @@ func (s *setter) run(cond *query.Program) (err error) {
 	default:
 		err = s.stage(0)
 	}
+	if err == nil {
+		err = s.overlap()
+	}
 	for i := 0; i < len(s.writes) && err == nil; i++ {
 		w := &s.writes[i]
 		t := w.value.Type
@@ -124,6 +130,20 @@ func (s *setter) run(cond *query.Program) (err error) {
 	}
 	s.sayChanged()
 	return err
+}
+
+// overlap refuses a write inside the place of another, since one of them would be lost.
+func (s *setter) overlap() error {
+	for i := 0; s.shared && len(s.assignments) > 1 && i < len(s.writes); i++ {
+		w := &s.writes[i]
+		for outer := w.place; len(outer.Steps) > 0; {
+			outer = outer.Parent()
+			if _, ok := s.staged[placeKey{outer.Entity, outer.Path()}]; ok {
+				return w.path.Errorf("%s would be set both alone and as part of %s", w.place, outer.Path())
+			}
+		}
+	}
+	return nil
 }
 
 // stage works out the writes of one entity: all of them, or none if it is skipped.

@@ -115,8 +115,9 @@ func placeIn(st *statement, err error) error {
 	if !ok {
 		return clientError(st.Wrap(err))
 	}
-	line, _, _, _ := st.Position()
-	if n := failure.Line - line; failure.File == st.Src.File && n >= 0 && n <= strings.Count(st.Text(), "\n") {
+	sent := st.Alone()
+	lines := strings.Split(sent.Text, "\n")
+	if n := failure.Line - sent.Line; failure.File == sent.File && n >= 0 && n < len(lines) && failure.Text == lines[n] {
 		failure.Text = strings.Split(st.Src.Text, "\n")[failure.Line-st.Src.Line]
 	}
 	return failure

@@ -10,17 +10,17 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-const maxReferrers = 20
+const defaultReferrers = 20
 
 func parseShow(p *parser) planner {
-	e := p.Expr()
+	e, limit := p.Expr(), p.optional("limit")
 	return func(c *compiler) (plan, error) {
 		program, err := c.Value(e, query.NoSelf)
 		if err != nil {
 			return nil, err
 		}
 		c.ReadsAny = true
-		return func() error {
+		return c.counted(limit, defaultReferrers, func(limit int64) error {
 			if t := program.Component(); t != nil && t.Resource {
 				c.emit(Entity{Components: []Component{c.describe(t, 0)}})
 				return nil
@@ -33,8 +33,8 @@ func parseShow(p *parser) planner {
 			if err != nil {
 				return err
 			}
-			return c.show(shown)
-		}, nil
+			return c.show(shown, int(min(limit, maxResults)))
+		})
 	}
 }
 
@@ -45,6 +45,21 @@ func (c *compiler) describe(t *journal.Table, e schema.Entity) Component {
 		out.Problem = err.Error()
 	}
 	return out
+}
+
+// describeSchema gives every component and then every resource, as if one entity had them all with their defaults.
+func describeSchema(c *compiler) error {
+	var components, resources []Component
+	for _, t := range c.tx().Tables() {
+		described := Component{Name: t.Name, Type: c.exportType(t.Type), Value: c.env.Export(t.Initial())}
+		if t.Resource {
+			resources = append(resources, described)
+		} else {
+			components = append(components, described)
+		}
+	}
+	c.emit(Entity{Components: append(components, resources...)})
+	return nil
 }
 
 // exportType returns t with the entities in its defaults as Refs.
@@ -60,14 +75,14 @@ func (c *compiler) exportType(t *schema.Type) *schema.Type {
 	return &out
 }
 
-func (c *compiler) show(e schema.Entity) error {
+func (c *compiler) show(e schema.Entity, maxReferrers int) error {
 	tx := c.tx()
 	out := Entity{Ref: tx.Ref(e)}
 	for _, t := range tx.Components(e) {
 		out.Components = append(out.Components, c.describe(t, e))
 	}
 	for _, t := range tx.Tables() {
-		if !value.MayRefer(t.Type) {
+		if maxReferrers == 0 || !value.MayRefer(t.Type) {
 			continue
 		}
 		search := func(holder schema.Entity) error {

@@ -107,7 +107,7 @@ func (c *compiler) defineSystem(spec *systemSpec) error {
 	sys := &journal.System{
 		Name: spec.name.Value, Every: spec.every, Always: spec.always, Parallel: spec.parallel,
 		Declared: spec.reads != nil || spec.writes != nil || spec.parallel,
-		Script:   &journal.Script{Source: spec.Text(), Vars: captured, File: cmp.Or(spec.Src.File, "system "+spec.name.Text()), Line: line},
+		Script:   &journal.Script{Source: spec.Text(), Vars: captured, File: spec.Src.File, Line: line},
 	}
 	sys.Reads, sys.Writes = found.used.names(c.tx())
 	if spec.reads != nil || spec.writes != nil {
@@ -175,7 +175,7 @@ func (in *interpreter) load(tx *journal.Tx, script *journal.Script) (*scriptSyst
 	s := &scriptSystem{runner: newRunner(tx.Context(), in)}
 	_, err := syntax.Parse(&syntax.Source{File: script.File, Line: script.Line, Text: script.Source}, func(sp *syntax.Parser) {
 		sp.Continued = true
-		p := &parser{Parser: sp, parseState: &parseState{}, prompt: true}
+		p := &parser{Parser: sp, parseState: &parseState{}}
 		start := p.Peek()
 		p.Expect("system")
 		s.systemSpec = p.systemSpec(start.Span)

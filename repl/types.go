@@ -116,7 +116,7 @@ func (p *parser) fieldSpecs(top bool) (fields []fieldSpec) {
 				p.Want(": and a type")
 			}
 			fields = append(fields, p.fieldSpec(name, top))
-			if next := p.Peek(); !p.Accept(",") && !next.Is("}") && next.Kind == syntax.Punct {
+			if next := p.Peek(); !p.Accept(",") && !next.Is("}") && next.Kind != syntax.Newline {
 				p.Want(", or }")
 			}
 		}

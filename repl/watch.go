@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
@@ -83,7 +84,7 @@ func listWatches(c *compiler) Rows {
 					most = s.value
 				}
 			}
-			if len(w.samples)-i <= listedSamples {
+			if len(w.samples)-i <= cmp.Or(max(c.request.MaxRows, 0), listedSamples) {
 				recent = append(recent, s.value)
 			}
 		}

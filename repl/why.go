@@ -40,7 +40,7 @@ func parseWhy(p *parser) planner {
 func author(e *journal.Entry) string {
 	switch e.Cause {
 	case journal.ByUser:
-		return "edit: " + e.Name
+		return "edit: " + shorten(e.Name, 34) // so that a row fits in 80 columns
 	case journal.ByGame:
 		return "the game"
 	}

@@ -77,7 +77,8 @@ func Nearest(typed string, names []string) (string, bool) {
 	if len(want) > longest {
 		return "", false
 	}
-	best, bestCost := "", len(want)/3+2
+	most := max(len(want)/3, 1)
+	best, bestCost := "", most+1
 	for _, name := range names {
 		if len(name) > 4*longest {
 			continue
@@ -85,7 +86,7 @@ func Nearest(typed string, names []string) (string, bool) {
 		have := strings.ToLower(short(name))
 		cost := distance(want, []rune(have))
 		if len(want) > 2 && strings.HasPrefix(have, lower) {
-			cost = min(cost, 2)
+			cost = min(cost, most, 2)
 		}
 		if cost < bestCost && cost < max(len(want), utf8.RuneCountInString(have)) {
 			best, bestCost = name, cost

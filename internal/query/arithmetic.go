@@ -177,19 +177,7 @@ func Accumulate(operator string, old, operand any) (any, error) {
 	case operator == "+":
 		return join(old, operand)
 	case isList:
-		items = slices.Clone(items)
-		for _, other := range others {
-			if i := slices.IndexFunc(items, func(v any) bool { return equal(v, other) }); i >= 0 {
-				items = slices.Delete(items, i, i+1)
-			}
-		}
-		return items, nil
+		return without(items, items, others), nil
 	}
-	o = &schema.Object{Keys: slices.Clone(o.Keys), Values: slices.Clone(o.Values)}
-	for _, key := range others {
-		if i := o.Index(key); i >= 0 {
-			o.Keys, o.Values = slices.Delete(o.Keys, i, i+1), slices.Delete(o.Values, i, i+1)
-		}
-	}
-	return o, nil
+	return &schema.Object{Keys: without(o.Keys, o.Keys, others), Values: without(o.Values, o.Keys, others)}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/expr-lang/expr/ast"
@@ -165,9 +166,12 @@ func bridge(f *builtin.Function) func(*Env, []any) (any, error) {
 	return func(_ *Env, ours []any) (out any, err error) {
 		defer func() {
 			if recover() != nil { // they leave checking to a pass that we do not use
-				out, err = nil, fmt.Errorf("%s cannot take %s", f.Name, schema.Brief(ours))
+				out, err = nil, fmt.Errorf("%s cannot take %s", f.Name, strings.TrimSuffix(schema.Brief(ours)[1:], "]"))
 			}
 		}()
+		if textSize(f.Name, ours) > value.MaxText {
+			return nil, value.ErrTooLarge
+		}
 		args := value.Map(ours, func(leaf any) any {
 			if n, ok := leaf.(int64); ok {
 				return int(n)
@@ -190,6 +194,18 @@ func bridge(f *builtin.Function) func(*Env, []any) (any, error) {
 		out = fromExpr(out)
 		return out, value.Bound(out)
 	}
+}
+
+// textSize returns about how long a text one of expr's functions would build, for
+// those that can multiply the sizes of their arguments, and 0 for the others.
+func textSize(name string, args []any) int {
+	switch {
+	case name == "replace" && len(args) > 2:
+		return strings.Count(args[0].(string), args[1].(string)) * len(args[2].(string))
+	case name == "join" && len(args) > 1:
+		return len(args[0].([]any)) * len(args[1].(string))
+	}
+	return 0
 }
 
 func fromExpr(v any) any {

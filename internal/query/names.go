@@ -103,12 +103,12 @@ func (c *Compiler) unknownName(name string) error {
 	if tx.Named(name) != 0 {
 		return hint("did you mean @%s?", name)
 	}
+	if slices.Contains(FunctionNames(), name) {
+		return hint("to call the function, write %s(…)", name)
+	}
 	all := slices.Concat(tx.TableNames(), slices.Sorted(maps.Keys(c.Env.Scope.Visible())), ValueNames())
 	if near, ok := names.Nearest(name, all); ok {
 		return hint("did you mean %s?", value.Root(near))
-	}
-	if slices.Contains(FunctionNames(), name) {
-		return hint("to call the function, write %s(…)", name)
 	}
 	return fmt.Errorf("%w %s", ErrUnknownName, name)
 }
@@ -137,6 +137,14 @@ func (env *Env) Entity(id string) (schema.Entity, error) {
 		e |= backend.Unmade
 	}
 	return e, err
+}
+
+// Exists refuses v if it is an entity that was never spawned, or whose spawning was taken back.
+func (env *Env) Exists(v any) error {
+	if e, ok := v.(schema.Entity); ok && e&backend.Unmade != 0 {
+		return fmt.Errorf("there is no entity %s", env.Tx.IDs().Format(e&^backend.Unmade))
+	}
+	return nil
 }
 
 // self returns the current entity of a level.

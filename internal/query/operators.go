@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -60,7 +61,7 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 		return c.strict(n, listOf(IntType), rangeOf, left, right)
 	case "contains", "startsWith", "endsWith", "matches":
 		both(aString)
-		return c.strict(n, boolType, textTest(n.Operator), left, right)
+		return c.strict(n, boolType, c.Env.textTest(n.Operator), left, right)
 	case "+":
 		both(aNumber, aString, aList)
 		c.alike(n, left, right)
@@ -215,7 +216,20 @@ func rangeOf(args ...any) (any, error) {
 	return items, nil
 }
 
-func textTest(operator string) native {
+// interruptible is a text that ends early when its context does.
+type interruptible struct {
+	*strings.Reader
+	ctx context.Context
+}
+
+func (r interruptible) ReadRune() (rune, int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, 0, err
+	}
+	return r.Reader.ReadRune()
+}
+
+func (env *Env) textTest(operator string) native {
 	var pattern *regexp.Regexp
 	return func(args ...any) (any, error) {
 		text, err := as[string](args[0], aString)
@@ -238,6 +252,10 @@ func textTest(operator string) native {
 				return nil, err
 			}
 		}
-		return pattern.MatchString(text), nil
+		const short = 256
+		if len(text) <= short {
+			return pattern.MatchString(text), nil
+		}
+		return pattern.MatchReader(interruptible{strings.NewReader(text), env.Ctx}), context.Cause(env.Ctx)
 	}
 }

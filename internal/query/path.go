@@ -61,6 +61,31 @@ func (c *Compiler) Path(e *syntax.Expr, self Self) (*Path, error) {
 	return p, nil
 }
 
+// Wrap places err at p, in a form that outlives the transaction.
+func (p *Path) Wrap(err error) error {
+	if absent, ok := errors.AsType[Absent](err); ok {
+		text := absent.Error()
+		err = Absent{func() string { return text }}
+	}
+	return p.Program.Wrap(err)
+}
+
+// Accepts refuses a value whose type can never go into p, by = if operator is "" and otherwise by += or the like.
+func (p *Path) Accepts(operator string, v *Program) error {
+	want := classOf(p.Type)
+	switch {
+	case operator == "", want == unknown, want == aNumber:
+	case operator == "-" && (want == aList || want == anObject):
+		want = aList
+	case operator != "+" || want != aString && want != aList && want != anObject:
+		return p.Errorf("%s is %s, so %s= does not apply", p.Text(), want, operator)
+	}
+	if got := classOf(v.Type); want != unknown && got != unknown && got != want {
+		return v.Errorf("want %s for %s, but %s is %s", want, p.Text(), v.Text(), got)
+	}
+	return nil
+}
+
 // InWorld reports whether the place may be in the world, and not in a variable.
 func (p *Path) InWorld() bool {
 	class := classOf(p.root.Type)

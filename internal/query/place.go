@@ -25,6 +25,7 @@ type Place struct {
 }
 
 // Absent is the error for a path through a component that an entity lacks, or through a nil or dead reference.
+// Most are only skipped, so it is worded late: by [Path.Wrap], while the transaction is open.
 type Absent struct{ describe func() string }
 
 func (a Absent) Error() string { return a.describe() }
@@ -121,18 +122,32 @@ func (at Place) InWorld() (Place, bool) {
 	return Place{Entity: e, env: at.env}, ok
 }
 
-// Present returns an [Absent] if the place's entity is dead or lacks the component.
+// Present returns an [Absent] if the place's entity is dead or lacks the component,
+// or if the place is inside something that is nil.
 func (at Place) Present() error {
 	tx := at.env.Tx
-	if at.Table == nil || tx.Has(at.Table, at.Entity) {
-		return nil
+	if at.Table != nil && !tx.Has(at.Table, at.Entity) {
+		return Absent{func() string {
+			if err := at.env.Exists(at.Entity); err != nil {
+				return err.Error()
+			} else if !tx.Alive(at.Entity) {
+				return tx.Label(at.Entity) + " is dead"
+			}
+			return tx.Label(at.Entity) + " has no " + names.Quote(at.Table.Name) + "; add it first"
+		}}
 	}
-	return Absent{func() string {
-		if !tx.Alive(at.Entity) {
-			return tx.Label(at.Entity) + " is dead"
+	if len(at.Steps) > 1 {
+		if parent := at.Parent(); parent.Get() == nil {
+			return Absent{func() string { return parent.String() + " is nil" }}
 		}
-		return tx.Label(at.Entity) + " has no " + names.Quote(at.Table.Name) + "; add it first"
-	}}
+	}
+	return nil
+}
+
+// Parent returns the place one step back, without its type.
+func (at Place) Parent() Place {
+	at.Steps, at.Type = at.Steps[:len(at.Steps)-1], nil
+	return at
 }
 
 // top returns the field or variable that holds the place, its type, and the steps from there.
@@ -197,6 +212,8 @@ func (at Place) Set(v any, t *schema.Type) error {
 	switch {
 	case at.readOnly && at.Table != nil:
 		err = errors.New("it is read-only")
+	case at.Table != nil && at.env.Exists(v) != nil:
+		err = at.env.Exists(v)
 	case at.Table != nil && at.Type != nil:
 		v, err = at.Type.Assign(descend(top, steps), v)
 	}

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/schema"
@@ -69,6 +72,13 @@ func (c *Compiler) Select(q *Query) (s *Selection, err error) {
 		}
 		return p
 	}
+	resolve := func(key *syntax.Expr) *syntax.Expr {
+		column := q.resolve(key)
+		if _, numbered := key.Tree.(*ast.IntegerNode); numbered && column == key && err == nil {
+			err = key.Errorf("there is no column %s", key.Text())
+		}
+		return column
+	}
 	defer func() { c.group, c.aliases = nil, nil }()
 	s.where = compile(c.Cond, q.Where, WithSelf)
 	s.limit, s.offset = compile(c.Value, q.Limit, NoSelf), compile(c.Value, q.Offset, NoSelf)
@@ -76,7 +86,7 @@ func (c *Compiler) Select(q *Query) (s *Selection, err error) {
 	group := &grouping{}
 	c.aliases = q.Columns
 	for _, key := range q.GroupBy {
-		key = q.resolve(key)
+		key = resolve(key)
 		group.texts = append(group.texts, squeeze(key.Text()))
 		group.keys = append(group.keys, compile(c.Value, key, WithSelf))
 	}
@@ -89,7 +99,7 @@ func (c *Compiler) Select(q *Query) (s *Selection, err error) {
 	c.aliases = q.Columns
 	s.having = compile(c.Cond, q.Having, WithSelf)
 	for _, key := range q.OrderBy {
-		s.order = append(s.order, compile(c.Value, q.resolve(key.Expr), WithSelf))
+		s.order = append(s.order, compile(c.Value, resolve(key.Expr), WithSelf))
 	}
 	if err != nil {
 		return nil, err
@@ -169,23 +179,13 @@ func (s *Selection) Run(w Window, yield func(e schema.Entity, values []any) erro
 		end = min(end, first+int64(w.Most))
 	}
 
-	var rows []row
-	var seen int64
-	err = s.eachRow(func(r row) (err error) {
-		if seen++; s.order == nil && (seen <= first || seen > end) {
-			return nil
-		}
-		r.keys, err = evalAll(s.order)
-		rows = append(rows, r)
-		return s.env.Blame(err, r.entity)
-	})
+	choose := s.search
+	if w.Most > 0 && s.listsAll() {
+		choose = s.seek
+	}
+	rows, seen, err := choose(first, end)
 	if err != nil {
 		return 0, err
-	}
-	if s.order != nil {
-		slices.SortStableFunc(rows, s.compare)
-		end = min(end, seen)
-		rows = rows[min(first, end):end]
 	}
 	for _, r := range rows {
 		s.enter(r)
@@ -198,6 +198,61 @@ func (s *Selection) Run(w Window, yield func(e schema.Entity, values []any) erro
 		}
 	}
 	return int(min(max(seen-offset, 0), limit)), nil
+}
+
+// search returns the rows from first up to end, and how many there are in all.
+func (s *Selection) search(first, end int64) (rows []row, seen int64, err error) {
+	err = s.eachRow(func(r row) (err error) {
+		if seen++; s.order == nil && (seen <= first || seen > end) {
+			return nil
+		}
+		r.keys, err = evalAll(s.order)
+		rows = append(rows, r)
+		return s.env.Blame(err, r.entity)
+	})
+	if err == nil && s.order != nil {
+		slices.SortStableFunc(rows, s.compare)
+		end = min(end, seen)
+		rows = rows[min(first, end):end]
+	}
+	return rows, seen, err
+}
+
+// listsAll reports whether the rows are all the entities, by id.
+func (s *Selection) listsAll() bool {
+	if s.order != nil || s.group != nil {
+		return false
+	}
+	if s.where != nil {
+		return s.where.term.value == true
+	}
+	return s.columns == nil || len(s.Reads) == 0
+}
+
+var errEnough = errors.New("enough rows")
+
+// seek is search for a selection that lists all. It passes over whole pages by their counts.
+func (s *Selection) seek(first, end int64) (rows []row, total int64, err error) {
+	tx := s.env.Tx
+	var passed int64
+	err = tx.Scan(nil, nil, nil, func(b *backend.Batch) error {
+		if n := int64(b.Rows.Count()); passed+n <= first {
+			passed += n
+			return nil
+		}
+		for slot := range b.Rows.Slots() {
+			if passed++; passed > end {
+				return errEnough
+			} else if passed > first {
+				rows = append(rows, row{entity: column.EntityAt(b.N, slot)})
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return rows, int64(tx.Len(tx.Entities())), err
 }
 
 func (s *Selection) compare(a, b row) int {
@@ -257,32 +312,4 @@ func Count(p *Program, fallback int64) (int64, error) {
 		return 0, p.Errorf("want a whole number from 0 up, got %s", schema.Brief(v))
 	}
 	return min(n, math.MaxInt64/4), nil
-}
-
-// Operands returns the parts of a condition that explain its outcome: what is
-// compared or tested, apart from literals.
-func Operands(e *syntax.Expr) (parts []*syntax.Expr) {
-	const most = 8
-	var visit func(n ast.Node, depth int)
-	visit = func(n ast.Node, depth int) {
-		switch n := n.(type) {
-		case *ast.NilNode, *ast.BoolNode, *ast.IntegerNode, *ast.FloatNode, *ast.StringNode:
-			return
-		case *ast.UnaryNode:
-			visit(n.Node, depth)
-			return
-		case *ast.BinaryNode:
-			if !strings.Contains("+ - * / % ** ^ .. ??", n.Operator) && depth < most {
-				visit(n.Left, depth+1)
-				visit(n.Right, depth+1)
-				return
-			}
-		}
-		part := e.Part(n)
-		if len(parts) < most && !slices.ContainsFunc(parts, func(p *syntax.Expr) bool { return p.Text() == part.Text() }) {
-			parts = append(parts, part)
-		}
-	}
-	visit(e.Tree, 0)
-	return parts
 }

@@ -141,3 +141,24 @@ func (p *Parser) unquote(s Span) string {
 	}
 	return tokens[0].Value
 }
+
+// Substitute returns text with each variable that has a literal replaced by it.
+// That is for people to read, and never to run.
+func Substitute(text string, literals map[string]string) string {
+	if len(literals) == 0 {
+		return text
+	}
+	var out strings.Builder
+	done := 0
+	_, _ = Parse(&Source{Text: text}, func(p *Parser) { // what does not lex stays as it is
+		for last := p.Next(); last.Kind != EOF; last = p.Next() {
+			t := p.Peek()
+			isField := last.Is(".") || (last.Is("{") || last.Is(",")) && p.After(t).Is(":")
+			if literal, ok := literals[t.Text()]; ok && t.Kind == Word && !isField {
+				out.WriteString(text[done:t.From] + literal)
+				done = t.To
+			}
+		}
+	})
+	return out.String() + text[done:]
+}

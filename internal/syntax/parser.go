@@ -29,6 +29,7 @@ type Parser struct {
 // Parse calls read with a parser for src.
 func Parse(src *Source, read func(*Parser)) (warnings []*Error, err error) {
 	p := &Parser{src: src}
+	src.index()
 	defer func() {
 		if r := recover(); r != nil {
 			failure, ok := r.(*Error)
@@ -178,9 +179,12 @@ func (p *Parser) End() {
 	if p.AtEnd() {
 		return
 	}
-	if t := p.Peek(); t.Is("=") {
+	switch t := p.Peek(); {
+	case t.Is("="):
 		p.Fail(t.Span, "unexpected =; compare with ==, and assign with set")
-	} else {
+	case t.Is("{") && t.From == p.pos:
+		p.Fail(t.Span, "unexpected {; a component such as health{hp: 3} belongs only in spawn, ensure and add")
+	default:
 		p.Fail(t.Span, "unexpected %s", t.Text())
 	}
 }

@@ -6,6 +6,7 @@ package syntax
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -15,6 +16,17 @@ type Source struct {
 	File string
 	Line int // the number of its first line
 	Text string
+
+	starts []int // of its lines
+}
+
+func (s *Source) index() {
+	s.starts = []int{0}
+	for line := range strings.Lines(s.Text) {
+		if strings.HasSuffix(line, "\n") {
+			s.starts = append(s.starts, s.starts[len(s.starts)-1]+len(line))
+		}
+	}
 }
 
 // Span is a part of a source, in bytes.
@@ -30,9 +42,10 @@ func (s Span) Text() string { return s.Src.Text[s.From:s.To] }
 // covers. Column, which counts from 1, and length are in characters.
 func (s Span) Position() (line, column, length int, text string) {
 	all := s.Src.Text
-	start := strings.LastIndexByte(all[:s.From], '\n') + 1
+	next, _ := slices.BinarySearch(s.Src.starts, s.From+1)
+	start := s.Src.starts[next-1]
 	text, _, _ = strings.Cut(all[start:], "\n")
-	line = s.Src.Line + strings.Count(all[:start], "\n")
+	line = s.Src.Line + next - 1
 	length = utf8.RuneCountInString(all[s.From:min(s.To, start+len(text))])
 	return line, utf8.RuneCountInString(all[start:s.From]) + 1, max(length, 1), text
 }
@@ -40,7 +53,7 @@ func (s Span) Position() (line, column, length int, text string) {
 // Alone returns the text of s as a source of its own, in which positions stay the same.
 func (s Span) Alone() Source {
 	line, column, _, _ := s.Position()
-	return Source{s.Src.File, line, strings.Repeat(" ", column-1) + s.Text()}
+	return Source{File: s.Src.File, Line: line, Text: strings.Repeat(" ", column-1) + s.Text()}
 }
 
 // Error is an error at a place in a source.
