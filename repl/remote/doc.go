@@ -1,0 +1,14 @@
+// Package remote serves a world to ecsctl from inside a game, and finds and
+// dials games that do.
+//
+//	srv, err := remote.Serve(w, "dungeon") // now `ecsctl attach dungeon` works
+//	if err != nil {
+//		return err
+//	}
+//	defer srv.Close()
+//
+// The game listens on a Unix socket in a directory that only its user can enter.
+// TCP is opt-in and needs a token. Requests are read, parsed and answered on
+// the server's goroutines; the world is locked only while a command runs, and
+// for no longer than the [Budget]. docs/remote.md has the protocol and its limits.
+package remote
