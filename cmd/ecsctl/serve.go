@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ecsctl/ecsctl/repl/remote"
+)
+
+const tokenVariable = "ECSCTL_TOKEN"
+
+func newServe() *cobra.Command {
+	var (
+		name, listen     string
+		paused, readOnly bool
+		budget           time.Duration
+	)
+	cmd := &cobra.Command{
+		Use:               "serve TARGET --name NAME",
+		Short:             "Run a world with no screen, for others to attach",
+		Long:              "Run a world file, script or demo with no screen until interrupted. It writes no file; a client can save.",
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeTargets(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			t, err := openBuilt(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			defer t.close()
+			if t.world == nil {
+				return fmt.Errorf("%s is not a world file, a script or a demo", args[0])
+			}
+			options := []remote.Option{remote.Budget(budget)}
+			if readOnly {
+				options = append(options, remote.ReadOnly())
+			}
+			token := cmp.Or(os.Getenv(tokenVariable), rand.Text())
+			if listen != "" {
+				options = append(options, remote.Listen(listen, token))
+			}
+			if !paused {
+				t.world.Resume()
+			}
+			srv, err := remote.Serve(t.world, name, options...)
+			if err != nil {
+				return err
+			}
+			stop := drive(t.world, true, func(err error) { report(cmd.ErrOrStderr(), err) })
+			cmd.PrintErrf("serving; attach with: ecsctl attach %s\n", name)
+			if listen != "" && token == os.Getenv(tokenVariable) {
+				cmd.PrintErrf("or, with %s set: ecsctl attach %s\n", tokenVariable, srv.URL())
+			} else if listen != "" {
+				cmd.PrintErrf("or: %s=%s ecsctl attach %s\n", tokenVariable, token, srv.URL())
+			}
+			<-cmd.Context().Done()
+			stop()
+			return failure(srv.Close())
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&name, "name", "", "the `NAME` to attach by")
+	flags.BoolVar(&paused, "paused", false, "start paused")
+	flags.StringVar(&listen, "listen", "", "also serve on `HOST:PORT`, with the token in "+tokenVariable+" or a new one")
+	flags.DurationVar(&budget, "budget", 10*time.Second, "the longest that one command may take; 0 is no limit")
+	readOnlyFlag(cmd, &readOnly)
+	_ = cmd.MarkFlagRequired("name") // it exists
+	return cmd
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ecsctl/ecsctl/internal/textfile"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/repl/remote"
+	"github.com/ecsctl/ecsctl/world"
+	"github.com/ecsctl/ecsctl/world/feed"
+	"github.com/ecsctl/ecsctl/world/save"
+)
+
+func newTail() *cobra.Command {
+	var startPath string
+	cmd := &cobra.Command{
+		Use:   "tail TARGET",
+		Short: "Print changes as they are committed, one JSON object a line",
+		Long: "Print changes as they are committed, one JSON object a line, until interrupted or\n" +
+			"the game ends. A world that ecsctl opens itself is set running.\n\n" + targetHelp,
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeTargets(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			t, err := openBuilt(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			defer t.close()
+			var start bytes.Buffer
+			var wanted io.Writer
+			if startPath != "" {
+				if _, err := os.Stat(startPath); err == nil && save.LoadFile(world.New(), startPath) != nil {
+					return fmt.Errorf("will not overwrite %s, which is not a sound world", startPath)
+				}
+				wanted = &start
+			}
+			next, err := t.follow(ctx, wanted, func(err error) { report(cmd.ErrOrStderr(), err) })
+			if err == nil && startPath != "" {
+				err = textfile.Replace(startPath, func(out io.Writer) error { _, err := start.WriteTo(out); return err })
+			}
+			if err != nil {
+				return err
+			}
+			for err == nil {
+				var event []byte
+				if event, err = next(); err == nil {
+					_, err = cmd.OutOrStdout().Write(append(event, '\n'))
+				}
+			}
+			if errors.Is(err, io.EOF) || ctx.Err() != nil {
+				return nil
+			}
+			return failure(err)
+		},
+	}
+	cmd.Flags().StringVar(&startPath, "save", "", "first write the world that the changes begin from to `FILE`")
+	readOnlyFlag(cmd, new(bool)) // it always is
+	return cmd
+}
+
+// follow starts a feed, which lasts until the target is closed.
+func (t *target) follow(ctx context.Context, start io.Writer, report func(error)) (next func() ([]byte, error), err error) {
+	if t.world == nil {
+		f, err := remote.Follow(ctx, t.name, start)
+		if err != nil {
+			return nil, err
+		}
+		t.stops = append(t.stops, f.Close)
+		return f.Next, nil
+	}
+	f, err := feed.Follow(t.world, start)
+	if err != nil {
+		return nil, err
+	}
+	repl.Install(t.world, 0)
+	t.world.Resume()
+	t.stops = append(t.stops, f.Close, drive(t.world, true, report))
+	return func() ([]byte, error) { return f.Next(ctx) }, nil
+}
