@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/names"
 )
@@ -34,10 +35,32 @@ func (f Field) Migrate(from *Type, v any) (out any, loss error) {
 		return v, nil // Go code put it out of range, and the range has not changed
 	case err != nil:
 		return f.Initial(), err
-	case from.Kind != KindAny && Compare(out, v) != 0, rank(v) == rank(0.0) && Compare(out, v) != 0:
+	case !keeps(out, v):
 		return out, fmt.Errorf("%s would become %s", Brief(v), Brief(out))
 	}
 	return out, nil
+}
+
+// keeps reports whether out, the result of coercing v, has all that v has.
+func keeps(out, v any) bool {
+	switch v := v.(type) {
+	case []any:
+		items, _ := out.([]any)
+		return slices.EqualFunc(items, v, keeps)
+	case *Object:
+		o, ok := out.(*Object)
+		if !ok || o == v {
+			return ok
+		}
+		o = o.Sorted()
+		for i, key := range v.Keys {
+			if at, found := slices.BinarySearchFunc(o.Keys, key, Compare); !found || !keeps(o.Values[at], v.Values[i]) {
+				return false
+			}
+		}
+		return true
+	}
+	return Compare(out, v) == 0
 }
 
 func migrateStruct(from, to *Type, v *Object) (any, error) {

@@ -40,10 +40,10 @@ func (Sequential) Format(e schema.Entity) string {
 func (Sequential) Parse(text string) (schema.Entity, bool) {
 	digits, ok := strings.CutPrefix(text, "@")
 	digits, unmade := strings.CutSuffix(digits, "x")
-	n, err := strconv.ParseUint(digits, 10, 62)
+	n, err := strconv.ParseUint(digits, 10, 63)
 	e := schema.Entity(n)
 	if unmade {
 		e |= Unmade
 	}
-	return e, ok && err == nil && n > 0
+	return e, ok && err == nil && e != 0
 }
