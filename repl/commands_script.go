@@ -41,6 +41,7 @@ func scriptCommands() []command {
 		usage:   []string{"source FILE"},
 		summary: "run a script",
 		details: "FILE is relative to the script that names it. It is quoted, a bare word or, outside blocks, `(E)`.",
+		example: "source traps.ecs",
 	}, {
 		name: "save", parse: parseSave, place: topLevel, takes: aFile,
 		usage:   []string{"save [FILE [force]]"},

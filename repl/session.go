@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -120,7 +121,12 @@ func (s *session) reading(ctx context.Context, fn func(*journal.Tx) error) error
 	return s.locked(ctx, func() error { return s.control.View(ctx, fn) })
 }
 
-func (s *session) Exec(ctx context.Context, req Request) ([]Result, error) {
+func (s *session) Exec(ctx context.Context, req Request) (results []Result, err error) {
+	defer func() { // by now the transaction is rolled back and the lock is free
+		if r := recover(); r != nil {
+			err = fmt.Errorf("a bug in ecsctl stopped this command: %v\n%s", r, debug.Stack())
+		}
+	}()
 	parsing := &parseState{open: req.open}
 	script, err := parsing.request(req)
 	if err != nil {

@@ -103,11 +103,14 @@ func (c *compiler) defineSystem(spec *systemSpec) error {
 			captured = captured.With(name, outer.Values[i])
 		}
 	}
-	line, _, _, _ := spec.Position()
+	src := spec.Alone()
+	if src.File == "" {
+		src.Text = spec.Text() // with no file to look in, its column is of no use
+	}
 	sys := &journal.System{
 		Name: spec.name.Value, Every: spec.every, Always: spec.always, Parallel: spec.parallel,
 		Declared: spec.reads != nil || spec.writes != nil || spec.parallel,
-		Script:   &journal.Script{Source: spec.Text(), Vars: captured, File: spec.Src.File, Line: line},
+		Script:   &journal.Script{Source: src.Text, Vars: captured, File: src.File, Line: src.Line},
 	}
 	sys.Reads, sys.Writes = found.used.names(c.tx())
 	if spec.reads != nil || spec.writes != nil {

@@ -174,9 +174,9 @@ func (s *Selection) Run(w Window, yield func(e schema.Entity, values []any) erro
 	if err != nil {
 		return 0, err
 	}
-	first, end := offset+int64(w.Skip), offset+limit
+	first, end := offset+min(int64(w.Skip), limit), offset+limit
 	if w.Most > 0 {
-		end = min(end, first+int64(w.Most))
+		end = min(end, first+min(int64(w.Most), limit))
 	}
 
 	choose := s.search

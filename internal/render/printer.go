@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/ecsctl/ecsctl/internal/codec"
 	"github.com/ecsctl/ecsctl/repl"
@@ -93,7 +95,17 @@ func tabulate(result repl.Result) (columns []string, rows [][]any) {
 	return []string{"text"}, [][]any{{Text(result)}}
 }
 
-func appendJSON(dst []byte, v any) []byte { return codec.Encoder{Plain: true}.Append(dst, nil, v) }
+// appendJSON also escapes the marks that would reorder a line on a terminal.
+func appendJSON(dst []byte, v any) []byte {
+	for _, r := range string(codec.Encoder{Plain: true}.Append(nil, nil, v)) {
+		if r >= utf8.RuneSelf && unicode.Is(unicode.Bidi_Control, r) {
+			dst = fmt.Appendf(dst, `\u%04x`, r)
+		} else {
+			dst = utf8.AppendRune(dst, r)
+		}
+	}
+	return dst
+}
 
 func asJSON(columns []string, rows [][]any) string {
 	keys := make([]any, len(columns))
