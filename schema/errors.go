@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -13,7 +14,14 @@ type Error struct {
 	Err  error
 }
 
-func (e *Error) Error() string { return strings.TrimPrefix(e.Path, ".") + ": " + e.Err.Error() }
+func (e *Error) Error() string {
+	const end = 60
+	path := []rune(strings.TrimPrefix(e.Path, "."))
+	if len(path) > 2*end {
+		path = slices.Concat(path[:end], []rune{'…'}, path[len(path)-end:])
+	}
+	return string(path) + ": " + e.Err.Error()
+}
 
 // Unwrap returns the reason.
 func (e *Error) Unwrap() error { return e.Err }

@@ -47,6 +47,14 @@ func (tx *Tx) Entities(filters ...Filter) iter.Seq[Entity] {
 	}
 }
 
+// Count returns how many entities pass every filter.
+func (tx *Tx) Count(filters ...Filter) (n int) {
+	for c := newCursor(tx, filters, tx.j.Entities()); c.nextPage(); {
+		n += c.rows.Count()
+	}
+	return n
+}
+
 // Each yields the entities that have the component and pass the filters, with a copy of it.
 func (c Component[T]) Each(tx *Tx, filters ...Filter) iter.Seq2[Entity, T] {
 	return func(yield func(Entity, T) bool) {
@@ -107,7 +115,9 @@ type cursor struct {
 }
 
 func newCursor(tx *Tx, filters []Filter, needs ...*journal.Table) *cursor {
-	return &cursor{tx: tx.j, needs: needs, filters: filters, horizon: tx.j.Horizon()}
+	c := &cursor{tx: tx.j, needs: needs, filters: filters, horizon: tx.j.Horizon()}
+	c.match() // an undeclared component is an error even while no entity would match
+	return c
 }
 
 func (c *cursor) entity() Entity { return column.EntityAt(c.n, c.slot) }

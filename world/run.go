@@ -49,6 +49,9 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 	for i := range runs {
 		r := &runs[i]
 		if r == failed {
+			for _, dropped := range runs[i:] {
+				dropped.tx.Close()
+			}
 			break
 		}
 		if len(runs) > 1 {

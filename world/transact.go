@@ -17,15 +17,19 @@ const (
 
 type follower struct{ deliver func(*journal.Entry) bool }
 
-// mode returns what a transaction must record for those who are listening.
-func (w *World) mode() journal.Mode {
+func (w *World) historyOn() bool {
 	if !w.lastClient.IsZero() && time.Since(w.lastClient) > historyLinger {
 		w.lastClient = time.Time{}
 	}
+	return w.keepHistory || w.clients > 0 || !w.lastClient.IsZero() || w.debugger != nil && w.debugger.Breaking()
+}
+
+// mode returns what a transaction must record for those who are listening.
+func (w *World) mode() journal.Mode {
 	switch {
 	case len(w.followers) > 0:
 		return journal.RecordBoth
-	case w.keepHistory, w.clients > 0, !w.lastClient.IsZero(), w.debugger != nil && w.debugger.Breaking():
+	case w.historyOn():
 		return journal.RecordOld
 	}
 	return journal.Unrecorded
@@ -90,7 +94,7 @@ func (w *World) record(ctx context.Context, e *journal.Entry) {
 	w.version++
 	idle := w.Paused() && (e.Cause == journal.ByAlways || e.Cause == journal.ByGame) && e.Redefines() == ""
 	switch {
-	case unrecorded:
+	case !w.historyOn():
 		w.history.Clear()
 	case e.Cause == journal.ByRewind:
 	case idle:

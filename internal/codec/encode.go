@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
@@ -93,24 +94,34 @@ func AppendString(dst []byte, s string) []byte {
 	return appendQuoted(dst, s)
 }
 
-// appendQuoted also escapes the controls that JSON allows raw and terminals obey.
 func appendQuoted(dst []byte, s string) []byte {
-	isControl := func(r rune) bool { return r >= 0x7f && r <= 0x9f }
 	start := len(dst)
 	dst, _ = jsontext.AppendQuote(dst, s) // invalid bytes become U+FFFD
-	if !strings.ContainsFunc(s, isControl) {
-		return dst
+	return escapeControls(dst, start)
+}
+
+// Marshal returns the JSON of a struct, with its text escaped as that of a value is.
+func Marshal(v any) ([]byte, error) {
+	text, err := json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return escapeControls(text, 0), err
+}
+
+// escapeControls escapes, from start on, the controls that JSON allows raw and terminals obey.
+func escapeControls(text []byte, start int) []byte {
+	isControl := func(r rune) bool { return r >= 0x7f && r <= 0x9f }
+	if !bytes.ContainsFunc(text[start:], isControl) {
+		return text
 	}
-	quoted := string(dst[start:])
-	dst = dst[:start]
-	for _, r := range quoted {
+	rest := string(text[start:])
+	text = text[:start]
+	for _, r := range rest {
 		if isControl(r) {
-			dst = strconv.AppendInt(append(dst, `\u00`...), int64(r), 16)
+			text = strconv.AppendInt(append(text, `\u00`...), int64(r), 16)
 		} else {
-			dst = utf8.AppendRune(dst, r)
+			text = utf8.AppendRune(text, r)
 		}
 	}
-	return dst
+	return text
 }
 
 func appendText(dst []byte, tagged bool, tag, text string) []byte {

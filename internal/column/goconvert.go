@@ -145,11 +145,21 @@ func toGo(t *schema.Type, v reflect.Value, value any) {
 			toGo(t.Fields[i].Type, field(v, &t.Fields[i]), member)
 		}
 	case schema.KindOpaque:
-		if held := reflect.ValueOf(value.(schema.Opaque).Value); held.IsValid() && held.Type().AssignableTo(v.Type()) {
-			v.Set(held)
-		}
+		opaqueToGo(v, value.(schema.Opaque))
 	default:
 		v.Set(reflect.ValueOf(value).Convert(v.Type()))
+	}
+}
+
+// opaqueToGo leaves v alone if o came from a file, unless its text says it all.
+func opaqueToGo(v reflect.Value, o schema.Opaque) {
+	if o.Value == nil && v.Type() == reflect.TypeFor[time.Time]() {
+		if moment, err := time.Parse(time.RFC3339Nano, o.Text); err == nil {
+			o.Value = moment
+		}
+	}
+	if held := reflect.ValueOf(o.Value); held.IsValid() && held.Type().AssignableTo(v.Type()) {
+		v.Set(held)
 	}
 }
 

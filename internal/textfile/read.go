@@ -32,7 +32,10 @@ func Read(path string) ([]byte, error) {
 func Decode(data []byte) ([]byte, error) {
 	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
 		var err error
-		if data, err = inflate(data); err != nil {
+		switch data, err = inflate(data); {
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return nil, errors.New("the file is cut short")
+		case err != nil:
 			return nil, fmt.Errorf("bad gzip data: %w", err)
 		}
 	}

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"crypto/rand"
 	"errors"
@@ -29,8 +30,8 @@ func Replace(path string, write func(io.Writer) error) error {
 
 func replace(path string, write func(io.Writer) error) (err error) {
 	zipped := strings.HasSuffix(strings.ToLower(path), ".gz")
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+	if path, err = resolve(path); err != nil {
+		return err
 	}
 	old, statErr := os.Stat(path)
 	if statErr == nil && !old.Mode().IsRegular() {
@@ -66,6 +67,29 @@ func replace(path string, write func(io.Writer) error) (err error) {
 		_ = d.Close()
 	}
 	return nil
+}
+
+// resolve follows symbolic links, even to a file that does not exist yet.
+func resolve(path string) (string, error) {
+	const mostLinks = 40
+	for range mostLinks {
+		dir, name := filepath.Split(path)
+		dir, err := filepath.EvalSymlinks(cmp.Or(dir, "."))
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(dir, name)
+		if info, err := os.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink == 0 {
+			return path, nil
+		}
+		if path, err = os.Readlink(path); err != nil {
+			return "", err
+		}
+		if !filepath.IsAbs(path) {
+			path = dir + string(filepath.Separator) + path // Join would drop a ".." after a link
+		}
+	}
+	return "", errors.New("it is a loop of symbolic links")
 }
 
 func fill(f io.Writer, zipped bool, write func(io.Writer) error) error {

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
@@ -67,19 +66,21 @@ func encode(ids backend.IDs, told *journal.Meta, e *journal.Entry) ([]byte, erro
 			}
 		}
 	}
+	var namings []change // last, so that they follow the spawn of what they name
 	for _, r := range e.Records {
 		switch r := r.(type) {
 		case journal.Patches:
 			ev.addPatches(ids, r)
 		case journal.Naming:
-			ev.Changes = append(ev.Changes, change{
+			namings = append(namings, change{
 				Op: opName, Entity: ids.Format(r.Entity), Old: codec.AppendString(nil, r.Old), New: codec.AppendString(nil, r.New),
 			})
 		case *journal.Redefinition:
 			ev.addRedefinition(ids, r)
 		}
 	}
-	return json.Marshal(ev, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+	ev.Changes = append(ev.Changes, namings...)
+	return codec.Marshal(ev)
 }
 
 // addPatches lists despawns last, after the removal of their components.

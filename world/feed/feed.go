@@ -9,7 +9,7 @@
 //	}
 //
 // [Replay] applies the events to a copy of the world that they began from, and
-// gives the same world. docs/debugging.md describes an event.
+// gives the same world. docs/feed.md describes an event.
 package feed
 
 import (

@@ -42,13 +42,17 @@ func Replay(w *world.World, data []byte) error {
 }
 
 func (ev *event) apply(tx *journal.Tx) error {
+	next, err := codec.ParseID(tx.IDs(), ev.Clock.NextID)
+	if err != nil {
+		return fmt.Errorf("nextId: %w", err)
+	}
 	for i, c := range ev.Changes {
-		if err := c.apply(tx); err != nil {
+		if err := journal.Catch(func() error { return c.apply(tx, next) }); err != nil {
 			return fmt.Errorf("change %d of the event: %w", i+1, err)
 		}
 	}
 	if ev.Systems != nil {
-		if err := format.ApplySystems(tx.IDs(), &tx.Meta, ev.Systems); err != nil {
+		if _, err := format.ApplySystems(tx.IDs(), &tx.Meta, ev.Systems); err != nil {
 			return err
 		}
 	}
@@ -58,7 +62,7 @@ func (ev *event) apply(tx *journal.Tx) error {
 	return ev.Clock.Apply(tx.IDs(), &tx.Meta)
 }
 
-func (c *change) apply(tx *journal.Tx) (err error) {
+func (c *change) apply(tx *journal.Tx, next schema.Entity) (err error) {
 	var e schema.Entity
 	if c.Op != opDefine && c.Op != opDrop && !c.Resource {
 		if e, err = codec.ParseID(tx.IDs(), c.Entity); err != nil {
@@ -72,6 +76,12 @@ func (c *change) apply(tx *journal.Tx) (err error) {
 			return err
 		}
 		return tx.Define(column.NewLayout(def))
+	case c.Op == opSpawn && tx.Alive(e):
+		return fmt.Errorf("%s exists already", c.Entity)
+	case c.Op == opSpawn && e >= next:
+		return fmt.Errorf("%s is not below the event's nextId", c.Entity)
+	case c.Op == opDespawn && !tx.Alive(e):
+		return fmt.Errorf("%s does not exist", c.Entity)
 	case c.Op == opSpawn && e != 0:
 		tx.Revive(e)
 		return nil

@@ -152,7 +152,8 @@ func (s System) definition(ids backend.IDs) (*journal.System, error) {
 
 // ApplySystems makes the given systems those of m. The game's own Go systems stay,
 // in their order, and take their toggles and timers from their namesakes.
-func ApplySystems(ids backend.IDs, m *journal.Meta, systems []System) error {
+// On an error, it returns the index of the system at fault.
+func ApplySystems(ids backend.IDs, m *journal.Meta, systems []System) (int, error) {
 	for _, sys := range m.Systems {
 		if sys.Run == nil {
 			m.Drop(sys.Name)
@@ -162,19 +163,22 @@ func ApplySystems(ids backend.IDs, m *journal.Meta, systems []System) error {
 	for i, s := range systems {
 		sys, err := s.definition(ids)
 		if err != nil {
-			return err
+			return i, err
 		}
 		if slices.ContainsFunc(systems[:i], func(other System) bool { return other.Name == s.Name }) {
-			return fmt.Errorf("system %s is listed twice", names.Quote(s.Name))
+			return i, fmt.Errorf("system %s is listed twice", names.Quote(s.Name))
 		}
-		if at := m.Index(s.Name); at >= 0 {
+		switch at := m.Index(s.Name); {
+		case at >= 0 && sys.Script != nil:
+			return i, fmt.Errorf("the script system %s has the name of one of the game's systems", names.Quote(s.Name))
+		case at >= 0:
 			previous = at
-		} else {
+		default:
 			previous++
 			m.Systems = slices.Insert(slices.Clone(m.Systems), previous, sys)
 		}
 		m.Enable(s.Name, !s.Disabled)
 		m.SetTimer(s.Name, journal.Timer(s.Timer))
 	}
-	return nil
+	return 0, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -29,6 +30,7 @@ type reader struct {
 	data     []byte
 	sections map[string]span
 	stored   map[string]stored
+	listed   []System
 	highest  schema.Entity
 	dead     map[schema.Entity]bool
 }
@@ -72,6 +74,12 @@ func Read(tx *journal.Tx, data []byte) error {
 		}
 	}
 	tx.Meta.NextID = max(tx.Meta.NextID, r.highest+1)
+	// A system that is newer than the file has not been waiting since tick 0.
+	for _, sys := range tx.Meta.Systems {
+		if !slices.ContainsFunc(r.listed, func(s System) bool { return s.Name == sys.Name }) {
+			tx.Meta.SetTimer(sys.Name, journal.Timer{Time: tx.Meta.Time, Tick: tx.Meta.Tick})
+		}
+	}
 	return nil
 }
 
@@ -123,9 +131,9 @@ func (r *reader) version(d *codec.Decoder) error {
 		return fmt.Errorf("there is no format version %d", n)
 	}
 	// Only now is an unknown section a fault, and not a sign of a newer version.
-	for name, at := range r.sections {
+	for _, name := range slices.Sorted(maps.Keys(r.sections)) {
 		if !slices.Contains(sectionNames, name) {
-			return codec.At(at.name-r.sections["version"].start, names.Unknown("section", name, sectionNames))
+			return codec.At(r.sections[name].name-r.sections["version"].start, names.Unknown("section", name, sectionNames))
 		}
 	}
 	return nil
@@ -144,11 +152,18 @@ func unmarshal[T any](d *codec.Decoder, into *T) error {
 }
 
 func (r *reader) systems(d *codec.Decoder) error {
-	var systems []System
-	if err := unmarshal(d, &systems); err != nil {
+	var offsets []int64
+	err := d.Each(func() error {
+		offsets, r.listed = append(offsets, d.InputOffset()), append(r.listed, System{})
+		return unmarshal(d, &r.listed[len(r.listed)-1])
+	})
+	if err != nil {
 		return err
 	}
-	return ApplySystems(d.IDs, &r.tx.Meta, systems)
+	if i, err := ApplySystems(d.IDs, &r.tx.Meta, r.listed); err != nil {
+		return codec.At(offsets[i], err)
+	}
+	return nil
 }
 
 func (r *reader) clock(d *codec.Decoder) error {
@@ -247,7 +262,7 @@ func (r *reader) entity(d *codec.Decoder) error {
 	}
 	e, ok := d.IDs.Parse(id)
 	switch {
-	case !ok || e&backend.Unmade != 0:
+	case !ok || (e|(e+1))&backend.Unmade != 0: // there must be a next id too
 		return fmt.Errorf(`an entity needs an id such as "@1", not %q`, id)
 	case r.tx.Alive(e) || r.dead[e]:
 		return fmt.Errorf("the id %s is used twice", id)

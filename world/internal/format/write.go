@@ -6,8 +6,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/codec"
 	"github.com/ecsctl/ecsctl/internal/column"
@@ -27,7 +25,7 @@ type writer struct {
 func Write(out io.Writer, tx *journal.Tx) error {
 	ids := tx.IDs()
 	w := &writer{out: bufio.NewWriterSize(out, 1<<16), tx: tx, enc: codec.Encoder{IDs: ids}}
-	clock, err := json.Marshal(ExportClock(ids, &tx.Meta))
+	clock, err := codec.Marshal(ExportClock(ids, &tx.Meta))
 	if err != nil {
 		return err
 	}
@@ -81,7 +79,7 @@ func (w *writer) shut() {
 func writeList[T any](w *writer, name string, items []T) error {
 	w.open(name)
 	for _, item := range items {
-		text, err := json.Marshal(item)
+		text, err := codec.Marshal(item)
 		if err != nil {
 			return err
 		}
