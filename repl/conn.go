@@ -41,7 +41,8 @@ type Options struct {
 	// and pause with the world when it closes, for later clients.
 	HandOver bool
 	// Budget, if set, is the longest that one command, atomic block or run of a
-	// script system may hold the world. It is then rolled back.
+	// script system may hold the world. It is then rolled back. With a budget, a
+	// result also has at most 100,000 rows.
 	Budget time.Duration
 }
 
