@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -15,8 +16,6 @@ import (
 	"github.com/ecsctl/ecsctl/world/save"
 )
 
-// FuzzExec checks that no text panics or hangs, that an error has a place, that a
-// failed command changes nothing, and that the world can always be saved and loaded.
 func FuzzExec(f *testing.F) {
 	for _, row := range repl.CommandTable() {
 		f.Add(row.Example)
@@ -39,30 +38,49 @@ func FuzzExec(f *testing.F) {
 		if _, err := conn.Complete(t.Context(), text); err != nil {
 			t.Fatal(err)
 		}
-		before := worldFile(t, w)
-		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
-		defer cancel()
-		results, err := conn.Exec(ctx, repl.Request{Text: text, MaxRows: 100})
-		for _, r := range results {
-			render.Text(r)
-		}
-		after := worldFile(t, w)
-		if err != nil {
-			if failure, ok := errors.AsType[*repl.Error](err); !ok || failure.Line < 1 || failure.Column < 1 {
-				t.Errorf("the error has no place: %v", err)
-			}
-			if message := render.Error(err); strings.Contains(message, "runtime error") || strings.Contains(message, "interface conversion") {
-				t.Errorf("a panic came out as an error: %s", message)
-			}
-			if len(results) == 0 && !strings.Contains(strings.ToLower(text), "tick") && !strings.ContainsAny(text, ";\n") && after != before {
-				t.Errorf("the world changed, though the command failed: %v", err)
-			}
-		}
-		if err := save.Load(world.New(), strings.NewReader(after)); err != nil {
-			t.Errorf("the world no longer loads: %v", err)
-		}
+		survives(t, w, conn, text)
 	})
 }
+
+// severalEdits matches text that may commit a part of its work before it fails.
+var severalEdits = regexp.MustCompile(`(?i)[;\n]|\b(for|repeat|if|tick|step)\b`)
+
+// survives runs text, and reports whether it did not panic, any error has a place, a
+// failed command changed nothing, and the world still loads from its file.
+func survives(t *testing.T, w *world.World, conn repl.Conn, text string) bool {
+	before := worldFile(t, w)
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	results, err := conn.Exec(ctx, repl.Request{Text: text, MaxRows: 100})
+	var out strings.Builder
+	for _, r := range results {
+		for _, format := range []render.Format{render.Table, render.CSV} {
+			(&render.Printer{Out: &out, Err: &out, Format: format}).Print(r)
+		}
+	}
+	if err != nil {
+		out.WriteString(render.Error(err))
+	}
+	after := worldFile(t, w)
+	switch failure, placed := errors.AsType[*repl.Error](err); {
+	case err != nil && (!placed || failure.Line < 1 || failure.Column < 1):
+		t.Errorf("the error has no place: %v", err)
+	case goPanic.MatchString(out.String()) && !goPanic.MatchString(text):
+		t.Errorf("a panic came out: %s", &out)
+	case err != nil && after != before && !severalEdits.MatchString(text):
+		t.Errorf("the world changed, though the command failed: %v", err)
+	case after == before:
+		return true
+	default:
+		if err = save.Load(world.New(), strings.NewReader(after)); err == nil {
+			return true
+		}
+		t.Errorf("the world no longer loads: %v", err)
+	}
+	return false
+}
+
+var goPanic = regexp.MustCompile(`runtime error|interface conversion|reflect[.:]|panic:`)
 
 const fuzzWorld = `define bag { items: [string], friends: [entity], coins: map(int), slot: { n: int8 }?, junk: any }
 define label: string; define lit: bool; define resource score { points: int }

@@ -1,0 +1,22 @@
+// Package docs_test runs the examples in the manual.
+package docs_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world"
+)
+
+func TestExamples(t *testing.T) {
+	atTheTop, _ := filepath.Glob("../*.md")
+	for _, glob := range append(atTheTop, "*.md") {
+		transcript.Pages(t, glob, func(*testing.T) repl.Conn {
+			w := world.New()
+			w.Pause()
+			return repl.Open(w, repl.Options{})
+		})
+	}
+}
