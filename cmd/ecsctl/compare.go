@@ -198,7 +198,11 @@ func (c *comparison) components(e schema.Entity) {
 		before, had := get(c.a)
 		switch after, has := get(c.b); {
 		case had && has:
+			found := len(c.changes)
 			c.fields(e, value.Root(name), before, after)
+			if len(c.changes) == found && schema.Compare(before, after) != 0 && c.a.Table(name).Type.String() == c.b.Table(name).Type.String() {
+				c.add("set", e, value.Root(name), before, after) // a key that holds nil came or went
+			}
 		case had:
 			c.add("remove", e, value.Root(name), before, nil)
 		case has:
@@ -207,7 +211,8 @@ func (c *comparison) components(e schema.Entity) {
 	}
 }
 
-// fields goes by name, since the two definitions may differ. A whole number equals itself as a float.
+// fields goes by name, since the two definitions may differ. A whole number equals
+// itself as a float, and a missing field equals nil.
 func (c *comparison) fields(e schema.Entity, path string, before, after any) {
 	value.Diff(path, before, after, func(path string, before, after any) {
 		a, _ := before.(*schema.Object)
@@ -223,7 +228,7 @@ func (c *comparison) fields(e schema.Entity, path string, before, after any) {
 		}
 		for i, key := range b.Keys {
 			if a.Index(key) < 0 {
-				c.add("set", e, path+value.Step(key), nil, b.Values[i])
+				c.fields(e, path+value.Step(key), nil, b.Values[i])
 			}
 		}
 	})

@@ -103,9 +103,6 @@ func within[R any](ctx context.Context, s *Server, p sessionParams, fn func(cont
 }
 
 func (s *Server) exec(ctx context.Context, p execParams) (executed, error) {
-	if p.MaxRows <= 0 || p.MaxRows > maxRows {
-		p.MaxRows = maxRows
-	}
 	return within(ctx, s, p.sessionParams, func(ctx context.Context, conn repl.Conn) (executed, error) {
 		results, err := conn.Exec(ctx, p.Request)
 		if err != nil {

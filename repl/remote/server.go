@@ -21,7 +21,6 @@ const (
 	defaultBudget  = time.Second
 	defaultLease   = 10 * time.Second
 	maxRequest     = 16 << 20
-	maxRows        = 100_000
 	maxClients     = 32
 	maxConnections = 256
 	minToken       = 16
@@ -60,7 +59,8 @@ type Option struct{ apply func(*config) }
 func ReadOnly() Option { return Option{func(c *config) { c.readOnly = true }} }
 
 // Budget sets the longest that one command, atomic block or run of a script
-// system may hold the world before it is rolled back. It is a second by default, and 0 is no limit.
+// system may hold the world before it is rolled back. It is a second by default.
+// 0 lifts this limit, and that on the rows of a result.
 func Budget(limit time.Duration) Option {
 	return Option{func(c *config) { c.budget = max(limit, 0) }}
 }

@@ -1,0 +1,58 @@
+package remote
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"testing"
+
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world"
+	"github.com/ecsctl/ecsctl/world/feed"
+	"github.com/ecsctl/ecsctl/world/save"
+)
+
+func TestFeedReplaysAcrossARewind(t *testing.T) {
+	w := world.New()
+	srv := serve(t, w)
+	conn := dial(t, repl.Options{})
+	exec(t, conn, "define n: int; spawn 3 n; system grow { set n += randInt(1, 9); spawn n }")
+	var start bytes.Buffer
+	f, err := Follow(t.Context(), "game", &start)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	want := exec(t, conn, "tick 5; rewind 3; despawn @1; tick; save")
+	if err := srv.Close(); err != nil {
+		t.Fatal(err)
+	}
+
+	replica := world.New()
+	for err = save.Load(replica, &start); err == nil; {
+		var event []byte
+		if event, err = f.Next(); err == nil {
+			err = feed.Replay(replica, event)
+		}
+	}
+	var got bytes.Buffer
+	if !errors.Is(err, io.EOF) || save.Write(&got, replica) != nil || got.String() != want[len(want)-1].(repl.Snapshot).World {
+		t.Errorf("the feed ended with %v, and gave\n%s\nwant\n%v", err, &got, want)
+	}
+}
+
+func TestSlowReaderIsTold(t *testing.T) {
+	serve(t, world.New(world.HistoryLimit(0)), Budget(0))
+	f, err := Follow(t.Context(), "game", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	exec(t, dial(t, repl.Options{}), `define s: string; spawn s(repeat("x", 500000)); repeat 80 { set @1.s += "y" }`)
+	for err == nil {
+		_, err = f.Next()
+	}
+	if !errors.Is(err, feed.ErrFellBehind) {
+		t.Errorf("got %v", err)
+	}
+}
