@@ -2,12 +2,14 @@ package repl_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
+	"github.com/ecsctl/ecsctl/world/save"
 )
 
 type vitals struct {
@@ -150,4 +152,15 @@ func TestAlwaysRunsWhilePaused(t *testing.T) {
 	mustType(t, g.conn, "define resource frames { n: int }; system draw always { set frames.n += 1 }; pause")
 	g.play(t, 3)
 	wantText(t, mustType(t, g.conn, "print [tick, frames.n, @hero.vitals.hp]"), "[0, 3, 9]")
+}
+
+func TestAFileSaysThatGoSystemsAreNotLoaded(t *testing.T) {
+	w := world.New()
+	if err := save.Load(w, strings.NewReader(worldFile(t, newSmallGame(t, nil).World))); err != nil {
+		t.Fatal(err)
+	}
+	conn := openOn(t, w, repl.Options{})
+	wantText(t, mustType(t, conn, "tick"), "warning: Go systems are not loaded, and do not run without the game: act\npaused at tick 1")
+	_, err := conn.Exec(t.Context(), repl.Request{Text: "step act"})
+	wantFailure(t, err, "system act is not loaded")
 }

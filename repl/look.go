@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -112,8 +113,11 @@ func parseSelect(p *parser) planner {
 // rows plans to emit the requested window of a selection.
 func (c *compiler) rows(s *query.Selection, columns []string, row func(schema.Entity, []any) []any) plan {
 	return func() (err error) {
-		rows := Rows{Columns: columns}
-		rows.Total, err = s.Run(query.Window{Skip: max(c.request.Skip, 0), Most: c.request.MaxRows}, func(e schema.Entity, values []any) error {
+		rows, window := Rows{Columns: columns}, query.Window{Skip: max(c.request.Skip, 0), Most: max(c.request.MaxRows, 0)}
+		if c.session != nil && c.session.options.Budget > 0 {
+			window.Most = min(cmp.Or(window.Most, maxResults), maxResults)
+		}
+		rows.Total, err = s.Run(window, func(e schema.Entity, values []any) error {
 			rows.Rows = append(rows.Rows, row(e, values))
 			return nil
 		})

@@ -145,6 +145,15 @@ func TestHugeValuesAreRefused(t *testing.T) {
 	wantFailure(t, err, "at most 100000 results")
 }
 
+func TestAnEditTooLargeToUndoSaysSo(t *testing.T) {
+	_, conn := openExample(t, repl.Options{})
+	mustType(t, conn, `define label: string; let s = repeat("a", 1000000); despawn @orc`)
+	wantText(t, mustType(t, conn, "spawn 70 label(s)"), "spawned 70 entities: @4 to @73\nwarning: this edit is too large to undo")
+	_, err := conn.Exec(t.Context(), repl.Request{Text: "undo"})
+	wantFailure(t, err, "too large to undo")
+	wantText(t, mustType(t, conn, "undo; count"), "undid despawn @orc\n73")
+}
+
 func TestWaitOnARunningWorld(t *testing.T) {
 	w, conn := openExample(t, repl.Options{})
 	driving(t, w)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -161,12 +162,18 @@ var bridgedTypes = map[string]*schema.Type{
 	"take": listType, "reverse": listType, "hasPrefix": boolType, "hasSuffix": boolType,
 }
 
+// goType matches the errors of expr that speak of Go's types, which users never see.
+var goType = regexp.MustCompile(`\(type |^cannot (use|concat|flatten|reverse|take|transform)`)
+
 // bridge adapts one of expr's functions to our values.
 func bridge(f *builtin.Function) func(*Env, []any) (any, error) {
 	return func(_ *Env, ours []any) (out any, err error) {
+		refusal := func() error {
+			return fmt.Errorf("%s cannot take (%s)", f.Name, strings.TrimSuffix(schema.Brief(ours)[1:], "]"))
+		}
 		defer func() {
 			if recover() != nil { // they leave checking to a pass that we do not use
-				out, err = nil, fmt.Errorf("%s cannot take %s", f.Name, strings.TrimSuffix(schema.Brief(ours)[1:], "]"))
+				out, err = nil, refusal()
 			}
 		}()
 		if textSize(f.Name, ours) > value.MaxText {
@@ -188,7 +195,9 @@ func bridge(f *builtin.Function) func(*Env, []any) (any, error) {
 		default:
 			out, err = f.Func(args...)
 		}
-		if err != nil {
+		if err != nil && goType.MatchString(err.Error()) {
+			return nil, refusal()
+		} else if err != nil {
 			return nil, err
 		}
 		out = fromExpr(out)

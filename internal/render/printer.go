@@ -45,6 +45,9 @@ func (p *Printer) Print(result repl.Result) {
 		if changes, ok := result.(repl.Changes); ok && changes.Summary != "" {
 			p.Print(repl.Note{Text: "not every change is listed; " + changes.Summary, Warning: true})
 		}
+		if rows, ok := result.(repl.Rows); ok && len(rows.Rows) < rows.Total {
+			p.Print(repl.Note{Text: fmt.Sprintf("only %d of %d rows; use limit and offset", len(rows.Rows), rows.Total), Warning: true})
+		}
 		switch v, bare := result.(repl.Value); {
 		case bare && p.Format == JSON:
 			text = string(appendJSON(nil, v.Value)) + "\n"

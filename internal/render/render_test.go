@@ -29,6 +29,7 @@ func printed(format render.Format, result repl.Result) (out, notes string) {
 }
 
 func TestFormats(t *testing.T) {
+	const few = "warning: only 3 of 5 rows; use limit and offset\n"
 	const cut = "warning: not every change is listed; in all: 9\n"
 	for _, c := range []struct {
 		format     render.Format
@@ -44,13 +45,13 @@ func TestFormats(t *testing.T) {
 		{render.JSON, table, `{"e":"@3","=n":-5,"text":"日本, \"x\""}
 {"e":null,"=n":"18446744073709551615","text":"=1+1"}
 {"e":{"x":1.5},"=n":"NaN","text":"a\nb"}
-`, ""},
+`, few},
 		{render.CSV, table, `e,'=n,text
 3,-5,"日本, ""x"""
 ,18446744073709551615,'=1+1
 "{""x"":1.5}",NaN,"a
 b"
-`, ""},
+`, few},
 		{render.JSON, repl.Value{Value: "a"}, "\"a\"\n", ""},
 		{render.CSV, repl.Value{Value: " @SUM(1)"}, "' @SUM(1)\n", ""},
 		{render.JSON, repl.Rows{Columns: []string{"a"}}, "", ""},
