@@ -26,7 +26,7 @@ type simCell struct {
 // simSystem is a random system that writes one component and reads another, in Go or as a script.
 type simSystem struct {
 	writes, reads string
-	inGo          bool
+	inGo, always  bool
 	script        string
 	every         time.Duration
 	everyTicks    int
@@ -68,6 +68,7 @@ func drawSimulation(t *rapid.T) simulation {
 	sim := simulation{seed: rapid.Int64Range(0, 999).Draw(t, "seed"), population: drawOne(t, "population", 5, 40, 220)}
 	for range 2 + rapid.IntRange(0, 5).Draw(t, "systems") {
 		s := simSystem{inGo: rapid.Bool().Draw(t, "in Go"), structural: drawOne(t, "structural", false, false, false, true)}
+		s.always = rapid.Bool().Draw(t, "always")
 		components := []string{"p", "q", "r", "s"}
 		if s.inGo {
 			components = components[:2]
@@ -114,7 +115,7 @@ func (sim simulation) start(t *rapid.T, parallel bool) *subject {
 	handles := map[string]world.Component[simCell]{"p": world.RegisterAs[simCell](w, "p"), "q": world.RegisterAs[simCell](w, "q")}
 	game := newSubject(t, w)
 	game.must(save.Load(w, strings.NewReader(`{"format":"ecsctl-world","version":1,"clock":{"nextId":"@1010"},"entities":[]}`)))
-	game.run(fmt.Sprintf(`seed %d
+	game.run(fmt.Sprintf(`seed %d; rate 50
 		define r { n: int, trail: [int], peer: entity }
 		define s { n: int, trail: [int], peer: entity }
 		spawn %d p{n: randInt(0, 99)} q{n: i} r{n: randInt(0, 99)} s`, sim.seed, sim.population))
@@ -124,7 +125,7 @@ func (sim simulation) start(t *rapid.T, parallel bool) *subject {
 			writes, reads := handles[s.writes], handles[s.reads]
 			w.AddSystem(world.System{
 				Name: name, Reads: world.Uses(reads), Writes: world.Uses(writes), Run: s.runInGo(writes, reads),
-				Every: s.every, EveryTicks: s.everyTicks, Parallel: together,
+				Every: s.every, EveryTicks: s.everyTicks, Always: s.always, Parallel: together,
 			})
 			continue
 		}
@@ -134,12 +135,22 @@ func (sim simulation) start(t *rapid.T, parallel bool) *subject {
 		} else if s.everyTicks > 0 {
 			head += fmt.Sprintf(" every %d ticks", s.everyTicks)
 		}
+		if s.always {
+			head += " always"
+		}
 		if together {
 			head += " parallel"
 		}
 		game.run(head + " {\n" + s.script + "}")
 	}
 	return game
+}
+
+// frames calls Tick as a game does, at the rate that start sets.
+func (s *subject) frames(n int) {
+	for range n {
+		s.must(s.world.Tick(time.Second / 50))
+	}
 }
 
 func TestPropertyRewindRepeatsExactly(t *testing.T) {
@@ -152,7 +163,10 @@ func TestPropertyRewindRepeatsExactly(t *testing.T) {
 		game.run(fmt.Sprint("tick ", k))
 		later := game.saved()
 
-		game.run(drawOne(t, "edit", "print 1", "despawn where rand() < 0.5", "spawn @late p", "step s0"))
+		for range rapid.IntRange(0, 3).Draw(t, "edits") {
+			game.frames(rapid.IntRange(0, 4).Draw(t, "paused frames"))
+			game.run(drawOne(t, "edit", "print 1", "despawn where rand() < 0.5", "ensure @late p", "step s0"))
+		}
 		game.run(fmt.Sprint("rewind ", k))
 		game.wantSaved(earlier)
 		game.run(fmt.Sprint("tick ", k))
@@ -164,11 +178,8 @@ func TestPropertyParallelEqualsSequential(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sim, ticks := drawSimulation(t), rapid.IntRange(1, 12).Draw(t, "ticks")
 		sequential, parallel := sim.start(t, false), sim.start(t, true)
-		for range ticks {
-			for _, game := range []*subject{sequential, parallel} {
-				game.must(game.world.Tick(time.Second / 60))
-			}
-		}
+		sequential.frames(ticks)
+		parallel.frames(ticks)
 		if sequential.world.Paused() || parallel.world.Paused() {
 			t.Fatal("a system failed")
 		}
@@ -181,10 +192,12 @@ func TestPropertyParallelEqualsSequential(t *testing.T) {
 func TestPropertyFeedReplays(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		game := drawSimulation(t).start(t, rapid.Bool().Draw(t, "parallel"))
+		game.run("define resource goal { at: entity }; spawn @hero q")
 		var start bytes.Buffer
 		f, err := feed.Follow(game.world, &start)
 		game.must(err)
 		for range rapid.IntRange(5, 25).Draw(t, "commands") {
+			game.frames(rapid.IntRange(0, 1).Draw(t, "frames"))
 			// Some fail, such as a rewind too far, and those must leave no trace either.
 			_, _ = game.try(drawOne(t, "command",
 				"tick", "rewind 1", "step", "back", "undo", "tick 2", "redo", "step s1", "back 3", "disable s0", "enable s0",

@@ -100,8 +100,8 @@ func hiddenFields(t reflect.Type) (n int) {
 	if t.Kind() != reflect.Struct {
 		return 0
 	}
-	for i := range t.NumField() {
-		if f := t.Field(i); !f.IsExported() && !f.Anonymous && f.Tag.Get("ecs") == "" {
+	for f := range t.Fields() {
+		if !f.IsExported() && !f.Anonymous && f.Tag.Get("ecs") == "" {
 			n++
 		}
 	}

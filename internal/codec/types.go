@@ -3,6 +3,7 @@ package codec
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -106,6 +107,9 @@ func (t *Type) Import(ids backend.IDs) (*schema.Type, error) {
 	if !ok {
 		return nil, fmt.Errorf("unknown type %q", t.Kind)
 	}
+	if key := t.strayKey(out); key != "" {
+		return nil, fmt.Errorf("the type %s has no %q", t.Kind, key)
+	}
 	out.Len, out.Name = t.Len, t.Name
 	var errs [4]error
 	if out.Bits > 0 {
@@ -127,6 +131,28 @@ func (t *Type) Import(ids backend.IDs) (*schema.Type, error) {
 		out.Fields = append(out.Fields, field)
 	}
 	return &out, nil
+}
+
+// strayKey returns a key of t that means nothing for its kind, or "".
+func (t *Type) strayKey(kind schema.Type) string {
+	is := func(kinds ...schema.Kind) bool { return slices.Contains(kinds, kind.Kind) }
+	switch {
+	case t.Min.V != nil && kind.Bits == 0:
+		return "min"
+	case t.Max.V != nil && kind.Bits == 0:
+		return "max"
+	case t.Key != nil && !is(schema.KindMap):
+		return "key"
+	case t.Elem != nil && !is(schema.KindList, schema.KindArray, schema.KindMap, schema.KindOptional):
+		return "of"
+	case t.Len != 0 && !is(schema.KindArray):
+		return "length"
+	case t.Fields != nil && !is(schema.KindStruct, schema.KindEnum):
+		return "fields"
+	case t.Name != "" && !is(schema.KindOpaque):
+		return "name"
+	}
+	return ""
 }
 
 // Import returns f as a field, with its default in the form of its type.

@@ -19,8 +19,7 @@ import (
 // mode, and a symbolic link is followed.
 func Replace(path string, write func(io.Writer) error) error {
 	if err := replace(path, write); err != nil {
-		var pathErr *fs.PathError
-		if errors.As(err, &pathErr) {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathErr.Err // its path is the temporary file's
 		}
 		return fmt.Errorf("cannot write %s: %w", path, err)

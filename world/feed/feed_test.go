@@ -115,10 +115,14 @@ func TestReplayAcrossARewind(t *testing.T) {
 
 func TestSlowReaderIsToldAndHoldsNothingUp(t *testing.T) {
 	const ticks = 100
-	w, megabyte := world.New(), strings.Repeat("x", 1<<20)
-	text := world.RegisterResourceAs[string](w, "text")
-	w.AddSystem(world.System{Name: "write", Writes: world.Uses(text), Run: func(tx *world.Tx) error {
-		text.Set(tx, megabyte[tx.Tick():])
+	type Heavy struct {
+		N       int
+		Ballast [1 << 20]byte `ecs:"-"`
+	}
+	w := world.New()
+	heavy := world.RegisterResource[Heavy](w)
+	w.AddSystem(world.System{Name: "write", Writes: world.Uses(heavy), Run: func(tx *world.Tx) error {
+		heavy.Edit(tx).N++
 		return nil
 	}})
 	f, _ := follow(t, w)

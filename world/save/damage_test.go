@@ -45,6 +45,7 @@ var damage = []struct{ old, new, want string }{
 	{`"tick":1`, `"after":"x"`, "4:9: after: there is no system x"},
 	{`"tick":1`, `"rate":-1`, "4:9: the rate must be"},
 	{`"int8"`, `"int7"`, `6:1: unknown type "int7"`},
+	{`"struct"`, `"any"`, `6:1: the type any has no "fields"`},
 	{`"fields"`, `"feilds"`, `6:42: unknown key "feilds"`},
 	{`"score"`, `"health"`, "9:1: health is defined twice"},
 	{`"value":1`, `"value":true`, "9:1: score: want int, got true"},
