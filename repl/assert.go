@@ -64,18 +64,19 @@ func (c *compiler) assert(test *syntax.Expr, cond, remark *query.Program) error 
 		}
 		report += ": " + c.env.Text(v)
 	}
+	lines := []string{report}
 	for _, e := range offenders {
 		c.env.SetSelf(e)
 		if line := c.operandValues(test); e != 0 {
-			report += "\n  " + c.tx().Label(e) + ": " + line
+			lines = append(lines, c.tx().Label(e)+": "+line)
 		} else if line != "" {
-			report += "\n  " + line
+			lines = append(lines, line)
 		}
 	}
 	if failures > maxOffenders {
-		report += fmt.Sprintf("\n  and %d more", failures-maxOffenders)
+		lines = append(lines, fmt.Sprintf("and %d more", failures-maxOffenders))
 	}
-	return test.Errorf("%s", report)
+	return test.Errorf("%s", strings.Join(lines, "\n  "))
 }
 
 // operandValues says what the parts of a condition are for the current entity.

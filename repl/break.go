@@ -165,6 +165,7 @@ func (b *breakpoint) checkWrites(c *compiler, e *journal.Entry) (*hit, error) {
 }
 
 func (b *breakpoint) checkWrite(c *compiler, place query.Place, t *journal.Table, e schema.Entity, old any) (*hit, error) {
+	place.Table, place.Entity = t, e
 	before, after := place.In(old), place.In(c.tx().Get(t, e, column.Whole))
 	if schema.Equal(before, after) {
 		return nil, nil
@@ -177,7 +178,6 @@ func (b *breakpoint) checkWrite(c *compiler, place query.Place, t *journal.Table
 		}
 	}
 	found := &hit{entity: e}
-	place.Table, place.Entity = t, e
 	value.Diff(place.String(), before, after, func(path string, a, z any) {
 		if found.detail == "" {
 			found.detail = fmt.Sprintf("%s %s -> %s", path, schema.Brief(c.env.Export(a)), schema.Brief(c.env.Export(z)))

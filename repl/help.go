@@ -82,7 +82,7 @@ func (cmd *command) help() string {
 
 func wrap(text string) string {
 	var lines []string
-	for _, word := range strings.Fields(text) {
+	for word := range strings.FieldsSeq(text) {
 		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= helpWidth {
 			lines[last] += " " + word
 		} else {

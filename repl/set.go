@@ -208,7 +208,7 @@ func (s *setter) merge(w write) (err error) {
 		earlier.assignment = w.assignment
 		earlier.v, err = w.accumulate(earlier.v)
 	case w.operator != "":
-		w.v, err = w.accumulate(w.place.Start())
+		w.v, err = w.accumulate(w.place.Start(w.v))
 	}
 	if earlier == nil {
 		s.writes = append(s.writes, w)

@@ -24,6 +24,7 @@ func runFile(t *testing.T, shell *repl.Shell, path string) string {
 func TestScriptFiles(t *testing.T) {
 	for name, c := range map[string]struct{ main, want string }{
 		"a clause continues a line":  {"select name(self)\n  // why\n  where blocks\n\n  order by health.hp\n  limit 1", "name(self)\norc"},
+		"from may be a field":        {"define trip {\n  to: int\n  from: int\n    from 1\n}\nprint defined(trip.from)", "defined trip\ntrue"},
 		"so does else":               {"if false { print 1 }\nelse { print 2 }", "2"},
 		"Windows line ends":          {"\ufeffprint 1 +\r\n 2\r\nprint nope\r\n", "3\nmain.ecs:3:7: unknown name nope"},
 		"a hash comment":             {"#!/usr/bin/env ecsctl\n  # two\nprint 1", "1"},

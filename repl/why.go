@@ -61,13 +61,14 @@ func (c *compiler) whoWrote(place query.Place, limit int) {
 		tables = append([]*journal.Table{tx.Entities()}, tx.Tables()...)
 	}
 	for _, t := range tables {
-		found := 0
+		found, part := 0, place
+		part.Table = t
 		h.Trace(tx, t, place.Entity, func(i int, before, after any) bool {
-			switch before, after = place.In(before), place.In(after); {
+			switch before, after = part.In(before), part.In(after); {
 			case schema.Equal(before, after):
 				return true
 			case t.Layout == backend.Alive:
-				writes = append(writes, write{i, "alive", before != nil, after != nil})
+				writes = append(writes, write{i, "alive", before, after})
 			case place.Table != nil:
 				writes = append(writes, write{i, place.Path(), before, after})
 			default:

@@ -26,8 +26,9 @@ type group struct {
 // squeeze drops what does not change the meaning of a path.
 func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// groupKey returns the current group's value of n, if n is one of the keys.
-func (c *Compiler) groupKey(n ast.Node) (term, bool) {
+// groupKey returns the current group's value of n, if n is one of the keys:
+// by its text or, however it is spelled, by being the same field.
+func (c *Compiler) groupKey(n ast.Node, own ownField) (term, bool) {
 	g := c.group
 	if g == nil || len(g.keys) == 0 || len(c.levels) > 1 {
 		return term{}, false
@@ -36,6 +37,9 @@ func (c *Compiler) groupKey(n ast.Node) (term, bool) {
 		return term{}, false
 	}
 	i := slices.Index(g.texts, squeeze(c.text(n)))
+	if own.table != nil {
+		i = slices.IndexFunc(g.keys, func(key *Program) bool { return key.term.own == own })
+	}
 	if i < 0 {
 		return term{}, false
 	}

@@ -27,6 +27,9 @@ func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
 	if owner == nil {
 		return out
 	}
+	if owner.level == c.levels[0] {
+		out.own = ownField{t, column.Whole}
+	}
 	lacking := out.nilWithout
 	if t.IsTag() {
 		out.typ, out.nilWithout = boolType, owner.nilWithout
@@ -84,7 +87,11 @@ func (c *Compiler) field(n ast.Node, whole term, i int) term {
 	if t == c.Fields {
 		c.wholesRead, c.fieldsRead = c.wholesRead-1, append(c.fieldsRead, i)
 	}
-	return c.onOwner(n, t, whole.owner, t.Type.Fields[i].Type, func(e schema.Entity) any { return env.Tx.Get(t, e, i) })
+	out := c.onOwner(n, t, whole.owner, t.Type.Fields[i].Type, func(e schema.Entity) any { return env.Tx.Get(t, e, i) })
+	if whole.own.table != nil {
+		out.own = ownField{t, i}
+	}
+	return out
 }
 
 func (c *Compiler) member(n *ast.MemberNode) term {

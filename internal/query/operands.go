@@ -22,7 +22,7 @@ func Operands(e *syntax.Expr) (parts []*syntax.Expr) {
 			visit(n.Node, depth)
 			return
 		case *ast.BinaryNode:
-			if !strings.Contains("+ - * / % ** ^ .. ??", n.Operator) && depth < most {
+			if !slices.Contains(strings.Fields("+ - * / % ** ^ .. ??"), n.Operator) && depth < most {
 				visit(n.Left, depth+1)
 				visit(n.Right, depth+1)
 				return

@@ -57,7 +57,8 @@ func (c *Compiler) Path(e *syntax.Expr, self Self) (*Path, error) {
 	case class != anEntity && class != unknown:
 		return nil, e.Errorf("%s is not a place; want a component, a field or a variable", e.Text())
 	}
-	p.Own = p.Home != nil && len(whole.term.nilWithout) > 0 && whole.term.nilWithout[0] == p.Home && !p.leavesEntity()
+	p.Own = whole.term.own.table != nil || // which covers a tag, whose absence is not nil
+		p.Home != nil && len(whole.term.nilWithout) > 0 && whole.term.nilWithout[0] == p.Home && !p.leavesEntity()
 	return p, nil
 }
 

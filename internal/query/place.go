@@ -171,17 +171,28 @@ func (at Place) Get() any {
 }
 
 // Start returns the value that += and the like work on: that of the place or,
-// for a key that a map lacks, the zero value.
-func (at Place) Start() any {
+// for a key that a map lacks, the zero value. With no type to go by, that is the operand's.
+func (at Place) Start(operand any) any {
 	v := at.Get()
-	if v == nil && !at.Nilable() {
+	if v != nil || len(at.Steps) == 0 {
+		return v
+	}
+	if !at.Nilable() {
 		return at.Type.Zero()
 	}
-	return v
+	if o, ok := at.Parent().Get().(*schema.Object); ok && known(at.Type) == nil && o.Index(at.Steps[len(at.Steps)-1]) < 0 {
+		return map[class]any{aNumber: int64(0), aString: "", aList: []any{}}[classOfValue(operand)]
+	}
+	return nil
 }
 
-// In returns the place's part of a value of its whole component, or nil.
-func (at Place) In(whole any) any { return descend(whole, at.Steps) }
+// In returns the place's part of a value of its whole component, or nil. A tag is true or false.
+func (at Place) In(whole any) any {
+	if at.Table.IsTag() {
+		return whole != nil
+	}
+	return descend(whole, at.Steps)
+}
 
 func descend(v any, steps []any) any {
 	for _, key := range steps {

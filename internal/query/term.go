@@ -30,8 +30,15 @@ type term struct {
 	owner     *term
 	// home is the last component on the way to the term, if it is a path.
 	home *journal.Table
+	// own is set if the term is a component of the command's current entity, or a field of one.
+	own ownField
 	// test, if set, gives the term's meaning as a condition.
 	test func(presenceOnly bool) term
+}
+
+type ownField struct {
+	table *journal.Table
+	field int // or column.Whole
 }
 
 // depends is what makes a term differ from one evaluation to the next within a command.
@@ -129,10 +136,14 @@ func (c *Compiler) value(n ast.Node) term {
 	if c.terms++; c.terms > maxTerms {
 		c.fail(c.expr.Tree, "this expression is too complex")
 	}
-	if t, ok := c.groupKey(n); ok {
-		return t
+	if key, ok := c.groupKey(n, ownField{}); ok {
+		return key
 	}
-	return c.once(n, c.dispatch(n))
+	t := c.dispatch(n)
+	if key, ok := c.groupKey(n, t.own); ok {
+		return key
+	}
+	return c.once(n, t)
 }
 
 func (c *Compiler) dispatch(n ast.Node) term {

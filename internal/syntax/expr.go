@@ -124,11 +124,10 @@ func (p *Parser) group(tokens []Token) []Token {
 
 // nesting returns 1 for an opening bracket and -1 for a closing one.
 func nesting(t Token) int {
-	switch {
-	case t.Kind != Punct:
-	case strings.Contains("([{", t.Text()):
+	switch t.Text() {
+	case "(", "[", "{":
 		return 1
-	case strings.Contains(")]}", t.Text()):
+	case ")", "]", "}":
 		return -1
 	}
 	return 0
@@ -149,9 +148,8 @@ func (p *Parser) parse(tokens []Token) *Expr {
 		length += utf8.RuneCountInString(word)
 		text.WriteString(word)
 	}
-	var bad *file.Error
 	tree, err := parser.Parse(text.String())
-	if errors.As(err, &bad) {
+	if bad, ok := errors.AsType[*file.Error](err); ok {
 		message := strings.ReplaceAll(tokenName.ReplaceAllString(bad.Message, "$1"), "token EOF", "end of the expression")
 		at := tokens[e.tokenAt(bad.From)].Span
 		switch message {
