@@ -1,0 +1,360 @@
+package inspector
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/inspector/internal/link"
+	"github.com/ecsctl/ecsctl/inspector/internal/prompt"
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+const (
+	maxPins  = 8
+	maxMarks = 1000
+)
+
+// entitiesPane is the table of entities. It holds only the rows that it shows.
+type entitiesPane struct {
+	*session
+	search search
+	order  ordering
+	tree   tree
+	page   link.Feed[page]
+	list   ui.List
+	table  ui.Table
+	// onPin means that the cursor is among the pinned rows.
+	onPin bool
+	// goal is what the next page must settle. tracked is the selection that the cursor stands for.
+	goal    goal
+	tracked string
+}
+
+// goal says how the cursor and the selection are to meet.
+type goal int
+
+const (
+	resting    goal = iota
+	steering        // the selection goes to the cursor
+	restarting      // the same, unless the selection is on the page
+	seeking         // the cursor goes to the selection
+)
+
+func newEntitiesPane(s *session) *entitiesPane {
+	p := &entitiesPane{session: s}
+	p.search.menu = prompt.Menu{Loop: s.Loop, Conn: s.Conn, Editor: ui.NewEditor(""), Prefix: "count "}
+	p.search.menu.Changed, p.page.Arrived = p.restart, p.arrived
+	return p
+}
+
+// restart goes to the top of a list that has a new meaning.
+func (p *entitiesPane) restart() {
+	p.list.Cursor, p.list.Top, p.onPin, p.goal = 0, 0, false, restarting
+}
+
+// forget drops the ids of a game that has restarted.
+func (p *entitiesPane) forget() { p.tree.open = nil }
+
+func (p *entitiesPane) filtering() bool { return p.search.typing || p.search.text() != "" }
+
+// heading returns the rows above the pinned ones.
+func (p *entitiesPane) heading() int {
+	if p.filtering() {
+		return 2
+	}
+	return 1
+}
+
+func (p *entitiesPane) sync(size image.Point) {
+	known := p.catalog.Value
+	if !known.has(p.order.by) {
+		p.order.by = field{}
+	}
+	if !known.has(p.tree.parent) {
+		p.tree = tree{}
+	}
+	p.list.Resize(p.list.Len, size.Y-p.heading()-len(p.pins))
+	if e := p.subject.ref; e.ID != p.tracked {
+		p.tracked, p.onPin, p.goal = e.ID, false, seeking
+		if i := p.page.Value.index(e); i >= 0 && p.page.Settled() {
+			p.list.MoveTo(p.page.Value.top + i)
+			p.goal = resting
+		}
+	}
+	request := pageRequest{known, p.search.text(), p.filter, p.columns, p.order, p.tree, p.pins, p.list.Top, p.list.Height, schema.Ref{}}
+	if p.goal == seeking {
+		request.seek = p.subject.ref
+	}
+	p.page.Want(p.Monitor, request.key(), request.read)
+}
+
+func (p *entitiesPane) arrived(was page, _ string) {
+	now := p.page.Value
+	if len(now.columns) != len(was.columns) || now.tree.parent.steps != was.tree.parent.steps {
+		p.table.Reset()
+	}
+	goal, at := p.goal, now.index(p.subject.ref)
+	p.filter, p.goal, p.list.Len, p.list.Top = now.cond, resting, now.total, now.top
+	p.onPin = p.onPin && p.pins.has(p.subject.ref)
+	p.list.Cursor = min(max(p.list.Cursor, now.top), now.top+max(len(now.rows)-1, 0))
+	switch {
+	case p.onPin:
+	case at >= 0 && goal != steering:
+		p.list.Cursor = now.top + at
+	case goal == steering || goal == restarting || p.subject == subject{}:
+		p.take()
+	case goal == resting && was.index(p.subject.ref) >= 0 && !p.large():
+		p.goal = seeking // others have pushed it out of the window
+	}
+}
+
+// take selects the entity under the cursor, now or when its row arrives.
+func (p *entitiesPane) take() {
+	shown := p.page.Value
+	if i := p.list.Cursor - shown.top; i >= 0 && i < len(shown.rows) {
+		p.selectRow(shown.rows[i].ref)
+	} else if shown.total > 0 {
+		p.goal = steering
+	}
+}
+
+func (p *entitiesPane) selectRow(e schema.Ref) {
+	p.choose(e)
+	if p.tracked = e.ID; p.goal == seeking {
+		p.goal = resting
+	}
+}
+
+func (p *entitiesPane) move(rows int) {
+	to := p.list.Cursor + rows
+	if p.onPin {
+		to = p.pins.index(p.subject.ref) - len(p.pins) + rows
+	}
+	if p.onPin = len(p.pins) > 0 && (to < 0 || p.list.Len == 0); p.onPin {
+		p.selectRow(p.pins[min(max(len(p.pins)+to, 0), len(p.pins)-1)])
+		p.list.MoveTo(0)
+		return
+	}
+	p.list.MoveTo(to)
+	p.take()
+}
+
+func (p *entitiesPane) click(at image.Point) {
+	shown := p.page.Value
+	switch y := at.Y - p.heading(); {
+	case y < 0 || y >= len(shown.pinned)+len(shown.rows):
+	case y < len(shown.pinned):
+		p.onPin = true
+		p.selectRow(shown.pinned[y].ref)
+	default:
+		p.onPin = false
+		p.list.MoveTo(shown.top + y - len(shown.pinned))
+		p.take()
+	}
+}
+
+func (p *entitiesPane) keys() []ui.Binding {
+	known := &p.catalog.Value
+	inTree := ui.Unless(!p.page.Value.tree.parent.exists(), "this is not a tree; T makes one")
+	keys := []ui.Binding{
+		ui.Bind("enter", "open the entity", func() { p.show(entityID) }).Hinted("open").Needs(p.selected),
+		ui.Bind("space", "mark the entity, so that an edit applies to all the marked", p.mark).Needs(p.living),
+		ui.Bind("*", "mark all that are listed", p.markAll).Needs(p.connected,
+			ui.Unless(p.list.Len > maxMarks, "over "+grouped(maxMarks)+" are listed; narrow the filter, or use set … where at the prompt")),
+		ui.Bind("P", "pin the entity to the top, or unpin it", func() { p.pins, p.onPin = p.pins.toggled(p.subject.ref), false }).
+			Needs(p.selected, ui.Unless(len(p.pins) >= maxPins && !p.pins.has(p.subject.ref), "unpin another first")),
+		ui.Bind("C", "add a column, or take one out", func() { p.pick("Columns", fieldChoices(known.fields, p.columns, p.toggleColumn)) }),
+		ui.Bind("o", "sort; the same choice again reverses", p.pickOrder).Needs(ui.Unless(p.tree.parent.exists(), "a tree is in the order of ids")),
+		ui.Bind("T", "arrange as a tree, by a field that holds an entity", p.pickTree).
+			Needs(ui.Unless(len(known.where(ofKind(schema.KindEntity))) == 0, "no field holds an entity")),
+		ui.Bind("l right", "unfold, in a tree", p.unfold).Needs(inTree),
+		ui.Bind("h left", "fold, or go to the parent, in a tree", p.fold).Needs(inTree),
+		ui.Bind("w", "why: list who changed the entity", func() { p.why(link.Fill("%", p.subject.ref)) }).Needs(p.connected, p.selected),
+	}
+	const help = "clear the marks, or else the filter"
+	switch {
+	case len(p.marks) > 0:
+		return append(keys, ui.Bind("esc", help, func() { p.marks = nil }).Hinted("unmark"))
+	case p.filtering():
+		return append(keys, ui.Bind("esc", help, p.clearFilter).Hinted("clear"))
+	}
+	return append(keys, ui.Bind("esc", help, func() { p.zoomed = false }))
+}
+
+func (p *entitiesPane) mark() {
+	p.marks = p.marks.toggled(p.subject.ref)
+	p.move(1)
+}
+
+func (p *entitiesPane) markAll() {
+	cond := p.filter
+	if cond == nil {
+		cond = link.Raw("true")
+	}
+	fetch(p.session, func(ctx context.Context, conn repl.Conn) (repl.Rows, error) {
+		return link.Read[repl.Rows](ctx, conn, link.Window{Rows: maxMarks}, link.Fill("select self where (%)", cond))
+	}, func(found repl.Rows) {
+		p.marks = nil
+		for _, row := range found.Rows {
+			p.marks = append(p.marks, as[schema.Ref](row[0]))
+		}
+	})
+}
+
+func (p *entitiesPane) pickOrder() {
+	was := p.order
+	sort := func(by ordering) {
+		by.descending = by.by.steps == was.by.steps && by.byName == was.byName && !was.descending
+		p.order = by
+		p.restart()
+	}
+	choices := []choice{
+		{label: "id", current: !was.byName && !was.by.exists(), take: func() { sort(ordering{}) }},
+		{label: "name", current: was.byName, take: func() { sort(ordering{byName: true}) }},
+	}
+	plain := p.catalog.Value.where(func(t *schema.Type) bool { return !ofKind(schema.KindStruct, schema.KindOpaque)(t) })
+	p.pick("Sort by", append(choices, fieldChoices(plain, []field{was.by}, func(f field) {
+		if sort(ordering{by: f}); !slices.ContainsFunc(p.columns, func(other field) bool { return other.steps == f.steps }) {
+			p.toggleColumn(f)
+		}
+	})...))
+}
+
+func (p *entitiesPane) pickTree() {
+	arrange := func(f field) {
+		p.tree, p.order = tree{parent: f}, ordering{}
+		p.restart()
+	}
+	choices := fieldChoices(p.catalog.Value.where(ofKind(schema.KindEntity)), []field{p.tree.parent}, arrange)
+	p.pick("Put each entity under its", append(choices, choice{label: "no tree", take: func() { arrange(field{}) }}))
+}
+
+func (p *entitiesPane) current() entityRow {
+	if i := p.page.Value.index(p.subject.ref); i >= 0 {
+		return p.page.Value.rows[i]
+	}
+	return entityRow{}
+}
+
+func (p *entitiesPane) unfold() {
+	if row := p.current(); row.children > 0 && !p.tree.isOpen(row.ref) {
+		p.tree.open = append(slices.Clip(p.tree.open), row.lineage)
+	}
+}
+
+func (p *entitiesPane) fold() {
+	if row := p.current(); p.tree.isOpen(row.ref) {
+		p.tree = p.tree.folded(row.ref)
+	} else if n := len(row.lineage); n > 1 {
+		p.choose(row.lineage[n-2])
+	}
+}
+
+func (p *entitiesPane) footer() ui.Line {
+	var marked ui.Line
+	if len(p.marks) > 0 {
+		marked = ui.Yellow.Text(grouped(len(p.marks)) + " marked")
+	}
+	return ui.Spaced(2, marked, position(p.list))
+}
+
+func (p *entitiesPane) draw(c ui.Canvas, focused bool) {
+	shown, problem := p.page.Value, ""
+	if p.filtering() {
+		problem = p.drawFilter(c.Sub(ui.Rect(1, 0, c.W-2, 1)))
+		c = c.Below(1)
+	}
+	rows := slices.Concat(shown.pinned, shown.rows)
+	cells := make([][]ui.Line, len(rows))
+	for i, row := range rows {
+		cells[i] = p.cells(row, i < len(shown.pinned))
+	}
+	for y, line := range p.table.Lines(p.headings(), cells, c.W-1) {
+		c.Put(0, y, line)
+		if y > 0 && rows[y-1].ref.ID == p.subject.ref.ID && p.onPin == (y <= len(shown.pinned)) {
+			c.Select(y, focused)
+		}
+	}
+	switch below := c.Below(1 + len(shown.pinned)); {
+	case p.page.Err != nil:
+		problem = link.Message(p.page.Err)
+	case shown.total > 0 || p.page.Key == "":
+	case shown.cond != nil:
+		below.Say(ui.Muted, "No entity matches.")
+	default:
+		below.Say(ui.Muted, "There are no entities yet. n spawns one, and : opens the prompt.")
+	}
+	if problem != "" {
+		lines := ui.Red.Text(problem).Wrap(c.W - 2)
+		for i, line := range lines {
+			c.Put(0, max(c.H-len(lines), 0)+i, ui.Join(ui.Space(1), line).Left(c.W))
+		}
+	}
+}
+
+func (p *entitiesPane) headings() []ui.Column {
+	shown := p.page.Value
+	title := func(text string, sorted bool) ui.Line {
+		switch {
+		case sorted && shown.order.descending:
+			return ui.Muted.Bold(text + "↓")
+		case sorted:
+			return ui.Muted.Bold(text + "↑")
+		}
+		return ui.Muted.Text(text)
+	}
+	byID := !shown.order.byName && !shown.order.by.exists()
+	name := "name"
+	if shown.tree.parent.exists() {
+		name = "by " + shown.tree.parent.String()
+	}
+	columns := []ui.Column{{Title: title("  id", byID && shown.order.descending)}, {Title: title(name, shown.order.byName)}}
+	for _, f := range shown.columns {
+		columns = append(columns, ui.Column{Title: title(f.String(), f.steps == shown.order.by.steps), Right: isNumeric(f.typ)})
+	}
+	return append(columns, ui.Column{Title: ui.Muted.Text("components"), Loose: true})
+}
+
+func (p *entitiesPane) cells(row entityRow, pinned bool) []ui.Line {
+	shown := p.page.Value
+	mark, name := ui.Space(1), ui.Plain.Text(row.ref.Name)
+	switch {
+	case p.marks.has(row.ref):
+		mark, name = ui.Yellow.Text("●"), ui.Yellow.Bold(row.ref.Name)
+	case pinned:
+		mark = ui.Magenta.Text("◆")
+	}
+	if row.ref.Dead {
+		name = ui.Red.Text(strings.TrimSpace(row.ref.Name + " (dead)"))
+	}
+	if shown.known.glyph.exists() {
+		name = ui.Join(row.glyph.Left(max(row.glyph.Width(), 1)), ui.Space(1), name)
+	}
+	if len(row.lineage) > 0 {
+		name = ui.Join(ui.Space(2*(len(row.lineage)-1)), foldMark(row.children > 0, shown.tree.isOpen(row.ref)), name)
+	}
+	cells := []ui.Line{ui.Spaced(1, mark, ui.Muted.Text(row.ref.ID)), name}
+	for i, v := range row.cells {
+		var cell ui.Line
+		if v != nil {
+			cell = paintAs(shown.columns[i].typ, v)
+		}
+		cells = append(cells, cell)
+	}
+	return append(cells, ui.Muted.Text(cmp.Or(p.catalog.Value.label(row.components), "none")))
+}
+
+func foldMark(foldable, open bool) ui.Line {
+	switch {
+	case !foldable:
+		return ui.Space(2)
+	case open:
+		return ui.Muted.Text("▾ ")
+	}
+	return ui.Muted.Text("▸ ")
+}

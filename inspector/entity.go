@@ -1,0 +1,281 @@
+package inspector
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/inspector/internal/link"
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// lingering is for how many refreshes of a running world an old value is shown.
+const lingering = 10
+
+// entityPane is the selected entity or resource, as a tree of values.
+type entityPane struct {
+	*session
+	feed  link.Feed[snapshot]
+	folds folds
+	rows  []*node
+	list  ui.List
+	// place is the path that the cursor keeps to, whichever entity is shown.
+	place string
+	old   map[string]oldValue
+	// labelWidth only grows while one subject is shown, so that the values stay in line.
+	labelWidth int
+}
+
+type snapshot struct {
+	repl.Entity
+	of      subject
+	version uint64
+}
+
+// oldValue is what a path held before it changed.
+type oldValue struct {
+	value any
+	added bool
+	age   int
+}
+
+func newEntityPane(s *session) *entityPane {
+	p := &entityPane{session: s, folds: folds{map[string]bool{}, map[string]int{}}, old: map[string]oldValue{}}
+	p.feed.Arrived = p.arrived
+	return p
+}
+
+func (p *entityPane) sync(size image.Point) {
+	of, version, referrers := p.subject, p.Status.Version, p.folds.open[referrersPath]
+	p.list.Resize(len(p.rows), size.Y-1)
+	if of == (subject{}) {
+		return
+	}
+	if p.Status.Paused {
+		p.history.sync(p.session)
+	}
+	p.feed.Want(p.Monitor, fmt.Sprint(of.key(), referrers), func(ctx context.Context, conn repl.Conn) (snapshot, error) {
+		code := link.Fill("show % limit 0", of.ref) // looking for referrers reads the whole world
+		switch {
+		case of.resource != "":
+			code = link.Fill("show %", link.Raw(value.Root(of.resource)))
+		case referrers:
+			code = link.Fill("show %", of.ref)
+		}
+		e, err := link.Read[repl.Entity](ctx, conn, link.Window{}, code)
+		return snapshot{e, of, version}, err
+	})
+}
+
+func (p *entityPane) arrived(was snapshot, _ string) {
+	now := &p.feed.Value
+	switch {
+	case now.of.key() != was.of.key():
+		p.old, p.labelWidth = map[string]oldValue{}, 0
+	case now.Ref.Dead:
+		now.Components = was.Components // its last values say more than none
+	case now.version != was.version:
+		p.compare(was.Components, now.Components)
+	}
+	if now.of.key() == p.subject.key() && now.Ref.ID != "" {
+		p.subject.ref = schema.Ref{ID: p.subject.ref.ID, Name: now.Ref.Name, Dead: now.Ref.Dead}
+	}
+	p.rebuild()
+}
+
+func (p *entityPane) compare(before, after []repl.Component) {
+	for path, old := range p.old {
+		old.age++
+		p.old[path] = old
+	}
+	maps.DeleteFunc(p.old, func(_ string, old oldValue) bool { return p.Status.Paused || old.age > lingering })
+	for _, c := range after {
+		i := slices.IndexFunc(before, func(other repl.Component) bool { return other.Name == c.Name })
+		if i < 0 {
+			p.old[value.Root(c.Name)] = oldValue{added: true}
+			continue
+		}
+		value.Diff(value.Root(c.Name), before[i].Value, c.Value, func(path string, a, _ any) { p.old[path] = oldValue{value: a} })
+	}
+}
+
+// before returns what n held before the last step, or failing that before the last refresh.
+func (p *entityPane) before(n *node) (oldValue, bool) {
+	if p.Status.Paused {
+		for _, c := range p.history.Value.Changes {
+			if c.Entity.ID == p.feed.Value.of.ref.ID && c.Path == n.path && schema.Equal(c.New, n.value) {
+				return oldValue{value: c.Old, added: c.Op == "add"}, true
+			}
+		}
+	}
+	old, ok := p.old[n.path]
+	return old, ok
+}
+
+func (p *entityPane) rebuild() {
+	shown := p.feed.Value
+	p.rows = p.folds.flatten(shown.Entity, shown.of.resource == "")
+	p.list.Len = len(p.rows)
+	at := slices.IndexFunc(p.rows, func(n *node) bool { return n.path == p.place })
+	if at < 0 {
+		at = p.list.Cursor
+	}
+	if p.list.MoveTo(at); p.place == "" {
+		p.place = p.at().path
+	}
+	for _, n := range p.rows {
+		if n.kind == valueNode {
+			p.labelWidth = max(p.labelWidth, 2*n.depth+ui.Plain.Text(n.label).Width())
+		}
+	}
+}
+
+// at returns the row under the cursor, or a blank one.
+func (p *entityPane) at() *node {
+	if p.list.Cursor < len(p.rows) {
+		return p.rows[p.list.Cursor]
+	}
+	return &node{kind: moreNode, typ: anyType}
+}
+
+func (p *entityPane) move(rows int) {
+	p.list.MoveTo(p.list.Cursor + rows)
+	p.place = p.at().path
+}
+
+func (p *entityPane) click(at image.Point) {
+	if row := p.list.Top + at.Y - 1; at.Y > 0 && row < len(p.rows) {
+		p.move(row - p.list.Cursor)
+		if n := p.at(); n.foldable && at.X <= 2*n.depth+2 {
+			p.setOpen(n, !n.open)
+		}
+	}
+}
+
+func (p *entityPane) setOpen(n *node, open bool) {
+	p.folds.open[n.path], p.place = open, n.path
+	p.rebuild()
+}
+
+func (p *entityPane) footer() ui.Line {
+	switch n := p.at(); {
+	case n.problem != "":
+		return ui.Red.Text(n.problem)
+	case n.kind != valueNode || p.subject == subject{}:
+		return nil
+	case n.readOnly:
+		return ui.Muted.Text(typeText(n.typ) + ", read-only")
+	default:
+		return ui.Muted.Text(typeText(n.typ))
+	}
+}
+
+func (p *entityPane) draw(c ui.Canvas, focused bool) {
+	shown := p.feed.Value
+	switch {
+	case p.subject == subject{}:
+		c.Say(ui.Muted, "Nothing is selected.")
+		return
+	case p.feed.Err != nil:
+		c.Say(ui.Red, link.Message(p.feed.Err))
+		return
+	case p.feed.Key == "":
+		return
+	}
+	c.Put(1, 0, p.title())
+	c = c.Below(1)
+	from, to := p.list.Visible()
+	for y, n := range p.rows[from:to] {
+		c.Put(1, y, p.line(n, min(p.labelWidth, c.W/2)).Fit(c.W-2))
+	}
+	if shown.Ref.Dead {
+		c.Restyle(func(s *ui.Style) { *s = ui.Style{Fg: ui.Muted} })
+	}
+	if focused && len(p.rows) > 0 {
+		c.Select(p.list.Cursor-from, true)
+	}
+	if to < len(p.rows) {
+		c.PutRight(c.H-1, ui.Muted.Text("↓"))
+	}
+	if from > 0 {
+		c.PutRight(0, ui.Muted.Text("↑"))
+	}
+}
+
+func (p *entityPane) title() ui.Line {
+	shown := p.feed.Value
+	if shown.of.resource != "" {
+		return ui.Spaced(2, ui.Cyan.Bold(shown.of.resource), ui.Muted.Text("resource"))
+	}
+	e := shown.Ref
+	var id, note ui.Line
+	if e.Name != "" {
+		id = ui.Muted.Text(e.ID)
+	}
+	switch {
+	case e.Dead:
+		note = ui.Red.Bold("is dead")
+	case len(p.marks) > 0:
+		note = ui.Yellow.Text("edits go to " + grouped(len(p.marks)) + " marked")
+	case len(p.trail) > 0 && p.trail[len(p.trail)-1].resource == "":
+		note = ui.Muted.Text("from " + p.trail[len(p.trail)-1].ref.String())
+	}
+	return ui.Spaced(2, ui.Cyan.Bold(schema.Ref{ID: e.ID, Name: e.Name}.String()), id, note)
+}
+
+func (p *entityPane) line(n *node, labelWidth int) ui.Line {
+	lead := ui.Join(ui.Space(2*n.depth), foldMark(n.foldable, n.open))
+	switch n.kind {
+	case moreNode:
+		return ui.Join(lead, ui.Muted.Text(n.label))
+	case referrersNode:
+		if n.open {
+			return ui.Join(lead, ui.Muted.Text(n.label+" "+grouped(p.feed.Value.ReferrerCount)))
+		}
+		return ui.Join(lead, ui.Muted.Text(n.label))
+	case referrerNode:
+		return ui.Join(lead, ui.Spaced(1, ui.Cyan.Text(as[schema.Ref](n.value).String()), ui.Muted.Text(n.label)))
+	}
+
+	style := ui.Style{Bold: n.depth == 0}
+	var shown, was ui.Line
+	_, isStruct := n.value.(*schema.Object)
+	switch items, isList := n.value.([]any); {
+	case isList && (n.open || len(items) > 4):
+		shown = ui.Muted.Text(counted(len(items), "item"))
+	case !n.open && (!isStruct || n.foldable || n.resizable()):
+		shown = paintAs(n.typ, n.value)
+	}
+	switch old, changed := p.before(n); {
+	case n.problem != "":
+		style.Fg, was = ui.Red, ui.Red.Text("!")
+	case changed && old.added:
+		style.Fg, was = ui.Green, ui.Green.Text("added")
+	case changed:
+		style.Fg, was = ui.Yellow, ui.Yellow.Text("was "+paintAs(n.typ, old.value).String())
+	case n.foldable && !n.open && p.changedInside(n):
+		style.Fg = ui.Yellow
+	case n.readOnly:
+		style.Fg = ui.Muted
+	}
+	label := ui.Join(lead, ui.Text(style, n.label))
+	if shown == nil && was == nil {
+		return label
+	}
+	return ui.Spaced(2, label.Left(labelWidth+2), shown, was)
+}
+
+func (p *entityPane) changedInside(n *node) bool {
+	for path := range p.old {
+		if rest, ok := strings.CutPrefix(path, n.path); ok && rest != "" && (rest[0] == '.' || rest[0] == '[') {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,135 @@
+package inspector
+
+import (
+	"cmp"
+
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+const (
+	// itemsPerPage is how many items of a list or map are unfolded at a time.
+	itemsPerPage = 50
+	// referrersPath is the path of the row above the referrers. No value has it.
+	referrersPath = "<"
+)
+
+var anyType = &schema.Type{Kind: schema.KindAny}
+
+type nodeKind int
+
+const (
+	valueNode nodeKind = iota
+	moreNode           // stands for the items that are not unfolded yet
+	referrersNode
+	referrerNode
+)
+
+// node is one row of the entity pane.
+type node struct {
+	kind   nodeKind
+	parent *node
+	depth  int
+	label  string
+	// path is spelled as in a change, "health.hp", and steps as after an entity, ".health.hp".
+	path, steps string
+	key         any // in the parent
+	typ         *schema.Type
+	value       any
+	readOnly    bool
+	problem     string
+
+	foldable, open bool
+}
+
+// collection returns the list or map that n is, or else the one that it is an item of.
+func (n *node) collection() *node {
+	for _, c := range []*node{n, n.parent} {
+		if c != nil && c.kind == valueNode && c.resizable() {
+			return c
+		}
+	}
+	return nil
+}
+
+func (n *node) resizable() bool {
+	switch n.value.(type) {
+	case []any, *schema.Object:
+		return ofKind(schema.KindList, schema.KindMap, schema.KindAny)(n.typ)
+	}
+	return false
+}
+
+// folds is which rows the user has folded or unfolded, by path. It carries over from one entity to the next.
+type folds struct {
+	open  map[string]bool
+	pages map[string]int // beyond the first
+}
+
+// flatten returns the rows for an entity. Components start unfolded, and what is inside them folded.
+func (f folds) flatten(e repl.Entity, withReferrers bool) (rows []*node) {
+	for _, c := range e.Components {
+		rows = f.add(rows, &node{
+			label: c.Name, path: value.Root(c.Name), steps: value.Step(c.Name),
+			typ: c.Type, value: c.Value, problem: c.Problem,
+		})
+	}
+	if !withReferrers {
+		return rows
+	}
+	heading := &node{kind: referrersNode, label: "referred to by", path: referrersPath, typ: anyType, foldable: true, open: f.open[referrersPath]}
+	if rows = append(rows, heading); heading.open {
+		for _, r := range e.Referrers {
+			rows = append(rows, &node{
+				kind: referrerNode, parent: heading, depth: 1, label: r.Path, path: referrersPath + r.Entity.ID + r.Path,
+				typ: anyType, value: r.Entity,
+			})
+		}
+	}
+	return rows
+}
+
+func (f folds) add(rows []*node, n *node) []*node {
+	var keys, values []any
+	switch v := n.value.(type) {
+	case []any:
+		values = v
+	case *schema.Object:
+		keys, values = v.Keys, v.Values
+	}
+	t := n.typ.Required()
+	open, chosen := f.open[n.path]
+	n.readOnly = n.readOnly || t.Kind == schema.KindOpaque
+	n.foldable = len(values) > 0
+	n.open = n.foldable && (open || !chosen && n.depth == 0)
+	if rows = append(rows, n); !n.open {
+		return rows
+	}
+	shown := values
+	if t.Kind != schema.KindStruct {
+		shown = values[:min(len(values), (1+f.pages[n.path])*itemsPerPage)]
+	}
+	for i, v := range shown {
+		child := &node{parent: n, depth: n.depth + 1, key: int64(i), typ: cmp.Or(t.Elem, anyType), value: v, readOnly: n.readOnly}
+		if keys != nil {
+			child.key = keys[i]
+		}
+		name, named := child.key.(string)
+		if child.label = name; !named || name == "" {
+			child.label = schema.Brief(child.key)
+		}
+		for _, member := range t.Fields {
+			if member.Name == name && member.Type != nil {
+				child.typ, child.readOnly = member.Type, n.readOnly || member.ReadOnly
+			}
+		}
+		step := value.Step(child.key)
+		child.path, child.steps = n.path+step, n.steps+step
+		rows = f.add(rows, child)
+	}
+	if more := len(values) - len(shown); more > 0 {
+		rows = append(rows, &node{kind: moreNode, parent: n, depth: n.depth + 1, label: "… " + grouped(more) + " more", path: n.path + "…", typ: anyType})
+	}
+	return rows
+}

@@ -1,0 +1,153 @@
+package link
+
+import (
+	"context"
+	"time"
+
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/repl"
+)
+
+const (
+	runningPoll = 100 * time.Millisecond
+	pausedPoll  = 250 * time.Millisecond
+	redialPoll  = 500 * time.Millisecond
+	// restFactor is how much longer than the last refresh took a running game is left alone.
+	restFactor  = 30
+	longestRest = 10 * time.Second
+)
+
+// Monitor follows a world's status, and tells each [Feed] when to read again.
+type Monitor struct {
+	Conn *Conn
+	Loop *ui.Loop
+	// Changed is called when there is a new Status.
+	Changed func()
+	// Rejoined is called when a lost game is back.
+	Rejoined func()
+
+	Status repl.Status
+	// Known is whether Status has arrived yet.
+	Known bool
+	// Trouble is why Status, and all that was read, may be stale.
+	Trouble error
+
+	epoch   uint64 // counts refreshes
+	version uint64 // of the world at the last refresh
+	rest    time.Duration
+	serial  int // of the poll that counts
+}
+
+// Refresh reads everything again at once, as after a command.
+func (m *Monitor) Refresh() {
+	if !Lost(m.Trouble) {
+		m.poll(true)
+	}
+}
+
+// Epoch differs after each refresh.
+func (m *Monitor) Epoch() uint64 { return m.epoch }
+
+func (m *Monitor) poll(force bool) {
+	m.serial++
+	serial, lost := m.serial, Lost(m.Trouble)
+	ui.Go(m.Loop, func(ctx context.Context) (repl.Status, error) {
+		if lost && m.Conn.Redial(ctx) != nil {
+			return repl.Status{}, repl.ErrDisconnected
+		}
+		return m.Conn.Status(ctx)
+	}, func(status repl.Status, err error) {
+		if serial != m.serial {
+			return
+		}
+		force = force || m.Trouble != nil
+		if m.Trouble = err; lost && !Lost(err) {
+			m.Rejoined()
+		}
+		if err == nil {
+			m.take(status, force)
+		}
+		m.Loop.After(m.interval(), func() {
+			if serial == m.serial {
+				m.poll(false)
+			}
+		})
+	})
+}
+
+func (m *Monitor) take(status repl.Status, force bool) {
+	was := m.Status
+	m.Status, m.Known, m.rest = status, true, max(m.rest-m.interval(), 0)
+	if force || status.Version != m.version && (m.rest == 0 || status.Paused && !was.Paused) {
+		m.epoch, m.version, m.rest = m.epoch+1, status.Version, 0
+	}
+	if force || status.Version != was.Version {
+		m.Changed()
+	}
+}
+
+func (m *Monitor) interval() time.Duration {
+	switch {
+	case m.Trouble != nil:
+		return redialPoll
+	case m.Status.Paused:
+		return pausedPoll
+	}
+	return runningPoll
+}
+
+// Feed is something read from the world, and read again when the world changes.
+type Feed[V any] struct {
+	// Value is the latest that was read without an error, and Key what was asked for.
+	Value V
+	Key   string
+	// Err is why the latest read failed, if it did.
+	Err error
+	// Arrived, if set, is called after each new Value.
+	Arrived func(was V, wasKey string)
+
+	wanted string
+	epoch  uint64
+	serial int
+	cancel func() // set while a read is under way
+}
+
+// Want keeps f up to date with what key, which is not empty, stands for. A read
+// for another key is cancelled, and its reply dropped. read runs on another
+// goroutine, so it must not look at the model.
+func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.Conn) (V, error)) {
+	if !m.Known || m.Trouble != nil || key == f.wanted && (f.cancel != nil || f.epoch == m.epoch) {
+		return
+	}
+	if f.cancel != nil {
+		f.cancel()
+	}
+	f.serial++
+	serial, polled := f.serial, key == f.wanted
+	f.wanted, f.epoch = key, m.epoch
+	var took time.Duration
+	f.cancel = ui.Go(m.Loop, func(ctx context.Context) (V, error) {
+		defer func(start time.Time) { took = m.Loop.Now().Sub(start) }(m.Loop.Now())
+		return read(ctx, m.Conn)
+	}, func(v V, err error) {
+		if serial != f.serial {
+			return
+		}
+		if f.cancel = nil; polled {
+			m.rest = min(m.rest+restFactor*took, longestRest)
+		}
+		if Lost(err) {
+			return // the next poll finds out too
+		}
+		if f.Err = err; err != nil {
+			return
+		}
+		was, wasKey := f.Value, f.Key
+		if f.Value, f.Key = v, key; f.Arrived != nil {
+			f.Arrived(was, wasKey)
+		}
+	})
+}
+
+// Settled reports whether the latest read has come back, with a Value or an Err.
+func (f *Feed[V]) Settled() bool { return f.wanted != "" && f.cancel == nil }

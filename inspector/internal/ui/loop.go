@@ -1,0 +1,50 @@
+package ui
+
+import (
+	"context"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// Loop lets any part of a model start work without handing commands up to the
+// top. Only the goroutine that runs Update may use it.
+type Loop struct {
+	Ctx context.Context
+	// Now and Timer are [time.Now] and [tea.Tick], unless a test keeps the time.
+	Now    func() time.Time
+	Timer  func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
+	queued []tea.Cmd
+}
+
+// Then is the message by which finished work comes back: the model calls it.
+type Then func()
+
+// NewLoop returns a loop whose work ends with ctx.
+func NewLoop(ctx context.Context) *Loop { return &Loop{Ctx: ctx, Now: time.Now, Timer: tea.Tick} }
+
+// Send queues a command.
+func (l *Loop) Send(cmd tea.Cmd) { l.queued = append(l.queued, cmd) }
+
+// After calls fn later.
+func (l *Loop) After(d time.Duration, fn func()) {
+	l.Send(l.Timer(d, func(time.Time) tea.Msg { return Then(fn) }))
+}
+
+// Flush returns the queued commands, for Update to return.
+func (l *Loop) Flush() tea.Cmd {
+	cmd := tea.Batch(l.queued...)
+	l.queued = nil
+	return cmd
+}
+
+// Go calls work on another goroutine, and then done on the loop's.
+func Go[V any](l *Loop, work func(context.Context) (V, error), done func(V, error)) (cancel func()) {
+	ctx, cancel := context.WithCancel(l.Ctx)
+	l.Send(func() tea.Msg {
+		defer cancel()
+		v, err := work(ctx)
+		return Then(func() { done(v, err) })
+	})
+	return cancel
+}

@@ -1,0 +1,195 @@
+package inspector
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/ecsctl/ecsctl/inspector/internal/link"
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/repl"
+)
+
+// keyGroup is a section of the help.
+type keyGroup struct {
+	title string
+	keys  []ui.Binding
+}
+
+// keys returns what each key does now. The first binding for a key wins.
+func (m *screen) keys() (all []ui.Binding) {
+	switch {
+	case m.dialog != nil:
+		all = m.dialog.keys()
+		for i, b := range all {
+			if !slices.Contains(b.Keys(), "esc") && m.dialog == m.outlived {
+				all[i] = b.Needs(ui.Unless(true, "the game has restarted since this was opened; esc closes it"))
+			}
+		}
+		return all
+	case m.prompting && m.prompt.Searching():
+		return m.prompt.Keys()
+	case m.prompting:
+		return append(m.prompt.Keys(), m.promptKeys()...)
+	case m.entities.search.typing:
+		return m.entities.filterKeys()
+	}
+	for _, group := range m.groups() {
+		all = append(all, group.keys...)
+	}
+	return all
+}
+
+// groups returns the keys of the focused pane, and then those that work anywhere.
+func (m *screen) groups() []keyGroup {
+	groups := []keyGroup{{paneNames[m.focus], m.panes[m.focus].keys()}}
+	if m.focus == entitiesID || m.focus == mapID || m.focus == entityID {
+		groups = append(groups, m.entityKeys())
+	}
+	return append(groups, m.commonKeys()...)
+}
+
+func (m *screen) commonKeys() []keyGroup {
+	command := func(keys, text, help string) ui.Binding {
+		return ui.Bind(keys, help, func() { m.run(text) }).Needs(m.writable)
+	}
+	moving := func(keys, text, help string) ui.Binding {
+		return ui.Bind(keys, help, func() { m.run(text); m.raise(changesID) }).Needs(m.writable)
+	}
+	toggle := "pause"
+	if m.Status.Paused {
+		toggle = "resume"
+	}
+	pause := command("p", toggle, "pause, or resume").Hinted(toggle)
+
+	digits := make([]ui.Binding, paneCount)
+	for id := range paneCount {
+		digits[id] = ui.Bind(strconv.Itoa(int(id)+1), "go to "+paneNames[id], func() { m.show(id) })
+	}
+	page := func() int { return max(m.slotOf(m.focus).inside().Dy()-1, 1) }
+	return []keyGroup{
+		{"Time", []ui.Binding{
+			pause,
+			moving("s", "step", "step: run the next system").Hinted("step"),
+			moving("t", "tick", "finish one tick").Hinted("tick"),
+			moving("b", "back", "take back one system run").Hinted("back"),
+			moving("r", "rewind", "take back one tick"),
+		}},
+		{"Anywhere", []ui.Binding{
+			ui.Bind("/", "filter the entities by a query or by plain text", m.entities.startTyping).Hinted("filter"),
+			ui.Bind(":", "open the prompt", m.enterPrompt),
+			command("u", "undo", "undo your last edit").Hinted("undo"),
+			command("U ctrl+r", "redo", "redo"),
+			ui.Bind("ctrl+s", "save the world to a file", func() { m.save(nil) }).Needs(m.connected),
+			ui.Bind("?", "list the keys that work here", m.help),
+			ui.Bind("q", "quit", m.quit),
+			ui.Bind("ctrl+c", "cancel the prompt's command if one is running, or else quit", m.interrupt),
+			ui.Bind("ctrl+z", "suspend", func() { m.Loop.Send(tea.Suspend) }),
+		}},
+		{"Moving", append(ui.Motions(page, m.panes[m.focus].move),
+			ui.Bind("tab", "next pane", func() { m.cycle(1) }).Hinted("pane"),
+			ui.Bind("shift+tab", "previous pane", func() { m.cycle(-1) }),
+			ui.Bind("z", "give the pane the whole screen, or take it back", func() { m.zoomed = !m.zoomed }),
+			ui.Bind("esc", "back to Entities", func() { m.zoomed = false; m.show(entitiesID) }),
+		)},
+		{"Panes", digits},
+	}
+}
+
+// promptKeys are those that the screen adds to the prompt's own.
+func (m *screen) promptKeys() []ui.Binding {
+	return []ui.Binding{
+		ui.Bind("esc", "back to the panes, in the inspector", m.leavePrompt).Hinted("leave"),
+		ui.Bind("pgup", "scroll the results up, in the inspector", func() { m.log.move(1 - m.log.size.Y) }).Hinted("scroll"),
+		ui.Bind("pgdown", "scroll the results down, in the inspector", func() { m.log.move(m.log.size.Y - 1) }),
+	}
+}
+
+// cycle moves the focus to the next slot or, if there is only one, to its next tab.
+func (m *screen) cycle(by int) {
+	slots := m.slots()
+	order := slots[0].panes
+	if len(slots) > 1 {
+		order = nil
+		for _, s := range slots {
+			order = append(order, m.front(s))
+		}
+	}
+	m.show(order[(slices.Index(order, m.focus)+by+len(order))%len(order)])
+}
+
+func (m *screen) help() {
+	var lines []ui.Line
+	var taken []string
+	for _, group := range m.groups() {
+		lines = append(lines, nil, ui.Accent.Bold(group.title))
+		for _, b := range group.keys {
+			if slices.Contains(taken, b.Keys()[0]) {
+				continue
+			}
+			taken = append(taken, b.Keys()...)
+			keys, text := ui.Plain.Bold(b.Help().Key), ui.Plain.Text(b.Help().Desc)
+			if reason := b.Refusal(); reason != "" {
+				keys, text = ui.Muted.Text(b.Help().Key), ui.Muted.Text(b.Help().Desc+" ("+reason+")")
+			}
+			const keyWidth, textWidth = 15, 58
+			for _, part := range text.Wrap(textWidth) {
+				lines, keys = append(lines, ui.Join(keys.Left(keyWidth), part)), nil
+			}
+		}
+	}
+	m.open(newPager("Keys", lines[1:], m.close))
+}
+
+// unsaved reports whether the world differs from the file that it came from.
+func (m *screen) unsaved() bool {
+	return m.options.SavePath != "" && !m.Status.ReadOnly && (len(m.orders) > 0 || m.Known && m.Status.Version != m.saved)
+}
+
+func (m *screen) interrupt() {
+	if m.prompt.Busy() {
+		m.prompt.Cancel()
+		return
+	}
+	m.quit()
+}
+
+func (m *screen) quit() {
+	leave := func() { m.Loop.Send(tea.Quit) }
+	if !m.unsaved() {
+		leave()
+		return
+	}
+	m.open(&question{
+		title: "Quit", text: "The world has changed since " + m.options.SavePath + " was saved.", close: m.close,
+		answers: []ui.Binding{
+			ui.Bind("s", "save and quit", func() { m.close(); m.save(leave) }).Hinted("save and quit"),
+			ui.Bind("d", "quit without saving", leave).Hinted("discard and quit"),
+		},
+	})
+}
+
+// save writes the world to its file, or asks for one, and then calls done, if that is set.
+func (m *screen) save(done func()) {
+	write := func(path string, result func(error)) {
+		shell := repl.Shell{Conn: m.Conn, SavePath: path}
+		ui.Go(m.Loop, func(ctx context.Context) (results []repl.Result, err error) {
+			err = shell.Run(ctx, "save", func(r repl.Result) { results = append(results, r) })
+			return results, err
+		}, func(results []repl.Result, err error) {
+			m.report(link.Fill("save %", path).String(), results, err)
+			if result(err); err == nil && done != nil {
+				done()
+			}
+			m.saving = err == nil
+			m.Refresh()
+		})
+	}
+	if m.options.SavePath != "" {
+		write(m.options.SavePath, func(error) {})
+		return
+	}
+	m.ask("Save the world", "a file name; an existing world there is replaced", "", write)
+}

@@ -1,0 +1,80 @@
+package inspector
+
+import (
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+)
+
+const keptLines = 5000
+
+// logPane is the commands that were typed or given by key, with their results.
+type logPane struct {
+	lines []ui.Line
+	// back is how many lines lie below the window.
+	back        int
+	size        image.Point
+	screenWidth int
+}
+
+func (p *logPane) print(lines ...ui.Line) {
+	if p.lines = append(p.lines, lines...); p.back > 0 {
+		p.back += len(lines)
+	}
+	p.lines = p.lines[max(len(p.lines)-keptLines, 0):]
+	p.move(0)
+}
+
+func (p *logPane) latest() { p.back = 0 }
+
+func (p *logPane) endsWith(lines []ui.Line) bool {
+	return slices.EqualFunc(p.lines[max(len(p.lines)-len(lines), 0):], lines, slices.Equal)
+}
+
+// lastCommand returns the lines from the last command on.
+func (p *logPane) lastCommand() []ui.Line {
+	for i, line := range slices.Backward(p.lines) {
+		if strings.HasPrefix(line.String(), "› ") {
+			return p.lines[i:]
+		}
+	}
+	return p.lines
+}
+
+func (p *logPane) sync(size image.Point) { p.size = size }
+
+func (p *logPane) move(rows int) {
+	first := 0 // how many lines fill the window at the very top
+	for used := 0; first < len(p.lines) && used < p.size.Y; first++ {
+		used += len(p.lines[first].Wrap(p.size.X - 2))
+	}
+	p.back = max(min(p.back-rows, len(p.lines)-first), 0)
+}
+
+func (p *logPane) click(image.Point) {}
+
+func (p *logPane) keys() []ui.Binding {
+	return []ui.Binding{ui.Bind("ctrl+l", "clear the log", func() { p.lines, p.back = nil, 0 }).Hinted("clear")}
+}
+
+func (p *logPane) footer() ui.Line {
+	if p.back == 0 {
+		return nil
+	}
+	return ui.Muted.Text(grouped(p.back) + " more ↓")
+}
+
+func (p *logPane) draw(c ui.Canvas, _ bool) {
+	if len(p.lines) == 0 {
+		c.Say(ui.Muted, "Commands and their results show here, also those given by key. At the prompt, try help.")
+	}
+	var rows []ui.Line
+	for i := len(p.lines) - p.back - 1; i >= 0 && len(rows) < c.H; i-- {
+		rows = append(p.lines[i].Wrap(c.W-2), rows...)
+	}
+	for y, row := range rows[max(len(rows)-c.H, 0):] {
+		c.Put(1, y, row)
+	}
+}

@@ -1,0 +1,339 @@
+package inspector
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"math"
+
+	"github.com/ecsctl/ecsctl/inspector/internal/link"
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/repl"
+)
+
+// mapPane draws entities by two of their numbers. Its places are in cells of the grid.
+type mapPane struct {
+	*session
+	grid   grid
+	chosen bool // the user picked the axes
+	view   image.Rectangle
+	cursor image.Point
+
+	extent  link.Feed[extent]
+	chart   link.Feed[chart]
+	terrain link.Feed[[][]rune]
+	spot    link.Feed[spot]
+	stack   link.Feed[stack]
+
+	// fitted means that the view has been placed, and fits counts the times it was asked for.
+	fitted bool
+	fits   int
+	// follow keeps the cursor on the selection, and carry makes the selection move with the keys.
+	follow, carry bool
+	// probing means that the cursor has moved, and what is under it is to be selected.
+	probing bool
+	// idle means that the pane leaves a large world alone.
+	idle bool
+}
+
+func newMapPane(s *session) *mapPane {
+	p := &mapPane{session: s, follow: true}
+	p.extent.Arrived = func(extent, string) { p.fit() }
+	p.spot.Arrived = func(was spot, _ string) {
+		if p.follow || p.carry || was.of != p.spot.Value.of && !p.stack.Value.refs.has(p.subject.ref) {
+			p.track()
+		}
+	}
+	p.stack.Arrived = func(stack, string) {
+		if under := p.stack.Value.refs; p.probing && len(under) > 0 && !under.has(p.subject.ref) {
+			p.choose(under[0])
+		}
+		p.probing = false
+	}
+	return p
+}
+
+func (p *mapPane) sync(size image.Point) {
+	known := p.catalog.Value
+	if p.chosen = p.chosen && known.has(p.grid.x) && known.has(p.grid.y); !p.chosen && p.grid.x.steps != known.x.steps {
+		p.grid, p.fitted = grid{x: known.x, y: known.y}, false
+	}
+	if p.view.Size() != size {
+		p.view = ui.Rect(p.view.Min.X+(p.view.Dx()-size.X)/2, p.view.Min.Y+(p.view.Dy()-size.Y)/2, size.X, size.Y)
+		if p.fitted && p.follow {
+			p.fit()
+		}
+	}
+	p.carry = p.carry && p.focus == mapID
+	if p.idle = p.large() && p.focus != mapID; p.idle || !p.grid.x.exists() {
+		return
+	}
+	g, view, cursor, filter, selected, terrain := p.grid, p.view, p.cursor, p.filter, p.subject.ref, p.extent.Value.terrain
+	if !p.fitted {
+		p.extent.Want(p.Monitor, fmt.Sprint(g.x, g.y, p.fits), func(ctx context.Context, conn repl.Conn) (extent, error) {
+			return readExtent(ctx, conn, g, known)
+		})
+		return
+	}
+	p.chart.Want(p.Monitor, fmt.Sprint(g.key(), view, filter), func(ctx context.Context, conn repl.Conn) (chart, error) {
+		return readChart(ctx, conn, g, view, known, filter)
+	})
+	if terrain != "" {
+		p.terrain.Want(p.Monitor, terrain, func(ctx context.Context, conn repl.Conn) ([][]rune, error) { return readTerrain(ctx, conn, terrain) })
+	}
+	if selected.ID != "" {
+		p.spot.Want(p.Monitor, fmt.Sprint(g.x, g.y, selected.ID), func(ctx context.Context, conn repl.Conn) (spot, error) {
+			return readSpot(ctx, conn, g, known, selected)
+		})
+	}
+	if p.focus == mapID {
+		p.stack.Want(p.Monitor, fmt.Sprint(g.key(), cursor), func(ctx context.Context, conn repl.Conn) (stack, error) {
+			return readStack(ctx, conn, g, cursor)
+		})
+	}
+}
+
+// fit chooses the scale at which everything shows. Terrain keeps its own, unless the user asks.
+func (p *mapPane) fit() {
+	e, aspect := p.extent.Value, 2.0 // a character is about twice as tall as it is wide
+	if p.grid.whole() {
+		aspect = 1
+	}
+	need := max((e.right-e.left)/float64(max(p.view.Dx()-2, 1)), (e.bottom-e.top)/aspect/float64(max(p.view.Dy()-2, 1)))
+	scale := math.Exp2(math.Ceil(math.Log2(max(need, 1e-9))))
+	if need == 0 || p.grid.whole() && (scale < 1 || e.terrain != "" && p.fits == 0) {
+		scale = 1
+	}
+	p.grid.width, p.grid.height, p.fitted = scale, math.Copysign(scale*aspect, p.grid.height), true
+	a, b := p.grid.cell(e.left, e.top), p.grid.cell(e.right, e.bottom)
+	p.centre(a.Add(b).Add(image.Pt(1, 1)).Div(2))
+	p.track()
+}
+
+func (p *mapPane) refit() { p.fits, p.fitted = p.fits+1, false }
+
+func (p *mapPane) centre(cell image.Point) {
+	p.view = p.view.Add(cell.Sub(p.view.Min).Sub(p.view.Size().Div(2)))
+	p.cursor = cell
+}
+
+// selection returns the cell of the selected entity.
+func (p *mapPane) selection() (image.Point, bool) {
+	s := p.spot.Value
+	if !s.placed || !p.fitted || p.subject.ref.ID == "" {
+		return image.Point{}, false
+	}
+	return p.grid.cell(s.x, s.y), true
+}
+
+// track puts the cursor on the selection.
+func (p *mapPane) track() {
+	if cell, ok := p.selection(); ok {
+		p.reveal(cell)
+	}
+}
+
+// reveal puts the cursor on a cell, and pans as little as keeps it clear of the edges.
+func (p *mapPane) reveal(cell image.Point) {
+	inner := p.view.Inset(min(p.view.Dy()/6, 2))
+	if !inner.Empty() {
+		nearest := image.Pt(min(max(cell.X, inner.Min.X), inner.Max.X-1), min(max(cell.Y, inner.Min.Y), inner.Max.Y-1))
+		p.view = p.view.Add(cell.Sub(nearest))
+	}
+	p.cursor = cell
+}
+
+func (p *mapPane) step(by image.Point) {
+	if !p.carry {
+		p.follow, p.probing = false, true
+		p.reveal(p.cursor.Add(by))
+		return
+	}
+	f, distance := p.grid.x, float64(by.X)*p.grid.width
+	if by.X == 0 {
+		f, distance = p.grid.y, float64(by.Y)*p.grid.height
+	}
+	operator, size := "+=", math.Abs(distance)
+	if distance < 0 {
+		operator = "-="
+	}
+	if p.grid.whole() {
+		size = math.Ceil(size)
+	}
+	p.run("set %% "+operator+" %", p.subject.ref, link.Raw(f.steps), size)
+}
+
+func (p *mapPane) pan(by image.Point) {
+	by = image.Pt(by.X*max(p.view.Dx()/4, 1), by.Y*max(p.view.Dy()/4, 1))
+	p.view, p.cursor, p.follow = p.view.Add(by), p.cursor.Add(by), false
+}
+
+// rescale multiplies the size of a cell, keeping the cursor's place in the middle.
+func (p *mapPane) rescale(width, height float64) {
+	if size := p.grid.width * width; size < 1e-9 || size > farthest {
+		return
+	}
+	x, y := p.grid.corner(p.cursor)
+	if cell, ok := p.selection(); ok && cell == p.cursor {
+		x, y = p.spot.Value.x, p.spot.Value.y
+	}
+	p.grid.width, p.grid.height = p.grid.width*width, p.grid.height*height
+	p.centre(p.grid.cell(x, y))
+}
+
+func (p *mapPane) move(rows int) {
+	if p.fitted {
+		by := image.Pt(0, min(max(rows, -p.view.Dy()), p.view.Dy()))
+		p.view, p.cursor, p.follow = p.view.Add(by), p.cursor.Add(by), false
+	}
+}
+
+func (p *mapPane) click(at image.Point) {
+	p.cursor, p.follow, p.carry, p.probing = p.view.Min.Add(at), false, false, true
+}
+
+func (p *mapPane) keys() []ui.Binding {
+	ready := ui.Unless(!p.fitted, "there is no map yet; x picks its axes")
+	_, placed := p.selection()
+	onMap := ui.Unless(!placed, "the selected entity is not on the map")
+	under := p.stack.Value.refs
+	var steps, pans []ui.Binding
+	for _, d := range []struct {
+		letter, capital, arrow string
+		by                     image.Point
+	}{{"h", "H", "left", image.Pt(-1, 0)}, {"j", "J", "down", image.Pt(0, 1)}, {"k", "K", "up", image.Pt(0, -1)}, {"l", "L", "right", image.Pt(1, 0)}} {
+		steps = append(steps, ui.Bind(d.letter+" "+d.arrow, "move the cursor "+d.arrow+", selecting what is there", func() { p.step(d.by) }).Needs(ready))
+		pans = append(pans, ui.Bind(d.capital+" shift+"+d.arrow, "pan "+d.arrow, func() { p.pan(d.by) }).Needs(ready))
+	}
+	if p.carry {
+		return append(steps, ui.Bind("esc m enter", "put the entity down", func() { p.carry = false }).Hinted("put down"))
+	}
+	return append(append([]ui.Binding{
+		ui.Bind("enter", "open the entity", func() { p.show(entityID) }).Hinted("open").Needs(p.selected),
+		ui.Bind("space", "select the next entity under the cursor", func() { p.choose(under[(under.index(p.subject.ref)+1)%len(under)]) }).
+			Hinted("next here").Needs(ui.Unless(len(under) == 0 || len(under) == 1 && under.has(p.subject.ref), "no other entity is here")),
+		ui.Bind("m", "move the selected entity with the cursor keys, until esc", func() { p.carry = true; p.track() }).Hinted("move").Needs(p.writable, p.living, onMap),
+		ui.Bind("f", "follow the selected entity, or stop", func() { p.follow = !p.follow; p.track() }).Hinted("follow").Needs(onMap),
+		ui.Bind("+ =", "zoom in", func() { p.rescale(0.5, 0.5) }).Hinted("in").Needs(ready),
+		ui.Bind("-", "zoom out", func() { p.rescale(2, 2) }).Hinted("out").Needs(ready),
+		ui.Bind("0", "fit all the entities", p.refit).Needs(ready),
+		ui.Bind("x", "pick the two fields to draw by", p.pickAxes).Needs(ui.Unless(len(p.catalog.Value.where(isNumeric)) == 0, "no field is a number")),
+		ui.Bind("v", "flip: let y grow upwards, or downwards", func() { p.rescale(1, -1) }).Needs(ready),
+	}, steps...), pans...)
+}
+
+func (p *mapPane) pickAxes() {
+	numbers := p.catalog.Value.where(isNumeric)
+	p.pick("Across", fieldChoices(numbers, []field{p.grid.x}, func(x field) {
+		p.pick("Down", fieldChoices(numbers, []field{p.grid.y}, func(y field) {
+			p.grid, p.chosen, p.spot = grid{x: x, y: y}, true, link.Feed[spot]{Arrived: p.spot.Arrived}
+			p.refit()
+		}))
+	}))
+}
+
+func (p *mapPane) footer() ui.Line {
+	if !p.fitted || p.idle {
+		return nil
+	}
+	var mode, here, scale ui.Line
+	switch {
+	case p.carry:
+		mode = ui.Yellow.Bold("moving " + p.subject.ref.String())
+	case p.follow:
+		mode = ui.Muted.Text("following")
+	}
+	if n := p.stack.Value.total; n > 1 && p.focus == mapID {
+		here = ui.Yellow.Text(grouped(n) + " here")
+	}
+	if p.grid.width != 1 {
+		scale = ui.Muted.Text(fmt.Sprintf("%.4g a cell", p.grid.width))
+	}
+	x, y := p.grid.corner(p.cursor)
+	return ui.Spaced(2, mode, here, ui.Muted.Text(fmt.Sprintf("%s %.6g, %s %.6g", p.grid.x.name, x, p.grid.y.name, y)), scale)
+}
+
+func (p *mapPane) draw(c ui.Canvas, focused bool) {
+	switch err := cmp.Or(p.extent.Err, p.chart.Err); {
+	case !p.grid.x.exists():
+		c.Say(ui.Muted, "No component has an x and a y. In this pane, x picks any two numbers to draw by.")
+		return
+	case p.idle:
+		c.Say(ui.Muted, "The world is large, so it is drawn only while this pane has the focus: press 2.")
+		return
+	case err != nil:
+		c.Say(ui.Red, link.Message(err))
+		return
+	case !p.fitted:
+		return
+	}
+	p.drawTerrain(c)
+	put := func(cell image.Point, glyph ui.Line) {
+		if at := cell.Sub(p.view.Min); at.X+glyph.Width() <= c.W {
+			c.Put(at.X, at.Y, glyph)
+		}
+	}
+	// Until the reply to a zoom arrives, the last one is drawn at the new scale.
+	shown := p.chart.Value
+	rescaled := shown.cells != nil && shown.grid.key() != p.grid.key()
+	for y := p.view.Min.Y; y < p.view.Max.Y; y++ {
+		for x := p.view.Min.X; x < p.view.Max.X; x++ {
+			cell := image.Pt(x, y)
+			if rescaled {
+				cell = shown.grid.cell(p.grid.corner(cell))
+			}
+			if here, ok := shown.cells[cell]; ok {
+				put(image.Pt(x, y), here.look())
+			}
+		}
+	}
+	if cell, ok := p.selection(); ok {
+		put(cell, crowd{count: 1, glyph: p.spot.Value.glyph}.look().On(ui.Selected))
+	}
+	if at := p.cursor.Sub(p.view.Min); focused {
+		c.SetCursor(at.X, at.Y)
+	}
+}
+
+func (p *mapPane) drawTerrain(c ui.Canvas) {
+	if p.extent.Value.terrain == "" {
+		return
+	}
+	tiles := p.terrain.Value
+	for y := range c.H {
+		row := make([]rune, c.W)
+		for x := range row {
+			row[x] = ' '
+			wx, wy := p.grid.corner(p.view.Min.Add(image.Pt(x, y)))
+			if wx >= 0 && wy >= 0 && int(wy) < len(tiles) && int(wx) < len(tiles[int(wy)]) {
+				row[x] = tiles[int(wy)][int(wx)]
+			}
+			if row[x] < ' ' || row[x] > '~' && ui.Plain.Text(string(row[x])).Width() != 1 {
+				row[x] = '?'
+			}
+		}
+		c.Put(0, y, ui.Faint.Text(string(row)))
+	}
+}
+
+// look is an entity's glyph or, for several, their number and then ever darker shades.
+func (c crowd) look() ui.Line {
+	look := c.glyph
+	switch {
+	case c.count >= 1000:
+		look = ui.Orange.Text("█")
+	case c.count >= 100:
+		look = ui.Orange.Text("▓")
+	case c.count >= 10:
+		look = ui.Orange.Text("▒")
+	case c.count > 1:
+		look = ui.Orange.Bold(grouped(c.count))
+	case look == nil:
+		look = ui.Cyan.Text("•")
+	}
+	if c.matches > 0 {
+		return look.On(ui.Matched)
+	}
+	return look
+}

@@ -1,0 +1,102 @@
+package inspector
+
+import (
+	"image"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/inspector/internal/link"
+	"github.com/ecsctl/ecsctl/inspector/internal/prompt"
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// schemaPane lists the components and resources.
+type schemaPane struct {
+	*session
+	// find lists the entities that match a filter.
+	find   func(string)
+	tables []table
+	list   ui.List
+	table  ui.Table
+}
+
+func (p *schemaPane) sync(size image.Point) {
+	keepCursor(&p.list, p.tables, p.catalog.Value.tables, func(t table) string { return t.Name })
+	p.tables = p.catalog.Value.tables
+	p.list.Resize(len(p.tables), size.Y-1)
+}
+
+func (p *schemaPane) move(rows int) { p.list.MoveTo(p.list.Cursor + rows) }
+
+func (p *schemaPane) click(at image.Point) { p.list.MoveTo(p.list.Top + at.Y - 1) }
+
+func (p *schemaPane) keys() []ui.Binding {
+	t := itemAt(p.tables, p.list)
+	some := ui.Unless(t.Type == nil, "nothing is defined yet")
+	changing := func(keys, help string, do func()) ui.Binding {
+		return ui.Bind(keys, help, do).Needs(p.writable, some, ui.Unless(t.inGo, "it is a type in the game's code"))
+	}
+	return []ui.Binding{
+		ui.Bind("enter", "list the entities that have the component, or open the resource", func() { p.enter(t) }).Hinted("open").Needs(some),
+		ui.Bind("n", "define a component", func() { p.open(newForm(p.session, table{})) }).Hinted("new").Needs(p.writable),
+		ui.Bind("N", "define a resource", func() { p.open(newForm(p.session, table{resource: true})) }).Needs(p.writable),
+		changing("e", "change its fields", func() { p.open(newForm(p.session, t)) }).Hinted("change"),
+		changing("R", "rename it", func() {
+			p.askText("Rename "+t.Name, "the data is kept", t.Name, func(name string) link.Code {
+				return link.Fill("rename % to %", link.Name(t.Name), link.Name(name))
+			})
+		}),
+		changing("d D", "drop it", func() { p.drop(t) }).Hinted("drop"),
+	}
+}
+
+func (p *schemaPane) enter(t table) {
+	switch {
+	case t.resource:
+		p.visit(subject{resource: t.Name})
+	case t.Type.Required().Kind == schema.KindBool: // alone, it would have to be true
+		p.find("has(" + value.Root(t.Name) + ")")
+	default:
+		p.find(value.Root(t.Name))
+	}
+}
+
+func (p *schemaPane) drop(t table) {
+	kind, loss := "component", "its data in "+counted(t.count, "entity")
+	if t.resource {
+		kind, loss = "resource", "its value"
+	}
+	p.confirm("Drop", "Drop "+t.Name+", and "+loss+"?", func() { p.run("drop "+kind+" % force", link.Name(t.Name)) })
+}
+
+func (p *schemaPane) footer() ui.Line { return position(p.list) }
+
+func (p *schemaPane) draw(c ui.Canvas, focused bool) {
+	if len(p.tables) == 0 {
+		c.Say(ui.Muted, "Nothing is defined yet. n defines a component.")
+		return
+	}
+	from, to := p.list.Visible()
+	var rows [][]ui.Line
+	for _, t := range p.tables[from:to] {
+		count := ui.Plain.Text(grouped(t.count))
+		if t.resource {
+			count = ui.Magenta.Text("resource")
+		}
+		text := typeText(t.Type)
+		if t.Type.Kind == schema.KindStruct {
+			text = strings.TrimSuffix(strings.TrimPrefix(text, "{ "), " }")
+		}
+		rows = append(rows, []ui.Line{ui.Plain.Text(t.Name), count, prompt.HighlightValue(text).With(func(s *ui.Style) {
+			if s.Fg == ui.Plain {
+				s.Fg = ui.Muted
+			}
+		})})
+	}
+	columns := []ui.Column{{Title: ui.Muted.Text("name")}, {Title: ui.Muted.Text("entities"), Right: true}, {Title: ui.Muted.Text("type"), Loose: true}}
+	for y, line := range p.table.Lines(columns, rows, c.W-2) {
+		c.Put(1, y, line)
+	}
+	c.Select(1+p.list.Cursor-from, focused)
+}
