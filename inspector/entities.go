@@ -163,6 +163,7 @@ func (p *entitiesPane) keys() []ui.Binding {
 	inTree := ui.Unless(!p.page.Value.tree.parent.exists(), "this is not a tree; T makes one")
 	keys := []ui.Binding{
 		ui.Bind("enter", "open the entity", func() { p.show(entityID) }).Hinted("open").Needs(p.selected),
+		ui.Bind("/", "filter by a query or by plain text", p.startTyping).Hinted("filter"),
 		ui.Bind("space", "mark the entity, so that an edit applies to all the marked", p.mark).Needs(p.living),
 		ui.Bind("*", "mark all that are listed", p.markAll).Needs(p.connected,
 			ui.Unless(p.list.Len > maxMarks, "over "+grouped(maxMarks)+" are listed; narrow the filter, or use set … where at the prompt")),

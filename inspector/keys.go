@@ -78,7 +78,7 @@ func (m *screen) commonKeys() []keyGroup {
 			moving("r", "rewind", "take back one tick"),
 		}},
 		{"Anywhere", []ui.Binding{
-			ui.Bind("/", "filter the entities by a query or by plain text", m.entities.startTyping).Hinted("filter"),
+			ui.Bind("/", "filter the entities by a query or by plain text", m.entities.startTyping),
 			ui.Bind(":", "open the prompt", m.enterPrompt),
 			command("u", "undo", "undo your last edit").Hinted("undo"),
 			command("U ctrl+r", "redo", "redo"),

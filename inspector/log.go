@@ -14,9 +14,8 @@ const keptLines = 5000
 type logPane struct {
 	lines []ui.Line
 	// back is how many lines lie below the window.
-	back        int
-	size        image.Point
-	screenWidth int
+	back int
+	size image.Point
 }
 
 func (p *logPane) print(lines ...ui.Line) {

@@ -56,7 +56,7 @@ func newMapPane(s *session) *mapPane {
 
 func (p *mapPane) sync(size image.Point) {
 	known := p.catalog.Value
-	if p.chosen = p.chosen && known.has(p.grid.x) && known.has(p.grid.y); !p.chosen && p.grid.x.steps != known.x.steps {
+	if p.chosen = p.chosen && known.has(p.grid.x) && known.has(p.grid.y); !p.chosen && p.grid.x.steps+p.grid.y.steps != known.x.steps+known.y.steps {
 		p.grid, p.fitted = grid{x: known.x, y: known.y}, false
 	}
 	if p.view.Size() != size {

@@ -37,7 +37,6 @@ type screen struct {
 	prompt   *prompt.Model
 
 	theme     ui.Theme
-	size      image.Point
 	prompting bool
 	// overflow is the rows that the log takes over the panes, while the prompt's results need them.
 	overflow int
@@ -80,7 +79,6 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		msg()
 	case tea.WindowSizeMsg:
 		m.size = usable(msg)
-		m.log.screenWidth = m.size.X
 	case tea.KeyPressMsg, tea.PasteMsg:
 		m.message = nil
 		m.input(msg)
@@ -183,6 +181,9 @@ func (m *screen) changed() {
 func (m *screen) catalogued(was catalog, _ string) {
 	now := &m.catalog.Value
 	now.keepRanks(was)
+	if !slices.EqualFunc(was.fields, now.fields, func(a, b field) bool { return a.steps == b.steps }) {
+		m.Invalidate() // the panes asked by the old schema
+	}
 	m.columns = slices.DeleteFunc(slices.Clone(m.columns), func(f field) bool { return !now.has(f) })
 }
 
@@ -224,7 +225,7 @@ func (m *screen) leavePrompt() { m.prompting, m.overflow = false, 0 }
 
 // ran follows a command of the prompt.
 func (m *screen) ran(results []repl.Result, err error) {
-	m.saving = slices.ContainsFunc(results, isSaved)
+	m.saving = len(results) > 0 && isSaved(results[len(results)-1]) && !m.prompt.Busy()
 	m.log.latest()
 	m.Refresh()
 	if !m.prompting {

@@ -3,6 +3,7 @@ package inspector
 import (
 	"context"
 	"errors"
+	"image"
 	"slices"
 	"strings"
 
@@ -31,6 +32,7 @@ type session struct {
 	filter link.Code
 
 	focus, cameFrom paneID
+	size            image.Point
 	zoomed          bool
 	// raised orders the panes by when they last came to the front of their slot.
 	raised  []paneID
@@ -177,7 +179,11 @@ func (s *session) report(command string, results []repl.Result, err error) {
 		gist = lines[:1]
 	}
 	slices.Reverse(gist) // the outcome matters more than the warnings before it
-	s.message = ui.Spaced(3, echo[0].Fit(max(60, s.log.screenWidth/2)), ui.Spaced(3, gist...))
+	outcome, least := ui.Spaced(3, gist...), 60
+	if err != nil {
+		least = 20
+	}
+	s.message = ui.Spaced(3, echo[0].Fit(max(s.size.X-outcome.Width()-5, least)), outcome)
 }
 
 // fetch reads something once, and shows the error if that fails.

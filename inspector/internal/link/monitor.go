@@ -45,8 +45,8 @@ func (m *Monitor) Refresh() {
 	}
 }
 
-// Epoch differs after each refresh.
-func (m *Monitor) Epoch() uint64 { return m.epoch }
+// Invalidate makes every feed read again, though the world is the same.
+func (m *Monitor) Invalidate() { m.epoch++ }
 
 func (m *Monitor) poll(force bool) {
 	m.serial++
