@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"slices"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
@@ -44,6 +45,8 @@ func (l *changeLog) sync(s *session) {
 		if failure, ok := errors.AsType[*repl.Error](err); ok { // such as there being no history yet
 			return repl.Changes{Title: failure.Message}, nil
 		}
+		isResource := func(c repl.Change) int { return 1 - min(len(c.Entity.ID), 1) }
+		slices.SortStableFunc(changes.Changes, func(a, b repl.Change) int { return isResource(a) - isResource(b) })
 		return changes, err
 	})
 }
@@ -67,6 +70,9 @@ func (p *changesPane) sync(size image.Point) {
 
 func (p *changesPane) arrived(was repl.Changes, _ string) {
 	keepCursor(&p.list, was.Changes, p.history.Value.Changes, func(c repl.Change) string { return c.Entity.ID + c.Path })
+	if p.focus != changesID && was.Title != p.history.Value.Title {
+		p.list.MoveTo(0)
+	}
 	if p.Status.Paused {
 		p.table.Reset()
 	}

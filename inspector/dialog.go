@@ -71,8 +71,8 @@ func (s *session) ask(title, note, text string, submit func(text string, done fu
 }
 
 // askText asks for text, which becomes a value in a command.
-func (s *session) askText(title, note, text string, command func(string) link.Code) *entry {
-	return s.ask(title, note, text, func(text string, done func(error)) { s.submit(command(text), done) })
+func (s *session) askText(title, note, text string, command func(string) link.Code) {
+	s.ask(title, note, text, func(text string, done func(error)) { s.submit(command(text), done) })
 }
 
 // askCode asks for an expression, which becomes a part of a command.
@@ -87,8 +87,8 @@ func (s *session) askCode(title, note, template string) {
 }
 
 // askValue asks for an expression, whose value is bound into a command.
-func (s *session) askValue(title, note, text string, command func(any) link.Code) *entry {
-	e := s.ask(title, note, text, func(text string, done func(error)) {
+func (s *session) askValue(title, note, text string, command func(any) link.Code) {
+	s.ask(title, note, text, func(text string, done func(error)) {
 		ui.Go(s.Loop, func(ctx context.Context) (any, error) { return evaluate(ctx, s.Conn, text) }, func(v any, err error) {
 			if err != nil {
 				done(err)
@@ -96,9 +96,7 @@ func (s *session) askValue(title, note, text string, command func(any) link.Code
 				s.submit(command(v), done)
 			}
 		})
-	})
-	e.code = true
-	return e
+	}).code = true
 }
 
 func evaluate(ctx context.Context, conn repl.Conn, text string) (any, error) {

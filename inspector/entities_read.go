@@ -77,7 +77,7 @@ func (r pageRequest) read(ctx context.Context, conn repl.Conn) (page, error) {
 	var out page
 	plain := plainText.MatchString(r.text)
 	cond, err := link.Expression(r.text)
-	if err == nil && !(plain && strings.Contains(r.text, "@")) {
+	if err == nil && (!plain || !strings.Contains(r.text, "@")) {
 		if out, err = r.readWhere(ctx, conn, cond); err == nil {
 			return out, nil
 		}
@@ -109,7 +109,8 @@ func placeInFilter(err error, text string, cond link.Code) error {
 	if at < 0 || placed.Column < 1 {
 		placed.Column, placed.Length = 1, len(text)
 	} else {
-		placed.Column += utf8.RuneCountInString(text[:strings.Index(text, cond.String())])
+		lead, _, _ := strings.Cut(text, cond.String())
+		placed.Column += utf8.RuneCountInString(lead)
 	}
 	return &placed
 }

@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -86,10 +87,11 @@ func TestColumnsAndSorting(t *testing.T) {
 }
 
 func TestBulkEdit(t *testing.T) {
-	j := start(t, dungeon).press("j  ").sees("2 marked").press("kk<enter>").sees("edits go to 2 marked")
+	j := start(t, dungeon).press("j  ").sees("2 marked").on("coin").press("<enter>").sees("@door @3 edits 2 marked")
 	j.down("hp").press("<enter>7<enter>").sees("set self.health.hp = 7 where self in [@orc, @door]")
 	j.holds("map(entities(health), #.health.hp)", "[30, 7, 7]")
 	j.press("abag<enter>").holds("count(bag)", "3").press("Xblocks<enter>").holds("count(blocks)", "0")
+	j.press("<esc>g4").seesNo("edits").down("hp").press("+").holds("map(entities(health), #.health.hp)", "[31, 7, 7]")
 	j.press("<esc><esc>").seesNo("marked")
 	j.press("/bag<enter>*").sees("3 marked").press("D").sees("Despawn 3 marked entities?").press("y").holds("entities(true)", "[@coin]")
 	j.press("u").holds("count()", "4")
@@ -128,8 +130,8 @@ func TestSlowReplyNeverOverwritesANewerOne(t *testing.T) {
 	j.slow = true
 	j.press("jjj").on("@4 ") // the screen answers with no reply from the world
 	j.slow = false
-	for i := len(j.held) - 1; i >= 0; i-- {
-		j.do(j.held[i])
+	for _, reply := range slices.Backward(j.held) {
+		j.do(reply)
 	}
 	j.on("@4 ").sees("hp 997")
 }
@@ -150,7 +152,7 @@ func TestWideCharactersAndEscapeCodes(t *testing.T) {
 		}
 		cells := j.cells()
 		for y := 3; y < 21; y++ {
-			if edge := cells.CellAt(79, y).Content; !strings.Contains("│╮╯", edge) {
+			if edge := cells.CellAt(79, y).Content; !strings.ContainsAny(edge, "│╮╯") {
 				t.Fatalf("after %q, row %d ends in %q:\n%s", keys, y, edge, j.text())
 			}
 		}

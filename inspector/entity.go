@@ -34,8 +34,8 @@ type entityPane struct {
 
 type snapshot struct {
 	repl.Entity
-	of      subject
-	version uint64
+	of     subject
+	status repl.Status // when it was asked for
 }
 
 // oldValue is what a path held before it changed.
@@ -51,8 +51,11 @@ func newEntityPane(s *session) *entityPane {
 	return p
 }
 
+// forget keeps an entity of a restarted game from being compared with whatever had its id before.
+func (p *entityPane) forget() { p.feed.Value.of = subject{} }
+
 func (p *entityPane) sync(size image.Point) {
-	of, version, referrers := p.subject, p.Status.Version, p.folds.open[referrersPath]
+	of, status, referrers := p.subject, p.Status, p.folds.open[referrersPath]
 	p.list.Resize(len(p.rows), size.Y-1)
 	if of == (subject{}) {
 		return
@@ -69,7 +72,7 @@ func (p *entityPane) sync(size image.Point) {
 			code = link.Fill("show %", of.ref)
 		}
 		e, err := link.Read[repl.Entity](ctx, conn, link.Window{}, code)
-		return snapshot{e, of, version}, err
+		return snapshot{e, of, status}, err
 	})
 }
 
@@ -80,7 +83,9 @@ func (p *entityPane) arrived(was snapshot, _ string) {
 		p.old, p.labelWidth = map[string]oldValue{}, 0
 	case now.Ref.Dead:
 		now.Components = was.Components // its last values say more than none
-	case now.version != was.version:
+	case now.status.Paused && now.status.Tick > was.status.Tick+1:
+		clear(p.old) // or the last step would seem to have done it all
+	case now.status.Version != was.status.Version:
 		p.compare(was.Components, now.Components)
 	}
 	if now.of.key() == p.subject.key() && now.Ref.ID != "" {
@@ -167,7 +172,7 @@ func (p *entityPane) footer() ui.Line {
 	switch n := p.at(); {
 	case n.problem != "":
 		return ui.Red.Text(n.problem)
-	case n.kind != valueNode || p.subject == subject{}:
+	case n.kind != valueNode || p.subject == subject{} || p.focus != entityID:
 		return nil
 	case n.readOnly:
 		return ui.Muted.Text(typeText(n.typ) + ", read-only")
@@ -221,8 +226,8 @@ func (p *entityPane) title() ui.Line {
 	switch {
 	case e.Dead:
 		note = ui.Red.Bold("is dead")
-	case len(p.marks) > 0:
-		note = ui.Yellow.Text("edits go to " + grouped(len(p.marks)) + " marked")
+	case p.bulk():
+		note = ui.Yellow.Text("edits " + grouped(len(p.marks)) + " marked")
 	case len(p.trail) > 0 && p.trail[len(p.trail)-1].resource == "":
 		note = ui.Muted.Text("from " + p.trail[len(p.trail)-1].ref.String())
 	}

@@ -48,8 +48,8 @@ func (p *entityPane) keys() []ui.Binding {
 	return []ui.Binding{
 		enter, edit,
 		editing("space", "toggle a bool", func() { p.send(p.target(n).set("=", n.value != true)) }, ui.Unless(!isBool, "this is not a bool")),
-		nudging("+ =", "add 1, or 0.1 to a float", 1).Hinted("up"),
-		nudging("-", "subtract the same", -1).Hinted("down"),
+		nudging("+ =", "add 1, or 0.1 to a float", 1).Hinted("nudge"),
+		nudging("-", "subtract the same", -1),
 		nudging(">", "add ten times as much", 10),
 		nudging("<", "subtract ten times as much", -10),
 		editing("x", "set to nil", func() { p.send(p.target(n).set("=", nil)) }, ui.Unless(!n.typ.Nilable(), "this cannot be nil")),
@@ -103,9 +103,12 @@ func (p *entityPane) address(n *node) link.Code {
 // target is a value to be set: in one entity or resource, or in all the marked entities.
 type target struct{ place, where link.Code }
 
+// bulk reports whether an edit goes to all the marked entities, which it does if the one shown is among them.
+func (p *entityPane) bulk() bool { return p.marks.has(p.feed.Value.Ref) }
+
 // target returns where an edit of n goes. That is fixed now, whatever is selected when the edit is made.
 func (p *entityPane) target(n *node) target {
-	if len(p.marks) == 0 || p.feed.Value.of.resource != "" {
+	if !p.bulk() {
 		return target{place: p.address(n)}
 	}
 	return target{link.Raw("self" + n.steps), link.Fill(" where self in %", p.marks.value())}
@@ -158,7 +161,7 @@ func (s *session) askFor(title string, typ *schema.Type, now any, command func(a
 	text, _ := now.(string)
 	switch t := typ.Required(); {
 	case t.Kind == schema.KindEntity:
-		s.pickEntity(title, take)
+		s.pickEntity(title, as[schema.Ref](now), take)
 		return
 	case t.Kind == schema.KindBool:
 		offer("true", true)
@@ -200,7 +203,10 @@ func (p *entityPane) insert(n *node) {
 
 func (p *entityPane) remove(n *node) {
 	if n.parent == nil {
-		targets, _ := p.targets()
+		var targets any = p.feed.Value.Ref
+		if p.bulk() {
+			targets = p.marks.value()
+		}
 		p.run("remove % from %", link.Name(n.label), targets)
 		return
 	}

@@ -23,7 +23,7 @@ func TestEditingNumbers(t *testing.T) {
 func TestEditorsFitTheType(t *testing.T) {
 	j := start(t, dungeon).press("j<enter>")
 	j.down("kind").press("<enter>").sees("wander", "● chase").press("<up><enter>").sees(`set @orc.ai.kind = "wander"`)
-	j.down("target").press("e").sees("nil", "@hero", "@door").press("doo<enter>").holds("@orc.ai.target", "@door")
+	j.down("target").press("e").on("● @hero").sees("nil", "@door").press("doo<enter>").holds("@orc.ai.target", "@door")
 	j.press("x").holds("@orc.ai.target", "nil").press("<enter>@4<enter>").holds("@orc.ai.target", "@coin")
 	j.down("alert").press(" ").holds("@orc.ai.alert", "true").press("<enter>").holds("@orc.ai.alert", "false")
 	j.press("+").sees("+: this is not a number").press("x").sees("x: this cannot be nil")

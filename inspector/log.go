@@ -59,10 +59,13 @@ func (p *logPane) keys() []ui.Binding {
 }
 
 func (p *logPane) footer() ui.Line {
-	if p.back == 0 {
-		return nil
+	switch {
+	case p.back > 0:
+		return ui.Muted.Text(grouped(p.back) + " more ↓")
+	case len(p.lastCommand()) > p.size.Y:
+		return ui.Muted.Text("pgup for more")
 	}
-	return ui.Muted.Text(grouped(p.back) + " more ↓")
+	return nil
 }
 
 func (p *logPane) draw(c ui.Canvas, _ bool) {

@@ -106,9 +106,16 @@ func (p *mapPane) fit() {
 		scale = 1
 	}
 	p.grid.width, p.grid.height, p.fitted = scale, math.Copysign(scale*aspect, p.grid.height), true
-	a, b := p.grid.cell(e.left, e.top), p.grid.cell(e.right, e.bottom)
-	p.centre(a.Add(b).Add(image.Pt(1, 1)).Div(2))
+	used := p.used()
+	p.centre(used.Min.Add(used.Max).Div(2))
 	p.track()
+}
+
+// used returns the cells that were in use when the view was fitted.
+func (p *mapPane) used() image.Rectangle {
+	e := p.extent.Value
+	r := image.Rectangle{p.grid.cell(e.left, e.top), p.grid.cell(e.right, e.bottom)}.Canon()
+	return ui.Rect(r.Min.X, r.Min.Y, r.Dx()+1, r.Dy()+1)
 }
 
 func (p *mapPane) refit() { p.fits, p.fitted = p.fits+1, false }
@@ -134,14 +141,15 @@ func (p *mapPane) track() {
 	}
 }
 
-// reveal puts the cursor on a cell, and pans as little as keeps it clear of the edges.
+// reveal puts the cursor on a cell, and pans as little as shows what is around it.
 func (p *mapPane) reveal(cell image.Point) {
-	inner := p.view.Inset(min(p.view.Dy()/6, 2))
-	if !inner.Empty() {
-		nearest := image.Pt(min(max(cell.X, inner.Min.X), inner.Max.X-1), min(max(cell.Y, inner.Min.Y), inner.Max.Y-1))
-		p.view = p.view.Add(cell.Sub(nearest))
+	around := ui.Rect(cell.X, cell.Y, 1, 1).Inset(-min(p.view.Dy()/4, p.view.Dx()/4, 3))
+	if used := p.used(); cell.In(used) {
+		around = around.Intersect(used)
 	}
-	p.cursor = cell
+	p.cursor, p.view = cell, p.view.Add(image.Pt(
+		min(around.Min.X-p.view.Min.X, 0)+max(around.Max.X-p.view.Max.X, 0),
+		min(around.Min.Y-p.view.Min.Y, 0)+max(around.Max.Y-p.view.Max.Y, 0)))
 }
 
 func (p *mapPane) step(by image.Point) {
@@ -215,8 +223,8 @@ func (p *mapPane) keys() []ui.Binding {
 			Hinted("next here").Needs(ui.Unless(len(under) == 0 || len(under) == 1 && under.has(p.subject.ref), "no other entity is here")),
 		ui.Bind("m", "move the selected entity with the cursor keys, until esc", func() { p.carry = true; p.track() }).Hinted("move").Needs(p.writable, p.living, onMap),
 		ui.Bind("f", "follow the selected entity, or stop", func() { p.follow = !p.follow; p.track() }).Hinted("follow").Needs(onMap),
-		ui.Bind("+ =", "zoom in", func() { p.rescale(0.5, 0.5) }).Hinted("in").Needs(ready),
-		ui.Bind("-", "zoom out", func() { p.rescale(2, 2) }).Hinted("out").Needs(ready),
+		ui.Bind("+ =", "zoom in", func() { p.rescale(0.5, 0.5) }).Hinted("zoom").Needs(ready),
+		ui.Bind("-", "zoom out", func() { p.rescale(2, 2) }).Needs(ready),
 		ui.Bind("0", "fit all the entities", p.refit).Needs(ready),
 		ui.Bind("x", "pick the two fields to draw by", p.pickAxes).Needs(ui.Unless(len(p.catalog.Value.where(isNumeric)) == 0, "no field is a number")),
 		ui.Bind("v", "flip: let y grow upwards, or downwards", func() { p.rescale(1, -1) }).Needs(ready),

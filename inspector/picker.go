@@ -83,7 +83,7 @@ func typeText(t *schema.Type) string {
 }
 
 // pickEntity offers nil and the entities that match what is typed. The world does the searching.
-func (s *session) pickEntity(title string, take func(any)) {
+func (s *session) pickEntity(title string, now schema.Ref, take func(any)) {
 	const most = 100
 	p := newPicker(title, nil, s.close)
 	p.list.Height = pickerRows
@@ -97,12 +97,16 @@ func (s *session) pickEntity(title string, take func(any)) {
 				cond = textMatch(text, known)
 			}
 			rows, err := link.Read[repl.Rows](ctx, conn, link.Window{Rows: most}, link.Fill("select self, components(self) where %", cond))
+			if text == "" && now.ID != "" {
+				choices = append(choices, choice{label: now.String(), current: true, take: func() { take(now) }})
+			}
 			if text == "" || text == "nil" {
-				choices = append(choices, choice{label: "nil", detail: "no entity", take: func() { take(nil) }})
+				choices = append(choices, choice{"nil", "no entity", now.ID == "", func() { take(nil) }})
 			}
 			for _, row := range rows.Rows {
-				e := as[schema.Ref](row[0])
-				choices = append(choices, choice{label: e.String(), detail: known.label(as[[]any](row[1])), take: func() { take(e) }})
+				if e := as[schema.Ref](row[0]); text != "" || e.ID != now.ID {
+					choices = append(choices, choice{e.String(), known.label(as[[]any](row[1])), e.ID == now.ID, func() { take(e) }})
+				}
 			}
 			if i := slices.IndexFunc(choices, func(c choice) bool { return c.label == text || c.label == "@"+text }); i > 0 {
 				choices = slices.Concat(choices[i:i+1], choices[:i], choices[i+1:])

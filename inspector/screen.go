@@ -34,8 +34,10 @@ type screen struct {
 	options  Options
 	panes    [paneCount]pane
 	entities *entitiesPane
+	entity   *entityPane
 	prompt   *prompt.Model
 
+	view      *tea.View // nil if out of date
 	theme     ui.Theme
 	prompting bool
 	// overflow is the rows that the log takes over the panes, while the prompt's results need them.
@@ -47,13 +49,14 @@ type screen struct {
 
 func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 	s := &session{Monitor: &link.Monitor{Conn: conn, Loop: loop}, saving: true}
-	m := &screen{session: s, options: o, entities: newEntitiesPane(s)}
+	m := &screen{session: s, options: o, entities: newEntitiesPane(s), entity: newEntityPane(s)}
+	s.Failed = func() { s.message = nil } // so that the trouble shows
 	s.Changed, s.Rejoined, s.catalog.Arrived = m.changed, m.rejoined, m.catalogued
 	m.panes = [paneCount]pane{
 		entitiesID: m.entities,
 		mapID:      newMapPane(s),
 		schemaID:   &schemaPane{session: s, find: m.entities.find},
-		entityID:   newEntityPane(s),
+		entityID:   m.entity,
 		systemsID:  &systemsPane{session: s},
 		changesID:  &changesPane{session: s},
 		watchesID:  &watchesPane{session: s},
@@ -87,7 +90,10 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseWheelMsg:
 		m.wheeled(msg)
 	}
-	m.sync()
+	if !m.Loop.Quiet {
+		m.sync()
+		m.view = nil
+	}
 	return m, m.Loop.Flush()
 }
 
@@ -193,6 +199,7 @@ func (m *screen) rejoined() {
 	m.marks, m.pins, m.trail, m.lastStop, m.outlived = nil, nil, nil, 0, m.dialog
 	m.subject.ref = schema.Ref{}
 	m.entities.forget()
+	m.entity.forget()
 	m.say(ui.Green, "attached again; breakpoints, watches and undo start afresh")
 	m.log.print(m.message)
 	fetch(m.session, func(ctx context.Context, conn repl.Conn) (found refs, err error) {
@@ -236,9 +243,9 @@ func (m *screen) ran(results []repl.Result, err error) {
 		return
 	}
 	output, room := m.log.lastCommand(), m.slotOf(logID).inside().Size()
-	if len(output) > room.Y || slices.ContainsFunc(output, func(l ui.Line) bool { return l.Width() > room.X-2 }) {
+	if m.overflow = 0; len(output) > room.Y || slices.ContainsFunc(output, func(l ui.Line) bool { return l.Width() > room.X-2 }) {
 		rows := len(wrapAll(output, m.size.X-4)) + 2
-		m.overflow = max(m.overflow, rows, m.slotOf(logID).Dy())
+		m.overflow = max(rows, m.slotOf(logID).Dy())
 	}
 }
 
@@ -251,64 +258,4 @@ func (m *screen) overflowSlot() slot {
 	all := body(m.size)
 	_, bottom := splitRows(all, max(all.Dy()-m.overflow, 0))
 	return slot{bottom, []paneID{logID}}
-}
-
-// under returns the slot at a place on the screen.
-func (m *screen) under(at image.Point) (slot, bool) {
-	for _, s := range append([]slot{m.overflowSlot()}, m.slots()...) {
-		if at.In(s.Rectangle) {
-			return s, true
-		}
-	}
-	return slot{}, false
-}
-
-func (m *screen) clicked(msg tea.MouseClickMsg) {
-	at := image.Pt(msg.X, msg.Y)
-	if msg.Button != tea.MouseLeft {
-		return
-	}
-	if m.dialog != nil {
-		if p, ok := m.dialog.(*picker); ok && m.dialog != m.outlived {
-			p.click(at.Sub(m.dialogRect().Min))
-		}
-		return
-	}
-	s, ok := m.under(at)
-	if !ok {
-		return
-	}
-	id := m.front(s)
-	if at.Y == s.Min.Y && !s.bare() {
-		x := s.Min.X + 2
-		for i, tab := range m.tabs(s) {
-			if at.X >= x && at.X < x+tab.Width() {
-				id = s.panes[i]
-			}
-			x += tab.Width() + tabGap
-		}
-	}
-	m.leavePrompt()
-	m.entities.search.typing = false
-	if m.show(id); at.In(s.inside()) {
-		m.panes[id].click(at.Sub(s.inside().Min))
-	}
-}
-
-func (m *screen) wheeled(msg tea.MouseWheelMsg) {
-	var by int
-	arrow := tea.KeyDown
-	switch msg.Button {
-	case tea.MouseWheelDown:
-		by = 1
-	case tea.MouseWheelUp:
-		by, arrow = -1, tea.KeyUp
-	default:
-		return
-	}
-	if m.dialog != nil {
-		ui.Press(m.dialog.keys(), tea.KeyPressMsg{Code: arrow})
-	} else if s, ok := m.under(image.Pt(msg.X, msg.Y)); ok && (m.front(s) != timelineID || m.focus == timelineID) {
-		m.panes[m.front(s)].move(by)
-	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"
@@ -78,11 +79,12 @@ func TestOutlivingARestart(t *testing.T) {
 		}
 		return second, nil
 	}})
-	j.press("Pjj<enter>").down("hp").press("<enter>99")
+	j.press("Pjj<enter>").down("hp").press("<enter>77")
+	j.screen.say(ui.Plain, "an earlier message")
 
 	first.cut = true
 	j.wait().wait().sees("stale", "@door", "max 20", "the game is gone")
-	j.press("<enter>").sees("Set @door.health.hp", "99")
+	j.press("<enter>").sees("Set @door.health.hp", "77")
 
 	j.world = paused(t, "define health { hp: int }\nspawn 7 health\nspawn @door health{hp: 1}\nspawn @hero")
 	j.other, second = connect(t, j.world, repl.Options{}), &spy{Conn: repl.Open(j.world, repl.Options{})}

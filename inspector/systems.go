@@ -47,6 +47,11 @@ func (p *systemsPane) sync(size image.Point) {
 	p.feed.Arrived = p.arrived
 	p.feed.Want(p.Monitor, "systems", readSystems)
 	p.list.Resize(len(p.feed.Value), size.Y-1)
+	if next := slices.IndexFunc(p.feed.Value, func(sys system) bool { return sys.next }); next >= 0 && p.Status.Paused && p.focus != systemsID {
+		window := p.list
+		window.MoveTo(next)
+		p.list.Top = window.Top
+	}
 }
 
 func (p *systemsPane) arrived(was []system, _ string) {

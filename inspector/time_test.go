@@ -61,7 +61,7 @@ func TestSystems(t *testing.T) {
 
 func TestChangesLeadToTheirEntity(t *testing.T) {
 	j := start(t, dungeon+`system breed { spawn blocks; remove blocks from @orc; add blocks to @hero; set weather.wind += 1 }`)
-	j.press("tz6").sees("spawned").sees("weather.wind 0.5 → 1.5").sees("@hero +blocks").sees("@orc -blocks")
+	j.press("tz6").sees("spawned").sees("@hero +blocks", "@orc -blocks", "weather.wind 0.5 → 1.5")
 	j.down("@door").press("B").sees("break on @door.health.hp").press("<enter>").sees("@door @3").press("<esc><esc>").on("@door health.hp")
 }
 

@@ -13,6 +13,9 @@ import (
 const tabGap = 2
 
 func (m *screen) View() tea.View {
+	if m.view != nil {
+		return *m.view
+	}
 	c := ui.NewCanvas(m.size.X, m.size.Y)
 	if m.size.X < 20 || m.size.Y < 7 {
 		c.Say(ui.Muted, "too small; q quits")
@@ -22,6 +25,7 @@ func (m *screen) View() tea.View {
 	v := viewOf(c, &m.theme)
 	v.AltScreen, v.MouseMode = true, tea.MouseModeCellMotion
 	v.WindowTitle = ui.Plain.Text("ecsctl " + m.options.Target).String()
+	m.view = &v
 	return v
 }
 
@@ -29,8 +33,12 @@ func (m *screen) draw(c ui.Canvas) {
 	for _, s := range m.slots() {
 		m.drawSlot(c, s)
 	}
-	if m.Trouble != nil {
-		c.Sub(body(m.size)).Restyle(func(s *ui.Style) { s.Fg, s.Bold = ui.Muted, false })
+	if m.Trouble != nil || m.dialog != nil {
+		c.Sub(body(m.size)).Restyle(func(s *ui.Style) {
+			if s.Bold = false; s.Fg != ui.Faint {
+				s.Fg = ui.Muted
+			}
+		})
 	}
 	if m.overflow > 0 {
 		m.drawSlot(c, m.overflowSlot())
@@ -159,7 +167,7 @@ func (m *screen) drawBottom(c ui.Canvas) {
 	case m.message != nil:
 		c.Put(0, c.H-2, m.message)
 	case link.Lost(m.Trouble) && m.Conn.CanRedial():
-		c.Put(0, c.H-2, ui.Red.Text("the game is gone; this is its last view, and ecsctl attaches again when it is back"))
+		c.Put(0, c.H-2, ui.Red.Text("the game is gone; this is its last view, until it is back"))
 	case m.Trouble != nil:
 		c.Put(0, c.H-2, ui.Red.Text(m.Trouble.Error()))
 	case progress != nil:

@@ -4,12 +4,14 @@ import (
 	"context"
 	"image"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/prompt"
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // plotted is how many ticks a plot covers.
@@ -26,10 +28,10 @@ type watchesPane struct {
 
 // probe is a watch or a breakpoint.
 type probe struct {
-	kind, text       string // kind is the word that drop takes
-	number, hits     int64
-	now, least, most any
-	samples          []any
+	kind, text   string // kind is the word that drop takes
+	number, hits int64
+	now          any
+	samples      []any
 }
 
 func readProbes(ctx context.Context, conn repl.Conn) (all []probe, err error) {
@@ -38,10 +40,11 @@ func readProbes(ctx context.Context, conn repl.Conn) (all []probe, err error) {
 		return nil, err
 	}
 	for _, row := range watches {
-		all = append(all, probe{
-			kind: "watch", number: as[int64](row["watch"]), text: as[string](row["expression"]),
-			now: row["now"], least: row["min"], most: row["max"], samples: as[[]any](row["recent"]),
-		})
+		w := probe{kind: "watch", number: as[int64](row["watch"]), text: as[string](row["expression"]), now: row["now"], samples: as[[]any](row["recent"])}
+		if n := len(w.samples); n == 0 || !schema.Equal(w.samples[n-1], w.now) { // as at a breakpoint, in mid-tick
+			w.samples = append(w.samples, w.now)
+		}
+		all = append(all, w)
 	}
 	breaks, err := listing(ctx, conn, link.Window{}, "breaks")
 	for _, row := range breaks {
@@ -90,11 +93,12 @@ func (p *watchesPane) keys() []ui.Binding {
 }
 
 func (p *watchesPane) footer() ui.Line {
-	item := itemAt(p.feed.Value, p.list)
-	if item.least == nil {
+	numbers := slices.DeleteFunc(slices.Clone(itemAt(p.feed.Value, p.list).samples), func(v any) bool { _, ok := number(v); return !ok })
+	if len(numbers) == 0 {
 		return nil
 	}
-	return ui.Muted.Text("min " + paint(item.least).String() + ", max " + paint(item.most).String())
+	least, most := slices.MinFunc(numbers, schema.Compare), slices.MaxFunc(numbers, schema.Compare)
+	return ui.Muted.Text("min " + paint(least).String() + ", max " + paint(most).String())
 }
 
 func (p *watchesPane) draw(c ui.Canvas, focused bool) {
@@ -114,7 +118,7 @@ func (p *watchesPane) draw(c ui.Canvas, focused bool) {
 			label, value = ui.Join(ui.Red.Text("● "), prompt.Highlight("break "+item.text)), ui.Muted.Text(counted(int(item.hits), "hit"))
 		} else if p.plotRows > 0 {
 			for row, text := range plot(item.samples, inner.W, p.plotRows) {
-				inner.Put(0, y+1+row, ui.Green.Text(text))
+				inner.Put(0, y+1+row, ui.Area.Text(text))
 			}
 		}
 		inner.Put(0, y, label.Fit(inner.PutRight(y, value)-1))

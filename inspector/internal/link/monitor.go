@@ -23,8 +23,8 @@ type Monitor struct {
 	Loop *ui.Loop
 	// Changed is called when there is a new Status.
 	Changed func()
-	// Rejoined is called when a lost game is back.
-	Rejoined func()
+	// Failed is called when Trouble starts, and Rejoined when a lost game is back.
+	Failed, Rejoined func()
 
 	Status repl.Status
 	// Known is whether Status has arrived yet.
@@ -60,6 +60,9 @@ func (m *Monitor) poll(force bool) {
 		if serial != m.serial {
 			return
 		}
+		if err != nil && m.Trouble == nil {
+			m.Failed()
+		}
 		force = force || m.Trouble != nil
 		if m.Trouble = err; lost && !Lost(err) {
 			m.Rejoined()
@@ -68,7 +71,7 @@ func (m *Monitor) poll(force bool) {
 			m.take(status, force)
 		}
 		m.Loop.After(m.interval(), func() {
-			if serial == m.serial {
+			if m.Loop.Quiet = true; serial == m.serial {
 				m.poll(false)
 			}
 		})
@@ -78,10 +81,11 @@ func (m *Monitor) poll(force bool) {
 func (m *Monitor) take(status repl.Status, force bool) {
 	was := m.Status
 	m.Status, m.Known, m.rest = status, true, max(m.rest-m.interval(), 0)
-	if force || status.Version != m.version && (m.rest == 0 || status.Paused && !was.Paused) {
+	due := force || status.Version != m.version && (m.rest == 0 || status.Paused && !was.Paused)
+	if due {
 		m.epoch, m.version, m.rest = m.epoch+1, status.Version, 0
 	}
-	if force || status.Version != was.Version {
+	if m.Loop.Quiet = !due && status.Version == was.Version; !m.Loop.Quiet {
 		m.Changed()
 	}
 }

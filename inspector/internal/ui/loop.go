@@ -12,8 +12,10 @@ import (
 type Loop struct {
 	Ctx context.Context
 	// Now and Timer are [time.Now] and [tea.Tick], unless a test keeps the time.
-	Now    func() time.Time
-	Timer  func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
+	Now   func() time.Time
+	Timer func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
+	// Quiet is set by a [Then] that has changed nothing on the screen, and cleared by Flush.
+	Quiet  bool
 	queued []tea.Cmd
 }
 
@@ -34,7 +36,7 @@ func (l *Loop) After(d time.Duration, fn func()) {
 // Flush returns the queued commands, for Update to return.
 func (l *Loop) Flush() tea.Cmd {
 	cmd := tea.Batch(l.queued...)
-	l.queued = nil
+	l.queued, l.Quiet = nil, false
 	return cmd
 }
 

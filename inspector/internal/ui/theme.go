@@ -27,6 +27,7 @@ const (
 	Orange
 	Red
 	Magenta
+	Area // for large blocks
 	// These are backgrounds.
 	Selected
 	Resting // the selection of a pane without the focus
@@ -44,6 +45,7 @@ var palette = [...]struct{ light, dark string }{
 	Blue: {"#2860c8", "#7aa9f7"}, Cyan: {"#0b7285", "#6fcbd9"}, Green: {"#2f7a2a", "#9bcf7f"},
 	Yellow: {"#8f6400", "#e8c574"}, Orange: {"#b1500f", "#f0a070"}, Red: {"#c42b3c", "#f27c8a"},
 	Magenta:  {"#8440bd", "#c5a0f5"},
+	Area:     {"#8fb3ec", "#4f74b5"},
 	Selected: {"#cfe0fc", "#2d4273"}, Resting: {"#e6e9ef", "#2c3040"}, Matched: {"#fbe9a9", "#5a4a1a"},
 }
 

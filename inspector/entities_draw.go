@@ -1,0 +1,114 @@
+package inspector
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/inspector/internal/link"
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+)
+
+func (p *entitiesPane) footer() ui.Line {
+	var marked ui.Line
+	if len(p.marks) > 0 {
+		marked = ui.Yellow.Text(grouped(len(p.marks)) + " marked")
+	}
+	return ui.Spaced(2, marked, position(p.list))
+}
+
+func (p *entitiesPane) draw(c ui.Canvas, focused bool) {
+	shown, problem := p.page.Value, ""
+	if p.filtering() {
+		problem = p.drawFilter(c.Sub(ui.Rect(1, 0, c.W-2, 1)))
+		c = c.Below(1)
+	}
+	rows := slices.Concat(shown.pinned, shown.rows)
+	cells := make([][]ui.Line, len(rows))
+	for i, row := range rows {
+		cells[i] = p.cells(row, i < len(shown.pinned))
+	}
+	for y, line := range p.table.Lines(p.headings(), cells, c.W-1) {
+		c.Put(0, y, line)
+		if y > 0 && rows[y-1].ref.ID == p.subject.ref.ID && p.onPin == (y <= len(shown.pinned)) {
+			c.Select(y, focused)
+		}
+	}
+	switch below := c.Below(1 + len(shown.pinned)); {
+	case p.page.Err != nil:
+		problem = link.Message(p.page.Err)
+	case shown.total > 0 || p.page.Key == "":
+	case shown.cond != nil:
+		below.Say(ui.Muted, "No entity matches.")
+	default:
+		below.Say(ui.Muted, "There are no entities yet. n spawns one, and : opens the prompt.")
+	}
+	if problem != "" {
+		lines := ui.Red.Text(problem).Wrap(c.W - 2)
+		for i, line := range lines {
+			c.Put(0, max(c.H-len(lines), 0)+i, ui.Join(ui.Space(1), line).Left(c.W))
+		}
+	}
+}
+
+func (p *entitiesPane) headings() []ui.Column {
+	shown := p.page.Value
+	title := func(text string, sorted bool) ui.Line {
+		switch {
+		case sorted && shown.order.descending:
+			return ui.Muted.Bold(text + "↓")
+		case sorted:
+			return ui.Muted.Bold(text + "↑")
+		}
+		return ui.Muted.Text(text)
+	}
+	byID := !shown.order.byName && !shown.order.by.exists()
+	name := "name"
+	if shown.tree.parent.exists() {
+		name = "by " + shown.tree.parent.String()
+	}
+	columns := []ui.Column{{Title: title("  id", byID && shown.order.descending)}, {Title: title(name, shown.order.byName)}}
+	for _, f := range shown.columns {
+		columns = append(columns, ui.Column{Title: title(f.String(), f.steps == shown.order.by.steps), Right: isNumeric(f.typ)})
+	}
+	return append(columns, ui.Column{Title: ui.Muted.Text("components"), Loose: true})
+}
+
+func (p *entitiesPane) cells(row entityRow, pinned bool) []ui.Line {
+	shown := p.page.Value
+	mark, name := ui.Space(1), ui.Plain.Text(row.ref.Name)
+	switch {
+	case p.marks.has(row.ref):
+		mark, name = ui.Yellow.Text("●"), ui.Yellow.Bold(row.ref.Name)
+	case pinned:
+		mark = ui.Magenta.Text("◆")
+	}
+	if row.ref.Dead {
+		name = ui.Red.Text(strings.TrimSpace(row.ref.Name + " (dead)"))
+	}
+	if shown.known.glyph.exists() {
+		name = ui.Join(row.glyph.Left(max(row.glyph.Width(), 1)), ui.Space(1), name)
+	}
+	if len(row.lineage) > 0 {
+		name = ui.Join(ui.Space(2*(len(row.lineage)-1)), foldMark(row.children > 0, shown.tree.isOpen(row.ref)), name)
+	}
+	cells := []ui.Line{ui.Spaced(1, mark, ui.Muted.Text(row.ref.ID)), name}
+	for i, v := range row.cells {
+		var cell ui.Line
+		if v != nil {
+			cell = paintAs(shown.columns[i].typ, v)
+		}
+		cells = append(cells, cell)
+	}
+	return append(cells, ui.Muted.Text(cmp.Or(p.catalog.Value.label(row.components), "none")))
+}
+
+func foldMark(foldable, open bool) ui.Line {
+	switch {
+	case !foldable:
+		return ui.Space(2)
+	case open:
+		return ui.Muted.Text("▾ ")
+	}
+	return ui.Muted.Text("▸ ")
+}

@@ -1,0 +1,139 @@
+package inspector
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/ecsctl/ecsctl/inspector/internal/link"
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/repl"
+)
+
+// terminal runs a model in a real Bubble Tea program, and keeps all that it writes.
+type terminal struct {
+	*testing.T
+	keyboard io.Writer
+	ended    chan error
+
+	mu      sync.Mutex
+	output  []byte
+	written chan struct{}
+}
+
+func runInTerminal(t *testing.T, model func(*ui.Loop) tea.Model) *terminal {
+	in, keyboard, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = errors.Join(keyboard.Close(), in.Close()) })
+	term := &terminal{T: t, keyboard: keyboard, ended: make(chan error, 1), written: make(chan struct{}, 1)}
+	program := tea.NewProgram(model(ui.NewLoop(t.Context())),
+		tea.WithContext(t.Context()), tea.WithInput(in), tea.WithOutput(term), tea.WithWindowSize(80, 24))
+	go func() {
+		_, err := program.Run()
+		term.ended <- err
+	}()
+	return term
+}
+
+func (t *terminal) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.output = append(t.output, p...)
+	select {
+	case t.written <- struct{}{}:
+	default:
+	}
+	return len(p), nil
+}
+
+// types sends some keys, and waits for texts to be written, in order.
+func (t *terminal) types(keys string, texts ...string) {
+	t.Helper()
+	t.mu.Lock()
+	t.output = nil
+	t.mu.Unlock()
+	if _, err := io.WriteString(t.keyboard, keys); err != nil {
+		t.Fatal(err)
+	}
+	for giveUp := time.After(time.Minute); ; {
+		t.mu.Lock()
+		all := ansi.Strip(string(t.output))
+		t.mu.Unlock()
+		rest, found := all, true
+		for i := 0; i < len(texts) && found; i++ {
+			_, rest, found = strings.Cut(rest, texts[i])
+		}
+		if found {
+			return
+		}
+		select {
+		case <-t.written:
+		case <-giveUp:
+			t.Fatalf("after %q, want %q in:\n%s", keys, texts, all)
+		}
+	}
+}
+
+func (t *terminal) ends() {
+	t.Helper()
+	if err := <-t.ended; err != nil {
+		t.Fatal(err)
+	}
+}
+
+func promptOn(t *testing.T, o Options) *terminal {
+	return runInTerminal(t, func(loop *ui.Loop) tea.Model { return newInline(loop, link.Open(o.Conn, o.Redial), o) })
+}
+
+func TestInlinePromptRunsWhatIsTypedAheadInOrder(t *testing.T) {
+	term := promptOn(t, Options{Conn: connect(t, paused(t, dungeon), repl.Options{})})
+	term.types("step\r\r\rcount helth\rprint 6 * 7\r\x04", "12 -> 14", "drift in tick 1", "14 -> 16", "did you mean health?", "42")
+	term.ends()
+}
+
+func TestInlinePromptAttachesAgain(t *testing.T) {
+	gone := &spy{Conn: connect(t, paused(t, ""), repl.Options{}), cut: true}
+	restarted := connect(t, paused(t, "spawn 1234"), repl.Options{})
+	term := promptOn(t, Options{Conn: gone, Redial: func(context.Context) (repl.Conn, error) { return restarted, nil }})
+	term.types("count\rquit\r", "attached again", "1234")
+	term.ends()
+}
+
+func TestPromptOpensTheEditor(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the editor is a shell script")
+	}
+	editor := filepath.Join(t.TempDir(), "editor")
+	if err := os.WriteFile(editor, []byte(`#!/bin/sh`+"\n"+`printf '%s * %s\n' "$(cat "$2")" "$1" > "$2.new"; mv "$2.new" "$2"`), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("VISUAL", "")
+	t.Setenv("EDITOR", editor+" 1111")
+	term := promptOn(t, Options{Conn: connect(t, paused(t, ""), repl.Options{})})
+	term.types("print 3\x0f", "1111")
+	term.types("\r\x04", "3333")
+	term.ends()
+}
+
+func TestPick(t *testing.T) {
+	for keys, want := range map[string]int{"\r": 0, "\x1b[B\r": 1, "rgl\r": 2, "zz\r\x03": -1} {
+		m := newChooser("Which game?", []string{"platformer", "chess", "roguelike"})
+		term := runInTerminal(t, func(*ui.Loop) tea.Model { return m })
+		term.types(keys)
+		if term.ends(); m.chosen != want {
+			t.Errorf("%q chose %d, want %d", keys, m.chosen, want)
+		}
+	}
+}

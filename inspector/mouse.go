@@ -1,0 +1,69 @@
+package inspector
+
+import (
+	"image"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+)
+
+// under returns the slot at a place on the screen.
+func (m *screen) under(at image.Point) (slot, bool) {
+	for _, s := range append([]slot{m.overflowSlot()}, m.slots()...) {
+		if at.In(s.Rectangle) {
+			return s, true
+		}
+	}
+	return slot{}, false
+}
+
+func (m *screen) clicked(msg tea.MouseClickMsg) {
+	at := image.Pt(msg.X, msg.Y)
+	if msg.Button != tea.MouseLeft {
+		return
+	}
+	if m.dialog != nil {
+		if p, ok := m.dialog.(*picker); ok && m.dialog != m.outlived {
+			p.click(at.Sub(m.dialogRect().Min))
+		}
+		return
+	}
+	s, ok := m.under(at)
+	if !ok {
+		return
+	}
+	id := m.front(s)
+	if at.Y == s.Min.Y && !s.bare() {
+		x := s.Min.X + 2
+		for i, tab := range m.tabs(s) {
+			if at.X >= x && at.X < x+tab.Width() {
+				id = s.panes[i]
+			}
+			x += tab.Width() + tabGap
+		}
+	}
+	m.leavePrompt()
+	m.entities.search.typing = false
+	if m.show(id); at.In(s.inside()) {
+		m.panes[id].click(at.Sub(s.inside().Min))
+	}
+}
+
+func (m *screen) wheeled(msg tea.MouseWheelMsg) {
+	var by int
+	arrow := tea.KeyDown
+	switch msg.Button {
+	case tea.MouseWheelDown:
+		by = 1
+	case tea.MouseWheelUp:
+		by, arrow = -1, tea.KeyUp
+	default:
+		return
+	}
+	if m.dialog != nil {
+		ui.Press(m.dialog.keys(), tea.KeyPressMsg{Code: arrow})
+	} else if s, ok := m.under(image.Pt(msg.X, msg.Y)); ok && (m.front(s) != timelineID || m.focus == timelineID) {
+		m.panes[m.front(s)].move(by)
+	}
+}
