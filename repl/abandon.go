@@ -1,12 +1,9 @@
 package repl
 
-import "context"
-
 // Abandon is Close for a client that has vanished, which hands nothing over. Package remote calls it.
 func (s *session) Abandon() error {
-	_ = s.locked(context.Background(), func() error {
-		s.options.HandOver = false
-		return nil
-	})
+	s.control.Hold()
+	s.options.HandOver = false
+	s.control.Unlock()
 	return s.Close()
 }

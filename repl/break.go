@@ -154,7 +154,7 @@ func (b *breakpoint) checkWrites(c *compiler, e *journal.Entry) (*hit, error) {
 		}
 		for slot := range p.Rows.Slots() {
 			entity := column.EntityAt(p.Old.N, slot)
-			if b.path.Own && entity < e.Before.NextID || !b.path.Own && entity == place.Entity {
+			if b.path.Own && !e.Born(entity) || !b.path.Own && entity == place.Entity {
 				if found, err := b.checkWrite(c, place, t, entity, p.Old.Get(slot, column.Whole)); found != nil || err != nil {
 					return found, err
 				}

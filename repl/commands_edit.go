@@ -74,7 +74,7 @@ func editCommands() []command {
 		example: "name @2 grunt",
 	}, {
 		name: "drop", parse: parseDrop, effect: mayEdit, place: outsideSystems, takes: aDroppable,
-		usage:   []string{"drop (component | resource) NAME [force]", "drop system NAME", "drop (break | watch) (N | all)"},
+		usage:   []string{"drop (component | resource) NAME [force]", "drop system NAME", "drop (break | watch) (N | all)", "drop record (NAME | all)"},
 		summary: "remove a definition, breakpoint or watch",
 		details: "It is refused while a system needs the component. Losing data needs `force`.",
 		example: "drop component blocks force",

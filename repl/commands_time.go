@@ -99,6 +99,14 @@ func timeCommands() []command {
 		summary: "list the watches",
 		details: "`min` and `max` cover the last 600 ticks.",
 	}, {
+		name: "record", parse: parseRecord, effect: controls, place: outsideSystems,
+		usage:   []string{"record NAME, …"},
+		summary: "on a game's own ECS, follow components while it runs freely",
+		details: "Such a game is recorded whole only while you step. When it runs, `why`, `changes` and `back` cover what is " +
+			"recorded, watched or broken on, which costs the game a comparison around each system. `drop record` stops it. " +
+			"Other worlds record everything.",
+		example: "record health",
+	}, {
 		name: "history", parse: parseHistory, effect: controls, place: alone,
 		usage:   []string{"history SIZE"},
 		summary: "set how much memory history may use",

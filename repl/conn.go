@@ -53,6 +53,9 @@ type Request struct {
 	Args map[string]any `json:"args,omitempty"`
 	// ReadOnly is [Options.ReadOnly] for this request.
 	ReadOnly bool `json:"readOnly,omitzero"`
+	// Background marks a refresh that no one is waiting for. It is read-only, and a
+	// game with its own ECS may spread it over several frames, so it can mix them.
+	Background bool `json:"background,omitzero"`
 	// Skip and MaxRows choose the rows of a find or select to return. MaxRows 0 is all.
 	Skip    int `json:"skip,omitzero"`
 	MaxRows int `json:"maxRows,omitzero"`

@@ -147,13 +147,16 @@ func (c *compiler) rename(t *journal.Table, at syntax.Name, field *syntax.Name, 
 	return err
 }
 
-var droppable = []string{"component", "resource", "system", "break", "watch"}
+var droppable = []string{"component", "resource", "system", "break", "watch", "record"}
 
 func parseDrop(p *parser) planner {
 	if !slices.ContainsFunc(droppable, p.Peek().Is) {
-		p.Want("component, resource, system, break or watch")
+		p.Want("component, resource, system, break, watch or record")
 	}
 	kind := strings.ToLower(p.Next().Text())
+	if kind == "record" {
+		return parseDropRecord(p)
+	}
 	if kind == "break" || kind == "watch" {
 		return parseDropProbe(p, kind)
 	}

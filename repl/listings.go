@@ -71,6 +71,9 @@ func listSystems(c *compiler) Rows {
 	for _, sys := range m.Systems {
 		stats := c.control.Stats(sys.Name)
 		row := []any{sys.Name, sys.Name == next, systemState(m, sys, stats.Failure), cadence(sys), nameList(sys.Reads), nameList(sys.Writes), nil, nil, nil}
+		if sys.Gated {
+			row[4], row[5] = nil, nil // it declares nothing
+		}
 		if stats.Runs > 0 {
 			row[6], row[7], row[8] = int64(stats.Touched), milliseconds(stats.Mean), milliseconds(stats.Worst)
 		}
@@ -86,7 +89,7 @@ func systemState(m *journal.Meta, sys *journal.System, failure error) string {
 	switch {
 	case m.Disabled[sys.Name]:
 		return "off"
-	case sys.Run == nil && sys.Script == nil:
+	case !sys.Native() && sys.Script == nil:
 		return "not loaded"
 	case failure != nil:
 		return "failed"
@@ -151,6 +154,9 @@ func listInfo(c *compiler) Rows {
 	add("paused", state.Paused)
 	add("rate", rate)
 	add("seed", tx.Meta.Seed)
+	if c.foreign {
+		add("recorded", c.recorded())
+	}
 	add("history", fmt.Sprintf("back to tick %d, %s, %s of %s",
 		history.Reach(tx.Meta.Clock), names.Count(history.RunCount(), "system run"), formatBytes(used), formatBytes(limit)))
 	return rows

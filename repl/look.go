@@ -85,7 +85,11 @@ func (c *compiler) find(q *query.Query) (plan, error) {
 	return c.rows(s, columns, func(e schema.Entity, _ []any) []any {
 		row := []any{schema.Ref{ID: c.tx().IDs().Format(e)}, c.env.NameOf(e)}
 		for _, t := range s.Reads {
-			row = append(row, c.env.Export(c.env.ComponentValue(t, e)))
+			if t.Foreign && !t.IsTag() {
+				row = append(row, c.env.Export(c.tx().Peek(t, e)))
+			} else {
+				row = append(row, c.env.Export(c.env.ComponentValue(t, e)))
+			}
 		}
 		if len(s.Reads) == 0 {
 			row = append(row, c.env.ComponentNames(e))

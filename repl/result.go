@@ -35,6 +35,8 @@ type Component struct {
 	Name  string       `json:"name"`
 	Type  *schema.Type `json:"type"`
 	Value any          `json:"value"`
+	// Labels has what a Go String method says of a field, by its path: ".state", or "" for the whole.
+	Labels map[string]string `json:"labels,omitempty"`
 	// Problem says what is wrong with a value that Go code put outside its type's range.
 	Problem string `json:"problem,omitzero"`
 }

@@ -18,6 +18,9 @@ import (
 // maxResults bounds what one request can make a game hold in memory.
 const maxResults = 100_000
 
+// backgroundStretch is how much longer a read may take that spends most of its time letting the game run.
+const backgroundStretch = 30
+
 var (
 	errReadOnly       = errors.New("the world is read-only")
 	errTooManyResults = fmt.Errorf("one command gives at most %d results", maxResults)
@@ -148,7 +151,11 @@ func (r *runner) runInside(st *statement) error {
 
 func (r *runner) runAlone(st *statement) (err error) {
 	outer := r.ctx
-	ctx, cancel := within(outer, r.session.options.Budget)
+	budget := r.session.options.Budget
+	if r.request.Background && r.foreign {
+		budget *= backgroundStretch
+	}
+	ctx, cancel := within(outer, budget)
 	defer func() { r.ctx = outer; cancel() }()
 	r.ctx = ctx
 
@@ -245,8 +252,9 @@ func (r *runner) in(tx *journal.Tx, fn func() error) error {
 	if r.session == nil {
 		return fn()
 	}
-	r.env.Spawned = r.session.spawned
-	defer func() { r.session.spawned = r.env.Spawned }()
+	if r.env.Spawned = r.session.spawned; !r.readOnly() {
+		defer func() { r.session.spawned = r.env.Spawned }()
+	}
 	return fn()
 }
 

@@ -27,6 +27,7 @@ var (
 type interpreter struct {
 	world   *world.World
 	control control.World
+	foreign bool
 	budget  time.Duration // for script systems and breakpoints
 	holders control.Holder
 
@@ -36,6 +37,7 @@ type interpreter struct {
 
 	breaks               []*breakpoint
 	watches              []*watch
+	records              []*probe
 	lastBreak, lastWatch int
 	// ticked is the last entry of the last tick that the tick command finished.
 	ticked *journal.Entry
@@ -77,12 +79,12 @@ func Install(w *world.World, budget time.Duration) { with(w, budget, func(*inter
 // with calls fn, under the lock, with the interpreter of w.
 func with(w *world.World, budget time.Duration, fn func(*interpreter)) {
 	c := control.Of(w)
-	_ = c.Lock(context.Background()) // fails only if the context ends
+	c.Hold()
 	defer c.Unlock()
 	in, ok := c.Debugger().(*interpreter)
 	if !ok {
 		in = &interpreter{
-			world: w, control: c, holders: control.FirstClient,
+			world: w, control: c, holders: control.FirstClient, foreign: c.State().Foreign,
 			scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
 		}
 		c.SetDebugger(in)
@@ -132,6 +134,9 @@ func (s *session) Exec(ctx context.Context, req Request) (results []Result, err 
 	if err != nil {
 		return nil, clientError(err)
 	}
+	if req.Background {
+		req.ReadOnly, ctx = true, control.Background(ctx)
+	}
 	r := newRunner(ctx, s.interpreter)
 	r.session, r.request, r.results = s, req, parsing.warnings
 	if err = r.bind(req.Args); err == nil {
@@ -141,7 +146,7 @@ func (s *session) Exec(ctx context.Context, req Request) (results []Result, err 
 }
 
 func (s *session) Status(ctx context.Context) (status Status, err error) {
-	err = s.reading(ctx, func(tx *journal.Tx) error {
+	err = s.reading(control.Background(ctx), func(tx *journal.Tx) error {
 		state := s.control.State()
 		status = Status{
 			Tick: tx.Meta.Tick, MidTick: tx.Meta.Done != "", Paused: state.Paused, ReadOnly: s.options.ReadOnly,
@@ -161,7 +166,7 @@ func describeStop(tx *journal.Tx, state control.State) *Stop {
 }
 
 func (s *session) Close() error {
-	_ = s.control.Lock(context.Background()) // fails only if the context ends
+	s.control.Hold()
 	defer s.control.Unlock()
 	if s.closed {
 		return nil
@@ -176,6 +181,7 @@ func (s *session) Close() error {
 	}
 	s.breaks = slices.DeleteFunc(s.breaks, func(b *breakpoint) bool { return b.release(s, keep) })
 	s.watches = slices.DeleteFunc(s.watches, func(w *watch) bool { return w.release(s, keep) })
+	s.records = slices.DeleteFunc(s.records, func(p *probe) bool { return p.release(s, keep) })
 	s.control.Detach(s.holder, keep)
 	return nil
 }

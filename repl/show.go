@@ -5,6 +5,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/query"
 	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
@@ -39,9 +40,12 @@ func parseShow(p *parser) planner {
 }
 
 func (c *compiler) describe(t *journal.Table, e schema.Entity) Component {
-	v := c.tx().Get(t, e, column.Whole)
-	out := Component{Name: t.Name, Type: c.exportType(t.Type), Value: c.env.Export(v)}
-	if _, err := t.Type.Coerce(v); err != nil {
+	n, slot := column.Locate(e)
+	v := c.tx().Peek(t, e)
+	out := Component{Name: t.Name, Type: c.exportType(t.Type), Value: c.env.Export(v), Labels: c.tx().Page(t, n).Labels(slot)}
+	if value.IsCut(v) {
+		c.note("%s is cut short; print gives any part of it, as with [100:200] after a list or string", names.Quote(t.Name))
+	} else if _, err := t.Type.Coerce(v); err != nil {
 		out.Problem = err.Error()
 	}
 	return out

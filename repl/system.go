@@ -85,7 +85,7 @@ func parseSystem(p *parser) planner {
 func (c *compiler) defineSystem(spec *systemSpec) error {
 	m := &c.tx().Meta
 	at := m.Index(spec.name.Value)
-	if at >= 0 && m.Systems[at].Run != nil {
+	if at >= 0 && m.Systems[at].Native() {
 		return spec.name.Errorf("%s is the game's own system; disable it, and give yours another name", spec.name.Text())
 	}
 	outer := &schema.Object{}
@@ -133,7 +133,7 @@ func (c *compiler) dropSystem(name syntax.Name) error {
 	if err != nil {
 		return err
 	}
-	if sys.Run != nil {
+	if sys.Native() {
 		return fmt.Errorf("%s is the game's own system; disable it instead", names.Quote(sys.Name))
 	}
 	c.tx().Meta.Drop(sys.Name)

@@ -70,7 +70,7 @@ func resume(c *compiler) error {
 func (c *compiler) warnUnloaded() {
 	var skipped []string
 	for _, sys := range c.tx().Meta.Systems {
-		if sys.Run == nil && sys.Script == nil && !c.tx().Meta.Disabled[sys.Name] {
+		if !sys.Native() && sys.Script == nil && !c.tx().Meta.Disabled[sys.Name] {
 			skipped = append(skipped, names.Quote(sys.Name))
 		}
 	}
@@ -222,10 +222,10 @@ func parseTakeBack(count *syntax.Expr, find func(*journal.History, journal.Clock
 }
 
 func (c *compiler) takeBack(first int) error {
-	runs, edits := 0, 0
+	runs, edits, partial := 0, 0, false
 	entries := c.control.History().Entries()[first:]
 	for _, e := range entries {
-		if e.IsRun() {
+		if partial = partial || e.Coverage != journal.CoversAll; e.IsRun() {
 			runs++
 		} else if e.Cause == journal.ByUser && len(e.Records) > 0 {
 			edits++
@@ -244,6 +244,12 @@ func (c *compiler) takeBack(first int) error {
 	c.control.Pause(c.session.holder)
 	return c.view(func() error {
 		c.note("took back %s; paused %s", what, c.moment())
+		if c.foreign {
+			c.note("only component data went back; whatever else the game keeps stays as it is")
+		}
+		if partial {
+			c.warn("the game ran freely, so only the components that were being recorded went back")
+		}
 		return nil
 	})
 }

@@ -3,9 +3,12 @@ package repl
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // undoBudget bounds one undo list in bytes. It is apart from history, so that a
@@ -127,8 +130,13 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 			return fmt.Errorf("%s was too large to %s; %[2]s again to go on to the edit before it", e.text, verb)
 		}
 		var overtaken []string
+		var reborn []string
 		entry, err := c.control.Edit(c.ctx, journal.Author{Cause: journal.ByUser, Name: verb + " " + e.text}, func(tx *journal.Tx) (err error) {
-			overtaken, err = tx.Undo(e.entry)
+			var successors map[schema.Entity]schema.Entity
+			overtaken, successors, err = tx.Undo(e.entry)
+			for _, old := range slices.Sorted(maps.Keys(successors)) {
+				reborn = append(reborn, tx.IDs().Format(old)+" is now "+tx.IDs().Format(successors[old]))
+			}
 			return err
 		})
 		if err != nil {
@@ -136,14 +144,21 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 		}
 		from.pop()
 		c.note("%s %s", past, e.text)
-		const most = 5
-		if n := len(overtaken); n > most {
-			overtaken = append(overtaken[:most], fmt.Sprintf("and %d more", n-most))
-		}
 		if len(overtaken) > 0 {
-			c.warn("changed since: %s", strings.Join(overtaken, ", "))
+			c.warn("changed since: %s", firstFew(overtaken))
+		}
+		if len(reborn) > 0 {
+			c.warn("the game's own ECS gives new ids, and references keep the old: %s", firstFew(reborn))
 		}
 		to.push(&edit{e.text, entry, &edit{text: e.text, entry: e.entry}})
 		return nil
 	})
+}
+
+func firstFew(items []string) string {
+	const most = 5
+	if n := len(items); n > most {
+		items = append(items[:most:most], fmt.Sprintf("and %d more", n-most))
+	}
+	return strings.Join(items, ", ")
 }

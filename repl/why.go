@@ -24,6 +24,9 @@ func parseWhy(p *parser) planner {
 		return c.counted(limit, defaultWrites, func(limit int64) error {
 			c.env.SetSelf(0)
 			place, err := resolveObserved(path)
+			if err == nil {
+				defer c.noteUnrecorded(place.Table)
+			}
 			switch {
 			case err != nil:
 				return err
@@ -114,7 +117,7 @@ func (c *compiler) whoWrites(place query.Place) error {
 		if e.Cause == journal.ByUser {
 			name = "edits"
 		}
-		if e.Cause == journal.ByUser || e.Cause == journal.ByGame {
+		if e.Cause == journal.ByUser || e.Cause == journal.ByGame || c.foreign {
 			may = true
 		}
 		r := row(name, may)

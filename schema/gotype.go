@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/ecsctl/ecsctl/internal/names"
 )
@@ -26,29 +25,43 @@ import (
 // An unexported field is read-only unless it has a tag. A pointer is an optional
 // value. What has no schema is opaque: funcs, channels, interfaces, recursive
 // types, structs with nothing exported, and pointers to structs that hide a field.
-func FromGo(t reflect.Type) (*Component, error) {
+func FromGo(t reflect.Type) (*Component, error) { return GoRules{}.FromGo(t) }
+
+// GoRules adjusts [FromGo] for types that were not written with ecsctl in mind.
+type GoRules struct {
+	// Entities are the types, besides [Entity], that refer to an entity.
+	Entities []reflect.Type
+	// Shallow makes a pointer opaque if there are more pointers behind it, so that
+	// one field cannot pull a whole game into every entity.
+	Shallow bool
+	// Unexported lets commands change unexported fields.
+	Unexported bool
+}
+
+// FromGo is [FromGo] under the rules.
+func (r GoRules) FromGo(t reflect.Type) (*Component, error) {
 	name, _, _ := strings.Cut(t.Name(), "[")
-	c := &Component{Name: lowerCamel(name)}
+	c := &Component{Name: names.LowerCamel(name)}
 	var err error
-	if t.Kind() == reflect.Struct {
-		c.Type, err = structFromGo(t, []reflect.Type{t})
+	if t.Kind() == reflect.Struct && !slices.Contains(r.Entities, t) {
+		c.Type, err = r.structFromGo(t, []reflect.Type{t})
 	} else {
-		c.Type, err = typeFromGo(t, nil)
+		c.Type, err = r.typeFromGo(t, nil)
 	}
 	return c, At(t.String(), err)
 }
 
 // typeFromGo describes t, which lies inside the given types.
-func typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
+func (r GoRules) typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
 	opaque := &Type{Kind: KindOpaque, Name: t.String()}
-	if slices.Contains(inside, t) {
+	if slices.Contains(inside, t) && !slices.Contains(r.Entities, t) {
 		return opaque, nil
 	}
 	inside = append(inside, t)
 	out := &Type{}
 	var err error
 	switch k := t.Kind(); {
-	case t == reflect.TypeFor[Entity]():
+	case t == reflect.TypeFor[Entity](), slices.Contains(r.Entities, t):
 		out.Kind = KindEntity
 	case k == reflect.Bool:
 		out.Kind = KindBool
@@ -66,21 +79,23 @@ func typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
 		out.Kind, out.Len = KindArray, t.Len()
 	case k == reflect.Map:
 		out.Kind = KindMap
-		if out.Key, err = typeFromGo(t.Key(), inside); err != nil {
+		if out.Key, err = r.typeFromGo(t.Key(), inside); err != nil {
 			return nil, err
 		}
 		if !out.Key.plain() {
 			return opaque, nil
 		}
+	case k == reflect.Pointer && r.Shallow && r.leadsOn(t.Elem(), nil):
+		return opaque, nil
 	case k == reflect.Pointer && t.Elem().Kind() != reflect.Pointer && hiddenFields(t.Elem()) == 0:
 		out.Kind = KindOptional
-	case k == reflect.Struct && (t.NumField() == 0 || hiddenFields(t) < t.NumField()):
-		return structFromGo(t, inside)
+	case k == reflect.Struct && (t.NumField() == 0 || hiddenFields(t) < t.NumField() || r.Shallow && t.PkgPath() == inside[0].PkgPath()):
+		return r.structFromGo(t, inside)
 	default:
 		return opaque, nil
 	}
 	if out.Kind == KindList || out.Kind == KindArray || out.Kind == KindMap || out.Kind == KindOptional {
-		if out.Elem, err = typeFromGo(t.Elem(), inside); err != nil {
+		if out.Elem, err = r.typeFromGo(t.Elem(), inside); err != nil {
 			return nil, err
 		}
 		if out.Kind == KindOptional && out.Elem.Kind == KindOpaque {
@@ -88,6 +103,27 @@ func typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
 		}
 	}
 	return out, nil
+}
+
+// leadsOn reports whether a t, which lies inside the given types, can hold a pointer to anything but an entity.
+func (r GoRules) leadsOn(t reflect.Type, inside []reflect.Type) bool {
+	switch k := t.Kind(); {
+	case slices.Contains(r.Entities, t):
+		return false
+	case slices.Contains(inside, t):
+		return true
+	case k == reflect.Slice, k == reflect.Array, k == reflect.Map:
+		return r.leadsOn(t.Elem(), append(inside, t))
+	case k == reflect.Struct:
+		for f := range t.Fields() {
+			if r.leadsOn(f.Type, append(inside, t)) {
+				return true
+			}
+		}
+		return false
+	default:
+		return k > reflect.Complex128 && k != reflect.String
+	}
 }
 
 // plain reports whether two Go values of t are equal exactly when they look equal.
@@ -108,7 +144,7 @@ func hiddenFields(t reflect.Type) (n int) {
 	return n
 }
 
-func structFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
+func (r GoRules) structFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
 	var fields []Field
 	var embedded []bool
 	for i := range t.NumField() {
@@ -117,9 +153,9 @@ func structFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
 		if tag == "-" || sf.Name == "_" {
 			continue
 		}
-		f := Field{Name: lowerCamel(sf.Name), GoIndex: []int{i}, ReadOnly: !sf.IsExported() && !sf.Anonymous && !tagged}
+		f := Field{Name: names.LowerCamel(sf.Name), GoIndex: []int{i}, ReadOnly: !sf.IsExported() && !sf.Anonymous && !tagged && !r.Unexported}
 		var err error
-		if f.Type, err = typeFromGo(sf.Type, inside); err == nil {
+		if f.Type, err = r.typeFromGo(sf.Type, inside); err == nil {
 			err = f.applyTag(tag)
 		}
 		if err != nil {
@@ -222,16 +258,4 @@ func (t *Type) parse(text string) any {
 		return b
 	}
 	return text
-}
-
-// lowerCamel turns PerTurn into perTurn, HP into hp and AIState into aiState.
-func lowerCamel(name string) string {
-	runes := []rune(name)
-	for i, r := range runes {
-		if !unicode.IsUpper(r) || i > 0 && i+2 < len(runes) && unicode.IsLower(runes[i+1]) {
-			break
-		}
-		runes[i] = unicode.ToLower(r)
-	}
-	return string(runes)
 }

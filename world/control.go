@@ -20,6 +20,13 @@ func (c controls) Lock(ctx context.Context) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
+	if g := c.w.game; g != nil {
+		err := g.visit(ctx)
+		if err != nil {
+			g.leave()
+		}
+		return err
+	}
 	select {
 	case c.w.lock <- struct{}{}:
 		return nil
@@ -28,7 +35,15 @@ func (c controls) Lock(ctx context.Context) error {
 	}
 }
 
-func (c controls) Unlock()                         { c.w.release() }
+func (c controls) Unlock() {
+	if c.w.game != nil {
+		c.w.game.leave()
+	} else {
+		c.w.release()
+	}
+}
+
+func (c controls) Hold()                           { c.w.acquire() }
 func (c controls) History() *journal.History       { return &c.w.history }
 func (c controls) Stats(name string) control.Stats { return c.w.runsOf(name).stats() }
 func (c controls) Pause(holder control.Holder)     { c.w.pause(holder) }
@@ -48,7 +63,7 @@ func (c controls) Edit(ctx context.Context, author journal.Author, fn func(*jour
 func (c controls) State() control.State {
 	w, m := c.w, &c.w.store.Meta
 	state := control.State{
-		Backend: w.store.Backend.Traits().Name, Paused: w.Paused(), Version: w.version,
+		Backend: w.store.Backend.Traits().Name, Foreign: w.game != nil, Paused: w.Paused(), Version: w.version,
 		Stop: w.stop, Stops: w.stops, Paced: w.paced,
 	}
 	if next := w.nextDue(m, m.Done, w.tickLength()); next != nil {
@@ -76,7 +91,13 @@ func (c controls) Step(ctx context.Context, system string) (*journal.Entry, erro
 	return c.w.step(ctx, system)
 }
 
-func (c controls) FinishTick(ctx context.Context) error { return c.w.finishTick(ctx, ticking) }
+func (c controls) FinishTick(ctx context.Context) error {
+	if c.w.game != nil {
+		_, err := c.w.game.await(ctx, ticking, "")
+		return err
+	}
+	return c.w.finishTick(ctx, ticking)
+}
 
 func (c controls) TakeBack(ctx context.Context, i int) (*journal.Entry, error) {
 	return c.w.takeBack(ctx, i)
@@ -88,6 +109,10 @@ func (c controls) Drive(ctx context.Context, idle bool, report func(error)) {
 
 func (c controls) Follow(fn func(*journal.Entry) bool) (stop func()) {
 	f := &follower{fn}
+	if g := c.w.game; g != nil {
+		all, _ := g.followed(true)
+		_ = g.catchUp(context.Background(), all) // the next system tries again
+	}
 	c.w.followers = append(c.w.followers, f)
 	return func() {
 		c.w.followers = slices.DeleteFunc(c.w.followers, func(other *follower) bool { return other == f })

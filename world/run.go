@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -29,7 +27,7 @@ type run struct {
 // If a client is there to be told, a failure takes back that run and those after
 // it, as though they had not begun. Otherwise it is tolerated.
 func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs []run, pass func(*journal.Meta, *journal.System)) (last *journal.Entry, tolerated, err error) {
-	if err := w.store.Backend.Begin(ctx); err != nil {
+	if err := w.begin(ctx); err != nil {
 		return nil, nil, err
 	}
 	w.runAll(ctx, cause, runs)
@@ -43,8 +41,13 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 			r.tx.Rollback()
 		}
 	}
-	if err := w.store.Backend.Commit(); err != nil {
-		return nil, nil, err
+	if err := w.store.Backend.Commit(); err != nil { // only where systems run one at a time
+		r := &runs[0]
+		r.tx.Rollback()
+		w.store.Backend.Rollback()
+		if r.err = (&control.Failure{System: r.sys.Name, Err: err}); p != free || w.clients > 0 {
+			failed = r
+		}
 	}
 	for i := range runs {
 		r := &runs[i]
@@ -116,7 +119,7 @@ func (w *World) callBody(r *run) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			if err = journal.Misuse(cause); err == nil {
-				err = fmt.Errorf("panic: %v%s", cause, panicPlace())
+				err = fmt.Errorf("panic: %v%s", cause, control.PanicPlace())
 			}
 		}
 	}()
@@ -124,21 +127,6 @@ func (w *World) callBody(r *run) (err error) {
 		return r.sys.Run(r.tx)
 	}
 	return w.debugger.RunScript(r.tx, r.sys)
-}
-
-// panicPlace returns where the panic being recovered began, below the runtime.
-func panicPlace() string {
-	var pcs [32]uintptr
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs[:])])
-	for {
-		frame, more := frames.Next()
-		if !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasPrefix(frame.Function, "internal/runtime/") {
-			return fmt.Sprintf(" (at %s:%d)", frame.File, frame.Line)
-		}
-		if !more {
-			return ""
-		}
-	}
 }
 
 // runs is what a world remembers of one system's runs.
@@ -163,7 +151,9 @@ func (w *World) runsOf(name string) *runs {
 func (s *runs) note(r *run, e *journal.Entry) {
 	s.recent[s.count%int64(len(s.recent))] = r.took
 	s.count++
-	s.touched, s.failure = e.Touched(), r.err
+	if s.touched, s.failure = 0, r.err; e != nil {
+		s.touched = e.Touched()
+	}
 }
 
 func (s *runs) stats() control.Stats {

@@ -25,7 +25,7 @@ func (w *World) runnable(m *journal.Meta, sys *journal.System) bool {
 }
 
 func (w *World) loaded(sys *journal.System) bool {
-	return sys.Run != nil || sys.Script != nil && w.debugger != nil
+	return sys.Native() || sys.Script != nil && w.debugger != nil
 }
 
 // due reports whether sys runs in the current tick, which lasts dt, and if so

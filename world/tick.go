@@ -66,6 +66,8 @@ func (w *World) drive(ctx context.Context, idle bool, report func(error)) {
 
 func (w *World) tick(ctx context.Context, dt float64, idle bool) error {
 	switch {
+	case w.game != nil:
+		return errors.New("this world's ticks are the frames of its game")
 	case !w.Paused():
 		return w.finishTick(ctx, free)
 	case idle:
@@ -115,14 +117,9 @@ func (w *World) advance(ctx context.Context, p pace) (last *journal.Entry, toler
 		})
 		return nil, nil, err
 	}
-	if first := group[0]; breaking && p != stepping && w.stoppedBefore != first.Name {
-		if stop := w.debugger.Before(first, w.store.Meta.Tick+1); stop != nil {
-			w.stoppedBefore = first.Name
-			w.halt(stop)
-			return nil, nil, nil
-		}
+	if w.stopsBefore(group[0], p) {
+		return nil, nil, nil
 	}
-	w.stoppedBefore = ""
 	runs := make([]run, len(group))
 	for i, sys := range group {
 		seconds, _, _ := due(&w.store.Meta, sys, dt)
@@ -131,11 +128,24 @@ func (w *World) advance(ctx context.Context, p pace) (last *journal.Entry, toler
 	return w.execute(ctx, journal.ByTick, p, runs, func(m *journal.Meta, sys *journal.System) { w.pass(m, sys, dt) })
 }
 
+// stopsBefore stops the world if a breakpoint is in front of sys, and has not stopped it there already.
+func (w *World) stopsBefore(sys *journal.System, p pace) bool {
+	if w.debugger != nil && p != stepping && w.stoppedBefore != sys.Name {
+		if stop := w.debugger.Before(sys, w.store.Meta.Tick+1); stop != nil {
+			w.stoppedBefore = sys.Name
+			w.halt(stop)
+			return true
+		}
+	}
+	w.stoppedBefore = ""
+	return false
+}
+
 // runAlways gives the systems that run during a pause their turn. The world's clock stands still.
 func (w *World) runAlways(ctx context.Context, dt float64) error {
 	var failures []error
 	for _, sys := range w.store.Meta.Systems {
-		if !sys.Always || !w.runnable(&w.store.Meta, sys) {
+		if !sys.Always || sys.Gated || !w.runnable(&w.store.Meta, sys) {
 			continue
 		}
 		r := w.runsOf(sys.Name)
@@ -158,10 +168,16 @@ func (w *World) step(ctx context.Context, name string) (*journal.Entry, error) {
 		if err != nil {
 			return nil, err
 		}
+		if sys.Gated {
+			return w.game.await(ctx, stepping, sys.Name)
+		}
 		return w.stepAlone(ctx, sys)
 	}
 	if !slices.ContainsFunc(m.Systems, func(sys *journal.System) bool { return w.runnable(m, sys) }) {
 		return nil, errors.New("there is no system to run")
+	}
+	if w.game != nil {
+		return w.game.await(ctx, stepping, "")
 	}
 	w.stop = nil
 	for stops := w.stops; w.stops == stops; {

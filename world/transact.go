@@ -35,8 +35,15 @@ func (w *World) mode() journal.Mode {
 	return journal.Unrecorded
 }
 
+func (w *World) begin(ctx context.Context) error {
+	if w.game != nil && !w.game.inside {
+		return errOutside
+	}
+	return w.store.Backend.Begin(ctx)
+}
+
 func (w *World) view(ctx context.Context, fn func(*journal.Tx) error) error {
-	if err := w.store.Backend.Begin(ctx); err != nil {
+	if err := w.begin(ctx); err != nil {
 		return err
 	}
 	defer w.store.Backend.Rollback()
@@ -58,7 +65,7 @@ func (w *World) edit(ctx context.Context, author journal.Author, mode journal.Mo
 
 // apply is edit without the record.
 func (w *World) apply(ctx context.Context, author journal.Author, mode journal.Mode, fn func(*journal.Tx) error) (*journal.Entry, error) {
-	if err := w.store.Backend.Begin(ctx); err != nil {
+	if err := w.begin(ctx); err != nil {
 		return nil, err
 	}
 	tx := w.store.Begin(ctx, author, mode)
@@ -85,8 +92,16 @@ func (w *World) apply(ctx context.Context, author journal.Author, mode journal.M
 	return tx.Commit(), nil
 }
 
-// record gives the entry just committed to history, followers and breakpoints.
+// record is publish for a transaction of ours.
 func (w *World) record(ctx context.Context, e *journal.Entry) {
+	if w.game != nil {
+		e = w.game.edited(ctx, e)
+	}
+	w.publish(ctx, e)
+}
+
+// publish gives the entry just committed to history, followers and breakpoints.
+func (w *World) publish(ctx context.Context, e *journal.Entry) {
 	unrecorded := w.mode() == journal.Unrecorded
 	if !unrecorded && changesNothing(e) && e.Cause != journal.ByStep {
 		return

@@ -19,6 +19,7 @@ type Entity = schema.Entity
 type World struct {
 	lock  chan struct{} // a channel, so that a client can give up waiting
 	store *journal.Store
+	game  *game // nil unless the data is a game's own
 
 	paused  atomic.Bool
 	holders map[control.Holder]bool // of the pause

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/codec"
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/journal"
@@ -30,7 +32,7 @@ func compare(ctx context.Context, a, b *world.World, title string, emit func(rep
 			c := &comparison{a: a, b: b, tables: union(a.TableNames(), b.TableNames())}
 			c.definitions()
 			c.systems()
-			c.components(0)
+			c.components(pair{})
 			entities, err := c.entities(ctx)
 			if err != nil {
 				return err
@@ -61,36 +63,42 @@ func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-func export(tx *journal.Tx, v any) any {
+// get returns e's value of t with its entities as bare ids, which mean the same in both worlds.
+func get(tx *journal.Tx, t *journal.Table, e schema.Entity) any {
+	return codec.Export(tx.IDs(), tx.Get(t, e, column.Whole)).V
+}
+
+// named gives the entities in v their names.
+func named(tx *journal.Tx, v any) any {
 	return value.Map(v, func(leaf any) any {
-		if e, ok := leaf.(schema.Entity); ok {
+		if r, ok := leaf.(schema.Ref); ok {
+			e, _ := tx.IDs().Parse(r.ID)
 			return tx.Ref(e)
 		}
 		return leaf
 	})
 }
 
-func (c *comparison) add(op string, e schema.Entity, path string, before, after any) {
-	change := repl.Change{Op: op, Path: path, Old: export(c.a, before), New: export(c.b, after)}
-	if tx := c.b; e != 0 {
-		if !tx.Alive(e) {
-			tx = c.a
-		}
-		change.Entity = schema.Ref{ID: tx.IDs().Format(e), Name: tx.Name(e)}
+func (c *comparison) add(op string, e pair, path string, before, after any) {
+	change := repl.Change{Op: op, Path: path, Old: named(c.a, before), New: named(c.b, after)}
+	if e.b != 0 {
+		change.Entity = c.b.Ref(e.b)
+	} else if e.a != 0 {
+		change.Entity = c.a.Ref(e.a)
 	}
 	c.changes = append(c.changes, change)
 }
 
 // described adds a difference in how the two worlds describe something, where nil is not having it.
-func (c *comparison) described(op string, e schema.Entity, path string, describe func(*journal.Tx) any) {
+func (c *comparison) described(op, path string, describe func(*journal.Tx) any) {
 	if before, after := describe(c.a), describe(c.b); !schema.Equal(before, after) {
-		c.add(op, e, path, before, after)
+		c.add(op, pair{}, path, before, after)
 	}
 }
 
 func (c *comparison) definitions() {
 	for _, name := range c.tables {
-		c.described("define", 0, names.Quote(name), func(tx *journal.Tx) any {
+		c.described("define", names.Quote(name), func(tx *journal.Tx) any {
 			t := tx.Table(name)
 			if t == nil {
 				return nil
@@ -116,7 +124,7 @@ func systemNames(tx *journal.Tx) (all []string) {
 
 func (c *comparison) systems() {
 	for _, name := range union(systemNames(c.a), systemNames(c.b)) {
-		c.described("system", 0, names.Quote(name), func(tx *journal.Tx) any {
+		c.described("system", names.Quote(name), func(tx *journal.Tx) any {
 			at := tx.Meta.Index(name)
 			if at < 0 {
 				return nil
@@ -133,70 +141,84 @@ func (c *comparison) systems() {
 			return text
 		})
 	}
-	c.described("system", 0, "order", func(tx *journal.Tx) any {
+	c.described("system", "order", func(tx *journal.Tx) any {
 		shared := slices.DeleteFunc(systemNames(tx), func(name string) bool { return c.a.Meta.Index(name) < 0 || c.b.Meta.Index(name) < 0 })
 		return strings.Join(shared, ", ")
 	})
 }
 
-// entities returns how many differ.
-func (c *comparison) entities(ctx context.Context) (differing int, err error) {
-	for n := uint64(0); ; n++ {
-		inA, okA := c.a.Seek(c.a.Entities(), n)
-		inB, okB := c.b.Seek(c.b.Entities(), n)
-		if err := context.Cause(ctx); err != nil || !okA && !okB {
-			return differing, err
-		}
-		if n = inA; !okA || okB && inB < inA {
-			n = inB
-		}
-		rows := *c.a.Page(c.a.Entities(), n).Rows()
-		rows.Or(c.b.Page(c.b.Entities(), n).Rows())
-		for slot := range rows.Slots() {
-			before := len(c.changes)
-			if c.entity(column.EntityAt(n, slot)); len(c.changes) > before {
-				differing++
-			}
-		}
+// pair is one entity in both worlds. The zero pair stands for the resources.
+type pair struct{ a, b schema.Entity }
+
+// counterpart returns the living entity of to that has the id of e in from, or nil.
+func counterpart(from, to *journal.Tx, e schema.Entity) schema.Entity {
+	if other, ok := to.IDs().Parse(from.IDs().Format(e)); ok && to.Alive(other) {
+		return other
 	}
+	return 0
 }
 
-func (c *comparison) entity(e schema.Entity) {
-	switch {
-	case !c.a.Alive(e):
-		c.add("spawn", e, "", nil, whole(c.b, e))
-	case !c.b.Alive(e):
-		c.add("despawn", e, "", whole(c.a, e), nil)
-	default:
-		c.described("name", e, "", func(tx *journal.Tx) any {
-			if name := tx.Name(e); name != "" {
-				return name
+// entities returns how many differ. Those that only b has come last.
+func (c *comparison) entities(ctx context.Context) (differing int, err error) {
+	each := func(tx *journal.Tx, visit func(schema.Entity)) error {
+		return tx.Scan(nil, nil, nil, func(b *backend.Batch) error {
+			for slot := range b.Rows.Slots() {
+				before := len(c.changes)
+				if visit(column.EntityAt(b.N, slot)); len(c.changes) > before {
+					differing++
+				}
 			}
-			return nil
+			return context.Cause(ctx)
 		})
-		c.components(e)
 	}
+	err = each(c.a, func(e schema.Entity) { c.entity(pair{e, counterpart(c.a, c.b, e)}) })
+	if err == nil {
+		err = each(c.b, func(e schema.Entity) {
+			if counterpart(c.b, c.a, e) == 0 {
+				c.add("spawn", pair{b: e}, "", nil, whole(c.b, e))
+			}
+		})
+	}
+	return differing, err
+}
+
+func (c *comparison) entity(e pair) {
+	if e.b == 0 {
+		c.add("despawn", e, "", whole(c.a, e.a), nil)
+		return
+	}
+	if before, after := c.a.Name(e.a), c.b.Name(e.b); before != after {
+		c.add("name", e, "", orNil(before), orNil(after))
+	}
+	c.components(e)
+}
+
+func orNil(name string) any {
+	if name == "" {
+		return nil
+	}
+	return name
 }
 
 func whole(tx *journal.Tx, e schema.Entity) *schema.Object {
 	o := &schema.Object{}
 	for _, t := range tx.Components(e) {
-		o = o.With(t.Name, tx.Get(t, e, column.Whole))
+		o = o.With(t.Name, get(tx, t, e))
 	}
 	return o
 }
 
-// components compares those of an entity or, for the nil entity, the resources.
-func (c *comparison) components(e schema.Entity) {
+// components compares those of an entity or, for the zero pair, the resources.
+func (c *comparison) components(e pair) {
 	for _, name := range c.tables {
-		get := func(tx *journal.Tx) (any, bool) {
+		side := func(tx *journal.Tx, e schema.Entity) (any, bool) {
 			if t := tx.Table(name); t != nil && tx.Has(t, e) {
-				return tx.Get(t, e, column.Whole), true
+				return get(tx, t, e), true
 			}
 			return nil, false
 		}
-		before, had := get(c.a)
-		switch after, has := get(c.b); {
+		before, had := side(c.a, e.a)
+		switch after, has := side(c.b, e.b); {
 		case had && has:
 			found := len(c.changes)
 			c.fields(e, value.Root(name), before, after)
@@ -213,7 +235,7 @@ func (c *comparison) components(e schema.Entity) {
 
 // fields goes by name, since the two definitions may differ. A whole number equals
 // itself as a float, and a missing field equals nil.
-func (c *comparison) fields(e schema.Entity, path string, before, after any) {
+func (c *comparison) fields(e pair, path string, before, after any) {
 	value.Diff(path, before, after, func(path string, before, after any) {
 		a, _ := before.(*schema.Object)
 		b, _ := after.(*schema.Object)

@@ -30,6 +30,8 @@ type Encoder struct {
 	IDs backend.IDs
 	// Plain leaves the tags off values that have no type, for output that is not read back.
 	Plain bool
+	// Opaque, if set, gives what has no schema a better text.
+	Opaque func(schema.Opaque) schema.Opaque
 }
 
 // Append appends v, a value of type t. A nil t is any.
@@ -59,6 +61,9 @@ func (e Encoder) Append(dst []byte, t *schema.Type, v any) []byte {
 	case schema.Ref:
 		return appendRef(dst, tagged, v)
 	case schema.Opaque:
+		if e.Opaque != nil {
+			v = e.Opaque(v)
+		}
 		return appendText(dst, tagged, "$opaque", v.Text)
 	case []any:
 		dst = append(dst, '[')

@@ -1,6 +1,8 @@
 package column
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -9,8 +11,26 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
+
+// Refs converts a game's own entity references, of any Go type but [schema.Entity].
+type Refs interface {
+	// Entity returns the entity that ref holds, which may be nil.
+	Entity(ref reflect.Value) schema.Entity
+	// Refer stores e, which is not nil, in ref.
+	Refer(ref reflect.Value, e schema.Entity)
+}
+
+// converter converts between Go values and schema values.
+type converter struct {
+	refs Refs
+	// most, if set, is where fromGo cuts a list or map short, as [value.Cut] does.
+	most int
+}
+
+var entityType = reflect.TypeFor[schema.Entity]()
 
 // field returns f of the addressable struct v, settable even if unexported.
 func field(v reflect.Value, f *schema.Field) reflect.Value {
@@ -29,7 +49,7 @@ func addressable(v reflect.Value) reflect.Value {
 }
 
 // fromGo returns the schema value for v, which shares no writable memory with it.
-func fromGo(t *schema.Type, v reflect.Value) any {
+func (c converter) fromGo(t *schema.Type, v reflect.Value) any {
 	switch t.Kind {
 	case schema.KindBool:
 		return v.Bool()
@@ -43,39 +63,52 @@ func fromGo(t *schema.Type, v reflect.Value) any {
 	case schema.KindString:
 		return v.String()
 	case schema.KindEntity:
-		if v.Uint() == 0 {
-			return nil
+		if e := c.entity(v); e != 0 {
+			return e
 		}
-		return schema.Entity(v.Uint())
+		return nil
 	case schema.KindEnum:
 		return enumFromGo(t, v)
 	case schema.KindOptional:
 		if v.IsNil() {
 			return nil
 		}
-		return fromGo(t.Elem, v.Elem())
+		return c.fromGo(t.Elem, v.Elem())
 	case schema.KindList, schema.KindArray:
-		items := make([]any, v.Len())
+		items := make([]any, min(v.Len(), cmp.Or(c.most, v.Len())))
 		for i := range items {
-			items[i] = fromGo(t.Elem, v.Index(i))
+			items[i] = c.fromGo(t.Elem, v.Index(i))
+		}
+		if len(items) < v.Len() {
+			return append(items, value.More(v.Len()-len(items)))
 		}
 		return items
 	case schema.KindMap:
+		if c.most > 0 && v.Len() > sortedKeys {
+			return value.More(v.Len())
+		}
 		o := &schema.Object{}
 		for it := v.MapRange(); it.Next(); {
-			o.Keys = append(o.Keys, fromGo(t.Key, addressable(it.Key())))
-			o.Values = append(o.Values, fromGo(t.Elem, addressable(it.Value())))
+			o.Keys = append(o.Keys, c.fromGo(t.Key, addressable(it.Key())))
+			o.Values = append(o.Values, c.fromGo(t.Elem, addressable(it.Value())))
 		}
 		return o.Sorted()
 	case schema.KindStruct:
 		o := &schema.Object{Keys: make([]any, len(t.Fields)), Values: make([]any, len(t.Fields))}
 		for i := range t.Fields {
 			f := &t.Fields[i]
-			o.Keys[i], o.Values[i] = f.Name, fromGo(f.Type, field(v, f))
+			o.Keys[i], o.Values[i] = f.Name, c.fromGo(f.Type, field(v, f))
 		}
 		return o
 	}
 	return opaqueFromGo(t, v)
+}
+
+func (c converter) entity(v reflect.Value) schema.Entity {
+	if v.Type() == entityType {
+		return schema.Entity(v.Uint())
+	}
+	return c.refs.Entity(v)
 }
 
 func integerFromGo(v reflect.Value) any {
@@ -107,24 +140,39 @@ func opaqueFromGo(t *schema.Type, v reflect.Value) schema.Opaque {
 		o.Text = moment.Format(time.RFC3339Nano)
 	} else if v.Kind() == reflect.Interface && !v.IsNil() {
 		o.Text = v.Elem().Type().String()
+	} else if v.Kind() == reflect.Interface {
+		o.Text = "nil"
 	}
 	return o
 }
 
 // toGo stores value, which has the form of t, in the addressable v. It makes new
-// slices, maps and pointers and leaves alone the fields that t does not list.
-func toGo(t *schema.Type, v reflect.Value, value any) {
+// slices, maps and pointers where anything in them changes, and leaves alone the
+// others, and the fields that t does not list.
+func (c converter) toGo(t *schema.Type, v reflect.Value, value any) {
+	switch t.Kind {
+	case schema.KindOptional, schema.KindList, schema.KindMap, schema.KindEntity:
+		if sameGo(value, c.fromGo(t, v)) {
+			return
+		}
+	}
 	if value == nil {
 		v.SetZero()
 		return
 	}
 	switch t.Kind {
+	case schema.KindEntity:
+		if v.Type() == entityType {
+			v.SetUint(uint64(value.(schema.Entity)))
+		} else {
+			c.refs.Refer(v, value.(schema.Entity))
+		}
 	case schema.KindOptional:
 		pointer := reflect.New(v.Type().Elem())
 		if !v.IsNil() {
 			pointer.Elem().Set(v.Elem())
 		}
-		toGo(t.Elem, pointer.Elem(), value)
+		c.toGo(t.Elem, pointer.Elem(), value)
 		v.Set(pointer)
 	case schema.KindEnum:
 		enumToGo(t, v, value.(string))
@@ -136,13 +184,13 @@ func toGo(t *schema.Type, v reflect.Value, value any) {
 			v.Set(fresh)
 		}
 		for i, item := range items {
-			toGo(t.Elem, v.Index(i), item)
+			c.toGo(t.Elem, v.Index(i), item)
 		}
 	case schema.KindMap:
-		mapToGo(t, v, value.(*schema.Object))
+		c.mapToGo(t, v, value.(*schema.Object))
 	case schema.KindStruct:
 		for i, member := range value.(*schema.Object).Values {
-			toGo(t.Fields[i].Type, field(v, &t.Fields[i]), member)
+			c.toGo(t.Fields[i].Type, field(v, &t.Fields[i]), member)
 		}
 	case schema.KindOpaque:
 		opaqueToGo(v, value.(schema.Opaque))
@@ -163,15 +211,15 @@ func opaqueToGo(v reflect.Value, o schema.Opaque) {
 	}
 }
 
-func mapToGo(t *schema.Type, v reflect.Value, o *schema.Object) {
+func (c converter) mapToGo(t *schema.Type, v reflect.Value, o *schema.Object) {
 	fresh := reflect.MakeMapWithSize(v.Type(), len(o.Keys))
 	for i := range o.Keys {
 		key, member := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-		toGo(t.Key, key, o.Keys[i])
+		c.toGo(t.Key, key, o.Keys[i])
 		if old := v.MapIndex(key); old.IsValid() {
 			member.Set(old)
 		}
-		toGo(t.Elem, member, o.Values[i])
+		c.toGo(t.Elem, member, o.Values[i])
 		fresh.SetMapIndex(key, member)
 	}
 	v.Set(fresh)
@@ -195,22 +243,36 @@ func (l *Layout) Holds(value any) bool {
 	if l.Go == nil {
 		return true
 	}
-	v := reflect.New(l.Go).Elem()
-	toGo(l.Type, v, value)
-	return sameData(value, fromGo(l.Type, v))
+	c, v := l.lanes[0].converter, reflect.New(l.Go).Elem()
+	c.toGo(l.Type, v, value)
+	return sameData(value, c.fromGo(l.Type, v))
 }
 
 // sameData compares two values of one type, apart from their opaque parts.
-func sameData(a, b any) bool {
+func sameData(a, b any) bool { return same(a, b, func(a, b any) bool { return true }) }
+
+// sameGo takes opaque parts to be the same only if they surely are.
+func sameGo(a, b any) bool {
+	return same(a, b, func(a, b any) bool {
+		x, y := reflect.ValueOf(a), reflect.ValueOf(b)
+		return x.IsValid() == y.IsValid() && (!x.IsValid() || x.Type() == y.Type() && bytes.Equal(memory(addressable(x), 1), memory(addressable(y), 1)))
+	})
+}
+
+func same(a, b any, opaque func(a, b any) bool) bool {
+	parts := func(a, b []any) bool {
+		return slices.EqualFunc(a, b, func(a, b any) bool { return same(a, b, opaque) })
+	}
 	switch a := a.(type) {
 	case schema.Opaque:
-		return true
+		b, ok := b.(schema.Opaque)
+		return ok && opaque(a.Value, b.Value)
 	case []any:
 		b, ok := b.([]any)
-		return ok && slices.EqualFunc(a, b, sameData)
+		return ok && parts(a, b)
 	case *schema.Object:
 		b, ok := b.(*schema.Object)
-		return ok && sameData(a.Keys, b.Keys) && sameData(a.Values, b.Values)
+		return ok && parts(a.Keys, b.Keys) && parts(a.Values, b.Values)
 	}
 	return schema.Equal(a, b)
 }

@@ -11,6 +11,7 @@ import (
 
 // lane describes one column: a schema type and the Go type that holds it.
 type lane struct {
+	converter
 	typ     *schema.Type
 	elem    reflect.Type
 	size    uintptr
@@ -75,7 +76,7 @@ func (l *lane) get(v vector, row int) any {
 	if l.dynamic {
 		return *(*any)(l.at(v, row))
 	}
-	return fromGo(l.typ, v.slice.Index(row))
+	return l.fromGo(l.typ, v.slice.Index(row))
 }
 
 func (l *lane) set(v vector, row int, value any) {
@@ -83,7 +84,7 @@ func (l *lane) set(v vector, row int, value any) {
 		*(*any)(l.at(v, row)) = value
 		return
 	}
-	toGo(l.typ, v.slice.Index(row), value)
+	l.toGo(l.typ, v.slice.Index(row), value)
 }
 
 // copy copies n rows. With detach, they then share no writable memory with src.

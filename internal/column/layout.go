@@ -16,6 +16,8 @@ type Layout struct {
 	*schema.Component
 	// Go is the type that a game registered, or nil for a run-time component.
 	Go reflect.Type
+	// Foreign is set if the values lie in a game's own storage.
+	Foreign bool
 
 	lanes []lane
 	split bool  // a lane per field, not one for the whole value
@@ -41,6 +43,19 @@ func NewLayout(c *schema.Component) *Layout {
 func NewGoLayout(c *schema.Component, t reflect.Type) *Layout {
 	return &Layout{Component: c, Go: t, lanes: []lane{newLane(c.Type, t)}}
 }
+
+// NewHostLayout is [NewGoLayout] for a component in a game's own storage. refs may be nil.
+func NewHostLayout(c *schema.Component, t reflect.Type, refs Refs) *Layout {
+	l := NewGoLayout(c, t)
+	l.Foreign, l.lanes[0].refs = true, refs
+	return l
+}
+
+// Store writes a whole value into the addressable Go value v, touching only the parts that differ.
+func (l *Layout) Store(v reflect.Value, value any) { l.lanes[0].toGo(l.Type, v, value) }
+
+// Load is the inverse of [Layout.Store].
+func (l *Layout) Load(v reflect.Value) any { return l.lanes[0].fromGo(l.Type, v) }
 
 // Shared reports whether a copy of a value shares memory that Go code can
 // write to, as with a slice.

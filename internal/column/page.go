@@ -3,8 +3,10 @@ package column
 import (
 	"bytes"
 	"math/bits"
+	"reflect"
 	"unsafe"
 
+	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -69,9 +71,39 @@ func (p *Page) Get(slot, index int) any {
 		return &schema.Object{Keys: l.keys, Values: values}
 	case index != Whole:
 		f := &l.Type.Fields[index]
-		return fromGo(f.Type, field(p.vectors[0].slice.Index(row), f))
+		return l.lanes[0].fromGo(f.Type, field(p.vectors[0].slice.Index(row), f))
 	}
 	return l.lanes[0].get(p.vectors[0], row)
+}
+
+// Peek is Get of the [Whole] for a person to read: long parts are cut, as by [value.Cut].
+func (p *Page) Peek(slot int) any {
+	if !p.Has(slot) || p.Layout.Go == nil {
+		return value.Cut(p.Get(slot, Whole))
+	}
+	c := converter{p.Layout.lanes[0].refs, value.CutItems}
+	return value.Cut(c.fromGo(p.Layout.Type, p.Value(slot)))
+}
+
+// Value returns the addressable Go value in slot, which is present or in a dense page.
+func (p *Page) Value(slot int) reflect.Value { return p.vectors[0].slice.Index(p.row(slot)) }
+
+// Put makes a shallow copy of the Go value at src the one in slot of a dense page.
+func (p *Page) Put(slot int, src unsafe.Pointer) {
+	p.Present.Add(slot)
+	if l := &p.Layout.lanes[0]; l.flat {
+		copy(l.bytes(p.vectors[0], slot, 1), unsafe.Slice((*byte)(src), l.size))
+	} else {
+		p.Value(slot).Set(reflect.NewAt(l.elem, src).Elem())
+	}
+}
+
+// CopyRow makes the given slot of the dense page p hold what src has in another.
+func (p *Page) CopyRow(slot int, src *Page, from int) {
+	p.Present.Add(slot)
+	for i := range p.Layout.lanes {
+		p.Layout.lanes[i].copy(p.vectors[i], slot, src.vectors[i], src.row(from), 1, true)
+	}
 }
 
 // Set stores one field in slot, or the [Whole], which adds the row if it is
@@ -91,7 +123,7 @@ func (p *Page) Set(slot, index int, value any) {
 		}
 	case index != Whole:
 		f := &l.Type.Fields[index]
-		toGo(f.Type, field(p.vectors[0].slice.Index(slot), f), value)
+		l.lanes[0].toGo(f.Type, field(p.vectors[0].slice.Index(slot), f), value)
 	default:
 		l.lanes[0].set(p.vectors[0], slot, value)
 	}
@@ -131,6 +163,9 @@ func (p *Page) Sweep(rows Mask) {
 
 // Copy returns a packed page of the given rows that later writes to p do not reach.
 func (p *Page) Copy(rows *Mask) *Page { return p.extract(rows, true) }
+
+// Clone is a copy of p that shares the slices, maps and pointers in it, which Set never writes through.
+func (p *Page) Clone() *Page { return p.extract(&p.Present, false) }
 
 // Subset is [Page.Copy] for a page that will never be written to.
 func (p *Page) Subset(rows *Mask) *Page {

@@ -17,6 +17,8 @@ var Of func(world any) World
 // World is the controls of one world. Every method but Lock and Drive needs the lock.
 type World interface {
 	Lock(ctx context.Context) error
+	// Hold is Lock for all but View, Edit and moving time. It never waits for a foreign game.
+	Hold()
 	Unlock()
 
 	// View reads the world.
@@ -73,6 +75,9 @@ type Debugger interface {
 	RunScript(tx *journal.Tx, sys *journal.System) error
 	// Breaking reports whether any breakpoint is set. History is then on, and ticks are sequential.
 	Breaking() bool
+	// Follows returns the components that a foreign game must record while it runs freely.
+	// It may include names that are none, such as "" for being alive.
+	Follows() (components []string, all bool)
 	// Before may stop the world before a system's turn.
 	Before(sys *journal.System, tick int64) *Stop
 	// After sees each entry once it is committed, and may stop the world.
@@ -103,6 +108,7 @@ func (f *Failure) Unwrap() error { return f.Err }
 // State is a world's condition.
 type State struct {
 	Backend string
+	Foreign bool
 	Paused  bool
 	Next    string // the system that would run next
 	// Version changes with every commit that changed anything, and on pause and resume.

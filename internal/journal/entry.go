@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -37,8 +38,10 @@ type Entry struct {
 	Before, After Meta
 	Records       []Record
 	// Rewound is set once back or rewind has taken the entry out of history.
-	Rewound bool
+	Rewound  bool
+	Coverage Coverage
 
+	whole *Entry // the entry that this is a part of, if any
 	bytes int
 	idle  bool // it was made during a pause, by the game
 }
@@ -133,6 +136,17 @@ func (e *Entry) Patches() iter.Seq[*Patch] {
 			}
 		}
 	}
+}
+
+// Born reports whether e spawned the entity.
+func (e *Entry) Born(entity schema.Entity) bool {
+	n, slot := column.Locate(entity)
+	for p := range e.Patches() {
+		if p.Old.Layout == backend.Alive && p.Old.N == n && p.Rows.Has(slot) {
+			return !p.Old.Has(slot)
+		}
+	}
+	return false
 }
 
 // Redefines returns the name of a component whose definition e changed, or "".

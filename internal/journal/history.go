@@ -169,6 +169,14 @@ func (tx *Tx) TakeBack(entries []*Entry) error {
 		if name := e.Redefines(); name != "" {
 			return fmt.Errorf("that would cross a change to the definition of %s, made at tick %d", names.Quote(name), e.Tick())
 		}
+		if e.Coverage == CoversNone {
+			return fmt.Errorf("%s ran unrecorded in tick %d; the game's own components are recorded while you step, or if you record them", names.Quote(e.Name), e.Tick())
+		}
+		for p := range e.Patches() {
+			if tx.Foreign() && p.Old.Layout == backend.Alive {
+				return fmt.Errorf("that would cross a spawn or despawn in tick %d, which the game's own ECS cannot take back", e.Tick())
+			}
+		}
 	}
 	for _, e := range slices.Backward(entries) {
 		tx.store.revert(e.Records, tx.Edit, tx.rename)
@@ -180,7 +188,9 @@ func (tx *Tx) TakeBack(entries []*Entry) error {
 // Truncate drops the entries from index i on, which have been taken back.
 func (h *History) Truncate(i int) {
 	for _, e := range h.entries[i:] {
-		e.Rewound = true
+		for part := e; part != nil; part = part.whole {
+			part.Rewound = true
+		}
 		h.bytes -= e.bytes
 	}
 	clear(h.entries[i:])

@@ -22,7 +22,21 @@ type Net struct {
 func (h *History) Net(tx *Tx, i, j int) Net { return tx.net(h.entries[i:j], h.entries[j:]) }
 
 // Net returns the effect of e, the entry just committed.
-func (tx *Tx) Net(e *Entry) Net { return tx.net([]*Entry{e}, nil) }
+func (tx *Tx) Net(e *Entry) Net {
+	if patches, ok := e.captured(); ok {
+		return Net{Patches: patches} // a foreign game has moved on since
+	}
+	return tx.net([]*Entry{e}, nil)
+}
+
+// captured returns the patches of an entry that has nothing else, if they have their new values.
+func (e *Entry) captured() (Patches, bool) {
+	if len(e.Records) != 1 {
+		return nil, false
+	}
+	patches, ok := e.Records[0].(Patches)
+	return patches, ok && len(patches) > 0 && patches[0].New != nil
+}
 
 // net works back from the present, through later, to the states on both sides of entries.
 func (tx *Tx) net(entries, later []*Entry) (net Net) {

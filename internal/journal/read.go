@@ -16,6 +16,9 @@ func (tx *Tx) live() *Store {
 	return tx.store
 }
 
+// Foreign reports whether the data lies in a game's own storage.
+func (tx *Tx) Foreign() bool { return tx.live().Foreign != nil }
+
 // Version changes whenever the schema does.
 func (tx *Tx) Version() uint64 { return tx.store.version }
 
@@ -82,6 +85,12 @@ func (tx *Tx) Get(t *Table, e schema.Entity, field int) any {
 	return tx.Page(t, n).Get(slot, field)
 }
 
+// Peek returns e's value of t for a person to read, as [column.Page.Peek] does.
+func (tx *Tx) Peek(t *Table, e schema.Entity) any {
+	n, slot := column.Locate(e)
+	return tx.Page(t, n).Peek(slot)
+}
+
 // Components returns the components that e has, by name.
 func (tx *Tx) Components(e schema.Entity) (had []*Table) {
 	for _, t := range tx.Tables() {
@@ -111,6 +120,15 @@ func (tx *Tx) Scan(all, anyOf, read []*Table, yield func(*backend.Batch) error) 
 
 // IDs returns the spelling of this world's ids.
 func (tx *Tx) IDs() backend.IDs { return tx.backend().IDs() }
+
+// Restyle makes a world with no entities spell ids as given, and reports whether it can.
+func (tx *Tx) Restyle(ids backend.IDs) bool {
+	b, ok := tx.backend().(backend.Restyler)
+	if ok {
+		b.Restyle(ids)
+	}
+	return ok
+}
 
 // Name returns e's name, or "".
 func (tx *Tx) Name(e schema.Entity) string { return tx.backend().Name(e) }

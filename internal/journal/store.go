@@ -18,6 +18,8 @@ import (
 // Store is a backend with its schema and its committed [Meta].
 type Store struct {
 	Backend backend.Backend
+	// Foreign is Backend, if that is a game's own storage.
+	Foreign backend.Foreign
 	Meta    Meta
 
 	entities *Table
@@ -40,12 +42,18 @@ type Table struct {
 func NewStore(b backend.Backend) *Store {
 	s := &Store{Backend: b, indexes: 1}
 	s.Meta.Rate, s.Meta.NextID = DefaultRate, 1
+	if s.Foreign, _ = b.(backend.Foreign); s.Foreign != nil {
+		s.Meta.NextID = backend.Unissued
+	}
 	s.entities = &Table{Layout: backend.Alive, data: b.Entities(), store: s}
 	return s
 }
 
 // Version changes whenever the schema does.
 func (s *Store) Version() uint64 { return s.version }
+
+// Tables returns the components and resources, by name. The caller must not change the slice.
+func (s *Store) Tables() []*Table { return s.tables }
 
 // Table returns the component or resource with exactly this name, or nil.
 func (s *Store) Table(name string) *Table {

@@ -16,12 +16,15 @@ import (
 type undoer struct {
 	*Tx
 	overtaken []string
+	// reborn has the new entity for each that a foreign world cannot revive.
+	reborn map[schema.Entity]schema.Entity
 }
 
 // Undo puts back the fields that e changed, and no others. e must have been
-// recorded with [RecordBoth]. It returns the places that had changed again since.
-func (tx *Tx) Undo(e *Entry) (overtaken []string, err error) {
-	u := undoer{Tx: tx}
+// recorded with [RecordBoth]. It returns the places that had changed again since,
+// and the entities that came back with new ids.
+func (tx *Tx) Undo(e *Entry) (overtaken []string, reborn map[schema.Entity]schema.Entity, err error) {
+	u := undoer{Tx: tx, reborn: map[schema.Entity]schema.Entity{}}
 	var namings []Naming
 	for _, r := range slices.Backward(e.Records) {
 		switch r := r.(type) {
@@ -35,13 +38,13 @@ func (tx *Tx) Undo(e *Entry) (overtaken []string, err error) {
 			err = u.redefinition(r)
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	for _, n := range namings {
 		u.naming(n)
 	}
-	return u.overtaken, u.systems(e.Before, e.After)
+	return u.overtaken, u.reborn, u.systems(e.Before, e.After)
 }
 
 func (u *undoer) table(l *column.Layout) (*Table, error) {
@@ -66,10 +69,16 @@ func (u *undoer) patch(p *Patch) error {
 	n := p.Old.N
 	if t.Layout == backend.Alive {
 		for slot := range p.Rows.Slots() {
-			if e := column.EntityAt(n, slot); p.Old.Has(slot) {
-				u.Revive(e)
-			} else {
+			switch e := column.EntityAt(n, slot); {
+			case !p.Old.Has(slot):
 				u.Despawn(e)
+			case u.Foreign():
+				u.reborn[e] = u.Spawn()
+				if name := u.Name(e); name != "" {
+					_ = u.SetName(u.reborn[e], name) // a dead entity's name is free
+				}
+			default:
+				u.Revive(e)
 			}
 		}
 		return nil
@@ -79,6 +88,9 @@ func (u *undoer) patch(p *Patch) error {
 	for slot := range p.Rows.Slots() {
 		e := column.EntityAt(n, slot)
 		switch {
+		case u.reborn[e] != 0 && p.Old.Has(slot):
+			page, to := u.Add(t, u.reborn[e])
+			page.CopyRow(to, p.Old, slot)
 		case !t.Resource && !u.Alive(e):
 			if p.Old.Has(slot) {
 				u.note(e, "is dead")

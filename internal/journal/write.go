@@ -24,7 +24,11 @@ func (tx *Tx) mustRunAlone(deed string) {
 func (tx *Tx) Spawn() schema.Entity {
 	tx.mustRunAlone("spawns")
 	e := tx.Meta.NextID
-	tx.Meta.NextID++
+	if !tx.Foreign() {
+		tx.Meta.NextID++
+	} else if e = tx.store.Foreign.Spawn(); tx.system != nil {
+		tx.horizon = min(tx.horizon, e)
+	}
 	tx.Revive(e)
 	return e
 }
@@ -132,6 +136,18 @@ func (tx *Tx) Define(l *column.Layout) error {
 		pages = append(pages, p)
 	}
 	return tx.redefine(&Redefinition{To: l, New: pages})
+}
+
+// Discover adds the components and resources that a foreign game has registered since it was last asked.
+func (tx *Tx) Discover() error {
+	for _, l := range tx.store.Foreign.Layouts() {
+		if tx.Table(l.Name) == nil {
+			if err := tx.redefine(&Redefinition{To: l}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Drop removes a component or resource with its data.

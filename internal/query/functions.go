@@ -240,9 +240,11 @@ func toEntity(env *Env, args []any) (any, error) {
 
 // id returns the number that an entity's id starts with.
 func id(env *Env, e schema.Entity) any {
-	var n int64
-	_, _ = fmt.Sscanf(env.Tx.IDs().Format(e), "@%d", &n) // every id starts so
-	return n
+	var n uint64
+	if _, _ = fmt.Sscanf(env.Tx.IDs().Format(e), "@%d", &n); n > math.MaxInt64 { // every id starts so
+		return n
+	}
+	return int64(n)
 }
 
 // NameOf returns the name of e, or nil.
@@ -307,7 +309,7 @@ func (env *Env) Export(v any) any {
 		case schema.Entity:
 			return env.Tx.Ref(leaf)
 		case schema.Opaque:
-			return schema.Opaque{Text: leaf.Text}
+			return column.Describe(leaf)
 		}
 		return leaf
 	})

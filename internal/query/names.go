@@ -133,7 +133,7 @@ func (c *Compiler) literal(n ast.Node, literal syntax.Literal) term {
 // spawned comes back marked, so that it never turns into whoever gets that id.
 func (env *Env) Entity(id string) (schema.Entity, error) {
 	e, err := codec.ParseID(env.Tx.IDs(), id)
-	if e >= env.Tx.Meta.NextID {
+	if e >= env.Tx.Meta.NextID && !env.Tx.Alive(e) {
 		e |= backend.Unmade
 	}
 	return e, err

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -140,6 +141,13 @@ func entity(e repl.Entity) string {
 		row := []string{"  " + Line(names.Quote(c.Name)), Line(schema.Format(c.Value))}
 		if c.Type.Kind == schema.KindStruct && len(c.Type.Fields) == 0 {
 			row[1] = ""
+		}
+		var labels []string
+		for _, path := range slices.Sorted(maps.Keys(c.Labels)) {
+			labels = append(labels, strings.TrimSpace(strings.TrimPrefix(path, ".")+" "+c.Labels[path]))
+		}
+		if labels != nil {
+			row[1] += "  // " + Line(strings.Join(labels, ", "))
 		}
 		if c.Problem != "" {
 			row[1] += "  ! " + Line(c.Problem)

@@ -62,7 +62,7 @@ func Follow(w *world.World, start io.Writer) (*Feed, error) {
 	}
 	defer f.world.Unlock()
 	err := f.world.View(ctx, func(tx *journal.Tx) error {
-		if f.ids, f.told = tx.IDs(), tx.Meta; start == nil {
+		if f.ids, f.told = backend.Portable(tx.IDs()), tx.Meta; start == nil {
 			return nil
 		}
 		return format.Write(start, tx)
@@ -140,10 +140,9 @@ func (f *Feed) pop() (e *journal.Entry, later <-chan time.Time, err error) {
 
 // Close ends the feed. Next still returns the events that came before.
 func (f *Feed) Close() {
-	if err := f.world.Lock(context.Background()); err == nil {
-		f.stop()
-		f.world.Unlock()
-	}
+	f.world.Hold()
+	f.stop()
+	f.world.Unlock()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.end == nil {

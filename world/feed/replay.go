@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/codec"
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/control"
@@ -26,7 +27,7 @@ func Replay(w *world.World, data []byte) error {
 	if err := json.Unmarshal(data, &ev); err != nil {
 		return fmt.Errorf("bad event: %w", err)
 	}
-	if ev.Clock.NextID == "" {
+	if ev.Clock.Rate == 0 {
 		return errors.New("bad event: it has no clock")
 	}
 	ctx, c := context.Background(), control.Of(w)
@@ -42,9 +43,12 @@ func Replay(w *world.World, data []byte) error {
 }
 
 func (ev *event) apply(tx *journal.Tx) error {
-	next, err := codec.ParseID(tx.IDs(), ev.Clock.NextID)
-	if err != nil {
-		return fmt.Errorf("nextId: %w", err)
+	next := backend.Unmade // a game with its own ECS does not say
+	if ev.Clock.NextID != "" {
+		var err error
+		if next, err = codec.ParseID(tx.IDs(), ev.Clock.NextID); err != nil {
+			return fmt.Errorf("nextId: %w", err)
+		}
 	}
 	for i, c := range ev.Changes {
 		if err := journal.Catch(func() error { return c.apply(tx, next) }); err != nil {
@@ -83,7 +87,9 @@ func (c *change) apply(tx *journal.Tx, next schema.Entity) (err error) {
 	case c.Op == opDespawn && !tx.Alive(e):
 		return fmt.Errorf("%s does not exist", c.Entity)
 	case c.Op == opSpawn && e != 0:
-		tx.Revive(e)
+		if tx.Revive(e); e < backend.Unissued {
+			tx.Meta.NextID = max(tx.Meta.NextID, e+1)
+		}
 		return nil
 	case c.Op == opDespawn:
 		tx.Despawn(e)

@@ -32,21 +32,25 @@ type Clock struct {
 	Rate   float64     `json:"rate"`
 	Seed   codec.Value `json:"seed"`
 	Draws  uint64      `json:"draws"`
-	NextID string      `json:"nextId"`
+	NextID string      `json:"nextId,omitzero"` // a game with its own ECS does not say
 }
 
 // ExportClock returns the clock of m.
 func ExportClock(ids backend.IDs, m *journal.Meta) Clock {
-	return Clock{m.Tick, m.Done, m.DT, m.Time, m.Rate, codec.Value{V: m.Seed}, m.Timers[""].Draws, ids.Format(m.NextID)}
+	c := Clock{Tick: m.Tick, After: m.Done, DT: m.DT, Time: m.Time, Rate: m.Rate, Seed: codec.Value{V: m.Seed}, Draws: m.Timers[""].Draws}
+	if m.NextID != backend.Unissued {
+		c.NextID = ids.Format(m.NextID)
+	}
+	return c
 }
 
 // Apply sets the clock of m, which must have its systems already.
 func (c Clock) Apply(ids backend.IDs, m *journal.Meta) error {
-	next, err := codec.ParseID(ids, cmp.Or(c.NextID, ids.Format(1)))
+	next, err := codec.ParseID(ids, cmp.Or(c.NextID, ids.Format(m.NextID)))
 	seed, ok := cmp.Or[any](c.Seed.V, int64(0)).(int64)
 	rate := cmp.Or(c.Rate, journal.DefaultRate)
 	switch {
-	case err != nil || next&backend.Unmade != 0:
+	case err != nil || next >= backend.Unissued:
 		return fmt.Errorf("nextId: %q is not an entity id", c.NextID)
 	case !ok:
 		return errors.New("seed: want an integer")

@@ -47,11 +47,16 @@ type stored struct {
 
 // Read loads a file into the world that tx edits, which must never have had an
 // entity. A fault in the file is a [*PositionError].
-func Read(tx *journal.Tx, data []byte) error {
+func Read(tx *journal.Tx, data []byte) (err error) {
 	if tx.Meta.NextID != 1 {
 		return errors.New("a file can be loaded only into a world that has had no entities")
 	}
 	r := &reader{tx: tx, data: data, sections: map[string]span{}, stored: map[string]stored{}, dead: map[schema.Entity]bool{}}
+	defer func(ids backend.IDs) {
+		if err != nil {
+			tx.Restyle(ids)
+		}
+	}(tx.IDs())
 	if err := r.outline(); err != nil {
 		return place(data, 0, err)
 	}
@@ -137,14 +142,6 @@ func (r *reader) version(d *codec.Decoder) error {
 		}
 	}
 	return nil
-}
-
-func (r *reader) idStyle(d *codec.Decoder) error {
-	var style string
-	if err := unmarshal(d, &style); err != nil || style == r.tx.IDs().Style() {
-		return err
-	}
-	return fmt.Errorf("unknown id style %q", style)
 }
 
 func unmarshal[T any](d *codec.Decoder, into *T) error {

@@ -23,8 +23,8 @@ type writer struct {
 
 // Write writes the world that tx sees. The same world gives the same bytes.
 func Write(out io.Writer, tx *journal.Tx) error {
-	ids := tx.IDs()
-	w := &writer{out: bufio.NewWriterSize(out, 1<<16), tx: tx, enc: codec.Encoder{IDs: ids}}
+	ids := backend.Portable(tx.IDs())
+	w := &writer{out: bufio.NewWriterSize(out, 1<<16), tx: tx, enc: codec.Encoder{IDs: ids, Opaque: column.Describe}}
 	clock, err := codec.Marshal(ExportClock(ids, &tx.Meta))
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/column"
@@ -13,6 +14,7 @@ import (
 
 // Store implements [backend.Backend].
 type Store struct {
+	ids      atomic.Pointer[backend.IDs] // nil for sequential ones
 	entities *table
 	tables   []*table
 	names    map[schema.Entity]string
@@ -32,7 +34,15 @@ func New() *Store {
 func (*Store) Traits() backend.Traits { return backend.Traits{Name: "memory"} }
 
 // IDs implements [backend.Backend].
-func (*Store) IDs() backend.IDs { return backend.Sequential{} }
+func (s *Store) IDs() backend.IDs {
+	if ids := s.ids.Load(); ids != nil {
+		return *ids
+	}
+	return backend.Sequential{}
+}
+
+// Restyle implements [backend.Restyler].
+func (s *Store) Restyle(ids backend.IDs) { s.ids.Store(&ids) }
 
 // Begin implements [backend.Backend].
 func (*Store) Begin(context.Context) error { return nil }
@@ -76,30 +86,7 @@ func (s *Store) Scan(scan backend.Scan, yield func(*backend.Batch) error) error 
 			lead = t
 		}
 	}
-	batch := backend.Batch{Pages: make([]*column.Page, len(scan.Read))}
-	for page := lead.Seek(0); page != nil; page = lead.Seek(batch.N + 1) {
-		batch.N, batch.Rows = page.N, page.Present
-		for _, t := range scan.All {
-			batch.Rows.And(t.Page(page.N).Rows())
-		}
-		if len(scan.Any) > 0 {
-			var some column.Mask
-			for _, t := range scan.Any {
-				some.Or(t.Page(page.N).Rows())
-			}
-			batch.Rows.And(&some)
-		}
-		if batch.Rows.Empty() {
-			continue
-		}
-		for i, t := range scan.Read {
-			batch.Pages[i] = t.Page(page.N)
-		}
-		if err := yield(&batch); err != nil {
-			return err
-		}
-	}
-	return nil
+	return backend.ScanPages(lead, scan, yield)
 }
 
 // Name implements [backend.Names].

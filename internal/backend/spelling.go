@@ -1,0 +1,172 @@
+package backend
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Spelling is how a game writes its own ids, without the "@".
+type Spelling struct {
+	// Style is the spelling that a world file uses in its place: "numbers" or "generations".
+	Style  string
+	Format func(id uint64) string
+	Parse  func(text string) (uint64, bool)
+}
+
+// Numbers spells an id as a plain number, from 0.
+var Numbers = Spelling{
+	Style:  "numbers",
+	Format: func(id uint64) string { return strconv.FormatUint(id, 10) },
+	Parse: func(text string) (uint64, bool) {
+		id, err := strconv.ParseUint(text, 10, 64)
+		return id, err == nil
+	},
+}
+
+// Generations spells the low 32 bits of an id as an index and the high ones as
+// a generation: "12v1". An index alone is generation 0.
+var Generations = Spelling{
+	Style:  "generations",
+	Format: func(id uint64) string { return Numbers.Format(id&0xffffffff) + "v" + Numbers.Format(id>>32) },
+	Parse: func(text string) (uint64, bool) {
+		first, second, both := strings.Cut(text, "v")
+		if !both {
+			second = "0"
+		}
+		index, bad := strconv.ParseUint(first, 10, 32)
+		generation, err := strconv.ParseUint(second, 10, 32)
+		return generation<<32 | index, bad == nil && err == nil
+	},
+}
+
+// SpellingOf returns the spelling of a style.
+func SpellingOf(style string) (Spelling, bool) {
+	for _, s := range []Spelling{Numbers, Generations} {
+		if s.Style == style {
+			return s, true
+		}
+	}
+	return Spelling{}, false
+}
+
+// number returns the part of id that counts up as entities are made.
+func (s Spelling) number(id uint64) uint64 {
+	if s.Style == Generations.Style {
+		return id & 0xffffffff
+	}
+	return id
+}
+
+// Compare orders ids as they read.
+func (s Spelling) Compare(a, b uint64) int {
+	return cmp.Or(cmp.Compare(s.number(a), s.number(b)), cmp.Compare(a, b))
+}
+
+// Read parses text with its "@", and reports whether it has the mark of [Unmade].
+func (s Spelling) Read(text string) (id uint64, unmade, ok bool) {
+	text, marked := strings.CutPrefix(text, "@")
+	if id, ok = s.Parse(text); !ok {
+		text, unmade = strings.CutSuffix(text, "x")
+		id, ok = s.Parse(text)
+	}
+	return id, unmade, ok && marked
+}
+
+// Listed spells the ids of a stored world that another program numbered. They
+// may be far apart, so they get handles by rank, which keeps pages full. New
+// entities count on from the highest.
+type Listed struct {
+	spelling Spelling
+	known    []uint64 // in order; handle 1 is the first
+	next     uint64   // the id of the handle after those
+
+	mu     sync.Mutex
+	strays []uint64 // ids that the world did not have, with handles from Unissued on
+	stray  map[uint64]int
+}
+
+// maxCounted is where ids stop being a count, so that there is always room to count on.
+const maxCounted = 1 << 60
+
+// NewListed returns the spelling of a world that mentions the given ids. next is
+// the id of the first new entity, or else 0 for the one after the highest.
+func NewListed(s Spelling, ids []uint64, next uint64) *Listed {
+	if next == 0 {
+		next = 1
+		for _, id := range ids {
+			if n := s.number(id); n < maxCounted {
+				next = max(next, n+1)
+			}
+		}
+	}
+	l := &Listed{spelling: s, next: next, stray: map[uint64]int{}}
+	l.known = slices.Compact(slices.SortedFunc(slices.Values(slices.DeleteFunc(ids, l.counted)), s.Compare))
+	return l
+}
+
+// counted reports whether id is among those given to new entities.
+func (l *Listed) counted(id uint64) bool {
+	return id >= l.next && id < maxCounted && id == l.spelling.number(id)
+}
+
+// Next returns the handle of the first new entity.
+func (l *Listed) Next() schema.Entity { return schema.Entity(len(l.known) + 1) }
+
+// Style implements [IDs].
+func (l *Listed) Style() string { return l.spelling.Style }
+
+// ID returns the number behind e.
+func (l *Listed) ID(e schema.Entity) uint64 {
+	switch e &^= Unmade; {
+	case e >= Unissued:
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		return l.strays[e-Unissued]
+	case e >= l.Next():
+		return l.next + uint64(e-l.Next())
+	}
+	return l.known[e-1]
+}
+
+// Format implements [IDs].
+func (l *Listed) Format(e schema.Entity) string {
+	if e&Unmade != 0 {
+		return "@" + l.spelling.Format(l.ID(e)) + "x"
+	}
+	return "@" + l.spelling.Format(l.ID(e))
+}
+
+// Parse implements [IDs].
+func (l *Listed) Parse(text string) (e schema.Entity, ok bool) {
+	id, unmade, ok := l.spelling.Read(text)
+	if !ok {
+		return 0, false
+	}
+	if e = l.Handle(id); unmade {
+		e |= Unmade
+	}
+	return e, true
+}
+
+// Handle is the inverse of [Listed.ID].
+func (l *Listed) Handle(id uint64) schema.Entity {
+	if i, ok := slices.BinarySearchFunc(l.known, id, l.spelling.Compare); ok {
+		return schema.Entity(i + 1)
+	}
+	if l.counted(id) {
+		return l.Next() + schema.Entity(id-l.next)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	i, ok := l.stray[id]
+	if !ok {
+		i, l.strays = len(l.strays), append(l.strays, id)
+		l.stray[id] = i
+	}
+	return Unissued + schema.Entity(i)
+}

@@ -1,0 +1,44 @@
+package control
+
+import (
+	"context"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+)
+
+// NewForeign returns a *world.World over a game's own storage, and the gates
+// that the game's loop goes through. Package world sets it.
+var NewForeign func(b backend.Foreign, door Door) (world any, gates Gates)
+
+// Door is how a client gets at a foreign game's data: [World.Lock] enters, and Unlock leaves.
+type Door interface {
+	// Enter waits until the game allows it. moved says that the game may have run since the last Leave.
+	Enter(ctx context.Context) (moved bool, err error)
+	Leave()
+}
+
+// Gates is a foreign game's side of its world. The methods take the lock
+// themselves, and are for the game's loop unless they say otherwise.
+type Gates interface {
+	// EndFrame finishes what the last frame left of its tick. Clients may enter after it.
+	EndFrame()
+	// BeginFrame reports whether time moves in the frame that starts now.
+	BeginFrame(dt time.Duration) bool
+	// Enter reports whether the named system may run now. If so, Exit follows it.
+	Enter(name string, always bool) bool
+	Exit()
+	// Aside is for a client that has the lock: it lets go while fn runs. Whatever
+	// it returns, the client must still Unlock.
+	Aside(ctx context.Context, fn func()) error
+}
+
+type backgroundKey struct{}
+
+// Background marks reading that no one is waiting for, which a foreign game may spread over its frames.
+func Background(ctx context.Context) context.Context {
+	return context.WithValue(ctx, backgroundKey{}, true)
+}
+
+// IsBackground reports whether ctx came from [Background].
+func IsBackground(ctx context.Context) bool { return ctx.Value(backgroundKey{}) != nil }

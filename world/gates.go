@@ -1,0 +1,267 @@
+package world
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/journal"
+)
+
+// wholeFrame is the system that stands for a whole frame, in a game that names none.
+const wholeFrame = "frame"
+
+// frame is where a foreign game stands in its loop. A tick is one pass through
+// the systems: one that the game does not call is passed over, and calling one
+// again starts the next tick.
+type frame struct {
+	frames int
+	named  bool   // the game has named a system
+	last   string // the system last asked for in this frame
+	// offered is set if that was while time moved, and passed if a system has had its turn since.
+	offered, passed bool
+	tick            int64 // when the frame began
+	open            turn
+	depth           int // of systems called from within the open one
+}
+
+// turn is a gated system that is running.
+type turn struct {
+	sys      *journal.System
+	cause    journal.Cause
+	inTurn   bool
+	started  time.Time
+	tables   []*column.Layout
+	coverage journal.Coverage
+}
+
+func (g *game) lock() {
+	g.w.acquire()
+	g.inside = true
+	g.moved()
+}
+
+// EndFrame implements [control.Gates].
+func (g *game) EndFrame() {
+	g.lock()
+	defer g.leave()
+	if g.open.sys != nil && !g.named {
+		g.exit()
+	}
+	if m := &g.w.store.Meta; g.offered && (m.Done != "" || m.Tick == g.tick) {
+		g.reach(nil)
+	}
+}
+
+// BeginFrame implements [control.Gates].
+func (g *game) BeginFrame(dt time.Duration) bool {
+	w := g.w
+	w.acquire()
+	defer g.leave()
+	g.inside, w.dt, w.paced = true, max(dt, 0).Seconds(), true
+	g.last, g.offered, g.passed, g.tick = "", false, false, w.store.Meta.Tick
+	if !g.moving() && slices.ContainsFunc(w.store.Meta.Systems, isAlwaysScript) && g.catchUp(context.Background(), nil) == nil {
+		_ = w.runAlways(context.Background(), w.dt) // a script's failure is not the game's
+	}
+	if g.frames++; !g.named && g.frames > 1 {
+		return g.enter(wholeFrame, false)
+	}
+	return g.moving() || g.permit != nil
+}
+
+func isAlwaysScript(sys *journal.System) bool { return sys.Always && sys.Script != nil }
+
+// Enter implements [control.Gates].
+func (g *game) Enter(name string, always bool) bool {
+	g.lock()
+	defer g.leave()
+	if !g.named {
+		g.named, g.open = true, turn{}
+		if m := &g.w.store.Meta; m.Index(wholeFrame) >= 0 && m.Systems[m.Index(wholeFrame)].Gated {
+			m.Drop(wholeFrame)
+		}
+		g.last = ""
+	}
+	if g.open.sys != nil {
+		g.depth++
+		return true
+	}
+	return g.enter(name, always)
+}
+
+// Exit implements [control.Gates].
+func (g *game) Exit() {
+	g.lock()
+	defer g.leave()
+	if g.depth > 0 {
+		g.depth--
+	} else if g.open.sys != nil {
+		g.exit()
+	}
+}
+
+// gated returns the named system, which joins the tick after the last one called if it is new.
+func (g *game) gated(name string, always bool) (sys *journal.System, fresh bool) {
+	m := &g.w.store.Meta
+	name = strings.ToValidUTF8(name, "\uFFFD")
+	if at := m.Index(name); at >= 0 && m.Systems[at].Gated {
+		return m.Systems[at], false
+	}
+	m.Drop(name) // the game's own comes before a script of that name
+	sys = &journal.System{Name: name, Always: always, Gated: true}
+	m.Systems = slices.Insert(slices.Clone(m.Systems), m.Index(g.last)+1, sys)
+	return sys, true
+}
+
+func (g *game) enter(name string, always bool) bool {
+	w, m := g.w, &g.w.store.Meta
+	sys, fresh := g.gated(name, always)
+	g.last = sys.Name
+	g.offered = g.offered || g.moving()
+	t := turn{sys: sys, cause: journal.ByTick}
+	switch behind := m.Index(sys.Name) <= m.Index(m.Done); {
+	case g.permit != nil && g.permit.system == sys.Name:
+		t.cause = journal.ByStep
+	case m.Disabled[sys.Name]:
+		return false
+	case g.moving() && fresh && g.passed && m.Done == "": // the tick ended before this was known to be in it
+	case g.moving() && (!behind || g.passed && g.reach(nil)) && g.reach(sys) && !w.stopsBefore(sys, g.pace()):
+		t.inTurn = true
+	case always:
+		t.cause = journal.ByAlways
+	default:
+		t.sys = nil
+	}
+	if g.settle(nil, nil); t.sys == nil { // a breakpoint may have ended the permit
+		return false
+	}
+	if !g.prepare(&t) {
+		return false
+	}
+	t.started, g.open = time.Now(), t
+	return true
+}
+
+// watched reports whether anyone could ask what a system has done.
+func (g *game) watched(t *turn) bool {
+	return t.tables != nil || g.w.clients > 0 && t.cause != journal.ByAlways
+}
+
+// prepare settles what t records, and reports whether it may still run.
+func (g *game) prepare(t *turn) bool {
+	w, stepped := g.w, g.permit != nil && t.cause != journal.ByAlways
+	if w.mode() == journal.Unrecorded {
+		g.forget()
+		return true
+	}
+	if stepped || len(w.followers) > 0 {
+		_ = g.discover(context.Background()) // catchUp reports it
+	}
+	if t.tables, t.coverage = g.followed(stepped); t.cause != journal.ByAlways {
+		g.shadow.Keep(t.tables, &w.history)
+	}
+	if t.tables == nil {
+		return true
+	}
+	stops := w.stops
+	if t.cause == journal.ByAlways { // what else is shadowed waits for a client
+		_, err := g.capture(context.Background(), journal.Author{Cause: journal.ByGame}, t.tables, journal.CoversAll, nil)
+		g.compared = false
+		return err == nil || g.abandon(t, err)
+	}
+	if err := g.catchUp(context.Background(), slices.Clone(t.tables)); err != nil {
+		return g.abandon(t, err)
+	}
+	g.settle(nil, nil)
+	return w.stops == stops
+}
+
+// abandon has t run unrecorded, unless a client is waiting to see what it does.
+func (g *game) abandon(t *turn, err error) (run bool) {
+	t.tables, t.coverage, run = nil, journal.CoversNone, g.permit == nil || t.cause == journal.ByAlways
+	g.settle(nil, err)
+	return run
+}
+
+func (g *game) exit() {
+	w, t := g.w, g.open
+	g.open = turn{}
+	took, dt := time.Since(t.started), w.tickLength()
+	var e *journal.Entry
+	var err error
+	if g.watched(&t) {
+		e, err = g.capture(context.Background(), journal.Author{Cause: t.cause, Name: t.sys.Name}, t.tables, t.coverage, func(m *journal.Meta) {
+			if t.inTurn {
+				w.pass(m, t.sys, dt)
+			}
+		})
+	} else if t.cause != journal.ByAlways {
+		w.history.Clear()
+	}
+	if e == nil && t.inTurn {
+		w.pass(&w.store.Meta, t.sys, dt)
+	}
+	w.runsOf(t.sys.Name).note(&run{took: took}, e)
+	if t.cause == journal.ByAlways {
+		return
+	}
+	g.passed = g.passed || t.inTurn
+	g.settle(e, err)
+	for m := &w.store.Meta; g.moving() && m.Done != "" && !w.nextIsGated(); {
+		g.advance()
+	}
+}
+
+func (w *World) nextIsGated() bool {
+	next := w.nextDue(&w.store.Meta, w.store.Meta.Done, w.tickLength())
+	return next != nil && next.Gated
+}
+
+// reach runs the script systems that come before sys, and passes over the
+// game's. With nil it finishes the tick. It reports whether time still moves.
+func (g *game) reach(sys *journal.System) bool {
+	w, m := g.w, &g.w.store.Meta
+	for tick := m.Tick; g.moving() && m.Tick == tick; {
+		switch next := w.nextDue(m, m.Done, w.tickLength()); {
+		case sys != nil && next == sys:
+			return true
+		case next != nil && next.Gated:
+			g.move(func(m *journal.Meta) { w.pass(m, next, w.tickLength()) })
+		case next == nil:
+			g.move(func(m *journal.Meta) { completeTick(m, w.tickLength()) })
+		default:
+			g.advance()
+		}
+	}
+	return g.moving()
+}
+
+// move moves the clock with no system run.
+func (g *game) move(pass func(*journal.Meta)) {
+	if g.w.mode() == journal.Unrecorded {
+		pass(&g.w.store.Meta)
+	} else if _, err := g.capture(context.Background(), journal.Author{Cause: journal.ByTick}, nil, journal.CoversAll, pass); err != nil {
+		pass(&g.w.store.Meta)
+	}
+	g.compared = false
+	g.settle(nil, nil)
+}
+
+// advance runs the script system that is next.
+func (g *game) advance() {
+	w, m := g.w, &g.w.store.Meta
+	before, ctx := m.Clock, context.Background()
+	var e *journal.Entry
+	err := g.catchUp(ctx, nil)
+	if stops := w.stops; err == nil && g.moving() {
+		if e, _, err = w.advance(ctx, g.pace()); w.stops != stops {
+			before = journal.Clock{}
+		}
+	}
+	if g.settle(e, err); m.Clock == before && g.moving() { // it cannot run, and must not hold the game up
+		next := w.nextDue(m, m.Done, w.tickLength())
+		g.move(func(m *journal.Meta) { w.pass(m, next, w.tickLength()) })
+	}
+}

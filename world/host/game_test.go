@@ -1,0 +1,124 @@
+package host_test
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world/host"
+)
+
+type (
+	position struct{ X, Y int }
+	health   struct {
+		HP    int
+		Log   []string
+		Rival *actor
+		seed  int
+	}
+	actor struct {
+		ID       int
+		Name     string
+		Position *position
+		Health   *health
+	}
+	score struct{ Points int }
+)
+
+// game has entities as structs, and a loop of its own.
+type game struct {
+	*host.Host
+	actors []*actor
+	nextID int
+	score  score
+	blinks int
+}
+
+func (g *game) spawn() *actor {
+	g.actors = append(g.actors, &actor{ID: g.nextID})
+	g.nextID++
+	return g.actors[len(g.actors)-1]
+}
+
+func newGame(options ...host.Option) *game {
+	g := &game{}
+	hero, orc, sign := g.spawn(), g.spawn(), g.spawn()
+	hero.Name, hero.Position, hero.Health = "hero", &position{}, &health{HP: 30, seed: 7}
+	orc.Name, orc.Position, orc.Health = "orc", &position{X: 3}, &health{HP: 8, Rival: hero}
+	sign.Position = &position{X: 9}
+	g.Host = host.New(host.Structs[actor, int]{
+		Entities: func() []*actor { return g.actors },
+		ID:       func(a *actor) int { return a.ID },
+		Name:     func(a *actor) string { return a.Name },
+		Spawn:    g.spawn,
+		Despawn:  func(a *actor) { g.actors = slices.DeleteFunc(g.actors, func(b *actor) bool { return a == b }) },
+	}.World(), append(options, host.Resource("", &g.score))...)
+	g.World().Pause()
+	return g
+}
+
+func (g *game) walk() {
+	for _, a := range g.actors {
+		if a.Name == "hero" && a.Position != nil {
+			a.Position.X++
+		}
+	}
+}
+
+func (g *game) fight() {
+	for _, a := range g.actors {
+		if h := a.Health; h != nil && h.Rival != nil && a.Position != nil && h.Rival.Position.X >= a.Position.X {
+			h.Rival.Health.HP--
+			g.score.Points++
+		}
+	}
+}
+
+func (g *game) frame() {
+	g.Frame(time.Second / 60)
+	g.System("walk", g.walk)
+	g.System("fight", g.fight)
+	g.Always("blink", func() { g.blinks++ })
+}
+
+// loop calls frame until the test ends, and returns once it has twice.
+func loop(t *testing.T, frame func()) {
+	frame()
+	frame()
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		for ctx.Err() == nil {
+			frame()
+			runtime.Gosched()
+		}
+	})
+	t.Cleanup(func() { cancel(); running.Wait() })
+}
+
+func TestTranscripts(t *testing.T) {
+	t.Run("frames", func(t *testing.T) {
+		transcript.Files(t, "testdata/*.txt", func(t *testing.T) repl.Conn {
+			g := newGame()
+			loop(t, g.frame)
+			return repl.Open(g.World(), repl.Options{})
+		})
+	})
+	t.Run("lock", func(t *testing.T) {
+		transcript.Files(t, "testdata/*.txt", func(t *testing.T) repl.Conn {
+			var mu sync.Mutex
+			g := newGame(host.Lock(&mu))
+			loop(t, func() {
+				mu.Lock()
+				defer mu.Unlock()
+				g.frame()
+			})
+			return repl.Open(g.World(), repl.Options{})
+		})
+	})
+}

@@ -1,0 +1,101 @@
+package host
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+)
+
+// Option tells a [Host] more about the game.
+type Option struct{ apply func(*config) }
+
+type config struct {
+	lock       sync.Locker
+	spelling   backend.Spelling
+	name       func(id uint64) string
+	typeName   func(c int) string
+	fallback   func(c int) any
+	list       func(id uint64, yield func(c int))
+	refs       map[reflect.Type]reference
+	resources  []resource
+	unexported bool
+}
+
+type reference struct {
+	id func(ref reflect.Value) (uint64, bool)
+	of func(id uint64) reflect.Value
+}
+
+type resource struct {
+	name string
+	ptr  reflect.Value
+}
+
+// Lock has clients take l and call the [World] on their own goroutines, so that a
+// game that is waiting for input still answers. The game must hold l whenever it
+// touches its data or calls the [Host].
+func Lock(l sync.Locker) Option { return Option{func(c *config) { c.lock = l }} }
+
+// Names gives entities the names that commands spell @name; "" is none. If
+// several have one name, the first seen keeps it.
+func Names(name func(id uint64) string) Option {
+	return Option{func(c *config) { c.name = name }}
+}
+
+// TypeNames names the components in place of their Go types; "" leaves one as it is.
+func TypeNames(name func(c int) string) Option {
+	return Option{func(c *config) { c.typeName = name }}
+}
+
+// Defaults gives, as a pointer, the value that a component starts from when a command adds it. nil is the zero value.
+func Defaults(value func(c int) any) Option {
+	return Option{func(c *config) { c.fallback = value }}
+}
+
+// ComponentList lists one entity's components, which is quicker than asking for
+// each when there are many types.
+func ComponentList(list func(id uint64, yield func(c int))) Option {
+	return Option{func(c *config) { c.list = list }}
+}
+
+// Generations spells ids as @12v1: the low 32 bits are an index, and the high ones its generation.
+func Generations() Option { return Option{func(c *config) { c.spelling = backend.Generations }} }
+
+// Spelling spells ids the game's own way, after the "@". The text must start with
+// a digit and have only letters, digits and "_". Both functions may be called from
+// any goroutine. World files and the feed have the plain numbers.
+func Spelling(format func(id uint64) string, parse func(text string) (uint64, bool)) Option {
+	return Option{func(c *config) {
+		c.spelling = backend.Spelling{Style: backend.Numbers.Style, Format: format, Parse: parse}
+	}}
+}
+
+// Refs makes fields of type T entity references. id returns false for the nil
+// one; it may be called from any goroutine, and must look only at its argument.
+// of is called like the methods of the [World], for a living entity.
+func Refs[T any](id func(ref T) (uint64, bool), of func(id uint64) T) Option {
+	return Option{func(c *config) {
+		if c.refs == nil {
+			c.refs = map[reflect.Type]reference{}
+		}
+		c.refs[reflect.TypeFor[T]()] = reference{
+			id: func(ref reflect.Value) (uint64, bool) { return id(*ref.Addr().Interface().(*T)) },
+			of: func(id uint64) reflect.Value { return reflect.ValueOf(new(of(id))).Elem() },
+		}
+	}}
+}
+
+// Resource shows what ptr points to as a resource. With no name, it takes that
+// of its type. Resource panics if ptr is not a pointer to something.
+func Resource(name string, ptr any) Option {
+	v := reflect.ValueOf(ptr)
+	if v.Kind() != reflect.Pointer || v.IsNil() {
+		panic(fmt.Errorf("host: resource %q: want a pointer to its value, got a %T", name, ptr))
+	}
+	return Option{func(c *config) { c.resources = append(c.resources, resource{name, v}) }}
+}
+
+// EditUnexported lets commands change unexported fields, which are otherwise only shown.
+func EditUnexported() Option { return Option{func(c *config) { c.unexported = true }} }

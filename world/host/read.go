@@ -1,0 +1,37 @@
+package host
+
+import (
+	"reflect"
+
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Get returns a component that a client has defined at run time, and whether the
+// entity has it. For a resource, the id is not used. Fields go into those of T by
+// name, as in [schema.FromGo]; one that is missing or does not fit is left at its
+// default. Get is for the game's loop, and not for the methods of its [World].
+func Get[T any](h *Host, id uint64, component string) (value T, ok bool) {
+	c := control.Of(h.world)
+	c.Hold()
+	defer c.Unlock()
+	page, slot := h.backend.Overlay(component, id)
+	if !page.Has(slot) {
+		return value, false
+	}
+	t := reflect.TypeFor[T]()
+	l := h.readers[t]
+	if l == nil {
+		l = h.source.layout("", t, false, reflect.Value{})
+		h.readers[t] = l
+	}
+	fitted, _ := schema.Field{Type: l.Type}.Migrate(page.Layout.Type, page.Get(slot, column.Whole))
+	read := new(T)
+	_ = journal.Catch(func() error { // it stops at a reference to a dead entity
+		l.Store(reflect.ValueOf(read).Elem(), fitted)
+		return nil
+	})
+	return *read, true
+}

@@ -1,0 +1,109 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+func (s *source) Layouts(context.Context) ([]*column.Layout, error) {
+	err := s.call(func() error {
+		for _, r := range s.resources[min(len(s.layouts), len(s.resources)):] {
+			s.layouts = append(s.layouts, s.layout(r.name, r.ptr.Type().Elem(), true, reflect.Value{}))
+		}
+		types := s.game.Types()
+		for c := len(s.layouts) - len(s.resources); c < len(types); c++ {
+			var name string
+			if s.typeName != nil {
+				name = s.typeName(c)
+			}
+			s.layouts = append(s.layouts, s.layout(name, types[c], false, s.initial(c, types[c])))
+		}
+		return nil
+	})
+	return s.layouts, err
+}
+
+// initial returns a pointer to the game's default for component c, or the zero Value.
+func (s *source) initial(c int, t reflect.Type) reflect.Value {
+	if s.fallback != nil {
+		if v := reflect.ValueOf(s.fallback(c)); v.IsValid() && v.Type() == reflect.PointerTo(t) && !v.IsNil() {
+			return v
+		}
+	}
+	return reflect.Value{}
+}
+
+func (s *source) rules() schema.GoRules {
+	return schema.GoRules{Entities: slices.Collect(maps.Keys(s.refs)), Shallow: true, Unexported: s.unexported}
+}
+
+// layout describes a Go type, whatever it is: one that has no schema can still be looked at.
+func (s *source) layout(name string, t reflect.Type, resource bool, initial reflect.Value) *column.Layout {
+	c, err := s.rules().FromGo(t)
+	if c.Name, c.Resource = s.unique(cmp.Or(name, c.Name, "component")), resource; err != nil || c.Check() != nil {
+		c.Type = &schema.Type{Kind: schema.KindOpaque, Name: t.String()}
+	}
+	l := column.NewHostLayout(c, t, references{s})
+	if initial.IsValid() && c.Type.Kind != schema.KindOpaque {
+		plain := true
+		c.Default = value.Map(l.Load(initial.Elem()), func(leaf any) any {
+			_, opaque := leaf.(schema.Opaque)
+			_, entity := leaf.(schema.Entity)
+			plain = plain && !opaque && !entity
+			return leaf
+		})
+		if !plain || c.Check() != nil || schema.Equal(c.Default, c.Type.Zero()) {
+			c.Default = nil // a file could not hold it, or need not
+		}
+	}
+	return l
+}
+
+// unique returns name, with a number after it if it is taken.
+func (s *source) unique(name string) string {
+	taken := func(name string) bool {
+		return s.taken(name) || slices.ContainsFunc(s.layouts, func(l *column.Layout) bool { return l.Name == name })
+	}
+	name = strings.ToValidUTF8(name, "\uFFFD")
+	for n, base := 2, name; taken(name); n++ {
+		name = base + strconv.Itoa(n)
+	}
+	return name
+}
+
+// references implements [column.Refs].
+type references struct{ *source }
+
+// Entity takes a reference that cannot be read as nil.
+func (r references) Entity(ref reflect.Value) (e schema.Entity) {
+	defer func() { _ = recover() }()
+	if id, ok := r.refs[ref.Type()].id(ref); ok {
+		return r.ids.Handle(id)
+	}
+	return 0
+}
+
+func (r references) Refer(ref reflect.Value, e schema.Entity) {
+	err := r.call(func() error {
+		id, alive := r.ids.ID(e)
+		if !alive || !r.game.Alive(id) {
+			return fmt.Errorf("the game's own components cannot be made to refer to %s, which is dead", r.ids.Format(e))
+		}
+		ref.Set(r.refs[ref.Type()].of(id))
+		return nil
+	})
+	if err != nil {
+		journal.Fail("%w", err)
+	}
+}

@@ -1,0 +1,199 @@
+package foreign
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/schema"
+	"github.com/ecsctl/ecsctl/world/internal/paged"
+)
+
+// manyFresh is how many new ids are worth taking in while the game goes on.
+const manyFresh = 4096
+
+// Backend implements [backend.Foreign].
+type Backend struct {
+	name   string
+	source Source
+	ids    *Registry
+	pacer  Pacer // may be nil
+
+	layouts []*column.Layout
+	own     *paged.Store
+	overlay map[string]*overlay
+	// holders has, for each of the game's names, the entity that took it first.
+	holders map[string]schema.Entity
+	held    map[schema.Entity]string
+
+	ctx     context.Context
+	seen    *sight // nil until something is read
+	edits   []edit
+	born    []schema.Entity
+	listing []uint64 // a buffer
+}
+
+// sight is what has been read since the game last ran.
+type sight struct {
+	rows  []*Rows // by page
+	pages map[pageKey]*column.Page
+	names map[uint64]map[int]string
+	stale bool
+}
+
+type pageKey struct {
+	component int
+	n         uint64
+}
+
+// New returns the backend of a source. Its name is for info.
+func New(name string, source Source, ids *Registry, pacer Pacer) *Backend {
+	return &Backend{
+		name: name, source: source, ids: ids, pacer: pacer,
+		own: paged.New(), overlay: map[string]*overlay{}, holders: map[string]schema.Entity{}, held: map[schema.Entity]string{},
+	}
+}
+
+func must(err error) {
+	if err != nil {
+		journal.Fail("%w", err)
+	}
+}
+
+// Traits implements [backend.Backend].
+func (b *Backend) Traits() backend.Traits { return backend.Traits{Name: b.name, Sequential: true} }
+
+// IDs implements [backend.Backend].
+func (b *Backend) IDs() backend.IDs { return b.ids }
+
+// Begin implements [backend.Backend].
+func (b *Backend) Begin(ctx context.Context) error {
+	b.ctx = ctx
+	return nil
+}
+
+// Expire implements [backend.Foreign].
+func (b *Backend) Expire() { b.seen = nil }
+
+// Layouts implements [backend.Foreign].
+func (b *Backend) Layouts() []*column.Layout {
+	layouts, err := b.source.Layouts(b.ctx)
+	must(err)
+	b.layouts = layouts
+	return layouts
+}
+
+// Entities implements [backend.Backend].
+func (b *Backend) Entities() backend.Table { return &table{b, entities, backend.Alive} }
+
+// Create implements [backend.Backend].
+func (b *Backend) Create(l *column.Layout) backend.Table {
+	if c := slices.Index(b.layouts, l); c >= 0 {
+		return &table{b, c, l}
+	}
+	t := &overlay{b.own.Create(l), b, l}
+	b.overlay[l.Name] = t
+	return t
+}
+
+// Drop implements [backend.Backend].
+func (b *Backend) Drop(dropped backend.Table) {
+	if t, ok := dropped.(*overlay); ok {
+		b.own.Drop(t.own)
+		delete(b.overlay, t.layout.Name)
+	}
+}
+
+// Overlaid reports whether a component or resource defined at run time has the name.
+func (b *Backend) Overlaid(name string) bool { return b.overlay[name] != nil }
+
+// Overlay returns the page and slot that hold a run-time component of the entity
+// with an id, or a run-time resource. It needs no transaction, and does not touch the game.
+func (b *Backend) Overlay(name string, id uint64) (*column.Page, int) {
+	t := b.overlay[name]
+	if t == nil {
+		return nil, 0
+	}
+	var e schema.Entity
+	if !t.layout.Resource {
+		e = b.ids.Living(id)
+	}
+	n, slot := column.Locate(e)
+	return t.own.Page(n), slot
+}
+
+// Scan implements [backend.Backend].
+func (b *Backend) Scan(scan backend.Scan, yield func(*backend.Batch) error) error {
+	return backend.ScanPages(b.Entities(), scan, func(batch *backend.Batch) error {
+		b.breathe()
+		return yield(batch)
+	})
+}
+
+// look returns what has been read, after listing the entities if nothing has.
+func (b *Backend) look() *sight {
+	if b.seen != nil {
+		return b.seen
+	}
+	fresh := b.census()
+	if len(fresh) > manyFresh && b.pacer != nil && b.pacer.Background(b.ctx) {
+		b.aside(func() { b.ids.admit(fresh...) })
+		fresh = b.census()
+	}
+	b.ids.admit(fresh...)
+	b.seen = &sight{rows: b.ids.rows(), pages: map[pageKey]*column.Page{}, names: map[uint64]map[int]string{}}
+	return b.seen
+}
+
+// census lists the game's entities, lets go of what the dead had here, and returns the new ids.
+func (b *Backend) census() (fresh []uint64) {
+	var err error
+	b.listing, err = b.source.Entities(b.ctx, b.listing[:0])
+	must(err)
+	fresh, died := b.ids.census(b.listing)
+	for _, t := range b.overlay {
+		for _, e := range died {
+			if n, slot := column.Locate(e); t.own.Page(n).Has(slot) {
+				t.own.Edit(n).Present.Remove(slot)
+			}
+		}
+	}
+	return fresh
+}
+
+// breathe lets the game go on if a background read has had its time. The read
+// keeps what it has seen, so it may mix two frames.
+func (b *Backend) breathe() {
+	if b.pacer != nil && b.pacer.Due(b.ctx) {
+		b.aside(func() {})
+	}
+}
+
+func (b *Backend) aside(fn func()) {
+	ctx, seen := b.ctx, b.seen
+	b.seen = nil
+	err := b.pacer.Aside(ctx, fn)
+	if b.ctx, b.seen = ctx, seen; seen != nil {
+		seen.stale = true
+	}
+	must(err)
+}
+
+// Spawn implements [backend.Foreign].
+func (b *Backend) Spawn() schema.Entity {
+	s := b.look()
+	id, err := b.source.Spawn(b.ctx)
+	must(err)
+	if b.ids.Living(id) != 0 {
+		journal.Fail("the game spawned %s, which exists already", b.ids.Format(b.ids.Living(id)))
+	}
+	e := b.ids.admit(id)
+	b.born = append(b.born, e)
+	if n, _ := column.Locate(e); n >= uint64(len(s.rows)) {
+		s.rows = append(s.rows, b.ids.rows()[len(s.rows):]...)
+		s.rows[n].Mask = column.Mask{} // the game's own components for it show after Commit
+	}
+	return e
+}
