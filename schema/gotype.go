@@ -20,7 +20,8 @@ import (
 //	ecs:"hp,min=0,max=9,default=1"
 //	ecs:",enum=wander|chase"   on a string, or on an integer that counts from 0
 //	ecs:",readonly"            commands may not change it
-//	ecs:"-"                    not shown, saved or recorded
+//	ecs:",shared"              a pointer, slice or map that is not this entity's own: opaque
+//	ecs:"-"                    not shown, saved or undone
 //
 // An unexported field is read-only unless it has a tag. A pointer is an optional
 // value. What has no schema is opaque: funcs, channels, interfaces, recursive
@@ -155,7 +156,10 @@ func (r GoRules) structFromGo(t reflect.Type, inside []reflect.Type) (*Type, err
 		}
 		f := Field{Name: names.LowerCamel(sf.Name), GoIndex: []int{i}, ReadOnly: !sf.IsExported() && !sf.Anonymous && !tagged && !r.Unexported}
 		var err error
-		if f.Type, err = r.typeFromGo(sf.Type, inside); err == nil {
+		if f.Type = (&Type{Kind: KindOpaque, Name: sf.Type.String()}); !slices.Contains(strings.Split(tag, ",")[1:], "shared") {
+			f.Type, err = r.typeFromGo(sf.Type, inside)
+		}
+		if err == nil {
 			err = f.applyTag(tag)
 		}
 		if err != nil {
@@ -195,6 +199,7 @@ func (f *Field) applyTag(tag string) error {
 		case part == "":
 		case i == 0 && !hasValue:
 			f.Name = part
+		case part == "shared":
 		case part == "readonly":
 			f.ReadOnly = true
 		case option == "default":
@@ -206,7 +211,7 @@ func (f *Field) applyTag(tag string) error {
 		case option == "enum":
 			err = leaf.becomeEnum(strings.Split(text, "|"))
 		default:
-			err = names.Unknown("option", option, []string{"min", "max", "default", "enum", "readonly"})
+			err = names.Unknown("option", option, []string{"min", "max", "default", "enum", "readonly", "shared"})
 		}
 		if err != nil {
 			return fmt.Errorf("tag %q: %w", part, err)

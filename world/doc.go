@@ -30,5 +30,7 @@
 // setting one on a dead entity, ends the transaction with an error.
 //
 // Ids count from 1 and are never reused, so a reference to a despawned entity
-// stays dead. Iteration is in id order, which makes a run repeatable.
+// stays dead. Only a client's rewind gives ids out again, as it takes back every
+// reference in the world: keep those that must survive one in a component or resource.
+// Iteration is in id order, which makes a run repeatable.
 package world

@@ -20,7 +20,7 @@ type frame struct {
 	frames int
 	named  bool   // the game has named a system
 	last   string // the system last asked for in this frame
-	// offered is set if that was while time moved, and passed if a system has had its turn since.
+	// offered is set if time still moved after it, and passed once a system has had its turn.
 	offered, passed bool
 	tick            int64 // when the frame began
 	open            turn
@@ -119,7 +119,7 @@ func (g *game) enter(name string, always bool) bool {
 	w, m := g.w, &g.w.store.Meta
 	sys, fresh := g.gated(name, always)
 	g.last = sys.Name
-	g.offered = g.offered || g.moving()
+	defer g.noteOffer()
 	t := turn{sys: sys, cause: journal.ByTick}
 	switch behind := m.Index(sys.Name) <= m.Index(m.Done); {
 	case g.permit != nil && g.permit.system == sys.Name:
@@ -143,6 +143,8 @@ func (g *game) enter(name string, always bool) bool {
 	t.started, g.open = time.Now(), t
 	return true
 }
+
+func (g *game) noteOffer() { g.offered = g.moving() }
 
 // watched reports whether anyone could ask what a system has done.
 func (g *game) watched(t *turn) bool {
@@ -188,6 +190,7 @@ func (g *game) abandon(t *turn, err error) (run bool) {
 func (g *game) exit() {
 	w, t := g.w, g.open
 	g.open = turn{}
+	defer g.noteOffer()
 	took, dt := time.Since(t.started), w.tickLength()
 	var e *journal.Entry
 	var err error

@@ -38,6 +38,9 @@ func (w *World) register(goType reflect.Type, name string, resource bool) (t *jo
 		if err != nil {
 			return err
 		}
+		if !resource && goType.Size() > column.MaxRowBytes {
+			return fmt.Errorf("a component may be at most %d KiB, since they are stored %d together; use a slice for the large part", column.MaxRowBytes>>10, column.PageSize)
+		}
 		if c.Resource = resource; name != "" {
 			c.Name = name
 		}

@@ -30,7 +30,7 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 	if err := w.begin(ctx); err != nil {
 		return nil, nil, err
 	}
-	w.runAll(ctx, cause, runs)
+	w.runAll(ctx, cause, p, runs)
 	var failed *run
 	for i := range runs {
 		r := &runs[i]
@@ -86,7 +86,7 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 	return nil, tolerated, err
 }
 
-func (w *World) runAll(ctx context.Context, cause journal.Cause, runs []run) {
+func (w *World) runAll(ctx context.Context, cause journal.Cause, p pace, runs []run) {
 	var others sync.WaitGroup
 	for i := range runs {
 		r, mode := &runs[i], w.mode()
@@ -95,6 +95,7 @@ func (w *World) runAll(ctx context.Context, cause journal.Cause, runs []run) {
 		}
 		r.tx = w.store.Begin(ctx, journal.Author{Cause: cause, Name: r.sys.Name}, mode)
 		r.tx.RunAs(r.sys)
+		r.tx.Stepped = p != free
 		if r.tx.DT = r.dt; i > 0 {
 			others.Go(func() { w.runOne(r) })
 		}

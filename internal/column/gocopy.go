@@ -77,6 +77,25 @@ func unshare(t *schema.Type, v reflect.Value) {
 	}
 }
 
+// restoreGo makes dst a copy of src that shares nothing with it. The slices, maps
+// and pointers of dst that are equal already stay, since the game may share them.
+func restoreGo(t *schema.Type, dst, src reflect.Value) {
+	if isDeep(t) && t.Kind != schema.KindStruct && equalGo(t, dst, src) {
+		return
+	}
+	was := addressable(dst)
+	if dst.Set(src); t.Kind != schema.KindStruct {
+		unshare(t, dst)
+		return
+	}
+	for i := range t.Fields {
+		if f := &t.Fields[i]; isDeep(f.Type) {
+			field(dst, f).Set(field(was, f))
+			restoreGo(f.Type, field(dst, f), field(src, f))
+		}
+	}
+}
+
 // equalGo compares two addressable values.
 func equalGo(t *schema.Type, a, b reflect.Value) bool {
 	switch {

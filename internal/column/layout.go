@@ -10,6 +10,9 @@ import (
 // Whole stands for a whole component where a field's index is expected.
 const Whole = -1
 
+// MaxRowBytes is the largest Go value that is worth a page, which has room for [PageSize] of them.
+const MaxRowBytes = 16 << 10
+
 // Layout is a component together with how its values lie in memory. It never
 // changes, and its address identifies the component: defining it again makes a new one.
 type Layout struct {

@@ -76,10 +76,10 @@ func (p *Page) Get(slot, index int) any {
 	return l.lanes[0].get(p.vectors[0], row)
 }
 
-// Peek is Get of the [Whole] for a person to read: long parts are cut, as by [value.Cut].
+// Peek is Get of the [Whole] for a person to read: the long parts of a Go value are cut, as by [value.Cut].
 func (p *Page) Peek(slot int) any {
 	if !p.Has(slot) || p.Layout.Go == nil {
-		return value.Cut(p.Get(slot, Whole))
+		return p.Get(slot, Whole)
 	}
 	c := converter{p.Layout.lanes[0].refs, value.CutItems}
 	return value.Cut(c.fromGo(p.Layout.Type, p.Value(slot)))
@@ -208,8 +208,17 @@ func (p *Page) take(src *Page, rows *Mask, detach bool) {
 // Restore makes the given rows of the dense page p what they are in src,
 // which includes being absent.
 func (p *Page) Restore(src *Page, rows Mask) {
+	kept := rows
+	kept.And(&p.Present)
 	p.Present.AndNot(&rows)
-	rows.And(&src.Present)
+	if rows.And(&src.Present); p.Layout.Shared() {
+		kept.And(&rows)
+		rows.AndNot(&kept)
+		p.Present.Or(&kept)
+		for slot := range kept.Slots() {
+			restoreGo(p.Layout.Type, p.Value(slot), src.Value(slot))
+		}
+	}
 	p.take(src, &rows, true)
 }
 

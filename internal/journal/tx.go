@@ -37,6 +37,8 @@ type Tx struct {
 	DT float64
 	// Stream, if set, names the random stream in place of the author.
 	Stream string
+	// Stepped is set if a user is waiting to see what the system does.
+	Stepped bool
 
 	ctx     context.Context
 	store   *Store
@@ -142,10 +144,11 @@ func (tx *Tx) Page(t *Table, n uint64) *column.Page {
 }
 
 // Lend is [Tx.Page] for Go code, which can write through a slice in a value
-// that it was only given a copy of. Such writes are recorded too.
+// that it was only given a copy of. Such writes are recorded too. That costs a deep
+// copy, so a system that declared only a read is believed, unless it is being stepped.
 func (tx *Tx) Lend(t *Table, n uint64) *column.Page {
 	p := tx.Page(t, n)
-	if p != nil && t.Shared() {
+	if p != nil && t.Shared() && (tx.Stepped || tx.mayWrite(t)) {
 		tx.remember(t, p)
 	}
 	return p

@@ -95,7 +95,7 @@ func (u *undoer) patch(p *Patch) error {
 			if p.Old.Has(slot) {
 				u.note(e, "is dead")
 			}
-		case !moved.Has(slot):
+		case !moved.Has(slot) && (t.Go == nil || !p.Old.Has(slot) || !p.New.Has(slot)): // a Go value may have hidden fields
 			plain.Add(slot)
 		case p.Old.Has(slot) && p.New.Has(slot) && u.Has(t, e):
 			was, became := p.Old.Get(slot, column.Whole), p.New.Get(slot, column.Whole)

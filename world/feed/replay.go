@@ -27,7 +27,7 @@ func Replay(w *world.World, data []byte) error {
 	if err := json.Unmarshal(data, &ev); err != nil {
 		return fmt.Errorf("bad event: %w", err)
 	}
-	if ev.Clock.Rate == 0 {
+	if ev.Clock == (format.Clock{}) {
 		return errors.New("bad event: it has no clock")
 	}
 	ctx, c := context.Background(), control.Of(w)
