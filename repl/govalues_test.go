@@ -3,6 +3,7 @@ package repl_test
 import (
 	"testing"
 
+	"github.com/ecsctl/ecsctl/internal/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 )
@@ -43,4 +44,26 @@ func TestGoingBackKeepsWhatIsSharedOrHidden(t *testing.T) {
 			t.Errorf("got %+v, want the same pointers and the game's cache", got)
 		}
 	})
+}
+
+func TestSteppingCatchesAWriteThroughARead(t *testing.T) {
+	type bag struct{ Items []string }
+	w := world.New()
+	bags := world.Register[bag](w)
+	w.AddSystem(world.System{Name: "sly", Reads: world.Uses(bags), Run: func(tx *world.Tx) error {
+		b, _ := bags.Get(tx, 1)
+		b.Items[0] = "sword"
+		return nil
+	}})
+	conn := repl.Open(w, repl.Options{})
+	defer conn.Close()
+	transcript.Check(t, conn, `> spawn bag{items: ["key"]}
+spawned 1 entity: @1
+> step
+error: 1:1: system sly: it writes inside bag, which it declared only as read
+  step
+  ^^^^
+> @1.bag.items
+["key"]
+`)
 }

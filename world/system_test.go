@@ -28,10 +28,6 @@ func TestUndeclaredAccess(t *testing.T) {
 		}, undeclared},
 		"edit":   {func(g *game, tx *world.Tx) { g.bag.Edit(tx, 1) }, "it writes bag, which it declared only as read"},
 		"remove": {func(g *game, tx *world.Tx) { g.bag.Remove(tx, 1) }, "it writes bag, which it declared only as read"},
-		"slice of a copy": {func(g *game, tx *world.Tx) {
-			b, _ := g.bag.Get(tx, 1)
-			b.Items[0] = "sword"
-		}, "it writes inside bag, which it declared only as read"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := newGame(t, world.KeepHistory())
