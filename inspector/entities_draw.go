@@ -10,6 +10,9 @@ import (
 )
 
 func (p *entitiesPane) footer() ui.Line {
+	if scans := p.filtering() || p.order != (ordering{}) || p.tree.parent.exists(); scans && p.large() && p.page.Behind() {
+		return ui.Yellow.Text("reading…")
+	}
 	var marked ui.Line
 	if len(p.marks) > 0 {
 		marked = ui.Yellow.Text(grouped(len(p.marks)) + " marked")

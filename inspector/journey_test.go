@@ -53,7 +53,7 @@ type journey struct {
 	other  repl.Conn // a second client, to change and check the world behind the inspector's back
 	screen *screen
 
-	timers []func(time.Time) tea.Msg
+	timers []func() tea.Msg
 	// slow keeps work in held, and does not do it.
 	slow bool
 	held []tea.Cmd
@@ -102,7 +102,7 @@ func attach(tb testing.TB, w *world.World, o Options) *journey {
 	j := &journey{TB: tb, world: w, other: connect(tb, w, repl.Options{})}
 	loop := ui.NewLoop(tb.Context())
 	loop.Now = func() time.Time { return time.Time{} }
-	loop.Timer = func(_ time.Duration, fire func(time.Time) tea.Msg) tea.Cmd {
+	loop.Every = func(_ time.Duration, fire func() tea.Msg) tea.Cmd {
 		j.timers = append(j.timers, fire)
 		return nil
 	}
@@ -176,7 +176,11 @@ func (j *journey) wait() *journey {
 	timers := j.timers
 	j.timers = nil
 	for _, fire := range timers {
-		j.send(fire(time.Time{}))
+		if msg := fire(); msg != nil {
+			j.send(msg)
+		} else {
+			j.timers = append(j.timers, fire)
+		}
 	}
 	return j
 }

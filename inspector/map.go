@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -45,13 +44,19 @@ func newMapPane(s *session) *mapPane {
 			p.track()
 		}
 	}
-	p.stack.Arrived = func(stack, string) {
-		if under := p.stack.Value.refs; p.probing && len(under) > 0 && !under.has(p.subject.ref) {
-			p.choose(under[0])
-		}
-		p.probing = false
-	}
+	p.stack.Arrived = func(stack, string) { p.probe() }
 	return p
+}
+
+// probe selects what the cursor has been moved to, once that is known.
+func (p *mapPane) probe() {
+	if !p.probing || p.stack.Key != p.stackKey() {
+		return
+	}
+	if under := p.stack.Value.refs; len(under) > 0 && !under.has(p.subject.ref) {
+		p.choose(under[0])
+	}
+	p.probing = false
 }
 
 func (p *mapPane) sync(size image.Point) {
@@ -65,6 +70,7 @@ func (p *mapPane) sync(size image.Point) {
 			p.fit()
 		}
 	}
+	p.probe()
 	p.carry = p.carry && p.focus == mapID
 	if p.idle = p.large() && p.focus != mapID; p.idle || !p.grid.x.exists() {
 		return
@@ -87,11 +93,21 @@ func (p *mapPane) sync(size image.Point) {
 			return readSpot(ctx, conn, g, known, selected)
 		})
 	}
-	if p.focus == mapID {
-		p.stack.Want(p.Monitor, fmt.Sprint(g.key(), cursor), func(ctx context.Context, conn repl.Conn) (stack, error) {
+	if p.focus == mapID && (p.probing || !p.large()) {
+		p.stack.Want(p.Monitor, p.stackKey(), func(ctx context.Context, conn repl.Conn) (stack, error) {
 			return readStack(ctx, conn, g, cursor)
 		})
 	}
+}
+
+func (p *mapPane) stackKey() string { return fmt.Sprint(p.grid.key(), p.cursor) }
+
+// under returns what is known to be under the cursor.
+func (p *mapPane) under() stack {
+	if p.stack.Key != p.stackKey() {
+		return stack{}
+	}
+	return p.stack.Value
 }
 
 // fit chooses the scale at which everything shows. Terrain keeps its own, unless the user asks.
@@ -205,7 +221,7 @@ func (p *mapPane) keys() []ui.Binding {
 	ready := ui.Unless(!p.fitted, "there is no map yet; x picks its axes")
 	_, placed := p.selection()
 	onMap := ui.Unless(!placed, "the selected entity is not on the map")
-	under := p.stack.Value.refs
+	under := p.under().refs
 	var steps, pans []ui.Binding
 	for _, d := range []struct {
 		letter, capital, arrow string
@@ -239,109 +255,4 @@ func (p *mapPane) pickAxes() {
 			p.refit()
 		}))
 	}))
-}
-
-func (p *mapPane) footer() ui.Line {
-	if !p.fitted || p.idle {
-		return nil
-	}
-	var mode, here, scale ui.Line
-	switch {
-	case p.carry:
-		mode = ui.Yellow.Bold("moving " + p.subject.ref.String())
-	case p.follow:
-		mode = ui.Muted.Text("following")
-	}
-	if n := p.stack.Value.total; n > 1 && p.focus == mapID {
-		here = ui.Yellow.Text(grouped(n) + " here")
-	}
-	if p.grid.width != 1 {
-		scale = ui.Muted.Text(fmt.Sprintf("%.4g a cell", p.grid.width))
-	}
-	x, y := p.grid.corner(p.cursor)
-	return ui.Spaced(2, mode, here, ui.Muted.Text(fmt.Sprintf("%s %.6g, %s %.6g", p.grid.x.name, x, p.grid.y.name, y)), scale)
-}
-
-func (p *mapPane) draw(c ui.Canvas, focused bool) {
-	switch err := cmp.Or(p.extent.Err, p.chart.Err); {
-	case !p.grid.x.exists():
-		c.Say(ui.Muted, "No component has an x and a y. In this pane, x picks any two numbers to draw by.")
-		return
-	case p.idle:
-		c.Say(ui.Muted, "The world is large, so it is drawn only while this pane has the focus: press 2.")
-		return
-	case err != nil:
-		c.Say(ui.Red, link.Message(err))
-		return
-	case !p.fitted:
-		return
-	}
-	p.drawTerrain(c)
-	put := func(cell image.Point, glyph ui.Line) {
-		if at := cell.Sub(p.view.Min); at.X+glyph.Width() <= c.W {
-			c.Put(at.X, at.Y, glyph)
-		}
-	}
-	// Until the reply to a zoom arrives, the last one is drawn at the new scale.
-	shown := p.chart.Value
-	rescaled := shown.cells != nil && shown.grid.key() != p.grid.key()
-	for y := p.view.Min.Y; y < p.view.Max.Y; y++ {
-		for x := p.view.Min.X; x < p.view.Max.X; x++ {
-			cell := image.Pt(x, y)
-			if rescaled {
-				cell = shown.grid.cell(p.grid.corner(cell))
-			}
-			if here, ok := shown.cells[cell]; ok {
-				put(image.Pt(x, y), here.look())
-			}
-		}
-	}
-	if cell, ok := p.selection(); ok {
-		put(cell, crowd{count: 1, glyph: p.spot.Value.glyph}.look().On(ui.Selected))
-	}
-	if at := p.cursor.Sub(p.view.Min); focused {
-		c.SetCursor(at.X, at.Y)
-	}
-}
-
-func (p *mapPane) drawTerrain(c ui.Canvas) {
-	if p.extent.Value.terrain == "" {
-		return
-	}
-	tiles := p.terrain.Value
-	for y := range c.H {
-		row := make([]rune, c.W)
-		for x := range row {
-			row[x] = ' '
-			wx, wy := p.grid.corner(p.view.Min.Add(image.Pt(x, y)))
-			if wx >= 0 && wy >= 0 && int(wy) < len(tiles) && int(wx) < len(tiles[int(wy)]) {
-				row[x] = tiles[int(wy)][int(wx)]
-			}
-			if row[x] < ' ' || row[x] > '~' && ui.Plain.Text(string(row[x])).Width() != 1 {
-				row[x] = '?'
-			}
-		}
-		c.Put(0, y, ui.Faint.Text(string(row)))
-	}
-}
-
-// look is an entity's glyph or, for several, their number and then ever darker shades.
-func (c crowd) look() ui.Line {
-	look := c.glyph
-	switch {
-	case c.count >= 1000:
-		look = ui.Orange.Text("█")
-	case c.count >= 100:
-		look = ui.Orange.Text("▓")
-	case c.count >= 10:
-		look = ui.Orange.Text("▒")
-	case c.count > 1:
-		look = ui.Orange.Bold(grouped(c.count))
-	case look == nil:
-		look = ui.Cyan.Text("•")
-	}
-	if c.matches > 0 {
-		return look.On(ui.Matched)
-	}
-	return look
 }

@@ -37,7 +37,6 @@ type screen struct {
 	entity   *entityPane
 	prompt   *prompt.Model
 
-	view      *tea.View // nil if out of date
 	theme     ui.Theme
 	prompting bool
 	// overflow is the rows that the log takes over the panes, while the prompt's results need them.
@@ -90,10 +89,7 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseWheelMsg:
 		m.wheeled(msg)
 	}
-	if !m.Loop.Quiet {
-		m.sync()
-		m.view = nil
-	}
+	m.sync()
 	return m, m.Loop.Flush()
 }
 

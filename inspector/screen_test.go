@@ -133,7 +133,13 @@ func TestALargeWorldIsNotScannedUnasked(t *testing.T) {
 			t.Errorf("it sent %s", req.Text)
 		}
 	}
-	j.press("2").sees("▒▒▒▒")
+	j.slow = true
+	j.press("2").sees("reading…")
+	j.slow = false
+	for _, reply := range j.held {
+		j.do(reply)
+	}
+	j.sees("▒▒▒▒").seesNo("reading…")
 }
 
 func TestWithoutColour(t *testing.T) {

@@ -13,9 +13,6 @@ import (
 const tabGap = 2
 
 func (m *screen) View() tea.View {
-	if m.view != nil {
-		return *m.view
-	}
 	c := ui.NewCanvas(m.size.X, m.size.Y)
 	if m.size.X < 20 || m.size.Y < 7 {
 		c.Say(ui.Muted, "too small; q quits")
@@ -25,7 +22,6 @@ func (m *screen) View() tea.View {
 	v := viewOf(c, &m.theme)
 	v.AltScreen, v.MouseMode = true, tea.MouseModeCellMotion
 	v.WindowTitle = ui.Plain.Text("ecsctl " + m.options.Target).String()
-	m.view = &v
 	return v
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 )
@@ -35,59 +37,78 @@ type Monitor struct {
 	epoch   uint64 // counts refreshes
 	version uint64 // of the world at the last refresh
 	rest    time.Duration
-	serial  int // of the poll that counts
+	stop    func() // ends the poll
 }
 
 // Refresh reads everything again at once, as after a command.
 func (m *Monitor) Refresh() {
-	if !Lost(m.Trouble) {
-		m.poll(true)
+	if Lost(m.Trouble) {
+		return
 	}
+	ctx := m.supersede()
+	m.Loop.Send(func() tea.Msg {
+		status, err := m.Conn.Status(ctx)
+		return m.reply(ctx, status, err, true)
+	})
 }
 
 // Invalidate makes every feed read again, though the world is the same.
 func (m *Monitor) Invalidate() { m.epoch++ }
 
-func (m *Monitor) poll(force bool) {
-	m.serial++
-	serial, lost := m.serial, Lost(m.Trouble)
-	ui.Go(m.Loop, func(ctx context.Context) (repl.Status, error) {
-		if lost && m.Conn.Redial(ctx) != nil {
-			return repl.Status{}, repl.ErrDisconnected
+// supersede ends the poll that is under way, and returns the context of the next.
+func (m *Monitor) supersede() (ctx context.Context) {
+	if m.stop != nil {
+		m.stop()
+	}
+	ctx, m.stop = context.WithCancel(m.Loop.Ctx)
+	return ctx
+}
+
+// poll waits for news. Until there is some it sends no message, so an idle screen is not even redrawn.
+func (m *Monitor) poll() {
+	ctx, lost := m.supersede(), Lost(m.Trouble)
+	current, version := m.Trouble == nil && m.version == m.Status.Version, m.version
+	m.Loop.Send(m.Loop.Every(m.interval(), func() tea.Msg {
+		if ctx.Err() != nil {
+			return ui.Then(func() {})
 		}
-		return m.Conn.Status(ctx)
-	}, func(status repl.Status, err error) {
-		if serial != m.serial {
+		if lost && m.Conn.Redial(ctx) != nil {
+			return nil
+		}
+		status, err := m.Conn.Status(ctx)
+		if current && err == nil && status.Version == version {
+			return nil
+		}
+		return m.reply(ctx, status, err, false)
+	}))
+}
+
+func (m *Monitor) reply(ctx context.Context, status repl.Status, err error, force bool) ui.Then {
+	return func() {
+		if ctx.Err() != nil {
 			return
 		}
-		if err != nil && m.Trouble == nil {
+		was := m.Trouble
+		switch m.Trouble = err; {
+		case err != nil && was == nil:
 			m.Failed()
-		}
-		force = force || m.Trouble != nil
-		if m.Trouble = err; lost && !Lost(err) {
+		case Lost(was) && !Lost(err):
 			m.Rejoined()
 		}
 		if err == nil {
-			m.take(status, force)
+			m.take(status, force || was != nil)
 		}
-		m.Loop.After(m.interval(), func() {
-			if m.Loop.Quiet = true; serial == m.serial {
-				m.poll(false)
-			}
-		})
-	})
+		m.poll()
+	}
 }
 
 func (m *Monitor) take(status repl.Status, force bool) {
 	was := m.Status
 	m.Status, m.Known, m.rest = status, true, max(m.rest-m.interval(), 0)
-	due := force || status.Version != m.version && (m.rest == 0 || status.Paused && !was.Paused)
-	if due {
+	if force || status.Version != m.version && (m.rest == 0 || status.Paused && !was.Paused) {
 		m.epoch, m.version, m.rest = m.epoch+1, status.Version, 0
 	}
-	if m.Loop.Quiet = !due && status.Version == was.Version; !m.Loop.Quiet {
-		m.Changed()
-	}
+	m.Changed()
 }
 
 func (m *Monitor) interval() time.Duration {
@@ -152,6 +173,9 @@ func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.C
 		}
 	})
 }
+
+// Behind reports whether Value is for another key than the one being read.
+func (f *Feed[V]) Behind() bool { return f.cancel != nil && f.Key != f.wanted }
 
 // Settled reports whether the latest read has come back, with a Value or an Err.
 func (f *Feed[V]) Settled() bool { return f.wanted != "" && f.cancel == nil }

@@ -11,11 +11,10 @@ import (
 // top. Only the goroutine that runs Update may use it.
 type Loop struct {
 	Ctx context.Context
-	// Now and Timer are [time.Now] and [tea.Tick], unless a test keeps the time.
-	Now   func() time.Time
-	Timer func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
-	// Quiet is set by a [Then] that has changed nothing on the screen, and cleared by Flush.
-	Quiet  bool
+	// Now and Every are the clock, which a test can replace. Every's command
+	// calls try at an interval until that gives a message.
+	Now    func() time.Time
+	Every  func(interval time.Duration, try func() tea.Msg) tea.Cmd
 	queued []tea.Cmd
 }
 
@@ -23,20 +22,34 @@ type Loop struct {
 type Then func()
 
 // NewLoop returns a loop whose work ends with ctx.
-func NewLoop(ctx context.Context) *Loop { return &Loop{Ctx: ctx, Now: time.Now, Timer: tea.Tick} }
+func NewLoop(ctx context.Context) *Loop {
+	return &Loop{Ctx: ctx, Now: time.Now, Every: func(interval time.Duration, try func() tea.Msg) tea.Cmd {
+		return func() (msg tea.Msg) {
+			for msg == nil {
+				select {
+				case <-ctx.Done():
+					return nil
+				case <-time.After(interval):
+					msg = try()
+				}
+			}
+			return msg
+		}
+	}}
+}
 
 // Send queues a command.
 func (l *Loop) Send(cmd tea.Cmd) { l.queued = append(l.queued, cmd) }
 
 // After calls fn later.
 func (l *Loop) After(d time.Duration, fn func()) {
-	l.Send(l.Timer(d, func(time.Time) tea.Msg { return Then(fn) }))
+	l.Send(l.Every(d, func() tea.Msg { return Then(fn) }))
 }
 
 // Flush returns the queued commands, for Update to return.
 func (l *Loop) Flush() tea.Cmd {
 	cmd := tea.Batch(l.queued...)
-	l.queued, l.Quiet = nil, false
+	l.queued = nil
 	return cmd
 }
 
