@@ -13,10 +13,10 @@ import (
 func TestExamples(t *testing.T) {
 	atTheTop, _ := filepath.Glob("../*.md")
 	for _, glob := range append(atTheTop, "*.md") {
-		transcript.Pages(t, glob, func(*testing.T) repl.Conn {
+		transcript.Pages(t, glob, func(t *testing.T) repl.Conn {
 			w := world.New()
 			w.Pause()
-			return repl.Open(w, repl.Options{})
+			return transcript.Open(t, w, repl.Options{})
 		})
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/internal/render"
+	"github.com/ecsctl/ecsctl/internal/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 )
@@ -64,7 +65,7 @@ func paused(tb testing.TB, script string) *world.World {
 	tb.Helper()
 	w := world.New(world.KeepHistory())
 	w.Pause()
-	conn := repl.Open(w, repl.Options{})
+	conn := transcript.Open(tb, w, repl.Options{})
 	defer conn.Close()
 	if _, err := conn.Exec(tb.Context(), repl.Request{Text: script, Script: true}); err != nil {
 		tb.Fatal(err)
@@ -83,7 +84,7 @@ func pausedRoguelike(tb testing.TB) *world.World {
 }
 
 func connect(tb testing.TB, w *world.World, o repl.Options) repl.Conn {
-	conn := repl.Open(w, o)
+	conn := transcript.Open(tb, w, o)
 	tb.Cleanup(func() { _ = conn.Close() })
 	return conn
 }

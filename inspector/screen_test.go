@@ -18,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"
@@ -87,7 +88,7 @@ func TestOutlivingARestart(t *testing.T) {
 	j.press("<enter>").sees("Set @door.health.hp", "77")
 
 	j.world = paused(t, "define health { hp: int }\nspawn 7 health\nspawn @door health{hp: 1}\nspawn @hero")
-	j.other, second = connect(t, j.world, repl.Options{}), &spy{Conn: repl.Open(j.world, repl.Options{})}
+	j.other, second = connect(t, j.world, repl.Options{}), &spy{Conn: transcript.Open(t, j.world, repl.Options{})}
 	j.wait().sees("paused", "9 entities", "@door @8", "attached again")
 	j.press("<enter>").sees("the game has restarted").holds("sum(health.hp)", "1")
 	j.press("<esc>").sees("◆ @9 hero").press("+").holds("@door.health.hp", "2")

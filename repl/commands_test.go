@@ -33,7 +33,7 @@ system heal {
 
 // openOn connects to w until the test ends.
 func openOn(t *testing.T, w *world.World, options repl.Options) repl.Conn {
-	conn := repl.Open(w, options)
+	conn := transcript.Open(t, w, options)
 	t.Cleanup(func() { conn.Close() })
 	return conn
 }

@@ -40,8 +40,8 @@ type Options struct {
 	// HandOver leaves the client's variables, undo list, breakpoints, watches
 	// and pause with the world when it closes, for later clients.
 	HandOver bool
-	// Budget, if set, is the longest that one command, atomic block or run of a
-	// script system may hold the world. It is then rolled back. With a budget, a
+	// Budget, if set, is the longest that one of this client's commands or atomic
+	// blocks may hold the world. It is then rolled back. With a budget, a
 	// result also has at most 100,000 rows.
 	Budget time.Duration
 }

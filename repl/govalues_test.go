@@ -29,7 +29,7 @@ func TestGoingBackKeepsWhatIsSharedOrHidden(t *testing.T) {
 		}
 	}
 	update(func(tx *world.Tx) { tx.Spawn(members.Of(member{Team: ours, Mesh: mesh})) })
-	conn := repl.Open(w, repl.Options{})
+	conn := transcript.Open(t, w, repl.Options{})
 	defer conn.Close()
 	run := func(text string) {
 		if _, err := conn.Exec(t.Context(), repl.Request{Text: text}); err != nil {
@@ -55,7 +55,7 @@ func TestSteppingCatchesAWriteThroughARead(t *testing.T) {
 		b.Items[0] = "sword"
 		return nil
 	}})
-	conn := repl.Open(w, repl.Options{})
+	conn := transcript.Open(t, w, repl.Options{})
 	defer conn.Close()
 	transcript.Check(t, conn, `> spawn bag{items: ["key"]}
 spawned 1 entity: @1

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ecsctl/ecsctl/internal/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"
@@ -31,7 +32,7 @@ type subject struct {
 }
 
 func newSubject(t *rapid.T, w *world.World) *subject {
-	s := &subject{t, w, repl.Open(w, repl.Options{})}
+	s := &subject{t, w, transcript.Open(t, w, repl.Options{})}
 	t.Cleanup(func() { _ = s.conn.Close() })
 	return s
 }

@@ -94,7 +94,7 @@ func drawSimulation(t *rapid.T) simulation {
 
 func (s simSystem) runInGo(writes, reads world.Component[simCell]) func(*world.Tx) error {
 	return func(tx *world.Tx) error {
-		world.Each2(tx, writes, reads, func(e world.Entity, w *simCell, r simCell) {
+		world.EditEach2(tx, writes, reads, func(e world.Entity, w *simCell, r simCell) {
 			if w.N = (w.N + r.N + tx.Rand().IntN(10) + int(tx.DT()*1000)) % 100; len(w.Trail) < 2 {
 				w.Trail = append(w.Trail, w.N)
 			}
@@ -194,7 +194,7 @@ func TestPropertyFeedReplays(t *testing.T) {
 		game := drawSimulation(t).start(t, rapid.Bool().Draw(t, "parallel"))
 		game.run("define resource goal { at: entity }; spawn @hero q")
 		var start bytes.Buffer
-		f, err := feed.Follow(game.world, &start)
+		f, err := feed.Follow(t.Context(), game.world, &start)
 		game.must(err)
 		for range rapid.IntRange(5, 25).Draw(t, "commands") {
 			game.frames(rapid.IntRange(0, 1).Draw(t, "frames"))

@@ -18,10 +18,7 @@ import (
 // patience is how long a client with a budget waits for the world's lock.
 const patience = 5 * time.Second
 
-var (
-	errClosed = errors.New("the connection is closed")
-	errBusy   = fmt.Errorf("the game has not let go of its world for %s", patience)
-)
+var errClosed = errors.New("the connection is closed")
 
 // interpreter is what all the clients of one world share. The world's lock guards it.
 type interpreter struct {
@@ -60,27 +57,43 @@ type session struct {
 	looks   int // how many reading commands have drawn random numbers
 }
 
-// Open connects to w. It also lets w run the script systems of a loaded file.
-// History is on until the connection closes.
-func Open(w *world.World, options Options) Conn {
-	s := &session{options: options}
-	with(w, options.Budget, func(in *interpreter) {
-		s.interpreter, s.vars = in, query.NewScope(in.scope)
-		s.holder, in.holders = in.holders, in.holders+1
-		in.control.Attach()
-	})
-	return s
+// Open connects to w. It gives up if ctx ends, or the game keeps hold of its
+// world for five seconds. History is on until the connection closes, and script
+// systems run from now on, as after [EnableScripts].
+func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
+	ctx, cancel := patiently(ctx, options.Budget)
+	defer cancel()
+	c := control.Of(w)
+	if err := c.TryHold(ctx); err != nil {
+		return nil, err
+	}
+	defer c.Unlock()
+	in := interpreterOf(w)
+	s := &session{interpreter: in, options: options, holder: in.holders, vars: query.NewScope(in.scope)}
+	in.holders++
+	c.Attach()
+	return s, nil
 }
 
-// Install lets w run the script systems of a loaded file with no client
-// attached, each run within the budget if that is not zero.
-func Install(w *world.World, budget time.Duration) { with(w, budget, func(*interpreter) {}) }
+// ScriptOptions configures [EnableScripts].
+type ScriptOptions struct {
+	// Budget, if set, is the longest that one run of a script system may hold
+	// the world. It is then rolled back.
+	Budget time.Duration
+}
 
-// with calls fn, under the lock, with the interpreter of w.
-func with(w *world.World, budget time.Duration, fn func(*interpreter)) {
+// EnableScripts lets w run the script systems of a loaded file with no client
+// attached; until then it passes over them. The options of the last call hold.
+func EnableScripts(w *world.World, options ScriptOptions) {
 	c := control.Of(w)
 	c.Hold()
 	defer c.Unlock()
+	interpreterOf(w).budget = max(options.Budget, 0)
+}
+
+// interpreterOf returns the interpreter of w. The caller has the lock.
+func interpreterOf(w *world.World) *interpreter {
+	c := control.Of(w)
 	in, ok := c.Debugger().(*interpreter)
 	if !ok {
 		in = &interpreter{
@@ -89,8 +102,13 @@ func with(w *world.World, budget time.Duration, fn func(*interpreter)) {
 		}
 		c.SetDebugger(in)
 	}
-	in.budget = max(in.budget, budget)
-	fn(in)
+	return in
+}
+
+// patiently limits a wait for the lock, which another client may have for a whole budget.
+func patiently(ctx context.Context, budget time.Duration) (context.Context, context.CancelFunc) {
+	wait := max(patience, 2*budget)
+	return context.WithTimeoutCause(ctx, wait, fmt.Errorf("the game has not let go of its world for %s", wait))
 }
 
 // within limits ctx to a budget, unless that is zero.
@@ -105,7 +123,7 @@ func within(ctx context.Context, budget time.Duration) (context.Context, context
 func (s *session) locked(ctx context.Context, fn func() error) error {
 	if s.options.Budget > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, max(patience, 2*s.options.Budget), errBusy)
+		ctx, cancel = patiently(ctx, s.options.Budget)
 		defer cancel()
 	}
 	if err := s.control.Lock(ctx); err != nil {

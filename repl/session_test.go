@@ -107,6 +107,7 @@ var endless = []string{
 
 func TestBudget(t *testing.T) {
 	w, conn := openExample(t, repl.Options{Budget: 20 * time.Millisecond})
+	repl.EnableScripts(w, repl.ScriptOptions{Budget: 20 * time.Millisecond})
 	mustType(t, conn, "system spin { despawn @orc; repeat 1e15 { } }; disable heal")
 	before := worldFile(t, w)
 	for _, text := range append(endless, "tick", "step spin") {

@@ -8,10 +8,10 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-func openEmpty(*testing.T) repl.Conn {
+func openEmpty(t *testing.T) repl.Conn {
 	w := world.New()
 	w.Pause()
-	return repl.Open(w, repl.Options{})
+	return transcript.Open(t, w, repl.Options{})
 }
 
 func TestTranscripts(t *testing.T) { transcript.Files(t, "testdata/*.txt", openEmpty) }

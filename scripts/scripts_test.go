@@ -7,6 +7,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/examples/roguelike"
 	"github.com/ecsctl/ecsctl/internal/render"
+	"github.com/ecsctl/ecsctl/internal/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/scripts"
 	"github.com/ecsctl/ecsctl/world"
@@ -84,7 +85,7 @@ func TestScripts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			shell := &repl.Shell{Conn: repl.Open(check.world(t), repl.Options{})}
+			shell := &repl.Shell{Conn: transcript.Open(t, check.world(t), repl.Options{})}
 			defer shell.Conn.Close()
 			run := func(name, text string) {
 				if err := shell.RunScript(t.Context(), name, text, func(r repl.Result) { t.Log(render.Text(r)) }); err != nil {

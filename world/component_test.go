@@ -176,16 +176,16 @@ func TestFilters(t *testing.T) {
 			for _, p := range g.position.EditEach(tx, test.filters...) {
 				edit = append(edit, world.Entity(p.X))
 			}
-			world.Each2(tx, g.position, g.health, func(_ world.Entity, _ *Position, h Health) {
+			world.EditEach2(tx, g.position, g.health, func(_ world.Entity, _ *Position, h Health) {
 				two = append(two, world.Entity(h.HP))
 			}, test.filters...)
-			world.Each3(tx, g.position, g.health, g.frozen, func(_ world.Entity, p *Position, _ Health, _ Frozen) {
+			world.EditEach3(tx, g.position, g.health, g.frozen, func(_ world.Entity, p *Position, _ Health, _ Frozen) {
 				three = append(three, world.Entity(p.X))
 			}, test.filters...)
 			expect("Each", each, 3)
 			expect("EditEach", edit, 2)
-			expect("Each2", two, 6)
-			expect("Each3", three, 150)
+			expect("EditEach2", two, 6)
+			expect("EditEach3", three, 150)
 		})
 	}
 }

@@ -27,6 +27,13 @@ func (c controls) Lock(ctx context.Context) error {
 		}
 		return err
 	}
+	return c.TryHold(ctx)
+}
+
+func (c controls) TryHold(ctx context.Context) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
 	select {
 	case c.w.lock <- struct{}{}:
 		return nil

@@ -17,7 +17,7 @@ func Example() {
 	w.AddSystem(world.System{
 		Name: "move", Reads: world.Uses(velocity), Writes: world.Uses(position),
 		Run: func(tx *world.Tx) error {
-			world.Each2(tx, position, velocity, func(_ world.Entity, p *Position, v Velocity) {
+			world.EditEach2(tx, position, velocity, func(_ world.Entity, p *Position, v Velocity) {
 				p.X += v.X * tx.DT()
 			})
 			return nil

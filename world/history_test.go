@@ -13,7 +13,7 @@ import (
 
 func (g *game) addMovement() {
 	g.AddSystem(world.System{Name: "move", Reads: world.Uses(g.velocity), Writes: world.Uses(g.position), Run: body(func(tx *world.Tx) {
-		world.Each2(tx, g.position, g.velocity, func(_ world.Entity, p *Position, v Velocity) { p.X += v.X })
+		world.EditEach2(tx, g.position, g.velocity, func(_ world.Entity, p *Position, v Velocity) { p.X += v.X })
 	})})
 }
 
@@ -21,7 +21,7 @@ func TestHistoryCatchesWritesThroughSharedMemory(t *testing.T) {
 	g := newGame(t, world.KeepHistory())
 	g.spawn(1, g.bag.Of(Bag{[]string{"key"}, map[string]int{"gold": 1}, &Health{1}}))
 	g.AddSystem(world.System{Name: "loot", Writes: world.Uses(g.bag), Run: body(func(tx *world.Tx) {
-		switch b, _ := g.bag.Get(tx, 1); tx.Tick() {
+		switch b, _ := g.bag.Get(tx, 1); tx.Ticks() {
 		case 0:
 			b.Items[0] = "sword"
 		case 1:
@@ -102,7 +102,7 @@ func TestHistoryIsOnOnlyForClients(t *testing.T) {
 		}{
 			{"at first", func() {}, 0},
 			{"with a feed", func() {
-				_, err := feed.Follow(g.World, nil)
+				_, err := feed.Follow(t.Context(), g.World, nil)
 				g.must(err)
 			}, 0},
 			{"with a client", g.attach, 1},

@@ -81,9 +81,9 @@ func (c Component[T]) EditEach(tx *Tx, filters ...Filter) iter.Seq2[Entity, *T] 
 	}
 }
 
-// Each2 calls fn for the entities that have both components and pass the
+// EditEach2 calls fn for the entities that have both components and pass the
 // filters, to write the first and read the second.
-func Each2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity, *A, B), filters ...Filter) {
+func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity, *A, B), filters ...Filter) {
 	for at := newCursor(tx, filters, a.table(), b.table()); at.nextPage(); {
 		for pa, pb := tx.j.Edit(a.t, at.n), tx.j.Lend(b.t, at.n); at.next(); {
 			fn(at.entity(), column.Pointer[A](pa, at.slot), *column.Pointer[B](pb, at.slot))
@@ -91,8 +91,8 @@ func Each2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity, *A,
 	}
 }
 
-// Each3 is [Each2] with one more component to read.
-func Each3[A, B, C any](tx *Tx, a Component[A], b Component[B], c Component[C], fn func(Entity, *A, B, C), filters ...Filter) {
+// EditEach3 is [EditEach2] with one more component to read.
+func EditEach3[A, B, C any](tx *Tx, a Component[A], b Component[B], c Component[C], fn func(Entity, *A, B, C), filters ...Filter) {
 	for at := newCursor(tx, filters, a.table(), b.table(), c.table()); at.nextPage(); {
 		for pa, pb, pc := tx.j.Edit(a.t, at.n), tx.j.Lend(b.t, at.n), tx.j.Lend(c.t, at.n); at.next(); {
 			fn(at.entity(), column.Pointer[A](pa, at.slot), *column.Pointer[B](pb, at.slot), *column.Pointer[C](pc, at.slot))

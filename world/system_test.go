@@ -24,7 +24,7 @@ func TestUndeclaredAccess(t *testing.T) {
 		"spawn":  {func(g *game, tx *world.Tx) { tx.Spawn(g.position) }, undeclared},
 		"filter": {func(g *game, tx *world.Tx) { tx.Count(world.None(g.position)) }, undeclared},
 		"join that matches nothing": {func(g *game, tx *world.Tx) {
-			world.Each2(tx, g.frozen, g.position, func(world.Entity, *Frozen, Position) {})
+			world.EditEach2(tx, g.frozen, g.position, func(world.Entity, *Frozen, Position) {})
 		}, undeclared},
 		"edit":   {func(g *game, tx *world.Tx) { g.bag.Edit(tx, 1) }, "it writes bag, which it declared only as read"},
 		"remove": {func(g *game, tx *world.Tx) { g.bag.Remove(tx, 1) }, "it writes bag, which it declared only as read"},
@@ -49,7 +49,7 @@ func TestOrderTogglesAndPause(t *testing.T) {
 	g := newGame(t)
 	var ran string
 	for _, s := range []world.System{{Name: "b"}, {Name: "d", Always: true}, {Name: "a", Before: "b"}, {Name: "c", After: "b"}} {
-		s.Run = body(func(tx *world.Tx) { ran += fmt.Sprint(s.Name, tx.Tick()) })
+		s.Run = body(func(tx *world.Tx) { ran += fmt.Sprint(s.Name, tx.Ticks()) })
 		g.AddSystem(s)
 	}
 	for _, step := range []struct {
@@ -107,7 +107,7 @@ func TestIntervals(t *testing.T) {
 	} {
 		g := newGame(t)
 		var runs []string
-		test.system.Name, test.system.Run = "s", body(func(tx *world.Tx) { runs = append(runs, fmt.Sprint(tx.Tick()+1, ":", tx.DT())) })
+		test.system.Name, test.system.Run = "s", body(func(tx *world.Tx) { runs = append(runs, fmt.Sprint(tx.Ticks()+1, ":", tx.DT())) })
 		g.AddSystem(test.system)
 		for range test.ticks {
 			g.must(g.Tick(test.dt))
@@ -231,7 +231,7 @@ func TestRunKeepsTheRateAndReturnsFailures(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newGame(t, world.Rate(10))
 		g.AddSystem(world.System{Name: "count", Writes: world.Uses(g.score), Run: func(tx *world.Tx) error {
-			if g.score.Edit(tx).Points++; tx.Tick() == 15 {
+			if g.score.Edit(tx).Points++; tx.Ticks() == 15 {
 				return errors.New("enough")
 			}
 			return nil

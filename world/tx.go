@@ -52,8 +52,8 @@ func (tx *Tx) Named(name string) Entity { return tx.j.Named(name) }
 // or, for a system with an interval, the time since its last run.
 func (tx *Tx) DT() float64 { return tx.j.DT }
 
-// Tick returns the number of whole ticks completed.
-func (tx *Tx) Tick() int64 { return tx.j.Meta.Tick }
+// Ticks returns the number of whole ticks completed.
+func (tx *Tx) Ticks() int64 { return tx.j.Meta.Tick }
 
 // Rand returns the system's own random numbers. They are saved and rewound with
 // the world, and no other system's draws disturb them.

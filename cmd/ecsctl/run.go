@@ -169,7 +169,10 @@ func (b *batch) run(ctx context.Context, t *target) error {
 }
 
 func duplicate(ctx context.Context, w *world.World) (*world.World, error) {
-	conn := repl.Open(w, repl.Options{})
+	conn, err := repl.Open(ctx, w, repl.Options{})
+	if err != nil {
+		return nil, err
+	}
 	defer conn.Close()
 	return copyOf(ctx, conn)
 }

@@ -42,7 +42,7 @@ func newTail() *cobra.Command {
 				}
 				wanted = &start
 			}
-			next, err := t.follow(ctx, wanted, func(err error) { report(cmd.ErrOrStderr(), err) })
+			f, err := t.follow(ctx, wanted, func(err error) { report(cmd.ErrOrStderr(), err) })
 			if err == nil && startPath != "" {
 				err = textfile.Replace(startPath, func(out io.Writer) error { _, err := start.WriteTo(out); return err })
 			}
@@ -51,7 +51,7 @@ func newTail() *cobra.Command {
 			}
 			for err == nil {
 				var event []byte
-				if event, err = next(); err == nil {
+				if event, err = f.Next(ctx); err == nil {
 					_, err = cmd.OutOrStdout().Write(append(event, '\n'))
 				}
 			}
@@ -66,22 +66,26 @@ func newTail() *cobra.Command {
 	return cmd
 }
 
+// changeFeed is a feed of a world here or in another process.
+type changeFeed interface {
+	Next(ctx context.Context) ([]byte, error)
+	Close() error
+}
+
 // follow starts a feed, which lasts until the target is closed.
-func (t *target) follow(ctx context.Context, start io.Writer, report func(error)) (next func() ([]byte, error), err error) {
+func (t *target) follow(ctx context.Context, start io.Writer, report func(error)) (f changeFeed, err error) {
 	if t.world == nil {
-		f, err := remote.Follow(ctx, t.name, start)
-		if err != nil {
-			return nil, err
-		}
-		t.stops = append(t.stops, f.Close)
-		return f.Next, nil
+		f, err = remote.Follow(ctx, t.name, start)
+	} else {
+		f, err = feed.Follow(ctx, t.world, start)
 	}
-	f, err := feed.Follow(t.world, start)
 	if err != nil {
 		return nil, err
 	}
-	repl.Install(t.world, 0)
-	t.world.Resume()
-	t.stops = append(t.stops, f.Close, drive(t.world, true, report))
-	return func() ([]byte, error) { return f.Next(ctx) }, nil
+	if t.stops = append(t.stops, func() { _ = f.Close() }); t.world != nil {
+		repl.EnableScripts(t.world, repl.ScriptOptions{})
+		t.world.Resume()
+		t.stops = append(t.stops, drive(t.world, true, report))
+	}
+	return f, nil
 }

@@ -111,8 +111,12 @@ func (t *target) build(ctx context.Context, setup func(*repl.Shell), dryRun bool
 		return nil
 	}
 	defer drive(t.world, false, func(error) {})() // with a client attached, failures go to it
-	shell := &repl.Shell{Conn: repl.Open(t.world, repl.Options{HandOver: true}), DryRun: dryRun}
-	defer shell.Conn.Close()
+	conn, err := repl.Open(ctx, t.world, repl.Options{HandOver: true})
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	shell := &repl.Shell{Conn: conn, DryRun: dryRun}
 	if setup != nil {
 		setup(shell)
 	}
@@ -123,8 +127,11 @@ func (t *target) build(ctx context.Context, setup func(*repl.Shell), dryRun bool
 // passes in a world of ecsctl's own; with idle, for the systems that run while paused too.
 func (t *target) connect(ctx context.Context, options repl.Options, idle bool) (conn repl.Conn, err error) {
 	if t.world != nil {
-		conn = repl.Open(t.world, options)
-	} else if conn, err = remote.Dial(ctx, t.name, options); err != nil {
+		conn, err = repl.Open(ctx, t.world, options)
+	} else {
+		conn, err = remote.Dial(ctx, t.name, options)
+	}
+	if err != nil {
 		return nil, err
 	}
 	t.stops = append(t.stops, func() { _ = conn.Close() }) // a game lets go by itself in any case

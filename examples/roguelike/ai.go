@@ -7,7 +7,7 @@ const maxChase = 99
 
 // think is the ai system. It gives an intent to those whose turn has come.
 func (g *Game) think(tx *world.Tx) error {
-	world.Each3(tx, g.ai, g.energy, g.position, func(e world.Entity, mind *ai, en energy, at position) {
+	world.EditEach3(tx, g.ai, g.energy, g.position, func(e world.Entity, mind *ai, en energy, at position) {
 		if !en.ready() {
 			return
 		}

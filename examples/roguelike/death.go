@@ -10,8 +10,8 @@ func (g *Game) dieAndReturn(tx *world.Tx) error {
 			g.retire(tx, e)
 		}
 	}
-	world.Each2(tx, g.dead, g.respawn, func(e world.Entity, d *dead, r respawn) {
-		if tx.Tick() >= d.UntilTick {
+	world.EditEach2(tx, g.dead, g.respawn, func(e world.Entity, d *dead, r respawn) {
+		if tx.Ticks() >= d.UntilTick {
 			g.revive(tx, e, r.At)
 		}
 	})
@@ -26,7 +26,7 @@ func (g *Game) retire(tx *world.Tx, e world.Entity) {
 		return
 	}
 	g.position.Remove(tx, e)
-	g.dead.Set(tx, e, dead{UntilTick: tx.Tick() + r.Ticks})
+	g.dead.Set(tx, e, dead{UntilTick: tx.Ticks() + r.Ticks})
 }
 
 // revive puts e at home or beside it. With no room there, e stays dead for now.

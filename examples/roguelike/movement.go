@@ -4,7 +4,7 @@ import "github.com/ecsctl/ecsctl/world"
 
 // move is the movement system. It spends a turn on each intent.
 func (g *Game) move(tx *world.Tx) error {
-	world.Each3(tx, g.energy, g.intent, g.position, func(e world.Entity, en *energy, step intent, at position) {
+	world.EditEach3(tx, g.energy, g.intent, g.position, func(e world.Entity, en *energy, step intent, at position) {
 		if !en.ready() {
 			return
 		}

@@ -19,6 +19,8 @@ type World interface {
 	Lock(ctx context.Context) error
 	// Hold is Lock for all but View, Edit and moving time. It never waits for a foreign game.
 	Hold()
+	// TryHold is Hold for as long as ctx lasts.
+	TryHold(ctx context.Context) error
 	Unlock()
 
 	// View reads the world.

@@ -3,6 +3,7 @@ package remote
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -39,13 +40,13 @@ func (s *Server) serveFeed(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Has("start") {
 		wanted = &start
 	}
-	f, err := feed.Follow(s.world, wanted)
+	f, err := feed.Follow(r.Context(), s.world, wanted)
 	if err != nil {
 		refuse(w, http.StatusServiceUnavailable, err.Error())
 		return
 	}
 	defer f.Close()
-	defer context.AfterFunc(r.Context(), f.Close)()
+	defer context.AfterFunc(r.Context(), func() { _ = f.Close() })()
 
 	w.Header().Set("Content-Type", "application/jsonl")
 	mark := func(m feedMark) {
@@ -71,13 +72,14 @@ func (s *Server) serveFeed(w http.ResponseWriter, r *http.Request) {
 
 // Feed is a game's changes, as package feed gives them in the game.
 type Feed struct {
-	body  io.Closer
-	lines *bufio.Reader
+	events chan []byte
+	end    error // set before events is closed
+	cancel context.CancelCauseFunc
 }
 
 // Follow starts a feed from the game that target names, as for [Dial]. If start
-// is not nil, the world that the feed begins from is written to it. The feed lasts no longer than ctx.
-func Follow(ctx context.Context, target string, start io.Writer) (*Feed, error) {
+// is not nil, the world that the feed begins from is written to it. ctx bounds only the starting.
+func Follow(ctx context.Context, target string, start io.Writer) (_ *Feed, err error) {
 	e, _, err := reach(ctx, target)
 	if err != nil {
 		return nil, err
@@ -87,26 +89,35 @@ func Follow(ctx context.Context, target string, start io.Writer) (*Feed, error) 
 	if start != nil {
 		path += "?start"
 	}
-	response, err := e.send(ctx, http.MethodGet, path, nil)
+	alive, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, func() { cancel(context.Cause(ctx)) })()
+	response, err := e.send(alive, http.MethodGet, path, nil)
 	if err != nil {
+		cancel(err)
 		return nil, err
 	}
-	f := &Feed{response.Body, bufio.NewReader(response.Body)}
+	lines := bufio.NewReader(response.Body)
 	if response.StatusCode != http.StatusOK {
-		err = errors.Join(decodeResponse(response, new(struct{})), response.Body.Close())
+		err = decodeResponse(response, new(struct{}))
 	} else if start != nil {
-		err = f.readStart(start)
+		err = readStart(lines, start)
 	}
 	if err != nil {
-		f.Close()
-		return nil, err
+		cancel(err)
+		return nil, errors.Join(err, response.Body.Close())
 	}
+	f := &Feed{events: make(chan []byte), cancel: cancel}
+	go func() {
+		defer close(f.events)
+		defer response.Body.Close()
+		f.end = f.read(alive, lines)
+	}()
 	return f, nil
 }
 
-func (f *Feed) readStart(start io.Writer) error {
+func readStart(lines *bufio.Reader, start io.Writer) error {
 	var m feedMark
-	line, err := f.lines.ReadBytes('\n')
+	line, err := lines.ReadBytes('\n')
 	if err != nil || json.Unmarshal(line, &m) != nil || m.Start == nil {
 		return repl.ErrDisconnected
 	}
@@ -114,22 +125,46 @@ func (f *Feed) readStart(start io.Writer) error {
 	return err
 }
 
+// read passes events to Next, and returns why there are no more.
+func (f *Feed) read(ctx context.Context, lines *bufio.Reader) error {
+	for {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return cmp.Or(context.Cause(ctx), repl.ErrDisconnected)
+		}
+		if bytes.HasPrefix(line, []byte(`{"end":`)) {
+			var m feedMark
+			if json.Unmarshal(line, &m) == nil && m.End == endBehind {
+				return feed.ErrFellBehind
+			}
+			return io.EOF
+		}
+		select {
+		case f.events <- line[:len(line)-1]:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
 // Next waits for the next event and returns it, with no newline. It returns
-// io.EOF once the game has closed its server, or [feed.ErrFellBehind].
-func (f *Feed) Next() ([]byte, error) {
-	line, err := f.lines.ReadBytes('\n')
-	if err != nil {
-		return nil, repl.ErrDisconnected
+// io.EOF once the feed or the game's server is closed, or [feed.ErrFellBehind].
+func (f *Feed) Next(ctx context.Context) ([]byte, error) {
+	select {
+	case event, ok := <-f.events:
+		if !ok {
+			return nil, f.end
+		}
+		return event, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
 	}
-	if !bytes.HasPrefix(line, []byte(`{"end":`)) {
-		return line[:len(line)-1], nil
-	}
-	var m feedMark
-	if json.Unmarshal(line, &m) == nil && m.End == endBehind {
-		return nil, feed.ErrFellBehind
-	}
-	return nil, io.EOF
 }
 
 // Close ends the feed.
-func (f *Feed) Close() { _ = f.body.Close() }
+func (f *Feed) Close() error {
+	f.cancel(io.EOF)
+	for range f.events { //nolint:revive // until the reader has gone
+	}
+	return nil
+}

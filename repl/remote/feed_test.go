@@ -31,7 +31,7 @@ func TestFeedReplaysAcrossARewind(t *testing.T) {
 	replica := world.New()
 	for err = save.Load(replica, &start); err == nil; {
 		var event []byte
-		if event, err = f.Next(); err == nil {
+		if event, err = f.Next(t.Context()); err == nil {
 			err = feed.Replay(replica, event)
 		}
 	}
@@ -50,7 +50,7 @@ func TestSlowReaderIsTold(t *testing.T) {
 	defer f.Close()
 	exec(t, dial(t, repl.Options{}), `define s: string; spawn s(repeat("x", 500000)); repeat 80 { set @1.s += "y" }`)
 	for err == nil {
-		_, err = f.Next()
+		_, err = f.Next(t.Context())
 	}
 	if !errors.Is(err, feed.ErrFellBehind) {
 		t.Errorf("got %v", err)

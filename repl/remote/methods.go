@@ -39,12 +39,12 @@ func (s *Server) hello(ctx context.Context, _ struct{}) (greeting, error) {
 	return g, nil
 }
 
-func (s *Server) connect(p openParams) repl.Conn {
-	return repl.Open(s.world, repl.Options{ReadOnly: p.ReadOnly || s.readOnly, HandOver: p.HandOver, Budget: s.budget})
+func (s *Server) connect(ctx context.Context, p openParams) (repl.Conn, error) {
+	return repl.Open(ctx, s.world, repl.Options{ReadOnly: p.ReadOnly || s.readOnly, HandOver: p.HandOver, Budget: s.budget})
 }
 
-func (s *Server) open(_ context.Context, p openParams) (opened, error) {
-	client, err := s.sessions.open(s.lease, func() repl.Conn { return s.connect(p) })
+func (s *Server) open(ctx context.Context, p openParams) (opened, error) {
+	client, err := s.sessions.open(s.lease, func() (repl.Conn, error) { return s.connect(ctx, p) })
 	if err != nil {
 		return opened{}, err
 	}
@@ -85,7 +85,10 @@ func within[R any](ctx context.Context, s *Server, p sessionParams, fn func(cont
 			return result, err
 		}
 		defer leave()
-		conn := s.connect(openParams{HandOver: true})
+		conn, err := s.connect(ctx, openParams{HandOver: true})
+		if err != nil {
+			return result, err
+		}
 		defer conn.Close()
 		return fn(ctx, conn)
 	}

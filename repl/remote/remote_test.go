@@ -127,7 +127,7 @@ func dump(t *testing.T, results []repl.Result) string {
 func TestRemoteAnswersAsLocalDoes(t *testing.T) {
 	w := world.New()
 	serve(t, w)
-	local, far := repl.Open(w, repl.Options{}), dial(t, repl.Options{})
+	local, far := transcript.Open(t, w, repl.Options{}), dial(t, repl.Options{})
 	defer local.Close()
 	exec(t, local, `define tag; spawn @a tag; define c { n: uint8(1..9) = 2, e: enum(x, y), to: entity? = @a, l: [map(float32)] }; spawn @b c`)
 	for _, text := range []string{"show @b", "show @a", "find c", "help set", "count; print nope", "save x.json force"} {

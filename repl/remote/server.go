@@ -83,7 +83,7 @@ func Serve(w *world.World, name string, options ...Option) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve %q: %w", name, err)
 	}
-	repl.Install(w, s.budget)
+	repl.EnableScripts(w, repl.ScriptOptions{Budget: s.budget})
 
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancelCause(context.Background())

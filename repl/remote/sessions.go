@@ -54,12 +54,17 @@ func (all *sessions) seat() (leave func(), err error) {
 	}, nil
 }
 
-func (all *sessions) open(lease time.Duration, connect func() repl.Conn) (*session, error) {
+func (all *sessions) open(lease time.Duration, connect func() (repl.Conn, error)) (*session, error) {
 	leave, err := all.seat()
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Conn: connect(), id: rand.Text(), leave: leave}
+	conn, err := connect()
+	if err != nil {
+		leave()
+		return nil, err
+	}
+	s := &session{Conn: conn, id: rand.Text(), leave: leave}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 
 	all.mu.Lock()

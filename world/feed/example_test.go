@@ -17,7 +17,7 @@ func Example() {
 	w := world.New()
 	health := world.Register[Health](w)
 	var start bytes.Buffer
-	f, err := feed.Follow(w, &start)
+	f, err := feed.Follow(context.Background(), w, &start)
 	if err != nil {
 		log.Fatal(err)
 	}

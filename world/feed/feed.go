@@ -1,7 +1,7 @@
 // Package feed reports a world's changes as they are committed, one JSON object
 // each, for a log or a message queue. It is what ecsctl tail prints.
 //
-//	f, err := feed.Follow(w, nil)
+//	f, err := feed.Follow(ctx, w, nil)
 //	defer f.Close()
 //	for {
 //		event, err := f.Next(ctx)
@@ -53,9 +53,8 @@ type Feed struct {
 }
 
 // Follow starts a feed. If start is not nil, the world that the feed begins
-// from is written to it, as a world file.
-func Follow(w *world.World, start io.Writer) (*Feed, error) {
-	ctx := context.Background()
+// from is written to it, as a world file. ctx bounds only the starting.
+func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error) {
 	f := &Feed{world: control.Of(w), wake: make(chan struct{}, 1)}
 	if err := f.world.Lock(ctx); err != nil {
 		return nil, err
@@ -139,7 +138,7 @@ func (f *Feed) pop() (e *journal.Entry, later <-chan time.Time, err error) {
 }
 
 // Close ends the feed. Next still returns the events that came before.
-func (f *Feed) Close() {
+func (f *Feed) Close() error {
 	f.world.Hold()
 	f.stop()
 	f.world.Unlock()
@@ -149,4 +148,5 @@ func (f *Feed) Close() {
 		f.end = io.EOF
 	}
 	f.signal()
+	return nil
 }

@@ -33,9 +33,9 @@ func saved(t *testing.T, w *world.World) string {
 // follow returns a feed of w and a copy of the world that it begins from.
 func follow(t *testing.T, w *world.World) (*feed.Feed, *world.World) {
 	var start bytes.Buffer
-	f, err := feed.Follow(w, &start)
+	f, err := feed.Follow(t.Context(), w, &start)
 	must(t, err)
-	t.Cleanup(f.Close)
+	t.Cleanup(func() { f.Close() })
 	mirror := world.New()
 	must(t, save.Load(mirror, &start))
 	return f, mirror

@@ -106,7 +106,7 @@ func TestTranscripts(t *testing.T) {
 		transcript.Files(t, "testdata/*.txt", func(t *testing.T) repl.Conn {
 			g := newGame()
 			loop(t, g.frame)
-			return repl.Open(g.World(), repl.Options{})
+			return transcript.Open(t, g.World(), repl.Options{})
 		})
 	})
 	t.Run("lock", func(t *testing.T) {
@@ -118,7 +118,7 @@ func TestTranscripts(t *testing.T) {
 				defer mu.Unlock()
 				g.frame()
 			})
-			return repl.Open(g.World(), repl.Options{})
+			return transcript.Open(t, g.World(), repl.Options{})
 		})
 	})
 }

@@ -217,7 +217,7 @@ func TestSystemNewerThanTheFileStartsItsIntervalThere(t *testing.T) {
 	tick(t, old, 100)
 	var runs []string
 	w.AddSystem(world.System{Name: "new", Every: time.Second, Run: func(tx *world.Tx) error {
-		runs = append(runs, fmt.Sprint(tx.Tick()+1, ":", tx.DT()))
+		runs = append(runs, fmt.Sprint(tx.Ticks()+1, ":", tx.DT()))
 		return nil
 	}})
 	if tick(t, loaded(t, w, saved(t, old)), 4); fmt.Sprint(runs) != "[104:1]" {
