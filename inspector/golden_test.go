@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,23 +9,9 @@ import (
 	"testing"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden screens and the key reference")
-
-func checkFile(t *testing.T, path, want string) {
-	t.Helper()
-	if *update {
-		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	have, err := os.ReadFile(path)
-	if err != nil || strings.ReplaceAll(string(have), "\r\n", "\n") != want {
-		t.Errorf("%s is stale (%v); go test ./inspector -update would write:\n%s", path, err, want)
-	}
-}
 
 // steadyTimings replaces the only part of a screen that differs from run to run.
 func steadyTimings(_ repl.Request, results []repl.Result) {
@@ -64,7 +49,7 @@ func TestGoldenScreens(t *testing.T) {
 				for i, line := range lines {
 					lines[i] = strings.TrimRight(line, " ")
 				}
-				checkFile(t, filepath.Join("testdata", name+".txt"), strings.Join(lines, "\n")+"\n")
+				transcript.Golden(t, filepath.Join("testdata", name+".txt"), strings.Join(lines, "\n")+"\n")
 			})
 		}
 	}
@@ -105,7 +90,7 @@ func TestKeyReference(t *testing.T) {
 			fmt.Fprintf(&b, "| `%s` | %s |\n", strings.ReplaceAll(binding.Help().Key, " ", "` `"), binding.Help().Desc)
 		}
 	}
-	checkFile(t, path, b.String())
+	transcript.Golden(t, path, b.String())
 }
 
 // A pane may give its own meaning to a motion, esc or /, but must hide no other key.

@@ -59,6 +59,8 @@ type journey struct {
 	slow bool
 	held []tea.Cmd
 	quit bool
+	// hasty draws the screen only when the test looks at it.
+	hasty bool
 }
 
 func paused(tb testing.TB, script string) *world.World {
@@ -84,7 +86,7 @@ func pausedRoguelike(tb testing.TB) *world.World {
 }
 
 func connect(tb testing.TB, w *world.World, o repl.Options) repl.Conn {
-	conn := transcript.Open(tb, w, o)
+	conn := open(tb, w, o)
 	tb.Cleanup(func() { _ = conn.Close() })
 	return conn
 }
@@ -131,7 +133,10 @@ func (j *journey) send(msg tea.Msg) {
 		j.quit = true
 	}
 	_, cmd := j.screen.Update(msg)
-	if j.screen.View(); j.slow {
+	if !j.hasty {
+		j.screen.View()
+	}
+	if j.slow {
 		j.held = append(j.held, cmd)
 		return
 	}

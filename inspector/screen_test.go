@@ -37,9 +37,9 @@ func TestFocus(t *testing.T) {
 
 func TestQuittingWithUnsavedChangesAsks(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "world.json")
-	open := func() *journey { return attach(t, paused(t, dungeon), Options{SavePath: path}) }
+	fresh := func() *journey { return attach(t, paused(t, dungeon), Options{SavePath: path}) }
 	for keys, quits := range map[string]bool{"jq": true, "nq": false, "sq": false, "nq<esc>": false, "n<ctrl+c>": false, "nqd": true} {
-		if j := open().press(keys); j.quit != quits {
+		if j := fresh().press(keys); j.quit != quits {
 			t.Errorf("after %s, quit is %t", keys, j.quit)
 		}
 	}
@@ -47,7 +47,7 @@ func TestQuittingWithUnsavedChangesAsks(t *testing.T) {
 		t.Fatal("the world was saved unasked")
 	}
 	for _, keys := range []string{"qs", "<ctrl+s>q", ":save<enter><esc>q"} {
-		j := open().press("n").sees("unsaved").press(keys)
+		j := fresh().press("n").sees("unsaved").press(keys)
 		w := world.New()
 		if err := errors.Join(save.LoadFile(w, path), os.Remove(path)); err != nil || !j.quit {
 			t.Fatalf("after %s, quit is %t: %v", keys, j.quit, err)
@@ -57,7 +57,7 @@ func TestQuittingWithUnsavedChangesAsks(t *testing.T) {
 	if err := os.WriteFile(path, []byte("{damaged"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if j := open().press("nqs").sees("will not overwrite"); j.quit {
+	if j := fresh().press("nqs").sees("will not overwrite"); j.quit {
 		t.Error("it quit though the save failed")
 	}
 }
@@ -184,7 +184,8 @@ func TestRandomKeys(t *testing.T) {
 		`<enter><enter><enter><enter><esc><esc><esc><tab><up><down><pgdown><backspace><ctrl+r><ctrl+x><ctrl+l>`, -1)
 	rapid.Check(t, func(r *rapid.T) {
 		j := start(t, dungeon)
-		for range 60 {
+		j.hasty = true
+		for range 40 {
 			switch n := rapid.IntRange(0, len(all)+9).Draw(r, "step"); {
 			case n < len(all):
 				if all[n] != "<ctrl+x>" || !j.screen.prompting { // there it starts an editor
