@@ -131,3 +131,8 @@ func TestReadOnlyKeysSayWhy(t *testing.T) {
 	}
 	j.press("?").sees("(the world is").press("<esc>w").sees("why @hero.health.hp")
 }
+
+func TestAFoldedVectorFits(t *testing.T) {
+	j := start(t, "define body { at: { x: float, y: float } }\nspawn body{at: {x: 19.199999312, y: -1 / 3}}").sees("at {x: 19.2, y: -0.33}")
+	j.press("<enter>jlj").on("x 19.2000").press("<enter>").sees("19.199999312")
+}

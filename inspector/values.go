@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,11 @@ func paint(v any) ui.Line {
 		if size := math.Abs(v); size >= 1e-3 && size < 1e12 && math.Round(v*1e4)/1e4 != v {
 			return ui.Orange.Text(strconv.FormatFloat(v, 'f', 4, 64)) // an editor shows every digit
 		}
+	case []any:
+		return prompt.HighlightValue(schema.Brief(rounded(v)))
+	case *schema.Object:
+		values := rounded(v.Values)
+		return prompt.HighlightValue(schema.Brief(&schema.Object{Keys: v.Keys[:len(values)], Values: values}))
 	case schema.Ref:
 		if v.Dead {
 			return ui.Red.Text(v.String())
@@ -28,6 +34,17 @@ func paint(v any) ui.Line {
 		return ui.Muted.Text(schema.Brief(v))
 	}
 	return prompt.HighlightValue(schema.Brief(v))
+}
+
+// rounded returns more items than a brief spelling shows, with floats short enough for a whole vector to fit.
+func rounded(items []any) []any {
+	items = slices.Clone(items[:min(len(items), 32)])
+	for i, item := range items {
+		if f, ok := item.(float64); ok && math.Abs(f) >= 0.01 && math.Abs(f) < 1e12 {
+			items[i] = math.Round(f*100) / 100
+		}
+	}
+	return items
 }
 
 // paintAs is paint for a value whose type is known.
