@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/names"
 )
@@ -70,6 +71,13 @@ func (t *Type) mismatch(v any) error {
 }
 
 func (t *Type) coerceNumber(v any) (any, error) {
+	if text, ok := v.(string); ok && t.Name == durationName {
+		d, err := time.ParseDuration(text)
+		if err != nil {
+			return nil, fmt.Errorf(`want nanoseconds or a duration such as "1.5s", got %s`, Brief(v))
+		}
+		v = int64(d)
+	}
 	n, err := t.fitNumber(v)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/names"
 )
@@ -28,13 +29,18 @@ import (
 // types, structs with nothing exported, and pointers to structs that hide a field.
 func FromGo(t reflect.Type) (*Component, error) { return GoRules{}.FromGo(t) }
 
+// durationName is the Name of an integer that counts nanoseconds, and can be given as "1.5s".
+const durationName = "time.Duration"
+
 // GoRules adjusts [FromGo] for types that were not written with ecsctl in mind.
 type GoRules struct {
 	// Entities are the types, besides [Entity], that refer to an entity.
 	Entities []reflect.Type
-	// Shallow makes a pointer opaque if there are more pointers behind it, so that
-	// one field cannot pull a whole game into every entity.
-	Shallow bool
+	// Foreign makes a pointer opaque if there are more pointers behind it, so that
+	// one field cannot pull a whole game into every entity. And no field is an
+	// error: a bad tag is ignored, a name that is taken gets a number, and what
+	// cannot be described is opaque.
+	Foreign bool
 	// Unexported lets commands change unexported fields.
 	Unexported bool
 }
@@ -44,7 +50,9 @@ func (r GoRules) FromGo(t reflect.Type) (*Component, error) {
 	name, _, _ := strings.Cut(t.Name(), "[")
 	c := &Component{Name: names.LowerCamel(name)}
 	var err error
-	if t.Kind() == reflect.Struct && !slices.Contains(r.Entities, t) {
+	if t.PkgPath() == "time" && t.Kind() == reflect.Struct || strings.HasPrefix(t.PkgPath()+"/", "sync/") {
+		c.Type = &Type{Kind: KindOpaque, Name: t.String()}
+	} else if t.Kind() == reflect.Struct && !slices.Contains(r.Entities, t) {
 		c.Type, err = r.structFromGo(t, []reflect.Type{t})
 	} else {
 		c.Type, err = r.typeFromGo(t, nil)
@@ -67,7 +75,9 @@ func (r GoRules) typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error
 	case k == reflect.Bool:
 		out.Kind = KindBool
 	case k >= reflect.Int && k <= reflect.Int64:
-		out.Kind, out.Bits = KindInt, t.Bits()
+		if out.Kind, out.Bits = KindInt, t.Bits(); t == reflect.TypeFor[time.Duration]() {
+			out.Name = durationName
+		}
 	case k >= reflect.Uint && k <= reflect.Uintptr:
 		out.Kind, out.Bits = KindUint, t.Bits()
 	case k == reflect.Float32 || k == reflect.Float64:
@@ -86,11 +96,11 @@ func (r GoRules) typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error
 		if !out.Key.plain() {
 			return opaque, nil
 		}
-	case k == reflect.Pointer && r.Shallow && r.leadsOn(t.Elem(), nil):
+	case k == reflect.Pointer && r.Foreign && r.leadsOn(t.Elem(), nil):
 		return opaque, nil
 	case k == reflect.Pointer && t.Elem().Kind() != reflect.Pointer && hiddenFields(t.Elem()) == 0:
 		out.Kind = KindOptional
-	case k == reflect.Struct && (t.NumField() == 0 || hiddenFields(t) < t.NumField() || r.Shallow && t.PkgPath() == inside[0].PkgPath()):
+	case k == reflect.Struct && (t.NumField() == 0 || hiddenFields(t) < t.NumField() || r.Foreign && t.PkgPath() == inside[0].PkgPath()):
 		return r.structFromGo(t, inside)
 	default:
 		return opaque, nil
@@ -154,16 +164,19 @@ func (r GoRules) structFromGo(t reflect.Type, inside []reflect.Type) (*Type, err
 		if tag == "-" || sf.Name == "_" {
 			continue
 		}
-		f := Field{Name: names.LowerCamel(sf.Name), GoIndex: []int{i}, ReadOnly: !sf.IsExported() && !sf.Anonymous && !tagged && !r.Unexported}
-		var err error
-		if f.Type = (&Type{Kind: KindOpaque, Name: sf.Type.String()}); !slices.Contains(strings.Split(tag, ",")[1:], "shared") {
-			f.Type, err = r.typeFromGo(sf.Type, inside)
+		f, err := r.fieldFromGo(sf, tag, inside)
+		if r.Foreign && tagged && (err != nil || f.unsound()) {
+			f, err = r.fieldFromGo(sf, "", inside)
 		}
-		if err == nil {
-			err = f.applyTag(tag)
+		if r.Foreign && (err != nil || f.unsound()) {
+			f, err = r.fieldFromGo(sf, ",shared", inside)
 		}
 		if err != nil {
 			return nil, At("."+sf.Name, err)
+		}
+		f.ReadOnly = f.ReadOnly || !sf.IsExported() && !sf.Anonymous && !tagged && !r.Unexported
+		for n, name := 2, f.Name; r.Foreign && slices.ContainsFunc(fields, func(other Field) bool { return other.Name == f.Name }); n++ {
+			f.Name = name + strconv.Itoa(n)
 		}
 		fields = append(fields, f)
 		embedded = append(embedded, sf.Anonymous && !tagged && f.Type.Kind == KindStruct)
@@ -184,6 +197,22 @@ func (r GoRules) structFromGo(t reflect.Type, inside []reflect.Type) (*Type, err
 		}
 	}
 	return out, nil
+}
+
+func (r GoRules) fieldFromGo(sf reflect.StructField, tag string, inside []reflect.Type) (f Field, err error) {
+	f = Field{Name: names.LowerCamel(sf.Name), GoIndex: sf.Index, Type: &Type{Kind: KindOpaque, Name: sf.Type.String()}}
+	if !slices.Contains(strings.Split(tag, ",")[1:], "shared") {
+		if f.Type, err = r.typeFromGo(sf.Type, inside); err != nil {
+			return f, err
+		}
+	}
+	err = f.applyTag(tag)
+	return f, err
+}
+
+// unsound reports whether a component of just f would be refused.
+func (f Field) unsound() bool {
+	return (&Component{Name: "c", Type: &Type{Kind: KindStruct, Fields: []Field{f}}}).Check() != nil
 }
 
 func (f *Field) applyTag(tag string) error {

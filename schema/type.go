@@ -49,7 +49,7 @@ type Type struct {
 	Elem     *Type
 	Len      int
 	Fields   []Field
-	Name     string // what an opaque value is, in its own language
+	Name     string // what an opaque value is in its own language, or "time.Duration" on an integer
 }
 
 // Field is a member of a struct, or a value of an enum.

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -90,28 +91,29 @@ type Listed struct {
 	stray  map[uint64]int
 }
 
-// maxCounted is where ids stop being a count, so that there is always room to count on.
-const maxCounted = 1 << 60
+// room is how many ids are kept free for new entities.
+const room = 1 << 30
 
 // NewListed returns the spelling of a world that mentions the given ids. next is
-// the id of the first new entity, or else 0 for the one after the highest.
+// the id of the first new entity, or else 0 for the one after the highest. The
+// upper half of the range is passed over, unless the ids run on into it.
 func NewListed(s Spelling, ids []uint64, next uint64) *Listed {
-	if next == 0 {
+	if slices.SortFunc(ids, s.Compare); next == 0 {
 		next = 1
 		for _, id := range ids {
-			if n := s.number(id); n < maxCounted {
+			if n := s.number(id); n < s.number(math.MaxUint64)/2 || n-next < room {
 				next = max(next, n+1)
 			}
 		}
 	}
 	l := &Listed{spelling: s, next: next, stray: map[uint64]int{}}
-	l.known = slices.Compact(slices.SortedFunc(slices.Values(slices.DeleteFunc(ids, l.counted)), s.Compare))
+	l.known = slices.Clone(slices.Compact(slices.DeleteFunc(ids, l.counted)))
 	return l
 }
 
 // counted reports whether id is among those given to new entities.
 func (l *Listed) counted(id uint64) bool {
-	return id >= l.next && id < maxCounted && id == l.spelling.number(id)
+	return id >= l.next && id-l.next < room && id == l.spelling.number(id)
 }
 
 // Next returns the handle of the first new entity.

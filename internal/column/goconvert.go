@@ -179,9 +179,7 @@ func (c converter) toGo(t *schema.Type, v reflect.Value, value any) {
 	case schema.KindList, schema.KindArray:
 		items := value.([]any)
 		if t.Kind == schema.KindList {
-			fresh := reflect.MakeSlice(v.Type(), len(items), len(items))
-			reflect.Copy(fresh, v)
-			v.Set(fresh)
+			v.Set(c.resized(t.Elem, v, items))
 		}
 		for i, item := range items {
 			c.toGo(t.Elem, v.Index(i), item)
@@ -199,12 +197,33 @@ func (c converter) toGo(t *schema.Type, v reflect.Value, value any) {
 	}
 }
 
+// resized returns a new slice as long as items, filled from old. Where items were
+// inserted or removed, the others move along whole, with their pointers and hidden fields.
+func (c converter) resized(elem *schema.Type, old reflect.Value, items []any) reflect.Value {
+	fresh := reflect.MakeSlice(old.Type(), len(items), len(items))
+	for i, j := 0, 0; i < len(items) && j < old.Len(); {
+		switch surplus := (old.Len() - j) - (len(items) - i); {
+		case surplus == 0 || sameGo(items[i], c.fromGo(elem, old.Index(j))):
+			fresh.Index(i).Set(old.Index(j))
+			i, j = i+1, j+1
+		case surplus > 0:
+			j++
+		default:
+			i++
+		}
+	}
+	return fresh
+}
+
 // opaqueToGo leaves v alone if o came from a file, unless its text says it all.
 func opaqueToGo(v reflect.Value, o schema.Opaque) {
 	if o.Value == nil && v.Type() == reflect.TypeFor[time.Time]() {
 		if moment, err := time.Parse(time.RFC3339Nano, o.Text); err == nil {
 			o.Value = moment
 		}
+	}
+	if o.Value == nil && o.Text == "nil" && v.Kind() == reflect.Interface {
+		v.SetZero()
 	}
 	if held := reflect.ValueOf(o.Value); held.IsValid() && held.Type().AssignableTo(v.Type()) {
 		v.Set(held)
@@ -213,11 +232,18 @@ func opaqueToGo(v reflect.Value, o schema.Opaque) {
 
 func (c converter) mapToGo(t *schema.Type, v reflect.Value, o *schema.Object) {
 	fresh := reflect.MakeMapWithSize(v.Type(), len(o.Keys))
+	// A key that stays is copied, not made again: it may hide a field, or refer to a dead entity.
+	old := make(map[string][2]reflect.Value, v.Len())
+	for it := v.MapRange(); it.Next(); {
+		old[schema.Format(c.fromGo(t.Key, addressable(it.Key())))] = [2]reflect.Value{it.Key(), it.Value()}
+	}
 	for i := range o.Keys {
 		key, member := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-		c.toGo(t.Key, key, o.Keys[i])
-		if old := v.MapIndex(key); old.IsValid() {
-			member.Set(old)
+		if entry, stays := old[schema.Format(o.Keys[i])]; stays {
+			key.Set(entry[0])
+			member.Set(entry[1])
+		} else {
+			c.toGo(t.Key, key, o.Keys[i])
 		}
 		c.toGo(t.Elem, member, o.Values[i])
 		fresh.SetMapIndex(key, member)

@@ -18,6 +18,7 @@ type lane struct {
 	dynamic bool // elem is any, holding schema values
 	flat    bool // elem has no pointers, so its bytes are its value
 	deep    bool // elem has slices, maps or pointers that the schema looks into
+	boxed   bool // a row is a pointer to its own elem, or nil, so that absent rows take no room
 }
 
 // vector is the rows of one lane in one page.
@@ -62,8 +63,24 @@ func newLane(t *schema.Type, elem reflect.Type) lane {
 }
 
 func (l *lane) newVector(rows int) vector {
-	slice := reflect.MakeSlice(reflect.SliceOf(l.elem), rows, rows)
+	elem := l.elem
+	if l.boxed {
+		elem = reflect.PointerTo(elem)
+	}
+	slice := reflect.MakeSlice(reflect.SliceOf(elem), rows, rows)
 	return vector{slice, slice.UnsafePointer()}
+}
+
+// value returns the addressable elem in a row.
+func (l *lane) value(v vector, row int) reflect.Value {
+	held := v.slice.Index(row)
+	if !l.boxed {
+		return held
+	}
+	if held.IsNil() {
+		held.Set(reflect.New(l.elem))
+	}
+	return held.Elem()
 }
 
 func (l *lane) at(v vector, row int) unsafe.Pointer { return unsafe.Add(v.base, uintptr(row)*l.size) }
@@ -76,7 +93,7 @@ func (l *lane) get(v vector, row int) any {
 	if l.dynamic {
 		return *(*any)(l.at(v, row))
 	}
-	return l.fromGo(l.typ, v.slice.Index(row))
+	return l.fromGo(l.typ, l.value(v, row))
 }
 
 func (l *lane) set(v vector, row int, value any) {
@@ -84,7 +101,7 @@ func (l *lane) set(v vector, row int, value any) {
 		*(*any)(l.at(v, row)) = value
 		return
 	}
-	l.toGo(l.typ, v.slice.Index(row), value)
+	l.toGo(l.typ, l.value(v, row), value)
 }
 
 // copy copies n rows. With detach, they then share no writable memory with src.
@@ -94,8 +111,8 @@ func (l *lane) copy(dst vector, to int, src vector, from, n int, detach bool) {
 		return
 	}
 	for i := range n {
-		row := dst.slice.Index(to + i)
-		row.Set(src.slice.Index(from + i))
+		row := l.value(dst, to+i)
+		row.Set(l.value(src, from+i))
 		if detach && l.deep {
 			unshare(l.typ, row)
 		}
@@ -109,7 +126,7 @@ func (l *lane) equal(a vector, i int, b vector, j int) bool {
 	case l.dynamic:
 		return schema.Equal(l.get(a, i), l.get(b, j))
 	}
-	return equalGo(l.typ, a.slice.Index(i), b.slice.Index(j))
+	return equalGo(l.typ, l.value(a, i), l.value(b, j))
 }
 
 // weigh estimates the memory that v keeps alive.
@@ -119,10 +136,13 @@ func (l *lane) weigh(v vector) int {
 		return total
 	}
 	for row := range v.slice.Len() {
-		if l.dynamic {
+		switch held := v.slice.Index(row); {
+		case l.dynamic:
 			total += Weigh(l.get(v, row))
-		} else {
-			total += weighGo(l.typ, v.slice.Index(row))
+		case !l.boxed:
+			total += weighGo(l.typ, held)
+		case !held.IsNil():
+			total += int(l.elem.Size()) + weighGo(l.typ, held.Elem())
 		}
 	}
 	return total

@@ -48,9 +48,13 @@ func NewGoLayout(c *schema.Component, t reflect.Type) *Layout {
 }
 
 // NewHostLayout is [NewGoLayout] for a component in a game's own storage. refs may be nil.
+// t may be of any size, so its pages are not for [Pointer].
 func NewHostLayout(c *schema.Component, t reflect.Type, refs Refs) *Layout {
 	l := NewGoLayout(c, t)
-	l.Foreign, l.lanes[0].refs = true, refs
+	lane := &l.lanes[0]
+	if l.Foreign, lane.refs = true, refs; t.Size() > MaxRowBytes {
+		lane.boxed, lane.flat, lane.size = true, false, reflect.PointerTo(t).Size()
+	}
 	return l
 }
 
@@ -59,6 +63,9 @@ func (l *Layout) Store(v reflect.Value, value any) { l.lanes[0].toGo(l.Type, v, 
 
 // Load is the inverse of [Layout.Store].
 func (l *Layout) Load(v reflect.Value) any { return l.lanes[0].fromGo(l.Type, v) }
+
+// Equal compares two addressable Go values.
+func (l *Layout) Equal(a, b reflect.Value) bool { return equalGo(l.Type, a, b) }
 
 // Shared reports whether a copy of a value shares memory that Go code can
 // write to, as with a slice.

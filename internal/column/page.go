@@ -20,6 +20,7 @@ type Page struct {
 	Present Mask
 
 	vectors []vector
+	built   *Mask // for [Page.Built]
 	dense   bool
 	rank    [len(Mask{})]uint16 // when packed: the rows before each word of Present
 }
@@ -71,7 +72,7 @@ func (p *Page) Get(slot, index int) any {
 		return &schema.Object{Keys: l.keys, Values: values}
 	case index != Whole:
 		f := &l.Type.Fields[index]
-		return l.lanes[0].fromGo(f.Type, field(p.vectors[0].slice.Index(row), f))
+		return l.lanes[0].fromGo(f.Type, field(p.Value(slot), f))
 	}
 	return l.lanes[0].get(p.vectors[0], row)
 }
@@ -86,7 +87,9 @@ func (p *Page) Peek(slot int) any {
 }
 
 // Value returns the addressable Go value in slot, which is present or in a dense page.
-func (p *Page) Value(slot int) reflect.Value { return p.vectors[0].slice.Index(p.row(slot)) }
+func (p *Page) Value(slot int) reflect.Value {
+	return p.Layout.lanes[0].value(p.vectors[0], p.row(slot))
+}
 
 // Put makes a shallow copy of the Go value at src the one in slot of a dense page.
 func (p *Page) Put(slot int, src unsafe.Pointer) {
@@ -113,6 +116,7 @@ func (p *Page) Set(slot, index int, value any) {
 	if !p.Present.Has(slot) {
 		p.Present.Add(slot)
 		p.zero(slot)
+		p.markBuilt(slot)
 	}
 	switch {
 	case l.split && index != Whole:
@@ -123,10 +127,24 @@ func (p *Page) Set(slot, index int, value any) {
 		}
 	case index != Whole:
 		f := &l.Type.Fields[index]
-		l.lanes[0].toGo(f.Type, field(p.vectors[0].slice.Index(slot), f), value)
+		l.lanes[0].toGo(f.Type, field(p.Value(slot), f), value)
 	default:
 		l.lanes[0].set(p.vectors[0], slot, value)
 	}
+}
+
+// Built reports whether Set added the row, in a page of a game's own component.
+// Unlike a copy, such a row lacks the hidden parts of a Go value.
+func (p *Page) Built(slot int) bool { return p.built != nil && p.built.Has(slot) }
+
+func (p *Page) markBuilt(slot int) {
+	if !p.Layout.Foreign {
+		return
+	}
+	if p.built == nil {
+		p.built = new(Mask)
+	}
+	p.built.Add(slot)
 }
 
 func (p *Page) zero(slot int) {

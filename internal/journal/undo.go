@@ -18,6 +18,8 @@ type undoer struct {
 	overtaken []string
 	// reborn has the new entity for each that a foreign world cannot revive.
 	reborn map[schema.Entity]schema.Entity
+	// theirs is set while the table in hand is a game's own, which cannot be made to refer to the dead.
+	theirs bool
 }
 
 // Undo puts back the fields that e changed, and no others. e must have been
@@ -67,7 +69,7 @@ func (u *undoer) patch(p *Patch) error {
 		return err
 	}
 	n := p.Old.N
-	if t.Layout == backend.Alive {
+	if u.theirs = t.Foreign; t.Layout == backend.Alive {
 		for slot := range p.Rows.Slots() {
 			switch e := column.EntityAt(n, slot); {
 			case !p.Old.Has(slot):
@@ -140,7 +142,16 @@ func (u *undoer) merge(e schema.Entity, path string, was, became, now any) any {
 	if !schema.Equal(became, now) {
 		u.note(e, path)
 	}
-	return was
+	if !u.theirs {
+		return was
+	}
+	return value.Map(was, func(leaf any) any {
+		if target, ok := leaf.(schema.Entity); ok && !u.Alive(target) {
+			u.note(e, path+" referred to "+u.Label(target)+", which is dead, and is now nil")
+			return nil
+		}
+		return leaf
+	})
 }
 
 func (u *undoer) naming(n Naming) {

@@ -75,6 +75,8 @@ func (p *Path) Wrap(err error) error {
 func (p *Path) Accepts(operator string, v *Program) error {
 	want := classOf(p.Type)
 	switch {
+	case operator == "" && classOf(v.Type) == aString && want == aNumber && p.Type.Required().Name != "":
+		return nil // a duration
 	case operator == "", want == unknown, want == aNumber:
 	case operator == "-" && (want == aList || want == anObject):
 		want = aList

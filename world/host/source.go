@@ -2,19 +2,17 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 
 	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
 // listAfter is how many components of a page are asked for entity by entity, before its component lists are.
 const listAfter = 3
-
-var errDead = errors.New("the entity is dead")
 
 // source implements [foreign.Source]. The resources come first among its layouts, and then the game's types.
 type source struct {
@@ -157,7 +155,7 @@ func (s *source) Spawn(context.Context) (id uint64, err error) {
 func (s *source) Apply(_ context.Context, writes []foreign.Write) (done int, err error) {
 	err = s.call(func() error {
 		for _, w := range writes {
-			if err := s.write(w); err != nil {
+			if err := journal.Catch(func() error { return s.write(w) }); err != nil {
 				return err
 			}
 			done++
@@ -167,15 +165,10 @@ func (s *source) Apply(_ context.Context, writes []foreign.Write) (done int, err
 	return done, err
 }
 
-// write changes a copy of what the game has now, and only in the parts that
-// differ, so that what is hidden or shared stays as it is.
 func (s *source) write(w foreign.Write) error {
 	if !w.Despawns() && w.Component < len(s.resources) {
-		target := s.resources[w.Component].ptr.Elem()
-		changed := reflect.New(target.Type()).Elem()
-		changed.Set(target)
-		w.New.Layout.Store(changed, w.New.Get(w.Slot, column.Whole))
-		target.Set(changed)
+		target := s.resources[w.Component].ptr
+		target.Elem().Set(written(w, target).Elem())
 		return nil
 	}
 	switch alive := s.game.Alive(w.ID); {
@@ -184,7 +177,7 @@ func (s *source) write(w foreign.Write) error {
 	case w.Despawns():
 		return nil // it went with another
 	case !alive:
-		return errDead
+		return foreign.ErrDead
 	}
 	c, l := w.Component-len(s.resources), w.New.Layout
 	now, err := s.get(w.ID, c, reflect.PointerTo(l.Go))
@@ -193,14 +186,25 @@ func (s *source) write(w foreign.Write) error {
 		return err
 	case !w.New.Has(w.Slot):
 		return s.game.Remove(w.ID, c)
-	}
-	changed := reflect.New(l.Go)
-	if !now.IsValid() {
+	case !now.IsValid():
 		now = s.initial(c, l.Go)
+	case w.Back && l.Equal(now.Elem(), w.New.Value(w.Slot)):
+		return nil
 	}
-	if changed.Elem().Set(w.New.Value(w.Slot)); now.IsValid() {
-		changed.Elem().Set(now.Elem())
-		l.Store(changed.Elem(), w.New.Get(w.Slot, column.Whole))
+	return s.game.Set(w.ID, c, written(w, now).Interface())
+}
+
+// written returns a pointer to the value that w gives. An edit changes a copy of
+// base, and only in the parts that differ, so that what is hidden or shared stays
+// as it is. A value that is coming back is taken whole.
+func written(w foreign.Write, base reflect.Value) reflect.Value {
+	l := w.New.Layout
+	out := reflect.New(l.Go)
+	if w.Back || !base.IsValid() || !w.Old.Has(w.Slot) && !w.New.Built(w.Slot) {
+		out.Elem().Set(w.New.Value(w.Slot))
+	} else {
+		out.Elem().Set(base.Elem())
+		l.Store(out.Elem(), w.New.Get(w.Slot, column.Whole))
 	}
-	return s.game.Set(w.ID, c, changed.Interface())
+	return out
 }

@@ -17,7 +17,8 @@ import (
 // that it always has. A *T, there or inside a component, is a reference to an
 // entity. Leave a field out with the tag ecs:"-".
 type Structs[T any, E ID] struct {
-	// Entities returns them all. With Alive, it may include the dead.
+	// Entities returns them all. With Alive, it may include the dead. A game
+	// in which one despawn brings about others needs Alive.
 	Entities func() []*T
 	// ID must not change while the entity lives. The field that it reads is not a component.
 	ID    func(*T) E
@@ -30,7 +31,7 @@ type Structs[T any, E ID] struct {
 	Despawn func(*T)
 }
 
-// World returns the ECS for [New]. It panics if T is not a struct.
+// World returns the ECS for [New]. Fields of type E are as for [Maps.World]. It panics if T is not a struct.
 func (s Structs[T, E]) World() World {
 	w := &structWorld[T, E]{s: s, config: &config{}}
 	t := reflect.TypeFor[T]()
@@ -95,7 +96,7 @@ func (w *structWorld[T, E]) options(c *config) []Option {
 		}
 		return uint64(w.s.ID(e)), true
 	}, w.find)
-	options := []Option{pointers, TypeNames(func(c int) string { return w.fields[c].name })}
+	options := append(idRefs[E](), pointers, TypeNames(func(c int) string { return w.fields[c].name }))
 	if w.s.Name != nil {
 		options = append(options, Names(func(id uint64) string { return w.s.Name(w.find(id)) }))
 	}
@@ -138,10 +139,20 @@ func (w *structWorld[T, E]) add(e *T) uint64 {
 
 // find returns the entity that had the id when they were listed, or nil.
 func (w *structWorld[T, E]) find(id uint64) *T {
+	if i := w.place(id); i >= 0 {
+		return w.structs[i]
+	}
+	return nil
+}
+
+// place returns where the id is in the list, or -1.
+func (w *structWorld[T, E]) place(id uint64) int {
 	at := func(i int) bool { return i < len(w.ids) && w.ids[i] == id }
 	i := w.next
 	switch {
 	case at(i):
+	case i > 0 && at(i-1):
+		i--
 	case w.rising:
 		i, _ = slices.BinarySearch(w.ids, id)
 	default:
@@ -150,10 +161,10 @@ func (w *structWorld[T, E]) find(id uint64) *T {
 		}
 	}
 	if !at(i) {
-		return nil
+		return -1
 	}
 	w.next = i + 1
-	return w.structs[i]
+	return i
 }
 
 // maxMisses is how many ids are looked for one by one before the index is made afresh.
@@ -197,7 +208,7 @@ func (w *structWorld[T, E]) Get(id uint64, c int) any {
 
 // writable lets an entity that was just spawned be made a whole copy of another.
 func (w *structWorld[T, E]) writable(id uint64, f *structField) error {
-	if !f.exported && !w.config.unexported && !slices.Contains(w.ids[w.listed:], id) {
+	if !f.exported && !w.config.unexported && w.place(id) < w.listed {
 		return fmt.Errorf("%s is an unexported field, and the game has not opted in to editing those", f.name)
 	}
 	return nil
@@ -237,7 +248,11 @@ func (w *structWorld[T, E]) Spawn() (uint64, error) {
 	if w.s.Spawn == nil {
 		return 0, errNoSpawn
 	}
-	return w.add(w.s.Spawn()), nil
+	id := w.add(w.s.Spawn())
+	if w.index != nil {
+		w.index[id] = len(w.ids) - 1
+	}
+	return id, nil
 }
 
 func (w *structWorld[T, E]) Despawn(id uint64) error {

@@ -45,7 +45,7 @@ func (s *source) initial(c int, t reflect.Type) reflect.Value {
 }
 
 func (s *source) rules() schema.GoRules {
-	return schema.GoRules{Entities: slices.Collect(maps.Keys(s.refs)), Shallow: true, Unexported: s.unexported}
+	return schema.GoRules{Entities: slices.Collect(maps.Keys(s.refs)), Foreign: true, Unexported: s.unexported}
 }
 
 // layout describes a Go type, whatever it is: one that has no schema can still be looked at.
@@ -73,7 +73,7 @@ func (s *source) layout(name string, t reflect.Type, resource bool, initial refl
 // unique returns name, with a number after it if it is taken.
 func (s *source) unique(name string) string {
 	taken := func(name string) bool {
-		return s.taken(name) || slices.ContainsFunc(s.layouts, func(l *column.Layout) bool { return l.Name == name })
+		return name == "self" || s.taken(name) || slices.ContainsFunc(s.layouts, func(l *column.Layout) bool { return l.Name == name })
 	}
 	name = strings.ToValidUTF8(name, "\uFFFD")
 	for n, base := 2, name; taken(name); n++ {
@@ -100,7 +100,12 @@ func (r references) Refer(ref reflect.Value, e schema.Entity) {
 		if !alive || !r.game.Alive(id) {
 			return fmt.Errorf("the game's own components cannot be made to refer to %s, which is dead", r.ids.Format(e))
 		}
-		ref.Set(r.refs[ref.Type()].of(id))
+		convert := r.refs[ref.Type()]
+		made := convert.of(id)
+		if back, ok := convert.id(made); !ok || back != id {
+			return fmt.Errorf("a %s cannot refer to %s: the game would not read it as that entity", ref.Type(), r.ids.Format(e))
+		}
+		ref.Set(made)
 		return nil
 	})
 	if err != nil {

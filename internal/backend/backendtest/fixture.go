@@ -12,12 +12,16 @@ import (
 
 var integer = &schema.Type{Kind: schema.KindInt, Bits: 64}
 
-// fixture edits a backend and a plain model of it side by side.
+// fixture edits a backend and a plain model of it side by side. Tests
+// number their entities. That is the handle too, unless the backend is foreign.
 type fixture struct {
 	*testing.T
-	b      backend.Backend
-	alive  *table
-	tables []*table
+	b       backend.Backend
+	foreign backend.Foreign // or nil
+	own     []string
+	handles map[int]schema.Entity // of the living
+	alive   *table
+	tables  []*table
 }
 
 type table struct {
@@ -35,6 +39,9 @@ func (f *fixture) must(err error) {
 
 func (f *fixture) commit(fn func()) {
 	f.Helper()
+	if f.foreign != nil {
+		f.foreign.Expire() // so that what is checked is what the game has
+	}
 	f.must(f.b.Begin(f.Context()))
 	if f.alive == nil {
 		f.alive = &table{f.b.Entities(), backend.Alive, map[schema.Entity]any{}}
@@ -45,7 +52,17 @@ func (f *fixture) commit(fn func()) {
 
 func (f *fixture) create(l *column.Layout) *table {
 	t := &table{layout: l, want: map[schema.Entity]any{}}
-	f.commit(func() { t.Table = f.b.Create(l) })
+	f.commit(func() {
+		if slices.Contains(f.own, l.Name) {
+			theirs := f.foreign.Layouts()
+			i := slices.IndexFunc(theirs, func(other *column.Layout) bool { return other.Name == l.Name })
+			if i < 0 || !theirs[i].Foreign {
+				f.Fatalf("the game has no %s of its own", l.Name)
+			}
+			t.layout = theirs[i]
+		}
+		t.Table = f.b.Create(t.layout)
+	})
 	f.tables = append(f.tables, t)
 	return t
 }
@@ -54,15 +71,24 @@ func (f *fixture) numbers(name string) *table {
 	return f.create(column.NewLayout(&schema.Component{Name: name, Type: integer}))
 }
 
-// set spawns e if need be.
-func (f *fixture) set(t *table, e schema.Entity, v any) {
-	if e != 0 && !f.alive.has(e) {
+// entity returns the entity with a number, which it spawns if need be.
+func (f *fixture) entity(number int) schema.Entity {
+	if f.handles[number] == 0 {
+		e := schema.Entity(number)
+		if f.foreign != nil {
+			e = f.foreign.Spawn()
+		}
+		f.handles[number] = e
 		f.alive.put(e, &schema.Object{})
 	}
-	t.put(e, v)
+	return f.handles[number]
 }
 
-func (f *fixture) despawn(e schema.Entity) {
+func (f *fixture) set(t *table, number int, v any) { t.put(f.entity(number), v) }
+
+func (f *fixture) despawn(number int) {
+	e := f.handles[number]
+	delete(f.handles, number)
 	for _, t := range f.tables {
 		t.remove(e)
 	}

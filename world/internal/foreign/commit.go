@@ -2,6 +2,7 @@ package foreign
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ func (b *Backend) Commit() error {
 	ctx, writes := context.WithoutCancel(b.ctx), b.writes()
 	if len(writes) > 0 {
 		if done, err := b.source.Apply(ctx, writes); err != nil {
-			return fmt.Errorf("the game refused %s: %w%s", b.describe(writes[done]), err, b.putBack(ctx, writes[:done]))
+			return fmt.Errorf("the game refused %s: %w%s", b.describe(writes[done]), err, b.putBack(ctx, writes[:done], writes[done]))
 		}
 	}
 	b.born = slices.DeleteFunc(b.born, b.staged)
@@ -51,7 +52,7 @@ func (b *Backend) writes() []Write {
 		for slot := range changed.Slots() {
 			e := column.EntityAt(edit.page.N, slot)
 			id, _ := b.ids.ID(e)
-			switch w := (Write{id, edit.component, edit.before, edit.page, slot}); {
+			switch w := (Write{ID: id, Component: edit.component, Old: edit.before, New: edit.page, Slot: slot}); {
 			case edit.component == entities && !edit.page.Has(slot):
 				despawns = append(despawns, Write{ID: id})
 			case edit.component == entities:
@@ -65,9 +66,12 @@ func (b *Backend) writes() []Write {
 	return slices.Concat(sets, removals, despawns)
 }
 
-// putBack takes back the writes made, and words those that stay.
-func (b *Backend) putBack(ctx context.Context, made []Write) string {
+// putBack takes back the writes made and whatever the failed one did, and words those that stay.
+func (b *Backend) putBack(ctx context.Context, made []Write, failed Write) string {
 	const most = 20
+	if !failed.Despawns() {
+		made = append(slices.Clip(made), failed)
+	}
 	var stay []string
 	var undo []Write
 	for _, w := range slices.Backward(made) {
@@ -75,7 +79,7 @@ func (b *Backend) putBack(ctx context.Context, made []Write) string {
 		case w.Despawns():
 			stay = append(stay, b.describe(w))
 		case !slices.Contains(b.born, b.ids.Living(w.ID)) || w.New.Layout.Resource:
-			w.Old, w.New = w.New, w.Old
+			w.Old, w.New, w.Back = w.New, w.Old, true
 			undo = append(undo, w)
 		}
 	}
@@ -84,9 +88,11 @@ func (b *Backend) putBack(ctx context.Context, made []Write) string {
 		if err == nil {
 			break
 		}
-		w := undo[done]
-		w.Old, w.New = w.New, w.Old
-		stay, undo = append(stay, b.describe(w)), undo[done+1:]
+		if w := undo[done]; !errors.Is(err, ErrDead) {
+			w.Old, w.New = w.New, w.Old
+			stay = append(stay, b.describe(w))
+		}
+		undo = undo[done+1:]
 	}
 	if len(stay) == 0 {
 		return "; nothing was changed"

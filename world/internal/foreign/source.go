@@ -6,10 +6,14 @@ package foreign
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/ecsctl/ecsctl/internal/column"
 )
+
+// ErrDead is the error for a write to an entity that has died since it was listed.
+var ErrDead = errors.New("the entity is dead")
 
 // Source is a game's own storage. A component's number is its place in Layouts.
 // A resource is read and written as slot 0, and its id has no meaning.
@@ -55,6 +59,8 @@ type Write struct {
 	Component int
 	Old, New  *column.Page
 	Slot      int
+	// Back is set if this takes back a write, which the game may have made only in part.
+	Back bool
 }
 
 // Despawns reports whether w is a despawn.

@@ -259,6 +259,8 @@ func (r *reader) entity(d *codec.Decoder) error {
 	}
 	e, ok := d.IDs.Parse(id)
 	switch {
+	case ok && dead && e&backend.Unmade != 0 && len(parts) == 0 && r.tx.Named(name) == 0:
+		return r.tx.SetName(e, name) // its id has passed to another
 	case !ok || (e|(e+1))&backend.Unmade != 0: // there must be a next id too
 		return fmt.Errorf(`an entity needs an id such as "@1", not %q`, id)
 	case r.tx.Alive(e) || r.dead[e]:
