@@ -2,13 +2,18 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ecsctl/ecsctl/examples/platformer"
 	"github.com/ecsctl/ecsctl/examples/roguelike"
 	"github.com/ecsctl/ecsctl/inspector"
 	"github.com/ecsctl/ecsctl/world"
+	"github.com/ecsctl/ecsctl/world/host"
 )
 
 // demos makes the built-in games, paused and playing themselves.
@@ -18,6 +23,54 @@ var demos = map[string]func() (*world.World, error){
 		w.Pause()
 		return w, roguelike.New(w).Populate(true)
 	},
+	"platformer": func() (*world.World, error) {
+		p := &platformerDemo{visited: make(chan struct{}, 1)}
+		p.game = platformer.New(0, true, host.Lock(p))
+		w := p.game.Host.World()
+		w.Pause()
+		p.game.Frame() // it names its systems
+		ownLoops.Store(w, loop(p.run))
+		return w, nil
+	},
+}
+
+// ownLoops has the [loop] of each *world.World that is a game's own ECS.
+var ownLoops sync.Map
+
+// platformerDemo runs the platformer in this process. It is the lock that clients take.
+type platformerDemo struct {
+	game    *platformer.Game
+	mu      sync.Mutex
+	visited chan struct{}
+}
+
+func (p *platformerDemo) Lock() { p.mu.Lock() }
+
+func (p *platformerDemo) Unlock() {
+	p.mu.Unlock()
+	select {
+	case p.visited <- struct{}{}:
+	default:
+	}
+}
+
+// run is a [loop]. During a pause it does not keep a client's step waiting for the next frame.
+func (p *platformerDemo) run(ctx context.Context, idle bool, _ func(error)) {
+	for frames := time.Tick(platformer.FrameLength); ; {
+		due := false
+		select {
+		case <-ctx.Done():
+			return
+		case <-frames:
+			due = true
+		case <-p.visited:
+		}
+		p.mu.Lock()
+		if h := p.game.Host; (due || h.World().Paused()) && (h.Frame(platformer.FrameLength) || due && idle) {
+			p.game.Update()
+		}
+		p.mu.Unlock()
+	}
 }
 
 func newDemo() *cobra.Command {

@@ -148,11 +148,18 @@ func (t *target) close() {
 	t.stops = nil
 }
 
+// loop is like [control.World.Drive].
+type loop func(ctx context.Context, idle bool, report func(error))
+
 // drive ticks w at its rate until stop is called.
 func drive(w *world.World, idle bool, report func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
+	run := control.Of(w).Drive
+	if own, ok := ownLoops.Load(w); ok {
+		run = own.(loop)
+	}
 	var driving sync.WaitGroup
-	driving.Go(func() { control.Of(w).Drive(ctx, idle, report) })
+	driving.Go(func() { run(ctx, idle, report) })
 	return func() {
 		cancel()
 		driving.Wait()
