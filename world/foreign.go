@@ -3,6 +3,7 @@ package world
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
@@ -56,6 +57,7 @@ func (g *game) visit(ctx context.Context) error {
 	if moved {
 		g.moved()
 	}
+	g.endWholeFrame() // under the game's lock, a client comes before the next frame does
 	if control.IsBackground(ctx) {
 		return g.discover(context.WithoutCancel(ctx))
 	}
@@ -77,7 +79,15 @@ func (g *game) Aside(ctx context.Context, fn func()) error {
 	return g.visit(ctx)
 }
 
-func (g *game) discover(ctx context.Context) error {
+// contain turns a panic into an error. Ours would otherwise end the game, or leave it waiting at the door.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("a bug in ecsctl stopped it from reading the game: %v%s", cause, control.PanicPlace())
+	}
+}
+
+func (g *game) discover(ctx context.Context) (err error) {
+	defer contain(&err)
 	if g.discovered {
 		return nil
 	}
@@ -106,15 +116,20 @@ func (g *game) catchUp(ctx context.Context, more []*column.Layout) error {
 }
 
 // capture makes an entry of how the tables differ from their shadows.
-func (g *game) capture(ctx context.Context, author journal.Author, tables []*column.Layout, coverage journal.Coverage, pass func(*journal.Meta)) (*journal.Entry, error) {
-	e, err := g.w.apply(context.WithoutCancel(ctx), author, journal.RecordBoth, func(tx *journal.Tx) error {
+func (g *game) capture(ctx context.Context, author journal.Author, tables []*column.Layout, coverage journal.Coverage, pass func(*journal.Meta)) (e *journal.Entry, err error) {
+	defer func() {
+		if err != nil {
+			g.forget()
+		}
+	}()
+	defer contain(&err)
+	e, err = g.w.apply(context.WithoutCancel(ctx), author, journal.RecordBoth, func(tx *journal.Tx) error {
 		if g.shadow.Capture(tx, tables); pass != nil {
 			pass(&tx.Meta)
 		}
 		return nil
 	})
 	if err != nil {
-		g.forget()
 		return nil, err
 	}
 	g.compared, e.Coverage = true, coverage
@@ -153,6 +168,29 @@ func (g *game) followed(all bool) (tables []*column.Layout, coverage journal.Cov
 // edited keeps the shadow in step with an edit of ours, and returns as much of it as history can hold.
 // While the game runs on, that is what is followed.
 func (g *game) edited(ctx context.Context, e *journal.Entry) *journal.Entry {
+	if e.Cause == journal.ByRewind {
+		g.offered = false // the game has yet to come to the systems that are next now
+	}
+	written := g.written(e)
 	g.w.observe(ctx, func(tx *journal.Tx) { g.shadow.Follow(tx, e, g.w.Paused()) })
+	for _, page := range written {
+		g.shadow[page.Layout][page.N] = page
+	}
+	g.compared = g.compared && len(e.Records) == 0 // the game may do more than it is told, such as despawn children
 	return g.shadow.Known(e)
+}
+
+// written returns the shadowed pages as followers know them after e. Whatever else the game has done to them is still to be told.
+func (g *game) written(e *journal.Entry) (pages []*column.Page) {
+	for p := range e.Patches() {
+		if shadow := g.shadow[p.Old.Layout]; shadow != nil && p.New != nil && len(g.w.followers) > 0 {
+			page := column.NewPage(p.Old.Layout, p.Old.N)
+			if page.Expand(); shadow[page.N] != nil {
+				page.Restore(shadow[page.N], shadow[page.N].Present)
+			}
+			page.Restore(p.New, p.Rows)
+			pages = append(pages, page.Copy(&page.Present))
+		}
+	}
+	return pages
 }

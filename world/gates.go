@@ -14,12 +14,11 @@ import (
 const wholeFrame = "frame"
 
 // frame is where a foreign game stands in its loop. A tick is one pass through
-// the systems: one that the game does not call is passed over, and calling one
-// again starts the next tick.
+// the systems: one that the game does not call is passed over, and one that it
+// calls again before the last has had its turn runs within the same tick.
 type frame struct {
-	frames int
-	named  bool   // the game has named a system
-	last   string // the system last asked for in this frame
+	named bool   // the game has named a system
+	last  string // the system last asked for in this frame
 	// offered is set if time still moved after it, and passed once a system has had its turn.
 	offered, passed bool
 	tick            int64 // when the frame began
@@ -47,11 +46,16 @@ func (g *game) lock() {
 func (g *game) EndFrame() {
 	g.lock()
 	defer g.leave()
-	if g.open.sys != nil && !g.named {
-		g.exit()
-	}
+	g.endWholeFrame()
 	if m := &g.w.store.Meta; g.offered && (m.Done != "" || m.Tick == g.tick) {
 		g.reach(nil)
+	}
+}
+
+// endWholeFrame stands in for the Exit that a game with no named systems does not call.
+func (g *game) endWholeFrame() {
+	if g.open.sys != nil && !g.named {
+		g.exit()
 	}
 }
 
@@ -65,7 +69,7 @@ func (g *game) BeginFrame(dt time.Duration) bool {
 	if !g.moving() && slices.ContainsFunc(w.store.Meta.Systems, isAlwaysScript) && g.catchUp(context.Background(), nil) == nil {
 		_ = w.runAlways(context.Background(), w.dt) // a script's failure is not the game's
 	}
-	if g.frames++; !g.named && g.frames > 1 {
+	if !g.named {
 		return g.enter(wholeFrame, false)
 	}
 	return g.moving() || g.permit != nil
@@ -84,7 +88,10 @@ func (g *game) Enter(name string, always bool) bool {
 		}
 		g.last = ""
 	}
-	if g.open.sys != nil {
+	if g.open.sys != nil { // it is a part of the open one
+		if g.w.store.Meta.Disabled[name] || g.open.cause == journal.ByAlways && !always {
+			return false
+		}
 		g.depth++
 		return true
 	}
@@ -127,7 +134,8 @@ func (g *game) enter(name string, always bool) bool {
 	case m.Disabled[sys.Name]:
 		return false
 	case g.moving() && fresh && g.passed && m.Done == "": // the tick ended before this was known to be in it
-	case g.moving() && (!behind || g.passed && g.reach(nil)) && g.reach(sys) && !w.stopsBefore(sys, g.pace()):
+	case g.moving() && behind && g.passed: // a repeat
+	case g.moving() && !behind && g.reach(sys) && !w.stopsBefore(sys, g.pace()):
 		t.inTurn = true
 	case always:
 		t.cause = journal.ByAlways
@@ -140,7 +148,8 @@ func (g *game) enter(name string, always bool) bool {
 	if !g.prepare(&t) {
 		return false
 	}
-	t.started, g.open = time.Now(), t
+	t.started = time.Now()
+	g.open = t
 	return true
 }
 
@@ -243,7 +252,8 @@ func (g *game) reach(sys *journal.System) bool {
 
 // move moves the clock with no system run.
 func (g *game) move(pass func(*journal.Meta)) {
-	if g.w.mode() == journal.Unrecorded {
+	if g.w.clients == 0 && len(g.shadow) == 0 {
+		g.w.history.Clear()
 		pass(&g.w.store.Meta)
 	} else if _, err := g.capture(context.Background(), journal.Author{Cause: journal.ByTick}, nil, journal.CoversAll, pass); err != nil {
 		pass(&g.w.store.Meta)

@@ -77,5 +77,8 @@ func (g *game) await(ctx context.Context, pace pace, system string) (*journal.En
 		return nil, fmt.Errorf("the game has not come to %s for %s", what, gatePatience)
 	}
 	w.release()
-	return p.entry, errors.Join(p.err, g.visit(ctx))
+	if err := g.visit(ctx); err != nil {
+		return nil, errors.Join(p.err, fmt.Errorf("time has moved, but then %w", err))
+	}
+	return p.entry, p.err
 }

@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,21 +66,21 @@ func (d *door) serve(paused bool) {
 	if paused {
 		limit = pausedSlice
 	}
-	for moved, idle := true, start; time.Since(start) < limit && time.Since(idle) < linger || moved && d.waiting.Load() > 0; {
+	for moved := true; moved || time.Since(start) < limit; moved = false {
+		var v *visit
 		select {
-		case v := <-d.visits:
-			v.since, v.moved, d.current = start, moved, v
+		case v = <-d.visits:
+		case <-time.After(linger):
+			return
+		}
+		v.since, v.moved, d.current = start, moved, v
+		v.ready <- struct{}{}
+		for call := range v.calls {
+			call()
 			v.ready <- struct{}{}
-			for call := range v.calls {
-				call()
-				v.ready <- struct{}{}
-			}
-			if v.background {
-				return
-			}
-			moved, idle = false, time.Now()
-		default:
-			runtime.Gosched()
+		}
+		if v.background {
+			return
 		}
 	}
 }
