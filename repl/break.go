@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,6 +34,7 @@ type breakpoint struct {
 type hit struct {
 	entity schema.Entity
 	detail string
+	more   int // other entities
 }
 
 func parseBreak(p *parser) planner {
@@ -60,7 +62,10 @@ func parseBreak(p *parser) planner {
 					return err
 				}
 				b.system = sys.Name
-			} else if _, err := b.check(c.tx(), &journal.Entry{}); err != nil {
+			} else if _, err := b.check(c.ctx, c.tx(), &journal.Entry{}); err != nil {
+				return err
+			}
+			if err := admit(c, "breakpoint", &b.probe, c.breaks); err != nil {
 				return err
 			}
 			c.lastBreak++
@@ -94,11 +99,11 @@ func (b *breakpoint) bind(c *compiler, before, after any) {
 }
 
 // check returns the hit that e makes, if any.
-func (b *breakpoint) check(tx *journal.Tx, e *journal.Entry) (found *hit, err error) {
+func (b *breakpoint) check(ctx context.Context, tx *journal.Tx, e *journal.Entry) (found *hit, err error) {
 	if b.system != "" || !b.affectedBy(e) {
 		return nil, nil
 	}
-	err = b.evaluate(tx, func(c *compiler) (err error) {
+	err = b.evaluate(ctx, tx, func(c *compiler) (err error) {
 		if b.path != nil {
 			found, err = b.checkWrites(c, e)
 		} else {
@@ -129,12 +134,9 @@ func (b *breakpoint) checkCondition(c *compiler) (*hit, error) {
 	if b.matched = matched; err != nil || fresh == nil {
 		return nil, err
 	}
-	found := &hit{entity: fresh[0]}
+	found := &hit{entity: fresh[0], more: len(fresh) - 1}
 	if found.entity != 0 {
 		found.detail = c.tx().Label(found.entity)
-	}
-	if len(fresh) > 1 {
-		found.detail += fmt.Sprintf(" and %d more", len(fresh)-1)
 	}
 	return found, nil
 }
@@ -147,6 +149,7 @@ func (b *breakpoint) checkWrites(c *compiler, e *journal.Entry) (*hit, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	var first *hit
 	for p := range e.Patches() {
 		t := c.tx().Table(p.Old.Layout.Name)
 		if t == nil || t.Layout != p.Old.Layout || place.Table != nil && t != place.Table {
@@ -155,13 +158,18 @@ func (b *breakpoint) checkWrites(c *compiler, e *journal.Entry) (*hit, error) {
 		for slot := range p.Rows.Slots() {
 			entity := column.EntityAt(p.Old.N, slot)
 			if b.path.Own && !e.Born(entity) || !b.path.Own && entity == place.Entity {
-				if found, err := b.checkWrite(c, place, t, entity, p.Old.Get(slot, column.Whole)); found != nil || err != nil {
-					return found, err
+				switch found, err := b.checkWrite(c, place, t, entity, p.Old.Get(slot, column.Whole)); {
+				case err != nil:
+					return first, err
+				case first == nil:
+					first = found
+				case found != nil && entity != first.entity:
+					first.more++
 				}
 			}
 		}
 	}
-	return nil, nil
+	return first, nil
 }
 
 func (b *breakpoint) checkWrite(c *compiler, place query.Place, t *journal.Table, e schema.Entity, old any) (*hit, error) {
@@ -186,11 +194,19 @@ func (b *breakpoint) checkWrite(c *compiler, place query.Place, t *journal.Table
 	return found, nil
 }
 
-func (b *breakpoint) stop(system string, found hit, when string) *control.Stop {
+// stop counts a hit, and adds it to the stop of any earlier breakpoint.
+func (b *breakpoint) stop(earlier *control.Stop, system string, found hit, when string) *control.Stop {
 	b.hits++
 	message := fmt.Sprintf("breakpoint %d (%s) %s", b.number, b.text, when)
 	if found.detail != "" {
 		message += ": " + found.detail
+	}
+	if found.more > 0 {
+		message += fmt.Sprintf(" and %d more", found.more)
+	}
+	if earlier != nil {
+		earlier.Message += "; " + message
+		return earlier
 	}
 	return &control.Stop{Holder: b.holder(), Break: b.number, System: system, Entity: found.entity, Message: message}
 }
@@ -199,30 +215,32 @@ func (b *breakpoint) stop(system string, found hit, when string) *control.Stop {
 func (in *interpreter) Breaking() bool { return len(in.breaks) > 0 }
 
 // Before implements [control.Debugger].
-func (in *interpreter) Before(sys *journal.System, tick int64) *control.Stop {
+func (in *interpreter) Before(sys *journal.System, tick int64) (stop *control.Stop) {
 	for _, b := range in.breaks {
 		if b.system == sys.Name {
-			return b.stop(sys.Name, hit{}, fmt.Sprintf("in tick %d", tick))
+			stop = b.stop(stop, sys.Name, hit{}, fmt.Sprintf("in tick %d", tick))
 		}
 	}
-	return nil
+	return stop
 }
 
 // After implements [control.Debugger]. Every breakpoint sees every entry, to know
 // what is true already, but a user's own doing stops nothing.
 func (in *interpreter) After(tx *journal.Tx, e *journal.Entry) (stop *control.Stop) {
-	for _, w := range in.watches {
-		w.follow(tx, e)
+	if in.sampleWatches(tx, e); len(in.breaks) == 0 {
+		return nil
 	}
+	ctx, cancel := allowance(tx.Context(), in.budget)
+	defer cancel()
 	mayStop := e.Cause == journal.ByTick || e.Cause == journal.ByStep || e.Cause == journal.ByGame && !in.world.Paused()
 	for _, b := range in.breaks {
 		wasSound := b.trouble == nil
-		found, err := b.check(tx, e)
-		if err != nil && wasSound {
+		found, err := b.check(ctx, tx, e)
+		if err != nil && wasSound && found == nil {
 			found = &hit{detail: "it cannot be checked: " + reason(err)}
 		}
-		if found != nil && mayStop && stop == nil {
-			stop = b.stop(e.Name, *found, occasion(e))
+		if found != nil && mayStop {
+			stop = b.stop(stop, e.Name, *found, occasion(e))
 		}
 	}
 	return stop

@@ -12,6 +12,8 @@ type command struct {
 	summary string
 	details string // Markdown
 	example string // runs on the world of exampleWorld
+	// related points to what else a user who gets the form wrong may be after.
+	related string
 
 	parse  func(*parser) planner
 	effect effect

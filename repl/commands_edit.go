@@ -19,6 +19,7 @@ func editCommands() []command {
 			"define resource weather { wind: float = 0.5 }",
 	}, {
 		name: "rename", parse: parseRename, effect: edits, place: outsideSystems,
+		related: "to name an entity, write name ENTITY NAME",
 		usage:   []string{"rename COMPONENT[.FIELD] to NEW"},
 		summary: "rename a component, resource or field, keeping the data",
 		details: "It is refused while a script system uses the name.",
@@ -57,6 +58,7 @@ func editCommands() []command {
 		example: "add regenerate{perTurn: 2} to @orc\nadd blocks where health.hp > 20",
 	}, {
 		name: "remove", parse: parseRemove, effect: edits,
+		related: "to remove a whole entity, write despawn",
 		usage:   []string{"remove NAME, … (from ENTITY | where COND)"},
 		summary: "take components off entities",
 		example: "remove ai, blocks from @orc",
@@ -74,8 +76,8 @@ func editCommands() []command {
 		example: "name @2 grunt",
 	}, {
 		name: "drop", parse: parseDrop, effect: mayEdit, place: outsideSystems, takes: aDroppable,
-		usage:   []string{"drop (component | resource) NAME [force]", "drop system NAME", "drop (break | watch) (N | all)", "drop record (NAME | all)"},
-		summary: "remove a definition, breakpoint or watch",
+		usage:   []string{"drop (component | resource) NAME [force]", "drop system NAME", "drop (break | watch) (N | all)", "drop record (NAME | all)", "drop variable NAME"},
+		summary: "remove a definition, breakpoint, watch or variable",
 		details: "It is refused while a system needs the component. Losing data needs `force`.",
 		example: "drop component blocks force",
 	}, {
@@ -84,7 +86,8 @@ func editCommands() []command {
 		summary: "take back your last edit",
 		details: "Undo is a new transaction that puts back the fields the edit touched, and says which of them had changed " +
 			"since. It covers definitions and script systems too, but not `enable`, `disable`, `rate` or `seed`. Each client " +
-			"keeps 64 MiB of edits, apart from history.",
+			"keeps 64 MiB of edits, apart from history. If an edit cannot be undone, or `back` has taken it back, `undo` says " +
+			"so first, and goes on past it when repeated.",
 		example: "despawn @orc\nundo",
 	}, {
 		name: "redo", parse: plain(redo), effect: controls, place: alone,

@@ -3,6 +3,7 @@ package repl
 func lookCommands() []command {
 	return []command{{
 		name: "find", parse: parseFind,
+		related: "to join conditions, write && or ||",
 		usage:   []string{"find [COND] [order by E [desc], …] [limit N] [offset N]"},
 		summary: "list the entities that match",
 		details: "Lists them by id, with the components that COND names, or else the names of all their components. " +
@@ -19,11 +20,13 @@ func lookCommands() []command {
 			"select ai.kind, count() as n, avg(health.hp) group by ai.kind order by n desc",
 	}, {
 		name: "count", parse: parseCount,
+		related: "to join conditions, write && or ||",
 		usage:   []string{"count [COND]"},
 		summary: "count the entities that match",
 		example: "count position && !ai",
 	}, {
 		name: "print", parse: parsePrint,
+		related: "to show several values, print a list: [a, b]",
 		usage:   []string{"print E"},
 		summary: "show one value",
 		details: "At the prompt, an expression that reads no current entity means `print`. In a system, what is printed " +
@@ -38,18 +41,23 @@ func lookCommands() []command {
 		example: "show @hero",
 	}, {
 		name: "components", parse: listing(listComponents), place: outsideSystems,
+		related: "to see one, write describe NAME",
 		usage:   []string{"components"},
 		summary: "list the components, with types and counts",
 	}, {
 		name: "resources", parse: listing(listResources), place: outsideSystems,
+		related: "to see one, write describe NAME",
 		usage:   []string{"resources"},
 		summary: "list the resources, with their values",
 	}, {
-		name: "describe", parse: plain(describeSchema), place: outsideSystems,
-		usage:   []string{"describe"},
-		summary: "show every component and resource with its default value",
+		name: "describe", parse: parseDescribe, place: outsideSystems,
+		usage:   []string{"describe [NAME]"},
+		summary: "show a definition, or every component with its default value",
+		details: "NAME is a component, a resource or a system. A script system is shown as its source.",
+		example: "describe health\ndescribe heal",
 	}, {
 		name: "systems", parse: listing(listSystems), place: outsideSystems,
+		related: "to see one, write describe NAME",
 		usage:   []string{"systems"},
 		summary: "list the systems in order, with access and timings",
 		details: "`touched` is the entities that the last run changed. The times cover the last 64 runs.",

@@ -9,6 +9,11 @@ func scriptCommands() []command {
 			"list of rows whose fields are the columns.",
 		example: "let hurt = find health.hp < health.max\nprint len(hurt)",
 	}, {
+		name: "variables", parse: listing(listVariables), place: outsideSystems,
+		usage:   []string{"variables"},
+		summary: "list the variables",
+		details: "They include those that earlier clients left with a game. `drop variable` removes one.",
+	}, {
 		name: "for", parse: parseFor,
 		usage:   []string{"for NAME in (E | find … | select …) { commands }"},
 		summary: "run commands for each item of a list",
@@ -47,7 +52,8 @@ func scriptCommands() []command {
 		usage:   []string{"save [FILE [force]]"},
 		summary: "write the world to a file",
 		details: "The file is written on your side, also for a running game, and is gzipped if its name ends in `.gz`. With no " +
-			"FILE it is the one that was opened. Replacing a file that is not a sound world needs `force`.",
+			"FILE it is the one that was opened. It needs `force` to replace a file that is not a sound world, to replace " +
+			"another world with an empty one, and for a name that ends in `.ecs`, `.csv`, `.db` or `.sqlite`.",
 		example: "save dungeon.json",
 	}}
 }

@@ -136,7 +136,7 @@ func TestEveryExampleRuns(t *testing.T) {
 
 func TestReadOnly(t *testing.T) {
 	allowed := strings.Fields("find select count print show components resources describe systems info help time " +
-		"breaks wait why changes watch watches let for if assert source save")
+		"breaks wait why changes watch watches variables let for if assert source save")
 	alone := map[string]string{
 		"wait": "wait", "why": "why @door", "changes": "changes", "watch": "watch tick",
 		"undo": "undo", "redo": "redo", "back": "back", "rewind": "rewind",

@@ -79,8 +79,8 @@ func timeCommands() []command {
 		usage:   []string{"back [N]"},
 		summary: "take back N system runs",
 		details: "It pauses, and also takes back the edits made since. Ids, clocks and random numbers go back too. " +
-			"Breakpoints, system definitions and toggles stay. Going past a schema change or the start of history is " +
-			"refused, and changes nothing.",
+			"Breakpoints, toggles, system definitions and new components stay. Going past any other schema change or the start " +
+			"of history is refused, and changes nothing.",
 		example: "tick 3\nback",
 	}, {
 		name: "rewind", parse: parseRewind, effect: controls, place: alone,
@@ -97,7 +97,8 @@ func timeCommands() []command {
 		name: "watches", parse: listing(listWatches), place: outsideSystems,
 		usage:   []string{"watches"},
 		summary: "list the watches",
-		details: "`min` and `max` cover the last 600 ticks.",
+		details: "`min` and `max` cover the last 600 ticks. A large sample is kept as a short text. In a running game all watches " +
+			"share a tenth of the budget in each tick, and one that uses it up three times is suspended.",
 	}, {
 		name: "record", parse: parseRecord, effect: controls, place: outsideSystems,
 		usage:   []string{"record NAME, …"},
@@ -110,7 +111,7 @@ func timeCommands() []command {
 		name: "history", parse: parseHistory, effect: controls, place: alone,
 		usage:   []string{"history SIZE"},
 		summary: "set how much memory history may use",
-		details: "It is 256 MiB at first. `info` says how far back that reaches.",
+		details: "It is 256 MiB at first, and a running game allows no more than it began with. `info` says how far back that reaches.",
 		example: "history 64MiB",
 	}, {
 		name: "rate", parse: parseSetting(setRate), effect: edits, place: outsideSystems, lasting: true,

@@ -42,7 +42,8 @@ type Options struct {
 	HandOver bool
 	// Budget, if set, is the longest that one of this client's commands or atomic
 	// blocks may hold the world. It is then rolled back. With a budget, a
-	// result also has at most 100,000 rows.
+	// result also has at most 100,000 rows, results and variables take at most
+	// 64 MiB each, and history stays within the game's limit. Save has no budget.
 	Budget time.Duration
 }
 

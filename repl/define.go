@@ -14,7 +14,11 @@ import (
 
 func parseDefine(p *parser) planner {
 	next := p.After(p.Peek())
-	resource := (next.Kind == syntax.Word || next.Kind == syntax.String) && p.Accept("resource")
+	named := next.Kind == syntax.Word || next.Kind == syntax.String
+	resource := named && p.Accept("resource")
+	if named && !resource && !next.Is("force") {
+		p.Accept("component")
+	}
 	spec := fieldSpec{name: p.Name("a name for the component"), typ: &typeSpec{Type: schema.Type{Kind: schema.KindStruct}}}
 	if p.Accept(":") {
 		spec = p.fieldSpec(spec.name, true)
@@ -147,13 +151,16 @@ func (c *compiler) rename(t *journal.Table, at syntax.Name, field *syntax.Name, 
 	return err
 }
 
-var droppable = []string{"component", "resource", "system", "break", "watch", "record"}
+var droppable = []string{"component", "resource", "system", "break", "watch", "record", "variable"}
 
 func parseDrop(p *parser) planner {
 	if !slices.ContainsFunc(droppable, p.Peek().Is) {
-		p.Want("component, resource, system, break, watch or record")
+		p.Want("component, resource, system, break, watch, record or variable")
 	}
 	kind := strings.ToLower(p.Next().Text())
+	if kind == "variable" {
+		return parseDropVariable(p)
+	}
 	if kind == "record" {
 		return parseDropRecord(p)
 	}

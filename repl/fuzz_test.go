@@ -39,6 +39,15 @@ func FuzzExec(f *testing.F) {
 			t.Fatal(err)
 		}
 		survives(t, w, conn, text)
+		// Whatever it has set up now runs on the game's goroutine.
+		repl.EnableScripts(w, repl.ScriptOptions{Budget: 100 * time.Millisecond})
+		w.Resume()
+		if err := w.Tick(time.Second); err != nil {
+			t.Errorf("the game was given an error: %v", err)
+		}
+		if status, _ := conn.Status(t.Context()); status.Stop != nil && goPanic.MatchString(status.Stop.Message) && !goPanic.MatchString(text) {
+			t.Errorf("a panic came out: %s", status.Stop.Message)
+		}
 	})
 }
 

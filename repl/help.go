@@ -8,6 +8,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
 )
 
 const helpWidth = 76
@@ -47,14 +48,35 @@ func parseHelp(p *parser) planner {
 			text = cmd.help()
 		} else if topic, ok := topics[strings.ToLower(word.Value)]; ok {
 			text = topic()
+		} else if users := commandsUsing(word.Value); users != nil {
+			text = strings.Join(users, "\n")
+		} else if advice := names.Habit(word.Value); advice != "" {
+			text = word.Value + ": " + advice
 		} else {
 			p.Fail(word.Span, "%w", names.Unknown("command", word.Value, helpWords()))
+		}
+		for p.Peek().Kind == syntax.Word { // as in help break on
+			p.Next()
 		}
 	}
 	return plain(func(c *compiler) error {
 		c.emit(Text{text})
 		return nil
 	})(p)
+}
+
+// commandsUsing returns the forms of commands that have a clause word.
+func commandsUsing(word string) (forms []string) {
+	for _, g := range groups {
+		for _, cmd := range g.commands {
+			for _, form := range cmd.usage {
+				if slices.Contains(strings.FieldsFunc(form, func(r rune) bool { return !names.IsWordRune(r) }), strings.ToLower(word)) {
+					forms = append(forms, form)
+				}
+			}
+		}
+	}
+	return forms
 }
 
 func overview() string {

@@ -16,6 +16,11 @@ func listing(list func(c *compiler) Rows) func(*parser) planner {
 	return plain(func(c *compiler) error {
 		rows := list(c)
 		rows.Total = len(rows.Rows)
+		for _, row := range rows.Rows {
+			if err := c.charge(row); err != nil {
+				return err
+			}
+		}
 		c.emit(rows)
 		return nil
 	})
@@ -152,13 +157,19 @@ func listInfo(c *compiler) Rows {
 	add("tick", tx.Meta.Tick)
 	add("next system", next)
 	add("paused", state.Paused)
+	if state.Stop != nil {
+		add("stopped", state.Stop.Message)
+	}
 	add("rate", rate)
 	add("seed", tx.Meta.Seed)
 	if c.foreign {
 		add("recorded", c.recorded())
 	}
-	add("history", fmt.Sprintf("back to tick %d, %s, %s of %s",
-		history.Reach(tx.Meta.Clock), names.Count(history.RunCount(), "system run"), formatBytes(used), formatBytes(limit)))
+	reach := fmt.Sprint("back to tick ", history.Reach(tx.Meta.Clock))
+	if history.Reach(tx.Meta.Clock) > tx.Meta.Tick {
+		reach = "only part of this tick"
+	}
+	add("history", fmt.Sprintf("%s, %s, %s of %s", reach, names.Count(history.RunCount(), "system run"), formatBytes(used), formatBytes(limit)))
 	return rows
 }
 

@@ -122,8 +122,9 @@ func (c *compiler) rows(s *query.Selection, columns []string, row func(schema.En
 			window.Most = min(cmp.Or(window.Most, maxResults), maxResults)
 		}
 		rows.Total, err = s.Run(window, func(e schema.Entity, values []any) error {
-			rows.Rows = append(rows.Rows, row(e, values))
-			return nil
+			cells := row(e, values)
+			rows.Rows = append(rows.Rows, cells)
+			return c.charge(cells)
 		})
 		if err == nil {
 			c.emit(rows)
@@ -161,6 +162,9 @@ func parsePrint(p *parser) planner {
 func (c *compiler) print(p *query.Program) plan {
 	return func() error {
 		v, err := p.Eval()
+		if err == nil {
+			err = c.charge(v)
+		}
 		if err == nil {
 			c.emit(Value{c.env.Export(v)})
 		}

@@ -17,6 +17,7 @@ type statement struct {
 	prepare planner
 	*command
 	includes bool // it has a source command in it
+	uses     []fileUse
 }
 
 // planner checks a parsed command against the schema, and returns how to run it.
@@ -46,6 +47,7 @@ type parseState struct {
 	effects    int      // how many commands so far may edit
 	files      []string // those being read
 	included   int
+	uses       []fileUse
 	blocks     int
 	inside     string // "atomic" or "a system", if in one
 	warnings   []Result
@@ -88,8 +90,9 @@ func (p *parser) lines() (script []*statement) {
 		case t.Kind == syntax.Newline || t.Is(";"):
 			p.Next()
 		default:
-			script = append(script, p.statement())
-			p.End()
+			st := p.statement()
+			script = append(script, st)
+			showingUsage(st.command, p.End)
 		}
 	}
 }
@@ -141,9 +144,29 @@ func (p *parser) statement() *statement {
 		p.effects++
 	}
 	p.word = start.Span
-	included := p.included
-	prepare := cmd.parse(p)
-	return &statement{p.Since(start.Span), prepare, cmd, p.included > included}
+	included, uses := p.included, len(p.uses)
+	var prepare planner
+	showingUsage(cmd, func() { prepare = cmd.parse(p) })
+	return &statement{p.Since(start.Span), prepare, cmd, p.included > included, slices.Clone(p.uses[uses:])}
+}
+
+// showingUsage calls read, and adds the forms of cmd to an error in the shape of it.
+func showingUsage(cmd *command, read func()) {
+	defer func() {
+		r := recover()
+		if failure, ok := r.(*syntax.Error); ok && failure.Misshapen {
+			if failure.Misshapen = false; cmd.usage != nil {
+				failure.Err = fmt.Errorf("%w\nusage: %s", failure.Err, strings.Join(cmd.usage, "\n       "))
+			}
+			if cmd.related != "" {
+				failure.Err = fmt.Errorf("%w\n%s", failure.Err, cmd.related)
+			}
+		}
+		if r != nil {
+			panic(r)
+		}
+	}()
+	read()
 }
 
 // bare reports whether an expression alone is a command. A system is kept as
@@ -170,7 +193,7 @@ func (p *parser) unknownCommand(t syntax.Token) {
 		p.Fail(t.Span, "else must follow the block of an if")
 	case slices.ContainsFunc([]string{"where", "group", "having", "order", "limit", "offset", "to", "from"}, t.Is):
 		p.Fail(t.Span, "%s is part of a command, and cannot start one; only in a file does it continue the line before", t.Text())
-	case t.Kind == syntax.Word && (near || next.Kind != syntax.Punct):
+	case t.Kind == syntax.Word && (near || names.Habit(t.Text()) != "" || next.Kind != syntax.Punct):
 		p.Fail(t.Span, "%w", names.Unknown("command", t.Text(), commandNames()))
 	}
 	p.Fail(t.Span, "want a command; in a script or a system, an expression needs find or print before it, and an assignment set")

@@ -1,7 +1,12 @@
 package repl
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/control"
@@ -17,7 +22,8 @@ type probe struct {
 	text   string
 	owner  *session // nil once handed to the world
 	// trouble is why it could not be evaluated last time.
-	trouble error
+	trouble  error
+	overruns int
 
 	runner   *runner
 	compiler *compiler
@@ -33,12 +39,68 @@ func (c *compiler) newProbe(text string, compile func(*compiler) error) probe {
 	return probe{text: summarize(text), owner: c.session, runner: r, compile: compile}
 }
 
+// maxOverruns is how often a probe may use up the time of all before it is suspended.
+const maxOverruns = 3
+
+var (
+	errOverrun   = errors.New("there was no time left for it")
+	errSuspended = errors.New("it is suspended, as it held the game up too long; drop it and set a cheaper one")
+)
+
+// allowance returns the context that probes share while the world waits for them.
+func allowance(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, limit, errOverrun)
+}
+
+// admit refuses a probe beyond the limit, and warns of one that looks like a slip.
+func admit[P interface{ base() *probe }](c *compiler, kind string, p *probe, others []P) error {
+	held := 0
+	for _, other := range others {
+		if other := other.base(); other.owner == c.session || other.owner == nil {
+			if held++; other.text == p.text {
+				c.warn("%s %d has the same text", kind, other.number)
+			}
+		}
+	}
+	if held >= maxProbes {
+		return fmt.Errorf("a client may have %d of these; drop one first", maxProbes)
+	}
+	if p.compiler != nil {
+		for _, e := range p.compiler.Dead(c.tx()) {
+			c.warn("%s is dead", c.tx().Label(e))
+		}
+	}
+	return nil
+}
+
+func (p *probe) base() *probe { return p }
+
 // evaluate calls fn with the probe's programs ready to run in tx.
-func (p *probe) evaluate(tx *journal.Tx, fn func(*compiler) error) error {
-	ctx, cancel := within(tx.Context(), p.runner.budget)
-	defer cancel()
-	p.runner.ctx = ctx
-	p.trouble = p.runner.in(tx, func() error {
+func (p *probe) evaluate(ctx context.Context, tx *journal.Tx, fn func(*compiler) error) error {
+	switch {
+	case p.overruns >= maxOverruns:
+		p.trouble = errSuspended
+	case ctx.Err() != nil:
+		p.trouble = context.Cause(ctx)
+	default:
+		p.runner.ctx = ctx
+		if p.trouble = p.run(tx, fn); errors.Is(context.Cause(ctx), errOverrun) {
+			p.overruns++
+		}
+	}
+	return p.trouble
+}
+
+func (p *probe) run(tx *journal.Tx, fn func(*compiler) error) (err error) {
+	defer func() { // this may be the game's goroutine
+		if r := recover(); r != nil {
+			err = cmp.Or(journal.Misuse(r), fmt.Errorf("a bug in ecsctl stopped it: %v", r))
+		}
+	}()
+	return p.runner.in(tx, func() error {
 		if p.compiler == nil || !p.compiler.Fresh() {
 			p.compiler = &compiler{Compiler: query.NewCompiler(&p.runner.env), runner: p.runner}
 			if err := p.compile(p.compiler); err != nil {
@@ -51,7 +113,6 @@ func (p *probe) evaluate(tx *journal.Tx, fn func(*compiler) error) error {
 		}
 		return fn(p.compiler)
 	})
-	return p.trouble
 }
 
 // affectedBy reports whether e can have changed what the probe reads.

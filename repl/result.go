@@ -56,10 +56,23 @@ type Changes struct {
 	Summary string `json:"summary,omitzero"`
 }
 
+// The values of [Change.Op]. More may be added.
+const (
+	OpSet     = "set"     // a value, at Path
+	OpAdd     = "add"     // a component, at Path
+	OpRemove  = "remove"  // likewise
+	OpSpawn   = "spawn"   // with the components in New
+	OpDespawn = "despawn" // with the components in Old
+	OpName    = "name"
+
+	// These are found only between two worlds.
+	OpDefine = "define"
+	OpSystem = "system"
+	OpClock  = "clock"
+)
+
 // Change is one difference.
 type Change struct {
-	// Op is set, add or remove, at Path; spawn or despawn, with the components
-	// in New or Old; or name. Between two worlds it can also be define, system or clock.
 	Op     string     `json:"op"`
 	Entity schema.Ref `json:"entity,omitzero"` // zero for what belongs to the world
 	Path   string     `json:"path,omitzero"`

@@ -15,16 +15,7 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// maxResults bounds what one request can make a game hold in memory.
-const maxResults = 100_000
-
-// backgroundStretch is how much longer a read may take that spends most of its time letting the game run.
-const backgroundStretch = 30
-
-var (
-	errReadOnly       = errors.New("the world is read-only")
-	errTooManyResults = fmt.Errorf("one command gives at most %d results", maxResults)
-)
+var errReadOnly = errors.New("the world is read-only")
 
 // runner runs the commands of one request, or the body of one system.
 type runner struct {
@@ -40,6 +31,7 @@ type runner struct {
 	plans    map[*statement]prepared
 
 	results []Result
+	spent   int // their bytes
 	// quiet counts the enclosing blocks that sum up their edits, which unsaid counts.
 	quiet, unsaid int
 	// The running command's wishes for when its transaction is over.
@@ -125,18 +117,18 @@ func (r *runner) runBlock(body []*statement, setup func(*query.Scope)) error {
 
 // run runs one command: in the open transaction if there is one, and otherwise in its own.
 func (r *runner) run(st *statement) (err error) {
+	if err := r.overspent(); err != nil {
+		return st.Wrap(err)
+	}
 	r.then = nil
 	if r.env.Tx != nil {
 		err = journal.Catch(func() error { return r.runInside(st) })
 	} else {
-		err = r.session.locked(r.ctx, func() error { return r.runAlone(st) })
+		err = r.locked(func() error { return r.runAlone(st) })
 	}
 	if then := r.then; err == nil && then != nil {
 		r.then = nil
 		err = then()
-	}
-	if err == nil && len(r.results) > maxResults {
-		err = errTooManyResults
 	}
 	return st.Wrap(err)
 }
@@ -150,15 +142,6 @@ func (r *runner) runInside(st *statement) error {
 }
 
 func (r *runner) runAlone(st *statement) (err error) {
-	outer := r.ctx
-	budget := r.session.options.Budget
-	if r.request.Background && r.foreign {
-		budget *= backgroundStretch
-	}
-	ctx, cancel := within(outer, budget)
-	defer func() { r.ctx = outer; cancel() }()
-	r.ctx = ctx
-
 	if st.effect != looks {
 		restore := r.checkpoint()
 		defer func() {
@@ -180,7 +163,7 @@ func (r *runner) runAlone(st *statement) (err error) {
 	}
 
 	r.confirm = nil
-	e, err := r.control.Edit(ctx, journal.Author{Cause: journal.ByUser, Name: summarize(syntax.Substitute(st.Text(), r.literals))}, func(tx *journal.Tx) error {
+	e, err := r.control.Edit(r.ctx, journal.Author{Cause: journal.ByUser, Name: summarize(syntax.Substitute(st.Text(), r.literals))}, func(tx *journal.Tx) error {
 		return r.in(tx, func() error { return r.start(p) })
 	})
 	if err != nil {
@@ -247,7 +230,7 @@ func (r *runner) start(p prepared) error {
 
 // in calls fn with tx as the open transaction.
 func (r *runner) in(tx *journal.Tx, fn func() error) error {
-	r.env.Tx, r.env.Ctx = tx, r.ctx
+	r.env.Tx, r.env.Ctx, r.env.MaxBytes = tx, r.ctx, r.byteLimit()
 	defer func() { r.env.Tx = nil }()
 	if r.session == nil {
 		return fn()
@@ -273,7 +256,7 @@ func (r *runner) view(fn func() error) error {
 
 // look is view with the lock taken.
 func (r *runner) look(fn func() error) error {
-	return r.session.locked(r.ctx, func() error { return r.view(fn) })
+	return r.locked(func() error { return r.view(fn) })
 }
 
 // afterwards has fn run once the command's own transaction is over and the lock is free.
@@ -292,8 +275,6 @@ func (r *runner) summing(fn func() error) error {
 	}
 	return err
 }
-
-func (r *runner) emit(result Result) { r.results = append(r.results, result) }
 
 func (r *runner) note(format string, args ...any) { r.emit(Note{Text: fmt.Sprintf(format, args...)}) }
 

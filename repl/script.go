@@ -1,9 +1,8 @@
 package repl
 
 import (
-	"errors"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -11,11 +10,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
-	"github.com/ecsctl/ecsctl/world/save"
 )
-
-// maxIncludes bounds the files that one script sources, counting repeats.
-const maxIncludes = 1000
 
 // operand is the right side of let and for: an expression, a find or a select.
 type operand struct {
@@ -95,8 +90,7 @@ func parseLet(p *parser) planner {
 			if scope == c.args {
 				scope = c.session.vars
 			}
-			scope.Let(name, c.env.NewVar(v, t))
-			return nil
+			return right.Wrap(c.env.Assign(scope, name, c.env.NewVar(v, t)))
 		}, err
 	}
 }
@@ -201,87 +195,24 @@ func parseAtomic(p *parser) planner {
 	}
 }
 
-// fileName compiles the name of a file.
-func (c *compiler) fileName(f syntax.File) (func() (string, error), error) {
-	p, err := c.maybe(f.Expr)
-	return func() (string, error) {
-		if p == nil {
-			return f.Path, nil
+func listVariables(c *compiler) Rows {
+	rows, visible := Rows{Columns: []string{"variable", "value"}}, c.env.Scope.Visible()
+	for _, name := range slices.Sorted(maps.Keys(visible)) {
+		rows.Rows = append(rows.Rows, []any{name, c.env.Export(value.Cut(c.env.Read(visible[name])))})
+	}
+	return rows
+}
+
+func parseDropVariable(p *parser) planner {
+	name := p.Name("the variable")
+	return plain(func(c *compiler) error {
+		if c.readOnly() && !c.session.vars.Declares(name.Value) {
+			return errReadOnly // it is another client's
 		}
-		v, err := p.Eval()
-		path, _ := v.(string)
-		if err == nil && path == "" {
-			err = p.Errorf("want the name of a file, got %s", schema.Brief(v))
+		if !c.env.Scope.Drop(name.Value) {
+			return name.Wrap(names.Unknown("variable", name.Value, slices.Sorted(maps.Keys(c.env.Scope.Visible()))))
 		}
-		return path, err
-	}, err
-}
-
-// parseSource leaves a source at the top level to the client, so that the script
-// runs a command at a time there. Inside a block, the script becomes part of it.
-func parseSource(p *parser) planner {
-	f := p.File()
-	var body []*statement
-	if f.Expr == nil && (p.blocks > 0 || p.readsFiles) {
-		body = p.include(f)
-	} else if p.blocks > 0 {
-		p.Fail(f.Span, "inside a block, source needs the name of the file written out")
-	}
-	inline := p.blocks > 0
-	return func(c *compiler) (plan, error) {
-		name, err := c.fileName(f)
-		return func() error {
-			if inline {
-				return c.afterwards(func() error { return c.runAll(body) })
-			}
-			path, err := name()
-			if err == nil {
-				c.emit(Include{path})
-			}
-			return err
-		}, err
-	}
-}
-
-func (p *parser) include(f syntax.File) []*statement {
-	src, err := p.open(p.file, f.Path)
-	switch p.included++; {
-	case err != nil:
-		p.Fail(f.Span, "%w", err)
-	case slices.Contains(p.files, src.File):
-		p.Fail(f.Span, "%s sources itself", src.File)
-	case p.included > maxIncludes || len(p.files) > syntax.MaxNesting:
-		p.Fail(f.Span, "a script sources at most %d files, %d deep", maxIncludes, syntax.MaxNesting)
-	}
-	body, err := p.parse(&syntax.Source{File: src.File, Line: 1, Text: src.Text}, true, false)
-	if failure, ok := errors.AsType[*syntax.Error](err); ok {
-		failure.Incomplete = false // no more typing will finish a file
-		panic(failure)
-	}
-	return body
-}
-
-func parseSave(p *parser) planner {
-	var f syntax.File
-	if !p.AtEnd() {
-		f = p.File()
-	}
-	force := p.Clause("force")
-	return func(c *compiler) (plan, error) {
-		name, err := c.fileName(f)
-		return func() error {
-			path, err := name()
-			if err != nil {
-				return err
-			}
-			return c.afterwards(func() error {
-				var file strings.Builder
-				err := save.Write(&file, c.world)
-				if err == nil {
-					c.emit(Snapshot{path, force, file.String()})
-				}
-				return err
-			})
-		}, err
-	}
+		c.note("dropped variable %s", name.Value)
+		return nil
+	})(p)
 }

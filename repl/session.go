@@ -15,9 +15,6 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// patience is how long a client with a budget waits for the world's lock.
-const patience = 5 * time.Second
-
 var errClosed = errors.New("the connection is closed")
 
 // interpreter is what all the clients of one world share. The world's lock guards it.
@@ -71,7 +68,7 @@ func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
 	in := interpreterOf(w)
 	s := &session{interpreter: in, options: options, holder: in.holders, vars: query.NewScope(in.scope)}
 	in.holders++
-	c.Attach()
+	c.Attach(s.holder, !options.ReadOnly)
 	return s, nil
 }
 
@@ -105,35 +102,19 @@ func interpreterOf(w *world.World) *interpreter {
 	return in
 }
 
-// patiently limits a wait for the lock, which another client may have for a whole budget.
-func patiently(ctx context.Context, budget time.Duration) (context.Context, context.CancelFunc) {
-	wait := max(patience, 2*budget)
-	return context.WithTimeoutCause(ctx, wait, fmt.Errorf("the game has not let go of its world for %s", wait))
-}
-
-// within limits ctx to a budget, unless that is zero.
-func within(ctx context.Context, budget time.Duration) (context.Context, context.CancelFunc) {
-	if budget == 0 {
-		return ctx, func() {}
-	}
-	return context.WithTimeoutCause(ctx, budget, fmt.Errorf("this took longer than the %s that the game allows", budget))
-}
-
-// locked calls fn with the world's lock held.
+// locked calls fn with the world's lock held, and no limit on its time.
 func (s *session) locked(ctx context.Context, fn func() error) error {
 	if s.options.Budget > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = patiently(ctx, s.options.Budget)
 		defer cancel()
 	}
-	if err := s.control.Lock(ctx); err != nil {
-		return err
-	}
-	defer s.control.Unlock()
-	if s.closed {
-		return errClosed
-	}
-	return fn()
+	return control.Do(ctx, s.control, func() error {
+		if s.closed {
+			return errClosed
+		}
+		return fn()
+	})
 }
 
 // reading calls fn in a transaction that only reads.
@@ -169,7 +150,7 @@ func (s *session) Status(ctx context.Context) (status Status, err error) {
 		status = Status{
 			Tick: tx.Meta.Tick, MidTick: tx.Meta.Done != "", Paused: state.Paused, ReadOnly: s.options.ReadOnly,
 			Entities: tx.Len(tx.Entities()), Next: state.Next, Version: state.Version,
-			HistoryFrom: s.control.History().Reach(tx.Meta.Clock), Stop: describeStop(tx, state),
+			HistoryFrom: min(s.control.History().Reach(tx.Meta.Clock), tx.Meta.Tick), Stop: describeStop(tx, state),
 		}
 		return nil
 	})

@@ -220,7 +220,7 @@ func (w write) accumulate(old any) (any, error) {
 	if old == nil || w.v == nil {
 		return nil, nil
 	}
-	v, err := query.Accumulate(w.operator, old, w.v)
+	v, err := w.place.Accumulate(w.operator, old, w.v)
 	if err != nil {
 		return nil, w.value.Wrap(schema.At(w.place.String(), err))
 	}

@@ -5,16 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/overwrite"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/internal/textfile"
-	"github.com/ecsctl/ecsctl/world"
-	"github.com/ecsctl/ecsctl/world/save"
 )
 
 // Shell runs commands and scripts on the client's side. It parses a script
@@ -59,8 +57,8 @@ func Incomplete(text string) bool {
 }
 
 func readSource(from, path string) (Source, error) {
-	file := path
-	if !filepath.IsAbs(path) {
+	file := expandHome(path)
+	if !filepath.IsAbs(file) {
 		file = filepath.Join(filepath.Dir(from), path)
 	}
 	text, err := textfile.Read(file)
@@ -97,7 +95,7 @@ func (s *Shell) run(ctx context.Context, script Request, inside []string, emit f
 		}
 		results, err := s.Conn.Exec(ctx, req)
 		for _, result := range results {
-			if failure := s.handle(ctx, result, append(inside, script.File), parsing.warnings, emit); failure != nil {
+			if failure := s.handle(ctx, st, result, append(inside, script.File), parsing.warnings, emit); failure != nil {
 				err = failure
 				break
 			}
@@ -123,9 +121,12 @@ func placeIn(st *statement, err error) error {
 	return failure
 }
 
-func (s *Shell) handle(ctx context.Context, result Result, inside []string, said []Result, emit func(Result)) error {
+func (s *Shell) handle(ctx context.Context, st *statement, result Result, inside []string, said []Result, emit func(Result)) error {
 	switch result := result.(type) {
 	case Include:
+		if err := s.permit(st, false, result.Path, false); err != nil {
+			return err
+		}
 		src, err := readSource(inside[len(inside)-1], result.Path)
 		if err != nil {
 			return err
@@ -135,6 +136,9 @@ func (s *Shell) handle(ctx context.Context, result Result, inside []string, said
 		}
 		return s.run(ctx, Request{Text: src.Text, File: src.File, Script: true}, inside, emit)
 	case Snapshot:
+		if err := s.permit(st, true, result.Path, result.Force); err != nil {
+			return err
+		}
 		return s.write(result, emit)
 	case Note:
 		if slices.Contains(said, Result(result)) {
@@ -145,15 +149,46 @@ func (s *Shell) handle(ctx context.Context, result Result, inside []string, said
 	return nil
 }
 
+// permit refuses to touch a file unless st names it, since the other end may not be honest.
+func (s *Shell) permit(st *statement, saves bool, path string, force bool) error {
+	computed := false
+	for _, use := range st.uses {
+		if use.saves == saves && use.force == force {
+			if use.Expr == nil && use.Path == path {
+				return nil
+			}
+			computed = computed || use.Expr != nil
+		}
+	}
+	_, here := s.Conn.(*session)
+	switch {
+	case !computed:
+		return fmt.Errorf("the game named the file %q, which this command does not", path)
+	case !here && !filepath.IsLocal(expandHome(path)):
+		return fmt.Errorf("%q is outside this folder, so its name must be written out and not computed", path)
+	}
+	return nil
+}
+
+// expandHome replaces a leading ~/ with the home directory, if there is one.
+func expandHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return path
+}
+
 func (s *Shell) write(snapshot Snapshot, emit func(Result)) error {
-	path := snapshot.Path
+	path := expandHome(snapshot.Path)
 	if path == "" {
 		if path = s.SavePath; path == "" {
 			return errors.New("this world did not come from a file; say where to save it")
 		}
 	}
 	if !snapshot.Force {
-		if err := replaceable(path); err != nil {
+		if err := overwrite.Check(path, snapshot.World, path == s.SavePath); err != nil {
 			return err
 		}
 	}
@@ -169,16 +204,4 @@ func (s *Shell) write(snapshot Snapshot, emit func(Result)) error {
 		emit(Note{Text: "saved " + path})
 	}
 	return err
-}
-
-// replaceable refuses to overwrite anything but a sound world: a damaged one may be all that is left of a bug.
-func replaceable(path string) error {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && (info.Size() == 0 || !info.Mode().IsRegular()) {
-		return nil
-	}
-	if err := save.LoadFile(world.New(), path); err != nil {
-		return fmt.Errorf("will not overwrite a file that is not a sound world unless forced: %w", err)
-	}
-	return nil
 }

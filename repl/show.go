@@ -17,7 +17,9 @@ func parseShow(p *parser) planner {
 	e, limit := p.Expr(), p.optional("limit")
 	return func(c *compiler) (plan, error) {
 		program, err := c.Value(e, query.NoSelf)
-		if err != nil {
+		if err != nil && slices.Contains(c.definitions(), e.Text()) {
+			return nil, e.Errorf("%s is not an entity; for its definition, write describe %[1]s", e.Text())
+		} else if err != nil {
 			return nil, err
 		}
 		c.ReadsAny = true
@@ -49,21 +51,6 @@ func (c *compiler) describe(t *journal.Table, e schema.Entity) Component {
 		out.Problem = err.Error()
 	}
 	return out
-}
-
-// describeSchema gives every component and then every resource, as if one entity had them all with their defaults.
-func describeSchema(c *compiler) error {
-	var components, resources []Component
-	for _, t := range c.tx().Tables() {
-		described := Component{Name: t.Name, Type: c.exportType(t.Type), Value: c.env.Export(t.Initial())}
-		if t.Resource {
-			resources = append(resources, described)
-		} else {
-			components = append(components, described)
-		}
-	}
-	c.emit(Entity{Components: append(components, resources...)})
-	return nil
 }
 
 // exportType returns t with the entities in its defaults as Refs.

@@ -3,14 +3,11 @@ package repl
 import (
 	"context"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/internal/query"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 )
 
@@ -19,20 +16,25 @@ const waitPoll = 5 * time.Millisecond
 
 // directing has fn run afterwards, with the lock held and no transaction open.
 func (r *runner) directing(fn func() error) error {
-	return r.afterwards(func() error { return r.session.locked(r.ctx, fn) })
+	return r.afterwards(func() error { return r.locked(fn) })
 }
 
-// moving pauses the world and calls fn to move time, showing what systems print.
-// It reports whether the world stopped at a breakpoint. The caller has the lock.
+// moving takes the lock, pauses the world and calls fn to move time by at most a
+// tick, showing what systems print. It reports whether the world stopped at a
+// breakpoint. Script systems have a budget of their own, and the game's need none.
 func (r *runner) moving(fn func() error) (stopped bool, err error) {
-	r.control.Pause(r.session.holder)
-	stops := r.control.State().Stops
-	r.audience = r
-	err = fn()
-	if r.audience = nil; err != nil || r.control.State().Stops == stops {
-		return false, err
-	}
-	return true, r.view(r.reportStop)
+	err = r.session.locked(r.ctx, func() error {
+		r.control.Pause(r.session.holder)
+		stops := r.control.State().Stops
+		r.audience = r
+		err := fn()
+		if r.audience = nil; err != nil || r.control.State().Stops == stops {
+			return err
+		}
+		stopped, r.ticked = true, nil
+		return r.view(r.reportStop)
+	})
+	return stopped, err
 }
 
 func (r *runner) reportStop() error {
@@ -81,7 +83,9 @@ func (c *compiler) warnUnloaded() {
 
 func parseStep(p *parser) planner {
 	var name *syntax.Name
-	if !p.AtEnd() {
+	if t := p.Peek(); t.Kind == syntax.Number {
+		p.Fail(t.Span, "step runs one system; for more, write repeat %s { step }, or use tick", t.Text())
+	} else if !p.AtEnd() {
 		name = new(p.Name("a system"))
 	}
 	return func(c *compiler) (plan, error) {
@@ -94,23 +98,28 @@ func parseStep(p *parser) planner {
 			} else {
 				return err
 			}
-			return c.directing(func() error {
-				_, err := c.moving(func() error { return c.step(system) })
-				return err
-			})
+			return c.afterwards(func() error { return c.step(system) })
 		}, nil
 	}
 }
 
+// step lets go of the lock between the ticks in which no system is due.
 func (c *compiler) step(system string) error {
-	e, err := c.control.Step(c.ctx, system)
-	if e == nil || err != nil {
-		return err
+	for {
+		var e *journal.Entry
+		stopped, err := c.moving(func() (err error) {
+			if e, err = c.control.Step(c.ctx, system); e == nil || err != nil {
+				return err
+			}
+			return c.view(func() error {
+				c.emit(c.changes(runTitle(e), c.tx().Net(e), c.changeLimit()))
+				return nil
+			})
+		})
+		if e != nil || stopped || err != nil || system != "" {
+			return err
+		}
 	}
-	return c.view(func() error {
-		c.emit(c.changes(runTitle(e), c.tx().Net(e), c.changeLimit()))
-		return nil
-	})
 }
 
 // maybeExpr reads an expression unless the command ends.
@@ -136,18 +145,16 @@ func parseTick(p *parser) planner {
 func (c *compiler) tick(n int64) (err error) {
 	stopped := false
 	for ; n > 0 && !stopped && err == nil; n-- {
-		err = c.session.locked(c.ctx, func() (err error) {
-			stopped, err = c.moving(func() error { return c.control.FinishTick(c.ctx) })
-			if c.ticked = nil; !stopped {
-				c.ticked = lastRun(c.control.History())
-			}
+		stopped, err = c.moving(func() error {
+			err := c.control.FinishTick(c.ctx)
+			c.ticked = lastRun(c.control.History())
 			return err
 		})
 	}
 	if stopped || err != nil || c.quiet > 0 {
 		return err
 	}
-	return c.look(c.reportStop)
+	return c.look(func() error { return pause(c) })
 }
 
 func parseWait(p *parser) planner {
@@ -227,7 +234,7 @@ func (c *compiler) takeBack(first int) error {
 	for _, e := range entries {
 		if partial = partial || e.Coverage != journal.CoversAll; e.IsRun() {
 			runs++
-		} else if e.Cause == journal.ByUser && len(e.Records) > 0 {
+		} else if e.Cause == journal.ByUser && len(e.Records) > 0 && e.Redefines() == "" {
 			edits++
 		}
 	}
@@ -252,74 +259,4 @@ func (c *compiler) takeBack(first int) error {
 		}
 		return nil
 	})
-}
-
-// parseSetting parses a command that gives one value to the world's clock.
-func parseSetting(apply func(c *compiler, v any) error) func(*parser) planner {
-	return func(p *parser) planner {
-		e := p.Expr()
-		return func(c *compiler) (plan, error) {
-			program, err := c.Value(e, query.NoSelf)
-			return func() error {
-				v, err := program.Eval()
-				if err != nil {
-					return err
-				}
-				return e.Wrap(apply(c, v))
-			}, err
-		}
-	}
-}
-
-func setRate(c *compiler, v any) error {
-	rate, err := query.Float(v)
-	if err == nil {
-		err = journal.CheckRate(rate)
-	}
-	if err != nil {
-		return err
-	}
-	if c.control.State().Paced {
-		c.warn("the game sets its own pace, so the rate counts only in a saved copy")
-	}
-	c.tx().Meta.Rate = rate
-	c.say("the rate is %v ticks a second", v)
-	return nil
-}
-
-func setSeed(c *compiler, v any) error {
-	seed, err := query.Integer(v)
-	if err == nil {
-		c.tx().Meta.Reseed(seed)
-		c.session.looks = 0
-		c.say("the seed is %d", seed)
-	}
-	return err
-}
-
-var byteUnits = map[string]float64{"b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30}
-
-func parseHistory(p *parser) planner {
-	start := p.Peek()
-	if start.Kind != syntax.Number {
-		p.Want("a size, such as 64MiB")
-	}
-	if p.Next(); p.Peek().Kind == syntax.Word {
-		p.Next()
-	}
-	at := p.Since(start.Span)
-	text := strings.ToLower(at.Text())
-	digits := strings.TrimRight(text, "kmgib ")
-	size, err := strconv.ParseFloat(digits, 64)
-	unit, ok := byteUnits[strings.TrimSpace(text[len(digits):])]
-	if err != nil || !ok || size*unit >= math.MaxInt {
-		p.Fail(at, "want a size, such as 64MiB")
-	}
-	return func(c *compiler) (plan, error) {
-		return func() error {
-			c.control.History().SetLimit(int(size * unit))
-			c.note("history holds up to %s", formatBytes(int(size*unit)))
-			return nil
-		}, nil
-	}
 }

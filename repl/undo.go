@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,7 +17,11 @@ import (
 const undoBudget = 64 << 20
 
 // undoList is a client's edits.
-type undoList struct{ done, undone stack }
+type undoList struct {
+	done, undone stack
+	// rewound is the last edit, if a rewind has taken it back and undo has not yet said so.
+	rewound string
+}
 
 type stack struct {
 	edits []*edit
@@ -29,6 +34,8 @@ type edit struct {
 	entry *journal.Entry // nil if it was too large to keep
 	// reversed is what this undid or redid, which a rewind past it brings back.
 	reversed *edit
+	// refused is set once it has failed to be reversed. The next failure passes over it.
+	refused bool
 }
 
 func (e *edit) bytes() (n int) {
@@ -72,7 +79,7 @@ func (s *stack) pop() *edit {
 // push records a new edit, and reports whether it can be undone.
 func (l *undoList) push(e *journal.Entry) bool {
 	l.settle()
-	l.undone = stack{}
+	l.undone, l.rewound = stack{}, ""
 	return l.done.push(&edit{text: e.Name, entry: e})
 }
 
@@ -86,11 +93,11 @@ func (l *undoList) adopt(other *undoList) {
 	}
 }
 
-// settle drops the edits that a rewind has taken back. A system's definition outlasts a rewind.
+// settle drops the edits that a rewind has taken back. A definition outlasts a rewind.
 func (l *undoList) settle() {
 	rewound := func(s *stack) bool {
 		e := s.top()
-		return e != nil && e.entry != nil && e.entry.Rewound && !e.entry.DefinesSystem()
+		return e != nil && e.entry != nil && e.entry.Rewound && !e.entry.OutlastsRewind()
 	}
 	for rewound(&l.done) || rewound(&l.undone) {
 		from, to := &l.done, &l.undone
@@ -99,6 +106,8 @@ func (l *undoList) settle() {
 		}
 		if e := from.pop(); e.reversed != nil {
 			to.push(e.reversed)
+		} else if from == &l.done {
+			l.rewound = cmp.Or(l.rewound, e.text)
 		}
 	}
 }
@@ -121,10 +130,13 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 		if from.top() == nil {
 			from, _ = stacks(&c.inherited)
 		}
-		e := from.top()
+		e, rewound := from.top(), cmp.Or(c.session.own.rewound, c.inherited.rewound)
+		c.session.own.rewound, c.inherited.rewound = "", ""
 		switch {
 		case e == nil:
 			return errors.New("there is nothing to " + verb)
+		case verb == "undo" && rewound != "":
+			return fmt.Errorf("%s went with back or rewind; undo again to undo %s", rewound, e.text)
 		case e.entry == nil:
 			from.pop()
 			return fmt.Errorf("%s was too large to %s; %[2]s again to go on to the edit before it", e.text, verb)
@@ -139,8 +151,16 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 			}
 			return err
 		})
-		if err != nil {
-			return fmt.Errorf("cannot %s %s: %w", verb, e.text, err)
+		switch {
+		case err != nil && c.ctx.Err() != nil:
+			return err
+		case err != nil && e.refused:
+			from.pop()
+			c.warn("passed over %s; %s again to go on to the edit before it", e.text, verb)
+			return nil
+		case err != nil:
+			e.refused = true
+			return fmt.Errorf("cannot %s %s: %w; %[1]s again to pass over it", verb, e.text, err)
 		}
 		from.pop()
 		c.note("%s %s", past, e.text)
@@ -150,7 +170,7 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 		if len(reborn) > 0 {
 			c.warn("the game's own ECS gives new ids, and references keep the old: %s", firstFew(reborn))
 		}
-		to.push(&edit{e.text, entry, &edit{text: e.text, entry: e.entry}})
+		to.push(&edit{text: e.text, entry: entry, reversed: &edit{text: e.text, entry: e.entry}})
 		return nil
 	})
 }

@@ -2,10 +2,12 @@ package repl
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -13,6 +15,10 @@ const (
 	// keptSamples is how many ticks a watch remembers, and listedSamples how many are listed.
 	keptSamples   = 600
 	listedSamples = 10
+	// sampleBytes is the size beyond which a sample is kept as a short text.
+	sampleBytes = 1024
+	// watchShare divides the budget, to give the time that all watches have in a tick.
+	watchShare = 10
 )
 
 // watch samples a value at the end of each tick.
@@ -36,8 +42,11 @@ func parseWatch(p *parser) planner {
 				w.program, err = c.Value(e, query.NoSelf)
 				return err
 			})
-			if w.read(c.tx()); w.trouble != nil {
+			if w.read(c.ctx, c.tx()); w.trouble != nil {
 				return w.trouble
+			}
+			if err := admit(c, "watch", &w.probe, c.watches); err != nil {
+				return err
 			}
 			c.lastWatch++
 			w.number, c.watches = c.lastWatch, append(slices.Clip(c.watches), w)
@@ -48,28 +57,43 @@ func parseWatch(p *parser) planner {
 }
 
 // read returns the value now. If it fails, that is nil and w has trouble.
-func (w *watch) read(tx *journal.Tx) (v any) {
-	_ = w.evaluate(tx, func(c *compiler) error {
-		raw, err := w.program.Eval()
-		v = c.env.Export(raw)
+func (w *watch) read(ctx context.Context, tx *journal.Tx) (v any) {
+	_ = w.evaluate(ctx, tx, func(*compiler) (err error) {
+		v, err = w.program.Eval()
 		return err
 	})
 	return v
 }
 
-func (w *watch) follow(tx *journal.Tx, e *journal.Entry) {
-	switch now := e.After.Tick; {
-	case now < e.Before.Tick:
-		w.samples = slices.DeleteFunc(w.samples, func(s sample) bool { return s.tick > now })
-	case now > e.Before.Tick:
-		w.samples = append(w.samples[max(len(w.samples)+1-keptSamples, 0):], sample{now, w.read(tx)})
+func (w *watch) sample(ctx context.Context, tx *journal.Tx) any {
+	v, env := w.read(ctx, tx), query.Env{Tx: tx}
+	if value.Size(v, sampleBytes) > sampleBytes {
+		return schema.Opaque{Text: schema.Brief(env.Export(value.Cut(v)))}
+	}
+	return env.Export(v)
+}
+
+// sampleWatches follows the clock through e.
+func (in *interpreter) sampleWatches(tx *journal.Tx, e *journal.Entry) {
+	now := e.After.Tick
+	if now == e.Before.Tick || len(in.watches) == 0 {
+		return
+	}
+	ctx, cancel := allowance(tx.Context(), in.budget/watchShare)
+	defer cancel()
+	for _, w := range in.watches {
+		if now < e.Before.Tick {
+			w.samples = slices.DeleteFunc(w.samples, func(s sample) bool { return s.tick > now })
+		} else {
+			w.samples = append(w.samples[max(len(w.samples)+1-keptSamples, 0):], sample{now, w.sample(ctx, tx)})
+		}
 	}
 }
 
 func listWatches(c *compiler) Rows {
 	rows := Rows{Columns: []string{"watch", "expression", "now", "min", "max", "recent"}}
 	for _, w := range c.watches {
-		now := w.read(c.tx())
+		now := c.env.Export(w.read(c.ctx, c.tx()))
 		if w.trouble != nil {
 			c.warn("watch %d: %s", w.number, w.state())
 		}

@@ -3,10 +3,12 @@ package world
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/world/internal/format"
 )
 
 func init() {
@@ -34,12 +36,7 @@ func (c controls) TryHold(ctx context.Context) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	select {
-	case c.w.lock <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return c.w.tryAcquire(ctx)
 }
 
 func (c controls) Unlock() {
@@ -55,7 +52,6 @@ func (c controls) History() *journal.History       { return &c.w.history }
 func (c controls) Stats(name string) control.Stats { return c.w.runsOf(name).stats() }
 func (c controls) Pause(holder control.Holder)     { c.w.pause(holder) }
 func (c controls) Resume()                         { c.w.resume() }
-func (c controls) Attach()                         { c.w.clients++ }
 func (c controls) Debugger() control.Debugger      { return c.w.debugger }
 func (c controls) SetDebugger(d control.Debugger)  { c.w.debugger = d }
 
@@ -71,12 +67,37 @@ func (c controls) State() control.State {
 	w, m := c.w, &c.w.store.Meta
 	state := control.State{
 		Backend: w.store.Backend.Traits().Name, Foreign: w.game != nil, Paused: w.Paused(), Version: w.version,
-		Stop: w.stop, Stops: w.stops, Paced: w.paced,
+		Stop: w.stop, Stops: w.stops, Paced: w.paced, HistoryLimit: w.historyLimit,
 	}
 	if next := w.nextDue(m, m.Done, w.tickLength()); next != nil {
 		state.Next = next.Name
 	}
 	return state
+}
+
+func (c controls) Snapshot(ctx context.Context) (string, error) {
+	file := cancellable{ctx: ctx}
+	err := c.w.view(ctx, func(tx *journal.Tx) error { return format.Write(&file, tx) })
+	return file.text.String(), err
+}
+
+// cancellable collects text until its context ends.
+type cancellable struct {
+	ctx  context.Context
+	text strings.Builder
+}
+
+func (c *cancellable) Write(p []byte) (int, error) {
+	if err := context.Cause(c.ctx); err != nil {
+		return 0, err
+	}
+	return c.text.Write(p)
+}
+
+func (c controls) Attach(holder control.Holder, mayWrite bool) {
+	if c.w.clients++; mayWrite {
+		c.w.writers[holder] = true
+	}
 }
 
 func (c controls) Detach(holder control.Holder, handOver bool) {
@@ -87,9 +108,11 @@ func (c controls) Detach(holder control.Holder, handOver bool) {
 	delete(w.holders, holder)
 	if w.clients--; w.clients == 0 {
 		w.lastClient = time.Now()
+	}
+	if delete(w.writers, holder); len(w.writers) == 0 {
 		delete(w.holders, control.Clients)
 	}
-	if w.Paused() && len(w.holders) == 0 {
+	if w.paused.Load() && len(w.holders) == 0 {
 		w.resume()
 	}
 }

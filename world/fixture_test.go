@@ -108,7 +108,7 @@ func (g *game) client(fn func(control.World)) {
 	fn(c)
 }
 
-func (g *game) attach() { g.client(control.World.Attach) }
+func (g *game) attach() { g.client(func(c control.World) { c.Attach(control.FirstClient, true) }) }
 
 func (g *game) detach() { g.client(func(c control.World) { c.Detach(control.FirstClient, false) }) }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -24,7 +25,7 @@ type run struct {
 // execute runs some systems at once and commits them in order, calling pass,
 // if given, to move the clock past each.
 //
-// If a client is there to be told, a failure takes back that run and those after
+// If a client is there that can resume, a failure takes back that run and those after
 // it, as though they had not begun. Otherwise it is tolerated.
 func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs []run, pass func(*journal.Meta, *journal.System)) (last *journal.Entry, tolerated, err error) {
 	if err := w.begin(ctx); err != nil {
@@ -34,7 +35,7 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 	var failed *run
 	for i := range runs {
 		r := &runs[i]
-		if failed == nil && r.err != nil && (p != free || w.clients > 0 || ctx.Err() != nil) {
+		if failed == nil && r.err != nil && (p != free || len(w.writers) > 0 || ctx.Err() != nil) {
 			failed = r
 		}
 		if failed != nil || r.err != nil {
@@ -45,7 +46,7 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 		r := &runs[0]
 		r.tx.Rollback()
 		w.store.Backend.Rollback()
-		if r.err = (&control.Failure{System: r.sys.Name, Err: err}); p != free || w.clients > 0 {
+		if r.err = (&control.Failure{System: r.sys.Name, Err: err}); p != free || len(w.writers) > 0 {
 			failed = r
 		}
 	}
@@ -63,6 +64,7 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 		switch {
 		case r.err != nil && r.sys.Script != nil:
 			r.tx.Meta.Enable(r.sys.Name, false) // a client's script must not bring the game down
+			slog.Warn("ecsctl: a script system failed, and is now disabled", "error", r.err)
 		case r.err != nil:
 			tolerated = errors.Join(tolerated, r.err)
 		}
@@ -125,7 +127,7 @@ func (w *World) callBody(r *run) (err error) {
 		}
 	}()
 	if r.sys.Run != nil {
-		return r.sys.Run(r.tx)
+		return w.lend(func() error { return r.sys.Run(r.tx) })
 	}
 	return w.debugger.RunScript(r.tx, r.sys)
 }

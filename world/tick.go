@@ -19,7 +19,7 @@ import (
 //
 // A system that returns an error or panics is reported in Tick's error, and the
 // others still run. Its writes are rolled back only if history is on. With a
-// client attached, the run is rolled back, the world pauses in front of that
+// client attached that may write, the run is rolled back, the world pauses in front of that
 // system, and the client is told in place of the game.
 func (w *World) Tick(dt time.Duration) error {
 	w.acquire()
@@ -180,7 +180,7 @@ func (w *World) step(ctx context.Context, name string) (*journal.Entry, error) {
 		return w.game.await(ctx, stepping, "")
 	}
 	w.stop = nil
-	for stops := w.stops; w.stops == stops; {
+	for tick, stops := m.Tick, w.stops; m.Tick == tick && w.stops == stops; {
 		if err := context.Cause(ctx); err != nil {
 			return nil, err
 		}
@@ -206,7 +206,7 @@ func (w *World) stepAlone(ctx context.Context, sys *journal.System) (*journal.En
 
 // fail pauses the world for the clients, in front of a system that failed.
 func (w *World) fail(sys *journal.System, err error) {
-	if w.stop == nil || w.stop.Message != err.Error() {
+	if w.stop == nil { // a client may not have seen the first reason yet
 		w.halt(&control.Stop{Holder: control.Clients, System: sys.Name, Message: err.Error(), Err: err})
 	}
 }

@@ -3,6 +3,7 @@ package world
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -18,10 +19,12 @@ type Entity = schema.Entity
 // World holds entities, their components, and the systems that act on them.
 type World struct {
 	lock  chan struct{} // a channel, so that a client can give up waiting
+	lent  atomic.Int32  // how many calls of the game's code are under way, with the lock held
 	store *journal.Store
 	game  *game // nil unless the data is a game's own
 
 	paused  atomic.Bool
+	wishes  atomic.Uint32
 	holders map[control.Holder]bool // of the pause
 	stop    *control.Stop
 	stops   uint64
@@ -31,13 +34,16 @@ type World struct {
 	paced         bool
 	runs          map[string]*runs
 	version       uint64
+	views         int // how many have drawn random numbers
 
-	history     journal.History
-	keepHistory bool
-	clients     int
-	lastClient  time.Time // when it left; zero once that is long ago
-	followers   []*follower
-	debugger    control.Debugger
+	history      journal.History
+	keepHistory  bool
+	clients      int
+	writers      map[control.Holder]bool // the clients that can end a pause
+	historyLimit int                     // as the game set it
+	lastClient   time.Time               // when it left; zero once that is long ago
+	followers    []*follower
+	debugger     control.Debugger
 }
 
 // Option configures a new world.
@@ -63,40 +69,48 @@ func KeepHistory() Option {
 	return Option{func(w *World) { w.keepHistory = true }}
 }
 
-// HistoryLimit bounds history in bytes. It is 256 MiB by default.
+// HistoryLimit bounds history in bytes. It is 256 MiB by default. The
+// clients of a served game can ask for less, but not for more.
 func HistoryLimit(bytes int) Option {
-	return Option{func(w *World) { w.history.SetLimit(max(bytes, 0)) }}
+	return Option{func(w *World) { w.historyLimit = max(bytes, 0) }}
 }
 
 // New returns an empty world.
 func New(options ...Option) *World {
 	w := &World{
-		lock:    make(chan struct{}, 1),
-		store:   journal.NewStore(paged.New()),
-		holders: map[control.Holder]bool{},
-		runs:    map[string]*runs{},
+		lock:         make(chan struct{}, 1),
+		store:        journal.NewStore(paged.New()),
+		holders:      map[control.Holder]bool{},
+		writers:      map[control.Holder]bool{},
+		historyLimit: defaultHistoryLimit,
+		runs:         map[string]*runs{},
 	}
-	w.history.SetLimit(defaultHistoryLimit)
 	for _, o := range options {
 		o.apply(w)
 	}
+	w.history.SetLimit(w.historyLimit)
 	return w
 }
-
-func (w *World) acquire() { w.lock <- struct{}{} }
-func (w *World) release() { <-w.lock }
 
 // View calls fn to read the world, and returns its error.
 func (w *World) View(fn func(*Tx) error) error {
 	w.acquire()
 	defer w.release()
-	return w.view(context.Background(), func(tx *journal.Tx) error { return fn(&Tx{tx}) })
+	return w.view(context.Background(), func(tx *journal.Tx) error {
+		// Reading leaves the world's random numbers alone, and still gets new ones each time.
+		tx.Stream = "view " + strconv.Itoa(w.views)
+		err := w.lend(func() error { return fn(&Tx{tx}) })
+		if tx.Drew() {
+			w.views++
+		}
+		return err
+	})
 }
 
 // Update calls fn to change the world outside any system. If fn fails or
 // panics, nothing is changed.
 func (w *World) Update(fn func(*Tx) error) error {
-	return w.update(func(tx *journal.Tx) error { return fn(&Tx{tx}) })
+	return w.update(func(tx *journal.Tx) error { return w.lend(func() error { return fn(&Tx{tx}) }) })
 }
 
 func (w *World) update(fn func(*journal.Tx) error) error {
@@ -104,44 +118,4 @@ func (w *World) update(fn func(*journal.Tx) error) error {
 	defer w.release()
 	_, err := w.edit(context.Background(), journal.Author{Cause: journal.ByGame}, max(w.mode(), journal.RecordOld), fn)
 	return err
-}
-
-// Pause stops time: [World.Tick] then runs only the systems marked Always.
-func (w *World) Pause() {
-	w.acquire()
-	defer w.release()
-	w.pause(control.Game)
-}
-
-// Resume ends a pause, whoever began it.
-func (w *World) Resume() {
-	w.acquire()
-	defer w.release()
-	w.resume()
-}
-
-// Paused reports whether the game, a client or a breakpoint has paused the
-// world. It takes no lock, so systems and drawing code may call it.
-func (w *World) Paused() bool { return w.paused.Load() }
-
-func (w *World) pause(holder control.Holder) {
-	if !w.holders[holder] {
-		w.holders[holder] = true
-		w.paused.Store(true)
-		w.version++
-	}
-}
-
-func (w *World) resume() {
-	clear(w.holders)
-	w.paused.Store(false)
-	w.stop = nil
-	w.version++
-}
-
-func (w *World) halt(stop *control.Stop) {
-	w.pause(stop.Holder)
-	w.stop = stop
-	w.stops++
-	w.version++
 }

@@ -78,12 +78,10 @@ func newAttach() *cobra.Command {
 		Short: "Open the inspector (short: ecsctl TARGET)",
 		Long:  "Open the inspector. With no target, it is the one running game, or you pick one.\n\n" + targetHelp,
 		Args:  takes(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			name := optional(args)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			name, err := gameOr(cmd, args)
 			if name == "" {
-				if name, err = pickGame(cmd); name == "" {
-					return err
-				}
+				return err
 			}
 			t, err := openBuilt(cmd.Context(), name)
 			if err != nil {
@@ -101,8 +99,11 @@ func newAttach() *cobra.Command {
 	return cmd
 }
 
-// pickGame returns "" if the user picks none.
-func pickGame(cmd *cobra.Command) (string, error) {
+// gameOr returns the target that was given, or else a running game: "" if the user picks none.
+func gameOr(cmd *cobra.Command, args []string) (string, error) {
+	if name := optional(args); name != "" {
+		return name, nil
+	}
 	games, err := remote.List(cmd.Context())
 	switch {
 	case err != nil:

@@ -98,7 +98,7 @@ func (c *comparison) described(op, path string, describe func(*journal.Tx) any) 
 
 func (c *comparison) definitions() {
 	for _, name := range c.tables {
-		c.described("define", names.Quote(name), func(tx *journal.Tx) any {
+		c.described(repl.OpDefine, names.Quote(name), func(tx *journal.Tx) any {
 			t := tx.Table(name)
 			if t == nil {
 				return nil
@@ -124,7 +124,7 @@ func systemNames(tx *journal.Tx) (all []string) {
 
 func (c *comparison) systems() {
 	for _, name := range union(systemNames(c.a), systemNames(c.b)) {
-		c.described("system", names.Quote(name), func(tx *journal.Tx) any {
+		c.described(repl.OpSystem, names.Quote(name), func(tx *journal.Tx) any {
 			at := tx.Meta.Index(name)
 			if at < 0 {
 				return nil
@@ -141,7 +141,7 @@ func (c *comparison) systems() {
 			return text
 		})
 	}
-	c.described("system", "order", func(tx *journal.Tx) any {
+	c.described(repl.OpSystem, "order", func(tx *journal.Tx) any {
 		shared := slices.DeleteFunc(systemNames(tx), func(name string) bool { return c.a.Meta.Index(name) < 0 || c.b.Meta.Index(name) < 0 })
 		return strings.Join(shared, ", ")
 	})
@@ -175,7 +175,7 @@ func (c *comparison) entities(ctx context.Context) (differing int, err error) {
 	if err == nil {
 		err = each(c.b, func(e schema.Entity) {
 			if counterpart(c.b, c.a, e) == 0 {
-				c.add("spawn", pair{b: e}, "", nil, whole(c.b, e))
+				c.add(repl.OpSpawn, pair{b: e}, "", nil, whole(c.b, e))
 			}
 		})
 	}
@@ -184,11 +184,11 @@ func (c *comparison) entities(ctx context.Context) (differing int, err error) {
 
 func (c *comparison) entity(e pair) {
 	if e.b == 0 {
-		c.add("despawn", e, "", whole(c.a, e.a), nil)
+		c.add(repl.OpDespawn, e, "", whole(c.a, e.a), nil)
 		return
 	}
 	if before, after := c.a.Name(e.a), c.b.Name(e.b); before != after {
-		c.add("name", e, "", orNil(before), orNil(after))
+		c.add(repl.OpName, e, "", orNil(before), orNil(after))
 	}
 	c.components(e)
 }
@@ -223,12 +223,12 @@ func (c *comparison) components(e pair) {
 			found := len(c.changes)
 			c.fields(e, value.Root(name), before, after)
 			if len(c.changes) == found && schema.Compare(before, after) != 0 && c.a.Table(name).Type.String() == c.b.Table(name).Type.String() {
-				c.add("set", e, value.Root(name), before, after) // a key that holds nil came or went
+				c.add(repl.OpSet, e, value.Root(name), before, after) // a key that holds nil came or went
 			}
 		case had:
-			c.add("remove", e, value.Root(name), before, nil)
+			c.add(repl.OpRemove, e, value.Root(name), before, nil)
 		case has:
-			c.add("add", e, value.Root(name), nil, after)
+			c.add(repl.OpAdd, e, value.Root(name), nil, after)
 		}
 	}
 }
@@ -241,7 +241,7 @@ func (c *comparison) fields(e pair, path string, before, after any) {
 		b, _ := after.(*schema.Object)
 		if a == nil || b == nil {
 			if schema.Compare(before, after) != 0 {
-				c.add("set", e, path, before, after)
+				c.add(repl.OpSet, e, path, before, after)
 			}
 			return
 		}

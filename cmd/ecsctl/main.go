@@ -45,8 +45,13 @@ func failure(err error) error {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // a second signal kills
-	status := report(os.Stderr, newRoot().ExecuteContext(ctx))
+	work, cancel := context.WithCancelCause(context.Background())
+	context.AfterFunc(ctx, func() {
+		stop() // a second signal kills
+		cancel(errors.New("interrupted"))
+	})
+	cmd, err := newRoot().ExecuteContextC(work)
+	status := report(os.Stderr, withTargetAdvice(work, cmd, err))
 	stop()
 	os.Exit(status)
 }

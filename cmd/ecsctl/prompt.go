@@ -48,6 +48,9 @@ func readLines(ctx context.Context, in io.Reader, shell *repl.Shell, printer *re
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
+		if word := strings.TrimSpace(line); text == "" && (word == "exit" || word == "quit") {
+			return cmp.Or(printer.Failure(), result)
+		}
 		if text += line; err == nil && repl.Incomplete(text) {
 			continue
 		}

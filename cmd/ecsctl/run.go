@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/render"
 	"github.com/ecsctl/ecsctl/internal/syntax"
@@ -28,6 +29,8 @@ type batch struct {
 
 	stdin   io.Reader
 	printer *render.Printer
+	// saved is set once a command has written a world file.
+	saved bool
 }
 
 // input is the text of a -c, or the path of a -f.
@@ -65,7 +68,12 @@ left as it is unless you give -w or -o, and everything succeeds.
 		Example: `  ecsctl run roguelike -c 'find health.hp < health.max'
   ecsctl run save.json -f balance.ecs --dry-run
   ecsctl run save.json -c 'set health.hp = health.max' -w`,
-		Args:              takes(0, 1),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return fmt.Errorf("run takes one target; put -f before a script and -c before commands\nusage: %s", cmd.UseLine())
+			}
+			return nil
+		},
 		ValidArgsFunction: completeTargets(1),
 	}
 	flags := cmd.Flags()
@@ -74,8 +82,8 @@ left as it is unless you give -w or -o, and everything succeeds.
 	flags.VarP(inputFlag{&b.inputs, true}, "file", "f", "run a `SCRIPT`; - is standard input")
 	flags.StringArrayVar(&b.vars, "var", nil, "set a variable first, as `NAME=EXPR`")
 	flags.BoolVarP(&b.write, "write", "w", false, "write the world back to its file")
-	flags.StringVarP(&b.output, "output", "o", "", "write the world to `OUT`")
-	flags.BoolVar(&b.force, "force", false, "let -o replace a file that is not a sound world")
+	flags.StringVarP(&b.output, "output", "o", "", "write the world to `OUT`; - is standard output")
+	flags.BoolVar(&b.force, "force", false, "let -o write where it would otherwise refuse")
 	flags.BoolVar(&b.dryRun, "dry-run", false, "print the changes and keep none")
 	readOnlyFlag(cmd, &b.readOnly)
 	printer := newPrinter(cmd)
@@ -164,6 +172,8 @@ func (b *batch) run(ctx context.Context, t *target) error {
 	err = b.play(ctx, &repl.Shell{Conn: conn, SavePath: t.file, DryRun: b.dryRun})
 	if err == nil && b.dryRun {
 		err = compare(ctx, before, t.world, "dry run", b.printer.Print)
+	} else if err == nil {
+		b.sayWhatIsLeft(ctx, t, conn)
 	}
 	return failure(errors.Join(err, b.printer.Failure()))
 }
@@ -179,7 +189,40 @@ func duplicate(ctx context.Context, w *world.World) (*world.World, error) {
 
 func (b *batch) let(ctx context.Context, shell *repl.Shell, v string) error {
 	name, expr, _ := strings.Cut(v, "=")
-	return shell.RunScript(ctx, "--var", "let "+name+" = "+expr, b.printer.Print)
+	err := shell.RunScript(ctx, "--var", "let "+name+" = "+expr, b.printer.Print)
+	if placed, ok := errors.AsType[*repl.Error](err); ok { // the user did not write that command
+		if err = fmt.Errorf("--var %s: %s", v, placed.Message); names.Bare(expr) {
+			err = fmt.Errorf(`%w (text needs quotes, as in --var '%s="%s"')`, err, name, expr)
+		}
+	}
+	return err
+}
+
+// print prints a result of the user's commands.
+func (b *batch) print(result repl.Result) {
+	note, _ := result.(repl.Note)
+	b.saved = b.saved || strings.HasPrefix(note.Text, "saved ")
+	b.printer.Print(result)
+}
+
+// sayWhatIsLeft tells of edits that go with this run, and of breakpoints that stay after it.
+func (b *batch) sayWhatIsLeft(ctx context.Context, t *target, conn repl.Conn) {
+	if t.file != "" && !b.saved && !b.write && b.output == "" {
+		c := control.Of(t.world)
+		c.Hold()
+		changed := len(c.History().Entries()) > 0
+		if c.Unlock(); changed {
+			b.printer.Print(repl.Note{Text: "not saved; add -w to write " + t.file})
+		}
+	}
+	if t.world == nil && !b.readOnly {
+		results, _ := conn.Exec(ctx, repl.Request{Text: "breaks"}) // the user's commands have succeeded
+		for _, result := range results {
+			if rows, ok := result.(repl.Rows); ok && rows.Total > 0 {
+				b.printer.Print(repl.Note{Text: "the game keeps " + names.Count(rows.Total, "breakpoint") + " and may stop; to clear: drop break all"})
+			}
+		}
+	}
 }
 
 func (b *batch) play(ctx context.Context, shell *repl.Shell) error {
@@ -187,6 +230,9 @@ func (b *batch) play(ctx context.Context, shell *repl.Shell) error {
 		if err := b.let(ctx, shell, v); err != nil {
 			return err
 		}
+		name, _, _ := strings.Cut(v, "=")
+		// A game would keep it for later runs. If this fails, the variable or the game has gone.
+		defer shell.Run(context.WithoutCancel(ctx), "drop variable "+name, func(repl.Result) {}) //nolint:errcheck // see above
 	}
 	for _, in := range b.inputs {
 		if err := b.playInput(ctx, shell, in); err != nil {
@@ -195,6 +241,9 @@ func (b *batch) play(ctx context.Context, shell *repl.Shell) error {
 	}
 	if !b.write && b.output == "" {
 		return nil
+	}
+	if b.output == "-" {
+		return b.printWorld(ctx, shell.Conn)
 	}
 	command := "save"
 	if b.output != "" {
@@ -209,12 +258,22 @@ func (b *batch) play(ctx context.Context, shell *repl.Shell) error {
 	return err
 }
 
+func (b *batch) printWorld(ctx context.Context, conn repl.Conn) error {
+	results, err := conn.Exec(ctx, repl.Request{Text: "save"})
+	for _, result := range results {
+		if snapshot, ok := result.(repl.Snapshot); ok {
+			_, err = io.WriteString(b.printer.Out, snapshot.World)
+		}
+	}
+	return err
+}
+
 func (b *batch) playInput(ctx context.Context, shell *repl.Shell, in input) error {
 	switch {
 	case !in.isFile:
-		return shell.Run(ctx, in.text, b.printer.Print)
+		return shell.Run(ctx, in.text, b.print)
 	case in != standardInput:
-		return shell.RunFile(ctx, in.text, b.printer.Print)
+		return shell.RunFile(ctx, in.text, b.print)
 	}
 	text, err := interruptible(ctx, func() ([]byte, error) { return io.ReadAll(b.stdin) })
 	if err == nil {
@@ -223,5 +282,5 @@ func (b *batch) playInput(ctx context.Context, shell *repl.Shell, in input) erro
 	if err != nil {
 		return fmt.Errorf("standard input: %w", err)
 	}
-	return shell.RunScript(ctx, "stdin", string(text), b.printer.Print)
+	return shell.RunScript(ctx, "stdin", string(text), b.print)
 }

@@ -4,32 +4,34 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ecsctl/ecsctl/internal/overwrite"
 	"github.com/ecsctl/ecsctl/internal/textfile"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/repl/remote"
-	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/feed"
-	"github.com/ecsctl/ecsctl/world/save"
 )
 
 func newTail() *cobra.Command {
 	var startPath string
 	cmd := &cobra.Command{
-		Use:   "tail TARGET",
+		Use:   "tail [TARGET]",
 		Short: "Print changes as they are committed, one JSON object a line",
 		Long: "Print changes as they are committed, one JSON object a line, until interrupted or\n" +
-			"the game ends. A world that ecsctl opens itself is set running.\n\n" + targetHelp,
-		Args:              takes(1, 1),
+			"the game ends. A world that ecsctl opens itself is set running. With no target,\n" +
+			"it follows the one running game.\n\n" + targetHelp,
+		Args:              takes(0, 1),
 		ValidArgsFunction: completeTargets(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			t, err := openBuilt(ctx, args[0])
+			name, err := gameOr(cmd, args)
+			if name == "" {
+				return err
+			}
+			t, err := openBuilt(ctx, name)
 			if err != nil {
 				return err
 			}
@@ -37,12 +39,12 @@ func newTail() *cobra.Command {
 			var start bytes.Buffer
 			var wanted io.Writer
 			if startPath != "" {
-				if _, err := os.Stat(startPath); err == nil && save.LoadFile(world.New(), startPath) != nil {
-					return fmt.Errorf("will not overwrite %s, which is not a sound world", startPath)
-				}
 				wanted = &start
 			}
 			f, err := t.follow(ctx, wanted, func(err error) { report(cmd.ErrOrStderr(), err) })
+			if err == nil && startPath != "" {
+				err = overwrite.Check(startPath, start.String(), false)
+			}
 			if err == nil && startPath != "" {
 				err = textfile.Replace(startPath, func(out io.Writer) error { _, err := start.WriteTo(out); return err })
 			}

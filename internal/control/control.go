@@ -27,6 +27,8 @@ type World interface {
 	View(ctx context.Context, fn func(*journal.Tx) error) error
 	// Edit applies fn whole or not at all, and records old and new values.
 	Edit(ctx context.Context, author journal.Author, fn func(*journal.Tx) error) (*journal.Entry, error)
+	// Snapshot returns the text of a world file.
+	Snapshot(ctx context.Context) (string, error)
 	State() State
 	History() *journal.History
 	// Stats describes the recent runs of a system.
@@ -36,12 +38,13 @@ type World interface {
 	Pause(holder Holder)
 	Resume()
 	// Attach notes that a client has come. History is on while any is attached.
-	Attach()
+	// Only one that may write has a failing system pause the world.
+	Attach(holder Holder, mayWrite bool)
 	// Detach notes that a client has gone. Its hold on a pause passes to the game, or ends.
 	Detach(holder Holder, handOver bool)
 
 	// Step runs the named system out of turn or, given no name, the next one due.
-	// The entry is nil if a breakpoint came first.
+	// The entry is nil if a breakpoint or the end of the tick came first.
 	Step(ctx context.Context, system string) (*journal.Entry, error)
 	// FinishTick runs the rest of the tick, unless a breakpoint comes first.
 	FinishTick(ctx context.Context) error
@@ -59,13 +62,22 @@ type World interface {
 	Follow(fn func(*journal.Entry) bool) (stop func())
 }
 
+// Do calls fn with the lock of w held.
+func Do(ctx context.Context, w World, fn func() error) error {
+	if err := w.Lock(ctx); err != nil {
+		return err
+	}
+	defer w.Unlock()
+	return fn()
+}
+
 // Holder identifies who keeps a world paused.
 type Holder uint64
 
 // The holders that are not clients.
 const (
 	Game Holder = iota
-	// Clients holds a pause for as long as any client is attached.
+	// Clients holds a pause for as long as any client that may write is attached.
 	Clients
 	// FirstClient is the lowest holder that a client can be.
 	FirstClient
@@ -121,6 +133,8 @@ type State struct {
 	Stops uint64
 	// Paced is set once the game has called Tick, which makes the rate moot.
 	Paced bool
+	// HistoryLimit is the game's own bound on history.
+	HistoryLimit int
 }
 
 // Stats describes the recent runs of one system.

@@ -41,9 +41,10 @@ type Entry struct {
 	Rewound  bool
 	Coverage Coverage
 
-	whole *Entry // the entry that this is a part of, if any
-	bytes int
-	idle  bool // it was made during a pause, by the game
+	whole   *Entry // the entry that this is a part of, if any
+	bytes   int
+	idle    bool     // it was made during a pause, by the game
+	authors []string // of the idle entries that it merges
 }
 
 // Record is a step of a transaction: [Patches], [Naming] or [Redefinition].
@@ -161,9 +162,9 @@ func (e *Entry) Redefines() string {
 	return ""
 }
 
-// DefinesSystem reports whether e did nothing but add, replace or drop systems.
-func (e *Entry) DefinesSystem() bool {
-	return len(e.Records) == 0 && !slices.Equal(e.Before.Systems, e.After.Systems)
+// OutlastsRewind reports whether e defined a component, or did nothing but add, replace or drop systems.
+func (e *Entry) OutlastsRewind() bool {
+	return e.Redefines() != "" || len(e.Records) == 0 && !slices.Equal(e.Before.Systems, e.After.Systems)
 }
 
 // Touched counts the entities that e changed.

@@ -80,13 +80,13 @@ func (h *History) AppendIdle(tx *Tx, e *Entry) {
 	for _, n := range net.Namings {
 		merged.Records = append(merged.Records, Naming{n.Entity, "", n.New})
 	}
-	var authors []string
+	merged.authors = []string{cmp.Or(e.Name, "the game")}
 	for _, r := range related {
-		authors = append(authors, strings.Split(cmp.Or(r.Name, "the game"), ", ")...)
+		merged.authors = append(merged.authors, r.authors...)
 	}
-	slices.Sort(authors)
-	if authors = slices.Compact(authors); len(authors) > 1 {
-		merged.Author = Author{ByAlways, strings.Join(authors, ", ")}
+	slices.Sort(merged.authors)
+	if merged.authors = slices.Compact(merged.authors); len(merged.authors) > 1 {
+		merged.Author = Author{ByAlways, strings.Join(merged.authors, ", ")}
 	}
 	if len(net.Patches)+len(net.Namings) > 0 {
 		merged.weigh()
@@ -156,33 +156,13 @@ func (h *History) Ticks(now Clock, n int64) (int, error) {
 
 // Since returns the index of the first entry made once the given number of ticks were complete.
 func (h *History) Since(tick int64, now Clock) (int, error) {
-	if reach := h.Reach(now); tick < reach {
+	if reach := h.Reach(now); tick < reach && reach > now.Tick {
+		return 0, fmt.Errorf("history begins partway through tick %d, which is still under way", reach)
+	} else if tick < reach {
 		return 0, fmt.Errorf("history reaches back only to tick %d", reach)
 	}
 	i, _ := slices.BinarySearchFunc(h.entries, tick, func(e *Entry, tick int64) int { return cmp.Compare(e.Before.Tick, tick) })
 	return i, nil
-}
-
-// TakeBack puts the world back as it was before the given entries, the latest in history.
-func (tx *Tx) TakeBack(entries []*Entry) error {
-	for _, e := range entries {
-		if name := e.Redefines(); name != "" {
-			return fmt.Errorf("that would cross a change to the definition of %s, made at tick %d", names.Quote(name), e.Tick())
-		}
-		if e.Coverage == CoversNone {
-			return fmt.Errorf("%s ran unrecorded in tick %d; the game's own components are recorded while you step, or if you record them", names.Quote(e.Name), e.Tick())
-		}
-		for p := range e.Patches() {
-			if tx.Foreign() && p.Old.Layout == backend.Alive {
-				return fmt.Errorf("that would cross a spawn or despawn in tick %d, which the game's own ECS cannot take back", e.Tick())
-			}
-		}
-	}
-	for _, e := range slices.Backward(entries) {
-		tx.store.revert(e.Records, tx.Edit, tx.rename)
-	}
-	tx.Meta.rewindTo(entries[0].Before)
-	return nil
 }
 
 // Truncate drops the entries from index i on, which have been taken back.

@@ -3,6 +3,7 @@ package names
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -63,6 +64,9 @@ func short(name string) string {
 
 // Unknown returns the error for a name that does not exist, with the nearest that does.
 func Unknown(what, typed string, names []string) error {
+	if advice := Habit(typed); advice != "" && slices.Contains([]string{"command", "function", "type"}, what) {
+		return fmt.Errorf("unknown %s %s; %s", what, typed, advice)
+	}
 	if near, ok := Nearest(typed, names); ok {
 		return fmt.Errorf("unknown %s %s; did you mean %s?", what, Quote(typed), Quote(near))
 	}

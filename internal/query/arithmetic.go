@@ -160,15 +160,16 @@ func join(a, b any) (any, error) {
 	return nil, fmt.Errorf("cannot add %s to %s", schema.Brief(b), schema.Brief(a))
 }
 
-// Accumulate applies the operator of += -= *= or /= to the value in a place.
-func Accumulate(operator string, old, operand any) (any, error) {
+// Accumulate applies the operator of += -= *= or /= to old, the value in the place.
+func (at Place) Accumulate(operator string, old, operand any) (any, error) {
+	env := at.env
 	items, isList := old.([]any)
 	o, isMap := old.(*schema.Object)
 	if !isList && !isMap || operator != "-" && operator != "+" {
 		return Arithmetic(operator, old, operand)
 	}
 	if more, ok := operand.(*schema.Object); ok && isMap && operator == "+" {
-		return merge(o, more)
+		return merge(env, []any{o, more})
 	}
 	others, err := as[[]any](operand, "a list, such as [x]")
 	switch {
@@ -177,7 +178,7 @@ func Accumulate(operator string, old, operand any) (any, error) {
 	case operator == "+":
 		return join(old, operand)
 	case isList:
-		return without(items, items, others), nil
+		return without(env, items, items, others), nil
 	}
-	return &schema.Object{Keys: without(o.Keys, o.Keys, others), Values: without(o.Values, o.Keys, others)}, nil
+	return &schema.Object{Keys: without(env, o.Keys, o.Keys, others), Values: without(env, o.Values, o.Keys, others)}, nil
 }

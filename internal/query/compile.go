@@ -39,6 +39,8 @@ type Compiler struct {
 	functions conf.FunctionsTable
 	entities  []syntax.Name // the @names, which must exist whenever the command runs
 
+	mentioned []schema.Entity // by id or by name
+
 	expr    *syntax.Expr
 	terms   int
 	levels  []*level // the command, then each enclosing aggregate
@@ -85,6 +87,11 @@ func (c *Compiler) Start() error {
 		}
 	}
 	return nil
+}
+
+// Dead returns the entities that the expressions spell out, and that are not alive.
+func (c *Compiler) Dead(tx *journal.Tx) []schema.Entity {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(c.mentioned))), tx.Alive)
 }
 
 func (env *Env) named(name string) (schema.Entity, error) {

@@ -11,11 +11,13 @@ package query
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -26,10 +28,13 @@ type Env struct {
 	Tx      *journal.Tx
 	Scope   *Scope
 	Spawned Var // the entity last spawned
+	// MaxBytes, if set, bounds the variables in scope together.
+	MaxBytes int
 
 	// selves has the current entity of the command, and then of each nested aggregate.
 	selves     [syntax.MaxNesting + 2]schema.Entity
 	generation uint64
+	steps      uint
 }
 
 // Forget drops the values of expressions that are evaluated only once. Call it
@@ -52,7 +57,32 @@ func (env *Env) NewVar(v any, t *schema.Type) Var {
 		}
 		t = cmp.Or(t, listType)
 	}
-	return Var{v, t, env.Tx.Epoch()}
+	return Var{Value: v, Type: t, Epoch: env.Tx.Epoch()}
+}
+
+// Assign is [Scope.Let] within MaxBytes.
+func (env *Env) Assign(s *Scope, name string, v Var) error {
+	if env.MaxBytes > 0 {
+		v.bytes = value.Size(v.Value, env.MaxBytes)
+		total := v.bytes - s.vars[name].bytes
+		for scope := env.Scope; scope != nil; scope = scope.parent {
+			for _, other := range scope.vars {
+				total += other.bytes
+			}
+		}
+		if total > env.MaxBytes {
+			return fmt.Errorf("the game allows variables %d MiB in all; drop variable frees one", env.MaxBytes>>20)
+		}
+	}
+	s.Let(name, v)
+	return nil
+}
+
+// pace is one step of a loop inside a function. It ends the transaction once the context has ended.
+func (env *Env) pace() {
+	if env.steps++; env.steps%1024 == 0 && env.Ctx.Err() != nil {
+		journal.Fail("%w", context.Cause(env.Ctx))
+	}
 }
 
 // Read returns the value of v.
@@ -63,6 +93,8 @@ type Var struct {
 	Value any
 	Type  *schema.Type // nil if unknown
 	Epoch int          // see [journal.Tx.Refresh]
+
+	bytes int // if [Env.Assign] has counted them
 }
 
 // Scope is the variables of one block.
@@ -80,6 +112,18 @@ func (s *Scope) Let(name string, v Var) {
 		s.vars = map[string]Var{}
 	}
 	s.vars[name] = v
+}
+
+// Declares reports whether s itself has the variable.
+func (s *Scope) Declares(name string) bool { return s.holder(name) == s }
+
+// Drop removes the innermost variable with the name, and reports whether there was one.
+func (s *Scope) Drop(name string) bool {
+	holder := s.holder(name)
+	if holder != nil {
+		delete(holder.vars, name)
+	}
+	return holder != nil
 }
 
 // Lookup returns the innermost variable with the name.

@@ -75,13 +75,13 @@ var functions = map[string]function{
 	"get":   {least: 2, most: 2, run: func(env *Env, args []any) (any, error) { return env.member(args[0], args[1]) }},
 	"first": {least: 1, most: 1, resultOf: ElemType, run: func(env *Env, args []any) (any, error) { return env.member(args[0], int64(0)) }},
 	"last":  {least: 1, most: 1, resultOf: ElemType, run: func(env *Env, args []any) (any, error) { return env.member(args[0], int64(-1)) }},
-	"sort":  {least: 1, most: 2, resultOf: same, run: func(_ *Env, args []any) (any, error) { return sortBy(args[0], args[0], args[1:]) }},
+	"sort":  {least: 1, most: 2, resultOf: same, run: func(env *Env, args []any) (any, error) { return sortBy(env, args[0], args[0], args[1:]) }},
 	"uniq":  {least: 1, most: 1, takes: aList, resultOf: same, run: uniq},
 
 	"keys":    onObject(func(o *schema.Object) []any { return o.Keys }),
 	"values":  onObject(func(o *schema.Object) []any { return o.Values }),
 	"toPairs": onObject(pairs),
-	"merge":   {least: 1, most: many, takes: anObject, result: mapType, run: func(_ *Env, args []any) (any, error) { return merge(args...) }},
+	"merge":   {least: 1, most: many, takes: anObject, result: mapType, run: merge},
 }
 
 func onFloat(fn func(float64) float64) function {

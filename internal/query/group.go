@@ -65,7 +65,7 @@ func (c *Compiler) groupAggregate(n ast.Node, kind string, arg *Program, result 
 func (g *grouping) collect(s *Selection) (groups []*group, err error) {
 	var seen keyIndex
 	find := func(keys []any) *group {
-		at, fresh := seen.add(keys)
+		at, fresh := seen.add(s.env, keys)
 		if fresh {
 			totals := make([]accumulator, len(g.kinds))
 			for i, kind := range g.kinds {

@@ -28,10 +28,10 @@ func (c *Compiler) loop(n ast.Node, name string, args []ast.Node) term {
 			sum := folding("sum", 1).run
 			return c.apply(n, numberType, func(args ...any) (any, error) { return sum(nil, args) }, c.builtinLoop(n, "map", list, body))
 		case "sortBy":
-			sorted := func(args ...any) (any, error) { return sortBy(args[0], args[1], args[2:]) }
+			sorted := func(args ...any) (any, error) { return sortBy(c.Env, args[0], args[1], args[2:]) }
 			return c.apply(n, list.typ, sorted, append([]term{list, c.builtinLoop(n, "map", list, body)}, extra...)...)
 		case "groupBy":
-			return c.apply(n, mapType, groupBy, list, c.builtinLoop(n, "map", list, body))
+			return c.apply(n, mapType, c.Env.groupBy, list, c.builtinLoop(n, "map", list, body))
 		}
 		return c.builtinLoop(n, name, list, body, extra...)
 	})
@@ -88,7 +88,7 @@ func (c *Compiler) builtinLoop(n ast.Node, name string, list, body term, extra .
 }
 
 // sortBy returns the items of list in the order of the matching keys.
-func sortBy(list, keys any, direction []any) (any, error) {
+func sortBy(env *Env, list, keys any, direction []any) (any, error) {
 	items, err := as[[]any](list, aList)
 	if err != nil {
 		return nil, err
@@ -101,7 +101,10 @@ func sortBy(list, keys any, direction []any) (any, error) {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return compareKeys(by[a], by[b], descending) })
+	slices.SortStableFunc(order, func(a, b int) int {
+		env.pace()
+		return compareKeys(by[a], by[b], descending)
+	})
 	sorted := make([]any, len(items))
 	for i, from := range order {
 		sorted[i] = items[from]
@@ -117,11 +120,11 @@ func compareKeys(a, b any, descending bool) int {
 	return schema.Compare(a, b)
 }
 
-func groupBy(args ...any) (any, error) {
+func (env *Env) groupBy(args ...any) (any, error) {
 	groups := &schema.Object{}
 	var seen keyIndex
 	for i, key := range args[1].([]any) {
-		at, fresh := seen.add(key)
+		at, fresh := seen.add(env, key)
 		if fresh {
 			groups.Keys, groups.Values = append(groups.Keys, key), append(groups.Values, []any{})
 		}

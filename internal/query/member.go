@@ -116,6 +116,9 @@ func (c *Compiler) member(n *ast.MemberNode) term {
 		return c.dynamicMember(n, base, key, nil)
 	case (t.Kind == schema.KindStruct || t.Kind == schema.KindEnum && classOf(t) == unknown) && named:
 		i, err := t.Field(name)
+		if other := c.mistaken(n.Node); err != nil && other != "" && len(t.Fields) == 0 {
+			err = fmt.Errorf("%w%s", err, other)
+		}
 		c.check(at, schema.At(c.text(n.Node), err))
 		if base.component != nil && t.Kind == schema.KindStruct {
 			return c.field(n, base, i)
@@ -135,7 +138,7 @@ func (c *Compiler) member(n *ast.MemberNode) term {
 		}
 		c.expect(n.Property, key, aNumber)
 	case classOf(t) != anObject:
-		c.check(at, fmt.Errorf("%s is %s, and has no fields", c.text(n.Node), classOf(t)))
+		c.check(at, fmt.Errorf("%s is %s, and has no fields%s", c.text(n.Node), classOf(t), c.mistaken(n.Node)))
 	}
 	return c.dynamicMember(n, base, key, known(t.Elem))
 }
@@ -153,6 +156,11 @@ func (c *Compiler) base(n ast.Node) term {
 // Component resolves the name of a component, refusing a resource.
 func (env *Env) Component(name string) (*journal.Table, error) {
 	t, err := env.Tx.Resolve(name)
+	if err != nil && len(names.Matches(name, env.Tx.TableNames())) == 0 {
+		if path := env.fieldCalled(name); path != "" {
+			return nil, fmt.Errorf("unknown component %s; did you mean %s?", names.Quote(name), path)
+		}
+	}
 	if err == nil && t.Resource {
 		return nil, fmt.Errorf("%s is a resource, which belongs to the world and not to an entity", names.Quote(t.Name))
 	}

@@ -28,6 +28,7 @@ var builtinValues = map[string]builtinValue{
 	"dt":      {numberType, func(env *Env) any { return env.Tx.DT }},
 	"tick":    {IntType, func(env *Env) any { return env.Tx.Meta.Tick }},
 	"spawned": {EntityType, func(env *Env) any { return env.Read(env.Spawned) }},
+	"pi":      {numberType, func(*Env) any { return math.Pi }},
 	"NaN":     {numberType, func(*Env) any { return math.NaN() }},
 	"Inf":     {numberType, func(*Env) any { return math.Inf(1) }},
 }
@@ -88,10 +89,10 @@ func (c *Compiler) unknownName(name string) error {
 		return fmt.Errorf("unknown name %s; %s", name, fmt.Sprintf(format, args...))
 	}
 	tx := c.Env.Tx
+	if path := c.Env.fieldCalled(name); path != "" {
+		return hint("did you mean %s?", path)
+	}
 	for _, t := range tx.Tables() {
-		if i, err := t.Type.Field(name); err == nil && t.Type.Kind == schema.KindStruct {
-			return hint("did you mean %s?", value.Root(t.Name)+names.Member(t.Type.Fields[i].Name))
-		}
 		for _, f := range append(slices.Clip(t.Type.Fields), schema.Field{Type: t.Type}) {
 			if enum := f.Type; enum != nil && enum.Required().Kind == schema.KindEnum {
 				if _, err := enum.Required().Field(name); err == nil {
@@ -103,14 +104,51 @@ func (c *Compiler) unknownName(name string) error {
 	if tx.Named(name) != 0 {
 		return hint("did you mean @%s?", name)
 	}
+	if advice := names.Habit(name); advice != "" {
+		return hint("%s", advice)
+	}
+	if name == "name" || name == "id" {
+		return hint("write %s(self)", name)
+	}
 	if slices.Contains(FunctionNames(), name) {
 		return hint("to call the function, write %s(…)", name)
 	}
 	all := slices.Concat(tx.TableNames(), slices.Sorted(maps.Keys(c.Env.Scope.Visible())), ValueNames())
-	if near, ok := names.Nearest(name, all); ok {
+	if near, ok := names.Nearest(name, all); ok && (len(name) > 1 || builtinValues[near].read == nil) {
 		return hint("did you mean %s?", value.Root(near))
 	}
 	return fmt.Errorf("%w %s", ErrUnknownName, name)
+}
+
+// fieldCalled returns the path of the first field with the name in any component, or "".
+func (env *Env) fieldCalled(name string) string {
+	for _, t := range env.Tx.Tables() {
+		if i, err := t.Type.Field(name); err == nil && t.Type.Kind == schema.KindStruct {
+			return value.Root(t.Name) + names.Member(t.Type.Fields[i].Name)
+		}
+	}
+	return ""
+}
+
+// mistaken returns what else the user may have meant by n, which has the wrong type, as the end of a message.
+func (c *Compiler) mistaken(nodes ...ast.Node) string {
+	for _, n := range nodes {
+		var name string
+		switch n := n.(type) {
+		case *ast.IdentifierNode:
+			if name = n.Value; c.Env.Tx.Table(name) != nil {
+				if _, hidden := c.Env.Scope.Lookup(name); hidden {
+					return fmt.Sprintf("; a variable hides the component, until you drop variable %s", name)
+				}
+			}
+		case *ast.StringNode:
+			name = n.Value
+		}
+		if name != "" && c.Env.Tx.Named(name) != 0 {
+			return fmt.Sprintf("; did you mean @%s?", names.Quote(name))
+		}
+	}
+	return ""
 }
 
 func (c *Compiler) literal(n ast.Node, literal syntax.Literal) term {
@@ -121,17 +159,25 @@ func (c *Compiler) literal(n ast.Node, literal syntax.Literal) term {
 	case literal.Big > 0:
 		return constant(int64(literal.Big), IntType)
 	case literal.Name != "":
+		if e := env.Tx.Named(literal.Name); e != 0 {
+			c.mentioned = append(c.mentioned, e)
+		}
 		c.entities = append(c.entities, syntax.Name{Value: literal.Name, Span: c.expr.At(n)})
 		return c.apply(n, EntityType, func(...any) (any, error) { return env.named(literal.Name) })
 	}
-	_, err := env.Entity(literal.ID)
-	c.check(c.expr.At(n), err)
+	e, err := env.Entity(literal.ID)
+	if c.check(c.expr.At(n), err); env.Exists(e) == nil {
+		c.mentioned = append(c.mentioned, e)
+	}
 	return c.apply(n, EntityType, func(...any) (any, error) { return env.Entity(literal.ID) })
 }
 
 // Entity returns the entity with an id such as "@12". One that is yet to be
 // spawned comes back marked, so that it never turns into whoever gets that id.
 func (env *Env) Entity(id string) (schema.Entity, error) {
+	if env.Tx.Foreign() {
+		env.Tx.Page(env.Tx.Entities(), 0) // whom an id stands for is known once the game's entities are listed
+	}
 	e, err := codec.ParseID(env.Tx.IDs(), id)
 	if e >= env.Tx.Meta.NextID && !env.Tx.Alive(e) {
 		e |= backend.Unmade
@@ -152,9 +198,9 @@ func (c *Compiler) self(n ast.Node, level int) term {
 	if !c.levels[level].present {
 		text := c.text(n)
 		if text == "self" || text == "outer" {
-			c.fail(n, "there is no current entity here for %s to be; name one, such as @1", text)
+			c.fail(n, "there is no current entity here for %s to be; name one, such as @hero", text)
 		}
-		c.fail(n, "there is no current entity here to read %s from; name one, as in @1.%s, or use find or select", text, text)
+		c.fail(n, "there is no current entity here to read %s from; name one, as in @hero.%s, or go through them with where, select or for e in find", text, text)
 	}
 	current := &c.Env.selves[level]
 	t := c.apply(n, EntityType, func(...any) (any, error) { return *current, nil })

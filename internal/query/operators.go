@@ -110,7 +110,13 @@ func isTrue(args ...any) (any, error) { return args[0] == true, nil }
 // alike refuses operands that can never be of one kind.
 func (c *Compiler) alike(n *ast.BinaryNode, left, right term) {
 	if a, b := classOf(left.typ), classOf(right.typ); a != b && a != unknown && b != unknown {
-		c.fail(n, "%s is %s, but %s is %s", c.text(n.Left), a, c.text(n.Right), b)
+		var advice string
+		if n.Operator == "+" && (a == aString || b == aString) {
+			advice = "; string(…) turns a value into text"
+		} else {
+			advice = c.mistaken(n.Left, n.Right)
+		}
+		c.fail(n, "%s is %s, but %s is %s%s", c.text(n.Left), a, c.text(n.Right), b, advice)
 	}
 }
 

@@ -243,7 +243,7 @@ func (at Place) Set(v any, t *schema.Type) error {
 		t = nil
 		fallthrough
 	default:
-		at.env.Scope.holder(at.Variable).Let(at.Variable, at.env.NewVar(top, t))
+		return at.env.Assign(at.env.Scope.holder(at.Variable), at.Variable, at.env.NewVar(top, t))
 	}
 	return nil
 }

@@ -211,7 +211,10 @@ func (s *Selection) search(first, end int64) (rows []row, seen int64, err error)
 		return s.env.Blame(err, r.entity)
 	})
 	if err == nil && s.order != nil {
-		slices.SortStableFunc(rows, s.compare)
+		slices.SortStableFunc(rows, func(a, b row) int {
+			s.env.pace()
+			return s.compare(a, b)
+		})
 		end = min(end, seen)
 		rows = rows[min(first, end):end]
 	}

@@ -62,10 +62,13 @@ func rows(r repl.Rows) string {
 			!slices.ContainsFunc(r.Rows, func(row []any) bool { return row[i] != nil && !isNumber(row[i]) })
 	}
 	cells = append(cells, header)
+	cut := false
 	for _, row := range r.Rows {
 		line := make([]string, len(row))
 		for i, v := range row {
-			line[i] = listCell(v)
+			if line[i] = listCell(v); len(row) > 1 && !isText(v) && ansi.StringWidth(line[i]) > widestValue {
+				line[i], cut = ansi.Truncate(line[i], widestValue, "…"), true
+			}
 		}
 		cells = append(cells, line)
 	}
@@ -73,7 +76,18 @@ func rows(r repl.Rows) string {
 	if len(r.Rows) < r.Total {
 		text += fmt.Sprintf("\n(%d of %d rows)", len(r.Rows), r.Total)
 	}
+	if cut {
+		text += "\n(long values are cut; print shows one whole)"
+	}
 	return text
+}
+
+// widestValue is where a list or struct is cut, in a table with other columns.
+const widestValue = 120
+
+func isText(v any) bool {
+	_, ok := v.(string)
+	return ok
 }
 
 // listCell is [Cell], with a list of plain names unquoted.

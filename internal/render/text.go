@@ -56,24 +56,46 @@ func Change(c repl.Change) string {
 		words = append(words, c.Entity.String())
 	}
 	switch c.Op {
-	case "spawn":
+	case repl.OpSpawn:
 		words = append(words, "spawned", components(c.New))
-	case "despawn":
+	case repl.OpDespawn:
 		words = append(words, "despawned", components(c.Old))
-	case "add":
+	case repl.OpAdd:
 		words = append(words, "+"+component(c.Path, c.New))
-	case "remove":
+	case repl.OpRemove:
 		words = append(words, "-"+component(c.Path, c.Old))
 	default:
-		if c.Op != "set" {
+		if c.Op != repl.OpSet {
 			words = append(words, c.Op)
 		}
-		if c.Path != "" {
+		if c = narrow(c); c.Path != "" {
 			words = append(words, c.Path)
 		}
 		words = append(words, schema.Format(c.Old), "->", schema.Format(c.New))
 	}
 	return Line(strings.TrimSpace(strings.Join(words, " ")))
+}
+
+// narrow leaves out what two long lists share at their start and end, and puts a slice on the path.
+func narrow(c repl.Change) repl.Change {
+	const short = 40
+	before, wasList := c.Old.([]any)
+	after, isList := c.New.([]any)
+	if !wasList || !isList || max(len(schema.Format(before)), len(schema.Format(after))) <= short {
+		return c
+	}
+	from, back, shorter := 0, 0, min(len(before), len(after))
+	for from < shorter && schema.Equal(before[from], after[from]) {
+		from++
+	}
+	for from+back < shorter && schema.Equal(before[len(before)-1-back], after[len(after)-1-back]) {
+		back++
+	}
+	if from+back > 0 {
+		c.Path += fmt.Sprintf("[%d:%d]", from, len(before)-back)
+		c.Old, c.New = before[from:len(before)-back], after[from:len(after)-back]
+	}
+	return c
 }
 
 func components(v any) string {

@@ -2,16 +2,20 @@ package syntax
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
+
+	"github.com/ecsctl/ecsctl/internal/names"
 )
 
 // Expr is a parsed expression.
@@ -49,6 +53,9 @@ func (p *Parser) Expr() *Expr {
 		t := p.Peek()
 		text := t.Text()
 		isWord := func(words ...string) bool { return t.Kind == Word && slices.Contains(words, text) }
+		if !wantOperand {
+			p.refuseHabit(t)
+		}
 		switch {
 		case t.Kind == Word && len(tokens) > 0 && (tokens[len(tokens)-1].Is(".") || tokens[len(tokens)-1].Is("?.")):
 			take()
@@ -77,6 +84,21 @@ func (p *Parser) Expr() *Expr {
 			wantOperand = false
 		default:
 			p.Want("a value")
+		}
+	}
+}
+
+// refuseHabit fails at an operator of another language. ++ and -- would otherwise go on to the next line.
+func (p *Parser) refuseHabit(t Token) {
+	rest := p.src.Text[t.From:]
+	for _, operator := range []string{"#", "<>", "===", "++", "--"} {
+		after, ok := strings.CutPrefix(rest, operator)
+		if !ok {
+			continue
+		}
+		if next := strings.TrimLeft(after, " \t"); operator != "++" && operator != "--" || next == "" ||
+			strings.IndexByte("\n;},", next[0]) >= 0 || strings.HasPrefix(next, "where ") {
+			p.misfit(p.span(t.From, t.From+len(operator)), "unexpected "+operator)
 		}
 	}
 }
@@ -157,6 +179,11 @@ func (p *Parser) parse(tokens []Token) *Expr {
 			message = "unexpected " + at.Text()
 		case "unexpected =":
 			message += "; compare with =="
+		}
+		if _, err := time.ParseDuration(at.Text()); err == nil && strings.HasPrefix(message, "bad number") {
+			message = fmt.Sprintf("want a number here, and not a duration: one of ticks, or duration(%q) for a Go time.Duration", at.Text())
+		} else if advice := names.Habit(at.Text()); advice != "" && !slices.Contains(wordOperators, at.Text()) && at.Text() != "#" {
+			message += "; " + advice
 		}
 		p.Fail(at, "%s", message)
 	}

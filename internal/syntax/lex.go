@@ -130,7 +130,7 @@ func (p *Parser) stringLength(at int) int {
 			return i + 1
 		}
 	}
-	panic(&Error{p.span(at, at+min(i, len(text))), errors.New("this string is never closed"), raw})
+	panic(&Error{Span: p.span(at, at+min(i, len(text))), Err: errors.New("this string is never closed"), Incomplete: raw})
 }
 
 // unquote returns the value of a string token, as expr reads it.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/ecsctl/ecsctl/internal/names"
 )
 
 // MaxNesting bounds brackets, and blocks.
@@ -55,7 +57,17 @@ func (p *Parser) Fail(at Span, format string, args ...any) {
 	panic(&Error{Span: at, Err: fmt.Errorf(format, args...)})
 }
 
-func (p *Parser) incomplete(at Span, message string) { panic(&Error{at, errors.New(message), true}) }
+func (p *Parser) incomplete(at Span, message string) {
+	panic(&Error{Span: at, Err: errors.New(message), Incomplete: true})
+}
+
+// misfit ends the parse at a token that does not belong, with advice if it is a known habit.
+func (p *Parser) misfit(at Span, message string) {
+	if advice := names.Habit(at.Text()); advice != "" {
+		p.Fail(at, "%s; %s", message, advice)
+	}
+	panic(&Error{Span: at, Err: errors.New(message), Misshapen: true})
+}
 
 func (p *Parser) warn(at Span, message string) {
 	if last := len(p.warnings) - 1; last < 0 || p.warnings[last].From < at.From {
@@ -69,9 +81,9 @@ func (p *Parser) Want(what string) {
 	case t.Kind == EOF && p.depth+p.nesting > 0:
 		p.incomplete(p.span(p.pos, p.pos), "want "+what+", but the text ends")
 	case t.Kind == EOF || t.Kind == Newline:
-		p.Fail(p.span(p.pos, p.pos), "want %s", what)
+		p.misfit(p.span(p.pos, p.pos), "want "+what)
 	default:
-		p.Fail(t.Span, "want %s, not %s", what, t.Text())
+		p.misfit(t.Span, "want "+what+", not "+t.Text())
 	}
 }
 
@@ -185,7 +197,7 @@ func (p *Parser) End() {
 	case t.Is("{") && t.From == p.pos:
 		p.Fail(t.Span, "unexpected {; a component such as health{hp: 3} belongs only in spawn, ensure and add")
 	default:
-		p.Fail(t.Span, "unexpected %s", t.Text())
+		p.misfit(t.Span, "unexpected "+t.Text())
 	}
 }
 

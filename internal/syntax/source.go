@@ -62,6 +62,8 @@ type Error struct {
 	Err error
 	// Incomplete means that the text only stopped too soon.
 	Incomplete bool
+	// Misshapen means that the words of a command are not those that it takes.
+	Misshapen bool
 }
 
 func (e *Error) Error() string {

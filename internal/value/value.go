@@ -149,3 +149,28 @@ func Diff(path string, a, b any, visit func(path string, a, b any)) {
 	}
 	visit(path, a, b)
 }
+
+// Size estimates the bytes that v takes if nothing in it is shared. It stops counting soon after limit.
+func Size(v any, limit int) int {
+	const perPart = 24
+	size := perPart
+	all := func(items []any) {
+		for i := 0; i < len(items) && size <= limit; i++ {
+			size += Size(items[i], limit-size)
+		}
+	}
+	switch v := v.(type) {
+	case string:
+		size += len(v)
+	case schema.Opaque:
+		size += len(v.Text)
+	case schema.Ref:
+		size += len(v.ID) + len(v.Name)
+	case []any:
+		all(v)
+	case *schema.Object:
+		all(v.Keys)
+		all(v.Values)
+	}
+	return size
+}

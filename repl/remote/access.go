@@ -20,7 +20,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			refuse(w, http.StatusForbidden, "requests from a browser page are refused")
 		case !private && !s.hasToken(r):
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, "the token is missing or wrong; ecsctl takes it from "+tokenVariable)
+			refuse(w, http.StatusUnauthorized, "the token is missing or wrong; ecsctl takes it from "+TokenVariable)
 		default:
 			next.ServeHTTP(w, r)
 		}

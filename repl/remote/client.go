@@ -31,7 +31,7 @@ func Dial(ctx context.Context, target string, options repl.Options) (repl.Conn, 
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, defaultLease, fmt.Errorf("the game has not let go of its world for %s", defaultLease))
+	ctx, cancel := context.WithTimeoutCause(ctx, ioTimeout, fmt.Errorf("the game has not answered for %s", ioTimeout))
 	defer cancel()
 	var session opened
 	if err := call(ctx, e, "open", openParams{options.ReadOnly, options.HandOver}, &session); err != nil {
@@ -74,7 +74,7 @@ func (c *client) Exec(ctx context.Context, req repl.Request) (_ []repl.Result, e
 	if req.Args, err = portable(req.Args); err != nil {
 		return nil, err
 	}
-	done, err := ask[executed](ctx, c, "exec", execParams{c.session, req})
+	done, err := ask[executed](ctx, c, "exec", execParams{sessionParams: c.session, Request: req, Text: &req.Text})
 	if failed, ok := errors.AsType[*rpcError](err); ok && failed.Data != nil {
 		if done.Results = failed.Data.Results; failed.Data.Place != nil {
 			err = failed.Data.Place

@@ -10,5 +10,5 @@
 // The game listens on a Unix socket in a directory that only its user can enter.
 // TCP is opt-in and needs a token. Requests are read, parsed and answered on
 // the server's goroutines; the world is locked only while a command runs, and
-// for no longer than the [Budget]. docs/remote.md has the protocol and its limits.
+// for no longer than the [Budget] unless the command is save. docs/remote.md has the protocol and its limits.
 package remote

@@ -55,9 +55,9 @@ func locate(target string) (*endpoint, error) {
 	}
 	u, err := url.Parse(target)
 	if err != nil || u.Port() == "" || u.User != nil || strings.Trim(u.Path, "/") != "" {
-		return nil, errors.New("want an address like http://HOST:PORT, with the token in " + tokenVariable)
+		return nil, errors.New("want an address like http://HOST:PORT, with the token in " + TokenVariable)
 	}
-	return newEndpoint("tcp", u.Host, os.Getenv(tokenVariable)), nil
+	return newEndpoint("tcp", u.Host, os.Getenv(TokenVariable)), nil
 }
 
 // reach finds a game and greets it.

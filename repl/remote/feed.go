@@ -27,7 +27,7 @@ const (
 	endBehind = "behind"
 )
 
-// serveFeed sets no deadline: the feed bounds what a slow reader leaves waiting, and then tells it so.
+// serveFeed tells a slow reader that it fell behind, and gives up on one that has stopped.
 func (s *Server) serveFeed(w http.ResponseWriter, r *http.Request) {
 	leave, err := s.sessions.seat()
 	if err != nil {
@@ -50,8 +50,8 @@ func (s *Server) serveFeed(w http.ResponseWriter, r *http.Request) {
 
 	w.Header().Set("Content-Type", "application/jsonl")
 	mark := func(m feedMark) {
-		_ = json.MarshalWrite(w, m) // a failed write ends the request's context
-		_, _ = io.WriteString(w, "\n")
+		line, _ := json.Marshal(m, wire) // it has only strings
+		send(w, append(line, '\n'))
 	}
 	if wanted != nil {
 		mark(feedMark{Start: new(start.String())})
@@ -65,7 +65,7 @@ func (s *Server) serveFeed(w http.ResponseWriter, r *http.Request) {
 			mark(feedMark{End: endClosed})
 			return
 		default:
-			_, _ = w.Write(append(event, '\n'))
+			send(w, append(event, '\n'))
 		}
 	}
 }

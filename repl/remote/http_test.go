@@ -52,6 +52,9 @@ var exchanges = []struct{ request, reply string }{
 	{execBody(`{"text":"count\nprint x"}`), `"code":1,"message":"2:7: unknown name x`},
 	{execBody(`{"text":"source /etc/hostname"}`), `{"kind":"include","path":"/etc/hostname"}`},
 	{execBody(`{"text":"atomic { source a.ecs }"}`), `a world opens no file for a client`},
+	{execBody(`{"text":"let gone = 1"}`), `"results":[]`},
+	{execBody(`{"text":"print gone"}`), `unknown name gone`},
+	{execBody(`{"txt":"count"}`), `"code":-32602,"message":"bad params: text is missing"`},
 	{execBody(`{"text":7}`), `"code":-32602,"message":"bad params: /text has the wrong kind of value"`},
 	{execBody(`{"text":"count","session":"nope"}`), `"code":2`},
 	{execBody(`{"text":"print v","args":{"v":` + strings.Repeat("[", 500) + strings.Repeat("]", 500) + `}}`), `too large`},
@@ -71,7 +74,7 @@ func TestPlainHTTP(t *testing.T) {
 			t.Errorf("%.80s\n got %.300s\nwant %s", x.request, reply, x.reply)
 		}
 	}
-	if status, reply := post(t, e, `{"jsonrpc":"2.0","method":"exec","params":{"text":"let kept = 7"}}`); status != http.StatusNoContent {
+	if status, reply := post(t, e, `{"jsonrpc":"2.0","method":"exec","params":{"text":"let kept = 7","handOver":true}}`); status != http.StatusNoContent {
 		t.Errorf("a notification got %d %s", status, reply)
 	}
 	if _, reply := post(t, e, execBody(`{"text":"print kept"}`)); !strings.Contains(reply, `"value":7`) {
@@ -136,12 +139,12 @@ func TestTCPNeedsTheTokenAndNoBrowser(t *testing.T) {
 		}
 	}
 
-	t.Setenv(tokenVariable, "")
+	t.Setenv(TokenVariable, "")
 	_, err := Dial(t.Context(), srv.URL(), repl.Options{})
 	wantError(t, err, "the token is missing or wrong")
 	_, err = Follow(t.Context(), srv.URL(), nil)
 	wantError(t, err, "the token is missing or wrong")
-	t.Setenv(tokenVariable, testToken)
+	t.Setenv(TokenVariable, testToken)
 	conn, err := Dial(t.Context(), srv.URL(), repl.Options{})
 	if err != nil {
 		t.Fatal(err)

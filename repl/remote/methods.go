@@ -29,13 +29,13 @@ func (s *Server) hello(ctx context.Context, _ struct{}) (greeting, error) {
 	g := greeting{Protocol: protocol, Name: s.name, PID: os.Getpid(), ReadOnly: s.readOnly}
 	ctx, cancel := context.WithTimeout(ctx, glancePatience)
 	defer cancel()
-	if c := control.Of(s.world); c.Lock(ctx) == nil {
-		defer c.Unlock()
-		_ = c.View(ctx, func(tx *journal.Tx) error { // the greeting stands without it
+	c := control.Of(s.world)
+	_ = control.Do(ctx, c, func() error { // the greeting stands without it
+		return c.View(ctx, func(tx *journal.Tx) error {
 			g.Glance = &glance{tx.Meta.Tick, tx.Len(tx.Entities()), s.world.Paused()}
 			return nil
 		})
-	}
+	})
 	return g, nil
 }
 
@@ -77,15 +77,15 @@ func (s *Server) goodbye(_ context.Context, p sessionParams) (struct{}, error) {
 }
 
 // within calls fn in the named session. With none it opens one for this call
-// alone, which hands over to the world as ecsctl run does.
-func within[R any](ctx context.Context, s *Server, p sessionParams, fn func(context.Context, repl.Conn) (R, error)) (result R, err error) {
+// alone, which hands over to the world if asked.
+func within[R any](ctx context.Context, s *Server, p sessionParams, handOver bool, fn func(context.Context, repl.Conn) (R, error)) (result R, err error) {
 	if p.Session == "" {
 		leave, err := s.sessions.seat()
 		if err != nil {
 			return result, err
 		}
 		defer leave()
-		conn, err := s.connect(ctx, openParams{HandOver: true})
+		conn, err := s.connect(ctx, openParams{HandOver: handOver})
 		if err != nil {
 			return result, err
 		}
@@ -106,7 +106,11 @@ func within[R any](ctx context.Context, s *Server, p sessionParams, fn func(cont
 }
 
 func (s *Server) exec(ctx context.Context, p execParams) (executed, error) {
-	return within(ctx, s, p.sessionParams, func(ctx context.Context, conn repl.Conn) (executed, error) {
+	if p.Text == nil {
+		return executed{}, &rpcError{Code: codeParams, Message: "bad params: text is missing"}
+	}
+	p.Request.Text = *p.Text
+	return within(ctx, s, p.sessionParams, p.HandOver, func(ctx context.Context, conn repl.Conn) (executed, error) {
 		results, err := conn.Exec(ctx, p.Request)
 		if err != nil {
 			place, _ := errors.AsType[*repl.Error](err)
@@ -117,11 +121,11 @@ func (s *Server) exec(ctx context.Context, p execParams) (executed, error) {
 }
 
 func (s *Server) status(ctx context.Context, p sessionParams) (repl.Status, error) {
-	return within(ctx, s, p, func(ctx context.Context, conn repl.Conn) (repl.Status, error) { return conn.Status(ctx) })
+	return within(ctx, s, p, false, func(ctx context.Context, conn repl.Conn) (repl.Status, error) { return conn.Status(ctx) })
 }
 
 func (s *Server) complete(ctx context.Context, p completeParams) (repl.Completion, error) {
-	return within(ctx, s, p.sessionParams, func(ctx context.Context, conn repl.Conn) (repl.Completion, error) {
+	return within(ctx, s, p.sessionParams, false, func(ctx context.Context, conn repl.Conn) (repl.Completion, error) {
 		return conn.Complete(ctx, p.Text)
 	})
 }

@@ -172,7 +172,7 @@ func TestLapsedLeaseReleasesEvenWithHandOver(t *testing.T) {
 	if err := call(t.Context(), e, "open", openParams{HandOver: true}, &session); err != nil {
 		t.Fatal(err)
 	}
-	pause := execParams{sessionParams{session.Session}, repl.Request{Text: "pause"}}
+	pause := execParams{sessionParams: sessionParams{session.Session}, Text: new("pause")}
 	if err := call(t.Context(), e, "exec", pause, new(executed)); err != nil || !w.Paused() {
 		t.Fatalf("not paused: %v", err)
 	}

@@ -111,7 +111,6 @@ func refuse(w http.ResponseWriter, status int, message string) {
 	respond(w, status, rpcResponse{Error: &rpcError{Code: codeRefused, Message: message}})
 }
 
-// respond gives up on a client that stops reading.
 func respond(w http.ResponseWriter, status int, response rpcResponse) {
 	response.Version = "2.0"
 	var body bytes.Buffer
@@ -122,7 +121,12 @@ func respond(w http.ResponseWriter, status int, response rpcResponse) {
 	body.WriteByte('\n')
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	for part := range slices.Chunk(body.Bytes(), 1<<20) {
+	send(w, body.Bytes())
+}
+
+// send gives up on a client that stops reading. A failed write ends the request's context.
+func send(w http.ResponseWriter, data []byte) {
+	for part := range slices.Chunk(data, 1<<20) {
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(ioTimeout))
 		if _, err := w.Write(part); err != nil {
 			return

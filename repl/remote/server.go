@@ -60,7 +60,7 @@ func ReadOnly() Option { return Option{func(c *config) { c.readOnly = true }} }
 
 // Budget sets the longest that one command, atomic block or run of a script
 // system may hold the world before it is rolled back. It is a second by default.
-// 0 lifts this limit, and that on the rows of a result.
+// It does not apply to save. 0 lifts this limit, and those on rows, bytes and history.
 func Budget(limit time.Duration) Option {
 	return Option{func(c *config) { c.budget = max(limit, 0) }}
 }

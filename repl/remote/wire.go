@@ -17,7 +17,8 @@ import (
 // protocol is the version of the wire. New methods, members and kinds of result do not change it.
 const protocol = 1
 
-const tokenVariable = "ECSCTL_TOKEN"
+// TokenVariable is the environment variable from which [Dial] takes the token for TCP.
+const TokenVariable = "ECSCTL_TOKEN"
 
 type rpcRequest struct {
 	Version string         `json:"jsonrpc"`
@@ -96,6 +97,9 @@ type renewParams struct {
 type execParams struct {
 	sessionParams
 	repl.Request
+	// Text hides that of Request, so that a missing one is told from an empty one.
+	Text     *string `json:"text"`
+	HandOver bool    `json:"handOver,omitzero"`
 }
 
 type executed struct {

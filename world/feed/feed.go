@@ -23,7 +23,6 @@ import (
 	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/world"
-	"github.com/ecsctl/ecsctl/world/internal/format"
 )
 
 // ErrFellBehind ends a feed whose reader let 64 MiB of changes pile up.
@@ -56,20 +55,28 @@ type Feed struct {
 // from is written to it, as a world file. ctx bounds only the starting.
 func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error) {
 	f := &Feed{world: control.Of(w), wake: make(chan struct{}, 1)}
-	if err := f.world.Lock(ctx); err != nil {
-		return nil, err
-	}
-	defer f.world.Unlock()
-	err := f.world.View(ctx, func(tx *journal.Tx) error {
-		if f.ids, f.told = backend.Portable(tx.IDs()), tx.Meta; start == nil {
+	var text string
+	err := control.Do(ctx, f.world, func() error {
+		err := f.world.View(ctx, func(tx *journal.Tx) error {
+			f.ids, f.told = backend.Portable(tx.IDs()), tx.Meta
 			return nil
+		})
+		if err == nil && start != nil {
+			text, err = f.world.Snapshot(ctx)
 		}
-		return format.Write(start, tx)
+		if err == nil {
+			f.stop = f.world.Follow(f.push)
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	f.stop = f.world.Follow(f.push)
+	if start != nil {
+		if _, err := io.WriteString(start, text); err != nil {
+			return nil, errors.Join(err, f.Close())
+		}
+	}
 	return f, nil
 }
 

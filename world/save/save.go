@@ -19,14 +19,18 @@ import (
 	"github.com/ecsctl/ecsctl/world/internal/format"
 )
 
-// Write writes w to out. It holds w's lock meanwhile, so out should be quick.
+// Write writes w to out. It holds w's lock while it encodes, and not while it writes.
 func Write(out io.Writer, w *world.World) error {
 	ctx, c := context.Background(), control.Of(w)
-	if err := c.Lock(ctx); err != nil {
+	var text string
+	err := control.Do(ctx, c, func() (err error) {
+		text, err = c.Snapshot(ctx)
 		return err
+	})
+	if err == nil {
+		_, err = io.WriteString(out, text)
 	}
-	defer c.Unlock()
-	return c.View(ctx, func(tx *journal.Tx) error { return format.Write(out, tx) })
+	return err
 }
 
 // WriteFile saves w to a file, gzipped if the name ends in .gz. Whatever goes
@@ -70,13 +74,11 @@ func LoadFile(w *world.World, path string) error {
 
 func load(w *world.World, text []byte) error {
 	ctx, c := context.Background(), control.Of(w)
-	if err := c.Lock(ctx); err != nil {
+	return control.Do(ctx, c, func() error {
+		_, err := c.Edit(ctx, journal.Author{Cause: journal.ByGame}, func(tx *journal.Tx) error { return format.Read(tx, text) })
+		if err == nil {
+			c.History().Clear() // time starts at the file's clock
+		}
 		return err
-	}
-	defer c.Unlock()
-	_, err := c.Edit(ctx, journal.Author{Cause: journal.ByGame}, func(tx *journal.Tx) error { return format.Read(tx, text) })
-	if err == nil {
-		c.History().Clear() // time starts at the file's clock
-	}
-	return err
+	})
 }

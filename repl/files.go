@@ -1,0 +1,110 @@
+package repl
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// maxIncludes bounds the files that one script sources, counting repeats.
+const maxIncludes = 1000
+
+// fileUse is a file that a command, as it was written, has the client read or write.
+type fileUse struct {
+	syntax.File
+	saves, force bool
+}
+
+// fileName compiles the name of a file.
+func (c *compiler) fileName(f syntax.File) (func() (string, error), error) {
+	p, err := c.maybe(f.Expr)
+	return func() (string, error) {
+		if p == nil {
+			return f.Path, nil
+		}
+		v, err := p.Eval()
+		path, _ := v.(string)
+		if err == nil && path == "" {
+			err = p.Errorf("want the name of a file, got %s", schema.Brief(v))
+		}
+		return path, err
+	}, err
+}
+
+// parseSource leaves a source at the top level to the client, so that the script
+// runs a command at a time there. Inside a block, the script becomes part of it.
+func parseSource(p *parser) planner {
+	f := p.File()
+	var body []*statement
+	before := len(p.uses)
+	if f.Expr == nil && (p.blocks > 0 || p.readsFiles) {
+		body = p.include(f)
+	} else if p.blocks > 0 {
+		p.Fail(f.Span, "inside a block, source needs the name of the file written out")
+	}
+	inline := p.blocks > 0
+	if !inline { // its commands come back one at a time
+		p.uses = append(p.uses[:before], fileUse{File: f})
+	}
+	return func(c *compiler) (plan, error) {
+		name, err := c.fileName(f)
+		return func() error {
+			if inline {
+				return c.afterwards(func() error { return c.runAll(body) })
+			}
+			path, err := name()
+			if err == nil {
+				c.emit(Include{path})
+			}
+			return err
+		}, err
+	}
+}
+
+func (p *parser) include(f syntax.File) []*statement {
+	src, err := p.open(p.file, f.Path)
+	switch p.included++; {
+	case err != nil:
+		p.Fail(f.Span, "%w", err)
+	case slices.Contains(p.files, src.File):
+		p.Fail(f.Span, "%s sources itself", src.File)
+	case p.included > maxIncludes || len(p.files) > syntax.MaxNesting:
+		p.Fail(f.Span, "a script sources at most %d files, %d deep", maxIncludes, syntax.MaxNesting)
+	}
+	body, err := p.parse(&syntax.Source{File: src.File, Line: 1, Text: src.Text}, true, false)
+	if failure, ok := errors.AsType[*syntax.Error](err); ok {
+		failure.Incomplete = false // no more typing will finish a file
+		panic(failure)
+	}
+	return body
+}
+
+func parseSave(p *parser) planner {
+	var f syntax.File
+	if !p.AtEnd() {
+		f = p.File()
+	}
+	force := p.Clause("force")
+	p.uses = append(p.uses, fileUse{f, true, force})
+	return func(c *compiler) (plan, error) {
+		name, err := c.fileName(f)
+		return func() error {
+			path, err := name()
+			if err != nil {
+				return err
+			}
+			return c.afterwards(func() error {
+				// A budget would leave a large world with no way to be saved.
+				return c.session.locked(c.ctx, func() error {
+					text, err := c.control.Snapshot(c.ctx)
+					if err == nil {
+						c.emit(Snapshot{path, force, text})
+					}
+					return err
+				})
+			})
+		}, err
+	}
+}

@@ -1,0 +1,75 @@
+package repl
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/query"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// scriptSystem is a script system, ready to run.
+type scriptSystem struct {
+	*systemSpec
+	runner *runner
+}
+
+// load parses a script system from its source, the first time that it is needed.
+func (in *interpreter) load(tx *journal.Tx, script *journal.Script) (*scriptSystem, error) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if s := in.scripts[script]; s != nil {
+		return s, nil
+	}
+	s := &scriptSystem{runner: newRunner(tx.Context(), in)}
+	_, err := syntax.Parse(&syntax.Source{File: script.File, Line: script.Line, Text: script.Source}, func(sp *syntax.Parser) {
+		sp.Continued = true
+		p := &parser{Parser: sp, parseState: &parseState{}}
+		start := p.Peek()
+		p.Expect("system")
+		s.systemSpec = p.systemSpec(start.Span)
+	})
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(in.scripts, func(old *journal.Script, _ *scriptSystem) bool {
+		return !slices.ContainsFunc(tx.Meta.Systems, func(sys *journal.System) bool { return sys.Script == old })
+	})
+	in.scripts[script] = s
+	return s, nil
+}
+
+// scopeOf returns a scope that holds captured variables.
+func scopeOf(env *query.Env, vars *schema.Object) *query.Scope {
+	scope := query.NewScope(nil)
+	for i, name := range vars.Keys {
+		scope.Let(name.(string), env.NewVar(vars.Values[i], nil))
+	}
+	return scope
+}
+
+// RunScript implements [control.Debugger].
+func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
+	s, err := in.load(tx, sys.Script)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := within(tx.Context(), in.budget)
+	defer cancel()
+	r := s.runner
+	r.ctx, r.results, r.spent, r.env.Spawned = ctx, nil, 0, query.Var{}
+	err = r.in(tx, func() error {
+		r.env.Scope = scopeOf(&r.env, sys.Script.Vars)
+		return r.runAll(s.body)
+	})
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if to := in.audience; to != nil {
+		to.results, to.spent = append(to.results, r.results...), to.spent+r.spent
+		return cmp.Or(err, to.overspent())
+	}
+	return err
+}
