@@ -3,6 +3,7 @@ package foreign
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/column"
@@ -13,6 +14,9 @@ import (
 
 // manyFresh is how many new ids are worth taking in while the game goes on.
 const manyFresh = 4096
+
+// listingLife is how long background reads go by one listing of more entities than that.
+const listingLife = 500 * time.Millisecond
 
 // Backend implements [backend.Foreign].
 type Backend struct {
@@ -33,6 +37,7 @@ type Backend struct {
 	edits   []edit
 	born    []schema.Entity
 	listing []uint64 // a buffer
+	listed  time.Time
 }
 
 // sight is what has been read since the game last ran.
@@ -137,13 +142,18 @@ func (b *Backend) look() *sight {
 	if b.seen != nil {
 		return b.seen
 	}
-	fresh := b.census()
-	if len(fresh) > manyFresh && b.pacer != nil && b.pacer.Background(b.ctx) {
-		b.aside(func() { b.ids.admit(fresh...) })
-		fresh = b.census()
+	background := b.pacer != nil && b.pacer.Background(b.ctx)
+	stale := background && len(b.listing) > manyFresh && time.Since(b.listed) < listingLife
+	if !stale {
+		fresh := b.census()
+		if len(fresh) > manyFresh && background {
+			b.aside(func() { b.ids.admit(fresh...) })
+			fresh = b.census()
+		}
+		b.ids.admit(fresh...)
+		b.listed = time.Now()
 	}
-	b.ids.admit(fresh...)
-	b.seen = &sight{rows: b.ids.rows(), pages: map[pageKey]*column.Page{}, names: map[uint64]map[int]string{}}
+	b.seen = &sight{rows: b.ids.rows(), pages: map[pageKey]*column.Page{}, names: map[uint64]map[int]string{}, stale: stale}
 	return b.seen
 }
 

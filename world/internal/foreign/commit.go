@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -30,6 +31,9 @@ func (b *Backend) Rollback() {
 	for _, e := range b.born {
 		id, _ := b.ids.ID(e)
 		_, _ = b.source.Apply(context.WithoutCancel(b.ctx), []Write{{ID: id}}) // if the game insists, it keeps an empty entity
+	}
+	if len(b.edits)+len(b.born) > 0 {
+		b.listed = time.Time{}
 	}
 	if len(b.edits)+len(b.born) > 0 || b.seen != nil && b.seen.stale {
 		b.Expire() // the game may have acted on what it was told
