@@ -85,11 +85,11 @@ func systemSource(sys *journal.System) string {
 	if sys.Script != nil {
 		return strings.TrimSpace(sys.Script.Source)
 	}
-	text := "system " + names.Quote(sys.Name)
+	words := []string{"system", names.Quote(sys.Name)}
 	for i, access := range [][]string{sys.Reads, sys.Writes} {
 		if len(access) > 0 {
-			text += []string{" reads ", " writes "}[i] + strings.Join(spellAll(access, names.Quote), ", ")
+			words = append(words, []string{"reads", "writes"}[i], strings.Join(spellAll(access, names.Quote), ", "))
 		}
 	}
-	return fmt.Sprintf("%s // in the game's code; %s", text, cadence(sys))
+	return fmt.Sprintf("%s // in the game's code; %s", strings.Join(words, " "), cadence(sys))
 }

@@ -164,3 +164,8 @@ func TestAFileSaysThatGoSystemsAreNotLoaded(t *testing.T) {
 	_, err := conn.Exec(t.Context(), repl.Request{Text: "step act"})
 	wantFailure(t, err, "system act is not loaded")
 }
+
+func TestDescribingWhatIsInGo(t *testing.T) {
+	g := newSmallGame(t, func(*vitals) error { return nil })
+	wantText(t, mustType(t, g.conn, "describe act"), "system act writes vitals // in the game's code; every tick")
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/transcript"
@@ -134,19 +135,13 @@ func TestSaveHasNoBudgetButCanBeCancelled(t *testing.T) {
 }
 
 func TestOpenGivesUpOnABusyGame(t *testing.T) {
-	w := world.New()
-	_ = w.View(func(*world.Tx) error {
-		done := make(chan error)
-		go func() {
-			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
-			defer cancel()
-			_, err := repl.Open(ctx, w, repl.Options{})
-			done <- err
-		}()
-		if err := <-done; !errors.Is(err, context.DeadlineExceeded) {
-			t.Errorf("got %v", err)
-		}
-		return nil
+	synctest.Test(t, func(t *testing.T) {
+		w, letGo := world.New(), make(chan error)
+		go w.View(func(*world.Tx) error { return <-letGo }) //nolint:errcheck // it is nil
+		synctest.Wait()
+		_, err := repl.Open(t.Context(), w, repl.Options{})
+		wantFailure(t, err, "has not let go of its world for 5s")
+		close(letGo)
 	})
 }
 

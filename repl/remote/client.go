@@ -27,7 +27,7 @@ type client struct {
 // "http://HOST:PORT" with the token in ECSCTL_TOKEN. The game sets the budget,
 // so that of the options is not used.
 func Dial(ctx context.Context, target string, options repl.Options) (repl.Conn, error) {
-	e, _, err := reach(ctx, target)
+	e, err := reach(ctx, target)
 	if err != nil {
 		return nil, err
 	}

@@ -61,17 +61,16 @@ func locate(target string) (*endpoint, error) {
 }
 
 // reach finds a game and greets it.
-func reach(ctx context.Context, target string) (*endpoint, greeting, error) {
+func reach(ctx context.Context, target string) (*endpoint, error) {
 	e, err := locate(target)
 	if err != nil {
-		return nil, greeting{}, err
+		return nil, err
 	}
-	g, err := e.greet(ctx, greetingPatience)
-	if err != nil {
+	if _, err := e.greet(ctx, greetingPatience); err != nil {
 		e.client.CloseIdleConnections()
-		return nil, g, fmt.Errorf("cannot reach %s: %w", target, err)
+		return nil, fmt.Errorf("cannot reach %s: %w", target, err)
 	}
-	return e, g, nil
+	return e, nil
 }
 
 func (e *endpoint) greet(ctx context.Context, patience time.Duration) (g greeting, err error) {

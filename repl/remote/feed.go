@@ -80,7 +80,7 @@ type Feed struct {
 // Follow starts a feed from the game that target names, as for [Dial]. If start
 // is not nil, the world that the feed begins from is written to it. ctx bounds only the starting.
 func Follow(ctx context.Context, target string, start io.Writer) (_ *Feed, err error) {
-	e, _, err := reach(ctx, target)
+	e, err := reach(ctx, target)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func Follow(ctx context.Context, target string, start io.Writer) (_ *Feed, err e
 	}
 	alive, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, func() { cancel(context.Cause(ctx)) })()
-	response, err := e.send(alive, http.MethodGet, path, nil)
+	response, err := e.send(alive, http.MethodGet, path, nil) //nolint:bodyclose // the reading goroutine does
 	if err != nil {
 		cancel(err)
 		return nil, err
