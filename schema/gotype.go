@@ -50,12 +50,13 @@ func (r GoRules) FromGo(t reflect.Type) (*Component, error) {
 	name, _, _ := strings.Cut(t.Name(), "[")
 	c := &Component{Name: names.LowerCamel(name)}
 	var err error
-	if t.PkgPath() == "time" && t.Kind() == reflect.Struct || strings.HasPrefix(t.PkgPath()+"/", "sync/") {
-		c.Type = &Type{Kind: KindOpaque, Name: t.String()}
-	} else if t.Kind() == reflect.Struct && !slices.Contains(r.Entities, t) {
-		c.Type, err = r.structFromGo(t, []reflect.Type{t})
-	} else {
+	switch {
+	case t.Kind() != reflect.Struct || slices.Contains(r.Entities, t):
 		c.Type, err = r.typeFromGo(t, nil)
+	case slices.Contains([]string{"time", "sync", "sync/atomic"}, t.PkgPath()):
+		c.Type = &Type{Kind: KindOpaque, Name: t.String()}
+	default:
+		c.Type, err = r.structFromGo(t, []reflect.Type{t})
 	}
 	return c, At(t.String(), err)
 }
@@ -100,7 +101,7 @@ func (r GoRules) typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error
 		return opaque, nil
 	case k == reflect.Pointer && t.Elem().Kind() != reflect.Pointer && hiddenFields(t.Elem()) == 0:
 		out.Kind = KindOptional
-	case k == reflect.Struct && (t.NumField() == 0 || hiddenFields(t) < t.NumField() || r.Foreign && t.PkgPath() == inside[0].PkgPath()):
+	case k == reflect.Struct && (t.NumField() == 0 || hiddenFields(t) < t.NumField() || r.Foreign && (t.Name() == "" || t.PkgPath() == inside[0].PkgPath())):
 		return r.structFromGo(t, inside)
 	default:
 		return opaque, nil
@@ -158,8 +159,7 @@ func hiddenFields(t reflect.Type) (n int) {
 func (r GoRules) structFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
 	var fields []Field
 	var embedded []bool
-	for i := range t.NumField() {
-		sf := t.Field(i)
+	for sf := range t.Fields() {
 		tag, tagged := sf.Tag.Lookup("ecs")
 		if tag == "-" || sf.Name == "_" {
 			continue

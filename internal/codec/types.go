@@ -149,7 +149,7 @@ func (t *Type) strayKey(kind schema.Type) string {
 		return "length"
 	case t.Fields != nil && !is(schema.KindStruct, schema.KindEnum):
 		return "fields"
-	case t.Name != "" && !is(schema.KindOpaque):
+	case t.Name != "" && !is(schema.KindOpaque, schema.KindInt):
 		return "name"
 	}
 	return ""

@@ -92,7 +92,7 @@ func (c converter) fromGo(t *schema.Type, v reflect.Value) any {
 			o.Keys = append(o.Keys, c.fromGo(t.Key, addressable(it.Key())))
 			o.Values = append(o.Values, c.fromGo(t.Elem, addressable(it.Value())))
 		}
-		return o.Sorted()
+		return distinctKeys(o.Sorted())
 	case schema.KindStruct:
 		o := &schema.Object{Keys: make([]any, len(t.Fields)), Values: make([]any, len(t.Fields))}
 		for i := range t.Fields {
@@ -102,6 +102,22 @@ func (c converter) fromGo(t *schema.Type, v reflect.Value) any {
 		return o
 	}
 	return opaqueFromGo(t, v)
+}
+
+// distinctKeys keeps the least value where Go has keys that look alike, such as
+// NaNs or nil references, since a file could not hold both. o is sorted.
+func distinctKeys(o *schema.Object) *schema.Object {
+	n := 0
+	for i, key := range o.Keys {
+		if n == 0 || schema.Compare(o.Keys[n-1], key) != 0 {
+			o.Keys[n], o.Values[n] = key, o.Values[i]
+			n++
+		} else if schema.Compare(o.Values[i], o.Values[n-1]) < 0 {
+			o.Values[n-1] = o.Values[i]
+		}
+	}
+	o.Keys, o.Values = o.Keys[:n], o.Values[:n]
+	return o
 }
 
 func (c converter) entity(v reflect.Value) schema.Entity {

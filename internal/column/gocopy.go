@@ -106,16 +106,7 @@ func equalGo(t *schema.Type, a, b reflect.Value) bool {
 	case t.Kind == schema.KindList, t.Kind == schema.KindArray:
 		return equalItems(t.Elem, a, b)
 	case t.Kind == schema.KindMap:
-		if a.Len() != b.Len() {
-			return false
-		}
-		for it := a.MapRange(); it.Next(); {
-			other := b.MapIndex(it.Key())
-			if !other.IsValid() || !equalGo(t.Elem, addressable(it.Value()), addressable(other)) {
-				return false
-			}
-		}
-		return true
+		return equalMaps(t.Elem, a, b)
 	case t.Kind == schema.KindStruct:
 		for i := range t.Fields {
 			if f := &t.Fields[i]; !equalGo(f.Type, field(a, f), field(b, f)) {
@@ -125,6 +116,28 @@ func equalGo(t *schema.Type, a, b reflect.Value) bool {
 		return true
 	}
 	return bytes.Equal(memory(a, 1), memory(b, 1))
+}
+
+// equalMaps only counts the entries whose keys hold a NaN, since those cannot be looked up.
+func equalMaps(elem *schema.Type, a, b reflect.Value) bool {
+	if a.Len() != b.Len() {
+		return false
+	}
+	lost := 0
+	for it := a.MapRange(); it.Next(); {
+		switch other := b.MapIndex(it.Key()); {
+		case !other.IsValid() && !a.MapIndex(it.Key()).IsValid():
+			lost++
+		case !other.IsValid() || !equalGo(elem, addressable(it.Value()), addressable(other)):
+			return false
+		}
+	}
+	for it := b.MapRange(); lost > 0 && it.Next(); {
+		if !b.MapIndex(it.Key()).IsValid() {
+			lost--
+		}
+	}
+	return lost == 0
 }
 
 func equalItems(elem *schema.Type, a, b reflect.Value) bool {

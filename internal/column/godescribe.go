@@ -120,7 +120,7 @@ func guarded(t reflect.Type) bool {
 	if t.Kind() != reflect.Struct {
 		return false
 	}
-	exported := false
+	exported, linked := false, false
 	for f := range t.Fields() {
 		held := f.Type
 		if held.Kind() == reflect.Pointer {
@@ -130,8 +130,9 @@ func guarded(t reflect.Type) bool {
 			return true
 		}
 		exported = exported || f.IsExported()
+		linked = linked || !isFlat(f.Type) && f.Type.Kind() != reflect.String
 	}
-	return !exported && !isFlat(t)
+	return !exported && linked
 }
 
 // stuck has the types whose String method did not return.

@@ -145,13 +145,40 @@ func (u *undoer) merge(e schema.Entity, path string, was, became, now any) any {
 	if !u.theirs {
 		return was
 	}
-	return value.Map(was, func(leaf any) any {
-		if target, ok := leaf.(schema.Entity); ok && !u.Alive(target) {
-			u.note(e, path+" referred to "+u.Label(target)+", which is dead, and is now nil")
+	held := map[schema.Entity]bool{}
+	value.Entities(now, func(e schema.Entity, _ func() string) { held[e] = true })
+	return withoutEntities(was, func(target schema.Entity) bool {
+		lost := !held[target] && !u.Alive(target)
+		if lost {
+			u.note(e, path+" cannot refer to the dead "+u.Label(target)+" again")
+		}
+		return lost
+	})
+}
+
+// withoutEntities returns v with some references made nil, or left out if they are keys.
+func withoutEntities(v any, lost func(schema.Entity) bool) any {
+	switch v := v.(type) {
+	case schema.Entity:
+		if lost(v) {
 			return nil
 		}
-		return leaf
-	})
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = withoutEntities(item, lost)
+		}
+		return items
+	case *schema.Object:
+		out := &schema.Object{}
+		for i, key := range v.Keys {
+			if e, ok := key.(schema.Entity); !ok || !lost(e) {
+				out.Keys, out.Values = append(out.Keys, key), append(out.Values, withoutEntities(v.Values[i], lost))
+			}
+		}
+		return out
+	}
+	return v
 }
 
 func (u *undoer) naming(n Naming) {

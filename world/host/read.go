@@ -5,14 +5,13 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
 // Get returns a component that a client has defined at run time, and whether the
 // entity has it. For a resource, the id is not used. Fields go into those of T by
 // name, as in [schema.FromGo]; one that is missing or does not fit is left at its
-// default. Get is for the game's loop, and not for the methods of its [World].
+// default, and a dead reference is nil. Get is for the game's loop, and not for the methods of its [World].
 func Get[T any](h *Host, id uint64, component string) (value T, ok bool) {
 	c := control.Of(h.world)
 	c.Hold()
@@ -24,14 +23,16 @@ func Get[T any](h *Host, id uint64, component string) (value T, ok bool) {
 	t := reflect.TypeFor[T]()
 	l := h.readers[t]
 	if l == nil {
-		l = h.source.layout("", t, false, reflect.Value{})
+		l = column.NewHostLayout(h.source.layout("", t, false, reflect.Value{}).Component, t, livingOnly{references{h.source}})
 		h.readers[t] = l
 	}
 	fitted, _ := schema.Field{Type: l.Type}.Migrate(page.Layout.Type, page.Get(slot, column.Whole))
 	read := new(T)
-	_ = journal.Catch(func() error { // it stops at a reference to a dead entity
-		l.Store(reflect.ValueOf(read).Elem(), fitted)
-		return nil
-	})
+	l.Store(reflect.ValueOf(read).Elem(), fitted)
 	return *read, true
 }
+
+// livingOnly leaves a reference to a dead entity nil.
+type livingOnly struct{ references }
+
+func (r livingOnly) Refer(ref reflect.Value, e schema.Entity) { _ = r.refer(ref, e) }

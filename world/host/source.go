@@ -8,6 +8,8 @@ import (
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/schema"
 	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
@@ -202,9 +204,21 @@ func written(w foreign.Write, base reflect.Value) reflect.Value {
 	out := reflect.New(l.Go)
 	if w.Back || !base.IsValid() || !w.Old.Has(w.Slot) && !w.New.Built(w.Slot) {
 		out.Elem().Set(w.New.Value(w.Slot))
-	} else {
-		out.Elem().Set(base.Elem())
-		l.Store(out.Elem(), w.New.Get(w.Slot, column.Whole))
+		return out
 	}
+	v := w.New.Get(w.Slot, column.Whole)
+	if w.New.Built(w.Slot) {
+		v = value.Map(v, notGiven)
+	}
+	out.Elem().Set(base.Elem())
+	l.Store(out.Elem(), v)
 	return out
+}
+
+// notGiven makes an opaque part that a command left at zero one that is not stored.
+func notGiven(leaf any) any {
+	if o, ok := leaf.(schema.Opaque); ok && (o.Value == nil || reflect.ValueOf(o.Value).IsZero()) {
+		return schema.Opaque{}
+	}
+	return leaf
 }

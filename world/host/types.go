@@ -56,15 +56,17 @@ func (s *source) layout(name string, t reflect.Type, resource bool, initial refl
 	}
 	l := column.NewHostLayout(c, t, references{s})
 	if initial.IsValid() && c.Type.Kind != schema.KindOpaque {
-		plain := true
 		c.Default = value.Map(l.Load(initial.Elem()), func(leaf any) any {
-			_, opaque := leaf.(schema.Opaque)
-			_, entity := leaf.(schema.Entity)
-			plain = plain && !opaque && !entity
+			switch leaf := leaf.(type) { // a file must be able to hold it
+			case schema.Opaque:
+				return schema.Opaque{Text: leaf.Text}
+			case schema.Entity:
+				return nil
+			}
 			return leaf
 		})
-		if !plain || c.Check() != nil || schema.Equal(c.Default, c.Type.Zero()) {
-			c.Default = nil // a file could not hold it, or need not
+		if c.Check() != nil || schema.Equal(c.Default, c.Type.Zero()) {
+			c.Default = nil
 		}
 	}
 	return l
@@ -95,7 +97,13 @@ func (r references) Entity(ref reflect.Value) (e schema.Entity) {
 }
 
 func (r references) Refer(ref reflect.Value, e schema.Entity) {
-	err := r.call(func() error {
+	if err := r.refer(ref, e); err != nil {
+		journal.Fail("%w", err)
+	}
+}
+
+func (r references) refer(ref reflect.Value, e schema.Entity) error {
+	return r.call(func() error {
 		id, alive := r.ids.ID(e)
 		if !alive || !r.game.Alive(id) {
 			return fmt.Errorf("the game's own components cannot be made to refer to %s, which is dead", r.ids.Format(e))
@@ -108,7 +116,4 @@ func (r references) Refer(ref reflect.Value, e schema.Entity) {
 		ref.Set(made)
 		return nil
 	})
-	if err != nil {
-		journal.Fail("%w", err)
-	}
 }
