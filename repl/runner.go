@@ -164,7 +164,7 @@ func (r *runner) runAlone(st *statement) (err error) {
 
 	r.confirm = nil
 	e, err := r.control.Edit(r.ctx, journal.Author{Cause: journal.ByUser, Name: summarize(syntax.Substitute(st.Text(), r.literals))}, func(tx *journal.Tx) error {
-		return r.in(tx, func() error { return r.start(p) })
+		return r.in(tx, func() error { return r.runInside(st) }) // another process may have changed the schema meanwhile
 	})
 	if err != nil {
 		return err

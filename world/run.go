@@ -28,7 +28,7 @@ type run struct {
 // If a client is there that can resume, a failure takes back that run and those after
 // it, as though they had not begun. Otherwise it is tolerated.
 func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs []run, pass func(*journal.Meta, *journal.System)) (last *journal.Entry, tolerated, err error) {
-	if err := w.begin(ctx); err != nil {
+	if err := w.begin(ctx, journal.Unrecorded); err != nil {
 		return nil, nil, err
 	}
 	w.runAll(ctx, cause, p, runs)
@@ -42,7 +42,19 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 			r.tx.Rollback()
 		}
 	}
-	if err := w.store.Backend.Commit(); err != nil { // only where systems run one at a time
+	conclude := func(r *run, m *journal.Meta) {
+		if r.err != nil && r.sys.Script != nil {
+			m.Enable(r.sys.Name, false) // a client's script must not bring the game down
+		}
+		if pass != nil {
+			pass(m, r.sys)
+		}
+	}
+	if w.store.Durable != nil {
+		if err := w.commitDurable(&runs[0], failed == nil, conclude); err != nil {
+			return nil, nil, err
+		}
+	} else if err := w.store.Backend.Commit(); err != nil { // only where systems run one at a time
 		r := &runs[0]
 		r.tx.Rollback()
 		w.store.Backend.Rollback()
@@ -63,14 +75,11 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 		}
 		switch {
 		case r.err != nil && r.sys.Script != nil:
-			r.tx.Meta.Enable(r.sys.Name, false) // a client's script must not bring the game down
 			slog.Warn("ecsctl: a script system failed, and is now disabled", "error", r.err)
 		case r.err != nil:
 			tolerated = errors.Join(tolerated, r.err)
 		}
-		if pass != nil {
-			pass(&r.tx.Meta, r.sys)
-		}
+		conclude(r, &r.tx.Meta)
 		last = r.tx.Commit()
 		w.runsOf(r.sys.Name).note(r, last)
 		w.record(ctx, last)

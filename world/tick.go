@@ -88,13 +88,15 @@ const (
 func (w *World) finishTick(ctx context.Context, p pace) error {
 	var failures []error
 	w.stop = nil
-	for tick, stops := w.store.Meta.Tick, w.stops; w.store.Meta.Tick == tick && w.stops == stops; {
-		_, tolerated, err := w.advance(ctx, p)
+	for stops := w.stops; w.stops == stops; {
+		_, completed, tolerated, err := w.turn(ctx, p)
 		if tolerated != nil {
 			failures = append(failures, tolerated)
 		}
 		if err != nil {
 			failures = append(failures, err)
+		}
+		if err != nil || completed {
 			break
 		}
 	}
@@ -180,11 +182,11 @@ func (w *World) step(ctx context.Context, name string) (*journal.Entry, error) {
 		return w.game.await(ctx, stepping, "")
 	}
 	w.stop = nil
-	for tick, stops := m.Tick, w.stops; m.Tick == tick && w.stops == stops; {
+	for stops := w.stops; w.stops == stops; {
 		if err := context.Cause(ctx); err != nil {
 			return nil, err
 		}
-		if e, _, err := w.advance(ctx, stepping); e != nil || err != nil {
+		if e, completed, _, err := w.turn(ctx, stepping); e != nil || completed || err != nil {
 			return e, err
 		}
 	}

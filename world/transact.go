@@ -35,15 +35,18 @@ func (w *World) mode() journal.Mode {
 	return journal.Unrecorded
 }
 
-func (w *World) begin(ctx context.Context) error {
+func (w *World) begin(ctx context.Context, mode journal.Mode) error {
 	if w.game != nil && !w.game.inside {
 		return errOutside
+	}
+	if w.store.Durable != nil {
+		return w.beginDurable(ctx, mode)
 	}
 	return w.store.Backend.Begin(ctx)
 }
 
 func (w *World) view(ctx context.Context, fn func(*journal.Tx) error) error {
-	if err := w.begin(ctx); err != nil {
+	if err := w.begin(ctx, journal.ReadOnly); err != nil {
 		return err
 	}
 	defer w.store.Backend.Rollback()
@@ -65,7 +68,7 @@ func (w *World) edit(ctx context.Context, author journal.Author, mode journal.Mo
 
 // apply is edit without the record.
 func (w *World) apply(ctx context.Context, author journal.Author, mode journal.Mode, fn func(*journal.Tx) error) (*journal.Entry, error) {
-	if err := w.begin(ctx); err != nil {
+	if err := w.begin(ctx, mode); err != nil {
 		return nil, err
 	}
 	tx := w.store.Begin(ctx, author, mode)
@@ -83,6 +86,7 @@ func (w *World) apply(ctx context.Context, author journal.Author, mode journal.M
 		err = tx.Seal()
 	}
 	if err == nil {
+		tx.Keep(tx.Meta)
 		err = w.store.Backend.Commit()
 	}
 	if err != nil {
@@ -129,7 +133,11 @@ func (w *World) publish(ctx context.Context, e *journal.Entry) {
 
 // observe reads the world for bookkeeping, which goes on even if the command was cancelled.
 func (w *World) observe(ctx context.Context, fn func(*journal.Tx)) {
+	reloads := w.reloads
 	err := w.view(context.WithoutCancel(ctx), func(tx *journal.Tx) error {
+		if w.reloads != reloads {
+			return errOvertaken
+		}
 		fn(tx)
 		return nil
 	})
@@ -146,6 +154,9 @@ func changesNothing(e *journal.Entry) bool {
 
 func (w *World) takeBack(ctx context.Context, i int) (*journal.Entry, error) {
 	e, err := w.apply(ctx, journal.Author{Cause: journal.ByRewind}, journal.RecordBoth, func(tx *journal.Tx) error {
+		if i >= len(w.history.Entries()) {
+			return errOvertaken
+		}
 		return tx.TakeBack(w.history.Entries()[i:])
 	})
 	if err != nil {

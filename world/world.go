@@ -34,7 +34,8 @@ type World struct {
 	paced         bool
 	runs          map[string]*runs
 	version       uint64
-	views         int // how many have drawn random numbers
+	reloads       uint64 // how often another process was found to have committed
+	views         int    // how many have drawn random numbers
 
 	history      journal.History
 	keepHistory  bool

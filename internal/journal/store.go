@@ -20,6 +20,8 @@ type Store struct {
 	Backend backend.Backend
 	// Foreign is Backend, if that is a game's own storage.
 	Foreign backend.Foreign
+	// Durable is Backend, if that is a database.
+	Durable Durable
 	Meta    Meta
 
 	entities *Table
@@ -45,6 +47,7 @@ func NewStore(b backend.Backend) *Store {
 	if s.Foreign, _ = b.(backend.Foreign); s.Foreign != nil {
 		s.Meta.NextID = backend.Unissued
 	}
+	s.Durable, _ = b.(Durable)
 	s.entities = &Table{Layout: backend.Alive, data: b.Entities(), store: s}
 	return s
 }
@@ -82,24 +85,34 @@ func (s *Store) current(l *column.Layout) *Table {
 func (s *Store) swap(from, to *column.Layout, pages []*column.Page) {
 	s.version++
 	s.tables = slices.Clone(s.tables)
+	var dropped backend.Table
 	if from != nil {
 		i, _ := s.find(from.Name)
-		s.Backend.Drop(s.tables[i].data)
+		dropped = s.tables[i].data
+		s.Backend.Drop(dropped)
 		s.tables = slices.Delete(s.tables, i, i+1)
 	}
 	if to == nil {
 		return
 	}
-	t := &Table{Layout: to, data: s.Backend.Create(to), store: s, index: 1}
+	data := s.Backend.Create(to)
+	if s.add(to, data); s.Durable != nil && from != nil {
+		s.Durable.Succeed(dropped, data)
+	}
+	for _, p := range pages {
+		data.Edit(p.N).Restore(p, p.Present)
+	}
+}
+
+// add puts a table in s.tables, which the caller has copied.
+func (s *Store) add(l *column.Layout, data backend.Table) {
+	t := &Table{Layout: l, data: data, store: s, index: 1}
 	for slices.ContainsFunc(s.tables, func(other *Table) bool { return other.index == t.index }) {
 		t.index++
 	}
 	s.indexes = max(s.indexes, t.index+1)
-	i, _ := s.find(to.Name)
+	i, _ := s.find(l.Name)
 	s.tables = slices.Insert(s.tables, i, t)
-	for _, p := range pages {
-		t.data.Edit(p.N).Restore(p, p.Present)
-	}
 }
 
 // Rewound notes that the ids from next on will be given out again.

@@ -246,16 +246,20 @@ func (s *Store) revert(records []Record, edit func(*Table, uint64) *column.Page,
 
 // Commit ends a sealed transaction, after the backend's has committed.
 func (tx *Tx) Commit() *Entry {
-	if tx.rng != nil {
-		timer := tx.Meta.Timers[tx.author.stream()]
-		timer.Draws++
-		tx.Meta.SetTimer(tx.author.stream(), timer)
-	}
+	tx.countDraws(&tx.Meta)
 	e := &Entry{Author: tx.author, Before: tx.store.Meta, After: tx.Meta, Records: tx.records}
 	e.weigh()
 	tx.store.Meta = tx.Meta
 	tx.Close()
 	return e
+}
+
+func (tx *Tx) countDraws(m *Meta) {
+	if tx.rng != nil {
+		timer := m.Timers[tx.author.stream()]
+		timer.Draws++
+		m.SetTimer(tx.author.stream(), timer)
+	}
 }
 
 // Close makes any further use of tx fail.

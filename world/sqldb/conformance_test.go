@@ -1,0 +1,124 @@
+package sqldb
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/ecsctl/ecsctl/examples/roguelike"
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/backend/backendtest"
+	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world"
+	"github.com/ecsctl/ecsctl/world/save"
+)
+
+func same(t testing.TB, what, got, want string) {
+	t.Helper()
+	if d := diff.Diff("want", []byte(want), "got", []byte(got)); d != nil {
+		t.Fatalf("%s:\n%s", what, d)
+	}
+}
+
+// forgetful reads everything from the database again in each transaction.
+type forgetful struct{ *store }
+
+func (f forgetful) Commit() error {
+	err := f.store.Commit()
+	for _, t := range f.all() {
+		t.forget()
+	}
+	clear(f.named)
+	return err
+}
+
+func TestConformance(t *testing.T) {
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		t.Run("cached", func(t *testing.T) {
+			backendtest.Run(t, func(t *testing.T) backend.Backend { return create(t, fresh(t)).store })
+		})
+		t.Run("uncached", func(t *testing.T) {
+			backendtest.Run(t, func(t *testing.T) backend.Backend { return forgetful{create(t, fresh(t)).store} })
+		})
+	})
+}
+
+// TestTranscripts also checks that each leaves in the database just what the process has in memory.
+func TestTranscripts(t *testing.T) {
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		transcript.Files(t, "../../repl/testdata/*.txt", func(t *testing.T) repl.Conn {
+			target := fresh(t)
+			w := create(t, target).World()
+			return closing{attach(t, w).Conn, func() { same(t, "the stored world", stored(t, target), fileOf(t, w)) }}
+		})
+	})
+}
+
+type closing struct {
+	repl.Conn
+	check func()
+}
+
+func (c closing) Close() error {
+	c.check()
+	return c.Conn.Close()
+}
+
+func TestRoguelike(t *testing.T) {
+	play := func(t *testing.T, w *world.World, populate bool, ticks int) string {
+		if game := roguelike.New(w); populate {
+			must(t, game.Populate(true))
+		}
+		for range ticks {
+			must(t, w.Tick(time.Second/roguelike.Rate))
+		}
+		return fileOf(t, w)
+	}
+	want := play(t, world.New(world.Seed(7)), true, 200)
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		target := fresh(t)
+		same(t, "after 200 ticks", play(t, create(t, target, world.Seed(7)).World(), true, 200), want)
+		same(t, "without the game", stored(t, target), want)
+
+		target = fresh(t)
+		first := create(t, target, world.Seed(7))
+		play(t, first.World(), true, 77)
+		must(t, first.Close())
+		same(t, "with a restart", play(t, create(t, target).World(), false, 123), want)
+	})
+}
+
+// samples returns world files with every kind of value, name and id.
+func samples(t *testing.T) map[string]string {
+	paths, err := filepath.Glob("testdata/*.json")
+	must(t, err)
+	files := map[string]string{}
+	for _, path := range append(paths, "../save/testdata/version1.json") {
+		text, err := os.ReadFile(path)
+		must(t, err)
+		files[filepath.Base(path)] = string(text)
+	}
+	return files
+}
+
+func TestCopiesAreExact(t *testing.T) {
+	for name, file := range samples(t) {
+		t.Run(name, func(t *testing.T) {
+			w := world.New()
+			must(t, save.Load(w, strings.NewReader(file)))
+			same(t, "through memory", fileOf(t, w), file)
+			copied := file
+			onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+				target := fresh(t)
+				must(t, Import(t.Context(), target, strings.NewReader(copied), false))
+				copied = stored(t, target) // PostgreSQL gets what SQLite gave
+				same(t, "the copy", copied, file)
+			})
+		})
+	}
+}

@@ -1,0 +1,43 @@
+package sqldb
+
+import (
+	"database/sql"
+	"strings"
+)
+
+// dialect is all that differs between the two databases.
+type dialect struct {
+	name string
+	// connect returns a pool for the target. With create, it may make the database.
+	connect func(target string, create bool) (*sql.DB, error)
+	// numbered is set if parameters are $1, $2 and so on.
+	numbered bool
+	types    [kinds]string
+
+	beginRead, beginWrite string
+	// takeTurn ends the query of the revision in a transaction that writes.
+	takeTurn string
+	// beforeCreating keeps two processes from making a world at once, and
+	// beforeDDL waits for the readers, if the database does not see to that.
+	beforeCreating, beforeDDL string
+	// hasWorld counts the tables named ecsctl_world.
+	hasWorld string
+	// cleanText is set if text must be UTF-8 with no NUL. Other strings are
+	// escaped, which loses their order.
+	cleanText bool
+	// textIndex is the method of an index on strings.
+	textIndex string
+	// bigUint returns what stands for a uint64 that is above every int64.
+	bigUint func(uint64) any
+	// nan is what stands for NaN. It sorts after every number, and equals 'NaN'.
+	nan any
+}
+
+func dialectOf(target string) *dialect {
+	if scheme, _, ok := strings.Cut(target, "://"); ok && (scheme == "postgres" || scheme == "postgresql") {
+		return postgres
+	}
+	return sqlite
+}
+
+func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

@@ -1,0 +1,137 @@
+package sqldb
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/pgtest"
+	"github.com/ecsctl/ecsctl/internal/render"
+	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world"
+	"github.com/ecsctl/ecsctl/world/save"
+)
+
+func TestMain(m *testing.M) {
+	if why := pgtest.Missing(); why != "" {
+		fmt.Println(why)
+	}
+	os.Exit(m.Run())
+}
+
+func sqliteTarget(t testing.TB) string { return filepath.Join(t.TempDir(), "odd ?#% name.db") }
+
+// onBoth runs a test on each database. fresh returns a target that holds no world.
+func onBoth(t *testing.T, test func(t *testing.T, fresh func(testing.TB) string)) {
+	t.Run("sqlite", func(t *testing.T) { test(t, sqliteTarget) })
+	t.Run("postgres", func(t *testing.T) {
+		if why := pgtest.Missing(); why != "" {
+			t.Skip(why)
+		}
+		test(t, pgtest.Target)
+	})
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t testing.TB, err error, part string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), part) {
+		t.Fatalf("got the error %v, want one with %q", err, part)
+	}
+}
+
+func create(t testing.TB, target string, options ...world.Option) *DB {
+	t.Helper()
+	db, err := OpenOrCreate(t.Context(), target, options...)
+	must(t, err)
+	t.Cleanup(func() { must(t, db.Close()) })
+	return db
+}
+
+func fileOf(t testing.TB, w *world.World) string {
+	t.Helper()
+	var file strings.Builder
+	must(t, save.Write(&file, w))
+	return file.String()
+}
+
+// stored returns the world file of what a process that opens the target sees.
+func stored(t testing.TB, target string) string {
+	t.Helper()
+	db, err := Open(t.Context(), target)
+	must(t, err)
+	defer db.Close()
+	return fileOf(t, db.World())
+}
+
+// client is a user at the prompt of a paused world.
+type client struct {
+	t testing.TB
+	repl.Conn
+}
+
+func attach(t testing.TB, w *world.World) client {
+	w.Pause()
+	return client{t, transcript.Open(t, w, repl.Options{})}
+}
+
+// try returns what the user sees.
+func (c client) try(text string) (string, error) {
+	var out strings.Builder
+	printer := &render.Printer{Out: &out, Err: &out}
+	err := (&repl.Shell{Conn: c.Conn}).Run(c.t.Context(), text, printer.Print)
+	return strings.TrimSpace(out.String()), err
+}
+
+func (c client) do(text string) string {
+	c.t.Helper()
+	out, err := c.try(text)
+	must(c.t, err)
+	return out
+}
+
+func (c client) want(text, want string) {
+	c.t.Helper()
+	if got := c.do(text); got != want {
+		c.t.Fatalf("%s\ngot  %s\nwant %s", text, got, want)
+	}
+}
+
+func (c client) refused(text, part string) {
+	c.t.Helper()
+	_, err := c.try(text)
+	wantError(c.t, err, part)
+}
+
+// ask runs SQL as any client would, and returns the rows with | between their columns.
+func ask(t testing.TB, target, query string) string {
+	t.Helper()
+	pool, err := dialectOf(target).connect(target, true)
+	must(t, err)
+	defer pool.Close()
+	rows, err := pool.QueryContext(t.Context(), query)
+	must(t, err)
+	defer rows.Close()
+	columns, err := rows.Columns()
+	must(t, err)
+	var lines []string
+	for rows.Next() {
+		cells, into := make([]string, len(columns)), make([]any, len(columns))
+		for i := range cells {
+			into[i] = &cells[i]
+		}
+		must(t, rows.Scan(into...))
+		lines = append(lines, strings.Join(cells, "|"))
+	}
+	must(t, rows.Err())
+	return strings.Join(lines, "\n")
+}

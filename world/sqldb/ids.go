@@ -1,0 +1,101 @@
+package sqldb
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Rows are keyed by handle. In a world with [backend.Listed] ids, ecsctl_ids
+// spells the handles up to that of the first new entity, and the strays: ids
+// that the world never had, which each process gives handles of its own.
+
+// IDs implements [backend.Backend].
+func (s *store) IDs() backend.IDs { return *s.ids.Load() }
+
+// Restyle implements [backend.Restyler].
+func (s *store) Restyle(ids backend.IDs) { s.ids.Store(&ids) }
+
+func (s *store) storedHandle(e schema.Entity) int64 {
+	listed, ok := s.IDs().(*backend.Listed)
+	if !ok || e&^backend.Unmade < backend.Unissued {
+		return int64(e)
+	}
+	id := listed.ID(e)
+	i := slices.Index(s.strays, id)
+	if i < 0 {
+		i, s.strays = len(s.strays), append(s.strays, id)
+	}
+	return int64(e&backend.Unmade | backend.Unissued + schema.Entity(i))
+}
+
+func (s *store) handle(stored int64) (schema.Entity, error) {
+	e := schema.Entity(stored)
+	listed, ok := s.IDs().(*backend.Listed)
+	if !ok || e&^backend.Unmade < backend.Unissued {
+		return e, nil
+	}
+	if i := e&^backend.Unmade - backend.Unissued; i < schema.Entity(len(s.strays)) {
+		return e&backend.Unmade | listed.Handle(s.strays[i]), nil
+	}
+	return 0, fmt.Errorf("ecsctl_ids does not list the entity %d", stored)
+}
+
+// stageIDs edits ecsctl_ids, once the values that may hold strays have been written.
+func (s *store) stageIDs() {
+	put := func(e schema.Entity, id string) {
+		n, slot := column.Locate(e)
+		s.listed.Edit(n).Set(slot, column.Whole, id)
+	}
+	listed, ok := s.IDs().(*backend.Listed)
+	if s.IDs() != s.saved.ids {
+		if _, sequential := s.IDs().(backend.Sequential); !ok && !sequential {
+			s.must(fmt.Errorf("a database cannot keep ids in the style %q", s.IDs().Style()))
+		}
+		s.once("DELETE FROM ecsctl_ids")
+		s.listed.forget()
+		for e := schema.Entity(1); ok && e <= listed.Next(); e++ {
+			put(e, listed.Format(e))
+		}
+	}
+	for i := s.saved.strays; i < len(s.strays); i++ {
+		put(backend.Unissued+schema.Entity(i), listed.Format(listed.Handle(s.strays[i])))
+	}
+}
+
+// loadIDs reads the strays and, if the ids have been restyled, the rest.
+func (s *store) loadIDs(style string, restyled bool) {
+	if s.strays = nil; style == (backend.Sequential{}).Style() {
+		s.Restyle(backend.Sequential{})
+		return
+	}
+	spelling, ok := backend.SpellingOf(style)
+	if !ok {
+		s.must(fmt.Errorf("unknown id style %q", style))
+	}
+	var (
+		from, handle int64
+		text         string
+		known        []uint64
+	)
+	if !restyled {
+		from = int64(backend.Unissued)
+	}
+	s.each("SELECT entity, id FROM ecsctl_ids WHERE entity >= ? ORDER BY entity", []any{from}, []any{&handle, &text}, func() {
+		id, _, good := spelling.Read(text)
+		if ok = ok && good; handle >= int64(backend.Unissued) {
+			s.strays = append(s.strays, id)
+		} else {
+			known = append(known, id)
+		}
+	})
+	if !ok || restyled && known == nil {
+		s.must(fmt.Errorf("ecsctl_ids does not hold ids in the style %q", style))
+	}
+	if last := len(known) - 1; restyled {
+		s.Restyle(backend.NewListed(spelling, known[:last], known[last]))
+	}
+}

@@ -1,0 +1,142 @@
+// Package sqldb keeps a world in SQLite or PostgreSQL.
+//
+// The world lives in the database, with a table for each component, and is read
+// a page at a time. Each system run, Update and command is one database
+// transaction. Several processes may have a world open: their writes take turns,
+// and each sees what the others have committed.
+//
+// A target is a postgres:// URL, or else the path of a SQLite file. No error holds its password.
+//
+// Like a world file, a database holds only what the schema describes. Funcs,
+// channels and fields tagged "-" are zero in a value that has been read back.
+package sqldb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/secret"
+	"github.com/ecsctl/ecsctl/world"
+	"github.com/ecsctl/ecsctl/world/save"
+)
+
+var (
+	// ErrNoWorld is the error of [Open] for a database that holds no world.
+	ErrNoWorld = errors.New("this database holds no ecsctl world")
+	// ErrExists is the error of [Import] for a database that holds one already.
+	ErrExists = errors.New("this database holds a world already")
+)
+
+// DB is a world in a database.
+type DB struct {
+	world *world.World
+	store *store
+}
+
+// intent is what to do about a world that is there, or missing.
+type intent struct{ create, refuse, replace bool }
+
+// Open opens the world in a database. Its stored clock and seed hold over those of the options.
+func Open(ctx context.Context, target string, options ...world.Option) (*DB, error) {
+	return open(ctx, target, intent{}, options, nil)
+}
+
+// OpenOrCreate is [Open], but makes an empty world if there is none, and a SQLite file if need be.
+func OpenOrCreate(ctx context.Context, target string, options ...world.Option) (*DB, error) {
+	return open(ctx, target, intent{create: true}, options, nil)
+}
+
+// Import stores the world file that in holds, in one transaction. With replace,
+// it takes the place of a world that is there. Other tables are left alone.
+func Import(ctx context.Context, target string, in io.Reader, replace bool) error {
+	_, missing := os.Lstat(target)
+	db, err := open(ctx, target, intent{create: true, refuse: !replace, replace: replace}, nil, func(w *world.World) error { return save.Load(w, in) })
+	if err == nil {
+		return db.Close()
+	}
+	if dialectOf(target) == sqlite && errors.Is(missing, fs.ErrNotExist) && !errors.Is(err, ErrExists) {
+		_ = os.Remove(target) // it is empty, if it was made at all
+	}
+	return err
+}
+
+// open calls fill, if given, to make the first transaction.
+func open(ctx context.Context, target string, how intent, options []world.Option, fill func(*world.World) error) (*DB, error) {
+	s, err := connect(ctx, target, how)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{world.New(options...), s}
+	control.Install(db.world, s)
+	switch c := control.Of(db.world); {
+	case fill != nil:
+		err = fill(db.world)
+	case s.state == writing:
+		_, err = c.Edit(ctx, journal.Author{Cause: journal.ByGame}, func(*journal.Tx) error { return nil })
+		c.History().Clear()
+	default:
+		err = c.View(ctx, func(*journal.Tx) error { return nil })
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// connect returns a store for the target. If it has made or emptied the world, that transaction is still open.
+func connect(ctx context.Context, target string, how intent) (*store, error) {
+	c := conn{dialect: dialectOf(target), label: secret.HideURL(target)}
+	var err error
+	if c.pool, err = c.connect(target, how.create); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.label, err)
+	}
+	s, found := newStore(c), false
+	look := func() {
+		n, _ := s.number(s.hasWorld)
+		if found = n > 0; found {
+			s.checkVersion()
+		}
+		switch {
+		case found && how.refuse:
+			s.must(ErrExists)
+		case !found && !how.create:
+			s.must(ErrNoWorld)
+		}
+	}
+	err = s.begin(ctx, reading, "BEGIN", look)
+	if s.Rollback(); err == nil && (!found || how.replace) {
+		err = s.begin(ctx, writing, s.beginWrite, func() {
+			s.once(s.beforeCreating)
+			if look(); !found {
+				s.createCatalog()
+			}
+			if s.readRevision(s.takeTurn); found && how.replace {
+				s.wipe()
+				s.readRevision("")
+			}
+		})
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.close())
+	}
+	return s, nil
+}
+
+// World returns the world. A game registers its components and systems in it as
+// in any other; stored ones take over their data as from a file.
+func (db *DB) World() *world.World { return db.world }
+
+// Close waits for the transaction under way, and disconnects. Any later one fails.
+func (db *DB) Close() error {
+	c := control.Of(db.world)
+	c.Hold()
+	defer c.Unlock()
+	db.store.Rollback()
+	return db.store.close()
+}
