@@ -257,6 +257,9 @@ func (p *entityPane) line(n *node, labelWidth int) ui.Line {
 	case !n.open && (!isStruct || n.foldable || n.resizable()):
 		shown = paintAs(n.typ, n.value)
 	}
+	if said := n.said(); said != "" {
+		shown = ui.Spaced(1, shown, ui.Muted.Text(said))
+	}
 	switch old, changed := p.before(n); {
 	case n.problem != "":
 		style.Fg, was = ui.Red, ui.Red.Text("!")

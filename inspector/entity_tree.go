@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/repl"
@@ -39,8 +40,19 @@ type node struct {
 	value       any
 	readOnly    bool
 	problem     string
+	// labels has what String methods say of the component, by the steps from it.
+	labels map[string]string
 
 	foldable, open bool
+}
+
+// said returns what a String method says of n, or "".
+func (n *node) said() string {
+	root := n
+	for root.parent != nil {
+		root = root.parent
+	}
+	return root.labels[strings.TrimPrefix(n.steps, root.steps)]
 }
 
 // collection returns the list or map that n is, or else the one that it is an item of.
@@ -72,7 +84,7 @@ func (f folds) flatten(e repl.Entity, withReferrers bool) (rows []*node) {
 	for _, c := range e.Components {
 		rows = f.add(rows, &node{
 			label: c.Name, path: value.Root(c.Name), steps: value.Step(c.Name),
-			typ: c.Type, value: c.Value, problem: c.Problem,
+			typ: c.Type, value: c.Value, problem: c.Problem, labels: c.Labels,
 		})
 	}
 	if !withReferrers {

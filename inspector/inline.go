@@ -22,21 +22,63 @@ type inline struct {
 	unprinted []ui.Line
 	// printing keeps to one print at a time, since commands run in any order.
 	printing, leaving bool
+
+	conn    *link.Conn
+	options Options
+	saved   uint64 // the version of the world that its file holds
+	warned  bool   // of unsaved changes, since the last command
 }
 
 func newInline(loop *ui.Loop, conn *link.Conn, o Options) *inline {
-	m := &inline{loop: loop}
+	m := &inline{loop: loop, conn: conn, options: o}
 	m.print(ui.Spaced(1, ui.Plain.Bold(o.Target), ui.Muted.Text("· help lists the commands, tab completes, ctrl+d leaves")))
 	m.prompt = prompt.New(prompt.Host{
 		Loop: loop, Conn: conn, SavePath: o.SavePath, Redial: true,
-		Print: m.print, Ran: func([]repl.Result, error) {}, Leave: func() { m.leaving = true },
+		Print: m.print, Ran: m.ran, Leave: m.leave,
 	})
 	return m
 }
 
 func (m *inline) print(lines ...ui.Line) { m.unprinted = append(m.unprinted, lines...) }
 
-func (m *inline) Init() tea.Cmd { return tea.RequestBackgroundColor }
+func (m *inline) Init() tea.Cmd {
+	m.saved = m.version()
+	if path := m.options.Watch; path != "" {
+		(&link.Watcher{Conn: m.conn, Loop: m.loop, Path: path, Loaded: func(results []repl.Result, err error) {
+			m.print(reloadReport(results, err)...)
+		}}).Start()
+	}
+	return tea.Batch(tea.RequestBackgroundColor, m.loop.Flush())
+}
+
+// version is 0 unless the world came from a file. It is then in this process, and idle between commands.
+func (m *inline) version() uint64 {
+	if m.options.SavePath == "" {
+		return 0
+	}
+	status, _ := m.conn.Status(m.loop.Ctx) // with none, leaving asks nothing
+	return status.Version
+}
+
+func (m *inline) ran(results []repl.Result, _ error) {
+	if len(results) > 0 && isSaved(results[len(results)-1]) && !m.prompt.Busy() {
+		m.saved = m.version()
+	}
+	if m.warned = false; m.leaving {
+		m.leave()
+	}
+}
+
+// leave warns once of changes that would be lost. It waits for commands typed ahead.
+func (m *inline) leave() {
+	if m.leaving = true; m.prompt.Busy() {
+		return
+	}
+	if m.version() != m.saved && !m.warned {
+		m.leaving, m.warned = false, true
+		m.print(ui.Yellow.Text("the world has changed since " + m.options.SavePath + " was saved; type save, or leave again to discard"))
+	}
+}
 
 func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.theme.Update(msg)

@@ -21,6 +21,8 @@ type Options struct {
 	Target string
 	// SavePath is the file that the world came from, if any.
 	SavePath string
+	// Watch is a script to load, and to load again whenever it is saved or the game restarts.
+	Watch string
 	// Redial, for a running game, connects again after [repl.ErrDisconnected].
 	Redial func(context.Context) (repl.Conn, error)
 }

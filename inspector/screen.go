@@ -71,6 +71,9 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 
 func (m *screen) Init() tea.Cmd {
 	m.Refresh()
+	if path := m.options.Watch; path != "" {
+		(&link.Watcher{Conn: m.Conn, Loop: m.Loop, Path: path, Loaded: m.reloaded}).Start()
+	}
 	return tea.Batch(tea.RequestBackgroundColor, m.Loop.Flush())
 }
 
@@ -216,6 +219,27 @@ func (m *screen) rejoined() {
 		}
 		m.pins = slices.DeleteFunc(found[1:], func(e schema.Ref) bool { return e.ID == "" })
 	})
+}
+
+// reloaded follows a load of the watched script.
+func (m *screen) reloaded(results []repl.Result, err error) {
+	lines := reloadReport(results, err)
+	m.log.print(lines...)
+	m.log.latest()
+	if m.message = lines[len(lines)-1]; err != nil {
+		m.say(ui.Red, err.Error())
+	}
+	m.Refresh()
+}
+
+func reloadReport(results []repl.Result, err error) (lines []ui.Line) {
+	for _, result := range results {
+		lines = append(lines, prompt.Result(result)...)
+	}
+	if err != nil {
+		lines = append(append(lines, prompt.Error(err)...), ui.Yellow.Text("the script was not loaded, and nothing has changed"))
+	}
+	return lines
 }
 
 func (m *screen) enterPrompt() {

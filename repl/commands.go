@@ -20,6 +20,8 @@ type command struct {
 	place  place
 	// lasting marks an edit that undo passes over, since it is a setting and not data.
 	lasting bool
+	// loops marks a command that export edits lists whole, in place of the edits in it.
+	loops bool
 	// takes is what the first argument is, for completion.
 	takes argument
 }

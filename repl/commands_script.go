@@ -14,7 +14,7 @@ func scriptCommands() []command {
 		summary: "list the variables",
 		details: "They include those that earlier clients left with a game. `drop variable` removes one.",
 	}, {
-		name: "for", parse: parseFor,
+		name: "for", parse: parseFor, loops: true,
 		usage:   []string{"for NAME in (E | find … | select …) { commands }"},
 		summary: "run commands for each item of a list",
 		example: "for e in find blocks order by health.hp {\n  print name(e)\n}",
@@ -24,7 +24,7 @@ func scriptCommands() []command {
 		summary: "run commands if a condition is true",
 		example: "if alive(@orc) { print \"look out\" } else { print \"safe\" }",
 	}, {
-		name: "repeat", parse: parseRepeat,
+		name: "repeat", parse: parseRepeat, loops: true,
 		usage:   []string{"repeat N { commands }"},
 		summary: "run commands N times, with i from 0",
 		example: "repeat 3 { spawn position{x: i} }",
@@ -42,6 +42,12 @@ func scriptCommands() []command {
 		details: "It runs between two systems of a running game, and cannot hold a command that moves time.",
 		example: "atomic {\n  set @hero.health.hp -= 5\n  set @orc.health.hp += 5\n}",
 	}, {
+		name: "once", parse: parseOnce, place: outsideSystems,
+		usage:   []string{"once { commands }"},
+		summary: "in a watched script, run commands the first time only",
+		details: "`ecsctl attach --watch SCRIPT` runs a script again at each save, and skips these then. Anywhere else they just run.",
+		example: "once { spawn 3 position{x: i} }",
+	}, {
 		name: "source", parse: parseSource, effect: mayEdit, place: outsideSystems, takes: aFile,
 		usage:   []string{"source FILE"},
 		summary: "run a script",
@@ -55,5 +61,13 @@ func scriptCommands() []command {
 			"FILE it is the one that was opened. It needs `force` to replace a file that is not a sound world, to replace " +
 			"another world with an empty one, and for a name that ends in `.ecs`, `.csv`, `.db` or `.sqlite`.",
 		example: "save dungeon.json",
+	}, {
+		name: "export", parse: parseExport, place: topLevel, takes: anExportable,
+		usage:   []string{"export (go | ts | jsonschema) [NAME, …] [to FILE [force]]", "export edits [to FILE [force]]"},
+		summary: "write definitions as code, or your edits as a script",
+		details: "`edits` are those not undone, by command or by key, and the inspector and prompt keep them across a game's " +
+			"restarts. An edit to an entity that has no name, and that they did not spawn, is commented out. Replacing a " +
+			"file that was not exported needs `force`.",
+		example: "export go health, ai to components.go\nset @door.health.max = 25\nexport edits to tuning.ecs",
 	}}
 }

@@ -26,6 +26,7 @@ const (
 	aTopic
 	aDroppable
 	aBreak
+	anExportable
 	aFile
 )
 
@@ -121,6 +122,10 @@ func (c completer) arguments(words []string) []string {
 		return spellAll(c.tx.Meta.Systems, func(sys *journal.System) string { return names.Quote(sys.Name) })
 	case cmd.takes == aDroppable && len(words) == 1:
 		return droppable
+	case cmd.takes == anExportable && len(words) == 1:
+		return exportable
+	case cmd.takes == anExportable:
+		return append(c.tables(), "to")
 	case cmd.takes == aBreak && len(words) == 1:
 		return []string{"when", "on", "before"}
 	case cmd.takes == aType, cmd.takes == aDroppable, cmd.takes == aLiteral && !valueOpen.MatchString(strings.Join(words, " ")):

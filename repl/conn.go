@@ -67,6 +67,10 @@ type Request struct {
 	// File and Line say where Text starts, for errors.
 	File string `json:"file,omitzero"`
 	Line int    `json:"line,omitzero"`
+	// Reload runs Text as one transaction that replaces the last version of File: see [Shell.Reload].
+	Reload bool `json:"reload,omitzero"`
+	// Unlisted keeps the edits out of export edits, as does Reload.
+	Unlisted bool `json:"unlisted,omitzero"`
 	// Sources has the scripts for the source commands inside blocks.
 	Sources []Source `json:"sources,omitempty"`
 }

@@ -14,8 +14,17 @@ const maxIncludes = 1000
 // fileUse is a file that a command, as it was written, has the client read or write.
 type fileUse struct {
 	syntax.File
-	saves, force bool
+	purpose purpose
+	force   bool
 }
+
+type purpose uint8
+
+const (
+	sources purpose = iota
+	saves
+	exports
+)
 
 // fileName compiles the name of a file.
 func (c *compiler) fileName(f syntax.File) (func() (string, error), error) {
@@ -87,7 +96,7 @@ func parseSave(p *parser) planner {
 		f = p.File()
 	}
 	force := p.Clause("force")
-	p.uses = append(p.uses, fileUse{f, true, force})
+	p.uses = append(p.uses, fileUse{f, saves, force})
 	return func(c *compiler) (plan, error) {
 		name, err := c.fileName(f)
 		return func() error {

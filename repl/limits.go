@@ -100,6 +100,8 @@ func (r *runner) emit(result Result) {
 		parts = []any{result.Text}
 	case Note:
 		parts = []any{result.Text}
+	case Export:
+		parts = []any{result.Text}
 	case Snapshot:
 		parts = []any{result.World}
 	}

@@ -18,6 +18,7 @@ type statement struct {
 	*command
 	includes bool // it has a source command in it
 	uses     []fileUse
+	directs  bool // it has a command in it that moves time or sets up the debugger
 }
 
 // planner checks a parsed command against the schema, and returns how to run it.
@@ -45,6 +46,8 @@ type parseState struct {
 	// readsFiles is set on a client, which checks every script before any command runs.
 	readsFiles bool
 	effects    int      // how many commands so far may edit
+	directions int      // and how many direct
+	reloading  bool     // the next source is one command
 	files      []string // those being read
 	included   int
 	uses       []fileUse
@@ -54,6 +57,7 @@ type parseState struct {
 }
 
 func (state *parseState) request(req Request) ([]*statement, error) {
+	state.reloading = req.Reload
 	return state.parse(&syntax.Source{File: req.File, Line: max(req.Line, 1), Text: req.Text}, req.Script, !req.Script)
 }
 
@@ -70,7 +74,13 @@ func (state *parseState) parse(src *syntax.Source, continued, prompt bool) (scri
 	warnings, err := syntax.Parse(src, func(sp *syntax.Parser) {
 		sp.Continued = continued
 		p := &parser{Parser: sp, parseState: state, file: src.File, prompt: prompt}
-		if script = p.lines(); p.Peek().Kind != syntax.EOF {
+		if state.reloading {
+			state.reloading = false
+			script = []*statement{p.reload()}
+		} else {
+			script = p.lines()
+		}
+		if p.Peek().Kind != syntax.EOF {
 			p.Fail(p.Peek().Span, "unexpected }")
 		}
 	})
@@ -123,6 +133,7 @@ func (p *parser) transactionBlock(what string) []*statement {
 const (
 	inAtomic = "atomic"
 	inSystem = "a system"
+	inReload = "a watched script, which is one transaction"
 )
 
 func (p *parser) statement() *statement {
@@ -144,10 +155,13 @@ func (p *parser) statement() *statement {
 		p.effects++
 	}
 	p.word = start.Span
-	included, uses := p.included, len(p.uses)
+	included, uses, directions := p.included, len(p.uses), p.directions
+	if cmd.effect == controls || cmd.place == alone {
+		p.directions++
+	}
 	var prepare planner
 	showingUsage(cmd, func() { prepare = cmd.parse(p) })
-	return &statement{p.Since(start.Span), prepare, cmd, p.included > included, slices.Clone(p.uses[uses:])}
+	return &statement{p.Since(start.Span), prepare, cmd, p.included > included, slices.Clone(p.uses[uses:]), p.directions > directions}
 }
 
 // showingUsage calls read, and adds the forms of cmd to an error in the shape of it.

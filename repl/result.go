@@ -3,7 +3,7 @@ package repl
 import "github.com/ecsctl/ecsctl/schema"
 
 // Result is what a command gives back: [Value], [Rows], [Entity], [Changes],
-// [Stop], [Note], [Text], [Snapshot] or [Include]. More kinds may be added.
+// [Stop], [Note], [Text], [Snapshot], [Export] or [Include]. More kinds may be added.
 type Result interface{ result() }
 
 // Value is the result of print and count.
@@ -68,7 +68,6 @@ const (
 	// These are found only between two worlds.
 	OpDefine = "define"
 	OpSystem = "system"
-	OpClock  = "clock"
 )
 
 // Change is one difference.
@@ -109,6 +108,15 @@ type Snapshot struct {
 	World string `json:"world"`
 }
 
+// Export is the result of export: code or a script, for the client to write or show.
+type Export struct {
+	Path  string `json:"path,omitzero"` // empty to show it
+	Force bool   `json:"force,omitzero"`
+	Text  string `json:"text"`
+	// Edits marks the script of export edits, whose first line is a heading.
+	Edits bool `json:"edits,omitzero"`
+}
+
 // Include is the result of source at the top level: a script for the client to read and run.
 type Include struct {
 	Path string `json:"path"`
@@ -122,4 +130,5 @@ func (Stop) result()     {}
 func (Note) result()     {}
 func (Text) result()     {}
 func (Snapshot) result() {}
+func (Export) result()   {}
 func (Include) result()  {}

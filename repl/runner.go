@@ -30,6 +30,12 @@ type runner struct {
 	literals map[string]string
 	plans    map[*statement]prepared
 
+	// loop is the loop under way, as export edits would list it.
+	loop *recipe
+	// again is set if a script is being reloaded, and once has what its once blocks set up otherwise.
+	again bool
+	once  load
+
 	results []Result
 	spent   int // their bytes
 	// quiet counts the enclosing blocks that sum up their edits, which unsaid counts.
@@ -120,6 +126,7 @@ func (r *runner) run(st *statement) (err error) {
 	if err := r.overspent(); err != nil {
 		return st.Wrap(err)
 	}
+	outerLoop := r.loop
 	r.then = nil
 	if r.env.Tx != nil {
 		err = journal.Catch(func() error { return r.runInside(st) })
@@ -130,6 +137,10 @@ func (r *runner) run(st *statement) (err error) {
 		r.then = nil
 		err = then()
 	}
+	if r.loop != outerLoop && err != nil {
+		r.loop.parts++ // some are missing
+	}
+	r.loop = outerLoop
 	return st.Wrap(err)
 }
 
@@ -152,9 +163,19 @@ func (r *runner) runAlone(st *statement) (err error) {
 	}
 
 	var p prepared
+	var rec *recipe
+	listed := !r.request.Unlisted && !r.request.Reload && !r.readOnly()
 	err = r.view(func() (err error) {
-		if p, err = r.prepare(st); err != nil || p.edits {
+		switch p, err = r.prepare(st); {
+		case err != nil:
 			return err
+		case listed && p.edits:
+			rec = r.recipeFor(st)
+		case listed && st.loops && !st.directs && r.loop == nil:
+			r.loop = r.recipeFor(st)
+		}
+		if p.edits {
+			return nil
 		}
 		return r.start(p)
 	})
@@ -169,12 +190,16 @@ func (r *runner) runAlone(st *statement) (err error) {
 	if err != nil {
 		return err
 	}
+	if rec != nil {
+		rec.made(e)
+		r.session.own.listed.add(rec)
+	}
 	if r.quiet > 0 {
 		r.unsaid++
 	} else if r.confirm != nil {
 		r.note("%s", r.confirm(e))
 	}
-	if !st.lasting && !r.session.own.push(e) {
+	if !st.lasting && !r.session.own.push(e, rec) {
 		r.warn("this edit is too large to undo")
 	}
 	return nil

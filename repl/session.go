@@ -51,7 +51,8 @@ type session struct {
 	vars    *query.Scope
 	spawned query.Var
 	own     undoList
-	looks   int // how many reading commands have drawn random numbers
+	loads   map[string]*load // by file
+	looks   int              // how many reading commands have drawn random numbers
 }
 
 // Open connects to w. It gives up if ctx ends, or the game keeps hold of its
@@ -66,7 +67,7 @@ func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
 	}
 	defer c.Unlock()
 	in := interpreterOf(w)
-	s := &session{interpreter: in, options: options, holder: in.holders, vars: query.NewScope(in.scope)}
+	s := &session{interpreter: in, options: options, holder: in.holders, vars: query.NewScope(in.scope), loads: map[string]*load{}}
 	in.holders++
 	c.Attach(s.holder, !options.ReadOnly)
 	return s, nil

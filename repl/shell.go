@@ -17,7 +17,7 @@ import (
 
 // Shell runs commands and scripts on the client's side. It parses a script
 // whole, sends it a command at a time, reads the files of source, and writes
-// those of save.
+// those of save and export.
 type Shell struct {
 	Conn Conn
 	// SavePath is the file that the world came from, if any, and where a bare save writes.
@@ -29,7 +29,7 @@ type Shell struct {
 }
 
 // Run runs text as typed at the prompt. It gives emit each result as it comes,
-// apart from [Include] and [Snapshot], which it acts on.
+// apart from [Include], [Snapshot] and [Export], which it acts on.
 func (s *Shell) Run(ctx context.Context, text string, emit func(Result)) error {
 	return s.run(ctx, Request{Text: text}, nil, emit)
 }
@@ -69,17 +69,22 @@ func plainLines(text string) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
+// reading returns a parser's state that adds the files it sources to a list.
+func reading(inside []string, sources *[]Source) *parseState {
+	return &parseState{readsFiles: true, files: slices.Clone(inside), open: func(from, path string) (Source, error) {
+		src, err := readSource(from, path)
+		if !slices.Contains(*sources, src) {
+			*sources = append(*sources, src)
+		}
+		return src, err
+	}}
+}
+
 // run runs a script from inside the given files.
 func (s *Shell) run(ctx context.Context, script Request, inside []string, emit func(Result)) error {
 	script.Text = plainLines(script.Text)
 	var sources []Source
-	parsing := &parseState{readsFiles: true, files: slices.Clone(inside), open: func(from, path string) (Source, error) {
-		src, err := readSource(from, path)
-		if !slices.Contains(sources, src) {
-			sources = append(sources, src)
-		}
-		return src, err
-	}}
+	parsing := reading(inside, &sources)
 	statements, err := parsing.request(script)
 	if err != nil {
 		return clientError(err)
@@ -124,7 +129,7 @@ func placeIn(st *statement, err error) error {
 func (s *Shell) handle(ctx context.Context, st *statement, result Result, inside []string, said []Result, emit func(Result)) error {
 	switch result := result.(type) {
 	case Include:
-		if err := s.permit(st, false, result.Path, false); err != nil {
+		if err := s.permit(st, sources, result.Path, false); err != nil {
 			return err
 		}
 		src, err := readSource(inside[len(inside)-1], result.Path)
@@ -136,10 +141,15 @@ func (s *Shell) handle(ctx context.Context, st *statement, result Result, inside
 		}
 		return s.run(ctx, Request{Text: src.Text, File: src.File, Script: true}, inside, emit)
 	case Snapshot:
-		if err := s.permit(st, true, result.Path, result.Force); err != nil {
+		if err := s.permit(st, saves, result.Path, result.Force); err != nil {
 			return err
 		}
 		return s.write(result, emit)
+	case Export:
+		if err := s.permit(st, exports, result.Path, result.Force); err != nil {
+			return err
+		}
+		return s.export(result, emit)
 	case Note:
 		if slices.Contains(said, Result(result)) {
 			return nil
@@ -150,10 +160,10 @@ func (s *Shell) handle(ctx context.Context, st *statement, result Result, inside
 }
 
 // permit refuses to touch a file unless st names it, since the other end may not be honest.
-func (s *Shell) permit(st *statement, saves bool, path string, force bool) error {
+func (s *Shell) permit(st *statement, purpose purpose, path string, force bool) error {
 	computed := false
 	for _, use := range st.uses {
-		if use.saves == saves && use.force == force {
+		if use.purpose == purpose && use.force == force {
 			if use.Expr == nil && use.Path == path {
 				return nil
 			}

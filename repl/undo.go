@@ -19,6 +19,7 @@ const undoBudget = 64 << 20
 // undoList is a client's edits.
 type undoList struct {
 	done, undone stack
+	listed       cookbook
 	// rewound is the last edit, if a rewind has taken it back and undo has not yet said so.
 	rewound string
 }
@@ -36,6 +37,7 @@ type edit struct {
 	reversed *edit
 	// refused is set once it has failed to be reversed. The next failure passes over it.
 	refused bool
+	recipe  *recipe // nil if it is not listed
 }
 
 func (e *edit) bytes() (n int) {
@@ -77,10 +79,10 @@ func (s *stack) pop() *edit {
 }
 
 // push records a new edit, and reports whether it can be undone.
-func (l *undoList) push(e *journal.Entry) bool {
+func (l *undoList) push(e *journal.Entry, rec *recipe) bool {
 	l.settle()
 	l.undone, l.rewound = stack{}, ""
-	return l.done.push(&edit{text: e.Name, entry: e})
+	return l.done.push(&edit{text: e.Name, entry: e, recipe: rec})
 }
 
 // adopt takes over the edits of a client that is leaving.
@@ -88,6 +90,8 @@ func (l *undoList) adopt(other *undoList) {
 	if len(other.done.edits)+len(other.undone.edits) > 0 {
 		l.undone = other.undone
 	}
+	l.listed.add(other.listed.recipes...)
+	l.listed.dropped += other.listed.dropped
 	for _, e := range other.done.edits {
 		l.done.push(e)
 	}
@@ -104,7 +108,8 @@ func (l *undoList) settle() {
 		if rewound(to) {
 			from, to = to, from
 		}
-		if e := from.pop(); e.reversed != nil {
+		e := from.pop()
+		if e.recipe.flip(); e.reversed != nil {
 			to.push(e.reversed)
 		} else if from == &l.done {
 			l.rewound = cmp.Or(l.rewound, e.text)
@@ -170,7 +175,8 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 		if len(reborn) > 0 {
 			c.warn("the game's own ECS gives new ids, and references keep the old: %s", firstFew(reborn))
 		}
-		to.push(&edit{text: e.text, entry: entry, reversed: &edit{text: e.text, entry: e.entry}})
+		e.recipe.flip()
+		to.push(&edit{text: e.text, entry: entry, recipe: e.recipe, reversed: &edit{text: e.text, entry: e.entry, recipe: e.recipe}})
 		return nil
 	})
 }

@@ -1,8 +1,6 @@
 package schema
 
 import (
-	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
@@ -20,6 +18,8 @@ import (
 //
 //	ecs:"hp,min=0,max=9,default=1"
 //	ecs:",enum=wander|chase"   on a string, or on an integer that counts from 0
+//	ecs:",any"                 on the Go type any: free-form data
+//	ecs:",default='[1,2]'"     single quotes keep commas; a list, map or struct is JSON
 //	ecs:",readonly"            commands may not change it
 //	ecs:",shared"              a pointer, slice or map that is not this entity's own: opaque
 //	ecs:"-"                    not shown, saved or undone
@@ -43,6 +43,8 @@ type GoRules struct {
 	Foreign bool
 	// Unexported lets commands change unexported fields.
 	Unexported bool
+	// Tag is a tag for the component as a whole.
+	Tag string
 }
 
 // FromGo is [FromGo] under the rules.
@@ -58,12 +60,20 @@ func (r GoRules) FromGo(t reflect.Type) (*Component, error) {
 	default:
 		c.Type, err = r.structFromGo(t, []reflect.Type{t})
 	}
+	if err == nil {
+		f := Field{Name: c.Name, Type: c.Type}
+		err = f.applyTag(r.Tag)
+		c.Name, c.Default = f.Name, f.Default
+	}
 	return c, At(t.String(), err)
 }
 
 // typeFromGo describes t, which lies inside the given types.
 func (r GoRules) typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
 	opaque := &Type{Kind: KindOpaque, Name: t.String()}
+	if t.Kind() == reflect.Interface && t.NumMethod() == 0 {
+		opaque.Name = emptyInterface
+	}
 	if slices.Contains(inside, t) && !slices.Contains(r.Entities, t) {
 		return opaque, nil
 	}
@@ -201,7 +211,7 @@ func (r GoRules) structFromGo(t reflect.Type, inside []reflect.Type) (*Type, err
 
 func (r GoRules) fieldFromGo(sf reflect.StructField, tag string, inside []reflect.Type) (f Field, err error) {
 	f = Field{Name: names.LowerCamel(sf.Name), GoIndex: sf.Index, Type: &Type{Kind: KindOpaque, Name: sf.Type.String()}}
-	if !slices.Contains(strings.Split(tag, ",")[1:], "shared") {
+	if !slices.Contains(split(tag, ',')[1:], "shared") {
 		if f.Type, err = r.typeFromGo(sf.Type, inside); err != nil {
 			return f, err
 		}
@@ -213,83 +223,4 @@ func (r GoRules) fieldFromGo(sf reflect.StructField, tag string, inside []reflec
 // unsound reports whether a component of just f would be refused.
 func (f Field) unsound() bool {
 	return (&Component{Name: "c", Type: &Type{Kind: KindStruct, Fields: []Field{f}}}).Check() != nil
-}
-
-func (f *Field) applyTag(tag string) error {
-	var fallback *string
-	leaf := f.Type
-	for leaf.Elem != nil {
-		leaf = leaf.Elem
-	}
-	for i, part := range strings.Split(tag, ",") {
-		option, text, hasValue := strings.Cut(part, "=")
-		var err error
-		switch {
-		case part == "":
-		case i == 0 && !hasValue:
-			f.Name = part
-		case part == "shared":
-		case part == "readonly":
-			f.ReadOnly = true
-		case option == "default":
-			fallback = &text
-		case option == "min":
-			leaf.Min, err = leaf.parseBound(text)
-		case option == "max":
-			leaf.Max, err = leaf.parseBound(text)
-		case option == "enum":
-			err = leaf.becomeEnum(strings.Split(text, "|"))
-		default:
-			err = names.Unknown("option", option, []string{"min", "max", "default", "enum", "readonly", "shared"})
-		}
-		if err != nil {
-			return fmt.Errorf("tag %q: %w", part, err)
-		}
-	}
-	if fallback == nil {
-		return nil
-	}
-	var err error
-	if f.Default, err = f.Type.Coerce(f.Type.Required().parse(*fallback)); err != nil {
-		return fmt.Errorf("bad default: %w", err)
-	}
-	return nil
-}
-
-func (t *Type) becomeEnum(values []string) error {
-	if t.Kind != KindString && t.Kind != KindInt && t.Kind != KindUint {
-		return errors.New("an enum is a string or an integer")
-	}
-	*t = Type{Kind: KindEnum}
-	for _, name := range values {
-		t.Fields = append(t.Fields, Field{Name: name})
-	}
-	return nil
-}
-
-func (t *Type) parseBound(text string) (any, error) {
-	if t.Bits == 0 {
-		return nil, errors.New("only numbers have a range")
-	}
-	return t.fitNumber(t.parse(text))
-}
-
-// parse reads the text of a tag as the value that t most likely wants.
-func (t *Type) parse(text string) any {
-	if t.Kind == KindString || t.Kind == KindEnum {
-		return text
-	}
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return n
-	}
-	if n, err := strconv.ParseUint(text, 10, 64); err == nil {
-		return n
-	}
-	if f, err := strconv.ParseFloat(text, 64); err == nil {
-		return f
-	}
-	if b, err := strconv.ParseBool(text); err == nil {
-		return b
-	}
-	return text
 }

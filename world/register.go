@@ -18,7 +18,8 @@ import (
 // before it loads a file gets that last error from the load instead.
 func Register[T any](w *World) Component[T] { return RegisterAs[T](w, "") }
 
-// RegisterAs is [Register] under another name, which lets one type serve several components.
+// RegisterAs is [Register] under another name, which lets one type serve several
+// components. The name is read as a struct tag is, so options may follow it: "level,min=1,max=9".
 func RegisterAs[T any](w *World, name string) Component[T] {
 	return Component[T]{w.register(reflect.TypeFor[T](), name, false)}
 }
@@ -34,16 +35,14 @@ func RegisterResourceAs[T any](w *World, name string) Resource[T] {
 
 func (w *World) register(goType reflect.Type, name string, resource bool) (t *journal.Table) {
 	err := w.update(func(tx *journal.Tx) error {
-		c, err := schema.FromGo(goType)
+		c, err := schema.GoRules{Tag: name}.FromGo(goType)
 		if err != nil {
 			return err
 		}
 		if !resource && goType.Size() > column.MaxRowBytes {
 			return fmt.Errorf("a component may be at most %d KiB, since they are stored %d together; use a slice for the large part", column.MaxRowBytes>>10, column.PageSize)
 		}
-		if c.Resource = resource; name != "" {
-			c.Name = name
-		}
+		c.Resource = resource
 		err = adopt(tx, column.NewGoLayout(c, goType))
 		t = tx.Table(c.Name)
 		return err

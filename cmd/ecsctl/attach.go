@@ -18,7 +18,10 @@ import (
 )
 
 // screen is the settings of the commands that take over the terminal.
-type screen struct{ options repl.Options }
+type screen struct {
+	options repl.Options
+	watch   string
+}
 
 func readOnlyFlag(cmd *cobra.Command, into *bool) {
 	cmd.Flags().BoolVar(into, "read-only", false, "refuse every command that changes data or time")
@@ -27,12 +30,19 @@ func readOnlyFlag(cmd *cobra.Command, into *bool) {
 func (s *screen) flags(cmd *cobra.Command) {
 	readOnlyFlag(cmd, &s.options.ReadOnly)
 	cmd.Flags().BoolVar(&s.options.HandOver, "keep", false, "on leaving a game, keep its pause, breakpoints and watches")
+	cmd.Flags().StringVar(&s.watch, "watch", "", "run a `SCRIPT`, and again whenever it is saved")
+	cmd.MarkFlagsMutuallyExclusive("watch", "read-only")
 	cmd.ValidArgsFunction = completeTargets(1)
 }
 
 func (s *screen) show(ctx context.Context, t *target, run func(context.Context, inspector.Options) error) error {
 	defer t.close()
-	o := inspector.Options{Target: cmp.Or(t.name, "empty world"), SavePath: t.file}
+	if s.watch != "" {
+		if err := readable(s.watch); err != nil {
+			return err
+		}
+	}
+	o := inspector.Options{Watch: s.watch, Target: cmp.Or(t.name, "empty world"), SavePath: t.file}
 	if t.world == nil {
 		o.Target = lastingName(ctx, t.name)
 		o.Redial = func(ctx context.Context) (repl.Conn, error) {

@@ -31,6 +31,9 @@ func newRepl() *cobra.Command {
 				return s.show(cmd.Context(), t, inspector.Prompt)
 			}
 			return s.show(cmd.Context(), t, func(ctx context.Context, o inspector.Options) error {
+				if o.Watch != "" {
+					return errors.New("--watch needs a terminal")
+				}
 				printer := &render.Printer{Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr()}
 				return failure(readLines(ctx, cmd.InOrStdin(), &repl.Shell{Conn: o.Conn, SavePath: o.SavePath}, printer))
 			})

@@ -67,6 +67,8 @@ func (c converter) fromGo(t *schema.Type, v reflect.Value) any {
 			return e
 		}
 		return nil
+	case schema.KindAny:
+		return anyFromGo(v.Interface(), 0)
 	case schema.KindEnum:
 		return enumFromGo(t, v)
 	case schema.KindOptional:
@@ -190,6 +192,8 @@ func (c converter) toGo(t *schema.Type, v reflect.Value, value any) {
 		}
 		c.toGo(t.Elem, pointer.Elem(), value)
 		v.Set(pointer)
+	case schema.KindAny:
+		v.Set(reflect.ValueOf(value))
 	case schema.KindEnum:
 		enumToGo(t, v, value.(string))
 	case schema.KindList, schema.KindArray:

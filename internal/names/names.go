@@ -37,8 +37,8 @@ func Matches(typed string, names []string) []int {
 	}
 	for _, fits := range []func(name string) bool{
 		func(name string) bool { return strings.EqualFold(name, typed) },
-		func(name string) bool { return short(name) == typed },
-		func(name string) bool { return strings.EqualFold(short(name), typed) },
+		func(name string) bool { return Short(name) == typed },
+		func(name string) bool { return strings.EqualFold(Short(name), typed) },
 	} {
 		var found []int
 		for i, name := range names {
@@ -53,8 +53,8 @@ func Matches(typed string, names []string) []int {
 	return nil
 }
 
-// short drops a package or module path, leaving type arguments alone.
-func short(name string) string {
+// Short drops a package or module path, leaving type arguments alone.
+func Short(name string) string {
 	head := name
 	if i := strings.IndexAny(name, "[<"); i >= 0 {
 		head = name[:i]
@@ -87,7 +87,7 @@ func Nearest(typed string, names []string) (string, bool) {
 		if len(name) > 4*longest {
 			continue
 		}
-		have := strings.ToLower(short(name))
+		have := strings.ToLower(Short(name))
 		cost := distance(want, []rune(have))
 		if len(want) > 2 && strings.HasPrefix(have, lower) {
 			cost = min(cost, most, 2)

@@ -41,8 +41,12 @@ func Text(result repl.Result) string {
 			return "warning: " + Lines(r.Text)
 		}
 		return Lines(r.Text)
-	case repl.Text:
-		return Lines(r.Text)
+	case repl.Text: // it may be code, which keeps its tabs
+		parts := strings.Split(r.Text, "\t")
+		for i, part := range parts {
+			parts[i] = Lines(part)
+		}
+		return strings.Join(parts, "\t")
 	}
 	return ""
 }

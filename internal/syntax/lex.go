@@ -162,3 +162,24 @@ func Substitute(text string, literals map[string]string) string {
 	})
 	return out.String() + text[done:]
 }
+
+// Tokens returns the tokens of text, as far as it lexes.
+func Tokens(text string) (all []Token) {
+	_, _ = Parse(&Source{Text: text}, func(p *Parser) {
+		for t := p.Next(); t.Kind != EOF; t = p.Next() {
+			all = append(all, t)
+		}
+	})
+	return all
+}
+
+// Rewrite returns text with each token replaced by what spell makes of it.
+func Rewrite(text string, spell func(Token) string) string {
+	var out strings.Builder
+	done := 0
+	for _, t := range Tokens(text) {
+		out.WriteString(text[done:t.From] + spell(t))
+		done = t.To
+	}
+	return out.String() + text[done:]
+}

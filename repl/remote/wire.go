@@ -115,7 +115,8 @@ type completeParams struct {
 var resultKinds = map[string]reflect.Type{
 	"value": reflect.TypeFor[repl.Value](), "rows": reflect.TypeFor[repl.Rows](), "entity": reflect.TypeFor[repl.Entity](),
 	"changes": reflect.TypeFor[repl.Changes](), "stop": reflect.TypeFor[repl.Stop](), "note": reflect.TypeFor[repl.Note](),
-	"text": reflect.TypeFor[repl.Text](), "snapshot": reflect.TypeFor[repl.Snapshot](), "include": reflect.TypeFor[repl.Include](),
+	"text": reflect.TypeFor[repl.Text](), "snapshot": reflect.TypeFor[repl.Snapshot](), "export": reflect.TypeFor[repl.Export](),
+	"include": reflect.TypeFor[repl.Include](),
 }
 
 // wire makes values, types and results take their JSON forms wherever they stand in a message.

@@ -18,6 +18,8 @@ type Conn struct {
 	current repl.Conn
 	owned   bool // current came from redial
 	closed  bool
+
+	edits edits
 }
 
 // Open wraps first, which stays its caller's to close. redial may be nil.
@@ -40,6 +42,7 @@ func (c *Conn) Redial(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.edits.restarted()
 	c.mu.Lock()
 	spent, owned := fresh, true
 	if !c.closed {
@@ -60,7 +63,10 @@ func (c *Conn) conn() repl.Conn {
 
 // Exec implements [repl.Conn].
 func (c *Conn) Exec(ctx context.Context, req repl.Request) ([]repl.Result, error) {
-	return c.conn().Exec(ctx, req)
+	if c.redial == nil {
+		return c.conn().Exec(ctx, req)
+	}
+	return c.edits.exec(ctx, c.conn(), req)
 }
 
 // Status implements [repl.Conn].

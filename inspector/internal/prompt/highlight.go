@@ -106,7 +106,7 @@ func Result(result repl.Result) []ui.Line {
 			return HighlightValue(line)
 		}
 	}
-	return paintLines(render.Text(result), paint)
+	return paintLines(strings.ReplaceAll(render.Text(result), "\t", "    "), paint)
 }
 
 // Error returns an error in colour, with its place underlined.

@@ -1,0 +1,57 @@
+package inspector
+
+import (
+	"context"
+	"os"
+	"testing"
+
+	"github.com/ecsctl/ecsctl/repl"
+)
+
+func saveFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestWatchedScriptIsLoadedAtEachSave(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveFile(t, "live.ecs", "once { spawn @bat }\nsystem flap { }\nsource more.ecs")
+	saveFile(t, "more.ecs", "")
+	j := attach(t, paused(t, dungeon), Options{Watch: "live.ecs"})
+	j.sees("5 entities", "flap", "loaded live.ecs")
+
+	saveFile(t, "more.ecs", "spawn helth")
+	j.wait().wait().sees("flap", "more.ecs:1:7: unknown component helth")
+
+	saveFile(t, "live.ecs", "once { spawn @bat }\nsystem glide { }")
+	j.wait().wait().sees("5 entities", "glide", "loaded live.ecs").seesNo("flap")
+}
+
+func TestEditsAndTheWatchedScriptOutliveARestart(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveFile(t, "live.ecs", "once { spawn @bat }")
+	first, second := paused(t, dungeon), paused(t, dungeon)
+	game := &spy{Conn: connect(t, first, repl.Options{})}
+	j := attach(t, first, Options{Conn: game, Watch: "live.ecs", Redial: func(context.Context) (repl.Conn, error) {
+		return connect(t, second, repl.Options{}), nil
+	}})
+	j.press(":set @door.health.max += 5<enter>despawn @orc<enter>undo<enter><esc>")
+	game.cut = true
+	j.wait().wait().wait().wait().sees("5 entities", "loaded live.ecs")
+	j.press(":set @hero.health.hp = 7<enter>export edits to tuning.ecs<enter>source tuning.ecs<enter>export edits to tuning.ecs<enter>")
+
+	const want = "// Exported by ecsctl.\nset @door.health.max += 5\nset @hero.health.hp = 7\n"
+	if got, err := os.ReadFile("tuning.ecs"); err != nil || string(got) != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
+func TestInlinePromptWarnsOfUnsavedChanges(t *testing.T) {
+	t.Chdir(t.TempDir())
+	term := promptOn(t, Options{Conn: connect(t, paused(t, dungeon), repl.Options{}), SavePath: "world.json"})
+	term.types("despawn @orc\r\x04", "has changed since world.json was saved")
+	term.types("save\r\x04", "saved world.json")
+	term.ends()
+}

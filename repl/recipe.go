@@ -1,0 +1,224 @@
+package repl
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/codegen"
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+const (
+	// maxRecipes is how many edits a client's list holds, and maxRecipeBytes how much data one may use.
+	maxRecipes     = 10_000
+	maxRecipeBytes = 1 << 20
+)
+
+// recipe is what it takes to make an edit again in another run of the game.
+type recipe struct {
+	text string
+	vars map[string]any // those that the text may read
+	// ids has the entities that the text gives by id, and known the names of those and of the ones in vars.
+	ids   map[string]schema.Entity
+	known map[schema.Entity]schema.Ref
+
+	born   []schema.Entity
+	named  []string
+	undone bool
+	// loop is the command that this was a part of. It stands for all its parts while none is undone.
+	loop  *recipe
+	parts int
+}
+
+// recipeFor describes a command before it runs.
+func (r *runner) recipeFor(st *statement) *recipe {
+	rec := &recipe{text: st.Text(), vars: map[string]any{}, ids: map[string]schema.Entity{}, known: map[schema.Entity]schema.Ref{}, loop: r.loop}
+	know := func(e schema.Entity, _ func() string) { rec.known[e] = r.env.Tx.Ref(e) }
+	for _, t := range syntax.Tokens(rec.text) {
+		if v, ok := r.env.Scope.Lookup(t.Text()); ok && t.Kind == syntax.Word {
+			if rec.vars[t.Text()] = r.env.Read(v); column.Weigh(v.Value) <= maxRecipeBytes {
+				value.Entities(rec.vars[t.Text()], know)
+			} else {
+				rec.vars[t.Text()] = schema.Opaque{}
+			}
+		} else if e, ok := r.env.Tx.IDs().Parse(t.Text()); ok && t.Kind == syntax.Entity {
+			rec.ids[t.Text()] = e
+			know(e, nil)
+		}
+	}
+	return rec
+}
+
+// made completes rec with what its edit did.
+func (rec *recipe) made(e *journal.Entry) {
+	for p := range e.Patches() {
+		for slot := range p.Rows.Slots() {
+			if p.Old.Layout != backend.Alive {
+				break
+			} else if !p.Old.Has(slot) {
+				rec.born = append(rec.born, column.EntityAt(p.Old.N, slot))
+			}
+		}
+	}
+	rec.born = slices.Clone(rec.born[max(len(rec.born)-maxRecipes, 0):])
+	for _, r := range e.Records {
+		if n, ok := r.(journal.Naming); ok && n.New != "" {
+			rec.named = append(rec.named, n.New)
+		}
+	}
+	if rec.loop != nil {
+		rec.loop.parts++
+	}
+}
+
+// flip notes an undo or a redo.
+func (rec *recipe) flip() {
+	if rec != nil {
+		rec.undone = !rec.undone
+	}
+}
+
+// cookbook is a client's edits, in order.
+type cookbook struct {
+	recipes []*recipe
+	dropped int
+}
+
+func (b *cookbook) add(recipes ...*recipe) {
+	room := min(len(recipes), maxRecipes-len(b.recipes))
+	b.recipes, b.dropped = append(b.recipes, recipes[:room]...), b.dropped+len(recipes)-room
+}
+
+// standing returns the edits that are not undone, with each whole loop in place of its parts.
+func (b *cookbook) standing() []*recipe {
+	all := slices.DeleteFunc(slices.Clone(b.recipes), func(rec *recipe) bool { return rec.undone })
+	whole := map[*recipe]int{}
+	for _, rec := range all {
+		if rec.born == nil && rec.named == nil {
+			whole[rec.loop]++
+		}
+	}
+	for i, rec := range all {
+		if rec.loop != nil && whole[rec.loop] == rec.loop.parts {
+			all[i] = rec.loop
+		}
+	}
+	return slices.Compact(all)
+}
+
+// scriptWriter turns recipes into a script.
+type scriptWriter struct {
+	strings.Builder
+	needed map[schema.Entity]bool
+	// variables has the script's name for each unnamed entity that it spawns and uses later.
+	variables map[schema.Entity]string
+	lets      map[string]string
+	// missing has the names given by edits that were left out.
+	missing  []string
+	warnings []string
+}
+
+// script returns the standing edits as a script.
+func (b *cookbook) script() (text string, warnings []string) {
+	w := &scriptWriter{needed: map[schema.Entity]bool{}, variables: map[schema.Entity]string{}, lets: map[string]string{}}
+	w.WriteString("// " + codegen.Mark + ".\n")
+	recipes := b.standing()
+	for _, rec := range recipes {
+		for e, ref := range rec.known {
+			w.needed[e] = w.needed[e] || ref.Name == ""
+		}
+	}
+	for _, rec := range recipes {
+		w.write(rec)
+	}
+	if b.dropped > 0 {
+		w.warnings = append(w.warnings, fmt.Sprintf("the list holds %d edits, so the last %d are missing", maxRecipes, b.dropped))
+		w.WriteString("// " + w.warnings[len(w.warnings)-1] + "\n")
+	}
+	return w.String(), w.warnings
+}
+
+func (w *scriptWriter) write(rec *recipe) {
+	var obstacle string
+	spell := func(e schema.Entity) string {
+		ref := rec.known[e]
+		switch ref.Dead = false; {
+		case ref.Name == "" && w.variables[e] != "":
+			return w.variables[e]
+		case ref.Name == "":
+			obstacle = cmp.Or(obstacle, ref.ID+" has no name, so it cannot be found in another run")
+		case slices.Contains(w.missing, ref.Name):
+			obstacle = cmp.Or(obstacle, "the edit that named "+ref.String()+" is left out")
+		}
+		return ref.String()
+	}
+	lets, arguments := map[string]string{}, map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(rec.vars)) {
+		literal := schema.Format(value.Map(rec.vars[name], func(leaf any) any {
+			if e, ok := leaf.(schema.Entity); ok {
+				return verbatim(spell(e))
+			} else if _, ok := leaf.(schema.Opaque); ok {
+				obstacle = cmp.Or(obstacle, "the value of "+name+" cannot be written out")
+			}
+			return leaf
+		}))
+		if strings.HasPrefix(name, "$") { // an argument of a command given by key
+			arguments[name] = literal
+		} else if w.lets[name] != literal {
+			lets[name] = literal
+		}
+	}
+	text := syntax.Rewrite(rec.text, func(t syntax.Token) string {
+		if e, ok := rec.ids[t.Text()]; ok {
+			return spell(e)
+		}
+		if slices.ContainsFunc(w.missing, func(name string) bool { return t.Text() == "@"+names.Quote(name) }) {
+			obstacle = cmp.Or(obstacle, "the edit that named "+t.Text()+" is left out")
+		}
+		return cmp.Or(arguments[t.Text()], t.Text())
+	})
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(lets)) {
+		lines = append(lines, "let "+name+" = "+lets[name])
+	}
+	if obstacle != "" {
+		w.missing = append(w.missing, rec.named...)
+		w.warnings = append(w.warnings, summarize(text)+" is commented out: "+obstacle)
+		w.WriteString("// " + obstacle + ":\n// " + strings.ReplaceAll(strings.Join(append(lines, text), "\n"), "\n", "\n// ") + "\n")
+		return
+	}
+	maps.Copy(w.lets, lets)
+	w.WriteString(strings.Join(append(lines, w.keeping(rec, text)...), "\n") + "\n")
+}
+
+// keeping returns the lines that run text and keep, in variables, the entities that it spawns and later edits need.
+func (w *scriptWriter) keeping(rec *recipe, text string) (lines []string) {
+	var sets []string
+	for i, e := range rec.born {
+		if !w.needed[e] {
+			continue
+		}
+		w.variables[e] = fmt.Sprint("spawned", len(w.variables)+1)
+		if i == len(rec.born)-1 && sets == nil {
+			return []string{text, "let " + w.variables[e] + " = spawned"}
+		}
+		lines = append(lines, "let "+w.variables[e]+" = nil")
+		sets = append(sets, fmt.Sprintf("  set %s = entities(true)[%d]", w.variables[e], i-len(rec.born)))
+	}
+	if sets == nil {
+		return []string{text}
+	}
+	return slices.Concat(lines, []string{"atomic {", "  " + text}, sets, []string{"}"})
+}
+
+// verbatim is a part of a value that [schema.Format] prints as it is.
+type verbatim string
