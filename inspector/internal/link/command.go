@@ -120,7 +120,7 @@ type Window struct{ Skip, Rows int }
 // Read runs a command that changes nothing, and returns its first result of type R.
 func Read[R repl.Result](ctx context.Context, conn repl.Conn, w Window, code Code) (out R, err error) {
 	req := code.Request()
-	req.ReadOnly, req.Skip, req.MaxRows = true, w.Skip, w.Rows
+	req.ReadOnly, req.Background, req.Skip, req.MaxRows = true, true, w.Skip, w.Rows
 	results, err := conn.Exec(ctx, req)
 	if err != nil {
 		return out, err
