@@ -20,8 +20,12 @@ const (
 	linger = 300 * time.Microsecond
 	// A background read lets the game go on after backgroundSlice. Such reads then
 	// stay away for rest times as long as they took, which caps their share of its time.
-	backgroundSlice = 1500 * time.Microsecond
+	backgroundSlice = time.Millisecond
 	rest            = 29
+	// dearest bounds what one is charged, so that a hitch of the machine's does not stop them for long.
+	dearest = 16 * time.Millisecond
+	// After a background read, a frame lets in another client only if all so far have been brief.
+	brief = 500 * time.Microsecond
 )
 
 var (
@@ -68,6 +72,7 @@ func (d *door) serve(paused bool) {
 	}
 	for moved := true; moved || time.Since(start) < limit; moved = false {
 		var v *visit
+		asked := time.Now()
 		select {
 		case v = <-d.visits:
 		case <-time.After(linger):
@@ -79,7 +84,10 @@ func (d *door) serve(paused bool) {
 			call()
 			v.ready <- struct{}{}
 		}
-		if v.background {
+		if !v.background {
+			continue
+		}
+		if d.charge(time.Since(asked)); d.waiting.Load() == 0 || time.Since(start) > brief {
 			return
 		}
 	}
@@ -154,20 +162,25 @@ func (d *door) takeLock(ctx context.Context, v *visit) error {
 // Leave implements [control.Door].
 func (d *door) Leave() {
 	v := d.current
-	if d.current = nil; v.background {
-		d.mu.Lock()
-		if now := time.Now(); d.rested.Before(now) {
-			d.rested = now
-		}
-		d.rested = d.rested.Add(rest * min(time.Since(v.since), pausedSlice))
-		d.mu.Unlock()
-	}
-	if d.lock == nil {
+	if d.current = nil; d.lock == nil {
 		close(v.calls)
 		return
 	}
+	if v.background {
+		d.charge(time.Since(v.since))
+	}
 	d.lock.Unlock()
 	<-d.seat
+}
+
+// charge puts off background reads, after one has held the game up.
+func (d *door) charge(took time.Duration) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if now := time.Now(); d.rested.Before(now) {
+		d.rested = now
+	}
+	d.rested = d.rested.Add(rest * min(took, dearest))
 }
 
 // spent reports whether the client that is in has had the time of a background read.

@@ -2,11 +2,13 @@ package host_test
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/ecsctl/ecsctl/internal/transcript"
 	"github.com/ecsctl/ecsctl/repl"
@@ -45,21 +47,30 @@ func (g *game) spawn() *actor {
 	return g.actors[len(g.actors)-1]
 }
 
+// despawn takes the nameless rivals of a along.
+func (g *game) despawn(a *actor) {
+	g.actors = slices.DeleteFunc(g.actors, func(b *actor) bool { return b == a || b.Name == "" && b.Health != nil && b.Health.Rival == a })
+}
+
 func newGame(options ...host.Option) *game {
 	g := &game{}
 	hero, orc, sign := g.spawn(), g.spawn(), g.spawn()
 	hero.Name, hero.Position, hero.Health = "hero", &position{}, &health{HP: 30, seed: 7}
 	orc.Name, orc.Position, orc.Health = "orc", &position{X: 3}, &health{HP: 8, Rival: hero}
 	sign.Position = &position{X: 9}
-	g.Host = host.New(host.Structs[actor, int]{
+	g.Host = host.New(g.ecs(), append(options, host.Resource("", &g.score))...)
+	g.World().Pause()
+	return g
+}
+
+func (g *game) ecs() host.World {
+	return host.Structs[actor, int]{
 		Entities: func() []*actor { return g.actors },
 		ID:       func(a *actor) int { return a.ID },
 		Name:     func(a *actor) string { return a.Name },
 		Spawn:    g.spawn,
-		Despawn:  func(a *actor) { g.actors = slices.DeleteFunc(g.actors, func(b *actor) bool { return a == b }) },
-	}.World(), append(options, host.Resource("", &g.score))...)
-	g.World().Pause()
-	return g
+		Despawn:  g.despawn,
+	}.World()
 }
 
 func (g *game) walk() {
@@ -72,7 +83,7 @@ func (g *game) walk() {
 
 func (g *game) fight() {
 	for _, a := range g.actors {
-		if h := a.Health; h != nil && h.Rival != nil && a.Position != nil && h.Rival.Position.X >= a.Position.X {
+		if h := a.Health; h != nil && h.Rival != nil && h.Rival.Health != nil && a.Position != nil && h.Rival.Position.X >= a.Position.X {
 			h.Rival.Health.HP--
 			g.score.Points++
 		}
@@ -80,15 +91,14 @@ func (g *game) fight() {
 }
 
 func (g *game) frame() {
-	g.Frame(time.Second / 60)
+	g.Frame(frameLength)
 	g.System("walk", g.walk)
 	g.System("fight", g.fight)
 	g.Always("blink", func() { g.blinks++ })
 }
 
-// loop calls frame until the test ends, and returns once it has twice.
+// loop calls frame until the test ends, and returns after the first call.
 func loop(t *testing.T, frame func()) {
-	frame()
 	frame()
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
@@ -102,23 +112,22 @@ func loop(t *testing.T, frame func()) {
 }
 
 func TestTranscripts(t *testing.T) {
-	t.Run("frames", func(t *testing.T) {
-		transcript.Files(t, "testdata/*.txt", func(t *testing.T) repl.Conn {
-			g := newGame()
-			loop(t, g.frame)
-			return transcript.Open(t, g.World(), repl.Options{})
-		})
-	})
-	t.Run("lock", func(t *testing.T) {
-		transcript.Files(t, "testdata/*.txt", func(t *testing.T) repl.Conn {
-			var mu sync.Mutex
-			g := newGame(host.Lock(&mu))
-			loop(t, func() {
-				mu.Lock()
-				defer mu.Unlock()
-				g.frame()
+	paths, err := filepath.Glob("testdata/*.txt")
+	if len(paths) == 0 {
+		t.Fatal("there are no transcripts", err)
+	}
+	for _, path := range paths {
+		name := strings.TrimSuffix(filepath.Base(path), ".txt")
+		t.Run(name, func(t *testing.T) {
+			bothWays(t, shapes[name], func(t *testing.T, r *rig) {
+				path, _ := filepath.Abs(path)
+				text, err := os.ReadFile(path)
+				if err != nil {
+					t.Fatal(err)
+				}
+				t.Chdir(t.TempDir())
+				transcript.Golden(t, path, transcript.Replay(t, &repl.Shell{Conn: r.conn}, string(text)))
 			})
-			return transcript.Open(t, g.World(), repl.Options{})
 		})
-	})
+	}
 }

@@ -1,0 +1,14 @@
+package host_test
+
+import "testing"
+
+// BenchmarkFrame is a frame of three systems with no client.
+func BenchmarkFrame(b *testing.B) {
+	g := newGame()
+	g.World().Resume()
+	g.frame()
+	b.ReportAllocs()
+	for b.Loop() {
+		g.frame()
+	}
+}

@@ -1,0 +1,158 @@
+package host_test
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world/host"
+)
+
+// stall has the game stop calling Frame, until fn has returned.
+func (r *rig) stall(fn func()) {
+	r.stuck.Store(true)
+	time.Sleep(2 * frameLength)
+	fn()
+	r.stuck.Store(false)
+	time.Sleep(time.Second)
+}
+
+const untouched = "assert tick == 0 && @hero.position.x == 0 && @hero.health.hp == 30"
+
+func TestAStoppedGameRunsNothingLater(t *testing.T) {
+	bothWays(t, nil, func(t *testing.T, r *rig) {
+		for _, text := range []string{"set @hero.health.hp = 1", "step", "tick 5", "resume", "count"} {
+			r.stall(func() { r.refused(t.Context(), text, "the game has not") })
+			r.do(untouched)
+		}
+	})
+}
+
+func TestAClientComesAndGoesWhileTheGameIsStopped(t *testing.T) {
+	bothWays(t, nil, func(t *testing.T, r *rig) {
+		r.do("resume; pause")
+		r.stall(func() {
+			if _, err := r.connect(repl.Options{}).Status(t.Context()); err == nil {
+				t.Error("it gave a status")
+			}
+			if err := r.conn.Close(); err != nil || r.World().Paused() {
+				t.Errorf("the pause outlasts its client: %v", err)
+			}
+		})
+	})
+}
+
+// The game here serves clients, but does not come to its systems.
+func TestAnArmedStepIsWithdrawn(t *testing.T) {
+	inMenu := func(g *game) {
+		if g.Frame(frameLength); g.score.Points == 0 {
+			g.System("walk", g.walk)
+		}
+	}
+	bothWays(t, inMenu, func(t *testing.T, r *rig) {
+		for _, text := range []string{"step", "step walk", "tick"} {
+			check := func(ctx context.Context, reason string) {
+				r.do("set score.points = 1")
+				r.refused(ctx, text, reason)
+				r.do("set score.points = 0")
+				time.Sleep(time.Second)
+				r.do(untouched)
+			}
+			check(t.Context(), "the game has not come to")
+
+			ctx, cancel := context.WithTimeoutCause(t.Context(), time.Second, errors.New("interrupted"))
+			check(ctx, "interrupted")
+			cancel()
+
+			time.AfterFunc(time.Second, func() { r.stuck.Store(true) })
+			time.AfterFunc(5*time.Second, func() { r.stuck.Store(false) })
+			check(t.Context(), "the game has not come to")
+		}
+	})
+}
+
+func TestOneClientStepsAtATime(t *testing.T) {
+	bothWays(t, shapes["time_conditional"], func(t *testing.T, r *rig) {
+		r.do("step")
+		other := r.connect(repl.Options{})
+		var waiting sync.WaitGroup
+		defer waiting.Wait()
+		waiting.Go(func() { r.refused(t.Context(), "step fight", "the game has not come to system fight") })
+		time.Sleep(time.Second)
+		if _, err := other.Exec(t.Context(), repl.Request{Text: "step"}); err == nil || !strings.Contains(err.Error(), "another client") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestCancel(t *testing.T) {
+	bothWays(t, nil, func(t *testing.T, r *rig) {
+		interrupt := func(text string) {
+			ctx, cancel := context.WithTimeoutCause(t.Context(), 500*time.Millisecond, errors.New("interrupted"))
+			defer cancel()
+			r.refused(ctx, text, "interrupted")
+		}
+		r.stall(func() { interrupt("set @hero.health.hp = 1") })
+		r.do(untouched)
+
+		interrupt("tick 1000")
+		r.do("let reached = tick")
+		time.Sleep(time.Second)
+		r.do("assert tick == reached && tick > 10 && tick < 40 && @hero.position.x == tick")
+
+		interrupt("resume; wait")
+		r.do("assert tick > reached + 10")
+	})
+}
+
+func TestTickTakesAFrameATick(t *testing.T) {
+	bothWays(t, nil, func(t *testing.T, r *rig) {
+		start := time.Now()
+		if r.do("tick 60"); time.Since(start) > 63*frameLength {
+			t.Errorf("it took %s", time.Since(start))
+		}
+	})
+}
+
+func goroutine() string {
+	var stack [32]byte
+	return strings.Fields(string(stack[:runtime.Stack(stack[:], false)]))[1]
+}
+
+func TestTheGameIsCalledOnlyOnItsGoroutine(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGame()
+		var own string
+		calls := map[string]bool{}
+		check := func(method string) {
+			if calls[method] = true; goroutine() != own {
+				t.Errorf("%s was called on another goroutine", method)
+			}
+		}
+		g.Host = host.New(spy{g.ecs(), check}, host.Names(func(uint64) string { check("name"); return "" }))
+		g.World().Pause()
+		atRate(t, func(context.Context) {
+			own = goroutine()
+			g.frame()
+		})
+		time.Sleep(time.Second)
+		r := &rig{game: g, t: t}
+		r.conn = transcript.Open(t, g.World(), repl.Options{})
+		defer r.conn.Close()
+		r.do(`step; back; spawn position; set position.y = 1; remove position from @2; despawn @1; undo
+			system drift { set position.y += 1 }; break when @0.position.y == 9; resume; wait 5s; show @0; save`)
+		if _, err := r.conn.Complete(t.Context(), "show @"); err != nil {
+			t.Error(err)
+		}
+		if r.do("count"); len(calls) != 9 {
+			t.Errorf("only %v were called", calls)
+		}
+	})
+}
