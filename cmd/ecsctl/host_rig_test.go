@@ -1,0 +1,175 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+)
+
+// buildHosts builds the games with their own ECS, with the race detector if this test has it.
+var buildHosts = sync.OnceValue(func() error {
+	args := []string{"build", "-o", filepath.Join(bin, "hosts") + "/"}
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	out, err := exec.Command("go", append(args, module+"/examples/platformer/cmd/platformer", "./testdata/trapgame")...).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, out)
+	}
+	return nil
+})
+
+// hosted is a game in another process. It must last until it is told to stop, and then succeed, which it does not after a race.
+type hosted struct {
+	*sandbox
+	name string
+	cmd  *exec.Cmd
+}
+
+func startHost(s *sandbox, name string, args ...string) *hosted {
+	s.Helper()
+	if err := buildHosts(); err != nil {
+		s.Fatal(err)
+	}
+	g, output := &hosted{s, name, s.command(filepath.Join("hosts", name), args...)}, new(bytes.Buffer)
+	g.cmd.Stdout, g.cmd.Stderr = output, output
+	s.start(g.cmd)
+	s.Cleanup(func() {
+		if g.cmd.ProcessState != nil {
+			return // the test has killed it
+		}
+		_ = g.cmd.Process.Signal(syscall.SIGTERM)
+		if err := g.cmd.Wait(); err != nil {
+			s.Errorf("the game ended with %v:\n%s", err, output)
+		}
+	})
+	s.await(name, "count")
+	return g
+}
+
+func startPlatformer(t *testing.T) *hosted {
+	t.Helper()
+	return startHost(newSandbox(t), "platformer", "-headless", "-auto")
+}
+
+// keepsTicking waits until the game has run five more ticks.
+func (g *hosted) keepsTicking() {
+	g.Helper()
+	out, err := g.try(g.name, "print tick", "--read-only")
+	if err != nil {
+		g.Fatalf("%v\n%s", err, out)
+	}
+	g.await(g.name, "assert tick >= 5 + "+strings.TrimSpace(out))
+}
+
+// staysPaused fails the test unless the game is paused, and has the given number of breakpoints.
+func (g *hosted) staysPaused(breaks int) {
+	g.Helper()
+	g.expect(g.name, "wait 1 ticks", "paused")
+	g.hasBreaks(breaks)
+}
+
+func (g *hosted) hasBreaks(want int) {
+	g.Helper()
+	if out, err := g.try(g.name, "breaks", "--format", "json"); err != nil || strings.Count(out, "{") != want {
+		g.Fatalf("want %d breakpoints, got %v:\n%s", want, err, out)
+	}
+}
+
+// refuses runs commands that must fail for the given reason.
+func (g *hosted) refuses(text, reason string) {
+	g.Helper()
+	if out, err := g.try(g.name, text); err == nil || !strings.Contains(out, reason) {
+		g.Fatalf("%s: want a failure with %q, got %v:\n%s", text, reason, err, out)
+	}
+}
+
+func (g *hosted) socket() string {
+	for _, setting := range slices.Backward(g.env) {
+		if dir, ok := strings.CutPrefix(setting, "ECSCTL_DIR="); ok {
+			return filepath.Join(dir, fmt.Sprintf("%s.%d.sock", g.name, g.cmd.Process.Pid))
+		}
+	}
+	panic("the sandbox has no socket directory")
+}
+
+// console is a program on a terminal.
+type console struct {
+	testing.TB
+	cmd *exec.Cmd
+	pty *os.File
+
+	mu     sync.Mutex
+	screen *vt.Emulator
+}
+
+func openConsole(t testing.TB, cmd *exec.Cmd) *console {
+	t.Helper()
+	f, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 150, Rows: 40})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &console{TB: t, cmd: cmd, pty: f, screen: vt.NewEmulator(150, 40)}
+	var copying sync.WaitGroup
+	copying.Go(func() {
+		_, _ = io.Copy(c, f)
+		_ = c.screen.InputPipe().(io.Closer).Close()
+	})
+	copying.Go(func() { // the terminal's answers to queries
+		_, _ = io.Copy(f, c.screen)
+		_, _ = io.Copy(io.Discard, c.screen)
+	})
+	t.Cleanup(func() {
+		kill(cmd)
+		_ = f.Close()
+		copying.Wait()
+	})
+	return c
+}
+
+func (c *console) Write(output []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.screen.Write(output)
+}
+
+func (c *console) text() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.screen.String()
+}
+
+func (c *console) press(keys string) *console {
+	c.Helper()
+	if _, err := c.pty.WriteString(keys); err != nil {
+		c.Fatal(err)
+	}
+	return c
+}
+
+// sees waits until the screen shows all the parts at once.
+func (c *console) sees(parts ...string) *console {
+	c.Helper()
+	var screen string
+	if !poll(func() bool {
+		screen = c.text()
+		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(screen, part) })
+	}) {
+		c.Fatalf("want %q on the screen:\n%s", parts, screen)
+	}
+	return c
+}
