@@ -109,7 +109,7 @@ func (c *Compiler) overEntities(n ast.Node, name string, args []ast.Node) term {
 		}
 	})
 	p := c.program(arg, c.expr.At(n))
-	p.Reads = reads
+	p.Reads, p.planner = reads, planner{c, c.expr, depth}
 	t.add(arg)
 	t.selves &^= 1 << depth
 	if c.group != nil && depth == 1 && name != "entities" && t.selves == 0 && t.binders == 0 {

@@ -13,6 +13,7 @@ import (
 	"github.com/expr-lang/expr/builtin"
 
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/plan"
 	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -79,7 +80,10 @@ func (c *Compiler) function(n ast.Node, name string, args []ast.Node) term {
 	}
 	c.ReadsAny = c.ReadsAny || f.readsAll
 	t := combine(n, result, func(args ...any) (any, error) { return f.run(env, args) }, terms...)
-	t.varies = t.varies || f.random
+	t.varies, t.shape = t.varies || f.random, shape{op: plan.Call, name: name}
+	for i := range terms {
+		t.shape.args = append(t.shape.args, operand{&terms[i], args[i]})
+	}
 	return t
 }
 

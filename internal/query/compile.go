@@ -16,6 +16,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/plan"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
@@ -141,6 +142,8 @@ type Program struct {
 	env     *Env
 	code    *vm.Program
 	machine vm.VM
+	planner planner
+	planned *plan.Node
 }
 
 // ReadsSelf reports whether p depends on the current entity.
@@ -178,7 +181,7 @@ func (c *Compiler) top(e *syntax.Expr, self Self, check func(ast.Node) term) (p 
 	}()
 	c.expr, c.terms, c.levels, c.binders = e, 0, []*level{{present: bool(self)}}, nil
 	p = c.program(check(e.Tree), e.Span)
-	p.Reads = c.levels[0].reads
+	p.Reads, p.planner = c.levels[0].reads, planner{c, e, 0}
 	return p, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/plan"
 	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -23,6 +24,7 @@ func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
 	}
 	env := c.Env
 	out := c.onOwner(n, t, owner, t.Type, func(e schema.Entity) any { return env.ComponentValue(t, e) })
+	out = c.reads(out, owner, plan.Column, t)
 	out.component, out.owner = t, owner
 	if owner == nil {
 		return out
@@ -32,12 +34,17 @@ func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
 	}
 	lacking := out.nilWithout
 	if t.IsTag() {
+		out = c.reads(out, owner, plan.Has, t)
 		out.typ, out.nilWithout = boolType, owner.nilWithout
 	}
 	out.test = func(presenceOnly bool) term {
 		test := c.onOwner(n, t, owner, boolType, func(e schema.Entity) any { return env.testComponent(t, e, presenceOnly) })
 		test.nilWithout, test.falseWithout = owner.nilWithout, lacking
-		return test
+		if presenceOnly || t.Type.Kind != schema.KindBool {
+			return c.reads(test, owner, plan.Has, t)
+		}
+		held, no := out, constant(false, boolType)
+		return test.does(plan.Coalesce, operand{&held, n}, operand{&no, n})
 	}
 	return out
 }
@@ -91,7 +98,7 @@ func (c *Compiler) field(n ast.Node, whole term, i int) term {
 	if whole.own.table != nil {
 		out.own = ownField{t, i}
 	}
-	return out
+	return c.reads(out, whole.owner, plan.Column, t, i)
 }
 
 func (c *Compiler) member(n *ast.MemberNode) term {
@@ -130,7 +137,10 @@ func (c *Compiler) member(n *ast.MemberNode) term {
 			}
 			return nil, nil // another value of the enum
 		}, base)
-		out.home = base.home
+		if out.home = base.home; base.shape.op == plan.Column && t.Kind == schema.KindStruct {
+			out.shape = base.shape
+			out.shape.path = append(slices.Clip(out.shape.path), i)
+		}
 		return out
 	case classOf(t) == aList || classOf(t) == aString:
 		if named {

@@ -10,6 +10,7 @@ import (
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/plan"
 	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -19,16 +20,21 @@ const maxRange = value.MaxParts / 4
 
 func (c *Compiler) unary(n *ast.UnaryNode) term {
 	if n.Operator == "!" || n.Operator == "not" {
-		return c.strict(n, boolType, func(args ...any) (any, error) { return args[0] == false, nil }, c.cond(n.Node))
+		test := c.cond(n.Node)
+		return c.strict(n, boolType, func(args ...any) (any, error) { return args[0] == false, nil }, test).does(plan.Not, operand{&test, n.Node})
 	}
-	operand := c.value(n.Node)
-	c.expect(n.Node, operand, aNumber)
-	return c.strict(n, numberType, func(args ...any) (any, error) {
+	number := c.value(n.Node)
+	c.expect(n.Node, number, aNumber)
+	t := c.strict(n, numberType, func(args ...any) (any, error) {
 		if n.Operator == "+" {
 			return Arithmetic("*", args[0], int64(1))
 		}
 		return negate(args[0])
-	}, operand)
+	}, number)
+	if n.Operator == "+" {
+		return t
+	}
+	return t.does(plan.Neg, operand{&number, n.Node})
 }
 
 func (c *Compiler) binary(n *ast.BinaryNode) term {
@@ -41,6 +47,7 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 		return c.in(n)
 	}
 	left, right := c.value(n.Left), c.value(n.Right)
+	op := plan.Op(strings.Replace(n.Operator, "^", "**", 1))
 	both := func(classes ...class) {
 		c.expect(n.Left, left, classes...)
 		c.expect(n.Right, right, classes...)
@@ -49,19 +56,19 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 	case "??":
 		t := c.branch(n, left, func(v any) bool { return v != nil }, func(term) term { return right })
 		t.typ = common(left.typ, right.typ)
-		return t
+		return t.sides(op, n, left, right)
 	case "==", "!=":
 		return c.equality(n, left, right)
 	case "<", "<=", ">", ">=":
 		both(aNumber, aString, anEntity)
 		c.alike(n, left, right)
-		return c.strict(n, boolType, func(args ...any) (any, error) { return ordered(n.Operator, args[0], args[1]) }, left, right)
+		return c.strict(n, boolType, func(args ...any) (any, error) { return ordered(n.Operator, args[0], args[1]) }, left, right).sides(op, n, left, right)
 	case "..":
 		both(aNumber)
 		return c.strict(n, listOf(IntType), rangeOf, left, right)
 	case "contains", "startsWith", "endsWith", "matches":
 		both(aString)
-		return c.strict(n, boolType, c.Env.textTest(n.Operator), left, right)
+		return c.strict(n, boolType, c.Env.textTest(n.Operator), left, right).sides(op, n, left, right)
 	case "+":
 		both(aNumber, aString, aList)
 		c.alike(n, left, right)
@@ -74,7 +81,7 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 			result = stringType // no longer an enum
 		}
 	}
-	return c.strict(n, result, func(args ...any) (any, error) { return Arithmetic(n.Operator, args[0], args[1]) }, left, right)
+	return c.strict(n, result, func(args ...any) (any, error) { return Arithmetic(n.Operator, args[0], args[1]) }, left, right).sides(op, n, left, right)
 }
 
 // logic is && and ||: decisive is the value of one side that makes the other moot.
@@ -93,16 +100,18 @@ func (c *Compiler) logic(n *ast.BinaryNode, decisive bool) term {
 		t.falseWithout = slices.DeleteFunc(slices.Clone(left.falseWithout), func(table *journal.Table) bool {
 			return !slices.Contains(right.falseWithout, table)
 		})
+		return t.sides(plan.Or, n, left, right)
 	}
-	return t
+	return t.sides(plan.And, n, left, right)
 }
 
 func (c *Compiler) conditional(n *ast.ConditionalNode) term {
-	test := c.apply(n, boolType, isTrue, c.cond(n.Cond))
+	cond := c.cond(n.Cond)
+	test := c.apply(n, boolType, isTrue, cond)
 	yes, no := c.value(n.Exp1), c.value(n.Exp2)
 	t := term{node: &ast.ConditionalNode{Cond: test.node, Exp1: yes.node, Exp2: no.node}, typ: common(yes.typ, no.typ)}
 	t.add(test, yes, no)
-	return t
+	return t.does(plan.If, operand{&cond, n.Cond}, operand{&yes, n.Exp1}, operand{&no, n.Exp2})
 }
 
 func isTrue(args ...any) (any, error) { return args[0] == true, nil }
@@ -123,15 +132,22 @@ func (c *Compiler) alike(n *ast.BinaryNode, left, right term) {
 func (c *Compiler) equality(n *ast.BinaryNode, left, right term) term {
 	want := n.Operator == "=="
 	if left.isNil() || right.isNil() {
-		t := c.apply(n, boolType, func(args ...any) (any, error) { return (args[0] == nil && args[1] == nil) == want, nil }, left, right)
-		if !want {
-			t.falseWithout = include(left.nilWithout, right.nilWithout...)
+		tested := operand{&left, n.Left}
+		if left.isNil() {
+			tested = operand{&right, n.Right}
 		}
-		return t
+		isNil := c.apply(n, boolType, func(args ...any) (any, error) { return args[0] == nil, nil }, *tested.term).does(plan.IsNil, tested)
+		if want {
+			return isNil
+		}
+		t := c.apply(n, boolType, func(args ...any) (any, error) { return args[0] != nil, nil }, *tested.term)
+		t.falseWithout = tested.term.nilWithout
+		return t.does(plan.Not, operand{&isNil, n})
 	}
 	c.alike(n, left, right)
 	left, right = c.enumValues(n.Left, left, right.typ), c.enumValues(n.Right, right, left.typ)
-	return c.strict(n, boolType, func(args ...any) (any, error) { return equal(args[0], args[1]) == want, nil }, left, right)
+	return c.strict(n, boolType, func(args ...any) (any, error) { return equal(args[0], args[1]) == want, nil }, left, right).
+		sides(plan.Op(n.Operator), n, left, right)
 }
 
 // enumValues makes sure that a name or list of names, about to be compared with
@@ -175,7 +191,9 @@ func (c *Compiler) in(n *ast.BinaryNode) term {
 	item := c.value(n.Left)
 	if span, ok := n.Right.(*ast.BinaryNode); ok && span.Operator == ".." {
 		c.expect(n.Left, item, aNumber)
-		return c.strict(n, boolType, inRange, item, c.value(span.Left), c.value(span.Right))
+		from, to := c.value(span.Left), c.value(span.Right)
+		return c.strict(n, boolType, inRange, item, from, to).
+			does(plan.InRange, operand{&item, n.Left}, operand{&from, span.Left}, operand{&to, span.Right})
 	}
 	all := c.value(n.Right)
 	c.expect(n.Right, all, aList, anObject)
@@ -185,13 +203,14 @@ func (c *Compiler) in(n *ast.BinaryNode) term {
 		}
 		item = c.enumValues(n.Left, item, elem)
 	}
+	all = c.enumValues(n.Right, all, item.typ)
 	return c.strict(n, boolType, func(args ...any) (any, error) {
 		if o, ok := args[1].(*schema.Object); ok {
 			return o.Index(args[0]) >= 0, nil
 		}
 		items, err := as[[]any](args[1], aList)
 		return slices.ContainsFunc(items, func(v any) bool { return equal(v, args[0]) }), err
-	}, item, c.enumValues(n.Right, all, item.typ))
+	}, item, all).sides(plan.In, n, item, all)
 }
 
 func bounds(from, to any) (lo, hi int64, err error) {

@@ -14,6 +14,7 @@ type term struct {
 	node ast.Node // what the VM runs
 	typ  *schema.Type
 	depends
+	shape shape
 
 	constant bool
 	value    any
