@@ -3,8 +3,10 @@
 package column
 
 import (
+	"encoding/binary"
 	"iter"
 	"math/bits"
+	"unsafe"
 
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -116,4 +118,50 @@ func (m *Mask) runs() iter.Seq2[int, int] {
 			start = m.Next(end)
 		}
 	}
+}
+
+var (
+	everySlot List
+	// bitLists has, for each byte, the positions of its bits as eight uint16s.
+	bitLists [256][2]uint64
+)
+
+func init() {
+	for i := range everySlot {
+		everySlot[i] = uint16(i)
+	}
+	for b := range bitLists {
+		list := (*[8]uint16)(unsafe.Pointer(&bitLists[b]))[:0]
+		for slot := range (&Mask{uint64(b)}).Slots() {
+			list = append(list, uint16(slot))
+		}
+	}
+}
+
+// List returns the slots of m in order, for reading. It may use room.
+func (m *Mask) List(room *List) []uint16 {
+	const each = 0x0001_0001_0001_0001
+	n := 0
+	switch count := m.Count(); {
+	case count == PageSize:
+		return everySlot[:]
+	case count < PageSize/8:
+		for i, word := range m {
+			for ; word != 0; word &= word - 1 {
+				room[n] = uint16(i<<6 + bits.TrailingZeros64(word))
+				n++
+			}
+		}
+	default: // eight slots at a time, with no branch to mispredict
+		var first uint64
+		for _, word := range m {
+			for range 8 {
+				list, into := &bitLists[uint8(word)], (*[16]byte)(unsafe.Pointer(&room[n]))
+				binary.NativeEndian.PutUint64(into[:], list[0]+first)
+				binary.NativeEndian.PutUint64(into[8:], list[1]+first)
+				n, word, first = n+bits.OnesCount8(uint8(word)), word>>8, first+8*each
+			}
+		}
+	}
+	return room[:n]
 }

@@ -1,0 +1,119 @@
+package column
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Part locates a part of a component within the rows of its pages.
+type Part struct {
+	Type *schema.Type
+	// Kind is that of the Go value that holds a scalar in place. It is invalid
+	// for any other part, which only [Page.GetPart] can read.
+	Kind     reflect.Kind
+	ReadOnly bool
+
+	path           []int
+	lane           int
+	offset, stride uintptr
+}
+
+// Part returns the part at the end of a path of struct fields.
+func (l *Layout) Part(path []int) *Part {
+	part := &Part{Type: l.Type, path: path}
+	var held reflect.Type // nil once the part is not in place
+	enter := func(i int) {
+		if lane := &l.lanes[i]; !lane.dynamic && !lane.boxed {
+			held, part.lane, part.stride = lane.elem, i, lane.size
+		}
+	}
+	if !l.split {
+		enter(0)
+	}
+	for depth, i := range path {
+		f := &part.Type.Required().Fields[i]
+		part.Type, part.ReadOnly = f.Type, part.ReadOnly || f.ReadOnly
+		if l.split && depth == 0 {
+			enter(i)
+			continue
+		}
+		for _, step := range f.GoIndex {
+			if held == nil || held.Kind() != reflect.Struct {
+				held = nil
+				break
+			}
+			held, part.offset = held.Field(step).Type, part.offset+held.Field(step).Offset
+		}
+	}
+	switch part.Type.Kind {
+	case schema.KindBool, schema.KindInt, schema.KindUint, schema.KindFloat, schema.KindString, schema.KindEnum, schema.KindEntity:
+		if held != nil && (part.Type.Kind != schema.KindEntity || held == entityType) {
+			part.Kind = sized(held)
+		}
+	}
+	return part
+}
+
+// sized returns the kind of t, with a width in place of that of the machine.
+func sized(t reflect.Type) reflect.Kind {
+	switch kind, wide := t.Kind(), reflect.Kind(t.Size()/8); kind {
+	case reflect.Int:
+		return reflect.Int32 + wide
+	case reflect.Uint, reflect.Uintptr:
+		return reflect.Uint32 + wide
+	default:
+		return kind
+	}
+}
+
+// GetPart returns a part of the value in slot, or nil.
+func (p *Page) GetPart(slot int, part *Part) any {
+	if len(part.path) == 0 {
+		return p.Get(slot, Whole)
+	}
+	v := p.Get(slot, part.path[0])
+	for _, i := range part.path[1:] {
+		o, ok := v.(*schema.Object)
+		if !ok {
+			return nil
+		}
+		v = o.Values[i]
+	}
+	return v
+}
+
+// Strip is values that lie a fixed distance apart. With a stride of 0, they are all one.
+type Strip struct {
+	Base   unsafe.Pointer
+	Stride uintptr
+}
+
+// At returns the address of value i of s.
+func At[T any](s Strip, i uint16) *T { return (*T)(unsafe.Add(s.Base, uintptr(i)*s.Stride)) }
+
+// Strip returns a part that has a Kind, by row. p must have rows.
+func (p *Page) Strip(part *Part) Strip {
+	return Strip{unsafe.Add(p.vectors[part.lane].base, part.offset), part.stride}
+}
+
+// Dense reports whether the rows of p are its slots.
+func (p *Page) Dense() bool { return p.dense }
+
+// List is room for the slots of a page, or for its rows.
+type List [PageSize]uint16
+
+// RowsOf returns the rows of some slots that are present. It may use room.
+func (p *Page) RowsOf(slots []uint16, room *List) []uint16 {
+	if p.dense {
+		return slots
+	}
+	if len(slots) == p.Present.Count() {
+		return everySlot[:len(slots)]
+	}
+	for i, slot := range slots {
+		room[i] = uint16(p.row(int(slot)))
+	}
+	return room[:len(slots)]
+}
