@@ -141,8 +141,7 @@ func parseCount(p *parser) planner {
 	return func(c *compiler) (plan, error) {
 		cond, err := c.where(where)
 		return func() error {
-			var n int64
-			err := c.env.Each(cond, func(schema.Entity) error { n++; return nil })
+			n, err := c.env.Count(cond)
 			if err == nil {
 				c.emit(Value{n})
 			}

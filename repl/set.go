@@ -6,30 +6,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/query"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-type assignment struct {
-	path     *query.Path
-	operator string // "", or that of += -= *= /=
-	value    *query.Program
-}
-
 // write is an assignment worked out for one entity.
 type write struct {
-	*assignment
+	*query.Assignment
 	place query.Place
 	v     any
 }
 
-// setter runs a set in two passes: it works out every write from the state
-// before the command, and only then makes them.
+// setter runs a set. The writes that kernels do not make take two passes: it
+// works them all out from the state before the command, and only then makes them.
 type setter struct {
 	*compiler
-	assignments []*assignment
+	assignments []*query.Assignment
+	update      *query.Update // nil if there is no current entity
 	// shared is set if two writes may land in one place. staged then finds the first by its place.
 	shared bool
 	staged map[placeKey]int
@@ -62,57 +56,52 @@ func parseSet(p *parser) planner {
 			}
 		}
 		cond, err := c.where(where)
-		return func() error { return s.run(cond) }, err
+		if err == nil && (cond != nil || slices.ContainsFunc(s.assignments, readsSelf)) {
+			s.update = c.Update(s.assignments, cond, !s.shared)
+		}
+		return s.run, err
 	}
 }
 
 func (s *setter) add(path *syntax.Expr, operator string, value *syntax.Expr) (err error) {
-	a := &assignment{operator: operator}
-	if a.path, err = s.Path(path, query.WithSelf); err != nil {
+	a := &query.Assignment{Operator: operator}
+	if a.Path, err = s.Path(path, query.WithSelf); err != nil {
 		return err
 	}
-	if a.value, err = s.Value(value, query.WithSelf); err != nil {
+	if a.Value, err = s.Value(value, query.WithSelf); err != nil {
 		return err
 	}
-	home := a.path.Home
+	home := a.Path.Home
 	switch {
 	case home != nil && home.IsTag():
 		return path.Errorf("%s is a tag; use add or remove", path.Text())
 	case home != nil:
 		s.Write(home)
-	case a.path.InWorld():
+	case a.Path.InWorld():
 		s.WritesAny = true
 	}
-	s.edits = s.edits || a.path.InWorld()
-	s.shared = s.shared || !a.path.Own || slices.ContainsFunc(s.assignments, func(other *assignment) bool { return !a.path.Apart(other.path) })
+	s.edits = s.edits || a.Path.InWorld()
+	s.shared = s.shared || !a.Path.Own || slices.ContainsFunc(s.assignments, func(other *query.Assignment) bool { return !a.Path.Apart(other.Path) })
 	s.assignments = append(s.assignments, a)
 	if home == nil {
 		return nil
 	}
-	if v, ok := a.value.Constant(); ok && v != nil && operator == "" {
-		return checkConstant(a.value, a.path.Type, path.Text())
+	if v, ok := a.Value.Constant(); ok && v != nil && operator == "" {
+		return checkConstant(a.Value, a.Path.Type, path.Text())
 	}
-	return a.path.Accepts(operator, a.value)
+	return a.Path.Accepts(operator, a.Value)
 }
 
-func (s *setter) run(cond *query.Program) (err error) {
+func readsSelf(a *query.Assignment) bool { return a.Path.ReadsSelf() || a.Value.ReadsSelf() }
+
+func (s *setter) run() (err error) {
 	defer func() { s.writes, s.staged = nil, nil }()
 	if s.shared {
 		s.staged = map[placeKey]int{}
 	}
-	var assigned []*journal.Table
-	perEntity := false
-	for _, a := range s.assignments {
-		if perEntity = perEntity || a.path.ReadsSelf() || a.value.ReadsSelf(); a.path.Own {
-			assigned = append(assigned, a.path.Home)
-		}
-	}
-	switch {
-	case cond != nil:
-		err = s.env.Each(cond, s.stage)
-	case perEntity:
-		err = s.env.EachWith(assigned, s.stage)
-	default:
+	if s.update != nil {
+		err = s.update.Run(s.stage)
+	} else {
 		err = s.stage(0)
 	}
 	if err == nil {
@@ -120,12 +109,12 @@ func (s *setter) run(cond *query.Program) (err error) {
 	}
 	for i := 0; i < len(s.writes) && err == nil; i++ {
 		w := &s.writes[i]
-		t := w.value.Type
-		if w.operator != "" {
+		t := w.Value.Type
+		if w.Operator != "" {
 			t = nil
 		}
 		if err = context.Cause(s.ctx); err == nil {
-			err = w.value.Wrap(w.place.Set(w.v, t))
+			err = w.Value.Wrap(w.place.Set(w.v, t))
 		}
 	}
 	s.sayChanged()
@@ -139,7 +128,7 @@ func (s *setter) overlap() error {
 		for outer := w.place; len(outer.Steps) > 0; {
 			outer = outer.Parent()
 			if _, ok := s.staged[placeKey{outer.Entity, outer.Path()}]; ok {
-				return w.path.Errorf("%s would be set both alone and as part of %s", w.place, outer.Path())
+				return w.Path.Errorf("%s would be set both alone and as part of %s", w.place, outer.Path())
 			}
 		}
 	}
@@ -165,29 +154,29 @@ func (s *setter) stage(e schema.Entity) error {
 	return nil
 }
 
-func (s *setter) workOut(a *assignment) (w write, skip bool, err error) {
-	w.assignment = a
-	if w.place, err = a.path.Resolve(); err == nil {
+func (s *setter) workOut(a *query.Assignment) (w write, skip bool, err error) {
+	w.Assignment = a
+	if w.place, err = a.Path.Resolve(); err == nil {
 		err = w.place.Present()
 	}
-	if _, absent := errors.AsType[query.Absent](err); absent && a.path.ReadsSelf() {
+	if _, absent := errors.AsType[query.Absent](err); absent && a.Path.ReadsSelf() {
 		return w, true, nil
 	} else if err != nil {
-		return w, false, a.path.Wrap(err)
+		return w, false, a.Path.Wrap(err)
 	}
 	if w.place.Table == nil && w.place.Variable == "" {
-		return w, false, a.path.Errorf("%s is a whole entity; set one of its components or fields", a.path.Text())
+		return w, false, a.Path.Errorf("%s is a whole entity; set one of its components or fields", a.Path.Text())
 	}
-	if w.v, err = a.value.Eval(); err != nil || w.v != nil || a.operator == "" && w.place.Nilable() {
+	if w.v, err = a.Value.Eval(); err != nil || w.v != nil || a.Operator == "" && w.place.Nilable() {
 		return w, false, err
 	}
-	if _, literal := a.value.Constant(); !literal && (a.path.ReadsSelf() || a.value.ReadsSelf()) {
+	if _, literal := a.Value.Constant(); !literal && readsSelf(a) {
 		return w, true, nil
 	}
-	if a.operator != "" && w.place.Nilable() {
+	if a.Operator != "" && w.place.Nilable() {
 		return w, false, nil
 	}
-	return w, false, a.value.Errorf("%s cannot be nil", w.place)
+	return w, false, a.Value.Errorf("%s cannot be nil", w.place)
 }
 
 // merge adds a write to those staged.
@@ -202,12 +191,12 @@ func (s *setter) merge(w write) (err error) {
 		}
 	}
 	switch {
-	case w.operator == "" && earlier != nil && (earlier.operator != "" || schema.Compare(earlier.v, w.v) != 0):
-		return w.value.Errorf("%s would be set to both %s and %s", w.place, schema.Brief(s.env.Export(earlier.v)), schema.Brief(s.env.Export(w.v)))
-	case w.operator != "" && earlier != nil:
-		earlier.assignment = w.assignment
+	case w.Operator == "" && earlier != nil && (earlier.Operator != "" || schema.Compare(earlier.v, w.v) != 0):
+		return w.Value.Errorf("%s would be set to both %s and %s", w.place, schema.Brief(s.env.Export(earlier.v)), schema.Brief(s.env.Export(w.v)))
+	case w.Operator != "" && earlier != nil:
+		earlier.Assignment = w.Assignment
 		earlier.v, err = w.accumulate(earlier.v)
-	case w.operator != "":
+	case w.Operator != "":
 		w.v, err = w.accumulate(w.place.Start(w.v))
 	}
 	if earlier == nil {
@@ -220,9 +209,9 @@ func (w write) accumulate(old any) (any, error) {
 	if old == nil || w.v == nil {
 		return nil, nil
 	}
-	v, err := w.place.Accumulate(w.operator, old, w.v)
+	v, err := w.place.Accumulate(w.Operator, old, w.v)
 	if err != nil {
-		return nil, w.value.Wrap(schema.At(w.place.String(), err))
+		return nil, w.Value.Wrap(schema.At(w.place.String(), err))
 	}
 	return v, nil
 }

@@ -76,6 +76,11 @@ func HistoryLimit(bytes int) Option {
 	return Option{func(w *World) { w.historyLimit = max(bytes, 0) }}
 }
 
+// Cores lets a command that scans a large world use up to n cores. By default it uses one.
+func Cores(n int) Option {
+	return Option{func(w *World) { w.store.Cores = max(n, 1) }}
+}
+
 // New returns an empty world.
 func New(options ...Option) *World {
 	w := &World{

@@ -78,6 +78,14 @@ type Scan struct {
 	All  []Table // it has each of these
 	Any  []Table // and one of these, if any are given
 	Read []Table // the pages to deliver
+	// From and Until are the pages that a [Splitter] has limited the scan to. An Until of 0 is no limit.
+	From, Until uint64
+}
+
+// Splitter is a backend whose scans can run at once, if nothing is being edited.
+type Splitter interface {
+	// Split cuts a scan into parts of about the given number of pages, in order.
+	Split(s Scan, pages int) []Scan
 }
 
 // Batch is the part of a scan that lies in one page.

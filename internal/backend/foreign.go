@@ -39,10 +39,12 @@ func Portable(ids IDs) IDs {
 // ScanPages implements [Backend.Scan] by Seek and Page. Every entity that can pass has lead.
 func ScanPages(lead Table, scan Scan, yield func(*Batch) error) error {
 	batch := Batch{Pages: make([]*column.Page, len(scan.Read))}
-	for page := lead.Seek(0); page != nil; page = lead.Seek(batch.N + 1) {
+	for page := lead.Seek(scan.From); page != nil && page.N <= scan.Until-1; page = lead.Seek(batch.N + 1) {
 		batch.N, batch.Rows = page.N, page.Present
 		for _, t := range scan.All {
-			batch.Rows.And(t.Page(page.N).Rows())
+			if t != lead {
+				batch.Rows.And(t.Page(page.N).Rows())
+			}
 		}
 		if len(scan.Any) > 0 {
 			var some column.Mask

@@ -23,9 +23,10 @@ type Layout struct {
 	Foreign bool
 
 	lanes []lane
-	split bool  // a lane per field, not one for the whole value
-	keys  []any // field names, shared by every value read
-	spare sync.Pool
+	split bool      // a lane per field, not one for the whole value
+	keys  []any     // field names, shared by every value read
+	spare sync.Pool // dense vectors, zeroed
+	dirty sync.Pool // snapshots
 }
 
 // NewLayout lays out a run-time component: a typed lane per field.

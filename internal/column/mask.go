@@ -81,12 +81,9 @@ func (m *Mask) KeepBelow(page uint64, end schema.Entity) {
 }
 
 // Next returns the first slot of m from the given one on, or PageSize.
-func (m *Mask) Next(from int) int { return m.next(from, 0) }
-
-// next looks for a set bit in m xor flip.
-func (m *Mask) next(from int, flip uint64) int {
+func (m *Mask) Next(from int) int {
 	for from < PageSize {
-		if rest := (m[from>>6] ^ flip) >> (from & 63); rest != 0 {
+		if rest := m[from>>6] >> (from & 63); rest != 0 {
 			return from + bits.TrailingZeros64(rest)
 		}
 		from = from | 63 + 1
@@ -103,19 +100,6 @@ func (m *Mask) Slots() iter.Seq[int] {
 					return
 				}
 			}
-		}
-	}
-}
-
-// runs yields each stretch of consecutive slots as its first slot and length.
-func (m *Mask) runs() iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		for start := m.Next(0); start < PageSize; {
-			end := m.next(start, ^uint64(0))
-			if !yield(start, end-start) {
-				return
-			}
-			start = m.Next(end)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package column
 
 import (
-	"bytes"
 	"math/bits"
 	"reflect"
 	"unsafe"
@@ -177,93 +176,6 @@ func (p *Page) Sweep(rows Mask) {
 	for slot := range rows.Slots() {
 		p.zero(slot)
 	}
-}
-
-// Copy returns a packed page of the given rows that later writes to p do not reach.
-func (p *Page) Copy(rows *Mask) *Page { return p.extract(rows, true) }
-
-// Clone is a copy of p that shares the slices, maps and pointers in it, which Set never writes through.
-func (p *Page) Clone() *Page { return p.extract(&p.Present, false) }
-
-// Subset is [Page.Copy] for a page that will never be written to.
-func (p *Page) Subset(rows *Mask) *Page {
-	if rest := without(p.Present, rows); rest.Empty() {
-		return p
-	}
-	return p.extract(rows, false)
-}
-
-func without(m Mask, other *Mask) Mask {
-	m.AndNot(other)
-	return m
-}
-
-func (p *Page) extract(rows *Mask, detach bool) *Page {
-	out := &Page{Layout: p.Layout, N: p.N, Present: p.Present}
-	out.Present.And(rows)
-	count := 0
-	for i, word := range out.Present {
-		out.rank[i] = uint16(count)
-		count += bits.OnesCount64(word)
-	}
-	if count > 0 {
-		out.vectors = p.Layout.newVectors(count)
-		out.take(p, &out.Present, detach)
-	}
-	return out
-}
-
-// take copies rows, which src must have, into p.
-func (p *Page) take(src *Page, rows *Mask, detach bool) {
-	p.Present.Or(rows)
-	for start, n := range rows.runs() {
-		for i := range p.Layout.lanes {
-			p.Layout.lanes[i].copy(p.vectors[i], p.row(start), src.vectors[i], src.row(start), n, detach)
-		}
-	}
-}
-
-// Restore makes the given rows of the dense page p what they are in src,
-// which includes being absent.
-func (p *Page) Restore(src *Page, rows Mask) {
-	kept := rows
-	kept.And(&p.Present)
-	p.Present.AndNot(&rows)
-	if rows.And(&src.Present); p.Layout.Shared() {
-		kept.And(&rows)
-		rows.AndNot(&kept)
-		p.Present.Or(&kept)
-		for slot := range kept.Slots() {
-			restoreGo(p.Layout.Type, p.Value(slot), src.Value(slot))
-		}
-	}
-	p.take(src, &rows, true)
-}
-
-// Diff returns the slots in which p and other, which may be nil, differ.
-func (p *Page) Diff(other *Page) Mask {
-	if other == nil {
-		return p.Present
-	}
-	both, changed := p.Present, p.Present
-	both.And(&other.Present)
-	changed.Or(&other.Present)
-	changed.AndNot(&both)
-	for start, n := range both.runs() {
-		mine, theirs := p.row(start), other.row(start)
-		for i := range p.Layout.lanes {
-			l, a, b := &p.Layout.lanes[i], p.vectors[i], other.vectors[i]
-			if l.flat && bytes.Equal(l.bytes(a, mine, n), l.bytes(b, theirs, n)) {
-				continue
-			}
-			for k := range n {
-				if !changed.Has(start+k) && !l.equal(a, mine+k, b, theirs+k) {
-					changed.Add(start + k)
-				}
-			}
-		}
-	}
-	return changed
 }
 
 // Bytes estimates the memory that p keeps alive. A nil page has none.

@@ -101,23 +101,6 @@ func (tx *Tx) Components(e schema.Entity) (had []*Table) {
 	return had
 }
 
-// Scan yields the entities that have all of one list and, unless it is empty,
-// one of another, with their pages of the tables to read.
-func (tx *Tx) Scan(all, anyOf, read []*Table, yield func(*backend.Batch) error) error {
-	data := func(tables []*Table) []backend.Table {
-		out := make([]backend.Table, len(tables))
-		for i, t := range tables {
-			tx.cursor(t)
-			out[i] = t.data
-		}
-		return out
-	}
-	return tx.backend().Scan(backend.Scan{All: data(all), Any: data(anyOf), Read: data(read)}, func(b *backend.Batch) error {
-		b.Rows.KeepBelow(b.N, tx.horizon)
-		return yield(b)
-	})
-}
-
 // IDs returns the spelling of this world's ids.
 func (tx *Tx) IDs() backend.IDs { return tx.backend().IDs() }
 

@@ -23,6 +23,8 @@ type Store struct {
 	// Durable is Backend, if that is a database.
 	Durable Durable
 	Meta    Meta
+	// Cores is how many goroutines a large scan may use.
+	Cores int
 
 	entities *Table
 	tables   []*Table // by name; replaced, never changed
@@ -42,7 +44,7 @@ type Table struct {
 
 // NewStore returns a store on an empty backend.
 func NewStore(b backend.Backend) *Store {
-	s := &Store{Backend: b, indexes: 1}
+	s := &Store{Backend: b, indexes: 1, Cores: 1}
 	s.Meta.Rate, s.Meta.NextID = DefaultRate, 1
 	if s.Foreign, _ = b.(backend.Foreign); s.Foreign != nil {
 		s.Meta.NextID = backend.Unissued

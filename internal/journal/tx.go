@@ -47,7 +47,7 @@ type Tx struct {
 	system  *System
 	horizon schema.Entity // in a system, the first entity that it spawned
 	cursors []cursor      // by Table.index
-	copies  map[pageKey]*column.Page
+	copies  map[pageKey]before
 	records []Record
 	rng     *rand.Rand
 	shape   uint64
@@ -158,12 +158,16 @@ func (tx *Tx) Lend(t *Table, n uint64) *column.Page {
 func (tx *Tx) Edit(t *Table, n uint64) *column.Page {
 	c := tx.cursor(t)
 	if c.edit == nil || c.edit.N != n {
-		if !tx.mayWrite(t) {
-			Fail("it writes %s, which it declared only as read", names.Quote(t.Name))
-		}
+		tx.mustDeclareWrite(t)
 		c.edit = tx.edit(t, n)
 	}
 	return c.edit
+}
+
+func (tx *Tx) mustDeclareWrite(t *Table) {
+	if !tx.mayWrite(t) {
+		Fail("it writes %s, which it declared only as read", names.Quote(t.Name))
+	}
 }
 
 func (tx *Tx) edit(t *Table, n uint64) *column.Page {
@@ -171,45 +175,6 @@ func (tx *Tx) edit(t *Table, n uint64) *column.Page {
 	p := t.data.Edit(n)
 	tx.remember(t, p)
 	return p
-}
-
-func (tx *Tx) remember(t *Table, p *column.Page) {
-	key := pageKey{t.Layout, p.N}
-	if tx.mode < RecordOld || tx.copies[key] != nil {
-		return
-	}
-	if tx.copies == nil {
-		tx.copies = map[pageKey]*column.Page{}
-	}
-	tx.copies[key] = p.Copy(&p.Present)
-}
-
-// Seal turns the pages edited so far into patches. It reports a write that went
-// through a slice, map or pointer of a component declared only as read.
-func (tx *Tx) Seal() (err error) {
-	var patches Patches
-	for key, old := range tx.copies {
-		t := tx.store.current(key.layout)
-		now := t.data.Page(key.n)
-		patch := Patch{Rows: old.Diff(now)}
-		if patch.Rows.Empty() {
-			continue
-		}
-		patch.Old = old.Subset(&patch.Rows)
-		if tx.mode == RecordBoth {
-			patch.New = now.Copy(&patch.Rows)
-		}
-		patches = append(patches, patch)
-		if !tx.mayWrite(t) && now.Present == old.Present {
-			err = fmt.Errorf("it writes inside %s, which it declared only as read", names.Quote(t.Name))
-		}
-	}
-	clear(tx.copies)
-	clear(tx.cursors)
-	if patches != nil {
-		tx.records = append(tx.records, patches.sorted())
-	}
-	return err
 }
 
 func (ps Patches) sorted() Patches {

@@ -19,6 +19,7 @@ type Machine struct {
 	words   arena[[column.PageSize]uint64]
 	texts   arena[[column.PageSize]string]
 	stack   []*Vector
+	results []*Vector
 
 	listed     column.Mask // what slots is the list of
 	slots      []uint16
@@ -39,7 +40,7 @@ func (a *arena[T]) get() *T {
 	return a.all[a.used-1]
 }
 
-var machines = sync.Pool{New: func() any { return new(Machine) }}
+var machines = sync.Pool{New: func() any { return &Machine{results: []*Vector{}} }}
 
 // Start returns a machine that gets the current page of a component from page, which may return nil.
 func (p *Program) Start(page func(*column.Layout) *column.Page) *Machine {
@@ -62,6 +63,19 @@ func (m *Machine) Turn(n uint64) {
 
 // Eval evaluates expression i for some rows. It returns nil to decline them.
 func (m *Machine) Eval(i int, rows *column.Mask) *Vector { return m.eval(m.program.roots[i], rows) }
+
+// EvalAll is [Machine.Eval] for every expression. The result is nil only to decline.
+func (m *Machine) EvalAll(rows *column.Mask) []*Vector {
+	m.results = m.results[:0]
+	for _, root := range m.program.roots {
+		v := m.eval(root, rows)
+		if v == nil {
+			return nil
+		}
+		m.results = append(m.results, v)
+	}
+	return m.results
+}
 
 // Filter takes the program as conditions joined by &&, and leaves the rows for
 // which that is true. With unknown, it also leaves those for which it is nil.

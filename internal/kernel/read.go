@@ -59,10 +59,10 @@ func (m *Machine) gather(page *column.Page, part *column.Part, known *column.Mas
 	switch {
 	case part.Kind == reflect.String:
 		out = m.fresh(String, known)
-		move[string](out.Strip, slots, src, rows)
+		column.Move[string](out.Strip, slots, src, rows)
 	case part.Kind == reflect.Float64:
 		out = m.fresh(Float, known)
-		move[float64](out.Strip, slots, src, rows)
+		column.Move[float64](out.Strip, slots, src, rows)
 	case part.Kind == reflect.Float32:
 		out = m.fresh(Float, known)
 		widen(out.Strip, slots, src, rows)

@@ -19,15 +19,18 @@ type Target struct {
 
 // mover compares and copies values of one size.
 type mover struct {
-	differ func(a, b column.Strip, rows, out *column.Mask)
-	move   func(dst column.Strip, to []uint16, src column.Strip, from []uint16)
+	same func(a, b column.Strip, slots []uint16, out *column.Mask)
+	move func(dst column.Strip, to []uint16, src column.Strip, from []uint16)
 }
 
-func moverOf[T comparable]() mover { return mover{differ[T], move[T]} }
+func moverOf[T comparable]() mover { return mover{same[T], column.Move[T]} }
 
-func differ[T comparable](a, b column.Strip, rows, out *column.Mask) {
-	for slot := range rows.Slots() {
-		out[slot>>6] |= bit(*column.At[T](a, uint16(slot)) != *column.At[T](b, uint16(slot))) << (slot & 63)
+// same expects a write to change most rows or few, so that it can branch.
+func same[T comparable](a, b column.Strip, slots []uint16, out *column.Mask) {
+	for _, slot := range slots {
+		if *column.At[T](a, slot) == *column.At[T](b, slot) {
+			out.Add(int(slot))
+		}
 	}
 }
 
@@ -177,9 +180,11 @@ func (m *Machine) encodeString(t *Target, v *Vector, rows *column.Mask) *Vector 
 	return m.narrow(t, codes, rows)
 }
 
-// Differ adds to out those of the rows in which a dense page has other values than the encoded ones.
-func (t *Target) Differ(page *column.Page, values column.Strip, rows, out *column.Mask) {
-	t.differ(page.Strip(t.Part), values, rows, out)
+// KeepSame keeps those of the rows, all among the slots, in which a dense page has the encoded values already.
+func (t *Target) KeepSame(page *column.Page, values column.Strip, rows *column.Mask, slots []uint16) {
+	var found column.Mask
+	t.same(page.Strip(t.Part), values, slots, &found)
+	rows.And(&found)
 }
 
 // Store writes encoded values into some slots of a dense page.

@@ -183,9 +183,9 @@ func (m *Machine) fill(out, v *Vector, rows *column.Mask) bool {
 	switch out.True.Or(&marked); out.Kind {
 	case Bool:
 	case String:
-		move[string](out.Strip, m.List(rows), v.Strip, m.List(rows))
+		column.Move[string](out.Strip, m.List(rows), v.Strip, m.List(rows))
 	default:
-		move[uint64](out.Strip, m.List(rows), v.Strip, m.List(rows))
+		column.Move[uint64](out.Strip, m.List(rows), v.Strip, m.List(rows))
 	}
 	return true
 }
@@ -226,10 +226,4 @@ func both(a, b *column.Mask) column.Mask {
 	m := *a
 	m.And(b)
 	return m
-}
-
-func move[T any](dst column.Strip, to []uint16, src column.Strip, from []uint16) {
-	for i, row := range from[:len(to)] {
-		*column.At[T](dst, to[i]) = *column.At[T](src, row)
-	}
 }

@@ -1,64 +1,16 @@
 package query
 
 import (
-	"context"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/kernel"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/schema"
 )
-
-// accumulator folds values into one, skipping nil.
-type accumulator struct {
-	kind  string // count, sum, avg, min or max
-	n     int64
-	value any
-}
-
-func (a *accumulator) add(v any) (err error) {
-	if v == nil || a.kind == "count" && v != true {
-		return nil
-	}
-	switch a.n++; {
-	case a.kind == "count":
-	case a.kind == "avg":
-		f, err := Float(v)
-		total, _ := a.value.(float64)
-		a.value = total + f
-		return err
-	case a.kind == "sum" && a.n == 1:
-		a.value, err = Arithmetic("+", int64(0), v)
-	case a.kind == "sum":
-		a.value, err = Arithmetic("+", a.value, v)
-	case a.n == 1:
-		a.value = v
-	default:
-		operator := "<"
-		if a.kind == "max" {
-			operator = ">"
-		}
-		var better bool
-		if better, err = ordered(operator, v, a.value); better || isNaN(v) {
-			a.value = v
-		}
-	}
-	return err
-}
-
-func (a *accumulator) result() any {
-	switch {
-	case a.kind == "count", a.kind == "sum" && a.n == 0:
-		return a.n
-	case a.kind == "avg" && a.n > 0:
-		return a.value.(float64) / float64(a.n)
-	}
-	return a.value
-}
 
 // aggregate checks a call that is over entities. The same names also work on lists.
 func (c *Compiler) aggregate(n ast.Node, name string, args []ast.Node) (term, bool) {
@@ -119,45 +71,46 @@ func (c *Compiler) overEntities(n ast.Node, name string, args []ast.Node) term {
 	if name == "entities" {
 		t.typ = EntitiesType
 	}
-	needs := include(arg.nilWithout, arg.falseWithout...)
-	if name != "count" && name != "entities" {
-		needs = arg.nilWithout
+	s := &search{env: env, level: depth, Search: journal.Search{All: arg.nilWithout, Read: reads}}
+	if name == "count" || name == "entities" {
+		s.All, s.cond = include(arg.nilWithout, arg.falseWithout...), p
 	}
 	t.node = c.call(n, func(...any) (any, error) {
-		total, found := accumulator{kind: name}, []any{}
-		err := env.scan(depth, needs, nil, reads, func(e schema.Entity) error {
-			v, err := p.Eval()
-			if name != "entities" && err == nil {
-				return total.add(v)
-			} else if v == true {
-				found = append(found, e)
-			}
-			return err
-		})
-		if name == "entities" {
+		switch name {
+		case "count":
+			return s.count()
+		case "entities":
+			found := []any{}
+			err := s.each(func(e schema.Entity) error { found = append(found, e); return nil })
 			return found, err
 		}
-		return total.result(), err
+		return s.total(name, p)
 	})
 	return t
 }
 
-// scan makes each entity that has the needed components the current one of a level, in id order.
-func (env *Env) scan(level int, all, anyOf, reads []*journal.Table, visit func(schema.Entity) error) error {
-	return env.Tx.Scan(all, anyOf, reads, func(b *backend.Batch) error {
-		if err := context.Cause(env.Ctx); err != nil {
+// total is an aggregate of p over the matches.
+func (s *search) total(kind string, p *Program) (any, error) {
+	total := &accumulator{kind: kind}
+	into := totals{[]*accumulator{total}, &noNumbers}
+	err := s.batches(p.kernels(), func(m *kernel.Machine, _ uint64, rows *column.Mask) (bool, error) {
+		v := m.Eval(0, rows)
+		if v == nil {
+			return false, nil
+		}
+		_, err := into.fold(m, kind, v, *rows)
+		return true, err
+	}, func(schema.Entity) error {
+		v, err := p.Eval()
+		if err != nil {
 			return err
 		}
-		for slot := range b.Rows.Slots() {
-			e := column.EntityAt(b.N, slot)
-			env.selves[level] = e
-			if err := visit(e); err != nil {
-				return err
-			}
-		}
-		return nil
+		return total.add(v)
 	})
+	return total.result(), err
 }
+
+var noNumbers [column.PageSize]int32
 
 // Blame names the entity that an error arose for, unless the command was only interrupted.
 func (env *Env) Blame(err error, e schema.Entity) error {
@@ -165,23 +118,4 @@ func (env *Env) Blame(err error, e schema.Entity) error {
 		return err
 	}
 	return syntax.Annotate(err, "for "+env.Tx.Label(e))
-}
-
-// Each calls visit with each entity for which cond holds as the current one, in
-// id order. A nil cond holds for all. It must not change the world.
-func (env *Env) Each(cond *Program, visit func(schema.Entity) error) error {
-	if cond == nil {
-		return env.EachWith(nil, visit)
-	}
-	return env.scan(0, cond.term.falseWithout, nil, cond.Reads, func(e schema.Entity) error {
-		if ok, err := cond.Holds(); !ok {
-			return env.Blame(err, e)
-		}
-		return visit(e)
-	})
-}
-
-// EachWith is [Env.Each] for the entities that have all the given components.
-func (env *Env) EachWith(components []*journal.Table, visit func(schema.Entity) error) error {
-	return env.scan(0, components, nil, components, visit)
 }

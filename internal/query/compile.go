@@ -15,6 +15,7 @@ import (
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/kernel"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/plan"
 	"github.com/ecsctl/ecsctl/internal/syntax"
@@ -144,6 +145,8 @@ type Program struct {
 	machine vm.VM
 	planner planner
 	planned *plan.Node
+	// batch and filter are its kernels as a value and as a condition, once they are needed.
+	batch, filter *kernel.Program
 }
 
 // ReadsSelf reports whether p depends on the current entity.

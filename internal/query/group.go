@@ -6,6 +6,8 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/kernel"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -61,41 +63,109 @@ func (c *Compiler) groupAggregate(n ast.Node, kind string, arg *Program, result 
 	return t
 }
 
+// collection is the groups found so far.
+type collection struct {
+	*grouping
+	env    *Env
+	groups []*group
+	seen   keyIndex
+
+	numbering kernel.Numbering
+	numbers   [column.PageSize]int32
+	totals    [][]*accumulator // for each aggregate, by number
+	numbered  []bool
+}
+
 // collect returns the groups of s in the order of their keys. With no keys there is always one.
-func (g *grouping) collect(s *Selection) (groups []*group, err error) {
-	var seen keyIndex
-	find := func(keys []any) *group {
-		at, fresh := seen.add(s.env, keys)
-		if fresh {
-			totals := make([]accumulator, len(g.kinds))
-			for i, kind := range g.kinds {
-				totals[i].kind = kind
-			}
-			groups = append(groups, &group{keys, totals})
-		}
-		return groups[at]
-	}
+func (g *grouping) collect(s *Selection) ([]*group, error) {
+	c := &collection{grouping: g, env: s.env, totals: make([][]*accumulator, len(g.kinds))}
 	if len(g.keys) == 0 {
-		find(nil)
+		c.find(nil)
 	}
-	err = s.eachEntity(func(e schema.Entity) error {
-		keys, err := evalAll(g.keys)
-		if err != nil {
-			return err
-		}
-		into := find(keys)
-		s.env.selves[1] = e // an aggregate's argument is one level in
-		for i, p := range g.aggregates {
-			v, err := p.Eval()
-			if err == nil {
-				err = into.totals[i].add(v)
-			}
-			if err != nil {
-				return p.Wrap(err)
-			}
-		}
-		return nil
+	err := s.search.batches(s.kernels, c.addPage, c.add)
+	slices.SortFunc(c.groups, func(a, b *group) int {
+		s.env.pace()
+		return slices.CompareFunc(a.keys, b.keys, schema.Compare)
 	})
-	slices.SortFunc(groups, func(a, b *group) int { return schema.Compare(a.keys, b.keys) })
-	return groups, err
+	return c.groups, err
+}
+
+func (c *collection) find(keys []any) *group {
+	at, fresh := c.seen.add(c.env, keys)
+	if fresh {
+		totals := make([]accumulator, len(c.kinds))
+		for i, kind := range c.kinds {
+			totals[i].kind = kind
+		}
+		c.groups = append(c.groups, &group{keys, totals})
+	}
+	return c.groups[at]
+}
+
+func (c *collection) add(e schema.Entity) error {
+	keys, err := evalAll(c.keys)
+	if err != nil {
+		return err
+	}
+	into := c.find(keys)
+	c.env.selves[1] = e // an aggregate's argument is one level in
+	for i, p := range c.aggregates {
+		v, err := p.Eval()
+		if err == nil {
+			err = into.totals[i].add(v)
+		}
+		if err != nil {
+			return p.Wrap(err)
+		}
+	}
+	return nil
+}
+
+// addPage is add for some rows of a page. m evaluates the keys, and then the aggregates' arguments.
+func (c *collection) addPage(m *kernel.Machine, _ uint64, rows *column.Mask) (done bool, err error) {
+	vectors := m.EvalAll(rows)
+	if vectors == nil {
+		return false, nil
+	}
+	c.number(vectors[:len(c.keys)], m.List(rows))
+	failedAt := uint16(column.PageSize)
+	for i, v := range vectors[len(c.keys):] {
+		if slot, failure := (totals{c.totals[i], &c.numbers}).fold(m, c.kinds[i], v, *rows); failure != nil && slot < failedAt {
+			failedAt, err = slot, c.aggregates[i].Wrap(failure)
+		}
+	}
+	return true, err
+}
+
+// number gives each slot a number that leads to the totals of its group.
+func (c *collection) number(keys []*kernel.Vector, slots []uint16) {
+	clear(c.numbers[:])
+	for _, key := range keys {
+		c.numbering.Extend(&c.numbers, key, slots)
+	}
+	more := c.numbering.Len() - len(c.numbered)
+	if more == 0 {
+		return
+	}
+	c.numbered = append(c.numbered, make([]bool, more)...)
+	for i := range c.totals {
+		c.totals[i] = append(c.totals[i], make([]*accumulator, more)...)
+	}
+	for _, slot := range slots {
+		if n := c.numbers[slot]; !c.numbered[n] {
+			g := c.find(valuesAt(keys, slot))
+			for i := range c.totals {
+				c.totals[i][n] = &g.totals[i]
+			}
+			c.numbered[n] = true
+		}
+	}
+}
+
+func valuesAt(vectors []*kernel.Vector, slot uint16) []any {
+	values := make([]any, len(vectors))
+	for i, v := range vectors {
+		values[i] = v.Value(slot)
+	}
+	return values
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/kernel"
 	"github.com/ecsctl/ecsctl/internal/plan"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/schema"
@@ -90,6 +91,42 @@ func (p *Program) plan() *plan.Node {
 		p.planned = p.planner.node(&p.term, func() syntax.Span { return p.Span })
 	}
 	return p.planned
+}
+
+// kernelsOf compiles some programs over one entity. It returns nil if they
+// draw random numbers, which must go to the entities in the VM's order.
+func kernelsOf(programs ...*Program) *kernel.Program {
+	if random(programs...) {
+		return nil
+	}
+	nodes := make([]*plan.Node, len(programs))
+	for i, p := range programs {
+		nodes[i] = p.plan()
+	}
+	return kernel.Compile(nodes...)
+}
+
+func (p *Program) kernels() *kernel.Program {
+	if p.batch == nil {
+		p.batch = kernelsOf(p)
+	}
+	return p.batch
+}
+
+// conditions returns the kernels of the condition p, up to the first conjunct that is random.
+func (p *Program) conditions() *kernel.Program {
+	if p.filter == nil {
+		p.filter = kernel.Compile(p.steadyConjuncts()...)
+	}
+	return p.filter
+}
+
+func (p *Program) steadyConjuncts() []*plan.Node {
+	all := p.plan().Conjuncts()
+	if i := slices.IndexFunc(all, func(n *plan.Node) bool { return n.Random }); i >= 0 {
+		return all[:i]
+	}
+	return all
 }
 
 func random(programs ...*Program) bool {

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,9 +8,8 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/kernel"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -59,6 +57,8 @@ type Selection struct {
 	where, having  *Program
 	limit, offset  *Program
 	group          *grouping // nil unless the rows are groups
+	search         *search
+	kernels        *kernel.Program // of the keys and aggregates, or else of the order
 }
 
 // Select compiles q.
@@ -110,10 +110,15 @@ func (c *Compiler) Select(q *Query) (s *Selection, err error) {
 			s.RowType.Fields = append(s.RowType.Fields, schema.Field{Name: column.Name(), Type: listOf(s.columns[i].Type).Elem})
 		}
 	}
+	if s.search = c.Env.searchFor(s.where); s.where == nil && q.Columns != nil {
+		s.search.Any = s.Reads
+	}
+	s.search.Read = s.Reads
 	if len(group.keys)+len(group.aggregates) == 0 && s.having == nil {
+		s.kernels = kernelsOf(s.order...)
 		return s, nil
 	}
-	s.group = group
+	s.group, s.kernels = group, kernelsOf(slices.Concat(group.keys, group.aggregates)...)
 	for _, p := range slices.Concat(s.columns, s.order, []*Program{s.having}) {
 		if p != nil && p.ReadsSelf() {
 			return nil, p.Errorf("%s differs within a group; put it in group by, or inside an aggregate such as max", p.Text())
@@ -155,6 +160,7 @@ type row struct {
 	entity schema.Entity
 	group  *group
 	keys   []any
+	place  uint64 // which breaks ties
 }
 
 func (s *Selection) enter(r row) {
@@ -179,11 +185,7 @@ func (s *Selection) Run(w Window, yield func(e schema.Entity, values []any) erro
 		end = min(end, first+min(int64(w.Most), limit))
 	}
 
-	choose := s.search
-	if w.Most > 0 && s.listsAll() {
-		choose = s.seek
-	}
-	rows, seen, err := choose(first, end)
+	rows, seen, err := s.choose(first, end, offset+limit)
 	if err != nil {
 		return 0, err
 	}
@@ -198,97 +200,6 @@ func (s *Selection) Run(w Window, yield func(e schema.Entity, values []any) erro
 		}
 	}
 	return int(min(max(seen-offset, 0), limit)), nil
-}
-
-// search returns the rows from first up to end, and how many there are in all.
-func (s *Selection) search(first, end int64) (rows []row, seen int64, err error) {
-	err = s.eachRow(func(r row) (err error) {
-		if seen++; s.order == nil && (seen <= first || seen > end) {
-			return nil
-		}
-		r.keys, err = evalAll(s.order)
-		rows = append(rows, r)
-		return s.env.Blame(err, r.entity)
-	})
-	if err == nil && s.order != nil {
-		slices.SortStableFunc(rows, func(a, b row) int {
-			s.env.pace()
-			return s.compare(a, b)
-		})
-		end = min(end, seen)
-		rows = rows[min(first, end):end]
-	}
-	return rows, seen, err
-}
-
-// listsAll reports whether the rows are all the entities, by id.
-func (s *Selection) listsAll() bool {
-	if s.order != nil || s.group != nil {
-		return false
-	}
-	if s.where != nil {
-		return s.where.term.value == true
-	}
-	return s.columns == nil || len(s.Reads) == 0
-}
-
-var errEnough = errors.New("enough rows")
-
-// seek is search for a selection that lists all. It passes over whole pages by their counts.
-func (s *Selection) seek(first, end int64) (rows []row, total int64, err error) {
-	tx := s.env.Tx
-	var passed int64
-	err = tx.Scan(nil, nil, nil, func(b *backend.Batch) error {
-		if n := int64(b.Rows.Count()); passed+n <= first {
-			passed += n
-			return nil
-		}
-		for slot := range b.Rows.Slots() {
-			if passed++; passed > end {
-				return errEnough
-			} else if passed > first {
-				rows = append(rows, row{entity: column.EntityAt(b.N, slot)})
-			}
-		}
-		return nil
-	})
-	if errors.Is(err, errEnough) {
-		err = nil
-	}
-	return rows, int64(tx.Len(tx.Entities())), err
-}
-
-func (s *Selection) compare(a, b row) int {
-	for i, key := range s.query.OrderBy {
-		if order := compareKeys(a.keys[i], b.keys[i], key.Descending); order != 0 {
-			return order
-		}
-	}
-	return 0
-}
-
-func (s *Selection) eachEntity(visit func(schema.Entity) error) error {
-	if s.where != nil || s.columns == nil {
-		return s.env.Each(s.where, visit)
-	}
-	return s.env.scan(0, nil, s.Reads, s.Reads, visit)
-}
-
-func (s *Selection) eachRow(visit func(row) error) error {
-	if s.group == nil {
-		return s.eachEntity(func(e schema.Entity) error { return visit(row{entity: e}) })
-	}
-	groups, err := s.group.collect(s)
-	for i := 0; i < len(groups) && err == nil; i++ {
-		r, keep := row{group: groups[i]}, true
-		if s.enter(r); s.having != nil {
-			keep, err = s.having.Holds()
-		}
-		if keep {
-			err = visit(r)
-		}
-	}
-	return err
 }
 
 func evalAll(programs []*Program) (values []any, err error) {

@@ -210,7 +210,7 @@ func (c *Compiler) cond(n ast.Node) term { return c.asCond(n, c.value(n)) }
 func (c *Compiler) asCond(n ast.Node, t term) term {
 	switch class := classOf(t.typ); {
 	case t.test != nil:
-		t = t.test(false)
+		t = c.once(n, t.test(false))
 	case class == unknown:
 		t = c.strict(n, boolType, func(args ...any) (any, error) { return as[bool](args[0], aBool) }, t)
 	case class == anEntity:

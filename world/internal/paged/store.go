@@ -80,13 +80,32 @@ func (s *Store) Drop(dropped backend.Table) {
 
 // Scan implements [backend.Backend].
 func (s *Store) Scan(scan backend.Scan, yield func(*backend.Batch) error) error {
-	lead := backend.Table(s.entities)
-	for _, t := range scan.All {
-		if t.Len() < lead.Len() {
-			lead = t
+	return backend.ScanPages(s.lead(scan), scan, yield)
+}
+
+// lead returns the smallest table that is sure to have every entity that passes.
+func (s *Store) lead(scan backend.Scan) *table {
+	lead, needed := s.entities, scan.All
+	if len(needed) == 0 && len(scan.Any) == 1 {
+		needed = scan.Any
+	}
+	for _, t := range needed {
+		if t.Len() <= lead.Len() {
+			lead = t.(*table)
 		}
 	}
-	return backend.ScanPages(lead, scan, yield)
+	return lead
+}
+
+// Split implements [backend.Splitter].
+func (s *Store) Split(scan backend.Scan, pages int) (parts []backend.Scan) {
+	all := s.lead(scan).pages
+	for i := pages; i < len(all); i += pages {
+		scan.Until = all[i].N
+		parts = append(parts, scan)
+		scan.From, scan.Until = scan.Until, 0
+	}
+	return append(parts, scan)
 }
 
 // Name implements [backend.Names].
