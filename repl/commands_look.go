@@ -72,6 +72,13 @@ func lookCommands() []command {
 		details: "`help expressions` and `help types` explain those.",
 		example: "help set",
 	}, {
+		name: "explain", parse: parseExplain, place: outsideSystems, takes: aCommand,
+		usage:   []string{"explain COMMAND"},
+		summary: "show how a command would go through the entities, without running it",
+		details: "Each step is done by the backend, by kernels that take 1,024 entities at a time, or by the VM, which takes one " +
+			"and is some fifty times slower. Columns are worked out only for the rows that are returned.",
+		example: `explain find health.hp < 10 && name(self) != "orc"`,
+	}, {
 		name: "time", parse: parseTime, takes: aCommand,
 		usage:   []string{"time COMMAND"},
 		summary: "run a command and say how long it took",

@@ -140,8 +140,9 @@ func parseCount(p *parser) planner {
 	}
 	return func(c *compiler) (plan, error) {
 		cond, err := c.where(where)
+		count := c.Counter(cond)
 		return func() error {
-			n, err := c.env.Count(cond)
+			n, err := count()
 			if err == nil {
 				c.emit(Value{n})
 			}
@@ -198,13 +199,7 @@ var bareExpression = command{parse: func(p *parser) planner {
 }}
 
 func parseTime(p *parser) planner {
-	var timed *statement
-	if p.AtEnd() {
-		p.Want("a command")
-	}
-	p.blocks++
-	p.Nested(func() { timed = p.statement() })
-	p.blocks--
+	timed := p.inner()
 	return func(c *compiler) (plan, error) {
 		return func() error {
 			return c.afterwards(func() error {

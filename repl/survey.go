@@ -15,6 +15,8 @@ import (
 type survey struct {
 	used, declared access
 	vars           map[string]bool
+	// prepared, if set, sees each command, after those in its blocks.
+	prepared func(*compiler)
 }
 
 type access query.Uses
@@ -83,6 +85,9 @@ func (c *compiler) surveyLines(body []*statement) error {
 		inner := &compiler{Compiler: query.NewCompiler(&c.env), runner: c.runner, survey: s}
 		if _, err := body[i].prepare(inner); err != nil {
 			return body[i].Wrap(err)
+		}
+		if s.prepared != nil {
+			s.prepared(inner)
 		}
 		s.used.Reads, s.used.Writes = append(s.used.Reads, inner.Reads...), append(s.used.Writes, inner.Writes...)
 		s.used.ReadsAny, s.used.WritesAny = s.used.ReadsAny || inner.ReadsAny, s.used.WritesAny || inner.WritesAny

@@ -15,3 +15,6 @@ func openEmpty(t *testing.T) repl.Conn {
 }
 
 func TestTranscripts(t *testing.T) { transcript.Files(t, "testdata/*.txt", openEmpty) }
+
+// A plan depends on the backend, so these are not among the transcripts that run on all.
+func TestPlans(t *testing.T) { transcript.Files(t, "testdata/memory/*.txt", openEmpty) }

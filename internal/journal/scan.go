@@ -80,5 +80,5 @@ func (tx *Tx) Split(s Search) (parts []Scanner, cores int) {
 	return parts, min(tx.store.Cores, len(parts))
 }
 
-// Sequential reports whether the backend reads pages as they are asked for, and may not be edited during a scan.
-func (tx *Tx) Sequential() bool { return tx.backend().Traits().Sequential }
+// Traits returns those of the backend.
+func (tx *Tx) Traits() backend.Traits { return tx.backend().Traits() }

@@ -115,12 +115,22 @@ func (tx *Tx) open(t *Table) *cursor {
 	if t.store != tx.store {
 		Fail("%s belongs to another world", names.Quote(t.Name))
 	}
-	if sys := tx.system; !tx.mayWrite(t) && sys != nil && !slices.Contains(sys.Reads, t.Name) {
+	if !tx.mayRead(t) {
 		Fail("it uses %s, which is not among its declared reads or writes", names.Quote(t.Name))
 	}
 	tx.cursors = append(tx.cursors, make([]cursor, tx.store.indexes-len(tx.cursors))...)
 	tx.cursors[t.index] = cursor{table: t}
 	return &tx.cursors[t.index]
+}
+
+// Permits reports whether tx may read some tables and write others.
+func (tx *Tx) Permits(reads, writes []*Table) bool {
+	return !slices.ContainsFunc(reads, func(t *Table) bool { return !tx.mayRead(t) }) &&
+		!slices.ContainsFunc(writes, func(t *Table) bool { return !tx.mayWrite(t) })
+}
+
+func (tx *Tx) mayRead(t *Table) bool {
+	return tx.mayWrite(t) || slices.Contains(tx.system.Reads, t.Name)
 }
 
 func (tx *Tx) mayWrite(t *Table) bool {

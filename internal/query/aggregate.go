@@ -21,8 +21,9 @@ func (c *Compiler) aggregate(n ast.Node, name string, args []ast.Node) (term, bo
 		return c.overEntities(n, name, args), true
 	}
 	var arg term
-	depth := len(c.levels)
+	depth, scans := len(c.levels), len(c.scans)
 	c.inner(func() { arg = c.value(args[0]) })
+	c.scans = c.scans[:scans] // it is checked again
 	class, perEntity := classOf(arg.typ), arg.selves&(1<<depth) != 0
 	if class == aList && (name != "count" || arg.test == nil) || class == unknown && !perEntity {
 		return term{}, false
@@ -61,7 +62,9 @@ func (c *Compiler) overEntities(n ast.Node, name string, args []ast.Node) term {
 		}
 	})
 	p := c.program(arg, c.expr.At(n))
-	p.Reads, p.planner = reads, planner{c, c.expr, depth}
+	if p.Reads, p.planner = reads, (planner{c, c.expr, depth}); len(args) > 0 {
+		p.source = args[0]
+	}
 	t.add(arg)
 	t.selves &^= 1 << depth
 	if c.group != nil && depth == 1 && name != "entities" && t.selves == 0 && t.binders == 0 {
@@ -75,6 +78,7 @@ func (c *Compiler) overEntities(n ast.Node, name string, args []ast.Node) term {
 	if name == "count" || name == "entities" {
 		s.All, s.cond = include(arg.nilWithout, arg.falseWithout...), p
 	}
+	c.scanning(nil, func() []Step { return s.explainAggregate(name, p) })
 	t.node = c.call(n, func(...any) (any, error) {
 		switch name {
 		case "count":

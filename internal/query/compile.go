@@ -49,6 +49,8 @@ type Compiler struct {
 	binders []binder // the enclosing lets and closures
 	group   *grouping
 	aliases []Column
+
+	scans []scan
 }
 
 // Uses is what a command touches. Through a value of unknown type, it is what it may touch.
@@ -144,6 +146,7 @@ type Program struct {
 	code    *vm.Program
 	machine vm.VM
 	planner planner
+	source  ast.Node // of the term, where that is not all of Span
 	planned *plan.Node
 	// batch and filter are its kernels as a value and as a condition, once they are needed.
 	batch, filter *kernel.Program
@@ -169,7 +172,13 @@ func (c *Compiler) Value(e *syntax.Expr, self Self) (*Program, error) {
 }
 
 // Cond compiles an expression as a condition, which is true, false or nil.
-func (c *Compiler) Cond(e *syntax.Expr, self Self) (*Program, error) { return c.top(e, self, c.cond) }
+func (c *Compiler) Cond(e *syntax.Expr, self Self) (*Program, error) {
+	p, err := c.top(e, self, c.cond)
+	if err == nil && self == WithSelf && c.group == nil {
+		c.scanning(p, c.Env.searchFor(p).explainEach)
+	}
+	return p, err
+}
 
 // top compiles e with check, which like all that it calls panics with a *syntax.Error.
 func (c *Compiler) top(e *syntax.Expr, self Self, check func(ast.Node) term) (p *Program, err error) {

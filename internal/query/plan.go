@@ -88,7 +88,12 @@ func (p *Program) plan() *plan.Node {
 		return nil
 	}
 	if p.planned == nil {
-		p.planned = p.planner.node(&p.term, func() syntax.Span { return p.Span })
+		p.planned = p.planner.node(&p.term, func() syntax.Span {
+			if p.source != nil {
+				return p.planner.expr.Extent(p.source)
+			}
+			return p.Span
+		})
 	}
 	return p.planned
 }

@@ -57,8 +57,12 @@ func (env *Env) EachWith(components []*journal.Table, visit func(schema.Entity) 
 	return env.searchWith(components).each(visit)
 }
 
-// Count returns how many entities [Env.Each] would visit.
-func (env *Env) Count(cond *Program) (int64, error) { return env.searchFor(cond).count() }
+// Counter compiles a count of the entities that [Env.Each] would visit.
+func (c *Compiler) Counter(cond *Program) func() (int64, error) {
+	s := c.Env.searchFor(cond)
+	c.scanning(cond, s.explainCount)
+	return s.count
+}
 
 // tested returns the scan with just the pages that the condition reads.
 func (s *search) tested() journal.Search {
@@ -99,7 +103,7 @@ func (s *search) count() (n int64, err error) {
 func (s *search) batches(kernels *kernel.Program, batch func(m *kernel.Machine, n uint64, rows *column.Mask) (done bool, err error),
 	visit func(schema.Entity) error,
 ) error {
-	if kernels == nil || s.env.vmOnly() {
+	if kernels == nil || s.env.vmOnly() || !s.env.Tx.Permits(s.Read, nil) {
 		return s.pages(s.offer(), func(found *match) error { return s.visit(found, visit) })
 	}
 	var n uint64

@@ -114,6 +114,7 @@ func (c *Compiler) Select(q *Query) (s *Selection, err error) {
 		s.search.Any = s.Reads
 	}
 	s.search.Read = s.Reads
+	c.scanning(s.where, s.explain)
 	if len(group.keys)+len(group.aggregates) == 0 && s.having == nil {
 		s.kernels = kernelsOf(s.order...)
 		return s, nil

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/column"
@@ -22,6 +23,7 @@ type Update struct {
 	search  *search
 	kernels *kernel.Program // of the new values; nil if they are for the VM
 	targets []target
+	writes  []*journal.Table
 }
 
 type target struct {
@@ -41,20 +43,23 @@ type writes struct {
 // Update compiles the scan of a set. With no cond, it covers the entities that have the
 // components assigned. apart says that each write is to a place of its own in the current entity.
 func (c *Compiler) Update(all []*Assignment, cond *Program, apart bool) *Update {
-	u := &Update{search: c.Env.searchFor(cond)}
+	u := &Update{search: c.Env.searchFor(cond), writes: c.Writes}
+	var steps []work
 	var values []*plan.Node
 	for _, a := range all {
 		if cond == nil && a.Path.Own {
 			u.search.All = include(u.search.All, a.Path.Home)
 		}
 		u.search.Read = include(include(u.search.Read, a.Path.Reads...), a.Value.Reads...)
-		if t, v := a.lower(); t.Target != nil {
+		t, v := a.lower()
+		if steps = append(steps, work{"set", v, a.Path.Text() + " " + a.Operator + "= " + a.Value.Text()}); t.Target != nil {
 			u.targets, values = append(u.targets, t), append(values, v)
 		}
 	}
 	if apart && len(values) == len(all) {
 		u.kernels = kernel.Compile(values...)
 	}
+	c.scanning(cond, func() []Step { return append(u.search.explainEach(), divide(u.kernels, steps)...) })
 	return u
 }
 
@@ -70,18 +75,19 @@ func (a *Assignment) lower() (target, *plan.Node) {
 	case a.Value.term.isNil() && !t.takesNil, a.Operator != "" && classOf(part.Type) != aNumber:
 		return target{}, nil
 	case a.Operator != "":
-		v = &plan.Node{Op: plan.Op(a.Operator), Args: []*plan.Node{place, v}, Type: numberType, Text: v.Text, Eval: func(e schema.Entity) (any, error) {
-			return nil, errEnough // too large for the kernels, so the page goes to the VM
-		}}
+		v = &plan.Node{Op: plan.Op(a.Operator), Args: []*plan.Node{place, v}, Type: numberType, Text: v.Text, Eval: decline}
 	}
 	return t, v
 }
+
+// decline is the Eval of a node that the VM has no code for, so that it gets the whole page.
+func decline(schema.Entity) (any, error) { return nil, errors.ErrUnsupported }
 
 // Run makes the writes that kernels can, and calls stage for the other entities, whose writes
 // the caller makes afterwards. Every value is worked out from the world as it was before.
 func (u *Update) Run(stage func(schema.Entity) error) error {
 	s := u.search
-	if u.kernels == nil || s.env.vmOnly() {
+	if u.kernels == nil || s.env.vmOnly() || !s.env.Tx.Permits(nil, u.writes) {
 		return s.each(stage)
 	}
 	atOnce := u.independent()
@@ -114,7 +120,7 @@ func (u *Update) Run(stage func(schema.Entity) error) error {
 // independent reports whether writing one page is sure not to change what is read for another.
 func (u *Update) independent() bool {
 	programs := []*kernel.Program{u.kernels}
-	if cond := u.search.cond; random(cond) || u.search.env.Tx.Sequential() {
+	if cond := u.search.cond; random(cond) || u.search.env.Tx.Traits().Sequential {
 		return false
 	} else if cond != nil {
 		programs = append(programs, cond.conditions())
