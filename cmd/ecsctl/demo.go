@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -19,7 +20,7 @@ import (
 // demos makes the built-in games, paused and playing themselves.
 var demos = map[string]func() (*world.World, error){
 	"roguelike": func() (*world.World, error) {
-		w := world.New(world.KeepHistory(), world.Rate(roguelike.Rate))
+		w := world.New(world.KeepHistory(), world.Cores(runtime.GOMAXPROCS(0)), world.Rate(roguelike.Rate))
 		w.Pause()
 		return w, roguelike.New(w).Populate(true)
 	},

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,7 +66,7 @@ func openTarget(ctx context.Context, name string) (t *target, err error) {
 	if scheme, _, ok := strings.Cut(name, "://"); ok {
 		return nil, fmt.Errorf("ecsctl cannot open %s:// targets", scheme)
 	}
-	t.world = world.New(world.KeepHistory())
+	t.world = world.New(world.KeepHistory(), world.Cores(runtime.GOMAXPROCS(0)))
 	t.world.Pause()
 	if name == "" {
 		return t, nil
@@ -172,7 +173,7 @@ func copyOf(ctx context.Context, conn repl.Conn) (*world.World, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := world.New(world.KeepHistory())
+	w := world.New(world.KeepHistory(), world.Cores(runtime.GOMAXPROCS(0)))
 	w.Pause()
 	for _, result := range results {
 		if snapshot, ok := result.(repl.Snapshot); ok {
