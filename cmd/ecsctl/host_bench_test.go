@@ -96,7 +96,7 @@ func benchmarkInspector(b *testing.B, adapter, keys, shows string) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	defer srv.Close() //nolint:errcheck // the figures are in by then
+	defer srv.Close()
 
 	frames := time.Tick(frameLength)
 	frame := func() (cost, busy time.Duration) {

@@ -39,7 +39,7 @@ func TestAClientComesAndGoesWhileTheGameIsStopped(t *testing.T) {
 	bothWays(t, nil, func(t *testing.T, r *rig) {
 		r.do("resume; pause")
 		r.stall(func() {
-			if _, err := r.connect(repl.Options{}).Status(t.Context()); err == nil {
+			if _, err := r.connect().Status(t.Context()); err == nil {
 				t.Error("it gave a status")
 			}
 			if err := r.conn.Close(); err != nil || r.World().Paused() {
@@ -81,7 +81,7 @@ func TestAnArmedStepIsWithdrawn(t *testing.T) {
 func TestOneClientStepsAtATime(t *testing.T) {
 	bothWays(t, shapes["time_conditional"], func(t *testing.T, r *rig) {
 		r.do("step")
-		other := r.connect(repl.Options{})
+		other := r.connect()
 		var waiting sync.WaitGroup
 		defer waiting.Wait()
 		waiting.Go(func() { r.refused(t.Context(), "step fight", "the game has not come to system fight") })

@@ -98,7 +98,7 @@ func bothWays(t *testing.T, frame func(*game), test func(*testing.T, *rig)) {
 					}
 					frame(r.game)
 				})
-				r.conn = r.connect(repl.Options{})
+				r.conn = r.connect()
 				test(t, r)
 			})
 		})
@@ -117,8 +117,8 @@ func atRate(t testing.TB, frame func(context.Context)) {
 	t.Cleanup(running.Wait)
 }
 
-func (r *rig) connect(options repl.Options) repl.Conn {
-	conn := transcript.Open(r.t, r.World(), options)
+func (r *rig) connect() repl.Conn {
+	conn := transcript.Open(r.t, r.World(), repl.Options{})
 	r.t.Cleanup(func() { _ = conn.Close() })
 	return conn
 }

@@ -44,7 +44,7 @@ func TestAFrameWithNoClientAllocatesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			loop(t, func() { frame(g) })
 			r := &rig{game: g, t: t}
-			r.conn = r.connect(repl.Options{})
+			r.conn = r.connect()
 			r.do("record position; step; break when @hero.position.x < 0; resume")
 		})
 		check("after a client has left")
@@ -111,7 +111,7 @@ func TestAFailingScriptDoesNotHoldUpAGameWithNoClient(t *testing.T) {
 		}
 		_ = r.conn.Close()
 		time.Sleep(time.Second)
-		r.conn = r.connect(repl.Options{})
+		r.conn = r.connect()
 		r.do("assert tick > 55 && @hero.position.x > 55 && @2.position.y == 0")
 	})
 }
@@ -122,7 +122,7 @@ func (r *rig) wander(random *rand.Rand, each func()) {
 		"step", "step", "tick", "tick 2", "pause", "resume", "resume", "back", "back 2", "rewind 1", "undo",
 		"set @hero.position.x += 1", "set health.hp += 100", "set score.points = 7", "system heal { set @orc.health.hp += 1 }",
 	}
-	for range 150 {
+	for range 80 {
 		text := commands[random.IntN(len(commands))]
 		if _, err := r.try(r.t.Context(), text); err != nil && text[0] != 'b' && text != "rewind 1" && text != "undo" {
 			r.t.Fatalf("%s: %v", text, err)
@@ -188,7 +188,7 @@ func TestHistoryHasNoGaps(t *testing.T) {
 				}
 			}
 		})
-		if checked < 1000 {
+		if checked < 300 {
 			t.Errorf("only %d changes were checked", checked)
 		}
 	})

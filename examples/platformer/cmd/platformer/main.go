@@ -44,7 +44,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	defer srv.Close() //nolint:errcheck // nothing is left to do about it
+	defer srv.Close()
 
 	if !*headless {
 		return play(ctx, game)
