@@ -63,6 +63,14 @@ func (c controls) Edit(ctx context.Context, author journal.Author, fn func(*jour
 	return c.w.edit(ctx, author, journal.RecordBoth, fn)
 }
 
+func (c controls) Fill(ctx context.Context, fn func(*journal.Tx) error) error {
+	_, err := c.w.edit(ctx, journal.Author{Cause: journal.ByGame}, max(c.w.mode(), journal.RecordOld), fn)
+	if err == nil {
+		c.w.history.Clear()
+	}
+	return err
+}
+
 func (c controls) State() control.State {
 	w, m := c.w, &c.w.store.Meta
 	state := control.State{

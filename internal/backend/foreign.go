@@ -28,6 +28,9 @@ type Foreign interface {
 // Restyler is a backend that can take on the ids of a file, while it has no entities.
 type Restyler interface{ Restyle(IDs) }
 
+// Settler is a backend that keeps edited pages dense until it is told that none is in use.
+type Settler interface{ Settle() }
+
 // Portable returns ids as a world file spells them, which differs for a game with a spelling of its own.
 func Portable(ids IDs) IDs {
 	if own, ok := ids.(interface{ Portable() IDs }); ok {

@@ -46,10 +46,7 @@ func (e Encoder) Append(dst []byte, t *schema.Type, v any) []byte {
 	case bool:
 		return strconv.AppendBool(dst, v)
 	case int64:
-		if -maxExact <= v && v <= maxExact {
-			return strconv.AppendInt(dst, v, 10)
-		}
-		return appendText(dst, tagged, "$int", strconv.FormatInt(v, 10))
+		return appendInt(dst, tagged, v)
 	case uint64:
 		return appendText(dst, tagged, "$int", strconv.FormatUint(v, 10))
 	case float64:
@@ -135,6 +132,19 @@ func appendText(dst []byte, tagged bool, tag, text string) []byte {
 	}
 	dst = append(appendQuoted(append(dst, '{'), tag), ':')
 	return append(appendQuoted(dst, text), '}')
+}
+
+// AppendInt appends a value whose type is known.
+func AppendInt(dst []byte, n int64) []byte { return appendInt(dst, false, n) }
+
+// AppendFloat appends a value whose type is known.
+func AppendFloat(dst []byte, f float64) []byte { return appendFloat(dst, false, f) }
+
+func appendInt(dst []byte, tagged bool, n int64) []byte {
+	if -maxExact <= n && n <= maxExact {
+		return strconv.AppendInt(dst, n, 10)
+	}
+	return appendText(dst, tagged, "$int", strconv.FormatInt(n, 10))
 }
 
 func appendFloat(dst []byte, tagged bool, f float64) []byte {

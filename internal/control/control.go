@@ -29,6 +29,8 @@ type World interface {
 	Edit(ctx context.Context, author journal.Author, fn func(*journal.Tx) error) (*journal.Entry, error)
 	// Snapshot returns the text of a world file.
 	Snapshot(ctx context.Context) (string, error)
+	// Fill is Edit for loading a world: it keeps no copy of the new values, and history starts after it.
+	Fill(ctx context.Context, fn func(*journal.Tx) error) error
 	State() State
 	History() *journal.History
 	// Stats describes the recent runs of a system.

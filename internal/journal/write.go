@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/schema"
@@ -121,6 +122,15 @@ func (tx *Tx) rename(e schema.Entity, name string) {
 		tx.backend().SetName(e, name)
 		tx.records = append(tx.records, Naming{e, old, name})
 	}
+}
+
+// Settle lets go of the pages edited so far, which a transaction that fills a whole world would otherwise keep dense.
+func (tx *Tx) Settle() error {
+	err := tx.Seal()
+	if b, ok := tx.backend().(backend.Settler); ok {
+		b.Settle()
+	}
+	return err
 }
 
 // Conversion gives an entity's value of a redefined component, from its old value.

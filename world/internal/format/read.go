@@ -47,18 +47,23 @@ type stored struct {
 
 // Read loads a file into the world that tx edits, which must never have had an
 // entity. A fault in the file is a [*PositionError].
-func Read(tx *journal.Tx, data []byte) (err error) {
+func Read(tx *journal.Tx, data []byte) error {
+	_, err := read(tx, data)
+	return err
+}
+
+func read(tx *journal.Tx, data []byte) (r *reader, err error) {
 	if tx.Meta.NextID != 1 {
-		return errors.New("a file can be loaded only into a world that has had no entities")
+		return nil, errors.New("a file can be loaded only into a world that has had no entities")
 	}
-	r := &reader{tx: tx, data: data, sections: map[string]span{}, stored: map[string]stored{}, dead: map[schema.Entity]bool{}}
+	r = &reader{tx: tx, data: data, sections: map[string]span{}, stored: map[string]stored{}, dead: map[schema.Entity]bool{}}
 	defer func(ids backend.IDs) {
 		if err != nil {
 			tx.Restyle(ids)
 		}
 	}(tx.IDs())
 	if err := r.outline(); err != nil {
-		return place(data, 0, err)
+		return nil, place(data, 0, err)
 	}
 	for _, step := range []struct {
 		section string
@@ -74,7 +79,7 @@ func Read(tx *journal.Tx, data []byte) (err error) {
 	} {
 		if at, ok := r.sections[step.section]; ok {
 			if err := step.read(r.decoder(data[at.start:at.end])); err != nil {
-				return place(data, at.start, err)
+				return nil, place(data, at.start, err)
 			}
 		}
 	}
@@ -85,7 +90,7 @@ func Read(tx *journal.Tx, data []byte) (err error) {
 			tx.Meta.SetTimer(sys.Name, journal.Timer{Time: tx.Meta.Time, Tick: tx.Meta.Tick})
 		}
 	}
-	return nil
+	return r, nil
 }
 
 func (r *reader) decoder(data []byte) *codec.Decoder {

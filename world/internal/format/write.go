@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/codec"
@@ -92,6 +93,10 @@ func writeList[T any](w *writer, name string, items []T) error {
 // entities writes the living, and then the dead that still have a name.
 func (w *writer) entities(tables []*journal.Table) error {
 	w.open("entities")
+	forms := make([]*form, len(tables))
+	for i, t := range tables {
+		forms[i] = formOf(t)
+	}
 	var text []byte
 	err := w.tx.Scan(nil, nil, tables, func(b *backend.Batch) error {
 		for slot := range b.Rows.Slots() {
@@ -103,8 +108,7 @@ func (w *writer) entities(tables []*journal.Table) error {
 				if text[len(text)-1] != '{' {
 					text = append(text, ',')
 				}
-				text = append(codec.AppendString(text, tables[i].Name), ':')
-				text = w.enc.Append(text, tables[i].Type, page.Get(slot, column.Whole))
+				text = forms[i].append(text, w.enc, page, slot)
 			}
 			text = append(text, "}}"...)
 			w.line(text)
@@ -126,7 +130,11 @@ func (w *writer) entities(tables []*journal.Table) error {
 }
 
 func (w *writer) start(text []byte, e schema.Entity) []byte {
-	text = codec.AppendString(append(text, `{"id":`...), w.enc.IDs.Format(e))
+	if _, ours := w.enc.IDs.(backend.Sequential); ours && e < backend.Unmade {
+		text = append(strconv.AppendUint(append(text, `{"id":"@`...), uint64(e), 10), '"')
+	} else {
+		text = codec.AppendString(append(text, `{"id":`...), w.enc.IDs.Format(e))
+	}
 	if name := w.tx.Name(e); name != "" {
 		text = codec.AppendString(append(text, `,"name":`...), name)
 	}

@@ -49,15 +49,16 @@ func (*Store) Begin(context.Context) error { return nil }
 
 // Commit implements [backend.Backend].
 func (s *Store) Commit() error {
-	s.settle()
+	s.Settle()
 	return nil
 }
 
 // Rollback implements [backend.Backend].
-func (s *Store) Rollback() { s.settle() }
+func (s *Store) Rollback() { s.Settle() }
 
-func (s *Store) settle() {
-	s.entities.settle()
+// Settle implements [backend.Settler].
+func (s *Store) Settle() {
+	s.entities.Settle()
 	for _, t := range s.tables {
 		t.settle()
 	}

@@ -1,0 +1,161 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/codec"
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// maxLine bounds the header of a file that is streamed, and each line after it.
+const maxLine = 16 << 20
+
+// ErrNotStreamable says that a file is not as [Write] lays it out. [Read] then loads it, or says what is wrong.
+var ErrNotStreamable = errors.New("the file must be read whole")
+
+// streamer loads entities a line at a time.
+type streamer struct {
+	*reader
+	forms  map[string]*form // by key, for the components that can be read in place
+	buffer bytes.Buffer
+	values codec.Decoder
+}
+
+// Stream is [Read] for a file just as Write left it, with our own ids, which it
+// never holds whole. It knows only whether all went well.
+func Stream(tx *journal.Tx, in io.Reader) error {
+	lines := bufio.NewScanner(in)
+	lines.Buffer(make([]byte, 1<<16), maxLine)
+	var header []byte
+	for !bytes.HasSuffix(header, []byte("\n\"entities\":[\n")) {
+		if !lines.Scan() || len(header) > maxLine || header == nil && string(lines.Bytes()) != "{" {
+			return ErrNotStreamable
+		}
+		header = append(append(header, lines.Bytes()...), '\n')
+	}
+	if !bytes.Contains(header, []byte("\n\"ids\":\""+backend.Sequential{}.Style()+"\",\n")) {
+		return ErrNotStreamable
+	}
+	r, err := read(tx, append(header, "]}"...))
+	if err != nil || !newStreamer(r).entities(lines) {
+		return ErrNotStreamable
+	}
+	tx.Meta.NextID = max(tx.Meta.NextID, r.highest+1)
+	return nil
+}
+
+func newStreamer(r *reader) *streamer {
+	s := &streamer{reader: r, forms: map[string]*form{}, values: codec.Decoder{Decoder: new(jsontext.Decoder), IDs: r.tx.IDs()}}
+	for _, c := range r.stored {
+		if !c.Resource && (c.adopt == nil || c.Type.String() == c.table.Type.String()) {
+			f := formOf(c.table)
+			s.forms[string(f.key)] = f
+		}
+	}
+	return s
+}
+
+func (s *streamer) entities(lines *bufio.Scanner) bool {
+	for more := true; more; {
+		if !lines.Scan() {
+			return false
+		}
+		var line []byte
+		if line, more = bytes.CutSuffix(lines.Bytes(), []byte(",")); !s.line(line) {
+			return false
+		}
+	}
+	for _, want := range []string{"]", "}"} {
+		if !lines.Scan() || string(lines.Bytes()) != want {
+			return false
+		}
+	}
+	return !lines.Scan() && lines.Err() == nil
+}
+
+// line loads one entity: in place if it is plain, and otherwise as Read would.
+func (s *streamer) line(line []byte) bool {
+	if e, rest := s.fresh(line); e != 0 {
+		if page, _ := column.Locate(e); page != uint64(s.highest)/column.PageSize && s.tx.Settle() != nil {
+			return false
+		}
+		if s.tx.Revive(e); s.components(e, rest) {
+			s.highest = e
+			return true
+		}
+		s.tx.Despawn(e)
+	}
+	d := s.decode(line)
+	return s.entity(d) == nil && d.InputOffset() == int64(len(line))
+}
+
+func (s *streamer) decode(text []byte) *codec.Decoder {
+	s.buffer = *bytes.NewBuffer(text)
+	s.values.Reset(&s.buffer)
+	return &s.values
+}
+
+// fresh returns the entity of a line that has no name and an id above all before it, and what follows the id.
+func (s *streamer) fresh(line []byte) (e schema.Entity, rest []byte) {
+	rest, ok := bytes.CutPrefix(line, []byte(`{"id":"@`))
+	n := pastDigits(rest, 0)
+	for _, digit := range rest[:n] {
+		e = e*10 + schema.Entity(digit-'0')
+	}
+	rest, plain := bytes.CutPrefix(rest[n:], []byte(`","components":{`))
+	if !ok || !plain || n > 18 || e <= s.highest {
+		return 0, nil
+	}
+	return e, rest
+}
+
+func (s *streamer) components(e schema.Entity, text []byte) bool {
+	for more := string(text) != "}}"; more; text, more = bytes.CutPrefix(text, []byte(",")) {
+		name, _ := plainString(text)
+		f := s.forms[string(text[:min(len(name)+3, len(text))])]
+		if f == nil || s.tx.Has(f.table, e) {
+			return false
+		}
+		if text = s.component(f, e, text[len(f.key):]); text == nil {
+			return false
+		}
+	}
+	return string(text) == "}}"
+}
+
+// component returns the text after the value, or nil if that is not in its form.
+func (s *streamer) component(f *form, e schema.Entity, text []byte) []byte {
+	page, slot := s.tx.Add(f.table, e)
+	for i := range f.fields {
+		field := &f.fields[i]
+		rest, ok := bytes.CutPrefix(text, field.lead)
+		if !ok {
+			return nil
+		}
+		n := readPlain(rest, field.typ, page.Cell(slot, field.index))
+		if n == 0 {
+			d := s.decode(rest)
+			v, err := d.Read(field.typ)
+			if err != nil {
+				return nil
+			}
+			page.Set(slot, field.index, v)
+			if n = int(d.InputOffset()); f.table.Go != nil && !schema.Equal(page.Get(slot, field.index), v) {
+				return nil // adopting it will say what would be lost
+			}
+		}
+		text = rest[n:]
+	}
+	if rest, ok := bytes.CutPrefix(text, []byte(f.shut)); ok {
+		return rest
+	}
+	return nil
+}
