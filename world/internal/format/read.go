@@ -134,7 +134,7 @@ func (r *reader) version(d *codec.Decoder) error {
 	var n int
 	switch err := unmarshal(d, &n); {
 	case err != nil:
-		return err
+		return errors.New(`"version" must be a whole number, such as 1`)
 	case n > version:
 		return fmt.Errorf("the file has format version %d, and this ecsctl reads up to %d; use a newer one", n, version)
 	case n < 1:

@@ -58,7 +58,7 @@ func (s *Store) Rollback() { s.Settle() }
 
 // Settle implements [backend.Settler].
 func (s *Store) Settle() {
-	s.entities.Settle()
+	s.entities.settle()
 	for _, t := range s.tables {
 		t.settle()
 	}
