@@ -85,6 +85,9 @@ func parseChanges(p *parser) planner {
 					c.warn("%s was defined or changed at tick %d; only what came after is listed for it", names.Quote(name), e.Tick())
 				}
 			}
+			if slices.ContainsFunc(h.Entries()[from:to], func(e *journal.Entry) bool { return e.Coverage != journal.CoversAll }) {
+				title += ", in what was recorded"
+			}
 			c.emit(c.changes(title, h.Net(c.tx(), from, to), int(min(limit, maxResults))))
 			return nil
 		})

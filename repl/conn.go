@@ -90,6 +90,8 @@ type Status struct {
 	Paused   bool  `json:"paused"`
 	ReadOnly bool  `json:"readOnly"`
 	Entities int   `json:"entities"`
+	// Foreign is set for a game with its own ECS, which spaces background reads out by itself.
+	Foreign bool `json:"foreign,omitzero"`
 	// Next is the system that step would run, if one is due in this tick.
 	Next string `json:"next"`
 	// Version differs whenever anything in the world does.

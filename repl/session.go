@@ -150,7 +150,7 @@ func (s *session) Status(ctx context.Context) (status Status, err error) {
 		state := s.control.State()
 		status = Status{
 			Tick: tx.Meta.Tick, MidTick: tx.Meta.Done != "", Paused: state.Paused, ReadOnly: s.options.ReadOnly,
-			Entities: tx.Len(tx.Entities()), Next: state.Next, Version: state.Version,
+			Entities: tx.Len(tx.Entities()), Next: state.Next, Version: state.Version, Foreign: state.Foreign,
 			HistoryFrom: min(s.control.History().Reach(tx.Meta.Clock), tx.Meta.Tick), Stop: describeStop(tx, state),
 		}
 		return nil

@@ -20,7 +20,18 @@ func (w *World) acquire() {
 	}
 }
 
-func (w *World) release() { <-w.lock }
+func (w *World) release() {
+	<-w.lock
+	w.stir()
+}
+
+// stir wakes a paused [World.Run], which sleeps while it has nothing to do.
+func (w *World) stir() {
+	select {
+	case w.stirred <- struct{}{}:
+	default:
+	}
+}
 
 func (w *World) tryAcquire(ctx context.Context) error {
 	select {

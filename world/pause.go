@@ -15,7 +15,10 @@ const (
 func (w *World) Pause() { w.wishes.Or(wishPause) }
 
 // Resume ends a pause, whoever began it. It does not wait, so a system may call it.
-func (w *World) Resume() { w.wishes.Store(wishResume) }
+func (w *World) Resume() {
+	w.wishes.Store(wishResume)
+	w.stir()
+}
 
 // Paused reports whether the game, a client or a breakpoint has paused the
 // world. It takes no lock, so systems and drawing code may call it.

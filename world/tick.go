@@ -52,9 +52,22 @@ func (w *World) drive(ctx context.Context, idle bool, report func(error)) {
 		w.acquire()
 		dt := 1 / w.store.Meta.Rate
 		err := w.tick(ctx, dt, idle)
-		w.release()
+		dormant := w.Paused() && (!idle || !slices.ContainsFunc(w.store.Meta.Systems, w.runsPaused))
+		if dormant {
+			select {
+			case <-w.stirred:
+			default:
+			}
+		}
+		<-w.lock // release would stir
 		if err != nil && ctx.Err() == nil {
 			report(err)
+		}
+		if dormant && w.Paused() {
+			select {
+			case <-ctx.Done():
+			case <-w.stirred:
+			}
 		}
 		// A slow tick slows the world down, and is not made up for later.
 		if next = next.Add(time.Duration(dt * float64(time.Second))); time.Until(next) < 0 {
@@ -62,6 +75,10 @@ func (w *World) drive(ctx context.Context, idle bool, report func(error)) {
 		}
 		timer.Reset(time.Until(next))
 	}
+}
+
+func (w *World) runsPaused(sys *journal.System) bool {
+	return sys.Always && !sys.Gated && w.runnable(&w.store.Meta, sys)
 }
 
 func (w *World) tick(ctx context.Context, dt float64, idle bool) error {
@@ -147,7 +164,7 @@ func (w *World) stopsBefore(sys *journal.System, p pace) bool {
 func (w *World) runAlways(ctx context.Context, dt float64) error {
 	var failures []error
 	for _, sys := range w.store.Meta.Systems {
-		if !sys.Always || sys.Gated || !w.runnable(&w.store.Meta, sys) {
+		if !w.runsPaused(sys) {
 			continue
 		}
 		r := w.runsOf(sys.Name)

@@ -18,10 +18,11 @@ type Entity = schema.Entity
 
 // World holds entities, their components, and the systems that act on them.
 type World struct {
-	lock  chan struct{} // a channel, so that a client can give up waiting
-	lent  atomic.Int32  // how many calls of the game's code are under way, with the lock held
-	store *journal.Store
-	game  *game // nil unless the data is a game's own
+	lock    chan struct{} // a channel, so that a client can give up waiting
+	stirred chan struct{}
+	lent    atomic.Int32 // how many calls of the game's code are under way, with the lock held
+	store   *journal.Store
+	game    *game // nil unless the data is a game's own
 
 	paused  atomic.Bool
 	wishes  atomic.Uint32
@@ -85,6 +86,7 @@ func Cores(n int) Option {
 func New(options ...Option) *World {
 	w := &World{
 		lock:         make(chan struct{}, 1),
+		stirred:      make(chan struct{}, 1),
 		store:        journal.NewStore(paged.New()),
 		holders:      map[control.Holder]bool{},
 		writers:      map[control.Holder]bool{},

@@ -18,25 +18,21 @@ import (
 )
 
 // demos makes the built-in games, paused and playing themselves.
-var demos = map[string]func() (*world.World, error){
-	"roguelike": func() (*world.World, error) {
-		w := world.New(world.KeepHistory(), world.Cores(runtime.GOMAXPROCS(0)), world.Rate(roguelike.Rate))
-		w.Pause()
-		return w, roguelike.New(w).Populate(true)
+var demos = map[string]func(*target) error{
+	"roguelike": func(t *target) error {
+		t.world = world.New(world.KeepHistory(), world.Cores(runtime.GOMAXPROCS(0)), world.Rate(roguelike.Rate))
+		t.world.Pause()
+		return roguelike.New(t.world).Populate(true)
 	},
-	"platformer": func() (*world.World, error) {
+	"platformer": func(t *target) error {
 		p := &platformerDemo{visited: make(chan struct{}, 1)}
 		p.game = platformer.New(0, true, host.Lock(p))
-		w := p.game.Host.World()
-		w.Pause()
+		t.world, t.loop = p.game.Host.World(), p.run
+		t.world.Pause()
 		p.game.Frame() // it names its systems
-		ownLoops.Store(w, loop(p.run))
-		return w, nil
+		return nil
 	},
 }
-
-// ownLoops has the [loop] of each *world.World that is a game's own ECS.
-var ownLoops sync.Map
 
 // platformerDemo runs the platformer in this process. It is the lock that clients take.
 type platformerDemo struct {

@@ -58,7 +58,7 @@ func newServe() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			stop := drive(t.world, true, func(err error) { report(cmd.ErrOrStderr(), err) })
+			stop := t.drive(true, func(err error) { report(cmd.ErrOrStderr(), err) })
 			cmd.PrintErrf("serving; attach with: ecsctl attach %s\n", attachBy)
 			if listen != "" && token == os.Getenv(remote.TokenVariable) {
 				cmd.PrintErrf("or, with %s set: ecsctl attach %s\n", remote.TokenVariable, srv.URL())

@@ -87,7 +87,7 @@ func (t *target) follow(ctx context.Context, start io.Writer, report func(error)
 	if t.stops = append(t.stops, func() { _ = f.Close() }); t.world != nil {
 		repl.EnableScripts(t.world, repl.ScriptOptions{})
 		t.world.Resume()
-		t.stops = append(t.stops, drive(t.world, true, report))
+		t.stops = append(t.stops, t.drive(true, report))
 	}
 	return f, nil
 }

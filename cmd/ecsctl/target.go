@@ -27,6 +27,7 @@ import (
 type target struct {
 	name  string
 	world *world.World
+	loop  loop // nil unless the world is a game's own ECS
 	// file is the world file that it came from, and script the one that has yet to build it.
 	file, script string
 
@@ -60,8 +61,7 @@ func openTarget(ctx context.Context, name string) (t *target, err error) {
 		if demos[demo] == nil {
 			return nil, names.Unknown("demo", demo, demoNames())
 		}
-		t.world, err = demos[demo]()
-		return t, err
+		return t, demos[demo](t)
 	}
 	if scheme, _, ok := strings.Cut(name, "://"); ok {
 		return nil, fmt.Errorf("ecsctl cannot open %s:// targets", scheme)
@@ -111,7 +111,7 @@ func (t *target) build(ctx context.Context, setup func(*repl.Shell), dryRun bool
 	if t.script == "" {
 		return nil
 	}
-	defer drive(t.world, false, func(error) {})() // with a client attached, failures go to it
+	defer t.drive(false, func(error) {})() // with a client attached, failures go to it
 	conn, err := repl.Open(ctx, t.world, repl.Options{HandOver: true})
 	if err != nil {
 		return err
@@ -137,7 +137,7 @@ func (t *target) connect(ctx context.Context, options repl.Options, idle bool) (
 	}
 	t.stops = append(t.stops, func() { _ = conn.Close() }) // a game lets go by itself in any case
 	if t.world != nil {
-		t.stops = append(t.stops, drive(t.world, idle, func(error) {}))
+		t.stops = append(t.stops, t.drive(idle, func(error) {}))
 	}
 	return conn, nil
 }
@@ -152,12 +152,12 @@ func (t *target) close() {
 // loop is like [control.World.Drive].
 type loop func(ctx context.Context, idle bool, report func(error))
 
-// drive ticks w at its rate until stop is called.
-func drive(w *world.World, idle bool, report func(error)) (stop func()) {
+// drive ticks the world at its rate until stop is called.
+func (t *target) drive(idle bool, report func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	run := control.Of(w).Drive
-	if own, ok := ownLoops.Load(w); ok {
-		run = own.(loop)
+	run := control.Of(t.world).Drive
+	if t.loop != nil {
+		run = t.loop
 	}
 	var driving sync.WaitGroup
 	driving.Go(func() { run(ctx, idle, report) })

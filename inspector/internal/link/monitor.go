@@ -158,7 +158,7 @@ func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.C
 		if serial != f.serial {
 			return
 		}
-		if f.cancel = nil; polled {
+		if f.cancel = nil; polled && !m.Status.Foreign {
 			m.rest = min(m.rest+restFactor*took, longestRest)
 		}
 		if Lost(err) {
