@@ -1,6 +1,8 @@
 package backend
 
 import (
+	"errors"
+
 	"github.com/ecsctl/ecsctl/internal/plan"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -35,6 +37,9 @@ type Answer struct {
 	// Explain describes one of the three, in lines for a person. first and end are for a window.
 	Explain func(use Use, first, end int64) []string
 }
+
+// ErrDeclined is how Count, or Scan before it has yielded, leaves the question to the caller after all.
+var ErrDeclined = errors.New("the backend declined the question")
 
 // Use is one of the functions of an [Answer].
 type Use uint8

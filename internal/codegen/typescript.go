@@ -43,7 +43,9 @@ func TypeScript(all []*schema.Component) (string, []string) {
 
 var lineSeparators = strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`)
 
-func literal(text string) string { return lineSeparators.Replace(string(codec.AppendString(nil, text))) }
+func literal(text string) string {
+	return lineSeparators.Replace(string(codec.AppendString(nil, text)))
+}
 
 func key(name string) string {
 	if plainKey.MatchString(name) {

@@ -149,3 +149,11 @@ func (m *Mask) List(room *List) []uint16 {
 	}
 	return room[:n]
 }
+
+// First returns the mask of the first n slots, or of all if n is more.
+func First(n int) (m Mask) {
+	for i := range m {
+		m[i] = 1<<min(max(n-i*64, 0), 64) - 1
+	}
+	return m
+}

@@ -117,3 +117,30 @@ func (p *Page) RowsOf(slots []uint16, room *List) []uint16 {
 	}
 	return room[:len(slots)]
 }
+
+// Window shows stretches of a slice of Go values as pages, for reading, without copying them.
+type Window struct {
+	Page
+	values reflect.Value
+}
+
+// NewWindow returns a window on a slice of l.Go, or on the zero Value for none.
+func NewWindow(l *Layout, values reflect.Value) *Window {
+	return &Window{Page{Layout: l, dense: true, vectors: make([]vector, 1)}, values}
+}
+
+// At returns the page whose slot 0 is the given item, with rows from [First]. It is good until the next call.
+func (w *Window) At(first int, rows *Mask) *Page {
+	if !w.values.IsValid() {
+		return nil
+	}
+	if base := w.values.Index(first).Addr().UnsafePointer(); base != w.vectors[0].base || w.Present != *rows {
+		count := rows.Count()
+		// A dense page has a row for every slot. A packed one numbers these rows alike.
+		w.Present, w.dense, w.vectors[0] = *rows, count == PageSize, vector{w.values.Slice(first, first+count), base}
+		for i := range w.rank {
+			w.rank[i] = uint16(i * 64)
+		}
+	}
+	return &w.Page
+}

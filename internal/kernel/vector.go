@@ -39,14 +39,9 @@ type Vector struct {
 }
 
 var (
-	everything = func() (m column.Mask) {
-		for i := range m {
-			m[i] = math.MaxUint64
-		}
-		return m
-	}()
-	nothing = &Vector{}
-	zero    = Scalar(int64(0))
+	everything = column.First(column.PageSize)
+	nothing    = &Vector{}
+	zero       = Scalar(int64(0))
 )
 
 // Scalar returns the vector that is v in every row, or nil if no vector can be.

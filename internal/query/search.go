@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
@@ -86,7 +87,10 @@ func (s *search) each(visit func(schema.Entity) error) error { return s.batches(
 func (s *search) count() (n int64, err error) {
 	answer := s.offer()
 	if answer.Count != nil {
-		return answer.Count()
+		if n, err := answer.Count(); !errors.Is(err, backend.ErrDeclined) {
+			return n, err
+		}
+		answer = backend.Answer{}
 	}
 	err = s.pages(answer, func(found *match) error {
 		if found.sure {
@@ -158,7 +162,10 @@ func (s *search) pages(answer backend.Answer, yield func(*match) error) error {
 		}
 	}
 	if scan != nil {
-		return f.run(scan, false, yield)
+		if err := f.run(scan, false, yield); !errors.Is(err, backend.ErrDeclined) {
+			return err
+		}
+		return s.pages(backend.Answer{}, yield)
 	}
 	if parts, cores := s.split(f.kernels); parts != nil {
 		return f.share(parts, cores, yield)

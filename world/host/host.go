@@ -56,7 +56,11 @@ func New(w World, options ...Option) *Host {
 	}
 	h := &Host{source: s, door: newDoor(s.lock), readers: map[reflect.Type]*column.Layout{}}
 	s.door, s.ids = h.door, foreign.NewRegistry(s.spelling)
-	h.backend = foreign.New("Go host", s, s.ids, pacer{h})
+	var data foreign.Source = s
+	if s.tables != nil {
+		data = contiguous{s}
+	}
+	h.backend = foreign.New("Go host", data, s.ids, pacer{h})
 	inner, gates := control.NewForeign(h.backend, h.door)
 	h.world, h.gates = inner.(*world.World), gates
 	s.taken = h.backend.Overlaid

@@ -18,6 +18,7 @@ type config struct {
 	typeName   func(c int) string
 	fallback   func(c int) any
 	list       func(id uint64, yield func(c int))
+	tables     func(yield func(n int, id func(row int) uint64, values func(c int) any) bool)
 	refs       map[reflect.Type]reference
 	resources  []resource
 	unexported bool

@@ -70,6 +70,13 @@ func (r *Registry) ID(e schema.Entity) (id uint64, alive bool) {
 	return r.pages[n].ids[slot], r.pages[n].alive.Has(slot)
 }
 
+// end returns the handle that the next new id will get.
+func (r *Registry) end() schema.Entity {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.next
+}
+
 func (r *Registry) issue(id uint64) schema.Entity {
 	e := r.next
 	n, slot := column.Locate(e)

@@ -1,0 +1,72 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/world/internal/foreign"
+)
+
+// Tables lets conditions read components where they lie, in a game that keeps
+// entities with the same components together, as an archetype ECS does.
+//
+// tables yields each such table, so that every living entity is in just one. n is
+// its number of rows, id returns the entity in a row, and values returns component c as
+// a slice with at least n items, or nil if the table lacks it. Nothing is kept or written to.
+func Tables(tables func(yield func(n int, id func(row int) uint64, values func(c int) any) bool)) Option {
+	return Option{func(c *config) { c.tables = tables }}
+}
+
+// contiguous implements [foreign.Contiguous].
+type contiguous struct{ *source }
+
+func (s contiguous) Chunks(_ context.Context, visit func(*foreign.Chunk) error) (err error) {
+	failure := s.call(func() error {
+		s.tables(func(n int, id func(int) uint64, values func(int) any) bool {
+			if err == nil {
+				err = journal.Catch(func() error { return s.chunks(n, id, values, visit) })
+			}
+			return err == nil
+		})
+		return nil
+	})
+	return cmp.Or(failure, err)
+}
+
+func (s contiguous) chunks(n int, id func(int) uint64, values func(int) any, visit func(*foreign.Chunk) error) error {
+	var first int
+	var windows []*column.Window
+	chunk := foreign.Chunk{ID: func(slot int) uint64 { return id(first + slot) }}
+	chunk.Page = func(l *column.Layout) *column.Page {
+		i := slices.IndexFunc(windows, func(w *column.Window) bool { return w.Layout == l })
+		if i < 0 {
+			i, windows = len(windows), append(windows, column.NewWindow(l, s.slice(l, n, values)))
+		}
+		return windows[i].At(first, &chunk.Rows)
+	}
+	for ; first < n; first += column.PageSize {
+		chunk.Rows = column.First(n - first)
+		if err := visit(&chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// slice returns the n values of a component in a table, or the zero Value.
+func (s contiguous) slice(l *column.Layout, n int, values func(int) any) reflect.Value {
+	switch v := reflect.ValueOf(values(slices.Index(s.layouts, l) - len(s.resources))); {
+	case !v.IsValid():
+	case v.Kind() != reflect.Slice || v.Type().Elem() != l.Go:
+		journal.Fail("the game's glue gave a %s, not a []%s", v.Type(), l.Go)
+	case v.Len() >= n:
+		return v
+	case !v.IsNil():
+		journal.Fail("the game's glue gave %d values of %s for a table of %d rows", v.Len(), l.Go, n)
+	}
+	return reflect.Value{}
+}
