@@ -54,6 +54,8 @@ func (c controls) Pause(holder control.Holder)     { c.w.pause(holder) }
 func (c controls) Resume()                         { c.w.resume() }
 func (c controls) Debugger() control.Debugger      { return c.w.debugger }
 func (c controls) SetDebugger(d control.Debugger)  { c.w.debugger = d }
+func (c controls) Origin() control.Origin          { return c.w.origin }
+func (c controls) SetOrigin(o control.Origin)      { c.w.origin = o }
 
 func (c controls) View(ctx context.Context, fn func(*journal.Tx) error) error {
 	return c.w.view(ctx, fn)

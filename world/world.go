@@ -46,6 +46,7 @@ type World struct {
 	lastClient   time.Time               // when it left; zero once that is long ago
 	followers    []*follower
 	debugger     control.Debugger
+	origin       control.Origin
 }
 
 // Option configures a new world.

@@ -21,6 +21,8 @@ type Layout struct {
 	Go reflect.Type
 	// Foreign is set if the values lie in a game's own storage.
 	Foreign bool
+	// Inferred is set if the type was guessed from a file's data, so that an edit may widen it.
+	Inferred bool
 
 	lanes []lane
 	split bool      // a lane per field, not one for the whole value

@@ -33,6 +33,9 @@ type World interface {
 	Fill(ctx context.Context, fn func(*journal.Tx) error) error
 	State() State
 	History() *journal.History
+	// Origin returns the file that the world was loaded from, or nil.
+	Origin() Origin
+	SetOrigin(Origin)
 	// Stats describes the recent runs of a system.
 	Stats(system string) Stats
 

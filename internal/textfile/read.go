@@ -8,64 +8,101 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
+const byteOrderMark = "\ufeff"
+
 // maxInflated bounds the size of gzipped text.
-const maxInflated int64 = 4 << 30
+var maxInflated int64 = 1 << 30
+
+var errCutShort = errors.New("the file is cut short")
+
+// encoding is how text was turned into bytes.
+type encoding struct {
+	zipped, marked bool
+	utf16          byteOrder // nil for UTF-8
+}
+
+type byteOrder interface {
+	binary.ByteOrder
+	binary.AppendByteOrder
+}
 
 // Read returns the text of a file as by [Decode].
 func Read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	if data, err = Decode(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return data, nil
+	_, text, err := Open(path)
+	return text, err
 }
 
 // Decode returns data as UTF-8, without gzip, UTF-16 or a byte-order mark.
 func Decode(data []byte) ([]byte, error) {
-	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
-		var err error
-		switch data, err = inflate(data); {
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			return nil, errors.New("the file is cut short")
-		case err != nil:
-			return nil, fmt.Errorf("bad gzip data: %w", err)
+	text, _, err := decode(data)
+	return text, err
+}
+
+func decode(data []byte) (_ []byte, enc encoding, err error) {
+	if enc.zipped = bytes.HasPrefix(data, []byte{0x1f, 0x8b}); enc.zipped {
+		if data, err = inflate(data); err != nil {
+			return nil, enc, err
 		}
 	}
 	switch {
 	case len(data) < 2:
+	case len(data) >= 4 && (string(data[2:4]) == "\x00\x00" || string(data[:2]) == "\x00\x00"):
+		return nil, enc, errors.New("this is not text in UTF-8 or UTF-16")
 	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		return fromUTF16(data, binary.LittleEndian)
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		return fromUTF16(data, binary.BigEndian)
+		enc.utf16 = binary.LittleEndian
+	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0:
+		enc.utf16 = binary.BigEndian
 	}
-	return bytes.TrimPrefix(data, []byte(byteOrderMark)), nil
+	if enc.utf16 != nil {
+		data, err = fromUTF16(data, enc.utf16)
+	}
+	data, enc.marked = bytes.CutPrefix(data, []byte(byteOrderMark))
+	return data, enc, err
 }
 
-const byteOrderMark = "\ufeff"
-
+// inflate keeps only as much as sound text would likely come to. Beyond that it
+// first just counts, so that refusing a bomb takes little memory.
 func inflate(data []byte) ([]byte, error) {
+	const likelyRatio = 64
 	r, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
-		return nil, err
+		return nil, gzipError(err)
 	}
-	text, err := io.ReadAll(io.LimitReader(r, maxInflated+1))
-	if int64(len(text)) > maxInflated {
-		return nil, fmt.Errorf("it holds more than %d GiB", maxInflated>>30)
+	likely := min(likelyRatio*int64(len(data)), maxInflated/4)
+	text, err := io.ReadAll(io.LimitReader(r, likely))
+	if err != nil {
+		return nil, gzipError(err)
 	}
-	return text, err
+	more, err := io.Copy(io.Discard, io.LimitReader(r, maxInflated-likely+1))
+	switch size := int64(len(text)) + more; {
+	case err != nil || more == 0:
+	case size > maxInflated:
+		return nil, fmt.Errorf("gzipped text can be %d MiB at most; if this is sound, unzip it first", maxInflated>>20)
+	default:
+		if text, err = make([]byte, size), r.Reset(bytes.NewReader(data)); err == nil {
+			_, err = io.ReadFull(r, text)
+		}
+	}
+	return text, gzipError(err)
+}
+
+func gzipError(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errCutShort
+	}
+	return fmt.Errorf("bad gzip data: %w", err)
 }
 
 func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 	if len(data)%2 != 0 {
-		return nil, errors.New("UTF-16 text ends in half a character")
+		return nil, fmt.Errorf("%w: its UTF-16 ends in half a character", errCutShort)
 	}
 	text := make([]byte, 0, len(data)/2)
 	for i := 0; i < len(data); i += 2 {
@@ -81,5 +118,25 @@ func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 		}
 		text = utf8.AppendRune(text, r)
 	}
-	return bytes.TrimPrefix(text, []byte(byteOrderMark)), nil
+	return text, nil
+}
+
+// write is the inverse of decode, but for gzip.
+func (enc encoding) write(out io.Writer, text string) error {
+	if enc.marked {
+		text = byteOrderMark + text
+	}
+	if enc.utf16 == nil {
+		_, err := io.WriteString(out, text)
+		return err
+	}
+	data := make([]byte, 0, 2*len(text))
+	var units [2]uint16
+	for _, r := range text {
+		for _, unit := range utf16.AppendRune(units[:0], r) {
+			data = enc.utf16.AppendUint16(data, unit)
+		}
+	}
+	_, err := out.Write(data)
+	return err
 }

@@ -18,50 +18,74 @@ import (
 // in .gz. Whatever fails, the file is either as it was or complete. It keeps its
 // mode, and a symbolic link is followed.
 func Replace(path string, write func(io.Writer) error) error {
-	if err := replace(path, write); err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err // its path is the temporary file's
-		}
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
+	zipped := strings.HasSuffix(strings.ToLower(path), ".gz")
+	return replace(path, func(out io.Writer) error { return fill(out, zipped, write) }, func() error { return nil })
 }
 
-func replace(path string, write func(io.Writer) error) (err error) {
-	zipped := strings.HasSuffix(strings.ToLower(path), ".gz")
-	if path, err = resolve(path); err != nil {
-		return err
+// handle is what a save needs of an [os.File].
+type handle interface {
+	io.WriteCloser
+	Chmod(fs.FileMode) error
+	Sync() error
+}
+
+// The calls that change the disk, which tests make fail.
+var (
+	openFile = func(path string, flag int, mode fs.FileMode) (handle, error) { return os.OpenFile(path, flag, mode) }
+	rename   = os.Rename
+)
+
+// replace asks permit at the last moment.
+func replace(path string, write func(io.Writer) error, permit func() error) error {
+	real, err := resolve(path)
+	if err == nil {
+		err = swap(real, write, permit)
 	}
+	if err == nil {
+		return nil
+	}
+	// These would name the temporary file.
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = linkErr.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+func swap(path string, write func(io.Writer) error, permit func() error) (err error) {
+	mode := fs.FileMode(0o666)
 	old, statErr := os.Stat(path)
-	if statErr == nil && !old.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
+	if statErr == nil {
+		if mode = old.Mode(); !mode.IsRegular() {
+			return errors.New("it is not a regular file")
+		}
 	}
 	dir := filepath.Dir(path)
-	temp, err := os.OpenFile(filepath.Join(dir, ".ecsctl-"+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	name := filepath.Join(dir, ".ecsctl-"+rand.Text()+".tmp")
+	temp, err := openFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm())
 	if err != nil {
 		return err
 	}
 	defer func() {
 		if err != nil {
 			_ = temp.Close()
-			_ = os.Remove(temp.Name())
+			_ = os.Remove(name)
 		}
 	}()
-	if statErr == nil {
-		if err := temp.Chmod(old.Mode().Perm()); err != nil {
+	if statErr == nil { // the umask may have taken bits away
+		if err := temp.Chmod(mode.Perm()); err != nil {
 			return err
 		}
 	}
-	if err := fill(temp, zipped, write); err != nil {
-		return err
+	for _, step := range []func() error{
+		func() error { return write(temp) }, temp.Sync, temp.Close, permit, func() error { return rename(name, path) },
+	} {
+		if err := step(); err != nil {
+			return err
+		}
 	}
-	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(temp.Name(), path); err != nil {
-		return err
-	}
-	if d, err := os.Open(dir); err == nil {
+	if d, err := openFile(dir, os.O_RDONLY, 0); err == nil {
 		_ = d.Sync() // makes the rename durable, where directories can be synced
 		_ = d.Close()
 	}

@@ -1,0 +1,157 @@
+package jsondoc
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+)
+
+// style is how a text is laid out.
+type style struct{ newline, indent, colon, comma string }
+
+func (d *Doc) style() style {
+	s := style{newline: "\n"}
+	if bytes.Contains(d.text, []byte("\r\n")) {
+		s.newline = "\r\n"
+	}
+	budget := 1000 // nodes to learn from
+	var learn func(n *Node)
+	learn = func(n *Node) {
+		for i := 0; i < len(n.Kids) && budget > 0; i, budget = i+1, budget-1 {
+			kid := &n.Kids[i]
+			if lead := d.lead(kid); strings.Contains(lead, "\n") {
+				s.indent = cmp.Or(s.indent, strings.TrimPrefix(d.indentOf(kid), d.indentOf(n)))
+			} else if i > 0 {
+				s.comma = "," + lead
+			}
+			if n.Is(Object) {
+				s.colon = d.colonOf(kid)
+			}
+			learn(kid)
+		}
+	}
+	for root := range d.Top.All {
+		learn(root)
+	}
+	s.colon, s.indent = cmp.Or(s.colon, ":"), cmp.Or(s.indent, "  ")
+	s.comma = cmp.Or(s.comma, ","+s.colon[strings.IndexByte(s.colon, ':')+1:])
+	return s
+}
+
+// lead returns the white space before n, from the last line break on.
+func (d *Doc) lead(n *Node) string {
+	before := d.text[:n.at]
+	lead := before[len(bytes.TrimRight(before, " \t")):]
+	switch before = before[:len(before)-len(lead)]; {
+	case bytes.HasSuffix(before, []byte("\r\n")):
+		return "\r\n" + string(lead)
+	case bytes.HasSuffix(before, []byte("\n")):
+		return "\n" + string(lead)
+	}
+	return string(lead)
+}
+
+// indentOf returns the indentation of the line on which n starts.
+func (d *Doc) indentOf(n *Node) string {
+	line := d.text[bytes.LastIndexByte(d.text[:n.at], '\n')+1 : n.at]
+	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+}
+
+// colonOf returns the colon of a member, with the spaces around it.
+func (d *Doc) colonOf(member *Node) string {
+	head := d.text[member.at:member.start]
+	colon := string(head[bytes.LastIndexByte(head, '"')+1:])
+	if strings.Trim(colon, " ") != ":" {
+		return ": "
+	}
+	return colon
+}
+
+func (e *Editor) colon(parent *Node) string {
+	if len(parent.Kids) == 0 {
+		return e.style.colon
+	}
+	return e.colonOf(&parent.Kids[len(parent.Kids)-1])
+}
+
+// separator returns what goes before a new kid of parent.
+func (e *Editor) separator(parent *Node) string {
+	if parent == &e.Top {
+		return e.style.newline
+	}
+	if last := len(parent.Kids) - 1; last >= 0 {
+		if lead := e.lead(&parent.Kids[last]); last > 0 || strings.Contains(lead, "\n") {
+			return "," + lead
+		}
+	}
+	return e.style.comma
+}
+
+// model returns the kid that a new one should look like, or nil.
+func (e *Editor) model(parent *Node) *Node {
+	for i := len(parent.Kids) - 1; i >= max(len(parent.Kids)-8, 0); i-- {
+		if kid := &parent.Kids[i]; len(kid.Kids) > 0 {
+			return kid
+		}
+	}
+	return nil
+}
+
+// layOut spaces compact JSON, and breaks as many levels of it into lines as like has.
+func (e *Editor) layOut(compact string, like *Node) string {
+	if compact[0] != '{' && compact[0] != '[' {
+		return compact
+	}
+	var out strings.Builder
+	levels, depth, margin := e.levels(like), 0, ""
+	if levels > 0 {
+		margin = e.style.newline + e.indentOf(like)
+	}
+	line := func(depth int) { out.WriteString(margin + strings.Repeat(e.style.indent, depth)) }
+	for i := 0; i < len(compact); i++ {
+		switch c := compact[i]; {
+		case c == '"':
+			start := i
+			for i++; compact[i] != '"'; i++ {
+				if compact[i] == '\\' {
+					i++
+				}
+			}
+			out.WriteString(compact[start : i+1])
+		case strings.HasPrefix(compact[i:], "{}"), strings.HasPrefix(compact[i:], "[]"):
+			out.WriteString(compact[i : i+2])
+			i++
+		case c == '{' || c == '[' || c == ',' && depth <= levels:
+			if out.WriteByte(c); c != ',' {
+				depth++
+			}
+			if depth <= levels {
+				line(depth)
+			}
+		case c == '}' || c == ']':
+			if depth--; depth < levels {
+				line(depth)
+			}
+			out.WriteByte(c)
+		case c == ',':
+			out.WriteString(e.style.comma)
+		case c == ':':
+			out.WriteString(e.style.colon)
+		default:
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
+
+// levels returns how deep n is broken into lines. If that is all the way, so is a value of any depth.
+func (e *Editor) levels(n *Node) int {
+	const all = 1 << 10
+	if n == nil || len(n.Kids) == 0 || !strings.Contains(e.lead(&n.Kids[0]), "\n") {
+		return 0
+	}
+	if inner := e.model(n); inner != nil {
+		return 1 + e.levels(inner)
+	}
+	return all
+}

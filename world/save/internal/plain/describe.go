@@ -1,0 +1,109 @@
+package plain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/names"
+)
+
+// uses reports whether n is one of the collections that hold the world.
+func (l *layout) uses(n *node) bool {
+	return slices.ContainsFunc(slices.Concat(l.lists, l.stores, []*collection{l.roster, l.home}), func(c *collection) bool {
+		return c != nil && (c.node == n || c.node == n.Member("value"))
+	})
+}
+
+// wraps reports whether n lies on the way to the entities.
+func (l *layout) wraps(n *node) bool {
+	return l.outer == n || slices.ContainsFunc(l.path, func(c *collection) bool { return c.node == n })
+}
+
+// Facts says how the file was read.
+func (f *File) Facts() []control.Fact {
+	facts := []control.Fact{{Name: "format", Text: f.shapeText()}, {Name: "ids", Text: f.idText()}}
+	if f.shared {
+		facts = append(facts, control.Fact{Name: "names", Text: fmt.Sprintf("%s is a component, since it does not tell all entities apart", f.names.name)})
+	}
+	if kept := f.unread(); kept != nil {
+		facts = append(facts, control.Fact{Name: "kept unread", Text: strings.Join(kept, ", ")})
+	}
+	return facts
+}
+
+func (f *File) shapeText() string {
+	var parts, path []string
+	for i := 1; i < len(f.path); i++ {
+		path = append(path, names.Quote(f.path[i].name))
+	}
+	under := func(text string, c *collection) string {
+		at := path
+		if c != nil && c.name != "" && c != f.path[len(f.path)-1] {
+			at = append(slices.Clip(path), names.Quote(c.name))
+		}
+		if c != nil && c.form == pairs {
+			text += " in [key, value] pairs"
+		}
+		if at == nil {
+			return text
+		}
+		return text + " under " + strings.Join(at, ".")
+	}
+	switch {
+	case f.grouped:
+		parts = append(parts, under("entities grouped by tag", nil))
+	case f.lists == nil:
+	case f.lists[0].node == &f.Top:
+		return "JSON Lines, an entity a line"
+	case f.lists[0].isMap():
+		parts = append(parts, under("entities by id", f.lists[0]))
+	default:
+		parts = append(parts, under("an array of entities", f.lists[0]))
+	}
+	if f.roster != nil {
+		parts = append(parts, under("a list of ids", f.roster))
+	}
+	if f.home != nil {
+		parts = append(parts, under("a store per component", f.home))
+	}
+	return "plain JSON, " + strings.Join(parts, " and ")
+}
+
+func (f *File) idText() string {
+	var parts []string
+	if f.numbers > 0 || len(f.rows) == 0 {
+		parts = append(parts, "numbers from the file")
+	}
+	if f.texts > 0 {
+		parts = append(parts, "text ids are names")
+	}
+	if n := len(f.rows) - f.numbers - f.texts; n > 0 {
+		parts = append(parts, names.Count(n, "entity")+" with none, numbered in order")
+	}
+	for _, c := range f.counters {
+		parts = append(parts, "counted by "+names.Quote(c.Key))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// unread returns the first few keys around the entities that are no part of the world.
+func (f *File) unread() (keys []string) {
+	const most = 12
+	for _, wrapper := range f.path {
+		if f.uses(wrapper.node) && wrapper != f.home || f.lists != nil && f.lists[0].node == &f.Top {
+			continue
+		}
+		for _, e := range wrapper.entries {
+			n := e.value
+			if len(keys) == most {
+				return append(keys, "…")
+			}
+			if !f.uses(n) && !f.wraps(n) && n != f.resources.Node && !slices.ContainsFunc(f.counters, func(c counter) bool { return c.node == n }) {
+				keys = append(keys, names.Quote(e.key))
+			}
+		}
+	}
+	return keys
+}

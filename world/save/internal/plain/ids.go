@@ -1,0 +1,124 @@
+package plain
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/schema"
+	"github.com/ecsctl/ecsctl/world/save/internal/infer"
+	"github.com/ecsctl/ecsctl/world/save/internal/jsondoc"
+)
+
+// numbering is the ids of a file.
+type numbering struct {
+	ids      *backend.Listed
+	counters []counter
+	// How many entities have numbers for ids, and how many have text.
+	numbers, texts int
+}
+
+// counter is where the game keeps its next id, or the last that it gave out.
+type counter struct {
+	*node
+	last bool
+}
+
+var counterKey = regexp.MustCompile(`(?i)^_*(?:(next|last|max|current)[_-]?(?:entity|entity[_-]?id|[eu]?id)|(?:entity|id|entity[_-]?id)[_-]?counter)$`)
+
+// number gives every row a handle. Those without numbers of their own count on from the rest.
+func (f *File) number(tx *journal.Tx) {
+	var known []uint64
+	for _, r := range f.rows {
+		if n, ok := number(r.id); ok {
+			known = append(known, n)
+		} else if r.id != "" {
+			f.texts++
+		}
+	}
+	f.numbers = len(known)
+	natural := backend.NewListed(backend.Numbers, slices.Clone(known), 0)
+	next := f.findCounters(natural.ID(natural.Next()))
+	own := make([]uint64, len(f.rows))
+	for i, r := range f.rows {
+		var ok bool
+		if own[i], ok = number(r.id); !ok {
+			own[i] = next
+			next++
+		}
+	}
+	f.ids = backend.NewListed(backend.Numbers, slices.Clone(own), next)
+	infer.Number(tx, f.ids)
+	for i, r := range f.rows {
+		r.Entity = f.ids.Handle(own[i])
+	}
+}
+
+// findCounters returns the first id that the game cannot have given out, which is free or later.
+func (f *File) findCounters(free uint64) (next uint64) {
+	next = free
+	consider := func(n *node) {
+		match := counterKey.FindStringSubmatch(n.Key)
+		if match == nil || !n.Is(scalar) || f.numbers == 0 && len(f.rows) > 0 {
+			return
+		}
+		if at, ok := number(f.Text(n)); ok && at < 1<<63 {
+			word := strings.ToLower(match[1])
+			c := counter{n, word == "last" || word == "max" || word != "next" && at == free-1}
+			if f.counters = append(f.counters, c); word != "next" {
+				at++
+			}
+			next = max(next, at)
+		}
+	}
+	for _, wrapper := range f.path {
+		for n := range wrapper.All {
+			if f.uses(wrapper.node) && wrapper != f.home {
+				break
+			}
+			consider(n)
+			for i := 0; !f.uses(n) && !f.wraps(n) && i < len(n.Kids); i++ {
+				if slices.Contains([]string{"meta", "metadata", "header"}, strings.ToLower(n.Key)) {
+					consider(&n.Kids[i])
+				}
+			}
+		}
+	}
+	return next
+}
+
+// moveCounters moves them past the ids that have been given out since the file was opened.
+func (w *writer) moveCounters() {
+	for _, c := range w.counters {
+		next := w.ids.ID(w.tx.Meta.NextID)
+		if c.last {
+			next--
+		}
+		text := strconv.FormatUint(next, 10)
+		if c.Is(jsondoc.String) {
+			text = jsondoc.Quote(text)
+		}
+		if w.tx.Meta.NextID != w.ids.Next() {
+			w.Editor.Replace(c.node, text)
+		}
+	}
+}
+
+// spell returns an id as a JSON value.
+func (f *File) spell(id string) string {
+	if _, ok := number(id); ok && !f.quoted {
+		return id
+	}
+	return jsondoc.Quote(id)
+}
+
+// newID returns the id for an entity that the file did not have, or "" if it can have none.
+func (w *writer) newID(e schema.Entity) string {
+	if w.numbers == 0 && w.texts > 0 {
+		return w.tx.Name(e)
+	}
+	return strconv.FormatUint(w.ids.ID(e), 10)
+}

@@ -1,0 +1,90 @@
+package save
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/textfile"
+	"github.com/ecsctl/ecsctl/world/save/internal/jsondoc"
+)
+
+// foreign is a save in another program's format, as it was opened.
+type foreign interface {
+	Facts() []control.Fact
+	// Write edits the document so that it holds the world that tx sees.
+	Write(*journal.Tx, *jsondoc.Editor) (warnings []string, err error)
+}
+
+// origin implements [control.Origin].
+type origin struct {
+	world control.World
+	mu    sync.Mutex // orders writes
+	file  *textfile.File
+
+	crlf, commented bool // of a file in our format
+	// Every save of another format edits the text as it was first read.
+	doc     *jsondoc.Doc
+	foreign foreign
+}
+
+func (o *origin) Is(path string) bool { return o.file.Is(path) }
+func (o *origin) Ours() bool          { return o.foreign == nil }
+
+func (o *origin) Facts() []control.Fact {
+	facts := []control.Fact{{Name: "file", Text: o.file.Path}}
+	if o.Ours() {
+		return facts
+	}
+	return append(facts, o.foreign.Facts()...)
+}
+
+func (o *origin) Render(ctx context.Context, snapshot string) (text string, warnings []string, err error) {
+	switch {
+	case !o.Ours():
+		text, warnings, err = o.patch(ctx)
+	case o.commented:
+		err = errors.New("its comments would be lost")
+	case o.crlf:
+		text = strings.ReplaceAll(snapshot, "\n", "\r\n")
+	default:
+		text = snapshot
+	}
+	if err != nil && context.Cause(ctx) == nil {
+		err = fmt.Errorf("cannot write %s back: %w; -o FILE or save FILE writes the world to another file, in ecsctl's own format", o.file.Path, err)
+	}
+	return text, warnings, err
+}
+
+func (o *origin) patch(ctx context.Context) (_ string, warnings []string, err error) {
+	editor := o.doc.Edit()
+	err = control.Do(ctx, o.world, func() error {
+		return o.world.View(ctx, func(tx *journal.Tx) (err error) {
+			if len(tx.Meta.Systems) > 0 {
+				return fmt.Errorf("it has no place for systems, so drop system %s first", names.Quote(tx.Meta.Systems[0].Name))
+			}
+			warnings, err = o.foreign.Write(tx, editor)
+			return err
+		})
+	})
+	if err != nil {
+		return "", nil, err
+	}
+	text, err := editor.Bytes()
+	return string(text), warnings, err
+}
+
+func (o *origin) Write(text string, force bool) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	err := o.file.Rewrite(text, force)
+	if errors.Is(err, textfile.ErrChanged) {
+		return fmt.Errorf("%w; save FILE or -o FILE keeps both, and save force or -w --force overwrites it", err)
+	}
+	return err
+}
