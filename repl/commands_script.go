@@ -55,10 +55,11 @@ func scriptCommands() []command {
 		example: "source traps.ecs",
 	}, {
 		name: "save", parse: parseSave, place: topLevel, takes: aFile,
-		usage:   []string{"save [FILE [force]]"},
+		usage:   []string{"save [FILE] [force]"},
 		summary: "write the world to a file",
 		details: "The file is written on your side, also for a running game, and is gzipped if its name ends in `.gz`. With no " +
-			"FILE it is the one that was opened. It needs `force` to replace a file that is not a sound world, to replace " +
+			"FILE it is the one that was opened, which keeps its format; any other gets ecsctl's own. It needs `force` if the opened " +
+			"file has changed on disk, to replace a file that is not a sound ecsctl world, to replace " +
 			"another world with an empty one, and for a name that ends in `.ecs`, `.csv`, `.db` or `.sqlite`.",
 		example: "save dungeon.json",
 	}, {

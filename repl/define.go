@@ -70,7 +70,7 @@ func (c *compiler) redefine(old *journal.Table, def *schema.Component, spec fiel
 	if old.Resource != def.Resource {
 		return fmt.Errorf("%s is a %s; drop it first", names.Quote(old.Name), kindOf(old.Component))
 	}
-	same := old.Type.String() == def.Type.String() && schema.Equal(old.Default, def.Default)
+	same := !old.Inferred && old.Type.String() == def.Type.String() && schema.Equal(old.Default, def.Default)
 	m, err := c.migration(old, def, spec, force)
 	if same && (err != nil || len(m.fills) == 0) {
 		// A script that has migrated once can run again, though its from no longer compiles.
@@ -144,7 +144,9 @@ func (c *compiler) rename(t *journal.Table, at syntax.Name, field *syntax.Name, 
 	if err := def.Check(); err != nil {
 		return err
 	}
-	broken, err := c.breaking(leaving, func() error { return c.tx().Replace(t, column.NewLayout(&def), renamed, convert) })
+	layout := column.NewLayout(&def)
+	layout.Inferred = t.Inferred
+	broken, err := c.breaking(leaving, func() error { return c.tx().Replace(t, layout, renamed, convert) })
 	if broken != nil {
 		return at.Errorf("%w; change the system first", broken)
 	}

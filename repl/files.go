@@ -90,9 +90,16 @@ func (p *parser) include(f syntax.File) []*statement {
 	return body
 }
 
+// forceAlone reports whether the word force comes next, and is not the start of a file's name.
+func forceAlone(p *parser) bool {
+	t := p.Peek()
+	next := p.After(t)
+	return t.Is("force") && (next.Kind == syntax.EOF || next.Kind == syntax.Newline || next.Is(";") || next.Is("}"))
+}
+
 func parseSave(p *parser) planner {
 	var f syntax.File
-	if !p.AtEnd() {
+	if !p.AtEnd() && !forceAlone(p) {
 		f = p.File()
 	}
 	force := p.Clause("force")
@@ -109,7 +116,7 @@ func parseSave(p *parser) planner {
 				return c.session.locked(c.ctx, func() error {
 					text, err := c.control.Snapshot(c.ctx)
 					if err == nil {
-						c.emit(Snapshot{path, force, text})
+						c.emit(Snapshot{path, force, text, c.control.Origin()})
 					}
 					return err
 				})

@@ -57,6 +57,9 @@ func origin(t *journal.Table) string {
 	if t.Go != nil {
 		return "Go"
 	}
+	if t.Inferred {
+		return "inferred"
+	}
 	return "define"
 }
 
@@ -149,6 +152,11 @@ func listInfo(c *compiler) Rows {
 		rows.Columns, rows.Rows[0] = append(rows.Columns, name), append(rows.Rows[0], v)
 	}
 	add("backend", state.Backend)
+	if o := c.control.Origin(); o != nil {
+		for _, fact := range o.Facts() {
+			add(fact.Name, fact.Text)
+		}
+	}
 	add("read-only", c.session.options.ReadOnly)
 	add("entities", int64(tx.Len(tx.Entities())))
 	add("components", int64(len(tx.Tables())-resources))
@@ -170,6 +178,11 @@ func listInfo(c *compiler) Rows {
 		reach = "only part of this tick"
 	}
 	add("history", fmt.Sprintf("%s, %s, %s of %s", reach, names.Count(history.RunCount(), "system run"), formatBytes(used), formatBytes(limit)))
+	for _, t := range tx.Tables() {
+		if t.Inferred {
+			add("inferred "+t.Name, c.typeText(t))
+		}
+	}
 	return rows
 }
 

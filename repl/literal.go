@@ -119,6 +119,7 @@ func (ps *parts) add(c *compiler, s setting, e *syntax.Expr, self query.Self) (e
 func checkConstant(p *query.Program, t *schema.Type, path string) (err error) {
 	if v, ok := p.Constant(); ok && t != nil {
 		_, err = t.Coerce(v)
+		err = query.Unfit(err, t, v)
 	}
 	return p.Wrap(schema.At(path, err))
 }
@@ -152,7 +153,7 @@ func (ps *parts) apply(tx *journal.Tx, e schema.Entity, values []any) error {
 		}
 		v, err := s.typ.Assign(old, values[i])
 		if err != nil {
-			return s.Wrap(schema.At(s.path, err))
+			return s.Wrap(schema.At(s.path, query.Unfit(err, s.typ, values[i])))
 		}
 		tx.Set(s.table, e, s.field, v)
 	}

@@ -1,6 +1,9 @@
 package repl
 
-import "github.com/ecsctl/ecsctl/schema"
+import (
+	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/schema"
+)
 
 // Result is what a command gives back: [Value], [Rows], [Entity], [Changes],
 // [Stop], [Note], [Text], [Snapshot], [Export] or [Include]. More kinds may be added.
@@ -106,6 +109,8 @@ type Snapshot struct {
 	Path  string `json:"path,omitzero"` // empty for the file that the world came from
 	Force bool   `json:"force,omitzero"`
 	World string `json:"world"`
+
+	origin control.Origin // of a world in this process
 }
 
 // Export is the result of export: code or a script, for the client to write or show.

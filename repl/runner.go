@@ -131,7 +131,7 @@ func (r *runner) run(st *statement) (err error) {
 	if r.env.Tx != nil {
 		err = journal.Catch(func() error { return r.runInside(st) })
 	} else {
-		err = r.locked(func() error { return r.runAlone(st) })
+		err = r.locked(func() error { return r.runWidening(st) })
 	}
 	if then := r.then; err == nil && then != nil {
 		r.then = nil
@@ -152,7 +152,7 @@ func (r *runner) runInside(st *statement) error {
 	return r.start(p)
 }
 
-func (r *runner) runAlone(st *statement) (err error) {
+func (r *runner) runAlone(st *statement, wider widening) (err error) {
 	if st.effect != looks {
 		restore := r.checkpoint()
 		defer func() {
@@ -166,6 +166,12 @@ func (r *runner) runAlone(st *statement) (err error) {
 	var rec *recipe
 	listed := !r.request.Unlisted && !r.request.Reload && !r.readOnly()
 	err = r.view(func() (err error) {
+		if wider != nil { // it is an edit, which may not compile until its types are wider
+			if listed {
+				rec = r.recipeFor(st)
+			}
+			return nil
+		}
 		switch p, err = r.prepare(st); {
 		case err != nil:
 			return err
@@ -179,13 +185,19 @@ func (r *runner) runAlone(st *statement) (err error) {
 		}
 		return r.start(p)
 	})
-	if err != nil || !p.edits {
+	if err != nil || wider == nil && !p.edits {
 		return err
 	}
 
 	r.confirm = nil
+	var notes []string
 	e, err := r.control.Edit(r.ctx, journal.Author{Cause: journal.ByUser, Name: summarize(syntax.Substitute(st.Text(), r.literals))}, func(tx *journal.Tx) error {
-		return r.in(tx, func() error { return r.runInside(st) }) // another process may have changed the schema meanwhile
+		return r.in(tx, func() (err error) {
+			if notes, err = wider.apply(tx); err != nil {
+				return err
+			}
+			return r.runInside(st) // another process may have changed the schema meanwhile
+		})
 	})
 	if err != nil {
 		return err
@@ -193,6 +205,9 @@ func (r *runner) runAlone(st *statement) (err error) {
 	if rec != nil {
 		rec.made(e)
 		r.session.own.listed.add(rec)
+	}
+	for _, text := range notes {
+		r.note("%s", text)
 	}
 	if r.quiet > 0 {
 		r.unsaid++

@@ -3,6 +3,7 @@ package repl
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -88,6 +89,14 @@ func (s *setter) add(path *syntax.Expr, operator string, value *syntax.Expr) (er
 	}
 	if v, ok := a.Value.Constant(); ok && v != nil && operator == "" {
 		return checkConstant(a.Value, a.Path.Type, path.Text())
+	}
+	if home.Inferred && s.survey != nil {
+		if err := needsFloat(a); err != nil {
+			return err
+		}
+	}
+	if home.Inferred && operator == "" {
+		return nil // the type will widen if it must
 	}
 	return a.Path.Accepts(operator, a.Value)
 }
@@ -176,7 +185,16 @@ func (s *setter) workOut(a *query.Assignment) (w write, skip bool, err error) {
 	if a.Operator != "" && w.place.Nilable() {
 		return w, false, nil
 	}
-	return w, false, a.Value.Errorf("%s cannot be nil", w.place)
+	return w, false, a.Value.Wrap(w.unnilable())
+}
+
+// unnilable is the error for a nil where none can be. Only one that is written out may widen the type.
+func (w write) unnilable() error {
+	err := fmt.Errorf("%s cannot be nil", w.place)
+	if _, literal := w.Value.Constant(); literal && w.Operator == "" {
+		return query.Unfit(err, w.place.Type, nil)
+	}
+	return err
 }
 
 // merge adds a write to those staged.

@@ -144,7 +144,7 @@ func (s *Shell) handle(ctx context.Context, st *statement, result Result, inside
 		if err := s.permit(st, saves, result.Path, result.Force); err != nil {
 			return err
 		}
-		return s.write(result, emit)
+		return s.write(ctx, result, emit)
 	case Export:
 		if err := s.permit(st, exports, result.Path, result.Force); err != nil {
 			return err
@@ -190,12 +190,15 @@ func expandHome(path string) string {
 	return path
 }
 
-func (s *Shell) write(snapshot Snapshot, emit func(Result)) error {
+func (s *Shell) write(ctx context.Context, snapshot Snapshot, emit func(Result)) error {
 	path := expandHome(snapshot.Path)
 	if path == "" {
 		if path = s.SavePath; path == "" {
 			return errors.New("this world did not come from a file; say where to save it")
 		}
+	}
+	if snapshot.origin != nil && snapshot.origin.Is(path) {
+		return s.writeBack(ctx, path, snapshot, emit)
 	}
 	if !snapshot.Force {
 		if err := overwrite.Check(path, snapshot.World, path == s.SavePath); err != nil {
@@ -211,6 +214,25 @@ func (s *Shell) write(snapshot Snapshot, emit func(Result)) error {
 		return err
 	})
 	if err == nil {
+		emit(Note{Text: "saved " + path})
+	}
+	return err
+}
+
+// writeBack saves a world to the file that it came from, in that file's format.
+func (s *Shell) writeBack(ctx context.Context, path string, snapshot Snapshot, emit func(Result)) error {
+	text, warnings, err := snapshot.origin.Render(ctx, snapshot.World)
+	if err != nil {
+		return err
+	}
+	for _, warning := range warnings {
+		emit(Note{Text: warning, Warning: true})
+	}
+	if s.DryRun {
+		emit(Note{Text: "would save " + path})
+		return nil
+	}
+	if err = snapshot.origin.Write(text, snapshot.Force); err == nil {
 		emit(Note{Text: "saved " + path})
 	}
 	return err

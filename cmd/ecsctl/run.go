@@ -83,7 +83,7 @@ left as it is unless you give -w or -o, and everything succeeds.
 	flags.StringArrayVar(&b.vars, "var", nil, "set a variable first, as `NAME=EXPR`")
 	flags.BoolVarP(&b.write, "write", "w", false, "write the world back to its file")
 	flags.StringVarP(&b.output, "output", "o", "", "write the world to `OUT`; - is standard output")
-	flags.BoolVar(&b.force, "force", false, "let -o write where it would otherwise refuse")
+	flags.BoolVar(&b.force, "force", false, "let -o or -w write where it would otherwise refuse")
 	flags.BoolVar(&b.dryRun, "dry-run", false, "print the changes and keep none")
 	readOnlyFlag(cmd, &b.readOnly)
 	printer := newPrinter(cmd)
@@ -116,6 +116,8 @@ func (b *batch) check(t *target) error {
 		return errors.New("-w writes the file, which --read-only forbids")
 	case b.write && t.file == "":
 		return errors.New("-w needs a world file as the target; to write another kind, give -o")
+	case b.output != "" && t.isForeignFile(b.output):
+		return errors.New("-o writes ecsctl's own format, which the game would not load; give -w, or another file")
 	}
 	for _, in := range b.inputs {
 		if in.isFile && in != standardInput {
@@ -139,6 +141,18 @@ func (b *batch) check(t *target) error {
 		}
 	}
 	return nil
+}
+
+// isForeignFile reports whether path is the file that the target came from, in another format than ours.
+func (t *target) isForeignFile(path string) bool {
+	if t.file == "" {
+		return false
+	}
+	c := control.Of(t.world)
+	c.Hold()
+	defer c.Unlock()
+	o := c.Origin()
+	return o != nil && !o.Ours() && o.Is(path)
 }
 
 func (b *batch) run(ctx context.Context, t *target) error {
@@ -247,9 +261,10 @@ func (b *batch) play(ctx context.Context, shell *repl.Shell) error {
 	}
 	command := "save"
 	if b.output != "" {
-		if command += " " + strconv.Quote(b.output); b.force {
-			command += " force"
-		}
+		command += " " + strconv.Quote(b.output)
+	}
+	if b.force {
+		command += " force"
 	}
 	err := shell.Run(ctx, command, b.printer.Print)
 	if placed, ok := errors.AsType[*repl.Error](err); ok {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"
 )
@@ -35,11 +36,21 @@ func Check(path, text string, cameFrom bool) error {
 	if err := save.LoadFile(old, path); err != nil {
 		return fmt.Errorf("will not overwrite a file that is not a sound world unless forced: %w", err)
 	}
+	if !isOurs(old) {
+		return fmt.Errorf("will not overwrite %s, which is in another format, with ecsctl's own unless forced", path)
+	}
 	const large = 1 << 20 // such a world is no slip, and is slow to load
 	if fresh := world.New(); !cameFrom && len(text) < large && !isEmpty(old) && save.Load(fresh, strings.NewReader(text)) == nil && isEmpty(fresh) {
 		return fmt.Errorf("will not overwrite %s with a world that has no entities unless forced", path)
 	}
 	return nil
+}
+
+func isOurs(w *world.World) bool {
+	c := control.Of(w)
+	c.Hold()
+	defer c.Unlock()
+	return c.Origin().Ours()
 }
 
 func isEmpty(w *world.World) (empty bool) {

@@ -226,7 +226,9 @@ func (at Place) Set(v any, t *schema.Type) error {
 	case at.Table != nil && at.env.Exists(v) != nil:
 		err = at.env.Exists(v)
 	case at.Table != nil && at.Type != nil:
-		v, err = at.Type.Assign(descend(top, steps), v)
+		given := v
+		v, err = at.Type.Assign(descend(top, steps), given)
+		err = Unfit(err, at.Type, given)
 	}
 	if err == nil {
 		top, err = replace(top, topType, steps, v)

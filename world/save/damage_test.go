@@ -33,8 +33,8 @@ const small = `{
 // damage lists edits to the small file, and the errors that they cause.
 var damage = []struct{ old, new, want string }{
 	{small, "", "1:1: the file is empty"},
-	{small, "\x89PNG\r\n", "1:1: this is not an ecsctl world"},
-	{small, `{"name":"package"}`, "1:1: this is not an ecsctl world"},
+	{small, "\x89PNG\r\n", "1:1: this is not a world"},
+	{small, `{"name":"package"}`, "1:1: this is not a world"},
 	{`"version":1,`, `"version":2,"galaxy":[],`, "3:11: the file has format version 2, and this ecsctl reads up to 1"},
 	{"\"@2\"}\n]\n}", `"@2`, "16:10: the file is cut short"},
 	{"]\n}", "]\n}\n{}", "19:1: there is text after the end"},

@@ -177,15 +177,18 @@ func unquote(quoted []byte) string {
 
 func (d *Doc) place(err error, offset int) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
+	if ok {
+		offset = min(int(syntax.ByteOffset), len(d.text))
+	}
+	switch rest := d.text[offset:]; {
+	case errors.Is(err, io.ErrUnexpectedEOF), string(rest) == "/", bytes.HasPrefix(rest, []byte("/*")):
 		return ErrorAt(d.text, len(bytes.TrimRight(d.text, space)), "the file is cut short")
 	case !ok:
 		return ErrorAt(d.text, offset, err.Error())
 	case errors.Is(err, jsontext.ErrDuplicateName):
-		return ErrorAt(d.text, int(syntax.ByteOffset), fmt.Sprintf("the key %q is given twice", syntax.JSONPointer.LastToken()))
+		return ErrorAt(d.text, offset, fmt.Sprintf("the key %q is given twice", syntax.JSONPointer.LastToken()))
 	}
-	return ErrorAt(d.text, int(syntax.ByteOffset), "bad JSON: "+syntax.Err.Error())
+	return ErrorAt(d.text, offset, "bad JSON: "+syntax.Err.Error())
 }
 
 // ErrorAt returns the error for a fault at an offset in text.

@@ -135,6 +135,8 @@ func (e *Editor) layOut(compact string, like *Node) string {
 			out.WriteByte(c)
 		case c == ',':
 			out.WriteString(e.style.comma)
+		case c == ':' && depth == 1 && like.Is(Object):
+			out.WriteString(e.colon(like))
 		case c == ':':
 			out.WriteString(e.style.colon)
 		default:

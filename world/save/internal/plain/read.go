@@ -5,9 +5,7 @@ package plain
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/schema"
 	"github.com/ecsctl/ecsctl/world/save/internal/infer"
@@ -64,6 +62,7 @@ type kind struct {
 	shape  *infer.Shape
 	tag    string // how it is written, if it is a tag
 	inline bool   // beside "components", in some row
+	nulled bool   // some row says with null that it is absent
 	store  *collection
 }
 
@@ -228,7 +227,9 @@ func (f *File) add(r *row, c cell) error {
 	} else if len(r.cells) >= infer.MaxComponents {
 		return f.Errorf(c.item, "a save can have at most %d kinds of component", infer.MaxComponents)
 	}
-	if r.cells = append(r.cells, c); c.value != nil && !c.value.Is(jsondoc.Null) {
+	if r.cells = append(r.cells, c); c.value.Is(jsondoc.Null) {
+		c.nulled = true
+	} else if c.value != nil {
 		c.values = append(c.values, c.value)
 	}
 	return nil
@@ -241,105 +242,4 @@ func (r *row) cell(k *kind) *cell {
 		}
 	}
 	return nil
-}
-
-// name gives each entity its id if that is text, and otherwise its "name", unless another has the same.
-func (f *File) name() {
-	for _, k := range f.order {
-		if strings.EqualFold(k.name, "name") && (f.names == nil || k.name == "name") &&
-			len(k.values) > 0 && !slices.ContainsFunc(k.values, func(n *node) bool { return !n.Is(jsondoc.String) }) {
-			f.names = k
-		}
-	}
-	uses := map[string]int{}
-	for _, r := range f.rows {
-		if c := r.cell(f.names); c != nil && c.value.Is(jsondoc.String) {
-			r.name = f.Text(c.value)
-		}
-		if r.textID() {
-			f.shared = f.shared || r.name != "" && r.name != r.id
-			r.name = r.id
-		}
-		uses[r.name]++
-	}
-	for _, r := range f.rows {
-		if r.name != "" && uses[r.name] > 1 {
-			if f.shared = true; !r.textID() {
-				r.name = ""
-			}
-		}
-	}
-}
-
-func (r *row) textID() bool {
-	_, ok := number(r.id)
-	return !ok && r.id != ""
-}
-
-func (f *File) infer(k *kind) *schema.Type {
-	k.tag = "true"
-	for _, n := range k.values {
-		if n.Is(jsondoc.Object) && len(n.Kids) == 0 {
-			k.tag = "{}"
-		} else if string(f.Raw(n)) != "true" {
-			k.tag, k.shape = "", f.Infer(k.values)
-			return k.shape.Type
-		}
-	}
-	if k.values == nil && (k.store == nil || k.store.form != set) {
-		k.tag = ""
-		return &schema.Type{}
-	}
-	f.tag = k.tag
-	return &schema.Type{Kind: schema.KindStruct}
-}
-
-func (f *File) fill(tx *journal.Tx) (err error) {
-	tables := map[*kind]*journal.Table{}
-	for _, k := range f.order {
-		if k != f.names || f.shared {
-			if tables[k], err = f.Define(tx, &schema.Component{Name: k.name, Type: f.infer(k)}, k.first); err != nil {
-				return err
-			}
-		}
-		k.values = nil
-	}
-	for i := 0; f.grouped && i < len(f.lists); i++ {
-		list := f.lists[i]
-		if k := f.kinds[list.name]; k != nil { // the group says nothing that the rows do not
-			continue
-		}
-		if _, err := f.Define(tx, &schema.Component{Name: list.name, Type: &schema.Type{Kind: schema.KindStruct}}, list.node); err != nil {
-			return err
-		}
-	}
-	for _, r := range f.rows {
-		tx.Revive(r.Entity)
-		if err := tx.SetName(r.Entity, r.name); err != nil {
-			return err
-		}
-		if f.isGroup(r.list) {
-			tx.Set(tx.Table(r.list.name), r.Entity, column.Whole, infer.Tag)
-		}
-		for _, c := range r.cells {
-			switch t := tables[c.kind]; {
-			case t == nil || c.value.Is(jsondoc.Null):
-			case c.tag != "":
-				tx.Set(t, r.Entity, column.Whole, infer.Tag)
-			default:
-				tx.Set(t, r.Entity, column.Whole, f.Value(c.shape, c.value))
-			}
-		}
-	}
-	for _, wrapper := range f.path {
-		if n := wrapper.Member("resources"); n.Is(jsondoc.Object) && !f.uses(n) {
-			f.resources.Node = n
-		}
-	}
-	return f.resources.Load(tx, f.Source)
-}
-
-// isGroup reports whether being in list is a tag.
-func (f *File) isGroup(list *collection) bool {
-	return f.grouped && list != nil && f.kinds[list.name] == nil
 }

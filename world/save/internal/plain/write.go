@@ -189,7 +189,10 @@ func (w *writer) update(r *row, isNew bool) error {
 		case i >= 0:
 			err = infer.Blame(w.tx, r.Entity, c.name, w.patch(c, parts[i]))
 			parts = slices.Delete(parts, i, i+1)
-		case !c.value.Is(jsondoc.Null):
+		case c.value.Is(jsondoc.Null):
+		case c.nulled && !c.inStore():
+			w.Editor.Replace(c.value, "null")
+		default:
 			w.Editor.Delete(c.parent, c.item)
 		}
 		if err != nil {

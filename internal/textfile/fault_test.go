@@ -1,0 +1,165 @@
+package textfile
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// disk records the calls of a save, and fails one of them.
+type disk struct {
+	calls  []string
+	failAt int
+	during func() // runs before each call
+}
+
+func (d *disk) call(name string) error {
+	d.during()
+	if d.calls = append(d.calls, name); len(d.calls) == d.failAt {
+		return syscall.ENOSPC
+	}
+	return nil
+}
+
+func (d *disk) install(t *testing.T) {
+	realOpen, realRename := openFile, rename
+	t.Cleanup(func() { openFile, rename = realOpen, realRename })
+	openFile = func(path string, flag int, mode fs.FileMode) (handle, error) {
+		if err := d.call("open"); err != nil {
+			return nil, err
+		}
+		f, err := realOpen(path, flag, mode)
+		return faulty{f, d}, err
+	}
+	rename = func(from, to string) error {
+		if err := d.call("rename"); err != nil {
+			return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
+		}
+		return realRename(from, to)
+	}
+}
+
+type faulty struct {
+	handle
+	*disk
+}
+
+func (f faulty) Write(p []byte) (int, error) {
+	if err := f.call("write"); err != nil {
+		n, _ := f.handle.Write(p[:len(p)/2])
+		return n, err
+	}
+	return f.handle.Write(p)
+}
+
+func (f faulty) Chmod(m fs.FileMode) error { return errors.Join(f.call("chmod"), f.handle.Chmod(m)) }
+func (f faulty) Sync() error               { return f.call("sync") }
+func (f faulty) Close() error              { return errors.Join(f.call("close"), f.handle.Close()) }
+
+func TestEveryCallFailsInTurn(t *testing.T) {
+	const old = "old"
+	fresh := strings.Repeat("0123456789", 20_000)
+	inPieces := func(out io.Writer) error {
+		for piece := range slices.Chunk([]byte(fresh), 1000) {
+			if _, err := out.Write(piece); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for name, save := range map[string]func(*File) error{
+		"a.json":    func(f *File) error { return Replace(f.Path, inPieces) },
+		"a.json.gz": func(f *File) error { return Replace(f.Path, inPieces) },
+		"back.json": func(f *File) error { return f.Rewrite(fresh, false) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			path := filepath.Join(dir, name)
+			holds := func(want ...string) {
+				if text, err := Read(path); err != nil || !slices.Contains(want, string(text)) {
+					t.Fatalf("the file holds %d bytes, %v", len(text), err)
+				}
+			}
+			d := &disk{during: func() { holds(old, fresh) }}
+			d.install(t)
+			for d.failAt = 1; ; d.failAt++ {
+				d.calls = nil
+				written := os.WriteFile(path, []byte(old), 0o600)
+				f, _, err := Open(path)
+				if err := errors.Join(written, err); err != nil {
+					t.Fatal(err)
+				}
+				err = save(f)
+				if at := slices.Index(d.calls, "rename"); at >= 0 && at+1 < d.failAt {
+					if holds(fresh); err != nil {
+						t.Fatalf("it failed after the rename: %v", err)
+					}
+				} else if holds(old); !errors.Is(err, syscall.ENOSPC) || strings.Contains(err.Error(), ".tmp") {
+					t.Fatalf("%v gave %v", d.calls, err)
+				}
+				if left, _ := os.ReadDir(dir); len(left) != 1 {
+					t.Fatalf("%v left %v", d.calls, left)
+				}
+				if d.failAt > len(d.calls) {
+					break
+				}
+			}
+			if got := strings.Join(slices.Compact(d.calls), " "); got != "open chmod write sync close rename open sync close" {
+				t.Errorf("a save is: %s", got)
+			}
+		})
+	}
+}
+
+func TestAChangeDuringASaveIsNoticed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.json")
+	put := func(text string) {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	put("one")
+	f, _, err := Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	put("one")
+	if err := f.Rewrite("two", false); err != nil {
+		t.Errorf("the same bytes count as a change: %v", err)
+	}
+	d := &disk{}
+	d.during = func() {
+		if slices.Contains(d.calls, "write") {
+			put("six")
+		}
+	}
+	d.install(t)
+	err = f.Rewrite("ten", false)
+	if text, _ := Read(path); !errors.Is(err, ErrChanged) || string(text) != "six" {
+		t.Errorf("got %v, and the file holds %s", err, text)
+	}
+}
+
+func TestInflatedSizeIsBounded(t *testing.T) {
+	defer func(real int64) { maxInflated = real }(maxInflated)
+	maxInflated = 1 << 20
+	for _, size := range []int{0, 100, 1 << 19, 1 << 20, 1<<20 + 1} {
+		var data bytes.Buffer
+		want, z := bytes.Repeat([]byte{' '}, size), gzip.NewWriter(&data)
+		if _, err := z.Write(want); errors.Join(err, z.Close()) != nil {
+			t.Fatal(err)
+		}
+		text, err := Decode(data.Bytes())
+		if size > 1<<20 && (err == nil || !strings.Contains(err.Error(), "1 MiB at most")) || size <= 1<<20 && (err != nil || !bytes.Equal(text, want)) {
+			t.Errorf("%d bytes gave %d, %v", size, len(text), err)
+		}
+	}
+}
