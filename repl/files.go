@@ -3,6 +3,7 @@ package repl
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/schema"
@@ -90,19 +91,15 @@ func (p *parser) include(f syntax.File) []*statement {
 	return body
 }
 
-// forceAlone reports whether the word force comes next, and is not the start of a file's name.
-func forceAlone(p *parser) bool {
-	t := p.Peek()
-	next := p.After(t)
-	return t.Is("force") && (next.Kind == syntax.EOF || next.Kind == syntax.Newline || next.Is(";") || next.Is("}"))
-}
-
 func parseSave(p *parser) planner {
 	var f syntax.File
-	if !p.AtEnd() && !forceAlone(p) {
+	if !p.AtEnd() {
 		f = p.File()
 	}
 	force := p.Clause("force")
+	if !force && f.Path != "" && strings.EqualFold(f.Text(), "force") {
+		f, force = syntax.File{}, true
+	}
 	p.uses = append(p.uses, fileUse{f, saves, force})
 	return func(c *compiler) (plan, error) {
 		name, err := c.fileName(f)
