@@ -25,7 +25,48 @@ type Durable interface {
 	Keep(m Meta)
 	// Succeed says that a table just created is another, just dropped, redefined.
 	Succeed(dropped, created backend.Table)
+
+	// SetIndex makes or drops an index, and reports whether that changed anything.
+	// A path is the indexes of struct fields, outermost first.
+	SetIndex(t backend.Table, path []int, on bool) (changed bool, err error)
+	Indexes(t backend.Table) (paths [][]int)
 }
+
+// Part returns a page n of t that is right for the given rows, and may lack the others.
+func (tx *Tx) Part(t *Table, n uint64, rows *column.Mask) *column.Page {
+	if sparse, ok := t.data.(backend.Sparse); ok && tx.mode == ReadOnly {
+		tx.cursor(t)
+		return sparse.Part(n, *rows)
+	}
+	return tx.Page(t, n)
+}
+
+// pageWith is Part for one slot.
+func (tx *Tx) pageWith(t *Table, n uint64, slot int) *column.Page {
+	if tx.mode != ReadOnly || t.store.Durable == nil {
+		return tx.Page(t, n)
+	}
+	var row column.Mask
+	row.Add(slot)
+	return tx.Part(t, n, &row)
+}
+
+// SetIndex makes or drops the index of a field, and reports whether that changed anything.
+func (tx *Tx) SetIndex(t *Table, path []int, on bool) (bool, error) {
+	tx.mustWrite()
+	return tx.store.Durable.SetIndex(t.data, path, on)
+}
+
+// Indexes returns the paths of the fields of t that have an index.
+func (tx *Tx) Indexes(t *Table) [][]int {
+	if d := tx.store.Durable; d != nil {
+		return d.Indexes(t.data)
+	}
+	return nil
+}
+
+// Durable reports whether the world is in a database.
+func (tx *Tx) Durable() bool { return tx.live().Durable != nil }
 
 // Keep has a [Durable] backend store m, as [Tx.Commit] will leave it, when it commits.
 func (tx *Tx) Keep(m Meta) {

@@ -76,19 +76,19 @@ func (tx *Tx) Alive(e schema.Entity) bool { return tx.Has(tx.Entities(), e) }
 // Has reports whether e has t. A resource is had by the nil entity.
 func (tx *Tx) Has(t *Table, e schema.Entity) bool {
 	n, slot := column.Locate(e)
-	return tx.Page(t, n).Has(slot)
+	return tx.pageWith(t, n, slot).Has(slot)
 }
 
 // Get returns a field of e's value of t, or the [column.Whole]; nil if e lacks t.
 func (tx *Tx) Get(t *Table, e schema.Entity, field int) any {
 	n, slot := column.Locate(e)
-	return tx.Page(t, n).Get(slot, field)
+	return tx.pageWith(t, n, slot).Get(slot, field)
 }
 
 // Peek returns e's value of t for a person to read, as [column.Page.Peek] does.
 func (tx *Tx) Peek(t *Table, e schema.Entity) any {
 	n, slot := column.Locate(e)
-	return tx.Page(t, n).Peek(slot)
+	return tx.pageWith(t, n, slot).Peek(slot)
 }
 
 // Components returns the components that e has, by name.

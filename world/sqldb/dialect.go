@@ -22,6 +22,9 @@ type dialect struct {
 	beforeCreating, beforeDDL string
 	// hasWorld counts the tables named ecsctl_world.
 	hasWorld string
+	// explainPlan starts a query for the plan of another, which is in the last of planColumns.
+	explainPlan string
+	planColumns int
 	// cleanText is set if text must be UTF-8 with no NUL. Other strings are
 	// escaped, which loses their order.
 	cleanText bool

@@ -9,20 +9,12 @@ import (
 	"github.com/ecsctl/ecsctl/internal/backend"
 )
 
-// column returns the field at a path, or nil if it has no column of its own.
-func (t *table) column(path []int) *field {
-	if i := slices.IndexFunc(t.fields, func(f field) bool { return slices.Equal(f.path, path) }); i >= 0 && t.fields[i].kind != jsonKind {
-		return &t.fields[i]
-	}
-	return nil
-}
-
-// SetIndex implements [backend.Indexer].
+// SetIndex implements [journal.Durable].
 func (s *store) SetIndex(of backend.Table, path []int, on bool) (changed bool, err error) {
 	t := of.(*table)
-	f := t.column(path)
+	f := t.field(path)
 	switch {
-	case f == nil:
+	case f == nil || f.kind == jsonKind:
 		return false, errors.New("only a number, bool, string, enum or entity can have an index")
 	case slices.Contains(t.indexes, f.name) == on:
 		return false, nil
@@ -34,7 +26,7 @@ func (s *store) SetIndex(of backend.Table, path []int, on bool) (changed bool, e
 	return true, nil
 }
 
-// Indexes implements [backend.Indexer].
+// Indexes implements [journal.Durable].
 func (s *store) Indexes(of backend.Table) (paths [][]int) {
 	t := of.(*table)
 	for _, f := range t.fields {

@@ -13,6 +13,9 @@ const maxKnownNames = 4096
 
 // Name implements [backend.Names].
 func (s *store) Name(e schema.Entity) string {
+	if s.names.Len() == 0 {
+		return ""
+	}
 	n, slot := column.Locate(e)
 	name, _ := s.names.Page(n).Get(slot, column.Whole).(string)
 	return name

@@ -28,6 +28,8 @@ var postgres = &dialect{
 	takeTurn:       " FOR UPDATE",
 	beforeCreating: "SELECT pg_advisory_xact_lock(hashtext('ecsctl_world'))",
 	hasWorld:       "SELECT count(*) FROM pg_catalog.pg_tables WHERE tablename = 'ecsctl_world' AND schemaname = current_schema()",
+	explainPlan:    "EXPLAIN (COSTS OFF) ",
+	planColumns:    1,
 	cleanText:      true,
 	textIndex:      " USING hash", // a B-tree refuses long strings
 	bigUint:        func(n uint64) any { return strconv.FormatUint(n, 10) },

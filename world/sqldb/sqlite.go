@@ -19,9 +19,11 @@ var sqlite = &dialect{
 		textKind: "TEXT", jsonKind: "TEXT",
 		floatKind: "REAL BLOB", // BLOB stops SQLite from converting values, which would turn -0 into 0
 	},
-	beginRead:  "BEGIN",
-	beginWrite: "BEGIN IMMEDIATE",
-	hasWorld:   "SELECT count(*) FROM sqlite_master WHERE name = 'ecsctl_world'",
+	beginRead:   "BEGIN",
+	beginWrite:  "BEGIN IMMEDIATE",
+	hasWorld:    "SELECT count(*) FROM sqlite_master WHERE name = 'ecsctl_world'",
+	explainPlan: "EXPLAIN QUERY PLAN ",
+	planColumns: 4,
 	// A blob is never rounded to a float, and sorts after every number.
 	bigUint: func(n uint64) any { return fmt.Appendf(nil, "%020d", n) },
 	nan:     "NaN",

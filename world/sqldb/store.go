@@ -27,6 +27,7 @@ type store struct {
 	tables                  []*table
 	recent                  recent
 	named, renamed          map[string]schema.Entity // as stored, and as changed since; nil for none
+	matches                 *matches                 // of the latest search, in a transaction that only reads
 	meta                    *journal.Meta            // for Commit to store
 
 	saved saved
@@ -189,7 +190,7 @@ func (s *store) end(committed bool) {
 		t.settle(committed)
 	}
 	clear(s.renamed)
-	s.state, s.meta = idle, nil
+	s.state, s.meta, s.matches = idle, nil, nil
 }
 
 // Entities implements [backend.Backend].

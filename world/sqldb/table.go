@@ -134,16 +134,7 @@ func (t *table) Seek(n uint64) *column.Page {
 
 // load reads page n, or returns nil if it has no rows.
 func (t *table) load(n uint64) *column.Page {
-	span := []any{int64(column.EntityAt(n, 0)), int64(column.EntityAt(n, column.PageSize-1))}
-	from := " FROM " + t.sqlName() + " WHERE entity BETWEEN ? AND ?"
-	var p *column.Page
-	t.scan("SELECT "+t.columns()+from, span, func(e schema.Entity, values []any) {
-		if p == nil {
-			p = column.NewPage(t.layout, n)
-			p.Expand()
-		}
-		t.put(p, e, values)
-	})
+	p := t.read("entity BETWEEN ? AND ?", int64(column.EntityAt(n, 0)), int64(column.EntityAt(n, column.PageSize-1)))
 	if p == nil {
 		t.absent[n] = true
 		return nil
@@ -156,47 +147,61 @@ func (t *table) load(n uint64) *column.Page {
 	return p
 }
 
-// scan runs a query of [table.columns], and calls fn with the values of each row.
-func (t *table) scan(query string, args []any, fn func(e schema.Entity, values []any)) {
+// read returns the rows that meet a condition, which lie in one page, or nil if none does.
+func (t *table) read(where string, args ...any) (p *column.Page) {
 	var (
 		e     int64
 		fault error
 	)
-	values, into := make([]any, len(t.fields)), []any{&e}
-	for i := range values {
-		into = append(into, &values[i])
+	row, into := make([]any, len(t.fields)), []any{&e}
+	for i := range row {
+		into = append(into, &row[i])
 	}
-	t.s.each(query, args, into, func() {
-		for i := 0; i < len(values) && fault == nil; i++ {
-			if values[i], fault = t.s.decode(&t.fields[i], values[i]); fault != nil {
-				fault = fmt.Errorf("table %s, entity %d, column %s: %w", t.sqlName(), e, quote(t.fields[i].name), fault)
-			}
-		}
-		if fault == nil && t.layout.Resource && e != 0 {
-			fault = fmt.Errorf("table %s is a resource, and has a row for entity %d", t.sqlName(), e)
-		}
+	t.s.each("SELECT "+t.columns()+" FROM "+t.sqlName()+" WHERE "+where, args, into, func() {
 		if fault == nil {
-			fn(schema.Entity(e), values)
+			fault = t.take(&p, schema.Entity(e), row)
 		}
 	})
 	t.s.must(fault)
+	return p
 }
 
-// put stores the values of a row's columns in a dense page.
-func (t *table) put(p *column.Page, e schema.Entity, values []any) {
-	_, slot := column.Locate(e)
-	switch {
-	case len(values) == 0 && t.layout.IsTag():
+// take decodes a row in place and stores it in a dense page, which it makes if that is nil.
+func (t *table) take(page **column.Page, e schema.Entity, row []any) (err error) {
+	if t.layout.Resource && e != 0 {
+		return fmt.Errorf("table %s is a resource, and has a row for entity %d", t.sqlName(), e)
+	}
+	for i := range row {
+		if row[i], err = t.s.decode(&t.fields[i], row[i]); err != nil {
+			return fmt.Errorf("table %s, entity %d, column %s: %w", t.sqlName(), e, quote(t.fields[i].name), err)
+		}
+	}
+	n, slot := column.Locate(e)
+	if *page == nil {
+		*page = column.NewPage(t.layout, n)
+		(*page).Expand()
+	}
+	switch p := *page; {
+	case t.layout.IsTag():
 		p.Present.Add(slot)
-	case len(values) == 1 && t.fields[0].path == nil:
-		p.Set(slot, column.Whole, values[0])
+	case len(row) == 1 && t.fields[0].path == nil:
+		p.Set(slot, column.Whole, row[0])
 	default:
 		for i, f := range t.layout.Type.Fields {
 			var v any
-			v, values = assemble(f.Type, values)
+			v, row = assemble(f.Type, row)
 			p.Set(slot, i, v)
 		}
 	}
+	return nil
+}
+
+// field returns the column at a path, or nil.
+func (t *table) field(path []int) *field {
+	if i := slices.IndexFunc(t.fields, func(f field) bool { return slices.Equal(f.path, path) }); i >= 0 {
+		return &t.fields[i]
+	}
+	return nil
 }
 
 // get returns the value of one column in a page.
