@@ -75,9 +75,16 @@ func editCommands() []command {
 		details: "An empty name, `\"\"`, removes its name.",
 		example: "name @2 grunt",
 	}, {
+		name: "index", parse: parseIndex, effect: mayEdit, place: outsideSystems,
+		usage:   []string{"index PATH"},
+		summary: "index a field in a database",
+		details: "Queries use an index by themselves, and `info` lists them. It follows its field through `define` and " +
+			"`rename`, and `undo` passes over it. In a world that is not in a database it does nothing, and says so.",
+		example: "index health.hp",
+	}, {
 		name: "drop", parse: parseDrop, effect: mayEdit, place: outsideSystems, takes: aDroppable,
-		usage:   []string{"drop (component | resource) NAME [force]", "drop system NAME", "drop (break | watch) (N | all)", "drop record (NAME | all)", "drop variable NAME"},
-		summary: "remove a definition, breakpoint, watch or variable",
+		usage:   []string{"drop (component | resource) NAME [force]", "drop system NAME", "drop index PATH", "drop (break | watch) (N | all)", "drop record (NAME | all)", "drop variable NAME"},
+		summary: "remove a definition, index, breakpoint, watch or variable",
 		details: "It is refused while a system needs the component. Losing data needs `force`.",
 		example: "drop component blocks force",
 	}, {

@@ -13,6 +13,8 @@ type compiler struct {
 	*runner
 	// edits is set if the command needs a transaction that writes.
 	edits bool
+	// lasting is set if undo passes over the edit.
+	lasting bool
 	// survey is set while a system's body is being checked, and not run.
 	survey *survey
 }

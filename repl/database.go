@@ -30,7 +30,9 @@ func (s *Shell) writeDatabase(ctx context.Context, snapshot Snapshot, emit func(
 
 // secretTarget returns the URL with a password that st saves to, or "". The game is not sent it.
 func (st *statement) secretTarget() string {
-	i := slices.IndexFunc(st.uses, func(use fileUse) bool { return database.IsURL(use.Path) && secret.HideURL(use.Path) != use.Path })
+	i := slices.IndexFunc(st.uses, func(use fileUse) bool {
+		return use.purpose == saves && database.IsURL(use.Path) && secret.HideURL(use.Path) != use.Path
+	})
 	if i < 0 {
 		return ""
 	}
@@ -45,7 +47,9 @@ func hidePasswords(err error) error {
 	}
 	line, hidden := []rune(failure.Text), secret.Hide(failure.Text)
 	if failure.Message = secret.Hide(failure.Message); hidden != failure.Text {
-		moved := func(at int) int { return utf8.RuneCountInString(secret.Hide(string(line[:min(max(at, 0), len(line))]))) }
+		moved := func(at int) int {
+			return utf8.RuneCountInString(secret.Hide(string(line[:min(max(at, 0), len(line))])))
+		}
 		from, to := moved(failure.Column-1), moved(failure.Column-1+failure.Length)
 		failure.Text, failure.Column, failure.Length = hidden, from+1, to-from
 	}

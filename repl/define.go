@@ -153,13 +153,16 @@ func (c *compiler) rename(t *journal.Table, at syntax.Name, field *syntax.Name, 
 	return err
 }
 
-var droppable = []string{"component", "resource", "system", "break", "watch", "record", "variable"}
+var droppable = []string{"component", "resource", "system", "index", "break", "watch", "record", "variable"}
 
 func parseDrop(p *parser) planner {
 	if !slices.ContainsFunc(droppable, p.Peek().Is) {
-		p.Want("component, resource, system, break, watch, record or variable")
+		p.Want("component, resource, system, index, break, watch, record or variable")
 	}
 	kind := strings.ToLower(p.Next().Text())
+	if kind == "index" {
+		return parseIndexed(p, false)
+	}
 	if kind == "variable" {
 		return parseDropVariable(p)
 	}

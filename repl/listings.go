@@ -162,6 +162,9 @@ func listInfo(c *compiler) Rows {
 	add("components", int64(len(tx.Tables())-resources))
 	add("resources", int64(resources))
 	add("systems", int64(len(tx.Meta.Systems)))
+	if fields := indexList(tx); fields != nil {
+		add("indexes", fields)
+	}
 	add("tick", tx.Meta.Tick)
 	add("next system", next)
 	add("paused", state.Paused)

@@ -214,7 +214,7 @@ func (r *runner) runAlone(st *statement, wider widening) (err error) {
 	} else if r.confirm != nil {
 		r.note("%s", r.confirm(e))
 	}
-	if !st.lasting && !r.session.own.push(e, rec) {
+	if !p.lasting && !r.session.own.push(e, rec) {
 		r.warn("this edit is too large to undo")
 	}
 	return nil
@@ -244,7 +244,7 @@ func shorten(text string, most int) string {
 func (r *runner) prepare(st *statement) (prepared, error) {
 	p, ok := r.plans[st]
 	if !ok || !p.Fresh() {
-		p.compiler = &compiler{Compiler: query.NewCompiler(&r.env), runner: r, edits: st.effect == edits}
+		p.compiler = &compiler{Compiler: query.NewCompiler(&r.env), runner: r, edits: st.effect == edits, lasting: st.lasting}
 		var err error
 		if p.run, err = st.prepare(p.compiler); err != nil {
 			return p, err

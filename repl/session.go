@@ -22,6 +22,7 @@ type interpreter struct {
 	world   *world.World
 	control control.World
 	foreign bool
+	durable bool
 	budget  time.Duration // for script systems and breakpoints
 	holders control.Holder
 
@@ -95,7 +96,7 @@ func interpreterOf(w *world.World) *interpreter {
 	in, ok := c.Debugger().(*interpreter)
 	if !ok {
 		in = &interpreter{
-			world: w, control: c, holders: control.FirstClient, foreign: c.State().Foreign,
+			world: w, control: c, holders: control.FirstClient, foreign: c.State().Foreign, durable: c.State().Durable,
 			scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
 		}
 		c.SetDebugger(in)

@@ -242,7 +242,7 @@ func TestCompletion(t *testing.T) {
 		"drop s":                             "system",
 		"drop component bl":                  "blocks",
 		"define mana { points: flo":          "float float32 float64",
-		"help expr":                           "expressions",
+		"help expr":                          "expressions",
 		"system s { set health.hp = boss.he": "health",
 		"source ":                            "",
 	} {

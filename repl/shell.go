@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/overwrite"
+	"github.com/ecsctl/ecsctl/internal/secret"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/internal/textfile"
 )
@@ -87,7 +88,7 @@ func (s *Shell) run(ctx context.Context, script Request, inside []string, emit f
 	parsing := reading(inside, &sources)
 	statements, err := parsing.request(script)
 	if err != nil {
-		return clientError(err)
+		return hidePasswords(clientError(err))
 	}
 	for _, w := range parsing.warnings {
 		emit(w)
@@ -98,6 +99,9 @@ func (s *Shell) run(ctx context.Context, script Request, inside []string, emit f
 		if st.includes {
 			req.Sources = sources
 		}
+		if st.secretTarget() != "" {
+			req.Text = secret.Hide(req.Text)
+		}
 		results, err := s.Conn.Exec(ctx, req)
 		for _, result := range results {
 			if failure := s.handle(ctx, st, result, append(inside, script.File), parsing.warnings, emit); failure != nil {
@@ -106,7 +110,7 @@ func (s *Shell) run(ctx context.Context, script Request, inside []string, emit f
 			}
 		}
 		if err != nil {
-			return placeIn(st, err)
+			return hidePasswords(placeIn(st, err))
 		}
 	}
 	return nil
@@ -141,7 +145,13 @@ func (s *Shell) handle(ctx context.Context, st *statement, result Result, inside
 		}
 		return s.run(ctx, Request{Text: src.Text, File: src.File, Script: true}, inside, emit)
 	case Snapshot:
+		if url := st.secretTarget(); url != "" {
+			result.Path = url
+		}
 		if err := s.permit(st, saves, result.Path, result.Force); err != nil {
+			return err
+		}
+		if done, err := s.writeDatabase(ctx, result, emit); done {
 			return err
 		}
 		return s.write(ctx, result, emit)

@@ -76,7 +76,7 @@ func (c controls) Fill(ctx context.Context, fn func(*journal.Tx) error) error {
 func (c controls) State() control.State {
 	w, m := c.w, &c.w.store.Meta
 	state := control.State{
-		Backend: w.store.Backend.Traits().Name, Foreign: w.game != nil, Paused: w.Paused(), Version: w.version,
+		Backend: w.store.Backend.Traits().Name, Foreign: w.game != nil, Durable: w.store.Durable != nil, Paused: w.Paused(), Version: w.version,
 		Stop: w.stop, Stops: w.stops, Paced: w.paced, HistoryLimit: w.historyLimit,
 	}
 	if next := w.nextDue(m, m.Done, w.tickLength()); next != nil {

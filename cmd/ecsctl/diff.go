@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ecsctl/ecsctl/internal/secret"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 )
@@ -30,7 +31,7 @@ func newDiff() *cobra.Command {
 		}
 		p := printer()
 		var outcome error
-		err = compare(cmd.Context(), worlds[0], worlds[1], args[0]+" -> "+args[1], func(result repl.Result) {
+		err = compare(cmd.Context(), worlds[0], worlds[1], secret.HideURL(args[0])+" -> "+secret.HideURL(args[1]), func(result repl.Result) {
 			if _, ok := result.(repl.Changes); ok {
 				outcome = errReported
 			}
@@ -51,7 +52,7 @@ func still(ctx context.Context, name string) (*world.World, error) {
 		return nil, err
 	}
 	defer t.close()
-	if t.world != nil {
+	if t.world != nil && !t.database {
 		return t.world, nil
 	}
 	conn, err := t.connect(ctx, repl.Options{ReadOnly: true}, false)

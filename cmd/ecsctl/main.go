@@ -59,7 +59,7 @@ func main() {
 func report(stderr io.Writer, err error) (status int) {
 	_, ran := errors.AsType[failed](err)
 	if err != nil && !errors.Is(err, errReported) {
-		_, _ = fmt.Fprintln(stderr, "error:", render.Error(err))
+		_, _ = fmt.Fprintln(stderr, "error:", hideArguments(render.Error(err)))
 	}
 	switch {
 	case err == nil:

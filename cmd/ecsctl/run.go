@@ -107,6 +107,9 @@ func (b *batch) check(t *target) error {
 	if b.inputs == nil && !isTerminal(b.stdin) {
 		b.inputs = []input{standardInput}
 	}
+	if t.database && b.write && b.output == "" && !b.readOnly {
+		b.write = false // each command is written as it ends
+	}
 	switch {
 	case b.inputs == nil && t.script == "" && b.output == "" && !b.write:
 		return errors.New("there is nothing to run; give -c or -f, pipe a script in, or use ecsctl repl")
@@ -174,7 +177,7 @@ func (b *batch) run(ctx context.Context, t *target) error {
 			return err
 		}
 	}
-	if b.dryRun && t.world == nil { // a game is left alone: work on a copy
+	if b.dryRun && (t.world == nil || t.database) { // a game or a database is left alone: work on a copy
 		t.close()
 		if t.world, err = duplicate(ctx, before); err != nil {
 			return err

@@ -30,6 +30,8 @@ type target struct {
 	loop  loop // nil unless the world is a game's own ECS
 	// file is the world file that it came from, and script the one that has yet to build it.
 	file, script string
+	// database is set if the world lives in one, so that every change to it is kept.
+	database bool
 
 	stops []func()
 }
@@ -62,6 +64,9 @@ func openTarget(ctx context.Context, name string) (t *target, err error) {
 			return nil, names.Unknown("demo", demo, demoNames())
 		}
 		return t, demos[demo](t)
+	}
+	if isDatabase(name) {
+		return openDatabase(ctx, name)
 	}
 	if scheme, _, ok := strings.Cut(name, "://"); ok {
 		return nil, fmt.Errorf("ecsctl cannot open %s:// targets", scheme)
@@ -136,7 +141,7 @@ func (t *target) connect(ctx context.Context, options repl.Options, idle bool) (
 		return nil, err
 	}
 	t.stops = append(t.stops, func() { _ = conn.Close() }) // a game lets go by itself in any case
-	if t.world != nil {
+	if t.world != nil && (!t.database || !options.ReadOnly) {
 		t.stops = append(t.stops, t.drive(idle, func(error) {}))
 	}
 	return conn, nil

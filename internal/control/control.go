@@ -128,6 +128,7 @@ func (f *Failure) Unwrap() error { return f.Err }
 type State struct {
 	Backend string
 	Foreign bool
+	Durable bool // it is in a database
 	Paused  bool
 	Next    string // the system that would run next
 	// Version changes with every commit that changed anything, and on pause and resume.

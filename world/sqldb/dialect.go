@@ -3,6 +3,8 @@ package sqldb
 import (
 	"database/sql"
 	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/database"
 )
 
 // dialect is all that differs between the two databases.
@@ -37,7 +39,7 @@ type dialect struct {
 }
 
 func dialectOf(target string) *dialect {
-	if scheme, _, ok := strings.Cut(target, "://"); ok && (scheme == "postgres" || scheme == "postgresql") {
+	if database.IsURL(target) {
 		return postgres
 	}
 	return sqlite

@@ -42,7 +42,7 @@ var errBadURL = errors.New("want postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPT
 func connectPostgres(target string, _ bool) (*sql.DB, error) {
 	// An @ after the host is the end of a password that would be taken for a host or database.
 	_, rest, _ := strings.Cut(target, "://")
-	if end := strings.IndexAny(rest, "/?#"); end >= 0 && strings.Contains(rest[end:], "@") && strings.Contains(rest[:end], ":") && !strings.Contains(rest[:end], "@") {
+	if end := strings.IndexAny(rest, "/?#"); end >= 0 && strings.Contains(rest[end:], "@") && strings.Contains(rest[:end], ":") {
 		return nil, errBadURL
 	}
 	config, err := pgx.ParseConfig(target)

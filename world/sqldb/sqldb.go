@@ -20,6 +20,7 @@ import (
 	"os"
 
 	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/database"
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/secret"
 	"github.com/ecsctl/ecsctl/world"
@@ -30,8 +31,10 @@ var (
 	// ErrNoWorld is the error of [Open] for a database that holds no world.
 	ErrNoWorld = errors.New("this database holds no ecsctl world")
 	// ErrExists is the error of [Import] for a database that holds one already.
-	ErrExists = errors.New("this database holds a world already")
+	ErrExists = database.ErrExists
 )
+
+func init() { database.Import = Import }
 
 // DB is a world in a database.
 type DB struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/internal/render"
+	"github.com/ecsctl/ecsctl/internal/secret"
 	"github.com/ecsctl/ecsctl/repl"
 )
 
@@ -71,7 +72,7 @@ func Underline(line ui.Line, text string, failure *repl.Error) ui.Line {
 
 // Echo returns a command as it is shown above its results.
 func Echo(text string) (lines []ui.Line) {
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(secret.Hide(text), "\n") {
 		lines = append(lines, ui.Join(marker(i), Highlight(line)))
 	}
 	return lines

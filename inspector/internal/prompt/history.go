@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/secret"
 )
 
 const keptEntries = 1000
@@ -61,8 +63,9 @@ func LoadHistory(path string) (*History, error) {
 	return h, nil
 }
 
-// Add records a command. After an error, the file is left alone.
+// Add records a command, without its passwords. After an error, the file is left alone.
 func (h *History) Add(entry string) error {
+	entry = secret.Hide(entry)
 	if n := len(h.Entries); n > 0 && h.Entries[n-1] == entry {
 		return nil
 	}
