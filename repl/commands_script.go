@@ -56,11 +56,12 @@ func scriptCommands() []command {
 	}, {
 		name: "save", parse: parseSave, place: topLevel, takes: aFile,
 		usage:   []string{"save [FILE] [force]"},
-		summary: "write the world to a file",
+		summary: "write the world to a file or database",
 		details: "The file is written on your side, also for a running game, and is gzipped if its name ends in `.gz`. With no " +
 			"FILE it is the one that was opened, which keeps its format; any other gets ecsctl's own. It needs `force` if the opened " +
 			"file has changed on disk, to replace a file that is not a sound ecsctl world, to replace " +
-			"another world with an empty one, and for a name that ends in `.ecs`, `.csv`, `.db` or `.sqlite`.",
+			"another world with an empty one, and for a name that ends in `.ecs` or `.csv`. A name that ends in `.db` or " +
+			"`.sqlite`, or a `postgres://` URL, gets a copy as a [database](databases.md); replacing a world there needs `force`.",
 		example: "save dungeon.json",
 	}, {
 		name: "export", parse: parseExport, place: topLevel, takes: anExportable,

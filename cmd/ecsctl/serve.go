@@ -23,7 +23,7 @@ func newServe() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "serve TARGET --name NAME",
 		Short:             "Run a world with no screen, for others to attach",
-		Long:              "Run a world file, script or demo with no screen until interrupted. It writes no file; a client can save.",
+		Long:              "Run a world file, database, script or demo with no screen until interrupted. It writes no world file; a client can save.",
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeTargets(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -36,7 +36,7 @@ func newServe() *cobra.Command {
 			}
 			defer t.close()
 			if t.world == nil {
-				return fmt.Errorf("%s is not a world file, a script or a demo", args[0])
+				return fmt.Errorf("%s is not a world file, a database, a script or a demo", args[0])
 			}
 			options := []remote.Option{remote.Budget(budget)}
 			if readOnly {

@@ -36,6 +36,9 @@ func newTail() *cobra.Command {
 				return err
 			}
 			defer t.close()
+			if t.database {
+				return errors.New("a database has no feed of its own; run it with ecsctl serve, and tail that")
+			}
 			var start bytes.Buffer
 			var wanted io.Writer
 			if startPath != "" {

@@ -79,7 +79,7 @@ func (s *search) offer(order ...plan.Key) backend.Answer {
 	if random(s.cond) || s.env.vmOnly() {
 		return backend.Answer{}
 	}
-	return s.env.Tx.Offer(s.tested(), s.cond.plan(), order)
+	return s.env.Tx.Offer(s.Search, s.cond.plan(), order)
 }
 
 func (s *search) each(visit func(schema.Entity) error) error { return s.batches(nil, nil, visit) }
@@ -110,17 +110,17 @@ func (s *search) batches(kernels *kernel.Program, batch func(m *kernel.Machine, 
 	if kernels == nil || s.env.vmOnly() || !s.env.Tx.Permits(s.Read, nil) {
 		return s.pages(s.offer(), func(found *match) error { return s.visit(found, visit) })
 	}
-	var n uint64
-	m, bound := kernels.Start(func(l *column.Layout) *column.Page { return s.page(l, n) }), false
+	var at *match
+	m, bound := kernels.Start(func(l *column.Layout) *column.Page { return s.page(l, at) }), false
 	defer m.Stop()
 	return s.pages(s.offer(), func(found *match) error {
 		if found.sure {
-			if n = found.n; !bound {
+			if at = found; !bound {
 				kernels.Bind()
 				bound = true
 			}
-			m.Turn(n)
-			if done, err := batch(m, n, &found.rows); done || err != nil {
+			m.Turn(found.n)
+			if done, err := batch(m, found.n, &found.rows); done || err != nil {
 				return err
 			}
 		}
@@ -128,8 +128,8 @@ func (s *search) batches(kernels *kernel.Program, batch func(m *kernel.Machine, 
 	})
 }
 
-func (s *search) page(l *column.Layout, n uint64) *column.Page {
-	return s.env.Tx.Page(s.Read[slices.IndexFunc(s.Read, func(t *journal.Table) bool { return t.Layout == l })], n)
+func (s *search) page(l *column.Layout, at *match) *column.Page {
+	return s.env.Tx.Part(s.Read[slices.IndexFunc(s.Read, func(t *journal.Table) bool { return t.Layout == l })], at.n, &at.rows)
 }
 
 // visit makes each match in a page the current entity.

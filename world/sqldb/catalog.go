@@ -157,15 +157,12 @@ func (s *store) Reload(m *journal.Meta) (tables map[*column.Layout]backend.Table
 		if h.clock != "" {
 			s.must(wrap("ecsctl_world", s.applyHeader(h, m)))
 		}
-		s.tables, s.saved, s.recent = now, saved{h, s.IDs(), len(s.strays), entries}, recent{}
+		s.tables, s.saved = now, saved{h, s.IDs(), len(s.strays), entries}
 		tables = map[*column.Layout]backend.Table{}
 		for i, t := range now {
 			t.stored, t.indexes, tables[t.layout] = entries[i], entries[i].indexes, t
 		}
-		for _, t := range s.all() {
-			t.forget()
-		}
-		clear(s.named)
+		s.forgetPages()
 	})
 	return tables, err
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/ecsctl/ecsctl/internal/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
-	"github.com/ecsctl/ecsctl/world/save"
 )
 
 func same(t testing.TB, what, got, want string) {
@@ -30,10 +29,7 @@ type forgetful struct{ *store }
 
 func (f forgetful) Commit() error {
 	err := f.store.Commit()
-	for _, t := range f.all() {
-		t.forget()
-	}
-	clear(f.named)
+	f.forgetPages()
 	return err
 }
 
@@ -109,9 +105,7 @@ func samples(t *testing.T) map[string]string {
 func TestCopiesAreExact(t *testing.T) {
 	for name, file := range samples(t) {
 		t.Run(name, func(t *testing.T) {
-			w := world.New()
-			must(t, save.Load(w, strings.NewReader(file)))
-			same(t, "through memory", fileOf(t, w), file)
+			same(t, "through memory", fileOf(t, loaded(t, world.New(), file)), file)
 			copied := file
 			onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
 				target := fresh(t)

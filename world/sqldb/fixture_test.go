@@ -64,6 +64,12 @@ func fileOf(t testing.TB, w *world.World) string {
 	return file.String()
 }
 
+func loaded(t testing.TB, w *world.World, file string) *world.World {
+	t.Helper()
+	must(t, save.Load(w, strings.NewReader(file)))
+	return w
+}
+
 // stored returns the world file of what a process that opens the target sees.
 func stored(t testing.TB, target string) string {
 	t.Helper()
@@ -110,6 +116,16 @@ func (c client) refused(text, part string) {
 	c.t.Helper()
 	_, err := c.try(text)
 	wantError(c.t, err, part)
+}
+
+// run runs statements as any client would.
+func run(t testing.TB, target, statements string) {
+	t.Helper()
+	pool, err := dialectOf(target).connect(target, true)
+	must(t, err)
+	defer pool.Close()
+	_, err = pool.ExecContext(t.Context(), statements)
+	must(t, err)
 }
 
 // ask runs SQL as any client would, and returns the rows with | between their columns.

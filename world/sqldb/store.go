@@ -73,6 +73,14 @@ func (s *store) all() []*table {
 	return append(slices.Clip(s.tables), s.entities, s.names, s.listed)
 }
 
+func (s *store) forgetPages() {
+	for _, t := range s.all() {
+		t.forget()
+	}
+	s.recent = recent{}
+	clear(s.named)
+}
+
 // Traits implements [backend.Backend].
 func (s *store) Traits() backend.Traits { return backend.Traits{Name: s.name, Sequential: true} }
 

@@ -1,0 +1,78 @@
+package sqldb
+
+import (
+	"database/sql"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/standard"
+	"github.com/ecsctl/ecsctl/repl"
+)
+
+// BenchmarkQuery runs commands on a million entities in SQLite, with no page
+// cached, in turn with the SQL that one would write, through the same driver.
+func BenchmarkQuery(b *testing.B) {
+	target := sqliteTarget(b)
+	must(b, Import(b.Context(), target, strings.NewReader(fileOf(b, standard.World(1_000_000, 0))), false))
+	db := create(b, target)
+	c := attach(b, db.World())
+	pool, err := connectSQLite(target, false)
+	must(b, err)
+	defer pool.Close()
+
+	const matches = " FROM health h JOIN position p USING (entity) WHERE h.hp < 10 AND p.x > 500.0"
+	queries := []struct{ name, command, sql string }{
+		{"count", "count " + standard.Q, "SELECT count(*)" + matches},
+		{"select", "select health.hp, position.x, position.y where " + standard.Q, "SELECT h.hp, p.x, p.y" + matches + " ORDER BY h.entity"},
+		{"find", "find " + standard.Q, "SELECT h.entity, h.hp, h.max, p.x, p.y" + matches + " ORDER BY h.entity"},
+		{"top", "select position.x, position.y where position order by position.x desc limit 10", "SELECT x, y FROM position ORDER BY x DESC, entity LIMIT 10"},
+	}
+	for _, setup := range []struct{ name, command string }{{"plain", ""}, {"indexed", "index health.hp"}} {
+		c.do(setup.command)
+		for _, q := range queries {
+			b.Run(setup.name+"/"+q.name, func(b *testing.B) {
+				var ours, theirs time.Duration
+				for b.Loop() {
+					db.store.forgetPages()
+					start := time.Now()
+					results, err := c.Exec(b.Context(), repl.Request{Text: q.command})
+					ours += time.Since(start)
+					must(b, err)
+
+					start = time.Now()
+					rows := byHand(b, pool, q.sql)
+					theirs += time.Since(start)
+					if got, ok := results[0].(repl.Rows); ok && len(got.Rows) != len(rows) || !ok && results[0].(repl.Value).Value != rows[0][0] {
+						b.Fatal("the answers differ")
+					}
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(ours.Seconds()*1000/float64(b.N), "ms")
+				b.ReportMetric(theirs.Seconds()*1000/float64(b.N), "sql-ms")
+				b.ReportMetric(float64(ours)/float64(theirs), "x")
+			})
+		}
+	}
+}
+
+func byHand(b *testing.B, pool *sql.DB, query string) (all [][]any) {
+	rows, err := pool.Query(query)
+	must(b, err)
+	defer rows.Close()
+	columns, err := rows.Columns()
+	must(b, err)
+	into := make([]any, len(columns))
+	for rows.Next() {
+		row := make([]any, len(columns))
+		for i := range row {
+			into[i] = &row[i]
+		}
+		if err := rows.Scan(into...); err != nil {
+			b.Fatal(err)
+		}
+		all = append(all, row)
+	}
+	must(b, rows.Err())
+	return all
+}

@@ -1,0 +1,136 @@
+package sqldb
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/pgtest"
+	"github.com/ecsctl/ecsctl/world"
+)
+
+// copyOfVersion1 returns a copy of a database that must open for good. It is never made again.
+func copyOfVersion1(t *testing.T, name string, keep float64) string {
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "world")
+	must(t, os.WriteFile(path, data[:int(keep*float64(len(data)))], 0o600))
+	return path
+}
+
+func TestVersion1OpensForGood(t *testing.T) {
+	for _, name := range []string{"version1", "odd", "generations"} {
+		path := copyOfVersion1(t, name+".db", 1)
+		same(t, name, stored(t, path), fileOf(t, loaded(t, world.New(), samples(t)[name+".json"])))
+	}
+}
+
+// TestVersion1OnPostgreSQL loads what pg_dump made of the same worlds.
+func TestVersion1OnPostgreSQL(t *testing.T) {
+	for _, name := range []string{"version1", "odd"} {
+		dump, err := os.ReadFile(filepath.Join("testdata", name+".sql"))
+		must(t, err)
+		target := pgtest.Target(t)
+		run(t, target, string(dump))
+		same(t, name, stored(t, target), fileOf(t, loaded(t, world.New(), samples(t)[name+".json"])))
+	}
+}
+
+func TestAnyClientReadsTheTables(t *testing.T) {
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		target := fresh(t)
+		c := attach(t, create(t, target).World())
+		c.do(`define body { at: { x: float }, hp: int, tags: [string] }; define label: string; define resource score { n: int = 4 }
+			spawn @orc body{at: {x: 1.5}, hp: 3, tags: ["a"]} label("it's")`)
+		same(t, "the join", ask(t, target, `SELECT name, "at.x" * 2, hp + 1, tags, value, (SELECT n FROM score)
+			FROM body JOIN label USING (entity) JOIN ecsctl_names USING (entity)`), `orc|3|4|["a"]|it's|4`)
+
+		c.do("rename body to form; rename form.hp to life; drop component label force")
+		same(t, "the tables", ask(t, target, "SELECT sql_table FROM ecsctl_components ORDER BY 1"), "form\nscore")
+		run(t, target, "UPDATE form SET life = 9; UPDATE ecsctl_world SET revision = revision + 1")
+		c.want("print @orc.form.life", "9")
+		run(t, target, `UPDATE form SET tags = '[1]'; UPDATE ecsctl_world SET revision = revision + 1`)
+		c.refused("print @orc.form.life", `table "form", entity 1, column "tags"`)
+	})
+}
+
+func TestAWideComponent(t *testing.T) {
+	var fields []string
+	for i := range 2100 {
+		fields = append(fields, fmt.Sprintf("f%d: int = %[1]d", i))
+	}
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		target := fresh(t)
+		attach(t, create(t, target).World()).do(fmt.Sprintf("define wide { %s }; define most { %s }; spawn 70 wide most",
+			strings.Join(fields, ", "), strings.Join(fields[:maxColumns], ", ")))
+		attach(t, create(t, target).World()).want("count wide.f2099 == 2099 && most.f399 == 399", "70")
+	})
+}
+
+func TestAFailedCommitLeavesNothing(t *testing.T) {
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		target := fresh(t)
+		w := create(t, target).World()
+		c := attach(t, w)
+		c.do("define health { hp: int }; spawn @orc health{hp: 1}; index health.hp")
+		run(t, target, "CREATE TABLE theirs (n int); INSERT INTO theirs VALUES (5)")
+		before := fileOf(t, w)
+		c.refused("atomic { spawn @rat health; define health { hp: float }; set health.hp = 2.5; name @orc grunt; define theirs }", "already exists")
+		same(t, "in memory", fileOf(t, w), before)
+		same(t, "in the database", stored(t, target), before)
+		c.do("set @orc.health.hp = 2; drop index health.hp")
+		same(t, "afterwards", stored(t, target), fileOf(t, w))
+
+		before = fileOf(t, w)
+		if err := Import(t.Context(), target, strings.NewReader(before), false); !errors.Is(err, ErrExists) {
+			t.Errorf("got %v", err)
+		}
+		wantError(t, Import(t.Context(), target, strings.NewReader(strings.Replace(before, `"hp":2`, `"hp":"x"`, 1)), true), "want int")
+		same(t, "after a bad import", stored(t, target), before)
+		must(t, Import(t.Context(), target, strings.NewReader(fileOf(t, world.New())), true))
+		c.want("count", "0")
+		same(t, "their table", ask(t, target, "SELECT n FROM theirs"), "5")
+	})
+}
+
+func TestWhatDoesNotOpen(t *testing.T) {
+	refused := func(t *testing.T, target, part string) {
+		t.Helper()
+		_, err := Open(t.Context(), target)
+		wantError(t, err, part)
+	}
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		target := fresh(t)
+		wantError(t, Import(t.Context(), target, strings.NewReader("{"), false), "")
+		run(t, target, "CREATE TABLE theirs (n int)")
+		refused(t, target, "holds no ecsctl world")
+		db := create(t, target)
+		must(t, db.Close())
+		wantError(t, db.World().Tick(0), "the database is closed")
+		run(t, target, "UPDATE ecsctl_world SET version = 2")
+		refused(t, target, "format version 2, and this ecsctl reads up to 1")
+		wantError(t, Import(t.Context(), target, strings.NewReader(fileOf(t, world.New())), true), "format version 2")
+	})
+	refused(t, copyOfVersion1(t, "version1.db", 0.5), "malformed")
+	refused(t, copyOfVersion1(t, "odd.json", 1), "not a database")
+}
+
+func TestErrorsHaveNoPassword(t *testing.T) {
+	// These name a socket in an empty folder, or do not get as far as connecting.
+	nowhere := "host=" + t.TempDir()
+	for _, target := range []string{
+		"postgres://me:hunter2@/db?" + nowhere,
+		"postgresql:///db?password=hunter2&" + nowhere,
+		"postgres://me:hunter2@/db?sslmode=odd&" + nowhere,
+		"postgres://me:hunter2%zz@/db?" + nowhere,
+		"postgres://me:1/hunter2@/db?" + nowhere,
+		"postgres://me:a@b/hunter2 #@/db?" + nowhere,
+	} {
+		if _, err := Open(t.Context(), target); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
