@@ -65,7 +65,7 @@ func readCatalog(ctx context.Context, conn repl.Conn) (c catalog, err error) {
 	c.ranks = map[string]int{}
 	for _, d := range described.Components {
 		row, isComponent := rows[d.Name]
-		t := table{d, !isComponent, row["from"] == "Go", int(as[int64](row["entities"]))}
+		t := table{d, !isComponent, row["from"] != "define", int(as[int64](row["entities"]))}
 		if c.tables = append(c.tables, t); isComponent {
 			c.addFields(field{d.Name, d.Name, names.Member(d.Name), d.Type})
 			c.ranks[d.Name] = t.count

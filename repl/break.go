@@ -71,7 +71,7 @@ func parseBreak(p *parser) planner {
 			c.lastBreak++
 			b.number, c.breaks = c.lastBreak, append(slices.Clip(c.breaks), b)
 			c.note("breakpoint %d: %s", b.number, b.text)
-			if len(b.matched) > 0 {
+			if c.noteSampled(); len(b.matched) > 0 {
 				c.warn("it is true already, and stops only where it becomes true anew")
 			}
 			return nil

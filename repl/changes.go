@@ -32,6 +32,9 @@ func lastRun(h *journal.History) *journal.Entry {
 }
 
 func (c *compiler) changes(title string, net journal.Net, limit int) Changes {
+	if c.sampled != "" {
+		title += " (sampled)"
+	}
 	out := Changes{Title: title + ": nothing changed"}
 	for change := range net.Changes {
 		if len(out.Changes) == limit {
@@ -99,6 +102,9 @@ func parseChanges(p *parser) planner {
 func (c *compiler) changeRange(since *query.Program) (title string, from, to int, err error) {
 	h, clock := c.control.History(), c.tx().Meta.Clock
 	entries := h.Entries()
+	if followed, all := c.Follows(); c.sampled != "" && followed == nil && !all && h.RunCount() == 0 {
+		return "", 0, 0, errors.New("this game's changes are found by sampling; first say of what, with record NAME, watch or break")
+	}
 	if since != nil {
 		tick, err := query.Count(since, 0)
 		if err == nil && tick > clock.Tick {

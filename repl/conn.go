@@ -11,13 +11,14 @@ package repl
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
+
+	"github.com/ecsctl/ecsctl/internal/control"
 )
 
 // ErrDisconnected is in the error of every call once a connection has lost its game.
-var ErrDisconnected = errors.New("the connection to the game is lost")
+var ErrDisconnected = control.ErrDisconnected
 
 // Conn is one client's connection to a world. It owns that client's variables,
 // undo list, breakpoints, watches and pause. Its methods may be called concurrently.

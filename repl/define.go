@@ -42,7 +42,9 @@ func parseDefine(p *parser) planner {
 			if i := slices.IndexFunc(c.tx().Tables(), func(t *journal.Table) bool { return strings.EqualFold(t.Name, def.Name) }); i >= 0 {
 				c.warn("%s differs from %s only in letter case", names.Quote(def.Name), names.Quote(c.tx().Tables()[i].Name))
 			}
-			c.say("defined %s", names.Quote(def.Name))
+			if c.say("defined %s", names.Quote(def.Name)); c.sampled != "" {
+				c.say("defined %s; it lives in ecsctl until you leave, and the game does not see it", names.Quote(def.Name))
+			}
 			return c.tx().Define(column.NewLayout(def))
 		}, nil
 	}
@@ -59,6 +61,8 @@ func kindOf(c *schema.Component) string {
 func changeable(t *journal.Table) error {
 	if t.Go != nil {
 		return fmt.Errorf("%s is the game's Go type %s, and can be changed only there", names.Quote(t.Name), t.Go)
+	} else if t.Foreign {
+		return fmt.Errorf("%s is the game's own type, and can be changed only there", names.Quote(t.Name))
 	}
 	return nil
 }

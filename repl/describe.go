@@ -77,6 +77,8 @@ func (c *compiler) tableSource(t *journal.Table) string {
 	}
 	if t.Go != nil {
 		text += " // in Go"
+	} else if t.Foreign {
+		text += " // in the game"
 	}
 	return text
 }

@@ -218,7 +218,12 @@ func parseDespawn(p *parser) planner {
 			for _, e := range entities {
 				c.tx().Despawn(e)
 			}
-			c.confirm = func(e *journal.Entry) string { return "despawned " + names.Count(e.Touched(), "entity") }
+			c.confirm = func(e *journal.Entry) string {
+				if taken := e.Touched() - len(entities); taken > 0 {
+					return fmt.Sprintf("despawned %s, and %s, as a parent takes its children with it", names.Count(len(entities), "entity"), names.Count(taken, "descendant"))
+				}
+				return "despawned " + names.Count(e.Touched(), "entity")
+			}
 			return err
 		}, err
 	}

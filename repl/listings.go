@@ -56,6 +56,8 @@ func listResources(c *compiler) Rows {
 func origin(t *journal.Table) string {
 	if t.Go != nil {
 		return "Go"
+	} else if t.Foreign {
+		return "game"
 	}
 	if t.Inferred {
 		return "inferred"

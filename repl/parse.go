@@ -267,6 +267,8 @@ func clientError(err error) error {
 	placed, ok := errors.AsType[*syntax.Error](err)
 	if !ok {
 		return err
+	} else if errors.Is(placed.Err, ErrDisconnected) {
+		return placed.Err
 	}
 	out := &Error{Message: placed.Err.Error(), File: placed.Src.File}
 	if failure, ok := err.(*control.Failure); ok { //nolint:errorlint // inside placed, it has named the system already

@@ -30,6 +30,7 @@ func parseRecord(p *parser) planner {
 				}
 			}
 			c.note("recording %s", strings.Join(spellAll(wanted, names.Quote), ", "))
+			c.noteSampled()
 			return nil
 		}, nil
 	}
@@ -104,6 +105,8 @@ func (c *compiler) recorded() []any {
 // noteUnrecorded says why history may know nothing of a table or, with nil, of an entity.
 func (c *compiler) noteUnrecorded(t *journal.Table) {
 	switch {
+	case c.sampled != "":
+		c.note("the game's own components have a history only while you record them, and it is sampled")
 	case c.foreign && t == nil:
 		c.note("the game's own components have a history while you step, and if you record them")
 	case c.foreign && t.Foreign && !slices.Contains(c.recorded(), any(t.Name)):

@@ -214,10 +214,18 @@ func (r *runner) runAlone(st *statement, wider widening) (err error) {
 	} else if r.confirm != nil {
 		r.note("%s", r.confirm(e))
 	}
-	if !p.lasting && !r.session.own.push(e, rec) {
+	r.remark(e)
+	if lasting := wider == nil && p.lasting; !lasting && !r.session.own.push(e, rec) {
 		r.warn("this edit is too large to undo")
 	}
 	return nil
+}
+
+// remark passes on what a foreign game did not get of an edit.
+func (r *runner) remark(e *journal.Entry) {
+	for _, text := range e.Remarks {
+		r.warn("%s", text)
+	}
 }
 
 // checkpoint returns a function that takes back what a failed command did outside the world.
@@ -243,6 +251,9 @@ func shorten(text string, most int) string {
 
 func (r *runner) prepare(st *statement) (prepared, error) {
 	p, ok := r.plans[st]
+	if reason := r.refuses[st.name]; reason != "" {
+		return p, errors.New(reason)
+	}
 	if !ok || !p.Fresh() {
 		p.compiler = &compiler{Compiler: query.NewCompiler(&r.env), runner: r, edits: st.effect == edits, lasting: st.lasting}
 		var err error

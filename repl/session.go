@@ -23,6 +23,9 @@ type interpreter struct {
 	control control.World
 	foreign bool
 	durable bool
+	// sampled is the backend's name if the game is in another process, and otherwise "".
+	sampled string
+	refuses map[string]string
 	budget  time.Duration // for script systems and breakpoints
 	holders control.Holder
 
@@ -98,6 +101,10 @@ func interpreterOf(w *world.World) *interpreter {
 		in = &interpreter{
 			world: w, control: c, holders: control.FirstClient, foreign: c.State().Foreign, durable: c.State().Durable,
 			scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
+		}
+		state := c.State()
+		if in.refuses = state.Refuses; state.Sampled {
+			in.sampled = state.Backend
 		}
 		c.SetDebugger(in)
 	}

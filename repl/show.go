@@ -42,9 +42,9 @@ func parseShow(p *parser) planner {
 }
 
 func (c *compiler) describe(t *journal.Table, e schema.Entity) Component {
-	n, slot := column.Locate(e)
-	v := c.tx().Peek(t, e)
-	out := Component{Name: t.Name, Type: c.exportType(t.Type), Value: c.env.Export(v), Labels: c.tx().Page(t, n).Labels(slot)}
+	page, slot := c.tx().Row(t, e)
+	v := page.Peek(slot)
+	out := Component{Name: t.Name, Type: c.exportType(t.Type), Value: c.env.Export(v), Labels: page.Labels(slot)}
 	if value.IsCut(v) {
 		c.note("%s is cut short; print gives any part of it, as with [100:200] after a list or string", names.Quote(t.Name))
 	} else if _, err := t.Type.Coerce(v); err != nil {

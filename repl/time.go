@@ -11,8 +11,11 @@ import (
 	"github.com/ecsctl/ecsctl/internal/syntax"
 )
 
-// waitPoll is how often wait looks at the world.
-const waitPoll = 5 * time.Millisecond
+// How often wait looks at the world. Each look at a sampled game is a sample.
+const (
+	waitPoll        = 5 * time.Millisecond
+	sampledWaitPoll = 100 * time.Millisecond
+)
 
 // directing has fn run afterwards, with the lock held and no transaction open.
 func (r *runner) directing(fn func() error) error {
@@ -57,15 +60,36 @@ func (r *runner) moment() string {
 
 func pause(c *compiler) error {
 	c.control.Pause(c.session.holder)
+	if c.sampled != "" {
+		return c.settle("paused the game's virtual time; its systems still run each frame, with a time step of zero")
+	}
 	c.note("paused %s", c.moment())
 	return nil
 }
 
 func resume(c *compiler) error {
-	c.control.Resume()
+	if c.control.Resume(); c.sampled != "" {
+		return c.settle("resumed the game's virtual time")
+	}
 	c.warnUnloaded()
 	c.note("resumed %s", c.moment())
 	return nil
+}
+
+// settle has a sampled game follow a pause or a resumption, and then says so.
+func (c *compiler) settle(done string) error {
+	err := c.control.Settle(c.ctx)
+	if err == nil {
+		c.note("%s", done)
+	}
+	return err
+}
+
+// noteSampled says what following means on a sampled game.
+func (c *compiler) noteSampled() {
+	if c.sampled != "" {
+		c.note("this is sampled: a tick here is one look at the game, which misses what comes and goes between two")
+	}
 }
 
 // warnUnloaded names the Go systems that time passes by, in a world opened without its game.
@@ -93,6 +117,8 @@ func parseStep(p *parser) planner {
 			var system string
 			if name == nil {
 				c.warnUnloaded()
+			} else if c.sampled != "" {
+				system = name.Value // only the game knows its systems
 			} else if sys, err := c.system(*name); err == nil {
 				system = sys.Name
 			} else {
@@ -173,6 +199,9 @@ func parseWait(p *parser) planner {
 func (c *compiler) wait(limit journal.Interval, startTick int64) error {
 	poll := time.NewTicker(waitPoll)
 	defer poll.Stop()
+	if c.sampled != "" {
+		poll.Reset(sampledWaitPoll)
+	}
 	for start := time.Now(); ; {
 		paused := false
 		err := c.look(func() error {

@@ -169,7 +169,7 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 		}
 		from.pop()
 		c.note("%s %s", past, e.text)
-		if len(overtaken) > 0 {
+		if c.remark(entry); len(overtaken) > 0 {
 			c.warn("changed since: %s", firstFew(overtaken))
 		}
 		if len(reborn) > 0 {

@@ -51,6 +51,7 @@ func parseWatch(p *parser) planner {
 			c.lastWatch++
 			w.number, c.watches = c.lastWatch, append(slices.Clip(c.watches), w)
 			c.note("watch %d: %s", w.number, w.text)
+			c.noteSampled()
 			return nil
 		}, nil
 	}

@@ -57,6 +57,13 @@ func (c controls) SetDebugger(d control.Debugger)  { c.w.debugger = d }
 func (c controls) Origin() control.Origin          { return c.w.origin }
 func (c controls) SetOrigin(o control.Origin)      { c.w.origin = o }
 
+func (c controls) Settle(ctx context.Context) error {
+	if g := c.w.sampled(); g != nil {
+		return g.tellClock(ctx)
+	}
+	return nil
+}
+
 func (c controls) View(ctx context.Context, fn func(*journal.Tx) error) error {
 	return c.w.view(ctx, fn)
 }
@@ -79,6 +86,7 @@ func (c controls) State() control.State {
 		Backend: w.store.Backend.Traits().Name, Foreign: w.game != nil, Durable: w.store.Durable != nil, Paused: w.Paused(), Version: w.version,
 		Stop: w.stop, Stops: w.stops, Paced: w.paced, HistoryLimit: w.historyLimit,
 	}
+	state.Sampled, state.Refuses = w.sampled() != nil, w.store.Backend.Traits().Refuses
 	if next := w.nextDue(m, m.Done, w.tickLength()); next != nil {
 		state.Next = next.Name
 	}
@@ -128,6 +136,9 @@ func (c controls) Detach(holder control.Holder, handOver bool) {
 }
 
 func (c controls) Step(ctx context.Context, system string) (*journal.Entry, error) {
+	if g := c.w.sampled(); g != nil {
+		return g.stepSampled(ctx, system)
+	}
 	return c.w.step(ctx, system)
 }
 

@@ -38,6 +38,9 @@ type game struct {
 
 	frame
 	permit *permit
+
+	clock       control.Clock // if the game is sampled
+	clockPaused bool          // as it was last read or set
 }
 
 // moved notes that the game may have changed anything.
@@ -57,6 +60,9 @@ func (g *game) visit(ctx context.Context) error {
 	if moved {
 		g.moved()
 	}
+	if g.clock != nil {
+		return g.arrive(ctx, moved)
+	}
 	g.endWholeFrame() // under the game's lock, a client comes before the next frame does
 	if control.IsBackground(ctx) {
 		return g.discover(context.WithoutCancel(ctx))
@@ -65,6 +71,9 @@ func (g *game) visit(ctx context.Context) error {
 }
 
 func (g *game) leave() {
+	if g.clock != nil {
+		g.depart()
+	}
 	visiting := g.visiting
 	g.inside, g.visiting = false, false
 	if g.w.release(); visiting {
@@ -172,7 +181,7 @@ func (g *game) edited(ctx context.Context, e *journal.Entry) *journal.Entry {
 		g.offered = false // the game has yet to come to the systems that are next now
 	}
 	written := g.written(e)
-	g.w.observe(ctx, func(tx *journal.Tx) { g.shadow.Follow(tx, e, g.w.Paused()) })
+	g.w.observe(ctx, func(tx *journal.Tx) { g.shadow.Follow(tx, e, g.w.Paused() && g.clock == nil) })
 	for _, page := range written {
 		g.shadow[page.Layout][page.N] = page
 	}
@@ -183,7 +192,7 @@ func (g *game) edited(ctx context.Context, e *journal.Entry) *journal.Entry {
 // written returns the shadowed pages as followers know them after e. Whatever else the game has done to them is still to be told.
 func (g *game) written(e *journal.Entry) (pages []*column.Page) {
 	for p := range e.Patches() {
-		if shadow := g.shadow[p.Old.Layout]; shadow != nil && p.New != nil && len(g.w.followers) > 0 {
+		if shadow := g.shadow[p.Old.Layout]; shadow != nil && p.New != nil && (len(g.w.followers) > 0 || g.clock != nil) {
 			page := column.NewPage(p.Old.Layout, p.Old.N)
 			if page.Expand(); shadow[page.N] != nil {
 				page.Restore(shadow[page.N], shadow[page.N].Present)

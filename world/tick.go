@@ -41,6 +41,10 @@ func (w *World) Run(ctx context.Context) (err error) {
 }
 
 func (w *World) drive(ctx context.Context, idle bool, report func(error)) {
+	if g := w.sampled(); g != nil {
+		g.keepSampling(ctx, report)
+		return
+	}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for next := time.Now(); ; {

@@ -93,7 +93,11 @@ func (w *World) apply(ctx context.Context, author journal.Author, mode journal.M
 		return nil, err
 	}
 	committed = true
-	return tx.Commit(), nil
+	e := tx.Commit()
+	if w.game != nil {
+		e.Remarks = w.store.Foreign.Remarks()
+	}
+	return e, nil
 }
 
 // record is publish for a transaction of ours.

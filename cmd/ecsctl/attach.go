@@ -46,7 +46,7 @@ func (s *screen) show(ctx context.Context, t *target, run func(context.Context, 
 	if t.world == nil {
 		o.Target = lastingName(ctx, t.name)
 		o.Redial = func(ctx context.Context) (repl.Conn, error) {
-			conn, err := remote.Dial(ctx, t.name, s.options)
+			conn, err := dial(ctx, t.name, s.options)
 			if err != nil && o.Target != t.name {
 				return remote.Dial(ctx, o.Target, s.options)
 			}
@@ -119,6 +119,9 @@ func gameOr(cmd *cobra.Command, args []string) (string, error) {
 	case err != nil:
 		return "", err
 	case len(games) == 0:
+		if target, _ := localBevy(cmd.Context()); target != "" {
+			return target, nil
+		}
 		return "", errors.New("no game is running; name a world file, or try ecsctl demo")
 	case len(games) == 1:
 		return games[0].Target, nil

@@ -19,8 +19,8 @@ import (
 )
 
 const targetHelp = `A TARGET is a running game's name or pid, unix:PATH, http://HOST:PORT (token in
-ECSCTL_TOKEN), a world file, a .ecs script, a SQLite file, postgres://…,
-demo:roguelike or demo:platformer.`
+ECSCTL_TOKEN), bevy://[HOST:PORT], a world file, a .ecs script, a SQLite file,
+postgres://…, demo:roguelike or demo:platformer.`
 
 // The exit statuses. An error that is not a [failed] is bad usage, or a target that cannot be opened.
 const (

@@ -19,6 +19,7 @@ const module = "github.com/ecsctl/ecsctl"
 var bin string
 
 func TestMain(m *testing.M) {
+	os.Setenv(bevyVariable, "") // so that no test reaches a game that it did not start
 	status, err := withPrograms(m.Run)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -62,6 +63,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			dir, err := socketDirectory(env.Defer)
 			env.Setenv("ECSCTL_DIR", dir)
+			env.Setenv(bevyVariable, "")
 			env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
 			return err
 		},

@@ -24,8 +24,11 @@ func newPs() *cobra.Command {
 			}
 			rows.Rows = append(rows.Rows, row)
 		}
+		if target, found := localBevy(cmd.Context()); target != "" {
+			rows.Rows, rows.Total = append(rows.Rows, bevyRow(target, found)), rows.Total+1
+		}
 		p := printer()
-		if len(games) == 0 && p.Format == render.Table {
+		if rows.Total == 0 && p.Format == render.Table {
 			p.Print(repl.Note{Text: "no game is running"})
 		} else {
 			p.Print(rows)

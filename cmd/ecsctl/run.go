@@ -232,7 +232,7 @@ func (b *batch) sayWhatIsLeft(ctx context.Context, t *target, conn repl.Conn) {
 			b.printer.Print(repl.Note{Text: "not saved; add -w to write " + t.file})
 		}
 	}
-	if t.world == nil && !b.readOnly {
+	if t.world == nil && !b.readOnly && !isBevy(t.name) {
 		results, _ := conn.Exec(ctx, repl.Request{Text: "breaks"}) // the user's commands have succeeded
 		for _, result := range results {
 			if rows, ok := result.(repl.Rows); ok && rows.Total > 0 {

@@ -79,9 +79,12 @@ type changeFeed interface {
 
 // follow starts a feed, which lasts until the target is closed.
 func (t *target) follow(ctx context.Context, start io.Writer, report func(error)) (f changeFeed, err error) {
-	if t.world == nil {
+	switch {
+	case isBevy(t.name):
+		f, err = followBevy(ctx, t.name, start)
+	case t.world == nil:
 		f, err = remote.Follow(ctx, t.name, start)
-	} else {
+	default:
 		f, err = feed.Follow(ctx, t.world, start)
 	}
 	if err != nil {

@@ -39,7 +39,7 @@ type target struct {
 // isGame reports whether name is for a running game. A bare word is one, unless only a file has that name.
 func isGame(ctx context.Context, name string) bool {
 	switch {
-	case strings.HasPrefix(name, "unix:"), strings.HasPrefix(name, "http://"):
+	case strings.HasPrefix(name, "unix:"), strings.HasPrefix(name, "http://"), isBevy(name):
 		return true
 	case name == "" || strings.ContainsAny(name, `./\:`):
 		return false
@@ -135,7 +135,7 @@ func (t *target) connect(ctx context.Context, options repl.Options, idle bool) (
 	if t.world != nil {
 		conn, err = repl.Open(ctx, t.world, options)
 	} else {
-		conn, err = remote.Dial(ctx, t.name, options)
+		conn, err = dial(ctx, t.name, options)
 	}
 	if err != nil {
 		return nil, err
@@ -200,6 +200,7 @@ func completeTargets(most int) cobra.CompletionFunc {
 		for _, g := range games {
 			all = append(all, g.Name)
 		}
+		all = append(all, bevyScheme)
 		for _, name := range demoNames() {
 			all = append(all, "demo:"+name)
 		}

@@ -47,6 +47,8 @@ type Traits struct {
 	Name string
 	// Sequential rules out running systems in parallel.
 	Sequential bool
+	// Refuses has the reason for each command that cannot work, by the command's name.
+	Refuses map[string]string
 }
 
 // Table stores one component. A resource is a table with a row for the nil entity.

@@ -23,6 +23,20 @@ type Foreign interface {
 	Spawn() schema.Entity
 	// Expire says that the game has run, so that all that was read is out of date.
 	Expire()
+	// Naming returns the game's component whose value is its entity's name, if it has one that can be written.
+	Naming() *column.Layout
+	// Dependents returns the entities that the game despawns with e.
+	Dependents(e schema.Entity) []schema.Entity
+	// Remarks says what the last Commit had to leave out.
+	Remarks() []string
+}
+
+// Lazy is a [Table] whose pages are dear to read whole.
+type Lazy interface {
+	// Row returns e's page, in which the rows of other entities may be missing.
+	Row(e schema.Entity) *column.Page
+	// Has reports whether e has a row, without reading its value.
+	Has(e schema.Entity) bool
 }
 
 // Restyler is a backend that can take on the ids of a file, while it has no entities.

@@ -132,6 +132,12 @@ func (p *Page) Set(slot, index int, value any) {
 	}
 }
 
+// Fill is Set of the [Whole] for a value that a game has already, so that the row is not [Page.Built].
+func (p *Page) Fill(slot int, value any) {
+	p.Present.Add(slot)
+	p.Set(slot, Whole, value)
+}
+
 // Built reports whether Set added the row, in a page of a game's own component.
 // Unlike a copy, such a row lacks the hidden parts of a Go value.
 func (p *Page) Built(slot int) bool { return p.built != nil && p.built.Has(slot) }

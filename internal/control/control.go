@@ -42,6 +42,8 @@ type World interface {
 	// Pause stops time until Resume, or until every holder has been released.
 	Pause(holder Holder)
 	Resume()
+	// Settle passes a Pause or Resume on to a sampled game now. Unlock does too, but cannot report.
+	Settle(ctx context.Context) error
 	// Attach notes that a client has come. History is on while any is attached.
 	// Only one that may write has a failing system pause the world.
 	Attach(holder Holder, mayWrite bool)
@@ -129,6 +131,10 @@ type State struct {
 	Backend string
 	Foreign bool
 	Durable bool // it is in a database
+	// Sampled is set for a game in another process: its ticks are samples, and a pause stops only its virtual time.
+	Sampled bool
+	// Refuses is that of [backend.Traits].
+	Refuses map[string]string
 	Paused  bool
 	Next    string // the system that would run next
 	// Version changes with every commit that changed anything, and on pause and resume.

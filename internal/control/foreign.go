@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
@@ -10,6 +11,21 @@ import (
 // NewForeign returns a *world.World over a game's own storage, and the gates
 // that the game's loop goes through. Package world sets it.
 var NewForeign func(b backend.Foreign, door Door) (world any, gates Gates)
+
+// NewSampled returns a *world.World over a game in another process. Package world sets it.
+var NewSampled func(b backend.Foreign, door Door, clock Clock) any
+
+// Clock is the little that can be done with the time of a game in another process.
+type Clock interface {
+	// Paused is called first whenever the game may have run.
+	Paused(ctx context.Context) (bool, error)
+	SetPaused(ctx context.Context, paused bool) error
+	// Step has the game run the named system, or with "" whatever it likes.
+	Step(ctx context.Context, system string) error
+}
+
+// ErrDisconnected is repl.ErrDisconnected.
+var ErrDisconnected = errors.New("the connection to the game is lost")
 
 // Door is how a client gets at a foreign game's data: [World.Lock] enters, and Unlock leaves.
 type Door interface {

@@ -40,6 +40,8 @@ type Entry struct {
 	// Rewound is set once back or rewind has taken the entry out of history.
 	Rewound  bool
 	Coverage Coverage
+	// Remarks says what of the transaction a foreign game did not get.
+	Remarks []string
 
 	whole   *Entry // the entry that this is a part of, if any
 	bytes   int

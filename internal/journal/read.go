@@ -75,26 +75,36 @@ func (tx *Tx) Alive(e schema.Entity) bool { return tx.Has(tx.Entities(), e) }
 
 // Has reports whether e has t. A resource is had by the nil entity.
 func (tx *Tx) Has(t *Table, e schema.Entity) bool {
+	p, slot := tx.Row(t, e)
+	return p.Has(slot)
+}
+
+// Row returns where e's value of t is. The page may be nil, and is good for no other slot.
+func (tx *Tx) Row(t *Table, e schema.Entity) (*column.Page, int) {
 	n, slot := column.Locate(e)
-	return tx.pageWith(t, n, slot).Has(slot)
+	if t.lazy != nil {
+		tx.cursor(t)
+		return t.lazy.Row(e), slot
+	}
+	return tx.pageWith(t, n, slot), slot
 }
 
 // Get returns a field of e's value of t, or the [column.Whole]; nil if e lacks t.
 func (tx *Tx) Get(t *Table, e schema.Entity, field int) any {
-	n, slot := column.Locate(e)
-	return tx.pageWith(t, n, slot).Get(slot, field)
+	p, slot := tx.Row(t, e)
+	return p.Get(slot, field)
 }
 
 // Peek returns e's value of t for a person to read, as [column.Page.Peek] does.
 func (tx *Tx) Peek(t *Table, e schema.Entity) any {
-	n, slot := column.Locate(e)
-	return tx.pageWith(t, n, slot).Peek(slot)
+	p, slot := tx.Row(t, e)
+	return p.Peek(slot)
 }
 
 // Components returns the components that e has, by name.
 func (tx *Tx) Components(e schema.Entity) (had []*Table) {
 	for _, t := range tx.Tables() {
-		if !t.Resource && tx.Has(t, e) {
+		if t.lazy != nil && t.lazy.Has(e) || t.lazy == nil && !t.Resource && tx.Has(t, e) {
 			had = append(had, t)
 		}
 	}

@@ -38,6 +38,7 @@ type Store struct {
 type Table struct {
 	*column.Layout
 	data  backend.Table
+	lazy  backend.Lazy // data, if it is that
 	store *Store
 	index int // small, and unique in the store
 }
@@ -109,6 +110,7 @@ func (s *Store) swap(from, to *column.Layout, pages []*column.Page) {
 // add puts a table in s.tables, which the caller has copied.
 func (s *Store) add(l *column.Layout, data backend.Table) {
 	t := &Table{Layout: l, data: data, store: s, index: 1}
+	t.lazy, _ = data.(backend.Lazy)
 	for slices.ContainsFunc(s.tables, func(other *Table) bool { return other.index == t.index }) {
 		t.index++
 	}

@@ -92,7 +92,9 @@ func (u *undoer) patch(p *Patch) error {
 		switch {
 		case u.reborn[e] != 0 && p.Old.Has(slot):
 			page, to := u.Add(t, u.reborn[e])
-			page.CopyRow(to, p.Old, slot)
+			if page.CopyRow(to, p.Old, slot); t.Go == nil && value.MayRefer(t.Type) {
+				page.Set(to, column.Whole, value.Map(page.Get(to, column.Whole), u.renew))
+			}
 		case !t.Resource && !u.Alive(e):
 			if p.Old.Has(slot) {
 				u.note(e, "is dead")
@@ -111,6 +113,14 @@ func (u *undoer) patch(p *Patch) error {
 	}
 	u.Edit(t, n).Restore(p.Old, plain)
 	return nil
+}
+
+// renew turns a reference to an entity that has come back with a new id into one to that.
+func (u *undoer) renew(leaf any) any {
+	if e, ok := leaf.(schema.Entity); ok && u.reborn[e] != 0 {
+		return u.reborn[e]
+	}
+	return leaf
 }
 
 // merge returns now with the parts that went from was to became put back.

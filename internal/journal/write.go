@@ -37,19 +37,30 @@ func (tx *Tx) Spawn() schema.Entity {
 // Revive makes e exist. The caller sees to it that e is below Meta.NextID.
 func (tx *Tx) Revive(e schema.Entity) { tx.put(tx.Entities(), e, column.Whole, present) }
 
-// Despawn removes e, if it is alive, with all its components, declared or not.
+// Despawn removes e, if it is alive, with all its components, declared or not,
+// and the entities that a foreign game despawns with it.
 func (tx *Tx) Despawn(e schema.Entity) {
 	tx.mustRunAlone("despawns")
 	if !tx.Alive(e) {
 		return
 	}
+	var dependents []schema.Entity
+	if tx.Foreign() {
+		dependents = tx.store.Foreign.Dependents(e)
+	}
+	if tx.naming() != nil {
+		tx.Name(e) // the backend remembers a name that it has told, which then outlives the component
+	}
 	n, slot := column.Locate(e)
 	for _, t := range tx.Tables() {
-		if t.data.Page(n).Has(slot) {
+		if t.lazy != nil && t.lazy.Has(e) || t.lazy == nil && !t.Resource && t.data.Page(n).Has(slot) {
 			tx.edit(t, n).Present.Remove(slot)
 		}
 	}
 	tx.Remove(tx.Entities(), e)
+	for _, other := range dependents {
+		tx.Despawn(other)
+	}
 }
 
 // Set stores one field of e's value of t, or the [column.Whole], which adds t
@@ -113,8 +124,23 @@ func (tx *Tx) SetName(e schema.Entity, name string) error {
 	case holder != 0 && holder != e:
 		tx.rename(holder, "")
 	}
-	tx.rename(e, name)
+	switch t := tx.naming(); {
+	case t == nil || !tx.Alive(e):
+		tx.rename(e, name)
+	case name == "":
+		tx.Remove(t, e)
+	default:
+		tx.Set(t, e, column.Whole, name)
+	}
 	return nil
+}
+
+// naming returns the component that holds a foreign game's names, or nil.
+func (tx *Tx) naming() *Table {
+	if !tx.Foreign() || tx.store.Foreign.Naming() == nil {
+		return nil
+	}
+	return tx.store.current(tx.store.Foreign.Naming())
 }
 
 func (tx *Tx) rename(e schema.Entity, name string) {

@@ -21,9 +21,13 @@ const listingLife = 500 * time.Millisecond
 // Backend implements [backend.Foreign].
 type Backend struct {
 	name   string
-	source Source
-	ids    *Registry
-	pacer  Pacer // may be nil
+	reader Reader
+	// One of these is the reader, and the other nil.
+	source  Source
+	distant Distant
+	refuses map[string]string
+	ids     *Registry
+	pacer   Pacer // may be nil
 
 	layouts []*column.Layout
 	own     *paged.Store
@@ -36,6 +40,8 @@ type Backend struct {
 	seen    *sight // nil until something is read
 	edits   []edit
 	born    []schema.Entity
+	spares  []uint64 // spawned ahead of need
+	remarks []string
 	listing []uint64 // a buffer
 	listed  time.Time
 }
@@ -46,6 +52,11 @@ type sight struct {
 	pages map[pageKey]*column.Page
 	names map[uint64]map[int]string
 	stale bool
+
+	// For a distant game.
+	parts    map[pageKey]*part
+	singles  map[int][]schema.Entity // by component: whose rows were asked for alone
+	children map[schema.Entity][]schema.Entity
 }
 
 type pageKey struct {
@@ -56,7 +67,7 @@ type pageKey struct {
 // New returns the backend of a source. Its name is for info.
 func New(name string, source Source, ids *Registry, pacer Pacer) *Backend {
 	return &Backend{
-		name: name, source: source, ids: ids, pacer: pacer,
+		name: name, reader: source, source: source, ids: ids, pacer: pacer,
 		own: paged.New(), overlay: map[string]*overlay{}, holders: map[string]schema.Entity{}, held: map[schema.Entity]string{},
 	}
 }
@@ -68,14 +79,16 @@ func must(err error) {
 }
 
 // Traits implements [backend.Backend].
-func (b *Backend) Traits() backend.Traits { return backend.Traits{Name: b.name, Sequential: true} }
+func (b *Backend) Traits() backend.Traits {
+	return backend.Traits{Name: b.name, Sequential: true, Refuses: b.refuses}
+}
 
 // IDs implements [backend.Backend].
 func (b *Backend) IDs() backend.IDs { return b.ids }
 
 // Begin implements [backend.Backend].
 func (b *Backend) Begin(ctx context.Context) error {
-	b.ctx = ctx
+	b.ctx, b.remarks = ctx, nil
 	return nil
 }
 
@@ -84,7 +97,7 @@ func (b *Backend) Expire() { b.seen = nil }
 
 // Layouts implements [backend.Foreign].
 func (b *Backend) Layouts() []*column.Layout {
-	layouts, err := b.source.Layouts(b.ctx)
+	layouts, err := b.reader.Layouts(b.ctx)
 	must(err)
 	b.layouts = layouts
 	return layouts
@@ -95,7 +108,9 @@ func (b *Backend) Entities() backend.Table { return &table{b, entities, backend.
 
 // Create implements [backend.Backend].
 func (b *Backend) Create(l *column.Layout) backend.Table {
-	if c := slices.Index(b.layouts, l); c >= 0 {
+	if c := slices.Index(b.layouts, l); c >= 0 && b.distant != nil && !l.Resource {
+		return distantTable{&table{b, c, l}}
+	} else if c >= 0 {
 		return &table{b, c, l}
 	}
 	t := &overlay{b.own.Create(l), b, l}
@@ -131,6 +146,9 @@ func (b *Backend) Overlay(name string, id uint64) (*column.Page, int) {
 
 // Scan implements [backend.Backend].
 func (b *Backend) Scan(scan backend.Scan, yield func(*backend.Batch) error) error {
+	if b.distant != nil {
+		return b.scanDistant(scan, yield)
+	}
 	return backend.ScanPages(b.Entities(), scan, func(batch *backend.Batch) error {
 		b.breathe()
 		return yield(batch)
@@ -154,13 +172,16 @@ func (b *Backend) look() *sight {
 		b.listed = time.Now()
 	}
 	b.seen = &sight{rows: b.ids.rows(), pages: map[pageKey]*column.Page{}, names: map[uint64]map[int]string{}, stale: stale}
+	if b.distant != nil {
+		b.seen.parts, b.seen.singles = map[pageKey]*part{}, map[int][]schema.Entity{}
+	}
 	return b.seen
 }
 
 // census lists the game's entities, lets go of what the dead had here, and returns the new ids.
 func (b *Backend) census() (fresh []uint64) {
 	var err error
-	b.listing, err = b.source.Entities(b.ctx, b.listing[:0])
+	b.listing, err = b.reader.Entities(b.ctx, b.listing[:0])
 	must(err)
 	fresh, died := b.ids.census(b.listing)
 	for _, t := range b.overlay {
@@ -191,10 +212,17 @@ func (b *Backend) aside(fn func()) {
 	must(err)
 }
 
+func (b *Backend) spawn() (uint64, error) {
+	if b.distant != nil {
+		return b.spawnDistant()
+	}
+	return b.source.Spawn(b.ctx)
+}
+
 // Spawn implements [backend.Foreign].
 func (b *Backend) Spawn() schema.Entity {
 	s := b.look()
-	id, err := b.source.Spawn(b.ctx)
+	id, err := b.spawn()
 	must(err)
 	if b.ids.Living(id) != 0 {
 		journal.Fail("the game spawned %s, which exists already", b.ids.Format(b.ids.Living(id)))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -13,32 +14,140 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
+// errSkipped is the outcome of a write that was not tried, as an earlier one had failed.
+var errSkipped = errors.New("it was not tried")
+
 // Commit implements [backend.Backend]. Once it has begun to write, cancelling does not stop it.
 func (b *Backend) Commit() error {
-	ctx, writes := context.WithoutCancel(b.ctx), b.writes()
-	if len(writes) > 0 {
-		if done, err := b.source.Apply(ctx, writes); err != nil {
-			return fmt.Errorf("the game refused %s: %w%s", b.describe(writes[done]), err, b.putBack(ctx, writes[:done], writes[done]))
+	stages := b.writes()
+	if err := b.vet(stages); err != nil {
+		return err
+	}
+	var touched []Write
+	late := map[uint64]bool{}
+	for _, writes := range stages {
+		var failure error
+		failures := 0
+		for i, err := range b.apply(writes) {
+			switch w := writes[i]; {
+			case err == nil:
+				touched = append(touched, w)
+			case errors.Is(err, errSkipped):
+			case errors.Is(err, ErrDead) && b.distant != nil: // as if it had died just afterwards
+				late[w.ID] = late[w.ID] || !w.Despawns()
+			default:
+				if failures++; failure == nil {
+					failure = fmt.Errorf("the game refused %s: %w", b.describe(w), err)
+				}
+				if _, whole := errors.AsType[Untouched](err); !whole && (!w.Despawns() || b.distant != nil) {
+					touched = append(touched, w)
+				}
+			}
 		}
+		if failures > 1 {
+			failure = fmt.Errorf("%w; it refused %d more", failure, failures-1)
+		}
+		if failure != nil {
+			return fmt.Errorf("%w%s", failure, b.putBack(touched))
+		}
+	}
+	if maps.DeleteFunc(late, func(_ uint64, missed bool) bool { return !missed }); len(late) > 0 {
+		b.remarks = append(b.remarks, names.Count(len(late), "entity")+" died before the edit reached the game")
 	}
 	b.born = slices.DeleteFunc(b.born, b.staged)
 	b.Rollback()
 	return nil
 }
 
-// Rollback implements [backend.Backend].
-func (b *Backend) Rollback() {
+// Remarks implements [backend.Foreign].
+func (b *Backend) Remarks() []string { return b.remarks }
+
+// apply returns the outcome of each write.
+func (b *Backend) apply(writes []Write) []error {
+	ctx := context.WithoutCancel(b.ctx)
+	if len(writes) == 0 {
+		return nil
+	} else if b.distant != nil {
+		return b.distant.Apply(ctx, writes)
+	}
+	outcomes := make([]error, len(writes))
+	if done, err := b.source.Apply(ctx, writes); err != nil {
+		for i := done; i < len(writes); i++ {
+			outcomes[i], err = err, errSkipped
+		}
+	}
+	return outcomes
+}
+
+// applyAll is apply that goes on past a failure.
+func (b *Backend) applyAll(writes []Write) []error {
+	outcomes := b.apply(writes)
+	for from := 0; ; {
+		skipped := slices.Index(outcomes[from:], errSkipped)
+		if skipped < 0 {
+			return outcomes
+		}
+		from += skipped
+		copy(outcomes[from:], b.apply(writes[from:]))
+	}
+}
+
+// vet refuses what a distant game must not be sent. A new entity is still made
+// if it only lacks what cannot be written, or a part of what undo is bringing back.
+func (b *Backend) vet(stages [][]Write) error {
+	if b.distant == nil || len(b.edits) == 0 {
+		return nil
+	}
+	born := b.bornIDs()
+	for stage, writes := range stages {
+		faults, err := b.distant.Vet(b.ctx, writes)
+		if err != nil {
+			return err
+		}
+		stages[stage] = nil
+		for i, w := range writes {
+			switch unwritable, is := errors.AsType[Unwritable](faults[i]); {
+			case faults[i] == nil:
+				stages[stage] = append(stages[stage], w)
+			case w.Despawns() || w.New.Layout.Resource || !born[w.ID] || !is && w.New.Built(w.Slot):
+				return fmt.Errorf("%s is refused: %w", b.describe(w), faults[i])
+			case !unwritable.Derived || w.New.Built(w.Slot):
+				if remark := fmt.Sprintf("%s was left out: %v", names.Quote(w.New.Layout.Name), faults[i]); !slices.Contains(b.remarks, remark) {
+					b.remarks = append(b.remarks, remark)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (b *Backend) bornIDs() map[uint64]bool {
+	born := map[uint64]bool{}
 	for _, e := range b.born {
 		id, _ := b.ids.ID(e)
-		_, _ = b.source.Apply(context.WithoutCancel(b.ctx), []Write{{ID: id}}) // if the game insists, it keeps an empty entity
+		born[id] = true
 	}
+	return born
+}
+
+// Rollback implements [backend.Backend].
+func (b *Backend) Rollback() {
+	var unwanted []Write
+	for _, e := range b.born {
+		id, _ := b.ids.ID(e)
+		unwanted = append(unwanted, Write{ID: id})
+	}
+	for _, id := range b.spares {
+		unwanted = append(unwanted, Write{ID: id})
+	}
+	b.applyAll(unwanted) // if the game insists, it keeps an empty entity
 	if len(b.edits)+len(b.born) > 0 {
 		b.listed = time.Time{}
 	}
 	if len(b.edits)+len(b.born) > 0 || b.seen != nil && b.seen.stale {
 		b.Expire() // the game may have acted on what it was told
 	}
-	b.edits, b.born = nil, nil
+	b.edits, b.born, b.spares = nil, nil, nil
 	b.own.Rollback()
 }
 
@@ -48,8 +157,8 @@ func (b *Backend) staged(e schema.Entity) bool {
 	return b.Entities().Page(n).Has(slot)
 }
 
-// writes lists what was staged, with the changes that are hardest to take back last.
-func (b *Backend) writes() []Write {
+// writes lists what was staged, in stages, with the changes that are hardest to take back last.
+func (b *Backend) writes() [][]Write {
 	var sets, removals, despawns []Write
 	for _, edit := range b.edits {
 		changed := edit.before.Diff(edit.page)
@@ -67,36 +176,29 @@ func (b *Backend) writes() []Write {
 			}
 		}
 	}
-	return slices.Concat(sets, removals, despawns)
+	return [][]Write{sets, removals, despawns}
 }
 
-// putBack takes back the writes made and whatever the failed one did, and words those that stay.
-func (b *Backend) putBack(ctx context.Context, made []Write, failed Write) string {
+// putBack takes back the writes that the game has made, in whole or in part, and words those that stay.
+func (b *Backend) putBack(made []Write) string {
 	const most = 20
-	if !failed.Despawns() {
-		made = append(slices.Clip(made), failed)
-	}
 	var stay []string
 	var undo []Write
+	born := b.bornIDs()
 	for _, w := range slices.Backward(made) {
 		switch {
 		case w.Despawns():
 			stay = append(stay, b.describe(w))
-		case !slices.Contains(b.born, b.ids.Living(w.ID)) || w.New.Layout.Resource:
+		case !born[w.ID] || w.New.Layout.Resource:
 			w.Old, w.New, w.Back = w.New, w.Old, true
 			undo = append(undo, w)
 		}
 	}
-	for len(undo) > 0 {
-		done, err := b.source.Apply(ctx, undo)
-		if err == nil {
-			break
-		}
-		if w := undo[done]; !errors.Is(err, ErrDead) {
+	for i, err := range b.applyAll(undo) {
+		if w := undo[i]; err != nil && !errors.Is(err, ErrDead) {
 			w.Old, w.New = w.New, w.Old
 			stay = append(stay, b.describe(w))
 		}
-		undo = undo[done+1:]
 	}
 	if len(stay) == 0 {
 		return "; nothing was changed"

@@ -19,7 +19,11 @@ const maxHolders = 1 << 20
 func (b *Backend) gameName(e schema.Entity) string {
 	s := b.look()
 	n, slot := column.Locate(e)
-	if s.rowsOf(n) == nil || b.own.Name(e) != "" {
+	if t, ok := b.role(nameRole); ok && e != 0 && b.own.Name(e) == "" {
+		name, _ := t.Page(n).Get(slot, column.Whole).(string)
+		return name
+	}
+	if s.rowsOf(n) == nil || b.own.Name(e) != "" || b.source == nil {
 		return ""
 	}
 	names, read := s.names[n]
@@ -80,6 +84,11 @@ func (b *Backend) Named(name string) schema.Entity {
 }
 
 func (b *Backend) living(yield func(schema.Entity) bool) {
+	for _, e := range b.born {
+		if !yield(e) {
+			return
+		}
+	}
 	for n, rows := range b.look().rows {
 		if rows == nil {
 			continue

@@ -1,5 +1,5 @@
 // Package foreign is the backend for a world that is not ours. It reads a
-// [Source] a page at a time, as pages are asked for, and writes the edited rows
+// [Source] or a [Distant] game a page at a time, as pages are asked for, and writes the edited rows
 // back at Commit. Components defined at run time, and names given by users, live
 // in a store of its own beside the game's.
 package foreign
@@ -15,15 +15,20 @@ import (
 // ErrDead is the error for a write to an entity that has died since it was listed.
 var ErrDead = errors.New("the entity is dead")
 
-// Source is a game's own storage. A component's number is its place in Layouts.
+// Reader is a game's own storage. A component's number is its place in Layouts.
 // A resource is read and written as slot 0, and its id has no meaning.
-type Source interface {
+type Reader interface {
 	// Layouts returns the components and resources. The list only grows.
 	Layouts(ctx context.Context) ([]*column.Layout, error)
 	// Entities appends the ids of the living, in any order.
 	Entities(ctx context.Context, ids []uint64) ([]uint64, error)
 	// Read puts component c, of those of the rows that have it, into an empty dense page.
 	Read(ctx context.Context, c int, rows *Rows, into *column.Page) error
+}
+
+// Source is a game in this process.
+type Source interface {
+	Reader
 	// Names returns the game's names for the rows, by slot. They need not be unique.
 	Names(ctx context.Context, rows *Rows) (map[int]string, error)
 	Spawn(ctx context.Context) (uint64, error)

@@ -35,8 +35,10 @@ func (t *table) Len() (rows int) {
 	return rows
 }
 
-func (t *table) Seek(n uint64) *column.Page {
-	for ; n < max(uint64(len(t.b.look().rows)), 1); n++ {
+func (t *table) Seek(n uint64) *column.Page { return t.b.seek(t, n) }
+
+func (b *Backend) seek(t backend.Table, n uint64) *column.Page {
+	for ; n < max(uint64(len(b.look().rows)), 1); n++ {
 		if p := t.Page(n); p != nil {
 			return p
 		}
@@ -73,7 +75,7 @@ func (t *table) read(s *sight, n uint64) *column.Page {
 	}
 	must(context.Cause(t.b.ctx))
 	t.b.breathe()
-	must(t.b.source.Read(t.b.ctx, t.component, s.rowsOf(n), p))
+	must(t.b.reader.Read(t.b.ctx, t.component, s.rowsOf(n), p))
 	if p.Present.Count() <= packLimit {
 		p.Pack()
 	}
@@ -89,7 +91,15 @@ func (t *table) Edit(n uint64) *column.Page {
 		p = column.NewPage(t.layout, n)
 		t.b.seen.pages[pageKey{t.component, n}] = p
 	}
-	if !slices.ContainsFunc(t.b.edits, func(e edit) bool { return e.page == p }) {
+	return t.stage(p)
+}
+
+func (b *Backend) editing(p *column.Page) bool {
+	return slices.ContainsFunc(b.edits, func(e edit) bool { return e.page == p })
+}
+
+func (t *table) stage(p *column.Page) *column.Page {
+	if !t.b.editing(p) {
 		t.b.edits = append(t.b.edits, edit{t, p, p.Clone()})
 		p.Expand()
 	}

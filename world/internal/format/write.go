@@ -36,7 +36,9 @@ func Write(out io.Writer, tx *journal.Tx) error {
 	var components, resources []Definition
 	for _, t := range tx.Tables() {
 		d := ExportDefinition(ids, t.Component)
-		if t.Resource {
+		if t.Resource && !tx.Has(t, 0) {
+			continue // a foreign game has the type, but has not inserted it
+		} else if t.Resource {
 			d.Value = w.enc.Append(nil, t.Type, tx.Get(t, 0, column.Whole))
 			resources = append(resources, d)
 		} else {
