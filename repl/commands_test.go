@@ -135,7 +135,7 @@ func TestEveryExampleRuns(t *testing.T) {
 }
 
 func TestReadOnly(t *testing.T) {
-	allowed := strings.Fields("find select count print show components resources describe systems info help time " +
+	allowed := strings.Fields("find select count print show components resources describe systems info help explain time " +
 		"breaks wait why changes watch watches variables let for if assert source save")
 	alone := map[string]string{
 		"wait": "wait", "why": "why @door", "changes": "changes", "watch": "watch tick",

@@ -39,13 +39,12 @@ func parseIndexed(p *parser, on bool) planner {
 		if t.Resource || !slices.Contains(indexable, typ.Required().Kind) {
 			return nil, last.Errorf("an index is on a number, bool, string, enum or entity in a component, which %s is not", spellField(t, path))
 		}
-		if !c.tx().Durable() {
+		if c.edits, c.lasting = true, true; !c.tx().Durable() {
 			return func() error {
 				c.note("a scan serves a world in memory, so it has no indexes")
 				return nil
 			}, nil
 		}
-		c.edits, c.lasting = true, true
 		return func() error { return last.Wrap(c.setIndex(t, path, on)) }, nil
 	}
 }

@@ -24,9 +24,10 @@ func (tx *Tx) scanOf(s Search) backend.Scan {
 	return backend.Scan{All: data(s.All), Any: data(s.Any), Read: data(s.Read)}
 }
 
-// Offer returns what the backend will do of a search. It may be nothing.
+// Offer returns what the backend will do of a search. It may be nothing, and is for
+// a search that reads what tx may not, so that the error is the same on every backend.
 func (tx *Tx) Offer(s Search, where *plan.Node, order []plan.Key) backend.Answer {
-	if planner, ok := tx.backend().(backend.Planner); ok {
+	if planner, ok := tx.backend().(backend.Planner); ok && tx.Permits(s.Read, nil) {
 		q := backend.Question{Scan: tx.scanOf(s), Below: tx.horizon, Where: where.Conjuncts(), Order: order}
 		if answer := planner.Plan(q); answer != nil {
 			return *answer

@@ -166,7 +166,7 @@ func TestIndexes(t *testing.T) {
 		c.want("index health.hp", "health.hp has an index already")
 		c.refused("index health.tags", "which health.tags is not")
 		c.refused("index health.hp.x", "health.hp is not a struct")
-		c.refused("atomic { drop index health.hp; assert false }", "false")
+		c.refused("atomic { drop index health.hp; assert false }", "assertion failed")
 		uses(c, "health.hp == 5", true)
 
 		c.do("rename health.hp to points; rename health to life; define life { extra: int, points: int, tags: [string] }")

@@ -70,7 +70,7 @@ func TestIDsThatTheWorldNeverHad(t *testing.T) {
 		must(t, Import(t.Context(), target, strings.NewReader(file), false))
 		memory := loaded(t, world.New(), file)
 		a, b, want := attach(t, create(t, target).World()), attach(t, create(t, target).World()), attach(t, memory)
-		for i, command := range []string{"spawn link{to: @5v1}", "spawn link{to: @6v1, all: [@7v7]}", "spawn link{to: @5v1}", "count link.to == @5v1"} {
+		for i, command := range []string{"spawn link{all: [@5v1]}", "spawn link{all: [@6v1, @7v7]}", "spawn link{all: [@5v1]}", "count @5v1 in link.all", "count link.to == @5v1"} {
 			[]client{a, b}[i%2].want(command, want.do(command))
 		}
 		same(t, "the stored world", stored(t, target), fileOf(t, memory))

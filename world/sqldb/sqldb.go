@@ -114,7 +114,7 @@ func connect(ctx context.Context, target string, how intent) (*store, error) {
 	}
 	err = s.begin(ctx, reading, "BEGIN", look)
 	if s.Rollback(); err == nil && (!found || how.replace) {
-		err = s.begin(ctx, writing, s.beginWrite, func() {
+		s.setUp = func() {
 			s.once(s.beforeCreating)
 			if look(); !found {
 				s.createCatalog()
@@ -123,7 +123,8 @@ func connect(ctx context.Context, target string, how intent) (*store, error) {
 				s.wipe()
 				s.readRevision("")
 			}
-		})
+		}
+		err = s.Begin(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.close())

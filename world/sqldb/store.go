@@ -19,6 +19,8 @@ type store struct {
 	conn
 	state  state
 	nested int // the reads begun inside the transaction
+	// setUp makes or empties the world at the start of each transaction that writes, until one commits.
+	setUp func()
 
 	ids    atomic.Pointer[backend.IDs]
 	strays []uint64
@@ -92,6 +94,8 @@ func (s *store) Begin(ctx context.Context) error {
 	case s.state == writing:
 		s.ctx = ctx
 		return nil
+	case s.setUp != nil:
+		return s.begin(ctx, writing, s.beginWrite, s.setUp)
 	}
 	return s.begin(ctx, writing, s.beginWrite, func() { s.readRevision(s.takeTurn) })
 }
@@ -162,6 +166,7 @@ func (s *store) Commit() error {
 	} else {
 		maps.Copy(s.named, s.renamed)
 	}
+	s.setUp = nil
 	s.end(true)
 	return nil
 }

@@ -90,7 +90,7 @@ func TestAFailedCommitLeavesNothing(t *testing.T) {
 		}
 		wantError(t, Import(t.Context(), target, strings.NewReader(strings.Replace(before, `"hp":2`, `"hp":"x"`, 1)), true), "want int")
 		same(t, "after a bad import", stored(t, target), before)
-		must(t, Import(t.Context(), target, strings.NewReader(fileOf(t, world.New())), true))
+		must(t, Import(t.Context(), target, strings.NewReader(fileOf(t, world.New())+"// this takes a second reading"), true))
 		c.want("count", "0")
 		same(t, "their table", ask(t, target, "SELECT n FROM theirs"), "5")
 	})
@@ -104,7 +104,7 @@ func TestWhatDoesNotOpen(t *testing.T) {
 	}
 	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
-		wantError(t, Import(t.Context(), target, strings.NewReader("{"), false), "")
+		wantError(t, Import(t.Context(), target, strings.NewReader(`{"format":"ecsctl-world","version":1,"entities":[{"id":7}]}`), false), "1:")
 		run(t, target, "CREATE TABLE theirs (n int)")
 		refused(t, target, "holds no ecsctl world")
 		db := create(t, target)

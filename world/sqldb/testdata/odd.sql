@@ -137,7 +137,7 @@ INSERT INTO ecsctl_names VALUES (1, '�"nul\x00''\""');
 INSERT INTO ecsctl_names VALUES (-9223372036854775805, 'unmade');
 INSERT INTO ecsctl_world VALUES (1, 1, 'sequential', 0, '{"tick":0,"time":0,"rate":60,"seed":0,"draws":0,"nextId":"@8"}', '[]');
 INSERT INTO edge VALUES (2, 'NaN', 18446744073709551615, '�"\x00"', NULL);
-INSERT INTO edge VALUES (3, -0, 9223372036854775808, '�"\ufffd\"x\""', -0);
+INSERT INTO edge VALUES (3, '-0', 9223372036854775808, '�"\ufffd\"x\""', '-0');
 INSERT INTO edge VALUES (4, 'Infinity', 9223372036854775807, '�"\xff"', 'NaN');
 INSERT INTO edge VALUES (5, '-Infinity', 0, '', 0);
 INSERT INTO edge VALUES (6, 5e-324, 1, 'NaN', 1.7976931348623157e+308);

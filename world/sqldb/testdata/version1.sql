@@ -97,7 +97,7 @@ INSERT INTO "hit points ""é""_" VALUES (1, -5);
 INSERT INTO integers VALUES (1024, -128, -32768, -2147483648, -9223372036854775808, 255, 65535, 4294967295, 18446744073709551615);
 INSERT INTO leader VALUES (0, NULL);
 INSERT INTO scalars VALUES (1, true, 'NaN', 0.1, 'tab	<é>', 7, 'very angry', '{"circle":1.5}', '"func()"');
-INSERT INTO scalars VALUES (2, false, -0, 'Infinity', '�"\xff\xfe"', -9223372036854775799, 'unlisted', '"point"', '"func()"');
+INSERT INTO scalars VALUES (2, false, '-0', 'Infinity', '�"\xff\xfe"', -9223372036854775799, 'unlisted', '"point"', '"func()"');
 INSERT INTO score VALUES (0, 7);
 ALTER TABLE ONLY ecsctl_components
     ADD CONSTRAINT ecsctl_components_pkey PRIMARY KEY (sql_table);
