@@ -79,7 +79,7 @@ type prompt struct {
 }
 
 func attachTo(t *testing.T, w host.World, options ...host.Option) *prompt {
-	h := host.New(w, append(options, host.Lock(new(sync.Mutex)))...)
+	h := host.New(w, append([]host.Option{host.Lock(new(sync.Mutex))}, options...)...)
 	return &prompt{h, t, transcript.Open(t, h.World(), repl.Options{})}
 }
 

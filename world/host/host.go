@@ -35,6 +35,14 @@ type World interface {
 	Despawn(id uint64) error
 }
 
+// adapter is the [World] of [Maps] or [Structs].
+type adapter interface {
+	options() []Option
+	traits(c int) traits
+	// point gives an entity another pointer, for a component that it holds by one.
+	point(id uint64, c int, to reflect.Value) error
+}
+
 // Host is a game's own ECS as ecsctl sees it. Its methods are for the goroutine of the game's loop.
 type Host struct {
 	world   *world.World
@@ -47,9 +55,9 @@ type Host struct {
 
 // New returns the host of w. It does not call w until a client asks.
 func New(w World, options ...Option) *Host {
-	s := &source{game: w, config: config{spelling: backend.Numbers}}
-	if ready, ok := w.(interface{ options(*config) []Option }); ok {
-		options = append(ready.options(&s.config), options...)
+	s := &source{game: w, born: map[uint64]bool{}, config: config{spelling: backend.Numbers, traits: func(int) traits { return traits{} }}}
+	if ready, ok := w.(adapter); ok {
+		options, s.traits = append(ready.options(), options...), ready.traits
 	}
 	for _, o := range options {
 		o.apply(&s.config)
@@ -63,7 +71,7 @@ func New(w World, options ...Option) *Host {
 	h.backend = foreign.New("Go host", data, s.ids, pacer{h})
 	inner, gates := control.NewForeign(h.backend, h.door)
 	h.world, h.gates = inner.(*world.World), gates
-	s.taken = h.backend.Overlaid
+	s.taken, s.remark = h.backend.Overlaid, h.backend.Remark
 	return h
 }
 

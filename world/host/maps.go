@@ -26,8 +26,10 @@ type Maps[E ID] struct {
 type Store[E ID] struct {
 	name   string
 	typ    reflect.Type
+	traits traits
 	get    func(E) any
 	set    func(E, any)
+	point  func(E, any) // for a map of pointers
 	remove func(E)
 }
 
@@ -41,8 +43,9 @@ func Map[M ~map[E]V, E ID, V any](name string, m *M) Store[E] {
 		(*m)[e] = v
 	}
 	if s.typ.Kind() == reflect.Pointer {
-		s.typ = s.typ.Elem()
+		s.typ, s.traits.pointer = s.typ.Elem(), true
 		s.get = func(e E) any { return (*m)[e] }
+		s.point = func(e E, ptr any) { put(e, ptr.(V)) }
 		s.set = func(e E, ptr any) {
 			if held := reflect.ValueOf((*m)[e]); !held.IsNil() {
 				held.Elem().Set(reflect.ValueOf(ptr).Elem()) // others may hold the pointer
@@ -75,7 +78,9 @@ var (
 	errNoDespawn = errors.New("the game does not let ecsctl despawn entities")
 )
 
-func (w *mapWorld[E]) options(*config) []Option {
+func (w *mapWorld[E]) traits(c int) traits { return w.m.Components[c].traits }
+
+func (w *mapWorld[E]) options() []Option {
 	return append(idRefs[E](), TypeNames(func(c int) string { return w.m.Components[c].name }))
 }
 
@@ -104,6 +109,11 @@ func (w *mapWorld[E]) Get(id uint64, c int) any { return w.m.Components[c].get(E
 
 func (w *mapWorld[E]) Set(id uint64, c int, ptr any) error {
 	w.m.Components[c].set(E(id), ptr)
+	return nil
+}
+
+func (w *mapWorld[E]) point(id uint64, c int, to reflect.Value) error {
+	w.m.Components[c].point(E(id), to.Interface())
 	return nil
 }
 

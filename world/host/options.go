@@ -22,6 +22,14 @@ type config struct {
 	refs       map[reflect.Type]reference
 	resources  []resource
 	unexported bool
+	traits     func(c int) traits
+}
+
+// traits is what a ready adapter knows of a component besides its type.
+type traits struct {
+	// pointer is set if entities hold it by a pointer. Set writes through that if there is one.
+	pointer            bool
+	opaque, unexported bool
 }
 
 type reference struct {

@@ -23,7 +23,7 @@ func Get[T any](h *Host, id uint64, component string) (value T, ok bool) {
 	t := reflect.TypeFor[T]()
 	l := h.readers[t]
 	if l == nil {
-		l = column.NewHostLayout(h.source.layout("", t, false, reflect.Value{}).Component, t, livingOnly{references{h.source}})
+		l = column.NewHostLayout(h.source.layout("", t, false, traits{}, reflect.Value{}).Component, t, livingOnly{references{h.source}})
 		h.readers[t] = l
 	}
 	fitted, _ := schema.Field{Type: l.Type}.Migrate(page.Layout.Type, page.Get(slot, column.Whole))

@@ -6,10 +6,7 @@ import (
 	"reflect"
 
 	"github.com/ecsctl/ecsctl/internal/column"
-	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/internal/value"
-	"github.com/ecsctl/ecsctl/schema"
 	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
@@ -24,8 +21,12 @@ type source struct {
 	ids  *foreign.Registry
 	// taken reports whether a component defined at run time has the name.
 	taken func(name string) bool
+	// remark tells the client of a side effect.
+	remark func(text string)
 
 	layouts []*column.Layout
+	// born has the entities that were spawned for a client since the last listing.
+	born map[uint64]bool
 	// calling is set while the game's code is being run, for [references] to know.
 	calling bool
 }
@@ -40,6 +41,7 @@ func (s *source) call(fn func() error) error {
 }
 
 func (s *source) Entities(_ context.Context, ids []uint64) ([]uint64, error) {
+	clear(s.born)
 	err := s.call(func() error {
 		s.game.Entities(func(id uint64) bool {
 			ids = append(ids, id)
@@ -100,7 +102,7 @@ func (s *source) Read(_ context.Context, c int, rows *foreign.Rows, into *column
 		return nil
 	}
 	c -= len(s.resources)
-	want := reflect.PointerTo(into.Layout.Go)
+	want, pointer := reflect.PointerTo(into.Layout.Go), s.traits(c).pointer
 	err := s.call(func() error {
 		candidates := s.candidates(c, rows)
 		for slot := range candidates.Slots() {
@@ -108,7 +110,9 @@ func (s *source) Read(_ context.Context, c int, rows *foreign.Rows, into *column
 			case err != nil:
 				return err
 			case v.IsValid():
-				into.Put(slot, v.UnsafePointer())
+				if into.Put(slot, v.UnsafePointer()); pointer {
+					into.SetOrigin(slot, v.UnsafePointer())
+				}
 			}
 		}
 		return nil
@@ -144,81 +148,4 @@ func (s *source) Names(_ context.Context, rows *foreign.Rows) (found map[int]str
 		}
 		return nil
 	})
-}
-
-func (s *source) Spawn(context.Context) (id uint64, err error) {
-	err = s.call(func() (err error) {
-		id, err = s.game.Spawn()
-		return err
-	})
-	return id, err
-}
-
-func (s *source) Apply(_ context.Context, writes []foreign.Write) (done int, err error) {
-	err = s.call(func() error {
-		for _, w := range writes {
-			if err := journal.Catch(func() error { return s.write(w) }); err != nil {
-				return err
-			}
-			done++
-		}
-		return nil
-	})
-	return done, err
-}
-
-func (s *source) write(w foreign.Write) error {
-	if !w.Despawns() && w.Component < len(s.resources) {
-		target := s.resources[w.Component].ptr
-		target.Elem().Set(written(w, target).Elem())
-		return nil
-	}
-	switch alive := s.game.Alive(w.ID); {
-	case w.Despawns() && alive:
-		return s.game.Despawn(w.ID)
-	case w.Despawns():
-		return nil // it went with another
-	case !alive:
-		return foreign.ErrDead
-	}
-	c, l := w.Component-len(s.resources), w.New.Layout
-	now, err := s.get(w.ID, c, reflect.PointerTo(l.Go))
-	switch {
-	case err != nil, !w.New.Has(w.Slot) && !now.IsValid():
-		return err
-	case !w.New.Has(w.Slot):
-		return s.game.Remove(w.ID, c)
-	case !now.IsValid():
-		now = s.initial(c, l.Go)
-	case w.Back && l.Equal(now.Elem(), w.New.Value(w.Slot)):
-		return nil
-	}
-	return s.game.Set(w.ID, c, written(w, now).Interface())
-}
-
-// written returns a pointer to the value that w gives. An edit changes a copy of
-// base, and only in the parts that differ, so that what is hidden or shared stays
-// as it is. A value that is coming back is taken whole.
-func written(w foreign.Write, base reflect.Value) reflect.Value {
-	l := w.New.Layout
-	out := reflect.New(l.Go)
-	if w.Back || !base.IsValid() || !w.Old.Has(w.Slot) && !w.New.Built(w.Slot) {
-		out.Elem().Set(w.New.Value(w.Slot))
-		return out
-	}
-	v := w.New.Get(w.Slot, column.Whole)
-	if w.New.Built(w.Slot) {
-		v = value.Map(v, notGiven)
-	}
-	out.Elem().Set(base.Elem())
-	l.Store(out.Elem(), v)
-	return out
-}
-
-// notGiven makes an opaque part that a command left at zero one that is not stored.
-func notGiven(leaf any) any {
-	if o, ok := leaf.(schema.Opaque); ok && (o.Value == nil || reflect.ValueOf(o.Value).IsZero()) {
-		return schema.Opaque{}
-	}
-	return leaf
 }

@@ -1,13 +1,11 @@
 package host
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"unsafe"
-
-	"github.com/ecsctl/ecsctl/internal/names"
 )
 
 // Structs describes an ECS whose entities are structs of type T.
@@ -15,7 +13,8 @@ import (
 // Each field of T is a component, named after the field or by the first word of
 // its ecs tag. A pointer is one that an entity may lack; any other field is one
 // that it always has. A *T, there or inside a component, is a reference to an
-// entity. Leave a field out with the tag ecs:"-".
+// entity. Leave a field out with the tag ecs:"-". One tagged ecs:",shared" is opaque,
+// as is an untagged pointer back to what holds the entities.
 type Structs[T any, E ID] struct {
 	// Entities returns them all. With Alive, it may include the dead. A game
 	// in which one despawn brings about others needs Alive.
@@ -32,64 +31,25 @@ type Structs[T any, E ID] struct {
 }
 
 // World returns the ECS for [New]. Fields of type E are as for [Maps.World]. It panics if T is not a struct.
-func (s Structs[T, E]) World() World {
-	w := &structWorld[T, E]{s: s, config: &config{}}
-	t := reflect.TypeFor[T]()
-	for f := range t.Fields() {
-		name, _, _ := strings.Cut(f.Tag.Get("ecs"), ",")
-		if name == "-" || f.Name == "_" || s.holdsID(f) {
-			continue
-		}
-		if name == "" || strings.Contains(name, "=") {
-			name = names.LowerCamel(f.Name)
-		}
-		c := structField{name: name, typ: f.Type, offset: f.Offset, exported: f.IsExported() || f.Tag.Get("ecs") != ""}
-		if c.optional = f.Type.Kind() == reflect.Pointer && f.Type.Elem() != t; c.optional {
-			c.typ = f.Type.Elem()
-		}
-		w.fields = append(w.fields, c)
-	}
-	return w
-}
-
-// holdsID reports whether f is an integer that ID reads.
-func (s Structs[T, E]) holdsID(f reflect.StructField) (holds bool) {
-	defer func() { _ = recover() }() // ID may need more of an entity than this has
-	probe := new(T)
-	before := s.ID(probe)
-	switch v := reflect.NewAt(f.Type, unsafe.Add(unsafe.Pointer(probe), f.Offset)).Elem(); {
-	case v.CanInt():
-		v.SetInt(1)
-	case v.CanUint():
-		v.SetUint(1)
-	}
-	return s.ID(probe) != before
-}
-
-type structField struct {
-	name               string
-	typ                reflect.Type
-	offset             uintptr
-	optional, exported bool
-}
+func (s Structs[T, E]) World() World { return &structWorld[T, E]{s: s, fields: s.fields()} }
 
 type structWorld[T any, E ID] struct {
 	s      Structs[T, E]
 	fields []structField
-	config *config
+	sorted bool // links have been told from components
 
 	// The entities as last listed. Ids in rising order are searched; others need the index.
 	ids     []uint64
 	structs []*T
-	listed  int // the rest have been spawned since
 	rising  bool
 	index   map[uint64]int
 	misses  int
 	next    int // where the next lookup is likely to be
 }
 
-func (w *structWorld[T, E]) options(c *config) []Option {
-	w.config = c
+func (w *structWorld[T, E]) traits(c int) traits { return w.fields[c].traits }
+
+func (w *structWorld[T, E]) options() []Option {
 	pointers := Refs(func(e *T) (uint64, bool) {
 		if e == nil {
 			return 0, false
@@ -104,6 +64,10 @@ func (w *structWorld[T, E]) options(c *config) []Option {
 }
 
 func (w *structWorld[T, E]) Types() []reflect.Type {
+	if !w.sorted {
+		findLinks(w.fields, w.s.Entities())
+		w.sorted = true
+	}
 	types := make([]reflect.Type, len(w.fields))
 	for c, f := range w.fields {
 		types[c] = f.typ
@@ -122,7 +86,6 @@ func (w *structWorld[T, E]) Entities(yield func(uint64) bool) {
 	if clear(w.structs[len(w.structs):max(before, len(w.structs))]); len(w.index) > 2*len(w.ids) {
 		w.index = nil
 	}
-	w.listed = len(w.ids)
 	for _, id := range w.ids {
 		if !yield(id) {
 			return
@@ -198,7 +161,7 @@ func (w *structWorld[T, E]) field(id uint64, c int) unsafe.Pointer {
 
 func (w *structWorld[T, E]) Get(id uint64, c int) any {
 	f, p := &w.fields[c], w.field(id, c)
-	if f.optional {
+	if f.pointer {
 		if p = *(*unsafe.Pointer)(p); p == nil {
 			return nil
 		}
@@ -206,41 +169,40 @@ func (w *structWorld[T, E]) Get(id uint64, c int) any {
 	return reflect.NewAt(f.typ, p).Interface()
 }
 
-// writable lets an entity that was just spawned be made a whole copy of another.
-func (w *structWorld[T, E]) writable(id uint64, f *structField) error {
-	if !f.exported && !w.config.unexported && w.place(id) < w.listed {
-		return fmt.Errorf("%s is an unexported field, and the game has not opted in to editing those", f.name)
-	}
-	return nil
-}
-
 func (w *structWorld[T, E]) Set(id uint64, c int, ptr any) error {
-	f, held := &w.fields[c], w.Get(id, c)
-	if err := w.writable(id, f); err != nil {
-		return err
+	if held := w.Get(id, c); held != nil {
+		return w.change(id, c, reflect.ValueOf(held).Elem(), reflect.ValueOf(ptr).Elem())
 	}
-	if held == nil {
-		*(*unsafe.Pointer)(w.field(id, c)) = reflect.ValueOf(ptr).UnsafePointer()
-		return nil
-	}
-	e, target, was := w.find(id), reflect.ValueOf(held).Elem(), reflect.New(f.typ).Elem()
-	was.Set(target)
-	if target.Set(reflect.ValueOf(ptr).Elem()); uint64(w.s.ID(e)) != id {
-		target.Set(was)
-		return fmt.Errorf("%s holds the entity's id", f.name)
-	}
-	return nil
+	return w.point(id, c, reflect.ValueOf(ptr))
 }
 
 func (w *structWorld[T, E]) Remove(id uint64, c int) error {
 	f := &w.fields[c]
-	if !f.optional {
+	if !f.pointer {
 		return fmt.Errorf("%s is a plain field, which every entity has", f.name)
 	}
-	if err := w.writable(id, f); err != nil {
-		return err
+	return w.point(id, c, reflect.Zero(reflect.PointerTo(f.typ)))
+}
+
+func (w *structWorld[T, E]) point(id uint64, c int, to reflect.Value) error {
+	return w.change(id, c, reflect.NewAt(to.Type(), w.field(id, c)).Elem(), to)
+}
+
+// change sets target, a part of component c, unless the entity would then be another or dead.
+func (w *structWorld[T, E]) change(id uint64, c int, target, to reflect.Value) error {
+	e, was, kept := w.find(id), reflect.New(target.Type()).Elem(), false
+	was.Set(target)
+	defer func() { // the game's functions may panic
+		if !kept {
+			target.Set(was)
+		}
+	}()
+	if target.Set(to); uint64(w.s.ID(e)) != id {
+		return fmt.Errorf("%s holds the entity's id", w.fields[c].name)
 	}
-	*(*unsafe.Pointer)(w.field(id, c)) = nil
+	if kept = w.Alive(id); !kept {
+		return errors.New("the entity would die of it, and undo could not bring it back; use despawn")
+	}
 	return nil
 }
 

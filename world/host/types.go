@@ -19,7 +19,7 @@ import (
 func (s *source) Layouts(context.Context) ([]*column.Layout, error) {
 	err := s.call(func() error {
 		for _, r := range s.resources[min(len(s.layouts), len(s.resources)):] {
-			s.layouts = append(s.layouts, s.layout(r.name, r.ptr.Type().Elem(), true, reflect.Value{}))
+			s.layouts = append(s.layouts, s.layout(r.name, r.ptr.Type().Elem(), true, traits{}, reflect.Value{}))
 		}
 		types := s.game.Types()
 		for c := len(s.layouts) - len(s.resources); c < len(types); c++ {
@@ -27,7 +27,7 @@ func (s *source) Layouts(context.Context) ([]*column.Layout, error) {
 			if s.typeName != nil {
 				name = s.typeName(c)
 			}
-			s.layouts = append(s.layouts, s.layout(name, types[c], false, s.initial(c, types[c])))
+			s.layouts = append(s.layouts, s.layout(name, types[c], false, s.traits(c), s.initial(c, types[c])))
 		}
 		return nil
 	})
@@ -49,12 +49,15 @@ func (s *source) rules() schema.GoRules {
 }
 
 // layout describes a Go type, whatever it is: one that has no schema can still be looked at.
-func (s *source) layout(name string, t reflect.Type, resource bool, initial reflect.Value) *column.Layout {
+func (s *source) layout(name string, t reflect.Type, resource bool, traits traits, initial reflect.Value) *column.Layout {
 	c, err := s.rules().FromGo(t)
-	if c.Name, c.Resource = s.unique(cmp.Or(name, c.Name, "component")), resource; err != nil || c.Check() != nil {
+	if c.Name, c.Resource = s.unique(cmp.Or(name, c.Name, "component")), resource; err != nil || traits.opaque || c.Check() != nil {
 		c.Type = &schema.Type{Kind: schema.KindOpaque, Name: t.String()}
 	}
 	l := column.NewHostLayout(c, t, references{s})
+	if traits.pointer {
+		l.KeepOrigins()
+	}
 	if initial.IsValid() && c.Type.Kind != schema.KindOpaque {
 		c.Default = value.Map(l.Load(initial.Elem()), func(leaf any) any {
 			switch leaf := leaf.(type) { // a file must be able to hold it

@@ -1,0 +1,114 @@
+package host
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/world/internal/foreign"
+)
+
+// sharing has, by component, the pointers that a batch may write through.
+type sharing map[int]map[unsafe.Pointer]*share
+
+// share is one value, and the entities that point to it.
+type share struct {
+	holders int
+	writes  int
+	first   foreign.Write
+}
+
+// sharing counts the holders in one pass for each component.
+func (s *source) sharing(writes []foreign.Write) sharing {
+	held := func(id uint64, c int) unsafe.Pointer {
+		if v := reflect.ValueOf(s.game.Get(id, c)); v.IsValid() && v.Type().Elem().Size() > 0 {
+			return v.UnsafePointer()
+		}
+		return nil
+	}
+	found := sharing{}
+	for _, w := range writes {
+		c := w.Component - len(s.resources)
+		if w.Despawns() || c < 0 || !s.traits(c).pointer || !w.New.Has(w.Slot) || !s.game.Alive(w.ID) {
+			continue
+		}
+		if p := held(w.ID, c); p != nil {
+			if found[c] == nil {
+				found[c] = map[unsafe.Pointer]*share{}
+			}
+			found[c][p] = &share{}
+		}
+	}
+	for c, shares := range found {
+		for id := range s.ids.All() {
+			if !s.game.Alive(id) {
+				continue
+			}
+			if share := shares[held(id, c)]; share != nil {
+				share.holders++
+			}
+		}
+	}
+	return found
+}
+
+// writePointer gives a value to a component that the entity holds, or will hold, by a pointer.
+//
+// It goes through the pointer if it was read from there, as the game's own code would
+// write it. A value from elsewhere, such as one from before a system swapped two
+// sprites, must not land in what others use: the entity is pointed to a copy.
+func (s writer) writePointer(w foreign.Write, c int, now reflect.Value) error {
+	l, origin := w.New.Layout, w.New.Origin(w.Slot)
+	if !now.IsValid() && !w.Back {
+		return s.game.Set(w.ID, c, written(w, s.initial(c, l.Go)).Interface())
+	}
+	v := written(w, now)
+	if now.IsValid() {
+		share := s.shared[c][now.UnsafePointer()]
+		shared, preset := share != nil && share.holders > 1, origin == nil || s.born[w.ID]
+		switch same := l.Equal(now.Elem(), v.Elem()); {
+		case shared && preset && same:
+			return nil
+		case preset && !shared, !preset && origin == now.UnsafePointer():
+			if err := s.join(share, w); err != nil {
+				return err
+			}
+			return s.game.Set(w.ID, c, v.Interface())
+		}
+	}
+	if w.Back && origin != nil {
+		v = reflect.NewAt(l.Go, origin) // nothing has run since it was taken off
+	}
+	return s.game.(adapter).point(w.ID, c, v)
+}
+
+// join refuses a write that would undo that of another holder.
+func (s writer) join(share *share, w foreign.Write) error {
+	if share == nil || w.Back {
+		return nil
+	}
+	if share.writes++; share.writes == 1 {
+		share.first = w
+	} else if first := share.first; !w.New.Layout.Equal(first.New.Value(first.Slot), w.New.Value(w.Slot)) {
+		return foreign.Untouched{Reason: fmt.Errorf("it points to the same value as %s, so the two cannot differ", s.ids.Format(s.ids.Handle(first.ID)))}
+	}
+	return nil
+}
+
+// remark tells of the entities that changed without being asked to.
+func (s sharing) remark(tell func(string)) {
+	for _, c := range slices.Sorted(maps.Keys(s)) {
+		others, name := 0, ""
+		for _, share := range s[c] {
+			if share.writes > 0 {
+				others, name = others+share.holders-share.writes, share.first.New.Layout.Name
+			}
+		}
+		if others > 0 {
+			tell(fmt.Sprintf("the game shares this %s by pointer, so %s changed with it", names.Quote(name), names.Count(others, "other entity")))
+		}
+	}
+}
