@@ -87,7 +87,8 @@ func (d *door) serve(paused bool) {
 		if !v.background {
 			continue
 		}
-		if d.charge(time.Since(asked)); d.waiting.Load() == 0 || time.Since(start) > brief {
+		d.charge(time.Since(asked))
+		if d.waiting.Load() == 0 || time.Since(start) > brief {
 			return
 		}
 	}
@@ -162,7 +163,8 @@ func (d *door) takeLock(ctx context.Context, v *visit) error {
 // Leave implements [control.Door].
 func (d *door) Leave() {
 	v := d.current
-	if d.current = nil; d.lock == nil {
+	d.current = nil
+	if d.lock == nil {
 		close(v.calls)
 		return
 	}

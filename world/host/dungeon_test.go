@@ -56,14 +56,16 @@ func (d *dungeon) kill(e handle) {
 	delete(d.asleep, e)
 }
 
-func (d *dungeon) ecs() host.World {
+func (d *dungeon) ecs() host.World { return d.maps().World() }
+
+func (d *dungeon) maps() host.Maps[handle] {
 	return host.Maps[handle]{
 		Entities:   maps.Keys(d.living),
 		Alive:      func(e handle) bool { return d.living[e] },
 		Spawn:      func() handle { d.next++; d.living[d.next] = true; return d.next },
-		Despawn:    func(e handle) { delete(d.living, e) },
+		Despawn:    d.kill,
 		Components: []host.Store[handle]{host.Map("", &d.vitals), host.Map("", &d.bonds), host.Map("", &d.asleep)},
-	}.World()
+	}
 }
 
 func (d *dungeon) attach(t *testing.T, options ...host.Option) *prompt {

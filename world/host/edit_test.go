@@ -247,3 +247,37 @@ func TestAWriteThatFailsHalfway(t *testing.T) {
 		})
 	}
 }
+
+func TestAQueuedDespawnIsLeftToTheGame(t *testing.T) {
+	d := newDungeon(1, 2)
+	var queued []handle
+	glue := d.maps()
+	glue.Despawn = func(e handle) { queued = append(queued, e) }
+	attachTo(t, glue.World()).exec("despawn @2")
+	if !slices.Equal(queued, []handle{2}) || d.vitals[2].HP != 20 {
+		t.Errorf("the game has queued %v, and has %+v", queued, d)
+	}
+}
+
+func TestGlueMayCallTheHost(t *testing.T) {
+	d := newDungeon(1, 2)
+	var p *prompt
+	var fee int
+	glue := d.maps()
+	glue.Despawn = func(e handle) {
+		p.System("bury", func() { fee, _ = host.Get[int](p.Host, 0, "fee") })
+		d.kill(e)
+	}
+	p = attachTo(t, glue.World())
+	if p.exec("define resource fee: int = 3; despawn @2"); fee != 3 {
+		t.Errorf("the game read a fee of %d", fee)
+	}
+}
+
+func TestNumbersStandInForASpellingThatPanics(t *testing.T) {
+	spelling := host.Spelling(func(uint64) string { panic("no") }, func(string) (uint64, bool) { panic("no") })
+	rows := newDungeon(7).attach(t, spelling).exec("find self == @7")[0].(repl.Rows).Rows
+	if len(rows) != 1 || rows[0][0].(schema.Ref).ID != "@7" {
+		t.Errorf("found %v", rows)
+	}
+}

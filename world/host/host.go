@@ -99,7 +99,9 @@ func (h *Host) System(name string, fn func()) { h.run(name, false, fn) }
 func (h *Host) Always(name string, fn func()) { h.run(name, true, fn) }
 
 func (h *Host) run(name string, always bool, fn func()) {
-	if h.gates.Enter(name, always) {
+	if h.source.calling { // it is a part of a client's edit
+		fn()
+	} else if h.gates.Enter(name, always) {
 		defer h.gates.Exit()
 		fn()
 	}

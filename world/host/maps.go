@@ -15,8 +15,8 @@ type ID interface {
 type Maps[E ID] struct {
 	Entities iter.Seq[E]
 	Alive    func(E) bool
-	// Spawn and Despawn may be nil, and those commands are then refused. After
-	// Despawn, the entity is also deleted from the maps of Components.
+	// Spawn and Despawn may be nil, and those commands are then refused. Despawn
+	// is the game's own: it clears the entity from the maps, at once or later.
 	Spawn      func() E
 	Despawn    func(E)
 	Components []Store[E]
@@ -134,8 +134,5 @@ func (w *mapWorld[E]) Despawn(id uint64) error {
 		return errNoDespawn
 	}
 	w.m.Despawn(E(id))
-	for _, s := range w.m.Components {
-		s.remove(E(id))
-	}
 	return nil
 }

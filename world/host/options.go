@@ -74,11 +74,26 @@ func Generations() Option { return Option{func(c *config) { c.spelling = backend
 
 // Spelling spells ids the game's own way, after the "@". The text must start with
 // a digit and have only letters, digits and "_". Both functions may be called from
-// any goroutine. World files and the feed have the plain numbers.
+// any goroutine. World files and the feed have the plain numbers, which also stand in if one panics.
 func Spelling(format func(id uint64) string, parse func(text string) (uint64, bool)) Option {
-	return Option{func(c *config) {
-		c.spelling = backend.Spelling{Style: backend.Numbers.Style, Format: format, Parse: parse}
-	}}
+	spelling := backend.Spelling{Style: backend.Numbers.Style}
+	spelling.Format = func(id uint64) (text string) {
+		defer func() {
+			if recover() != nil {
+				text = backend.Numbers.Format(id)
+			}
+		}()
+		return format(id)
+	}
+	spelling.Parse = func(text string) (id uint64, ok bool) {
+		defer func() {
+			if recover() != nil {
+				id, ok = backend.Numbers.Parse(text)
+			}
+		}()
+		return parse(text)
+	}
+	return Option{func(c *config) { c.spelling = spelling }}
 }
 
 // Refs makes fields of type T entity references. id returns false for the nil

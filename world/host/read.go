@@ -11,11 +11,13 @@ import (
 // Get returns a component that a client has defined at run time, and whether the
 // entity has it. For a resource, the id is not used. Fields go into those of T by
 // name, as in [schema.FromGo]; one that is missing or does not fit is left at its
-// default, and a dead reference is nil. Get is for the game's loop, and not for the methods of its [World].
+// default, and a dead reference is nil. Get is for the game's loop, and for what its [World] calls.
 func Get[T any](h *Host, id uint64, component string) (value T, ok bool) {
-	c := control.Of(h.world)
-	c.Hold()
-	defer c.Unlock()
+	if !h.source.calling { // or else a client has the lock, and is waiting for the caller
+		c := control.Of(h.world)
+		c.Hold()
+		defer c.Unlock()
+	}
 	page, slot := h.backend.Overlay(component, id)
 	if !page.Has(slot) {
 		return value, false

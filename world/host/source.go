@@ -61,11 +61,11 @@ type presence struct {
 // candidates returns the rows that may have the game's component c.
 func (s *source) candidates(c int, rows *foreign.Rows) column.Mask {
 	living := rows.Mask
-	for slot, id := range rows.All() {
-		if !rows.Stale {
-			break
-		} else if !s.game.Alive(id) {
-			living.Remove(slot)
+	if rows.Stale {
+		for slot, id := range rows.All() {
+			if !s.game.Alive(id) {
+				living.Remove(slot)
+			}
 		}
 	}
 	if s.list == nil || c < 0 {

@@ -83,7 +83,8 @@ func (w *structWorld[T, E]) Entities(yield func(uint64) bool) {
 			w.add(e)
 		}
 	}
-	if clear(w.structs[len(w.structs):max(before, len(w.structs))]); len(w.index) > 2*len(w.ids) {
+	clear(w.structs[len(w.structs):max(before, len(w.structs))])
+	if len(w.index) > 2*len(w.ids) {
 		w.index = nil
 	}
 	for _, id := range w.ids {
