@@ -2,8 +2,10 @@ package repl
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/query"
@@ -14,7 +16,23 @@ import (
 // scriptSystem is a script system, ready to run.
 type scriptSystem struct {
 	*systemSpec
-	runner *runner
+	runner   *runner
+	overruns int // in a row
+}
+
+// scriptShare divides the budget, to give the time that a script system has in a game that is running freely.
+const scriptShare = 20
+
+// overran fails a system that keeps a game from running at any useful rate.
+func (s *scriptSystem) overran(took, limit time.Duration) error {
+	if s.overruns++; limit == 0 || took <= limit {
+		s.overruns = 0
+	}
+	if s.overruns < maxOverruns {
+		return nil
+	}
+	s.overruns = 0
+	return fmt.Errorf("it held the game up for over %s, %d times in a row; make it cheaper, or step it", limit, maxOverruns)
 }
 
 // load parses a script system from its source, the first time that it is needed.
@@ -59,7 +77,7 @@ func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
 	}
 	ctx, cancel := within(tx.Context(), in.budget)
 	defer cancel()
-	r := s.runner
+	r, start := s.runner, time.Now()
 	r.ctx, r.results, r.spent, r.env.Spawned = ctx, nil, 0, query.Var{}
 	err = r.in(tx, func() error {
 		r.env.Scope = scopeOf(&r.env, sys.Script.Vars)
@@ -71,5 +89,5 @@ func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
 		to.results, to.spent = append(to.results, r.results...), to.spent+r.spent
 		return cmp.Or(err, to.overspent())
 	}
-	return err
+	return cmp.Or(err, s.overran(time.Since(start), in.budget/scriptShare))
 }

@@ -58,3 +58,13 @@ func Background(ctx context.Context) context.Context {
 
 // IsBackground reports whether ctx came from [Background].
 func IsBackground(ctx context.Context) bool { return ctx.Value(backgroundKey{}) != nil }
+
+type restoringKey struct{}
+
+// Restoring marks a transaction that puts back what history holds, which may be more than a command could write.
+func Restoring(ctx context.Context) context.Context {
+	return context.WithValue(ctx, restoringKey{}, true)
+}
+
+// IsRestoring reports whether ctx came from [Restoring].
+func IsRestoring(ctx context.Context) bool { return ctx.Value(restoringKey{}) != nil }

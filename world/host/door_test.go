@@ -156,3 +156,24 @@ func TestTheGameIsCalledOnlyOnItsGoroutine(t *testing.T) {
 		}
 	})
 }
+
+func TestASlowScriptSystemIsStopped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGame()
+		g.Host = host.New(spy{g.ecs(), func(method string) {
+			if method == "Get" {
+				time.Sleep(20 * time.Millisecond)
+			}
+		}})
+		g.World().Pause()
+		repl.EnableScripts(g.World(), repl.ScriptOptions{Budget: time.Second})
+		atRate(t, func(context.Context) { g.frame() })
+		r := &rig{game: g, t: t}
+		r.conn = r.connect()
+		r.do("system slow { set @2.position.y += 1 }; tick 5; resume")
+		time.Sleep(time.Second)
+		if got := r.do("@2.position.y; info"); !strings.HasPrefix(got, "7\n") || !strings.Contains(got, "paused") {
+			t.Errorf("got:\n%s", got)
+		}
+	})
+}

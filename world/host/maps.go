@@ -112,6 +112,7 @@ func (w *mapWorld[E]) Set(id uint64, c int, ptr any) error {
 	return nil
 }
 
+//nolint:unparam // it implements adapter
 func (w *mapWorld[E]) point(id uint64, c int, to reflect.Value) error {
 	w.m.Components[c].point(E(id), to.Interface())
 	return nil

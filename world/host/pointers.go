@@ -43,7 +43,7 @@ func (s *source) sharing(writes []foreign.Write) sharing {
 		}
 	}
 	for c, shares := range found {
-		for id := range s.ids.All() {
+		for id := range s.ids.All {
 			if !s.game.Alive(id) {
 				continue
 			}

@@ -10,13 +10,13 @@ import (
 )
 
 type (
-	sprite  struct{ Frames int }
-	satchel struct{ Items []*puppet }
-	puppet  struct {
+	sprite struct{ Frames int }
+	troupe struct{ Items []*puppet }
+	puppet struct {
 		ID      int
 		Active  bool
 		Sprite  *sprite
-		Satchel *satchel
+		Troupe  *troupe
 		Theatre *theatre
 		Backup  *sprite `ecs:",shared"`
 		age     int
@@ -38,7 +38,7 @@ func (g *theatre) spawn() *puppet {
 // newTheatre returns a paused game of three puppets that runs one system, and a client of it.
 func newTheatre(t *testing.T, system func(*theatre)) (*theatre, *prompt) {
 	g := &theatre{idle: sprite{1}, run: sprite{8}}
-	g.spawn().Satchel = &satchel{[]*puppet{g.spawn()}}
+	g.spawn().Troupe = &troupe{[]*puppet{g.spawn()}}
 	g.spawn().Backup = &g.run
 	lock := make(chanLock, 1)
 	p := attachTo(t, host.Structs[puppet, int]{
@@ -70,7 +70,7 @@ func (p *prompt) refuses(text, reason string) {
 
 func TestAPointerBackToTheGameIsNoComponent(t *testing.T) {
 	g, p := newTheatre(t, nil)
-	p.exec("assert @1.satchel.items[0] == @2; despawn @3")
+	p.exec("assert @1.troupe.items[0] == @2; despawn @3")
 	p.refuses("set @1.theatre.score = 1", "opaque")
 	p.refuses("set @1.backup.frames = 1", "opaque")
 	g.Score = 5

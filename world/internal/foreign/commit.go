@@ -48,6 +48,7 @@ func (b *Backend) Commit() error {
 			failure = fmt.Errorf("%w; it refused %d more", failure, failures-1)
 		}
 		if failure != nil {
+			b.remarks = nil
 			return fmt.Errorf("%w%s", failure, b.putBack(touched))
 		}
 	}
@@ -58,6 +59,9 @@ func (b *Backend) Commit() error {
 	b.Rollback()
 	return nil
 }
+
+// Remark adds to [Backend.Remarks].
+func (b *Backend) Remark(text string) { b.remarks = append(b.remarks, text) }
 
 // Remarks implements [backend.Foreign].
 func (b *Backend) Remarks() []string { return b.remarks }

@@ -183,6 +183,20 @@ func (r *Registry) rows() []*Rows {
 	return all
 }
 
+// All yields the ids of the living.
+func (r *Registry) All(yield func(id uint64) bool) {
+	for _, rows := range r.rows() {
+		if rows == nil {
+			continue
+		}
+		for _, id := range rows.All() {
+			if !yield(id) {
+				return
+			}
+		}
+	}
+}
+
 // Style implements [backend.IDs].
 func (r *Registry) Style() string { return r.spelling.Style }
 
