@@ -74,6 +74,9 @@ type Request struct {
 	Unlisted bool `json:"unlisted,omitzero"`
 	// Sources has the scripts for the source commands inside blocks.
 	Sources []Source `json:"sources,omitempty"`
+
+	// streams is set for a lone save whose Snapshot goes straight to a [Shell], which encodes the world as it writes.
+	streams bool
 }
 
 // Source is the script that "source Path" means in the file From.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/ecsctl/ecsctl/internal/database"
@@ -21,7 +22,11 @@ func (s *Shell) writeDatabase(ctx context.Context, snapshot Snapshot, emit func(
 	case s.DryRun:
 		emit(Note{Text: "would save " + secret.HideURL(target)})
 	default:
-		if err = database.Save(ctx, target, snapshot.World, snapshot.Force); err == nil {
+		var text strings.Builder // whole, since the target may be the database that it is read from
+		if err = snapshot.content(ctx)(&text); err != nil {
+			return true, err
+		}
+		if err = database.Save(ctx, target, text.String(), snapshot.Force); err == nil {
 			emit(Note{Text: "saved " + secret.HideURL(target)})
 		}
 	}

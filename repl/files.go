@@ -111,11 +111,16 @@ func parseSave(p *parser) planner {
 			return c.afterwards(func() error {
 				// A budget would leave a large world with no way to be saved.
 				return c.session.locked(c.ctx, func() error {
-					text, err := c.control.Snapshot(c.ctx)
-					if err == nil {
-						c.emit(Snapshot{path, force, text, c.control.Origin()})
+					snapshot := Snapshot{Path: path, Force: force, origin: c.control.Origin()}
+					var text strings.Builder
+					if c.request.streams {
+						snapshot.from = c.session
+					} else if err := c.control.Save(c.ctx, &text); err != nil {
+						return err
 					}
-					return err
+					snapshot.World = text.String()
+					c.emit(snapshot)
+					return nil
 				})
 			})
 		}, err

@@ -111,6 +111,7 @@ type Snapshot struct {
 	World string `json:"world"`
 
 	origin control.Origin // of a world in this process
+	from   *session       // in place of World, if the request streams
 }
 
 // Export is the result of export: code or a script, for the client to write or show.

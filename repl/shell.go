@@ -96,6 +96,7 @@ func (s *Shell) run(ctx context.Context, script Request, inside []string, emit f
 	for _, st := range statements {
 		alone := st.Alone()
 		req := Request{Text: alone.Text, File: alone.File, Line: alone.Line, Script: script.Script, MaxRows: s.MaxRows}
+		req.streams = st.command != nil && st.name == "save"
 		if st.includes {
 			req.Sources = sources
 		}
@@ -200,6 +201,16 @@ func expandHome(path string) string {
 	return path
 }
 
+// content returns the world file.
+func (s Snapshot) content(ctx context.Context) textfile.Content {
+	if s.from == nil {
+		return textfile.Text(s.World)
+	}
+	return func(out io.Writer) error {
+		return s.from.locked(ctx, func() error { return s.from.control.Save(ctx, out) })
+	}
+}
+
 func (s *Shell) write(ctx context.Context, snapshot Snapshot, emit func(Result)) error {
 	path := expandHome(snapshot.Path)
 	if path == "" {
@@ -211,7 +222,7 @@ func (s *Shell) write(ctx context.Context, snapshot Snapshot, emit func(Result))
 		return s.writeBack(ctx, path, snapshot, emit)
 	}
 	if !snapshot.Force {
-		if err := overwrite.Check(path, snapshot.World, path == s.SavePath); err != nil {
+		if err := overwrite.Check(path, snapshot.content(ctx), path == s.SavePath); err != nil {
 			return err
 		}
 	}
@@ -219,10 +230,7 @@ func (s *Shell) write(ctx context.Context, snapshot Snapshot, emit func(Result))
 		emit(Note{Text: "would save " + path})
 		return nil
 	}
-	err := textfile.Replace(path, func(w io.Writer) error {
-		_, err := io.WriteString(w, snapshot.World)
-		return err
-	})
+	err := textfile.Replace(path, snapshot.content(ctx))
 	if err == nil {
 		emit(Note{Text: "saved " + path})
 	}
@@ -231,7 +239,7 @@ func (s *Shell) write(ctx context.Context, snapshot Snapshot, emit func(Result))
 
 // writeBack saves a world to the file that it came from, in that file's format.
 func (s *Shell) writeBack(ctx context.Context, path string, snapshot Snapshot, emit func(Result)) error {
-	text, warnings, err := snapshot.origin.Render(ctx, snapshot.World)
+	text, warnings, err := snapshot.origin.Render(ctx, snapshot.content(ctx))
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,8 @@ package world
 
 import (
 	"context"
+	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/control"
@@ -93,23 +93,21 @@ func (c controls) State() control.State {
 	return state
 }
 
-func (c controls) Snapshot(ctx context.Context) (string, error) {
-	file := cancellable{ctx: ctx}
-	err := c.w.view(ctx, func(tx *journal.Tx) error { return format.Write(&file, tx) })
-	return file.text.String(), err
+func (c controls) Save(ctx context.Context, out io.Writer) error {
+	return c.w.view(ctx, func(tx *journal.Tx) error { return format.Write(cancellable{ctx, out}, tx) })
 }
 
-// cancellable collects text until its context ends.
+// cancellable writes until its context ends.
 type cancellable struct {
-	ctx  context.Context
-	text strings.Builder
+	ctx context.Context
+	out io.Writer
 }
 
-func (c *cancellable) Write(p []byte) (int, error) {
+func (c cancellable) Write(p []byte) (int, error) {
 	if err := context.Cause(c.ctx); err != nil {
 		return 0, err
 	}
-	return c.text.Write(p)
+	return c.out.Write(p)
 }
 
 func (c controls) Attach(holder control.Holder, mayWrite bool) {

@@ -186,7 +186,7 @@ func (b *batch) run(ctx context.Context, t *target) error {
 			return err
 		}
 	}
-	err = b.play(ctx, &repl.Shell{Conn: conn, SavePath: t.file, DryRun: b.dryRun})
+	err = b.play(ctx, t, &repl.Shell{Conn: conn, SavePath: t.file, DryRun: b.dryRun})
 	if err == nil && b.dryRun {
 		err = compare(ctx, before, t.world, "dry run", b.printer.Print)
 	} else if err == nil {
@@ -242,7 +242,7 @@ func (b *batch) sayWhatIsLeft(ctx context.Context, t *target, conn repl.Conn) {
 	}
 }
 
-func (b *batch) play(ctx context.Context, shell *repl.Shell) error {
+func (b *batch) play(ctx context.Context, t *target, shell *repl.Shell) error {
 	for _, v := range b.vars {
 		if err := b.let(ctx, shell, v); err != nil {
 			return err
@@ -260,7 +260,7 @@ func (b *batch) play(ctx context.Context, shell *repl.Shell) error {
 		return nil
 	}
 	if b.output == "-" {
-		return b.printWorld(ctx, shell.Conn)
+		return b.printWorld(ctx, t, shell.Conn)
 	}
 	command := "save"
 	if b.output != "" {
@@ -276,7 +276,11 @@ func (b *batch) play(ctx context.Context, shell *repl.Shell) error {
 	return err
 }
 
-func (b *batch) printWorld(ctx context.Context, conn repl.Conn) error {
+func (b *batch) printWorld(ctx context.Context, t *target, conn repl.Conn) error {
+	if t.world != nil {
+		c := control.Of(t.world)
+		return control.Do(ctx, c, func() error { return c.Save(ctx, b.printer.Out) })
+	}
 	results, err := conn.Exec(ctx, repl.Request{Text: "save"})
 	for _, result := range results {
 		if snapshot, ok := result.(repl.Snapshot); ok {

@@ -46,10 +46,10 @@ func newTail() *cobra.Command {
 			}
 			f, err := t.follow(ctx, wanted, func(err error) { report(cmd.ErrOrStderr(), err) })
 			if err == nil && startPath != "" {
-				err = overwrite.Check(startPath, start.String(), false)
+				err = overwrite.Check(startPath, textfile.Text(start.String()), false)
 			}
 			if err == nil && startPath != "" {
-				err = textfile.Replace(startPath, func(out io.Writer) error { _, err := start.WriteTo(out); return err })
+				err = textfile.Replace(startPath, textfile.Text(start.String()))
 			}
 			if err != nil {
 				return err

@@ -4,6 +4,7 @@ package control
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
@@ -27,8 +28,8 @@ type World interface {
 	View(ctx context.Context, fn func(*journal.Tx) error) error
 	// Edit applies fn whole or not at all, and records old and new values.
 	Edit(ctx context.Context, author journal.Author, fn func(*journal.Tx) error) (*journal.Entry, error)
-	// Snapshot returns the text of a world file.
-	Snapshot(ctx context.Context) (string, error)
+	// Save writes a world file as it encodes it.
+	Save(ctx context.Context, out io.Writer) error
 	// Fill is Edit for loading a world: it keeps no copy of the new values, and history starts after it.
 	Fill(ctx context.Context, fn func(*journal.Tx) error) error
 	State() State

@@ -1,6 +1,14 @@
 package control
 
-import "context"
+import (
+	"context"
+
+	"github.com/ecsctl/ecsctl/internal/textfile"
+)
+
+// Skim is save.LoadFile for judging a file: the *world.World gets its entities, but
+// perhaps not their components. Package save sets it.
+var Skim func(world any, path string) error
 
 // Origin is the file that a world came from. Its methods are called without the lock, but for Facts and Ours.
 type Origin interface {
@@ -11,10 +19,10 @@ type Origin interface {
 	// Facts says how it was read.
 	Facts() []Fact
 	// Render returns the text that would put the world back in the file, as that
-	// was laid out, or says why its format cannot hold the world. snapshot is the world in our own.
-	Render(ctx context.Context, snapshot string) (text string, warnings []string, err error)
+	// was laid out, or says why its format cannot hold the world. ours is the world in our own.
+	Render(ctx context.Context, ours textfile.Content) (text textfile.Content, warnings []string, err error)
 	// Write replaces the file, in its encoding. Unless forced, it refuses if the file has changed on disk.
-	Write(text string, force bool) error
+	Write(text textfile.Content, force bool) error
 }
 
 // Fact is one line of info.

@@ -2,6 +2,7 @@
 package overwrite
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/textfile"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"
 )
@@ -20,7 +22,7 @@ var otherKinds = map[string]string{".ecs": "a script", ".csv": "a table", ".db":
 // Check refuses to write the world text under a misleading name, or over
 // anything but a sound world: a damaged one may be all that is left of a bug.
 // An empty world may replace one with entities only if it came from that file.
-func Check(path, text string, cameFrom bool) error {
+func Check(path string, text textfile.Content, cameFrom bool) error {
 	kind := otherKinds[strings.ToLower(filepath.Ext(path))]
 	if path == "-" {
 		kind = "standard output"
@@ -33,17 +35,27 @@ func Check(path, text string, cameFrom bool) error {
 		return nil
 	}
 	old := world.New()
-	if err := save.LoadFile(old, path); err != nil {
+	if err := control.Skim(old, path); err != nil {
 		return fmt.Errorf("will not overwrite a file that is not a sound world unless forced: %w", err)
 	}
 	if !isOurs(old) {
 		return fmt.Errorf("will not overwrite %s, which is in another format, with ecsctl's own unless forced", path)
 	}
-	const large = 1 << 20 // such a world is no slip, and is slow to load
-	if fresh := world.New(); !cameFrom && len(text) < large && !isEmpty(old) && save.Load(fresh, strings.NewReader(text)) == nil && isEmpty(fresh) {
+	var start small
+	if fresh := world.New(); !cameFrom && !isEmpty(old) && text(&start) == nil && save.Load(fresh, &start.text) == nil && isEmpty(fresh) {
 		return fmt.Errorf("will not overwrite %s with a world that has no entities unless forced", path)
 	}
 	return nil
+}
+
+// small refuses the text of a large world, which is no slip, and is slow to load.
+type small struct{ text bytes.Buffer }
+
+func (s *small) Write(p []byte) (int, error) {
+	if s.text.Len()+len(p) > 1<<20 {
+		return 0, bytes.ErrTooLarge
+	}
+	return s.text.Write(p)
 }
 
 func isOurs(w *world.World) bool {

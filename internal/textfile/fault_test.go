@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"errors"
@@ -64,6 +65,18 @@ func (f faulty) Chmod(m fs.FileMode) error { return errors.Join(f.call("chmod"),
 func (f faulty) Sync() error               { return f.call("sync") }
 func (f faulty) Close() error              { return errors.Join(f.call("close"), f.handle.Close()) }
 
+func opened(path string) (*File, error) {
+	data, err := os.ReadFile(path)
+	source, _ := NewSource(bytes.NewReader(data))
+	source.File.Path = path
+	return source.File, errors.Join(err, source.Stream(drain))
+}
+
+func drain(in *bufio.Reader) error {
+	_, err := io.Copy(io.Discard, in)
+	return err
+}
+
 func TestEveryCallFailsInTurn(t *testing.T) {
 	const old = "old"
 	fresh := strings.Repeat("0123456789", 20_000)
@@ -78,7 +91,7 @@ func TestEveryCallFailsInTurn(t *testing.T) {
 	for name, save := range map[string]func(*File) error{
 		"a.json":    func(f *File) error { return Replace(f.Path, inPieces) },
 		"a.json.gz": func(f *File) error { return Replace(f.Path, inPieces) },
-		"back.json": func(f *File) error { return f.Rewrite(fresh, false) },
+		"back.json": func(f *File) error { return f.Rewrite(inPieces, false) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
@@ -93,7 +106,7 @@ func TestEveryCallFailsInTurn(t *testing.T) {
 			for d.failAt = 1; ; d.failAt++ {
 				d.calls = nil
 				written := os.WriteFile(path, []byte(old), 0o600)
-				f, _, err := Open(path)
+				f, err := opened(path)
 				if err := errors.Join(written, err); err != nil {
 					t.Fatal(err)
 				}
@@ -127,12 +140,12 @@ func TestAChangeDuringASaveIsNoticed(t *testing.T) {
 		}
 	}
 	put("one")
-	f, _, err := Open(path)
+	f, err := opened(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	put("one")
-	if err := f.Rewrite("two", false); err != nil {
+	if err := f.Rewrite(Text("two"), false); err != nil {
 		t.Errorf("the same bytes count as a change: %v", err)
 	}
 	d := &disk{}
@@ -142,7 +155,7 @@ func TestAChangeDuringASaveIsNoticed(t *testing.T) {
 		}
 	}
 	d.install(t)
-	err = f.Rewrite("ten", false)
+	err = f.Rewrite(Text("ten"), false)
 	if text, _ := Read(path); !errors.Is(err, ErrChanged) || string(text) != "six" {
 		t.Errorf("got %v, and the file holds %s", err, text)
 	}
@@ -157,7 +170,11 @@ func TestInflatedSizeIsBounded(t *testing.T) {
 		if _, err := z.Write(want); errors.Join(err, z.Close()) != nil {
 			t.Fatal(err)
 		}
-		text, err := Decode(data.Bytes())
+		source, _ := NewSource(bytes.NewReader(data.Bytes()))
+		if err := source.Stream(drain); (err != nil) != (size > 1<<20) {
+			t.Errorf("streaming %d bytes gave %v", size, err)
+		}
+		text, err := source.Whole()
 		if size > 1<<20 && (err == nil || !strings.Contains(err.Error(), "1 MiB at most")) || size <= 1<<20 && (err != nil || !bytes.Equal(text, want)) {
 			t.Errorf("%d bytes gave %d, %v", size, len(text), err)
 		}

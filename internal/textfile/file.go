@@ -2,7 +2,6 @@ package textfile
 
 import (
 	"errors"
-	"fmt"
 	"hash/maphash"
 	"io"
 	"io/fs"
@@ -21,19 +20,6 @@ type File struct {
 	Path     string
 	encoding encoding
 	sum      uint64 // of its bytes, when last read or written
-}
-
-// Open returns a file, and its text as by [Decode].
-func Open(path string) (*File, []byte, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	f := &File{Path: path, sum: maphash.Bytes(seed, data)}
-	if data, f.encoding, err = decode(data); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return f, data, nil
 }
 
 // Is reports whether writing to path would replace f.
@@ -59,7 +45,7 @@ func (f *File) Is(path string) bool {
 
 // Rewrite is [Replace] in the encoding that the file came in. Unless forced, it
 // refuses with [ErrChanged] to replace what it has not seen.
-func (f *File) Rewrite(text string, force bool) error {
+func (f *File) Rewrite(text Content, force bool) error {
 	var sum maphash.Hash
 	sum.SetSeed(seed)
 	err := replace(f.Path, func(out io.Writer) error {

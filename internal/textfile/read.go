@@ -8,11 +8,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark = "\ufeff"
+	gzipMagic     = "\x1f\x8b"
+)
 
 // maxInflated bounds the size of gzipped text.
 var maxInflated int64 = 1 << 30
@@ -32,8 +37,14 @@ type byteOrder interface {
 
 // Read returns the text of a file as by [Decode].
 func Read(path string) ([]byte, error) {
-	_, text, err := Open(path)
-	return text, err
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if data, err = Decode(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return data, nil
 }
 
 // Decode returns data as UTF-8, without gzip, UTF-16 or a byte-order mark.
@@ -43,7 +54,7 @@ func Decode(data []byte) ([]byte, error) {
 }
 
 func decode(data []byte) (_ []byte, enc encoding, err error) {
-	if enc.zipped = bytes.HasPrefix(data, []byte{0x1f, 0x8b}); enc.zipped {
+	if enc.zipped = bytes.HasPrefix(data, []byte(gzipMagic)); enc.zipped {
 		if data, err = inflate(data); err != nil {
 			return nil, enc, err
 		}
@@ -122,17 +133,23 @@ func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 }
 
 // write is the inverse of decode, but for gzip.
-func (enc encoding) write(out io.Writer, text string) error {
-	if enc.marked {
-		text = byteOrderMark + text
+func (enc encoding) write(out io.Writer, content Content) error {
+	var whole strings.Builder
+	to := out
+	if enc.utf16 != nil {
+		to = &whole
 	}
-	if enc.utf16 == nil {
-		_, err := io.WriteString(out, text)
+	if enc.marked {
+		if _, err := io.WriteString(to, byteOrderMark); err != nil {
+			return err
+		}
+	}
+	if err := content(to); err != nil || enc.utf16 == nil {
 		return err
 	}
-	data := make([]byte, 0, 2*len(text))
+	data := make([]byte, 0, 2*whole.Len())
 	var units [2]uint16
-	for _, r := range text {
+	for _, r := range whole.String() {
 		for _, unit := range utf16.AppendRune(units[:0], r) {
 			data = enc.utf16.AppendUint16(data, unit)
 		}

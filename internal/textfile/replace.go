@@ -14,10 +14,21 @@ import (
 	"strings"
 )
 
+// Content writes a text, which need never be held whole. It may be called more than once.
+type Content = func(io.Writer) error
+
+// Text returns text as a [Content].
+func Text(text string) Content {
+	return func(out io.Writer) error {
+		_, err := io.WriteString(out, text)
+		return err
+	}
+}
+
 // Replace gives a file the content that write produces, gzipped if its name ends
 // in .gz. Whatever fails, the file is either as it was or complete. It keeps its
 // mode, and a symbolic link is followed.
-func Replace(path string, write func(io.Writer) error) error {
+func Replace(path string, write Content) error {
 	zipped := strings.HasSuffix(strings.ToLower(path), ".gz")
 	return replace(path, func(out io.Writer) error { return fill(out, zipped, write) }, func() error { return nil })
 }
@@ -36,7 +47,7 @@ var (
 )
 
 // replace asks permit at the last moment.
-func replace(path string, write func(io.Writer) error, permit func() error) error {
+func replace(path string, write Content, permit func() error) error {
 	real, err := resolve(path)
 	if err == nil {
 		err = swap(real, write, permit)
@@ -53,7 +64,7 @@ func replace(path string, write func(io.Writer) error, permit func() error) erro
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-func swap(path string, write func(io.Writer) error, permit func() error) (err error) {
+func swap(path string, write Content, permit func() error) (err error) {
 	mode := fs.FileMode(0o666)
 	old, statErr := os.Stat(path)
 	if statErr == nil {
@@ -115,7 +126,7 @@ func resolve(path string) (string, error) {
 	return "", errors.New("it is a loop of symbolic links")
 }
 
-func fill(f io.Writer, zipped bool, write func(io.Writer) error) error {
+func fill(f io.Writer, zipped bool, write Content) error {
 	buffered := bufio.NewWriterSize(f, 1<<16)
 	if zipped {
 		z := gzip.NewWriter(buffered)

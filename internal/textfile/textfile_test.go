@@ -19,13 +19,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func writing(text string) func(io.Writer) error {
-	return func(out io.Writer) error {
-		_, err := io.WriteString(out, text)
-		return err
-	}
-}
-
 func wantText(t *testing.T, path, want string) {
 	t.Helper()
 	if got, err := textfile.Read(path); err != nil || string(got) != want {
@@ -54,9 +47,9 @@ func TestReplaceIsAtomic(t *testing.T) {
 	for _, name := range []string{"a.json", "a.json.gz"} {
 		dir := t.TempDir()
 		path, full := filepath.Join(dir, name), errors.New("the disk is full")
-		must(t, textfile.Replace(path, writing("old")))
+		must(t, textfile.Replace(path, textfile.Text("old")))
 		err := textfile.Replace(path, func(out io.Writer) error {
-			must(t, writing(strings.Repeat("new", 1<<16))(out))
+			must(t, textfile.Text(strings.Repeat("new", 1<<16))(out))
 			wantText(t, path, "old")
 			return full
 		})
@@ -64,7 +57,7 @@ func TestReplaceIsAtomic(t *testing.T) {
 			t.Errorf("a failed write gave %v, and left %v", err, entries)
 		}
 		wantText(t, path, "old")
-		must(t, textfile.Replace(path, writing("new")))
+		must(t, textfile.Replace(path, textfile.Text("new")))
 		wantText(t, path, "new")
 		if raw, _ := os.ReadFile(path); (string(raw) != "new") != strings.HasSuffix(name, ".gz") {
 			t.Errorf("%s holds %q", name, raw)
@@ -79,10 +72,10 @@ func TestReplaceKeepsModeAndLink(t *testing.T) {
 	dir := t.TempDir()
 	target, link := filepath.Join(dir, "target"), filepath.Join(dir, "link")
 	must(t, os.Symlink("target", link))
-	must(t, textfile.Replace(link, writing("first")))
+	must(t, textfile.Replace(link, textfile.Text("first")))
 	wantText(t, target, "first")
 	must(t, os.Chmod(target, 0o640))
-	must(t, textfile.Replace(link, writing("second")))
+	must(t, textfile.Replace(link, textfile.Text("second")))
 	wantText(t, target, "second")
 	if info, err := os.Stat(target); err != nil || info.Mode() != 0o640 {
 		t.Errorf("the target is now %v, %v", info, err)
@@ -92,7 +85,7 @@ func TestReplaceKeepsModeAndLink(t *testing.T) {
 func TestReplaceNamesTheUsersPath(t *testing.T) {
 	dir := t.TempDir()
 	for _, path := range []string{dir, filepath.Join(dir, "missing", "a.json")} {
-		err := textfile.Replace(path, writing("new"))
+		err := textfile.Replace(path, textfile.Text("new"))
 		if err == nil || !strings.HasPrefix(err.Error(), "cannot write "+path+": ") || strings.Contains(err.Error(), ".tmp") {
 			t.Errorf("got error %v", err)
 		}

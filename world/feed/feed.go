@@ -13,6 +13,7 @@
 package feed
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -55,14 +56,14 @@ type Feed struct {
 // from is written to it, as a world file. ctx bounds only the starting.
 func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error) {
 	f := &Feed{world: control.Of(w), wake: make(chan struct{}, 1)}
-	var text string
+	var text bytes.Buffer // start may be slow, and must not hold up the game
 	err := control.Do(ctx, f.world, func() error {
 		err := f.world.View(ctx, func(tx *journal.Tx) error {
 			f.ids, f.told = backend.Portable(tx.IDs()), tx.Meta
 			return nil
 		})
 		if err == nil && start != nil {
-			text, err = f.world.Snapshot(ctx)
+			err = f.world.Save(ctx, &text)
 		}
 		if err == nil {
 			f.stop = f.world.Follow(f.push)
@@ -73,7 +74,7 @@ func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error)
 		return nil, err
 	}
 	if start != nil {
-		if _, err := io.WriteString(start, text); err != nil {
+		if _, err := text.WriteTo(start); err != nil {
 			return nil, errors.Join(err, f.Close())
 		}
 	}

@@ -1,11 +1,13 @@
 package save
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -19,32 +21,33 @@ import (
 	"github.com/ecsctl/ecsctl/world/save/internal/plain"
 )
 
+func init() {
+	control.Skim = func(w any, path string) error { return loadFile(w.(*world.World), path, format.Skim) }
+}
+
 // Load reads a saved world into w, which must not have had any entity yet. It
-// tells the format from the content.
+// tells the format from the content. A file as [Write] left it is not held in
+// memory, provided that in can seek.
 //
 // Components that w has registered take their data from the file if nothing
 // would be lost, and its Go systems take their toggles and clocks. On an error,
 // which names the line and column, w is unchanged.
-func Load(w *world.World, in io.Reader) error {
-	var data bytes.Buffer
-	if _, err := data.ReadFrom(in); err != nil {
-		return err
-	}
-	text, err := textfile.Decode(data.Bytes())
-	if err != nil {
-		return err
-	}
-	return load(w, text, nil)
-}
+func Load(w *world.World, in io.Reader) error { return load(w, in, "", format.Stream) }
 
 // LoadFile is [Load] from a file.
-func LoadFile(w *world.World, path string) error {
-	file, text, err := textfile.Open(path)
+func LoadFile(w *world.World, path string) error { return loadFile(w, path, format.Stream) }
+
+// streamer is [format.Stream] or [format.Skim].
+type streamer func(*journal.Tx, io.Reader) error
+
+func loadFile(w *world.World, path string, stream streamer) error {
+	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
+	defer f.Close()
 	var placed *format.PositionError
-	switch err := load(w, text, file); {
+	switch err := load(w, f, path, stream); {
 	case errors.As(err, &placed):
 		return fmt.Errorf("%s:%w", path, err)
 	case err != nil:
@@ -53,41 +56,47 @@ func LoadFile(w *world.World, path string) error {
 	return nil
 }
 
-func load(w *world.World, text []byte, file *textfile.File) error {
-	ctx, c := context.Background(), control.Of(w)
-	o := &origin{world: c, file: file}
-	edit := func(read func(*journal.Tx) error) error {
-		_, err := c.Edit(ctx, journal.Author{Cause: journal.ByGame}, read)
+func load(w *world.World, in io.Reader, path string, stream streamer) error {
+	source, err := textfile.NewSource(in)
+	if err != nil {
 		return err
 	}
+	ctx, c := context.Background(), control.Of(w)
+	o := &origin{world: c, file: source.File}
+	streamed := func(in *bufio.Reader) error {
+		start, _ := in.Peek(len("{\r"))
+		o.crlf = string(start) == "{\r"
+		return c.Fill(ctx, func(tx *journal.Tx) error { return stream(tx, in) })
+	}
 	return control.Do(ctx, c, func() error {
-		if err := o.read(text, edit); err != nil {
-			return err
+		// A database gets one attempt, since its tables are made in the same transaction.
+		if c.State().Durable || source.Stream(streamed) != nil {
+			if err := o.readWhole(ctx, source); err != nil {
+				return err
+			}
 		}
-		c.History().Clear() // time starts at the file's clock
-		if file != nil {
+		if o.file.Path = path; path != "" {
 			c.SetOrigin(o)
 		}
 		return nil
 	})
 }
 
-// read tries the text as it is first, which spares a clean file of ours a pass.
-func (o *origin) read(text []byte, edit func(func(*journal.Tx) error) error) error {
+func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
+	text, err := source.Whole()
+	if err != nil {
+		return err
+	}
 	line, _, _ := bytes.Cut(text, []byte("\n"))
 	o.crlf = bytes.HasSuffix(line, []byte("\r"))
-	if isOurs(text) && edit(func(tx *journal.Tx) error { return format.Read(tx, text) }) == nil {
-		return nil
-	}
 	if blanked, comments := jsondoc.Blank(text); isOurs(blanked) {
 		o.commented = comments != nil
-		return edit(func(tx *journal.Tx) error { return format.Read(tx, blanked) })
+		return o.world.Fill(ctx, func(tx *journal.Tx) error { return format.Read(tx, blanked) })
 	}
-	var err error
 	if o.doc, err = jsondoc.Parse(text); err != nil {
 		return err
 	}
-	return edit(o.readForeign)
+	return o.world.Fill(ctx, o.readForeign)
 }
 
 // isOurs reports whether text has our "format", as far as it can be read.

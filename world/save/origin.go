@@ -1,10 +1,11 @@
 package save
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"io"
 	"sync"
 
 	"github.com/ecsctl/ecsctl/internal/control"
@@ -44,16 +45,16 @@ func (o *origin) Facts() []control.Fact {
 	return append(facts, o.foreign.Facts()...)
 }
 
-func (o *origin) Render(ctx context.Context, snapshot string) (text string, warnings []string, err error) {
+func (o *origin) Render(ctx context.Context, ours textfile.Content) (text textfile.Content, warnings []string, err error) {
 	switch {
 	case !o.Ours():
 		text, warnings, err = o.patch(ctx)
 	case o.commented:
 		err = errors.New("its comments would be lost")
 	case o.crlf:
-		text = strings.ReplaceAll(snapshot, "\n", "\r\n")
+		text = func(out io.Writer) error { return ours(crlfWriter{out}) }
 	default:
-		text = snapshot
+		text = ours
 	}
 	if err != nil && context.Cause(ctx) == nil {
 		err = fmt.Errorf("cannot write %s back: %w; -o FILE or save FILE writes the world to another file, in ecsctl's own format", o.file.Path, err)
@@ -61,7 +62,16 @@ func (o *origin) Render(ctx context.Context, snapshot string) (text string, warn
 	return text, warnings, err
 }
 
-func (o *origin) patch(ctx context.Context) (_ string, warnings []string, err error) {
+type crlfWriter struct{ out io.Writer }
+
+func (w crlfWriter) Write(p []byte) (int, error) {
+	if _, err := w.out.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n"))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+func (o *origin) patch(ctx context.Context) (_ textfile.Content, warnings []string, err error) {
 	editor := o.doc.Edit()
 	err = control.Do(ctx, o.world, func() error {
 		return o.world.View(ctx, func(tx *journal.Tx) (err error) {
@@ -73,13 +83,13 @@ func (o *origin) patch(ctx context.Context) (_ string, warnings []string, err er
 		})
 	})
 	if err != nil {
-		return "", nil, err
+		return nil, nil, err
 	}
 	text, err := editor.Bytes()
-	return string(text), warnings, err
+	return textfile.Text(string(text)), warnings, err
 }
 
-func (o *origin) Write(text string, force bool) error {
+func (o *origin) Write(text textfile.Content, force bool) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	err := o.file.Rewrite(text, force)

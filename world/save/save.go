@@ -16,18 +16,11 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// Write writes w to out. It holds w's lock while it encodes, and not while it writes.
+// Write writes w to out as it encodes it, holding w's lock. To keep a slow
+// writer from holding up a game, write to a buffer first.
 func Write(out io.Writer, w *world.World) error {
 	ctx, c := context.Background(), control.Of(w)
-	var text string
-	err := control.Do(ctx, c, func() (err error) {
-		text, err = c.Snapshot(ctx)
-		return err
-	})
-	if err == nil {
-		_, err = io.WriteString(out, text)
-	}
-	return err
+	return control.Do(ctx, c, func() error { return c.Save(ctx, out) })
 }
 
 // WriteFile saves w to a file, gzipped if the name ends in .gz. Whatever goes

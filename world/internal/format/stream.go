@@ -25,13 +25,19 @@ var ErrNotStreamable = errors.New("the file must be read whole")
 type streamer struct {
 	*reader
 	forms  map[string]*form // by key, for the components that can be read in place
+	skim   bool
 	buffer bytes.Buffer
 	values codec.Decoder
 }
 
 // Stream is [Read] for a file just as Write left it, with our own ids, which it
 // never holds whole. It knows only whether all went well.
-func Stream(tx *journal.Tx, in io.Reader) error {
+func Stream(tx *journal.Tx, in io.Reader) error { return stream(tx, in, false) }
+
+// Skim is [Stream] for finding out whether a file is sound. It lets go of components once it has read them.
+func Skim(tx *journal.Tx, in io.Reader) error { return stream(tx, in, true) }
+
+func stream(tx *journal.Tx, in io.Reader, skim bool) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(make([]byte, 1<<16), maxLine)
 	var header []byte
@@ -45,15 +51,15 @@ func Stream(tx *journal.Tx, in io.Reader) error {
 		return ErrNotStreamable
 	}
 	r, err := read(tx, append(header, "]}"...))
-	if err != nil || !newStreamer(r).entities(lines) {
+	if err != nil || !newStreamer(r, skim).entities(lines) {
 		return ErrNotStreamable
 	}
 	tx.Meta.NextID = max(tx.Meta.NextID, r.highest+1)
 	return nil
 }
 
-func newStreamer(r *reader) *streamer {
-	s := &streamer{reader: r, forms: map[string]*form{}, values: codec.Decoder{Decoder: new(jsontext.Decoder), IDs: r.tx.IDs()}}
+func newStreamer(r *reader, skim bool) *streamer {
+	s := &streamer{reader: r, skim: skim, forms: map[string]*form{}, values: codec.Decoder{Decoder: new(jsontext.Decoder), IDs: r.tx.IDs()}}
 	for _, c := range r.stored {
 		if !c.Resource && (c.adopt == nil || c.Type.String() == c.table.Type.String()) {
 			f := formOf(c.table)
@@ -69,7 +75,11 @@ func (s *streamer) entities(lines *bufio.Scanner) bool {
 			return false
 		}
 		var line []byte
+		page, _ := column.Locate(s.highest)
 		if line, more = bytes.CutSuffix(lines.Bytes(), []byte(",")); !s.line(line) {
+			return false
+		}
+		if now, _ := column.Locate(s.highest); now != page && s.leave(page) != nil {
 			return false
 		}
 	}
@@ -81,12 +91,19 @@ func (s *streamer) entities(lines *bufio.Scanner) bool {
 	return !lines.Scan() && lines.Err() == nil
 }
 
+// leave lets the backend pack a page that is complete.
+func (s *streamer) leave(page uint64) error {
+	for _, t := range s.tx.Tables() {
+		if s.skim && !t.Resource && s.tx.Page(t, page) != nil {
+			s.tx.Edit(t, page).Present = column.Mask{}
+		}
+	}
+	return s.tx.Settle()
+}
+
 // line loads one entity: in place if it is plain, and otherwise as Read would.
 func (s *streamer) line(line []byte) bool {
 	if e, rest := s.fresh(line); e != 0 {
-		if page, _ := column.Locate(e); page != uint64(s.highest)/column.PageSize && s.tx.Settle() != nil {
-			return false
-		}
 		if s.tx.Revive(e); s.components(e, rest) {
 			s.highest = e
 			return true

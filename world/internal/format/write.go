@@ -115,7 +115,8 @@ func (w *writer) entities(tables []*journal.Table) error {
 			text = append(text, "}}"...)
 			w.line(text)
 		}
-		return nil
+		_, err := w.out.Write(nil) // there is no use in going on after a failure
+		return err
 	})
 	var dead []schema.Entity
 	for _, name := range w.tx.AllNames() {

@@ -1,0 +1,88 @@
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"hash/maphash"
+	"io"
+)
+
+// Source is text that can be tried as a stream before it is read whole.
+type Source struct {
+	in    io.ReadSeeker
+	start int64
+	// File has learnt all but its Path once Stream or Whole has succeeded.
+	File *File
+}
+
+// NewSource holds the bytes of in only if it cannot seek.
+func NewSource(in io.Reader) (*Source, error) {
+	if seeker, ok := in.(io.ReadSeeker); ok {
+		if start, err := seeker.Seek(0, io.SeekCurrent); err == nil {
+			return &Source{seeker, start, &File{}}, nil
+		}
+	}
+	data, err := io.ReadAll(in)
+	return &Source{bytes.NewReader(data), 0, &File{}}, err
+}
+
+// Stream gives read the text, without gzip or a byte-order mark; UTF-16 stays as it is.
+// read must go on to the end. Only [Source.Whole] has errors fit for a user.
+func (s *Source) Stream(read func(*bufio.Reader) error) error {
+	var sum maphash.Hash
+	var enc encoding
+	sum.SetSeed(seed)
+	in := bufio.NewReader(io.TeeReader(s.in, &sum))
+	if enc.zipped = startsWith(in, gzipMagic); enc.zipped {
+		z, err := gzip.NewReader(in)
+		if err != nil {
+			return err
+		}
+		in = bufio.NewReader(&bounded{z, maxInflated})
+	}
+	if enc.marked = startsWith(in, byteOrderMark); enc.marked {
+		_, _ = in.Discard(len(byteOrderMark)) // it is buffered
+	}
+	err := read(in)
+	s.File.encoding, s.File.sum = enc, sum.Sum64()
+	return err
+}
+
+// Whole returns all the text, as by [Decode].
+func (s *Source) Whole() (text []byte, err error) {
+	end, _ := s.in.Seek(0, io.SeekEnd) // only a hint
+	if _, err := s.in.Seek(s.start, io.SeekStart); err != nil {
+		return nil, err
+	}
+	var data bytes.Buffer
+	if size := end - s.start; size > 0 && size < maxInflated {
+		data.Grow(int(size) + bytes.MinRead)
+	}
+	if _, err := data.ReadFrom(s.in); err != nil {
+		return nil, err
+	}
+	s.File.sum = maphash.Bytes(seed, data.Bytes())
+	text, s.File.encoding, err = decode(data.Bytes())
+	return text, err
+}
+
+func startsWith(in *bufio.Reader, prefix string) bool {
+	start, _ := in.Peek(len(prefix))
+	return string(start) == prefix
+}
+
+// bounded fails once it has given more than it has left.
+type bounded struct {
+	io.Reader
+	left int64
+}
+
+func (b *bounded) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if b.left -= int64(n); b.left < 0 {
+		return 0, errors.New("the text is too large")
+	}
+	return n, err
+}
