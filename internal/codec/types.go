@@ -3,12 +3,14 @@ package codec
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -103,13 +105,7 @@ func (t *Type) Import(ids backend.IDs) (*schema.Type, error) {
 	if t == nil {
 		return nil, nil
 	}
-	out, ok := kinds[t.Kind]
-	if !ok {
-		return nil, fmt.Errorf("unknown type %q", t.Kind)
-	}
-	if key := t.strayKey(out); key != "" {
-		return nil, fmt.Errorf("the type %s has no %q", t.Kind, key)
-	}
+	out := kinds[t.Kind]
 	out.Len, out.Name = t.Len, t.Name
 	var errs [4]error
 	if out.Bits > 0 {
@@ -183,8 +179,32 @@ func (t *Type) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if dec.StackDepth() > 2*value.MaxDepth {
 		return value.ErrTooLarge
 	}
-	if dec.PeekKind() == '"' {
-		return json.UnmarshalDecode(dec, &t.Kind)
+	var into any = (*typeObject)(t)
+	kind, start := dec.PeekKind(), dec.InputOffset()
+	if kind == '"' {
+		into = &t.Kind
+	} else if kind != '{' {
+		return At(start, errors.New(`a type is a name such as "int", or an object with a "kind"`))
 	}
-	return json.UnmarshalDecode(dec, (*typeObject)(t))
+	if err := json.UnmarshalDecode(dec, into); err != nil {
+		return err
+	}
+	known, ok := kinds[t.Kind]
+	switch key := t.strayKey(known); {
+	case t.Kind == "":
+		return At(start, errors.New(`this type has no "kind"`))
+	case !ok:
+		return At(start, unknownKind(t.Kind))
+	case key != "":
+		return At(start, fmt.Errorf("the type %s has no %q", t.Kind, key))
+	}
+	return nil
+}
+
+// unknownKind gives no advice from the command language, whose types are spelled otherwise.
+func unknownKind(name string) error {
+	if near, ok := names.Nearest(name, slices.Sorted(maps.Keys(kinds))); ok {
+		return fmt.Errorf("unknown type %q; did you mean %q?", name, near)
+	}
+	return fmt.Errorf("unknown type %q", name)
 }

@@ -121,6 +121,8 @@ var shapes = func() (all []string) {
 		`[{"ID":"0","Components":{` + a + `}},null,{"ID":"4","Components":{` + b + `}}]`,
 		`{"0":{` + a + `},"4":{` + b + `}}`,
 		`[[0,{` + a + `}],[4,{` + b + `}]]`,
+		`[[0.0,{` + a + `}],[4.0,{"id":4.00,` + b + `}]]`,
+		`[{"id":0.0,` + a + `},{"id":4.0,` + b + `}]`,
 		`{"all":[{"id":0,` + a + `}],"foe":[{"id":4,"pos":{"x":2}}]}`,
 		stores, paired,
 		`[["name",[[0,"hero"]]],["pos",[[0,{"x":1.5}],[4,{"x":2}]]],["hp",[[0,3]]],["foe",[[4,true]]]]`,
@@ -163,6 +165,7 @@ const arkHead = `{"World":{"Entities":[[0,4294967295],[1,4294967295],[2,0]],"Nex
 
 var refusals = []struct{ text, want string }{
 	{`[{"id":1},` + "\n" + `{"id":1}]`, "2:2: the id 1 is used twice; the first is at 1:2"},
+	{`[{"id":1},{"id":1.0}]`, "1:12: the id 1 is used twice"},
 	{`[{"id":1},{"id":"1"}]`, "1:12: the id 1 is used twice"},
 	{`{"a":[{"id":1}],"b":[{"id":1}]}`, "1:23: the id 1 is used twice"},
 	{`{"stores":{"p":[[1,{}],[1,{}]]}}`, "1:24: the id 1 is used twice"},

@@ -38,9 +38,12 @@ func place(data []byte, base int64, err error) error {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			message = fmt.Sprintf("the key %q is given twice", syntax.JSONPointer.LastToken())
 		}
-	case errors.As(err, &semantic):
+	case errors.As(err, &semantic) && !errors.As(semantic, &wrong):
 		offset, message = base+semantic.ByteOffset, explain(semantic)
-	case errors.As(err, &wrong):
+	case wrong != nil || errors.As(err, &wrong):
+		if semantic != nil {
+			message = wrong.Error()
+		}
 		rest := data[base+wrong.Offset:]
 		offset = int64(len(data) - len(bytes.TrimLeft(rest, " \t\r\n,:")))
 	}

@@ -176,9 +176,24 @@ func (r *reader) clock(d *codec.Decoder) error {
 	return clock.Apply(d.IDs, &r.tx.Meta)
 }
 
+// placedValue is a value that cannot be read until its type is known.
+type placedValue struct {
+	raw   jsontext.Value
+	start int64
+}
+
+func (v *placedValue) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	raw, err := d.ReadValue()
+	v.raw, v.start = raw.Clone(), d.InputOffset()-int64(len(raw))
+	return err
+}
+
 func (r *reader) definitions(d *codec.Decoder, resource bool) error {
 	return d.Each(func() error {
-		var def Definition
+		var def struct {
+			Definition
+			Value placedValue `json:"value"`
+		}
 		if err := unmarshal(d, &def); err != nil {
 			return err
 		}
@@ -192,14 +207,17 @@ func (r *reader) definitions(d *codec.Decoder, resource bool) error {
 		s, err := r.define(c)
 		r.stored[c.Name] = s
 		switch {
-		case err != nil || def.Value == nil:
+		case err != nil || def.Value.raw == nil:
 			return err
 		case !resource:
 			return errors.New("only a resource has a value")
 		}
-		v, err := r.decoder(def.Value).Read(c.Type)
+		v, err := r.decoder(def.Value.raw).Read(c.Type)
+		if wrong, ok := errors.AsType[*codec.Error](err); ok {
+			wrong.Offset += def.Value.start
+		}
 		if err != nil {
-			return errors.New(schema.At(names.Quote(c.Name), err).Error()) // its offset is not the file's
+			return schema.At(names.Quote(c.Name), err)
 		}
 		return r.store(s, 0, v)
 	})

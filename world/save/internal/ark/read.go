@@ -134,7 +134,7 @@ func (f *File) readEntities(world *node) error {
 	_, availableOK := f.uint32(f.available)
 	switch {
 	case !f.slots.Is(jsondoc.Array) || len(f.slots.Kids) < reserved || !f.alive.Is(jsondoc.Array) || !nextOK || !availableOK:
-		return f.Errorf(world, `an Ark world needs the arrays "Entities" and "Alive", and the numbers "Next" and "Available"`)
+		return f.Errorf(world, `an Ark world needs the arrays "Entities" and "Alive", and "Next" and "Available" as plain whole numbers`)
 	case !f.rows.Is(jsondoc.Array) || len(f.rows.Kids) != len(f.alive.Kids):
 		return f.Errorf(f.alive, `"Components" must be an array with a row for each of the %d ids in "Alive"`, len(f.alive.Kids))
 	}

@@ -84,6 +84,8 @@ func Parse(text []byte) (*Doc, error) {
 	switch body := bytes.TrimLeft(s.out, space); {
 	case len(body) == 0:
 		return nil, ErrorAt(text, 0, "the file is empty")
+	case bytes.HasPrefix(body, []byte("/*")):
+		return nil, ErrorAt(text, len(text)-len(body), "this comment has no end")
 	case body[0] != '{' && body[0] != '[':
 		first, _ := utf8.DecodeRune(body)
 		return nil, ErrorAt(text, len(text)-len(body), fmt.Sprintf("this is not a world: it starts with %q, and JSON would start with { or [", first))

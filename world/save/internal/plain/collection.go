@@ -2,6 +2,7 @@ package plain
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/world/save/internal/jsondoc"
 )
@@ -54,11 +55,11 @@ func (f *File) collect(name string, n *node) *collection {
 		case keyed:
 			c.entries = append(c.entries, entry{kid.Key, kid, kid})
 		case pairs:
-			c.entries = append(c.entries, entry{f.Text(&kid.Kids[0]), kid, &kid.Kids[1]})
+			c.entries = append(c.entries, entry{f.idOf(&kid.Kids[0]), kid, &kid.Kids[1]})
 		case rows:
 			c.entries = append(c.entries, entry{"", kid, kid})
 		case set:
-			c.entries = append(c.entries, entry{f.Text(kid), kid, nil})
+			c.entries = append(c.entries, entry{f.idOf(kid), kid, nil})
 		}
 	}
 	return c
@@ -125,6 +126,15 @@ func (c *collection) numbered() bool {
 // holds reports whether c has entries, and their values are all of the given kinds.
 func (c *collection) holds(kinds jsondoc.Kind) bool {
 	return c.every(func(e entry) bool { return e.value.Is(kinds) })
+}
+
+// idOf returns an id as text. 5.0 is 5, since some engines write every number as a float.
+func (f *File) idOf(n *node) string {
+	text := f.Text(n)
+	if whole, fraction, ok := strings.Cut(text, "."); ok && n.Is(jsondoc.Number) && strings.Trim(fraction, "0") == "" {
+		return whole
+	}
+	return text
 }
 
 // number reads an id that is a whole number, written in the one usual way.

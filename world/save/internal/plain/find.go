@@ -144,7 +144,7 @@ func (f *File) within(store *collection, l *layout) bool {
 	return slices.ContainsFunc(append(slices.Clip(l.lists), l.roster), func(c *collection) bool {
 		return c != nil && c.some(func(e entry) bool {
 			id := e.value.Member("id")
-			return c.form != rows && keys[e.key] || id.Is(scalar) && keys[f.Text(id)]
+			return c.form != rows && keys[e.key] || id.Is(scalar) && keys[f.idOf(id)]
 		})
 	})
 }
@@ -177,7 +177,7 @@ func (f *File) entities(c *collection) (*layout, error) {
 func (f *File) identified(c *collection) bool {
 	return c.holds(jsondoc.Object|jsondoc.Null) && c.some(func(e entry) bool {
 		id := e.value.Member("id")
-		return id.Is(scalar) && (c.form == rows || f.Text(id) == e.key) || e.value.Member("components").Is(container)
+		return id.Is(scalar) && (c.form == rows || f.idOf(id) == e.key) || e.value.Member("components").Is(container)
 	})
 }
 

@@ -65,7 +65,7 @@ func (f *File) findCounters(free uint64) (next uint64) {
 		if match == nil || !n.Is(scalar) || f.numbers == 0 && len(f.rows) > 0 {
 			return
 		}
-		if at, ok := number(f.Text(n)); ok && at < 1<<63 {
+		if at, ok := number(f.idOf(n)); ok && at < 1<<63 {
 			word := strings.ToLower(match[1])
 			c := counter{n, word == "last" || word == "max" || word != "next" && at == free-1}
 			if f.counters = append(f.counters, c); word != "next" {

@@ -176,10 +176,10 @@ func (f *File) readRow(list *collection, e entry, bags bool) error {
 	switch {
 	case !own.Is(scalar):
 		own = nil
-	case list.isMap() && f.Text(own) != id:
+	case list.isMap() && f.idOf(own) != id:
 		return f.Errorf(own, "this entity has two ids, %s and %s", schema.Brief(idValue(id)), f.Raw(own))
 	default:
-		id, f.idKey = f.Text(own), own.Key
+		id, f.idKey = f.idOf(own), own.Key
 	}
 	if id == "" && (own != nil || list.isMap()) {
 		return f.Errorf(cmp.Or(own, e.item), "an id cannot be empty")
