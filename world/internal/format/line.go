@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"math"
 	"reflect"
 	"strconv"
 	"unicode/utf8"
@@ -73,8 +72,7 @@ func (f *form) append(dst []byte, enc codec.Encoder, page *column.Page, slot int
 func readPlain(text []byte, t *schema.Type, v reflect.Value) int {
 	switch kind := t.Kind; {
 	case kind == schema.KindFloat && v.Kind() == reflect.Float64:
-		n := numberLength(text)
-		if f, err := strconv.ParseFloat(string(text[:n]), 64); err == nil && !math.IsInf(f, 0) {
+		if f, n := readFloat(text); n > 0 {
 			v.SetFloat(f)
 			return n
 		}
@@ -121,43 +119,4 @@ func plainString(text []byte) ([]byte, bool) {
 		}
 	}
 	return nil, false
-}
-
-// numberLength returns the length of the JSON number that text starts with, or 0.
-func numberLength(text []byte) (n int) {
-	accept := func(a, b byte) bool {
-		if n < len(text) && (text[n] == a || text[n] == b) {
-			n++
-			return true
-		}
-		return false
-	}
-	accept('-', '-')
-	if !accept('0', '0') {
-		if n = pastDigits(text, n); n == 0 {
-			return 0
-		}
-	}
-	if accept('.', '.') {
-		if n = pastDigits(text, n); n == 0 {
-			return 0
-		}
-	}
-	if accept('e', 'E') {
-		accept('+', '-')
-		return pastDigits(text, n)
-	}
-	return n
-}
-
-// pastDigits returns the end of the digits at from, or 0 if there are none.
-func pastDigits(text []byte, from int) int {
-	n := from
-	for n < len(text) && text[n]-'0' <= 9 {
-		n++
-	}
-	if n == from {
-		return 0
-	}
-	return n
 }

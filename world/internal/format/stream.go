@@ -136,8 +136,7 @@ func (s *streamer) fresh(line []byte) (e schema.Entity, rest []byte) {
 
 func (s *streamer) components(e schema.Entity, text []byte) bool {
 	for more := string(text) != "}}"; more; text, more = bytes.CutPrefix(text, []byte(",")) {
-		name, _ := plainString(text)
-		f := s.forms[string(text[:min(len(name)+3, len(text))])]
+		f := s.forms[string(text[:keyLength(text)])]
 		if f == nil || s.tx.Has(f.table, e) {
 			return false
 		}
@@ -146,6 +145,16 @@ func (s *streamer) components(e schema.Entity, text []byte) bool {
 		}
 	}
 	return string(text) == "}}"
+}
+
+// keyLength guesses where the key that text starts with ends, after its colon.
+func keyLength(text []byte) int {
+	for i := 2; i < len(text); i++ {
+		if text[i] == ':' && text[i-1] == '"' {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 // component returns the text after the value, or nil if that is not in its form.
