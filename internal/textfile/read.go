@@ -75,20 +75,18 @@ func decode(data []byte) (_ []byte, enc encoding, err error) {
 	return data, enc, err
 }
 
-// inflate keeps only as much as sound text would likely come to. Beyond that it
-// first just counts, so that refusing a bomb takes little memory.
+// inflate first just counts a large text, so that refusing a bomb takes little memory.
 func inflate(data []byte) ([]byte, error) {
-	const likelyRatio = 64
 	r, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, gzipError(err)
 	}
-	likely := min(likelyRatio*int64(len(data)), maxInflated/4)
-	text, err := io.ReadAll(io.LimitReader(r, likely))
+	kept := maxInflated / 64
+	text, err := io.ReadAll(io.LimitReader(r, kept))
 	if err != nil {
 		return nil, gzipError(err)
 	}
-	more, err := io.Copy(io.Discard, io.LimitReader(r, maxInflated-likely+1))
+	more, err := io.Copy(io.Discard, io.LimitReader(r, maxInflated-kept+1))
 	switch size := int64(len(text)) + more; {
 	case err != nil || more == 0:
 	case size > maxInflated:
