@@ -36,13 +36,12 @@ func Write(out io.Writer, tx *journal.Tx) error {
 	var components, resources []Definition
 	for _, t := range tx.Tables() {
 		d := ExportDefinition(ids, t.Component)
-		if t.Resource && !tx.Has(t, 0) {
-			continue // a foreign game has the type, but has not inserted it
-		} else if t.Resource {
+		switch {
+		case !t.Resource:
+			tables, components = append(tables, t), append(components, d)
+		case tx.Has(t, 0): // a foreign game may have the type, but not have inserted it
 			d.Value = w.enc.Append(nil, t.Type, tx.Get(t, 0, column.Whole))
 			resources = append(resources, d)
-		} else {
-			tables, components = append(tables, t), append(components, d)
 		}
 	}
 	for _, section := range []func() error{

@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -109,14 +110,7 @@ func (c *collection) every(pass func(entry) bool) bool {
 	return len(c.entries) > 0 && !c.some(func(e entry) bool { return !pass(e) })
 }
 
-func (c *collection) some(pass func(entry) bool) bool {
-	for _, e := range c.entries {
-		if pass(e) {
-			return true
-		}
-	}
-	return false
-}
+func (c *collection) some(pass func(entry) bool) bool { return slices.ContainsFunc(c.entries, pass) }
 
 // numbered reports whether c is a map or set whose keys are all numbers.
 func (c *collection) numbered() bool {
