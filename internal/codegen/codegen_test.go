@@ -2,9 +2,11 @@ package codegen_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -71,6 +73,9 @@ import (
 func main() {
 	w := world.New()
 	Register(w)
+	if err := save.WriteFile("registered.json", w); err != nil {
+		panic(err)
+	}
 	if err := save.LoadFile(w, "world.json"); err != nil {
 		panic(err)
 	}
@@ -78,7 +83,7 @@ func main() {
 }
 `
 
-// The Go types take the file's data over, so what is saved again has their schema.
+// Register alone gives the schema, and the Go types then take the file's data over.
 func TestGoRegistersTheSameSchema(t *testing.T) {
 	dir := exported(t, `export go to "DIR/components.go"; save "DIR/world.json"`)
 	code := read(t, dir, "components.go")
@@ -95,6 +100,15 @@ func TestGoRegistersTheSameSchema(t *testing.T) {
 	}
 	if want := read(t, dir, "world.json"); out != want {
 		t.Errorf("got\n%s\nwant\n%s", out, want)
+	}
+	var registered, saved struct {
+		Components []any
+		Resources  []struct{ Name, Type, Default any }
+	}
+	must(t, json.Unmarshal([]byte(read(t, dir, "registered.json")), &registered))
+	must(t, json.Unmarshal([]byte(out), &saved))
+	if len(saved.Components) == 0 || !reflect.DeepEqual(registered, saved) {
+		t.Errorf("Register gives\n%v\nwant\n%v", registered, saved)
 	}
 }
 

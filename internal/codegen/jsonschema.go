@@ -124,10 +124,10 @@ func enumSchema(t *schema.Type) *schema.Object {
 func numberSchema(t *schema.Type) *schema.Object {
 	s, least, most := object("type", "integer"), t.Min, t.Max
 	beyond := object("type", "string", "pattern", "^-?[0-9]{16,20}$")
-	switch {
-	case t.Kind == schema.KindFloat:
+	switch t.Kind {
+	case schema.KindFloat:
 		s, beyond = object("type", "number"), object("enum", []any{"NaN", "Infinity", "-Infinity"})
-	case t.Kind == schema.KindUint:
+	case schema.KindUint:
 		least, most = either(least, int64(0)), either(most, math.Exp2(float64(t.Bits))-1)
 	default:
 		least, most = either(least, -math.Exp2(float64(t.Bits-1))), either(most, math.Exp2(float64(t.Bits-1))-1)
