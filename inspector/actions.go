@@ -19,11 +19,15 @@ func (s *session) entityKeys() keyGroup {
 		}
 		return s.living()
 	}
+	add := ui.Bind("a", "add a component", s.addComponent).Needs(s.writable, some)
+	if s.focus == entityID {
+		add.Hint = "add"
+	}
 	return keyGroup{"The selected or marked entities", []ui.Binding{
-		ui.Bind("a", "add a component", s.addComponent).Needs(s.writable, some),
+		add,
 		ui.Bind("X", "remove a component", s.removeComponent).Needs(s.writable, some),
-		ui.Bind("n", "spawn an entity", func() { s.spawn(link.Raw("spawn")) }).Needs(s.writable),
-		ui.Bind("c", "clone the selected entity", func() { s.spawn(link.Fill("spawn like %", s.subject.ref)) }).Needs(s.writable, s.living),
+		ui.Bind("n", "spawn an entity", func() { s.spawn(link.Raw("spawn"), func(e subject) { s.choose(e.ref); s.show(entityID) }) }).Needs(s.writable),
+		ui.Bind("c", "clone the selected entity", func() { s.spawn(link.Fill("spawn like %", s.subject.ref), s.visit) }).Needs(s.writable, s.living),
 		ui.Bind("N", "name the selected entity", s.name).Needs(s.writable, s.living),
 		ui.Bind("D", "despawn", s.despawn).Needs(s.writable, some),
 	}}
@@ -31,6 +35,9 @@ func (s *session) entityKeys() keyGroup {
 
 // selected and living are needs of keys that act on the selected entity.
 func (s *session) selected() string {
+	if s.landing && s.unsettled {
+		return ui.Later
+	}
 	if s.subject.ref.ID == "" {
 		return "no entity is selected"
 	}
@@ -38,7 +45,7 @@ func (s *session) selected() string {
 }
 
 func (s *session) living() string {
-	if s.subject.ref.Dead {
+	if s.subject.ref.Dead && s.selected() == "" {
 		return "the entity is dead"
 	}
 	return s.selected()
@@ -69,9 +76,6 @@ func (s *session) removeComponent() {
 	if len(all) == 0 {
 		all = []any{targets}
 	}
-	p := newPicker("Remove a component from "+words, nil, s.close)
-	p.waiting = true
-	s.open(p)
 	fetch(s, func(ctx context.Context, conn repl.Conn) ([]any, error) {
 		return link.Eval[[]any](ctx, conn, link.Fill("flatten(map(%, components(#) ?? []))", all))
 	}, func(held []any) {
@@ -81,25 +85,29 @@ func (s *session) removeComponent() {
 				choices = append(choices, choice{label: t.Name, detail: typeText(t.Type), take: func() { s.run("remove % from %", link.Name(t.Name), targets) }})
 			}
 		}
-		p.fill(choices)
+		s.pick("Remove a component from "+words, choices)
 	})
 }
 
 // spawn runs a command that makes an entity, and opens that.
-func (s *session) spawn(code link.Code) {
+func (s *session) spawn(code link.Code, open func(subject)) {
 	s.runThen(code, func(_ []repl.Result, err error) {
 		if err == nil {
 			fetch(s, func(ctx context.Context, conn repl.Conn) (schema.Ref, error) {
 				return link.Eval[schema.Ref](ctx, conn, link.Raw("spawned"))
-			}, func(e schema.Ref) { s.visit(subject{ref: e}) })
+			}, func(e schema.Ref) { open(subject{ref: e}) })
 		}
 	})
 }
 
 func (s *session) name() {
 	e := s.subject.ref
-	s.askText("Name "+e.ID, "no text takes its name away", e.Name, func(text string) link.Code {
-		return link.Fill("name % %", schema.Ref{ID: e.ID}, link.Name(text))
+	s.ask("Name "+e.ID, "no text takes its name away", e.Name, func(text string, done func(error)) {
+		if text == e.Name {
+			done(nil)
+		} else {
+			s.submit(link.Fill("name % %", schema.Ref{ID: e.ID}, link.Name(text)), done)
+		}
 	})
 }
 

@@ -4,43 +4,57 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/ecsctl/ecsctl/world"
 )
 
-// BenchmarkScale reports what an action costs with 1,000,000 entities, as a multiple of its cost with 1,000.
-// Each includes reading from the world and drawing the screen, at the end of the list.
+// BenchmarkScale reports what an action costs with 1,000,000 entities, as a multiple of its cost with 1,000, and
+// fails above 2. Each includes reading from the world and drawing the screen, from the end of the list upwards.
 func BenchmarkScale(b *testing.B) {
-	var journeys [2]*journey
+	var worlds [2]*world.World
 	for i, n := range []int{1000, 1_000_000} {
-		journeys[i] = start(b, fmt.Sprintf(`define position { x: int, y: int }; define health { hp: int }; define ai { target: entity }
+		worlds[i] = paused(b, fmt.Sprintf(`define position { x: int, y: int }; define health { hp: int }; define ai { target: entity }
 			spawn @first health; spawn %d position{x: i %% 1000, y: floor(i / 1000)} health{hp: i} ai{target: @first}
 			system rest { set @first.health.hp += 1 }`, n))
-		journeys[i].press("Chp<enter>G")
 	}
-	actions := []struct {
-		name string
-		do   func(j *journey, round int)
-	}{
-		{"scroll", func(j *journey, round int) { j.press([]string{"<pgup>", "<pgdown>"}[round/4%2]) }},
-		{"redraw", func(j *journey, _ int) { j.behind("step rest") }},
+	scroll := func(j *journey) {
+		if j.screen.entities.list.Top == 0 {
+			j.press("G")
+		} else {
+			j.press("<pgup>")
+		}
 	}
 	for _, size := range [][2]int{{80, 24}, {160, 48}} {
-		for _, j := range journeys {
-			j.resize(size[0], size[1])
-		}
-		for _, action := range actions {
+		for _, action := range []struct {
+			name, keys string
+			do         func(*journey)
+		}{
+			{"scroll", "Chp<enter>", scroll},
+			{"scroll-sorted", "ohp<enter>", scroll},
+			{"scroll-filtered", "Chp<enter>/health.hp % 2 == 0<enter>", scroll},
+			{"redraw", "Chp<enter>", func(j *journey) { j.behind("step rest") }},
+		} {
 			b.Run(fmt.Sprintf("%s/%dx%d", action.name, size[0], size[1]), func(b *testing.B) {
+				var journeys [2]*journey
+				for i, w := range worlds {
+					journeys[i] = attach(b, w, Options{}).resize(size[0], size[1]).press(action.keys + "G")
+				}
 				var took [2]time.Duration
-				for round := 0; b.Loop(); round++ {
+				for b.Loop() {
 					for i, j := range journeys {
 						began := time.Now()
-						action.do(j, round)
+						action.do(j)
 						took[i] += time.Since(began)
 					}
 				}
+				ratio := float64(took[1]) / float64(took[0])
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(took[0].Seconds()*1000/float64(b.N), "ms/small")
 				b.ReportMetric(took[1].Seconds()*1000/float64(b.N), "ms/large")
-				b.ReportMetric(float64(took[1])/float64(took[0]), "large/small")
+				const enoughToJudge = 100
+				if b.ReportMetric(ratio, "large/small"); ratio > 2 && b.N >= enoughToJudge {
+					b.Errorf("the large world takes %.1f times as long", ratio)
+				}
 			})
 		}
 	}

@@ -32,7 +32,7 @@ func (l *changeLog) sync(s *session) {
 	key, code := "step", link.Raw("changes")
 	switch {
 	case l.since != nil:
-		key, code = grouped(*l.since), link.Fill("changes since %", *l.since)
+		key, code = tickText(*l.since), link.Fill("changes since %", *l.since)
 	case !s.Status.Paused:
 		ticks := int64(recentTicks)
 		if s.large() {

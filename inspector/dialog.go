@@ -52,7 +52,6 @@ type entry struct {
 	code    bool
 	submit  func(text string, done func(error))
 	close   func()
-	busy    bool
 	problem string
 }
 
@@ -86,14 +85,14 @@ func (s *session) askCode(title, note, template string) {
 	}).code = true
 }
 
-// askValue asks for an expression, whose value is bound into a command.
-func (s *session) askValue(title, note, text string, command func(any) link.Code) {
+// askValue asks for an expression, and gives take its value.
+func (s *session) askValue(title, note, text string, take func(v any, done func(error))) {
 	s.ask(title, note, text, func(text string, done func(error)) {
-		ui.Go(s.Loop, func(ctx context.Context) (any, error) { return evaluate(ctx, s.Conn, text) }, func(v any, err error) {
+		await(s, func(ctx context.Context, conn repl.Conn) (any, error) { return evaluate(ctx, conn, text) }, func(v any, err error) {
 			if err != nil {
 				done(err)
 			} else {
-				s.submit(command(v), done)
+				take(v, done)
 			}
 		})
 	}).code = true
@@ -141,17 +140,16 @@ func (e *entry) draw(c ui.Canvas) {
 
 func (e *entry) keys() []ui.Binding {
 	return []ui.Binding{
-		ui.Bind("enter", "accept", e.accept).Hinted("accept").Needs(ui.Unless(e.busy, "still waiting for the world")),
+		ui.Bind("enter", "accept", e.accept).Hinted("accept"),
 		ui.Bind("tab", "complete", func() { e.menu.Next(1) }).Hinted("complete").Needs(ui.Unless(!e.code, "this is plain text")),
 		cancelKey(e.close),
 	}
 }
 
 func (e *entry) accept() {
-	e.busy = true
 	e.menu.Close()
 	e.submit(e.menu.Editor.Text(), func(err error) {
-		if e.busy = false; err != nil {
+		if err != nil {
 			e.problem = link.Message(err)
 			return
 		}

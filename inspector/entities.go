@@ -84,7 +84,14 @@ func (p *entitiesPane) sync(size image.Point) {
 			p.goal = resting
 		}
 	}
-	request := pageRequest{known, p.search.text(), p.filter, p.columns, p.order, p.tree, p.pins, p.list.Top, p.list.Height, schema.Ref{}}
+	p.landing = p.landing || p.goal == steering || p.goal == restarting
+	request := pageRequest{
+		known: known, text: p.search.text(), fallback: p.filter, columns: p.columns, order: p.order, tree: p.tree,
+		pins: p.pins, top: p.list.Top, count: p.list.Height, epoch: p.Epoch(),
+	}
+	if shown := p.page.Value; p.large() && shown.epoch == request.epoch && shown.text == request.text && shown.order == request.order {
+		request.scrolling, request.near = true, shown.near
+	}
 	if p.goal == seeking {
 		request.seek = p.subject.ref
 	}
@@ -163,12 +170,13 @@ func (p *entitiesPane) keys() []ui.Binding {
 		ui.Bind("enter", "open the entity, or a marked one if there are any", p.enter).Hinted("open").Needs(p.selected),
 		ui.Bind("/", "filter by a query or by plain text", p.startTyping).Hinted("filter"),
 		ui.Bind("space", "mark the entity, so that an edit applies to all the marked", p.mark).Needs(p.living),
-		ui.Bind("*", "mark all that are listed", p.markAll).Needs(p.connected,
+		ui.Bind("*", "mark all that are listed", p.markAll).Needs(p.connected, p.settled,
+			ui.Unless(p.page.Value.problem != nil || p.page.Err != nil, "the filter has an error"),
 			ui.Unless(p.list.Len > maxMarks, "over "+grouped(maxMarks)+" are listed; narrow the filter, or use set … where at the prompt")),
 		ui.Bind("P", "pin the entity to the top, or unpin it", func() { p.pins, p.onPin = p.pins.toggled(p.subject.ref), false }).
 			Needs(p.selected, ui.Unless(len(p.pins) >= maxPins && !p.pins.has(p.subject.ref), "unpin another first")),
 		ui.Bind("C", "add a column, or take one out", func() { p.pick("Columns", fieldChoices(known.fields, p.columns, p.toggleColumn)) }),
-		ui.Bind("o", "sort; the same choice again reverses", p.pickOrder).Needs(ui.Unless(p.tree.parent.exists(), "a tree is in the order of ids")),
+		ui.Bind("o", "sort; the same choice again reverses", p.pickOrder).Needs(ui.Unless(p.tree.parent.exists(), `a tree is in the order of ids; T and "no tree" leave it`)),
 		ui.Bind("T", "arrange as a tree, by a field that holds an entity", p.pickTree).
 			Needs(ui.Unless(len(known.where(ofKind(schema.KindEntity))) == 0, "no field holds an entity")),
 		ui.Bind("l right", "unfold, in a tree", p.unfold).Needs(inTree),

@@ -26,7 +26,22 @@ type pageRequest struct {
 	top, count int
 	// seek, if set, moves the window to an entity.
 	seek schema.Ref
+
+	epoch uint64
+	// scrolling means that a large list is as it was for the last page, which may have left the ids near it.
+	scrolling bool
+	near      stretch
 }
+
+// stretch is some of the ids in a list.
+type stretch struct {
+	clauses     string // that make the list
+	ids         refs
+	from, total int
+}
+
+// readAhead is how far a stretch reaches on each side of the rows that it is read for.
+const readAhead = 2000
 
 // ordering is how the entities are sorted. The zero value is by id.
 type ordering struct {
@@ -120,6 +135,7 @@ func (r pageRequest) readWhere(ctx context.Context, conn repl.Conn, cond link.Co
 	if cond != nil {
 		clauses, r.tree = link.Fill(" where (%)", cond), tree{}
 	}
+	r.scrolling = r.scrolling && !r.tree.parent.exists() && (cond != nil || r.order != ordering{})
 	if r.tree.parent.exists() {
 		clauses, lineage = r.tree.clauses()
 	} else {
@@ -135,11 +151,10 @@ func (r pageRequest) readWhere(ctx context.Context, conn repl.Conn, cond link.Co
 		}
 	}
 
-	query := link.Fill("select %, %%", r.cells("self"), lineage, clauses)
-	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{Skip: r.top, Rows: r.count}, query)
+	rows, err := r.window(ctx, conn, clauses, lineage)
 	if last := max(rows.Total-r.count, 0); err == nil && r.top > last { // the list has shrunk
 		r.top = last
-		rows, err = link.Read[repl.Rows](ctx, conn, link.Window{Skip: r.top, Rows: r.count}, query)
+		rows, err = r.window(ctx, conn, clauses, lineage)
 	}
 	if err != nil {
 		return out, err
@@ -162,6 +177,32 @@ func (r pageRequest) readWhere(ctx context.Context, conn repl.Conn, cond link.Co
 		}
 	}
 	return out, r.tree.countChildren(ctx, conn, out.rows)
+}
+
+// window reads the rows to show. A filter or a sort reads every entity, so
+// scrolling has that done once for the ids of many pages, and then reads by id.
+func (r *pageRequest) window(ctx context.Context, conn repl.Conn, clauses, lineage link.Code) (repl.Rows, error) {
+	if !r.scrolling {
+		return link.Read[repl.Rows](ctx, conn, link.Window{Skip: r.top, Rows: r.count}, link.Fill("select %, %%", r.cells("self"), lineage, clauses))
+	}
+	if n := r.near; n.clauses != clauses.String() || r.top < n.from || min(r.top+r.count, n.total) > n.from+len(n.ids) {
+		from := max(r.top-readAhead, 0)
+		found, err := link.Read[repl.Rows](ctx, conn, link.Window{Skip: from, Rows: r.count + 2*readAhead}, link.Fill("select self%", clauses))
+		if err != nil {
+			return found, err
+		}
+		r.near = stretch{clauses.String(), make(refs, len(found.Rows)), from, found.Total}
+		for i, row := range found.Rows {
+			r.near.ids[i] = as[schema.Ref](row[0])
+		}
+	}
+	ids := r.near.ids[min(r.top-r.near.from, len(r.near.ids)):]
+	found, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%, nil])", ids[:min(r.count, len(ids))].value(), r.cells("#")))
+	rows := repl.Rows{Total: r.near.total}
+	for _, values := range found {
+		rows.Rows = append(rows.Rows, as[[]any](values))
+	}
+	return rows, err
 }
 
 // cells is the code for what a row shows of an entity.

@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -64,8 +65,8 @@ func TestFilterUnderlinesItsError(t *testing.T) {
 	for text, want := range map[string][2]string{
 		"blocks && helth.hp < 5":   {"helth", "did you mean health?"},
 		`  "é" != "" && ai.knd`:    {"knd", "did you mean kind?"},
-		"blocks; despawn @orc":     {";", "want the end"},
-		"blocks) || (true":         {")", "want the end"},
+		"blocks; despawn @orc":     {";", "unexpected ;"},
+		"blocks) || (true":         {")", "unexpected )"},
 		"blocks && ai.kind == 'x'": {"'x'", "unknown enum value"},
 	} {
 		j := start(t, dungeon).press("/" + text).sees(want[1])
@@ -157,4 +158,23 @@ func TestWideCharactersAndEscapeCodes(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestScrollingALargeListSeldomScansIt(t *testing.T) {
+	j, conn := spyOn(t, paused(t, "define h { hp: int }\nspawn 12000 h{hp: -i}"))
+	j.hasty = true
+	j.press("ohp<enter>/h.hp % 2 == 0<enter>G").on("@1 0")
+	conn.requests = nil
+	for _, key := range []string{"<ctrl+u>", "<ctrl+d>"} {
+		for range 600 {
+			j.press(key)
+			if want := fmt.Sprint("@", 11999-2*j.screen.entities.list.Cursor); j.screen.subject.ref.ID != want {
+				t.Fatalf("%s is selected, want %s", j.screen.subject.ref, want)
+			}
+		}
+	}
+	if scans := slices.DeleteFunc(conn.requests, func(r repl.Request) bool { return !strings.Contains(r.Text, "order by") }); len(scans) > 6 {
+		t.Errorf("it sorted %d times", len(scans))
+	}
+	j.behind("set @3.h.hp = 2").press("gG").on("@3 2").sees("6,000 of 6,000")
 }

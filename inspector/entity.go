@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"maps"
@@ -36,6 +37,8 @@ type snapshot struct {
 	repl.Entity
 	of     subject
 	status repl.Status // when it was asked for
+	// longer has, by path, more of the lists and maps that the game cut short.
+	longer map[string]any
 }
 
 // oldValue is what a path held before it changed.
@@ -46,7 +49,7 @@ type oldValue struct {
 }
 
 func newEntityPane(s *session) *entityPane {
-	p := &entityPane{session: s, folds: folds{map[string]bool{}, map[string]int{}}, old: map[string]oldValue{}}
+	p := &entityPane{session: s, folds: folds{map[string]bool{}, map[string]paging{}}, old: map[string]oldValue{}}
 	p.feed.Arrived = p.arrived
 	return p
 }
@@ -63,7 +66,8 @@ func (p *entityPane) sync(size image.Point) {
 	if p.Status.Paused {
 		p.history.sync(p.session)
 	}
-	p.feed.Want(p.Monitor, fmt.Sprint(of.key(), referrers), func(ctx context.Context, conn repl.Conn) (snapshot, error) {
+	pages := maps.Clone(p.folds.pages)
+	p.feed.Want(p.Monitor, fmt.Sprint(of.key(), referrers, pages), func(ctx context.Context, conn repl.Conn) (snapshot, error) {
 		code := link.Fill("show % limit 0", of.ref) // looking for referrers reads the whole world
 		switch {
 		case of.resource != "":
@@ -72,8 +76,50 @@ func (p *entityPane) sync(size image.Point) {
 			code = link.Fill("show %", of.ref)
 		}
 		e, err := link.Read[repl.Entity](ctx, conn, link.Window{}, code)
-		return snapshot{e, of, status}, err
+		out := snapshot{e, of, status, map[string]any{}}
+		for path, page := range pages {
+			if err == nil {
+				err = out.lengthen(ctx, conn, path, page)
+			}
+		}
+		return out, err
 	})
+}
+
+// lengthen reads as much of a list as is unfolded, or all of a map, if the game has cut it short.
+func (s snapshot) lengthen(ctx context.Context, conn repl.Conn, path string, page paging) error {
+	if !slices.ContainsFunc(s.Components, func(c repl.Component) bool { return c.Name == page.component && value.IsCut(c.Value) }) {
+		return nil
+	}
+	place := s.address(path, page.steps)
+	part := place
+	if page.isList {
+		part = link.Fill("%[:%]", place, page.items)
+	}
+	found, err := link.Eval[[]any](ctx, conn, link.Fill("[%, len(%)]", part, place))
+	if _, gone := errors.AsType[*repl.Error](err); gone {
+		return nil // the path was that of another entity, or another type
+	} else if err != nil {
+		return err
+	}
+	if items, ok := found[0].([]any); ok && len(items) < int(as[int64](found[1])) {
+		found[0] = append(items, value.More(int(as[int64](found[1]))-len(items)))
+	}
+	s.longer[path] = found[0]
+	return nil
+}
+
+// address returns the code for a value of the entity or resource.
+func (s snapshot) address(path, steps string) link.Code {
+	if s.of.resource == "" {
+		return link.Fill("%%", s.Ref, link.Raw(steps))
+	}
+	return link.Raw(path)
+}
+
+// arriving is the need of keys that act on the rows: that they are those of the selection.
+func (p *entityPane) arriving() string {
+	return ui.Unless(p.unsettled && (p.landing || p.feed.Value.of.key() != p.subject.key()), ui.Later)()
 }
 
 func (p *entityPane) arrived(was snapshot, _ string) {
@@ -124,8 +170,7 @@ func (p *entityPane) before(n *node) (oldValue, bool) {
 }
 
 func (p *entityPane) rebuild() {
-	shown := p.feed.Value
-	p.rows = p.folds.flatten(shown.Entity, shown.of.resource == "")
+	p.rows = p.folds.flatten(p.feed.Value)
 	p.list.Len = len(p.rows)
 	at := slices.IndexFunc(p.rows, func(n *node) bool { return n.path == p.place })
 	if at < 0 {
@@ -251,9 +296,9 @@ func (p *entityPane) line(n *node, labelWidth int) ui.Line {
 	style := ui.Style{Bold: n.depth == 0}
 	var shown, was ui.Line
 	_, isStruct := n.value.(*schema.Object)
-	switch items, isList := n.value.([]any); {
-	case isList && (n.open || len(items) > 4):
-		shown = ui.Muted.Text(counted(len(items), "item"))
+	switch _, isList := n.value.([]any); {
+	case isList && (n.open || n.items > 4):
+		shown = ui.Muted.Text(counted(n.items, "item"))
 	case !n.open && (!isStruct || n.foldable || n.resizable()):
 		shown = paintAs(n.typ, n.value)
 	}

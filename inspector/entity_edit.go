@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +12,8 @@ import (
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/internal/render"
+	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -22,39 +25,43 @@ func (p *entityPane) keys() []ui.Binding {
 	isValue := ui.Unless(n.kind != valueNode, "the cursor is not on a value")
 	current := ui.Unless(shown.of.key() != p.subject.key() || p.feed.Err != nil, "the selection is not loaded")
 	editing := func(keys, help string, do func(), needs ...ui.Need) ui.Binding {
-		return ui.Bind(keys, help, do).Needs(p.writable, current, isValue,
+		return ui.Bind(keys, help, do).Needs(p.writable, p.arriving, current, isValue,
 			ui.Unless(shown.Ref.Dead, "the entity is dead"), ui.Unless(n.readOnly, "the field is read-only")).Needs(needs...)
 	}
 	nudging := func(keys, help string, steps int64) ui.Binding {
 		return editing(keys, help, func() { p.nudge(n, steps) }, ui.Unless(!numeric, "this is not a number"))
 	}
-	looking := func(keys, help string, do func()) ui.Binding { return ui.Bind(keys, help, do).Needs(current, isValue) }
+	looking := func(keys, help string, do func()) ui.Binding {
+		return ui.Bind(keys, help, do).Needs(p.arriving, current, isValue)
+	}
 
 	const enterHelp = "edit the value, follow a reference, or fold and unfold"
-	enter := editing("enter", enterHelp, func() { p.edit(n) }, ui.Unless(typeText(n.typ) == "tag", "a tag has no value; d removes it")).Hinted("edit")
+	enter := editing("enter", enterHelp, func() { p.edit(n) }, p.settled, ui.Unless(typeText(n.typ) == "tag", "a tag has no value; d removes it")).Hinted("edit")
 	switch {
 	case n.kind == moreNode && n.parent != nil:
-		enter = ui.Bind("enter", enterHelp, func() { p.folds.pages[n.parent.path]++; p.place = ""; p.rebuild() }).Hinted("more")
+		enter = ui.Bind("enter", enterHelp, func() { p.folds.page(n.parent); p.place = ""; p.rebuild() }).Hinted("more")
 	case n.foldable:
 		enter = ui.Bind("enter", enterHelp, func() { p.setOpen(n, !n.open) }).Hinted("fold")
 	case ref.ID != "":
 		enter = ui.Bind("enter", enterHelp, func() { p.visit(subject{ref: ref}) }).Hinted("follow")
+	case isBool && n.typ.Kind == schema.KindBool:
+		enter.Hint = ""
 	}
-	edit := editing("e", "edit the value, also a reference or a whole list", func() { p.edit(n) })
+	edit := editing("e", "edit the value, also a reference or a whole list", func() { p.edit(n) }, p.settled)
 	if ref.ID != "" {
 		edit.Hint = "edit"
 	}
 	column := slices.IndexFunc(p.catalog.Value.fields, func(f field) bool { return f.steps == n.steps })
 	return []ui.Binding{
-		enter, edit,
-		editing("space", "toggle a bool", func() { p.send(p.target(n).set("=", n.value != true)) }, ui.Unless(!isBool, "this is not a bool")),
+		enter.Needs(p.arriving), edit,
+		editing("space", "toggle a bool", func() { p.change(p.target(n).set("=", n.value != true)) }, p.settled, ui.Unless(!isBool, "this is not a bool")).Hinted("toggle"),
 		nudging("+ =", "add 1, or 0.1 to a float", 1).Hinted("nudge"),
 		nudging("-", "subtract the same", -1),
 		nudging(">", "add ten times as much", 10),
 		nudging("<", "subtract ten times as much", -10),
-		editing("x", "set to nil", func() { p.send(p.target(n).set("=", nil)) }, ui.Unless(!n.typ.Nilable(), "this cannot be nil")),
+		editing("x", "set to nil", func() { p.change(p.target(n).set("=", nil)) }, ui.Unless(!n.typ.Nilable(), "this cannot be nil")),
 		editing("i", "add an item to a list or map", func() { p.insert(n.collection()) }, ui.Unless(n.collection() == nil, "this is not a list or map")).Hinted("insert"),
-		editing("d", "delete the item, or remove the component", func() { p.remove(n) },
+		editing("d", "delete the item, or remove the component", func() { p.remove(n) }, p.settled,
 			ui.Unless(n.parent != nil && !n.parent.resizable(), "only a component or an item can be removed"),
 			ui.Unless(n.parent == nil && shown.of.resource != "", "a resource is dropped in Schema")),
 		looking("w", "why: list who changed the value", func() { p.why(p.address(n)) }).Needs(p.connected).Hinted("why"),
@@ -62,10 +69,10 @@ func (p *entityPane) keys() []ui.Binding {
 		looking("W", "watch the value", func() { p.probe("watch", p.address(n)) }).Needs(p.connected),
 		looking("C", "show the field as a column of Entities, or stop", func() { p.toggleColumn(p.catalog.Value.fields[column]) }).
 			Needs(ui.Unless(column < 0, "only a component or a field can be a column")),
-		looking("y", "copy the value", func() { p.copy(link.Literal(n.value)) }),
+		looking("y", "copy the value", func() { p.whole(n, func(v any) { p.copy(link.Literal(v)) }) }),
 		looking("Y", "copy its path", func() { p.copy(p.address(n).String()) }),
-		ui.Bind("l right", "unfold", func() { p.setOpen(n, true) }).Needs(ui.Unless(!n.foldable, "there is nothing to unfold")),
-		ui.Bind("h left", "fold", func() { p.fold(n) }),
+		ui.Bind("l right", "unfold", func() { p.setOpen(n, true) }).Needs(p.arriving, ui.Unless(!n.foldable, "there is nothing to unfold")),
+		ui.Bind("h left", "fold", func() { p.fold(n) }).Needs(p.arriving),
 		ui.Bind("esc backspace", "go back from a reference, or to the pane before", p.back),
 	}
 }
@@ -93,11 +100,22 @@ func (p *entityPane) copy(text string) {
 }
 
 // address returns the code for a value of the shown entity or resource.
-func (p *entityPane) address(n *node) link.Code {
-	if shown := p.feed.Value; shown.of.resource == "" {
-		return link.Fill("%%", shown.Ref, link.Raw(n.steps))
+func (p *entityPane) address(n *node) link.Code { return p.feed.Value.address(n.path, n.steps) }
+
+// whole calls use with the value of n, which is read first if the game has cut it short.
+func (p *entityPane) whole(n *node, use func(any)) {
+	if !value.IsCut(n.value) {
+		use(n.value)
+		return
 	}
-	return link.Raw(n.path)
+	place := p.address(n)
+	fetch(p.session, func(ctx context.Context, conn repl.Conn) (any, error) { return link.Eval[any](ctx, conn, place) }, use)
+}
+
+// change sends an edit of a key that may be held down.
+func (p *entityPane) change(code link.Code) {
+	p.editedAt = new(p.Loop.Now())
+	p.send(code)
 }
 
 // target is a value to be set: in one entity or resource, or in all the marked entities.
@@ -133,11 +151,11 @@ func (p *entityPane) nudge(n *node, steps int64) {
 	size := max(steps, -steps)
 	switch _, isFloat := n.value.(float64); {
 	case !isFloat:
-		p.send(t.set(operator, size))
+		p.change(t.set(operator, size))
 	case size%10 == 0:
-		p.send(t.set(operator, size/10))
+		p.change(t.set(operator, size/10))
 	default:
-		p.send(t.set(operator, float64(size)/10))
+		p.change(t.set(operator, float64(size)/10))
 	}
 }
 
@@ -145,15 +163,19 @@ func (p *entityPane) nudge(n *node, steps int64) {
 func (p *entityPane) edit(n *node) {
 	t := p.target(n)
 	if b, ok := n.value.(bool); ok && n.typ.Kind == schema.KindBool {
-		p.send(t.set("=", !b))
+		p.change(t.set("=", !b))
 		return
 	}
-	p.askFor(t.title("Set"), n.typ, n.value, func(v any) link.Code { return t.set("=", v) })
+	p.whole(n, func(now any) { p.askToSet(t, t.title("Set"), n.typ, now) })
 }
 
-// askFor asks for a value of a type, starting from now, and runs the command that it makes.
-func (s *session) askFor(title string, typ *schema.Type, now any, command func(any) link.Code) {
-	take := func(v any) { s.send(command(v)) }
+func (s *session) askToSet(t target, title string, typ *schema.Type, now any) {
+	s.askFor(title, typ, now, func(v any, done func(error)) { s.submit(t.set("=", v), done) })
+}
+
+// askFor asks for a value of a type, starting from now. use calls done with the outcome, at once or later.
+func (s *session) askFor(title string, typ *schema.Type, now any, use func(v any, done func(error))) {
+	take := func(v any) { use(v, func(error) {}) } // the list has closed, and the message line has the error
 	var choices []choice
 	offer := func(label string, v any) {
 		choices = append(choices, choice{label: label, current: schema.Equal(v, now), take: func() { take(v) }})
@@ -171,13 +193,13 @@ func (s *session) askFor(title string, typ *schema.Type, now any, command func(a
 			offer(variant.Name, (&schema.Type{Kind: schema.KindEnum, Fields: []schema.Field{variant}}).Zero())
 		}
 	case t.Kind == schema.KindString && render.Line(text) == text && !strings.ContainsRune(text, unicode.ReplacementChar):
-		s.askText(title, "text, without quotes", text, func(text string) link.Code { return command(text) })
+		s.ask(title, "text, without quotes", text, func(text string, done func(error)) { use(text, done) })
 		return
 	default: // also a string with characters that can be typed only as escapes
 		if now == nil {
 			now = t.Zero()
 		}
-		s.askValue(title, typeText(typ), link.Literal(now), command)
+		s.askValue(title, typeText(typ), link.Literal(now), use)
 		return
 	}
 	if typ.Nilable() {
@@ -191,13 +213,21 @@ func (p *entityPane) insert(n *node) {
 	item := cmp.Or(typ.Elem, anyType)
 	p.setOpen(n, true)
 	if _, isList := n.value.([]any); isList {
-		p.askFor(t.title("Append to"), item, item.Zero(), func(v any) link.Code { return t.set("+=", []any{v}) })
+		p.askFor(t.title("Append to"), item, item.Zero(), func(v any, done func(error)) { p.submit(t.set("+=", []any{v}), done) })
 		return
 	}
 	key := cmp.Or(typ.Key, &schema.Type{Kind: schema.KindString})
-	p.askFor(t.title("Add a key to"), key, key.Zero(), func(k any) link.Code {
-		entry := target{link.Fill("%[%]", t.place, k), t.where}
-		return entry.set("=", link.Fill("% ?? %", entry.place, item.Zero())) // a key that is there keeps its value
+	shown := p.address(n)
+	p.askFor(t.title("Add a key to"), key, key.Zero(), func(k any, done func(error)) {
+		// A key that is there already starts from its value.
+		await(p.session, func(ctx context.Context, conn repl.Conn) (any, error) {
+			return link.Eval[any](ctx, conn, link.Fill("%[%] ?? %", shown, k, item.Zero()))
+		}, func(now any, err error) {
+			if done(err); err == nil {
+				entry := target{link.Fill("%[%]", t.place, k), t.where}
+				p.askToSet(entry, entry.title("Set"), item, now)
+			}
+		})
 	})
 }
 
@@ -212,12 +242,18 @@ func (p *entityPane) remove(n *node) {
 	}
 	t := p.target(n.parent)
 	items, isList := n.parent.value.([]any)
-	switch i := as[int64](n.key); {
-	case !isList:
-		p.send(t.set("-=", []any{n.key}))
-	case slices.IndexFunc(items, func(item any) bool { return schema.Compare(item, n.value) == 0 }) == int(i):
-		p.send(t.set("-=", []any{n.value}))
-	default: // -= would take an earlier twin
-		p.send(t.set("=", link.Fill("concat(%[:%], %[%:])", t.place, i, t.place, i+1)))
+	if !isList {
+		p.change(t.set("-=", []any{n.key}))
+		return
 	}
+	i := as[int64](n.key)
+	first := slices.IndexFunc(items, func(item any) bool { return schema.Compare(item, n.value) == 0 }) == int(i)
+	p.whole(n, func(v any) {
+		if first || t.where != nil { // an index means nothing to the other marked entities
+			p.change(t.set("-=", []any{v}))
+			return
+		}
+		// -= would take an earlier twin. The test is for a game that has moved the items since.
+		p.change(t.set("=", link.Fill("%[%] == % ? concat(%[:%], %[%:]) : %", t.place, i, v, t.place, i, t.place, i+1, t.place)))
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/value"
-	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -44,15 +43,19 @@ type node struct {
 	labels map[string]string
 
 	foldable, open bool
+	// items is how many a list or map has. A game sends only the first of a long one.
+	items int
 }
 
 // said returns what a String method says of n, or "".
-func (n *node) said() string {
-	root := n
-	for root.parent != nil {
-		root = root.parent
+func (n *node) said() string { return n.root().labels[strings.TrimPrefix(n.steps, n.root().steps)] }
+
+// root returns the component that n is in.
+func (n *node) root() *node {
+	for n.parent != nil {
+		n = n.parent
 	}
-	return root.labels[strings.TrimPrefix(n.steps, root.steps)]
+	return n
 }
 
 // collection returns the list or map that n is, or else the one that it is an item of.
@@ -76,18 +79,31 @@ func (n *node) resizable() bool {
 // folds is which rows the user has folded or unfolded, by path. It carries over from one entity to the next.
 type folds struct {
 	open  map[string]bool
-	pages map[string]int // beyond the first
+	pages map[string]paging
+}
+
+// paging is how much of a list or map is unfolded.
+type paging struct {
+	component, steps string
+	isList           bool
+	items            int
+}
+
+// page unfolds more of a list or map.
+func (f folds) page(n *node) {
+	_, isList := n.value.([]any)
+	f.pages[n.path] = paging{n.root().label, n.steps, isList, max(f.pages[n.path].items, itemsPerPage) + itemsPerPage}
 }
 
 // flatten returns the rows for an entity. Components start unfolded, and what is inside them folded.
-func (f folds) flatten(e repl.Entity, withReferrers bool) (rows []*node) {
+func (f folds) flatten(e snapshot) (rows []*node) {
 	for _, c := range e.Components {
-		rows = f.add(rows, &node{
+		rows = f.add(rows, e.longer, &node{
 			label: c.Name, path: value.Root(c.Name), steps: value.Step(c.Name),
 			typ: c.Type, value: c.Value, problem: c.Problem, labels: c.Labels,
 		})
 	}
-	if !withReferrers {
+	if e.of.resource != "" {
 		return rows
 	}
 	heading := &node{kind: referrersNode, label: "referred to by", path: referrersPath, typ: anyType, foldable: true, open: f.open[referrersPath]}
@@ -102,7 +118,10 @@ func (f folds) flatten(e repl.Entity, withReferrers bool) (rows []*node) {
 	return rows
 }
 
-func (f folds) add(rows []*node, n *node) []*node {
+func (f folds) add(rows []*node, longer map[string]any, n *node) []*node {
+	if v, ok := longer[n.path]; ok {
+		n.value = v
+	}
 	var keys, values []any
 	switch v := n.value.(type) {
 	case []any:
@@ -110,17 +129,22 @@ func (f folds) add(rows []*node, n *node) []*node {
 	case *schema.Object:
 		keys, values = v.Keys, v.Values
 	}
+	missing := value.Missing(n.value)
+	if last := len(values) - 1; last >= 0 && value.Missing(values[last]) > 0 && (keys == nil || value.Missing(keys[last]) > 0) {
+		values, missing = values[:last], value.Missing(values[last])
+	}
+	n.items = len(values) + missing
 	t := n.typ.Required()
 	open, chosen := f.open[n.path]
 	n.readOnly = n.readOnly || t.Kind == schema.KindOpaque
-	n.foldable = len(values) > 0
+	n.foldable = n.items > 0
 	n.open = n.foldable && (open || !chosen && n.depth == 0)
 	if rows = append(rows, n); !n.open {
 		return rows
 	}
 	shown := values
 	if t.Kind != schema.KindStruct {
-		shown = values[:min(len(values), (1+f.pages[n.path])*itemsPerPage)]
+		shown = values[:min(len(values), max(f.pages[n.path].items, itemsPerPage))]
 	}
 	for i, v := range shown {
 		child := &node{parent: n, depth: n.depth + 1, key: int64(i), typ: cmp.Or(t.Elem, anyType), value: v, readOnly: n.readOnly}
@@ -138,9 +162,9 @@ func (f folds) add(rows []*node, n *node) []*node {
 		}
 		step := value.Step(child.key)
 		child.path, child.steps = n.path+step, n.steps+step
-		rows = f.add(rows, child)
+		rows = f.add(rows, longer, child)
 	}
-	if more := len(values) - len(shown); more > 0 {
+	if more := n.items - len(shown); more > 0 {
 		rows = append(rows, &node{kind: moreNode, parent: n, depth: n.depth + 1, label: "… " + grouped(more) + " more", path: n.path + "…", typ: anyType})
 	}
 	return rows

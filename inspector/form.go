@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,8 +39,9 @@ type form struct {
 	rows []formRow
 	// at counts cells across and down. The name is -1.
 	at      int
-	busy    bool
 	problem string
+	// forceable means that the problem is a refusal that force overrules.
+	forceable bool
 }
 
 type formRow struct {
@@ -92,22 +94,22 @@ func (f *form) moveBy(cells int) {
 }
 
 func (f *form) keys() []ui.Binding {
-	idle := ui.Unless(f.busy, "still waiting for the world")
 	down := cellCount
 	if f.at < 0 {
 		down = 1
 	}
 	return []ui.Binding{
-		ui.Bind("enter", "define it", func() { f.accept(false) }).Hinted("define").Needs(idle),
+		ui.Bind("enter", "define it", func() { f.accept(false) }).Hinted("define"),
 		ui.Bind("tab", "next cell", func() { f.moveBy(1) }).Hinted("next"),
 		ui.Bind("shift+tab", "previous cell", func() { f.moveBy(-1) }),
 		ui.Bind("down", "next field", func() { f.moveBy(down) }),
 		ui.Bind("up", "previous field", func() { f.moveBy(-cellCount) }),
 		ui.Bind("ctrl+x", "delete the field", func() {
 			f.rows = slices.Delete(f.rows, f.at/cellCount, f.at/cellCount+1)
+			f.problem, f.forceable = "", false
 		}).Hinted("delete field").Needs(ui.Unless(f.at < 0 || f.at/cellCount == len(f.rows)-1, "there is no field here")),
 		ui.Bind("ctrl+f", "define it even though data is lost", func() { f.accept(true) }).Hinted("force").
-			Needs(idle, ui.Unless(!strings.Contains(f.problem, "force"), "nothing has been refused")),
+			Needs(ui.Unless(!f.forceable, "nothing has been refused")),
 		cancelKey(f.close),
 	}
 }
@@ -118,7 +120,7 @@ func (f *form) input(msg tea.Msg) {
 		editor = f.rows[f.at/cellCount].cells[f.at%cellCount]
 	}
 	if editor.Update(msg) {
-		f.problem = ""
+		f.problem, f.forceable = "", false
 	}
 	if !f.rows[len(f.rows)-1].blank() {
 		f.rows = append(f.rows, newRow("", "", nil))
@@ -141,8 +143,8 @@ func (f *form) accept(force bool) {
 		}
 	}
 	done := func(err error) {
-		if f.busy = false; err != nil {
-			f.problem = link.Message(err)
+		if err != nil {
+			f.refused(err)
 		} else if f.dialog == f {
 			f.close()
 		}
@@ -151,14 +153,22 @@ func (f *form) accept(force bool) {
 		done(fmt.Errorf("%s is defined already; e in Schema changes it", names.Quote(d.name)))
 		return
 	}
-	f.busy = true
-	ui.Go(f.Loop, func(ctx context.Context) (link.Code, error) { return d.command(ctx, f.Conn) }, func(code link.Code, err error) {
+	await(f.session, d.command, func(code link.Code, err error) {
 		if err != nil {
 			done(err)
 		} else {
 			f.submit(code, done)
 		}
 	})
+}
+
+// refused shows an error, with the form's own advice in place of that for the prompt.
+func (f *form) refused(err error) {
+	failure, ok := errors.AsType[*repl.Error](err)
+	f.problem, f.forceable = link.Message(err), ok && failure.Forceable
+	if advice := strings.LastIndex(f.problem, "; "); f.forceable && advice >= 0 {
+		f.problem = f.problem[:advice] + "; ctrl+f forces it"
+	}
 }
 
 func (d definition) command(ctx context.Context, conn repl.Conn) (link.Code, error) {
@@ -209,7 +219,7 @@ func (d definition) member(ctx context.Context, conn repl.Conn, i int) (link.Cod
 	if cells[defaultCell] != "" {
 		v, err := evaluate(ctx, conn, cells[defaultCell])
 		if err != nil {
-			return nil, err
+			return nil, cmp.Or(typeError(ctx, conn, cells[typeCell]), err)
 		}
 		code = link.Fill("% = %", code, v)
 	}
@@ -217,6 +227,16 @@ func (d definition) member(ctx context.Context, conn repl.Conn, i int) (link.Cod
 		code = link.Fill("% from %", code, link.Raw("self"+names.Member(d.name)+names.Member(was)))
 	}
 	return code, nil
+}
+
+// typeError returns what the world finds wrong with a type, if anything. It refuses the rest of the command, as a read.
+func typeError(ctx context.Context, conn repl.Conn, text string) error {
+	const lead = "define probe: "
+	_, err := link.Read[repl.Note](ctx, conn, link.Window{}, link.Raw(lead+text))
+	if failure, ok := errors.AsType[*repl.Error](err); ok && failure.Column > len(lead) {
+		return err
+	}
+	return nil
 }
 
 // checkType makes sure that text cannot reach out of a type's place in a command. The world checks the rest.

@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"image"
 	"strings"
 
@@ -25,12 +26,14 @@ type inline struct {
 
 	conn    *link.Conn
 	options Options
-	saved   uint64 // the version of the world that its file holds
-	warned  bool   // of unsaved changes, since the last command
+	watcher *link.Watcher
+	file    link.File
+	warned  bool // of unsaved changes, since the last command
+	checks  int  // how many statuses are on their way
 }
 
 func newInline(loop *ui.Loop, conn *link.Conn, o Options) *inline {
-	m := &inline{loop: loop, conn: conn, options: o}
+	m := &inline{loop: loop, conn: conn, options: o, file: link.OpenFile(loop.Ctx, conn, o.SavePath)}
 	m.print(ui.Spaced(1, ui.Plain.Bold(o.Target), ui.Muted.Text("· help lists the commands, tab completes, ctrl+d leaves")))
 	m.prompt = prompt.New(prompt.Host{
 		Loop: loop, Conn: conn, SavePath: o.SavePath, Redial: true,
@@ -42,43 +45,39 @@ func newInline(loop *ui.Loop, conn *link.Conn, o Options) *inline {
 func (m *inline) print(lines ...ui.Line) { m.unprinted = append(m.unprinted, lines...) }
 
 func (m *inline) Init() tea.Cmd {
-	m.saved = m.version()
 	if path := m.options.Watch; path != "" {
-		(&link.Watcher{Conn: m.conn, Loop: m.loop, Path: path, Loaded: func(results []repl.Result, err error) {
+		m.watcher = &link.Watcher{Conn: m.conn, Loop: m.loop, Path: path, Loaded: func(results []repl.Result, err error) {
 			m.print(reloadReport(results, err)...)
-		}}).Start()
+		}}
+		m.watcher.Start()
 	}
 	return tea.Batch(tea.RequestBackgroundColor, m.loop.Flush())
 }
 
-// version is 0 unless the world came from a file. It is then in this process, and idle between commands.
-func (m *inline) version() uint64 {
-	if m.options.SavePath == "" {
-		return 0
-	}
-	status, _ := m.conn.Status(m.loop.Ctx) // with none, leaving asks nothing
-	return status.Version
-}
-
 func (m *inline) ran(results []repl.Result, _ error) {
-	if len(results) > 0 && isSaved(results[len(results)-1]) && !m.prompt.Busy() {
-		m.saved = m.version()
-	}
+	m.file.Note(results)
 	if m.warned = false; m.leaving {
 		m.leave()
+	} else if m.conn.CanRedial() {
+		ui.Go(m.loop, m.conn.Status, func(repl.Status, error) {}) // which keeps the list of edits
 	}
 }
 
 // leave warns once of changes that would be lost. It waits for commands typed ahead.
 func (m *inline) leave() {
-	if m.leaving = true; m.prompt.Busy() {
+	if m.leaving = true; m.prompt.Busy() || m.warned || m.file.Path == "" {
 		return
 	}
-	if m.version() != m.saved && !m.warned {
-		m.leaving, m.warned = false, true
-		m.print(ui.Yellow.Text("the world has changed since " + m.options.SavePath + " was saved; type save, or leave again to discard"))
-	}
+	m.checks++
+	ui.Go(m.loop, m.conn.Status, func(status repl.Status, _ error) { // with none, it warns
+		if m.checks--; m.file.Behind(status) && !m.prompt.Busy() {
+			m.leaving, m.warned = false, true
+			m.print(ui.Yellow.Text("the world has changed since " + m.file.Path + " was saved; type save, or leave again to discard"))
+		}
+	})
 }
+
+func (m *inline) left() bool { return m.leaving && !m.prompt.Busy() && m.checks == 0 }
 
 func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.theme.Update(msg)
@@ -93,92 +92,56 @@ func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch {
 	case m.printing || m.size.X == 0:
 	case len(m.unprinted) > 0:
-		rows := make([]string, len(m.unprinted))
-		for i, line := range m.unprinted {
-			rows[i] = m.theme.Render(line)
-		}
-		m.unprinted, m.printing = nil, true
-		m.loop.Send(tea.Sequence(tea.Println(strings.Join(rows, "\n")), func() tea.Msg { return ui.Then(func() { m.printing = false }) }))
-	case m.leaving && !m.prompt.Busy():
+		m.flush()
+	case m.left():
 		m.loop.Send(tea.Quit)
 	}
 	return m, m.loop.Flush()
 }
 
+// promptRows is the most that the prompt takes, with its footer.
+func (m *inline) promptRows() int { return max(m.size.Y/2, 2) }
+
+// flush prints in pieces that fit above the prompt. Bubble Tea loses track of the cursor after a taller one.
+func (m *inline) flush() {
+	room := max(m.size.Y-m.promptRows()-1, 1)
+	var prints []tea.Cmd
+	var piece []string
+	used := 0
+	end := func() {
+		prints, piece, used = append(prints, tea.Println(cmp.Or(strings.Join(piece, "\n"), " "))), nil, 0
+	}
+	for _, line := range m.unprinted {
+		parts := []ui.Line{line} // which the terminal wraps, so that it can be copied whole
+		if line.Width() > room*m.size.X {
+			parts = line.Wrap(m.size.X)
+		}
+		for _, part := range parts {
+			rows := 1 + max(part.Width()-1, 0)/m.size.X
+			if used+rows > room {
+				end()
+			}
+			piece, used = append(piece, m.theme.Render(part)), used+rows
+		}
+	}
+	end()
+	m.unprinted, m.printing = nil, true
+	m.loop.Send(tea.Sequence(append(prints, func() tea.Msg { return ui.Then(func() { m.printing = false }) })...))
+}
+
 func (m *inline) View() tea.View {
-	if m.size.X == 0 || m.leaving && !m.prompt.Busy() {
+	if m.size.X == 0 || m.left() {
 		return tea.NewView("")
 	}
-	rows, cursor := m.prompt.View(m.size.X, m.size.Y-2)
+	rows, cursor := m.prompt.View(m.size.X, m.promptRows()-1)
 	c := ui.NewCanvas(m.size.X, len(rows)+1)
-	for y, row := range append(rows, m.prompt.Footer(c.W)) {
+	footer := m.prompt.Footer(c.W)
+	if footer == nil && m.watcher != nil && m.watcher.Failed {
+		footer = watchMark(m.watcher)
+	}
+	for y, row := range append(rows, footer) {
 		c.Put(0, y, row)
 	}
 	c.SetCursor(cursor.X, cursor.Y)
-	return viewOf(c, &m.theme)
-}
-
-// usable returns the terminal's size, or the classic one if it has none.
-func usable(size tea.WindowSizeMsg) image.Point {
-	if size.Width <= 0 || size.Height <= 0 {
-		return image.Pt(80, 24)
-	}
-	return image.Pt(size.Width, size.Height)
-}
-
-func viewOf(c ui.Canvas, theme *ui.Theme) tea.View {
-	text, cursor := c.Render(theme)
-	v := tea.NewView(text)
-	if cursor != nil {
-		v.Cursor = tea.NewCursor(cursor.X, cursor.Y)
-	}
-	return v
-}
-
-// chooser is a picker alone, for [Pick].
-type chooser struct {
-	picker *picker
-	theme  ui.Theme
-	size   image.Point
-	chosen int
-	done   bool
-}
-
-func newChooser(title string, labels []string) *chooser {
-	m := &chooser{chosen: -1}
-	choices := make([]choice, len(labels))
-	for i, label := range labels {
-		choices[i] = choice{label: label, take: func() { m.chosen = i }}
-	}
-	m.picker = newPicker(title, choices, func() { m.done = true })
-	return m
-}
-
-func (m *chooser) Init() tea.Cmd { return tea.RequestBackgroundColor }
-
-func (m *chooser) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	m.theme.Update(msg)
-	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		m.size = usable(msg)
-	case tea.KeyPressMsg, tea.PasteMsg:
-		if !m.done {
-			give(m.picker, msg)
-		}
-	}
-	if m.done {
-		return m, tea.Quit
-	}
-	return m, nil
-}
-
-func (m *chooser) View() tea.View {
-	if m.done || m.size.X == 0 {
-		return tea.NewView("")
-	}
-	size := m.picker.size()
-	c := ui.NewCanvas(min(size.X, m.size.X), min(size.Y+1, m.size.Y))
-	m.picker.draw(c.Sub(ui.Rect(0, 0, c.W, c.H-1)))
-	c.Put(1, c.H-1, ui.Hints(m.picker.keys(), c.W-1))
 	return viewOf(c, &m.theme)
 }

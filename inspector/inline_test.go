@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -14,6 +15,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/vt"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
@@ -28,6 +30,7 @@ type terminal struct {
 
 	mu      sync.Mutex
 	output  []byte
+	screen  *vt.Emulator
 	written chan struct{}
 }
 
@@ -38,6 +41,9 @@ func runInTerminal(t *testing.T, model func(*ui.Loop) tea.Model) *terminal {
 	}
 	t.Cleanup(func() { _ = errors.Join(keyboard.Close(), in.Close()) })
 	term := &terminal{T: t, keyboard: keyboard, ended: make(chan error, 1), written: make(chan struct{}, 1)}
+	term.screen = vt.NewEmulator(80, 24)
+	go io.Copy(io.Discard, term.screen) //nolint:errcheck // its answers to queries
+	t.Cleanup(func() { _ = term.screen.InputPipe().(io.Closer).Close() })
 	program := tea.NewProgram(model(ui.NewLoop(t.Context())),
 		tea.WithContext(t.Context()), tea.WithInput(in), tea.WithOutput(term), tea.WithWindowSize(80, 24))
 	go func() {
@@ -51,6 +57,7 @@ func (t *terminal) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.output = append(t.output, p...)
+	_, _ = t.screen.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n"))) // as a tty does
 	select {
 	case t.written <- struct{}{}:
 	default:
@@ -101,6 +108,18 @@ func TestInlinePromptRunsWhatIsTypedAheadInOrder(t *testing.T) {
 	term := promptOn(t, Options{Conn: connect(t, paused(t, dungeon), repl.Options{})})
 	term.types("step\r\r\rcount helth\rprint 6 * 7\r\x04", "12 -> 14", "drift in tick 1", "14 -> 16", "did you mean health?", "42")
 	term.ends()
+}
+
+func TestInlinePromptKeepsOrderAfterATallResult(t *testing.T) {
+	for command, end := range map[string]string{"find true": "(100 of 146 rows)", `print repeat("x", 4000) + "end"`: "end"} {
+		term := promptOn(t, Options{Conn: connect(t, paused(t, "spawn 146"), repl.Options{})})
+		term.types(command+"\rprint 6 * 7\r", "42")
+		term.types("print 7 * 8\r\x04", "56")
+		term.ends()
+		if got, want := strings.Join(strings.Fields(term.screen.String()), " "), end+" › print 6 * 7 42 › print 7 * 8 56"; !strings.HasSuffix(got, want) {
+			t.Errorf("the screen is\n%s\nand should end in %s", term.screen, want)
+		}
+	}
 }
 
 func TestInlinePromptAttachesAgain(t *testing.T) {

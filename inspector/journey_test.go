@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"context"
+	"errors"
 	"image"
 	"os"
 	"slices"
@@ -141,6 +142,23 @@ func (j *journey) send(msg tea.Msg) {
 		return
 	}
 	j.do(cmd)
+}
+
+// lagging presses keys before any reply comes.
+func (j *journey) lagging(text string) *journey {
+	j.slow = true
+	return j.press(text)
+}
+
+// answer gives the replies that are due, and those that follow, oldest first.
+func (j *journey) answer() *journey {
+	for len(j.held) > 0 && !j.quit {
+		cmd := j.held[0]
+		j.held = j.held[1:]
+		j.do(cmd)
+	}
+	j.slow = false
+	return j
 }
 
 func (j *journey) resize(w, h int) *journey {
@@ -313,18 +331,24 @@ func (j *journey) holds(expression, want string) *journey {
 	return j
 }
 
+var errStalled = errors.New("the game has not answered")
+
 // spy is a connection that a test can listen to, change the replies of, and cut.
 type spy struct {
 	repl.Conn
 	requests []repl.Request
 	replied  func(repl.Request, []repl.Result)
 	cut      bool
+	stalled  bool
 	closed   int
 }
 
 func (s *spy) Exec(ctx context.Context, req repl.Request) ([]repl.Result, error) {
 	if s.cut {
 		return nil, repl.ErrDisconnected
+	}
+	if s.stalled {
+		return nil, errStalled
 	}
 	s.requests = append(s.requests, req)
 	results, err := s.Conn.Exec(context.WithoutCancel(ctx), req) // as when a reply is already on its way
@@ -337,6 +361,9 @@ func (s *spy) Exec(ctx context.Context, req repl.Request) ([]repl.Result, error)
 func (s *spy) Status(ctx context.Context) (repl.Status, error) {
 	if s.cut {
 		return repl.Status{}, repl.ErrDisconnected
+	}
+	if s.stalled {
+		return repl.Status{}, errStalled
 	}
 	return s.Conn.Status(ctx)
 }

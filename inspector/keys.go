@@ -1,15 +1,12 @@
 package inspector
 
 import (
-	"context"
 	"slices"
 	"strconv"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
-	"github.com/ecsctl/ecsctl/repl"
 )
 
 // keyGroup is a section of the help.
@@ -69,6 +66,12 @@ func (m *screen) commonKeys() []keyGroup {
 		digits[id] = ui.Bind(strconv.Itoa(int(id)+1), "go to "+paneNames[id], func() { m.show(id) })
 	}
 	page := func() int { return max(m.slotOf(m.focus).inside().Dy()-1, 1) }
+	motions := ui.Motions(page, m.panes[m.focus].move)
+	if m.focus == entityID {
+		for i, b := range motions {
+			motions[i] = b.Needs(m.entity.arriving)
+		}
+	}
 	return []keyGroup{
 		{"Time", []ui.Binding{
 			pause,
@@ -82,13 +85,13 @@ func (m *screen) commonKeys() []keyGroup {
 			ui.Bind(":", "open the prompt", m.enterPrompt),
 			command("u", "undo", "undo your last edit").Hinted("undo"),
 			command("U ctrl+r", "redo", "redo"),
-			ui.Bind("ctrl+s", "save the world to a file", func() { m.save(nil) }).Needs(m.connected),
+			ui.Bind("ctrl+s", "save the world to a file", func() { m.save(nil) }).Needs(m.connected, m.idle),
 			ui.Bind("?", "list the keys that work here", m.help),
-			ui.Bind("q", "quit", m.quit),
-			ui.Bind("ctrl+c", "cancel the prompt's command if one is running, or else quit", m.interrupt),
+			ui.Bind("q", "quit", m.quit).Needs(m.idle),
+			ui.Bind("ctrl+c", "cancel what is running or waiting, or else quit", m.interrupt),
 			ui.Bind("ctrl+z", "suspend", func() { m.Loop.Send(tea.Suspend) }),
 		}},
-		{"Moving", append(ui.Motions(page, m.panes[m.focus].move),
+		{"Moving", append(motions,
 			ui.Bind("tab", "next pane", func() { m.cycle(1) }).Hinted("pane"),
 			ui.Bind("shift+tab", "previous pane", func() { m.cycle(-1) }),
 			ui.Bind("z", "give the pane the whole screen, or take it back", func() { m.zoomed = !m.zoomed }),
@@ -118,78 +121,4 @@ func (m *screen) cycle(by int) {
 		}
 	}
 	m.show(order[(slices.Index(order, m.focus)+by+len(order))%len(order)])
-}
-
-func (m *screen) help() {
-	var lines []ui.Line
-	var taken []string
-	for _, group := range m.groups() {
-		lines = append(lines, nil, ui.Accent.Bold(group.title))
-		for _, b := range group.keys {
-			if slices.Contains(taken, b.Keys()[0]) {
-				continue
-			}
-			taken = append(taken, b.Keys()...)
-			keys, text := ui.Plain.Bold(b.Help().Key), ui.Plain.Text(b.Help().Desc)
-			if reason := b.Refusal(); reason != "" {
-				keys, text = ui.Muted.Text(b.Help().Key), ui.Muted.Text(b.Help().Desc+" ("+reason+")")
-			}
-			const keyWidth, textWidth = 15, 58
-			for _, part := range text.Wrap(textWidth) {
-				lines, keys = append(lines, ui.Join(keys.Left(keyWidth), part)), nil
-			}
-		}
-	}
-	m.open(newPager("Keys", lines[1:], m.close))
-}
-
-// unsaved reports whether the world differs from the file that it came from.
-func (m *screen) unsaved() bool {
-	return m.options.SavePath != "" && !m.Status.ReadOnly && (len(m.orders) > 0 || m.Known && m.Status.Version != m.saved)
-}
-
-func (m *screen) interrupt() {
-	if m.prompt.Busy() {
-		m.prompt.Cancel()
-		return
-	}
-	m.quit()
-}
-
-func (m *screen) quit() {
-	leave := func() { m.Loop.Send(tea.Quit) }
-	if !m.unsaved() {
-		leave()
-		return
-	}
-	m.open(&question{
-		title: "Quit", text: "The world has changed since " + m.options.SavePath + " was saved.", close: m.close,
-		answers: []ui.Binding{
-			ui.Bind("s", "save and quit", func() { m.close(); m.save(leave) }).Hinted("save and quit"),
-			ui.Bind("d", "quit without saving", leave).Hinted("discard and quit"),
-		},
-	})
-}
-
-// save writes the world to its file, or asks for one, and then calls done, if that is set.
-func (m *screen) save(done func()) {
-	write := func(path string, result func(error)) {
-		shell := repl.Shell{Conn: m.Conn, SavePath: path}
-		ui.Go(m.Loop, func(ctx context.Context) (results []repl.Result, err error) {
-			err = shell.Run(ctx, "save", func(r repl.Result) { results = append(results, r) })
-			return results, err
-		}, func(results []repl.Result, err error) {
-			m.report(link.Fill("save %", path).String(), results, err)
-			if result(err); err == nil && done != nil {
-				done()
-			}
-			m.saving = err == nil
-			m.Refresh()
-		})
-	}
-	if m.options.SavePath != "" {
-		write(m.options.SavePath, func(error) {})
-		return
-	}
-	m.ask("Save the world", "a file name; an existing world there is replaced", "", write)
 }

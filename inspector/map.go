@@ -9,6 +9,7 @@ import (
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // mapPane draws entities by two of their numbers. Its places are in cells of the grid.
@@ -28,8 +29,8 @@ type mapPane struct {
 	// fitted means that the view has been placed, and fits counts the times it was asked for.
 	fitted bool
 	fits   int
-	// follow keeps the cursor on the selection, and carry makes the selection move with the keys.
-	follow, carry bool
+	// follow keeps the cursor on the selection.
+	follow bool
 	// probing means that the cursor has moved, and what is under it is to be selected.
 	probing bool
 	// idle means that the pane leaves a large world alone.
@@ -40,7 +41,7 @@ func newMapPane(s *session) *mapPane {
 	p := &mapPane{session: s, follow: true}
 	p.extent.Arrived = func(extent, string) { p.fit() }
 	p.spot.Arrived = func(was spot, _ string) {
-		if p.follow || p.carry || was.of != p.spot.Value.of && !p.stack.Value.refs.has(p.subject.ref) {
+		if p.follow || p.carrying() || was.of != p.spot.Value.of && !p.stack.Value.refs.has(p.subject.ref) {
 			p.track()
 		}
 	}
@@ -71,7 +72,9 @@ func (p *mapPane) sync(size image.Point) {
 		}
 	}
 	p.probe()
-	p.carry = p.carry && p.focus == mapID
+	if p.landing = p.landing || p.probing && p.focus == mapID; p.focus != mapID || p.carried.ID != p.subject.ref.ID {
+		p.putDown()
+	}
 	if p.idle = p.large() && p.focus != mapID; p.idle || !p.grid.x.exists() {
 		return
 	}
@@ -110,15 +113,18 @@ func (p *mapPane) under() stack {
 	return p.stack.Value
 }
 
-// fit chooses the scale at which everything shows. Terrain keeps its own, unless the user asks.
+// fit chooses the scale at which everything shows. Terrain, and a level of tiles that
+// a few views cover, have a cell for each tile unless the user asks.
 func (p *mapPane) fit() {
+	const fewViews = 4
 	e, aspect := p.extent.Value, 2.0 // a character is about twice as tall as it is wide
-	if p.grid.whole() {
+	tiled := p.grid.whole() || e.tiled
+	if tiled {
 		aspect = 1
 	}
 	need := max((e.right-e.left)/float64(max(p.view.Dx()-2, 1)), (e.bottom-e.top)/aspect/float64(max(p.view.Dy()-2, 1)))
 	scale := math.Exp2(math.Ceil(math.Log2(max(need, 1e-9))))
-	if need == 0 || p.grid.whole() && (scale < 1 || e.terrain != "" && p.fits == 0) {
+	if need == 0 || tiled && scale < 1 || p.fits == 0 && (e.terrain != "" || e.tiled && scale <= fewViews) {
 		scale = 1
 	}
 	p.grid.width, p.grid.height, p.fitted = scale, math.Copysign(scale*aspect, p.grid.height), true
@@ -150,6 +156,14 @@ func (p *mapPane) selection() (image.Point, bool) {
 	return p.grid.cell(s.x, s.y), true
 }
 
+// place returns the coordinates of the cursor, which are those of the selected entity if it is there.
+func (p *mapPane) place() (x, y float64) {
+	if cell, ok := p.selection(); ok && cell == p.cursor {
+		return p.spot.Value.x, p.spot.Value.y
+	}
+	return p.grid.corner(p.cursor)
+}
+
 // track puts the cursor on the selection.
 func (p *mapPane) track() {
 	if cell, ok := p.selection(); ok {
@@ -168,8 +182,12 @@ func (p *mapPane) reveal(cell image.Point) {
 		min(around.Min.Y-p.view.Min.Y, 0)+max(around.Max.Y-p.view.Max.Y, 0)))
 }
 
+func (p *mapPane) carrying() bool { return p.carried.ID != "" }
+
+func (p *mapPane) putDown() { p.carried = schema.Ref{} }
+
 func (p *mapPane) step(by image.Point) {
-	if !p.carry {
+	if !p.carrying() {
 		p.follow, p.probing = false, true
 		p.reveal(p.cursor.Add(by))
 		return
@@ -185,7 +203,7 @@ func (p *mapPane) step(by image.Point) {
 	if p.grid.whole() {
 		size = math.Ceil(size)
 	}
-	p.run("set %% "+operator+" %", p.subject.ref, link.Raw(f.steps), size)
+	p.run("set %% "+operator+" %", p.carried, link.Raw(f.steps), size)
 }
 
 func (p *mapPane) pan(by image.Point) {
@@ -198,10 +216,7 @@ func (p *mapPane) rescale(width, height float64) {
 	if size := p.grid.width * width; size < 1e-9 || size > farthest {
 		return
 	}
-	x, y := p.grid.corner(p.cursor)
-	if cell, ok := p.selection(); ok && cell == p.cursor {
-		x, y = p.spot.Value.x, p.spot.Value.y
-	}
+	x, y := p.place()
 	p.grid.width, p.grid.height = p.grid.width*width, p.grid.height*height
 	p.centre(p.grid.cell(x, y))
 }
@@ -214,7 +229,8 @@ func (p *mapPane) move(rows int) {
 }
 
 func (p *mapPane) click(at image.Point) {
-	p.cursor, p.follow, p.carry, p.probing = p.view.Min.Add(at), false, false, true
+	p.cursor, p.follow, p.probing = p.view.Min.Add(at), false, true
+	p.putDown()
 }
 
 func (p *mapPane) keys() []ui.Binding {
@@ -230,14 +246,14 @@ func (p *mapPane) keys() []ui.Binding {
 		steps = append(steps, ui.Bind(d.letter+" "+d.arrow, "move the cursor "+d.arrow+", selecting what is there", func() { p.step(d.by) }).Needs(ready))
 		pans = append(pans, ui.Bind(d.capital+" shift+"+d.arrow, "pan "+d.arrow, func() { p.pan(d.by) }).Needs(ready))
 	}
-	if p.carry {
-		return append(steps, ui.Bind("esc m enter", "put the entity down", func() { p.carry = false }).Hinted("put down"))
+	if p.carrying() {
+		return append(steps, ui.Bind("esc m enter", "put the entity down", p.putDown).Hinted("put down"))
 	}
 	return append(append([]ui.Binding{
 		ui.Bind("enter", "open the entity", func() { p.show(entityID) }).Hinted("open").Needs(p.selected),
 		ui.Bind("space", "select the next entity under the cursor", func() { p.choose(under[(under.index(p.subject.ref)+1)%len(under)]) }).
 			Hinted("next here").Needs(ui.Unless(len(under) == 0 || len(under) == 1 && under.has(p.subject.ref), "no other entity is here")),
-		ui.Bind("m", "move the selected entity with the cursor keys, until esc", func() { p.carry = true; p.track() }).Hinted("move").Needs(p.writable, p.living, onMap),
+		ui.Bind("m", "move the selected entity with the cursor keys, until esc", func() { p.carried = p.subject.ref; p.track() }).Hinted("move").Needs(p.writable, p.settled, p.living, onMap),
 		ui.Bind("f", "follow the selected entity, or stop", func() { p.follow = !p.follow; p.track() }).Hinted("follow").Needs(onMap),
 		ui.Bind("+ =", "zoom in", func() { p.rescale(0.5, 0.5) }).Hinted("zoom").Needs(ready),
 		ui.Bind("-", "zoom out", func() { p.rescale(2, 2) }).Needs(ready),

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"math"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
@@ -18,8 +20,8 @@ func (p *mapPane) footer() ui.Line {
 	}
 	var mode, here, scale ui.Line
 	switch {
-	case p.carry:
-		mode = ui.Yellow.Bold("moving " + p.subject.ref.String())
+	case p.carrying():
+		mode = ui.Yellow.Bold("moving " + p.carried.String())
 	case p.follow:
 		mode = ui.Muted.Text("following")
 	}
@@ -29,7 +31,7 @@ func (p *mapPane) footer() ui.Line {
 	if p.grid.width != 1 {
 		scale = ui.Muted.Text(fmt.Sprintf("%.4g a cell", p.grid.width))
 	}
-	x, y := p.grid.corner(p.cursor)
+	x, y := p.place()
 	return ui.Spaced(2, mode, here, ui.Muted.Text(fmt.Sprintf("%s %.6g, %s %.6g", p.grid.x.name, x, p.grid.y.name, y)), scale)
 }
 
@@ -62,7 +64,7 @@ func (p *mapPane) draw(c ui.Canvas, focused bool) {
 			if rescaled {
 				cell = shown.grid.cell(p.grid.corner(cell))
 			}
-			if here, ok := shown.cells[cell]; ok {
+			if here, ok := shown.at(cell, p.extent.Value.tiled); ok {
 				put(image.Pt(x, y), here.look())
 			}
 		}
@@ -94,6 +96,25 @@ func (p *mapPane) drawTerrain(c ui.Canvas) {
 		}
 		c.Put(0, y, ui.Faint.Text(string(row)))
 	}
+}
+
+// at returns what to draw in a cell. In a level of tiles, blocks stay a solid surface at any scale.
+func (c chart) at(cell image.Point, tiled bool) (here crowd, ok bool) {
+	here, ok = c.cells[cell]
+	switch {
+	case !tiled:
+	case !ok && c.grid.width < 1:
+		x, y := c.grid.corner(cell)
+		here = c.cells[c.grid.cell(math.Floor(x), math.Floor(y))]
+		ok = here.isBlock()
+	case c.grid.width > 1 && here.isBlock():
+		here.count = 1
+	}
+	return here, ok
+}
+
+func (c crowd) isBlock() bool {
+	return strings.ContainsFunc(c.glyph.String(), func(r rune) bool { return r >= '▀' && r <= '▟' })
 }
 
 // look is an entity's glyph or, for several, their number and then ever darker shades.

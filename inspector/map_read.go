@@ -57,7 +57,7 @@ type chart struct {
 
 type crowd struct {
 	count, matches int64
-	glyph          ui.Line // right if count is 1
+	glyph          ui.Line // the greatest of them
 }
 
 // readChart has the world sum up each cell, so that the reply is no larger than the screen.
@@ -90,18 +90,24 @@ type extent struct {
 	left, top, right, bottom float64
 	// terrain is the path of a resource's list of strings that looks like the tiles under the entities.
 	terrain string
+	// tiled means that many entities stand on whole numbers, and most of all, as the blocks of a level do.
+	tiled bool
 }
 
 func readExtent(ctx context.Context, conn repl.Conn, g grid, known catalog) (out extent, err error) {
 	x, y := g.x.of("self"), g.y.of("self")
 	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{}, link.Fill(
-		"select min(%), min(%), max(%), max(%) where abs(%) < % && abs(%) < %", x, y, x, y, x, farthest, y, farthest))
+		"select min(%), min(%), max(%), max(%), count(), count(floor(%) == % && floor(%) == %) where abs(%) < % && abs(%) < %",
+		x, y, x, y, x, x, y, y, x, farthest, y, farthest))
 	if err != nil || len(rows.Rows) == 0 {
 		return out, err
 	}
 	for i, edge := range []*float64{&out.left, &out.top, &out.right, &out.bottom} {
 		*edge, _ = number(rows.Rows[0][i])
 	}
+	const many = 30
+	all, onTiles := as[int64](rows.Rows[0][4]), as[int64](rows.Rows[0][5])
+	out.tiled = onTiles >= many && 2*onTiles > all
 	if !g.whole() || g.x.steps != known.x.steps || g.y.steps != known.y.steps {
 		return out, nil
 	}
@@ -111,7 +117,7 @@ func readExtent(ctx context.Context, conn repl.Conn, g grid, known catalog) (out
 			return out, err
 		}
 		if len(tiles) > 2 && len(tiles[0]) > 2 && !slices.ContainsFunc(tiles, func(row []rune) bool { return len(row) != len(tiles[0]) }) {
-			return extent{min(out.left, 0), min(out.top, 0), max(out.right, float64(len(tiles[0])-1)), max(out.bottom, float64(len(tiles)-1)), path}, nil
+			return extent{min(out.left, 0), min(out.top, 0), max(out.right, float64(len(tiles[0])-1)), max(out.bottom, float64(len(tiles)-1)), path, true}, nil
 		}
 	}
 	return out, nil

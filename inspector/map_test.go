@@ -42,7 +42,7 @@ func TestMapShowsMatchesAndDensity(t *testing.T) {
 func TestMapOfAnyTwoNumbers(t *testing.T) {
 	j := start(t, `define body { mass: float, heat: float }
 		spawn @a body{mass: 0.001, heat: -0.002}; spawn body{mass: 0.002, heat: 0.001}; spawn body{mass: NaN, heat: Inf}`)
-	j.press("2").sees("No component has an x and a y").press("xmass<enter>heat<enter>").sees("•", "•", "mass 0.000976562").on("•")
+	j.press("2").sees("No component has an x and a y").press("xmass<enter>heat<enter>").sees("•", "•", "mass 0.001, heat -0.002").on("•")
 	j.press("ml").holds("@a.body.mass > 0.001", "true")
 }
 
@@ -53,4 +53,16 @@ func TestMapFindsPositionAndTerrain(t *testing.T) {
 		define resource level { tiles: [string] = ["#####", "#...#", "#####"] }
 		spawn velocity transform{pos: {x: 2, y: 1}}`)
 	j.press("2").sees("#####", "#.•.#", "#####")
+}
+
+func TestMapGivesEachTileACell(t *testing.T) {
+	j := start(t, `define at { x: float, y: float }; define glyph: string
+		spawn at{x: 2.5, y: 11} glyph("@")
+		spawn 140 at{x: i % 70, y: 12 + floor(i / 70)} glyph("█")`)
+	j.press("2").sees("@", "\n│████████", "\n│████████", "x 2.5, y 11").seesNo("a cell")
+	j.press("+").sees("@", "████████", "0.5 a cell").press("0").sees("████████", "2 a cell")
+}
+
+func TestAnEscapeIsNoGlyph(t *testing.T) {
+	start(t, dungeon+`set @door.glyph.char = "\x1b[31m"`).press("2").sees("│ • │").seesNo(`\`)
 }

@@ -20,7 +20,7 @@ func (m *screen) under(at image.Point) (slot, bool) {
 
 func (m *screen) clicked(msg tea.MouseClickMsg) {
 	at := image.Pt(msg.X, msg.Y)
-	if msg.Button != tea.MouseLeft {
+	if msg.Button != tea.MouseLeft || m.holding() || len(m.ahead) > 0 {
 		return
 	}
 	if m.dialog != nil {
@@ -59,6 +59,9 @@ func (m *screen) wheeled(msg tea.MouseWheelMsg) {
 	case tea.MouseWheelUp:
 		by, arrow = -1, tea.KeyUp
 	default:
+		return
+	}
+	if m.holding() || len(m.ahead) > 0 { // the keys that wait are meant for what is selected
 		return
 	}
 	if m.dialog != nil {

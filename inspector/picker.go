@@ -37,15 +37,9 @@ type choice struct {
 	take    func()
 }
 
+// newPicker returns a picker that typing narrows by fuzzy search.
 func newPicker(title string, choices []choice, closeIt func()) *picker {
 	p := &picker{title: title, editor: ui.NewEditor(""), close: closeIt}
-	p.fill(choices)
-	p.list.MoveTo(slices.IndexFunc(choices, func(c choice) bool { return c.current }))
-	return p
-}
-
-// fill sets the choices, which typing narrows by fuzzy search.
-func (p *picker) fill(choices []choice) {
 	p.list.Height = max(min(len(choices), pickerRows), 1)
 	labels := make([]string, len(choices))
 	for i, c := range choices {
@@ -61,7 +55,9 @@ func (p *picker) fill(choices []choice) {
 		}
 		p.offer(found)
 	}
-	p.narrow(p.editor.Text())
+	p.narrow("")
+	p.list.MoveTo(slices.IndexFunc(choices, func(c choice) bool { return c.current }))
+	return p
 }
 
 func (s *session) pick(title string, choices []choice) { s.open(newPicker(title, choices, s.close)) }
@@ -88,7 +84,11 @@ func (s *session) pickEntity(title string, now schema.Ref, take func(any)) {
 	p := newPicker(title, nil, s.close)
 	p.list.Height = pickerRows
 	var found link.Feed[[]choice]
-	found.Arrived = func([]choice, string) { p.offer(found.Value) }
+	found.Arrived = func([]choice, string) {
+		if s.dialog == p {
+			p.offer(found.Value)
+		}
+	}
 	p.narrow = func(text string) {
 		known := s.catalog.Value
 		found.Want(s.Monitor, "/"+text, func(ctx context.Context, conn repl.Conn) (choices []choice, err error) {
@@ -171,7 +171,7 @@ func (p *picker) keys() []ui.Binding {
 		ui.Bind("up ctrl+p ctrl+k shift+tab", "previous choice", by(-1)).Hinted("previous"),
 		ui.Bind("pgdown", "a page down", by(p.list.Height)),
 		ui.Bind("pgup", "a page up", by(-p.list.Height)),
-		cancelKey(func() { p.eager = false; p.close() }),
+		cancelKey(p.close),
 	}
 }
 

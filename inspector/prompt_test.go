@@ -29,10 +29,15 @@ func TestPromptCompletes(t *testing.T) {
 	if err := os.WriteFile("my scripts/grow.ecs", []byte("spawn @sprout"), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	t.Setenv("HOME", "my scripts")
+	t.Setenv("USERPROFILE", "my scripts")
 	j := start(t, dungeon).press(":")
 	for typed, want := range map[string]string{
 		"desp<tab>":                  "despawn",
 		"find reg<tab>.<tab>":        "find regenerate.perTurn",
+		"source ~/<tab>":             "source ~/grow.ecs",
+		"remove p<tab>":              "remove position",
+		"remove ai from se<tab>":     "remove ai from self",
 		"show @d<tab>":               "show @door",
 		`find ai.kind == <tab><tab>`: `find ai.kind == "chase"`,
 		"step <tab><tab><shift+tab>": "step heal",

@@ -23,8 +23,14 @@ func TestDefiningByForm(t *testing.T) {
 func TestChangingByForm(t *testing.T) {
 	j := start(t, dungeon).press("3").down("glyph").press("e").sees("Change glyph", `char string "?"`, "color string")
 	j.press("<ctrl+u>symbol<enter>").holds("@orc.glyph", `{symbol: "o", color: "green"}`)
-	j.press("e<down><ctrl+x><enter>").sees("force").holds("@orc.glyph.color", "green")
+	j.press("e<down><ctrl+x><enter>").sees("data would be lost", "ctrl+f").seesNo("with from").holds("@orc.glyph.color", "green")
 	j.press("<ctrl+f>").holds("@orc.glyph", `{symbol: "o"}`)
 	j.press("Rlook<enter>").holds("@orc.look.symbol", "o")
 	j.press("g").down("look").press("d").sees("Drop look, and its data in 4 entities?").press("y").holds("defined(look)", "false")
+}
+
+func TestTheFormNamesTheFirstFault(t *testing.T) {
+	j := start(t, "").press("3nmana<tab>x<tab>intX<tab>bool<enter>").sees("x: unknown type intX")
+	j.press("<shift+tab><backspace><enter>").sees("x: unknown name bool")
+	j.press("<shift+tab><ctrl+u>force<enter><ctrl+f>").sees("nothing has been refused")
 }

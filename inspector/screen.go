@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"image"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -44,12 +44,20 @@ type screen struct {
 	// outlived is a dialog that was opened before the game restarted.
 	outlived dialog
 	lastStop uint64
+	// asked is the dialog that waits for a reply, and overdue is set while anything does.
+	asked   dialog
+	overdue *bool
+	watcher *link.Watcher
+	file    link.File
 }
 
 func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
-	s := &session{Monitor: &link.Monitor{Conn: conn, Loop: loop}, saving: true}
-	m := &screen{session: s, options: o, entities: newEntitiesPane(s), entity: newEntityPane(s)}
-	s.Failed = func() { s.message = nil } // so that the trouble shows
+	s := &session{Monitor: &link.Monitor{Conn: conn, Loop: loop}}
+	m := &screen{session: s, options: o, entities: newEntitiesPane(s), entity: newEntityPane(s), file: link.OpenFile(loop.Ctx, conn, o.SavePath)}
+	s.Failed = func() {
+		s.message = nil // so that the trouble shows
+		s.abandon()
+	}
 	s.Changed, s.Rejoined, s.catalog.Arrived = m.changed, m.rejoined, m.catalogued
 	m.panes = [paneCount]pane{
 		entitiesID: m.entities,
@@ -72,7 +80,8 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 func (m *screen) Init() tea.Cmd {
 	m.Refresh()
 	if path := m.options.Watch; path != "" {
-		(&link.Watcher{Conn: m.Conn, Loop: m.Loop, Path: path, Loaded: m.reloaded}).Start()
+		m.watcher = &link.Watcher{Conn: m.Conn, Loop: m.Loop, Path: path, Loaded: m.reloaded}
+		m.watcher.Start()
 	}
 	return tea.Batch(tea.RequestBackgroundColor, m.Loop.Flush())
 }
@@ -85,41 +94,14 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.size = usable(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
-		m.message = nil
-		m.input(msg)
+		m.pressed(msg)
 	case tea.MouseClickMsg:
 		m.clicked(msg)
 	case tea.MouseWheelMsg:
 		m.wheeled(msg)
 	}
-	m.sync()
+	m.catchUp()
 	return m, m.Loop.Flush()
-}
-
-func (m *screen) input(msg tea.Msg) {
-	key, isKey := msg.(tea.KeyPressMsg)
-	if isKey {
-		switch found, refusal := ui.Press(m.keys(), key); {
-		case refusal != "":
-			m.say(ui.Yellow, key.String()+": "+refusal)
-			return
-		case found:
-			return
-		}
-	}
-	switch {
-	case m.dialog != nil:
-		m.dialog.input(msg)
-	case m.prompting:
-		m.prompt.Update(msg)
-	case m.entities.search.typing:
-		m.entities.typed(msg)
-	case isKey:
-		m.say(ui.Muted, key.String()+" does nothing here; ? lists the keys")
-	default:
-		m.enterPrompt()
-		m.prompt.Update(msg)
-	}
 }
 
 func (m *screen) slots() []slot { return arrange(m.size, m.zoomed) }
@@ -143,17 +125,25 @@ func (m *screen) slotOf(id paneID) slot {
 }
 
 func (m *screen) sync() {
-	if m.catalog.Want(m.Monitor, "schema", readCatalog); m.size.X == 0 || m.catalog.Key == "" {
+	lags := m.Lags(func() { m.catalog.Want(m.Monitor, "schema", readCatalog) })
+	if m.unsettled = lags || len(m.orders) > 0; m.size.X == 0 || m.catalog.Key == "" {
 		return
 	}
 	if m.focus != timelineID {
 		m.history.since = nil
 	}
+	m.landing = false
+	sync := func(id paneID, s slot) {
+		// Keys depend on the selection, and on the pane that has them.
+		if m.Lags(func() { m.panes[id].sync(s.inside().Size()) }) && (id == entitiesID || id == m.focus) {
+			m.unsettled = true
+		}
+	}
 	if s := m.slotOf(entitiesID); m.front(s) != entitiesID && (m.entities.filtering() || m.filter != nil) {
-		m.entities.sync(s.inside().Size()) // it works out the filter, which the map shows too
+		sync(entitiesID, s) // it works out the filter, which the map shows too
 	}
 	for _, s := range m.slots() {
-		m.panes[m.front(s)].sync(s.inside().Size())
+		sync(m.front(s), s)
 	}
 	if m.overflow > 0 {
 		m.log.sync(m.overflowSlot().inside().Size())
@@ -162,9 +152,6 @@ func (m *screen) sync() {
 
 // changed acts on a new status.
 func (m *screen) changed() {
-	if m.saving {
-		m.saved, m.saving = m.Status.Version, false
-	}
 	stop := m.Status.Stop
 	if stop == nil || stop.Serial == m.lastStop {
 		return
@@ -174,7 +161,7 @@ func (m *screen) changed() {
 	if m.message = lines[0]; !m.log.endsWith(lines) && !m.prompt.Busy() {
 		m.log.print(lines...)
 	}
-	if stop.Entity.ID != "" {
+	if stop.Entity.ID != "" && !m.editing() {
 		m.choose(stop.Entity)
 	}
 	if !m.prompting {
@@ -196,7 +183,8 @@ func (m *screen) catalogued(was catalog, _ string) {
 func (m *screen) rejoined() {
 	selected, pinned := m.subject.ref.Name, m.pins
 	m.marks, m.pins, m.trail, m.lastStop, m.outlived = nil, nil, nil, 0, m.dialog
-	m.subject.ref = schema.Ref{}
+	m.subject.ref, m.carried = schema.Ref{}, schema.Ref{}
+	m.cancel()
 	m.entities.forget()
 	m.entity.forget()
 	m.say(ui.Green, "attached again; breakpoints, watches and undo start afresh")
@@ -232,6 +220,18 @@ func (m *screen) reloaded(results []repl.Result, err error) {
 	m.Refresh()
 }
 
+// watchMark says that a script is watched, and whether its last load failed.
+func watchMark(w *link.Watcher) ui.Line {
+	const longest = 16
+	switch {
+	case w == nil:
+		return nil
+	case w.Failed:
+		return ui.Join(ui.Red.Bold(filepath.Base(w.Path)).Fit(longest), ui.Red.Bold(" failed"))
+	}
+	return ui.Muted.Text("watching " + filepath.Base(w.Path)).Fit(longest + len("watching "))
+}
+
 func reloadReport(results []repl.Result, err error) (lines []ui.Line) {
 	for _, result := range results {
 		lines = append(lines, prompt.Result(result)...)
@@ -252,7 +252,7 @@ func (m *screen) leavePrompt() { m.prompting, m.overflow = false, 0 }
 
 // ran follows a command of the prompt.
 func (m *screen) ran(results []repl.Result, err error) {
-	m.saving = len(results) > 0 && isSaved(results[len(results)-1]) && !m.prompt.Busy()
+	m.file.Note(results)
 	m.log.latest()
 	m.Refresh()
 	if !m.prompting {
@@ -267,11 +267,6 @@ func (m *screen) ran(results []repl.Result, err error) {
 		rows := len(wrapAll(output, m.size.X-4)) + 2
 		m.overflow = max(rows, m.slotOf(logID).Dy())
 	}
-}
-
-func isSaved(result repl.Result) bool {
-	note, ok := result.(repl.Note)
-	return ok && strings.HasPrefix(note.Text, "saved ")
 }
 
 func (m *screen) overflowSlot() slot {

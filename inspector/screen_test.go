@@ -62,6 +62,21 @@ func TestQuittingWithUnsavedChangesAsks(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatIsInTheFileCountsAsSaved(t *testing.T) {
+	t.Chdir(t.TempDir())
+	j := attach(t, paused(t, dungeon), Options{SavePath: "world.json"}).press("n:save other.json<enter>").sees("unsaved", "saved other.json")
+	j.press("save ./world.json; print 1<enter>").seesNo("unsaved")
+	j.press("save; spawn<enter><esc>").sees("unsaved")
+
+	j.lagging("<ctrl+s>")
+	saving := j.held
+	j.held = nil
+	for _, cmd := range saving {
+		j.do(cmd)
+	}
+	j.behind("spawn").answer().sees("unsaved", "saved world.json")
+}
+
 func TestSavingAGameAsksForAFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a b.json")
 	start(t, dungeon).press("<ctrl+s><enter>").sees("Save the world", "say where").press(path + "<enter>").seesNo("Save the world")
@@ -134,13 +149,7 @@ func TestALargeWorldIsNotScannedUnasked(t *testing.T) {
 			t.Errorf("it sent %s", req.Text)
 		}
 	}
-	j.slow = true
-	j.press("2").sees("reading…")
-	j.slow = false
-	for _, reply := range j.held {
-		j.do(reply)
-	}
-	j.sees("▒▒▒▒").seesNo("reading…")
+	j.lagging("2").sees("reading…").answer().sees("▒▒▒▒").seesNo("reading…")
 }
 
 func TestWithoutColour(t *testing.T) {

@@ -2,13 +2,14 @@ package inspector
 
 import (
 	"context"
-	"errors"
 	"image"
 	"slices"
 	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/inspector/internal/prompt"
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
@@ -41,9 +42,17 @@ type session struct {
 	log     logPane
 
 	orders []order // the first is running
-	// saved is the version of the world that a file holds. saving means that the next status is it.
-	saved  uint64
-	saving bool
+	// awaited ends the read that later keys wait for, if there is one.
+	awaited func()
+	// ahead has the keys and pastes that wait for the world.
+	ahead []tea.Msg
+	// unsettled means that the screen is yet to show what the keys so far have done,
+	// and landing that this includes which entity is selected.
+	unsettled, landing bool
+	// editedAt is when the last key was pressed, if it changed a value.
+	editedAt *time.Time
+	// carried is the entity that the map's cursor keys move, if any.
+	carried schema.Ref
 }
 
 // subject is the selected entity or resource, or neither.
@@ -128,74 +137,8 @@ func (s *session) writable() string {
 	return s.connected()
 }
 
-// order is a command given by key.
-type order struct {
-	code link.Code
-	done func([]repl.Result, error)
-}
-
-// run sends a command after those before it, and shows it as the user could have typed it.
-func (s *session) run(template string, args ...any) { s.send(link.Fill(template, args...)) }
-
-func (s *session) send(code link.Code) { s.runThen(code, nil) }
-
-func (s *session) runThen(code link.Code, done func([]repl.Result, error)) {
-	if s.orders = append(s.orders, order{code, done}); len(s.orders) == 1 {
-		s.next()
-	}
-}
-
-func (s *session) next() {
-	o := s.orders[0]
-	ui.Go(s.Loop, func(ctx context.Context) ([]repl.Result, error) {
-		return s.Conn.Exec(ctx, o.code.Request())
-	}, func(results []repl.Result, err error) {
-		s.report(o.code.String(), results, err)
-		if s.orders = s.orders[1:]; len(s.orders) > 0 {
-			s.next()
-		}
-		if o.done != nil {
-			o.done(results, err)
-		}
-		s.Refresh()
-	})
-}
-
-// report puts a command and its results in the log, and their gist on the message line.
-func (s *session) report(command string, results []repl.Result, err error) {
-	echo := prompt.Echo(command)
-	s.log.print(echo...)
-	var gist []ui.Line
-	for _, result := range results {
-		lines := prompt.Result(result)
-		s.log.print(lines...)
-		if _, table := result.(repl.Rows); !table {
-			gist = append(gist, lines[0])
-		}
-	}
-	if err != nil {
-		lines := prompt.Error(errors.New(link.Message(err)))
-		s.log.print(lines...)
-		gist = lines[:1]
-	}
-	slices.Reverse(gist) // the outcome matters more than the warnings before it
-	outcome, least := ui.Spaced(3, gist...), 60
-	if err != nil {
-		least = 20
-	}
-	s.message = ui.Spaced(3, echo[0].Fit(max(s.size.X-outcome.Width()-5, least)), outcome)
-}
-
-// fetch reads something once, and shows the error if that fails.
-func fetch[V any](s *session, read func(context.Context, repl.Conn) (V, error), done func(V)) {
-	ui.Go(s.Loop, func(ctx context.Context) (V, error) { return read(ctx, s.Conn) }, func(v V, err error) {
-		if err != nil {
-			s.say(ui.Red, link.Message(err))
-			return
-		}
-		done(v)
-	})
-}
+// settled is the need of a key that acts on what the screen says a value is.
+func (s *session) settled() string { return ui.Unless(s.unsettled, ui.Later)() }
 
 // listing reads the rows of a command such as systems, each by the names of its columns.
 func listing(ctx context.Context, conn repl.Conn, w link.Window, command string) ([]map[string]any, error) {

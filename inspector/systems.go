@@ -146,6 +146,9 @@ func (p *systemsPane) draw(c ui.Canvas, focused bool) {
 		}
 		switch sys.state {
 		case "on":
+			if strings.Contains(sys.runs, "always") { // so that its times make sense in a pause
+				name = ui.Spaced(1, name, ui.Muted.Text("always"))
+			}
 		case "failed":
 			gauge = ui.Red.Bold(sys.state)
 		default:

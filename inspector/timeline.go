@@ -35,7 +35,7 @@ func (p *timelinePane) move(ticks int) { p.moveTo(p.cursor() + int64(ticks)) }
 
 // track returns the columns of the bar. Its ends have room for long numbers, so that it keeps still.
 func (p *timelinePane) track() (from, width int) {
-	digits := max(len(grouped(p.Status.Tick)), 6)
+	digits := max(len(tickText(p.Status.Tick)), 6)
 	from = len(" 9 Timeline ") + digits + 1
 	return from, max(p.width-from-digits-2, 2)
 }
@@ -84,11 +84,11 @@ func (p *timelinePane) draw(c ui.Canvas, focused bool) {
 		color = ui.Accent
 	}
 	title := ui.Join(ui.Space(1), tabTitle(timelineID, focused))
-	c.Put(0, 0, ui.Join(title, ui.Muted.Text(grouped(first)).Right(from-title.Width()-1), ui.Space(1),
+	c.Put(0, 0, ui.Join(title, ui.Muted.Text(tickText(first)).Right(from-title.Width()-1), ui.Space(1),
 		color.Text(strings.Repeat("━", knob)), ui.Accent.Bold("●"), ui.Faint.Text(strings.Repeat("┄", width-1-knob)),
-		ui.Muted.Text(" "+grouped(last))))
+		ui.Muted.Text(" "+tickText(last))))
 	if p.history.since != nil {
-		label, x := ui.Accent.Bold(" tick "+grouped(p.cursor())+" "), from+knob+1
+		label, x := ui.Accent.Bold(" tick "+tickText(p.cursor())+" "), from+knob+1
 		if knob > width/2 {
 			x = from + knob - label.Width()
 		}

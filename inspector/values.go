@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/prompt"
 	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/render"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -81,6 +83,9 @@ func grouped[N int | int64](n N) string {
 	return text
 }
 
+// tickText spells a tick as commands take and print it.
+func tickText(tick int64) string { return strconv.FormatInt(tick, 10) }
+
 // counted is [names.Count] with commas.
 func counted(n int, noun string) string {
 	_, plural, _ := strings.Cut(names.Count(n, noun), " ")
@@ -125,7 +130,11 @@ func glyphOf(char, color any) ui.Line {
 	if code, ok := char.(int64); ok && code > ' ' && code <= 0x10ffff {
 		text = string(rune(code))
 	}
-	line := colorOf(color).Bold(strings.TrimSpace(text[:min(len(text), 32)]))
+	text = strings.TrimSpace(text[:min(len(text), 32)])
+	if _, size := utf8.DecodeRuneInString(text); render.Line(text[:size]) != text[:size] {
+		return nil // the start of its escape would pass for a glyph
+	}
+	line := colorOf(color).Bold(text)
 	if narrow := line.Cut(0, 1); narrow.String() != " " {
 		return narrow
 	}

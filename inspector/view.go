@@ -131,15 +131,21 @@ func (m *screen) drawHeading(c ui.Canvas) {
 	case m.unsaved():
 		flags = ui.Orange.Text("unsaved")
 	}
-	right := ui.Spaced(2, flags, ui.Muted.Text(counted(status.Entities, "entity")+" "))
-	clock := ui.Spaced(2, state, ui.Join(ui.Muted.Text("tick "), ui.Plain.Text(grouped(status.Tick))))
+	clock := ui.Spaced(2, state, ui.Join(ui.Muted.Text("tick "), ui.Plain.Text(tickText(status.Tick))))
 	target := ui.Plain.Bold(m.options.Target).Fit(max(c.W/4, 8))
-	left := ui.Spaced(2, ui.Accent.Bold(" ecsctl"), target, clock, place)
-	if left.Width()+right.Width() >= c.W {
+	watched, count := watchMark(m.watcher), ui.Muted.Text(counted(status.Entities, "entity"))
+	left, right := ui.Spaced(2, ui.Accent.Bold(" ecsctl"), target, clock, place), ui.Spaced(2, watched, flags, count)
+	crowded := func() bool { return left.Width()+right.Width()+1 >= c.W }
+	if crowded() {
 		left = ui.Spaced(1, ui.Space(1), target, clock, place)[1:]
 	}
-	if c.Put(0, 0, left)+right.Width() < c.W {
-		c.PutRight(0, right)
+	if crowded() && (m.watcher == nil || !m.watcher.Failed) {
+		right = ui.Spaced(2, flags, count)
+	} else if crowded() {
+		left, right = ui.Join(ui.Space(1), clock), ui.Spaced(2, watched, flags)
+	}
+	if c.Put(0, 0, left); !crowded() {
+		c.PutRight(0, ui.Join(right, ui.Space(1)))
 	}
 }
 
@@ -172,6 +178,9 @@ func (m *screen) drawBottom(c ui.Canvas) {
 	if m.entities.search.typing {
 		under = m.entities.search.menu.Line(c.W)
 	}
+	if wait := m.waitLine(); wait != nil && !m.prompting {
+		under = wait
+	}
 	if under != nil {
 		c.Put(0, c.H-1, under)
 		return
@@ -181,4 +190,21 @@ func (m *screen) drawBottom(c ui.Canvas) {
 		room = c.PutRight(c.H-1, ui.Spaced(2, ui.Hint(":", "prompt"), ui.Hint("?", "help"), ui.Hint("q", "quit"))) - 2
 	}
 	c.Put(0, c.H-1, ui.Hints(m.keys(), room))
+}
+
+// usable returns the terminal's size, or the classic one if it has none.
+func usable(size tea.WindowSizeMsg) image.Point {
+	if size.Width <= 0 || size.Height <= 0 {
+		return image.Pt(80, 24)
+	}
+	return image.Pt(size.Width, size.Height)
+}
+
+func viewOf(c ui.Canvas, theme *ui.Theme) tea.View {
+	text, cursor := c.Render(theme)
+	v := tea.NewView(text)
+	if cursor != nil {
+		v.Cursor = tea.NewCursor(cursor.X, cursor.Y)
+	}
+	return v
 }

@@ -57,7 +57,7 @@ func editCommands() []command {
 			"`remove` and `despawn`.",
 		example: "add regenerate{perTurn: 2} to @orc\nadd blocks where health.hp > 20",
 	}, {
-		name: "remove", parse: parseRemove, effect: edits,
+		name: "remove", parse: parseRemove, effect: edits, takes: aComponent,
 		related: "to remove a whole entity, write despawn",
 		usage:   []string{"remove NAME, … (from ENTITY | where COND)"},
 		summary: "take components off entities",

@@ -21,6 +21,7 @@ const (
 	anExpression argument = iota
 	aLiteral
 	aType
+	aComponent
 	aSystem
 	aCommand
 	aTopic
@@ -46,7 +47,7 @@ var (
 	literalOpen  = regexp.MustCompile(`(` + wordPattern + `)\{(?:[^{}]*,)?\s*$`)
 	enumCompared = regexp.MustCompile(`(@?` + wordPattern + `(?:\.` + wordPattern + `)*)\s*(?:[=!]?=|in\s*\[(?:[^\]]*,)?)\s*"?$`)
 	enumInField  = regexp.MustCompile(`(` + wordPattern + `)\{(?:[^{}]*,)?\s*(` + wordPattern + `)\s*:\s*"?$`)
-	valueOpen    = regexp.MustCompile(`(?i)\b(where|to)\b|\blike$|[{(][^})]*$`)
+	valueOpen    = regexp.MustCompile(`(?i)\b(where|to|from)\b|\blike$|[{(][^})]*$`)
 	operandEnd   = regexp.MustCompile(`[\pL\d_)\]"]$`)
 	wordOperator = regexp.MustCompile(`^(in|not|and|or|matches|contains|startswith|endswith|find|select|where|by)$`)
 	usageWord    = regexp.MustCompile(`\b[a-z]+\b`)
@@ -128,7 +129,7 @@ func (c completer) arguments(words []string) []string {
 		return append(c.tables(), "to")
 	case cmd.takes == aBreak && len(words) == 1:
 		return []string{"when", "on", "before"}
-	case cmd.takes == aType, cmd.takes == aDroppable, cmd.takes == aLiteral && !valueOpen.MatchString(strings.Join(words, " ")):
+	case cmd.takes == aType, cmd.takes == aDroppable, (cmd.takes == aLiteral || cmd.takes == aComponent) && !valueOpen.MatchString(strings.Join(words, " ")):
 		return slices.Concat(c.tables(), clauses)
 	case len(words) > 1 && cmd.takes != aLiteral && operandEnd.MatchString(last) && !slices.Contains(clauses, last) && !wordOperator.MatchString(last):
 		return clauses

@@ -100,6 +100,8 @@ type Status struct {
 	Next string `json:"next"`
 	// Version differs whenever anything in the world does.
 	Version uint64 `json:"version"`
+	// Edits differs whenever what export edits gives may.
+	Edits uint64 `json:"edits,omitzero"`
 	// HistoryFrom is the earliest tick that rewind can reach.
 	HistoryFrom int64 `json:"historyFrom"`
 	// Stop is why the world paused by itself, until time moves again.
@@ -122,6 +124,8 @@ type Error struct {
 	Column int    `json:"column"`
 	Length int    `json:"length"`
 	Text   string `json:"text"`
+	// Forceable means that force would overrule the refusal. Message says so after its last semicolon.
+	Forceable bool `json:"forceable,omitzero"`
 }
 
 func (e *Error) Error() string {

@@ -27,7 +27,7 @@ func (s *Shell) writeDatabase(ctx context.Context, snapshot Snapshot, emit func(
 			return true, err
 		}
 		if err = database.Save(ctx, target, text.String(), snapshot.Force); err == nil {
-			emit(Note{Text: "saved " + secret.HideURL(target)})
+			emit(Saved{Path: secret.HideURL(target), Version: snapshot.Version})
 		}
 	}
 	return true, err

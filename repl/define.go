@@ -67,6 +67,14 @@ func changeable(t *journal.Table) error {
 	return nil
 }
 
+// forceable is a refusal that force overrules.
+type forceable struct {
+	reason error
+	advice string
+}
+
+func (f forceable) Error() string { return f.reason.Error() + "; " + f.advice }
+
 func (c *compiler) redefine(old *journal.Table, def *schema.Component, spec fieldSpec, force bool) error {
 	if err := changeable(old); err != nil {
 		return err
@@ -93,7 +101,7 @@ func (c *compiler) redefine(old *journal.Table, def *schema.Component, spec fiel
 	case err != nil:
 		return err
 	case broken != nil && !force:
-		return fmt.Errorf("%w; change the system first, or add force", broken)
+		return forceable{broken, "change the system first, or add force"}
 	case broken != nil:
 		c.warn("%v", broken)
 	}
@@ -212,7 +220,7 @@ func (c *compiler) dropTable(kind, name string, force bool) error {
 	case broken != nil:
 		return fmt.Errorf("%w; change the system first", broken)
 	case err == nil && loss != nil && !force:
-		return fmt.Errorf("%w; add force to drop it all the same", loss)
+		return forceable{loss, "add force to drop it all the same"}
 	}
 	return err
 }

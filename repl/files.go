@@ -111,7 +111,7 @@ func parseSave(p *parser) planner {
 			return c.afterwards(func() error {
 				// A budget would leave a large world with no way to be saved.
 				return c.session.locked(c.ctx, func() error {
-					snapshot := Snapshot{Path: path, Force: force, origin: c.control.Origin()}
+					snapshot := Snapshot{Path: path, Force: force, Version: c.control.State().Version, origin: c.control.Origin()}
 					var text strings.Builder
 					if c.request.streams {
 						snapshot.from = c.session

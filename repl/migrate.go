@@ -126,7 +126,7 @@ func (m *migration) convert(e schema.Entity, old any) (any, error) {
 	if e != 0 {
 		where = m.env.Tx.Label(e) + " " + where
 	}
-	return nil, fmt.Errorf("data would be lost: %w; keep it with from, or add force", schema.At(where, loss))
+	return nil, forceable{fmt.Errorf("data would be lost: %w", schema.At(where, loss)), "keep it with from, or add force"}
 }
 
 func (m *migration) carry(old any) (out any, loss error) {

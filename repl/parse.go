@@ -274,6 +274,7 @@ func clientError(err error) error {
 	if failure, ok := err.(*control.Failure); ok { //nolint:errorlint // inside placed, it has named the system already
 		out.Message = (&control.Failure{System: failure.System, Err: placed.Err}).Error()
 	}
+	_, out.Forceable = errors.AsType[forceable](err)
 	out.Line, out.Column, out.Length, out.Text = placed.Position()
 	return out
 }

@@ -80,20 +80,24 @@ func (rec *recipe) made(e *journal.Entry) {
 	}
 }
 
-// flip notes an undo or a redo.
-func (rec *recipe) flip() {
-	if rec != nil {
-		rec.undone = !rec.undone
-	}
-}
-
 // cookbook is a client's edits, in order.
 type cookbook struct {
 	recipes []*recipe
 	dropped int
+	// revision counts the changes to it.
+	revision uint64
+}
+
+// flip notes an undo or a redo.
+func (b *cookbook) flip(rec *recipe) {
+	if rec != nil {
+		rec.undone = !rec.undone
+		b.revision++
+	}
 }
 
 func (b *cookbook) add(recipes ...*recipe) {
+	b.revision += uint64(len(recipes))
 	room := min(len(recipes), maxRecipes-len(b.recipes))
 	b.recipes, b.dropped = append(b.recipes, recipes[:room]...), b.dropped+len(recipes)-room
 }
@@ -125,6 +129,25 @@ type scriptWriter struct {
 	// missing has the names given by edits that were left out.
 	missing  []string
 	warnings []string
+	// pending is a command that is yet to be written, and times how often it has come in a row.
+	pending string
+	times   int
+}
+
+// put adds lines to the script. A run of one command becomes a repeat.
+func (w *scriptWriter) put(lines ...string) {
+	text := strings.Join(lines, "\n")
+	if text == w.pending && !strings.Contains(text, "\n") && !strings.Contains(text, "//") {
+		w.times++
+		return
+	}
+	if w.times > 1 {
+		w.pending = fmt.Sprintf("repeat %d { %s }", w.times, w.pending)
+	}
+	if w.times > 0 {
+		w.WriteString(w.pending + "\n")
+	}
+	w.pending, w.times = text, 1
 }
 
 // script returns the standing edits as a script.
@@ -140,6 +163,7 @@ func (b *cookbook) script() (text string, warnings []string) {
 	for _, rec := range recipes {
 		w.write(rec)
 	}
+	w.put()
 	if b.dropped > 0 {
 		w.warnings = append(w.warnings, fmt.Sprintf("the list holds %d edits, so the last %d are missing", maxRecipes, b.dropped))
 		w.WriteString("// " + w.warnings[len(w.warnings)-1] + "\n")
@@ -193,11 +217,11 @@ func (w *scriptWriter) write(rec *recipe) {
 	if obstacle != "" {
 		w.missing = append(w.missing, rec.named...)
 		w.warnings = append(w.warnings, summarize(text)+" is commented out: "+obstacle)
-		w.WriteString("// " + obstacle + ":\n// " + strings.ReplaceAll(strings.Join(append(lines, text), "\n"), "\n", "\n// ") + "\n")
+		w.put("// "+obstacle+":", "// "+strings.ReplaceAll(strings.Join(append(lines, text), "\n"), "\n", "\n// "))
 		return
 	}
 	maps.Copy(w.lets, lets)
-	w.WriteString(strings.Join(append(lines, w.keeping(rec, text)...), "\n") + "\n")
+	w.put(append(lines, w.keeping(rec, text)...)...)
 }
 
 // keeping returns the lines that run text and keep, in variables, the entities that it spawns and later edits need.

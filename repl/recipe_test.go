@@ -96,6 +96,14 @@ health.hp  likes.health.hp
 `)
 }
 
+func TestExportedEditsAreBrief(t *testing.T) {
+	conn := restart(t, 0)
+	if _, err := conn.Exec(t.Context(), repl.Request{Text: "repeat 300 { spawn health }" + strings.Repeat("; set @door.health.hp += 1", 3)}); err != nil {
+		t.Fatal(err)
+	}
+	transcript.Check(t, conn, "> export edits\n// Exported by ecsctl.\nrepeat 300 { spawn health }\nrepeat 3 { set @door.health.hp += 1 }\n")
+}
+
 func TestReloadReplacesTheLastVersion(t *testing.T) {
 	t.Chdir(t.TempDir())
 	conn := restart(t, 0)

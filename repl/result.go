@@ -6,7 +6,7 @@ import (
 )
 
 // Result is what a command gives back: [Value], [Rows], [Entity], [Changes],
-// [Stop], [Note], [Text], [Snapshot], [Export] or [Include]. More kinds may be added.
+// [Stop], [Note], [Text], [Snapshot], [Saved], [Export] or [Include]. More kinds may be added.
 type Result interface{ result() }
 
 // Value is the result of print and count.
@@ -109,9 +109,19 @@ type Snapshot struct {
 	Path  string `json:"path,omitzero"` // empty for the file that the world came from
 	Force bool   `json:"force,omitzero"`
 	World string `json:"world"`
+	// Version is that of [Status], when the snapshot was taken.
+	Version uint64 `json:"version"`
 
 	origin control.Origin // of a world in this process
 	from   *session       // in place of World, if the request streams
+}
+
+// Saved is what a [Shell] gives for a [Snapshot] that it has written.
+type Saved struct {
+	Path    string
+	Version uint64
+	// Home is set if Path is the file of [Shell.SavePath].
+	Home bool
 }
 
 // Export is the result of export: code or a script, for the client to write or show.
@@ -136,5 +146,6 @@ func (Stop) result()     {}
 func (Note) result()     {}
 func (Text) result()     {}
 func (Snapshot) result() {}
+func (Saved) result()    {}
 func (Export) result()   {}
 func (Include) result()  {}

@@ -156,8 +156,11 @@ func (s *session) Exec(ctx context.Context, req Request) (results []Result, err 
 func (s *session) Status(ctx context.Context) (status Status, err error) {
 	err = s.reading(control.Background(ctx), func(tx *journal.Tx) error {
 		state := s.control.State()
+		s.own.settle()
+		s.inherited.settle()
 		status = Status{
-			Tick: tx.Meta.Tick, MidTick: tx.Meta.Done != "", Paused: state.Paused, ReadOnly: s.options.ReadOnly,
+			Edits: s.own.listed.revision + s.inherited.listed.revision,
+			Tick:  tx.Meta.Tick, MidTick: tx.Meta.Done != "", Paused: state.Paused, ReadOnly: s.options.ReadOnly,
 			Entities: tx.Len(tx.Entities()), Next: state.Next, Version: state.Version, Foreign: state.Foreign,
 			HistoryFrom: min(s.control.History().Reach(tx.Meta.Clock), tx.Meta.Tick), Stop: describeStop(tx, state),
 		}

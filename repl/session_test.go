@@ -199,7 +199,7 @@ func TestStatus(t *testing.T) {
 	if err != nil || got.Stop == nil || got.Version == before.Version {
 		t.Fatalf("got %+v, %v", got, err)
 	}
-	want := repl.Status{Tick: 1, MidTick: true, Paused: true, Entities: 3, Next: "idle", Version: got.Version, Stop: got.Stop}
+	want := repl.Status{Tick: 1, MidTick: true, Paused: true, Entities: 3, Next: "idle", Version: got.Version, Edits: before.Edits, Stop: got.Stop}
 	if got != want || got.Stop.Break != 1 || got.Stop.System != "heal" || got.Stop.Entity != (schema.Ref{ID: "@3", Name: "door"}) {
 		t.Errorf("got %+v, stopped by %+v", got, got.Stop)
 	}

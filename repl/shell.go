@@ -27,6 +27,8 @@ type Shell struct {
 	MaxRows int
 	// DryRun makes save say what it would write.
 	DryRun bool
+	// Unlisted is [Request.Unlisted] for every command.
+	Unlisted bool
 }
 
 // Run runs text as typed at the prompt. It gives emit each result as it comes,
@@ -95,7 +97,7 @@ func (s *Shell) run(ctx context.Context, script Request, inside []string, emit f
 	}
 	for _, st := range statements {
 		alone := st.Alone()
-		req := Request{Text: alone.Text, File: alone.File, Line: alone.Line, Script: script.Script, MaxRows: s.MaxRows}
+		req := Request{Text: alone.Text, File: alone.File, Line: alone.Line, Script: script.Script, MaxRows: s.MaxRows, Unlisted: s.Unlisted}
 		req.streams = st.command != nil && st.name == "save"
 		if st.includes {
 			req.Sources = sources
@@ -232,9 +234,15 @@ func (s *Shell) write(ctx context.Context, snapshot Snapshot, emit func(Result))
 	}
 	err := textfile.Replace(path, snapshot.content(ctx))
 	if err == nil {
-		emit(Note{Text: "saved " + path})
+		emit(Saved{path, snapshot.Version, sameFile(path, s.SavePath)})
 	}
 	return err
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // writeBack saves a world to the file that it came from, in that file's format.
@@ -251,7 +259,7 @@ func (s *Shell) writeBack(ctx context.Context, path string, snapshot Snapshot, e
 		return nil
 	}
 	if err = snapshot.origin.Write(text, snapshot.Force); err == nil {
-		emit(Note{Text: "saved " + path})
+		emit(Saved{path, snapshot.Version, sameFile(path, s.SavePath)})
 	}
 	return err
 }

@@ -109,7 +109,7 @@ func (l *undoList) settle() {
 			from, to = to, from
 		}
 		e := from.pop()
-		if e.recipe.flip(); e.reversed != nil {
+		if l.listed.flip(e.recipe); e.reversed != nil {
 			to.push(e.reversed)
 		} else if from == &l.done {
 			l.rewound = cmp.Or(l.rewound, e.text)
@@ -175,7 +175,7 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 		if len(reborn) > 0 {
 			c.warn("the game's own ECS gives new ids, and references keep the old: %s", firstFew(reborn))
 		}
-		e.recipe.flip()
+		c.session.own.listed.flip(e.recipe)
 		to.push(&edit{text: e.text, entry: entry, recipe: e.recipe, reversed: &edit{text: e.text, entry: e.entry, recipe: e.recipe}})
 		return nil
 	})

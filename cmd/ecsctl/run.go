@@ -29,8 +29,8 @@ type batch struct {
 
 	stdin   io.Reader
 	printer *render.Printer
-	// saved is set once a command has written a world file.
-	saved bool
+	// saved is the last world file that a command has written.
+	saved *repl.Saved
 }
 
 // input is the text of a -c, or the path of a -f.
@@ -217,17 +217,18 @@ func (b *batch) let(ctx context.Context, shell *repl.Shell, v string) error {
 
 // print prints a result of the user's commands.
 func (b *batch) print(result repl.Result) {
-	note, _ := result.(repl.Note)
-	b.saved = b.saved || strings.HasPrefix(note.Text, "saved ")
+	if saved, ok := result.(repl.Saved); ok {
+		b.saved = &saved
+	}
 	b.printer.Print(result)
 }
 
 // sayWhatIsLeft tells of edits that go with this run, and of breakpoints that stay after it.
 func (b *batch) sayWhatIsLeft(ctx context.Context, t *target, conn repl.Conn) {
-	if t.file != "" && !b.saved && !b.write && b.output == "" {
+	if t.file != "" && !b.write && b.output == "" {
 		c := control.Of(t.world)
 		c.Hold()
-		changed := len(c.History().Entries()) > 0
+		changed := len(c.History().Entries()) > 0 && (b.saved == nil || b.saved.Version != c.State().Version)
 		if c.Unlock(); changed {
 			b.printer.Print(repl.Note{Text: "not saved; add -w to write " + t.file})
 		}

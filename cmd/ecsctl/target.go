@@ -122,7 +122,7 @@ func (t *target) build(ctx context.Context, setup func(*repl.Shell), dryRun bool
 		return err
 	}
 	defer conn.Close()
-	shell := &repl.Shell{Conn: conn, DryRun: dryRun}
+	shell := &repl.Shell{Conn: conn, DryRun: dryRun, Unlisted: true}
 	if setup != nil {
 		setup(shell)
 	}

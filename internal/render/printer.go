@@ -36,7 +36,8 @@ func (p *Printer) Failure() error { return p.failure }
 
 // Print prints one result.
 func (p *Printer) Print(result repl.Result) {
-	if _, ok := result.(repl.Note); ok {
+	switch result.(type) {
+	case repl.Note, repl.Saved:
 		_, _ = fmt.Fprintln(p.Err, Text(result))
 		return
 	}

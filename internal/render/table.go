@@ -36,6 +36,8 @@ func Text(result repl.Result) string {
 		return strings.Join(lines, "\n")
 	case repl.Stop:
 		return "stopped: " + Lines(r.Message)
+	case repl.Saved:
+		return "saved " + Lines(r.Path)
 	case repl.Note:
 		if r.Warning {
 			return "warning: " + Lines(r.Text)

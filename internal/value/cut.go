@@ -63,3 +63,13 @@ func IsCut(v any) (cut bool) {
 	})
 	return cut
 }
+
+// Missing returns the n of a mark from [More], and 0 for any other value.
+func Missing(v any) int {
+	o, _ := v.(schema.Opaque)
+	n, _ := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(o.Text, cutMark), " more"))
+	if o.Text != More(n).Text {
+		return 0
+	}
+	return n
+}

@@ -138,6 +138,7 @@ func TestRemoteAnswersAsLocalDoes(t *testing.T) {
 		}
 	}
 	wantStatus, _ := local.Status(t.Context())
+	wantStatus.Edits = 0 // each client has its own
 	if got, err := far.Status(t.Context()); err != nil || got != wantStatus {
 		t.Errorf("status is %+v, %v; want %+v", got, err, wantStatus)
 	}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,7 +105,7 @@ func Expression(text string) (Code, error) {
 	var e *syntax.Expr
 	_, err := syntax.Parse(&syntax.Source{Line: 1, Text: text}, func(p *syntax.Parser) {
 		if e = p.Expr(); p.Peek().Kind != syntax.EOF {
-			p.Want("the end")
+			p.Fail(p.Peek().Span, "unexpected %s", cmp.Or(strings.TrimSpace(p.Peek().Text()), "line break"))
 		}
 	})
 	if failure, ok := errors.AsType[*syntax.Error](err); ok {

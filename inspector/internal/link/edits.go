@@ -11,10 +11,11 @@ import (
 )
 
 // edits keeps what export edits would give across a game's restarts. A game may
-// die at any moment, so its list is fetched after each command that could have added to it.
+// die at any moment, so its list is fetched whenever its status says that the list has changed.
 type edits struct {
 	mu           sync.Mutex
 	past, latest script
+	restarts     int
 	// written has the files that hold the list. Running one adds nothing new to it.
 	written []string
 }
@@ -22,6 +23,32 @@ type edits struct {
 type script struct {
 	text     string // without its heading
 	warnings []repl.Result
+	revision uint64
+}
+
+func (e *edits) status(ctx context.Context, conn repl.Conn) (repl.Status, error) {
+	e.mu.Lock()
+	restarts, kept := e.restarts, e.latest.revision
+	e.mu.Unlock()
+	status, err := conn.Status(ctx)
+	if err != nil || status.Edits == kept {
+		return status, err
+	}
+	fetched, failure := conn.Exec(ctx, repl.Request{Text: "export edits", Background: true})
+	now := script{revision: status.Edits}
+	for _, result := range fetched {
+		if export, ok := result.(repl.Export); ok {
+			_, now.text, _ = strings.Cut(export.Text, "\n")
+		} else {
+			now.warnings = append(now.warnings, result)
+		}
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if failure == nil && e.restarts == restarts && now.revision > e.latest.revision { // or else the next status tries again
+		e.latest = now
+	}
+	return status, nil
 }
 
 func (e *edits) exec(ctx context.Context, conn repl.Conn, req repl.Request) ([]repl.Result, error) {
@@ -29,22 +56,8 @@ func (e *edits) exec(ctx context.Context, conn repl.Conn, req repl.Request) ([]r
 	req.Unlisted = req.Unlisted || req.File != "" && slices.Contains(e.written, absolute(req.File))
 	e.mu.Unlock()
 	results, err := conn.Exec(ctx, req)
-	if req.ReadOnly || req.Background || Lost(err) {
-		return results, err
-	}
-
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if fetched, err := conn.Exec(context.WithoutCancel(ctx), repl.Request{Text: "export edits", ReadOnly: true}); err == nil {
-		e.latest = script{}
-		for _, result := range fetched {
-			if export, ok := result.(repl.Export); ok {
-				_, e.latest.text, _ = strings.Cut(export.Text, "\n")
-			} else {
-				e.latest.warnings = append(e.latest.warnings, result)
-			}
-		}
-	}
 	for i, result := range results {
 		if export, ok := result.(repl.Export); ok && export.Edits {
 			heading, now, _ := strings.Cut(export.Text, "\n")
@@ -67,6 +80,7 @@ func absolute(path string) string {
 func (e *edits) restarted() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.past = script{e.past.text + e.latest.text, append(e.past.warnings, e.latest.warnings...)}
+	e.past = script{text: e.past.text + e.latest.text, warnings: append(e.past.warnings, e.latest.warnings...)}
 	e.latest = script{}
+	e.restarts++
 }

@@ -18,6 +18,7 @@ type Conn struct {
 	current repl.Conn
 	owned   bool // current came from redial
 	closed  bool
+	redials int
 
 	edits edits
 }
@@ -47,6 +48,7 @@ func (c *Conn) Redial(ctx context.Context) error {
 	spent, owned := fresh, true
 	if !c.closed {
 		spent, owned, c.current, c.owned = c.current, c.owned, fresh, true
+		c.redials++
 	}
 	c.mu.Unlock()
 	if owned {
@@ -61,6 +63,13 @@ func (c *Conn) conn() repl.Conn {
 	return c.current
 }
 
+// run differs for each run of the game.
+func (c *Conn) run() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.redials
+}
+
 // Exec implements [repl.Conn].
 func (c *Conn) Exec(ctx context.Context, req repl.Request) ([]repl.Result, error) {
 	if c.redial == nil {
@@ -70,7 +79,12 @@ func (c *Conn) Exec(ctx context.Context, req repl.Request) ([]repl.Result, error
 }
 
 // Status implements [repl.Conn].
-func (c *Conn) Status(ctx context.Context) (repl.Status, error) { return c.conn().Status(ctx) }
+func (c *Conn) Status(ctx context.Context) (repl.Status, error) {
+	if c.redial == nil {
+		return c.conn().Status(ctx)
+	}
+	return c.edits.status(ctx, c.conn())
+}
 
 // Complete implements [repl.Conn].
 func (c *Conn) Complete(ctx context.Context, text string) (repl.Completion, error) {

@@ -34,7 +34,10 @@ type Monitor struct {
 	// Trouble is why Status, and all that was read, may be stale.
 	Trouble error
 
+	refreshing, lagging bool
+
 	epoch   uint64 // counts refreshes
+	forced  uint64 // the epoch of the last that was asked for
 	version uint64 // of the world at the last refresh
 	rest    time.Duration
 	stop    func() // ends the poll
@@ -46,6 +49,7 @@ func (m *Monitor) Refresh() {
 		return
 	}
 	ctx := m.supersede()
+	m.refreshing = true
 	m.Loop.Send(func() tea.Msg {
 		status, err := m.Conn.Status(ctx)
 		return m.reply(ctx, status, err, true)
@@ -53,7 +57,23 @@ func (m *Monitor) Refresh() {
 }
 
 // Invalidate makes every feed read again, though the world is the same.
-func (m *Monitor) Invalidate() { m.epoch++ }
+func (m *Monitor) Invalidate() {
+	m.epoch++
+	m.forced = m.epoch
+}
+
+// Epoch differs whenever the feeds are to read again.
+func (m *Monitor) Epoch() uint64 { return m.epoch }
+
+// Refreshing reports whether Status is from before the last [Monitor.Refresh].
+func (m *Monitor) Refreshing() bool { return m.refreshing }
+
+// Lags calls want, and reports whether a feed that it wants is yet to answer for its key, or for the last Refresh.
+func (m *Monitor) Lags(want func()) bool {
+	m.lagging = false
+	want()
+	return m.Trouble == nil && (m.lagging || m.refreshing)
+}
 
 // supersede ends the poll that is under way, and returns the context of the next.
 func (m *Monitor) supersede() (ctx context.Context) {
@@ -89,6 +109,7 @@ func (m *Monitor) reply(ctx context.Context, status repl.Status, err error, forc
 			return
 		}
 		was := m.Trouble
+		m.refreshing = false
 		switch m.Trouble = err; {
 		case err != nil && was == nil:
 			m.Failed()
@@ -107,6 +128,9 @@ func (m *Monitor) take(status repl.Status, force bool) {
 	m.Status, m.Known, m.rest = status, true, max(m.rest-m.interval(), 0)
 	if force || status.Version != m.version && (m.rest == 0 || status.Paused && !was.Paused) {
 		m.epoch, m.version, m.rest = m.epoch+1, status.Version, 0
+	}
+	if force {
+		m.forced = m.epoch
 	}
 	m.Changed()
 }
@@ -131,16 +155,17 @@ type Feed[V any] struct {
 	// Arrived, if set, is called after each new Value.
 	Arrived func(was V, wasKey string)
 
-	wanted string
-	epoch  uint64
-	serial int
-	cancel func() // set while a read is under way
+	wanted, answered  string
+	epoch, answeredIn uint64
+	serial            int
+	cancel            func() // set while a read is under way
 }
 
 // Want keeps f up to date with what key, which is not empty, stands for. A read
 // for another key is cancelled, and its reply dropped. read runs on another
 // goroutine, so it must not look at the model.
 func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.Conn) (V, error)) {
+	m.lagging = m.lagging || f.answered != key || f.answeredIn < m.forced
 	if !m.Known || m.Trouble != nil || key == f.wanted && (f.cancel != nil || f.epoch == m.epoch) {
 		return
 	}
@@ -158,6 +183,7 @@ func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.C
 		if serial != f.serial {
 			return
 		}
+		f.answered, f.answeredIn = key, f.epoch
 		if f.cancel = nil; polled && !m.Status.Foreign {
 			m.rest = min(m.rest+restFactor*took, longestRest)
 		}

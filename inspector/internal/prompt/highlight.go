@@ -94,6 +94,8 @@ func Result(result repl.Result) []ui.Line {
 		if all(ui.Muted); r.Warning {
 			all(ui.Yellow)
 		}
+	case repl.Saved:
+		all(ui.Muted)
 	case repl.Stop:
 		all(ui.Yellow)
 	case repl.Text:

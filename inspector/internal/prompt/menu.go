@@ -126,7 +126,11 @@ func completeFile(before string) (offer repl.Completion, ok bool) {
 		typed = strings.TrimPrefix(m[1], `"`)
 	}
 	dir, start := filepath.Split(typed)
-	entries, _ := os.ReadDir(filepath.Clean(dir)) // a folder that cannot be read has nothing to offer
+	folder := dir
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(dir, "~/") {
+		folder = home + dir[1:]
+	}
+	entries, _ := os.ReadDir(filepath.Clean(folder)) // a folder that cannot be read has nothing to offer
 	for _, entry := range entries {
 		name := entry.Name()
 		if !strings.HasPrefix(name, start) || start == "" && name[0] == '.' {

@@ -20,6 +20,9 @@ type Binding struct {
 // Need returns why something cannot be done now, or "" if it can.
 type Need func() string
 
+// Later is the reason of a Need that will be met, or known to fail, once the world has answered.
+const Later = "waiting for the world"
+
 // Unless is the Need that fails, for a reason, while bad is true.
 func Unless(bad bool, reason string) Need {
 	return func() string {
@@ -56,14 +59,19 @@ func (b Binding) Needs(needs ...Need) Binding {
 	return b
 }
 
-// Refusal returns why b is unavailable, or "".
-func (b Binding) Refusal() string {
+// Refusal returns why b is unavailable, or "". [Later] comes first, since other reasons may not last.
+func (b Binding) Refusal() (first string) {
 	for _, need := range b.needs {
-		if reason := need(); reason != "" {
-			return reason
+		if reason := need(); first == "" || reason == Later {
+			first = reason
 		}
 	}
-	return ""
+	return first
+}
+
+// Available reports whether b works now, or may soon.
+func (b Binding) Available() bool {
+	return !slices.ContainsFunc(b.needs, func(need Need) bool { return need() != "" && need() != Later })
 }
 
 // Press runs the first binding for a key, unless it is refused.
@@ -81,7 +89,7 @@ func Press(bindings []Binding, msg tea.KeyPressMsg) (found bool, refusal string)
 // Hints lists as many of the available, hinted bindings as fit.
 func Hints(bindings []Binding, width int) (line Line) {
 	for _, b := range bindings {
-		if b.Hint == "" || b.Refusal() != "" {
+		if b.Hint == "" || !b.Available() {
 			continue
 		}
 		label, _, _ := strings.Cut(b.Help().Key, " ")

@@ -37,7 +37,7 @@ const (
 	exact  = Color(1) << 24
 )
 
-// RGB returns a colour that no theme changes.
+// RGB returns a colour that a theme changes only if it would not show.
 func RGB(r, g, b uint8) Color { return exact | Color(r)<<16 | Color(g)<<8 | Color(b) }
 
 var palette = [...]struct{ light, dark string }{
@@ -118,10 +118,16 @@ func (t *Theme) resolve(s Style) lipgloss.Style {
 
 func (t *Theme) color(c Color) color.Color {
 	switch {
-	case c == Plain:
+	case c == Plain, c >= exact && t.hides(c):
 		return lipgloss.NoColor{}
 	case c >= exact:
 		return lipgloss.Color(fmt.Sprintf("#%06x", uint32(c-exact)))
 	}
 	return lipgloss.LightDark(!t.light)(lipgloss.Color(palette[c].light), lipgloss.Color(palette[c].dark))
+}
+
+// hides reports whether an [RGB] colour is too like the background, as a game's white is on a light terminal.
+func (t *Theme) hides(c Color) bool {
+	luma := (299*(c>>16&0xff) + 587*(c>>8&0xff) + 114*(c&0xff)) / 1000
+	return t.light && luma > 230 || !t.light && luma < 25
 }

@@ -56,3 +56,11 @@ func TestCanvasKeepsColumns(t *testing.T) {
 		}
 	})
 }
+
+func TestAColourThatWouldNotShowIsPlain(t *testing.T) {
+	white, black := RGB(255, 255, 255).Text("x"), RGB(0, 0, 0).Text("x")
+	light, dark := Theme{light: true}, Theme{}
+	if light.Render(white) != "x" || dark.Render(black) != "x" || light.Render(black) == "x" || dark.Render(white) == "x" {
+		t.Errorf("got %q", []string{light.Render(white), dark.Render(black), light.Render(black), dark.Render(white)})
+	}
+}
