@@ -58,6 +58,12 @@ func BenchmarkCount(b *testing.B) {
 	})
 }
 
+// BenchmarkVM is a condition that no kernel covers.
+func BenchmarkVM(b *testing.B) {
+	conn := open(b, standard.World(million, 0))
+	timed(b, func() { exec(b, conn, repl.Request{Text: "count (let hp = health.hp; hp < 10 && position.x > 500.0)"}) })
+}
+
 func timed(b *testing.B, work func()) {
 	b.Helper()
 	b.ReportMetric(medians(b, work)[0], "ms")
@@ -88,31 +94,6 @@ func BenchmarkSelect(b *testing.B) {
 	})
 }
 
-// BenchmarkScreen is what the inspector asks for, and other commands that have no target.
-func BenchmarkScreen(b *testing.B) {
-	conn := open(b, standard.World(million, 0))
-	for _, c := range []struct {
-		name    string
-		request repl.Request
-	}{
-		{"Filter", repl.Request{Text: "find " + standard.Q, Skip: 5000, MaxRows: 50}},
-		{"SortTop", repl.Request{Text: "find order by health.hp desc", MaxRows: 50}},
-		{"SortMiddle", repl.Request{Text: "find order by position.x", Skip: million / 2, MaxRows: 50}},
-		{"Map", repl.Request{Text: "select floor(position.x / 8), floor(position.y / 25), count(), count(" + standard.Q + ") " +
-			"where position.x / 8 >= 0 && position.x / 8 < 125 && position.y / 25 >= 0 && position.y / 25 < 40 group by 1, 2"}},
-		{"VM", repl.Request{Text: "count (let hp = health.hp; hp < 10)"}},
-	} {
-		b.Run(c.name, func(b *testing.B) { timed(b, func() { exec(b, conn, c.request) }) })
-	}
-	b.Run("Spawn", func(b *testing.B) {
-		timed(b, func() {
-			conn := open(b, world.New())
-			exec(b, conn, repl.Request{Text: "define position { x: float, y: float }; define health { hp: int, max: int = 200 }\n" +
-				"spawn 1000000 position{x: rand() * 1000, y: i % 1000} health{hp: 5}"})
-		})
-	})
-}
-
 const frame = time.Second / 60
 
 func update() { plain().update(frame.Seconds()) }
@@ -124,7 +105,7 @@ func ticking(b *testing.B, w *world.World) func() {
 			b.Fatal(err)
 		}
 	}
-	for range 80 { // until history is full
+	for range 40 { // until history is full
 		tick()
 	}
 	return tick

@@ -13,6 +13,11 @@ import (
 
 const million = 1_000_000
 
+var (
+	epoch = time.Now()
+	clock = func() time.Duration { return time.Since(epoch) }
+)
+
 // medians runs some work in turns for as long as b lasts, and returns the median milliseconds of each.
 func medians(b *testing.B, work ...func()) []float64 {
 	b.Helper()
@@ -20,9 +25,9 @@ func medians(b *testing.B, work ...func()) []float64 {
 	samples := make([][]float64, len(work))
 	round := func() {
 		for i, fn := range work {
-			start := time.Now()
+			start := clock()
 			fn()
-			samples[i] = append(samples[i], time.Since(start).Seconds()*1000)
+			samples[i] = append(samples[i], (clock()-start).Seconds()*1000)
 		}
 	}
 	runtime.GC()
