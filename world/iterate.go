@@ -2,6 +2,7 @@ package world
 
 import (
 	"iter"
+	"math/bits"
 
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/journal"
@@ -38,9 +39,11 @@ func None(components ...Handle) Filter { return Filter{hasNone, components} }
 func (tx *Tx) Entities(filters ...Filter) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		for c := newCursor(tx, filters, tx.j.Entities()); c.nextPage(); {
-			for c.next() {
-				if !yield(c.entity()) {
-					return
+			for i := range c.rows {
+				for word := c.start(i); word != 0; word = c.after(i, word) {
+					if !yield(c.entity(slotOf(i, word))) {
+						return
+					}
 				}
 			}
 		}
@@ -59,9 +62,12 @@ func (tx *Tx) Count(filters ...Filter) (n int) {
 func (c Component[T]) Each(tx *Tx, filters ...Filter) iter.Seq2[Entity, T] {
 	return func(yield func(Entity, T) bool) {
 		for at := newCursor(tx, filters, c.table()); at.nextPage(); {
-			for page := tx.j.Lend(c.t, at.n); at.next(); {
-				if !yield(at.entity(), *column.Pointer[T](page, at.slot)) {
-					return
+			page := tx.j.Lend(c.t, at.n)
+			for i := range at.rows {
+				for word := at.start(i); word != 0; word = at.after(i, word) {
+					if slot := slotOf(i, word); !yield(at.entity(slot), *column.Pointer[T](page, slot)) {
+						return
+					}
 				}
 			}
 		}
@@ -72,9 +78,12 @@ func (c Component[T]) Each(tx *Tx, filters ...Filter) iter.Seq2[Entity, T] {
 func (c Component[T]) EditEach(tx *Tx, filters ...Filter) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		for at := newCursor(tx, filters, c.table()); at.nextPage(); {
-			for page := tx.j.Edit(c.t, at.n); at.next(); {
-				if !yield(at.entity(), column.Pointer[T](page, at.slot)) {
-					return
+			page := tx.j.Edit(c.t, at.n)
+			for i := range at.rows {
+				for word := at.start(i); word != 0; word = at.after(i, word) {
+					if slot := slotOf(i, word); !yield(at.entity(slot), column.Pointer[T](page, slot)) {
+						return
+					}
 				}
 			}
 		}
@@ -85,8 +94,12 @@ func (c Component[T]) EditEach(tx *Tx, filters ...Filter) iter.Seq2[Entity, *T] 
 // filters, to write the first and read the second.
 func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity, *A, B), filters ...Filter) {
 	for at := newCursor(tx, filters, a.table(), b.table()); at.nextPage(); {
-		for pa, pb := tx.j.Edit(a.t, at.n), tx.j.Lend(b.t, at.n); at.next(); {
-			fn(at.entity(), column.Pointer[A](pa, at.slot), *column.Pointer[B](pb, at.slot))
+		pa, pb := tx.j.Edit(a.t, at.n), tx.j.Lend(b.t, at.n)
+		for i := range at.rows {
+			for word := at.start(i); word != 0; word = at.after(i, word) {
+				slot := slotOf(i, word)
+				fn(at.entity(slot), column.Pointer[A](pa, slot), *column.Pointer[B](pb, slot))
+			}
 		}
 	}
 }
@@ -94,8 +107,12 @@ func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity,
 // EditEach3 is [EditEach2] with one more component to read.
 func EditEach3[A, B, C any](tx *Tx, a Component[A], b Component[B], c Component[C], fn func(Entity, *A, B, C), filters ...Filter) {
 	for at := newCursor(tx, filters, a.table(), b.table(), c.table()); at.nextPage(); {
-		for pa, pb, pc := tx.j.Edit(a.t, at.n), tx.j.Lend(b.t, at.n), tx.j.Lend(c.t, at.n); at.next(); {
-			fn(at.entity(), column.Pointer[A](pa, at.slot), *column.Pointer[B](pb, at.slot), *column.Pointer[C](pc, at.slot))
+		pa, pb, pc := tx.j.Edit(a.t, at.n), tx.j.Lend(b.t, at.n), tx.j.Lend(c.t, at.n)
+		for i := range at.rows {
+			for word := at.start(i); word != 0; word = at.after(i, word) {
+				slot := slotOf(i, word)
+				fn(at.entity(slot), column.Pointer[A](pa, slot), *column.Pointer[B](pb, slot), *column.Pointer[C](pc, slot))
+			}
 		}
 	}
 }
@@ -109,9 +126,9 @@ type cursor struct {
 
 	from  uint64 // where the search for the next page starts
 	n     uint64
-	slot  int
 	rows  column.Mask
-	shape uint64 // of the transaction when rows was worked out
+	ahead [3]column.Strip // of needs, in the next page
+	shape uint64          // of the transaction when rows was worked out
 }
 
 func newCursor(tx *Tx, filters []Filter, needs ...*journal.Table) *cursor {
@@ -120,7 +137,10 @@ func newCursor(tx *Tx, filters []Filter, needs ...*journal.Table) *cursor {
 	return c
 }
 
-func (c *cursor) entity() Entity { return column.EntityAt(c.n, c.slot) }
+func (c *cursor) entity(slot int) Entity { return column.EntityAt(c.n, slot) }
+
+// slotOf returns the first slot in word i of a mask.
+func slotOf(i int, word uint64) int { return i<<6 + bits.TrailingZeros64(word) }
 
 func (c *cursor) nextPage() bool {
 	last, _ := column.Locate(c.horizon)
@@ -129,19 +149,32 @@ func (c *cursor) nextPage() bool {
 		if c.n, ok = c.tx.Seek(c.needs[0], c.from); !ok || c.n > last {
 			return false
 		}
-		c.from, c.slot = c.n+1, -1
+		c.from = c.n + 1
 		if c.match(); !c.rows.Empty() {
+			for i, t := range c.needs {
+				c.ahead[i] = c.tx.Page(t, c.n).ReadRowsAhead()
+			}
 			return true
 		}
 	}
 }
 
-func (c *cursor) next() bool {
+// start returns the rows of word i.
+func (c *cursor) start(i int) uint64 {
+	if bits.OnesCount64(c.rows[i]) >= 8 {
+		for _, strip := range c.ahead[:len(c.needs)] {
+			strip.Fetch(i*64, 64)
+		}
+	}
+	return c.rows[i]
+}
+
+// after returns the rows of word i that match now, and follow the first in word. It is small enough to be inlined.
+func (c *cursor) after(i int, word uint64) uint64 {
 	if c.shape != c.tx.Shape() {
 		c.match()
 	}
-	c.slot = c.rows.Next(c.slot + 1)
-	return c.slot < column.PageSize
+	return c.rows[i] & (word ^ -word)
 }
 
 func (c *cursor) match() {

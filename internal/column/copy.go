@@ -108,6 +108,12 @@ func consecutive(rows []uint16) bool { return int(rows[len(rows)-1]-rows[0]) == 
 
 // Move copies values of src into dst.
 func Move[T any](dst Strip, to []uint16, src Strip, from []uint16) {
+	if size := unsafe.Sizeof(*new(T)); dst.Stride == size && src.Stride == size { // spare two multiplications a row
+		for i, row := range from[:len(to)] {
+			*(*T)(unsafe.Add(dst.Base, uintptr(to[i])*size)) = *(*T)(unsafe.Add(src.Base, uintptr(row)*size))
+		}
+		return
+	}
 	for i, row := range from[:len(to)] {
 		*At[T](dst, to[i]) = *At[T](src, row)
 	}

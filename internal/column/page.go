@@ -19,6 +19,7 @@ type Page struct {
 	Present Mask
 
 	vectors []vector
+	next    *Page // for [Page.ReadAhead]
 	built   *Mask // for [Page.Built]
 	dense   bool
 	rank    [len(Mask{})]uint16 // when packed: the rows before each word of Present
@@ -161,7 +162,7 @@ func (p *Page) zero(slot int) {
 // Expand makes p dense.
 func (p *Page) Expand() {
 	if !p.dense {
-		dense := Page{Layout: p.Layout, N: p.N, dense: true, vectors: p.Layout.denseVectors()}
+		dense := Page{Layout: p.Layout, N: p.N, next: p.next, dense: true, vectors: p.Layout.denseVectors()}
 		dense.take(p, &p.Present, false)
 		*p = dense
 	}
@@ -170,8 +171,9 @@ func (p *Page) Expand() {
 // Pack makes p packed. Pointers into it go bad.
 func (p *Page) Pack() {
 	if p.dense {
-		dense := p.vectors
+		dense, next := p.vectors, p.next
 		*p = *p.extract(&p.Present, false)
+		p.next = next
 		p.Layout.recycle(dense)
 	}
 }

@@ -15,9 +15,9 @@ type Part struct {
 	Kind     reflect.Kind
 	ReadOnly bool
 
-	path           []int
-	lane           int
-	offset, stride uintptr
+	path                 []int
+	lane                 int
+	offset, size, stride uintptr
 }
 
 // Part returns the part at the end of a path of struct fields.
@@ -50,7 +50,7 @@ func (l *Layout) Part(path []int) *Part {
 	switch part.Type.Kind {
 	case schema.KindBool, schema.KindInt, schema.KindUint, schema.KindFloat, schema.KindString, schema.KindEnum, schema.KindEntity:
 		if held != nil && (part.Type.Kind != schema.KindEntity || held == entityType) {
-			part.Kind = sized(held)
+			part.Kind, part.size = sized(held), held.Size()
 		}
 	}
 	return part
@@ -82,6 +82,22 @@ func (p *Page) GetPart(slot int, part *Part) any {
 		v = o.Values[i]
 	}
 	return v
+}
+
+// PutParts is [Page.Put] for some parts that have a Kind. The rest of the row stays as it was.
+func (p *Page) PutParts(slot int, src unsafe.Pointer, parts []*Part) {
+	p.Present.Add(slot)
+	for _, part := range parts {
+		to, from := unsafe.Add(p.vectors[0].base, uintptr(slot)*part.stride+part.offset), unsafe.Add(src, part.offset)
+		switch {
+		case part.Kind == reflect.String:
+			*(*string)(to) = *(*string)(from)
+		case part.size == 8:
+			*(*[8]byte)(to) = *(*[8]byte)(from)
+		default:
+			copy(unsafe.Slice((*byte)(to), part.size), unsafe.Slice((*byte)(from), part.size))
+		}
+	}
 }
 
 // Strip is values that lie a fixed distance apart. With a stride of 0, they are all one.

@@ -64,6 +64,52 @@ func floatLoop[V variant](out, a, b column.Strip, slots []uint16) bool {
 	return true
 }
 
+// addsProduct reports whether n is a + b*c, the commonest thing for a system to work out.
+func (n *node) addsProduct() bool {
+	return n.Op == plan.Add && n.args[1].Op == plan.Mul && n.args[1].run == nil
+}
+
+// addProduct is a + b*c, in one pass if they are floats.
+func addProduct(m *Machine, n *node, rows *column.Mask) *Vector {
+	product := n.args[1]
+	a, b, c := m.eval(n.args[0], rows), m.eval(product.args[0], rows), m.eval(product.args[1], rows)
+	if a == nil || b == nil || c == nil {
+		return nil
+	}
+	if a.Kind != Float || b.Kind != Float || c.Kind != Float {
+		return m.apply(n.strict, rows, a, m.apply(product.strict, rows, b, c))
+	}
+	out := m.fresh(Float, rows)
+	out.Known.And(&a.Known)
+	out.Known.And(&b.Known)
+	out.Known.And(&c.Known)
+	slots := m.List(&out.Known)
+	for i, word := range &out.Known {
+		count := bits.OnesCount64(word)
+		if count >= 8 {
+			a.ahead.Fetch(i*64, 64)
+			b.ahead.Fetch(i*64, 64)
+		}
+		addProductLoop((*[column.PageSize]float64)(out.Base), a.Strip, b.Strip, c.Strip, slots[:count])
+		slots = slots[count:]
+	}
+	return out
+}
+
+func addProductLoop(out *[column.PageSize]float64, a, b, c column.Strip, slots []uint16) {
+	if a.Stride == 8 && b.Stride == 8 && c.Stride == 0 { // two columns and a constant
+		x, y, z := (*[column.PageSize]float64)(a.Base), (*[column.PageSize]float64)(b.Base), *column.At[float64](c, 0)
+		for _, slot := range slots {
+			slot %= column.PageSize
+			out[slot] = x[slot] + float64(y[slot]*z) // the conversion rounds the product, as the VM does
+		}
+		return
+	}
+	for _, slot := range slots {
+		out[slot%column.PageSize] = *column.At[float64](a, slot) + float64(*column.At[float64](b, slot)**column.At[float64](c, slot))
+	}
+}
+
 func intLoop[V variant](out, a, b column.Strip, slots []uint16) bool {
 	var v V
 	var overflow int64 // negative once there has been one

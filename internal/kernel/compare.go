@@ -16,12 +16,15 @@ const (
 	less relation = iota
 	lessEq
 	equal
+	// These two only put a constant on the right.
+	greater
+	greaterEq
 )
 
 // variant picks a branch of a generic loop by its length. The compiler makes a copy of
 // the loop for each, in which the switch is gone; a func parameter would be called for every row.
 type variant interface {
-	[0]byte | [1]byte | [2]byte | [3]byte
+	[0]byte | [1]byte | [2]byte | [3]byte | [4]byte
 }
 
 func bit(b bool) uint64 {
@@ -37,58 +40,68 @@ func holds[T cmp.Ordered](r relation, a, b T) uint64 {
 		return bit(a < b)
 	case lessEq:
 		return bit(a <= b)
+	case greater:
+		return bit(a > b)
+	case greaterEq:
+		return bit(a >= b)
 	}
 	return bit(a == b)
 }
 
-// crowded is how many of a word's 64 rows make it quicker to compare them all.
-const crowded = 20
+// crowded is how many of a page's rows make it quicker to compare them all.
+const crowded = column.PageSize / 4
 
-func compareNumbers[T int64 | uint64 | float64, V variant](a, b column.Strip, rows, out *column.Mask) {
+// compareNumbers reads upwards and never branches on a value, so that the
+// processor can fetch many rows at once. After a frame, they are not in its cache.
+func compareNumbers[T int64 | float64, V variant](m *Machine, a, b *Vector, rows, out *column.Mask) {
+	if b.Stride == 0 && rows.Count() >= crowded {
+		for i, word := range rows {
+			a.ahead.Fetch(i*64, 64)
+			out[i] = word & compareWord[T, V](column.At[T](a.Strip, uint16(i*64)), a.Stride, *column.At[T](b.Strip, 0))
+		}
+		return
+	}
 	var v V
-	for i, word := range rows {
-		first := uint16(i * 64)
-		if bits.OnesCount64(word) >= crowded {
-			out[i] = word & compareWord[T, V](column.At[T](a, first+63), -int(a.Stride), column.At[T](b, first+63), -int(b.Stride))
-			continue
-		}
-		var found uint64
-		for ; word != 0; word &= word - 1 {
-			slot := first + uint16(bits.TrailingZeros64(word))
-			found |= word & -word & -holds(relation(len(v)), *column.At[T](a, slot), *column.At[T](b, slot))
-		}
-		out[i] = found
+	x, y, slots := a.Strip, b.Strip, m.List(rows)
+	if a.borrowed && len(slots) < crowded {
+		x.FetchRows(slots)
+	}
+	*out = column.Mask{}
+	for _, slot := range slots {
+		out[slot>>6&15] |= holds(relation(len(v)), *column.At[T](x, slot), *column.At[T](y, slot)) << (slot & 63)
 	}
 }
 
-func step[T any](p *T, by int) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), by)) }
+func step[T any](p *T, by uintptr) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), by)) }
 
-// compareWord compares 64 rows, from the last to the first.
-func compareWord[T int64 | uint64 | float64, V variant](a *T, aStep int, b *T, bStep int) (found uint64) {
+// compareWord compares 64 rows with a constant.
+func compareWord[T int64 | float64, V variant](a *T, stride uintptr, b T) (found uint64) {
 	var v V
 	r := relation(len(v))
-	for left := 16; ; a, b = step(a, aStep), step(b, bStep) {
-		four := holds(r, *a, *b)
-		a, b = step(a, aStep), step(b, bStep)
-		four = 2*four + holds(r, *a, *b)
-		a, b = step(a, aStep), step(b, bStep)
-		four = 2*four + holds(r, *a, *b)
-		a, b = step(a, aStep), step(b, bStep)
-		four = 2*four + holds(r, *a, *b)
+	for left := 16; ; a = step(a, 4*stride) {
+		third := step(a, 2*stride)
+		four := 4*(2*holds(r, *a, b)+holds(r, *step(a, stride), b)) + (2*holds(r, *third, b) + holds(r, *step(third, stride), b))
 		if found, left = found<<4|four, left-1; left == 0 {
-			return found
+			return bits.Reverse64(found)
 		}
 	}
 }
 
-func compareAs[T int64 | uint64 | float64](r relation, a, b column.Strip, rows, out *column.Mask) {
+func compareAs[T int64 | float64](m *Machine, r relation, a, b *Vector, rows, out *column.Mask) {
+	if a.Stride == 0 {
+		a, b, r = b, a, [...]relation{less: greater, lessEq: greaterEq, equal: equal}[r]
+	}
 	switch r {
 	case less:
-		compareNumbers[T, [less]byte](a, b, rows, out)
+		compareNumbers[T, [less]byte](m, a, b, rows, out)
 	case lessEq:
-		compareNumbers[T, [lessEq]byte](a, b, rows, out)
+		compareNumbers[T, [lessEq]byte](m, a, b, rows, out)
+	case greater:
+		compareNumbers[T, [greater]byte](m, a, b, rows, out)
+	case greaterEq:
+		compareNumbers[T, [greaterEq]byte](m, a, b, rows, out)
 	default:
-		compareNumbers[T, [equal]byte](a, b, rows, out)
+		compareNumbers[T, [equal]byte](m, a, b, rows, out)
 	}
 }
 
@@ -109,12 +122,12 @@ var stringRelations = [...]func(a, b string) bool{
 func (m *Machine) compare(r relation, a, b *Vector, rows, out *column.Mask) bool {
 	switch {
 	case a.Kind == b.Kind && (a.Kind == Int || a.Kind == Entity):
-		compareAs[int64](r, a.Strip, b.Strip, rows, out)
+		compareAs[int64](m, r, a, b, rows, out)
 	case a.Kind.number() && b.Kind.number():
 		if a, b = m.floats(a, rows), m.floats(b, rows); a == nil || b == nil {
 			return false
 		}
-		compareAs[float64](r, a.Strip, b.Strip, rows, out)
+		compareAs[float64](m, r, a, b, rows, out)
 	case a.Kind == String && b.Kind == String:
 		testStrings(stringRelations[r], a.Strip, b.Strip, m.List(rows), out)
 	case r != equal:

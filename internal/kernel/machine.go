@@ -20,6 +20,7 @@ type Machine struct {
 	texts   arena[[column.PageSize]string]
 	stack   []*Vector
 	results []*Vector
+	calls   calls
 
 	listed     column.Mask // what slots is the list of
 	slots      []uint16
@@ -80,9 +81,15 @@ func (m *Machine) EvalAll(rows *column.Mask) []*Vector {
 // Filter takes the program as conditions joined by &&, and leaves the rows for
 // which that is true. With unknown, it also leaves those for which it is nil.
 // If it declines, it leaves them all and returns false.
-func (m *Machine) Filter(rows *column.Mask, unknown bool) bool {
+//
+// before, if set, is called for each condition with the rows that it will be evaluated for, and may remove some.
+func (m *Machine) Filter(rows *column.Mask, unknown bool, before func(i int, rows *column.Mask)) bool {
 	open, holds := m.mask(rows), m.mask(rows)
-	for _, root := range m.program.roots {
+	for i, root := range m.program.roots {
+		if before != nil {
+			before(i, open)
+			holds.And(open)
+		}
 		v := m.test(root, open)
 		if v == nil {
 			return false
@@ -115,7 +122,7 @@ func (m *Machine) mask(from *column.Mask) *column.Mask {
 // fresh returns a vector with room for its values.
 func (m *Machine) fresh(kind Kind, known *column.Mask) *Vector {
 	v := m.vectors.get()
-	switch v.Kind, v.Known, v.borrowed = kind, *known, false; kind {
+	switch v.Kind, v.Known, v.borrowed, v.ahead = kind, *known, false, (column.Strip{}); kind {
 	case Bool:
 		v.True = column.Mask{}
 	case String:
@@ -136,20 +143,32 @@ func (m *Machine) eval(n *node, rows *column.Mask) *Vector {
 	if n.run != nil {
 		return n.run(m, n, rows)
 	}
-	base, known := len(m.stack), m.mask(rows)
+	base := len(m.stack)
 	for _, arg := range n.args {
 		v := m.eval(arg, rows)
 		if v == nil {
 			return nil
 		}
-		known.And(&v.Known)
 		m.stack = append(m.stack, v)
 	}
 	args := m.stack[base:]
-	if m.stack = m.stack[:base]; known.Empty() {
+	m.stack = m.stack[:base]
+	return m.apply(n.strict, rows, args...)
+}
+
+// apply runs an operation on the rows in which no argument is nil.
+func (m *Machine) apply(op operation, rows *column.Mask, args ...*Vector) *Vector {
+	known := m.mask(rows)
+	for _, v := range args {
+		if v == nil {
+			return nil
+		}
+		known.And(&v.Known)
+	}
+	if known.Empty() {
 		return nothing
 	}
-	return n.strict(m, args, known)
+	return op(m, args, known)
 }
 
 // test is eval for a condition.

@@ -29,6 +29,12 @@ type key struct {
 // Len returns a bound on the numbers given so far.
 func (t *Numbering) Len() int { return int(t.count) + 1 }
 
+func (t *Numbering) reset() {
+	clear(t.table)
+	clear(t.texts)
+	t.count = 0
+}
+
 // Extend replaces the number of each slot, at first 0, by that of its combination with the value in v.
 func (t *Numbering) Extend(numbers *[column.PageSize]int32, v *Vector, slots []uint16) {
 	if t.table == nil {

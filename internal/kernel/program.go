@@ -19,12 +19,15 @@ const (
 	maxNodes = 512
 	// maxItems bounds the work that one "in" does between two looks at the clock.
 	maxItems = 4096
+	// maxText bounds the text that one node computes for a page, all of which is held at once.
+	maxText = 1 << 20
 )
 
 // Program is some expressions that are evaluated over the same pages.
 type Program struct {
 	roots  []*node
 	consts []*node
+	reads  []*node
 	left   []*plan.Node
 	nodes  int
 }
@@ -32,14 +35,15 @@ type Program struct {
 type node struct {
 	*plan.Node
 	args []*node
-	// Either run or strict is set. strict gets the rows in which no argument is nil.
+	// Unless run is set, strict gets the rows in which no argument is nil.
 	run    func(m *Machine, n *node, rows *column.Mask) *Vector
 	strict operation
 
-	part  *column.Part
-	value *Vector   // of a constant, once bound; nil if the kernels cannot use it
-	items []*Vector // of a constant list, which value then stands for
-	list  bool
+	part    *column.Part
+	repeats bool      // an earlier node reads the same part
+	value   *Vector   // of a constant, once bound; nil if the kernels cannot use it
+	items   []*Vector // of a constant list, which value then stands for
+	list    bool
 }
 
 type operation func(m *Machine, args []*Vector, rows *column.Mask) *Vector
@@ -65,7 +69,14 @@ func (p *Program) compile(from *plan.Node) *node {
 	}
 	if p.nodes > maxNodes || !n.choose() {
 		n.run, n.strict, p.left = opaque, nil, append(p.left, from)
-		return n
+		if p.nodes > maxNodes || from.Apply == nil || !allTyped(from.Args) {
+			return n
+		}
+		n.run, n.strict = nil, applying(from.Apply)
+	}
+	if n.part != nil {
+		n.repeats = slices.ContainsFunc(p.reads, func(o *node) bool { return o.Component == n.Component && slices.Equal(o.Path, n.Path) })
+		p.reads = append(p.reads, n)
 	}
 	if from.Op == plan.IsNil && isWhole(from.Args[0]) {
 		n.run = lacks
@@ -76,6 +87,8 @@ func (p *Program) compile(from *plan.Node) *node {
 	}
 	if from.Op == plan.In {
 		n.args[1].list = true
+	} else if n.addsProduct() {
+		n.run = addProduct
 	}
 	return n
 }
@@ -96,7 +109,7 @@ func (n *node) choose() bool {
 	case n.Op == plan.Column:
 		n.part = n.Component.Part(n.Path)
 	}
-	if !mayBeScalar(n.Node) || slices.ContainsFunc(args, func(arg *plan.Node) bool { return !mayBeScalar(arg) }) {
+	if !mayBeScalar(n.Node) || !allScalar(args) {
 		return false
 	}
 	if n.Op == plan.Call {
@@ -110,6 +123,15 @@ func (n *node) choose() bool {
 // isWhole reports whether n is a component that is nil only where it is absent.
 func isWhole(n *plan.Node) bool {
 	return n.Op == plan.Column && len(n.Path) == 0 && !n.Component.Type.Nilable()
+}
+
+// allTyped reports whether all the nodes are sure to be scalars, which vectors can hold.
+func allTyped(nodes []*plan.Node) bool {
+	return allScalar(nodes) && !slices.ContainsFunc(nodes, func(n *plan.Node) bool { return n.Type == nil })
+}
+
+func allScalar(nodes []*plan.Node) bool {
+	return !slices.ContainsFunc(nodes, func(n *plan.Node) bool { return !mayBeScalar(n) })
 }
 
 func mayBeScalar(n *plan.Node) bool {

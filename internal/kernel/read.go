@@ -33,10 +33,14 @@ func read(m *Machine, n *node, rows *column.Mask) *Vector {
 	if page == nil {
 		return nothing
 	}
+	var ahead column.Strip
+	if part.Kind != reflect.Invalid && !n.repeats {
+		ahead = page.ReadAhead(part)
+	}
 	isCode := part.Type.Kind == schema.KindEnum && part.Kind != reflect.String
 	if kind := borrowable[part.Kind]; kind != Nil && page.Dense() && !isCode {
 		v := m.vectors.get()
-		v.Kind, v.Strip, v.Known, v.borrowed = kind, page.Strip(part), page.Present, true
+		v.Kind, v.Strip, v.Known, v.borrowed, v.ahead = kind, page.Strip(part), page.Present, true, ahead
 		return v
 	}
 	known := m.mask(rows)

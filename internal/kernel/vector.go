@@ -35,7 +35,8 @@ type Vector struct {
 	Known column.Mask // the rows that are not nil
 	True  column.Mask
 
-	borrowed bool // the strip lies in a page
+	borrowed bool         // the strip lies in a page
+	ahead    column.Strip // the same in the next page, if that is worth fetching
 }
 
 var (
@@ -103,6 +104,7 @@ func (v *Vector) integers() *column.Mask {
 // box makes a vector of what get gives for each of the rows.
 func (m *Machine) box(rows *column.Mask, get func(slot int) (any, error)) *Vector {
 	var of [Entity + 1]*Vector // the rows of each kind
+	var text int
 	into := func(kind Kind, slot int) *Vector {
 		if of[kind] == nil {
 			of[kind] = m.fresh(kind, &nothing.Known)
@@ -126,6 +128,9 @@ func (m *Machine) box(rows *column.Mask, get func(slot int) (any, error)) *Vecto
 		case float64:
 			*column.At[float64](into(Float, slot).Strip, at) = v
 		case string:
+			if text += len(v); text > maxText {
+				return nil
+			}
 			*column.At[string](into(String, slot).Strip, at) = v
 		case schema.Entity:
 			*column.At[int64](into(Entity, slot).Strip, at) = flip(v)

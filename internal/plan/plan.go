@@ -77,6 +77,9 @@ type Node struct {
 	// Eval has the VM work it out for an entity, which a Const ignores. It is for
 	// the goroutine of the transaction.
 	Eval func(schema.Entity) (any, error)
+	// Apply, if set, works out a Call from arguments of which none is nil, on that
+	// goroutine. Within one scan, the same arguments give the same result.
+	Apply func(args ...any) (any, error)
 }
 
 // Conjuncts returns the conditions that must all be true for n to be. A nil n has none.
@@ -88,6 +91,16 @@ func (n *Node) Conjuncts() []*Node {
 		return append(n.Args[0].Conjuncts(), n.Args[1].Conjuncts()...)
 	}
 	return []*Node{n}
+}
+
+// All yields n and every node within it.
+func (n *Node) All(yield func(*Node) bool) {
+	for stack := []*Node{n}; len(stack) > 0; {
+		last := stack[len(stack)-1]
+		if stack = append(stack[:len(stack)-1], last.Args...); !yield(last) {
+			return
+		}
+	}
 }
 
 // MayFail reports whether n could be an error for some entity, given that none of its constants is.

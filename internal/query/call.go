@@ -79,8 +79,11 @@ func (c *Compiler) function(n ast.Node, name string, args []ast.Node) term {
 		combine = c.apply
 	}
 	c.ReadsAny = c.ReadsAny || f.readsAll
-	t := combine(n, result, func(args ...any) (any, error) { return f.run(env, args) }, terms...)
-	t.varies, t.shape = t.varies || f.random, shape{op: plan.Call, name: name}
+	run := func(args ...any) (any, error) { return f.run(env, args) }
+	t := combine(n, result, run, terms...)
+	if t.varies, t.shape = t.varies || f.random, (shape{op: plan.Call, name: name}); !f.seesNil {
+		t.shape.apply = env.direct(run)
+	}
 	for i := range terms {
 		t.shape.args = append(t.shape.args, operand{&terms[i], args[i]})
 	}

@@ -1,14 +1,9 @@
 package query
 
 import (
-	"cmp"
 	"errors"
-	"math/rand/v2"
-	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/column"
-	"github.com/ecsctl/ecsctl/internal/kernel"
 	"github.com/ecsctl/ecsctl/internal/plan"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -25,7 +20,7 @@ func (s *Selection) choose(first, end, enough int64) (rows []row, seen int64, er
 	if s.group != nil {
 		err = r.addGroups()
 	} else {
-		err = s.search.batches(s.kernels, r.addPage, func(e schema.Entity) error { return r.add(row{entity: e, place: uint64(e)}) })
+		err = s.search.batches(s.kernels, r.addPage, func(e schema.Entity) error { return r.add(uint64(e)) })
 	}
 	if err != nil {
 		return nil, 0, err
@@ -82,108 +77,4 @@ func (s *Selection) byID(first, end int64) (rows []row, seen int64, err error) {
 		return rows, int64(tx.Len(tx.Entities())), nil
 	}
 	return rows, seen, err
-}
-
-// ranking keeps the first rows of an order, without sorting the others.
-type ranking struct {
-	*Selection
-	keep, seen int64
-	rows       []row
-	// bound, once it is set, is the first key of a row that has enough others before it.
-	bound *kernel.Vector
-}
-
-func (r *ranking) addGroups() error {
-	groups, err := r.group.collect(r.Selection)
-	for i := 0; i < len(groups) && err == nil; i++ {
-		next, keep := row{group: groups[i], place: uint64(i)}, true
-		if r.enter(next); r.having != nil {
-			keep, err = r.having.Holds()
-		}
-		if keep {
-			err = r.add(next)
-		}
-	}
-	return err
-}
-
-func (r *ranking) add(next row) (err error) {
-	if next.keys, err = evalAll(r.order); err != nil {
-		return r.env.Blame(err, next.entity)
-	}
-	r.seen++
-	r.push(next)
-	return nil
-}
-
-func (r *ranking) addPage(m *kernel.Machine, n uint64, rows *column.Mask) (done bool, err error) {
-	keys := m.EvalAll(rows)
-	if keys == nil {
-		return false, nil
-	}
-	r.seen += int64(rows.Count())
-	var used *kernel.Vector
-	for slot := -1; ; {
-		if r.bound != used {
-			used = r.bound
-			m.Prune(rows, keys[0], used, r.query.OrderBy[0].Descending, len(keys) == 1)
-		}
-		if slot = rows.Next(slot + 1); slot == column.PageSize {
-			return true, nil
-		}
-		e := column.EntityAt(n, slot)
-		r.push(row{entity: e, place: uint64(e), keys: valuesAt(keys, uint16(slot))})
-	}
-}
-
-func (r *ranking) push(next row) {
-	const slack = 32
-	if r.rows = append(r.rows, next); int64(len(r.rows))/2 < r.keep+slack {
-		return
-	}
-	r.partition(r.rows, int(r.keep))
-	if keys := r.rows[r.keep].keys; len(keys) > 0 {
-		r.bound = kernel.Scalar(keys[0])
-	}
-	r.rows = r.rows[:r.keep]
-}
-
-// between returns the rows from first up to end, in order.
-func (r *ranking) between(first, end int64) []row {
-	end = min(end, int64(len(r.rows)))
-	first = min(first, end)
-	r.partition(r.rows, int(end))
-	r.partition(r.rows[:end], int(first))
-	slices.SortFunc(r.rows[first:end], r.compare)
-	return r.rows[first:end]
-}
-
-// partition puts the row that belongs at k there, with those that sort before it in front.
-func (r *ranking) partition(rows []row, k int) {
-	for k < len(rows) && len(rows) > 1 {
-		last, before := len(rows)-1, 0
-		pivot := rand.N(len(rows)) //nolint:gosec // the order is total, so the choice changes only the time taken
-		rows[pivot], rows[last] = rows[last], rows[pivot]
-		for i := range rows[:last] {
-			if r.compare(rows[i], rows[last]) < 0 {
-				rows[i], rows[before] = rows[before], rows[i]
-				before++
-			}
-		}
-		if rows[last], rows[before] = rows[before], rows[last]; k <= before {
-			rows = rows[:before]
-		} else {
-			rows, k = rows[before+1:], k-before-1
-		}
-	}
-}
-
-func (r *ranking) compare(a, b row) int {
-	r.env.pace()
-	for i, key := range r.query.OrderBy {
-		if order := compareKeys(a.keys[i], b.keys[i], key.Descending); order != 0 {
-			return order
-		}
-	}
-	return cmp.Compare(a.place, b.place)
 }

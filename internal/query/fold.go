@@ -120,6 +120,8 @@ func (t totals) foldUnboxed(kind string, v *kernel.Vector, slots []uint16) int {
 		return foldFloats[int64](t, v.Strip, slots, sums, greatest)
 	case v.Kind == kernel.Int:
 		return foldInts(t, v.Strip, slots, sums, greatest)
+	case v.Kind == kernel.String && !sums:
+		return foldStrings(t, v.Strip, slots, greatest)
 	}
 	return 0
 }
@@ -152,6 +154,17 @@ func foldInts(t totals, values column.Strip, slots []uint16, sums, greatest bool
 			a.i = max(a.i, n)
 		default:
 			a.i = min(a.i, n)
+		}
+		a.n++
+	}
+	return len(slots)
+}
+
+func foldStrings(t totals, values column.Strip, slots []uint16, greatest bool) int {
+	for i, slot := range slots {
+		a, text := t.of(slot), *column.At[string](values, slot)
+		if best, ok := a.value.(string); !ok || text != best && text > best == greatest {
+			return i
 		}
 		a.n++
 	}

@@ -240,8 +240,9 @@ func toEntity(env *Env, args []any) (any, error) {
 
 // id returns the number that an entity's id starts with.
 func id(env *Env, e schema.Entity) any {
-	var n uint64
-	if _, _ = fmt.Sscanf(env.Tx.IDs().Format(e), "@%d", &n); n > math.MaxInt64 { // every id starts so
+	text := env.Tx.IDs().Format(e)[len("@"):]
+	n, _ := strconv.ParseUint(text[:len(text)-len(strings.TrimLeft(text, "0123456789"))], 10, 64)
+	if n > math.MaxInt64 {
 		return n
 	}
 	return int64(n)

@@ -123,8 +123,8 @@ func (c *Compiler) member(n *ast.MemberNode) term {
 		return c.dynamicMember(n, base, key, nil)
 	case (t.Kind == schema.KindStruct || t.Kind == schema.KindEnum && classOf(t) == unknown) && named:
 		i, err := t.Field(name)
-		if other := c.mistaken(n.Node); err != nil && other != "" && len(t.Fields) == 0 {
-			err = fmt.Errorf("%w%s", err, other)
+		if err != nil && len(t.Fields) == 0 {
+			err = fmt.Errorf("%w%s", err, c.mistaken(n.Node))
 		}
 		c.check(at, schema.At(c.text(n.Node), err))
 		if base.component != nil && t.Kind == schema.KindStruct {

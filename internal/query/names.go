@@ -131,6 +131,7 @@ func (env *Env) fieldCalled(name string) string {
 }
 
 // mistaken returns what else the user may have meant by n, which has the wrong type, as the end of a message.
+// It may go through all of a game's entities.
 func (c *Compiler) mistaken(nodes ...ast.Node) string {
 	for _, n := range nodes {
 		var name string

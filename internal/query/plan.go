@@ -1,6 +1,7 @@
 package query
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
@@ -17,8 +18,24 @@ type shape struct {
 	op    plan.Op
 	args  []operand
 	name  string
+	apply native
 	table *journal.Table
 	path  []int
+}
+
+// direct returns fn for a caller that is not the VM, and that leaves the wording of any failure to it.
+func (env *Env) direct(fn native) native {
+	return func(args ...any) (v any, err error) {
+		defer func() {
+			if recover() != nil {
+				err = errors.ErrUnsupported
+			}
+		}()
+		if err := env.Ctx.Err(); err != nil {
+			return nil, err
+		}
+		return fn(args...)
+	}
 }
 
 // operand is a term with its place in the source.
@@ -56,7 +73,7 @@ type planner struct {
 // node returns the plan of t, whose source is at the given place.
 func (pl planner) node(t *term, at func() syntax.Span) *plan.Node {
 	var p *Program // compiled only if the VM is needed
-	n := &plan.Node{Op: t.shape.op, Type: t.typ, Name: t.shape.name, Path: t.shape.path, Random: t.varies}
+	n := &plan.Node{Op: t.shape.op, Type: t.typ, Name: t.shape.name, Path: t.shape.path, Random: t.varies, Apply: t.shape.apply}
 	n.Text = func() string { return at().Text() }
 	n.Eval = func(e schema.Entity) (any, error) {
 		if p == nil {

@@ -208,7 +208,7 @@ func (f *sifter) run(scan journal.Scanner, bound bool, yield func(*match) error)
 				bound = true
 			}
 			m.Turn(b.N)
-			found.sure = m.Filter(&found.rows, !f.sure) && f.sure
+			found.sure = m.Filter(&found.rows, !f.sure, nil) && f.sure
 		}
 		if found.rows.Empty() {
 			return nil

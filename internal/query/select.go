@@ -156,12 +156,10 @@ type Window struct {
 	Most int // 0 for no limit
 }
 
-// row is an entity or a group, with its sort keys.
+// row is an entity or a group.
 type row struct {
 	entity schema.Entity
 	group  *group
-	keys   []any
-	place  uint64 // which breaks ties
 }
 
 func (s *Selection) enter(r row) {

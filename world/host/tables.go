@@ -3,11 +3,13 @@ package host
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
@@ -19,6 +21,32 @@ import (
 // a slice with at least n items, or nil if the table lacks it. Nothing is kept or written to.
 func Tables(tables func(yield func(n int, id func(row int) uint64, values func(c int) any) bool)) Option {
 	return Option{func(c *config) { c.tables = tables }}
+}
+
+// Gather implements [foreign.Gatherer].
+func (s *source) Gather(_ context.Context, c int, rows *foreign.Rows, parts []*column.Part, into *column.Page) error {
+	c -= len(s.resources)
+	want := reflect.PointerTo(into.Layout.Go)
+	err := s.call(func() error {
+		living := rows.Mask
+		if rows.Stale {
+			living = s.candidates(-1, rows)
+		}
+		var room column.List
+		for _, slot := range living.List(&room) {
+			switch v, err := s.get(rows.IDs[slot], c, want); {
+			case err != nil:
+				return err
+			case v.IsValid():
+				into.PutParts(int(slot), v.UnsafePointer(), parts)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", names.Quote(into.Layout.Name), err)
+	}
+	return nil
 }
 
 // contiguous implements [foreign.Contiguous].

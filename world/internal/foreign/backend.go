@@ -52,6 +52,8 @@ type sight struct {
 	pages map[pageKey]*column.Page
 	names map[uint64]map[int]string
 	stale bool
+	// gathered is set once a condition has read the game and kept nothing.
+	gathered bool
 
 	// For a distant game.
 	parts    map[pageKey]*part

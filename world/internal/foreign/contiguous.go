@@ -25,28 +25,37 @@ type Chunk struct {
 	Page func(*column.Layout) *column.Page
 }
 
-// Plan implements [backend.Planner]. It runs a condition over the game's own
-// memory, which copies nothing and does not look up the entities that fail it.
+// Plan implements [backend.Planner]. It runs a condition on the game's data without making pages of it.
 func (b *Backend) Plan(q backend.Question) *backend.Answer {
-	source, ok := b.source.(Contiguous)
 	isOurs := func(t backend.Table) bool {
 		game, ok := t.(*table)
 		return !ok || game.layout.Go.Size() > column.MaxRowBytes
 	}
-	if !ok || q.Where == nil || len(b.edits)+len(b.born) > 0 || q.Below < b.ids.end() ||
-		slices.ContainsFunc(slices.Concat(q.All, q.Read), isOurs) || slices.ContainsFunc(q.Where, needsHandles) {
+	source, isContiguous := b.source.(Contiguous)
+	gatherer, gathers := b.source.(Gatherer)
+	if !isContiguous && !gathers || q.Where == nil || len(b.edits)+len(b.born) > 0 || q.Below < b.ids.end() ||
+		slices.ContainsFunc(slices.Concat(q.All, q.Read), isOurs) {
 		return nil
 	}
-	s := &sweep{b, source, q, kernel.Compile(q.Where...)}
-	if s.kernels.LeftToVM() != nil {
-		return nil
+	switch kernels := kernel.Compile(q.Where...); {
+	case kernels.LeftToVM() != nil:
+	case isContiguous && !slices.ContainsFunc(q.Where, needsHandles):
+		s := &sweep{b, source, q, kernels}
+		return &backend.Answer{Scan: s.scan, Exact: true, Count: s.count, Explain: explain("kernels on the game's tables: ", q.Where)}
+	case gathers && (b.seen == nil || !b.seen.gathered): // a second scan of one frame is better off with pages that are kept
+		g := &gathering{b: b, source: gatherer, Question: q, kernels: kernels}
+		return &backend.Answer{Scan: g.scan, Exact: true, Explain: explain("kernels on gathered fields: ", q.Where)}
 	}
-	return &backend.Answer{Scan: s.scan, Exact: true, Count: s.count, Explain: func(backend.Use, int64, int64) (lines []string) {
-		for _, n := range q.Where {
-			lines = append(lines, "kernels on the game's tables: "+n.Text())
+	return nil
+}
+
+func explain(how string, where []*plan.Node) func(backend.Use, int64, int64) []string {
+	return func(backend.Use, int64, int64) (lines []string) {
+		for _, n := range where {
+			lines = append(lines, how+n.Text())
 		}
 		return lines
-	}}
+	}
 }
 
 func needsHandles(n *plan.Node) bool {
@@ -72,7 +81,7 @@ func (s *sweep) run(visit func(c *Chunk, matches *column.Mask)) error {
 			return nil
 		}
 		chunk, rows = c, c.Rows
-		if m.Turn(0); !m.Filter(&rows, false) {
+		if m.Turn(0); !m.Filter(&rows, false, nil) {
 			return backend.ErrDeclined
 		}
 		visit(c, &rows)
@@ -95,10 +104,18 @@ func (s *sweep) scan(yield func(*backend.Batch) error) error {
 			}
 		}
 	})
+	if err != nil {
+		return err
+	}
+	return s.b.deliver(seen, found, yield)
+}
+
+// deliver yields the matches, which are by page.
+func (b *Backend) deliver(seen *sight, found []column.Mask, yield func(*backend.Batch) error) (err error) {
 	for n := uint64(0); n < uint64(len(found)) && err == nil; n++ {
 		if rows := seen.rowsOf(n); rows != nil {
 			found[n].And(&rows.Mask)
-			s.b.breathe()
+			b.breathe()
 			err = yield(&backend.Batch{N: n, Rows: found[n]})
 		}
 	}

@@ -68,6 +68,7 @@ func (t *table) Edit(n uint64) *column.Page {
 	i, ok := t.find(n)
 	if !ok {
 		t.pages = slices.Insert(t.pages, i, entry{Page: column.NewPage(t.layout, n)})
+		t.link(max(i-1, 0), i+1)
 	}
 	e := &t.pages[i]
 	if !e.edited {
@@ -76,6 +77,17 @@ func (t *table) Edit(n uint64) *column.Page {
 		t.edited = append(t.edited, edit{e.Page, e.Present})
 	}
 	return e.Page
+}
+
+// link tells the pages from one index up to another which page follows each.
+func (t *table) link(from, end int) {
+	for i := from; i < end; i++ {
+		var next *column.Page
+		if i+1 < len(t.pages) {
+			next = t.pages[i+1].Page
+		}
+		t.pages[i].Link(next)
+	}
 }
 
 func (t *table) settle() {
@@ -92,6 +104,7 @@ func (t *table) settle() {
 	}
 	if emptied {
 		t.pages = slices.DeleteFunc(t.pages, func(e entry) bool { return e.Present.Empty() })
+		t.link(0, len(t.pages))
 	}
 	wasOpen := t.open
 	t.open = nil
