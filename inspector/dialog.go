@@ -9,7 +9,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/prompt"
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 )
 
@@ -24,15 +24,6 @@ type dialog interface {
 }
 
 const dialogWidth = 64
-
-func give(d dialog, msg tea.Msg) {
-	if key, ok := msg.(tea.KeyPressMsg); ok {
-		if found, _ := ui.Press(d.keys(), key); found {
-			return
-		}
-	}
-	d.input(msg)
-}
 
 func cancelKey(cancel func()) ui.Binding {
 	return ui.Bind("esc ctrl+c", "cancel", cancel).Hinted("cancel")

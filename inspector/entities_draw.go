@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 )
 
 func (p *entitiesPane) footer() ui.Line {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/prompt"
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 )
 
@@ -85,7 +85,7 @@ func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case ui.Then:
 		msg()
 	case tea.WindowSizeMsg:
-		m.size = usable(msg)
+		m.size = ui.Usable(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
 		m.prompt.Update(msg)
 	}
@@ -143,5 +143,5 @@ func (m *inline) View() tea.View {
 		c.Put(0, y, row)
 	}
 	c.SetCursor(cursor.X, cursor.Y)
-	return viewOf(c, &m.theme)
+	return c.View(&m.theme)
 }

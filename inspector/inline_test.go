@@ -18,7 +18,7 @@ import (
 	"github.com/charmbracelet/x/vt"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 )
 
@@ -144,15 +144,4 @@ func TestPromptOpensTheEditor(t *testing.T) {
 	term.types("print 3\x0f", "1111")
 	term.types("\r\x04", "3333")
 	term.ends()
-}
-
-func TestPick(t *testing.T) {
-	for keys, want := range map[string]int{"\r": 0, "\x1b[B\r": 1, "rgl\r": 2, "zz\r\x03": -1} {
-		m := newChooser("Which game?", []string{"platformer", "chess", "roguelike"})
-		term := runInTerminal(t, func(*ui.Loop) tea.Model { return m })
-		term.types(keys)
-		if term.ends(); m.chosen != want {
-			t.Errorf("%q chose %d, want %d", keys, m.chosen, want)
-		}
-	}
 }

@@ -20,6 +20,7 @@ func TestKeysTypedAheadDoAsIfTheUserHadWaited(t *testing.T) {
 		{"", "nNfresh<enter>ahealth<enter>", "[name(@1), @fresh.health.hp]", `["hero", 10]`},
 		{"", "3nmana<enter>1amana<enter>", "entities(mana)", "[@hero]"},
 		{"<enter>jl", "jdd", "@hero.bag.items", `["rope"]`},
+		{"", "2+mll", "@hero.position.x", "3"},
 		{"2", "llllNbrute<enter>", "name(@2)", "brute"},
 	} {
 		start(t, dungeon).press(c.before+c.keys).holds(c.expression, c.want)
@@ -84,4 +85,11 @@ func TestABreakpointLeavesTheEntityBeingEdited(t *testing.T) {
 
 func TestMarkingAllNeedsAGoodFilter(t *testing.T) {
 	start(t, dungeon).press("/health.hp <<enter>*").sees("the filter has an error").seesNo("marked")
+}
+
+func TestKeysBeforeTheFirstReply(t *testing.T) {
+	j := start(t, dungeon)
+	j.screen, j.slow = newScreen(j.screen.Loop, j.screen.Conn, Options{}), true
+	j.held = append(j.held, j.screen.Init())
+	j.resize(80, 24).press("2+").answer().sees("@hero @1", "x 1, y 1 0.5 a cell")
 }

@@ -16,9 +16,9 @@ import (
 
 	"github.com/ecsctl/ecsctl/examples/roguelike"
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/internal/render"
 	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 )

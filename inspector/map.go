@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -235,6 +235,9 @@ func (p *mapPane) click(at image.Point) {
 
 func (p *mapPane) keys() []ui.Binding {
 	ready := ui.Unless(!p.fitted, "there is no map yet; x picks its axes")
+	if !p.fitted && p.unsettled {
+		ready = p.settled
+	}
 	_, placed := p.selection()
 	onMap := ui.Unless(!placed, "the selected entity is not on the map")
 	under := p.under().refs

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 )
 
 func (p *mapPane) footer() ui.Line {

@@ -3,7 +3,7 @@ package inspector
 import (
 	"testing"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 )
 
 func TestMapCursor(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/prompt"
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 )
 
@@ -16,6 +16,7 @@ const maxOrders = 16
 
 var (
 	errCancelled = errors.New("cancelled")
+	errCutOff    = errors.New("cancelled; it may have run if it had reached the world")
 	errBehind    = errors.New("not sent: the world has yet to answer the commands before it")
 )
 
@@ -60,7 +61,7 @@ func (s *session) next() {
 		o := s.orders[0]
 		cancelled := o.cancel == nil
 		if err != nil && cancelled {
-			err = errCancelled
+			err = errCutOff
 		}
 		if s.report(o.command, results, err); err != nil && !cancelled {
 			s.abandon()

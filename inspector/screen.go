@@ -11,7 +11,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/inspector/internal/prompt"
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -92,7 +92,7 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case ui.Then:
 		msg()
 	case tea.WindowSizeMsg:
-		m.size = usable(msg)
+		m.size = ui.Usable(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
 		m.pressed(msg)
 	case tea.MouseClickMsg:
@@ -139,8 +139,8 @@ func (m *screen) sync() {
 			m.unsettled = true
 		}
 	}
-	if s := m.slotOf(entitiesID); m.front(s) != entitiesID && (m.entities.filtering() || m.filter != nil) {
-		sync(entitiesID, s) // it works out the filter, which the map shows too
+	if s := m.slotOf(entitiesID); m.front(s) != entitiesID && (m.entities.filtering() || m.filter != nil || m.entities.page.Key == "") {
+		sync(entitiesID, s) // it works out the filter and the first selection, which the map shows too
 	}
 	for _, s := range m.slots() {
 		sync(m.front(s), s)

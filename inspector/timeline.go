@@ -4,7 +4,7 @@ import (
 	"image"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 )
 
 // timelinePane is the ticks that history holds. Its cursor previews a rewind in the changes pane.

@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 )
 
 const tabGap = 2
@@ -19,7 +19,7 @@ func (m *screen) View() tea.View {
 	} else {
 		m.draw(c)
 	}
-	v := viewOf(c, &m.theme)
+	v := c.View(&m.theme)
 	v.AltScreen, v.MouseMode = true, tea.MouseModeCellMotion
 	v.WindowTitle = ui.Plain.Text("ecsctl " + m.options.Target).String()
 	return v
@@ -190,21 +190,4 @@ func (m *screen) drawBottom(c ui.Canvas) {
 		room = c.PutRight(c.H-1, ui.Spaced(2, ui.Hint(":", "prompt"), ui.Hint("?", "help"), ui.Hint("q", "quit"))) - 2
 	}
 	c.Put(0, c.H-1, ui.Hints(m.keys(), room))
-}
-
-// usable returns the terminal's size, or the classic one if it has none.
-func usable(size tea.WindowSizeMsg) image.Point {
-	if size.Width <= 0 || size.Height <= 0 {
-		return image.Pt(80, 24)
-	}
-	return image.Pt(size.Width, size.Height)
-}
-
-func viewOf(c ui.Canvas, theme *ui.Theme) tea.View {
-	text, cursor := c.Render(theme)
-	v := tea.NewView(text)
-	if cursor != nil {
-		v.Cursor = tea.NewCursor(cursor.X, cursor.Y)
-	}
-	return v
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ecsctl/ecsctl/inspector"
+	"github.com/ecsctl/ecsctl/internal/chooser"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/repl/remote"
 )
@@ -133,7 +134,7 @@ func gameOr(cmd *cobra.Command, args []string) (string, error) {
 	for i, g := range games {
 		choices[i] = fmt.Sprintf("%s (pid %d, %s)", g.Name, g.PID, state(g))
 	}
-	i, err := inspector.Pick(cmd.Context(), "Attach to", choices)
+	i, err := chooser.Choose(cmd.Context(), "Attach to", choices)
 	if i < 0 || err != nil {
 		return "", err
 	}

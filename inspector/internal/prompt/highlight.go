@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
 	"github.com/ecsctl/ecsctl/internal/render"
 	"github.com/ecsctl/ecsctl/internal/secret"
+	"github.com/ecsctl/ecsctl/internal/ui"
 	"github.com/ecsctl/ecsctl/repl"
 )
 

@@ -4,7 +4,7 @@ import (
 	"image"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/ui"
 )
 
 // View returns the rows of the prompt, at most height of them, and the cursor's place in them.

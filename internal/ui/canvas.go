@@ -4,6 +4,7 @@ import (
 	"image"
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
 )
 
@@ -166,4 +167,22 @@ func (c Canvas) Render(t *Theme) (text string, cursor *image.Point) {
 		}
 	}
 	return out.String(), c.cursor
+}
+
+// View returns the whole screen, with its cursor.
+func (c Canvas) View(t *Theme) tea.View {
+	text, cursor := c.Render(t)
+	v := tea.NewView(text)
+	if cursor != nil {
+		v.Cursor = tea.NewCursor(cursor.X, cursor.Y)
+	}
+	return v
+}
+
+// Usable returns the terminal's size, or the classic one if it has none.
+func Usable(size tea.WindowSizeMsg) image.Point {
+	if size.Width <= 0 || size.Height <= 0 {
+		return image.Pt(80, 24)
+	}
+	return image.Pt(size.Width, size.Height)
 }

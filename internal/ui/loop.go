@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -62,4 +63,16 @@ func Go[V any](l *Loop, work func(context.Context) (V, error), done func(V, erro
 		return Then(func() { done(v, err) })
 	})
 	return cancel
+}
+
+// Show runs a model on the terminal, and cancels what work it leaves behind.
+// A signal or the end of ctx is a way to leave, and no error.
+func Show(ctx context.Context, model func(*Loop) tea.Model) error {
+	work, cancel := context.WithCancel(ctx)
+	defer cancel()
+	_, err := tea.NewProgram(model(NewLoop(work)), tea.WithContext(ctx)).Run()
+	if errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic) {
+		return nil
+	}
+	return err
 }
