@@ -318,8 +318,13 @@ func (env *Env) Export(v any) any {
 
 // Text returns a string as it is, and any other value as it would be typed.
 func (env *Env) Text(v any) string {
-	if text, ok := v.(string); ok {
-		return text
+	switch v := v.(type) {
+	case string:
+		return v
+	case int64:
+		return strconv.FormatInt(v, 10)
+	case schema.Entity:
+		return env.Tx.Ref(v).String()
 	}
 	return schema.Format(env.Export(v))
 }
