@@ -170,13 +170,17 @@ func (p *Page) Diff(other *Page) Mask {
 func diffWords(a, b []uint64, rows, changed *Mask) {
 	width := len(a) / PageSize
 	for i := range changed {
+		if next := (i + 2) * 64 * width; next < len(a) {
+			prefetch(unsafe.Pointer(&a[next]), uintptr(64*width*8), cacheLine)
+			prefetch(unsafe.Pointer(&b[next]), uintptr(64*width*8), cacheLine)
+		}
 		for offset := 0; offset < width && rows[i]&^changed[i] != 0; offset++ {
 			var found uint64
-			for at := (i*64+63)*width + offset; at >= i*64*width; at -= width {
+			for at := i*64*width + offset; at < (i+1)*64*width; at += width {
 				_, differs := bits.Sub64(0, a[at]^b[at], 0)
 				found, _ = bits.Add64(found, found, differs)
 			}
-			changed[i] |= found & rows[i]
+			changed[i] |= bits.Reverse64(found) & rows[i]
 		}
 	}
 }

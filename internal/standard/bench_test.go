@@ -105,7 +105,7 @@ func ticking(b *testing.B, w *world.World) func() {
 			b.Fatal(err)
 		}
 	}
-	for range 40 { // until history is full
+	for range 100 { // until history is full, and the heap has stopped growing
 		tick()
 	}
 	return tick
