@@ -116,9 +116,10 @@ func widen(t *schema.Type, v any) *schema.Type {
 			return all(v)
 		}
 	case *schema.Object:
-		if t.Kind == schema.KindMap {
+		switch t.Kind {
+		case schema.KindMap:
 			return all(v.Values)
-		} else if t.Kind == schema.KindStruct {
+		case schema.KindStruct:
 			return mapParts(t, func(part *schema.Type, field string) *schema.Type {
 				for i, key := range v.Keys {
 					if name, ok := key.(string); ok && strings.EqualFold(name, field) {
