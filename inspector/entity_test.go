@@ -164,7 +164,7 @@ func TestValuesThatAGameCutsShort(t *testing.T) {
 		d.Pages[i], d.Words[i] = i, i
 	}
 	all := []*entity{{1, d}}
-	h := host.New(host.Structs[entity, int]{Entities: func() []*entity { return all }, ID: func(e *entity) int { return e.ID }}.World(), host.Lock(new(sync.Mutex)))
+	h := host.Structs[entity, int]{Entities: func() []*entity { return all }, ID: func(e *entity) int { return e.ID }}.Host(host.Lock(new(sync.Mutex)))
 	j := attach(t, h.World(), Options{}).press("<enter>").down("text").press("e<end>!<enter>")
 	if d.Text != long+"!" {
 		t.Errorf("the text is now %d bytes", len(d.Text))

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"os"
 	"os/exec"
@@ -33,8 +34,8 @@ type (
 )
 
 // crowds makes games on each ready adapter, with a system that keeps the first entities moving.
-var crowds = map[string]func() (host.World, func()){
-	"structs": func() (host.World, func()) {
+var crowds = map[string]func() (*host.Host, func()){
+	"structs": func() (*host.Host, func()) {
 		all := make([]*crowdEntity, crowd)
 		for i := range all {
 			all[i] = &crowdEntity{ID: i + 1, Position: &crowdPosition{float64(i % 400), float64(i / 400)}, Health: &crowdHealth{i % 100, 100}}
@@ -44,22 +45,22 @@ var crowds = map[string]func() (host.World, func()){
 				Entities: func() []*crowdEntity { return all },
 				ID:       func(e *crowdEntity) int { return e.ID },
 				Name:     func(e *crowdEntity) string { return e.Name },
-			}.World(), func() {
+			}.Host(), func() {
 				for _, e := range all[:1000] {
 					e.Position.X += 0.125
 				}
 			}
 	},
-	"maps": func() (host.World, func()) {
+	"maps": func() (*host.Host, func()) {
 		alive, positions, healths := map[int]bool{}, map[int]*crowdPosition{}, map[int]crowdHealth{}
 		for i := range crowd {
 			alive[i+1], positions[i+1], healths[i+1] = true, &crowdPosition{float64(i % 400), float64(i / 400)}, crowdHealth{i % 100, 100}
 		}
 		return host.Maps[int]{
-				Entities:   maps.Keys(alive),
+				Entities:   func() iter.Seq[int] { return maps.Keys(alive) },
 				Alive:      func(e int) bool { return alive[e] },
 				Components: []host.Store[int]{host.Map("position", &positions), host.Map("health", &healths)},
-			}.World(), func() {
+			}.Host(), func() {
 				for e := range 1000 {
 					positions[e+1].X += 0.125
 				}
@@ -90,8 +91,7 @@ func benchmarkInspector(b *testing.B, adapter, keys, shows string) {
 		b.Fatal(err)
 	}
 	b.Setenv("ECSCTL_DIR", dir)
-	ecs, move := crowds[adapter]()
-	h := host.New(ecs)
+	h, move := crowds[adapter]()
 	srv, err := remote.Serve(h.World(), "crowd")
 	if err != nil {
 		b.Fatal(err)

@@ -30,14 +30,14 @@ type Score struct{ Boxes, Laps, Falls int }
 func New(seed uint64, auto bool, options ...host.Option) *Game {
 	g := &Game{random: rand.New(rand.NewPCG(seed, 0))}
 	g.build(auto)
-	g.Host = host.New(host.Structs[entity, int]{
+	g.Host = host.Structs[entity, int]{
 		Entities: func() []*entity { return g.entities.all },
 		ID:       func(e *entity) int { return e.ID },
 		Alive:    func(e *entity) bool { return e.Active },
 		Name:     func(e *entity) string { return names[e.Tag] },
 		Spawn:    func() *entity { return g.entities.add("") },
 		Despawn:  (*entity).destroy,
-	}.World(), append(options, host.Resource("score", &g.score))...)
+	}.Host(append(options, host.Resource("score", &g.score))...)
 	return g
 }
 

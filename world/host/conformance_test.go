@@ -22,7 +22,7 @@ func conformingMaps() host.World {
 		count   uint64
 	)
 	return host.Maps[uint64]{
-		Entities:   maps.Keys(living),
+		Entities:   listing(maps.Keys(living)),
 		Alive:      func(e uint64) bool { return living[e] },
 		Spawn:      func() uint64 { count++; living[scatter(count)] = true; return scatter(count) },
 		Despawn:    func(e uint64) { delete(living, e) },

@@ -1,9 +1,9 @@
 // Package host attaches ecsctl to a Go game that has its own ECS.
 //
-// The game describes its storage as a [World], with [Maps], [Structs] or a few
-// lines of its own, and keeps its loop:
+// The game describes its storage with [Maps], [Structs] or a [World] of its
+// own, and keeps its loop:
 //
-//	h := host.New(world)
+//	h := host.Structs[Actor, int]{...}.Host()
 //	srv, err := remote.Serve(h.World(), "platformer")
 //	...
 //	for {

@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -60,7 +61,7 @@ func (d *dungeon) ecs() host.World { return d.maps().World() }
 
 func (d *dungeon) maps() host.Maps[handle] {
 	return host.Maps[handle]{
-		Entities:   maps.Keys(d.living),
+		Entities:   listing(maps.Keys(d.living)),
 		Alive:      func(e handle) bool { return d.living[e] },
 		Spawn:      func() handle { d.next++; d.living[d.next] = true; return d.next },
 		Despawn:    d.kill,
@@ -71,6 +72,10 @@ func (d *dungeon) maps() host.Maps[handle] {
 func (d *dungeon) attach(t *testing.T, options ...host.Option) *prompt {
 	names := host.Names(func(id uint64) string { return d.names[id] })
 	return attachTo(t, d.ecs(), append(options, names, host.Resource("", &d.weather))...)
+}
+
+func listing[E any](all iter.Seq[E]) func() iter.Seq[E] {
+	return func() iter.Seq[E] { return all }
 }
 
 // prompt is a client of a game that is waiting for input.

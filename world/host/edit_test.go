@@ -164,7 +164,7 @@ func TestDefaultsAndComponentLists(t *testing.T) {
 		others[i] = map[handle]int{handle(i%2 + 1): i}
 		stores = append(stores, host.Map("n"+strconv.Itoa(i), &others[i]))
 	}
-	w := host.Maps[handle]{Entities: slices.Values([]handle{1, 2}), Alive: func(e handle) bool { return d.living[e] }, Components: stores}.World()
+	w := host.Maps[handle]{Entities: listing(slices.Values([]handle{1, 2})), Alive: func(e handle) bool { return d.living[e] }, Components: stores}.World()
 	listed := 0
 	p := attachTo(t, w, host.Defaults(func(int) any { return &sprite{Scale: 1, OnClick: func() {}} }), host.ComponentList(func(id uint64, yield func(int)) {
 		for c := range stores {

@@ -13,7 +13,7 @@ type ID interface {
 
 // Maps describes an ECS that has a map for each component, keyed by entity id.
 type Maps[E ID] struct {
-	Entities iter.Seq[E]
+	Entities func() iter.Seq[E]
 	Alive    func(E) bool
 	// Spawn and Despawn may be nil, and those commands are then refused. Despawn
 	// is the game's own: it clears the entity from the maps, at once or later.
@@ -67,9 +67,9 @@ func Map[M ~map[E]V, E ID, V any](name string, m *M) Store[E] {
 	return s
 }
 
-// World returns the ECS for [New]. If E is a type of the game's own, fields
+// Host is [New] for this ECS. If E is a type of the game's own, fields
 // of that type are references, in which 0 and below are nil; [Refs] can say otherwise.
-func (m Maps[E]) World() World { return &mapWorld[E]{m} }
+func (m Maps[E]) Host(options ...Option) *Host { return New(&mapWorld[E]{m}, options...) }
 
 type mapWorld[E ID] struct{ m Maps[E] }
 
@@ -101,7 +101,7 @@ func (w *mapWorld[E]) Types() []reflect.Type {
 }
 
 func (w *mapWorld[E]) Entities(yield func(uint64) bool) {
-	w.m.Entities(func(e E) bool { return yield(uint64(e)) })
+	w.m.Entities()(func(e E) bool { return yield(uint64(e)) })
 }
 
 func (w *mapWorld[E]) Alive(id uint64) bool     { return w.m.Alive(E(id)) }

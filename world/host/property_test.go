@@ -48,7 +48,7 @@ func recyclingMaps() host.World {
 		leashes  map[handle]leash
 	)
 	return host.Maps[handle]{
-		Entities:   maps.Keys(living),
+		Entities:   listing(maps.Keys(living)),
 		Alive:      func(e handle) bool { return living[e] },
 		Spawn:      func() handle { e := ids.take(); living[e] = true; return e },
 		Despawn:    func(e handle) { delete(living, e); ids.free = append(ids.free, e) },

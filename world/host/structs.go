@@ -30,8 +30,10 @@ type Structs[T any, E ID] struct {
 	Despawn func(*T)
 }
 
-// World returns the ECS for [New]. Fields of type E are as for [Maps.World]. It panics if T is not a struct.
-func (s Structs[T, E]) World() World { return &structWorld[T, E]{s: s, fields: s.fields()} }
+// Host is [New] for this ECS. Fields of type E are as for [Maps.Host]. It panics if T is not a struct.
+func (s Structs[T, E]) Host(options ...Option) *Host {
+	return New(&structWorld[T, E]{s: s, fields: s.fields()}, options...)
+}
 
 type structWorld[T any, E ID] struct {
 	s      Structs[T, E]

@@ -182,7 +182,7 @@ func TestEditsKeepWhatTheyDoNotTouch(t *testing.T) {
 	held := &kit{0, team, loop, team, marks, counts, []item{{"a", &Base{}, 1}, {"b", team, 2}}, marks, team}
 	kits := map[handle]*kit{1: held}
 	p := attachTo(t, host.Maps[handle]{
-		Entities:   func(yield func(handle) bool) { yield(1) },
+		Entities:   listing(func(yield func(handle) bool) { yield(1) }),
 		Alive:      func(handle) bool { return true },
 		Components: []host.Store[handle]{host.Map("", &kits)},
 	}.World(), host.Defaults(func(int) any { return &kit{} }))
@@ -214,7 +214,7 @@ func TestAVastComponentCostsOnlyItsRows(t *testing.T) {
 	d, levels := newDungeon(1, 2), map[handle]*level{1: {Name: "cave", Notes: []string{"wet"}}}
 	levels[1].Tiles[63][255] = 9
 	p := attachTo(t, host.Maps[handle]{
-		Entities:   func(yield func(handle) bool) { _ = yield(1) && yield(2) },
+		Entities:   listing(func(yield func(handle) bool) { _ = yield(1) && yield(2) }),
 		Alive:      func(e handle) bool { return d.living[e] },
 		Components: []host.Store[handle]{host.Map("", &levels)},
 	}.World())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"flag"
 	"log"
+	"iter"
 	"maps"
 	"os/signal"
 	"strings"
@@ -65,13 +66,13 @@ func main() {
 	if *lock {
 		options = append(options, host.Lock(&mu))
 	}
-	h := host.New(host.Maps[uint64]{
-		Entities:   func(yield func(uint64) bool) { trap("entities"); maps.Keys(alive)(yield) },
+	h := host.Maps[uint64]{
+		Entities:   func() iter.Seq[uint64] { trap("entities"); return maps.Keys(alive) },
 		Alive:      func(e uint64) bool { trap("alive"); return alive[e] },
 		Spawn:      func() uint64 { trap("spawn"); return spawn() },
 		Despawn:    func(e uint64) { trap("despawn"); delete(alive, e) },
 		Components: []host.Store[uint64]{host.Map("health", &healths)},
-	}.World(), options...)
+	}.Host(options...)
 
 	srv, err := remote.Serve(h.World(), "trapgame", remote.Budget(5*time.Second))
 	if err != nil {
