@@ -94,7 +94,9 @@ func (c controls) State() control.State {
 }
 
 func (c controls) Save(ctx context.Context, out io.Writer) error {
-	return c.w.view(ctx, func(tx *journal.Tx) error { return format.Write(cancellable{ctx, out}, tx) })
+	return c.w.view(ctx, func(tx *journal.Tx) error {
+		return c.w.lend(func() error { return format.Write(cancellable{ctx, out}, tx) })
+	})
 }
 
 // cancellable writes until its context ends.

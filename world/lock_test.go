@@ -57,11 +57,18 @@ func (v viewer) Write(p []byte) (int, error) {
 	return len(p), v.w.View(func(*world.Tx) error { return nil })
 }
 
-func TestSavingWritesWithoutTheLock(t *testing.T) {
+func TestAWriterThatLocksTheWorldPanicsInsteadOfHanging(t *testing.T) {
+	t.Parallel()
 	w := world.New()
-	if err := save.Write(viewer{w}, w); err != nil {
-		t.Error(err)
-	}
+	defer func() {
+		if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), "cannot call what locks its world") {
+			t.Errorf("got %v", err)
+		}
+		if err := w.Tick(time.Second); err != nil {
+			t.Error(err)
+		}
+	}()
+	_ = save.Write(viewer{w}, w)
 }
 
 func TestViewsDrawNewNumbers(t *testing.T) {

@@ -4,8 +4,8 @@ package main
 import (
 	"context"
 	"flag"
-	"log"
 	"iter"
+	"log"
 	"maps"
 	"os/signal"
 	"strings"
