@@ -101,7 +101,18 @@ func (l *lane) set(v vector, row int, value any) {
 		*(*any)(l.at(v, row)) = value
 		return
 	}
-	l.toGo(l.typ, l.value(v, row), value)
+	if !setPlain[int64](l, v, row, value) && !setPlain[float64](l, v, row, value) {
+		l.toGo(l.typ, l.value(v, row), value)
+	}
+}
+
+// setPlain stores value without reflection, if it and the lane are both of type T.
+func setPlain[T int64 | float64](l *lane, v vector, row int, value any) bool {
+	x, ok := value.(T)
+	if ok = ok && l.elem == reflect.TypeFor[T]() && !l.boxed; ok {
+		*(*T)(l.at(v, row)) = x
+	}
+	return ok
 }
 
 // copy copies n rows. With detach, they then share no writable memory with src.

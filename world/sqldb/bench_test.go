@@ -1,8 +1,12 @@
+//go:build unix
+
 package sqldb
 
 import (
 	"database/sql"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -11,15 +15,13 @@ import (
 )
 
 // BenchmarkQuery runs commands on a million entities in SQLite, with no page
-// cached, in turn with the SQL that one would write, through the same driver.
+// cached, in turn with the SQL that one would write, on the same
+// connection. A second would not be fair: one can take all of the cache that they share.
 func BenchmarkQuery(b *testing.B) {
 	target := sqliteTarget(b)
 	must(b, Import(b.Context(), target, strings.NewReader(fileOf(b, standard.World(1_000_000, 0))), false))
 	db := create(b, target)
 	c := attach(b, db.World())
-	pool, err := connectSQLite(target, false)
-	must(b, err)
-	defer pool.Close()
 
 	const matches = " FROM health h JOIN position p USING (entity) WHERE h.hp < 10 AND p.x > 500.0"
 	queries := []struct{ name, command, sql string }{
@@ -32,32 +34,46 @@ func BenchmarkQuery(b *testing.B) {
 		c.do(setup.command)
 		for _, q := range queries {
 			b.Run(setup.name+"/"+q.name, func(b *testing.B) {
-				var ours, theirs time.Duration
+				var ours, theirs stopwatch
+				var results []repl.Result
+				var rows [][]any
+				var err error
 				for b.Loop() {
 					db.store.forgetPages()
-					start := time.Now()
-					results, err := c.Exec(b.Context(), repl.Request{Text: q.command})
-					ours += time.Since(start)
+					ours.time(func() { results, err = c.Exec(b.Context(), repl.Request{Text: q.command}) })
 					must(b, err)
-
-					start = time.Now()
-					rows := byHand(b, pool, q.sql)
-					theirs += time.Since(start)
+					theirs.time(func() { rows = byHand(b, db.store.live, q.sql) })
 					if got, ok := results[0].(repl.Rows); ok && len(got.Rows) != len(rows) || !ok && results[0].(repl.Value).Value != rows[0][0] {
 						b.Fatal("the answers differ")
 					}
 				}
 				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(ours.Seconds()*1000/float64(b.N), "ms")
-				b.ReportMetric(theirs.Seconds()*1000/float64(b.N), "sql-ms")
-				b.ReportMetric(float64(ours)/float64(theirs), "x")
+				b.ReportMetric(ours.wall.Seconds()*1000/float64(b.N), "ms")
+				b.ReportMetric(theirs.wall.Seconds()*1000/float64(b.N), "sql-ms")
+				b.ReportMetric(float64(ours.wall)/float64(theirs.wall), "x")
+				b.ReportMetric(float64(ours.cpu)/float64(theirs.cpu), "cpu-x")
 			})
 		}
 	}
 }
 
-func byHand(b *testing.B, pool *sql.DB, query string) (all [][]any) {
-	rows, err := pool.Query(query)
+type stopwatch struct{ wall, cpu time.Duration }
+
+func (s *stopwatch) time(fn func()) {
+	runtime.GC() // of what came before
+	start, used := time.Now(), cpuTime()
+	fn()
+	s.wall, s.cpu = s.wall+time.Since(start), s.cpu+cpuTime()-used
+}
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for bad arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func byHand(b *testing.B, conn *sql.Conn, query string) (all [][]any) {
+	rows, err := conn.QueryContext(b.Context(), query)
 	must(b, err)
 	defer rows.Close()
 	columns, err := rows.Columns()

@@ -18,6 +18,8 @@ const (
 	patience = 30 * time.Second
 	// maxStatements bounds the prepared statements that are kept.
 	maxStatements = 512
+
+	keptWaiting = "another process has held the database for too long, and nothing was changed"
 )
 
 var errClosed = errors.New("the database is closed")
@@ -121,6 +123,9 @@ func (c *conn) explain(err error) error {
 	}
 	if c.live != nil && c.lost() {
 		return fmt.Errorf("%s: the connection was lost, and nothing was changed: %w", c.label, err)
+	}
+	if cause := c.cause(err); cause != "" {
+		return fmt.Errorf("%s: %s: %w", c.label, cause, err)
 	}
 	return fmt.Errorf("%s: %w", c.label, err)
 }

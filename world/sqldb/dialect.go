@@ -27,6 +27,8 @@ type dialect struct {
 	// explainPlan starts a query for the plan of another, which is in the last of planColumns.
 	explainPlan string
 	planColumns int
+	// inOrder goes before a JOIN whose tables must not change places, if the database needs telling.
+	inOrder string
 	// cleanText is set if text must be UTF-8 with no NUL. Other strings are
 	// escaped, which loses their order.
 	cleanText bool
@@ -36,6 +38,8 @@ type dialect struct {
 	bigUint func(uint64) any
 	// nan is what stands for NaN. It sorts after every number, and equals 'NaN'.
 	nan any
+	// cause says what an error of the driver means for the user, or returns "".
+	cause func(error) string
 }
 
 func dialectOf(target string) *dialect {

@@ -32,7 +32,8 @@ func (m *matches) add(e schema.Entity, row []any) {
 	n, slot := column.Locate(e)
 	p := m.pages[n]
 	if p == nil {
-		p = &pageMatches{}
+		const room = 16 // spares the commonest regrowing
+		p = &pageMatches{entities: make([]schema.Entity, 0, room), values: make([]any, 0, room*min(len(row), room))}
 		m.pages[n] = p
 	}
 	p.rows.Add(slot)

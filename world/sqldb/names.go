@@ -13,7 +13,7 @@ const maxKnownNames = 4096
 
 // Name implements [backend.Names].
 func (s *store) Name(e schema.Entity) string {
-	if s.names.Len() == 0 {
+	if s.names.size() == 0 {
 		return ""
 	}
 	n, slot := column.Locate(e)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
@@ -34,6 +35,15 @@ var postgres = &dialect{
 	textIndex:      " USING hash", // a B-tree refuses long strings
 	bigUint:        func(n uint64) any { return strconv.FormatUint(n, 10) },
 	nan:            math.NaN(),
+	cause:          postgresCause,
+}
+
+func postgresCause(err error) string {
+	const lockNotAvailable = "55P03"
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == lockNotAvailable {
+		return keptWaiting
+	}
+	return ""
 }
 
 // errBadURL says no more, since the driver's reasons quote parts of the URL.

@@ -1,7 +1,6 @@
 package sqldb
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -26,9 +25,10 @@ var errNotConstant = errors.New("not a constant")
 // search is a [backend.Question] in SQL.
 type search struct {
 	s *store
-	// joined has the required tables first, and the smallest of those leads.
+	// joined has the required tables first. With inOrder, the database should take them in that order.
 	joined   []*table
 	required int
+	inOrder  bool
 	where    []*term
 	read     []*table
 	// stale is set if it uses a table with edits that the database does not have yet.
@@ -38,13 +38,7 @@ type search struct {
 // Plan implements [backend.Planner].
 func (s *store) Plan(question backend.Question) *backend.Answer {
 	q := &search{s: s}
-	for _, t := range question.All {
-		q.add(t.(*table))
-	}
-	if slices.SortStableFunc(q.joined, func(a, b *table) int { return cmp.Compare(a.Len(), b.Len()) }); q.joined == nil {
-		q.add(s.entities)
-	}
-	q.required = len(q.joined)
+	q.require(question)
 	if some := q.anyOf(question.Any); some != nil {
 		q.where = append(q.where, some)
 	}
@@ -144,6 +138,8 @@ func (q *search) from(joined []*table) *term {
 	for i := 1; i < len(joined); i++ {
 		if i >= q.required {
 			parts = append(parts, " LEFT")
+		} else if q.inOrder {
+			parts = append(parts, q.s.inOrder)
 		}
 		parts = append(parts, " JOIN "+joined[i].sqlName()+" "+alias(i)+" ON "+alias(i)+".entity = t0.entity")
 	}

@@ -150,6 +150,29 @@ func TestAFewMatchesLoadNoPage(t *testing.T) {
 	})
 }
 
+func TestSQLiteScansTheCheapestTable(t *testing.T) {
+	db := create(t, sqliteTarget(t))
+	c := attach(t, db.World())
+	c.do(`define every { f: float }; define twin { n: int }; define some { n: int }; define rare
+		spawn 8000 every twin{n: i}; add some where twin.n % 4 == 0; add rare where twin.n % 1000 == 0`)
+	leads := func(condition, table, how string) {
+		t.Helper()
+		db.store.forgetPages()
+		plan := c.do("explain count " + condition)
+		if lines := strings.Split(plan, "\n"); !strings.Contains(lines[1], "FROM "+quote(table)) || !strings.Contains(lines[3], how) {
+			t.Errorf("want %s first, and %s:\n%s", table, how, plan)
+		}
+		if big := db.store.tables[0]; big.rows >= 0 {
+			t.Errorf("%s counted the rows of %s", condition, big.layout.Name)
+		}
+	}
+	leads("every.f > 1.0 && some.n < 5", "some", "SCAN t0")
+	leads("every && twin.n > 5", "twin", "SCAN t0")
+	c.do("index twin.n")
+	leads("some.n < 5 && twin.n == 4", "some", "SEARCH t1 USING COVERING INDEX")
+	leads("twin.n > 5 && rare", "rare", "SCAN t0")
+}
+
 func TestIndexes(t *testing.T) {
 	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)

@@ -124,6 +124,20 @@ func TestAWriterCanGiveUpWaiting(t *testing.T) {
 	})
 }
 
+func TestAWriterThatWaitsTooLongIsToldWhy(t *testing.T) {
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		target := fresh(t)
+		busy, waiting := create(t, target), create(t, target)
+		impatient := map[*dialect]string{sqlite: "PRAGMA busy_timeout = 1", postgres: "SET lock_timeout = 1"}
+		_, err := waiting.store.live.ExecContext(t.Context(), impatient[dialectOf(target)])
+		must(t, err)
+		must(t, busy.World().Update(func(*world.Tx) error {
+			wantError(t, waiting.store.Begin(t.Context()), keptWaiting)
+			return nil
+		}))
+	})
+}
+
 func TestADroppedConnection(t *testing.T) {
 	target := pgtest.Target(t)
 	address, err := url.Parse(target)

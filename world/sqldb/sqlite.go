@@ -2,13 +2,15 @@ package sqldb
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
-	_ "modernc.org/sqlite" // the driver
+	modernc "modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 )
 
 var sqlite = &dialect{
@@ -24,9 +26,29 @@ var sqlite = &dialect{
 	hasWorld:    "SELECT count(*) FROM sqlite_master WHERE name = 'ecsctl_world'",
 	explainPlan: "EXPLAIN QUERY PLAN ",
 	planColumns: 4,
+	inOrder:     " CROSS",
 	// A blob is never rounded to a float, and sorts after every number.
 	bigUint: func(n uint64) any { return fmt.Appendf(nil, "%020d", n) },
 	nan:     "NaN",
+	cause:   sqliteCause,
+}
+
+func sqliteCause(err error) string {
+	failure, ok := errors.AsType[*modernc.Error](err)
+	if !ok {
+		return ""
+	}
+	switch code := failure.Code(); {
+	case code == codes.SQLITE_READONLY_DIRECTORY:
+		return "SQLite makes files beside a database even to read it, so copy it to a folder that you can write to"
+	case code&0xff == codes.SQLITE_CANTOPEN:
+		return "its folder is missing, or you may not use it"
+	case code&0xff == codes.SQLITE_CORRUPT:
+		return "the file is cut short or damaged"
+	case code&0xff == codes.SQLITE_BUSY:
+		return keptWaiting
+	}
+	return ""
 }
 
 func connectSQLite(path string, create bool) (*sql.DB, error) {

@@ -223,9 +223,9 @@ func (s *store) Drop(dropped backend.Table) {
 
 // Scan implements [backend.Backend].
 func (s *store) Scan(scan backend.Scan, yield func(*backend.Batch) error) error {
-	lead := backend.Table(s.entities)
+	lead := s.entities
 	for i, t := range scan.All {
-		if i == 0 || t.Len() < lead.Len() {
+		if t := t.(*table); i == 0 || t.size() < lead.size() {
 			lead = t
 		}
 	}

@@ -34,6 +34,7 @@ type table struct {
 	next   map[uint64]uint64 // the first page from each on that has rows
 	absent map[uint64]bool
 	rows   int // or -1
+	guess  int // at rows, or 0
 
 	edits []edit // by page number
 }
@@ -49,7 +50,7 @@ func (s *store) newTable(l *column.Layout) *table {
 
 func (t *table) forget() {
 	t.pages, t.next, t.rows, t.edits = map[uint64]weak.Pointer[column.Page]{}, map[uint64]uint64{}, -1, nil
-	t.absent = map[uint64]bool{}
+	t.absent, t.guess = map[uint64]bool{}, 0
 }
 
 func (t *table) sqlName() string { return quote(t.stored.table) }

@@ -114,7 +114,8 @@ func TestWhatDoesNotOpen(t *testing.T) {
 		refused(t, target, "format version 2, and this ecsctl reads up to 1")
 		wantError(t, Import(t.Context(), target, strings.NewReader(fileOf(t, world.New())), true), "format version 2")
 	})
-	refused(t, copyOfVersion1(t, "version1.db", 0.5), "malformed")
+	refused(t, copyOfVersion1(t, "version1.db", 0.5), "cut short or damaged")
+	wantError(t, Import(t.Context(), filepath.Join(t.TempDir(), "no", "world.db"), strings.NewReader("[]"), false), "its folder is missing")
 	refused(t, copyOfVersion1(t, "odd.json", 1), "not a database")
 }
 

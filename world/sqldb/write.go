@@ -78,6 +78,7 @@ func (t *table) settle(committed bool) {
 		}
 		if p.Present != had {
 			p.Sweep(had)
+			t.guess = 0
 		}
 		if t.rows >= 0 {
 			t.rows += p.Present.Count() - e.was.Present.Count()
