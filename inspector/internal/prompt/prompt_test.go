@@ -47,6 +47,18 @@ func TestHistoryFileStaysSmallAndPrivate(t *testing.T) {
 	}
 }
 
+func TestHistoryKeepsNoPassword(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "history")
+	h, _ := LoadHistory(path)
+	if err := h.Add(`save "postgres://me:hunter 2@db/game?password=hunter2" force`); err != nil {
+		t.Fatal(err)
+	}
+	const want = `save "postgres://me:xxxxx@db/game?password=xxxxx" force`
+	if data, err := os.ReadFile(path); err != nil || string(data) != strconv.Quote(want)+"\n" || h.Entries[0] != want {
+		t.Errorf("the history is %q, and its file %s: %v", h.Entries, data, err)
+	}
+}
+
 func TestHistoryWorksWithoutItsFile(t *testing.T) {
 	h, err := LoadHistory(t.TempDir())
 	if err == nil {
