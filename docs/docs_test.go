@@ -2,6 +2,7 @@
 package docs_test
 
 import (
+	"path"
 	"path/filepath"
 	"testing"
 
@@ -14,6 +15,9 @@ func TestExamples(t *testing.T) {
 	atTheTop, _ := filepath.Glob("../*.md")
 	for _, glob := range append(atTheTop, "*.md") {
 		transcript.Pages(t, glob, func(t *testing.T) repl.Conn {
+			if path.Base(t.Name()) == "bevy" {
+				t.Skip("package bevy runs it, on a game")
+			}
 			w := world.New()
 			w.Pause()
 			return transcript.Open(t, w, repl.Options{})

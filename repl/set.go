@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/query"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/schema"
@@ -167,6 +168,9 @@ func (s *setter) workOut(a *query.Assignment) (w write, skip bool, err error) {
 	w.Assignment = a
 	if w.place, err = a.Path.Resolve(); err == nil {
 		err = w.place.Present()
+		if t := w.place.Table; t != nil && t.Resource && !s.env.Tx.Has(t, 0) {
+			err = fmt.Errorf("the game has not inserted %s", names.Quote(t.Name))
+		}
 	}
 	if _, absent := errors.AsType[query.Absent](err); absent && a.Path.ReadsSelf() {
 		return w, true, nil

@@ -57,13 +57,16 @@ func poll(done func() bool) bool {
 	return true
 }
 
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+func TestScripts(t *testing.T) { testscript.Run(t, scripts("testdata", "")) }
+
+// scripts runs those in a folder, with the address of a Bevy game or "".
+func scripts(folder, bevy string) testscript.Params {
+	return testscript.Params{
+		Dir: folder,
 		Setup: func(env *testscript.Env) error {
 			dir, err := socketDirectory(env.Defer)
 			env.Setenv("ECSCTL_DIR", dir)
-			env.Setenv(bevyVariable, "")
+			env.Setenv(bevyVariable, bevy)
 			env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
 			return err
 		},
@@ -81,7 +84,7 @@ func TestScripts(t *testing.T) {
 				}
 			},
 		},
-	})
+	}
 }
 
 func goTool(ctx context.Context, t *testing.T, dir string, args ...string) string {

@@ -20,6 +20,7 @@ type component struct {
 	info     *typeInfo // nil if it is not reflected
 	resource bool
 	shape    *shape
+	used     bool // an entity has been seen to have it
 }
 
 // derived reports whether the engine keeps c in step with a relationship.
@@ -107,7 +108,11 @@ func (s *source) survey(ctx context.Context) error {
 	if err := s.refresh(ctx); err != nil {
 		return err
 	}
-	if err := s.count(ctx, s.reflected(false)); err != nil {
+	var some []uint64
+	for i := 0; i < len(s.living); i += len(s.living)/surveyed + 1 {
+		some = append(some, s.living[i])
+	}
+	if err := cmp.Or(s.list(ctx, some), s.count(ctx, s.reflected(false))); err != nil {
 		return err
 	}
 	examples := map[uint64][]int{}
@@ -116,11 +121,7 @@ func (s *source) survey(ctx context.Context) error {
 			examples[holders[0]] = append(examples[holders[0]], c)
 		}
 	}
-	some := sortedKeys(examples)
-	for i := 0; i < len(s.living); i += len(s.living)/surveyed + 1 {
-		some = append(some, s.living[i])
-	}
-	return cmp.Or(s.list(ctx, some), s.get(ctx, examples), s.getResources(ctx, s.reflected(true)))
+	return cmp.Or(s.list(ctx, sortedKeys(examples)), s.get(ctx, examples), s.getResources(ctx, s.reflected(true)))
 }
 
 // doubt adds to free the types whose fetched values do not fit their schemas, and reports whether it found any.

@@ -23,8 +23,8 @@ type view struct {
 	clock    *virtualTime
 
 	tables map[int]*table
-	// trips counts the round trips for presence, and for resources; gets those for each entity.
-	countTrips, resourceTrips int
+	// The round trips that were made: for components, for resources, and for each entity.
+	queryTrips, resourceTrips int
 	gets                      map[uint64]int
 	selections                map[string][]uint64
 	spare                     int // of listsPerView
@@ -185,7 +185,10 @@ func (s *source) list(ctx context.Context, ids []uint64) error {
 			if s.number(path) < 0 && !l.machinery {
 				s.add(&component{path: path, shape: sealed()})
 			}
-			l.components = append(l.components, s.number(path))
+			c := s.number(path)
+			if l.components = append(l.components, c); c >= 0 {
+				s.components[c].used = true
+			}
 		}
 		s.listings[ids[i]] = l
 	}

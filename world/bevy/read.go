@@ -82,7 +82,7 @@ func (s *source) Present(ctx context.Context, c int, rows *foreign.Rows) (presen
 	switch ids := s.missing(c, rows, unknown); {
 	case s.components[c].info == nil || len(ids) == 1 && rows.Mask.Count() == 1:
 		err = s.listFor(ctx, ids)
-	case len(ids) > 0 && s.countTrips < fewTrips:
+	case len(ids) > 0 && s.queryTrips < fewTrips:
 		err = s.count(ctx, []int{c})
 	case len(ids) > 0:
 		err = s.count(ctx, s.reflected(false))
@@ -95,16 +95,55 @@ func (s *source) Present(ctx context.Context, c int, rows *foreign.Rows) (presen
 	return present, err
 }
 
-// count finds out who has each of the components.
+// count finds out who has each of the components. Most of a registry is on no
+// entity, so one query looks for the entities that have any of what was never seen.
 func (s *source) count(ctx context.Context, components []int) error {
-	components = slices.DeleteFunc(components, func(c int) bool { return s.table(c).counted })
+	var used, unused []int
+	for _, c := range components {
+		switch {
+		case s.table(c).counted:
+		case s.components[c].used || len(components) == 1:
+			used = append(used, c)
+		default:
+			unused = append(unused, c)
+		}
+	}
+	if err := s.countEach(ctx, used); err != nil || unused == nil {
+		return err
+	}
+	rows, err := rowsOf(s.volley(ctx, s.queries(members{}, nil, s.paths(unused), s.disabled))...)
+	if err != nil {
+		return err
+	}
+	cleared := view{living: idsOf(rows)}
+	suspects := slices.DeleteFunc(slices.Clone(s.living), cleared.alive) // with those that have died since
+	if len(slices.DeleteFunc(slices.Clone(suspects), s.listed)) > len(unused) {
+		return s.countEach(ctx, unused)
+	}
+	if err := s.list(ctx, suspects); err != nil {
+		return err
+	}
+	for _, id := range suspects {
+		for _, c := range s.listings[id].components {
+			if slices.Contains(unused, c) {
+				s.hold(c, []row{{Entity: id}})
+			}
+		}
+	}
+	for _, c := range unused {
+		s.table(c).counted = true
+	}
+	return nil
+}
+
+func (s *source) countEach(ctx context.Context, components []int) error {
 	var requests []request
 	ends := []int{0}
 	for _, path := range s.paths(components) {
 		requests = append(requests, s.queries(members{}, []string{path}, nil, s.disabled)...)
 		ends = append(ends, len(requests))
 	}
-	s.countTrips++
+	s.queryTrips++
 	replies := s.volley(ctx, requests)
 	for i, c := range components {
 		rows, err := rowsOf(replies[ends[i]:ends[i+1]]...)
@@ -120,7 +159,7 @@ func (s *source) count(ctx context.Context, components []int) error {
 func (s *source) hold(c int, rows []row) {
 	t := s.table(c)
 	for _, r := range rows {
-		if t.cells[r.Entity].state == unknown {
+		if s.components[c].used = true; t.cells[r.Entity].state == unknown {
 			t.cells[r.Entity] = cell{state: held}
 		}
 	}
@@ -131,6 +170,12 @@ func (s *source) Select(ctx context.Context, with, read []int) (ids []uint64, as
 	unreflected := func(c int) bool { return s.components[c].info == nil }
 	with = slices.DeleteFunc(slices.Clone(with), unreflected)
 	read = slices.DeleteFunc(slices.Clone(read), func(c int) bool { return unreflected(c) || s.components[c].resource || s.table(c).complete })
+	if s.queryTrips >= fewTrips && slices.ContainsFunc(with, func(c int) bool { return !s.components[c].used && !s.table(c).counted }) {
+		// It is going through the components, as show does for references.
+		if err := s.count(ctx, slices.DeleteFunc(s.reflected(false), func(c int) bool { return s.components[c].used })); err != nil {
+			return nil, false, err
+		}
+	}
 	if slices.ContainsFunc(with, func(c int) bool { return s.table(c).counted && len(s.table(c).cells) == 0 }) {
 		return nil, true, nil
 	}
@@ -146,6 +191,7 @@ func (s *source) Select(ctx context.Context, with, read []int) (ids []uint64, as
 	if len(read) > manyParts {
 		data["option"] = "all"
 	}
+	s.queryTrips++
 	rows, err := rowsOf(s.volley(ctx, s.queries(data, s.paths(with), nil, s.disabled))...)
 	if err != nil {
 		return nil, false, err

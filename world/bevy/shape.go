@@ -226,7 +226,7 @@ func adjust(path string, t *schema.Type) {
 		case path == "bevy_transform::components::transform::Transform" && f.Name == "scale":
 			f.Default, _ = f.Type.Coerce(&schema.Object{Keys: []any{"x", "y", "z"}, Values: []any{1.0, 1.0, 1.0}}) // or none
 		case path == "bevy_time::virt::Virtual" && f.Name == "relative_speed":
-			f.Type, f.Default = &schema.Type{Kind: schema.KindFloat, Bits: 64, Min: 0.0, Max: 1000.0}, 1.0
+			f.Type, f.Default = &schema.Type{Kind: schema.KindFloat, Bits: 64, Min: 0.0, Max: 100.0}, 1.0 // faster, its fixed steps can swamp it
 		case slices.Contains([]string{"bevy_time::virt::Virtual", "bevy_time::fixed::Fixed"}, path), strings.HasPrefix(path, "bevy_time::time::Time<"):
 			f.ReadOnly = f.Name != "context" && f.Name != "paused" // a period of zero would panic the game
 		}

@@ -27,6 +27,9 @@ type Chunk struct {
 
 // Plan implements [backend.Planner]. It runs a condition on the game's data without making pages of it.
 func (b *Backend) Plan(q backend.Question) *backend.Answer {
+	if b.distant != nil {
+		return b.planDistant(q)
+	}
 	isOurs := func(t backend.Table) bool {
 		game, ok := t.(*table)
 		return !ok || game.layout.Go.Size() > column.MaxRowBytes

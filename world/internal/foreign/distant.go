@@ -183,6 +183,16 @@ func (t distantTable) Edit(n uint64) *column.Page {
 	return t.stage(p)
 }
 
+// planDistant fetches all that a search will read in the one request that finds its entities.
+func (b *Backend) planDistant(q backend.Question) *backend.Answer {
+	return &backend.Answer{Scan: func(yield func(*backend.Batch) error) error {
+		return b.scanDistant(q.Scan, func(batch *backend.Batch) error {
+			batch.Rows.KeepBelow(batch.N, q.Below)
+			return yield(batch)
+		})
+	}}
+}
+
 // scanDistant has the game filter by presence, and send only the values that the scan reads.
 func (b *Backend) scanDistant(scan backend.Scan, yield func(*backend.Batch) error) error {
 	numbers := func(tables []backend.Table) (all []int) {

@@ -1,0 +1,205 @@
+package bevy_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/backend/backendtest"
+	"github.com/ecsctl/ecsctl/internal/bevytest"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world/bevy"
+)
+
+// These tests need the real game.
+
+const (
+	usualRate = 60
+	quickRate = 2000
+)
+
+func TestConformance(t *testing.T) {
+	for name, own := range map[string][]string{"the game's tables": {"a", "b", "c", "score"}, "run-time tables": nil} {
+		t.Run(name, func(t *testing.T) {
+			backendtest.RunForeign(t, func(t *testing.T) backend.Foreign {
+				return bevy.BackendOf(attach(t, bevytest.Start(t, "empty", quickRate).Address).game)
+			}, backendtest.Claim{Own: own})
+		})
+	}
+}
+
+// framesOf returns how many frames a command takes, with the two of reading the count afterwards.
+func (c client) framesOf(command string) int {
+	c.Helper()
+	out := c.do("let before = Frames\n" + command + "\nprint Frames - before")
+	frames, err := strconv.Atoi(out[strings.LastIndex(out, "\n")+1:])
+	if err != nil {
+		c.Fatal(err)
+	}
+	return frames
+}
+
+// A game serves at least 16 requests a frame. The bound leaves room for a test machine that stalls.
+func TestBulkEditsShareFrames(t *testing.T) {
+	c := attach(t, bevytest.Start(t, "", 30).Address)
+	for _, step := range [][2]string{
+		{"spawn 1000 a(i)", "assert count(a) == 1000 && sum(a) == 499500"},
+		{"set a += 1 where a", "assert sum(a) == 500500"},
+		{"despawn where a", "assert count(a) == 0"},
+		{"undo", "assert sum(a) == 500500"},
+	} {
+		frames := c.framesOf(step[0])
+		if t.Logf("%s: %d frames", step[0], frames); frames > 300 {
+			t.Errorf("%s took %d frames", step[0], frames)
+		}
+		c.do(step[1])
+	}
+	c.do("assert count(!Name && !Spark && !a) == 0") // no entity that was spawned ahead is left
+}
+
+func BenchmarkBulkEdit(b *testing.B) {
+	c := attach(b, bevytest.Start(b, "", usualRate).Address)
+	c.do("spawn 1000 Health{hp: i}")
+	var bulk, single, idle int
+	for b.Loop() {
+		bulk += c.framesOf("set Health.hp += 1 where Health")
+		single += c.framesOf("set @hero.Health.hp += 1")
+		idle += c.framesOf("")
+	}
+	b.ReportMetric(float64(bulk-idle)/float64(b.N), "frames/1000")
+	b.ReportMetric(float64(single-idle)/float64(b.N), "frames/1")
+}
+
+func TestEditsOfTheDying(t *testing.T) {
+	c := attach(t, bevytest.Start(t, "", usualRate).Address)
+	for range 200 {
+		if strings.Contains(c.do("set Transform.scale.x = 2 where Spark"), "died before the edit reached the game") {
+			c.do("undo; despawn where Spark; assert count(!Transform && !Name) == 0")
+			return
+		}
+	}
+	t.Error("no spark died during an edit")
+}
+
+// Few new entities are asked what they hold, and many are not.
+func TestComponentsComeIntoUse(t *testing.T) {
+	game := bevytest.Start(t, "still", quickRate)
+	c, other := attach(t, game.Address), attach(t, game.Address)
+	for _, test := range [][2]string{{"spawn 3 a", `(?m)^a +3 `}, {"spawn 500 b", `(?m)^b +500 `}, {"add c to @ghost", `(?m)^c +1 `}} {
+		if other.do(test[0]); !regexp.MustCompile(test[1]).MatchString(c.do("components")) {
+			t.Errorf("components missed %s", test[0])
+		}
+	}
+}
+
+func TestPauseStopsVirtualTime(t *testing.T) {
+	game := bevytest.Start(t, "", usualRate)
+	c, other := attach(t, game.Address), attach(t, game.Address)
+	c.do("pause", "virtual time")
+	c.do("count; let x = @orc.Transform.translation.x; let before = Frames; count")
+	c.do("assert @orc.Transform.translation.x == x && Frames > before")
+	if status, err := other.Status(t.Context()); err != nil || !status.Paused {
+		t.Errorf("another client sees %+v, %v", status, err)
+	}
+	c.do("resume; count; assert @orc.Transform.translation.x > x; pause")
+	c.Close()
+	other.do("assert !Time_Virtual.context.paused")
+}
+
+func TestBreakpointsAreSampled(t *testing.T) {
+	c := attach(t, bevytest.Start(t, "", usualRate).Address)
+	c.sample()
+	c.do("watch @orc.Transform.translation.x", "sampled")
+	c.do("pause; set @orc.Transform.translation.x = 0; break when @orc.Transform.translation.x > 0.3; resume", "sampled")
+	for { // Status takes no sample, so this stop is the sampler's
+		status, err := c.Status(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		} else if status.Stop != nil {
+			break
+		}
+	}
+	c.do("wait 1s", "breakpoint 1", "after sample in tick")
+	c.do("assert Time_Virtual.context.paused && @orc.Transform.translation.x > 0.3")
+	c.do("changes limit 1000", "(sampled)", "Transform.translation.x")
+	if out := c.do("watches"); !regexp.MustCompile(`\[[\d., ]+\]`).MatchString(out) {
+		t.Errorf("the watch has no samples:\n%s", out)
+	}
+}
+
+func TestAnotherRunIsAnotherGame(t *testing.T) {
+	game := bevytest.Start(t, "still", usualRate)
+	stopped, restarted := attach(t, game.Address), attach(t, game.Address)
+	restarted.do("set @hero.Health.hp = 1; set Time_Virtual.context.relative_speed = 20; repeat 20 { count }")
+	game.Stop()
+	if _, err := stopped.try("count"); !errors.Is(err, repl.ErrDisconnected) {
+		t.Errorf("a game that has ended gave %v", err)
+	}
+	game.Start()
+	for _, c := range []client{stopped, restarted} {
+		if _, err := c.try("undo"); !errors.Is(err, repl.ErrDisconnected) {
+			t.Errorf("undo in a new run gave %v", err)
+		}
+	}
+}
+
+// grammar makes commands. A word in capitals stands for one of its choices.
+var grammar = map[string][]string{
+	"COMMAND": {
+		"set ENTITY.PLACE = VALUE", "set ENTITY.NUMBER = DIGIT", "set NUMBER += DIGIT where COND", "set PLACE = VALUE where COND",
+		"add LITERAL to ENTITY", "add LITERAL where COND", "add TYPE(VALUE) to ENTITY", "add ChildOf(ENTITY) to ENTITY", "add ChildOf(ENTITY) where COND",
+		"remove TYPE from ENTITY", "remove TYPE where Spark", "spawn LITERAL LITERAL", "spawn DIGIT LITERAL", "spawn like ENTITY", "ensure NAME LITERAL LITERAL",
+		"despawn ENTITY", "despawn where !Name && COND", "name ENTITY NAME", "set RESOURCE = VALUE", "undo", "undo", "redo",
+		"atomic { COMMAND; COMMAND }", "find COND", "show ENTITY", "select PLACE where COND", "count COND", "OTHER",
+	},
+	"OTHER": {"pause", "resume", "step", "tick", "back", "components", "resources", "save", "define extra { n: int }", "drop component TYPE force",
+		"record TYPE", "drop record all", "changes", "why ENTITY", "system s { despawn ENTITY }"},
+	"ENTITY": {"NAME", "NAME", "spawned", "entities(COND)[0]", "entities(COND)[-1]", "entities(Spark)[0]", "@DIGITv0", "@4294967295v0"},
+	"NAME":   {"@hero", "@sword", "@gem", "@orc", "@bat", "@ghost", `@"Main Camera"`},
+	"COND":   {"TYPE", "TYPE", "Spark", "Name", "TYPE && !TYPE", "NUMBER < DIGIT"},
+	"TYPE": {"Health", "Transform", "Velocity", "Enemy", "Mood", "Bag", "Cooldown", "Plan", "Team", "Sight", "Even", "Loot", "Echo", "Secret", "Speaker",
+		"Spark", "ChildOf", "Children", "Name", "Disabled", "GlobalTransform", "extra"},
+	"LITERAL": {"TYPE", "TYPE", "Health{hp: DIGIT}", "Team(DIGIT)", "Even(DIGIT)", "Spark{life: DIGIT}", "Velocity{x: VALUE}", `Bag{mark: "m", owner: ENTITY}`,
+		"Mood({Chase: ENTITY})", "Plan{steps: [{goal: VALUE}]}", "Echo({volume: DIGIT})", "Loot({goldCoins: VALUE})"},
+	"NUMBER":   {"Health.hp", "Health.max", "Transform.translation.x", "Transform.rotation.w", "Team", "Even", "Spark.life", "Sight.near", "Bag.slots[1]"},
+	"PLACE":    {"NUMBER", "TYPE", "Bag.items", "Bag.weapon", "Bag.mark", "Bag.keys", "Bag.floors[3]", "Plan.steps", "Cooldown.duration.nanos", "Echo.voice"},
+	"RESOURCE": {"Rules.gravity.x", "Rules.waves", "Rules.boss", "Victory", "score", "Time_Virtual.context.relative_speed", "Time_Virtual.wrap_period.secs", "Time_Fixed.context.timestep.nanos"},
+	"VALUE":    {"DIGIT", "DIGIT", "-1", "0.5", "1e300", "sqrt(-1)", "nil", "true", `"Idle"`, `""`, `"\xff"`, "[]", "[DIGIT, DIGIT]", "[{}]", "{}", "{hp: DIGIT}", "{damage: DIGIT}", "ENTITY"},
+	"DIGIT":    {"0", "1", "2", "3", "8"},
+}
+
+var symbol = regexp.MustCompile(`[A-Z]{4,}`)
+
+func expand(random *rand.Rand, text string) string {
+	return symbol.ReplaceAllStringFunc(text, func(word string) string {
+		return expand(random, grammar[word][random.IntN(len(grammar[word]))])
+	})
+}
+
+func TestRandomCommandsLeaveTheGameRunning(t *testing.T) {
+	const commands = 2000
+	c := attach(t, bevytest.Start(t, "", 500).Address)
+	c.sample()
+	random, failed, edits := rand.New(rand.NewPCG(8, 2000)), 0, 0
+	for i := range commands {
+		command := expand(random, "COMMAND")
+		out, err := c.try(command)
+		if errors.Is(err, repl.ErrDisconnected) || strings.Contains(fmt.Sprint(err), "a bug in ecsctl") {
+			t.Fatalf("command %d, %s: %v", i, command, err)
+		} else if err != nil {
+			failed++
+		} else if regexp.MustCompile(`^(changed|spawned|despawned) [1-9]|^(un|re)did`).MatchString(out) {
+			edits++
+		}
+	}
+	t.Logf("%d commands failed, and %d changed the game", failed, edits)
+	if failed < commands/10 || edits < commands/10 {
+		t.Error("that is too few of either to show anything")
+	}
+	c.do("let before = Frames; assert Frames > before")
+}
