@@ -78,10 +78,10 @@ func (c Component[T]) Each(tx *Tx, filters ...Filter) iter.Seq2[Entity, T] {
 func (c Component[T]) EditEach(tx *Tx, filters ...Filter) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		for at := newCursor(tx, filters, c.table()); at.nextPage(); {
-			page := tx.j.Edit(c.t, at.n)
+			values := column.Values[T](tx.j.Edit(c.t, at.n))
 			for i := range at.rows {
 				for word := at.start(i); word != 0; word = at.after(i, word) {
-					if slot := slotOf(i, word); !yield(at.entity(slot), column.Pointer[T](page, slot)) {
+					if slot := slotOf(i, word); !yield(at.entity(slot), &values[slot]) {
 						return
 					}
 				}
@@ -94,11 +94,11 @@ func (c Component[T]) EditEach(tx *Tx, filters ...Filter) iter.Seq2[Entity, *T] 
 // filters, to write the first and read the second.
 func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity, *A, B), filters ...Filter) {
 	for at := newCursor(tx, filters, a.table(), b.table()); at.nextPage(); {
-		pa, pb := tx.j.Edit(a.t, at.n), tx.j.Lend(b.t, at.n)
+		va, pb := column.Values[A](tx.j.Edit(a.t, at.n)), tx.j.Lend(b.t, at.n)
 		for i := range at.rows {
 			for word := at.start(i); word != 0; word = at.after(i, word) {
 				slot := slotOf(i, word)
-				fn(at.entity(slot), column.Pointer[A](pa, slot), *column.Pointer[B](pb, slot))
+				fn(at.entity(slot), &va[slot], *column.Pointer[B](pb, slot))
 			}
 		}
 	}
@@ -107,11 +107,11 @@ func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity,
 // EditEach3 is [EditEach2] with one more component to read.
 func EditEach3[A, B, C any](tx *Tx, a Component[A], b Component[B], c Component[C], fn func(Entity, *A, B, C), filters ...Filter) {
 	for at := newCursor(tx, filters, a.table(), b.table(), c.table()); at.nextPage(); {
-		pa, pb, pc := tx.j.Edit(a.t, at.n), tx.j.Lend(b.t, at.n), tx.j.Lend(c.t, at.n)
+		va, pb, pc := column.Values[A](tx.j.Edit(a.t, at.n)), tx.j.Lend(b.t, at.n), tx.j.Lend(c.t, at.n)
 		for i := range at.rows {
 			for word := at.start(i); word != 0; word = at.after(i, word) {
 				slot := slotOf(i, word)
-				fn(at.entity(slot), column.Pointer[A](pa, slot), *column.Pointer[B](pb, slot), *column.Pointer[C](pc, slot))
+				fn(at.entity(slot), &va[slot], *column.Pointer[B](pb, slot), *column.Pointer[C](pc, slot))
 			}
 		}
 	}

@@ -31,6 +31,9 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 	if err := w.begin(ctx, journal.Unrecorded); err != nil {
 		return nil, nil, err
 	}
+	if p == free && cause == journal.ByTick && w.stop == nil {
+		w.history.Recycle()
+	}
 	w.runAll(ctx, cause, p, runs)
 	var failed *run
 	for i := range runs {

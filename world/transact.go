@@ -120,6 +120,7 @@ func (w *World) publish(ctx context.Context, e *journal.Entry) {
 	switch {
 	case !w.historyOn():
 		w.history.Clear()
+		w.history.Retire(e)
 	case e.Cause == journal.ByRewind:
 	case idle:
 		w.observe(ctx, func(tx *journal.Tx) { w.history.AppendIdle(tx, e) })

@@ -23,17 +23,20 @@ func (p *Page) Subset(rows *Mask) *Page {
 	return p.extract(rows, false)
 }
 
-// Snapshot is a [Page.Copy] of all rows that is not kept for long, and ends with [Page.Reduce].
-func (p *Page) Snapshot() *Page {
+// Many is how many rows are quicker to copy with all the rest of their page than to pack.
+const Many = PageSize * 3 / 8
+
+// Snapshot is a [Page.Copy] that may be dense, in memory that [Page.Reduce] or [Page.Release] gives back.
+func (p *Page) Snapshot(rows *Mask) *Page {
 	l := p.Layout
-	if !p.dense || p.Present.Count() < PageSize/4 || slices.ContainsFunc(l.lanes, func(l lane) bool { return !l.flat }) {
-		return p.Copy(&p.Present)
+	if !p.dense || rows.Count() < Many || slices.ContainsFunc(l.lanes, func(l lane) bool { return !l.flat }) {
+		return p.Copy(rows)
 	}
 	out, ok := l.dirty.Get().(*Page)
 	if !ok {
 		out = &Page{Layout: l, dense: true, vectors: l.newVectors(PageSize)}
 	}
-	out.N, out.Present = p.N, p.Present
+	out.N, out.Present = p.N, *rows
 	for i := range l.lanes {
 		l.lanes[i].copy(out.vectors[i], 0, p.vectors[i], 0, PageSize, false)
 	}
@@ -45,9 +48,12 @@ func (p *Page) Reduce(rows *Mask) *Page {
 	if !p.dense {
 		return p.Subset(rows)
 	}
-	defer p.Layout.dirty.Put(p)
+	defer p.Release()
 	return p.extract(rows, false)
 }
+
+// Release ends the use of a dense snapshot.
+func (p *Page) Release() { p.Layout.dirty.Put(p) }
 
 func without(m Mask, other *Mask) Mask {
 	m.AndNot(other)
@@ -174,13 +180,37 @@ func diffWords(a, b []uint64, rows, changed *Mask) {
 			prefetch(unsafe.Pointer(&a[next]), uintptr(64*width*8), cacheLine)
 			prefetch(unsafe.Pointer(&b[next]), uintptr(64*width*8), cacheLine)
 		}
-		for offset := 0; offset < width && rows[i]&^changed[i] != 0; offset++ {
-			var found uint64
-			for at := i*64*width + offset; at < (i+1)*64*width; at += width {
-				_, differs := bits.Sub64(0, a[at]^b[at], 0)
-				found, _ = bits.Add64(found, found, differs)
-			}
-			changed[i] |= bits.Reverse64(found) & rows[i]
+		if rows[i]&^changed[i] != 0 {
+			changed[i] |= diffRows(a[i*64*width:][:64*width], b[i*64*width:][:64*width]) & rows[i]
 		}
 	}
+}
+
+// diffRows returns a bit for each of 64 rows.
+func diffRows(a, b []uint64) (found uint64) {
+	mark := func(difference uint64) {
+		_, differs := bits.Sub64(0, difference, 0)
+		found, _ = bits.Add64(found, found, differs)
+	}
+	switch width := len(a) / 64; width {
+	case 1:
+		for i, y := range (*[64]uint64)(b) {
+			mark(a[i] ^ y)
+		}
+	case 2:
+		x, y := (*[128]uint64)(a), (*[128]uint64)(b)
+		for i := 0; i < len(x); i += 4 {
+			mark((x[i] ^ y[i]) | (x[i+1] ^ y[i+1]))
+			mark((x[i+2] ^ y[i+2]) | (x[i+3] ^ y[i+3]))
+		}
+	default:
+		for ; len(a) > 0; a, b = a[width:], b[width:] {
+			var difference uint64
+			for i, y := range b[:width] {
+				difference |= a[i] ^ y
+			}
+			mark(difference)
+		}
+	}
+	return bits.Reverse64(found)
 }

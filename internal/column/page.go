@@ -55,6 +55,9 @@ func Pointer[T any](p *Page, slot int) *T {
 	return (*T)(unsafe.Add(p.vectors[0].base, uintptr(p.row(slot))*unsafe.Sizeof(zero)))
 }
 
+// Values returns the Go values of a dense page of a component, by slot.
+func Values[T any](p *Page) *[PageSize]T { return (*[PageSize]T)(p.vectors[0].base) }
+
 // Get returns one field of the value in slot, or the [Whole]; nil if it is absent.
 func (p *Page) Get(slot, index int) any {
 	if !p.Has(slot) {

@@ -22,50 +22,61 @@ func (tx *Tx) Overwrite(t *Table, n uint64, changes func(*column.Page) column.Ma
 	tx.mustDeclareWrite(t)
 	tx.mustWrite()
 	p, key := t.data.Edit(n), pageKey{t.Layout, n}
-	if _, copied := tx.copies[key]; copied || tx.mode < RecordOld || t.Shared() {
+	if _, copied := tx.copied[key]; copied || tx.mode < RecordOld || t.Shared() {
 		tx.remember(t, p)
 	} else if rows := changes(p); !rows.Empty() {
-		tx.keep(key, before{p.Copy(&rows), true})
+		tx.keep(key, before{p.Snapshot(&rows), true})
 	}
 	return p
 }
 
 func (tx *Tx) remember(t *Table, p *column.Page) {
 	key := pageKey{t.Layout, p.N}
-	old, copied := tx.copies[key]
-	if tx.mode < RecordOld || copied && !old.partial {
+	i, copied := tx.copied[key]
+	if tx.mode < RecordOld || copied && !tx.copies[i].partial {
 		return
 	}
-	whole := p.Snapshot()
-	if copied {
-		whole.Expand()
-		whole.Restore(old.Page, old.Present)
+	whole := before{Page: p.Snapshot(&p.Present)}
+	if !copied {
+		tx.keep(key, whole)
+		return
 	}
-	tx.keep(key, before{Page: whole})
+	whole.Expand()
+	whole.Restore(tx.copies[i].Page, tx.copies[i].Present)
+	tx.copies[i] = whole
 }
 
 func (tx *Tx) keep(key pageKey, old before) {
-	if tx.copies == nil {
-		tx.copies = map[pageKey]before{}
+	if tx.copied == nil {
+		tx.copied = map[pageKey]int{}
 	}
-	tx.copies[key] = old
+	tx.copied[key], tx.copies = len(tx.copies), append(tx.copies, old)
+}
+
+// reduce returns the given rows of a snapshot. A system that changes much of a page
+// will do so in every tick, so its patch borrows the snapshot, for [History.Recycle].
+func (tx *Tx) reduce(old *column.Page, rows column.Mask) Patch {
+	if old.Dense() && rows.Count() >= column.Many && tx.author.IsRun() && tx.mode == RecordOld && !tx.Foreign() {
+		old.Present.And(&rows)
+		return Patch{Rows: rows, Old: old}
+	}
+	return Patch{Rows: rows, Old: old.Reduce(&rows)}
 }
 
 // Seal turns the pages edited so far into patches. It reports a write that went
 // through a slice, map or pointer of a component declared only as read.
 func (tx *Tx) Seal() (err error) {
 	var patches Patches
-	for key, old := range tx.copies {
-		t := tx.store.current(key.layout)
-		now := t.data.Page(key.n)
-		patch := Patch{Rows: old.Present, Old: old.Page}
+	for _, old := range tx.copies {
+		t := tx.store.current(old.Layout)
+		now, rows := t.data.Page(old.N), old.Present
 		if !old.partial {
-			patch.Rows = old.Diff(now)
-			if !patch.Rows.Empty() && !tx.mayWrite(t) && now.Present == old.Present {
+			rows = old.Diff(now)
+			if !rows.Empty() && !tx.mayWrite(t) && now.Present == old.Present {
 				err = fmt.Errorf("it writes inside %s, which it declared only as read", names.Quote(t.Name))
 			}
-			patch.Old = old.Reduce(&patch.Rows)
 		}
+		patch := tx.reduce(old.Page, rows)
 		if patch.Rows.Empty() {
 			continue
 		}
@@ -77,7 +88,8 @@ func (tx *Tx) Seal() (err error) {
 		}
 		patches = append(patches, patch)
 	}
-	clear(tx.copies)
+	tx.copies = nil
+	clear(tx.copied)
 	clear(tx.cursors)
 	if len(patches) < cap(patches)/2 {
 		patches = slices.Clone(patches)

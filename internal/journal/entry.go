@@ -32,7 +32,7 @@ type Author struct {
 // IsRun reports whether the transaction is a system run that back counts.
 func (a Author) IsRun() bool { return (a.Cause == ByTick || a.Cause == ByStep) && a.Name != "" }
 
-// Entry is a committed transaction. Only Rewound changes afterwards.
+// Entry is a committed transaction. Only Rewound changes afterwards, until [History.Recycle].
 type Entry struct {
 	Author
 	Before, After Meta
@@ -173,6 +173,12 @@ func (e *Entry) OutlastsRewind() bool {
 func (e *Entry) Touched() (n int) {
 	if len(e.Records) == 0 {
 		return 0
+	}
+	if ps, ok := e.Records[0].(Patches); ok && len(e.Records) == 1 && len(ps) > 0 && ps[0].Old.Layout == ps[len(ps)-1].Old.Layout && !ps[0].Old.Layout.Resource {
+		for i := range ps { // one component, so no entity comes twice
+			n += ps[i].Rows.Count()
+		}
+		return n
 	}
 	pages := map[uint64]*column.Mask{}
 	at := func(page uint64) *column.Mask {

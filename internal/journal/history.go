@@ -19,6 +19,7 @@ type History struct {
 	limit   int
 	bytes   int
 	entries []*Entry
+	spent   []*Entry // for [History.Recycle]
 }
 
 // Entries returns the entries, oldest first. The caller must not keep or change the slice.
@@ -32,9 +33,37 @@ func (h *History) SetLimit(limit int) {
 	h.limit = limit
 	for h.bytes > h.limit {
 		h.bytes -= h.entries[0].bytes
+		h.Retire(h.entries[0])
 		h.entries[0] = nil
 		h.entries = h.entries[1:]
 	}
+}
+
+// Retire takes an entry that history does not hold, or no longer does.
+func (h *History) Retire(e *Entry) {
+	const most = 8 // a tick pushes out about as much as it adds
+	if e.IsRun() && len(e.Records) > 0 && len(h.spent) < most {
+		h.spent = append(h.spent, e)
+	}
+}
+
+// Recycle empties the entries that were retired, so that the next runs can use their
+// memory. It is for when no one may still be about to look at one.
+func (h *History) Recycle() {
+	for _, e := range h.spent {
+		borrowed := false
+		for p := range e.Patches() {
+			if p.Old.Dense() {
+				p.Old.Release()
+				borrowed = true
+			}
+		}
+		if borrowed {
+			e.Records = nil
+		}
+	}
+	clear(h.spent)
+	h.spent = h.spent[:0]
 }
 
 // Clear forgets everything, as it must once a change goes unrecorded.

@@ -47,7 +47,8 @@ type Tx struct {
 	system  *System
 	horizon schema.Entity // in a system, the first entity that it spawned
 	cursors []cursor      // by Table.index
-	copies  map[pageKey]before
+	copies  []before
+	copied  map[pageKey]int // places in copies
 	records []Record
 	rng     *rand.Rand
 	shape   uint64

@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/value"
@@ -27,6 +28,15 @@ func moverOf[T comparable]() mover { return mover{same[T], column.Move[T]} }
 
 // same expects a write to change most rows or few, so that it can branch.
 func same[T comparable](a, b column.Strip, slots []uint16, out *column.Mask) {
+	if size := unsafe.Sizeof(*new(T)); a.Stride == size && b.Stride == size { // spare two multiplications a row
+		x, y := (*[column.PageSize]T)(a.Base), (*[column.PageSize]T)(b.Base)
+		for _, slot := range slots {
+			if slot %= column.PageSize; x[slot] == y[slot] {
+				out.Add(int(slot))
+			}
+		}
+		return
+	}
 	for _, slot := range slots {
 		if *column.At[T](a, slot) == *column.At[T](b, slot) {
 			out.Add(int(slot))

@@ -127,7 +127,12 @@ func scripted(b *testing.B, history int) func() {
 
 func compiled(b *testing.B, options ...world.Option) func() {
 	b.Helper()
-	g := standard.NewGame(million, options...)
+	return ticking(b, moving(million, options...))
+}
+
+// moving returns a world that has U as a Go system.
+func moving(entities int, options ...world.Option) *world.World {
+	g := standard.NewGame(entities, options...)
 	g.AddSystem(world.System{Name: "move", Reads: world.Uses(g.Velocity), Writes: world.Uses(g.Position), Run: func(tx *world.Tx) error {
 		dt := tx.DT()
 		world.EditEach2(tx, g.Position, g.Velocity, func(_ world.Entity, p *standard.Position, v standard.Velocity) {
@@ -136,7 +141,7 @@ func compiled(b *testing.B, options ...world.Option) func() {
 		})
 		return nil
 	}})
-	return ticking(b, g.World)
+	return g.World
 }
 
 func BenchmarkUpdate(b *testing.B) {
