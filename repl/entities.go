@@ -120,6 +120,9 @@ func (s *spawning) spawn() (schema.Entity, error) {
 	e := tx.Spawn()
 	if s.model != 0 {
 		for _, t := range tx.Components(s.model) {
+			if !tx.Has(t, s.model) { // a game in another process runs on between two reads
+				return 0, fmt.Errorf("%s died or lost %s while it was being copied", tx.Label(s.model), names.Quote(t.Name))
+			}
 			tx.Set(t, e, column.Whole, tx.Get(t, s.model, column.Whole))
 		}
 	}

@@ -70,7 +70,9 @@ func (c *compiler) show(e schema.Entity, maxReferrers int) error {
 	tx := c.tx()
 	out := Entity{Ref: tx.Ref(e)}
 	for _, t := range tx.Components(e) {
-		out.Components = append(out.Components, c.describe(t, e))
+		if tx.Has(t, e) { // a game in another process runs on between two reads
+			out.Components = append(out.Components, c.describe(t, e))
+		}
 	}
 	for _, t := range tx.Tables() {
 		if maxReferrers == 0 || !value.MayRefer(t.Type) {

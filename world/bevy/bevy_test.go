@@ -77,6 +77,25 @@ func TestRequests(t *testing.T) {
 	}
 }
 
+// An entity can die between the request for what it holds and that for the values.
+func TestDeathBetweenReads(t *testing.T) {
+	tape := play(t, "still")
+	c := attach(t, tape.Address)
+	tape.Rewrite(func(request, response []byte) []byte {
+		if bytes.Contains(request, []byte("get_components")) {
+			return []byte(`{"error":{"code":-23401,"message":"Entity not found"}}`)
+		}
+		return response
+	})
+	if out := c.do("show @bat"); out != "@53v0 bat\n  Name  \"bat\"" {
+		t.Errorf("show gave\n%s", out)
+	}
+	if _, err := c.try("spawn like @bat"); err == nil || !strings.Contains(err.Error(), "@bat died or lost Enemy while it was being copied") {
+		t.Errorf("spawn like gave %v", err)
+	}
+	c.do("assert count() == 7")
+}
+
 func TestSave(t *testing.T) {
 	c := attach(t, play(t, "still").Address)
 	c.do("define mark { n: int }; add mark{n: 3} to @orc")

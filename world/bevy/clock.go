@@ -20,9 +20,10 @@ func (c *clock) refusals() map[string]string {
 		sampled = "a Bevy game is only sampled, so its past cannot be restored; undo takes back your own edits"
 	)
 	why := map[string]string{
-		"system": "a Bevy game's tick is its own, so script systems cannot join it",
-		"tick":   theirs + "; pause and resume act on its virtual time",
-		"enable": theirs, "disable": theirs,
+		"system":  "a Bevy game's tick is its own, so script systems cannot join it",
+		"tick":    theirs + "; pause and resume act on its virtual time",
+		"systems": theirs + ", so they are not listed",
+		"enable":  theirs, "disable": theirs,
 		"back": sampled, "rewind": sampled,
 		"rate": "a Bevy game sets its own frame rate; to slow its virtual time, set Time_Virtual.context.relative_speed",
 	}
