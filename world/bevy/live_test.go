@@ -24,6 +24,7 @@ const (
 )
 
 func TestConformance(t *testing.T) {
+	t.Parallel()
 	for name, own := range map[string][]string{"the game's tables": {"a", "b", "c", "score"}, "run-time tables": nil} {
 		t.Run(name, func(t *testing.T) {
 			backendtest.RunForeign(t, func(t *testing.T) backend.Foreign {
@@ -182,18 +183,19 @@ func expand(random *rand.Rand, text string) string {
 }
 
 func TestRandomCommandsLeaveTheGameRunning(t *testing.T) {
+	t.Parallel()
 	const commands = 2000
 	c := attach(t, bevytest.Start(t, "", 500).Address)
 	c.sample()
 	random, failed, edits := rand.New(rand.NewPCG(8, 2000)), 0, 0
 	for i := range commands {
 		command := expand(random, "COMMAND")
-		out, err := c.try(command)
-		if errors.Is(err, repl.ErrDisconnected) || strings.Contains(fmt.Sprint(err), "a bug in ecsctl") {
+		switch out, err := c.try(command); {
+		case errors.Is(err, repl.ErrDisconnected), strings.Contains(fmt.Sprint(err), "a bug in ecsctl"):
 			t.Fatalf("command %d, %s: %v", i, command, err)
-		} else if err != nil {
+		case err != nil:
 			failed++
-		} else if regexp.MustCompile(`^(changed|spawned|despawned) [1-9]|^(un|re)did`).MatchString(out) {
+		case regexp.MustCompile(`^(changed|spawned|despawned) [1-9]|^(un|re)did`).MatchString(out):
 			edits++
 		}
 	}
