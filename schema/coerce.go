@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -244,9 +245,27 @@ func (t *Type) coerceStruct(old, given *Object) (any, error) {
 		case seen[i]:
 		case old != nil && (f.ReadOnly || f.Type.Kind == KindOpaque):
 			out.Values[i] = old.Values[i]
+		case old != nil:
+			out.Values[i] = f.Type.keepFixed(old.Values[i], f.Initial())
 		default:
 			out.Values[i] = f.Initial()
 		}
 	}
 	return out, nil
+}
+
+// keepFixed returns v with the fields that no command may change as they are in old, however deep in structs they lie.
+func (t *Type) keepFixed(old, v any) any {
+	was, _ := old.(*Object)
+	fresh, _ := v.(*Object)
+	if t.Required().Kind != KindStruct || was == nil || fresh == nil {
+		return v
+	}
+	out := &Object{Keys: fresh.Keys, Values: slices.Clone(was.Values)}
+	for i, f := range t.Required().Fields {
+		if !f.ReadOnly && f.Type.Kind != KindOpaque {
+			out.Values[i] = f.Type.keepFixed(was.Values[i], fresh.Values[i])
+		}
+	}
+	return out
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -267,5 +268,23 @@ func TestFormat(t *testing.T) {
 	}
 	if got, want := schema.Brief(strings.Repeat("é", 1000)), `"`+strings.Repeat("é", 58)+"…"; got != want {
 		t.Errorf("Brief gave %s", got)
+	}
+}
+
+func TestAnOmittedFieldKeepsItsReadOnlyParts(t *testing.T) {
+	type clock struct {
+		Context struct {
+			Step  int `ecs:",readonly"`
+			Speed int `ecs:",default=1"`
+		}
+	}
+	c, err := schema.FromGo(reflect.TypeFor[clock]())
+	if err != nil {
+		t.Fatal(err)
+	}
+	context := &schema.Object{Keys: []any{"step", "speed"}, Values: []any{int64(16), int64(5)}}
+	got, err := c.Type.Assign(&schema.Object{Keys: []any{"context"}, Values: []any{context}}, &schema.Object{})
+	if want := "{context: {step: 16, speed: 1}}"; err != nil || schema.Format(got) != want {
+		t.Errorf("got %s and %v, want %s", schema.Format(got), err, want)
 	}
 }

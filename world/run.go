@@ -31,7 +31,7 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 	if err := w.begin(ctx, journal.Unrecorded); err != nil {
 		return nil, nil, err
 	}
-	if p == free && cause == journal.ByTick && w.stop == nil {
+	if cause != journal.ByAlways && w.stop == nil { // a stop may yet be reported
 		w.history.Recycle()
 	}
 	w.runAll(ctx, cause, p, runs)

@@ -55,9 +55,11 @@ func (tx *Tx) keep(key pageKey, old before) {
 
 // reduce returns the given rows of a snapshot. A system that changes much of a page
 // will do so in every tick, so its patch borrows the snapshot, for [History.Recycle].
+// Such an entry has old values only, so no follower or undo list holds it.
 func (tx *Tx) reduce(old *column.Page, rows column.Mask) Patch {
 	if old.Dense() && rows.Count() >= column.Many && tx.author.IsRun() && tx.mode == RecordOld && !tx.Foreign() {
 		old.Present.And(&rows)
+		tx.borrowed = append(tx.borrowed, old)
 		return Patch{Rows: rows, Old: old}
 	}
 	return Patch{Rows: rows, Old: old.Reduce(&rows)}

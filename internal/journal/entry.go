@@ -43,10 +43,11 @@ type Entry struct {
 	// Remarks says what of the transaction a foreign game did not get.
 	Remarks []string
 
-	whole   *Entry // the entry that this is a part of, if any
-	bytes   int
-	idle    bool     // it was made during a pause, by the game
-	authors []string // of the idle entries that it merges
+	whole    *Entry // the entry that this is a part of, if any
+	bytes    int
+	borrowed []*column.Page // the snapshots that its patches have as Old
+	idle     bool           // it was made during a pause, by the game
+	authors  []string       // of the idle entries that it merges
 }
 
 // Record is a step of a transaction: [Patches], [Naming] or [Redefinition].

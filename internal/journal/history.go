@@ -42,7 +42,7 @@ func (h *History) SetLimit(limit int) {
 // Retire takes an entry that history does not hold, or no longer does.
 func (h *History) Retire(e *Entry) {
 	const most = 8 // a tick pushes out about as much as it adds
-	if e.IsRun() && len(e.Records) > 0 && len(h.spent) < most {
+	if e.borrowed != nil && len(h.spent) < most {
 		h.spent = append(h.spent, e)
 	}
 }
@@ -51,16 +51,10 @@ func (h *History) Retire(e *Entry) {
 // memory. It is for when no one may still be about to look at one.
 func (h *History) Recycle() {
 	for _, e := range h.spent {
-		borrowed := false
-		for p := range e.Patches() {
-			if p.Old.Dense() {
-				p.Old.Release()
-				borrowed = true
-			}
+		for _, p := range e.borrowed {
+			p.Release()
 		}
-		if borrowed {
-			e.Records = nil
-		}
+		e.Records, e.borrowed = nil, nil
 	}
 	clear(h.spent)
 	h.spent = h.spent[:0]

@@ -40,18 +40,19 @@ type Tx struct {
 	// Stepped is set if a user is waiting to see what the system does.
 	Stepped bool
 
-	ctx     context.Context
-	store   *Store
-	author  Author
-	mode    Mode
-	system  *System
-	horizon schema.Entity // in a system, the first entity that it spawned
-	cursors []cursor      // by Table.index
-	copies  []before
-	copied  map[pageKey]int // places in copies
-	records []Record
-	rng     *rand.Rand
-	shape   uint64
+	ctx      context.Context
+	store    *Store
+	author   Author
+	mode     Mode
+	system   *System
+	horizon  schema.Entity // in a system, the first entity that it spawned
+	cursors  []cursor      // by Table.index
+	borrowed []*column.Page
+	copies   []before
+	copied   map[pageKey]int // places in copies
+	records  []Record
+	rng      *rand.Rand
+	shape    uint64
 }
 
 type pageKey struct {
@@ -202,7 +203,7 @@ func (tx *Tx) Rollback() {
 	}
 	_ = tx.Seal() // whatever it finds is taken back too
 	tx.store.revert(tx.records, func(t *Table, n uint64) *column.Page { return t.data.Edit(n) }, tx.store.Backend.SetName)
-	tx.records, tx.rng, tx.Meta = nil, nil, tx.store.Meta
+	tx.records, tx.borrowed, tx.rng, tx.Meta = nil, nil, nil, tx.store.Meta
 }
 
 func (s *Store) revert(records []Record, edit func(*Table, uint64) *column.Page, rename func(schema.Entity, string)) {
@@ -223,7 +224,7 @@ func (s *Store) revert(records []Record, edit func(*Table, uint64) *column.Page,
 // Commit ends a sealed transaction, after the backend's has committed.
 func (tx *Tx) Commit() *Entry {
 	tx.countDraws(&tx.Meta)
-	e := &Entry{Author: tx.author, Before: tx.store.Meta, After: tx.Meta, Records: tx.records}
+	e := &Entry{Author: tx.author, Before: tx.store.Meta, After: tx.Meta, Records: tx.records, borrowed: tx.borrowed}
 	e.weigh()
 	tx.store.Meta = tx.Meta
 	tx.Close()

@@ -41,6 +41,13 @@ func (a *arena[T]) get() *T {
 	return a.all[a.used-1]
 }
 
+// forget lets go of whatever the values point to.
+func (a *arena[T]) forget() {
+	for _, v := range a.all {
+		*v = *new(T)
+	}
+}
+
 var machines = sync.Pool{New: func() any { return &Machine{results: []*Vector{}} }}
 
 // Start returns a machine that gets the current page of a component from page, which may return nil.
@@ -52,7 +59,9 @@ func (p *Program) Start(page func(*column.Layout) *column.Page) *Machine {
 
 // Stop ends the use of m.
 func (m *Machine) Stop() {
-	m.program, m.page = nil, nil
+	m.program, m.page, m.calls.outcomes, m.calls.args = nil, nil, nil, nil
+	m.vectors.forget()
+	m.texts.forget()
 	machines.Put(m)
 }
 

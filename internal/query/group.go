@@ -2,18 +2,18 @@ package query
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/kernel"
+	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
 // grouping is the keys and aggregates of a select.
 type grouping struct {
-	texts      []string // of the keys, squeezed
+	texts      []string // of the keys, respaced
 	keys       []*Program
 	kinds      []string
 	aggregates []*Program
@@ -25,9 +25,6 @@ type group struct {
 	totals []accumulator
 }
 
-// squeeze drops what does not change the meaning of a path.
-func squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
-
 // groupKey returns the current group's value of n, if n is one of the keys:
 // by its text or, however it is spelled, by being the same field.
 func (c *Compiler) groupKey(n ast.Node, own ownField) (term, bool) {
@@ -38,7 +35,7 @@ func (c *Compiler) groupKey(n ast.Node, own ownField) (term, bool) {
 	if _, literal := n.(*ast.StringNode); literal {
 		return term{}, false
 	}
-	i := slices.Index(g.texts, squeeze(c.text(n)))
+	i := slices.Index(g.texts, syntax.Respace(c.text(n), true))
 	if own.table != nil {
 		i = slices.IndexFunc(g.keys, func(key *Program) bool { return key.term.own == own })
 	}

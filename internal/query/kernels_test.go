@@ -147,18 +147,30 @@ func outcome(ctx context.Context, t *testing.T, conn repl.Conn, command string) 
 	return text + "\n" + spell(results[0]), false
 }
 
+func saved(t *testing.T, conn repl.Conn) string {
+	results, err := conn.Exec(t.Context(), repl.Request{Text: "save x.json"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results[0].(repl.Snapshot).World
+}
+
 func TestKernelsAgreeWithTheVM(t *testing.T) {
 	const commands = 80
 	var answered int
 	for seed := range *seeds {
 		d := dice{rand.New(rand.NewPCG(seed, 0))}
 		conn := populate(t, d, seed%8 == 0)
+		original := saved(t, conn)
 		for range commands {
 			command := d.command()
 			want, failed := outcome(context.WithValue(t.Context(), query.VMOnly{}, true), t, conn, command)
 			got, _ := outcome(t.Context(), t, conn, command)
 			if !failed {
 				answered++
+			}
+			if strings.Contains(command, "\nset ") && saved(t, conn) != original {
+				t.Fatalf("seed %d: the world is not as it was after this failed or was undone: %s", seed, command)
 			}
 			if got != want {
 				kernels, vm := strings.Split(got+"\n", "\n"), strings.Split(want+"\n", "\n")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -35,7 +34,7 @@ func (c Column) Name() string {
 	if c.Alias != "" {
 		return c.Alias
 	}
-	return strings.Join(strings.Fields(c.Expr.Text()), " ")
+	return syntax.Respace(c.Expr.Text(), false)
 }
 
 // Order is one key of an order by.
@@ -87,7 +86,7 @@ func (c *Compiler) Select(q *Query) (s *Selection, err error) {
 	c.aliases = q.Columns
 	for _, key := range q.GroupBy {
 		key = resolve(key)
-		group.texts = append(group.texts, squeeze(key.Text()))
+		group.texts = append(group.texts, syntax.Respace(key.Text(), true))
 		group.keys = append(group.keys, compile(c.Value, key, WithSelf))
 	}
 	if c.aliases = nil; q.Columns != nil {

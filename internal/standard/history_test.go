@@ -33,6 +33,13 @@ func TestRewindAfterHistoryHasGoneRound(t *testing.T) {
 			if _, err := conn.Exec(t.Context(), repl.Request{Text: "rewind " + strconv.Itoa(ticks/2)}); err == nil {
 				t.Fatal("history has not gone round")
 			}
+			// This one fails after it has written, and then made the whole page its own.
+			if _, err := conn.Exec(t.Context(), repl.Request{Text: "system bad { " + standard.U + "; remove position from @7; print 1 % 0 }; step bad"}); err == nil {
+				t.Fatal("the bad system ran")
+			}
+			if got := exec(t, conn, repl.Request{Text: "drop system bad; print sum(position.x * position.y)"}); got != sums[ticks-1] {
+				t.Errorf("after a failed run the sum is %v, want %v", got, sums[ticks-1])
+			}
 			for i := 1; i <= back; i++ {
 				got := exec(t, conn, repl.Request{Text: "rewind 1; print sum(position.x * position.y)"})
 				if want := sums[ticks-1-i]; got != want || got == sums[ticks-i] {

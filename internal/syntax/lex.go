@@ -183,3 +183,20 @@ func Rewrite(text string, spell func(Token) string) string {
 	}
 	return out.String() + text[done:]
 }
+
+// Respace returns text on one line, with one space between tokens that were apart or, with always, between any two.
+func Respace(text string, always bool) string {
+	var out strings.Builder
+	end := 0
+	for _, t := range Tokens(text) {
+		if t.Kind == Newline {
+			continue
+		}
+		if out.Len() > 0 && (always || t.From > end) {
+			out.WriteByte(' ')
+		}
+		out.WriteString(text[t.From:t.To])
+		end = t.To
+	}
+	return out.String()
+}
