@@ -106,6 +106,19 @@ func (c *catalog) where(fits func(*schema.Type) bool) []field {
 	return slices.DeleteFunc(slices.Clone(c.fields), func(f field) bool { return !fits(f.typ) })
 }
 
+// parents returns the references, with those that sound like a hierarchy first.
+func (c *catalog) parents() []field {
+	fields := c.where(ofKind(schema.KindEntity))
+	rank := func(f field) int {
+		if path := strings.ToLower(f.steps); strings.Contains(path, "parent") || strings.Contains(path, "childof") {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(fields, func(a, b field) int { return cmp.Compare(rank(a), rank(b)) })
+	return fields
+}
+
 func ofKind(kinds ...schema.Kind) func(*schema.Type) bool {
 	return func(t *schema.Type) bool { return slices.Contains(kinds, t.Required().Kind) }
 }
@@ -130,8 +143,12 @@ func (c *catalog) guess() {
 	best, numbers := 0, c.where(isNumeric)
 	for i := 0; i+1 < len(numbers); i++ {
 		x, y := numbers[i], numbers[i+1]
-		if x.component == y.component && strings.EqualFold(x.name+y.name, "xy") && placeScore(x) > best {
-			c.x, c.y, best = x, y, placeScore(x)
+		score := placeScore(x)
+		if c.ranks[x.component] > 0 && score > 1 { // an engine may register many types that are not in use
+			score += 4
+		}
+		if x.component == y.component && strings.EqualFold(x.name+y.name, "xy") && score > best {
+			c.x, c.y, best = x, y, score
 		}
 	}
 }
@@ -143,7 +160,7 @@ func placeScore(f field) int {
 		return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(path, word) })
 	}
 	switch {
-	case mentions("prev last old vel speed accel size scale target global"):
+	case mentions("prev last old vel speed accel size scale target global scroll"):
 		return 1
 	case mentions("pos translation loc coord"):
 		return 4

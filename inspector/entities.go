@@ -244,7 +244,7 @@ func (p *entitiesPane) pickTree() {
 		p.tree, p.order = tree{parent: f}, ordering{}
 		p.restart()
 	}
-	choices := fieldChoices(p.catalog.Value.where(ofKind(schema.KindEntity)), []field{p.tree.parent}, arrange)
+	choices := fieldChoices(p.catalog.Value.parents(), []field{p.tree.parent}, arrange)
 	p.pick("Put each entity under its", append(choices, choice{label: "no tree", take: func() { arrange(field{}) }}))
 }
 

@@ -55,6 +55,7 @@ func (m *screen) commonKeys() []keyGroup {
 	moving := func(keys, text, help string) ui.Binding {
 		return ui.Bind(keys, help, func() { m.run(text); m.raise(changesID) }).Needs(m.writable)
 	}
+	ours := ui.Unless(m.Status.Sampled, "this game is only sampled, so its time can only be paused")
 	toggle := "pause"
 	if m.Status.Paused {
 		toggle = "resume"
@@ -76,9 +77,9 @@ func (m *screen) commonKeys() []keyGroup {
 		{"Time", []ui.Binding{
 			pause,
 			moving("s", "step", "step: run the next system").Hinted("step"),
-			moving("t", "tick", "finish one tick").Hinted("tick"),
-			moving("b", "back", "take back one system run").Hinted("back"),
-			moving("r", "rewind", "take back one tick"),
+			moving("t", "tick", "finish one tick").Needs(ours).Hinted("tick"),
+			moving("b", "back", "take back one system run").Needs(ours).Hinted("back"),
+			moving("r", "rewind", "take back one tick").Needs(ours),
 		}},
 		{"Anywhere", []ui.Binding{
 			ui.Bind("/", "filter the entities by a query or by plain text", m.entities.startTyping),

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 func TestMapCursor(t *testing.T) {
@@ -65,4 +66,17 @@ func TestMapGivesEachTileACell(t *testing.T) {
 
 func TestAnEscapeIsNoGlyph(t *testing.T) {
 	start(t, dungeon+`set @door.glyph.char = "\x1b[31m"`).press("2").sees("│ • │").seesNo(`\`)
+}
+
+func TestTheMapIsOfFieldsThatAreInUse(t *testing.T) {
+	vector := &schema.Type{Kind: schema.KindStruct, Fields: []schema.Field{
+		{Name: "x", Type: &schema.Type{Kind: schema.KindFloat, Bits: 64}}, {Name: "y", Type: &schema.Type{Kind: schema.KindFloat, Bits: 64}},
+	}}
+	c := catalog{ranks: map[string]int{"transform": 3}}
+	for _, name := range []string{"position", "transform"} {
+		c.addFields(field{name, name, "." + name, vector})
+	}
+	if c.guess(); c.x.String() != "transform.x" {
+		t.Errorf("the map is of %s", c.x)
+	}
 }

@@ -96,6 +96,8 @@ type Status struct {
 	Entities int   `json:"entities"`
 	// Foreign is set for a game with its own ECS, which spaces background reads out by itself.
 	Foreign bool `json:"foreign,omitzero"`
+	// Sampled is set for a game that is only sampled, whose time cannot be moved by ticks or taken back.
+	Sampled bool `json:"sampled,omitzero"`
 	// Next is the system that step would run, if one is due in this tick.
 	Next string `json:"next"`
 	// Version differs whenever anything in the world does.

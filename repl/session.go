@@ -28,6 +28,7 @@ type interpreter struct {
 	refuses map[string]string
 	budget  time.Duration // for script systems and breakpoints
 	holders control.Holder
+	heirs   journal.Heirs
 
 	// What clients have handed over.
 	scope     *query.Scope
@@ -100,7 +101,7 @@ func interpreterOf(w *world.World) *interpreter {
 	if !ok {
 		in = &interpreter{
 			world: w, control: c, holders: control.FirstClient, foreign: c.State().Foreign, durable: c.State().Durable,
-			scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
+			heirs: journal.Heirs{}, scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
 		}
 		state := c.State()
 		if in.refuses = state.Refuses; state.Sampled {
@@ -161,7 +162,7 @@ func (s *session) Status(ctx context.Context) (status Status, err error) {
 		status = Status{
 			Edits: s.own.listed.revision + s.inherited.listed.revision,
 			Tick:  tx.Meta.Tick, MidTick: tx.Meta.Done != "", Paused: state.Paused, ReadOnly: s.options.ReadOnly,
-			Entities: tx.Len(tx.Entities()), Next: state.Next, Version: state.Version, Foreign: state.Foreign,
+			Entities: tx.Len(tx.Entities()), Next: state.Next, Version: state.Version, Foreign: state.Foreign, Sampled: state.Sampled,
 			HistoryFrom: min(s.control.History().Reach(tx.Meta.Clock), tx.Meta.Tick), Stop: describeStop(tx, state),
 		}
 		return nil

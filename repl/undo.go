@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
-	"github.com/ecsctl/ecsctl/schema"
 )
 
 // undoBudget bounds one undo list in bytes. It is apart from history, so that a
@@ -148,9 +147,9 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 		}
 		var overtaken []string
 		var reborn []string
+		var successors journal.Heirs
 		entry, err := c.control.Edit(c.ctx, journal.Author{Cause: journal.ByUser, Name: verb + " " + e.text}, func(tx *journal.Tx) (err error) {
-			var successors map[schema.Entity]schema.Entity
-			overtaken, successors, err = tx.Undo(e.entry)
+			overtaken, successors, err = tx.Undo(e.entry, c.heirs)
 			for _, old := range slices.Sorted(maps.Keys(successors)) {
 				reborn = append(reborn, tx.IDs().Format(old)+" is now "+tx.IDs().Format(successors[old]))
 			}
@@ -168,6 +167,7 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 			return fmt.Errorf("cannot %s %s: %w; %[1]s again to pass over it", verb, e.text, err)
 		}
 		from.pop()
+		maps.Copy(c.heirs, successors)
 		c.note("%s %s", past, e.text)
 		if c.remark(entry); len(overtaken) > 0 {
 			c.warn("changed since: %s", firstFew(overtaken))

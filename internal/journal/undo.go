@@ -16,24 +16,22 @@ import (
 type undoer struct {
 	*Tx
 	overtaken []string
-	// reborn has the new entity for each that a foreign world cannot revive.
-	reborn map[schema.Entity]schema.Entity
+	// heirs are from earlier undos, and reborn from this one.
+	heirs, reborn Heirs
 	// theirs is set while the table in hand is a game's own, which cannot be made to refer to the dead.
 	theirs bool
 }
 
 // Undo puts back the fields that e changed, and no others. e must have been
 // recorded with [RecordBoth]. It returns the places that had changed again since,
-// and the entities that came back with new ids.
-func (tx *Tx) Undo(e *Entry) (overtaken []string, reborn map[schema.Entity]schema.Entity, err error) {
-	u := undoer{Tx: tx, reborn: map[schema.Entity]schema.Entity{}}
+// and the entities that came back with new ids. Those of earlier calls are in heirs.
+func (tx *Tx) Undo(e *Entry, heirs Heirs) (overtaken []string, reborn Heirs, err error) {
+	u := undoer{Tx: tx, heirs: heirs, reborn: Heirs{}}
 	var namings []Naming
 	for _, r := range slices.Backward(e.Records) {
 		switch r := r.(type) {
 		case Patches:
-			for i := 0; i < len(r) && err == nil; i++ {
-				err = u.patch(&r[i])
-			}
+			err = u.patches(r)
 		case Naming:
 			namings = append(namings, r)
 		case *Redefinition:
@@ -61,6 +59,17 @@ func (u *undoer) note(e schema.Entity, path string) {
 		path = u.Label(e) + " " + path
 	}
 	u.overtaken = append(u.overtaken, path)
+}
+
+func (u *undoer) patches(all Patches) error {
+	for i := range all {
+		for _, p := range u.follow(&all[i]) {
+			if err := u.patch(p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (u *undoer) patch(p *Patch) error {
@@ -92,9 +101,7 @@ func (u *undoer) patch(p *Patch) error {
 		switch {
 		case u.reborn[e] != 0 && p.Old.Has(slot):
 			page, to := u.Add(t, u.reborn[e])
-			if page.CopyRow(to, p.Old, slot); t.Go == nil && value.MayRefer(t.Type) {
-				page.Set(to, column.Whole, value.Map(page.Get(to, column.Whole), u.renew))
-			}
+			page.CopyRow(to, p.Old, slot)
 		case !t.Resource && !u.Alive(e):
 			if p.Old.Has(slot) {
 				u.note(e, "is dead")
@@ -113,14 +120,6 @@ func (u *undoer) patch(p *Patch) error {
 	}
 	u.Edit(t, n).Restore(p.Old, plain)
 	return nil
-}
-
-// renew turns a reference to an entity that has come back with a new id into one to that.
-func (u *undoer) renew(leaf any) any {
-	if e, ok := leaf.(schema.Entity); ok && u.reborn[e] != 0 {
-		return u.reborn[e]
-	}
-	return leaf
 }
 
 // merge returns now with the parts that went from was to became put back.
@@ -192,8 +191,9 @@ func withoutEntities(v any, lost func(schema.Entity) bool) any {
 }
 
 func (u *undoer) naming(n Naming) {
-	if u.Name(n.Entity) != n.New || u.SetName(n.Entity, n.Old) != nil {
-		u.note(n.Entity, "name")
+	e := u.heirs.of(n.Entity)
+	if u.Name(e) != n.New && u.reborn[e] == 0 || u.SetName(u.reborn.of(e), n.Old) != nil {
+		u.note(e, "name")
 	}
 }
 

@@ -281,3 +281,14 @@ func TestNumbersStandInForASpellingThatPanics(t *testing.T) {
 		t.Errorf("found %v", rows)
 	}
 }
+
+func TestEarlierUndosFollowAnEntityThatCameBack(t *testing.T) {
+	d := newDungeon(1)
+	p := d.attach(t)
+	p.exec("define mark: entity; spawn @a vitals{hp: 3}; set @a.vitals.hp = 4; add mark(@a) to @1")
+	p.exec("atomic { remove mark from @1; despawn @a }; undo; redo; undo; assert @1.mark == @a && @a.vitals.hp == 4")
+	p.exec("undo; undo; assert @a.vitals.hp == 3; undo")
+	if len(d.living) != 1 {
+		t.Errorf("the game has %v", d.living)
+	}
+}
