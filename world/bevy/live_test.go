@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/backend/backendtest"
@@ -67,11 +68,16 @@ func BenchmarkBulkEdit(b *testing.B) {
 	c := attach(b, bevytest.Start(b, "", usualRate).Address)
 	c.do("spawn 1000 Health{hp: i}")
 	var bulk, single, idle int
+	var took time.Duration
 	for b.Loop() {
+		start := time.Now()
 		bulk += c.framesOf("set Health.hp += 1 where Health")
-		single += c.framesOf("set @hero.Health.hp += 1")
+		middle := time.Now()
 		idle += c.framesOf("")
+		took += middle.Sub(start) - time.Since(middle)
+		single += c.framesOf("set @hero.Health.hp += 1")
 	}
+	b.ReportMetric(float64(took.Milliseconds())/float64(b.N), "ms/1000")
 	b.ReportMetric(float64(bulk-idle)/float64(b.N), "frames/1000")
 	b.ReportMetric(float64(single-idle)/float64(b.N), "frames/1")
 }
