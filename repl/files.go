@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/database"
 	"github.com/ecsctl/ecsctl/internal/syntax"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -25,6 +26,7 @@ const (
 	sources purpose = iota
 	saves
 	exports
+	inlines // a source inside a block, which goes with the request
 )
 
 // fileName compiles the name of a file.
@@ -55,7 +57,9 @@ func parseSource(p *parser) planner {
 		p.Fail(f.Span, "inside a block, source needs the name of the file written out")
 	}
 	inline := p.blocks > 0
-	if !inline { // its commands come back one at a time
+	if inline {
+		p.uses = append(p.uses, fileUse{File: f, purpose: inlines})
+	} else { // its commands come back one at a time
 		p.uses = append(p.uses[:before], fileUse{File: f})
 	}
 	return func(c *compiler) (plan, error) {
@@ -71,6 +75,15 @@ func parseSource(p *parser) planner {
 			return err
 		}, err
 	}
+}
+
+// inlined returns those of the scripts that are part of st.
+func (st *statement) inlined(scripts []Source) []Source {
+	return slices.DeleteFunc(slices.Clone(scripts), func(src Source) bool {
+		return !slices.ContainsFunc(st.uses, func(use fileUse) bool {
+			return use.purpose == inlines && use.Src.File == src.From && use.Path == src.Path
+		})
+	})
 }
 
 func (p *parser) include(f syntax.File) []*statement {
@@ -100,6 +113,9 @@ func parseSave(p *parser) planner {
 	if !force && f.Path != "" && strings.EqualFold(f.Text(), "force") {
 		f, force = syntax.File{}, true
 	}
+	if err := database.Check(f.Path); err != nil {
+		p.Fail(f.Span, "%w", err)
+	}
 	p.uses = append(p.uses, fileUse{f, saves, force})
 	return func(c *compiler) (plan, error) {
 		name, err := c.fileName(f)
@@ -111,7 +127,8 @@ func parseSave(p *parser) planner {
 			return c.afterwards(func() error {
 				// A budget would leave a large world with no way to be saved.
 				return c.session.locked(c.ctx, func() error {
-					snapshot := Snapshot{Path: path, Force: force, Version: c.control.State().Version, origin: c.control.Origin()}
+					state := c.control.State()
+					snapshot := Snapshot{Path: path, Force: force, Version: state.Version, Database: state.Database, origin: c.control.Origin()}
 					var text strings.Builder
 					if c.request.streams {
 						snapshot.from = c.session

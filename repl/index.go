@@ -51,6 +51,9 @@ func parseIndexed(p *parser, on bool) planner {
 
 func (c *compiler) setIndex(t *journal.Table, path []int, on bool) error {
 	changed, err := c.tx().SetIndex(t, path, on)
+	if err != nil {
+		return err
+	}
 	switch field := spellField(t, path); {
 	case changed && on:
 		c.say("indexed %s", field)
@@ -61,7 +64,7 @@ func (c *compiler) setIndex(t *journal.Table, path []int, on bool) error {
 	default:
 		c.say("%s has no index", field)
 	}
-	return err
+	return nil
 }
 
 func spellField(t *journal.Table, path []int) string {

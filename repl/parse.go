@@ -16,9 +16,8 @@ type statement struct {
 	syntax.Span
 	prepare planner
 	*command
-	includes bool // it has a source command in it
-	uses     []fileUse
-	directs  bool // it has a command in it that moves time or sets up the debugger
+	uses    []fileUse
+	directs bool // it has a command in it that moves time or sets up the debugger
 }
 
 // planner checks a parsed command against the schema, and returns how to run it.
@@ -155,13 +154,13 @@ func (p *parser) statement() *statement {
 		p.effects++
 	}
 	p.word = start.Span
-	included, uses, directions := p.included, len(p.uses), p.directions
+	uses, directions := len(p.uses), p.directions
 	if cmd.effect == controls || cmd.place == alone {
 		p.directions++
 	}
 	var prepare planner
 	showingUsage(cmd, func() { prepare = cmd.parse(p) })
-	return &statement{p.Since(start.Span), prepare, cmd, p.included > included, slices.Clone(p.uses[uses:]), p.directions > directions}
+	return &statement{p.Since(start.Span), prepare, cmd, slices.Clone(p.uses[uses:]), p.directions > directions}
 }
 
 // showingUsage calls read, and adds the forms of cmd to an error in the shape of it.

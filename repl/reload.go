@@ -29,21 +29,25 @@ var reloadCommand = command{name: "reload", effect: edits}
 func (s *Shell) Reload(ctx context.Context, path string, emit func(Result)) (files []string, err error) {
 	src, err := readSource("", path)
 	req := Request{Text: src.Text, File: src.File, Script: true, Reload: true, MaxRows: s.MaxRows}
+	var script []*statement
 	if err == nil {
-		_, err = reading(nil, &req.Sources).request(req)
+		script, err = reading(nil, &req.Sources).request(req)
 	}
 	files = []string{path}
 	for _, sourced := range req.Sources {
 		files = append(files, sourced.File)
 	}
+	if err == nil {
+		req, err = s.withoutPasswords(req, script[0])
+	}
 	if err != nil {
-		return files, clientError(err)
+		return files, hidePasswords(clientError(err))
 	}
 	results, err := s.Conn.Exec(ctx, req)
 	for _, result := range results {
 		emit(result)
 	}
-	return files, err
+	return files, hidePasswords(err)
 }
 
 // reload reads all of a script as one command.

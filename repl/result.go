@@ -111,6 +111,8 @@ type Snapshot struct {
 	World string `json:"world"`
 	// Version is that of [Status], when the snapshot was taken.
 	Version uint64 `json:"version"`
+	// Database tells the one that the world lives in, if any, from all others. Its form may change.
+	Database string `json:"database,omitzero"`
 
 	origin control.Origin // of a world in this process
 	from   *session       // in place of World, if the request streams

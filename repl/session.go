@@ -22,7 +22,6 @@ type interpreter struct {
 	world   *world.World
 	control control.World
 	foreign bool
-	durable bool
 	// sampled is the backend's name if the game is in another process, and otherwise "".
 	sampled string
 	refuses map[string]string
@@ -100,7 +99,7 @@ func interpreterOf(w *world.World) *interpreter {
 	in, ok := c.Debugger().(*interpreter)
 	if !ok {
 		in = &interpreter{
-			world: w, control: c, holders: control.FirstClient, foreign: c.State().Foreign, durable: c.State().Durable,
+			world: w, control: c, holders: control.FirstClient, foreign: c.State().Foreign,
 			heirs: journal.Heirs{}, scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
 		}
 		state := c.State()

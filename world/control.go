@@ -84,7 +84,7 @@ func (c controls) State() control.State {
 	w, m := c.w, &c.w.store.Meta
 	state := control.State{
 		Backend: w.store.Backend.Traits().Name, Foreign: w.game != nil, Durable: w.store.Durable != nil, Paused: w.Paused(), Version: w.version,
-		Stop: w.stop, Stops: w.stops, Paced: w.paced, HistoryLimit: w.historyLimit,
+		Stop: w.stop, Stops: w.stops, Paced: w.paced, HistoryLimit: w.historyLimit, Database: w.store.Backend.Traits().Database,
 	}
 	state.Sampled, state.Refuses = w.sampled() != nil, w.store.Backend.Traits().Refuses
 	if next := w.nextDue(m, m.Done, w.tickLength()); next != nil {

@@ -45,6 +45,8 @@ var Alive = column.NewLayout(&schema.Component{Type: &schema.Type{Kind: schema.K
 // Traits says what a backend is, and what it cannot do.
 type Traits struct {
 	Name string
+	// Database is the address of the one that it stores in, if any: see database.Same.
+	Database string
 	// Sequential rules out running systems in parallel.
 	Sequential bool
 	// Refuses has the reason for each command that cannot work, by the command's name.

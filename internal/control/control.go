@@ -132,6 +132,8 @@ type State struct {
 	Backend string
 	Foreign bool
 	Durable bool // it is in a database
+	// Database is the address of that one.
+	Database string
 	// Sampled is set for a game in another process: its ticks are samples, and a pause stops only its virtual time.
 	Sampled bool
 	// Refuses is that of [backend.Traits].

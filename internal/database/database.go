@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,19 @@ var Import func(ctx context.Context, target string, in io.Reader, replace bool) 
 
 // IsURL reports whether target is that of a PostgreSQL database.
 func IsURL(target string) bool {
-	return strings.HasPrefix(target, "postgres://") || strings.HasPrefix(target, "postgresql://")
+	scheme, _, ok := strings.Cut(strings.ToLower(target), "://")
+	return ok && (scheme == "postgres" || scheme == "postgresql")
+}
+
+var anyURL = regexp.MustCompile(`^[a-zA-Z][\w+.:-]+://`)
+
+// Check refuses a target that is meant for a server, in a form that would be taken for the name of a file.
+func Check(target string) error {
+	shown := secret.HideURL(target)
+	if IsURL(target) || shown == target && !anyURL.MatchString(target) {
+		return nil
+	}
+	return fmt.Errorf("%s is neither a file nor a URL of the form postgres://USER@HOST:PORT/DATABASE", shown)
 }
 
 // Is reports whether target is a database: by its URL, or else by the content of the file.
@@ -86,4 +99,21 @@ func replace(ctx context.Context, path, text string, mode os.FileMode) error {
 		return err
 	}
 	return os.Rename(fresh, path)
+}
+
+// Pipe has read take what write gives, as it comes. If write fails first, that is the error.
+func Pipe(write func(io.Writer) error, read func(io.Reader) error) error {
+	in, out := io.Pipe()
+	done := make(chan error, 1)
+	go func() {
+		err := write(out)
+		out.CloseWithError(err)
+		done <- err
+	}()
+	err := read(in)
+	_ = in.Close() // it cannot fail
+	if cause := <-done; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
+		return cause
+	}
+	return err
 }

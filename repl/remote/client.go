@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/secret"
 	"github.com/ecsctl/ecsctl/repl"
 )
 
@@ -88,6 +89,9 @@ func (c *client) Status(ctx context.Context) (repl.Status, error) {
 }
 
 func (c *client) Complete(ctx context.Context, text string) (repl.Completion, error) {
+	if secret.HasURL(text) { // its password is not for the game
+		return repl.Completion{Start: len(text)}, nil
+	}
 	return ask[repl.Completion](ctx, c, "complete", completeParams{c.session, text})
 }
 

@@ -124,6 +124,14 @@ func dump(t *testing.T, results []repl.Result) string {
 	return string(text)
 }
 
+func TestAURLIsNotSentForCompletion(t *testing.T) {
+	const text = `print "postgres://u:sekret`
+	got, err := (&client{}).Complete(t.Context(), text) // it has no game to ask
+	if err != nil || got.Start != len(text) || got.Candidates != nil {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestRemoteAnswersAsLocalDoes(t *testing.T) {
 	w := world.New()
 	serve(t, w)

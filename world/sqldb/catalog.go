@@ -50,11 +50,8 @@ func (s *store) createCatalog() {
 
 // wipe makes the world an empty one. The revision counts on, for the processes that have it open.
 func (s *store) wipe() {
-	var name string
-	var tables []string
 	s.once(s.beforeDDL)
-	s.each("SELECT sql_table FROM ecsctl_components", nil, []any{&name}, func() { tables = append(tables, name) })
-	for _, name := range tables {
+	for _, name := range s.texts("SELECT sql_table FROM ecsctl_components") {
 		s.once("DROP TABLE IF EXISTS " + quote(name))
 	}
 	for _, own := range []string{"components", "entities", "names", "ids"} {
@@ -99,19 +96,20 @@ func (s *store) writeSchema() (entries []*entry, changed bool) {
 		}
 		changed = true
 	}
-	var taken []string
 	for _, e := range s.saved.entries {
 		if slices.ContainsFunc(s.tables, func(t *table) bool { return t.stored == e }) {
-			taken = append(taken, e.table)
 			continue
 		}
 		change()
 		s.once("DROP TABLE " + quote(e.table))
 		s.exec("DELETE FROM ecsctl_components WHERE sql_table = ?", e.table)
 	}
+	var taken []string
 	for _, t := range s.tables {
 		if t.stored == nil {
-			change()
+			if change(); taken == nil {
+				taken = s.texts(s.relations)
+			}
 			e := &entry{table: tableName(t.layout.Name, taken), resource: t.layout.Resource}
 			e.definition = s.marshal(format.ExportDefinition(s.IDs(), t.layout.Component))
 			t.stored, t.rows, taken = e, 0, append(taken, e.table)

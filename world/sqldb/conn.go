@@ -6,11 +6,14 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/database"
 	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/secret"
 )
 
 const (
@@ -28,14 +31,40 @@ var errClosed = errors.New("the database is closed")
 // that return no error report one by [journal.Fail].
 type conn struct {
 	*dialect
-	label string // the target, without its password
-	pool  *sql.DB
+	label   string // the target, without its password
+	address string // for [database.Same]
+	pool    *sql.DB
 
 	ctx        context.Context // of the transaction
 	live       *sql.Conn
 	statements map[string]*sql.Stmt
 	// failure spoils the transaction, even if the caller of Fail carries on.
 	failure error
+}
+
+// newConn does not connect yet. With create, doing so may make a SQLite file.
+func newConn(target string, create bool) (c conn, err error) {
+	if err := database.Check(target); err != nil {
+		return c, err
+	}
+	c = conn{dialect: dialectOf(target), label: secret.HideURL(target)}
+	if c.dialect == sqlite {
+		target, err = filepath.Abs(target)
+		c.address = database.FileAddress(target)
+	}
+	if err == nil {
+		c.pool, err = c.connect(target, create)
+	}
+	return c, wrap(c.label, err)
+}
+
+// locate is [database.Locate].
+func locate(ctx context.Context, url string) (string, error) {
+	c, err := newConn(url, false)
+	if err == nil {
+		err = c.dial(ctx)
+	}
+	return c.address, errors.Join(err, c.close())
 }
 
 // start runs the statement that begins a transaction. A connection that was lost while idle is replaced.
@@ -48,7 +77,7 @@ func (c *conn) start(ctx context.Context, begin string) error {
 		var err error
 		reused := c.live != nil
 		if !reused {
-			if c.live, err = c.pool.Conn(ctx); err != nil {
+			if err = c.dial(ctx); err != nil {
 				return c.explain(err)
 			}
 		}
@@ -60,6 +89,15 @@ func (c *conn) start(ctx context.Context, begin string) error {
 			return c.explain(err)
 		}
 	}
+}
+
+func (c *conn) dial(ctx context.Context) (err error) {
+	if c.live, err = c.pool.Conn(ctx); err == nil && c.whereAmI != "" {
+		if err = c.live.QueryRowContext(ctx, c.whereAmI).Scan(&c.address); err != nil {
+			c.hangUp()
+		}
+	}
+	return err
 }
 
 // commit is not cancelled, so that its outcome is known.
@@ -209,6 +247,13 @@ func (c *conn) each(text string, args, into []any, fn func()) {
 		}
 		return rows.Err()
 	}(c.prepared(text)))
+}
+
+// texts returns the one column of a query.
+func (c *conn) texts(query string) (all []string) {
+	var text string
+	c.each(query, nil, []any{&text}, func() { all = append(all, text) })
+	return all
 }
 
 // number returns the one number that a query gives, and whether it gave one.

@@ -22,6 +22,8 @@ type dialect struct {
 	// beforeCreating keeps two processes from making a world at once, and
 	// beforeDDL waits for the readers, if the database does not see to that.
 	beforeCreating, beforeDDL string
+	// whereAmI gives the address of a server's schema, and relations the names that a new table cannot have.
+	whereAmI, relations string
 	// hasWorld counts the tables named ecsctl_world.
 	hasWorld string
 	// explainPlan starts a query for the plan of another, which is in the last of planColumns.

@@ -29,13 +29,17 @@ var postgres = &dialect{
 	takeTurn:       " FOR UPDATE",
 	beforeCreating: "SELECT pg_advisory_xact_lock(hashtext('ecsctl_world'))",
 	hasWorld:       "SELECT count(*) FROM pg_catalog.pg_tables WHERE tablename = 'ecsctl_world' AND schemaname = current_schema()",
-	explainPlan:    "EXPLAIN (COSTS OFF) ",
-	planColumns:    1,
-	cleanText:      true,
-	textIndex:      " USING hash", // a B-tree refuses long strings
-	bigUint:        func(n uint64) any { return strconv.FormatUint(n, 10) },
-	nan:            math.NaN(),
-	cause:          postgresCause,
+	whereAmI:       "SELECT concat('postgres://', extract(epoch FROM pg_postmaster_start_time()), '/', current_database(), '/', current_schema())",
+	relations: "WITH here AS (SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = current_schema()) " +
+		"SELECT relname FROM pg_catalog.pg_class WHERE relnamespace IN (TABLE here) UNION " +
+		"SELECT typname FROM pg_catalog.pg_type WHERE typnamespace IN (TABLE here) AND typelem = 0", // an array type makes way
+	explainPlan: "EXPLAIN (COSTS OFF) ",
+	planColumns: 1,
+	cleanText:   true,
+	textIndex:   " USING hash", // a B-tree refuses long strings
+	bigUint:     func(n uint64) any { return strconv.FormatUint(n, 10) },
+	nan:         math.NaN(),
+	cause:       postgresCause,
 }
 
 func postgresCause(err error) string {
@@ -55,7 +59,7 @@ func connectPostgres(target string, _ bool) (*sql.DB, error) {
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 && strings.Contains(rest[end:], "@") && strings.Contains(rest[:end], ":") {
 		return nil, errBadURL
 	}
-	config, err := pgx.ParseConfig(target)
+	config, err := pgx.ParseConfig("postgres://" + rest)
 	if err != nil || strings.Contains(config.Host, "@") {
 		return nil, errBadURL
 	}

@@ -12,19 +12,14 @@
 package sqldb
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
 
 	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/database"
 	"github.com/ecsctl/ecsctl/internal/journal"
-	"github.com/ecsctl/ecsctl/internal/secret"
 	"github.com/ecsctl/ecsctl/world"
-	"github.com/ecsctl/ecsctl/world/save"
 )
 
 var (
@@ -34,7 +29,7 @@ var (
 	ErrExists = database.ErrExists
 )
 
-func init() { database.Import = Import }
+func init() { database.Import, database.Locate = Import, locate }
 
 // DB is a world in a database.
 type DB struct {
@@ -43,7 +38,10 @@ type DB struct {
 }
 
 // intent is what to do about a world that is there, or missing.
-type intent struct{ create, refuse, replace bool }
+type intent struct {
+	create, refuse, replace bool
+	label                   string // what errors call the database, if not its target
+}
 
 // Open opens the world in a database. Its stored clock and seed hold over those of the options.
 func Open(ctx context.Context, target string, options ...world.Option) (*DB, error) {
@@ -53,20 +51,6 @@ func Open(ctx context.Context, target string, options ...world.Option) (*DB, err
 // OpenOrCreate is [Open], but makes an empty world if there is none, and a SQLite file if need be.
 func OpenOrCreate(ctx context.Context, target string, options ...world.Option) (*DB, error) {
 	return open(ctx, target, intent{create: true}, options, nil)
-}
-
-// Import stores the world file that in holds, in one transaction. With replace,
-// it takes the place of a world that is there. Other tables are left alone.
-func Import(ctx context.Context, target string, in io.Reader, replace bool) error {
-	_, missing := os.Lstat(target)
-	db, err := open(ctx, target, intent{create: true, refuse: !replace, replace: replace}, nil, func(w *world.World) error { return save.Load(w, in) })
-	if err == nil {
-		return db.Close()
-	}
-	if dialectOf(target) == sqlite && errors.Is(missing, fs.ErrNotExist) && !errors.Is(err, ErrExists) {
-		_ = os.Remove(target) // it is empty, if it was made at all
-	}
-	return err
 }
 
 // open calls fill, if given, to make the first transaction.
@@ -94,11 +78,11 @@ func open(ctx context.Context, target string, how intent, options []world.Option
 
 // connect returns a store for the target. If it has made or emptied the world, that transaction is still open.
 func connect(ctx context.Context, target string, how intent) (*store, error) {
-	c := conn{dialect: dialectOf(target), label: secret.HideURL(target)}
-	var err error
-	if c.pool, err = c.connect(target, how.create); err != nil {
-		return nil, fmt.Errorf("%s: %w", c.label, err)
+	c, err := newConn(target, how.create)
+	if err != nil {
+		return nil, err
 	}
+	c.label = cmp.Or(how.label, c.label)
 	s, found := newStore(c), false
 	look := func() {
 		n, _ := s.number(s.hasWorld)

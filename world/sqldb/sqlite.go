@@ -24,6 +24,7 @@ var sqlite = &dialect{
 	beginRead:   "BEGIN",
 	beginWrite:  "BEGIN IMMEDIATE",
 	hasWorld:    "SELECT count(*) FROM sqlite_master WHERE name = 'ecsctl_world'",
+	relations:   "SELECT name FROM sqlite_master",
 	explainPlan: "EXPLAIN QUERY PLAN ",
 	planColumns: 4,
 	inOrder:     " CROSS",
@@ -52,10 +53,6 @@ func sqliteCause(err error) string {
 }
 
 func connectSQLite(path string, create bool) (*sql.DB, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
 	options := url.Values{"mode": {"rw"}, "_pragma": {fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()), "synchronous(NORMAL)"}}
 	if info, err := os.Stat(path); create && (err != nil || info.Size() == 0) {
 		options.Set("mode", "rwc")

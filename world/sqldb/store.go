@@ -84,7 +84,9 @@ func (s *store) forgetPages() {
 }
 
 // Traits implements [backend.Backend].
-func (s *store) Traits() backend.Traits { return backend.Traits{Name: s.name, Sequential: true} }
+func (s *store) Traits() backend.Traits {
+	return backend.Traits{Name: s.name, Database: s.address, Sequential: true}
+}
 
 // Begin implements [backend.Backend].
 func (s *store) Begin(ctx context.Context) error {

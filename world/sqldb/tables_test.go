@@ -57,6 +57,18 @@ func TestAnyClientReadsTheTables(t *testing.T) {
 	})
 }
 
+func TestANameThatIsTakenByAnotherProgram(t *testing.T) {
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		target := fresh(t)
+		run(t, target, `CREATE TABLE score (n int); INSERT INTO score VALUES (5); CREATE VIEW "Rank" AS SELECT n FROM score; CREATE INDEX age ON score (n)`)
+		w := create(t, target).World()
+		attach(t, w).do("define score: int; define rank; define age; spawn score(3) rank age; define score: float")
+		must(t, Import(t.Context(), target, strings.NewReader(fileOf(t, w)), true))
+		same(t, "the tables", ask(t, target, "SELECT sql_table FROM ecsctl_components ORDER BY 1"), "age_2\nrank_2\nscore_2")
+		same(t, "theirs and ours", ask(t, target, "SELECT n, value FROM score, score_2"), "5|3")
+	})
+}
+
 func TestAWideComponent(t *testing.T) {
 	var fields []string
 	for i := range 2100 {
@@ -76,9 +88,9 @@ func TestAFailedCommitLeavesNothing(t *testing.T) {
 		w := create(t, target).World()
 		c := attach(t, w)
 		c.do("define health { hp: int }; spawn @orc health{hp: 1}; index health.hp")
-		run(t, target, "CREATE TABLE theirs (n int); INSERT INTO theirs VALUES (5)")
+		run(t, target, "CREATE TABLE theirs (n int); INSERT INTO theirs VALUES (5); CREATE UNIQUE INDEX only_one ON ecsctl_components (resource)")
 		before := fileOf(t, w)
-		c.refused("atomic { spawn @rat health; define health { hp: float }; set health.hp = 2.5; name @orc grunt; define theirs }", "already exists")
+		c.refused("atomic { spawn @rat health; define health { hp: float }; set health.hp = 2.5; name @orc grunt; define second }", " constraint")
 		same(t, "in memory", fileOf(t, w), before)
 		same(t, "in the database", stored(t, target), before)
 		c.do("set @orc.health.hp = 2; drop index health.hp")
@@ -126,6 +138,10 @@ func TestErrorsHaveNoPassword(t *testing.T) {
 		"postgres://me:hunter2@/db?" + nowhere,
 		"postgresql:///db?password=hunter2&" + nowhere,
 		"postgres://me:hunter2@/db?sslmode=odd&" + nowhere,
+		"POSTGRES://me:hunter2@/db?" + nowhere,
+		"postgresql+psycopg://me:hunter2@/db?" + nowhere,
+		"postgres:///db?pass%77ord=hunter2&" + nowhere,
+		nowhere + " password = hunter2",
 		"postgres://me:hunter2%zz@/db?" + nowhere,
 		"postgres://me:1/hunter2@/db?" + nowhere,
 		"postgres://me:a@b/hunter2 #@/db?" + nowhere,

@@ -1,0 +1,30 @@
+package database
+
+import (
+	"context"
+	"os"
+	"strings"
+)
+
+// Locate returns the address of the PostgreSQL schema at a URL, if world/sqldb is linked.
+var Locate func(ctx context.Context, url string) (string, error)
+
+// FileAddress returns the address of a SQLite file, given its absolute path.
+func FileAddress(path string) string {
+	host, _ := os.Hostname() // without one, the path must do
+	return "sqlite " + host + " " + path
+}
+
+// Same reports whether target, however it is spelled, is the database at an address. One that cannot be reached is not.
+func Same(ctx context.Context, address, target string) bool {
+	if path, ok := strings.CutPrefix(address, FileAddress("")); ok {
+		first, errA := os.Stat(path)
+		second, errB := os.Stat(target)
+		return errA == nil && errB == nil && os.SameFile(first, second)
+	}
+	if !IsURL(address) || !IsURL(target) || Locate == nil {
+		return false
+	}
+	found, err := Locate(ctx, target)
+	return err == nil && found == address
+}

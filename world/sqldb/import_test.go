@@ -1,0 +1,86 @@
+package sqldb
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/database"
+	"github.com/ecsctl/ecsctl/world"
+)
+
+// meanwhile is an empty reader that acts when it is first read.
+type meanwhile struct{ act func() }
+
+func (m *meanwhile) Read([]byte) (int, error) {
+	if m.act != nil {
+		m.act()
+	}
+	m.act = nil
+	return 0, io.EOF
+}
+
+func TestAnImportRacesWithAnotherProcess(t *testing.T) {
+	empty := fileOf(t, world.New())
+	for name, c := range map[string]struct {
+		file    string
+		replace bool
+		fails   bool
+		count   string
+	}{
+		"and fails":      {empty[:len(empty)/2], true, true, "3"},
+		"and is refused": {empty, false, true, "3"},
+		"and replaces":   {empty, true, false, "0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			target := sqliteTarget(t)
+			other := &meanwhile{func() { attach(t, create(t, target).World()).do("spawn 3") }}
+			if err := Import(t.Context(), target, io.MultiReader(other, strings.NewReader(c.file)), c.replace); (err != nil) != c.fails {
+				t.Fatalf("got %v", err)
+			} else if !c.replace && !errors.Is(err, ErrExists) {
+				t.Fatalf("got %v", err)
+			}
+			attach(t, create(t, target).World()).want("count", c.count)
+		})
+	}
+}
+
+func TestAnImportLeavesOnlyAWholeDatabase(t *testing.T) {
+	target := sqliteTarget(t)
+	files := func() (names string) {
+		entries, err := os.ReadDir(filepath.Dir(target))
+		must(t, err)
+		for _, e := range entries {
+			names += e.Name()
+		}
+		return names
+	}
+	wantError(t, Import(t.Context(), target, strings.NewReader("{"), false), "")
+	same(t, "after a failure", files(), "")
+	must(t, Import(t.Context(), target, strings.NewReader(fileOf(t, world.New())), false))
+	same(t, "after a success", files(), filepath.Base(target))
+	same(t, "the mode", ask(t, target, "PRAGMA journal_mode"), "wal")
+}
+
+func TestSavingADatabaseToItself(t *testing.T) {
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		target, other := fresh(t), fresh(t)
+		respelled := filepath.Dir(target) + "/./" + filepath.Base(target)
+		if database.IsURL(target) {
+			respelled = "POSTGRESQL" + strings.TrimPrefix(target, "postgres") + "&connect_timeout=9"
+		}
+		c := attach(t, create(t, target).World())
+		c.do("define health { hp: int }; spawn health; index health.hp")
+		for _, to := range []string{"", strconv.Quote(target), strconv.Quote(respelled) + " force"} {
+			c.want("save "+to, "every change is in the database already")
+		}
+		same(t, "the indexes", ask(t, target, "SELECT indexes FROM ecsctl_components"), `["hp"]`)
+		create(t, other)
+		c.do("save " + strconv.Quote(other) + " force")
+		same(t, "a copy", stored(t, other), stored(t, target))
+	})
+}
