@@ -5,6 +5,8 @@ package sqldb
 import (
 	"database/sql"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,7 +14,11 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/standard"
 	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/schema"
 )
+
+// targetRatio is how many times the time of hand-written SQL a query may take.
+const targetRatio = 1.5
 
 // BenchmarkQuery runs commands on a million entities in SQLite, with no page
 // cached, in turn with the SQL that one would write, on the same
@@ -43,18 +49,46 @@ func BenchmarkQuery(b *testing.B) {
 					ours.time(func() { results, err = c.Exec(b.Context(), repl.Request{Text: q.command}) })
 					must(b, err)
 					theirs.time(func() { rows = byHand(b, db.store.live, q.sql) })
-					if got, ok := results[0].(repl.Rows); ok && len(got.Rows) != len(rows) || !ok && results[0].(repl.Value).Value != rows[0][0] {
-						b.Fatal("the answers differ")
+					if got := columnsOf(b, results[0]); len(rows) == 0 || !slices.EqualFunc(got, rows, slices.Equal) {
+						b.Fatalf("the answers differ: %d rows from %v, and by hand %d from %v", len(got), got[:min(len(got), 1)], len(rows), rows[:min(len(rows), 1)])
 					}
 				}
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(ours.wall.Seconds()*1000/float64(b.N), "ms")
 				b.ReportMetric(theirs.wall.Seconds()*1000/float64(b.N), "sql-ms")
 				b.ReportMetric(float64(ours.wall)/float64(theirs.wall), "x")
+				b.ReportMetric(targetRatio, "target-x")
 				b.ReportMetric(float64(ours.cpu)/float64(theirs.cpu), "cpu-x")
 			})
 		}
 	}
+}
+
+// columnsOf returns a result as SQL gives it: an entity as its key, with no name, and a struct as its fields.
+func columnsOf(b *testing.B, result repl.Result) (all [][]any) {
+	if v, ok := result.(repl.Value); ok {
+		return [][]any{{v.Value}}
+	}
+	rows := result.(repl.Rows)
+	for _, cells := range rows.Rows {
+		var row []any
+		for i, cell := range cells {
+			switch cell := cell.(type) {
+			case schema.Ref:
+				key, err := strconv.ParseInt(strings.TrimPrefix(cell.ID, "@"), 10, 64)
+				must(b, err)
+				row = append(row, key)
+			case *schema.Object:
+				row = append(row, cell.Values...)
+			default:
+				if rows.Columns[i] != "name" {
+					row = append(row, cell)
+				}
+			}
+		}
+		all = append(all, row)
+	}
+	return all
 }
 
 type stopwatch struct{ wall, cpu time.Duration }
