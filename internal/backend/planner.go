@@ -21,6 +21,8 @@ type Question struct {
 	Below schema.Entity // entities from this one on are left out
 	Where []*plan.Node  // all of these are true; perhaps none
 	Order []plan.Key    // ties go by id
+	// Output is what the caller will work out for each match in a window, if it knows. It is only a hint.
+	Output []*plan.Node
 }
 
 // Answer is what a backend will do of a [Question]. Any function may be nil.

@@ -34,21 +34,25 @@ type Durable interface {
 
 // Part returns a page n of t that is right for the given rows, and may lack the others.
 func (tx *Tx) Part(t *Table, n uint64, rows *column.Mask) *column.Page {
+	return tx.part(t, n, rows, column.Whole)
+}
+
+func (tx *Tx) part(t *Table, n uint64, rows *column.Mask, field int) *column.Page {
 	if sparse, ok := t.data.(backend.Sparse); ok && tx.mode == ReadOnly {
 		tx.cursor(t)
-		return sparse.Part(n, *rows)
+		return sparse.Part(n, *rows, field)
 	}
 	return tx.Page(t, n)
 }
 
-// pageWith is Part for one slot.
-func (tx *Tx) pageWith(t *Table, n uint64, slot int) *column.Page {
+// pageWith is Part for one field of one slot.
+func (tx *Tx) pageWith(t *Table, n uint64, slot, field int) *column.Page {
 	if tx.mode != ReadOnly || t.store.Durable == nil {
 		return tx.Page(t, n)
 	}
 	var row column.Mask
 	row.Add(slot)
-	return tx.Part(t, n, &row)
+	return tx.part(t, n, &row, field)
 }
 
 // SetIndex makes or drops the index of a field, and reports whether that changed anything.

@@ -75,23 +75,28 @@ func (tx *Tx) Alive(e schema.Entity) bool { return tx.Has(tx.Entities(), e) }
 
 // Has reports whether e has t. A resource is had by the nil entity.
 func (tx *Tx) Has(t *Table, e schema.Entity) bool {
-	p, slot := tx.Row(t, e)
+	p, slot := tx.row(t, e, backend.NoField)
 	return p.Has(slot)
 }
 
 // Row returns where e's value of t is. The page may be nil, and is good for no other slot.
 func (tx *Tx) Row(t *Table, e schema.Entity) (*column.Page, int) {
+	return tx.row(t, e, column.Whole)
+}
+
+// row is Row for reading one field.
+func (tx *Tx) row(t *Table, e schema.Entity, field int) (*column.Page, int) {
 	n, slot := column.Locate(e)
 	if t.lazy != nil {
 		tx.cursor(t)
 		return t.lazy.Row(e), slot
 	}
-	return tx.pageWith(t, n, slot), slot
+	return tx.pageWith(t, n, slot, field), slot
 }
 
 // Get returns a field of e's value of t, or the [column.Whole]; nil if e lacks t.
 func (tx *Tx) Get(t *Table, e schema.Entity, field int) any {
-	p, slot := tx.Row(t, e)
+	p, slot := tx.row(t, e, field)
 	return p.Get(slot, field)
 }
 

@@ -26,9 +26,9 @@ func (tx *Tx) scanOf(s Search) backend.Scan {
 
 // Offer returns what the backend will do of a search. It may be nothing, and is for
 // a search that reads what tx may not, so that the error is the same on every backend.
-func (tx *Tx) Offer(s Search, where *plan.Node, order []plan.Key) backend.Answer {
+func (tx *Tx) Offer(s Search, where *plan.Node, order []plan.Key, output []*plan.Node) backend.Answer {
 	if planner, ok := tx.backend().(backend.Planner); ok && tx.Permits(s.Read, nil) {
-		q := backend.Question{Scan: tx.scanOf(s), Below: tx.horizon, Where: where.Conjuncts(), Order: order}
+		q := backend.Question{Scan: tx.scanOf(s), Below: tx.horizon, Where: where.Conjuncts(), Order: order, Output: output}
 		if answer := planner.Plan(q); answer != nil {
 			return *answer
 		}

@@ -37,7 +37,11 @@ func (s *Selection) offer() backend.Answer {
 	for i, p := range s.order {
 		keys[i] = plan.Key{Node: p.plan(), Descending: s.query.OrderBy[i].Descending}
 	}
-	return s.search.offer(keys...)
+	var output []*plan.Node
+	for _, p := range s.columns {
+		output = append(output, p.plan())
+	}
+	return s.search.offerFor(keys, output)
 }
 
 func window(answer backend.Answer, first, end, enough int64) (rows []row, seen int64, err error) {

@@ -74,12 +74,15 @@ func (s *search) tested() journal.Search {
 	return scan
 }
 
-// offer returns what the backend will do of the search, with the matches in some order.
-func (s *search) offer(order ...plan.Key) backend.Answer {
+// offer returns what the backend will do of the search.
+func (s *search) offer() backend.Answer { return s.offerFor(nil, nil) }
+
+// offerFor is offer for matches in some order, of which some expressions are wanted.
+func (s *search) offerFor(order []plan.Key, output []*plan.Node) backend.Answer {
 	if random(s.cond) || s.env.vmOnly() {
 		return backend.Answer{}
 	}
-	return s.env.Tx.Offer(s.Search, s.cond.plan(), order)
+	return s.env.Tx.Offer(s.Search, s.cond.plan(), order, output)
 }
 
 func (s *search) each(visit func(schema.Entity) error) error { return s.batches(nil, nil, visit) }

@@ -18,14 +18,23 @@ type matches struct {
 }
 
 // span is the place of a table's first field in a row, and of its key, or -1 if every match has the table.
-type span struct{ first, key int }
+type span struct {
+	portion
+	first, key int
+}
 
 type pageMatches struct {
 	rows column.Mask
 	// The matches whose values were kept, and those values, row after row.
 	entities []schema.Entity
 	values   []any
-	parts    map[*table]*column.Page
+	parts    map[partKey]*column.Page
+}
+
+// partKey tells a page of the values that came with the matches, which may lack fields, from one read afterwards.
+type partKey struct {
+	table   *table
+	fetched bool
 }
 
 func (m *matches) add(e schema.Entity, row []any) {
@@ -43,9 +52,11 @@ func (m *matches) add(e schema.Entity, row []any) {
 }
 
 // Part implements [backend.Sparse].
-func (t *table) Part(n uint64, rows column.Mask) *column.Page { return t.part(t.s.matches, n, rows) }
+func (t *table) Part(n uint64, rows column.Mask, field int) *column.Page {
+	return t.part(t.s.matches, n, rows, field)
+}
 
-func (t *table) part(m *matches, n uint64, rows column.Mask) *column.Page {
+func (t *table) part(m *matches, n uint64, rows column.Mask, field int) *column.Page {
 	if m == nil || m.pages[n] == nil || t.s.state != reading {
 		return t.Page(n)
 	}
@@ -53,11 +64,12 @@ func (t *table) part(m *matches, n uint64, rows column.Mask) *column.Page {
 	if rows.AndNot(&found.rows); !rows.Empty() {
 		return t.Page(n)
 	}
-	p, known := found.parts[t]
+	at, fetched := m.at[t]
+	key := partKey{t, fetched && at.has(field)}
+	p, known := found.parts[key]
 	if known {
 		return p
 	}
-	at, fetched := m.at[t]
 	switch count := found.rows.Count(); {
 	case t.pages[n].Value() != nil || t.absent[n] || count > len(found.entities):
 		return t.Page(n)
@@ -65,10 +77,10 @@ func (t *table) part(m *matches, n uint64, rows column.Mask) *column.Page {
 		p = column.NewPage(t.layout, n)
 		p.Expand()
 		p.Present = found.rows
-	case fetched:
+	case key.fetched:
 		for i, e := range found.entities {
 			if row := found.values[i*m.width:]; at.key < 0 || row[at.key] != nil {
-				t.s.must(t.take(&p, e, row[at.first:][:len(t.fields)]))
+				t.s.must(at.take(&p, e, row[at.first:][:len(at.columns)]))
 			}
 		}
 	case count > batchSizes[0]:
@@ -80,9 +92,9 @@ func (t *table) part(m *matches, n uint64, rows column.Mask) *column.Page {
 		p.Pack()
 	}
 	if found.parts == nil {
-		found.parts = map[*table]*column.Page{}
+		found.parts = map[partKey]*column.Page{}
 	}
-	found.parts[t] = p
+	found.parts[key] = p
 	return p
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/plan"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -31,13 +32,14 @@ type search struct {
 	inOrder  bool
 	where    []*term
 	read     []*table
+	output   []*plan.Node
 	// stale is set if it uses a table with edits that the database does not have yet.
 	stale bool
 }
 
 // Plan implements [backend.Planner].
 func (s *store) Plan(question backend.Question) *backend.Answer {
-	q := &search{s: s}
+	q := &search{s: s, output: question.Output}
 	q.require(question)
 	if some := q.anyOf(question.Any); some != nil {
 		q.where = append(q.where, some)
@@ -71,9 +73,9 @@ func (s *store) Plan(question backend.Question) *backend.Answer {
 		case backend.UseCount:
 			return q.explain(q.counting())
 		case backend.UseWindow:
-			return q.explain(q.selecting(q.fetched(), order, first, end))
+			return q.explain(q.selecting(q.fetched(q.output), order, first, end))
 		}
-		return q.explain(q.selecting(q.fetched(), q.order(nil), 0, math.MaxInt64))
+		return q.explain(q.selecting(q.fetched(nil), q.order(nil), 0, math.MaxInt64))
 	}
 	return answer
 }
@@ -161,21 +163,23 @@ func (q *search) count() (int64, error) {
 	return n, nil
 }
 
-// fetched returns the tables whose values come with the matches. Edits need whole pages.
-func (q *search) fetched() (tables []*table) {
+// fetched returns the values that come with the matches, for some expressions or else for any. Edits need whole pages.
+func (q *search) fetched(output []*plan.Node) (portions []portion) {
 	width := 0
 	for _, t := range q.read {
-		if width += 1 + len(t.fields); q.s.state == reading && width <= maxSelected && len(q.joined)+len(tables) < maxJoins {
-			tables = append(tables, t)
+		p, read := t.portionFor(output)
+		if width += 1 + len(p.columns); read && q.s.state == reading && width <= maxSelected && len(q.joined)+len(portions) < maxJoins {
+			portions = append(portions, p)
 		}
 	}
-	return tables
+	return portions
 }
 
 // selecting returns the query for the matches from first up to end. A table that is not required gives its key too.
-func (q *search) selecting(fetched []*table, order *term, first, end int64) *term {
+func (q *search) selecting(fetched []portion, order *term, first, end int64) *term {
 	joined, list := slices.Clone(q.joined), []string{"t0.entity"}
-	for _, t := range fetched {
+	for _, p := range fetched {
+		t := p.table
 		if !slices.Contains(joined, t) {
 			joined = append(joined, t)
 		}
@@ -183,7 +187,7 @@ func (q *search) selecting(fetched []*table, order *term, first, end int64) *ter
 		if !q.requires(t) {
 			list = append(list, prefix+"entity")
 		}
-		for _, f := range t.fields {
+		for _, f := range p.columns {
 			list = append(list, prefix+quote(f.name))
 		}
 	}
@@ -195,16 +199,15 @@ func (q *search) selecting(fetched []*table, order *term, first, end int64) *ter
 }
 
 // run calls found with each match, and leaves them as the store's latest.
-func (q *search) run(order *term, first, end int64, found func(schema.Entity)) *matches {
-	fetched := q.fetched()
+func (q *search) run(fetched []portion, order *term, first, end int64, found func(schema.Entity)) *matches {
 	m := &matches{pages: map[uint64]*pageMatches{}, at: map[*table]span{}}
-	for _, t := range fetched {
-		at := span{key: -1}
-		if !q.requires(t) {
+	for _, p := range fetched {
+		at := span{portion: p, key: -1}
+		if !q.requires(p.table) {
 			at.key, m.width = m.width, m.width+1
 		}
-		at.first, m.width = m.width, m.width+len(t.fields)
-		m.at[t] = at
+		at.first, m.width = m.width, m.width+len(p.columns)
+		m.at[p.table] = at
 	}
 	var e int64
 	row, into := make([]any, m.width), []any{&e}
@@ -223,13 +226,13 @@ func (q *search) run(order *term, first, end int64, found func(schema.Entity)) *
 }
 
 func (q *search) window(order *term, first, end int64) (entities []schema.Entity) {
-	q.run(order, first, end, func(e schema.Entity) { entities = append(entities, e) })
+	q.run(q.fetched(q.output), order, first, end, func(e schema.Entity) { entities = append(entities, e) })
 	return entities
 }
 
 func (q *search) scan(yield func(*backend.Batch) error) error {
 	var pages []uint64
-	m := q.run(q.order(nil), 0, math.MaxInt64, func(e schema.Entity) {
+	m := q.run(q.fetched(nil), q.order(nil), 0, math.MaxInt64, func(e schema.Entity) {
 		if n, _ := column.Locate(e); pages == nil || pages[len(pages)-1] != n {
 			pages = append(pages, n)
 		}
@@ -238,7 +241,7 @@ func (q *search) scan(yield func(*backend.Batch) error) error {
 	for _, batch.N = range pages {
 		batch.Rows = m.pages[batch.N].rows
 		for i, t := range q.read {
-			batch.Pages[i] = t.part(m, batch.N, batch.Rows)
+			batch.Pages[i] = t.part(m, batch.N, batch.Rows, column.Whole)
 		}
 		if err := yield(&batch); err != nil {
 			return err

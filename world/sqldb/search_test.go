@@ -203,3 +203,35 @@ func TestIndexes(t *testing.T) {
 		uses(c, "life.points == 5", false)
 	})
 }
+
+func TestASelectFetchesOnlyWhatItReads(t *testing.T) {
+	const setup = `define body { hp: int, max: int, at: { x: float, y: float }, tags: [string] }; define label: string; define boss
+		spawn @orc body{hp: 1, max: 7, at: {x: 2, y: 3}, tags: ["a"]} label("o") boss
+		spawn 100 body{hp: i % 3, max: i, at: {x: i, y: -i}}`
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		db := create(t, fresh(t))
+		c, memory := attach(t, db.World()), attach(t, world.New())
+		c.do(setup)
+		memory.do(setup)
+		const few, many = " where body.hp == 1 && body.max < 9", " where body.hp == 1"
+		for columns, fetched := range map[string]string{
+			"body.max":                  `t0."max"`,
+			"body.at.y, body.hp + 1":    `t0."hp", t0."at.x", t0."at.y"`,
+			"body.hp, @orc.body.max":    `t0."hp"`,
+			"body.hp, label, boss":      `t0."hp", t1.entity, t1."value", t2.entity`,
+			"body.hp, components(self)": "",
+			"body":                      `t0."hp", t0."max", t0."at.x", t0."at.y", t0."tags"`,
+			"name(self)":                "",
+		} {
+			if plan := c.do("explain select " + columns + few); fetched != "" && !strings.Contains(plan, "SELECT t0.entity, "+fetched+" FROM") {
+				t.Errorf("%s: want %s in\n%s", columns, fetched, plan)
+			}
+			for _, where := range []string{few, many} {
+				// The other fields are right too, while the matches are still the latest.
+				text := "if true { select " + columns + where + "; print @orc.body; show @orc }"
+				db.store.forgetPages()
+				c.want(text, memory.do(text))
+			}
+		}
+	})
+}

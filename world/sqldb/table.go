@@ -2,7 +2,6 @@ package sqldb
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -160,41 +159,11 @@ func (t *table) read(where string, args ...any) (p *column.Page) {
 	}
 	t.s.each("SELECT "+t.columns()+" FROM "+t.sqlName()+" WHERE "+where, args, into, func() {
 		if fault == nil {
-			fault = t.take(&p, schema.Entity(e), row)
+			fault = t.whole().take(&p, schema.Entity(e), row)
 		}
 	})
 	t.s.must(fault)
 	return p
-}
-
-// take decodes a row in place and stores it in a dense page, which it makes if that is nil.
-func (t *table) take(page **column.Page, e schema.Entity, row []any) (err error) {
-	if t.layout.Resource && e != 0 {
-		return fmt.Errorf("table %s is a resource, and has a row for entity %d", t.sqlName(), e)
-	}
-	for i := range row {
-		if row[i], err = t.s.decode(&t.fields[i], row[i]); err != nil {
-			return fmt.Errorf("table %s, entity %d, column %s: %w", t.sqlName(), e, quote(t.fields[i].name), err)
-		}
-	}
-	n, slot := column.Locate(e)
-	if *page == nil {
-		*page = column.NewPage(t.layout, n)
-		(*page).Expand()
-	}
-	switch p := *page; {
-	case t.layout.IsTag():
-		p.Present.Add(slot)
-	case len(row) == 1 && t.fields[0].path == nil:
-		p.Set(slot, column.Whole, row[0])
-	default:
-		for i, f := range t.layout.Type.Fields {
-			var v any
-			v, row = assemble(f.Type, row)
-			p.Set(slot, i, v)
-		}
-	}
-	return nil
 }
 
 // field returns the column at a path, or nil.
