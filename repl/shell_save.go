@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/database"
 	"github.com/ecsctl/ecsctl/internal/overwrite"
@@ -44,13 +43,7 @@ func (s *Shell) writer(ctx context.Context, target string, snapshot Snapshot, em
 	case target == "":
 		return nil, errors.New("this world did not come from a file; say where to save it")
 	case database.Is(target) || database.Named(target) && target != s.SavePath:
-		return func() error {
-			var text strings.Builder
-			if err := content(&text); err != nil {
-				return err
-			}
-			return database.Save(ctx, target, text.String(), snapshot.Force)
-		}, nil
+		return func() error { return database.Save(ctx, target, content, snapshot.Force) }, nil
 	case snapshot.origin != nil && snapshot.origin.Is(target): // it keeps its format
 		text, warnings, err := snapshot.origin.Render(ctx, content)
 		if err != nil {

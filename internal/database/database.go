@@ -13,13 +13,14 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/secret"
+	"github.com/ecsctl/ecsctl/internal/textfile"
 )
 
 // ErrExists is the error of saving, without force, to a database that holds a world.
 var ErrExists = errors.New("this database holds a world already")
 
-// Import is sqldb.Import, if that package is linked.
-var Import func(ctx context.Context, target string, in io.Reader, replace bool) error
+// Import is like sqldb.Import, if that package is linked. It may call content more than once.
+var Import func(ctx context.Context, target string, content textfile.Content, replace bool) error
 
 // IsURL reports whether target is that of a PostgreSQL database.
 func IsURL(target string) bool {
@@ -62,8 +63,8 @@ func Named(path string) bool {
 	return slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// Save stores the text of a world file in a database. Replacing a world, or a file of another kind, needs force.
-func Save(ctx context.Context, target, text string, force bool) error {
+// Save stores a world file in a database. Replacing a world, or a file of another kind, needs force.
+func Save(ctx context.Context, target string, content textfile.Content, force bool) error {
 	if Import == nil {
 		return fmt.Errorf("%s is a database, and this program does not link world/sqldb", secret.HideURL(target))
 	}
@@ -71,9 +72,9 @@ func Save(ctx context.Context, target, text string, force bool) error {
 		if !force || !info.Mode().IsRegular() {
 			return fmt.Errorf("will not overwrite %s, which is not a SQLite database, unless forced", target)
 		}
-		return replace(ctx, target, text, info.Mode())
+		return replace(ctx, target, content, info.Mode())
 	}
-	err := Import(ctx, target, strings.NewReader(text), force)
+	err := Import(ctx, target, content, force)
 	if errors.Is(err, ErrExists) {
 		return fmt.Errorf("will not overwrite the world in %s unless forced", secret.HideURL(target))
 	}
@@ -81,7 +82,7 @@ func Save(ctx context.Context, target, text string, force bool) error {
 }
 
 // replace puts a complete database in the place of a file.
-func replace(ctx context.Context, path, text string, mode os.FileMode) error {
+func replace(ctx context.Context, path string, content textfile.Content, mode os.FileMode) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err
@@ -92,28 +93,11 @@ func replace(ctx context.Context, path, text string, mode os.FileMode) error {
 	}
 	defer os.RemoveAll(dir)
 	fresh := filepath.Join(dir, filepath.Base(path))
-	if err = Import(ctx, fresh, strings.NewReader(text), false); err == nil {
+	if err = Import(ctx, fresh, content, false); err == nil {
 		err = os.Chmod(fresh, mode)
 	}
 	if err != nil {
 		return err
 	}
 	return os.Rename(fresh, path)
-}
-
-// Pipe has read take what write gives, as it comes. If write fails first, that is the error.
-func Pipe(write func(io.Writer) error, read func(io.Reader) error) error {
-	in, out := io.Pipe()
-	done := make(chan error, 1)
-	go func() {
-		err := write(out)
-		out.CloseWithError(err)
-		done <- err
-	}()
-	err := read(in)
-	_ = in.Close() // it cannot fail
-	if cause := <-done; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
-		return cause
-	}
-	return err
 }

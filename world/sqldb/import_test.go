@@ -84,3 +84,32 @@ func TestSavingADatabaseToItself(t *testing.T) {
 		same(t, "a copy", stored(t, other), stored(t, target))
 	})
 }
+
+func TestALargeImport(t *testing.T) {
+	w := world.New()
+	attach(t, w).do(`define link { to: entity?, n: int }; define odd; define resource total: int = 4
+		spawn @first link; spawn 5000 link{to: @first, n: i}; spawn @last odd; set @first.link.to = @last; despawn where link.n in 1000..3000`)
+	file := fileOf(t, w)
+	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+		target := fresh(t)
+		attach(t, create(t, target).World()).do("define link: string; spawn @first link")
+		before := stored(t, target)
+		calls, broken := 0, errors.New("the source broke")
+		store := func(text string, end error) error {
+			calls = 0
+			return importContent(t.Context(), target, func(out io.Writer) error {
+				calls++
+				_, err := io.WriteString(out, text)
+				return errors.Join(err, end)
+			}, true)
+		}
+		wantError(t, store(file, broken), broken.Error())
+		wantError(t, store(strings.Replace(file, `"last"`, `"first"`, 1), nil), "first")
+		wantError(t, store(strings.Replace(file, `"n":4999`, `"n":"x"`, 1), nil), "want int")
+		same(t, "after bad imports", stored(t, target), before)
+		must(t, store(file, nil))
+		if same(t, "the copy", stored(t, target), file); calls != 1 {
+			t.Error("the file was not streamed")
+		}
+	})
+}

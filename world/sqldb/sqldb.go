@@ -29,7 +29,7 @@ var (
 	ErrExists = database.ErrExists
 )
 
-func init() { database.Import, database.Locate = Import, locate }
+func init() { database.Import, database.Locate = importContent, locate }
 
 // DB is a world in a database.
 type DB struct {
