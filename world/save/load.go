@@ -63,6 +63,7 @@ func load(w *world.World, in io.Reader, path string, stream streamer) error {
 	}
 	ctx, c := context.Background(), control.Of(w)
 	o := &origin{world: c, file: source.File}
+	o.file.Path = path
 	streamed := func(in *bufio.Reader) error {
 		start, _ := in.Peek(len("{\r"))
 		o.crlf = string(start) == "{\r"
@@ -75,7 +76,7 @@ func load(w *world.World, in io.Reader, path string, stream streamer) error {
 				return err
 			}
 		}
-		if o.file.Path = path; path != "" {
+		if path != "" {
 			c.SetOrigin(o)
 		}
 		return nil
@@ -132,7 +133,7 @@ func (o *origin) readForeign(tx *journal.Tx) (err error) {
 	if ark.Is(o.doc) {
 		o.foreign, err = ark.Load(tx, o.doc)
 	} else {
-		o.foreign, err = plain.Load(tx, o.doc)
+		o.foreign, err = plain.Load(tx, o.doc, o.file.Path)
 	}
 	if err != nil {
 		tx.Restyle(ids)

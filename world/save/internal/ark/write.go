@@ -22,7 +22,6 @@ type writer struct {
 	*infer.Writer
 	tx         *journal.Tx
 	head, free uint64 // the list of free slots
-	warnings   []string
 }
 
 // Write edits the document so that it holds the world that tx sees.
@@ -54,7 +53,7 @@ func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string,
 		editor.Replace(f.available, strconv.FormatUint(w.free, 10))
 	}
 	err := f.resources.Write(tx, w.Writer, false)
-	return w.warnings, err
+	return w.Warnings, err
 }
 
 // check refuses what Ark would fail on, drop, or load as something else.
@@ -69,16 +68,10 @@ func (w *writer) check() error {
 			return fmt.Errorf("the game has no type %s, and a save cannot add one", names.Quote(t.Name))
 		}
 		if !t.Inferred {
-			w.warn(names.Quote(t.Name) + " was defined again; Ark ignores any field that its Go type lacks")
+			w.Warn(names.Quote(t.Name) + " was defined again; Ark ignores any field that its Go type lacks")
 		}
 	}
 	return nil
-}
-
-func (w *writer) warn(text string) {
-	if !slices.Contains(w.warnings, text) {
-		w.warnings = append(w.warnings, text)
-	}
 }
 
 // vet refuses a value that cannot be of the Go type that wrote the others in its place.
@@ -87,7 +80,7 @@ func (w *writer) vet(s *infer.Shape, v any) error {
 		return nil
 	}
 	kind := jsondoc.Null
-	switch v := v.(type) {
+	switch v.(type) {
 	case nil:
 		if s.Type.Nilable() || s.Kinds&jsondoc.Array != 0 {
 			return nil
@@ -100,17 +93,30 @@ func (w *writer) vet(s *infer.Shape, v any) error {
 		kind = jsondoc.Array
 	case *schema.Object:
 		kind = jsondoc.Object
-	case float64:
-		if kind = jsondoc.Number; v != math.Trunc(v) && s.Kinds&kind != 0 && s.Type.Required().Kind != schema.KindFloat {
-			w.warn("a fraction went where the save had only whole numbers; Ark loads it only if the Go field is a float")
-		}
 	default:
 		kind = jsondoc.Number
 	}
-	if s.Kinds&kind == 0 {
+	if s.Kinds&kind == 0 || kind == jsondoc.Number && !w.vetNumber(s, v) {
 		return fmt.Errorf("the game has %s there, and could not load %s", s.Type, schema.Brief(v))
 	}
 	return nil
+}
+
+// vetNumber reports whether a number may fit the Go type, and warns if the save leaves that open.
+func (w *writer) vetNumber(s *infer.Shape, v any) bool {
+	_, misfit := s.Type.Coerce(v)
+	f, isFloat := v.(float64)
+	switch kind := s.Type.Required().Kind; {
+	case kind != schema.KindInt:
+		return misfit == nil || kind != schema.KindUint
+	case isFloat && f != math.Trunc(f):
+		w.Warn("a fraction went where the save had only whole numbers; Ark loads it only if the Go field is a float")
+	case misfit != nil:
+		w.Warn("a number went beyond int64; Ark loads it only if the Go field has room for it")
+	case !s.Negative && schema.Compare(v, int64(0)) < 0:
+		w.Warn("a negative number went where the save had none; Ark loads it only if the Go field is signed")
+	}
+	return true
 }
 
 func (w *writer) spell(e schema.Entity) (string, error) {

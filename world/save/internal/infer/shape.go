@@ -30,6 +30,8 @@ type Shape struct {
 	Type *schema.Type
 	// Kinds has those that were seen.
 	Kinds jsondoc.Kind
+	// Negative is set if an integer below zero was seen.
+	Negative bool
 
 	missing bool // some rows lack it
 	dotted  bool // whole floats are written as 2.0, and never as 2
@@ -85,14 +87,14 @@ func kids(values []*jsondoc.Node) (all []*jsondoc.Node) {
 
 // numbers chooses the type that holds them all exactly.
 func (src Source) numbers(s *Shape, values []*jsondoc.Node) {
-	var float, integer, negative, unsigned, wide bool
+	var float, integer, unsigned, wide bool
 	for _, n := range values {
 		if n.Is(jsondoc.Null) {
 			continue
 		}
 		switch v := number(src.Raw(n)).(type) {
 		case int64:
-			integer, negative, wide = true, negative || v < 0, wide || schema.Compare(v, float64(v)) != 0
+			integer, s.Negative, wide = true, s.Negative || v < 0, wide || schema.Compare(v, float64(v)) != 0
 		case uint64:
 			integer, unsigned, wide = true, true, wide || schema.Compare(v, float64(v)) != 0
 		default:
@@ -100,7 +102,7 @@ func (src Source) numbers(s *Shape, values []*jsondoc.Node) {
 		}
 	}
 	switch s.dotted = s.dotted && !integer; {
-	case float && wide, !float && unsigned && negative:
+	case float && wide, !float && unsigned && s.Negative:
 	case float:
 		s.Type = &schema.Type{Kind: schema.KindFloat, Bits: 64}
 	case unsigned:

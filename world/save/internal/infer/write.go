@@ -22,6 +22,15 @@ type Writer struct {
 	Entity func(schema.Entity) (string, error)
 	// Vet, if set, may refuse a new value for a place with the given shape.
 	Vet func(s *Shape, v any) error
+	// Warnings has each text that Warn was given, once.
+	Warnings []string
+}
+
+// Warn notes something that the game may not load as it was meant.
+func (w *Writer) Warn(text string) {
+	if !slices.Contains(w.Warnings, text) {
+		w.Warnings = append(w.Warnings, text)
+	}
 }
 
 // Patch makes n, one of the values that s sums up, hold v. It rewrites only the parts that differ.

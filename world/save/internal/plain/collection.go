@@ -33,6 +33,9 @@ type collection struct {
 	name    string // the key that it is under
 	form    form
 	entries []entry
+	// single is set if the node is itself the one row, such as a player beside the enemies.
+	single bool
+	holed  bool // some rows are null
 }
 
 // entry is a member of an object, a pair, a row or an item of a set.
@@ -46,7 +49,13 @@ func (f *File) collect(name string, n *node) *collection {
 	if inner := n.Member("value"); inner.Is(jsondoc.Array) && len(n.Kids) == 2 {
 		for kid := range n.All { // what the usual replacer makes of a Map or Set
 			if kid.Is(jsondoc.String) && (f.Text(kid) == "Map" || f.Text(kid) == "Set") {
-				return f.collect(name, inner)
+				c := f.collect(name, inner)
+				if c.form == empty && f.Text(kid) == "Set" {
+					c.form = set
+				} else if c.form == empty {
+					c.form = pairs
+				}
+				return c
 			}
 		}
 	}
@@ -59,6 +68,7 @@ func (f *File) collect(name string, n *node) *collection {
 			c.entries = append(c.entries, entry{f.idOf(&kid.Kids[0]), kid, &kid.Kids[1]})
 		case rows:
 			c.entries = append(c.entries, entry{"", kid, kid})
+			c.holed = c.holed || kid.Is(jsondoc.Null)
 		case set:
 			c.entries = append(c.entries, entry{f.idOf(kid), kid, nil})
 		}

@@ -82,6 +82,9 @@ func (f *File) idText() string {
 	if n := len(f.rows) - f.numbers - f.texts; n > 0 {
 		parts = append(parts, names.Count(n, "entity")+" with none, numbered in order")
 	}
+	if f.idName != "id" {
+		parts = append(parts, "under "+names.Quote(f.idKey))
+	}
 	for _, c := range f.counters {
 		parts = append(parts, "counted by "+names.Quote(c.Key))
 	}
@@ -91,19 +94,29 @@ func (f *File) idText() string {
 // unread returns the first few keys around the entities that are no part of the world.
 func (f *File) unread() (keys []string) {
 	const most = 12
+	for _, e := range f.beside() {
+		n := e.value
+		if len(keys) == most {
+			return append(keys, "…")
+		}
+		if n != f.resources.Node && !slices.ContainsFunc(f.counters, func(c counter) bool { return c.node == n }) {
+			keys = append(keys, names.Quote(e.key))
+		}
+	}
+	return keys
+}
+
+// beside returns the values around the entities that do not hold any.
+func (f *File) beside() (all []entry) {
 	for _, wrapper := range f.path {
 		if f.uses(wrapper.node) && wrapper != f.home || f.lists != nil && f.lists[0].node == &f.Top {
 			continue
 		}
 		for _, e := range wrapper.entries {
-			n := e.value
-			if len(keys) == most {
-				return append(keys, "…")
-			}
-			if !f.uses(n) && !f.wraps(n) && n != f.resources.Node && !slices.ContainsFunc(f.counters, func(c counter) bool { return c.node == n }) {
-				keys = append(keys, names.Quote(e.key))
+			if !f.uses(e.value) && !f.wraps(e.value) {
+				all = append(all, e)
 			}
 		}
 	}
-	return keys
+	return all
 }

@@ -76,9 +76,8 @@ func (f *File) fill(tx *journal.Tx) (err error) {
 		}
 		k.values = nil
 	}
-	for i := 0; f.grouped && i < len(f.lists); i++ {
-		list := f.lists[i]
-		if k := f.kinds[list.name]; k != nil { // the group says nothing that the rows do not
+	for _, list := range f.lists {
+		if !f.isGroup(list) {
 			continue
 		}
 		if _, err := f.Define(tx, tag(list.name), list.node); err != nil {
@@ -111,7 +110,7 @@ func (f *File) fill(tx *journal.Tx) (err error) {
 	return f.resources.Load(tx, f.Source)
 }
 
-// isGroup reports whether being in list is a tag.
+// isGroup reports whether being in list is a tag. It is not if the rows have a component of that name.
 func (f *File) isGroup(list *collection) bool {
-	return f.grouped && list != nil && f.kinds[list.name] == nil
+	return list != nil && (f.grouped || list.single) && f.kinds[list.name] == nil
 }

@@ -29,6 +29,10 @@ type reading func(*collection) (*layout, error)
 // find returns the layout. A key that says what it holds counts for more than the look of the data.
 func (f *File) find() (*layout, error) {
 	lines := &layout{lists: []*collection{f.collect("", &f.Top)}}
+	if first := &f.Top.Kids[0]; len(f.Top.Kids) == 1 && f.namedLines && first.Is(jsondoc.Object) && f.OneLine(first) &&
+		(first.Member("entities") == nil && first.Member("stores") == nil || anyID(first) != nil) {
+		return lines, nil
+	}
 	if len(f.Top.Kids) > 1 {
 		for line := range f.Top.All {
 			if !line.Is(jsondoc.Object) || !f.OneLine(line) && line.Member("id") == nil || line.Member("entities").Is(container) && line.Member("id") == nil {
@@ -42,13 +46,18 @@ func (f *File) find() (*layout, error) {
 		return f.entities(root)
 	}
 	lone := func(c *collection) (*layout, error) {
-		if c == root && f.OneLine(c.node) && (c.Member("id").Is(scalar) || c.Member("components").Is(jsondoc.Object)) {
+		if c == root && f.OneLine(c.node) && (anyID(c.node) != nil || c.Member("components").Is(jsondoc.Object)) {
 			return lines, nil
 		}
 		return nil, nil
 	}
 	for _, read := range []reading{f.byKey, f.byIDs, lone, f.byLook} {
-		if l, err := f.search(root, read); l != nil || err != nil {
+		l, err := f.search(root, read)
+		if l != nil && l != lines && l.outer == nil && (l.home == nil || !strings.EqualFold(l.home.name, "stores")) && anyID(root.node) != nil && f.OneLine(root.node) {
+			return nil, f.Errorf(root.node, `this is ambiguous, and could be read two ways: the line could be one entity, or hold the entities. `+
+				`End the file's name in .jsonl, or put the entities under the key "entities"`)
+		}
+		if l != nil || err != nil {
 			return l, err
 		}
 	}
@@ -111,6 +120,11 @@ func (f *File) byKey(c *collection) (l *layout, err error) {
 			continue
 		}
 		all := slices.DeleteFunc(f.members(home), func(m *collection) bool { return entities != nil && m.node == entities.node })
+		if home != c && (i == 0 || entities != nil || anyID(c.node) == nil) {
+			if err := f.checkStores(all, l); err != nil {
+				return nil, err
+			}
+		}
 		stores := slices.DeleteFunc(slices.Clone(all), func(m *collection) bool {
 			switch {
 			case m.isEmpty():
@@ -143,7 +157,7 @@ func (f *File) within(store *collection, l *layout) bool {
 	}
 	return slices.ContainsFunc(append(slices.Clip(l.lists), l.roster), func(c *collection) bool {
 		return c != nil && c.some(func(e entry) bool {
-			id := e.value.Member("id")
+			id := anyID(e.value)
 			return c.form != rows && keys[e.key] || id.Is(scalar) && keys[f.idOf(id)]
 		})
 	})
@@ -251,6 +265,8 @@ func (f *File) byLook(c *collection) (*layout, error) {
 		}
 	}
 	switch {
+	case len(groups) == 1 && !isWrapper(groups[0]) && groups[0].holed && !groups[0].some(func(e entry) bool { return anyID(e.value) != nil }):
+		return nil, f.byPosition(groups[0], "a list of entities")
 	case len(groups) > 1 && parallel(groups):
 		return nil, f.twoWays(c, "%q and %q could be groups of entities, or components by position", groups[0].name, groups[1].name)
 	case groups != nil:

@@ -16,6 +16,7 @@ import (
 // numbering is the ids of a file.
 type numbering struct {
 	ids      *backend.Listed
+	idName   string // the key of a row's id, in any case
 	counters []counter
 	// How many entities have numbers for ids, and how many have text.
 	numbers, texts int
@@ -28,6 +29,89 @@ type counter struct {
 }
 
 var counterKey = regexp.MustCompile(`(?i)^_*(?:(next|last|max|current)[_-]?(?:entity|entity[_-]?id|[eu]?id)|(?:entity|id|entity[_-]?id)[_-]?counter)$`)
+
+// freeKey matches the key of a list of ids that the game may give out.
+var freeKey = regexp.MustCompile(`(?i)^_*(?:free|recycled|available|unused)[_-]?(?:list|entities|(?:entity[_-]?)?ids)?$`)
+
+// idNames are the keys that may hold a row's id, the likeliest first.
+var idNames = []string{"id", "entityId", "entity_id", "eid", "entity"}
+
+// anyID returns the member of n that may be its id, or nil.
+func anyID(n *node) *node {
+	for _, name := range idNames {
+		if id := n.Member(name); id.Is(jsondoc.Number) || id.Is(jsondoc.String) && name != "entity" {
+			return id
+		}
+	}
+	return nil
+}
+
+// chooseIDName takes the first of idNames that fits some list. All but "id" could also be
+// a reference or a kind, so every row must have it, and no two the same.
+func (f *File) chooseIDName() {
+	for _, f.idName = range idNames {
+		if slices.ContainsFunc(f.lists, f.hasIDs) {
+			return
+		}
+	}
+	f.idName = "id"
+}
+
+func (f *File) hasIDs(list *collection) bool {
+	if f.idName == "id" {
+		return list.some(func(e entry) bool { return e.value.Member("id").Is(scalar) })
+	}
+	seen := map[string]bool{}
+	return list.every(func(e entry) bool {
+		id := anyID(e.value)
+		if id == nil || !strings.EqualFold(id.Key, f.idName) {
+			return e.value.Is(jsondoc.Null)
+		}
+		text := f.idOf(id)
+		fresh := !seen[text]
+		seen[text] = true
+		return fresh && (!list.isMap() || text == e.key)
+	}) && len(seen) > 0
+}
+
+// pastUnread returns next, or an id after those of the unread objects around the entities, which may be entities too.
+func (f *File) pastUnread(next uint64) uint64 {
+	const reach = 1 << 16 // an id further on is more likely a date or a hash
+	first := next
+	consider := func(n *node) {
+		if id := n.Member(f.idName); id.Is(scalar) {
+			if at, ok := number(f.idOf(id)); ok && at >= next && at-first < reach {
+				next = at + 1
+			}
+		}
+	}
+	for _, e := range f.beside() {
+		consider(e.value)
+		for kid := range e.value.All {
+			consider(kid)
+		}
+	}
+	return next
+}
+
+// takeFree removes the ids of new entities from the game's lists of free ones.
+func (w *writer) takeFree(spawned []*row) {
+	taken := map[string]bool{}
+	for _, r := range spawned {
+		taken[r.id] = true
+	}
+	for _, m := range w.beside() {
+		if !freeKey.MatchString(m.key) {
+			continue
+		}
+		free := w.collect(m.key, m.value)
+		for _, e := range free.entries {
+			if free.form == set && taken[e.key] {
+				w.Editor.Delete(free.node, e.item)
+			}
+		}
+	}
+}
 
 // number gives every row a handle. Those without numbers of their own count on from the rest.
 func (f *File) number(tx *journal.Tx) {
@@ -42,6 +126,9 @@ func (f *File) number(tx *journal.Tx) {
 	f.numbers = len(known)
 	natural := backend.NewListed(backend.Numbers, slices.Clone(known), 0)
 	next := f.findCounters(natural.ID(natural.Next()))
+	if f.numbers > 0 && f.counters == nil {
+		next = f.pastUnread(next)
+	}
 	own := make([]uint64, len(f.rows))
 	for i, r := range f.rows {
 		var ok bool

@@ -3,10 +3,12 @@ package plain
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/world/save/internal/jsondoc"
 )
 
@@ -47,12 +49,31 @@ func (w *writer) store(k *kind, r *row, p part, text string) error {
 		w.fresh[p.name] = append(w.fresh[p.name], member{r.id, text})
 	case k.store.form == set && !p.tag:
 		return errors.New("the file has a list of ids for it, with no place for a value")
-	case k.store.form == set:
+	case k.store.form == set, k.store.form == empty && w.listsIDs(k.store, p.name):
 		w.Editor.Append(k.store.node, "", w.spell(r.id))
 	default:
 		w.put(k.store, member{r.id, text}, w.spell)
 	}
 	return nil
+}
+
+// listsIDs settles whether a store that was [] becomes a list of ids, or else pairs.
+func (w *writer) listsIDs(store *collection, component string) bool {
+	ids, settled := w.asIDs[store]
+	if settled {
+		return ids
+	}
+	t := w.tx.Table(component)
+	ids = t != nil && (w.hasStore(set) || !w.hasStore(pairs))
+	for _, r := range w.all {
+		if ids && !t.IsTag() && w.tx.Has(t, r.Entity) {
+			ids = w.tx.Get(t, r.Entity, column.Whole) == true
+		}
+	}
+	if w.asIDs[store] = ids; ids && (w.hasStore(pairs) || !w.hasStore(set)) {
+		w.Warn(fmt.Sprintf("%q was empty, and is now a list of ids; the game may want [id, value] pairs there", store.name))
+	}
+	return ids
 }
 
 func (w *writer) addStores() {
@@ -65,11 +86,27 @@ func (w *writer) addStores() {
 	}
 }
 
-// place writes the whole object of an entity that is new to a list.
-func (w *writer) place(r *row, list *collection, inline, bagged []member) {
-	if r.list != nil {
+// unlist takes an entity out of its list, if it has one. An array with holes gets another, so that the rest stay in place.
+func (w *writer) unlist(r *row) error {
+	switch {
+	case r.list == nil:
+	case r.list.single:
+		return fmt.Errorf("the key %q must keep its entity", r.list.name)
+	case r.list.holed:
+		w.Editor.Replace(r.entry.item, "null")
+	default:
+		w.checkPositions(r.list)
 		w.Editor.Delete(r.list.node, r.entry.item)
 	}
+	return nil
+}
+
+// place writes the whole object of an entity that is new to a list.
+func (w *writer) place(r *row, list *collection, inline, bagged []member) error {
+	if list.single {
+		return fmt.Errorf("the key %q holds one entity, so %s cannot have that tag", list.name, w.tx.Label(r.Entity))
+	}
+	w.checkPositions(list)
 	byKey := list.isMap() || list.form == empty && w.lists[0].isMap()
 	if r.id != "" && (w.idKey != "" || !byKey && !w.idless()) {
 		inline = slices.Insert(inline, 0, member{cmp.Or(w.idKey, "id"), w.spell(r.id)})
@@ -82,6 +119,7 @@ func (w *writer) place(r *row, list *collection, inline, bagged []member) {
 	} else {
 		w.Editor.Append(list.node, "", text)
 	}
+	return w.unlist(r)
 }
 
 // extend adds components to the object of an entity.

@@ -4,7 +4,9 @@ package plain
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/schema"
@@ -26,6 +28,8 @@ type File struct {
 	// names is the key that names entities, if any. With shared, it is a component too.
 	names  *kind
 	shared bool
+	// namedLines is set if the file's name says that it is JSON Lines.
+	namedLines bool
 
 	// How the file writes things, for new ones to follow.
 	idKey  string      // "" if rows do not hold their ids
@@ -66,18 +70,47 @@ type kind struct {
 	store  *collection
 }
 
-// Load reads a document into an empty world.
-func Load(tx *journal.Tx, doc *jsondoc.Doc) (f *File, err error) {
-	f = &File{Source: infer.Source{Doc: doc}, byID: map[string]*row{}, kinds: map[string]*kind{}}
+var linesName = regexp.MustCompile(`(?i)\.(jsonl|ndjson)(\.gz)?$`)
+
+// Load reads a document into an empty world. The path, which may be empty, settles only whether one line is JSON Lines.
+func Load(tx *journal.Tx, doc *jsondoc.Doc, path string) (f *File, err error) {
+	f = &File{Source: infer.Source{Doc: doc}, byID: map[string]*row{}, kinds: map[string]*kind{}, namedLines: linesName.MatchString(path)}
 	if f.layout, err = f.find(); err != nil {
 		return nil, err
 	}
+	f.settleStores()
+	f.chooseIDName()
+	f.adoptSingles()
 	if err := f.gather(); err != nil {
 		return nil, err
 	}
 	f.number(tx)
 	f.name()
 	return f, f.fill(tx)
+}
+
+// adoptSingles makes an entity of each object beside the lists that has an id of its own and a component like theirs.
+func (f *File) adoptSingles() {
+	for _, m := range f.beside() {
+		n := m.value
+		id := n.Member(f.idName)
+		if !id.Is(scalar) {
+			continue
+		}
+		var alike, taken bool
+		for _, list := range f.lists {
+			for _, e := range list.entries {
+				own := e.value.Member(f.idName)
+				taken = taken || e.key == f.idOf(id) || own != nil && f.idOf(own) == f.idOf(id)
+				alike = alike || slices.ContainsFunc(n.Kids, func(kid node) bool {
+					return kid.Key != id.Key && !strings.EqualFold(kid.Key, "name") && e.value.Member(kid.Key) != nil
+				})
+			}
+		}
+		if alike && !taken && !strings.EqualFold(m.key, "resources") {
+			f.lists = append(f.lists, &collection{node: n, name: m.key, form: rows, entries: []entry{{"", n, n}}, single: true})
+		}
+	}
 }
 
 func (f *File) gather() error {
@@ -172,7 +205,7 @@ func (f *File) readRow(list *collection, e entry, bags bool) error {
 	} else if !e.value.Is(jsondoc.Object) {
 		return f.Errorf(e.item, "an entity must be an object")
 	}
-	id, own := e.key, e.value.Member("id")
+	id, own := e.key, e.value.Member(f.idName)
 	switch {
 	case !own.Is(scalar):
 		own = nil

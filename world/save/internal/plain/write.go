@@ -20,9 +20,12 @@ type writer struct {
 	*File
 	*infer.Writer
 	tx       *journal.Tx
+	all      []*row // the file's, and then the new ones
 	byHandle map[schema.Entity]*row
 	// fresh has the entries of the stores that the file lacks.
-	fresh members
+	fresh   members
+	checked map[*collection]bool // by checkPositions
+	asIDs   map[*collection]bool // what is settled of the stores that were []
 }
 
 // part is a component that an entity has now.
@@ -38,8 +41,8 @@ type member struct{ key, text string }
 type members map[string][]member
 
 // Write edits the document so that it holds the world that tx sees.
-func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string, _ error) {
-	w := &writer{File: f, tx: tx, byHandle: map[schema.Entity]*row{}, fresh: members{}}
+func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string, err error) {
+	w := &writer{File: f, tx: tx, byHandle: map[schema.Entity]*row{}, fresh: members{}, checked: map[*collection]bool{}, asIDs: map[*collection]bool{}}
 	w.Writer = &infer.Writer{Source: f.Source, Editor: editor, Entity: w.reference}
 	for _, t := range tx.Tables() {
 		if !t.Resource && !t.Inferred && f.kinds[t.Name] == nil && tx.Len(t) == 0 {
@@ -55,16 +58,27 @@ func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string,
 			rows = append(rows, &row{Entity: e, id: w.newID(e)})
 		}
 	}
+	w.all = rows
+	living := 0
 	for _, r := range rows {
-		if !tx.Alive(r.Entity) {
-			w.delete(r)
-		} else if err := w.update(r, w.byHandle[r.Entity] == nil); err != nil {
+		if tx.Alive(r.Entity) {
+			living++
+			err = w.update(r, w.byHandle[r.Entity] == nil)
+		} else {
+			err = w.delete(r)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
+	if len(f.Top.Kids) > 1 && !f.namedLines && living == 1 {
+		w.Warn("one line is left; end the file's name in .jsonl, so that ecsctl still reads it as JSON Lines")
+	}
+	w.takeFree(rows[len(f.rows):])
 	w.addStores()
 	w.moveCounters()
-	return nil, f.resources.Write(tx, w.Writer, true)
+	err = f.resources.Write(tx, w.Writer, true)
+	return w.Warnings, err
 }
 
 // reference spells an entity in a value as its id.
@@ -82,11 +96,9 @@ func (w *writer) reference(e schema.Entity) (string, error) {
 // idless reports whether the file has entities, and no ids.
 func (f *File) idless() bool { return len(f.rows) > 0 && f.numbers+f.texts == 0 }
 
-func (w *writer) delete(r *row) {
-	if r.list != nil {
-		w.Editor.Delete(r.list.node, r.entry.item)
-	}
+func (w *writer) delete(r *row) error {
 	if r.listed != nil {
+		w.checkPositions(w.roster)
 		w.Editor.Delete(w.roster.node, r.listed)
 	}
 	for _, c := range r.cells {
@@ -94,6 +106,7 @@ func (w *writer) delete(r *row) {
 			w.Editor.Delete(c.parent, c.item)
 		}
 	}
+	return w.unlist(r)
 }
 
 func (c cell) inStore() bool { return c.store != nil && c.parent == c.store.node }
@@ -115,7 +128,7 @@ func (w *writer) parts(r *row, isNew bool) (parts []part, list *collection, err 
 	case list != nil, w.lists == nil:
 	case !isNew && !w.isGroup(r.list):
 		list = r.list
-	case isNew && len(w.lists) == 1:
+	case isNew && (len(w.lists) == 1 || w.lists[1].single):
 		list = w.lists[0]
 	default:
 		i := slices.IndexFunc(w.lists, func(c *collection) bool {
@@ -176,6 +189,7 @@ func (w *writer) update(r *row, isNew bool) error {
 		return fmt.Errorf("it has no place for %s, which has no components", w.tx.Label(r.Entity))
 	}
 	if isNew && w.roster != nil {
+		w.checkPositions(w.roster)
 		w.Editor.Append(w.roster.node, "", w.spell(r.id))
 	}
 	moved := list != r.list
@@ -208,7 +222,7 @@ func (w *writer) update(r *row, isNew bool) error {
 			err = w.store(k, r, p, text)
 		case w.bag != nil && (k == nil && p.name != "name" || k != nil && !k.inline):
 			bagged = append(bagged, member{p.name, text})
-		case k == nil && (strings.EqualFold(p.name, "id") || strings.EqualFold(p.name, "components")):
+		case k == nil && (strings.EqualFold(p.name, "id") || strings.EqualFold(p.name, w.idName) || strings.EqualFold(p.name, "components")):
 			err = errors.New("that key means something else in an entity")
 		default:
 			inline = append(inline, member{p.name, text})
@@ -218,7 +232,7 @@ func (w *writer) update(r *row, isNew bool) error {
 		}
 	}
 	if moved {
-		w.place(r, list, inline, bagged)
+		return w.place(r, list, inline, bagged)
 	} else if list != nil {
 		w.extend(r, inline, bagged)
 	}
