@@ -79,7 +79,7 @@ func BenchmarkInspectorOnHost(b *testing.B) {
 			{"list", "", "100,000"},
 			{"filter", "/health.hp < 10\r", "10,000"},
 			{"sort", "ohealth.hp\r", "health.hp"},
-			{"map", "2", "following"},
+			{"map", "2", " here "},
 		} {
 			b.Run(adapter+"/"+view.name, func(b *testing.B) { benchmarkInspector(b, adapter, view.keys, view.shows) })
 		}

@@ -36,14 +36,15 @@ type Backend struct {
 	holders map[string]schema.Entity
 	held    map[schema.Entity]string
 
-	ctx     context.Context
-	seen    *sight // nil until something is read
-	edits   []edit
-	born    []schema.Entity
-	spares  []uint64 // spawned ahead of need
-	remarks []string
-	listing []uint64 // a buffer
-	listed  time.Time
+	ctx        context.Context
+	seen       *sight // nil until something is read
+	edits      []edit
+	born       []schema.Entity
+	spares     []uint64 // spawned ahead of need
+	remarks    []string
+	listing    []uint64 // a buffer
+	listed     time.Time
+	population int // at that time
 }
 
 // sight is what has been read since the game last ran.
@@ -163,15 +164,12 @@ func (b *Backend) look() *sight {
 		return b.seen
 	}
 	background := b.pacer != nil && b.pacer.Background(b.ctx)
-	stale := background && len(b.listing) > manyFresh && time.Since(b.listed) < listingLife
-	if !stale {
-		fresh := b.census()
-		if len(fresh) > manyFresh && background {
-			b.aside(func() { b.ids.admit(fresh...) })
-			fresh = b.census()
+	var stale bool
+	for done := false; !done; {
+		if stale = background && b.population > manyFresh && time.Since(b.listed) < listingLife; stale {
+			break
 		}
-		b.ids.admit(fresh...)
-		b.listed = time.Now()
+		done, stale = b.census(background)
 	}
 	b.seen = &sight{rows: b.ids.rows(), pages: map[pageKey]*column.Page{}, names: map[uint64]map[int]string{}, stale: stale}
 	if b.distant != nil {
@@ -180,12 +178,24 @@ func (b *Backend) look() *sight {
 	return b.seen
 }
 
-// census lists the game's entities, lets go of what the dead had here, and returns the new ids.
-func (b *Backend) census() (fresh []uint64) {
-	var err error
-	b.listing, err = b.reader.Entities(b.ctx, b.listing[:0])
+// census lists the game's entities, and lets go of what the dead had here. In the background
+// the game goes on while a long listing is worked through, which makes it stale. It is not done if
+// another client changes the living meanwhile.
+func (b *Backend) census(background bool) (done, stale bool) {
+	version := b.ids.changes()
+	listing, err := b.reader.Entities(b.ctx, b.listing[:0])
 	must(err)
-	fresh, died := b.ids.census(b.listing)
+	work := func(fn func()) { fn() }
+	if stale = background && len(listing) > manyFresh; stale {
+		work, b.listing = b.aside, nil
+	}
+	var c census
+	work(func() { c = b.ids.count(listing, version) })
+	b.listing = listing
+	died, ok := b.ids.bury(c)
+	if !ok {
+		return false, false
+	}
 	for _, t := range b.overlay {
 		for _, e := range died {
 			if n, slot := column.Locate(e); t.own.Page(n).Has(slot) {
@@ -193,7 +203,13 @@ func (b *Backend) census() (fresh []uint64) {
 			}
 		}
 	}
-	return fresh
+	if len(c.fresh) > manyFresh {
+		work(func() { b.ids.admit(c.fresh...) })
+	} else {
+		b.ids.admit(c.fresh...)
+	}
+	b.listed, b.population = time.Now(), c.total
+	return true, stale
 }
 
 // breathe lets the game go on if a background read has had its time. The read

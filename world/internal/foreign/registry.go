@@ -23,6 +23,7 @@ type Registry struct {
 	handles map[uint64]schema.Entity
 	pages   []*idPage // nil once all its entities are long dead
 	next    schema.Entity
+	version uint64
 	// recent is a direct-mapped cache of the living in handles, which listing would otherwise spend its time in.
 	recent []pair
 }
@@ -107,6 +108,7 @@ func (r *Registry) admit(ids ...uint64) (e schema.Entity) {
 	slices.SortFunc(ids, r.spelling.Compare)
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.version++
 	if len(r.handles)+len(ids) > len(r.recent) && len(ids) > 1 {
 		r.recent = make([]pair, 1<<bits.Len(uint(len(r.handles)+len(ids))))
 		for id := range r.handles {
@@ -124,25 +126,50 @@ func (r *Registry) admit(ids ...uint64) (e schema.Entity) {
 	return e
 }
 
-// census takes all the ids that the game has now. It returns those that are new,
-// for admit, and the entities that have died.
-func (r *Registry) census(ids []uint64) (fresh []uint64, died []schema.Entity) {
+// census is a listing of all the game's ids, compared with the living.
+type census struct {
+	seen    []column.Mask // by page
+	fresh   []uint64      // for admit
+	total   int
+	version uint64
+}
+
+// count compares a listing, made when [Registry.changes] gave version, with the living. It changes nothing.
+func (r *Registry) count(ids []uint64, version uint64) census {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	seen := make([]column.Mask, len(r.pages))
+	c := census{seen: make([]column.Mask, len(r.pages)), total: len(ids), version: version}
 	recent, mask := r.recent, uint64(len(r.recent)-1)
 	for _, id := range ids {
 		e := recent[id&mask].e
 		if recent[id&mask].id != id || e == 0 {
 			if e = r.living(id); e == 0 {
-				fresh = append(fresh, id)
+				c.fresh = append(c.fresh, id)
 				continue
 			}
 		}
-		seen[e/column.PageSize].Add(int(e % column.PageSize))
+		c.seen[e/column.PageSize].Add(int(e % column.PageSize))
 	}
-	spare := len(r.handles) - len(ids) - keptDead
-	for n, page := range r.pages {
+	return c
+}
+
+// changes returns a number that differs whenever the living may.
+func (r *Registry) changes() uint64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.version
+}
+
+// bury returns the entities that c lacks, and makes them dead. It refuses if the living have changed since c.
+func (r *Registry) bury(c census) (died []schema.Entity, ok bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if c.version != r.version {
+		return nil, false
+	}
+	r.version++
+	seen, spare := c.seen, len(r.handles)-c.total-keptDead
+	for n, page := range r.pages[:len(seen)] {
 		if page == nil {
 			continue
 		}
@@ -156,7 +183,7 @@ func (r *Registry) census(ids []uint64) (fresh []uint64, died []schema.Entity) {
 			spare -= r.forget(n)
 		}
 	}
-	return fresh, died
+	return died, true
 }
 
 func (r *Registry) forget(n int) (count int) {
