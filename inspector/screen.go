@@ -59,6 +59,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 		s.abandon()
 	}
 	s.Changed, s.Rejoined, s.catalog.Arrived = m.changed, m.rejoined, m.catalogued
+	s.catalog.Minor = true
 	m.panes = [paneCount]pane{
 		entitiesID: m.entities,
 		mapID:      newMapPane(s),

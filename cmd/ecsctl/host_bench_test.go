@@ -79,7 +79,7 @@ func BenchmarkInspectorOnHost(b *testing.B) {
 			{"list", "", "100,000"},
 			{"filter", "/health.hp < 10\r", "10,000"},
 			{"sort", "ohealth.hp\r", "health.hp"},
-			{"map", "2", " here "},
+			{"map", "2", "▒"},
 		} {
 			b.Run(adapter+"/"+view.name, func(b *testing.B) { benchmarkInspector(b, adapter, view.keys, view.shows) })
 		}
@@ -132,8 +132,10 @@ func benchmarkInspector(b *testing.B, adapter, keys, shows string) {
 		}
 	}
 	until("running", "100,000", "position")
+	pressed := time.Now()
 	c.press(keys)
 	until(shows)
+	waited := time.Since(pressed) - time.Second // until lets it settle
 
 	var costs []time.Duration
 	var total, busiest time.Duration
@@ -158,6 +160,7 @@ func benchmarkInspector(b *testing.B, adapter, keys, shows string) {
 	b.ReportMetric(milliseconds(0.99), "p99-ms")
 	b.ReportMetric(milliseconds(1), "worst-ms")
 	b.ReportMetric(float64(fresh)/b.Elapsed().Seconds(), "refreshes/s")
+	b.ReportMetric(waited.Seconds(), "s-to-show")
 }
 
 func processorTime() time.Duration {

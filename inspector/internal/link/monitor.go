@@ -17,6 +17,7 @@ const (
 	// restFactor is how much longer than the last refresh took a running game is left alone.
 	restFactor  = 30
 	longestRest = 10 * time.Second
+	minorFactor = 5 // likewise, for a [Feed.Minor]
 )
 
 // Monitor follows a world's status, and tells each [Feed] when to read again.
@@ -147,6 +148,8 @@ func (m *Monitor) interval() time.Duration {
 
 // Feed is something read from the world, and read again when the world changes.
 type Feed[V any] struct {
+	// Minor has it leave most of the time that a game allows for polling to the other feeds.
+	Minor bool
 	// Value is the latest that was read without an error, and Key what was asked for.
 	Value V
 	Key   string
@@ -158,6 +161,7 @@ type Feed[V any] struct {
 	wanted, answered  string
 	epoch, answeredIn uint64
 	serial            int
+	due               time.Time
 	cancel            func() // set while a read is under way
 }
 
@@ -167,6 +171,9 @@ type Feed[V any] struct {
 func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.Conn) (V, error)) {
 	m.lagging = m.lagging || f.answered != key || f.answeredIn < m.forced
 	if !m.Known || m.Trouble != nil || key == f.wanted && (f.cancel != nil || f.epoch == m.epoch) {
+		return
+	}
+	if key == f.wanted && f.answeredIn >= m.forced && m.Loop.Now().Before(f.due) {
 		return
 	}
 	if f.cancel != nil {
@@ -186,6 +193,9 @@ func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.C
 		f.answered, f.answeredIn = key, f.epoch
 		if f.cancel = nil; polled && !m.Status.Foreign {
 			m.rest = min(m.rest+restFactor*took, longestRest)
+		}
+		if f.Minor && m.Status.Foreign {
+			f.due = m.Loop.Now().Add(min(minorFactor*took, longestRest))
 		}
 		if Lost(err) {
 			return // the next poll finds out too

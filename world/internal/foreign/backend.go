@@ -15,8 +15,12 @@ import (
 // manyFresh is how many new ids are worth taking in while the game goes on.
 const manyFresh = 4096
 
-// listingLife is how long background reads go by one listing of more entities than that.
-const listingLife = 500 * time.Millisecond
+// Background reads go by one listing of more entities than that for listingLife,
+// or for listingRest times what it took, so that listing does not use up their time.
+const (
+	listingLife = 500 * time.Millisecond
+	listingRest = 200
+)
 
 // Backend implements [backend.Foreign].
 type Backend struct {
@@ -45,6 +49,7 @@ type Backend struct {
 	listing    []uint64 // a buffer
 	listed     time.Time
 	population int // at that time
+	life       time.Duration
 }
 
 // sight is what has been read since the game last ran.
@@ -166,7 +171,7 @@ func (b *Backend) look() *sight {
 	background := b.pacer != nil && b.pacer.Background(b.ctx)
 	var stale bool
 	for done := false; !done; {
-		if stale = background && b.population > manyFresh && time.Since(b.listed) < listingLife; stale {
+		if stale = background && b.population > manyFresh && time.Since(b.listed) < b.life; stale {
 			break
 		}
 		done, stale = b.census(background)
@@ -182,9 +187,10 @@ func (b *Backend) look() *sight {
 // the game goes on while a long listing is worked through, which makes it stale. It is not done if
 // another client changes the living meanwhile.
 func (b *Backend) census(background bool) (done, stale bool) {
-	version := b.ids.changes()
+	version, start := b.ids.changes(), time.Now()
 	listing, err := b.reader.Entities(b.ctx, b.listing[:0])
 	must(err)
+	b.life = min(max(listingLife, listingRest*time.Since(start)), 4*listingLife)
 	work := func(fn func()) { fn() }
 	if stale = background && len(listing) > manyFresh; stale {
 		work, b.listing = b.aside, nil
