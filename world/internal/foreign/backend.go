@@ -193,7 +193,7 @@ func (b *Backend) census(background bool) (done, stale bool) {
 	b.life = min(max(listingLife, listingRest*time.Since(start)), 4*listingLife)
 	work := func(fn func()) { fn() }
 	if stale = background && len(listing) > manyFresh; stale {
-		work, b.listing = b.aside, nil
+		work, b.listing, b.listed = b.aside, nil, time.Now() // meanwhile others go by the last, if that was long too
 	}
 	var c census
 	work(func() { c = b.ids.count(listing, version) })
