@@ -27,7 +27,7 @@ func Text(text string) Content {
 
 // Replace gives a file the content that write produces, gzipped if its name ends
 // in .gz. Whatever fails, the file is either as it was or complete. It keeps its
-// mode, and a symbolic link is followed.
+// mode and, where that is allowed, its owner. A write-protected one is refused, and a symbolic link is followed.
 func Replace(path string, write Content) error {
 	zipped := strings.HasSuffix(strings.ToLower(path), ".gz")
 	return replace(path, func(out io.Writer) error { return fill(out, zipped, write) }, func() error { return nil })
@@ -71,6 +71,9 @@ func swap(path string, write Content, permit func() error) (err error) {
 		if mode = old.Mode(); !mode.IsRegular() {
 			return errors.New("it is not a regular file")
 		}
+		if mode&0o222 == 0 { // a rename would not mind
+			return errors.New("it is write-protected; make it writable, or save under another name")
+		}
 	}
 	dir := filepath.Dir(path)
 	name := filepath.Join(dir, ".ecsctl-"+rand.Text()+".tmp")
@@ -84,8 +87,9 @@ func swap(path string, write Content, permit func() error) (err error) {
 			_ = os.Remove(name)
 		}
 	}()
-	if statErr == nil { // the umask may have taken bits away
-		if err := temp.Chmod(mode.Perm()); err != nil {
+	if statErr == nil {
+		keepOwner(name, old)
+		if err := temp.Chmod(mode.Perm()); err != nil { // the umask may have taken bits away
 			return err
 		}
 	}
