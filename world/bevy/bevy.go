@@ -33,6 +33,7 @@ type Game struct {
 	world   *world.World
 	backend *foreign.Backend
 	client  *client
+	unwatch context.CancelFunc
 }
 
 // Dial connects to the game at HOST:PORT. The connection does not outlive that run of the game.
@@ -49,7 +50,9 @@ func Dial(ctx context.Context, address string) (*Game, error) {
 	c := &clock{source: s, step: hello.stepper()}
 	b := foreign.NewDistant(backend.Traits{Name: "Bevy " + hello.Info.Version, Refuses: c.refusals()}, s, s.ids)
 	s.taken = b.Overlaid
-	return &Game{control.NewSampled(b, newDoor(s.client), c).(*world.World), b, s.client}, nil
+	watching, unwatch := context.WithCancel(context.WithoutCancel(ctx))
+	go s.watch(watching)
+	return &Game{control.NewSampled(b, newDoor(s.client), c).(*world.World), b, s.client, unwatch}, nil
 }
 
 func newSource(address string) *source {
@@ -62,6 +65,7 @@ func (g *Game) World() *world.World { return g.world }
 // Close ends the connection. Close the world's clients first, so that their pauses end.
 func (g *Game) Close() {
 	_ = g.client.lose(errors.New("it was closed"))
+	g.unwatch()
 	g.client.transport.CloseIdleConnections()
 }
 

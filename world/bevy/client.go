@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/control"
@@ -25,7 +26,7 @@ const (
 	patience = 10 * time.Second
 	// idleLife is less than the 30 s after which the game closes an idle connection.
 	idleLife    = 20 * time.Second
-	largestBody = 1 << 30
+	largestBody = 256 << 20
 )
 
 // The protocol's error codes that call for more than a report.
@@ -116,6 +117,29 @@ func (c *client) lose(cause error) error {
 	return c.lost.Load()
 }
 
+// watch keeps a silent connection open until ctx ends, so that the end of the game is
+// noticed even if nothing is asked until its next run. The game closes such a one every 30 s.
+func (c *client) watch(ctx context.Context) {
+	for ctx.Err() == nil {
+		pace := time.After(time.Second)
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", c.address)
+		if errors.Is(err, syscall.ECONNREFUSED) {
+			_ = c.lose(errors.New("the game has ended"))
+			return
+		}
+		if err == nil {
+			stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+			_, _ = io.Copy(io.Discard, conn) // until either side ends it
+			stop()
+			_ = conn.Close()
+		}
+		select {
+		case <-pace:
+		case <-ctx.Done():
+		}
+	}
+}
+
 func (c *client) call(ctx context.Context, method string, params members) reply {
 	return c.volley(ctx, []request{ask(method, params)})[0]
 }
@@ -175,6 +199,8 @@ func (c *client) post(ctx context.Context, batch []request, replies []reply) err
 		return c.lose(op.Err)
 	case err != nil:
 		return c.lose(err)
+	case len(body) == largestBody:
+		return fmt.Errorf("the game's answer is over %d MiB; narrow the query", largestBody>>20)
 	case json.Unmarshal(body, &got) != nil || len(got) != len(batch):
 		return errNotBevy
 	}

@@ -4,3 +4,6 @@ import "github.com/ecsctl/ecsctl/internal/backend"
 
 // BackendOf is for the conformance suite.
 func BackendOf(g *Game) backend.Foreign { return g.backend }
+
+// Lost reports whether g has noticed the end of its game.
+func Lost(g *Game) bool { return g.client.lost.Load() != nil }

@@ -123,14 +123,13 @@ func TestBreakpointsAreSampled(t *testing.T) {
 	c.sample()
 	c.do("watch @orc.Transform.translation.x", "sampled")
 	c.do("pause; set @orc.Transform.translation.x = 0; break when @orc.Transform.translation.x > 0.3; resume", "sampled")
-	for { // Status takes no sample, so this stop is the sampler's
+	eventually(t, func() bool { // Status takes no sample, so this stop is the sampler's
 		status, err := c.Status(t.Context())
 		if err != nil {
 			t.Fatal(err)
-		} else if status.Stop != nil {
-			break
 		}
-	}
+		return status.Stop != nil
+	})
 	c.do("wait 1s", "breakpoint 1", "after sample in tick")
 	c.do("assert Time_Virtual.context.paused && @orc.Transform.translation.x > 0.3")
 	c.do("changes limit 1000", "(sampled)", "Transform.translation.x")
@@ -153,6 +152,46 @@ func TestAnotherRunIsAnotherGame(t *testing.T) {
 			t.Errorf("undo in a new run gave %v", err)
 		}
 	}
+}
+
+func eventually(t *testing.T, done func() bool) {
+	t.Helper()
+	for polls, deadline := time.Tick(10*time.Millisecond), time.After(time.Minute); !done(); {
+		select {
+		case <-polls:
+		case <-deadline:
+			t.Fatal("it never happened")
+		}
+	}
+}
+
+func TestTheEndOfTheGameIsNoticedUnasked(t *testing.T) {
+	game := bevytest.Start(t, "still", usualRate)
+	c := attach(t, game.Address)
+	game.Stop()
+	eventually(t, func() bool { return bevy.Lost(c.game) })
+}
+
+func TestWhatWouldHarmTheGame(t *testing.T) {
+	c := attach(t, bevytest.Start(t, "", usualRate).Address)
+	for command, want := range map[string]string{
+		"add RootNonCameraView to @orc":                        "would panic",
+		"set DefaultQueryFilters.disabling = [99999999999]":    "bookkeeping",
+		"atomic { add Velocity to @bat; set @sword.Even = 3 }": "required ones",
+		"add Health Even(3) to @ghost":                         "Even to",
+	} {
+		if _, err := c.try(command); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", command, err, want)
+		}
+	}
+	c.do("set Time_Fixed = {}; set Time_Virtual = {}; let before = Frames; assert Frames > before && Time_Fixed.context.timestep.nanos > 0")
+}
+
+func TestUndoOfADespawnBringsBackAllItCan(t *testing.T) {
+	c := attach(t, bevytest.Start(t, "still", quickRate).Address)
+	c.do("despawn where Enemy; undo; assert count(Enemy) == 2", "Even was left out")
+	c.do("atomic { remove ChildOf from @gem; despawn @sword }; undo; assert @gem.ChildOf == @sword")
+	c.do("spawn @a Health; set @a.Health.hp = 4; despawn @a; undo; undo; assert @a.Health.hp == 0; undo; assert !alive(@a)")
 }
 
 // grammar makes commands. A word in capitals stands for one of its choices.

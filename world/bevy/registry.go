@@ -43,6 +43,12 @@ type typeInfo struct {
 
 func (t *typeInfo) reflects(trait string) bool { return slices.Contains(t.ReflectTypes, trait) }
 
+// constructible is false for the one kind of type that the registry shows to have
+// hidden fields, a tuple struct with no items, unless Bevy has a default to fill them from.
+func (t *typeInfo) constructible() bool {
+	return t.Kind != "TupleStruct" || len(t.PrefixItems) > 0 || t.reflects("Default") || t.reflects("Deserialize")
+}
+
 // fieldNames returns a struct's fields. The schema gives no order for the options, so they come last.
 func (t *typeInfo) fieldNames() []string {
 	options := slices.DeleteFunc(slices.Sorted(maps.Keys(t.Properties)), func(name string) bool { return slices.Contains(t.Required, name) })

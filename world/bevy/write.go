@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/column"
@@ -65,6 +64,10 @@ func (s *source) vet(w foreign.Write, moves map[uint64]uint64) error {
 		return foreign.Unwritable{Reason: errors.New("the engine keeps it in step with a relationship such as ChildOf; change that"), Derived: true}
 	case c.info == nil:
 		return foreign.Unwritable{Reason: errors.New("it is not reflected, so Bevy's protocol cannot touch it")}
+	case c.resource && c.info.Crate == "bevy_ecs":
+		return errors.New("it is a part of the engine's own bookkeeping")
+	case w.New.Has(w.Slot) && !c.info.constructible():
+		return foreign.Unwritable{Reason: errors.New("reflection hides its fields and it has no default, so the game would panic making one")}
 	case c.path == childOfPath && w.New.Has(w.Slot):
 		return s.vetParent(w.ID, v, moves)
 	}
@@ -149,7 +152,8 @@ func (s *source) mutations(c *component, sh *shape, path string, old, now any) (
 	return all, true
 }
 
-// Apply implements [foreign.Distant]. What one entity gains goes in one request, so that the game never sees a part of it.
+// Apply implements [foreign.Distant]. What one entity gains goes in one request, so that the game sees all of it or,
+// unless it refuses a part, none.
 func (s *source) Apply(ctx context.Context, writes []foreign.Write) []error {
 	var requests []request
 	faults, parts, inserts := make([]error, len(writes)), make([][]int, len(writes)), map[uint64]int{}
@@ -170,10 +174,19 @@ func (s *source) Apply(ctx context.Context, writes []foreign.Write) []error {
 		}
 	}
 	replies := s.volley(ctx, requests)
-	for i := range writes {
+	var again []request // the parts of a refused insert, to learn which is at fault
+	var whose []int
+	for i, w := range writes {
 		for _, at := range parts[i] {
 			faults[i] = cmp.Or(faults[i], outcome(replies[at], len(parts[i]) == 1))
+			if gained, _ := requests[at].Params["components"].(members); len(gained) > 1 && replies[at].Refusal != nil && !replies[at].refused(codeNoEntity) {
+				alone, _ := s.requests(w) // it was made once already
+				again, whose = append(again, alone[0]), append(whose, i)
+			}
 		}
+	}
+	for j, r := range s.volley(ctx, again) {
+		faults[whose[j]] = outcome(r, true)
 	}
 	return faults
 }
@@ -186,7 +199,7 @@ func outcome(r reply, whole bool) error {
 	case r.Refusal != nil && whole:
 		return foreign.Untouched{Reason: r.Refusal}
 	case r.failure != nil:
-		return fmt.Errorf("no answer: %w", r.failure)
+		return foreign.Unanswered{Reason: r.failure}
 	}
 	return r.err()
 }

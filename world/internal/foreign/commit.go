@@ -24,28 +24,36 @@ func (b *Backend) Commit() error {
 		return err
 	}
 	var touched []Write
-	late := map[uint64]bool{}
+	late, born := map[uint64]bool{}, b.bornIDs()
 	for _, writes := range stages {
 		var failure error
 		failures := 0
 		for i, err := range b.apply(writes) {
+			_, whole := errors.AsType[Untouched](err)
+			_, unanswered := errors.AsType[Unanswered](err)
 			switch w := writes[i]; {
 			case err == nil:
 				touched = append(touched, w)
 			case errors.Is(err, errSkipped):
 			case errors.Is(err, ErrDead) && b.distant != nil: // as if it had died just afterwards
 				late[w.ID] = late[w.ID] || !w.Despawns()
+			case whole && b.distant != nil && !w.Despawns() && !w.New.Layout.Resource && born[w.ID] && !w.New.Built(w.Slot):
+				b.leaveOut(w, err)
 			default:
-				if failures++; failure == nil {
+				switch failures++; {
+				case failure != nil:
+				case unanswered:
+					failure = fmt.Errorf("the game did not answer %s, and may have made it or crashed on it: %w", b.describe(w), err)
+				default:
 					failure = fmt.Errorf("the game refused %s: %w", b.describe(w), err)
 				}
-				if _, whole := errors.AsType[Untouched](err); !whole && (!w.Despawns() || b.distant != nil) {
+				if !whole && (!w.Despawns() || b.distant != nil) {
 					touched = append(touched, w)
 				}
 			}
 		}
 		if failures > 1 {
-			failure = fmt.Errorf("%w; it refused %d more", failure, failures-1)
+			failure = fmt.Errorf("%w; %d more failed", failure, failures-1)
 		}
 		if failure != nil {
 			b.remarks = nil
@@ -116,13 +124,17 @@ func (b *Backend) vet(stages [][]Write) error {
 			case w.Despawns() || w.New.Layout.Resource || !born[w.ID] || !is && w.New.Built(w.Slot):
 				return fmt.Errorf("%s is refused: %w", b.describe(w), faults[i])
 			case !unwritable.Derived || w.New.Built(w.Slot):
-				if remark := fmt.Sprintf("%s was left out: %v", names.Quote(w.New.Layout.Name), faults[i]); !slices.Contains(b.remarks, remark) {
-					b.remarks = append(b.remarks, remark)
-				}
+				b.leaveOut(w, faults[i])
 			}
 		}
 	}
 	return nil
+}
+
+func (b *Backend) leaveOut(w Write, why error) {
+	if remark := fmt.Sprintf("%s was left out: %v", names.Quote(w.New.Layout.Name), why); !slices.Contains(b.remarks, remark) {
+		b.remarks = append(b.remarks, remark)
+	}
 }
 
 func (b *Backend) bornIDs() map[uint64]bool {
@@ -134,8 +146,8 @@ func (b *Backend) bornIDs() map[uint64]bool {
 	return born
 }
 
-// Rollback implements [backend.Backend].
-func (b *Backend) Rollback() {
+// unspawn despawns the entities that were made for this transaction, and returns those that stay.
+func (b *Backend) unspawn() (stay []uint64) {
 	var unwanted []Write
 	for _, e := range b.born {
 		id, _ := b.ids.ID(e)
@@ -144,14 +156,26 @@ func (b *Backend) Rollback() {
 	for _, id := range b.spares {
 		unwanted = append(unwanted, Write{ID: id})
 	}
-	b.applyAll(unwanted) // if the game insists, it keeps an empty entity
-	if len(b.edits)+len(b.born) > 0 {
+	for i, err := range b.applyAll(unwanted) {
+		if err != nil && !errors.Is(err, ErrDead) {
+			stay = append(stay, unwanted[i].ID)
+		}
+	}
+	b.born, b.spares = nil, nil
+	return stay
+}
+
+// Rollback implements [backend.Backend].
+func (b *Backend) Rollback() {
+	changed := len(b.edits)+len(b.born) > 0
+	b.unspawn() // if the game insists, it keeps an empty entity
+	if changed {
 		b.listed = time.Time{}
 	}
-	if len(b.edits)+len(b.born) > 0 || b.seen != nil && b.seen.stale {
+	if changed || b.seen != nil && b.seen.stale {
 		b.Expire() // the game may have acted on what it was told
 	}
-	b.edits, b.born, b.spares = nil, nil, nil
+	b.edits = nil
 	b.own.Rollback()
 }
 
@@ -203,6 +227,12 @@ func (b *Backend) putBack(made []Write) string {
 			w.Old, w.New = w.New, w.Old
 			stay = append(stay, b.describe(w))
 		}
+	}
+	for _, id := range b.unspawn() {
+		stay = append(stay, "spawning "+b.ids.Format(b.ids.Handle(id)))
+	}
+	if b.distant != nil && slices.ContainsFunc(undo, func(w Write) bool { return !w.New.Has(w.Slot) && !w.New.Layout.Resource }) {
+		stay = append(stay, "any components that the game added as required ones")
 	}
 	if len(stay) == 0 {
 		return "; nothing was changed"

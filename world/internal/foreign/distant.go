@@ -49,6 +49,12 @@ type Untouched struct{ Reason error }
 
 func (u Untouched) Error() string { return u.Reason.Error() }
 
+// Unanswered is the error for a write that the game may or may not have made.
+type Unanswered struct{ Reason error }
+
+func (u Unanswered) Error() string { return u.Reason.Error() }
+func (u Unanswered) Unwrap() error { return u.Reason }
+
 const (
 	// fewRows is how many rows of a component are asked for singly, before its pages are.
 	fewRows = 2
