@@ -190,7 +190,7 @@ func (r *runner) runAlone(st *statement, wider widening) (err error) {
 	}
 
 	r.confirm = nil
-	var notes []string
+	var notes []Note
 	e, err := r.control.Edit(r.ctx, journal.Author{Cause: journal.ByUser, Name: summarize(syntax.Substitute(st.Text(), r.literals))}, func(tx *journal.Tx) error {
 		return r.in(tx, func() (err error) {
 			if notes, err = wider.apply(tx); err != nil {
@@ -206,8 +206,8 @@ func (r *runner) runAlone(st *statement, wider widening) (err error) {
 		rec.made(e)
 		r.session.own.listed.add(rec)
 	}
-	for _, text := range notes {
-		r.note("%s", text)
+	for _, note := range notes {
+		r.emit(note)
 	}
 	if r.quiet > 0 {
 		r.unsaid++

@@ -116,10 +116,10 @@ func widen(t *schema.Type, v any) *schema.Type {
 			return all(v)
 		}
 	case *schema.Object:
-		switch t.Kind {
-		case schema.KindMap:
+		if t.Kind == schema.KindMap {
 			return all(v.Values)
-		case schema.KindStruct:
+		}
+		if t.Kind == schema.KindStruct {
 			return mapParts(t, func(part *schema.Type, field string) *schema.Type {
 				for i, key := range v.Keys {
 					if name, ok := key.(string); ok && strings.EqualFold(name, field) {
@@ -134,7 +134,7 @@ func widen(t *schema.Type, v any) *schema.Type {
 }
 
 // apply widens the types, and returns a note on each part that changed.
-func (w widening) apply(tx *journal.Tx) (notes []string, err error) {
+func (w widening) apply(tx *journal.Tx) (notes []Note, err error) {
 	for _, name := range slices.Sorted(maps.Keys(w)) {
 		t, to := tx.Table(name), schema.Field{Type: w[name]}
 		def := *t.Component
@@ -150,15 +150,23 @@ func (w widening) apply(tx *journal.Tx) (notes []string, err error) {
 	return notes, nil
 }
 
-func widened(notes []string, path string, from, to *schema.Type) []string {
+// widened notes each part that differs. One that becomes any gets a warning, as the value may be a slip.
+func widened(notes []Note, path string, from, to *schema.Type) []Note {
 	if a, b := from.Required(), to.Required(); a.Kind == schema.KindStruct && b.Kind == a.Kind && from.Kind == to.Kind {
 		for i, f := range a.Fields {
 			notes = widened(notes, path+names.Member(f.Name), f.Type, b.Fields[i].Type)
 		}
 	} else if from != to {
-		notes = append(notes, fmt.Sprintf("widened %s from %s to %s", path, from, to))
+		notes = append(notes, Note{Text: fmt.Sprintf("widened %s from %s to %s", path, from, to), Warning: innermost(to).Kind == schema.KindAny})
 	}
 	return notes
+}
+
+func innermost(t *schema.Type) *schema.Type {
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	return t
 }
 
 // needsFloat refuses, for widening, a system that may put a fraction in an

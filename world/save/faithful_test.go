@@ -16,6 +16,7 @@ func arkOne(component string) string {
 
 // TestEditsChangeOnlyWhatTheyName checks the file after an edit and a save, and the warning if there is one.
 func TestEditsChangeOnlyWhatTheyName(t *testing.T) {
+	const long = "123456789012345678901234567890"
 	for _, test := range []struct{ text, edit, want, warning string }{
 		// A store that is empty.
 		{`{"stores":{"hp":{"1":3},"dead":[]}}`, "add dead to @1", `{"stores":{"hp":{"1":3},"dead":[1]}}`, ""},
@@ -39,6 +40,19 @@ func TestEditsChangeOnlyWhatTheyName(t *testing.T) {
 		{`[{"entity":5},{"entity":5}]`, "set @2.entity = 6", `[{"entity":5},{"entity":6}]`, ""},
 		{`{"lastId":10,"entities":[{"id":1}],"freeIds":[2,11]}`, "spawn", `{"lastId":11,"entities":[{"id":1},{"id":11}],"freeIds":[2]}`, ""},
 		{"{\"id\":1}\n{\"id\":2}\n", "despawn @2", "{\"id\":1}\n", "one line is left"},
+		// Values that move.
+		{`[{"a":[{"k":"x","n":1},{"k":"y"},{"n":null,"k":"z"}]}]`, "set a = a[1:]", `[{"a":[{"k":"y"},{"n":null,"k":"z"}]}]`, ""},
+		{`[{"a":[{"n":1},{},{"n":null,"f":1.50}]}]`, "set a = concat([{n: 2}], a)", `[{"a":[{"n":2},{"n":1},{},{"n":null,"f":1.50}]}]`, ""},
+		{`[{"t":{"heal":1}},{"t":{"x":1.0}},{"t":null,"b":1}]`, "rename t to u", `[{"u":{"heal":1}},{"u":{"x":1.0}},{"b":1}]`, ""},
+		{`{"a":[{"t":{"x":1}},{"t":{"y":null}}],"b":[{"t":{"y":2}}]}`, "remove a from @1; add b to @1", `{"a":[{"t":{"y":null}}],"b":[{"t":{"y":2}},{"t":{"x":1}}]}`, ""},
+		// Integers beyond 64 bits.
+		{`[{"r":[5,` + long + `]}]`, `set r = r[1:]; assert @1.r[0] == "` + long + `"`, `[{"r":[` + long + `]}]`, ""},
+		{`[{"r":-` + long + `}]`, "rename r to s; spawn like @1", `[{"s":-` + long + `},{"s":-` + long + `}]`, ""},
+		{`[{"r":` + long + `,"s":"x"}]`, "set s = r", `[{"r":` + long + `,"s":"` + long + `"}]`, ""},
+		{`[{"r":100000000000000000000},{"r":1.5}]`, "set @2.r = @1.r / 1e19", `[{"r":100000000000000000000},{"r":10}]`, ""},
+		// Types that widen.
+		{`[{"hp":1}]`, "set hp = 1.5", `[{"hp":1.5}]`, ""},
+		{`[{"hp":1}]`, `set hp = "x"`, `[{"hp":"x"}]`, "widened hp from int to any"},
 		// Ark.
 		{arkOne(`{"N":1}`), "set b.n = -1", arkOne(`{"N":-1}`), "only if the Go field is signed"},
 		{arkOne(`{"N":-2}`), "set b.n = -1", arkOne(`{"N":-1}`), ""},

@@ -18,8 +18,8 @@ import (
 // maxLine bounds the header of a file that is streamed, and each line after it.
 const maxLine = 16 << 20
 
-// ErrNotStreamable says that a file is not as [Write] lays it out. [Read] then loads it, or says what is wrong.
-var ErrNotStreamable = errors.New("the file must be read whole")
+// errNotStreamable says that a file is not as [Write] lays it out. [Read] then loads it, or says what is wrong.
+var errNotStreamable = errors.New("the file must be read whole")
 
 // streamer loads entities a line at a time.
 type streamer struct {
@@ -43,16 +43,16 @@ func stream(tx *journal.Tx, in io.Reader, skim bool) error {
 	var header []byte
 	for !bytes.HasSuffix(header, []byte("\n\"entities\":[\n")) {
 		if !lines.Scan() || len(header) > maxLine || header == nil && string(lines.Bytes()) != "{" {
-			return ErrNotStreamable
+			return errNotStreamable
 		}
 		header = append(append(header, lines.Bytes()...), '\n')
 	}
 	if !bytes.Contains(header, []byte("\n\"ids\":\""+backend.Sequential{}.Style()+"\",\n")) {
-		return ErrNotStreamable
+		return errNotStreamable
 	}
 	r, err := read(tx, append(header, "]}"...))
 	if err != nil || !newStreamer(r, skim).entities(lines) {
-		return ErrNotStreamable
+		return errNotStreamable
 	}
 	tx.Meta.NextID = max(tx.Meta.NextID, r.highest+1)
 	return nil

@@ -87,7 +87,7 @@ func kids(values []*jsondoc.Node) (all []*jsondoc.Node) {
 
 // numbers chooses the type that holds them all exactly.
 func (src Source) numbers(s *Shape, values []*jsondoc.Node) {
-	var float, integer, unsigned, wide bool
+	var float, integer, unsigned, wide, long bool
 	for _, n := range values {
 		if n.Is(jsondoc.Null) {
 			continue
@@ -97,12 +97,14 @@ func (src Source) numbers(s *Shape, values []*jsondoc.Node) {
 			integer, s.Negative, wide = true, s.Negative || v < 0, wide || schema.Compare(v, float64(v)) != 0
 		case uint64:
 			integer, unsigned, wide = true, true, wide || schema.Compare(v, float64(v)) != 0
+		case string:
+			long = true
 		default:
 			float, s.dotted = true, s.dotted || bytes.HasSuffix(src.Raw(n), []byte(".0"))
 		}
 	}
 	switch s.dotted = s.dotted && !integer; {
-	case float && wide, !float && unsigned && s.Negative:
+	case long, float && wide, !float && unsigned && s.Negative:
 	case float:
 		s.Type = &schema.Type{Kind: schema.KindFloat, Bits: 64}
 	case unsigned:
@@ -112,6 +114,7 @@ func (src Source) numbers(s *Shape, values []*jsondoc.Node) {
 	}
 }
 
+// number returns the value of a JSON number, or its digits as a string if it is [tooLong].
 func number(raw []byte) any {
 	if !bytes.ContainsAny(raw, ".eE") && string(raw) != "-0" {
 		if n, err := strconv.ParseInt(string(raw), 10, 64); err == nil {
@@ -120,12 +123,28 @@ func number(raw []byte) any {
 		if n, err := strconv.ParseUint(string(raw), 10, 64); err == nil {
 			return n
 		}
+		if tooLong(raw) {
+			return string(raw)
+		}
 	}
 	f, err := strconv.ParseFloat(string(raw), 64)
 	if err != nil && !math.IsInf(f, 0) {
 		return math.NaN() // as C prints it, with a sign
 	}
 	return f
+}
+
+// tooLong reports whether raw is an integer that 64 bits cannot hold, and that is not how a float prints.
+func tooLong(raw []byte) bool {
+	digits := bytes.TrimPrefix(raw, []byte("-"))
+	if len(digits) < 19 || len(bytes.Trim(digits, "0123456789")) > 0 {
+		return false
+	}
+	text := string(raw)
+	_, signed := strconv.ParseInt(text, 10, 64)
+	_, unsigned := strconv.ParseUint(text, 10, 64)
+	f, _ := strconv.ParseFloat(text, 64)
+	return signed != nil && unsigned != nil && text != strconv.FormatFloat(f, 'f', -1, 64) && text != strconv.FormatFloat(f, 'f', 0, 64)
 }
 
 // references reports whether all the values could be references, and one is not nil.

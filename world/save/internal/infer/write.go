@@ -24,6 +24,8 @@ type Writer struct {
 	Vet func(s *Shape, v any) error
 	// Warnings has each text that Warn was given, once.
 	Warnings []string
+
+	long map[string]bool // the integers in the file that are tooLong
 }
 
 // Warn notes something that the game may not load as it was meant.
@@ -65,18 +67,34 @@ func same(old, v any) bool {
 }
 
 func (w *Writer) patchList(s *Shape, n *jsondoc.Node, items []any) (err error) {
-	for i := range max(len(items), len(n.Kids)) {
-		switch {
-		case i >= len(items):
-			w.Editor.Delete(n, &n.Kids[i])
+	elem, first := s.part(""), 0 // the first item that differs
+	holds := func(i int) bool { return schema.Equal(w.Source.Value(elem, &n.Kids[i]), items[i]) }
+	for first < min(len(items), len(n.Kids)) && holds(first) {
+		first++
+	}
+	old := Spellings{}
+	for i := first; i < len(n.Kids); i++ {
+		if kid := &n.Kids[i]; kid.Is(jsondoc.Array | jsondoc.Object) {
+			old.Remember(w.Source, elem, kid)
+		}
+	}
+	for i := first; i < len(items); i++ {
+		switch text, moved := old.Text(w.Source, items[i]); {
+		case i >= len(n.Kids) && moved:
+			w.Editor.Append(n, "", text)
 		case i >= len(n.Kids):
-			err = w.Append(s.part(""), n, "", items[i])
+			err = w.Append(elem, n, "", items[i])
+		case moved && !holds(i):
+			w.Editor.Replace(&n.Kids[i], text)
 		default:
-			err = w.Patch(s.part(""), &n.Kids[i], items[i])
+			err = w.Patch(elem, &n.Kids[i], items[i])
 		}
 		if err != nil {
 			return schema.At(value.Step(int64(i)), err)
 		}
+	}
+	for i := len(items); i < len(n.Kids); i++ {
+		w.Editor.Delete(n, &n.Kids[i])
 	}
 	return nil
 }
@@ -150,6 +168,9 @@ func (w *Writer) Encode(s *Shape, v any) (string, error) {
 	case string:
 		if !utf8.ValidString(v) {
 			return "", errors.New("JSON cannot hold text that is not UTF-8")
+		}
+		if w.wasNumber(s, v) {
+			return v, nil
 		}
 		return jsondoc.Quote(v), nil
 	case schema.Entity:

@@ -222,6 +222,21 @@ func (d *Doc) Text(n *Node) string {
 	return string(d.Raw(n))
 }
 
+// Compact returns n as it is written, but for white space and comments.
+func (d *Doc) Compact(n *Node) string {
+	if !n.Is(Array | Object) {
+		return string(d.Raw(n))
+	}
+	kids := make([]string, len(n.Kids))
+	for i := range kids {
+		if kids[i] = d.Compact(&n.Kids[i]); n.Is(Object) {
+			kids[i] = Quote(n.Kids[i].Key) + ":" + kids[i]
+		}
+	}
+	raw := d.Raw(n)
+	return string(raw[:1]) + strings.Join(kids, ",") + string(raw[len(raw)-1:])
+}
+
 // OneLine reports whether n is written on one line.
 func (d *Doc) OneLine(n *Node) bool { return bytes.IndexByte(d.Raw(n), '\n') < 0 }
 

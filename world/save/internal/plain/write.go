@@ -194,8 +194,13 @@ func (w *writer) update(r *row, isNew bool) error {
 	}
 	moved := list != r.list
 	var inline, bagged []member
+	leaving := infer.Spellings{} // the values that may come back under another key, or in another list
 	for _, c := range r.cells {
-		switch i := slices.IndexFunc(parts, func(p part) bool { return p.name == c.name }); {
+		i := slices.IndexFunc(parts, func(p part) bool { return p.name == c.name })
+		if (moved || i < 0) && c.tag == "" && c.value.Is(jsondoc.Array|jsondoc.Object) {
+			leaving.Remember(w.File.Source, c.shape, c.value)
+		}
+		switch {
 		case moved && !c.inStore():
 			if i < 0 && c.value.Is(jsondoc.Null) {
 				parts = append(parts, part{name: c.name})
@@ -203,6 +208,8 @@ func (w *writer) update(r *row, isNew bool) error {
 		case i >= 0:
 			err = infer.Blame(w.tx, r.Entity, c.name, w.patch(c, parts[i]))
 			parts = slices.Delete(parts, i, i+1)
+		case !c.inStore() && c.kind != w.names && w.tx.Table(c.name) == nil:
+			w.Editor.Delete(c.parent, c.item)
 		case c.value.Is(jsondoc.Null):
 		case c.nulled && !c.inStore():
 			w.Editor.Replace(c.value, "null")
@@ -215,7 +222,7 @@ func (w *writer) update(r *row, isNew bool) error {
 	}
 	for _, p := range parts {
 		k := w.kinds[p.name]
-		text, err := w.text(k, p)
+		text, err := w.text(k, p, leaving)
 		switch stored := k != nil && k.store != nil || list == nil || k == nil && w.home != nil && p.name != "name"; {
 		case err != nil:
 		case stored:
@@ -252,12 +259,14 @@ func (w *writer) patch(c cell, p part) error {
 	return w.Patch(c.shape, c.value, p.value)
 }
 
-func (w *writer) text(k *kind, p part) (string, error) {
-	switch {
+func (w *writer) text(k *kind, p part, leaving infer.Spellings) (string, error) {
+	switch text, kept := leaving.Text(w.File.Source, p.value); {
 	case p.tag && k != nil:
 		return cmp.Or(k.tag, "{}"), nil
 	case p.tag:
 		return cmp.Or(w.tag, "true"), nil
+	case kept:
+		return text, nil
 	case k == nil:
 		return w.Encode(nil, p.value)
 	}
