@@ -78,7 +78,7 @@ func BenchmarkInspectorOnHost(b *testing.B) {
 		for _, view := range []struct{ name, keys, shows string }{
 			{"list", "", "100,000"},
 			{"filter", "/health.hp < 10\r", "10,000"},
-			{"sort", "ohealth.hp\r", "health.hp"},
+			{"sort", "ohealth.hp\r", "health.hp↑"},
 			{"map", "2", "▒"},
 		} {
 			b.Run(adapter+"/"+view.name, func(b *testing.B) { benchmarkInspector(b, adapter, view.keys, view.shows) })
