@@ -54,7 +54,7 @@ func run() (err error) {
 	if err != nil {
 		return err
 	}
-	defer srv.Close() //nolint:errcheck // nothing is left to do about it
+	defer srv.Close()
 
 	if *headless {
 		return w.Run(ctx)
