@@ -62,10 +62,10 @@ func (tx *Tx) Count(filters ...Filter) (n int) {
 func (c Component[T]) Each(tx *Tx, filters ...Filter) iter.Seq2[Entity, T] {
 	return func(yield func(Entity, T) bool) {
 		for at := newCursor(tx, filters, c.table()); at.nextPage(); {
-			page := tx.j.Lend(c.t, at.n)
+			values := column.NewReader[T](tx.j.Lend(c.t, at.n))
 			for i := range at.rows {
 				for word := at.start(i); word != 0; word = at.after(i, word) {
-					if slot := slotOf(i, word); !yield(at.entity(slot), *column.Pointer[T](page, slot)) {
+					if slot := slotOf(i, word); !yield(at.entity(slot), *values.At(slot)) {
 						return
 					}
 				}
@@ -94,11 +94,11 @@ func (c Component[T]) EditEach(tx *Tx, filters ...Filter) iter.Seq2[Entity, *T] 
 // filters, to write the first and read the second.
 func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity, *A, B), filters ...Filter) {
 	for at := newCursor(tx, filters, a.table(), b.table()); at.nextPage(); {
-		va, pb := column.Values[A](tx.j.Edit(a.t, at.n)), tx.j.Lend(b.t, at.n)
+		va, vb := column.Values[A](tx.j.Edit(a.t, at.n)), column.NewReader[B](tx.j.Lend(b.t, at.n))
 		for i := range at.rows {
 			for word := at.start(i); word != 0; word = at.after(i, word) {
 				slot := slotOf(i, word)
-				fn(at.entity(slot), &va[slot], *column.Pointer[B](pb, slot))
+				fn(at.entity(slot), &va[slot], *vb.At(slot))
 			}
 		}
 	}
@@ -107,11 +107,12 @@ func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity,
 // EditEach3 is [EditEach2] with one more component to read.
 func EditEach3[A, B, C any](tx *Tx, a Component[A], b Component[B], c Component[C], fn func(Entity, *A, B, C), filters ...Filter) {
 	for at := newCursor(tx, filters, a.table(), b.table(), c.table()); at.nextPage(); {
-		va, pb, pc := column.Values[A](tx.j.Edit(a.t, at.n)), tx.j.Lend(b.t, at.n), tx.j.Lend(c.t, at.n)
+		va := column.Values[A](tx.j.Edit(a.t, at.n))
+		vb, vc := column.NewReader[B](tx.j.Lend(b.t, at.n)), column.NewReader[C](tx.j.Lend(c.t, at.n))
 		for i := range at.rows {
 			for word := at.start(i); word != 0; word = at.after(i, word) {
 				slot := slotOf(i, word)
-				fn(at.entity(slot), &va[slot], *column.Pointer[B](pb, slot), *column.Pointer[C](pc, slot))
+				fn(at.entity(slot), &va[slot], *vb.At(slot), *vc.At(slot))
 			}
 		}
 	}
@@ -139,8 +140,8 @@ func newCursor(tx *Tx, filters []Filter, needs ...*journal.Table) *cursor {
 
 func (c *cursor) entity(slot int) Entity { return column.EntityAt(c.n, slot) }
 
-// slotOf returns the first slot in word i of a mask.
-func slotOf(i int, word uint64) int { return i<<6 + bits.TrailingZeros64(word) }
+// slotOf returns the first slot in word i of a mask. Its last step spares callers a bounds check.
+func slotOf(i int, word uint64) int { return (i<<6 + bits.TrailingZeros64(word)) & (column.PageSize - 1) }
 
 func (c *cursor) nextPage() bool {
 	last, _ := column.Locate(c.horizon)

@@ -55,6 +55,28 @@ func Pointer[T any](p *Page, slot int) *T {
 	return (*T)(unsafe.Add(p.vectors[0].base, uintptr(p.row(slot))*unsafe.Sizeof(zero)))
 }
 
+// Reader is [Pointer] for a loop over one page.
+type Reader[T any] struct {
+	page  *Page
+	dense *[PageSize]T
+}
+
+// NewReader returns a reader of p, which sees later writes to it.
+func NewReader[T any](p *Page) Reader[T] {
+	if p.dense {
+		return Reader[T]{p, Values[T](p)}
+	}
+	return Reader[T]{page: p}
+}
+
+// At returns the address of the value in slot, which must be present.
+func (r Reader[T]) At(slot int) *T {
+	if r.dense != nil {
+		return &r.dense[slot]
+	}
+	return Pointer[T](r.page, slot)
+}
+
 // Values returns the Go values of a dense page of a component, by slot.
 func Values[T any](p *Page) *[PageSize]T { return (*[PageSize]T)(p.vectors[0].base) }
 
