@@ -43,6 +43,7 @@ func TestEditsChangeOnlyWhatTheyName(t *testing.T) {
 		// Values that move.
 		{`[{"a":[{"k":"x","n":1},{"k":"y"},{"n":null,"k":"z"}]}]`, "set a = a[1:]", `[{"a":[{"k":"y"},{"n":null,"k":"z"}]}]`, ""},
 		{`[{"a":[{"n":1},{},{"n":null,"f":1.50}]}]`, "set a = concat([{n: 2}], a)", `[{"a":[{"n":2},{"n":1},{},{"n":null,"f":1.50}]}]`, ""},
+		{`[{"a":[{"n":null},{"m":1}]}]`, "set a = concat(a, a)", `[{"a":[{"n":null},{"m":1},{"n":null},{"m":1}]}]`, ""},
 		{`[{"t":{"heal":1}},{"t":{"x":1.0}},{"t":null,"b":1}]`, "rename t to u", `[{"u":{"heal":1}},{"u":{"x":1.0}},{"b":1}]`, ""},
 		{`{"a":[{"t":{"x":1}},{"t":{"y":null}}],"b":[{"t":{"y":2}}]}`, "remove a from @1; add b to @1", `{"a":[{"t":{"y":null}}],"b":[{"t":{"y":2}},{"t":{"x":1}}]}`, ""},
 		// Integers beyond 64 bits.

@@ -73,8 +73,8 @@ func (w *Writer) patchList(s *Shape, n *jsondoc.Node, items []any) (err error) {
 		first++
 	}
 	old := Spellings{}
-	for i := first; i < len(n.Kids); i++ {
-		if kid := &n.Kids[i]; kid.Is(jsondoc.Array | jsondoc.Object) {
+	for kid := range n.All {
+		if first < len(items) && kid.Is(jsondoc.Array|jsondoc.Object) {
 			old.Remember(w.Source, elem, kid)
 		}
 	}
