@@ -21,6 +21,11 @@ await() {
 }
 
 go build -o "$dir/ecsctl" ./cmd/ecsctl
+# The wazero that freeze asks for crashes on some processors.
+go -C "$dir" mod init screenshot
+go -C "$dir" get github.com/charmbracelet/freeze@v0.2.2 github.com/tetratelabs/wazero@v1.12.0
+go -C "$dir" build github.com/charmbracelet/freeze
+
 screen new-session -d -x 150 -y 40 \
 	"env -u NO_COLOR -u TMUX TERM=xterm-256color COLORTERM=truecolor ECSCTL_HISTORY= '$dir/ecsctl' attach demo:roguelike"
 await "1 of 18"
@@ -50,6 +55,6 @@ screen capture-pane -e -p -N | awk '
 			printf "%s", substr(parts[i], end + 1)
 		}
 		print "\033[0m"
-	}' | go run github.com/charmbracelet/freeze@v0.2.2 --language ansi --output docs/screenshot.png \
+	}' | "$dir/freeze" --language ansi --output docs/screenshot.png \
 	--font.family "JetBrains Mono NL" --font.size 16 --line-height 1.25 --background "#16181f" --padding 10 --width 1460 --height 850
 chmod 644 docs/screenshot.png
