@@ -141,7 +141,9 @@ func newCursor(tx *Tx, filters []Filter, needs ...*journal.Table) *cursor {
 func (c *cursor) entity(slot int) Entity { return column.EntityAt(c.n, slot) }
 
 // slotOf returns the first slot in word i of a mask. Its last step spares callers a bounds check.
-func slotOf(i int, word uint64) int { return (i<<6 + bits.TrailingZeros64(word)) & (column.PageSize - 1) }
+func slotOf(i int, word uint64) int {
+	return (i<<6 + bits.TrailingZeros64(word)) & (column.PageSize - 1)
+}
 
 func (c *cursor) nextPage() bool {
 	last, _ := column.Locate(c.horizon)
