@@ -9,8 +9,6 @@ import (
 	"syscall"
 )
 
-const errRefused = syscall.ECONNREFUSED
-
 // defaultDirectory depends on no variable, which a game started from an editor might not share with a terminal.
 func defaultDirectory() string { return fmt.Sprintf("/tmp/ecsctl-%d", os.Geteuid()) }
 

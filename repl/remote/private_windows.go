@@ -9,8 +9,6 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-const errRefused = windows.WSAECONNREFUSED
-
 func defaultDirectory() string { return filepath.Join(os.Getenv("LocalAppData"), "ecsctl-sockets") }
 
 func currentUser() (*windows.SID, error) {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/neterr"
 )
 
 const (
@@ -66,7 +67,7 @@ func sweep(path string, age time.Duration) (dead bool) {
 		_ = c.Close()
 		return false
 	}
-	if !errors.Is(err, errRefused) {
+	if !neterr.Refused(err) {
 		return errors.Is(err, fs.ErrNotExist)
 	}
 	if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) >= age {

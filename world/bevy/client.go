@@ -11,10 +11,10 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/neterr"
 )
 
 const (
@@ -123,7 +123,7 @@ func (c *client) watch(ctx context.Context) {
 	for ctx.Err() == nil {
 		pace := time.After(time.Second)
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", c.address)
-		if errors.Is(err, syscall.ECONNREFUSED) {
+		if neterr.Refused(err) {
 			_ = c.lose(errors.New("the game has ended"))
 			return
 		}

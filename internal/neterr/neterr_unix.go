@@ -1,0 +1,7 @@
+//go:build unix
+
+package neterr
+
+import "syscall"
+
+const errRefused = syscall.ECONNREFUSED

@@ -1,0 +1,5 @@
+package neterr
+
+import "golang.org/x/sys/windows"
+
+const errRefused = windows.WSAECONNREFUSED
