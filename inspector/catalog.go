@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/link"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )

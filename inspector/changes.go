@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/inspector/internal/prompt"
-	"github.com/ecsctl/ecsctl/internal/render"
-	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/tui/link"
+	"github.com/ecsctl/ecsctl/internal/tui/prompt"
+	"github.com/ecsctl/ecsctl/internal/tui/render"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/tui/link"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
 func (p *entitiesPane) footer() ui.Line {

@@ -3,7 +3,7 @@ package inspector
 import (
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
 // help lists the keys that work in the focused pane.

@@ -15,10 +15,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/ecsctl/ecsctl/examples/roguelike"
-	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/internal/render"
-	"github.com/ecsctl/ecsctl/internal/transcript"
-	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
+	"github.com/ecsctl/ecsctl/internal/tui/link"
+	"github.com/ecsctl/ecsctl/internal/tui/render"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 )

@@ -3,7 +3,7 @@ package inspector
 import (
 	"image"
 
-	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
 // paneID is a pane. Its key is the digit after it.

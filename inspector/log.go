@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
 const keptLines = 5000

@@ -6,8 +6,8 @@ import (
 	"image"
 	"math"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/tui/link"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )

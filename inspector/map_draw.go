@@ -7,8 +7,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/tui/link"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
 func (p *mapPane) footer() ui.Line {

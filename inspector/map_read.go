@@ -8,9 +8,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/ecsctl/ecsctl/inspector/internal/link"
-	"github.com/ecsctl/ecsctl/internal/ui"
-	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/internal/store/value"
+	"github.com/ecsctl/ecsctl/internal/tui/link"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )

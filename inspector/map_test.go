@@ -3,7 +3,7 @@ package inspector
 import (
 	"testing"
 
-	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/schema"
 )
 

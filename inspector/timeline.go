@@ -4,7 +4,7 @@ import (
 	"image"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/ui"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
 // timelinePane is the ticks that history holds. Its cursor previews a rewind in the changes pane.

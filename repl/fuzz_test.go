@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/render"
+	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"

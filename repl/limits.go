@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/internal/store/value"
 )
 
 // The limits on what a client can make a game hold. All but maxResults and maxProbes come with a budget.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/internal/syntax"
 )
 
 // statement is one parsed command.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
-	"github.com/ecsctl/ecsctl/internal/query"
-	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/internal/lang/query"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // probe is what breakpoints and watches share: expressions that are evaluated as

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // load is what the last good run of a reloaded script set up, outside once blocks.

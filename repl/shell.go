@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 )
 
 // Shell runs commands and scripts on the client's side. It parses a script

@@ -7,10 +7,10 @@ import (
 	"io"
 	"os"
 
-	"github.com/ecsctl/ecsctl/internal/database"
-	"github.com/ecsctl/ecsctl/internal/overwrite"
+	"github.com/ecsctl/ecsctl/internal/format/database"
+	"github.com/ecsctl/ecsctl/internal/format/overwrite"
+	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/internal/secret"
-	"github.com/ecsctl/ecsctl/internal/textfile"
 )
 
 // save writes a snapshot to a file or a database.

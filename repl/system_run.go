@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/journal"
-	"github.com/ecsctl/ecsctl/internal/query"
-	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/internal/lang/query"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/internal/syntax"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // How often wait looks at the world. Each look at a sampled game is a sample.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // undoBudget bounds one undo list in bytes. It is apart from history, so that a

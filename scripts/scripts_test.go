@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/ecsctl/ecsctl/examples/roguelike"
-	"github.com/ecsctl/ecsctl/internal/render"
-	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
+	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/scripts"
 	"github.com/ecsctl/ecsctl/world"

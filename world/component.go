@@ -1,8 +1,8 @@
 package world
 
 import (
-	"github.com/ecsctl/ecsctl/internal/column"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // Component is the handle to the components of type T in one world.

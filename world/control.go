@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
-	"github.com/ecsctl/ecsctl/world/internal/format"
+	"github.com/ecsctl/ecsctl/internal/format/worldfile"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 func init() {
@@ -95,7 +95,7 @@ func (c controls) State() control.State {
 
 func (c controls) Save(ctx context.Context, out io.Writer) error {
 	return c.w.view(ctx, func(tx *journal.Tx) error {
-		return c.w.lend(func() error { return format.Write(cancellable{ctx, out}, tx) })
+		return c.w.lend(func() error { return worldfile.Write(cancellable{ctx, out}, tx) })
 	})
 }
 

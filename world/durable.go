@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 var errOvertaken = errors.New("another process has changed the world since, which clears history")

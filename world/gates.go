@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // wholeFrame is the system that stands for a whole frame, in a game that names none.

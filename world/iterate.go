@@ -4,8 +4,8 @@ import (
 	"iter"
 	"math/bits"
 
-	"github.com/ecsctl/ecsctl/internal/column"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // Filter narrows an iteration by the components that an entity has. A system

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // gatePatience is how long a client waits for a foreign game to come to a system.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // run is one run of a system.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // A sampled game runs in another process, and has no gates. What is followed is

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // tickLength returns the seconds that the current tick lasts, or that the next will.

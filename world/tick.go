@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // Tick advances the world by dt, running the systems that are due. While the

@@ -3,7 +3,7 @@ package world
 import (
 	"math/rand/v2"
 
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // Tx is access to a world for the length of one system run, View or Update.

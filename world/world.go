@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/internal/store/paged"
 	"github.com/ecsctl/ecsctl/schema"
-	"github.com/ecsctl/ecsctl/world/internal/paged"
 )
 
 // Entity is a handle to an entity. The zero Entity is nil.

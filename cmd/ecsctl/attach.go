@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ecsctl/ecsctl/inspector"
-	"github.com/ecsctl/ecsctl/internal/chooser"
+	"github.com/ecsctl/ecsctl/internal/tui/chooser"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/repl/remote"
 )

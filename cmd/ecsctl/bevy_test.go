@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ecsctl/ecsctl/internal/bevytest"
+	"github.com/ecsctl/ecsctl/internal/testutil/bevytest"
 )
 
 func TestBevyAddress(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/database"
+	"github.com/ecsctl/ecsctl/internal/format/database"
 	"github.com/ecsctl/ecsctl/internal/secret"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/sqldb"

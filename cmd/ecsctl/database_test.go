@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ecsctl/ecsctl/internal/pgtest"
+	"github.com/ecsctl/ecsctl/internal/testutil/pgtest"
 )
 
 func TestPostgreSQL(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/internal/render"
+	"github.com/ecsctl/ecsctl/internal/tui/render"
 )
 
 const targetHelp = `A TARGET is a running game's name or pid, unix:PATH, http://HOST:PORT (token in

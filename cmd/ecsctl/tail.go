@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ecsctl/ecsctl/internal/overwrite"
-	"github.com/ecsctl/ecsctl/internal/textfile"
+	"github.com/ecsctl/ecsctl/internal/format/overwrite"
+	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/repl/remote"
 	"github.com/ecsctl/ecsctl/world/feed"

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
 )
 
 // NewForeign returns a *world.World over a game's own storage, and the gates

@@ -3,7 +3,7 @@ package control
 import (
 	"context"
 
-	"github.com/ecsctl/ecsctl/internal/textfile"
+	"github.com/ecsctl/ecsctl/internal/format/textfile"
 )
 
 // Skim is save.LoadFile for judging a file: the *world.World gets its entities, but

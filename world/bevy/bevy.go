@@ -12,10 +12,10 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
 	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/engine/external"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/world"
-	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
 // DefaultAddress is where a game listens unless it says otherwise.
@@ -31,7 +31,7 @@ var stepMethod = regexp.MustCompile(`(^|[./])step(_system)?$`)
 // Game is a connection to a Bevy game.
 type Game struct {
 	world   *world.World
-	backend *foreign.Backend
+	backend *external.Backend
 	client  *client
 	unwatch context.CancelFunc
 }
@@ -48,7 +48,7 @@ func Dial(ctx context.Context, address string) (*Game, error) {
 		return nil, fmt.Errorf("cannot attach to Bevy at %s: %w", address, err)
 	}
 	c := &clock{source: s, step: hello.stepper()}
-	b := foreign.NewDistant(backend.Traits{Name: "Bevy " + hello.Info.Version, Refuses: c.refusals()}, s, s.ids)
+	b := external.NewDistant(backend.Traits{Name: "Bevy " + hello.Info.Version, Refuses: c.refusals()}, s, s.ids)
 	s.taken = b.Overlaid
 	watching, unwatch := context.WithCancel(context.WithoutCancel(ctx))
 	go s.watch(watching)
@@ -56,7 +56,7 @@ func Dial(ctx context.Context, address string) (*Game, error) {
 }
 
 func newSource(address string) *source {
-	return &source{client: newClient(address), codec: codec{foreign.NewRegistry(spelling)}, numbers: map[string]int{}, listings: map[uint64]listing{}}
+	return &source{client: newClient(address), codec: codec{external.NewRegistry(spelling)}, numbers: map[string]int{}, listings: map[uint64]listing{}}
 }
 
 // World returns the game's world.

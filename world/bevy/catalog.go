@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/engine/external"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
-	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
 // surveyed is the most entities that are asked, on attaching, what they hold.
@@ -28,7 +28,7 @@ func (c *component) derived() bool {
 	return c.path == childrenPath || c.info != nil && c.info.Component != nil && c.info.Component.Relationship == "RelationshipTarget"
 }
 
-// source implements [foreign.Distant]. The world's lock guards it.
+// source implements [external.Distant]. The world's lock guards it.
 type source struct {
 	*client
 	codec
@@ -126,7 +126,7 @@ func (s *source) survey(ctx context.Context) error {
 
 // doubt adds to free the types whose fetched values do not fit their schemas, and reports whether it found any.
 func (s *source) doubt(free map[string]bool) bool {
-	before, trial := len(free), codec{foreign.NewRegistry(spelling)}
+	before, trial := len(free), codec{external.NewRegistry(spelling)}
 	for c, t := range s.tables {
 		for _, cell := range t.cells {
 			if cell.state != fetched {
@@ -160,7 +160,7 @@ func (s *source) paths(components []int) []string {
 	return paths
 }
 
-// Layouts implements [foreign.Reader]. A type has its short name, unless another has that too.
+// Layouts implements [external.Reader]. A type has its short name, unless another has that too.
 func (s *source) Layouts(context.Context) ([]*column.Layout, error) {
 	if len(s.layouts) == len(s.components) {
 		return s.layouts, nil
@@ -188,7 +188,7 @@ func (s *source) Layouts(context.Context) ([]*column.Layout, error) {
 	return s.layouts, nil
 }
 
-// Roles implements [foreign.Distant].
-func (s *source) Roles() foreign.Roles {
-	return foreign.Roles{Name: s.number(namePath), Parent: s.number(childOfPath)}
+// Roles implements [external.Distant].
+func (s *source) Roles() external.Roles {
+	return external.Roles{Name: s.number(namePath), Parent: s.number(childOfPath)}
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/schema"
-	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
 // unreadable is the value of a component that Bevy cannot serialise.
@@ -27,7 +27,7 @@ func (m *misfit) Error() string {
 }
 
 // codec converts between Bevy's JSON, decoded with exact numbers, and values.
-type codec struct{ ids *foreign.Registry }
+type codec struct{ ids *external.Registry }
 
 func (c codec) decode(sh *shape, raw any) (any, *misfit) {
 	v, bad := c.decodeForm(sh, raw)

@@ -1,6 +1,6 @@
 package bevy
 
-import "github.com/ecsctl/ecsctl/internal/backend"
+import "github.com/ecsctl/ecsctl/internal/store/backend"
 
 // BackendOf is for the conformance suite.
 func BackendOf(g *Game) backend.Foreign { return g.backend }

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/backend/backendtest"
-	"github.com/ecsctl/ecsctl/internal/bevytest"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/backend/backendtest"
+	"github.com/ecsctl/ecsctl/internal/testutil/bevytest"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world/bevy"
 )

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/world/internal/foreign"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
 const (
@@ -68,7 +68,7 @@ func (s *source) cell(c int, id uint64) cell {
 }
 
 // missing returns the rows whose cells are in one of the states.
-func (s *source) missing(c int, rows *foreign.Rows, states ...cellState) (ids []uint64) {
+func (s *source) missing(c int, rows *external.Rows, states ...cellState) (ids []uint64) {
 	for _, id := range rows.All() {
 		if s.components[c].info == nil || slices.Contains(states, s.cell(c, id).state) {
 			ids = append(ids, id)
@@ -77,8 +77,8 @@ func (s *source) missing(c int, rows *foreign.Rows, states ...cellState) (ids []
 	return ids
 }
 
-// Present implements [foreign.Distant].
-func (s *source) Present(ctx context.Context, c int, rows *foreign.Rows) (present column.Mask, err error) {
+// Present implements [external.Distant].
+func (s *source) Present(ctx context.Context, c int, rows *external.Rows) (present column.Mask, err error) {
 	switch ids := s.missing(c, rows, unknown); {
 	case s.components[c].info == nil || len(ids) == 1 && rows.Mask.Count() == 1:
 		err = s.listFor(ctx, ids)
@@ -165,7 +165,7 @@ func (s *source) hold(c int, rows []row) {
 	}
 }
 
-// Select implements [foreign.Distant]. It is one query, so its values are all of one frame.
+// Select implements [external.Distant]. It is one query, so its values are all of one frame.
 func (s *source) Select(ctx context.Context, with, read []int) (ids []uint64, asked bool, err error) {
 	unreflected := func(c int) bool { return s.components[c].info == nil }
 	with = slices.DeleteFunc(slices.Clone(with), unreflected)
@@ -277,7 +277,7 @@ func (s *source) getResources(ctx context.Context, resources []int) error {
 }
 
 // fetch sees to it that the cells of the rows have their values.
-func (s *source) fetch(ctx context.Context, c int, rows *foreign.Rows) error {
+func (s *source) fetch(ctx context.Context, c int, rows *external.Rows) error {
 	if s.components[c].shape.form == sealedForm {
 		_, err := s.Present(ctx, c, rows)
 		return err
@@ -300,8 +300,8 @@ func (s *source) fetch(ctx context.Context, c int, rows *foreign.Rows) error {
 	return s.get(ctx, map[uint64][]int{id: wanted})
 }
 
-// Read implements [foreign.Reader].
-func (s *source) Read(ctx context.Context, c int, rows *foreign.Rows, into *column.Page) (err error) {
+// Read implements [external.Reader].
+func (s *source) Read(ctx context.Context, c int, rows *external.Rows, into *column.Page) (err error) {
 	switch {
 	case !s.components[c].resource:
 		err = s.fetch(ctx, c, rows)

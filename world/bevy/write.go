@@ -6,16 +6,16 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/engine/external"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
-	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
 // A component is written by inserting it whole. Mutating one panics the game if
 // its entity has just died or its type is immutable, and so does reparenting;
 // an insert fails with an error.
 
-// Spawn implements [foreign.Distant].
+// Spawn implements [external.Distant].
 func (s *source) Spawn(ctx context.Context, n int) (ids []uint64, err error) {
 	for _, r := range s.volley(ctx, slices.Repeat([]request{ask("world.spawn_entity", members{"components": members{}})}, n)) {
 		var got row
@@ -29,8 +29,8 @@ func (s *source) Spawn(ctx context.Context, n int) (ids []uint64, err error) {
 	return ids, err
 }
 
-// Vet implements [foreign.Distant].
-func (s *source) Vet(ctx context.Context, writes []foreign.Write) ([]error, error) {
+// Vet implements [external.Distant].
+func (s *source) Vet(ctx context.Context, writes []external.Write) ([]error, error) {
 	var doomed []uint64
 	moves := map[uint64]uint64{} // to new parents
 	for _, w := range writes {
@@ -51,7 +51,7 @@ func (s *source) Vet(ctx context.Context, writes []foreign.Write) ([]error, erro
 	return faults, err
 }
 
-func (s *source) vet(w foreign.Write, moves map[uint64]uint64) error {
+func (s *source) vet(w external.Write, moves map[uint64]uint64) error {
 	if w.Despawns() {
 		if s.listings[w.ID].machinery {
 			return errors.New("it is one of the engine's systems or observers")
@@ -61,19 +61,19 @@ func (s *source) vet(w foreign.Write, moves map[uint64]uint64) error {
 	c := s.components[w.Component]
 	switch v := w.New.Get(w.Slot, column.Whole); {
 	case c.derived():
-		return foreign.Unwritable{Reason: errors.New("the engine keeps it in step with a relationship such as ChildOf; change that"), Derived: true}
+		return external.Unwritable{Reason: errors.New("the engine keeps it in step with a relationship such as ChildOf; change that"), Derived: true}
 	case c.info == nil:
-		return foreign.Unwritable{Reason: errors.New("it is not reflected, so Bevy's protocol cannot touch it")}
+		return external.Unwritable{Reason: errors.New("it is not reflected, so Bevy's protocol cannot touch it")}
 	case c.resource && c.info.Crate == "bevy_ecs":
 		return errors.New("it is a part of the engine's own bookkeeping")
 	case w.New.Has(w.Slot) && !c.info.constructible():
-		return foreign.Unwritable{Reason: errors.New("reflection hides its fields and it has no default, so the game would panic making one")}
+		return external.Unwritable{Reason: errors.New("reflection hides its fields and it has no default, so the game would panic making one")}
 	case c.path == childOfPath && w.New.Has(w.Slot):
 		return s.vetParent(w.ID, v, moves)
 	}
 	_, err := s.requests(w)
 	if errors.Is(err, errUnreadable) {
-		return foreign.Unwritable{Reason: err}
+		return external.Unwritable{Reason: err}
 	}
 	return err
 }
@@ -105,7 +105,7 @@ func (s *source) vetParent(child uint64, v any, moves map[uint64]uint64) error {
 }
 
 // requests returns what makes a write.
-func (s *source) requests(w foreign.Write) ([]request, error) {
+func (s *source) requests(w external.Write) ([]request, error) {
 	if w.Despawns() {
 		return []request{ask("world.despawn_entity", members{"entity": flip(w.ID)})}, nil
 	}
@@ -152,9 +152,9 @@ func (s *source) mutations(c *component, sh *shape, path string, old, now any) (
 	return all, true
 }
 
-// Apply implements [foreign.Distant]. What one entity gains goes in one request, so that the game sees all of it or,
+// Apply implements [external.Distant]. What one entity gains goes in one request, so that the game sees all of it or,
 // unless it refuses a part, none.
-func (s *source) Apply(ctx context.Context, writes []foreign.Write) []error {
+func (s *source) Apply(ctx context.Context, writes []external.Write) []error {
 	var requests []request
 	faults, parts, inserts := make([]error, len(writes)), make([][]int, len(writes)), map[uint64]int{}
 	for i, w := range writes {
@@ -195,11 +195,11 @@ func (s *source) Apply(ctx context.Context, writes []foreign.Write) []error {
 func outcome(r reply, whole bool) error {
 	switch {
 	case r.refused(codeNoEntity):
-		return foreign.ErrDead
+		return external.ErrDead
 	case r.Refusal != nil && whole:
-		return foreign.Untouched{Reason: r.Refusal}
+		return external.Untouched{Reason: r.Refusal}
 	case r.failure != nil:
-		return foreign.Unanswered{Reason: r.failure}
+		return external.Unanswered{Reason: r.failure}
 	}
 	return r.err()
 }

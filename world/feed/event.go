@@ -6,31 +6,31 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/codec"
-	"github.com/ecsctl/ecsctl/internal/column"
-	"github.com/ecsctl/ecsctl/internal/journal"
-	"github.com/ecsctl/ecsctl/world/internal/format"
+	"github.com/ecsctl/ecsctl/internal/format/codec"
+	"github.com/ecsctl/ecsctl/internal/format/worldfile"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 type event struct {
-	Tick    int64                   `json:"tick"`
-	By      string                  `json:"by"`
-	Author  string                  `json:"author,omitzero"`
-	Changes []change                `json:"changes"`
-	Clock   format.Clock            `json:"clock"`
-	Timers  map[string]format.Timer `json:"timers,omitempty"` // those that changed
-	Systems []format.System         `json:"systems,omitzero"` // all, if any changed
+	Tick    int64                      `json:"tick"`
+	By      string                     `json:"by"`
+	Author  string                     `json:"author,omitzero"`
+	Changes []change                   `json:"changes"`
+	Clock   worldfile.Clock            `json:"clock"`
+	Timers  map[string]worldfile.Timer `json:"timers,omitempty"` // those that changed
+	Systems []worldfile.System         `json:"systems,omitzero"` // all, if any changed
 }
 
 type change struct {
-	Op         string             `json:"op"`
-	Entity     string             `json:"entity,omitzero"`
-	Component  string             `json:"component,omitzero"`
-	Resource   bool               `json:"resource,omitzero"`
-	Old        jsontext.Value     `json:"old,omitzero"`
-	New        jsontext.Value     `json:"new,omitzero"`
-	Definition *format.Definition `json:"definition,omitzero"`
+	Op         string                `json:"op"`
+	Entity     string                `json:"entity,omitzero"`
+	Component  string                `json:"component,omitzero"`
+	Resource   bool                  `json:"resource,omitzero"`
+	Old        jsontext.Value        `json:"old,omitzero"`
+	New        jsontext.Value        `json:"new,omitzero"`
+	Definition *worldfile.Definition `json:"definition,omitzero"`
 }
 
 const (
@@ -52,17 +52,17 @@ var causes = map[journal.Cause]string{
 // encode describes e to a reader who last saw the state told.
 func encode(ids backend.IDs, told *journal.Meta, e *journal.Entry) ([]byte, error) {
 	now := &e.After
-	ev := event{Tick: e.Tick(), By: causes[e.Cause], Author: e.Name, Clock: format.ExportClock(ids, now)}
+	ev := event{Tick: e.Tick(), By: causes[e.Cause], Author: e.Name, Clock: worldfile.ExportClock(ids, now)}
 	if onlyClock(e) {
 		ev.By, ev.Author = "clock", ""
 	}
 	if !slices.Equal(told.Systems, now.Systems) || !maps.Equal(told.Disabled, now.Disabled) {
-		ev.Systems = format.ExportSystems(ids, now)
+		ev.Systems = worldfile.ExportSystems(ids, now)
 	} else {
-		ev.Timers = map[string]format.Timer{}
+		ev.Timers = map[string]worldfile.Timer{}
 		for _, sys := range now.Systems {
 			if timer := now.Timers[sys.Name]; timer != told.Timers[sys.Name] {
-				ev.Timers[sys.Name] = format.Timer(timer)
+				ev.Timers[sys.Name] = worldfile.Timer(timer)
 			}
 		}
 	}
@@ -108,7 +108,7 @@ func (ev *event) addRedefinition(ids backend.IDs, r *journal.Redefinition) {
 		ev.Changes = append(ev.Changes, change{Op: opDrop, Component: r.From.Name, Resource: r.From.Resource})
 	}
 	if r.To != nil {
-		def := format.ExportDefinition(ids, r.To.Component)
+		def := worldfile.ExportDefinition(ids, r.To.Component)
 		ev.Changes = append(ev.Changes, change{Op: opDefine, Component: r.To.Name, Resource: r.To.Resource, Definition: &def})
 	}
 	for _, page := range r.New {

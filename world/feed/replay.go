@@ -9,15 +9,15 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/codec"
-	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/format/codec"
+	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 	"github.com/ecsctl/ecsctl/world"
-	"github.com/ecsctl/ecsctl/world/internal/format"
 )
 
 // Replay applies one event to w, whole or not at all. Events must come in
@@ -27,7 +27,7 @@ func Replay(w *world.World, data []byte) error {
 	if err := json.Unmarshal(data, &ev); err != nil {
 		return fmt.Errorf("bad event: %w", err)
 	}
-	if ev.Clock == (format.Clock{}) {
+	if ev.Clock == (worldfile.Clock{}) {
 		return errors.New("bad event: it has no clock")
 	}
 	ctx, c := context.Background(), control.Of(w)
@@ -56,7 +56,7 @@ func (ev *event) apply(tx *journal.Tx) error {
 		}
 	}
 	if ev.Systems != nil {
-		if _, err := format.ApplySystems(tx.IDs(), &tx.Meta, ev.Systems); err != nil {
+		if _, err := worldfile.ApplySystems(tx.IDs(), &tx.Meta, ev.Systems); err != nil {
 			return err
 		}
 	}

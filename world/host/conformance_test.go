@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/backend/backendtest"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/backend/backendtest"
 	"github.com/ecsctl/ecsctl/world/host"
 )
 

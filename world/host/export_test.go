@@ -1,6 +1,6 @@
 package host
 
-import "github.com/ecsctl/ecsctl/internal/backend"
+import "github.com/ecsctl/ecsctl/internal/store/backend"
 
 // BackendOf returns what the world of h is built on.
 func BackendOf(h *Host) backend.Foreign { return h.backend }

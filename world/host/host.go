@@ -5,11 +5,11 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/engine/external"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/world"
-	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
 // World is a game's own ECS. A component is known by its place in Types.
@@ -48,7 +48,7 @@ type Host struct {
 	world   *world.World
 	gates   control.Gates
 	door    *door
-	backend *foreign.Backend
+	backend *external.Backend
 	source  *source
 	readers map[reflect.Type]*column.Layout // for [Get]
 }
@@ -63,12 +63,12 @@ func New(w World, options ...Option) *Host {
 		o.apply(&s.config)
 	}
 	h := &Host{source: s, door: newDoor(s.lock), readers: map[reflect.Type]*column.Layout{}}
-	s.door, s.ids = h.door, foreign.NewRegistry(s.spelling)
-	var data foreign.Source = s
+	s.door, s.ids = h.door, external.NewRegistry(s.spelling)
+	var data external.Source = s
 	if s.tables != nil {
 		data = contiguous{s}
 	}
-	h.backend = foreign.New("Go host", data, s.ids, pacer{h})
+	h.backend = external.New("Go host", data, s.ids, pacer{h})
 	inner, gates := control.NewForeign(h.backend, h.door)
 	h.world, h.gates = inner.(*world.World), gates
 	s.taken, s.remark = h.backend.Overlaid, h.backend.Remark
@@ -107,7 +107,7 @@ func (h *Host) run(name string, always bool, fn func()) {
 	}
 }
 
-// pacer implements [foreign.Pacer].
+// pacer implements [external.Pacer].
 type pacer struct{ *Host }
 
 func (p pacer) Background(ctx context.Context) bool { return control.IsBackground(ctx) }

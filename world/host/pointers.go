@@ -7,8 +7,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
 // sharing has, by component, the pointers that a batch may write through.
@@ -18,11 +18,11 @@ type sharing map[int]map[unsafe.Pointer]*share
 type share struct {
 	holders int
 	writes  int
-	first   foreign.Write
+	first   external.Write
 }
 
 // sharing counts the holders in one pass for each component.
-func (s *source) sharing(writes []foreign.Write) sharing {
+func (s *source) sharing(writes []external.Write) sharing {
 	held := func(id uint64, c int) unsafe.Pointer {
 		if v := reflect.ValueOf(s.game.Get(id, c)); v.IsValid() && v.Type().Elem().Size() > 0 {
 			return v.UnsafePointer()
@@ -60,7 +60,7 @@ func (s *source) sharing(writes []foreign.Write) sharing {
 // It goes through the pointer if it was read from there, as the game's own code would
 // write it. A value from elsewhere, such as one from before a system swapped two
 // sprites, must not land in what others use: the entity is pointed to a copy.
-func (s writer) writePointer(w foreign.Write, c int, now reflect.Value) error {
+func (s writer) writePointer(w external.Write, c int, now reflect.Value) error {
 	l, origin := w.New.Layout, w.New.Origin(w.Slot)
 	if !now.IsValid() && !w.Back {
 		return s.game.Set(w.ID, c, written(w, s.initial(c, l.Go)).Interface())
@@ -86,14 +86,14 @@ func (s writer) writePointer(w foreign.Write, c int, now reflect.Value) error {
 }
 
 // join refuses a write that would undo that of another holder.
-func (s writer) join(share *share, w foreign.Write) error {
+func (s writer) join(share *share, w external.Write) error {
 	if share == nil || w.Back {
 		return nil
 	}
 	if share.writes++; share.writes == 1 {
 		share.first = w
 	} else if first := share.first; !w.New.Layout.Equal(first.New.Value(first.Slot), w.New.Value(w.Slot)) {
-		return foreign.Untouched{Reason: fmt.Errorf("it points to the same value as %s, so the two cannot differ", s.ids.Format(s.ids.Handle(first.ID)))}
+		return external.Untouched{Reason: fmt.Errorf("it points to the same value as %s, so the two cannot differ", s.ids.Format(s.ids.Handle(first.ID)))}
 	}
 	return nil
 }

@@ -5,20 +5,20 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/world/internal/foreign"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
 // listAfter is how many components of a page are asked for entity by entity, before its component lists are.
 const listAfter = 3
 
-// source implements [foreign.Source]. The resources come first among its layouts, and then the game's types.
+// source implements [external.Source]. The resources come first among its layouts, and then the game's types.
 type source struct {
 	game World
 	config
 	door *door
-	ids  *foreign.Registry
+	ids  *external.Registry
 	// taken reports whether a component defined at run time has the name.
 	taken func(name string) bool
 	// remark tells the client of a side effect.
@@ -52,14 +52,14 @@ func (s *source) Entities(_ context.Context, ids []uint64) ([]uint64, error) {
 	return ids, err
 }
 
-// presence is the [foreign.Rows.Memo] of a game with a [ComponentList].
+// presence is the [external.Rows.Memo] of a game with a [ComponentList].
 type presence struct {
 	reads int
 	has   map[int]*column.Mask // by component
 }
 
 // candidates returns the rows that may have the game's component c.
-func (s *source) candidates(c int, rows *foreign.Rows) column.Mask {
+func (s *source) candidates(c int, rows *external.Rows) column.Mask {
 	living := rows.Mask
 	if rows.Stale {
 		for slot, id := range rows.All() {
@@ -96,7 +96,7 @@ func (s *source) candidates(c int, rows *foreign.Rows) column.Mask {
 	return living
 }
 
-func (s *source) Read(_ context.Context, c int, rows *foreign.Rows, into *column.Page) error {
+func (s *source) Read(_ context.Context, c int, rows *external.Rows, into *column.Page) error {
 	if c < len(s.resources) {
 		into.Put(0, s.resources[c].ptr.UnsafePointer())
 		return nil
@@ -134,7 +134,7 @@ func (s *source) get(id uint64, c int, want reflect.Type) (reflect.Value, error)
 	return reflect.Value{}, nil
 }
 
-func (s *source) Names(_ context.Context, rows *foreign.Rows) (found map[int]string, err error) {
+func (s *source) Names(_ context.Context, rows *external.Rows) (found map[int]string, err error) {
 	if s.name == nil {
 		return nil, nil
 	}

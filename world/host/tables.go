@@ -7,10 +7,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/column"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/world/internal/foreign"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // Tables lets conditions read components where they lie, in a game that keeps
@@ -23,8 +23,8 @@ func Tables(tables func(yield func(n int, id func(row int) uint64, values func(c
 	return Option{func(c *config) { c.tables = tables }}
 }
 
-// Gather implements [foreign.Gatherer].
-func (s *source) Gather(_ context.Context, c int, rows *foreign.Rows, parts []*column.Part, into *column.Page) error {
+// Gather implements [external.Gatherer].
+func (s *source) Gather(_ context.Context, c int, rows *external.Rows, parts []*column.Part, into *column.Page) error {
 	c -= len(s.resources)
 	want := reflect.PointerTo(into.Layout.Go)
 	err := s.call(func() error {
@@ -49,10 +49,10 @@ func (s *source) Gather(_ context.Context, c int, rows *foreign.Rows, parts []*c
 	return nil
 }
 
-// contiguous implements [foreign.Contiguous].
+// contiguous implements [external.Contiguous].
 type contiguous struct{ *source }
 
-func (s contiguous) Chunks(_ context.Context, visit func(*foreign.Chunk) error) (err error) {
+func (s contiguous) Chunks(_ context.Context, visit func(*external.Chunk) error) (err error) {
 	failure := s.call(func() error {
 		s.tables(func(n int, id func(int) uint64, values func(int) any) bool {
 			if err == nil {
@@ -65,10 +65,10 @@ func (s contiguous) Chunks(_ context.Context, visit func(*foreign.Chunk) error) 
 	return cmp.Or(failure, err)
 }
 
-func (s contiguous) chunks(n int, id func(int) uint64, values func(int) any, visit func(*foreign.Chunk) error) error {
+func (s contiguous) chunks(n int, id func(int) uint64, values func(int) any, visit func(*external.Chunk) error) error {
 	var first int
 	var windows []*column.Window
-	chunk := foreign.Chunk{ID: func(slot int) uint64 { return id(first + slot) }}
+	chunk := external.Chunk{ID: func(slot int) uint64 { return id(first + slot) }}
 	chunk.Page = func(l *column.Layout) *column.Page {
 		i := slices.IndexFunc(windows, func(w *column.Window) bool { return w.Layout == l })
 		if i < 0 {

@@ -10,8 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/render"
-	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
+	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world/host"
 )

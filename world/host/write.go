@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/ecsctl/ecsctl/internal/column"
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/internal/value"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
-	"github.com/ecsctl/ecsctl/world/internal/foreign"
 )
 
 func (s *source) Spawn(context.Context) (id uint64, err error) {
@@ -32,7 +32,7 @@ type writer struct {
 	shared    sharing
 }
 
-func (s *source) Apply(ctx context.Context, writes []foreign.Write) (done int, err error) {
+func (s *source) Apply(ctx context.Context, writes []external.Write) (done int, err error) {
 	err = s.call(func() error {
 		w := writer{s, control.IsRestoring(ctx), s.sharing(writes)}
 		for _, write := range writes {
@@ -47,7 +47,7 @@ func (s *source) Apply(ctx context.Context, writes []foreign.Write) (done int, e
 	return done, err
 }
 
-func (s writer) write(w foreign.Write) error {
+func (s writer) write(w external.Write) error {
 	if !w.Despawns() && w.Component < len(s.resources) {
 		target := s.resources[w.Component].ptr
 		target.Elem().Set(written(w, target).Elem())
@@ -59,11 +59,11 @@ func (s writer) write(w foreign.Write) error {
 	case w.Despawns():
 		return nil // it went with another
 	case !alive:
-		return foreign.ErrDead
+		return external.ErrDead
 	}
 	c, l := w.Component-len(s.resources), w.New.Layout
 	if s.traits(c).unexported && !s.unexported && !s.restoring && !s.born[w.ID] {
-		return foreign.Untouched{Reason: fmt.Errorf("%s is an unexported field, and the game has not opted in to editing those", names.Quote(l.Name))}
+		return external.Untouched{Reason: fmt.Errorf("%s is an unexported field, and the game has not opted in to editing those", names.Quote(l.Name))}
 	}
 	now, err := s.get(w.ID, c, reflect.PointerTo(l.Go))
 	switch {
@@ -84,7 +84,7 @@ func (s writer) write(w foreign.Write) error {
 // written returns a pointer to the value that w gives. An edit changes a copy of
 // base, and only in the parts that differ, so that what is hidden or shared stays
 // as it is. A value that is coming back is taken whole.
-func written(w foreign.Write, base reflect.Value) reflect.Value {
+func written(w external.Write, base reflect.Value) reflect.Value {
 	l := w.New.Layout
 	out := reflect.New(l.Go)
 	if w.Back || !base.IsValid() || !w.Old.Has(w.Slot) && !w.New.Built(w.Slot) {

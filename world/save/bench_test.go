@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/standard"
-	"github.com/ecsctl/ecsctl/internal/textfile"
-	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/internal/format/textfile"
+	"github.com/ecsctl/ecsctl/internal/testutil/benchworld"
+	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"
@@ -33,10 +33,10 @@ type document[C any] struct {
 
 // compiled is what encoding/json could use if it knew the schema beforehand, as ecsctl does not.
 type compiled struct {
-	AI       *standard.AI       `json:"ai,omitempty"`
-	Health   *standard.Health   `json:"health,omitempty"`
-	Position *standard.Position `json:"position,omitempty"`
-	Velocity *standard.Velocity `json:"velocity,omitempty"`
+	AI       *benchworld.AI       `json:"ai,omitempty"`
+	Health   *benchworld.Health   `json:"health,omitempty"`
+	Position *benchworld.Position `json:"position,omitempty"`
+	Velocity *benchworld.Velocity `json:"velocity,omitempty"`
 }
 
 // files is the standard world, saved by the command and loaded as ecsctl opens a target.
@@ -50,7 +50,7 @@ type files struct {
 func newFiles(tb testing.TB, entities int) *files {
 	tb.Helper()
 	before := heap().HeapAlloc
-	w := standard.World(entities, 0)
+	w := benchworld.World(entities, 0)
 	f := &files{tb: tb, size: float64(heap().HeapAlloc - before), path: filepath.Join(tb.TempDir(), "world.json")}
 	f.shell = &repl.Shell{Conn: transcript.Open(tb, w, repl.Options{})}
 	f.overwrite()

@@ -12,17 +12,17 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
-	"github.com/ecsctl/ecsctl/internal/textfile"
+	"github.com/ecsctl/ecsctl/internal/format/ark"
+	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
+	"github.com/ecsctl/ecsctl/internal/format/plain"
+	"github.com/ecsctl/ecsctl/internal/format/textfile"
+	"github.com/ecsctl/ecsctl/internal/format/worldfile"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/world"
-	"github.com/ecsctl/ecsctl/world/internal/format"
-	"github.com/ecsctl/ecsctl/world/save/internal/ark"
-	"github.com/ecsctl/ecsctl/world/save/internal/jsondoc"
-	"github.com/ecsctl/ecsctl/world/save/internal/plain"
 )
 
 func init() {
-	control.Skim = func(w any, path string) error { return loadFile(w.(*world.World), path, format.Skim) }
+	control.Skim = func(w any, path string) error { return loadFile(w.(*world.World), path, worldfile.Skim) }
 }
 
 // Load reads a saved world into w, which must not have had any entity yet. It
@@ -32,12 +32,12 @@ func init() {
 // Components that w has registered take their data from the file if nothing
 // would be lost, and its Go systems take their toggles and clocks. On an error,
 // which names the line and column, w is unchanged.
-func Load(w *world.World, in io.Reader) error { return load(w, in, "", format.Stream) }
+func Load(w *world.World, in io.Reader) error { return load(w, in, "", worldfile.Stream) }
 
 // LoadFile is [Load] from a file.
-func LoadFile(w *world.World, path string) error { return loadFile(w, path, format.Stream) }
+func LoadFile(w *world.World, path string) error { return loadFile(w, path, worldfile.Stream) }
 
-// streamer is [format.Stream] or [format.Skim].
+// streamer is [worldfile.Stream] or [worldfile.Skim].
 type streamer func(*journal.Tx, io.Reader) error
 
 func loadFile(w *world.World, path string, stream streamer) error {
@@ -46,7 +46,7 @@ func loadFile(w *world.World, path string, stream streamer) error {
 		return err
 	}
 	defer f.Close()
-	var placed *format.PositionError
+	var placed *worldfile.PositionError
 	switch err := load(w, f, path, stream); {
 	case errors.As(err, &placed):
 		return fmt.Errorf("%s:%w", path, err)
@@ -92,7 +92,7 @@ func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
 	o.crlf = bytes.HasSuffix(line, []byte("\r"))
 	if blanked, comments := jsondoc.Blank(text); isOurs(blanked) {
 		o.commented = comments != nil
-		return o.world.Fill(ctx, func(tx *journal.Tx) error { return format.Read(tx, blanked) })
+		return o.world.Fill(ctx, func(tx *journal.Tx) error { return worldfile.Read(tx, blanked) })
 	}
 	if o.doc, err = jsondoc.Parse(text); err != nil {
 		return err

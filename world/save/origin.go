@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
+	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/internal/textfile"
-	"github.com/ecsctl/ecsctl/world/save/internal/jsondoc"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // foreign is a save in another program's format, as it was opened.

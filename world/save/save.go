@@ -12,7 +12,7 @@ import (
 	"io"
 
 	"github.com/ecsctl/ecsctl/internal/control"
-	"github.com/ecsctl/ecsctl/internal/textfile"
+	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/world"
 )
 

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ecsctl/ecsctl/internal/standard"
+	"github.com/ecsctl/ecsctl/internal/testutil/benchworld"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"
 )
 
 func TestAStreamThatGivesUpLateLeavesNothingBehind(t *testing.T) {
-	text := saved(t, standard.World(3000, 2))
+	text := saved(t, benchworld.World(3000, 2))
 	edited := strings.Replace(text, "\n]\n}\n", ",\n]\n}\n", 1)
 	afterHeader := strings.NewReader("header" + edited)
 	_, err := afterHeader.Seek(int64(len("header")), io.SeekStart)
@@ -27,7 +27,7 @@ func TestAStreamThatGivesUpLateLeavesNothingBehind(t *testing.T) {
 }
 
 func TestALargeDamagedFileIsNotOverwritten(t *testing.T) {
-	text := saved(t, standard.World(3000, 0))
+	text := saved(t, benchworld.World(3000, 0))
 	o := open(t, create(t, text))
 	for damaged, want := range map[string]string{
 		strings.Replace(text, `"@2999"`, `"@5"`, 1): "the id @5 is used twice",

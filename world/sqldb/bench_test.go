@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/standard"
+	"github.com/ecsctl/ecsctl/internal/testutil/benchworld"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -25,15 +25,15 @@ const targetRatio = 1.5
 // connection. A second would not be fair: one can take all of the cache that they share.
 func BenchmarkQuery(b *testing.B) {
 	target := sqliteTarget(b)
-	must(b, Import(b.Context(), target, strings.NewReader(fileOf(b, standard.World(1_000_000, 0))), false))
+	must(b, Import(b.Context(), target, strings.NewReader(fileOf(b, benchworld.World(1_000_000, 0))), false))
 	db := create(b, target)
 	c := attach(b, db.World())
 
 	const matches = " FROM health h JOIN position p USING (entity) WHERE h.hp < 10 AND p.x > 500.0"
 	queries := []struct{ name, command, sql string }{
-		{"count", "count " + standard.Q, "SELECT count(*)" + matches},
-		{"select", "select health.hp, position.x, position.y where " + standard.Q, "SELECT h.hp, p.x, p.y" + matches + " ORDER BY h.entity"},
-		{"find", "find " + standard.Q, "SELECT h.entity, h.hp, h.max, p.x, p.y" + matches + " ORDER BY h.entity"},
+		{"count", "count " + benchworld.Q, "SELECT count(*)" + matches},
+		{"select", "select health.hp, position.x, position.y where " + benchworld.Q, "SELECT h.hp, p.x, p.y" + matches + " ORDER BY h.entity"},
+		{"find", "find " + benchworld.Q, "SELECT h.entity, h.hp, h.max, p.x, p.y" + matches + " ORDER BY h.entity"},
 		{"top", "select position.x, position.y where position order by position.x desc limit 10", "SELECT x, y FROM position ORDER BY x DESC, entity LIMIT 10"},
 	}
 	for _, setup := range []struct{ name, command string }{{"plain", ""}, {"indexed", "index health.hp"}} {

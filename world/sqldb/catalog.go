@@ -8,13 +8,13 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/codec"
-	"github.com/ecsctl/ecsctl/internal/column"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/format/codec"
+	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
-	"github.com/ecsctl/ecsctl/world/internal/format"
 )
 
 // version is that of the layout which docs/databases.md specifies.
@@ -111,7 +111,7 @@ func (s *store) writeSchema() (entries []*entry, changed bool) {
 				taken = s.texts(s.relations)
 			}
 			e := &entry{table: tableName(t.layout.Name, taken), resource: t.layout.Resource}
-			e.definition = s.marshal(format.ExportDefinition(s.IDs(), t.layout.Component))
+			e.definition = s.marshal(worldfile.ExportDefinition(s.IDs(), t.layout.Component))
 			t.stored, t.rows, taken = e, 0, append(taken, e.table)
 			t.create()
 			s.exec("INSERT INTO ecsctl_components VALUES (?, ?, ?, '[]')", e.table, e.resource, e.definition)
@@ -125,7 +125,7 @@ func (s *store) writeSchema() (entries []*entry, changed bool) {
 func (s *store) writeHeader(changed bool) header {
 	h := s.saved.header
 	if s.meta != nil {
-		h.clock, h.systems = s.marshal(format.ExportClock(s.IDs(), s.meta)), s.marshal(format.ExportSystems(s.IDs(), s.meta))
+		h.clock, h.systems = s.marshal(worldfile.ExportClock(s.IDs(), s.meta)), s.marshal(worldfile.ExportSystems(s.IDs(), s.meta))
 	}
 	if s.IDs() != s.saved.ids {
 		h.restyled = s.revision + 1
@@ -198,7 +198,7 @@ func (s *store) matchTables(entries []*entry, restyled bool) (tables []*table) {
 			e.layout, tables = s.tables[i].layout, append(tables, s.tables[i])
 			continue
 		}
-		var def format.Definition
+		var def worldfile.Definition
 		where := "the definition of table " + quote(e.table)
 		s.must(wrap(where, json.Unmarshal([]byte(e.definition), &def)))
 		c, err := def.Import(s.IDs(), e.resource)
@@ -215,13 +215,13 @@ func (s *store) matchTables(entries []*entry, restyled bool) (tables []*table) {
 }
 
 func (s *store) applyHeader(h header, m *journal.Meta) error {
-	var clock format.Clock
-	var systems []format.System
+	var clock worldfile.Clock
+	var systems []worldfile.System
 	if err := errors.Join(json.Unmarshal([]byte(h.clock), &clock), json.Unmarshal([]byte(h.systems), &systems)); err != nil {
 		return err
 	}
 	before := *m
-	if _, err := format.ApplySystems(s.IDs(), m, systems); err != nil {
+	if _, err := worldfile.ApplySystems(s.IDs(), m, systems); err != nil {
 		return err
 	}
 	// A script that stands is not compiled again, and still knows the file that it was written in.

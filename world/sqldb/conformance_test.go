@@ -10,9 +10,9 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/ecsctl/ecsctl/examples/roguelike"
-	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/backend/backendtest"
-	"github.com/ecsctl/ecsctl/internal/transcript"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/backend/backendtest"
+	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 )

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/database"
-	"github.com/ecsctl/ecsctl/internal/journal"
+	"github.com/ecsctl/ecsctl/internal/format/database"
 	"github.com/ecsctl/ecsctl/internal/secret"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 const (

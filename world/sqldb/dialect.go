@@ -4,7 +4,7 @@ import (
 	"database/sql"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/database"
+	"github.com/ecsctl/ecsctl/internal/format/database"
 )
 
 // dialect is all that differs between the two databases.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ecsctl/ecsctl/internal/database"
+	"github.com/ecsctl/ecsctl/internal/format/database"
 	"github.com/ecsctl/ecsctl/world"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
 

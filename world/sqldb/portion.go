@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/backend"
-	"github.com/ecsctl/ecsctl/internal/column"
-	"github.com/ecsctl/ecsctl/internal/plan"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/plan"
 	"github.com/ecsctl/ecsctl/schema"
 )
 

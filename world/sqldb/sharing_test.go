@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/pgtest"
+	"github.com/ecsctl/ecsctl/internal/testutil/pgtest"
 	"github.com/ecsctl/ecsctl/world"
 )
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/ecsctl/ecsctl/internal/journal"
-	"github.com/ecsctl/ecsctl/internal/textfile"
-	"github.com/ecsctl/ecsctl/world/internal/format"
+	"github.com/ecsctl/ecsctl/internal/format/textfile"
+	"github.com/ecsctl/ecsctl/internal/format/worldfile"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // stream imports a world file a page at a time. It is not done if the file must be read whole.
@@ -33,7 +33,7 @@ func stream(ctx context.Context, target string, content textfile.Content, how in
 		out.CloseWithError(err)
 		written <- err
 	}()
-	misread := journal.Catch(func() error { return errors.Join(format.Stream(tx, in), tx.Seal()) })
+	misread := journal.Catch(func() error { return errors.Join(worldfile.Stream(tx, in), tx.Seal()) })
 	_ = in.Close() // it cannot fail
 	switch err := <-written; {
 	case s.failure != nil:

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ecsctl/ecsctl/internal/pgtest"
+	"github.com/ecsctl/ecsctl/internal/testutil/pgtest"
 	"github.com/ecsctl/ecsctl/world"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/column"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
 // batchSizes are the rows that one statement writes. There are few, since each is prepared.

@@ -1,0 +1,119 @@
+package codegen
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/format/codec"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+var plainKey = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
+
+// TypeScript returns types for the values as a world file holds them, apart from
+// the strings that stand for NaN, infinities and integers beyond 2^53.
+func TypeScript(all []*schema.Component) (string, []string) {
+	taken := namespace{"Entity": true, "Components": true, "Resources": true, "Record": true}
+	var types, components, resources strings.Builder
+	for _, c := range all {
+		id := taken.exported(names.Short(c.Name))
+		types.WriteString("\n" + remark(schema.Field{Type: c.Type, Default: c.Default}, ""))
+		if c.Type.Kind == schema.KindStruct && !c.IsTag() {
+			fmt.Fprintf(&types, "export interface %s %s\n", id, typescript(c.Type, ""))
+		} else {
+			fmt.Fprintf(&types, "export type %s = %s;\n", id, typescript(c.Type, ""))
+		}
+		if c.Resource {
+			fmt.Fprintf(&resources, "  %s: %s;\n", key(c.Name), id)
+		} else {
+			fmt.Fprintf(&components, "  %s?: %s;\n", key(c.Name), id)
+		}
+	}
+	code := "// " + Mark + ".\n\n/** An id, such as \"@12\". */\nexport type Entity = string;\n" + types.String()
+	if components.Len() > 0 {
+		code += "\n/** What an entity may have. */\nexport interface Components {\n" + components.String() + "}\n"
+	}
+	if resources.Len() > 0 {
+		code += "\nexport interface Resources {\n" + resources.String() + "}\n"
+	}
+	return code, nil
+}
+
+var lineSeparators = strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`)
+
+func literal(text string) string {
+	return lineSeparators.Replace(string(codec.AppendString(nil, text)))
+}
+
+func key(name string) string {
+	if plainKey.MatchString(name) {
+		return name
+	}
+	return literal(name)
+}
+
+// remark is a comment with what the type cannot say.
+func remark(f schema.Field, indent string) string {
+	var parts []string
+	if t := f.Type.Required(); t.Min != nil || t.Max != nil || t.Kind == schema.KindUint || t.Bits > 0 && t.Bits < 64 {
+		parts = append(parts, t.String())
+	}
+	if f.Default != nil {
+		parts = append(parts, "@default "+schema.Format(f.Default))
+	}
+	if parts == nil {
+		return ""
+	}
+	return indent + "/** " + strings.ReplaceAll(strings.Join(parts, " "), "*/", `*\/`) + " */\n"
+}
+
+func typescript(t *schema.Type, indent string) string {
+	switch t.Kind {
+	case schema.KindBool:
+		return "boolean"
+	case schema.KindInt, schema.KindUint, schema.KindFloat:
+		return "number"
+	case schema.KindString, schema.KindOpaque:
+		return "string"
+	case schema.KindEntity:
+		return "Entity | null"
+	case schema.KindOptional:
+		return strings.TrimSuffix(typescript(t.Elem, indent), " | null") + " | null"
+	case schema.KindList, schema.KindArray:
+		elem := typescript(t.Elem, indent)
+		if strings.Contains(elem, " | ") {
+			elem = "(" + elem + ")"
+		}
+		return elem + "[]"
+	case schema.KindMap:
+		if !keysAreText(t) {
+			return "[" + typescript(t.Key, indent) + ", " + typescript(t.Elem, indent) + "][]"
+		}
+		return "Record<string, " + typescript(t.Elem, indent) + ">"
+	case schema.KindEnum:
+		values := make([]string, len(t.Fields))
+		for i, f := range t.Fields {
+			if values[i] = literal(f.Name); hasData(f) {
+				values[i] = "{ " + key(f.Name) + ": " + typescript(f.Type, indent) + " }"
+			}
+		}
+		return strings.Join(values, " | ")
+	case schema.KindStruct:
+		if len(t.Fields) == 0 {
+			return "Record<string, never>"
+		}
+		text, inner := "{\n", indent+"  "
+		for _, f := range t.Fields {
+			text += remark(f, inner) + inner + key(f.Name) + ": " + typescript(f.Type, inner) + ";\n"
+		}
+		return text + indent + "}"
+	}
+	return "unknown"
+}
+
+// keysAreText reports whether a file holds the map t as an object, and not as pairs.
+func keysAreText(t *schema.Type) bool {
+	return t.Key.Kind == schema.KindString || t.Key.Kind == schema.KindEnum
+}

@@ -1,0 +1,94 @@
+package infer
+
+import (
+	"fmt"
+
+	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// MaxComponents bounds the memory that a small file can claim.
+const MaxComponents = 4096
+
+// Tag is the value of a tag.
+var Tag = &schema.Object{}
+
+// Number makes an empty world keep a file's ids.
+func Number(tx *journal.Tx, ids *backend.Listed) {
+	tx.Restyle(ids)
+	tx.Meta.NextID = ids.Next()
+}
+
+// Define adds a component or resource with an inferred type. A fault is reported at the given node.
+func (src Source) Define(tx *journal.Tx, c *schema.Component, at *jsondoc.Node) (*journal.Table, error) {
+	if len(tx.Tables()) >= MaxComponents {
+		return nil, src.Errorf(at, "a save can have at most %d kinds of component", MaxComponents)
+	}
+	l := column.NewLayout(c)
+	l.Inferred = true
+	if err := tx.Define(l); err != nil {
+		return nil, src.Errorf(at, "%v", err)
+	}
+	return tx.Table(c.Name), nil
+}
+
+// Resources is an object with a member for each resource.
+type Resources struct {
+	Node   *jsondoc.Node // nil if the file has none
+	shapes map[string]*Shape
+}
+
+// Load defines the resources. One that is null, or has the name of a component, is left to the file.
+func (r *Resources) Load(tx *journal.Tx, src Source) error {
+	r.shapes = map[string]*Shape{}
+	for n := range r.Node.All {
+		if n.Is(jsondoc.Null) || tx.Table(n.Key) != nil {
+			continue
+		}
+		s := src.Infer([]*jsondoc.Node{n})
+		t, err := src.Define(tx, &schema.Component{Name: n.Key, Type: s.Type, Resource: true}, n)
+		if err != nil {
+			return err
+		}
+		r.shapes[n.Key] = s
+		tx.Set(t, 0, column.Whole, src.Value(s, n))
+	}
+	return nil
+}
+
+// Write patches the resources. Without mayAdd, it refuses any that the file did not have.
+func (r *Resources) Write(tx *journal.Tx, w *Writer, mayAdd bool) error {
+	for n := range r.Node.All {
+		if t := tx.Table(n.Key); t != nil && t.Resource {
+			if err := w.Patch(r.shapes[n.Key], n, tx.Get(t, 0, column.Whole)); err != nil {
+				return schema.At(names.Quote(n.Key), err)
+			}
+		} else if r.shapes[n.Key] != nil {
+			w.Editor.Delete(r.Node, n)
+		}
+	}
+	for _, t := range tx.Tables() {
+		if n := r.Node.Member(t.Name); !t.Resource || n != nil && n.Key == t.Name {
+			continue
+		}
+		if !mayAdd || r.Node == nil {
+			return fmt.Errorf("it has no place for the resource %s", names.Quote(t.Name))
+		}
+		if err := w.Append(nil, r.Node, t.Name, tx.Get(t, 0, column.Whole)); err != nil {
+			return schema.At(names.Quote(t.Name), err)
+		}
+	}
+	return nil
+}
+
+// Blame puts an entity and a component in front of the path of err, unless that is nil.
+func Blame(tx *journal.Tx, e schema.Entity, component string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return schema.At(tx.Label(e)+" "+names.Quote(component), err)
+}

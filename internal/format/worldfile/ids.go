@@ -1,0 +1,47 @@
+package worldfile
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/ecsctl/ecsctl/internal/format/codec"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+)
+
+// idStyle makes the world spell ids as the file does.
+func (r *reader) idStyle(d *codec.Decoder) error {
+	var style string
+	if err := unmarshal(d, &style); err != nil || style == (backend.Sequential{}).Style() {
+		return err
+	}
+	spelling, ok := backend.SpellingOf(style)
+	if !ok {
+		return fmt.Errorf("unknown id style %q", style)
+	}
+	var clock Clock
+	at := r.sections["clock"]
+	_ = json.Unmarshal(r.data[at.start:at.end], &clock) // its faults are reported in their turn
+	next, _, _ := spelling.Read(clock.NextID)
+	ids := backend.NewListed(spelling, r.mentioned(spelling), next)
+	if !r.tx.Restyle(ids) {
+		return fmt.Errorf("this kind of world cannot keep ids in the style %q", style)
+	}
+	r.highest = ids.Next() - 1
+	return nil
+}
+
+// mentioned returns every string that reads as an id. Taking a text for one does no harm.
+func (r *reader) mentioned(spelling backend.Spelling) (ids []uint64) {
+	for d := r.decoder(r.data); ; {
+		if d.PeekKind() != '"' {
+			if _, err := d.ReadToken(); err != nil {
+				return ids
+			}
+		} else if raw, _ := d.ReadValue(); len(raw) > 3 && raw[1] == '@' {
+			if id, _, ok := spelling.Read(string(raw[1 : len(raw)-1])); ok {
+				ids = append(ids, id)
+			}
+		}
+	}
+}

@@ -1,0 +1,187 @@
+package query_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/lang/query"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/schema"
+	"github.com/ecsctl/ecsctl/world"
+)
+
+var seeds = flag.Uint64("seeds", 8, "how many random worlds the kernels are compared with the VM on")
+
+// G is a Go component, with the widths that run-time ones lack.
+type G struct {
+	I     int64
+	X     float64
+	Big   uint64
+	Short int16
+	Ratio float32
+	On    bool
+	Text  string
+	Mood  uint8 `ecs:"mood,enum=idle|flee"`
+	To    world.Entity
+	Inner struct{ N int }
+}
+
+const definitions = `define a { i: int, j: int, x: float, y: float, on: bool, text: string }
+define b { small: int8(-100..), ratio: float32(..5000), kind: enum(idle, flee), to: entity?, maybe: int?, inner: { n: int } }
+define level: int; define lit: bool; define tag
+let nothing = nil`
+
+// populate makes a world whose pages are full, dense, packed or absent, for each component.
+// A wide one has enough pages to be scanned on several cores.
+func populate(t *testing.T, d dice, wide bool) repl.Conn {
+	w := world.New(world.KeepHistory(), world.Cores(3))
+	g, conn := world.Register[G](w), transcript.Open(t, w, repl.Options{})
+	t.Cleanup(func() { _ = conn.Close() })
+	run := func(text string, args map[string]any) {
+		if _, err := conn.Exec(t.Context(), repl.Request{Text: text, Args: args}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	run(definitions, nil)
+
+	shares := []float64{pick(d, 1, 0.5), 0.1, 0, 0.3}
+	if wide {
+		shares = append(shares, slices.Repeat([]float64{0.002}, 130)...)
+	}
+	var living []int
+	ints, floats, bigs := d.ints(), d.floats(), pool(d, []uint64{1, 5}, math.MaxUint64, 1<<63)
+	err := w.Update(func(tx *world.Tx) error {
+		for n := 1; n < len(shares)*column.PageSize; n++ {
+			e := tx.Spawn()
+			if n > 1 && d.Float64() >= shares[n/column.PageSize] {
+				tx.Despawn(e)
+				continue
+			}
+			if living = append(living, n); d.IntN(4) > 0 {
+				v := G{pick(d, ints...), pick(d, floats...), pick(d, bigs...), pick[int16](d, 1, -2, math.MaxInt16), pick[float32](d, 0.1, -2, 3),
+					d.IntN(2) == 0, pick(d, texts...), pick[uint8](d, 0, 1), pick(d, 0, 1, e, e-1), struct{ N int }{d.IntN(5)}}
+				g.Set(tx, e, v)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	args := map[string]any{"ii": boxed(d.ints()), "jj": boxed(d.ints()), "xx": boxed(d.floats()), "yy": boxed(d.floats()), "tt": boxed(texts)}
+	one := func(list string) string { return fmt.Sprintf("%s[randInt(0, len(%s) - 1)]", list, list) }
+	for _, component := range []string{
+		fmt.Sprintf("a{i: %s, j: %s, x: %s, y: %s, on: rand() < 0.5, text: %s}", one("ii"), one("jj"), one("xx"), one("yy"), one("tt")),
+		`b{small: randInt(-100, 127), ratio: rand(), kind: rand() < 0.5 ? "idle" : "flee", to: [nil, self, @1][randInt(0, 2)], ` +
+			`maybe: [nil, 0, 4][randInt(0, 2)], inner: {n: randInt(0, 3)}}`,
+		"level(" + one("ii") + ")", "lit(rand() < 0.5)", "tag",
+	} {
+		run(fmt.Sprintf("add %s where rand() < %g", component, pick(d, 1, 0.9, 0.5, 0.1)), args)
+	}
+	run(fmt.Sprintf(`name @1 "Ab"; name @%d "b"`, pick(d, living[1:]...)), nil)
+	return conn
+}
+
+func boxed[T any](values []T) (all []any) {
+	for _, v := range values {
+		all = append(all, v)
+	}
+	return all
+}
+
+// spell tells 1 from 1.0, and 0 from -0.
+func spell(v any) string {
+	switch v := v.(type) {
+	case repl.Rows:
+		lines := []string{fmt.Sprint(v.Total, " rows")}
+		for _, row := range v.Rows {
+			lines = append(lines, spell(row))
+		}
+		return strings.Join(lines, "\n")
+	case repl.Value:
+		return spell(v.Value)
+	case *schema.Object:
+		return spell(v.Values)
+	case []any:
+		var text string
+		for _, item := range v {
+			text += spell(item) + " "
+		}
+		return text
+	}
+	return fmt.Sprintf("%T(%v)", v, v)
+}
+
+// outcome runs a command. Of one that changes the world, it returns what the world became, and takes that back.
+func outcome(ctx context.Context, t *testing.T, conn repl.Conn, command string) (text string, failed bool) {
+	results, err := conn.Exec(ctx, repl.Request{Text: command})
+	if err != nil {
+		return err.Error(), true
+	}
+	_, write, writes := strings.Cut(command, "\nset ")
+	if !writes {
+		return spell(results[len(results)-1]), false
+	}
+	text = fmt.Sprint(results[len(results)-1])
+	if strings.Contains(text, "changed 0") {
+		return text, false
+	}
+	var columns []string
+	for _, form := range grammar["WRITE"] {
+		if place, _, _ := strings.Cut(form, " "); place != "" && strings.Contains(write, place+" ") {
+			columns = append(columns, place)
+		}
+	}
+	results, err = conn.Exec(ctx, repl.Request{Text: "select self, " + strings.Join(columns, ", ") + "; undo"})
+	if err != nil {
+		t.Fatal(command, err)
+	}
+	return text + "\n" + spell(results[0]), false
+}
+
+func saved(t *testing.T, conn repl.Conn) string {
+	results, err := conn.Exec(t.Context(), repl.Request{Text: "save x.json"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results[0].(repl.Snapshot).World
+}
+
+func TestKernelsAgreeWithTheVM(t *testing.T) {
+	const commands = 80
+	var answered int
+	for seed := range *seeds {
+		d := dice{rand.New(rand.NewPCG(seed, 0))}
+		conn := populate(t, d, seed%8 == 0)
+		original := saved(t, conn)
+		for range commands {
+			command := d.command()
+			want, failed := outcome(context.WithValue(t.Context(), query.VMOnly{}, true), t, conn, command)
+			got, _ := outcome(t.Context(), t, conn, command)
+			if !failed {
+				answered++
+			}
+			if strings.Contains(command, "\nset ") && saved(t, conn) != original {
+				t.Fatalf("seed %d: the world is not as it was after this failed or was undone: %s", seed, command)
+			}
+			if got != want {
+				kernels, vm := strings.Split(got+"\n", "\n"), strings.Split(want+"\n", "\n")
+				for kernels[0] == vm[0] {
+					kernels, vm = kernels[1:], vm[1:]
+				}
+				t.Errorf("seed %d: %s\nkernels: %s\nVM:      %s", seed, command, kernels[0], vm[0])
+			}
+		}
+	}
+	if all := int(*seeds) * commands; answered < all/2 {
+		t.Errorf("only %d of %d commands had an answer that was not an error", answered, all)
+	}
+}

@@ -1,0 +1,227 @@
+package query
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+
+	"github.com/ecsctl/ecsctl/internal/lang/kernel"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Query is a find, which has no columns, or a select.
+type Query struct {
+	Columns       []Column
+	Where         *syntax.Expr
+	GroupBy       []*syntax.Expr
+	Having        *syntax.Expr
+	OrderBy       []Order
+	Limit, Offset *syntax.Expr
+}
+
+// Column is one column of a select.
+type Column struct {
+	Expr  *syntax.Expr
+	Alias string
+}
+
+// Name returns the column's alias, or else its text.
+func (c Column) Name() string {
+	if c.Alias != "" {
+		return c.Alias
+	}
+	return syntax.Respace(c.Expr.Text(), false)
+}
+
+// Order is one key of an order by.
+type Order struct {
+	Expr       *syntax.Expr
+	Descending bool
+}
+
+// Selection is a compiled [Query].
+type Selection struct {
+	// Reads is the components that the query names on its entities.
+	Reads []*journal.Table
+	// RowType is the type of a row as a value: an entity for a find, and otherwise a struct.
+	RowType *schema.Type
+
+	query          *Query
+	env            *Env
+	columns, order []*Program
+	where, having  *Program
+	limit, offset  *Program
+	group          *grouping // nil unless the rows are groups
+	search         *search
+	kernels        *kernel.Program // of the keys and aggregates, or else of the order
+}
+
+// Select compiles q.
+func (c *Compiler) Select(q *Query) (s *Selection, err error) {
+	s = &Selection{query: q, env: c.Env, RowType: EntityType}
+	compile := func(how func(*syntax.Expr, Self) (*Program, error), e *syntax.Expr, self Self) (p *Program) {
+		if e != nil && err == nil {
+			if p, err = how(e, self); err == nil {
+				s.Reads = include(s.Reads, p.Reads...)
+			}
+		}
+		return p
+	}
+	resolve := func(key *syntax.Expr) *syntax.Expr {
+		column := q.resolve(key)
+		if _, numbered := key.Tree.(*ast.IntegerNode); numbered && column == key && err == nil {
+			err = key.Errorf("there is no column %s", key.Text())
+		}
+		return column
+	}
+	defer func() { c.group, c.aliases = nil, nil }()
+	s.where = compile(c.Cond, q.Where, WithSelf)
+	s.limit, s.offset = compile(c.Value, q.Limit, NoSelf), compile(c.Value, q.Offset, NoSelf)
+
+	group := &grouping{}
+	c.aliases = q.Columns
+	for _, key := range q.GroupBy {
+		key = resolve(key)
+		group.texts = append(group.texts, syntax.Respace(key.Text(), true))
+		group.keys = append(group.keys, compile(c.Value, key, WithSelf))
+	}
+	if c.aliases = nil; q.Columns != nil {
+		c.group = group
+	}
+	for _, column := range q.Columns {
+		s.columns = append(s.columns, compile(c.Value, column.Expr, WithSelf))
+	}
+	c.aliases = q.Columns
+	s.having = compile(c.Cond, q.Having, WithSelf)
+	for _, key := range q.OrderBy {
+		s.order = append(s.order, compile(c.Value, resolve(key.Expr), WithSelf))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if q.Columns != nil {
+		s.RowType = &schema.Type{Kind: schema.KindStruct}
+		for i, column := range q.Columns {
+			s.RowType.Fields = append(s.RowType.Fields, schema.Field{Name: column.Name(), Type: listOf(s.columns[i].Type).Elem})
+		}
+	}
+	if s.search = c.Env.searchFor(s.where); s.where == nil && q.Columns != nil {
+		s.search.Any = s.Reads
+	}
+	s.search.Read = s.Reads
+	c.scanning(s.where, s.explain)
+	if len(group.keys)+len(group.aggregates) == 0 && s.having == nil {
+		s.kernels = kernelsOf(s.order...)
+		return s, nil
+	}
+	s.group, s.kernels = group, kernelsOf(slices.Concat(group.keys, group.aggregates)...)
+	for _, p := range slices.Concat(s.columns, s.order, []*Program{s.having}) {
+		if p != nil && p.ReadsSelf() {
+			return nil, p.Errorf("%s differs within a group; put it in group by, or inside an aggregate such as max", p.Text())
+		}
+	}
+	return s, nil
+}
+
+// resolve returns the column that a key stands for by its position or alias, or else the key.
+func (q *Query) resolve(key *syntax.Expr) *syntax.Expr {
+	for i, column := range q.Columns {
+		if text := key.Text(); text == column.Alias || text == fmt.Sprint(i+1) {
+			return column.Expr
+		}
+	}
+	return key
+}
+
+func (c *Compiler) alias(name string) (term, bool) {
+	i := slices.IndexFunc(c.aliases, func(column Column) bool { return column.Alias == name })
+	if i < 0 || len(c.levels) > 1 {
+		return term{}, false
+	}
+	aliases, expr := c.aliases, c.expr
+	c.aliases, c.expr = nil, aliases[i].Expr
+	t := c.value(c.expr.Tree)
+	c.aliases, c.expr = aliases, expr
+	return t, true
+}
+
+// Window is the part of a result that a client wants to see.
+type Window struct {
+	Skip int
+	Most int // 0 for no limit
+}
+
+// row is an entity or a group.
+type row struct {
+	entity schema.Entity
+	group  *group
+}
+
+func (s *Selection) enter(r row) {
+	if s.env.SetSelf(r.entity); s.group != nil {
+		s.group.current = r.group
+	}
+}
+
+// Run calls yield for the rows in the window, with the values of the columns.
+// Unless the row is a group, its entity is the current one. It returns how many rows there are in all.
+func (s *Selection) Run(w Window, yield func(e schema.Entity, values []any) error) (total int, err error) {
+	offset, err := Count(s.offset, 0)
+	if err != nil {
+		return 0, err
+	}
+	limit, err := Count(s.limit, math.MaxInt32)
+	if err != nil {
+		return 0, err
+	}
+	first, end := offset+min(int64(w.Skip), limit), offset+limit
+	if w.Most > 0 {
+		end = min(end, first+min(int64(w.Most), limit))
+	}
+
+	rows, seen, err := s.choose(first, end, offset+limit)
+	if err != nil {
+		return 0, err
+	}
+	for _, r := range rows {
+		s.enter(r)
+		values, err := evalAll(s.columns)
+		if err == nil {
+			err = yield(r.entity, values)
+		}
+		if err != nil {
+			return 0, s.env.Blame(err, r.entity)
+		}
+	}
+	return int(min(max(seen-offset, 0), limit)), nil
+}
+
+func evalAll(programs []*Program) (values []any, err error) {
+	values = make([]any, len(programs))
+	for i, p := range programs {
+		if values[i], err = p.Eval(); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// Count evaluates a number of things. A nil p gives fallback.
+func Count(p *Program, fallback int64) (int64, error) {
+	if p == nil {
+		return fallback, nil
+	}
+	v, err := p.Eval()
+	if err != nil {
+		return 0, err
+	}
+	n, err := Integer(v)
+	if err != nil || n < 0 {
+		return 0, p.Errorf("want a whole number from 0 up, got %s", schema.Brief(v))
+	}
+	return min(n, math.MaxInt64/4), nil
+}

@@ -1,0 +1,37 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Adoption returns the conversion of stored values to a game's Go type. It fails
+// for a value that would lose anything.
+func (tx *Tx) Adoption(stored *schema.Component, to *column.Layout) (Conversion, error) {
+	if stored.Resource != to.Resource {
+		return nil, fmt.Errorf("%s is a component on one side and a resource on the other", names.Quote(to.Name))
+	}
+	target := schema.Field{Type: to.Type, Default: to.Default}
+	same := stored.Type.String() == to.Type.String()
+	return func(e schema.Entity, v any) (any, error) {
+		var loss error
+		if !same {
+			v, loss = target.Migrate(stored.Type, v)
+		}
+		if loss == nil && !to.Holds(v) {
+			loss = errors.New("an enum has a value that the type does not list")
+		}
+		if loss == nil {
+			return v, nil
+		}
+		where := names.Quote(to.Name)
+		if e != 0 {
+			where = tx.Label(e) + " " + where
+		}
+		return nil, fmt.Errorf("the Go type %s cannot hold the stored data: %w", to.Go, schema.At(where, loss))
+	}, nil
+}

@@ -1,0 +1,148 @@
+package journal
+
+import (
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+func (tx *Tx) backend() backend.Backend { return tx.live().Backend }
+
+func (tx *Tx) live() *Store {
+	if tx.store == nil {
+		Fail("a transaction was used after it ended")
+	}
+	return tx.store
+}
+
+// Foreign reports whether the data lies in a game's own storage.
+func (tx *Tx) Foreign() bool { return tx.live().Foreign != nil }
+
+// Version changes whenever the schema does.
+func (tx *Tx) Version() uint64 { return tx.store.version }
+
+// Tables returns the components and resources, by name. The caller must not change the slice.
+func (tx *Tx) Tables() []*Table { return tx.store.tables }
+
+// Table returns the component or resource with exactly this name, or nil.
+func (tx *Tx) Table(name string) *Table { return tx.store.Table(name) }
+
+// TableNames returns the names of [Tx.Tables].
+func (tx *Tx) TableNames() []string {
+	all := make([]string, len(tx.store.tables))
+	for i, t := range tx.store.tables {
+		all[i] = t.Name
+	}
+	return all
+}
+
+// Resolve returns the component or resource that a user means by name.
+func (tx *Tx) Resolve(name string) (*Table, error) {
+	if t := tx.Table(name); t != nil {
+		return t, nil
+	}
+	i, err := names.Resolve("component", name, tx.TableNames())
+	if err != nil {
+		return nil, err
+	}
+	return tx.store.tables[i], nil
+}
+
+// Entities returns the tag that every living entity has.
+func (tx *Tx) Entities() *Table { return tx.live().entities }
+
+// Len returns how many entities have t.
+func (tx *Tx) Len(t *Table) int { return t.data.Len() }
+
+// Seek returns the number of the first page from n on that may have rows of t.
+func (tx *Tx) Seek(t *Table, n uint64) (uint64, bool) {
+	tx.cursor(t)
+	if p := t.data.Seek(n); p != nil {
+		return p.N, true
+	}
+	return 0, false
+}
+
+// Horizon returns the first entity that a query begun now does not see.
+func (tx *Tx) Horizon() schema.Entity { return min(tx.horizon, tx.Meta.NextID) }
+
+// Shape changes whenever an entity gains or loses a component.
+func (tx *Tx) Shape() uint64 { return tx.shape }
+
+// Alive reports whether e exists.
+func (tx *Tx) Alive(e schema.Entity) bool { return tx.Has(tx.Entities(), e) }
+
+// Has reports whether e has t. A resource is had by the nil entity.
+func (tx *Tx) Has(t *Table, e schema.Entity) bool {
+	p, slot := tx.row(t, e, backend.NoField)
+	return p.Has(slot)
+}
+
+// Row returns where e's value of t is. The page may be nil, and is good for no other slot.
+func (tx *Tx) Row(t *Table, e schema.Entity) (*column.Page, int) {
+	return tx.row(t, e, column.Whole)
+}
+
+// row is Row for reading one field.
+func (tx *Tx) row(t *Table, e schema.Entity, field int) (*column.Page, int) {
+	n, slot := column.Locate(e)
+	if t.lazy != nil {
+		tx.cursor(t)
+		return t.lazy.Row(e), slot
+	}
+	return tx.pageWith(t, n, slot, field), slot
+}
+
+// Get returns a field of e's value of t, or the [column.Whole]; nil if e lacks t.
+func (tx *Tx) Get(t *Table, e schema.Entity, field int) any {
+	p, slot := tx.row(t, e, field)
+	return p.Get(slot, field)
+}
+
+// Peek returns e's value of t for a person to read, as [column.Page.Peek] does.
+func (tx *Tx) Peek(t *Table, e schema.Entity) any {
+	p, slot := tx.Row(t, e)
+	return p.Peek(slot)
+}
+
+// Components returns the components that e has, by name.
+func (tx *Tx) Components(e schema.Entity) (had []*Table) {
+	for _, t := range tx.Tables() {
+		if t.lazy != nil && t.lazy.Has(e) || t.lazy == nil && !t.Resource && tx.Has(t, e) {
+			had = append(had, t)
+		}
+	}
+	return had
+}
+
+// IDs returns the spelling of this world's ids.
+func (tx *Tx) IDs() backend.IDs { return tx.backend().IDs() }
+
+// Restyle makes a world with no entities spell ids as given, and reports whether it can.
+func (tx *Tx) Restyle(ids backend.IDs) bool {
+	b, ok := tx.backend().(backend.Restyler)
+	if ok {
+		b.Restyle(ids)
+	}
+	return ok
+}
+
+// Name returns e's name, or "".
+func (tx *Tx) Name(e schema.Entity) string { return tx.backend().Name(e) }
+
+// Named returns the entity with the name, living or dead, or nil.
+func (tx *Tx) Named(name string) schema.Entity { return tx.backend().Named(name) }
+
+// AllNames returns every entity name, sorted.
+func (tx *Tx) AllNames() []string { return tx.backend().AllNames() }
+
+// Ref returns e as a client sees it.
+func (tx *Tx) Ref(e schema.Entity) schema.Ref {
+	return schema.Ref{ID: tx.IDs().Format(e), Name: tx.Name(e), Dead: !tx.Alive(e)}
+}
+
+// Label spells e for a message: by name if it has one.
+func (tx *Tx) Label(e schema.Entity) string {
+	return schema.Ref{ID: tx.IDs().Format(e), Name: tx.Name(e)}.String()
+}

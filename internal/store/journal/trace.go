@@ -1,0 +1,76 @@
+package journal
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Trace calls visit, newest first, with the index of each entry that changed
+// e's value of t, and the whole value before and after. It follows the component
+// through redefinitions, and stops when visit returns false.
+func (h *History) Trace(tx *Tx, t *Table, e schema.Entity, visit func(i int, before, after any) bool) {
+	n, slot := column.Locate(e)
+	layout, v := t.Layout, tx.Get(t, e, column.Whole)
+	for i, entry := range slices.Backward(h.entries) {
+		after, touched := v, false
+		for _, r := range slices.Backward(entry.Records) {
+			switch r := r.(type) {
+			case Patches:
+				for j := range r {
+					if p := &r[j]; p.Old.Layout == layout && p.Old.N == n && p.Rows.Has(slot) {
+						v, touched = p.Old.Get(slot, column.Whole), true
+					}
+				}
+			case *Redefinition:
+				if layout != nil && r.To == layout && !layout.Foreign { // finding the game's own changed nothing
+					layout, v, touched = r.From, valueIn(r.Old, e), true
+				}
+			}
+		}
+		if touched && !schema.Equal(v, after) && !visit(i, v, after) {
+			return
+		}
+	}
+}
+
+// Writers calls visit, newest first, for each entry since t was defined that
+// changed a part of it in some entity. part picks that out of a whole value, or nil.
+func (h *History) Writers(tx *Tx, t *Table, part func(whole any) any, visit func(*Entry)) error {
+	pages := map[uint64]*column.Page{} // as they were after the entry in hand
+	for _, entry := range slices.Backward(h.entries) {
+		if err := context.Cause(tx.ctx); err != nil {
+			return err
+		}
+		wrote := false
+		for _, p := range slices.Backward(slices.Collect(entry.Patches())) {
+			if p.Old.Layout != t.Layout {
+				continue
+			}
+			if pages[p.Old.N] == nil {
+				pages[p.Old.N] = t.scratchPage(p.Old.N)
+			}
+			page := pages[p.Old.N]
+			for slot := p.Rows.Next(0); slot < column.PageSize && !wrote; slot = p.Rows.Next(slot + 1) {
+				wrote = !schema.Equal(part(p.Old.Get(slot, column.Whole)), part(page.Get(slot, column.Whole)))
+			}
+			page.Restore(p.Old, p.Rows)
+		}
+		if wrote {
+			visit(entry)
+		}
+	}
+	return nil
+}
+
+// scratchPage returns a dense copy of page n, for working back from.
+func (t *Table) scratchPage(n uint64) *column.Page {
+	page := column.NewPage(t.Layout, n)
+	page.Expand()
+	if live := t.data.Page(n); live != nil {
+		page.Restore(live, live.Present)
+	}
+	return page
+}

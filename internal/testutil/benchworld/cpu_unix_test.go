@@ -1,0 +1,24 @@
+//go:build unix
+
+package benchworld_test
+
+import (
+	"flag"
+	"syscall"
+	"time"
+)
+
+func init() {
+	flag.BoolFunc("cputime", "measure processor time, which a busy machine disturbs less than the time that passes", func(string) error {
+		clock = processorTime
+		return nil
+	})
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		panic(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}

@@ -1,0 +1,70 @@
+package prompt
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
+)
+
+func TestHighlight(t *testing.T) {
+	plain := ui.Plain.Text
+	for text, want := range map[string]ui.Line{
+		`set a.to = "x" where @e // 1`: ui.Join(ui.Accent.Bold("set"), plain(" a.to = "), ui.Green.Text(`"x"`), plain(" "),
+			ui.Magenta.Text("where"), plain(" "), ui.Cyan.Text("@e"), plain(" "), ui.Muted.Text("// 1")),
+		`hp < 1.5; step`: ui.Join(plain("hp < "), ui.Orange.Text("1.5"), plain("; "), ui.Accent.Bold("step")),
+		`print "open`:    ui.Join(ui.Accent.Bold("print"), plain(" "), ui.Green.Text(`"open`)),
+	} {
+		if got := Highlight(text).Cut(0, len(text)); !slices.Equal(got, want) {
+			t.Errorf("%s is %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestHistoryFileStaysSmallAndPrivate(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "history")
+	var text strings.Builder
+	for i := range 3 * keptEntries {
+		text.WriteString(strconv.Quote("tick "+strconv.Itoa(i)) + "\n")
+	}
+	if err := os.WriteFile(path, []byte(text.String()), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	h, err := LoadHistory(path)
+	if err != nil || len(h.Entries) != keptEntries || h.Entries[0] != "tick 2000" {
+		t.Fatalf("it has %d entries: %v", len(h.Entries), err)
+	}
+	if data, err := os.ReadFile(path); err != nil || strings.Count(string(data), "\n") != keptEntries {
+		t.Errorf("the file was not trimmed: %v", err)
+	}
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
+		t.Errorf("the file is %v: %v", info, err)
+	}
+}
+
+func TestHistoryKeepsNoPassword(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "history")
+	h, _ := LoadHistory(path)
+	if err := h.Add(`save "postgres://me:hunter 2@db/game?password=hunter2" force`); err != nil {
+		t.Fatal(err)
+	}
+	const want = `save "postgres://me:xxxxx@db/game?password=xxxxx" force`
+	if data, err := os.ReadFile(path); err != nil || string(data) != strconv.Quote(want)+"\n" || h.Entries[0] != want {
+		t.Errorf("the history is %q, and its file %s: %v", h.Entries, data, err)
+	}
+}
+
+func TestHistoryWorksWithoutItsFile(t *testing.T) {
+	h, err := LoadHistory(t.TempDir())
+	if err == nil {
+		t.Error("a folder was read as a history")
+	}
+	if err := h.Add("step"); err != nil || h.Search("STEP", 1) != 0 {
+		t.Errorf("the history is %q: %v", h.Entries, err)
+	}
+}
