@@ -52,7 +52,8 @@ func BenchmarkScale(b *testing.B) {
 				b.ReportMetric(took[0].Seconds()*1000/float64(b.N), "ms/small")
 				b.ReportMetric(took[1].Seconds()*1000/float64(b.N), "ms/large")
 				const enoughToJudge = 100
-				if b.ReportMetric(ratio, "large/small"); ratio > 2 && b.N >= enoughToJudge {
+				b.ReportMetric(ratio, "large/small")
+				if ratio > 2 && b.N >= enoughToJudge {
 					b.Errorf("the large world takes %.1f times as long", ratio)
 				}
 			})

@@ -66,7 +66,8 @@ func readCatalog(ctx context.Context, conn repl.Conn) (c catalog, err error) {
 	for _, d := range described.Components {
 		row, isComponent := rows[d.Name]
 		t := table{d, !isComponent, row["from"] != "define", int(as[int64](row["entities"]))}
-		if c.tables = append(c.tables, t); isComponent {
+		c.tables = append(c.tables, t)
+		if isComponent {
 			c.addFields(field{d.Name, d.Name, names.Member(d.Name), d.Type})
 			c.ranks[d.Name] = t.count
 		}
@@ -136,7 +137,7 @@ func (c *catalog) guess() {
 	colors := c.where(func(t *schema.Type) bool {
 		fields := t.Required().Fields
 		return ofKind(schema.KindString, schema.KindEnum, schema.KindInt, schema.KindUint)(t) ||
-			len(fields) >= 3 && strings.EqualFold(fields[0].Name, "r")
+			(len(fields) >= 3 && strings.EqualFold(fields[0].Name, "r"))
 	})
 	c.color = named(colors, "color colour fg foreground tint")
 

@@ -61,7 +61,8 @@ type changesPane struct {
 }
 
 func (p *changesPane) sync(size image.Point) {
-	if p.idle = p.large() && !p.Status.Paused && p.focus != changesID; !p.idle {
+	p.idle = p.large() && !p.Status.Paused && p.focus != changesID
+	if !p.idle {
 		p.history.Arrived = p.arrived
 		p.history.sync(p.session)
 	}

@@ -119,7 +119,8 @@ func (e *entry) draw(c ui.Canvas) {
 	if e.menu.Editor.Selected {
 		text = text.On(ui.Selected)
 	}
-	if e.menu.Editor.Draw(c, text, true); e.menu.Open() {
+	e.menu.Editor.Draw(c, text, true)
+	if e.menu.Open() {
 		c.Put(0, 1, e.menu.Line(c.W))
 	} else {
 		c.Put(0, 1, ui.Muted.Text(e.note))
@@ -215,7 +216,8 @@ func (p *pager) draw(c ui.Canvas) {
 	lines := wrapAll(p.lines, c.W-4)
 	p.wrapped, p.rows = len(lines), c.H-2
 	var more ui.Line
-	if p.scroll(0); p.top+p.rows < len(lines) {
+	p.scroll(0)
+	if p.top+p.rows < len(lines) {
 		more = ui.Muted.Text(grouped(len(lines)-p.top-p.rows) + " more ↓")
 	}
 	c = box(c, p.title, more)

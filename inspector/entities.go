@@ -130,7 +130,8 @@ func (p *entitiesPane) take() {
 
 func (p *entitiesPane) selectRow(e schema.Ref) {
 	p.choose(e)
-	if p.tracked = e.ID; p.goal == seeking {
+	p.tracked = e.ID
+	if p.goal == seeking {
 		p.goal = resting
 	}
 }
@@ -140,7 +141,8 @@ func (p *entitiesPane) move(rows int) {
 	if p.onPin {
 		to = p.pins.index(p.subject.ref) - len(p.pins) + rows
 	}
-	if p.onPin = len(p.pins) > 0 && (to < 0 || p.list.Len == 0); p.onPin {
+	p.onPin = len(p.pins) > 0 && (to < 0 || p.list.Len == 0)
+	if p.onPin {
 		p.selectRow(p.pins[min(max(len(p.pins)+to, 0), len(p.pins)-1)])
 		p.list.MoveTo(0)
 		return
@@ -233,7 +235,8 @@ func (p *entitiesPane) pickOrder() {
 	}
 	plain := p.catalog.Value.where(func(t *schema.Type) bool { return !ofKind(schema.KindStruct, schema.KindOpaque)(t) })
 	p.pick("Sort by", append(choices, fieldChoices(plain, []field{was.by}, func(f field) {
-		if sort(ordering{by: f}); !slices.ContainsFunc(p.columns, func(other field) bool { return other.steps == f.steps }) {
+		sort(ordering{by: f})
+		if !slices.ContainsFunc(p.columns, func(other field) bool { return other.steps == f.steps }) {
 			p.toggleColumn(f)
 		}
 	})...))

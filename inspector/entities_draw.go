@@ -37,7 +37,8 @@ func (p *entitiesPane) draw(c ui.Canvas, focused bool) {
 			c.Select(y, focused)
 		}
 	}
-	switch below := c.Below(1 + len(shown.pinned)); {
+	below := c.Below(1 + len(shown.pinned))
+	switch {
 	case p.page.Err != nil:
 		problem = link.Message(p.page.Err)
 	case shown.total > 0 || p.page.Key == "":

@@ -176,7 +176,8 @@ func (p *entityPane) rebuild() {
 	if at < 0 {
 		at = p.list.Cursor
 	}
-	if p.list.MoveTo(at); p.place == "" {
+	p.list.MoveTo(at)
+	if p.place == "" {
 		p.place = p.at().path
 	}
 	for _, n := range p.rows {

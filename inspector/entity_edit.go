@@ -223,7 +223,8 @@ func (p *entityPane) insert(n *node) {
 		await(p.session, func(ctx context.Context, conn repl.Conn) (any, error) {
 			return link.Eval[any](ctx, conn, link.Fill("%[%] ?? %", shown, k, item.Zero()))
 		}, func(now any, err error) {
-			if done(err); err == nil {
+			done(err)
+			if err == nil {
 				entry := target{link.Fill("%[%]", t.place, k), t.where}
 				p.askToSet(entry, entry.title("Set"), item, now)
 			}

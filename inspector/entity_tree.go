@@ -107,7 +107,8 @@ func (f folds) flatten(e snapshot) (rows []*node) {
 		return rows
 	}
 	heading := &node{kind: referrersNode, label: "referred to by", path: referrersPath, typ: anyType, foldable: true, open: f.open[referrersPath]}
-	if rows = append(rows, heading); heading.open {
+	rows = append(rows, heading)
+	if heading.open {
 		for _, r := range e.Referrers {
 			rows = append(rows, &node{
 				kind: referrerNode, parent: heading, depth: 1, label: r.Path, path: referrersPath + r.Entity.ID + r.Path,
@@ -138,8 +139,9 @@ func (f folds) add(rows []*node, longer map[string]any, n *node) []*node {
 	open, chosen := f.open[n.path]
 	n.readOnly = n.readOnly || t.Kind == schema.KindOpaque
 	n.foldable = n.items > 0
-	n.open = n.foldable && (open || !chosen && n.depth == 0)
-	if rows = append(rows, n); !n.open {
+	n.open = n.foldable && (open || (!chosen && n.depth == 0))
+	rows = append(rows, n)
+	if !n.open {
 		return rows
 	}
 	shown := values
@@ -152,7 +154,8 @@ func (f folds) add(rows []*node, longer map[string]any, n *node) []*node {
 			child.key = keys[i]
 		}
 		name, named := child.key.(string)
-		if child.label = name; !named || name == "" {
+		child.label = name
+		if !named || name == "" {
 			child.label = schema.Brief(child.key)
 		}
 		for _, member := range t.Fields {

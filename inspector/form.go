@@ -290,7 +290,8 @@ func (f *form) draw(c ui.Canvas) {
 		if text == nil && !focused {
 			text = ui.Faint.Text("·")
 		}
-		if e.Draw(c.Sub(r), text, focused); focused {
+		e.Draw(c.Sub(r), text, focused)
+		if focused {
 			c.Sub(r).Select(0, true)
 		}
 	}

@@ -61,7 +61,8 @@ func allKeys(t *testing.T) []keyGroup {
 	m := j.screen
 	groups := m.commonKeys()
 	for id, p := range m.panes {
-		if groups = append(groups, keyGroup{paneNames[id], p.keys()}); paneID(id) == entityID {
+		groups = append(groups, keyGroup{paneNames[id], p.keys()})
+		if paneID(id) == entityID {
 			groups = append(groups, m.entityKeys())
 		}
 	}

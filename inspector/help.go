@@ -18,7 +18,8 @@ func (m *screen) help() {
 			}
 			taken = append(taken, b.Keys()...)
 			keys, text := ui.Plain.Bold(b.Help().Key), ui.Plain.Text(b.Help().Desc)
-			if reason := b.Refusal(); !b.Available() {
+			reason := b.Refusal()
+			if !b.Available() {
 				keys, text = ui.Muted.Text(b.Help().Key), ui.Muted.Text(b.Help().Desc+" ("+reason+")")
 			}
 			const keyWidth, textWidth = 15, 58

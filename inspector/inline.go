@@ -56,7 +56,8 @@ func (m *inline) Init() tea.Cmd {
 
 func (m *inline) ran(results []repl.Result, _ error) {
 	m.file.Note(results)
-	if m.warned = false; m.leaving {
+	m.warned = false
+	if m.leaving {
 		m.leave()
 	} else if m.conn.CanRedial() {
 		ui.Go(m.loop, m.conn.Status, func(repl.Status, error) {}) // which keeps the list of edits
@@ -65,12 +66,14 @@ func (m *inline) ran(results []repl.Result, _ error) {
 
 // leave warns once of changes that would be lost. It waits for commands typed ahead.
 func (m *inline) leave() {
-	if m.leaving = true; m.prompt.Busy() || m.warned || m.file.Path == "" {
+	m.leaving = true
+	if m.prompt.Busy() || m.warned || m.file.Path == "" {
 		return
 	}
 	m.checks++
 	ui.Go(m.loop, m.conn.Status, func(status repl.Status, _ error) { // with none, it warns
-		if m.checks--; m.file.Behind(status) && !m.prompt.Busy() {
+		m.checks--
+		if m.file.Behind(status) && !m.prompt.Busy() {
 			m.leaving, m.warned = false, true
 			m.print(ui.Yellow.Text("the world has changed since " + m.file.Path + " was saved; type save, or leave again to discard"))
 		}

@@ -74,7 +74,8 @@ func (t *terminal) types(keys string, texts ...string) {
 	if _, err := io.WriteString(t.keyboard, keys); err != nil {
 		t.Fatal(err)
 	}
-	for giveUp := time.After(time.Minute); ; {
+	giveUp := time.After(time.Minute)
+	for {
 		t.mu.Lock()
 		all := ansi.Strip(string(t.output))
 		t.mu.Unlock()

@@ -19,18 +19,20 @@ const (
 // holding reports whether what the next key means depends on a reply.
 func (m *screen) holding() bool {
 	p, _ := m.dialog.(*picker)
-	return m.awaited != nil || p != nil && p.eager || slices.ContainsFunc(m.orders, func(o order) bool { return o.done != nil })
+	return m.awaited != nil || (p != nil && p.eager) || slices.ContainsFunc(m.orders, func(o order) bool { return o.done != nil })
 }
 
 // pressed takes a key or a paste now, or keeps it for when the world has answered.
 func (m *screen) pressed(msg tea.Msg) {
 	key, _ := msg.(tea.KeyPressMsg)
 	holding := m.holding()
-	switch m.message = nil; {
+	m.message = nil
+	switch {
 	case !holding && len(m.ahead) == 0:
 		m.input(msg)
 	case key.String() == "ctrl+c", len(m.ahead) == maxAhead, key.String() == "esc" && m.dialog != nil && len(m.ahead) == 0:
-		if m.cancel(); holding {
+		m.cancel()
+		if holding {
 			m.close()
 		} else if key.String() == "ctrl+c" {
 			m.prompt.Cancel()
@@ -42,7 +44,8 @@ func (m *screen) pressed(msg tea.Msg) {
 
 // catchUp brings the panes up to date, and takes the keys that have waited, each as if the user had waited too.
 func (m *screen) catchUp() {
-	for m.sync(); ; m.sync() {
+	m.sync()
+	for ; ; m.sync() {
 		if m.holding() {
 			m.asked = m.dialog
 			break
@@ -50,11 +53,13 @@ func (m *screen) catchUp() {
 		if m.asked != nil && m.asked == m.dialog { // it was refused
 			m.abandon()
 		}
-		if m.asked = nil; len(m.ahead) == 0 || m.unsettled {
+		m.asked = nil
+		if len(m.ahead) == 0 || m.unsettled {
 			break
 		}
 		next := m.ahead[0]
-		if m.ahead = m.ahead[1:]; !m.input(next) {
+		m.ahead = m.ahead[1:]
+		if !m.input(next) {
 			break
 		}
 	}
@@ -114,5 +119,5 @@ func (m *screen) input(msg tea.Msg) (taken bool) {
 
 // editing reports whether the next key is likely to be meant for the entity that is selected now.
 func (s *session) editing() bool {
-	return s.carried.ID != "" || s.dialog != nil || len(s.ahead) > 0 || s.editedAt != nil && s.Loop.Now().Sub(*s.editedAt) < time.Second
+	return s.carried.ID != "" || s.dialog != nil || len(s.ahead) > 0 || (s.editedAt != nil && s.Loop.Now().Sub(*s.editedAt) < time.Second)
 }

@@ -51,7 +51,8 @@ func TestOrdersThatWait(t *testing.T) {
 	start(t, dungeon).lagging(held).sees("not sent").answer().holds("tick", "16")
 
 	j := start(t, dungeon).lagging(held).seesNo("waiting").wait().sees("waiting for the world, with 15 keys to follow", "ctrl+c cancel")
-	if j.press("<ctrl+c>").answer().sees("cancelled").holds("tick", "0").seesNo("waiting"); j.quit {
+	j.press("<ctrl+c>").answer().sees("cancelled").holds("tick", "0").seesNo("waiting")
+	if j.quit {
 		t.Error("ctrl+c quit")
 	}
 	j.lagging("ut").answer().sees("nothing to undo", "dropped 1 later key").holds("tick", "0")
@@ -67,7 +68,8 @@ func TestQuittingWaitsForEdits(t *testing.T) {
 		attach(t, w, Options{}).holds("@hero.health.hp", "27")
 
 		j = start(t, dungeon).press("<enter>").down("hp").lagging(edit + "q").answer()
-		if j.holds("@hero.health.hp", "27"); !j.quit {
+		j.holds("@hero.health.hp", "27")
+		if !j.quit {
 			t.Error("it did not quit")
 		}
 	}

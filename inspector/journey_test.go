@@ -100,7 +100,8 @@ func start(tb testing.TB, script string) *journey {
 
 func attach(tb testing.TB, w *world.World, o Options) *journey {
 	tb.Helper()
-	if o.Target = "test"; o.Conn == nil {
+	o.Target = "test"
+	if o.Conn == nil {
 		o.Conn = connect(tb, w, repl.Options{})
 	}
 	j := &journey{TB: tb, world: w, other: connect(tb, w, repl.Options{})}
@@ -235,7 +236,8 @@ func (j *journey) sees(texts ...string) *journey {
 	rest := j.squeezed()
 	for _, text := range texts {
 		var found bool
-		if _, rest, found = strings.Cut(rest, text); !found {
+		_, rest, found = strings.Cut(rest, text)
+		if !found {
 			j.Fatalf("no %q on the screen, in its place:\n%s", text, j.text())
 		}
 	}

@@ -19,7 +19,8 @@ type logPane struct {
 }
 
 func (p *logPane) print(lines ...ui.Line) {
-	if p.lines = append(p.lines, lines...); p.back > 0 {
+	p.lines = append(p.lines, lines...)
+	if p.back > 0 {
 		p.back += len(lines)
 	}
 	p.lines = p.lines[max(len(p.lines)-keptLines, 0):]

@@ -41,7 +41,7 @@ func newMapPane(s *session) *mapPane {
 	p := &mapPane{session: s, follow: true}
 	p.extent.Arrived = func(extent, string) { p.fit() }
 	p.spot.Arrived = func(was spot, _ string) {
-		if p.follow || p.carrying() || was.of != p.spot.Value.of && !p.stack.Value.refs.has(p.subject.ref) {
+		if p.follow || p.carrying() || (was.of != p.spot.Value.of && !p.stack.Value.refs.has(p.subject.ref)) {
 			p.track()
 		}
 	}
@@ -62,7 +62,8 @@ func (p *mapPane) probe() {
 
 func (p *mapPane) sync(size image.Point) {
 	known := p.catalog.Value
-	if p.chosen = p.chosen && known.has(p.grid.x) && known.has(p.grid.y); !p.chosen && p.grid.x.steps+p.grid.y.steps != known.x.steps+known.y.steps {
+	p.chosen = p.chosen && known.has(p.grid.x) && known.has(p.grid.y)
+	if !p.chosen && p.grid.x.steps+p.grid.y.steps != known.x.steps+known.y.steps {
 		p.grid, p.fitted = grid{x: known.x, y: known.y}, false
 	}
 	if p.view.Size() != size {
@@ -72,10 +73,12 @@ func (p *mapPane) sync(size image.Point) {
 		}
 	}
 	p.probe()
-	if p.landing = p.landing || p.probing && p.focus == mapID; p.focus != mapID || p.carried.ID != p.subject.ref.ID {
+	p.landing = p.landing || (p.probing && p.focus == mapID)
+	if p.focus != mapID || p.carried.ID != p.subject.ref.ID {
 		p.putDown()
 	}
-	if p.idle = p.large() && p.focus != mapID; p.idle || !p.grid.x.exists() {
+	p.idle = p.large() && p.focus != mapID
+	if p.idle || !p.grid.x.exists() {
 		return
 	}
 	g, view, cursor, filter, selected, terrain := p.grid, p.view, p.cursor, p.filter, p.subject.ref, p.extent.Value.terrain
@@ -124,7 +127,7 @@ func (p *mapPane) fit() {
 	}
 	need := max((e.right-e.left)/float64(max(p.view.Dx()-2, 1)), (e.bottom-e.top)/aspect/float64(max(p.view.Dy()-2, 1)))
 	scale := math.Exp2(math.Ceil(math.Log2(max(need, 1e-9))))
-	if need == 0 || tiled && scale < 1 || p.fits == 0 && (e.terrain != "" || e.tiled && scale <= fewViews) {
+	if need == 0 || (tiled && scale < 1) || (p.fits == 0 && (e.terrain != "" || (e.tiled && scale <= fewViews))) {
 		scale = 1
 	}
 	p.grid.width, p.grid.height, p.fitted = scale, math.Copysign(scale*aspect, p.grid.height), true
@@ -255,7 +258,7 @@ func (p *mapPane) keys() []ui.Binding {
 	return append(append([]ui.Binding{
 		ui.Bind("enter", "open the entity", func() { p.show(entityID) }).Hinted("open").Needs(p.selected),
 		ui.Bind("space", "select the next entity under the cursor", func() { p.choose(under[(under.index(p.subject.ref)+1)%len(under)]) }).
-			Hinted("next here").Needs(ui.Unless(len(under) == 0 || len(under) == 1 && under.has(p.subject.ref), "no other entity is here")),
+			Hinted("next here").Needs(ui.Unless(len(under) == 0 || (len(under) == 1 && under.has(p.subject.ref)), "no other entity is here")),
 		ui.Bind("m", "move the selected entity with the cursor keys, until esc", func() { p.carried = p.subject.ref; p.track() }).Hinted("move").Needs(p.writable, p.settled, p.living, onMap),
 		ui.Bind("f", "follow the selected entity, or stop", func() { p.follow = !p.follow; p.track() }).Hinted("follow").Needs(onMap),
 		ui.Bind("+ =", "zoom in", func() { p.rescale(0.5, 0.5) }).Hinted("zoom").Needs(ready),

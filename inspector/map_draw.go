@@ -90,7 +90,7 @@ func (p *mapPane) drawTerrain(c ui.Canvas) {
 			if wx >= 0 && wy >= 0 && int(wy) < len(tiles) && int(wx) < len(tiles[int(wy)]) {
 				row[x] = tiles[int(wy)][int(wx)]
 			}
-			if row[x] < ' ' || row[x] > '~' && ui.Plain.Text(string(row[x])).Width() != 1 {
+			if row[x] < ' ' || (row[x] > '~' && ui.Plain.Text(string(row[x])).Width() != 1) {
 				row[x] = '?'
 			}
 		}

@@ -76,7 +76,8 @@ func TestTheMapIsOfFieldsThatAreInUse(t *testing.T) {
 	for _, name := range []string{"position", "transform"} {
 		c.addFields(field{name, name, "." + name, vector})
 	}
-	if c.guess(); c.x.String() != "transform.x" {
+	c.guess()
+	if c.x.String() != "transform.x" {
 		t.Errorf("the map is of %s", c.x)
 	}
 }

@@ -45,7 +45,8 @@ func (m *screen) clicked(msg tea.MouseClickMsg) {
 	}
 	m.leavePrompt()
 	m.entities.search.typing = false
-	if m.show(id); at.In(s.inside()) {
+	m.show(id)
+	if at.In(s.inside()) {
 		m.panes[id].click(at.Sub(s.inside().Min))
 	}
 }

@@ -45,8 +45,11 @@ func (s *session) give(o order) {
 	if len(s.orders) == maxOrders {
 		s.say(ui.Yellow, errBehind.Error())
 		o.finish(nil, errBehind)
-	} else if s.orders = append(s.orders, o); len(s.orders) == 1 {
-		s.next()
+	} else {
+		s.orders = append(s.orders, o)
+		if len(s.orders) == 1 {
+			s.next()
+		}
 	}
 }
 
@@ -63,10 +66,12 @@ func (s *session) next() {
 		if err != nil && cancelled {
 			err = errCutOff
 		}
-		if s.report(o.command, results, err); err != nil && !cancelled {
+		s.report(o.command, results, err)
+		if err != nil && !cancelled {
 			s.abandon()
 		}
-		if s.orders = s.orders[1:]; len(s.orders) > 0 {
+		s.orders = s.orders[1:]
+		if len(s.orders) > 0 {
 			s.next()
 		}
 		o.finish(results, err)
@@ -77,7 +82,8 @@ func (s *session) next() {
 // abandon drops the orders and keys that are waiting, since they were meant to follow something that has not happened.
 func (s *session) abandon() {
 	dropped := len(s.ahead)
-	if s.ahead = nil; len(s.orders) > 1 {
+	s.ahead = nil
+	if len(s.orders) > 1 {
 		rest := s.orders[1:]
 		s.orders, dropped = s.orders[:1:1], dropped+len(rest)
 		for _, o := range rest {
@@ -140,7 +146,8 @@ func await[V any](s *session, read func(context.Context, repl.Conn) (V, error), 
 			return
 		}
 		s.awaited = nil
-		if done(v, err); err != nil {
+		done(v, err)
+		if err != nil {
 			s.abandon()
 		}
 	})

@@ -122,13 +122,15 @@ func (s *session) pickEntity(title string, now schema.Ref, take func(any)) {
 func (p *picker) offer(choices []choice) {
 	p.shown, p.waiting = choices, false
 	p.list.Resize(len(choices), p.list.Height)
-	if p.list.MoveTo(0); p.eager {
+	p.list.MoveTo(0)
+	if p.eager {
 		p.accept()
 	}
 }
 
 func (p *picker) accept() {
-	if p.eager = p.waiting; !p.waiting && len(p.shown) > 0 {
+	p.eager = p.waiting
+	if !p.waiting && len(p.shown) > 0 {
 		p.close()
 		p.shown[p.list.Cursor].take()
 	}
@@ -143,7 +145,8 @@ func (p *picker) draw(c ui.Canvas) {
 		text = ui.Faint.Text("type to search")
 	}
 	p.editor.Draw(c.Sub(ui.Rect(c.Put(0, 0, ui.Accent.Bold("› ")), 0, c.W, 1)), text, true)
-	if c = c.Below(1); len(p.shown) == 0 && !p.waiting {
+	c = c.Below(1)
+	if len(p.shown) == 0 && !p.waiting {
 		c.Put(2, 0, ui.Muted.Text("nothing matches"))
 	}
 	p.list.Resize(len(p.shown), min(p.list.Height, c.H))
@@ -157,7 +160,8 @@ func (p *picker) draw(c ui.Canvas) {
 		rows = append(rows, []ui.Line{ui.Join(mark, ui.Plain.Text(item.label)), ui.Muted.Text(item.detail)})
 	}
 	for y, line := range p.table.Lines([]ui.Column{{}, {Loose: true}}, rows, c.W)[1:] {
-		if c.Put(0, y, line); from+y == p.list.Cursor {
+		c.Put(0, y, line)
+		if from+y == p.list.Cursor {
 			c.Select(y, true)
 		}
 	}

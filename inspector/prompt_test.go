@@ -61,7 +61,7 @@ func TestPromptHistory(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "state", "history")
 	t.Setenv("ECSCTL_HISTORY", path)
 	start(t, dungeon).press(":print 10<enter>print [20,<enter>21]<enter>count ai<enter>")
-	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
+	if info, err := os.Stat(path); err != nil || (info.Mode().Perm() != 0o600 && runtime.GOOS != "windows") {
 		t.Fatalf("the history file is %v: %v", info, err)
 	}
 	j := start(t, dungeon).press(":draft<up>").sees("› count ai").press("<up>").sees("› print [20,", "· 21]").press("<down><down>").sees("› draft")

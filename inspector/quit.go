@@ -15,7 +15,7 @@ func (m *screen) idle() string { return ui.Unless(m.prompt.Busy() || m.changing(
 
 // changing reports whether an order may have changed the world in a way that its status does not show yet.
 func (m *screen) changing() bool {
-	return len(m.orders) > 0 || m.file.Path != "" && m.Refreshing()
+	return len(m.orders) > 0 || (m.file.Path != "" && m.Refreshing())
 }
 
 // unsaved reports whether the world differs from the file that it came from.
@@ -53,7 +53,8 @@ func (m *screen) save(done func()) {
 			return results, err
 		}, done: func(results []repl.Result, err error) {
 			m.file.Note(results)
-			if result(err); err == nil && done != nil {
+			result(err)
+			if err == nil && done != nil {
 				done()
 			}
 		}})

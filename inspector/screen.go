@@ -127,7 +127,8 @@ func (m *screen) slotOf(id paneID) slot {
 
 func (m *screen) sync() {
 	lags := m.Lags(func() { m.catalog.Want(m.Monitor, "schema", readCatalog) })
-	if m.unsettled = lags || len(m.orders) > 0; m.size.X == 0 || m.catalog.Key == "" {
+	m.unsettled = lags || len(m.orders) > 0
+	if m.size.X == 0 || m.catalog.Key == "" {
 		return
 	}
 	if m.focus != timelineID {
@@ -159,7 +160,8 @@ func (m *screen) changed() {
 	}
 	m.lastStop = stop.Serial
 	lines := prompt.Result(*stop)
-	if m.message = lines[0]; !m.log.endsWith(lines) && !m.prompt.Busy() {
+	m.message = lines[0]
+	if !m.log.endsWith(lines) && !m.prompt.Busy() {
 		m.log.print(lines...)
 	}
 	if stop.Entity.ID != "" && !m.editing() {
@@ -215,7 +217,8 @@ func (m *screen) reloaded(results []repl.Result, err error) {
 	lines := reloadReport(results, err)
 	m.log.print(lines...)
 	m.log.latest()
-	if m.message = lines[len(lines)-1]; err != nil {
+	m.message = lines[len(lines)-1]
+	if err != nil {
 		m.say(ui.Red, err.Error())
 	}
 	m.Refresh()
@@ -264,7 +267,8 @@ func (m *screen) ran(results []repl.Result, err error) {
 		return
 	}
 	output, room := m.log.lastCommand(), m.slotOf(logID).inside().Size()
-	if m.overflow = 0; len(output) > room.Y || slices.ContainsFunc(output, func(l ui.Line) bool { return l.Width() > room.X-2 }) {
+	m.overflow = 0
+	if len(output) > room.Y || slices.ContainsFunc(output, func(l ui.Line) bool { return l.Width() > room.X-2 }) {
 		rows := len(wrapAll(output, m.size.X-4)) + 2
 		m.overflow = max(rows, m.slotOf(logID).Dy())
 	}

@@ -117,7 +117,8 @@ func TestAnUnchangedWorldIsNotRead(t *testing.T) {
 	j, conn := spyOn(t, paused(t, dungeon))
 	j.resize(160, 48)
 	conn.requests = nil
-	if j.wait().wait().wait(); len(conn.requests) > 0 || len(j.timers) != 1 {
+	j.wait().wait().wait()
+	if len(conn.requests) > 0 || len(j.timers) != 1 {
 		t.Errorf("an idle inspector has %d timers, and sent %v", len(j.timers), conn.requests)
 	}
 }

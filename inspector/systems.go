@@ -60,7 +60,8 @@ func (p *systemsPane) arrived(was []system, _ string) {
 
 // keepCursor leaves the cursor on the same item when a list is read again.
 func keepCursor[T any](l *ui.List, was, now []T, key func(T) string) {
-	if l.Len = len(now); l.Cursor < len(was) {
+	l.Len = len(now)
+	if l.Cursor < len(was) {
 		if i := slices.IndexFunc(now, func(item T) bool { return key(item) == key(was[l.Cursor]) }); i >= 0 {
 			l.Cursor = i
 		}

@@ -31,7 +31,8 @@ func (m *screen) draw(c ui.Canvas) {
 	}
 	if m.Trouble != nil || m.dialog != nil {
 		c.Sub(body(m.size)).Restyle(func(s *ui.Style) {
-			if s.Bold = false; s.Fg != ui.Faint {
+			s.Bold = false
+			if s.Fg != ui.Faint {
 				s.Fg = ui.Muted
 			}
 		})
@@ -76,7 +77,8 @@ func (m *screen) tabs(s slot) []ui.Line {
 	front, tabs := m.front(s), make([]ui.Line, len(s.panes))
 	for _, brief := range []bool{false, true} {
 		for i, id := range s.panes {
-			switch tabs[i] = tabTitle(id, m.hasFocus(id)); {
+			tabs[i] = tabTitle(id, m.hasFocus(id))
+			switch {
 			case id == front:
 			case brief:
 				tabs[i] = ui.Muted.Text(strconv.Itoa(int(id) + 1))
@@ -144,7 +146,8 @@ func (m *screen) drawHeading(c ui.Canvas) {
 	} else if crowded() {
 		left, right = ui.Join(ui.Space(1), clock), ui.Spaced(2, watched, flags)
 	}
-	if c.Put(0, 0, left); !crowded() {
+	c.Put(0, 0, left)
+	if !crowded() {
 		c.PutRight(0, ui.Join(right, ui.Space(1)))
 	}
 }

@@ -142,14 +142,16 @@ func plot(samples []any, width, height int) []string {
 		for _, sample := range samples[x*len(samples)/columns : (x+1)*len(samples)/columns] {
 			f, ok := number(sample)
 			if flag, isBool := sample.(bool); isBool {
-				if ok = true; flag {
+				ok = true
+				if flag {
 					f = 1
 				}
 			}
 			if !ok {
 				continue
 			}
-			if n++; n == 1 {
+			n++
+			if n == 1 {
 				mean = f
 			}
 			mean += f/n - mean/n

@@ -37,7 +37,8 @@ func (c *compiler) assert(test *syntax.Expr, cond, remark *query.Program) error 
 	check := func(e schema.Entity) error {
 		ok, err := cond.Holds()
 		if !ok && err == nil {
-			if failures++; failures <= maxOffenders {
+			failures++
+			if failures <= maxOffenders {
 				offenders = append(offenders, e)
 			}
 		}
@@ -57,7 +58,8 @@ func (c *compiler) assert(test *syntax.Expr, cond, remark *query.Program) error 
 	if cond.ReadsSelf() {
 		report += " for " + names.Count(failures, "entity")
 	}
-	if c.env.SetSelf(offenders[0]); remark != nil {
+	c.env.SetSelf(offenders[0])
+	if remark != nil {
 		v, err := remark.Eval()
 		if err != nil {
 			return err
@@ -67,7 +69,8 @@ func (c *compiler) assert(test *syntax.Expr, cond, remark *query.Program) error 
 	lines := []string{report}
 	for _, e := range offenders {
 		c.env.SetSelf(e)
-		if line := c.operandValues(test); e != 0 {
+		line := c.operandValues(test)
+		if e != 0 {
 			lines = append(lines, c.tx().Label(e)+": "+line)
 		} else if line != "" {
 			lines = append(lines, line)

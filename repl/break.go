@@ -71,7 +71,8 @@ func parseBreak(p *parser) planner {
 			c.lastBreak++
 			b.number, c.breaks = c.lastBreak, append(slices.Clip(c.breaks), b)
 			c.note("breakpoint %d: %s", b.number, b.text)
-			if c.noteSampled(); len(b.matched) > 0 {
+			c.noteSampled()
+			if len(b.matched) > 0 {
 				c.warn("it is true already, and stops only where it becomes true anew")
 			}
 			return nil
@@ -131,7 +132,8 @@ func (b *breakpoint) checkCondition(c *compiler) (*hit, error) {
 	} else {
 		err = failure
 	}
-	if b.matched = matched; err != nil || fresh == nil {
+	b.matched = matched
+	if err != nil || fresh == nil {
 		return nil, err
 	}
 	found := &hit{entity: fresh[0], more: len(fresh) - 1}
@@ -152,12 +154,12 @@ func (b *breakpoint) checkWrites(c *compiler, e *journal.Entry) (*hit, error) {
 	var first *hit
 	for p := range e.Patches() {
 		t := c.tx().Table(p.Old.Layout.Name)
-		if t == nil || t.Layout != p.Old.Layout || place.Table != nil && t != place.Table {
+		if t == nil || t.Layout != p.Old.Layout || (place.Table != nil && t != place.Table) {
 			continue
 		}
 		for slot := range p.Rows.Slots() {
 			entity := column.EntityAt(p.Old.N, slot)
-			if b.path.Own && !e.Born(entity) || !b.path.Own && entity == place.Entity {
+			if (b.path.Own && !e.Born(entity)) || (!b.path.Own && entity == place.Entity) {
 				switch found, err := b.checkWrite(c, place, t, entity, p.Old.Get(slot, column.Whole)); {
 				case err != nil:
 					return first, err
@@ -227,12 +229,13 @@ func (in *interpreter) Before(sys *journal.System, tick int64) (stop *control.St
 // After implements [control.Debugger]. Every breakpoint sees every entry, to know
 // what is true already, but a user's own doing stops nothing.
 func (in *interpreter) After(tx *journal.Tx, e *journal.Entry) (stop *control.Stop) {
-	if in.sampleWatches(tx, e); len(in.breaks) == 0 {
+	in.sampleWatches(tx, e)
+	if len(in.breaks) == 0 {
 		return nil
 	}
 	ctx, cancel := allowance(tx.Context(), in.budget)
 	defer cancel()
-	mayStop := e.Cause == journal.ByTick || e.Cause == journal.ByStep || e.Cause == journal.ByGame && !in.world.Paused()
+	mayStop := e.Cause == journal.ByTick || e.Cause == journal.ByStep || (e.Cause == journal.ByGame && !in.world.Paused())
 	for _, b := range in.breaks {
 		wasSound := b.trouble == nil
 		found, err := b.check(ctx, tx, e)

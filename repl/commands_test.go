@@ -95,7 +95,8 @@ func driving(t *testing.T, w *world.World) {
 	done := make(chan error)
 	go func() { done <- w.Run(ctx) }()
 	t.Cleanup(func() {
-		if cancel(); <-done != nil {
+		cancel()
+		if <-done != nil {
 			t.Error("the world failed")
 		}
 	})
@@ -152,7 +153,7 @@ func TestReadOnly(t *testing.T) {
 			before := worldFile(t, w)
 			_, err := conn.Exec(t.Context(), repl.Request{Text: text, ReadOnly: perRequest})
 			failure, _ := errors.AsType[*repl.Error](err)
-			if allowed && err != nil || !allowed && (failure == nil || failure.Message != "the world is read-only") {
+			if (allowed && err != nil) || (!allowed && (failure == nil || failure.Message != "the world is read-only")) {
 				t.Errorf("%s: got error %v", text, err)
 			}
 			if worldFile(t, w) != before || !w.Paused() {

@@ -165,7 +165,8 @@ func (c completer) typeOf(path string) *schema.Type {
 	}
 	for i := 0; i < len(steps) && t != nil; i++ {
 		container := t.Required()
-		if t = nil; container.Kind == schema.KindEntity {
+		t = nil
+		if container.Kind == schema.KindEntity {
 			if table, err := c.tx.Resolve(steps[i]); err == nil {
 				t = table.Type
 			}

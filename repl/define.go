@@ -42,7 +42,8 @@ func parseDefine(p *parser) planner {
 			if i := slices.IndexFunc(c.tx().Tables(), func(t *journal.Table) bool { return strings.EqualFold(t.Name, def.Name) }); i >= 0 {
 				c.warn("%s differs from %s only in letter case", names.Quote(def.Name), names.Quote(c.tx().Tables()[i].Name))
 			}
-			if c.say("defined %s", names.Quote(def.Name)); c.sampled != "" {
+			c.say("defined %s", names.Quote(def.Name))
+			if c.sampled != "" {
 				c.say("defined %s; it lives in ecsctl until you leave, and the game does not see it", names.Quote(def.Name))
 			}
 			return c.tx().Define(column.NewLayout(def))
@@ -86,14 +87,16 @@ func (c *compiler) redefine(old *journal.Table, def *schema.Component, spec fiel
 	m, err := c.migration(old, def, spec, force)
 	if same && (err != nil || len(m.fills) == 0) {
 		// A script that has migrated once can run again, though its from no longer compiles.
-		if c.say("%s is unchanged", names.Quote(def.Name)); err != nil {
+		c.say("%s is unchanged", names.Quote(def.Name))
+		if err != nil {
 			c.warn("from was left out: %s", reason(err))
 		}
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if c.say("redefined %s", names.Quote(def.Name)); !old.Resource {
+	c.say("redefined %s", names.Quote(def.Name))
+	if !old.Resource {
 		c.say("redefined %s in %s", names.Quote(def.Name), names.Count(c.tx().Len(old), "entity"))
 	}
 	broken, err := c.breaking(nil, func() error { return c.tx().Replace(old, column.NewLayout(def), nil, m.convert) })
@@ -209,7 +212,8 @@ func (c *compiler) dropTable(kind, name string, force bool) error {
 		return fmt.Errorf("%s is a %s", names.Quote(t.Name), kindOf(t.Component))
 	}
 	var loss error
-	if c.say("dropped %s", names.Quote(t.Name)); t.Resource && !schema.Equal(tx.Get(t, 0, column.Whole), t.Initial()) {
+	c.say("dropped %s", names.Quote(t.Name))
+	if t.Resource && !schema.Equal(tx.Get(t, 0, column.Whole), t.Initial()) {
 		loss = fmt.Errorf("the value of %s would be lost", names.Quote(t.Name))
 	} else if n := tx.Len(t); !t.Resource && n > 0 {
 		loss = fmt.Errorf("%s would lose %s", names.Count(n, "entity"), names.Quote(t.Name))

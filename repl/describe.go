@@ -68,7 +68,8 @@ func (c *compiler) tableSource(t *journal.Table) string {
 	if t.Resource {
 		text += "resource "
 	}
-	if text += names.Quote(t.Name); !t.IsTag() {
+	text += names.Quote(t.Name)
+	if !t.IsTag() {
 		if typ := c.typeText(t); strings.HasPrefix(typ, "{") && strings.HasSuffix(typ, "}") && t.Default == nil {
 			text += " " + typ
 		} else {

@@ -60,13 +60,15 @@ func parseSpawn(p *parser) planner {
 
 // indexed calls fn, if bind is set in a scope that has the variable i.
 func (c *compiler) indexed(bind bool, fn func() error) error {
-	if outer := c.env.Scope; bind {
+	outer := c.env.Scope
+	if bind {
 		c.env.Scope = query.NewScope(outer)
 		c.env.Scope.Let("i", query.Var{Type: query.IntType})
 		outerType, usesOuter := c.Vars["i"]
 		defer func() {
 			c.env.Scope = outer
-			if delete(c.Vars, "i"); usesOuter { // the plan does not depend on its own i
+			delete(c.Vars, "i")
+			if usesOuter { // the plan does not depend on its own i
 				c.Vars["i"] = outerType
 			}
 		}()
@@ -94,7 +96,8 @@ func (s *spawning) spawnMany(n int64, indexed bool) error {
 			first = last
 		}
 	}
-	switch ids := s.tx().IDs(); {
+	ids := s.tx().IDs()
+	switch {
 	case n == 0:
 		s.say("spawned 0 entities")
 	case s.name.Value != "":
@@ -241,7 +244,8 @@ func parseName(p *parser) planner {
 			if err != nil {
 				return err
 			}
-			if c.say("%s has no name", c.tx().IDs().Format(e)); name.Value != "" {
+			c.say("%s has no name", c.tx().IDs().Format(e))
+			if name.Value != "" {
 				c.say("@%s is %s", names.Quote(name.Value), c.tx().IDs().Format(e))
 			}
 			return name.Wrap(c.tx().SetName(e, name.Value))

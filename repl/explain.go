@@ -14,7 +14,8 @@ func parseExplain(p *parser) planner {
 			if err := (&compiler{runner: c.runner, survey: s}).surveyBlock([]*statement{explained}, "", nil); err != nil {
 				return err
 			}
-			if rows.Total = len(rows.Rows); rows.Total == 0 {
+			rows.Total = len(rows.Rows)
+			if rows.Total == 0 {
 				c.note("it scans no entities")
 			} else {
 				c.emit(rows)

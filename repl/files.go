@@ -88,7 +88,8 @@ func (st *statement) inlined(scripts []Source) []Source {
 
 func (p *parser) include(f syntax.File) []*statement {
 	src, err := p.open(p.file, f.Path)
-	switch p.included++; {
+	p.included++
+	switch {
 	case err != nil:
 		p.Fail(f.Span, "%w", err)
 	case slices.Contains(p.files, src.File):

@@ -58,7 +58,8 @@ func (g *smallGame) play(t *testing.T, frames int) {
 
 func TestWritesThroughPointersAndIntoSlices(t *testing.T) {
 	g := newSmallGame(t, func(v *vitals) error {
-		if v.HP--; v.HP == 7 {
+		v.HP--
+		if v.HP == 7 {
 			v.Scars[1] = 4
 		}
 		return nil
@@ -111,7 +112,8 @@ func TestAFailingSystemPausesTheGame(t *testing.T) {
 		"system act: panic: no luck": func() error { panic("no luck") },
 	} {
 		g := newSmallGame(t, func(v *vitals) error {
-			if v.HP--; v.HP == 7 {
+			v.HP--
+			if v.HP == 7 {
 				return fail()
 			}
 			return nil

@@ -39,7 +39,8 @@ func parseIndexed(p *parser, on bool) planner {
 		if t.Resource || !slices.Contains(indexable, typ.Required().Kind) {
 			return nil, last.Errorf("an index is on a number, bool, string, enum or entity in a component, which %s is not", spellField(t, path))
 		}
-		if c.edits, c.lasting = true, true; !c.tx().Durable() {
+		c.edits, c.lasting = true, true
+		if !c.tx().Durable() {
 			return func() error {
 				c.note("a scan serves a world in memory, so it has no indexes")
 				return nil
@@ -54,7 +55,8 @@ func (c *compiler) setIndex(t *journal.Table, path []int, on bool) error {
 	if err != nil {
 		return err
 	}
-	switch field := spellField(t, path); {
+	field := spellField(t, path)
+	switch {
 	case changed && on:
 		c.say("indexed %s", field)
 	case changed:

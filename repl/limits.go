@@ -56,7 +56,7 @@ func (r *runner) locked(fn func() error) error {
 
 // byteLimit returns maxBytes, or 0 if the client or system has no budget.
 func (r *runner) byteLimit() int {
-	if r.session != nil && r.session.options.Budget > 0 || r.session == nil && r.budget > 0 {
+	if (r.session != nil && r.session.options.Budget > 0) || (r.session == nil && r.budget > 0) {
 		return maxBytes
 	}
 	return 0

@@ -76,7 +76,8 @@ func TestBytesAreBounded(t *testing.T) {
 	_, conn := openExample(t, repl.Options{Budget: hang})
 	mustType(t, conn, `let s = repeat("a", 1000000); spawn 200 position`)
 	results, err := conn.Exec(t.Context(), repl.Request{Text: "repeat 1000 { print s }"})
-	if wantFailure(t, err, "results of one command 64 MiB"); len(results) != 67 {
+	wantFailure(t, err, "results of one command 64 MiB")
+	if len(results) != 67 {
 		t.Errorf("got %d results of a million bytes", len(results))
 	}
 	mustType(t, conn, "define label: string; add label(s) to @orc; system loud { print s }")
@@ -105,7 +106,8 @@ func newCountdown(t *testing.T, n int) *countdown {
 }
 
 func (c *countdown) Err() error {
-	if c.left--; c.left < 0 {
+	c.left--
+	if c.left < 0 {
 		c.end()
 	}
 	return c.Context.Err()
@@ -154,11 +156,13 @@ func TestAClientsBudgetIsItsOwn(t *testing.T) {
 func TestAnObserverLeavesFailuresToTheGame(t *testing.T) {
 	g := newSmallGame(t, func(*vitals) error { return errors.New("no luck") })
 	openOn(t, g.World, repl.Options{ReadOnly: true})
-	if g.play(t, 1); !g.Paused() {
+	g.play(t, 1)
+	if !g.Paused() {
 		t.Fatal("a client that may write did not get the failure")
 	}
 	g.conn.Close()
-	if wantFailure(t, g.Tick(time.Second), "no luck"); g.Paused() {
+	wantFailure(t, g.Tick(time.Second), "no luck")
+	if g.Paused() {
 		t.Error("the game is paused for a client that cannot resume it")
 	}
 }

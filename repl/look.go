@@ -16,7 +16,7 @@ import (
 // findQuery reads what follows the word find.
 func (p *parser) findQuery() *query.Query {
 	q := &query.Query{}
-	if p.Clause("where") || !p.AtEnd() && !p.Peek().Is("{") && !p.AtClause("order", "limit", "offset") {
+	if p.Clause("where") || (!p.AtEnd() && !p.Peek().Is("{") && !p.AtClause("order", "limit", "offset")) {
 		q.Where = p.Expr()
 	}
 	p.ordering(q)
@@ -176,7 +176,7 @@ func (c *compiler) print(p *query.Program) plan {
 var bareExpression = command{parse: func(p *parser) planner {
 	first := p.Peek()
 	if next := p.After(first); first.Kind == syntax.Word && names.Bare(first.Text()) && !slices.ContainsFunc([]string{"order", "limit", "offset"}, next.Is) &&
-		(next.Kind == syntax.Word && names.Bare(next.Text()) || next.Kind == syntax.Entity || next.Kind == syntax.Number || next.Kind == syntax.String) {
+		((next.Kind == syntax.Word && names.Bare(next.Text())) || next.Kind == syntax.Entity || next.Kind == syntax.Number || next.Kind == syntax.String) {
 		p.unknownCommand(first)
 	}
 	q := &query.Query{Where: p.Expr()}

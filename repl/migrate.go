@@ -44,7 +44,7 @@ func (c *compiler) migration(old *journal.Table, def *schema.Component, spec fie
 		if spec.from != nil {
 			p, err = c.Value(spec.from, query.Self(!old.Resource))
 		}
-		if p != nil || old.Resource && was != nil && schema.Compare(was.Default, f.Default) != 0 {
+		if p != nil || (old.Resource && was != nil && schema.Compare(was.Default, f.Default) != 0) {
 			m.fills = append(m.fills, fill{f, index, p})
 		}
 		return err
@@ -119,7 +119,8 @@ func (m *migration) convert(e schema.Entity, old any) (any, error) {
 	if loss == nil {
 		return out, nil
 	}
-	if m.losses++; m.force {
+	m.losses++
+	if m.force {
 		return out, nil
 	}
 	where := names.Quote(m.from.Name)

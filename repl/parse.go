@@ -168,7 +168,8 @@ func showingUsage(cmd *command, read func()) {
 	defer func() {
 		r := recover()
 		if failure, ok := r.(*syntax.Error); ok && failure.Misshapen {
-			if failure.Misshapen = false; cmd.usage != nil {
+			failure.Misshapen = false
+			if cmd.usage != nil {
 				failure.Err = fmt.Errorf("%w\nusage: %s", failure.Err, strings.Join(cmd.usage, "\n       "))
 			}
 			if cmd.related != "" {
@@ -193,7 +194,7 @@ func (p *parser) commandAt(t syntax.Token) *command {
 		return nil
 	}
 	rest := t.Src.Text[t.To:]
-	if p.bare() && (strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "(") && (t.Text() == "count" || t.Text() == "name")) {
+	if p.bare() && (strings.HasPrefix(rest, ".") || (strings.HasPrefix(rest, "(") && (t.Text() == "count" || t.Text() == "name"))) {
 		return nil
 	}
 	return cmd

@@ -60,7 +60,8 @@ func admit[P interface{ base() *probe }](c *compiler, kind string, p *probe, oth
 	held := 0
 	for _, other := range others {
 		if other := other.base(); other.owner == c.session || other.owner == nil {
-			if held++; other.text == p.text {
+			held++
+			if other.text == p.text {
 				c.warn("%s %d has the same text", kind, other.number)
 			}
 		}
@@ -87,7 +88,8 @@ func (p *probe) evaluate(ctx context.Context, tx *journal.Tx, fn func(*compiler)
 		p.trouble = context.Cause(ctx)
 	default:
 		p.runner.ctx = ctx
-		if p.trouble = p.run(tx, fn); errors.Is(context.Cause(ctx), errOverrun) {
+		p.trouble = p.run(tx, fn)
+		if errors.Is(context.Cause(ctx), errOverrun) {
 			p.overruns++
 		}
 	}

@@ -95,7 +95,8 @@ func drawSimulation(t *rapid.T) simulation {
 func (s simSystem) runInGo(writes, reads world.Component[simCell]) func(*world.Tx) error {
 	return func(tx *world.Tx) error {
 		world.EditEach2(tx, writes, reads, func(e world.Entity, w *simCell, r simCell) {
-			if w.N = (w.N + r.N + tx.Rand().IntN(10) + int(tx.DT()*1000)) % 100; len(w.Trail) < 2 {
+			w.N = (w.N + r.N + tx.Rand().IntN(10) + int(tx.DT()*1000)) % 100
+			if len(w.Trail) < 2 {
 				w.Trail = append(w.Trail, w.N)
 			}
 			w.Trail[0]++

@@ -45,7 +45,8 @@ func (r *runner) recipeFor(st *statement) *recipe {
 	know := func(e schema.Entity, _ func() string) { rec.known[e] = r.env.Tx.Ref(e) }
 	for _, t := range syntax.Tokens(rec.text) {
 		if v, ok := r.env.Scope.Lookup(t.Text()); ok && t.Kind == syntax.Word {
-			if rec.vars[t.Text()] = r.env.Read(v); column.Weigh(v.Value) <= maxRecipeBytes {
+			rec.vars[t.Text()] = r.env.Read(v)
+			if column.Weigh(v.Value) <= maxRecipeBytes {
 				value.Entities(rec.vars[t.Text()], know)
 			} else {
 				rec.vars[t.Text()] = schema.Opaque{}
@@ -175,7 +176,8 @@ func (w *scriptWriter) write(rec *recipe) {
 	var obstacle string
 	spell := func(e schema.Entity) string {
 		ref := rec.known[e]
-		switch ref.Dead = false; {
+		ref.Dead = false
+		switch {
 		case ref.Name == "" && w.variables[e] != "":
 			return w.variables[e]
 		case ref.Name == "":

@@ -62,7 +62,8 @@ func (p *parser) reload() *statement {
 
 func (c *compiler) reloadWith(body []*statement) error {
 	old := c.session.loads[c.request.File]
-	if c.again = old != nil; old == nil {
+	c.again = old != nil
+	if old == nil {
 		old = &load{}
 	}
 	c.breaks = without(c.breaks, old.breaks)
@@ -111,7 +112,8 @@ func parseOnce(p *parser) planner {
 	body := p.block()
 	return func(c *compiler) (plan, error) {
 		return func() error {
-			switch run := func() error { return c.runBlock(body, nil) }; {
+			run := func() error { return c.runBlock(body, nil) }
+			switch {
 			case !c.request.Reload:
 				return c.afterwards(run)
 			case c.again:

@@ -57,7 +57,8 @@ func newRunner(ctx context.Context, in *interpreter) *runner {
 // bind makes the scope of a request.
 func (r *runner) bind(args map[string]any) error {
 	r.args = query.NewScope(r.session.vars)
-	if r.env.Scope = r.args; len(args) == 0 {
+	r.env.Scope = r.args
+	if len(args) == 0 {
 		return nil
 	}
 	r.literals = map[string]string{}
@@ -115,7 +116,8 @@ func (r *runner) runBlock(body []*statement, setup func(*query.Scope)) error {
 	}
 	outer := r.env.Scope
 	defer func() { r.env.Scope = outer }()
-	if r.env.Scope = query.NewScope(outer); setup != nil {
+	r.env.Scope = query.NewScope(outer)
+	if setup != nil {
 		setup(r.env.Scope)
 	}
 	return r.runAll(body)
@@ -185,7 +187,7 @@ func (r *runner) runAlone(st *statement, wider widening) (err error) {
 		}
 		return r.start(p)
 	})
-	if err != nil || wider == nil && !p.edits {
+	if err != nil || (wider == nil && !p.edits) {
 		return err
 	}
 
@@ -286,7 +288,8 @@ func (r *runner) in(tx *journal.Tx, fn func() error) error {
 	if r.session == nil {
 		return fn()
 	}
-	if r.env.Spawned = r.session.spawned; !r.readOnly() {
+	r.env.Spawned = r.session.spawned
+	if !r.readOnly() {
 		defer func() { r.session.spawned = r.env.Spawned }()
 	}
 	return fn()
@@ -320,7 +323,8 @@ func (r *runner) afterwards(fn func() error) error {
 func (r *runner) summing(fn func() error) error {
 	r.quiet++
 	err := fn()
-	if r.quiet--; r.quiet == 0 && r.env.Tx == nil && r.unsaid > 0 {
+	r.quiet--
+	if r.quiet == 0 && r.env.Tx == nil && r.unsaid > 0 {
 		r.note("made %s", names.Count(r.unsaid, "edit"))
 		r.unsaid = 0
 	}

@@ -103,7 +103,8 @@ func interpreterOf(w *world.World) *interpreter {
 			heirs: journal.Heirs{}, scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
 		}
 		state := c.State()
-		if in.refuses = state.Refuses; state.Sampled {
+		in.refuses = state.Refuses
+		if state.Sampled {
 			in.sampled = state.Backend
 		}
 		c.SetDebugger(in)

@@ -180,7 +180,7 @@ func (s *setter) workOut(a *query.Assignment) (w write, skip bool, err error) {
 	if w.place.Table == nil && w.place.Variable == "" {
 		return w, false, a.Path.Errorf("%s is a whole entity; set one of its components or fields", a.Path.Text())
 	}
-	if w.v, err = a.Value.Eval(); err != nil || w.v != nil || a.Operator == "" && w.place.Nilable() {
+	if w.v, err = a.Value.Eval(); err != nil || w.v != nil || (a.Operator == "" && w.place.Nilable()) {
 		return w, false, err
 	}
 	if _, literal := a.Value.Constant(); !literal && readsSelf(a) {

@@ -60,7 +60,8 @@ func parseHistory(p *parser) planner {
 	if start.Kind != syntax.Number {
 		p.Want("a size, such as 64MiB")
 	}
-	if p.Next(); p.Peek().Kind == syntax.Word {
+	p.Next()
+	if p.Peek().Kind == syntax.Word {
 		p.Next()
 	}
 	at := p.Since(start.Span)

@@ -62,7 +62,8 @@ func hidePasswords(err error) error {
 		return err
 	}
 	line, hidden := []rune(failure.Text), secret.Hide(failure.Text)
-	if failure.Message = secret.Hide(failure.Message); hidden != failure.Text {
+	failure.Message = secret.Hide(failure.Message)
+	if hidden != failure.Text {
 		moved := func(at int) int {
 			return utf8.RuneCountInString(secret.Hide(string(line[:min(max(at, 0), len(line))])))
 		}

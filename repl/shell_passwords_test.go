@@ -54,7 +54,8 @@ func TestAGameIsSentNoPassword(t *testing.T) {
 			} else {
 				err = shell.RunFile(t.Context(), "main.ecs", show)
 			}
-			if fmt.Fprintf(&shown, "%v %#[1]v", err); !strings.Contains(shown.String(), c.want) || strings.Contains(shown.String()+sent.String(), "kret") {
+			fmt.Fprintf(&shown, "%v %#[1]v", err)
+			if !strings.Contains(shown.String(), c.want) || strings.Contains(shown.String()+sent.String(), "kret") {
 				t.Errorf("sent %s\nshown %s\nwant %s", &sent, &shown, c.want)
 			}
 		})

@@ -19,7 +19,7 @@ func (s *Shell) save(ctx context.Context, snapshot Snapshot, emit func(Result)) 
 	if err := database.Check(target); err != nil {
 		return err
 	}
-	if database.Same(ctx, snapshot.Database, target) || target == "" && snapshot.Database != "" {
+	if database.Same(ctx, snapshot.Database, target) || (target == "" && snapshot.Database != "") {
 		emit(Note{Text: "every change is in the database already"})
 		return nil
 	}
@@ -42,7 +42,7 @@ func (s *Shell) writer(ctx context.Context, target string, snapshot Snapshot, em
 	switch {
 	case target == "":
 		return nil, errors.New("this world did not come from a file; say where to save it")
-	case database.Is(target) || database.Named(target) && target != s.SavePath:
+	case database.Is(target) || (database.Named(target) && target != s.SavePath):
 		return func() error { return database.Save(ctx, target, content, snapshot.Force) }, nil
 	case snapshot.origin != nil && snapshot.origin.Is(target): // it keeps its format
 		text, warnings, err := snapshot.origin.Render(ctx, content)

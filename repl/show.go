@@ -83,7 +83,8 @@ func (c *compiler) show(e schema.Entity, maxReferrers int) error {
 				if held != e {
 					return
 				}
-				if out.ReferrerCount++; out.ReferrerCount <= maxReferrers {
+				out.ReferrerCount++
+				if out.ReferrerCount <= maxReferrers {
 					out.Referrers = append(out.Referrers, Referrer{refOrZero(tx, holder), value.Root(t.Name) + path()})
 				}
 			})

@@ -64,7 +64,8 @@ func (p *parser) interval() (i journal.Interval) {
 		p.Want("a duration, such as 250ms, 1.5s or 3 ticks")
 	}
 	var err error
-	if p.Next(); p.Accept("ticks") || p.Accept("tick") {
+	p.Next()
+	if p.Accept("ticks") || p.Accept("tick") {
 		i.Ticks, err = strconv.ParseInt(t.Text(), 10, 64)
 	} else {
 		i.Duration, err = time.ParseDuration(t.Text())
@@ -120,7 +121,8 @@ func (c *compiler) defineSystem(spec *systemSpec) error {
 			}
 		}
 	}
-	if c.say("defined system %s", names.Quote(sys.Name)); at >= 0 {
+	c.say("defined system %s", names.Quote(sys.Name))
+	if at >= 0 {
 		c.say("redefined system %s", names.Quote(sys.Name))
 	}
 	return cmp.Or(spec.before, spec.after, spec.name).Wrap(m.Put(sys, spec.before.Value, spec.after.Value))

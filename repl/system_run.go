@@ -25,7 +25,8 @@ const scriptShare = 20
 
 // overran fails a system that keeps a game from running at any useful rate.
 func (s *scriptSystem) overran(took, limit time.Duration) error {
-	if s.overruns++; limit == 0 || took <= limit {
+	s.overruns++
+	if limit == 0 || took <= limit {
 		s.overruns = 0
 	}
 	if s.overruns < maxOverruns {

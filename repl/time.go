@@ -31,7 +31,8 @@ func (r *runner) moving(fn func() error) (stopped bool, err error) {
 		stops := r.control.State().Stops
 		r.audience = r
 		err := fn()
-		if r.audience = nil; err != nil || r.control.State().Stops == stops {
+		r.audience = nil
+		if err != nil || r.control.State().Stops == stops {
 			return err
 		}
 		stopped, r.ticked = true, nil
@@ -68,7 +69,8 @@ func pause(c *compiler) error {
 }
 
 func resume(c *compiler) error {
-	if c.control.Resume(); c.sampled != "" {
+	c.control.Resume()
+	if c.sampled != "" {
 		return c.settle("resumed the game's virtual time")
 	}
 	c.warnUnloaded()
@@ -202,11 +204,13 @@ func (c *compiler) wait(limit journal.Interval, startTick int64) error {
 	if c.sampled != "" {
 		poll.Reset(sampledWaitPoll)
 	}
-	for start := time.Now(); ; {
+	start := time.Now()
+	for {
 		paused := false
 		err := c.look(func() error {
 			state := c.control.State()
-			switch paused = state.Paused; {
+			paused = state.Paused
+			switch {
 			case paused && state.Stop != nil && state.Stop.Err != nil:
 				return state.Stop.Err
 			case paused:
@@ -261,7 +265,8 @@ func (c *compiler) takeBack(first int) error {
 	runs, edits, partial := 0, 0, false
 	entries := c.control.History().Entries()[first:]
 	for _, e := range entries {
-		if partial = partial || e.Coverage != journal.CoversAll; e.IsRun() {
+		partial = partial || e.Coverage != journal.CoversAll
+		if e.IsRun() {
 			runs++
 		} else if e.Cause == journal.ByUser && len(e.Records) > 0 && e.Redefines() == "" {
 			edits++

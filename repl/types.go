@@ -51,7 +51,8 @@ func (p *parser) fieldSpec(name syntax.Name, top bool) fieldSpec {
 	}
 	// On a new line, "from:" starts the next field.
 	if t := p.Peek(); p.AtClause("from") && (t.Kind != syntax.Newline || !p.fieldAfter(t)) {
-		if p.Clause("from"); !top {
+		p.Clause("from")
+		if !top {
 			p.Fail(t.Span, "from can fill only a field of the component itself")
 		}
 		f.from = p.Expr()
@@ -86,7 +87,8 @@ func (p *parser) typeSpec(top bool) *typeSpec {
 	default:
 		name := p.Name("a type")
 		var known bool
-		if t.Type, known = scalarTypes[name.Value]; !known {
+		t.Type, known = scalarTypes[name.Value]
+		if !known {
 			p.Fail(name.Span, "%w", names.Unknown("type", name.Value, typeNames()))
 		}
 		if t.Bits > 0 && p.Peek().Is("(") {
@@ -107,7 +109,8 @@ func (p *parser) typeSpec(top bool) *typeSpec {
 func (p *parser) fieldSpecs(top bool) (fields []fieldSpec) {
 	p.Expect("{")
 	p.Nested(func() {
-		for p.SkipLines(); !p.Accept("}"); p.SkipLines() {
+		p.SkipLines()
+		for ; !p.Accept("}"); p.SkipLines() {
 			name := p.Name("a field, or }")
 			if slices.ContainsFunc(fields, func(f fieldSpec) bool { return f.name.Value == name.Value }) {
 				p.Fail(name.Span, "%s is listed twice", name.Text())

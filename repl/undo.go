@@ -108,7 +108,8 @@ func (l *undoList) settle() {
 			from, to = to, from
 		}
 		e := from.pop()
-		if l.listed.flip(e.recipe); e.reversed != nil {
+		l.listed.flip(e.recipe)
+		if e.reversed != nil {
 			to.push(e.reversed)
 		} else if from == &l.done {
 			l.rewound = cmp.Or(l.rewound, e.text)
@@ -169,7 +170,8 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 		from.pop()
 		maps.Copy(c.heirs, successors)
 		c.note("%s %s", past, e.text)
-		if c.remark(entry); len(overtaken) > 0 {
+		c.remark(entry)
+		if len(overtaken) > 0 {
 			c.warn("changed since: %s", firstFew(overtaken))
 		}
 		if len(reborn) > 0 {

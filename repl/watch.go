@@ -42,7 +42,8 @@ func parseWatch(p *parser) planner {
 				w.program, err = c.Value(e, query.NoSelf)
 				return err
 			})
-			if w.read(c.ctx, c.tx()); w.trouble != nil {
+			w.read(c.ctx, c.tx())
+			if w.trouble != nil {
 				return w.trouble
 			}
 			if err := admit(c, "watch", &w.probe, c.watches); err != nil {

@@ -67,7 +67,8 @@ func (c *compiler) whoWrote(place query.Place, limit int) {
 		found, part := 0, place
 		part.Table = t
 		h.Trace(tx, t, place.Entity, func(i int, before, after any) bool {
-			switch before, after = part.In(before), part.In(after); {
+			before, after = part.In(before), part.In(after)
+			switch {
 			case schema.Equal(before, after):
 				return true
 			case t.Layout == backend.Alive:
@@ -123,7 +124,8 @@ func (c *compiler) whoWrites(place query.Place) error {
 		r := row(name, may)
 		r[2], r[3] = r[2].(int64)+1, cmp.Or[any](r[3], e.Tick())
 	})
-	if rows.Total = len(rows.Rows); err == nil {
+	rows.Total = len(rows.Rows)
+	if err == nil {
 		c.emit(rows)
 	}
 	return err

@@ -173,7 +173,7 @@ func innermost(t *schema.Type) *schema.Type {
 // inferred integer. The schema cannot change once the system runs.
 func needsFloat(a *query.Assignment) error {
 	t, given := a.Path.Type, a.Value.Type
-	if t == nil || t.Required().Kind != schema.KindInt || a.Operator != "/" && (given == nil || given.Required().Kind != schema.KindFloat) {
+	if t == nil || t.Required().Kind != schema.KindInt || (a.Operator != "/" && (given == nil || given.Required().Kind != schema.KindFloat)) {
 		return nil
 	}
 	return a.Value.Wrap(query.Unfit(fmt.Errorf("%s holds whole numbers", a.Path.Text()), t, 0.5))

@@ -75,7 +75,7 @@ func (t *Type) check(depth, cells int) error {
 }
 
 func (t *Type) checkNumber() error {
-	if t.Bits != 32 && t.Bits != 64 && (t.Kind == KindFloat || t.Bits != 8 && t.Bits != 16) {
+	if t.Bits != 32 && t.Bits != 64 && (t.Kind == KindFloat || (t.Bits != 8 && t.Bits != 16)) {
 		return fmt.Errorf("there is no %s of %d bits", t.Kind, t.Bits)
 	}
 	unbounded := &Type{Kind: t.Kind, Bits: t.Bits}
@@ -84,7 +84,7 @@ func (t *Type) checkNumber() error {
 			continue
 		}
 		fitted, err := unbounded.Coerce(bound)
-		if f, ok := bound.(float64); err != nil || !Equal(fitted, bound) || ok && math.IsNaN(f) {
+		if f, ok := bound.(float64); err != nil || !Equal(fitted, bound) || (ok && math.IsNaN(f)) {
 			return fmt.Errorf("%s cannot bound a range of %s", Brief(bound), unbounded)
 		}
 	}

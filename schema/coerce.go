@@ -84,7 +84,7 @@ func (t *Type) coerceNumber(v any) (any, error) {
 		return nil, err
 	}
 	f, _ := n.(float64)
-	if t.Min != nil && (math.IsNaN(f) || Compare(n, t.Min) < 0) || t.Max != nil && Compare(n, t.Max) > 0 {
+	if (t.Min != nil && (math.IsNaN(f) || Compare(n, t.Min) < 0)) || (t.Max != nil && Compare(n, t.Max) > 0) {
 		return nil, fmt.Errorf("%s is outside the range %s", Format(n), t.rangeText())
 	}
 	return n, nil

@@ -19,7 +19,8 @@ var tagOptions = []string{"min", "max", "default", "enum", "any", "readonly", "s
 func split(text string, separator rune) (parts []string) {
 	start, quoted := 0, false
 	for i, r := range text {
-		if quoted = quoted != (r == '\''); r == separator && !quoted {
+		quoted = quoted != (r == '\'')
+		if r == separator && !quoted {
 			parts, start = append(parts, text[start:i]), i+1
 		}
 	}
@@ -140,7 +141,8 @@ func readJSON(d *json.Decoder) any {
 	for d.More() {
 		items = append(items, readJSON(d))
 	}
-	if _, _ = d.Token(); token == json.Delim('[') {
+	_, _ = d.Token()
+	if token == json.Delim('[') {
 		return items
 	}
 	o := &Object{}

@@ -86,7 +86,8 @@ func (r GoRules) typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error
 	case k == reflect.Bool:
 		out.Kind = KindBool
 	case k >= reflect.Int && k <= reflect.Int64:
-		if out.Kind, out.Bits = KindInt, t.Bits(); t == reflect.TypeFor[time.Duration]() {
+		out.Kind, out.Bits = KindInt, t.Bits()
+		if t == reflect.TypeFor[time.Duration]() {
 			out.Name = durationName
 		}
 	case k >= reflect.Uint && k <= reflect.Uintptr:
@@ -111,7 +112,7 @@ func (r GoRules) typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error
 		return opaque, nil
 	case k == reflect.Pointer && t.Elem().Kind() != reflect.Pointer && hiddenFields(t.Elem()) == 0:
 		out.Kind = KindOptional
-	case k == reflect.Struct && (t.NumField() == 0 || hiddenFields(t) < t.NumField() || r.Foreign && (t.Name() == "" || t.PkgPath() == inside[0].PkgPath())):
+	case k == reflect.Struct && (t.NumField() == 0 || hiddenFields(t) < t.NumField() || (r.Foreign && (t.Name() == "" || t.PkgPath() == inside[0].PkgPath()))):
 		return r.structFromGo(t, inside)
 	default:
 		return opaque, nil
@@ -184,8 +185,9 @@ func (r GoRules) structFromGo(t reflect.Type, inside []reflect.Type) (*Type, err
 		if err != nil {
 			return nil, At("."+sf.Name, err)
 		}
-		f.ReadOnly = f.ReadOnly || !sf.IsExported() && !sf.Anonymous && !tagged && !r.Unexported
-		for n, name := 2, f.Name; r.Foreign && slices.ContainsFunc(fields, func(other Field) bool { return other.Name == f.Name }); n++ {
+		f.ReadOnly = f.ReadOnly || (!sf.IsExported() && !sf.Anonymous && !tagged && !r.Unexported)
+		n, name := 2, f.Name
+		for ; r.Foreign && slices.ContainsFunc(fields, func(other Field) bool { return other.Name == f.Name }); n++ {
 			f.Name = name + strconv.Itoa(n)
 		}
 		fields = append(fields, f)

@@ -25,7 +25,7 @@ func (f Field) Migrate(from *Type, v any) (out any, loss error) {
 			return &Object{v.Keys, values}, loss
 		}
 	case []any:
-		if from.Elem != nil && (to.Kind == KindList || to.Kind == KindArray && to.Len == len(v)) {
+		if from.Elem != nil && (to.Kind == KindList || (to.Kind == KindArray && to.Len == len(v))) {
 			return migrateItems(from.Elem, to.Elem, v, func(i int) any { return int64(i) })
 		}
 	}
@@ -89,7 +89,8 @@ func migrateItems(from, to *Type, items []any, key func(int) any) ([]any, error)
 	out := make([]any, len(items))
 	for i, item := range items {
 		var loss error
-		if out[i], loss = (Field{Type: to}).Migrate(from, item); loss != nil && first == nil {
+		out[i], loss = (Field{Type: to}).Migrate(from, item)
+		if loss != nil && first == nil {
 			first = atKey(key(i), loss)
 		}
 	}

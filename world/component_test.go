@@ -197,7 +197,8 @@ func TestChangesWhileIterating(t *testing.T) {
 	var visited []world.Entity
 	g.AddSystem(world.System{Name: "churn", Writes: world.Uses(g.health), Run: body(func(tx *world.Tx) {
 		for e, h := range g.health.EditEach(tx) {
-			if visited = append(visited, e); e != 1 {
+			visited = append(visited, e)
+			if e != 1 {
 				continue
 			}
 			tx.Despawn(2)

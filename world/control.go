@@ -113,7 +113,8 @@ func (c cancellable) Write(p []byte) (int, error) {
 }
 
 func (c controls) Attach(holder control.Holder, mayWrite bool) {
-	if c.w.clients++; mayWrite {
+	c.w.clients++
+	if mayWrite {
 		c.w.writers[holder] = true
 	}
 }
@@ -124,10 +125,12 @@ func (c controls) Detach(holder control.Holder, handOver bool) {
 		w.pause(control.Game)
 	}
 	delete(w.holders, holder)
-	if w.clients--; w.clients == 0 {
+	w.clients--
+	if w.clients == 0 {
 		w.lastClient = time.Now()
 	}
-	if delete(w.writers, holder); len(w.writers) == 0 {
+	delete(w.writers, holder)
+	if len(w.writers) == 0 {
 		delete(w.holders, control.Clients)
 	}
 	if w.paused.Load() && len(w.holders) == 0 {

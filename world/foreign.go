@@ -54,7 +54,8 @@ func (g *game) moved() {
 func (g *game) visit(ctx context.Context) error {
 	moved, err := g.door.Enter(ctx)
 	g.w.acquire()
-	if g.inside, g.visiting = err == nil, err == nil; err != nil {
+	g.inside, g.visiting = err == nil, err == nil
+	if err != nil {
 		return err
 	}
 	if moved {
@@ -76,7 +77,8 @@ func (g *game) leave() {
 	}
 	visiting := g.visiting
 	g.inside, g.visiting = false, false
-	if g.w.release(); visiting {
+	g.w.release()
+	if visiting {
 		g.door.Leave()
 	}
 }
@@ -101,7 +103,8 @@ func (g *game) discover(ctx context.Context) (err error) {
 		return nil
 	}
 	e, err := g.w.apply(ctx, journal.Author{Cause: journal.ByGame}, journal.RecordBoth, (*journal.Tx).Discover)
-	if g.discovered = err == nil; err == nil {
+	g.discovered = err == nil
+	if err == nil {
 		g.w.publish(ctx, e)
 	}
 	return err
@@ -133,7 +136,8 @@ func (g *game) capture(ctx context.Context, author journal.Author, tables []*col
 	}()
 	defer contain(&err)
 	e, err = g.w.apply(context.WithoutCancel(ctx), author, journal.RecordBoth, func(tx *journal.Tx) error {
-		if g.shadow.Capture(tx, tables); pass != nil {
+		g.shadow.Capture(tx, tables)
+		if pass != nil {
 			pass(&tx.Meta)
 		}
 		return nil
@@ -155,7 +159,8 @@ func (g *game) forget() {
 // followed returns the game's tables that someone wants a history of, or all of them.
 func (g *game) followed(all bool) (tables []*column.Layout, coverage journal.Coverage) {
 	var wanted []string
-	if all = all || len(g.w.followers) > 0; !all && g.w.debugger != nil {
+	all = all || len(g.w.followers) > 0
+	if !all && g.w.debugger != nil {
 		wanted, all = g.w.debugger.Follows()
 	}
 	if !all && len(wanted) == 0 {
@@ -194,7 +199,8 @@ func (g *game) written(e *journal.Entry) (pages []*column.Page) {
 	for p := range e.Patches() {
 		if shadow := g.shadow[p.Old.Layout]; shadow != nil && p.New != nil && (len(g.w.followers) > 0 || g.clock != nil) {
 			page := column.NewPage(p.Old.Layout, p.Old.N)
-			if page.Expand(); shadow[page.N] != nil {
+			page.Expand()
+			if shadow[page.N] != nil {
 				page.Restore(shadow[page.N], shadow[page.N].Present)
 			}
 			page.Restore(p.New, p.Rows)

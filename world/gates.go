@@ -78,7 +78,7 @@ func (g *game) Enter(name string, always bool) bool {
 		g.last = ""
 	}
 	if g.open.sys != nil { // it is a part of the open one
-		if g.w.store.Meta.Disabled[name] || g.open.cause == journal.ByAlways && !always {
+		if g.w.store.Meta.Disabled[name] || (g.open.cause == journal.ByAlways && !always) {
 			return false
 		}
 		g.depth++
@@ -131,7 +131,8 @@ func (g *game) enter(name string, always bool) bool {
 	default:
 		t.sys = nil
 	}
-	if g.settle(nil, nil); t.sys == nil { // a breakpoint may have ended the permit
+	g.settle(nil, nil)
+	if t.sys == nil { // a breakpoint may have ended the permit
 		return false
 	}
 	if !g.prepare(&t) {
@@ -186,12 +187,15 @@ func (g *game) advance() {
 	before, ctx := m.Clock, context.Background()
 	var e *journal.Entry
 	err := g.catchUp(ctx, nil)
-	if stops := w.stops; err == nil && g.moving() {
-		if e, _, err = w.advance(ctx, g.pace()); w.stops != stops {
+	stops := w.stops
+	if err == nil && g.moving() {
+		e, _, err = w.advance(ctx, g.pace())
+		if w.stops != stops {
 			before = journal.Clock{}
 		}
 	}
-	if g.settle(e, err); m.Clock == before && g.moving() { // it cannot run, and must not hold the game up
+	g.settle(e, err)
+	if m.Clock == before && g.moving() { // it cannot run, and must not hold the game up
 		next := w.nextDue(m, m.Done, w.tickLength())
 		g.move(func(m *journal.Meta) { w.pass(m, next, w.tickLength()) })
 	}

@@ -21,7 +21,8 @@ func TestHistoryCatchesWritesThroughSharedMemory(t *testing.T) {
 	g := newGame(t, world.KeepHistory())
 	g.spawn(1, g.bag.Of(Bag{[]string{"key"}, map[string]int{"gold": 1}, &Health{1}}))
 	g.AddSystem(world.System{Name: "loot", Writes: world.Uses(g.bag), Run: body(func(tx *world.Tx) {
-		switch b, _ := g.bag.Get(tx, 1); tx.Ticks() {
+		b, _ := g.bag.Get(tx, 1)
+		switch tx.Ticks() {
 		case 0:
 			b.Items[0] = "sword"
 		case 1:
@@ -36,7 +37,8 @@ func TestHistoryCatchesWritesThroughSharedMemory(t *testing.T) {
 		g.tick(1)
 	}
 	for tick := 2; tick >= 0; tick-- {
-		if g.must(g.back(1)); g.saved() != states[tick] {
+		g.must(g.back(1))
+		if g.saved() != states[tick] {
 			t.Errorf("back at tick %d:\n%s\nwant\n%s", tick, g.saved(), states[tick])
 		}
 	}
@@ -58,7 +60,8 @@ func TestHistoryIsBoundedInBytes(t *testing.T) {
 		t.Error("going back too far changed the world")
 	}
 	g.must(g.back(int64(runs)))
-	if g.tick(runs); g.saved() != before {
+	g.tick(runs)
+	if g.saved() != before {
 		t.Error("the oldest run cannot be gone back to and repeated")
 	}
 }
@@ -85,7 +88,8 @@ func TestLongPauseKeepsHistory(t *testing.T) {
 		g.tick(1)
 		g.update(func(tx *world.Tx) { g.score.Edit(tx).Points++ })
 	}
-	if g.must(g.back(6)); g.saved() != before {
+	g.must(g.back(6))
+	if g.saved() != before {
 		t.Errorf("got\n%s\nwant\n%s", g.saved(), before)
 	}
 }
@@ -141,7 +145,8 @@ func BenchmarkSteadyChurn(b *testing.B) {
 		})})
 		g.AddSystem(world.System{Name: "age", Writes: world.Uses(g.health), Run: body(func(tx *world.Tx) {
 			for e, h := range g.health.EditEach(tx) {
-				if h.HP--; h.HP == 0 {
+				h.HP--
+				if h.HP == 0 {
 					tx.Despawn(e)
 				}
 			}

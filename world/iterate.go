@@ -153,7 +153,8 @@ func (c *cursor) nextPage() bool {
 			return false
 		}
 		c.from = c.n + 1
-		if c.match(); !c.rows.Empty() {
+		c.match()
+		if !c.rows.Empty() {
 			for i, t := range c.needs {
 				c.ahead[i] = c.tx.Page(t, c.n).ReadRowsAhead()
 			}

@@ -46,7 +46,8 @@ func (w *World) tryAcquire(ctx context.Context) error {
 }
 
 func (w *World) awaitLock(ctx context.Context) error {
-	for suspect := time.After(nestingPatience); ; {
+	suspect := time.After(nestingPatience)
+	for {
 		select {
 		case w.lock <- struct{}{}:
 			return nil
@@ -71,7 +72,8 @@ func (w *World) lend(fn func() error) error {
 // no cheap identity for a goroutine, so only one that is stuck pays for this.
 func insideLend() bool {
 	callers := make([]uintptr, 1024)
-	for frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)]); ; {
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	for {
 		frame, more := frames.Next()
 		if inside := strings.HasSuffix(frame.Function, "/world.(*World).lend"); inside || !more {
 			return inside

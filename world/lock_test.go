@@ -17,7 +17,8 @@ func TestASystemMayPauseAndResume(t *testing.T) {
 	w, ran := world.New(), ""
 	w.AddSystem(world.System{Name: "over", Run: body(func(*world.Tx) { ran += "o"; w.Pause() })})
 	w.AddSystem(world.System{Name: "menu", Always: true, Run: body(func(*world.Tx) {
-		if ran += "m"; len(ran) == 4 {
+		ran += "m"
+		if len(ran) == 4 {
 			w.Resume()
 		}
 	})})

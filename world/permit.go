@@ -26,7 +26,7 @@ type permit struct {
 }
 
 // moving reports whether systems may take their turns.
-func (g *game) moving() bool { return !g.w.Paused() || g.permit != nil && g.permit.system == "" }
+func (g *game) moving() bool { return !g.w.Paused() || (g.permit != nil && g.permit.system == "") }
 
 func (g *game) pace() pace {
 	if g.permit == nil {
@@ -41,7 +41,7 @@ func (g *game) settle(e *journal.Entry, err error) {
 	if p == nil {
 		return
 	}
-	if err != nil || g.w.stops != p.stops || p.pace == stepping && e != nil || p.pace == ticking && g.w.store.Meta.Tick != p.tick {
+	if err != nil || g.w.stops != p.stops || (p.pace == stepping && e != nil) || (p.pace == ticking && g.w.store.Meta.Tick != p.tick) {
 		g.permit, p.entry, p.err = nil, e, err
 		close(p.done)
 	}
@@ -62,7 +62,8 @@ func (g *game) await(ctx context.Context, pace pace, system string) (*journal.En
 	case <-ctx.Done():
 	case <-time.After(gatePatience):
 	}
-	if w.acquire(); g.permit == p {
+	w.acquire()
+	if g.permit == p {
 		g.permit = nil
 		what := "a system"
 		if system != "" {

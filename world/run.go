@@ -61,7 +61,8 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 		r := &runs[0]
 		r.tx.Rollback()
 		w.store.Backend.Rollback()
-		if r.err = (&control.Failure{System: r.sys.Name, Err: err}); p != free || len(w.writers) > 0 {
+		r.err = (&control.Failure{System: r.sys.Name, Err: err})
+		if p != free || len(w.writers) > 0 {
 			failed = r
 		}
 	}
@@ -94,7 +95,8 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 		return nil, tolerated, err
 	}
 	w.runsOf(failed.sys.Name).failure = failed.err
-	if w.fail(failed.sys, failed.err); p != free {
+	w.fail(failed.sys, failed.err)
+	if p != free {
 		err = failed.err
 	}
 	return nil, tolerated, err
@@ -110,7 +112,8 @@ func (w *World) runAll(ctx context.Context, cause journal.Cause, p pace, runs []
 		r.tx = w.store.Begin(ctx, journal.Author{Cause: cause, Name: r.sys.Name}, mode)
 		r.tx.RunAs(r.sys)
 		r.tx.Stepped = p != free
-		if r.tx.DT = r.dt; i > 0 {
+		r.tx.DT = r.dt
+		if i > 0 {
 			others.Go(func() { w.runOne(r) })
 		}
 	}
@@ -166,7 +169,8 @@ func (w *World) runsOf(name string) *runs {
 func (s *runs) note(r *run, e *journal.Entry) {
 	s.recent[s.count%int64(len(s.recent))] = r.took
 	s.count++
-	if s.touched, s.failure = 0, r.err; e != nil {
+	s.touched, s.failure = 0, r.err
+	if e != nil {
 		s.touched = e.Touched()
 	}
 }

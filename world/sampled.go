@@ -49,7 +49,8 @@ func (g *game) arrive(ctx context.Context, moved bool) error {
 		return err
 	}
 	tables, coverage := g.followed(false)
-	if g.shadow.Keep(tables, &g.w.history); tables == nil {
+	g.shadow.Keep(tables, &g.w.history)
+	if tables == nil {
 		return nil
 	}
 	author, pass := journal.Author{Cause: journal.ByTick, Name: sampleName}, func(m *journal.Meta) { completeTick(m, 0) }
@@ -68,7 +69,8 @@ func (g *game) depart() {
 		return
 	}
 	tables, _ := g.followed(false)
-	if tables = slices.DeleteFunc(tables, func(l *column.Layout) bool { return g.shadow[l] != nil }); len(tables) > 0 {
+	tables = slices.DeleteFunc(tables, func(l *column.Layout) bool { return g.shadow[l] != nil })
+	if len(tables) > 0 {
 		_, _ = g.sample(ctx, journal.Author{Cause: journal.ByGame}, tables, journal.CoversAll, nil) // or the next one does
 	}
 }
@@ -96,7 +98,8 @@ func (g *game) readClock(ctx context.Context) error {
 }
 
 func (g *game) adopt(paused bool) {
-	if g.clockPaused = paused; paused {
+	g.clockPaused = paused
+	if paused {
 		g.w.pause(control.Game)
 	} else {
 		g.w.resume()
@@ -130,7 +133,8 @@ func (g *game) stepSampled(ctx context.Context, system string) (*journal.Entry, 
 	if err := g.clock.Step(ctx, system); err != nil {
 		return nil, fmt.Errorf("the game refused the step: %w", err)
 	}
-	if g.moved(); system == "" {
+	g.moved()
+	if system == "" {
 		system = "step"
 	}
 	g.w.stop = nil
@@ -140,7 +144,8 @@ func (g *game) stepSampled(ctx context.Context, system string) (*journal.Entry, 
 // keepSampling visits the game while it runs and anything is followed, until ctx ends.
 func (g *game) keepSampling(ctx context.Context, report func(error)) {
 	failing := false
-	for rest := sampleRest; ; {
+	rest := sampleRest
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -151,7 +156,8 @@ func (g *game) keepSampling(ctx context.Context, report func(error)) {
 		}
 		tables, _ := g.followed(false)
 		paused := g.w.Paused()
-		if g.leave(); tables == nil {
+		g.leave()
+		if tables == nil {
 			continue
 		}
 		start, visit := time.Now(), ctx
@@ -159,7 +165,8 @@ func (g *game) keepSampling(ctx context.Context, report func(error)) {
 			visit = control.Background(ctx) // only to see whether it has resumed
 		}
 		err := g.visit(visit)
-		if g.leave(); err != nil && !failing && ctx.Err() == nil {
+		g.leave()
+		if err != nil && !failing && ctx.Err() == nil {
 			report(err)
 		}
 		failing, rest = err != nil, max(sampleRest, 2*time.Since(start))

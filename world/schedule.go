@@ -25,7 +25,7 @@ func (w *World) runnable(m *journal.Meta, sys *journal.System) bool {
 }
 
 func (w *World) loaded(sys *journal.System) bool {
-	return sys.Native() || sys.Script != nil && w.debugger != nil
+	return sys.Native() || (sys.Script != nil && w.debugger != nil)
 }
 
 // due reports whether sys runs in the current tick, which lasts dt, and if so
@@ -68,7 +68,8 @@ func (w *World) nextGroup(dt float64, together bool) (group []*journal.System) {
 		if len(group) > 0 && (!sys.Parallel || slices.ContainsFunc(group, conflicts)) {
 			break
 		}
-		if group = append(group, sys); !together || !sys.Parallel {
+		group = append(group, sys)
+		if !together || !sys.Parallel {
 			break
 		}
 	}

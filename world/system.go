@@ -48,7 +48,7 @@ func addSystem(tx *journal.Tx, s System) error {
 		return errors.New("it needs a Name and a Run")
 	case !utf8.ValidString(s.Name):
 		return errors.New("its name is not UTF-8")
-	case s.Every < 0 || s.EveryTicks < 0 || s.Every > 0 && s.EveryTicks > 0:
+	case s.Every < 0 || s.EveryTicks < 0 || (s.Every > 0 && s.EveryTicks > 0):
 		return errors.New("it needs at most one of Every and EveryTicks, and not below zero")
 	case at >= 0 && (tx.Meta.Systems[at].Run != nil || tx.Meta.Systems[at].Script != nil):
 		return errors.New("the name is taken")

@@ -66,7 +66,8 @@ func TestOrderTogglesAndPause(t *testing.T) {
 	} {
 		ran = ""
 		step.do()
-		if g.tick(1); ran != step.want {
+		g.tick(1)
+		if ran != step.want {
 			t.Fatalf("ran %q, want %q", ran, step.want)
 		}
 	}
@@ -139,7 +140,8 @@ func TestFailure(t *testing.T) {
 				g.update(func(tx *world.Tx) { g.score.Set(tx, Score{}) })
 				for i, name := range []string{"a", "b", "c"} {
 					g.AddSystem(world.System{Name: name, Writes: world.Uses(g.score), Run: func(tx *world.Tx) error {
-						if g.score.Edit(tx).Points += []int{1, 10, 100}[i]; name == "b" && broken {
+						g.score.Edit(tx).Points += []int{1, 10, 100}[i]
+						if name == "b" && broken {
 							return fail()
 						}
 						return nil
@@ -163,7 +165,8 @@ func TestFailure(t *testing.T) {
 				g.client(func(c control.World) { wantError(t, c.State().Stop.Err, how) })
 				broken = false
 				g.detach()
-				if g.tick(1); g.points() != 111 {
+				g.tick(1)
+				if g.points() != 111 {
 					t.Errorf("finishing the tick after the client left gave %d points", g.points())
 				}
 			})
@@ -204,7 +207,8 @@ func TestParallel(t *testing.T) {
 			second.Name, second.Run = "second", work
 			g.AddSystem(second)
 			start := time.Now()
-			if g.tick(1); (time.Since(start) == time.Second) != test.together {
+			g.tick(1)
+			if (time.Since(start) == time.Second) != test.together {
 				t.Errorf("%s: two systems of a second each took %s", test.name, time.Since(start))
 			}
 		})
@@ -231,14 +235,16 @@ func TestRunKeepsTheRateAndReturnsFailures(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newGame(t, world.Rate(10))
 		g.AddSystem(world.System{Name: "count", Writes: world.Uses(g.score), Run: func(tx *world.Tx) error {
-			if g.score.Edit(tx).Points++; tx.Ticks() == 15 {
+			g.score.Edit(tx).Points++
+			if tx.Ticks() == 15 {
 				return errors.New("enough")
 			}
 			return nil
 		}})
 		ctx, cancel := context.WithTimeout(t.Context(), 950*time.Millisecond)
 		defer cancel()
-		if g.must(g.Run(ctx)); g.points() != 5+10 {
+		g.must(g.Run(ctx))
+		if g.points() != 5+10 {
 			t.Errorf("%d ticks in a second", g.points()-5)
 		}
 		wantError(t, g.Run(t.Context()), "system count: enough")

@@ -47,7 +47,8 @@ func (w *World) drive(ctx context.Context, idle bool, report func(error)) {
 	}
 	timer := time.NewTimer(0)
 	defer timer.Stop()
-	for next := time.Now(); ; {
+	next := time.Now()
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -74,7 +75,8 @@ func (w *World) drive(ctx context.Context, idle bool, report func(error)) {
 			}
 		}
 		// A slow tick slows the world down, and is not made up for later.
-		if next = next.Add(time.Duration(dt * float64(time.Second))); time.Until(next) < 0 {
+		next = next.Add(time.Duration(dt * float64(time.Second)))
+		if time.Until(next) < 0 {
 			next = time.Now()
 		}
 		timer.Reset(time.Until(next))

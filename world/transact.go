@@ -22,7 +22,7 @@ func (w *World) historyOn() bool {
 	if !w.lastClient.IsZero() && time.Since(w.lastClient) > historyLinger {
 		w.lastClient = time.Time{}
 	}
-	return w.keepHistory || w.clients > 0 || !w.lastClient.IsZero() || w.debugger != nil && w.debugger.Breaking()
+	return w.keepHistory || w.clients > 0 || !w.lastClient.IsZero() || (w.debugger != nil && w.debugger.Breaking())
 }
 
 // mode returns what a transaction must record for those who are listening.

@@ -21,7 +21,7 @@ type turn struct {
 
 // watched reports whether anyone could ask what a system has done.
 func (g *game) watched(t *turn) bool {
-	return t.tables != nil || g.w.clients > 0 && t.cause != journal.ByAlways
+	return t.tables != nil || (g.w.clients > 0 && t.cause != journal.ByAlways)
 }
 
 // prepare settles what t records, and reports whether it may still run.
@@ -34,7 +34,8 @@ func (g *game) prepare(t *turn) bool {
 	if stepped || len(w.followers) > 0 {
 		_ = g.discover(context.Background()) // catchUp reports it
 	}
-	if t.tables, t.coverage = g.followed(stepped); t.cause != journal.ByAlways {
+	t.tables, t.coverage = g.followed(stepped)
+	if t.cause != journal.ByAlways {
 		g.shadow.Keep(t.tables, &w.history)
 	}
 	if t.tables == nil {

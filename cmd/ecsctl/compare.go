@@ -131,7 +131,8 @@ func (c *comparison) systems() {
 			}
 			text := "in Go"
 			if script := tx.Meta.Systems[at].Script; script != nil {
-				if text = script.Source; len(script.Vars.Keys) > 0 {
+				text = script.Source
+				if len(script.Vars.Keys) > 0 {
 					text += " with " + schema.Format(script.Vars)
 				}
 			}
@@ -164,7 +165,8 @@ func (c *comparison) entities(ctx context.Context) (differing int, err error) {
 		return tx.Scan(nil, nil, nil, func(b *backend.Batch) error {
 			for slot := range b.Rows.Slots() {
 				before := len(c.changes)
-				if visit(column.EntityAt(b.N, slot)); len(c.changes) > before {
+				visit(column.EntityAt(b.N, slot))
+				if len(c.changes) > before {
 					differing++
 				}
 			}

@@ -17,7 +17,7 @@ import (
 // isDatabase reports whether name is a database, or is meant for one.
 func isDatabase(name string) bool {
 	info, err := os.Stat(name)
-	return database.Is(name) || database.Check(name) != nil && !strings.Contains(name, "://") || database.Named(name) && (err != nil || info.Size() == 0)
+	return database.Is(name) || (database.Check(name) != nil && !strings.Contains(name, "://")) || (database.Named(name) && (err != nil || info.Size() == 0))
 }
 
 func openDatabase(ctx context.Context, name string) (*target, error) {

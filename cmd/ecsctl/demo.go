@@ -53,7 +53,8 @@ func (p *platformerDemo) Unlock() {
 
 // run is a [loop]. During a pause it does not keep a client's step waiting for the next frame.
 func (p *platformerDemo) run(ctx context.Context, idle bool, _ func(error)) {
-	for frames := time.Tick(platformer.FrameLength); ; {
+	frames := time.Tick(platformer.FrameLength)
+	for {
 		due := false
 		select {
 		case <-ctx.Done():
@@ -63,7 +64,7 @@ func (p *platformerDemo) run(ctx context.Context, idle bool, _ func(error)) {
 		case <-p.visited:
 		}
 		p.mu.Lock()
-		if h := p.game.Host; (due || h.World().Paused()) && (h.Frame(platformer.FrameLength) || due && idle) {
+		if h := p.game.Host; (due || h.World().Paused()) && (h.Frame(platformer.FrameLength) || (due && idle)) {
 			p.game.Update()
 		}
 		p.mu.Unlock()

@@ -122,7 +122,8 @@ func benchmarkInspector(b *testing.B, adapter, keys, shows string) {
 		defer cancel()
 		for _, part := range parts {
 			for !strings.Contains(c.text(), part) {
-				if frame(); ctx.Err() != nil {
+				frame()
+				if ctx.Err() != nil {
 					b.Fatalf("want %q on the screen:\n%s", part, c.text())
 				}
 			}

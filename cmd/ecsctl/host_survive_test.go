@@ -134,7 +134,8 @@ func TestHostSurvivesAnEndlessRepeat(t *testing.T) {
 	client := g.start(g.command("ecsctl", "run", g.name, "-c", endless))
 	g.await(g.name, "assert score.falls > 100")
 	g.keepsTicking()
-	if _ = client.Process.Signal(os.Interrupt); client.Wait() == nil {
+	_ = client.Process.Signal(os.Interrupt)
+	if client.Wait() == nil {
 		t.Error("the client succeeded")
 	}
 	g.keepsTicking()

@@ -49,7 +49,8 @@ func socketDirectory(cleanup func(func())) (string, error) {
 
 // poll reports whether done became true in good time.
 func poll(done func() bool) bool {
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
+	deadline := time.Now().Add(time.Minute)
+	for ; !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}

@@ -21,7 +21,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		paths := strings.Fields(line)
 		for _, dep := range paths[1:] {
 			if from, to := layer(paths[0]), layer(dep); from >= 0 && to >= 0 {
-				if checked++; to < from {
+				checked++
+				if to < from {
 					t.Errorf("%s imports %s", paths[0], dep)
 				}
 			}

@@ -46,7 +46,8 @@ func newRepl() *cobra.Command {
 // readLines is the prompt without a terminal: it answers each command as it comes, and goes on after an error.
 func readLines(ctx context.Context, in io.Reader, shell *repl.Shell, printer *render.Printer) (result error) {
 	lines := bufio.NewReader(in)
-	for text := ""; ; {
+	text := ""
+	for {
 		line, err := interruptible(ctx, func() (string, error) { return lines.ReadString('\n') })
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
@@ -54,13 +55,15 @@ func readLines(ctx context.Context, in io.Reader, shell *repl.Shell, printer *re
 		if word := strings.TrimSpace(line); text == "" && (word == "exit" || word == "quit") {
 			return cmp.Or(printer.Failure(), result)
 		}
-		if text += line; err == nil && repl.Incomplete(text) {
+		text += line
+		if err == nil && repl.Incomplete(text) {
 			continue
 		}
 		if report(printer.Err, shell.Run(ctx, strings.TrimRight(text, "\r\n"), printer.Print)) != 0 {
 			result = errReported
 		}
-		if text = ""; err != nil {
+		text = ""
+		if err != nil {
 			return cmp.Or(printer.Failure(), result)
 		}
 	}

@@ -135,7 +135,8 @@ func (b *batch) check(t *target) error {
 			return fmt.Errorf("--var %s: want NAME=EXPR", v)
 		}
 		_, err := syntax.Parse(&syntax.Source{Line: 1, Text: expr}, func(p *syntax.Parser) {
-			if p.Expr(); p.Peek().Kind != syntax.EOF {
+			p.Expr()
+			if p.Peek().Kind != syntax.EOF {
 				p.Want("the end of the expression")
 			}
 		})
@@ -208,7 +209,8 @@ func (b *batch) let(ctx context.Context, shell *repl.Shell, v string) error {
 	name, expr, _ := strings.Cut(v, "=")
 	err := shell.RunScript(ctx, "--var", "let "+name+" = "+expr, b.printer.Print)
 	if placed, ok := errors.AsType[*repl.Error](err); ok { // the user did not write that command
-		if err = fmt.Errorf("--var %s: %s", v, placed.Message); names.Bare(expr) {
+		err = fmt.Errorf("--var %s: %s", v, placed.Message)
+		if names.Bare(expr) {
 			err = fmt.Errorf(`%w (text needs quotes, as in --var '%s="%s"')`, err, name, expr)
 		}
 	}
@@ -229,7 +231,8 @@ func (b *batch) sayWhatIsLeft(ctx context.Context, t *target, conn repl.Conn) {
 		c := control.Of(t.world)
 		c.Hold()
 		changed := len(c.History().Entries()) > 0 && (b.saved == nil || b.saved.Version != c.State().Version)
-		if c.Unlock(); changed {
+		c.Unlock()
+		if changed {
 			b.printer.Print(repl.Note{Text: "not saved; add -w to write " + t.file})
 		}
 	}

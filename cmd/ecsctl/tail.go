@@ -90,7 +90,8 @@ func (t *target) follow(ctx context.Context, start io.Writer, report func(error)
 	if err != nil {
 		return nil, err
 	}
-	if t.stops = append(t.stops, func() { _ = f.Close() }); t.world != nil {
+	t.stops = append(t.stops, func() { _ = f.Close() })
+	if t.world != nil {
 		repl.EnableScripts(t.world, repl.ScriptOptions{})
 		t.world.Resume()
 		t.stops = append(t.stops, t.drive(true, report))

@@ -33,11 +33,13 @@ func (g *Game) collideVertically(e *entity) (landed bool) {
 		return false
 	}
 	y, reach := hit.Transform.Position.Y, (e.BoundingBox.Size.Y+hit.BoundingBox.Size.Y)/2
-	if t.Velocity.Y = 0; t.Previous.Y <= y {
+	t.Velocity.Y = 0
+	if t.Previous.Y <= y {
 		t.Position.Y = y - reach
 		return true
 	}
-	if t.Position.Y = y + reach; hit.Tag == boxTag {
+	t.Position.Y = y + reach
+	if hit.Tag == boxTag {
 		g.shatter(hit)
 	}
 	return false

@@ -74,7 +74,8 @@ const (
 func (g *Game) Press(key Key) {
 	for e := range g.entities.each {
 		if in := e.Input; in != nil && e.Tag == playerTag {
-			if in.Auto = false; key == Jump {
+			in.Auto = false
+			if key == Jump {
 				in.Jump = true
 			} else {
 				in.Left, in.Right = key == Left, key == Right

@@ -33,10 +33,12 @@ func (g *Game) count(tag string) (n int) {
 
 func TestFallingHasATopSpeed(t *testing.T) {
 	g, player := at(2, -40)
-	if g.play(60); player.Transform.Velocity.Y != 20 || player.State.Motion != air {
+	g.play(60)
+	if player.Transform.Velocity.Y != 20 || player.State.Motion != air {
 		t.Errorf("after a second: %+v, %s", player.Transform, player.State.Motion)
 	}
-	if g.play(200); player.Transform.Position != start || player.State.Motion != stand || g.score.Falls != 0 {
+	g.play(200)
+	if player.Transform.Position != start || player.State.Motion != stand || g.score.Falls != 0 {
 		t.Errorf("in the end: %+v, %s, %+v", player.Transform, player.State.Motion, g.score)
 	}
 }
@@ -44,15 +46,18 @@ func TestFallingHasATopSpeed(t *testing.T) {
 func TestABoxBreaksOnlyFromBelow(t *testing.T) {
 	g, player := at(9, 5)
 	boxes := g.count(boxTag)
-	if g.play(60); player.Transform.Position.Y != 7 || g.count(boxTag) != boxes {
+	g.play(60)
+	if player.Transform.Position.Y != 7 || g.count(boxTag) != boxes {
 		t.Fatalf("the player is at %v, not on the box", player.Transform.Position)
 	}
 	g, _ = at(9, 11)
 	g.Press(Jump)
-	if g.play(15); g.count(boxTag) != boxes-1 || g.score.Boxes != 1 || g.count("chip") != 2 {
+	g.play(15)
+	if g.count(boxTag) != boxes-1 || g.score.Boxes != 1 || g.count("chip") != 2 {
 		t.Errorf("%d of %d boxes are left, with %d chips", g.count(boxTag), boxes, g.count("chip"))
 	}
-	if g.play(120); g.count("chip") != 0 {
+	g.play(120)
+	if g.count("chip") != 0 {
 		t.Error("the chips stay")
 	}
 }
@@ -66,7 +71,8 @@ func TestOnlyABoundingBoxStopsThePlayer(t *testing.T) {
 			}
 		}
 		g.Press(Right)
-		if g.play(60); math.Abs(player.Transform.Position.X-want) > 1e-3 {
+		g.play(60)
+		if math.Abs(player.Transform.Position.X-want) > 1e-3 {
 			t.Errorf("with a solid sign %v, the player is at %v, want %v", solid, player.Transform.Position.X, want)
 		}
 	}
@@ -75,14 +81,16 @@ func TestOnlyABoundingBoxStopsThePlayer(t *testing.T) {
 func TestNoJumpingInTheAir(t *testing.T) {
 	g, player := at(2, 3)
 	g.Press(Jump)
-	if g.Frame(); player.Transform.Velocity.Y <= 0 {
+	g.Frame()
+	if player.Transform.Velocity.Y <= 0 {
 		t.Errorf("the velocity is %v", player.Transform.Velocity)
 	}
 }
 
 func TestAPitStartsTheLevelAgain(t *testing.T) {
 	g, player := at(16.5, 11)
-	if g.play(60); g.score.Falls != 1 || player.Transform.Position != start {
+	g.play(60)
+	if g.score.Falls != 1 || player.Transform.Position != start {
 		t.Errorf("%+v at %v", g.score, player.Transform.Position)
 	}
 }
@@ -90,13 +98,16 @@ func TestAPitStartsTheLevelAgain(t *testing.T) {
 func TestAdditionsAndRemovalsWait(t *testing.T) {
 	var m manager
 	first := m.add("first")
-	if m.apply(); m.add("second") == nil || !slices.Equal(slices.Collect(m.each), []*entity{first}) {
+	m.apply()
+	if m.add("second") == nil || !slices.Equal(slices.Collect(m.each), []*entity{first}) {
 		t.Error("an addition did not wait")
 	}
-	if first.destroy(); len(m.all) != 2 {
+	first.destroy()
+	if len(m.all) != 2 {
 		t.Error("a removal did not wait")
 	}
-	if m.apply(); len(m.all) != 1 || slices.Collect(m.each)[0].Tag != "second" {
+	m.apply()
+	if len(m.all) != 1 || slices.Collect(m.each)[0].Tag != "second" {
 		t.Errorf("%d entities are left", len(m.all))
 	}
 }
@@ -122,11 +133,13 @@ func TestItPlaysItselfTheSameWayAndKeepsGoing(t *testing.T) {
 		entities := len(g.entities.all)
 		for range 2 {
 			was := g.score
-			if g.play(1500); g.score.Laps == was.Laps || g.score.Boxes == was.Boxes || len(g.entities.all) > entities+10 {
+			g.play(1500)
+			if g.score.Laps == was.Laps || g.score.Boxes == was.Boxes || len(g.entities.all) > entities+10 {
 				t.Fatalf("seed %d went from %+v to %+v, with %d entities", seed, was, g.score, len(g.entities.all))
 			}
 		}
-		if twin.play(3000); !reflect.DeepEqual(g.Scene(), twin.Scene()) {
+		twin.play(3000)
+		if !reflect.DeepEqual(g.Scene(), twin.Scene()) {
 			t.Errorf("seed %d gave two different games", seed)
 		}
 	}
@@ -149,7 +162,8 @@ func TestAnyEditIsSurvived(t *testing.T) {
 		}
 		g.Press(Jump)
 		g.play(100)
-		if g.Scene(); g.count(playerTag) != 1 {
+		g.Scene()
+		if g.count(playerTag) != 1 {
 			t.Error("the player is gone")
 		}
 	}

@@ -10,7 +10,8 @@ func (g *Game) input() {
 		if in.Auto {
 			g.steer(in, t.Position)
 		}
-		if t.Velocity.X = 0; in.Right && !in.Left {
+		t.Velocity.X = 0
+		if in.Right && !in.Left {
 			t.Velocity.X = in.RunSpeed
 		} else if in.Left && !in.Right {
 			t.Velocity.X = -in.RunSpeed
@@ -79,8 +80,10 @@ func (g *Game) animation() {
 		if e.State != nil && e.Tag == playerTag && e.State.Motion != stand {
 			frames = poses[e.State.Motion]
 		}
-		if hold := max(a.Hold, 1); len(frames) > 1 {
-			if a.Elapsed++; a.Elapsed < 0 || a.Elapsed/hold >= len(frames) {
+		hold := max(a.Hold, 1)
+		if len(frames) > 1 {
+			a.Elapsed++
+			if a.Elapsed < 0 || a.Elapsed/hold >= len(frames) {
 				a.Elapsed = 0
 			}
 			a.Glyph = frames[a.Elapsed/hold]

@@ -150,7 +150,8 @@ func TestMonstersWaitForInput(t *testing.T) {
 	f.tick(5 * Rate)
 	expect(t, "scene", f.scene(), before)
 	expect(t, "the player's turn", before.YourTurn, true)
-	if f.turns(5, 0, 0); f.hp("player") == 30 {
+	f.turns(5, 0, 0)
+	if f.hp("player") == 30 {
 		t.Error("no blow in five turns of waiting")
 	}
 }
@@ -174,7 +175,8 @@ func TestTheMimicLiesInWait(t *testing.T) {
 	expect(t, "position", get(f, f.position, "mimic"), position{9, 3})
 	expect(t, "hp two steps away", f.hp("player"), 30)
 	f.turns(1, 1, 0)
-	if f.turns(2, 0, 0); f.hp("player") == 30 {
+	f.turns(2, 0, 0)
+	if f.hp("player") == 30 {
 		t.Error("the mimic did not bite")
 	}
 }
@@ -228,7 +230,8 @@ func TestALoadedGameCarriesOnTheSame(t *testing.T) {
 func TestAutoplayDrawsBloodAtOnce(t *testing.T) {
 	for seed := range int64(20) {
 		f := start(t, seed, true)
-		if f.tick(Rate); f.hp("player") == 30 {
+		f.tick(Rate)
+		if f.hp("player") == 30 {
 			t.Errorf("seed %d: no blow in the first second", seed)
 		}
 	}
@@ -245,7 +248,8 @@ func TestAutoplayKeepsGoing(t *testing.T) {
 	blows := 0
 	for range 1000 {
 		before := f.hp("player")
-		if f.tick(1); f.hp("player") < before {
+		f.tick(1)
+		if f.hp("player") < before {
 			blows++
 		}
 	}

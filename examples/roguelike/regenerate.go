@@ -18,7 +18,8 @@ func (g *Game) heal(tx *world.Tx) error {
 		}
 		if potion := g.healing.Edit(tx, e); potion != nil {
 			h.restore(min(potion.Left, healingPerTurn))
-			if potion.Left -= healingPerTurn; potion.Left <= 0 {
+			potion.Left -= healingPerTurn
+			if potion.Left <= 0 {
 				g.healing.Remove(tx, e)
 			}
 		}

@@ -44,7 +44,8 @@ func (g *Game) Scene() (s Scene, err error) {
 			}
 		}
 		for e, h := range g.health.Each(tx, world.None(g.dead)) {
-			switch gauge := (Gauge{label(tx, e), h.HP, h.Max}); {
+			gauge := (Gauge{label(tx, e), h.HP, h.Max})
+			switch {
 			case g.player.Has(tx, e):
 				s.Players = append(s.Players, gauge)
 			case h.HP != h.Max || !g.energy.Has(tx, e):

@@ -133,7 +133,7 @@ func Bare(name string) bool {
 		return false
 	}
 	for i, r := range name {
-		if !IsWordRune(r) || i == 0 && unicode.IsDigit(r) {
+		if !IsWordRune(r) || (i == 0 && unicode.IsDigit(r)) {
 			return false
 		}
 	}
@@ -172,7 +172,7 @@ func Count[N int | int64](n N, noun string) string {
 func LowerCamel(name string) string {
 	runes := []rune(name)
 	for i, r := range runes {
-		if !unicode.IsUpper(r) || i > 0 && i+2 < len(runes) && unicode.IsLower(runes[i+1]) {
+		if !unicode.IsUpper(r) || (i > 0 && i+2 < len(runes) && unicode.IsLower(runes[i+1])) {
 			break
 		}
 		runes[i] = unicode.ToLower(r)

@@ -25,7 +25,8 @@ func TestHide(t *testing.T) {
 		`http://localhost:7000/a@b`,
 	} {
 		want := text
-		if from, to := strings.Index(text, "<"), strings.Index(text, ">"); from >= 0 {
+		from, to := strings.Index(text, "<"), strings.Index(text, ">")
+		if from >= 0 {
 			text, want = text[:from]+text[from+1:to]+text[to+1:], text[:from]+mask+text[to+1:]
 		}
 		if got := Hide(text); got != want {

@@ -50,7 +50,8 @@ func (c *client) renew() {
 	for c.alive.Err() == nil {
 		ctx, cancel := context.WithTimeoutCause(c.alive, c.lease, &lost{fmt.Errorf("it has not answered for %s", c.lease)})
 		err := call(ctx, c.endpoint, "renew", renewParams{c.session, true}, new(struct{}))
-		if cancel(); err != nil && !errors.Is(err, repl.ErrDisconnected) {
+		cancel()
+		if err != nil && !errors.Is(err, repl.ErrDisconnected) {
 			err = &lost{err}
 		}
 		if err != nil {
@@ -77,7 +78,8 @@ func (c *client) Exec(ctx context.Context, req repl.Request) (_ []repl.Result, e
 	}
 	done, err := ask[executed](ctx, c, "exec", execParams{sessionParams: c.session, Request: req, Text: &req.Text})
 	if failed, ok := errors.AsType[*rpcError](err); ok && failed.Data != nil {
-		if done.Results = failed.Data.Results; failed.Data.Place != nil {
+		done.Results = failed.Data.Results
+		if failed.Data.Place != nil {
 			err = failed.Data.Place
 		}
 	}

@@ -110,7 +110,8 @@ func (e *endpoint) send(ctx context.Context, method, path string, body []byte) (
 	if err != nil {
 		return nil, err
 	}
-	if req.Header.Set("Content-Type", "application/json"); e.token != "" {
+	req.Header.Set("Content-Type", "application/json")
+	if e.token != "" {
 		req.Header.Set("Authorization", "Bearer "+e.token)
 	}
 	response, err := e.client.Do(req)

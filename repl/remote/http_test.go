@@ -97,7 +97,7 @@ func FuzzRequest(f *testing.F) {
 		if w.Code == http.StatusNoContent {
 			return
 		}
-		if err := json.Unmarshal(w.Body.Bytes(), &reply, wire); err != nil || reply.Error != nil && reply.Error.Code == codeInternal {
+		if err := json.Unmarshal(w.Body.Bytes(), &reply, wire); err != nil || (reply.Error != nil && reply.Error.Code == codeInternal) {
 			t.Errorf("%v: %s", err, w.Body)
 		}
 	})
@@ -161,7 +161,8 @@ func TestTCPNeedsTheTokenAndNoBrowser(t *testing.T) {
 func TestOnlyLoopbackGoesUnwarned(t *testing.T) {
 	for ip, warned := range map[string]bool{"127.0.0.1": false, "::1": false, "0.0.0.0": true, "::": true, "192.0.2.1": true} {
 		var log bytes.Buffer
-		if warnIfExposed(slog.New(slog.NewTextHandler(&log, nil)), &net.TCPAddr{IP: net.ParseIP(ip)}); (log.Len() > 0) != warned {
+		warnIfExposed(slog.New(slog.NewTextHandler(&log, nil)), &net.TCPAddr{IP: net.ParseIP(ip)})
+		if (log.Len() > 0) != warned {
 			t.Errorf("for %s the log is %q", ip, &log)
 		}
 	}

@@ -113,7 +113,8 @@ func (s *Server) listen() ([]net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.socket = socket.Addr().String(); !s.tcp {
+	s.socket = socket.Addr().String()
+	if !s.tcp {
 		return []net.Listener{socket}, nil
 	}
 	tcp, err := net.Listen("tcp", s.address)

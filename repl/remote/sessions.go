@@ -102,7 +102,8 @@ func (all *sessions) end(s *session, goodbye bool) {
 		return
 	}
 	defer s.leave()
-	if s.cancel(errNoSession); goodbye {
+	s.cancel(errNoSession)
+	if goodbye {
 		_ = s.Close() // a local connection's cannot fail
 	} else {
 		_ = s.Conn.(abandoner).Abandon()

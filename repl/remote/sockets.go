@@ -104,7 +104,8 @@ func find(target string) (socket, error) {
 	var running, matches []string
 	var found socket
 	for _, s := range all {
-		if running = append(running, s.name); s.name == target || strconv.Itoa(s.pid) == target {
+		running = append(running, s.name)
+		if s.name == target || strconv.Itoa(s.pid) == target {
 			found, matches = s, append(matches, fmt.Sprintf("%s (pid %d)", s.name, s.pid))
 		}
 	}

@@ -48,7 +48,7 @@ func TestRequests(t *testing.T) {
 			t.Errorf("%s gave %s, want %s", test.command, out, test.output)
 		}
 		got := slices.DeleteFunc(tape.Requests(), func(r string) bool {
-			return !strings.Contains(r, `"option"`) && !strings.Contains(r, "get_components") || strings.Contains(r, `Disabled"],"without"`)
+			return (!strings.Contains(r, `"option"`) && !strings.Contains(r, "get_components")) || strings.Contains(r, `Disabled"],"without"`)
 		})
 		if !slices.EqualFunc(got, test.values, strings.Contains) {
 			t.Errorf("%s asked for %q, want %q", test.command, got, test.values)
@@ -56,7 +56,8 @@ func TestRequests(t *testing.T) {
 	}
 
 	tape.Requests()
-	if c.do("components; show @hero"); len(tape.Requests()) > 150 {
+	c.do("components; show @hero")
+	if len(tape.Requests()) > 150 {
 		t.Error("the game was asked about each of the hundreds of types in its registry")
 	}
 

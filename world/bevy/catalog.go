@@ -25,7 +25,7 @@ type component struct {
 
 // derived reports whether the engine keeps c in step with a relationship.
 func (c *component) derived() bool {
-	return c.path == childrenPath || c.info != nil && c.info.Component != nil && c.info.Component.Relationship == "RelationshipTarget"
+	return c.path == childrenPath || (c.info != nil && c.info.Component != nil && c.info.Component.Relationship == "RelationshipTarget")
 }
 
 // source implements [external.Distant]. The world's lock guards it.

@@ -122,7 +122,8 @@ func (s *source) refresh(ctx context.Context) error {
 	}
 	s.view = v
 	for id, l := range s.listings {
-		if l.during = nil; v.alive(id) {
+		l.during = nil
+		if v.alive(id) {
 			s.listings[id] = l
 		} else {
 			delete(s.listings, id)
@@ -186,7 +187,8 @@ func (s *source) list(ctx context.Context, ids []uint64) error {
 				s.add(&component{path: path, shape: sealed()})
 			}
 			c := s.number(path)
-			if l.components = append(l.components, c); c >= 0 {
+			l.components = append(l.components, c)
+			if c >= 0 {
 				s.components[c].used = true
 			}
 		}

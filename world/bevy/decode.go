@@ -31,7 +31,7 @@ type codec struct{ ids *external.Registry }
 
 func (c codec) decode(sh *shape, raw any) (any, *misfit) {
 	v, bad := c.decodeForm(sh, raw)
-	if bad != nil && (bad.path == "" && sh.form > entityForm || sh.own && !bad.own) {
+	if bad != nil && ((bad.path == "" && sh.form > entityForm) || (sh.own && !bad.own)) {
 		bad.path, bad.own = sh.path, sh.own
 	}
 	return v, bad
@@ -50,7 +50,7 @@ func (c codec) decodeForm(sh *shape, raw any) (any, *misfit) {
 			return c.ids.Handle(flip(id)), nil
 		}
 	case structForm, unitForm:
-		if (isObject || raw == nil && sh.form == unitForm) && len(object) == len(sh.Fields) {
+		if (isObject || (raw == nil && sh.form == unitForm)) && len(object) == len(sh.Fields) {
 			return c.decodeFields(sh, func(i int) (any, *misfit) {
 				if member, ok := object[sh.Fields[i].Name]; ok {
 					return c.decode(sh.parts[i], member)
@@ -63,7 +63,8 @@ func (c codec) decodeForm(sh *shape, raw any) (any, *misfit) {
 			return c.decodeFields(sh, func(i int) (any, *misfit) { return c.decode(sh.parts[i], items[i]) })
 		}
 	case flatForm:
-		if v, bad := c.decodeFlat(sh, &items); len(items) == 0 {
+		v, bad := c.decodeFlat(sh, &items)
+		if len(items) == 0 {
 			return v, bad
 		}
 	case enumForm:
@@ -171,7 +172,8 @@ func (c codec) decodeMap(sh *shape, object members) (any, *misfit) {
 		var key any
 		var bad *misfit
 		for _, reading := range []any{text, json.Number(text), text == "true"} { // JSON's keys are strings
-			if key, bad = c.decode(sh.parts[0], reading); bad == nil {
+			key, bad = c.decode(sh.parts[0], reading)
+			if bad == nil {
 				break
 			}
 		}

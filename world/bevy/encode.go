@@ -69,7 +69,7 @@ func (c codec) encodeEntity(v any) (any, error) {
 		return uint64(placeholder), nil
 	}
 	id, alive := c.ids.ID(e)
-	if e&backend.Unmade != 0 || !alive && c.ids.Handle(id) != e {
+	if e&backend.Unmade != 0 || (!alive && c.ids.Handle(id) != e) {
 		return nil, fmt.Errorf("%s is dead, and its id no longer stands for it", c.ids.Format(e))
 	}
 	return flip(id), nil
@@ -82,7 +82,8 @@ func (c codec) encodeFields(sh *shape, o *schema.Object) (any, error) {
 		if err != nil {
 			return nil, schema.At(names.Member(sh.Fields[i].Name), err)
 		}
-		if object[sh.Fields[i].Name] = field; sh.form == flatForm && part.form == flatForm {
+		object[sh.Fields[i].Name] = field
+		if sh.form == flatForm && part.form == flatForm {
 			array = append(array, field.([]any)...)
 		} else {
 			array = append(array, field)

@@ -56,7 +56,8 @@ func TestBulkEditsShareFrames(t *testing.T) {
 		{"undo", "assert sum(a) == 500500"},
 	} {
 		frames := c.framesOf(step[0])
-		if t.Logf("%s: %d frames", step[0], frames); frames > 300 {
+		t.Logf("%s: %d frames", step[0], frames)
+		if frames > 300 {
 			t.Errorf("%s took %d frames", step[0], frames)
 		}
 		c.do(step[1])
@@ -98,7 +99,8 @@ func TestComponentsComeIntoUse(t *testing.T) {
 	game := bevytest.Start(t, "still", quickRate)
 	c, other := attach(t, game.Address), attach(t, game.Address)
 	for _, test := range [][2]string{{"spawn 3 a", `(?m)^a +3 `}, {"spawn 500 b", `(?m)^b +500 `}, {"add c to @ghost", `(?m)^c +1 `}} {
-		if other.do(test[0]); !regexp.MustCompile(test[1]).MatchString(c.do("components")) {
+		other.do(test[0])
+		if !regexp.MustCompile(test[1]).MatchString(c.do("components")) {
 			t.Errorf("components missed %s", test[0])
 		}
 	}
@@ -156,7 +158,8 @@ func TestAnotherRunIsAnotherGame(t *testing.T) {
 
 func eventually(t *testing.T, done func() bool) {
 	t.Helper()
-	for polls, deadline := time.Tick(10*time.Millisecond), time.After(time.Minute); !done(); {
+	polls, deadline := time.Tick(10*time.Millisecond), time.After(time.Minute)
+	for !done() {
 		select {
 		case <-polls:
 		case <-deadline:

@@ -57,7 +57,8 @@ func (s *source) cell(c int, id uint64) cell {
 	if known.state == unknown && t.counted {
 		known.state = absent
 	} else if known.state == unknown && (l.during == s.view || s.components[c].info == nil) {
-		if known.state = absent; slices.Contains(l.components, c) {
+		known.state = absent
+		if slices.Contains(l.components, c) {
 			known.state = held
 		}
 	}
@@ -80,7 +81,7 @@ func (s *source) missing(c int, rows *external.Rows, states ...cellState) (ids [
 // Present implements [external.Distant].
 func (s *source) Present(ctx context.Context, c int, rows *external.Rows) (present column.Mask, err error) {
 	switch ids := s.missing(c, rows, unknown); {
-	case s.components[c].info == nil || len(ids) == 1 && rows.Mask.Count() == 1:
+	case s.components[c].info == nil || (len(ids) == 1 && rows.Mask.Count() == 1):
 		err = s.listFor(ctx, ids)
 	case len(ids) > 0 && s.queryTrips < fewTrips:
 		err = s.count(ctx, []int{c})
@@ -159,7 +160,8 @@ func (s *source) countEach(ctx context.Context, components []int) error {
 func (s *source) hold(c int, rows []row) {
 	t := s.table(c)
 	for _, r := range rows {
-		if s.components[c].used = true; t.cells[r.Entity].state == unknown {
+		s.components[c].used = true
+		if t.cells[r.Entity].state == unknown {
 			t.cells[r.Entity] = cell{state: held}
 		}
 	}
@@ -290,7 +292,8 @@ func (s *source) fetch(ctx context.Context, c int, rows *external.Rows) error {
 		return err
 	}
 	id, wanted := ids[0], []int{c}
-	if s.gets[id]++; s.gets[id] > 1 && s.listed(id) { // it is being shown
+	s.gets[id]++
+	if s.gets[id] > 1 && s.listed(id) { // it is being shown
 		for _, other := range s.listings[id].components {
 			if other != c && other >= 0 && s.cell(other, id).state == held {
 				wanted = append(wanted, other)

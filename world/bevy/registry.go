@@ -91,7 +91,8 @@ func shortPath(path string) string {
 			out, i = out[:word], i+1
 			continue
 		}
-		if out = append(out, path[i]); strings.IndexByte("<>()[],;& ", path[i]) >= 0 {
+		out = append(out, path[i])
+		if strings.IndexByte("<>()[],;& ", path[i]) >= 0 {
 			word = len(out)
 		}
 	}

@@ -124,7 +124,8 @@ func (s *shaper) structure(path string, info *typeInfo) *shape {
 	case "Map":
 		key := s.of(info.Key)
 		made := wrap(mapForm, &schema.Type{Kind: schema.KindMap, Key: key.Type}, s.of(info.Value))
-		if made.parts = append([]*shape{key}, made.parts...); key.form > entityForm {
+		made.parts = append([]*shape{key}, made.parts...)
+		if key.form > entityForm {
 			made.readable = sometimes // JSON's keys are strings
 		}
 		return made
@@ -180,7 +181,8 @@ func (s *shaper) enum(path string, info *typeInfo) *shape {
 		made.add(v.ShortPath, data)
 	}
 	if some := made.parts[len(made.parts)-1]; strings.HasPrefix(path, "core::option::Option<") && some != nil {
-		if made = wrap(optionForm, &schema.Type{Kind: schema.KindOptional}, some); some.Nilable() {
+		made = wrap(optionForm, &schema.Type{Kind: schema.KindOptional}, some)
+		if some.Nilable() {
 			made.Type = some.Type
 		}
 	}

@@ -41,7 +41,8 @@ func (s *source) Vet(ctx context.Context, writes []external.Write) ([]error, err
 		}
 	}
 	err := s.list(ctx, doomed)
-	if c := []int{s.number(childOfPath)}; len(moves) > 0 && err == nil {
+	c := []int{s.number(childOfPath)}
+	if len(moves) > 0 && err == nil {
 		_, _, err = s.Select(ctx, c, c)
 	}
 	faults := make([]error, len(writes))
@@ -59,7 +60,8 @@ func (s *source) vet(w external.Write, moves map[uint64]uint64) error {
 		return nil
 	}
 	c := s.components[w.Component]
-	switch v := w.New.Get(w.Slot, column.Whole); {
+	v := w.New.Get(w.Slot, column.Whole)
+	switch {
 	case c.derived():
 		return external.Unwritable{Reason: errors.New("the engine keeps it in step with a relationship such as ChildOf; change that"), Derived: true}
 	case c.info == nil:
@@ -134,7 +136,8 @@ func (s *source) requests(w external.Write) ([]request, error) {
 // mutations sets just the scalars of a resource that differ, which leaves the game
 // the rest. It reports false if more differs: a mutation merges lists and maps.
 func (s *source) mutations(c *component, sh *shape, path string, old, now any) (all []request, ok bool) {
-	switch path += sh.steps; {
+	path += sh.steps
+	switch {
 	case schema.Equal(old, now):
 		return nil, true
 	case sh.form <= entityForm && !sh.own:
@@ -145,7 +148,8 @@ func (s *source) mutations(c *component, sh *shape, path string, old, now any) (
 	}
 	for i, part := range sh.parts {
 		some, ok := s.mutations(c, part, path+"."+sh.Fields[i].Name, old.(*schema.Object).Values[i], now.(*schema.Object).Values[i])
-		if all = append(all, some...); !ok {
+		all = append(all, some...)
+		if !ok {
 			return nil, false
 		}
 	}

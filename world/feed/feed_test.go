@@ -63,7 +63,8 @@ func TestReplayAcrossARewind(t *testing.T) {
 	trail := world.Register[Trail](w)
 	w.AddSystem(world.System{Name: "grow\u009b", Writes: world.Uses(trail), Run: func(tx *world.Tx) error {
 		for e, tr := range trail.EditEach(tx) {
-			if tr.Steps = append(tr.Steps, tx.Rand().IntN(9)); len(tr.Steps) > 3 {
+			tr.Steps = append(tr.Steps, tx.Rand().IntN(9))
+			if len(tr.Steps) > 3 {
 				tx.Despawn(e)
 			}
 		}

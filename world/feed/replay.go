@@ -87,7 +87,8 @@ func (c *change) apply(tx *journal.Tx, next schema.Entity) (err error) {
 	case c.Op == opDespawn && !tx.Alive(e):
 		return fmt.Errorf("%s does not exist", c.Entity)
 	case c.Op == opSpawn && e != 0:
-		if tx.Revive(e); e < backend.Unissued {
+		tx.Revive(e)
+		if e < backend.Unissued {
 			tx.Meta.NextID = max(tx.Meta.NextID, e+1)
 		}
 		return nil

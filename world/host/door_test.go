@@ -52,7 +52,8 @@ func TestAClientComesAndGoesWhileTheGameIsStopped(t *testing.T) {
 // The game here serves clients, but does not come to its systems.
 func TestAnArmedStepIsWithdrawn(t *testing.T) {
 	inMenu := func(g *game) {
-		if g.Frame(frameLength); g.score.Points == 0 {
+		g.Frame(frameLength)
+		if g.score.Points == 0 {
 			g.System("walk", g.walk)
 		}
 	}
@@ -115,7 +116,8 @@ func TestCancel(t *testing.T) {
 func TestTickTakesAFrameATick(t *testing.T) {
 	bothWays(t, nil, func(t *testing.T, r *rig) {
 		start := time.Now()
-		if r.do("tick 60"); time.Since(start) > 63*frameLength {
+		r.do("tick 60")
+		if time.Since(start) > 63*frameLength {
 			t.Errorf("it took %s", time.Since(start))
 		}
 	})
@@ -132,7 +134,8 @@ func TestTheGameIsCalledOnlyOnItsGoroutine(t *testing.T) {
 		var own string
 		calls := map[string]bool{}
 		check := func(method string) {
-			if calls[method] = true; goroutine() != own {
+			calls[method] = true
+			if goroutine() != own {
 				t.Errorf("%s was called on another goroutine", method)
 			}
 		}
@@ -151,7 +154,8 @@ func TestTheGameIsCalledOnlyOnItsGoroutine(t *testing.T) {
 		if _, err := r.conn.Complete(t.Context(), "show @"); err != nil {
 			t.Error(err)
 		}
-		if r.do("count"); len(calls) != 9 {
+		r.do("count")
+		if len(calls) != 9 {
 			t.Errorf("only %v were called", calls)
 		}
 	})

@@ -168,7 +168,8 @@ func TestDefaultsAndComponentLists(t *testing.T) {
 	listed := 0
 	p := attachTo(t, w, host.Defaults(func(int) any { return &sprite{Scale: 1, OnClick: func() {}} }), host.ComponentList(func(id uint64, yield func(int)) {
 		for c := range stores {
-			if listed++; w.Get(id, c) != nil {
+			listed++
+			if w.Get(id, c) != nil {
 				yield(c)
 			}
 		}
@@ -209,7 +210,8 @@ func TestAWriteThatFailsHalfway(t *testing.T) {
 	failing := func(calls ...int) func(string, uint64) error {
 		n := 0
 		return func(string, uint64) error {
-			if n++; slices.Contains(calls, n) {
+			n++
+			if slices.Contains(calls, n) {
 				return errNo
 			}
 			return nil
@@ -269,7 +271,8 @@ func TestGlueMayCallTheHost(t *testing.T) {
 		d.kill(e)
 	}
 	p = attachTo(t, glue.World())
-	if p.exec("define resource fee: int = 3; despawn @2"); fee != 3 {
+	p.exec("define resource fee: int = 3; despawn @2")
+	if fee != 3 {
 		t.Errorf("the game read a fee of %d", fee)
 	}
 }

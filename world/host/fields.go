@@ -31,7 +31,8 @@ func (s Structs[T, E]) fields() (fields []structField) {
 			c.name = names.LowerCamel(f.Name)
 		}
 		c.unexported, c.opaque = !f.IsExported() && !c.tagged, slices.Contains(words[1:], "shared")
-		if c.pointer = f.Type.Kind() == reflect.Pointer && f.Type.Elem() != t && !c.opaque; c.pointer {
+		c.pointer = f.Type.Kind() == reflect.Pointer && f.Type.Elem() != t && !c.opaque
+		if c.pointer {
 			c.typ = f.Type.Elem()
 		}
 		fields = append(fields, c)

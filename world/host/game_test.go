@@ -49,7 +49,7 @@ func (g *game) spawn() *actor {
 
 // despawn takes the nameless rivals of a along.
 func (g *game) despawn(a *actor) {
-	g.actors = slices.DeleteFunc(g.actors, func(b *actor) bool { return b == a || b.Name == "" && b.Health != nil && b.Health.Rival == a })
+	g.actors = slices.DeleteFunc(g.actors, func(b *actor) bool { return b == a || (b.Name == "" && b.Health != nil && b.Health.Rival == a) })
 }
 
 func newGame(options ...host.Option) *game {

@@ -75,7 +75,8 @@ func (s *source) candidates(c int, rows *external.Rows) column.Mask {
 		rows.Memo = &presence{}
 	}
 	p := rows.Memo.(*presence)
-	if p.reads++; p.reads <= listAfter {
+	p.reads++
+	if p.reads <= listAfter {
 		return living
 	}
 	if p.has == nil {
@@ -110,7 +111,8 @@ func (s *source) Read(_ context.Context, c int, rows *external.Rows, into *colum
 			case err != nil:
 				return err
 			case v.IsValid():
-				if into.Put(slot, v.UnsafePointer()); pointer {
+				into.Put(slot, v.UnsafePointer())
+				if pointer {
 					into.SetOrigin(slot, v.UnsafePointer())
 				}
 			}

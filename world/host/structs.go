@@ -122,7 +122,8 @@ func (w *structWorld[T, E]) place(id uint64) int {
 	case w.rising:
 		i, _ = slices.BinarySearch(w.ids, id)
 	default:
-		if i = w.index[id]; !at(i) {
+		i = w.index[id]
+		if !at(i) {
 			i = w.reindex(id)
 		}
 	}
@@ -142,7 +143,8 @@ func (w *structWorld[T, E]) reindex(id uint64) int {
 	if i < 0 {
 		return len(w.ids)
 	}
-	if w.misses++; w.index == nil || w.misses > maxMisses {
+	w.misses++
+	if w.index == nil || w.misses > maxMisses {
 		w.index, w.misses = make(map[uint64]int, len(w.ids)), 0
 		for i, id := range w.ids {
 			w.index[id] = i
@@ -165,7 +167,8 @@ func (w *structWorld[T, E]) field(id uint64, c int) unsafe.Pointer {
 func (w *structWorld[T, E]) Get(id uint64, c int) any {
 	f, p := &w.fields[c], w.field(id, c)
 	if f.pointer {
-		if p = *(*unsafe.Pointer)(p); p == nil {
+		p = *(*unsafe.Pointer)(p)
+		if p == nil {
 			return nil
 		}
 	}
@@ -200,10 +203,12 @@ func (w *structWorld[T, E]) change(id uint64, c int, target, to reflect.Value) e
 			target.Set(was)
 		}
 	}()
-	if target.Set(to); uint64(w.s.ID(e)) != id {
+	target.Set(to)
+	if uint64(w.s.ID(e)) != id {
 		return fmt.Errorf("%s holds the entity's id", w.fields[c].name)
 	}
-	if kept = w.Alive(id); !kept {
+	kept = w.Alive(id)
+	if !kept {
 		return errors.New("the entity would die of it, and undo could not bring it back; use despawn")
 	}
 	return nil

@@ -109,7 +109,8 @@ func bothWays(t *testing.T, frame func(*game), test func(*testing.T, *rig)) {
 func atRate(t testing.TB, frame func(context.Context)) {
 	var running sync.WaitGroup
 	running.Go(func() {
-		for frames, ctx := time.Tick(frameLength), t.Context(); ctx.Err() == nil; {
+		frames, ctx := time.Tick(frameLength), t.Context()
+		for ctx.Err() == nil {
 			<-frames
 			frame(ctx)
 		}

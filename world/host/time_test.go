@@ -106,7 +106,8 @@ func TestAlwaysSystemsGoOnDuringAPause(t *testing.T) {
 func TestAFailingScriptDoesNotHoldUpAGameWithNoClient(t *testing.T) {
 	everyShape(t, func(t *testing.T, r *rig) {
 		r.do("system bad { set @2.position.y = 1; assert false }; resume")
-		if time.Sleep(time.Second); !r.World().Paused() {
+		time.Sleep(time.Second)
+		if !r.World().Paused() {
 			t.Error("the client was not told")
 		}
 		_ = r.conn.Close()
@@ -181,7 +182,8 @@ func TestHistoryHasNoGaps(t *testing.T) {
 				}
 				now := results[0].(repl.Value).Value
 				for _, change := range results[1].(repl.Rows).Rows {
-					if checked++; change[4] != now {
+					checked++
+					if change[4] != now {
 						t.Fatalf("%s is %v:\n%v", path, results[0], results[1])
 					}
 					now = change[3]

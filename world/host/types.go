@@ -51,7 +51,8 @@ func (s *source) rules() schema.GoRules {
 // layout describes a Go type, whatever it is: one that has no schema can still be looked at.
 func (s *source) layout(name string, t reflect.Type, resource bool, traits traits, initial reflect.Value) *column.Layout {
 	c, err := s.rules().FromGo(t)
-	if c.Name, c.Resource = s.unique(cmp.Or(name, c.Name, "component")), resource; err != nil || traits.opaque || c.Check() != nil {
+	c.Name, c.Resource = s.unique(cmp.Or(name, c.Name, "component")), resource
+	if err != nil || traits.opaque || c.Check() != nil {
 		c.Type = &schema.Type{Kind: schema.KindOpaque, Name: t.String()}
 	}
 	l := column.NewHostLayout(c, t, references{s})
@@ -81,7 +82,8 @@ func (s *source) unique(name string) string {
 		return name == "self" || s.taken(name) || slices.ContainsFunc(s.layouts, func(l *column.Layout) bool { return l.Name == name })
 	}
 	name = strings.ToValidUTF8(name, "\uFFFD")
-	for n, base := 2, name; taken(name); n++ {
+	n, base := 2, name
+	for ; taken(name); n++ {
 		name = base + strconv.Itoa(n)
 	}
 	return name

@@ -221,7 +221,8 @@ func TestAVastComponentCostsOnlyItsRows(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	p.exec("assert count(level.name == 'cave') == 1; set level.depth = 3")
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 128*uint64(unsafe.Sizeof(level{})) {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > 128*uint64(unsafe.Sizeof(level{})) {
 		t.Errorf("one row took %d bytes", after.TotalAlloc-before.TotalAlloc)
 	}
 	p.exec("show @1; add level{depth: 8} to @2; set @1.level.tiles[0][1] = 5; remove level from @1; undo; undo")

@@ -87,7 +87,7 @@ func (s writer) write(w external.Write) error {
 func written(w external.Write, base reflect.Value) reflect.Value {
 	l := w.New.Layout
 	out := reflect.New(l.Go)
-	if w.Back || !base.IsValid() || !w.Old.Has(w.Slot) && !w.New.Built(w.Slot) {
+	if w.Back || !base.IsValid() || (!w.Old.Has(w.Slot) && !w.New.Built(w.Slot)) {
 		out.Elem().Set(w.New.Value(w.Slot))
 		return out
 	}

@@ -65,7 +65,7 @@ func TestEditsChangeOnlyWhatTheyName(t *testing.T) {
 				warnings += note.Text
 			}
 		})
-		if err != nil || o.file() != test.want || !strings.Contains(warnings, test.warning) || test.warning == "" && warnings != "" {
+		if err != nil || o.file() != test.want || !strings.Contains(warnings, test.warning) || (test.warning == "" && warnings != "") {
 			t.Errorf("%s on %s\ngave %s %q %v\nwant %s %q", test.edit, test.text, o.file(), warnings, err, test.want, test.warning)
 		}
 	}

@@ -97,7 +97,8 @@ func TestWriteBack(t *testing.T) {
 			original := string(a.Files[0].Data)
 			t.Chdir(filepath.Dir(create(t, original)))
 			o := open(t, "save.json")
-			if o.run("save"); o.file() != original {
+			o.run("save")
+			if o.file() != original {
 				t.Errorf("with no edits, it became\n%s", o.file())
 			}
 			session := ownFacts.ReplaceAllString(transcript.Replay(t, o.Shell, string(a.Files[1].Data)), "")
@@ -258,7 +259,8 @@ func TestEncodingsAreReadAndKept(t *testing.T) {
 		clean.run(edit)
 		for name, encode := range encodings {
 			o := open(t, create(t, encode(text)))
-			if o.run(edit); o.file() != encode(clean.file()) {
+			o.run(edit)
+			if o.file() != encode(clean.file()) {
 				t.Errorf("%s gave %q", name, o.file())
 			}
 		}
@@ -286,7 +288,8 @@ func TestAChangeOnDiskIsNotOverwritten(t *testing.T) {
 		must(t, os.WriteFile("save.json", []byte(text), 0o600))
 		o.refuses("save", "it has changed on disk since it was opened; save FILE or -o FILE keeps both, and save force")
 		o.refuses("save ./save.json", "changed on disk")
-		if o.run("save forced.json; save force; save"); o.file() == text {
+		o.run("save forced.json; save force; save")
+		if o.file() == text {
 			t.Error("force did not write")
 		}
 		if got, want := open(t, "forced.json").run("count"), open(t, "save.json").run("count"); got != want {
@@ -331,7 +334,8 @@ func FuzzForeign(f *testing.F) {
 			return
 		}
 		o := open(t, create(t, text))
-		if o.run("save"); o.file() != text {
+		o.run("save")
+		if o.file() != text {
 			t.Fatalf("with no edits, it became %s", o.file())
 		}
 		if _, err := o.try(edits[int(choice)%len(edits)] + "; save"); err != nil {

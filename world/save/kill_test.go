@@ -57,7 +57,8 @@ func TestKilledSaves(t *testing.T) {
 				open(t, path).run("assert count(len(text) == 2000) == 20; assert min(n) == max(n) && min(n) > 0")
 			}
 			caught, _ := filepath.Glob(filepath.Join(filepath.Dir(path), ".ecsctl-*.tmp"))
-			if t.Logf("%d of %d kills came while the new file was being written", len(caught), kills); len(caught) == 0 {
+			t.Logf("%d of %d kills came while the new file was being written", len(caught), kills)
+			if len(caught) == 0 {
 				t.Error("no kill came in the middle of a save")
 			}
 		})

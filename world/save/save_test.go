@@ -91,7 +91,8 @@ func TestOtherLayoutsGiveTheSameWorld(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "world.json.gz")
 	must(t, save.WriteFile(path, loaded(t, world.New(), version1)))
 	w := world.New()
-	if must(t, save.LoadFile(w, path)); saved(t, w) != version1 {
+	must(t, save.LoadFile(w, path))
+	if saved(t, w) != version1 {
 		t.Error("the gzipped file differs")
 	}
 }
@@ -206,7 +207,8 @@ func TestLoadedGameGoesOnAlike(t *testing.T) {
 	file := saved(t, original)
 	tick(t, original, 10)
 	for _, w := range []*world.World{loaded(t, dice(world.New()), file), dice(loaded(t, world.New(), file))} {
-		if tick(t, w, 10); saved(t, w) != saved(t, original) {
+		tick(t, w, 10)
+		if saved(t, w) != saved(t, original) {
 			t.Errorf("got\n%s\nwant\n%s", saved(t, w), saved(t, original))
 		}
 	}
@@ -220,7 +222,8 @@ func TestSystemNewerThanTheFileStartsItsIntervalThere(t *testing.T) {
 		runs = append(runs, fmt.Sprint(tx.Ticks()+1, ":", tx.DT()))
 		return nil
 	}})
-	if tick(t, loaded(t, w, saved(t, old)), 4); fmt.Sprint(runs) != "[104:1]" {
+	tick(t, loaded(t, w, saved(t, old)), 4)
+	if fmt.Sprint(runs) != "[104:1]" {
 		t.Errorf("it ran at %v", runs)
 	}
 }

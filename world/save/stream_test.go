@@ -20,7 +20,8 @@ func TestAStreamThatGivesUpLateLeavesNothingBehind(t *testing.T) {
 	must(t, err)
 	for name, in := range map[string]io.Reader{"seeker": afterHeader, "pipe": io.MultiReader(strings.NewReader(edited))} {
 		w := world.New()
-		if must(t, save.Load(w, in)); saved(t, w) != text {
+		must(t, save.Load(w, in))
+		if saved(t, w) != text {
 			t.Errorf("a %s gave another world", name)
 		}
 	}

@@ -107,7 +107,8 @@ func (s *store) writeSchema() (entries []*entry, changed bool) {
 	var taken []string
 	for _, t := range s.tables {
 		if t.stored == nil {
-			if change(); taken == nil {
+			change()
+			if taken == nil {
 				taken = s.texts(s.relations)
 			}
 			e := &entry{table: tableName(t.layout.Name, taken), resource: t.layout.Resource}

@@ -67,7 +67,8 @@ func (c closing) Close() error {
 
 func TestRoguelike(t *testing.T) {
 	play := func(t *testing.T, w *world.World, populate bool, ticks int) string {
-		if game := roguelike.New(w); populate {
+		game := roguelike.New(w)
+		if populate {
 			must(t, game.Populate(true))
 		}
 		for range ticks {

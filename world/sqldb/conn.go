@@ -85,7 +85,8 @@ func (c *conn) start(ctx context.Context, begin string) error {
 			return nil
 		}
 		retry := reused && c.lost()
-		if c.abort(); !retry {
+		c.abort()
+		if !retry {
 			return c.explain(err)
 		}
 	}
@@ -193,7 +194,8 @@ func (c *conn) prepared(text string) *sql.Stmt {
 		c.forgetStatements()
 	}
 	s, err := c.live.PrepareContext(c.ctx, c.spell(text))
-	if c.must(err); c.statements == nil {
+	c.must(err)
+	if c.statements == nil {
 		c.statements = map[string]*sql.Stmt{}
 	}
 	c.statements[text] = s
@@ -208,7 +210,8 @@ func (d *dialect) spell(text string) string {
 	var out strings.Builder
 	n, quoted := 0, false
 	for _, b := range []byte(text) {
-		if quoted = quoted != (b == '"'); b == '?' && !quoted {
+		quoted = quoted != (b == '"')
+		if b == '?' && !quoted {
 			n++
 			out.WriteString("$" + strconv.Itoa(n))
 		} else {
@@ -220,7 +223,8 @@ func (d *dialect) spell(text string) string {
 
 // once runs a statement that is not worth keeping, unless it is empty.
 func (c *conn) once(text string) {
-	if c.must(nil); text != "" {
+	c.must(nil)
+	if text != "" {
 		_, err := c.live.ExecContext(c.ctx, text)
 		c.must(err)
 	}

@@ -68,7 +68,8 @@ func (s *store) stageIDs() {
 
 // loadIDs reads the strays and, if the ids have been restyled, the rest.
 func (s *store) loadIDs(style string, restyled bool) {
-	if s.strays = nil; style == (backend.Sequential{}).Style() {
+	s.strays = nil
+	if style == (backend.Sequential{}).Style() {
 		s.Restyle(backend.Sequential{})
 		return
 	}
@@ -86,16 +87,18 @@ func (s *store) loadIDs(style string, restyled bool) {
 	}
 	s.each("SELECT entity, id FROM ecsctl_ids WHERE entity >= ? ORDER BY entity", []any{from}, []any{&handle, &text}, func() {
 		id, _, good := spelling.Read(text)
-		if ok = ok && good; handle >= int64(backend.Unissued) {
+		ok = ok && good
+		if handle >= int64(backend.Unissued) {
 			s.strays = append(s.strays, id)
 		} else {
 			known = append(known, id)
 		}
 	})
-	if !ok || restyled && known == nil {
+	if !ok || (restyled && known == nil) {
 		s.must(fmt.Errorf("ecsctl_ids does not hold ids in the style %q", style))
 	}
-	if last := len(known) - 1; restyled {
+	last := len(known) - 1
+	if restyled {
 		s.Restyle(backend.NewListed(spelling, known[:last], known[last]))
 	}
 }

@@ -108,7 +108,8 @@ func TestALargeImport(t *testing.T) {
 		wantError(t, store(strings.Replace(file, `"n":4999`, `"n":"x"`, 1), nil), "want int")
 		same(t, "after bad imports", stored(t, target), before)
 		must(t, store(file, nil))
-		if same(t, "the copy", stored(t, target), file); calls != 1 {
+		same(t, "the copy", stored(t, target), file)
+		if calls != 1 {
 			t.Error("the file was not streamed")
 		}
 	})

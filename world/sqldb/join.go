@@ -41,13 +41,15 @@ func (q *search) require(question backend.Question) {
 	if q.joined == nil {
 		q.add(q.s.entities)
 	}
-	if q.required = len(q.joined); q.required == 1 {
+	q.required = len(q.joined)
+	if q.required == 1 {
 		return
 	}
 	cost, indexed := map[*table]int{}, false
 	for _, t := range q.joined {
 		tested := t.fieldsIn(question.Where...)
-		if cost[t] = t.size(); tested == nil {
+		cost[t] = t.size()
+		if tested == nil {
 			cost[t] *= lookupCost // every row goes on to the next table
 		}
 		for _, key := range question.Order {

@@ -46,7 +46,8 @@ func (m *matches) add(e schema.Entity, row []any) {
 		m.pages[n] = p
 	}
 	p.rows.Add(slot)
-	if m.total += 1 + len(row); m.total <= maxFetched {
+	m.total += 1 + len(row)
+	if m.total <= maxFetched {
 		p.entities, p.values = append(p.entities, e), append(p.values, row...)
 	}
 }
@@ -61,7 +62,8 @@ func (t *table) part(m *matches, n uint64, rows column.Mask, field int) *column.
 		return t.Page(n)
 	}
 	found := m.pages[n]
-	if rows.AndNot(&found.rows); !rows.Empty() {
+	rows.AndNot(&found.rows)
+	if !rows.Empty() {
 		return t.Page(n)
 	}
 	at, fetched := m.at[t]

@@ -59,7 +59,8 @@ func (p portion) take(page **column.Page, e schema.Entity, row []any) (err error
 		*page = column.NewPage(p.layout, n)
 		(*page).Expand()
 	}
-	switch into := *page; {
+	into := *page
+	switch {
 	case len(row) == 0 && (p.layout.IsTag() || len(p.fields) > 0):
 		into.Present.Add(slot)
 	case len(row) == 1 && p.columns[0].path == nil:

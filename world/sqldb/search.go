@@ -55,7 +55,7 @@ func (s *store) Plan(question backend.Question) *backend.Answer {
 	for _, t := range question.Read {
 		q.read = append(q.read, t.(*table))
 	}
-	if q.stale || len(q.joined) > maxJoins || !exact && taken == 0 {
+	if q.stale || len(q.joined) > maxJoins || (!exact && taken == 0) {
 		return nil
 	}
 	answer := &backend.Answer{Exact: exact}
@@ -120,7 +120,8 @@ func (q *search) narrow(question backend.Question) (taken int, exact bool) {
 			conditions = append(conditions, t)
 			continue
 		}
-		if q.joined, exact = q.joined[:joined], false; mayFail(n) {
+		q.joined, exact = q.joined[:joined], false
+		if mayFail(n) {
 			// The VM must meet the error of every entity that no earlier condition is false for.
 			for i, t := range conditions {
 				if t.nilable {
@@ -168,7 +169,8 @@ func (q *search) fetched(output []*plan.Node) (portions []portion) {
 	width := 0
 	for _, t := range q.read {
 		p, read := t.portionFor(output)
-		if width += 1 + len(p.columns); read && q.s.state == reading && width <= maxSelected && len(q.joined)+len(portions) < maxJoins {
+		width += 1 + len(p.columns)
+		if read && q.s.state == reading && width <= maxSelected && len(q.joined)+len(portions) < maxJoins {
 			portions = append(portions, p)
 		}
 	}

@@ -125,7 +125,8 @@ func TestSQLAnswersAsMemoryDoes(t *testing.T) {
 			db.store.forgetPages()
 			want, wantErr := memory.try(query)
 			got, err := database.try(query)
-			if same(t, query, fmt.Sprintln(got, err), fmt.Sprintln(want, wantErr)); err != nil {
+			same(t, query, fmt.Sprintln(got, err), fmt.Sprintln(want, wantErr))
+			if err != nil {
 				failed++
 			}
 		}

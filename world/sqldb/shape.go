@@ -53,7 +53,8 @@ func fieldsOf(t *schema.Type) (fields []field) {
 			walk(f.Type, append(slices.Clip(path), i), name+"."+f.Name)
 		}
 	}
-	if walk(t, nil, ""); len(fields) > maxColumns {
+	walk(t, nil, "")
+	if len(fields) > maxColumns {
 		fields = []field{{typ: t, kind: jsonKind}}
 	}
 	taken := slices.Clone(reservedColumns)
@@ -65,7 +66,8 @@ func fieldsOf(t *schema.Type) (fields []field) {
 }
 
 func kindOf(t *schema.Type) kind {
-	switch t = t.Required(); t.Kind {
+	t = t.Required()
+	switch t.Kind {
 	case schema.KindBool:
 		return boolKind
 	case schema.KindInt, schema.KindUint:

@@ -50,7 +50,8 @@ func TestAnothersCommitIsSeenAndClearsHistory(t *testing.T) {
 		must(t, err)
 		b.do("name @orc grunt; define mana: int; disable heal")
 		after, err := a.Status(t.Context())
-		if must(t, err); after.Version == before.Version {
+		must(t, err)
+		if after.Version == before.Version {
 			t.Error("a screen would not be drawn again")
 		}
 		a.refused("back", "history holds only 0 system runs")
@@ -148,7 +149,8 @@ func TestADroppedConnection(t *testing.T) {
 	w := create(t, target).World()
 	bags, dropping := world.Register[bag](w), true
 	w.AddSystem(world.System{Name: "spawn", Writes: world.Uses(bags), Run: func(tx *world.Tx) error {
-		if tx.SetName(tx.Spawn(bags), "new"); dropping {
+		tx.SetName(tx.Spawn(bags), "new")
+		if dropping {
 			drop()
 		}
 		return nil

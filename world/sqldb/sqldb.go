@@ -61,7 +61,8 @@ func open(ctx context.Context, target string, how intent, options []world.Option
 	}
 	db := &DB{world.New(options...), s}
 	control.Install(db.world, s)
-	switch c := control.Of(db.world); {
+	c := control.Of(db.world)
+	switch {
 	case fill != nil:
 		err = fill(db.world)
 	case s.state == writing:
@@ -86,7 +87,8 @@ func connect(ctx context.Context, target string, how intent) (*store, error) {
 	s, found := newStore(c), false
 	look := func() {
 		n, _ := s.number(s.hasWorld)
-		if found = n > 0; found {
+		found = n > 0
+		if found {
 			s.checkVersion()
 		}
 		switch {
@@ -97,13 +99,16 @@ func connect(ctx context.Context, target string, how intent) (*store, error) {
 		}
 	}
 	err = s.begin(ctx, reading, "BEGIN", look)
-	if s.Rollback(); err == nil && (!found || how.replace) {
+	s.Rollback()
+	if err == nil && (!found || how.replace) {
 		s.setUp = func() {
 			s.once(s.beforeCreating)
-			if look(); !found {
+			look()
+			if !found {
 				s.createCatalog()
 			}
-			if s.readRevision(s.takeTurn); found && how.replace {
+			s.readRevision(s.takeTurn)
+			if found && how.replace {
 				s.wipe()
 				s.readRevision("")
 			}

@@ -163,7 +163,8 @@ func (s *store) Commit() error {
 	for _, t := range s.tables {
 		t.stored.layout, t.stored.indexes = t.layout, t.indexes
 	}
-	if s.saved = now; len(s.renamed) > maxKnownNames {
+	s.saved = now
+	if len(s.renamed) > maxKnownNames {
 		clear(s.named)
 	} else {
 		maps.Copy(s.named, s.renamed)
@@ -186,7 +187,8 @@ func (s *store) Rollback() {
 	// The journal takes back a change to the schema by making the old table anew.
 	for _, t := range s.tables {
 		if i := slices.IndexFunc(s.saved.entries, func(e *entry) bool { return e.layout == t.layout }); i >= 0 {
-			if t.indexes = s.saved.entries[i].indexes; t.stored != s.saved.entries[i] {
+			t.indexes = s.saved.entries[i].indexes
+			if t.stored != s.saved.entries[i] {
 				t.stored = s.saved.entries[i]
 				t.forget()
 			}

@@ -202,7 +202,8 @@ type held struct {
 
 func (r *recent) hold(p *column.Page) {
 	h := held{p, p.Bytes()}
-	for r.queue, r.bytes = append(r.queue, h), r.bytes+h.bytes; r.bytes > cacheBytes; {
+	r.queue, r.bytes = append(r.queue, h), r.bytes+h.bytes
+	for r.bytes > cacheBytes {
 		r.bytes -= r.queue[0].bytes
 		r.queue[0] = held{}
 		r.queue = r.queue[1:]

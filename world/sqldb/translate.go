@@ -120,7 +120,8 @@ func (q *search) isNil(n *plan.Node) *term {
 	if n.Op == plan.Column {
 		x = q.column(n)
 	}
-	if x = combine(x, " IS NULL").grouped(); x != nil {
+	x = combine(x, " IS NULL").grouped()
+	if x != nil {
 		x.nilable = false
 	}
 	return x
@@ -132,7 +133,8 @@ func (q *search) pair(left, right *plan.Node) (a, b *term) {
 		b, a = q.pair(right, left)
 		return a, b
 	}
-	if a = q.value(left); a != nil && right.Op != plan.Const {
+	a = q.value(left)
+	if a != nil && right.Op != plan.Const {
 		b = q.value(right)
 	} else if v, err := constant(right); a != nil && err == nil {
 		b = q.bind(v, a.kind)
@@ -188,7 +190,7 @@ func (q *search) comparison(op plan.Op, left, right *plan.Node) *term {
 		op, left, right = mirrored[op], right, left
 	}
 	a, b := q.pair(left, right)
-	if a == nil || a.kind != b.kind && !comparesExactly(a, b) && !comparesExactly(b, a) {
+	if a == nil || (a.kind != b.kind && !comparesExactly(a, b) && !comparesExactly(b, a)) {
 		return nil
 	}
 	if op != plan.Eq && op != plan.Ne && (a.kind == boolKind || !q.ordered(a)) {
@@ -199,7 +201,7 @@ func (q *search) comparison(op plan.Op, left, right *plan.Node) *term {
 	if op == plan.Lt || op == plan.Le {
 		greater, other = b, a
 	}
-	if greater.kind != floatKind || greater.constant || (op == plan.Eq || op == plan.Ne) && (b.constant || b.kind != floatKind) {
+	if greater.kind != floatKind || greater.constant || ((op == plan.Eq || op == plan.Ne) && (b.constant || b.kind != floatKind)) {
 		return combine(a, " "+operator(op)+" ", b)
 	}
 	isNumber := combine(greater, " <> 'NaN'")
@@ -213,7 +215,7 @@ func (q *search) comparison(op plan.Op, left, right *plan.Node) *term {
 }
 
 func comparesExactly(a, b *term) bool {
-	return a.kind == intKind && (b.kind == uintKind || b.kind == floatKind && a.narrow)
+	return a.kind == intKind && (b.kind == uintKind || (b.kind == floatKind && a.narrow))
 }
 
 func operator(op plan.Op) string {
@@ -254,10 +256,11 @@ func (q *search) order(keys []plan.Key) *term {
 	var parts []any
 	for _, key := range keys {
 		t := q.value(key.Node)
-		if t == nil || key.Op == plan.Const || key.Op != plan.Self && !q.ordered(t) {
+		if t == nil || key.Op == plan.Const || (key.Op != plan.Self && !q.ordered(t)) {
 			return nil
 		}
-		if parts = append(parts, t); key.Descending {
+		parts = append(parts, t)
+		if key.Descending {
 			parts = append(parts, " DESC")
 		}
 		if t.nilable {

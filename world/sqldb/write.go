@@ -44,7 +44,8 @@ func (t *table) write() (wrote bool) {
 func (t *table) batches(args []any, width int, statement func(rows int) string) {
 	for _, size := range batchSizes {
 		if n := size * width; len(args) >= n {
-			for text := statement(size); len(args) >= n; args = args[n:] {
+			text := statement(size)
+			for ; len(args) >= n; args = args[n:] {
 				t.s.exec(text, args[:n]...)
 			}
 		}

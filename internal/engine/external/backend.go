@@ -171,7 +171,8 @@ func (b *Backend) look() *sight {
 	background := b.pacer != nil && b.pacer.Background(b.ctx)
 	var stale bool
 	for done := false; !done; {
-		if stale = background && b.population > manyFresh && time.Since(b.listed) < b.life; stale {
+		stale = background && b.population > manyFresh && time.Since(b.listed) < b.life
+		if stale {
 			break
 		}
 		done, stale = b.census(background)
@@ -192,7 +193,8 @@ func (b *Backend) census(background bool) (done, stale bool) {
 	must(err)
 	b.life = min(max(listingLife, listingRest*time.Since(start)), 4*listingLife)
 	work := func(fn func()) { fn() }
-	if stale = background && len(listing) > manyFresh; stale {
+	stale = background && len(listing) > manyFresh
+	if stale {
 		work, b.listing, b.listed = b.aside, nil, time.Now() // meanwhile others go by the last, if that was long too
 	}
 	var c census
@@ -230,7 +232,8 @@ func (b *Backend) aside(fn func()) {
 	ctx, seen := b.ctx, b.seen
 	b.seen = nil
 	err := b.pacer.Aside(ctx, fn)
-	if b.ctx, b.seen = ctx, seen; seen != nil {
+	b.ctx, b.seen = ctx, seen
+	if seen != nil {
 		seen.stale = true
 	}
 	must(err)

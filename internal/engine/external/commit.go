@@ -40,7 +40,8 @@ func (b *Backend) Commit() error {
 			case whole && b.distant != nil && !w.Despawns() && !w.New.Layout.Resource && born[w.ID] && !w.New.Built(w.Slot):
 				b.leaveOut(w, err)
 			default:
-				switch failures++; {
+				failures++
+				switch {
 				case failure != nil:
 				case unanswered:
 					failure = fmt.Errorf("the game did not answer %s, and may have made it or crashed on it: %w", b.describe(w), err)
@@ -60,7 +61,8 @@ func (b *Backend) Commit() error {
 			return fmt.Errorf("%w%s", failure, b.putBack(touched))
 		}
 	}
-	if maps.DeleteFunc(late, func(_ uint64, missed bool) bool { return !missed }); len(late) > 0 {
+	maps.DeleteFunc(late, func(_ uint64, missed bool) bool { return !missed })
+	if len(late) > 0 {
 		b.remarks = append(b.remarks, names.Count(len(late), "entity")+" died before the edit reached the game")
 	}
 	b.born = slices.DeleteFunc(b.born, b.staged)
@@ -94,7 +96,8 @@ func (b *Backend) apply(writes []Write) []error {
 // applyAll is apply that goes on past a failure.
 func (b *Backend) applyAll(writes []Write) []error {
 	outcomes := b.apply(writes)
-	for from := 0; ; {
+	from := 0
+	for {
 		skipped := slices.Index(outcomes[from:], errSkipped)
 		if skipped < 0 {
 			return outcomes
@@ -121,7 +124,7 @@ func (b *Backend) vet(stages [][]Write) error {
 			switch unwritable, is := errors.AsType[Unwritable](faults[i]); {
 			case faults[i] == nil:
 				stages[stage] = append(stages[stage], w)
-			case w.Despawns() || w.New.Layout.Resource || !born[w.ID] || !is && w.New.Built(w.Slot):
+			case w.Despawns() || w.New.Layout.Resource || !born[w.ID] || (!is && w.New.Built(w.Slot)):
 				return fmt.Errorf("%s is refused: %w", b.describe(w), faults[i])
 			case !unwritable.Derived || w.New.Built(w.Slot):
 				b.leaveOut(w, faults[i])
@@ -172,7 +175,7 @@ func (b *Backend) Rollback() {
 	if changed {
 		b.listed = time.Time{}
 	}
-	if changed || b.seen != nil && b.seen.stale {
+	if changed || (b.seen != nil && b.seen.stale) {
 		b.Expire() // the game may have acted on what it was told
 	}
 	b.edits = nil
@@ -193,7 +196,8 @@ func (b *Backend) writes() [][]Write {
 		for slot := range changed.Slots() {
 			e := column.EntityAt(edit.page.N, slot)
 			id, _ := b.ids.ID(e)
-			switch w := (Write{ID: id, Component: edit.component, Old: edit.before, New: edit.page, Slot: slot}); {
+			w := (Write{ID: id, Component: edit.component, Old: edit.before, New: edit.page, Slot: slot})
+			switch {
 			case edit.component == entities && !edit.page.Has(slot):
 				despawns = append(despawns, Write{ID: id})
 			case edit.component == entities:
@@ -223,7 +227,8 @@ func (b *Backend) putBack(made []Write) string {
 		}
 	}
 	for i, err := range b.applyAll(undo) {
-		if w := undo[i]; err != nil && !errors.Is(err, ErrDead) {
+		w := undo[i]
+		if err != nil && !errors.Is(err, ErrDead) {
 			w.Old, w.New = w.New, w.Old
 			stay = append(stay, b.describe(w))
 		}

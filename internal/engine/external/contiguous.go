@@ -36,7 +36,7 @@ func (b *Backend) Plan(q backend.Question) *backend.Answer {
 	}
 	source, isContiguous := b.source.(Contiguous)
 	gatherer, gathers := b.source.(Gatherer)
-	if !isContiguous && !gathers || q.Where == nil || len(b.edits)+len(b.born) > 0 || q.Below < b.ids.end() ||
+	if (!isContiguous && !gathers) || q.Where == nil || len(b.edits)+len(b.born) > 0 || q.Below < b.ids.end() ||
 		slices.ContainsFunc(slices.Concat(q.All, q.Read), isOurs) {
 		return nil
 	}
@@ -62,7 +62,7 @@ func explain(how string, where []*plan.Node) func(backend.Use, int64, int64) []s
 }
 
 func needsHandles(n *plan.Node) bool {
-	return n.Op == plan.Self || n.Op == plan.Column && value.MayRefer(n.Component.Part(n.Path).Type) || slices.ContainsFunc(n.Args, needsHandles)
+	return n.Op == plan.Self || (n.Op == plan.Column && value.MayRefer(n.Component.Part(n.Path).Type)) || slices.ContainsFunc(n.Args, needsHandles)
 }
 
 // sweep is a condition over a contiguous source.
@@ -84,7 +84,8 @@ func (s *sweep) run(visit func(c *Chunk, matches *column.Mask)) error {
 			return nil
 		}
 		chunk, rows = c, c.Rows
-		if m.Turn(0); !m.Filter(&rows, false, nil) {
+		m.Turn(0)
+		if !m.Filter(&rows, false, nil) {
 			return backend.ErrDeclined
 		}
 		visit(c, &rows)

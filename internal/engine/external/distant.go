@@ -94,7 +94,8 @@ func (t distantTable) unknown(n uint64, wanted column.Mask) *Rows {
 		return nil
 	}
 	wanted.And(&all.Mask)
-	if wanted.AndNot(&t.part(n).known); wanted.Empty() {
+	wanted.AndNot(&t.part(n).known)
+	if wanted.Empty() {
 		return nil
 	}
 	return &Rows{Mask: wanted, IDs: all.IDs}
@@ -106,7 +107,8 @@ func (t distantTable) fill(n uint64, wanted column.Mask) *column.Page {
 	if rows := t.unknown(n, wanted); rows != nil {
 		p.page.Expand()
 		must(t.b.distant.Read(t.b.ctx, t.component, rows, p.page))
-		if p.known.Or(&rows.Mask); p.page.Present.Count() <= packLimit {
+		p.known.Or(&rows.Mask)
+		if p.page.Present.Count() <= packLimit {
 			p.page.Pack() // one that is being edited has no rows left to read
 		}
 	}
@@ -128,7 +130,8 @@ func (t distantTable) present(n uint64, wanted column.Mask) column.Mask {
 // around returns the rows to ask for on behalf of e.
 func (t distantTable) around(e schema.Entity) (rows column.Mask) {
 	n, slot := column.Locate(e)
-	if rows.Add(slot); t.unknown(n, rows) == nil {
+	rows.Add(slot)
+	if t.unknown(n, rows) == nil {
 		return rows
 	}
 	singles := t.b.seen.singles
@@ -229,8 +232,10 @@ func (b *Backend) scanDistant(scan backend.Scan, yield func(*backend.Batch) erro
 	}
 	batch, living := backend.Batch{Pages: make([]*column.Page, len(scan.Read))}, b.Entities()
 	for page := living.Seek(0); page != nil; page = living.Seek(batch.N + 1) {
-		if batch.N, batch.Rows = page.N, page.Present; asked && len(b.edits) == 0 {
-			if batch.Rows.And(&selected[page.N]); with == nil {
+		batch.N, batch.Rows = page.N, page.Present
+		if asked && len(b.edits) == 0 {
+			batch.Rows.And(&selected[page.N])
+			if with == nil {
 				page.Present = batch.Rows // the others have died since they were listed
 			}
 		}

@@ -53,7 +53,8 @@ func (g *gathering) prepare() {
 				page.Expand()
 				g.needs = append(g.needs, &need{table: &table{g.b, slices.Index(g.b.layouts, l), l}, first: i, page: page})
 			}
-			if n := g.need(l); node.Op == plan.Column {
+			n := g.need(l)
+			if node.Op == plan.Column {
 				n.parts = append(n.parts, l.Part(node.Path))
 			}
 		}
@@ -64,7 +65,8 @@ func (g *gathering) prepare() {
 // read fills the page of n for the open rows, and closes those that must have the component and lack it.
 func (g *gathering) read(n *need, all *Rows, open *column.Mask) {
 	rows := Rows{Mask: *open, IDs: all.IDs, Stale: all.Stale}
-	switch n.page.Present = (column.Mask{}); {
+	n.page.Present = (column.Mask{})
+	switch {
 	case open.Empty():
 	case slices.ContainsFunc(n.parts, func(part *column.Part) bool { return part.Kind == reflect.Invalid }):
 		must(g.b.source.Read(g.b.ctx, n.component, &rows, n.page))
@@ -96,11 +98,13 @@ func (g *gathering) scan(yield func(*backend.Batch) error) error {
 			return err
 		}
 		g.b.breathe()
-		if rows = seen.rowsOf(n); rows == nil {
+		rows = seen.rowsOf(n)
+		if rows == nil {
 			continue
 		}
 		found[n] = rows.Mask
-		if m.Turn(n); !m.Filter(&found[n], false, before) {
+		m.Turn(n)
+		if !m.Filter(&found[n], false, before) {
 			return backend.ErrDeclined
 		}
 	}

@@ -106,7 +106,8 @@ func (b *Backend) SetName(e schema.Entity, name string) {
 	if name == "" && !b.staged(e) {
 		delete(b.held, e)
 	}
-	if b.own.SetName(e, ""); name != "" && b.Name(e) != name {
+	b.own.SetName(e, "")
+	if name != "" && b.Name(e) != name {
 		b.own.SetName(e, name)
 	}
 }

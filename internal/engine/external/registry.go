@@ -116,7 +116,8 @@ func (r *Registry) admit(ids ...uint64) (e schema.Entity) {
 		}
 	}
 	for _, id := range ids {
-		if e = r.living(id); e == 0 {
+		e = r.living(id)
+		if e == 0 {
 			e = r.issue(id)
 			n, slot := column.Locate(e)
 			r.pages[n].alive.Add(slot)
@@ -143,7 +144,8 @@ func (r *Registry) count(ids []uint64, version uint64) census {
 	for _, id := range ids {
 		e := recent[id&mask].e
 		if recent[id&mask].id != id || e == 0 {
-			if e = r.living(id); e == 0 {
+			e = r.living(id)
+			if e == 0 {
 				c.fresh = append(c.fresh, id)
 				continue
 			}
@@ -179,7 +181,8 @@ func (r *Registry) bury(c census) (died []schema.Entity, ok bool) {
 			died = append(died, column.EntityAt(uint64(n), slot))
 			*r.cached(page.ids[slot]) = pair{}
 		}
-		if page.alive = seen[n]; spare > 0 && page.alive.Empty() && n < len(r.pages)-1 {
+		page.alive = seen[n]
+		if spare > 0 && page.alive.Empty() && n < len(r.pages)-1 {
 			spare -= r.forget(n)
 		}
 	}

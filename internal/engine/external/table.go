@@ -65,11 +65,12 @@ func (s *sight) rowsOf(n uint64) *Rows {
 }
 
 func (t *table) read(s *sight, n uint64) *column.Page {
-	if t.layout.Resource && n != 0 || !t.layout.Resource && s.rowsOf(n) == nil {
+	if (t.layout.Resource && n != 0) || (!t.layout.Resource && s.rowsOf(n) == nil) {
 		return nil
 	}
 	p := column.NewPage(t.layout, n)
-	if p.Expand(); t.component == entities {
+	p.Expand()
+	if t.component == entities {
 		p.Present = s.rows[n].Mask
 		return p
 	}

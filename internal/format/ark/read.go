@@ -56,9 +56,9 @@ type kind struct {
 func Is(doc *jsondoc.Doc) bool {
 	root := &doc.Top.Kids[0]
 	world := root.Member("World")
-	return len(doc.Top.Kids) == 1 && (world.Member("Alive") != nil && world.Member("Available") != nil && world.Member("Entities") != nil ||
-		world == nil && root.Member("Types").Is(jsondoc.Array) && root.Member("Resources").Is(jsondoc.Object) &&
-			root.Member("Components").Is(jsondoc.Array) && len(root.Member("Components").Kids) == 0 && root.Member("Entities") == nil)
+	return len(doc.Top.Kids) == 1 && ((world.Member("Alive") != nil && world.Member("Available") != nil && world.Member("Entities") != nil) ||
+		(world == nil && root.Member("Types").Is(jsondoc.Array) && root.Member("Resources").Is(jsondoc.Object) &&
+			root.Member("Components").Is(jsondoc.Array) && len(root.Member("Components").Kids) == 0 && root.Member("Entities") == nil))
 }
 
 // Load reads a save into an empty world.
@@ -114,7 +114,7 @@ func (f *File) pair(n *node) (index, generation uint64, ok bool) {
 func (f *File) id(n *node) (uint64, bool) {
 	index, generation, ok := f.pair(n)
 	id := generation<<32 | index
-	return id, ok && (id == 0 || index >= reserved && index < uint64(len(f.generations)) && generation <= f.generations[index])
+	return id, ok && (id == 0 || (index >= reserved && index < uint64(len(f.generations)) && generation <= f.generations[index]))
 }
 
 func (f *File) reference(n *node) (schema.Entity, bool) {
@@ -140,7 +140,8 @@ func (f *File) readEntities(world *node) error {
 	}
 	for n := range f.slots.All {
 		_, generation, ok := f.pair(n)
-		if f.generations = append(f.generations, generation); !ok {
+		f.generations = append(f.generations, generation)
+		if !ok {
 			return f.Errorf(n, "an entity must be [id, generation]")
 		}
 	}
@@ -190,7 +191,8 @@ func (f *File) readRows() error {
 		}
 		for n := range row.All {
 			name, isTarget := strings.CutSuffix(n.Key, targetSuffix)
-			switch k := f.kind(name, n); {
+			k := f.kind(name, n)
+			switch {
 			case isTarget:
 				if _, ok := f.id(n); !ok {
 					return f.Errorf(n, "the target of a relation must be an entity of this world, or [0,0]")

@@ -96,7 +96,7 @@ func (w *writer) vet(s *infer.Shape, v any) error {
 	default:
 		kind = jsondoc.Number
 	}
-	if s.Kinds&kind == 0 || kind == jsondoc.Number && !w.vetNumber(s, v) {
+	if s.Kinds&kind == 0 || (kind == jsondoc.Number && !w.vetNumber(s, v)) {
 		return fmt.Errorf("the game has %s there, and could not load %s", s.Type, schema.Brief(v))
 	}
 	return nil

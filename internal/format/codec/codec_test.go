@@ -80,7 +80,8 @@ func drawValue(t *rapid.T, typ *schema.Type) any {
 		v = drawValue(t, typ.Elem)
 	case schema.KindEnum:
 		f := pick(t, typ.Fields...)
-		if v = f.Name; f.Type != nil {
+		v = f.Name
+		if f.Type != nil {
 			v = (&schema.Object{}).With(f.Name, drawValue(t, f.Type))
 		}
 	case schema.KindList, schema.KindArray:

@@ -61,10 +61,11 @@ func (d *Decoder) Read(t *schema.Type) (any, error) {
 
 func (d *Decoder) read(t *schema.Type) (any, error) {
 	kind := d.PeekKind()
-	if t == nil || t.Required().Kind == schema.KindAny || kind == 'n' && t.Nilable() {
+	if t == nil || t.Required().Kind == schema.KindAny || (kind == 'n' && t.Nilable()) {
 		return d.readAny()
 	}
-	switch t = t.Required(); {
+	t = t.Required()
+	switch {
 	case kind == '[' && (t.Kind == schema.KindList || t.Kind == schema.KindArray):
 		items, err := d.readList(t.Elem)
 		if err == nil && t.Kind == schema.KindArray && len(items) != t.Len {

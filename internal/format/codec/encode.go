@@ -37,7 +37,8 @@ type Encoder struct {
 // Append appends v, a value of type t. A nil t is any.
 func (e Encoder) Append(dst []byte, t *schema.Type, v any) []byte {
 	if t != nil {
-		if t = t.Required(); t.Kind == schema.KindAny {
+		t = t.Required()
+		if t.Kind == schema.KindAny {
 			t = nil
 		}
 	}
@@ -159,14 +160,16 @@ func appendFloat(dst []byte, tagged bool, f float64) []byte {
 		return append(dst, "-0.0"...)
 	}
 	start := len(dst)
-	if dst = jsontext.AppendFloat(dst, f, 64); tagged && !bytes.ContainsAny(dst[start:], ".e") {
+	dst = jsontext.AppendFloat(dst, f, 64)
+	if tagged && !bytes.ContainsAny(dst[start:], ".e") {
 		dst = append(dst, ".0"...)
 	}
 	return dst
 }
 
 func appendRef(dst []byte, tagged bool, r schema.Ref) []byte {
-	if dst = appendText(dst, tagged, "$entity", r.ID); !tagged {
+	dst = appendText(dst, tagged, "$entity", r.ID)
+	if !tagged {
 		return dst
 	}
 	dst = dst[:len(dst)-1]
@@ -183,14 +186,14 @@ func (e Encoder) appendObject(dst []byte, t *schema.Type, o *schema.Object) []by
 	tagged := t == nil && !e.Plain
 	needsPairs := slices.ContainsFunc(o.Keys, func(key any) bool {
 		name, ok := key.(string)
-		return !ok || !utf8.ValidString(name) || tagged && strings.HasPrefix(name, "$")
+		return !ok || !utf8.ValidString(name) || (tagged && strings.HasPrefix(name, "$"))
 	})
 	switch {
 	case needsPairs && tagged:
 		return append(e.appendPairs(append(dst, `{"$map":`...), nil, nil, o), '}')
 	case needsPairs && t == nil:
 		return e.appendPairs(dst, nil, nil, o)
-	case needsPairs || t != nil && t.Kind == schema.KindMap && t.Key.Kind != schema.KindString && t.Key.Kind != schema.KindEnum:
+	case needsPairs || (t != nil && t.Kind == schema.KindMap && t.Key.Kind != schema.KindString && t.Key.Kind != schema.KindEnum):
 		return e.appendPairs(dst, t.Key, t.Elem, o)
 	}
 	dst = append(dst, '{')

@@ -28,7 +28,8 @@ func (taken namespace) exported(name string) string {
 	var base string
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		runes := []rune(word)
-		if runes[0] = unicode.ToUpper(runes[0]); slices.Contains(initialisms, word) {
+		runes[0] = unicode.ToUpper(runes[0])
+		if slices.Contains(initialisms, word) {
 			runes = []rune(strings.ToUpper(word))
 		}
 		base += string(runes)

@@ -49,7 +49,8 @@ func Go(all []*schema.Component) (string, []string) {
 		}
 		fmt.Fprintf(&types, "// %s is the %s %s.\ntype %[1]s %[4]s\n\n%s", id, strings.ToLower(kind), names.Quote(c.Name), underlying, &g.enums)
 		fmt.Fprintf(&handles, "%s world.%s[%[1]s]\n", id, kind)
-		if g.enums.Reset(); tag == "" {
+		g.enums.Reset()
+		if tag == "" {
 			fmt.Fprintf(&calls, "%s: world.%s[%[1]s](w),\n", id, register)
 		} else {
 			fmt.Fprintf(&calls, "%s: world.%sAs[%[1]s](w, %[3]q),\n", id, register, tag)

@@ -137,7 +137,7 @@ func numberSchema(t *schema.Type) *schema.Object {
 		name string
 		v    any
 	}{{"minimum", least}, {"maximum", most}} {
-		if bound.v != nil && (t.Kind == schema.KindFloat || schema.Compare(bound.v, -0x1p53) >= 0 && schema.Compare(bound.v, 0x1p53) <= 0) {
+		if bound.v != nil && (t.Kind == schema.KindFloat || (schema.Compare(bound.v, -0x1p53) >= 0 && schema.Compare(bound.v, 0x1p53) <= 0)) {
 			s, bounded = s.With(bound.name, bound.v), bounded+1
 		}
 	}

@@ -57,7 +57,7 @@ func key(name string) string {
 // remark is a comment with what the type cannot say.
 func remark(f schema.Field, indent string) string {
 	var parts []string
-	if t := f.Type.Required(); t.Min != nil || t.Max != nil || t.Kind == schema.KindUint || t.Bits > 0 && t.Bits < 64 {
+	if t := f.Type.Required(); t.Min != nil || t.Max != nil || t.Kind == schema.KindUint || (t.Bits > 0 && t.Bits < 64) {
 		parts = append(parts, t.String())
 	}
 	if f.Default != nil {
@@ -95,7 +95,8 @@ func typescript(t *schema.Type, indent string) string {
 	case schema.KindEnum:
 		values := make([]string, len(t.Fields))
 		for i, f := range t.Fields {
-			if values[i] = literal(f.Name); hasData(f) {
+			values[i] = literal(f.Name)
+			if hasData(f) {
 				values[i] = "{ " + key(f.Name) + ": " + typescript(f.Type, indent) + " }"
 			}
 		}

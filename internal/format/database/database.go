@@ -33,7 +33,7 @@ var anyURL = regexp.MustCompile(`^[a-zA-Z][\w+.:-]+://`)
 // Check refuses a target that is meant for a server, in a form that would be taken for the name of a file.
 func Check(target string) error {
 	shown := secret.HideURL(target)
-	if IsURL(target) || shown == target && !anyURL.MatchString(target) {
+	if IsURL(target) || (shown == target && !anyURL.MatchString(target)) {
 		return nil
 	}
 	return fmt.Errorf("%s is neither a file nor a URL of the form postgres://USER@HOST:PORT/DATABASE", shown)

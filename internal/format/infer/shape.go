@@ -103,7 +103,8 @@ func (src Source) numbers(s *Shape, values []*jsondoc.Node) {
 			float, s.dotted = true, s.dotted || bytes.HasSuffix(src.Raw(n), []byte(".0"))
 		}
 	}
-	switch s.dotted = s.dotted && !integer; {
+	s.dotted = s.dotted && !integer
+	switch {
 	case long, float && wide, !float && unsigned && s.Negative:
 	case float:
 		s.Type = &schema.Type{Kind: schema.KindFloat, Bits: 64}
@@ -154,7 +155,8 @@ func (src Source) references(values []*jsondoc.Node) (some bool) {
 			return false
 		}
 		e, ok := src.Ref(n)
-		if some = some || e != 0; !ok {
+		some = some || e != 0
+		if !ok {
 			return false
 		}
 	}
@@ -176,7 +178,7 @@ func (src Source) objects(s *Shape, values []*jsondoc.Node, depth int) {
 			byKey[kid.Key] = append(byKey[kid.Key], kid)
 		}
 	}
-	if len(keys) > maxFields || numbered && (keys != nil || depth > 0) {
+	if len(keys) > maxFields || (numbered && (keys != nil || depth > 0)) {
 		s.elem = src.infer(kids(values), depth+1)
 		s.Type = &schema.Type{Kind: schema.KindMap, Key: &schema.Type{Kind: schema.KindString}, Elem: s.elem.Type}
 		return
@@ -184,7 +186,8 @@ func (src Source) objects(s *Shape, values []*jsondoc.Node, depth int) {
 	s.Type.Kind, s.fields = schema.KindStruct, map[string]*Shape{}
 	for _, key := range keys {
 		f := src.infer(byKey[key], depth+1)
-		if f.missing = len(byKey[key]) < rows; f.missing {
+		f.missing = len(byKey[key]) < rows
+		if f.missing {
 			f.Type = optional(f.Type)
 		}
 		s.fields[key], s.Type.Fields = f, append(s.Type.Fields, schema.Field{Name: key, Type: f.Type})

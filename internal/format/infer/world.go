@@ -72,7 +72,7 @@ func (r *Resources) Write(tx *journal.Tx, w *Writer, mayAdd bool) error {
 		}
 	}
 	for _, t := range tx.Tables() {
-		if n := r.Node.Member(t.Name); !t.Resource || n != nil && n.Key == t.Name {
+		if n := r.Node.Member(t.Name); !t.Resource || (n != nil && n.Key == t.Name) {
 			continue
 		}
 		if !mayAdd || r.Node == nil {

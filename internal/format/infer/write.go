@@ -115,7 +115,8 @@ func (w *Writer) patchObject(s *Shape, n *jsondoc.Node, o *schema.Object) error 
 		default:
 			err = w.Patch(s.part(key), kid, v)
 		}
-		if delete(left, key); err != nil {
+		delete(left, key)
+		if err != nil {
 			return schema.At(value.Step(key), err)
 		}
 	}

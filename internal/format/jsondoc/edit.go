@@ -75,7 +75,8 @@ func (e *Editor) rearrange(splices []splice, parent *Node, added []addition) []s
 	}
 	items := make([]string, len(added))
 	for i, a := range added {
-		if items[i] = e.layOut(a.text, e.model(parent)); parent.Is(Object) {
+		items[i] = e.layOut(a.text, e.model(parent))
+		if parent.Is(Object) {
 			items[i] = Quote(a.key) + e.colon(parent) + items[i]
 		}
 	}

@@ -36,7 +36,8 @@ func (s *scanner) scan() {
 				continue
 			}
 		case '"':
-			for i++; i < len(s.text) && s.text[i] != '"'; i++ {
+			i++
+			for ; i < len(s.text) && s.text[i] != '"'; i++ {
 				if s.text[i] == '\\' {
 					i++
 				}
@@ -53,7 +54,8 @@ func (s *scanner) scan() {
 				}
 			}
 		}
-		if comma = -1; c == ',' && !opens(last) {
+		comma = -1
+		if c == ',' && !opens(last) {
 			comma = i
 		}
 		last = c

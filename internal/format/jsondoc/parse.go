@@ -116,7 +116,7 @@ type parser struct {
 // next returns where the next token starts.
 func (p *parser) next() int {
 	i := int(p.InputOffset())
-	for i < len(p.text) && (p.text[i] <= ' ' && strings.IndexByte(space, p.text[i]) >= 0 || p.StackDepth() > 0 && (p.text[i] == ',' || p.text[i] == ':')) {
+	for i < len(p.text) && ((p.text[i] <= ' ' && strings.IndexByte(space, p.text[i]) >= 0) || (p.StackDepth() > 0 && (p.text[i] == ',' || p.text[i] == ':'))) {
 		i++
 	}
 	return i
@@ -133,7 +133,8 @@ func (p *parser) value() (n Node, err error) {
 	if err != nil {
 		return n, err
 	}
-	if n.at, n.Kind = n.start, kinds[token.Kind()]; n.Is(Array | Object) {
+	n.at, n.Kind = n.start, kinds[token.Kind()]
+	if n.Is(Array | Object) {
 		base := len(p.stack)
 		for kind := p.PeekKind(); kind != ']' && kind != '}'; kind = p.PeekKind() {
 			kid, err := p.kid(n.Kind)
@@ -160,7 +161,8 @@ func (p *parser) kid(of Kind) (Node, error) {
 	}
 	key, ok := p.keys[string(quoted)]
 	if !ok {
-		if key = unquote(quoted); len(p.keys) < 1<<12 {
+		key = unquote(quoted)
+		if len(p.keys) < 1<<12 {
 			p.keys[string(quoted)] = key
 		}
 	}
@@ -229,7 +231,8 @@ func (d *Doc) Compact(n *Node) string {
 	}
 	kids := make([]string, len(n.Kids))
 	for i := range kids {
-		if kids[i] = d.Compact(&n.Kids[i]); n.Is(Object) {
+		kids[i] = d.Compact(&n.Kids[i])
+		if n.Is(Object) {
 			kids[i] = Quote(n.Kids[i].Key) + ":" + kids[i]
 		}
 	}

@@ -42,7 +42,8 @@ func (d *Doc) style() style {
 func (d *Doc) lead(n *Node) string {
 	before := d.text[:n.at]
 	lead := before[len(bytes.TrimRight(before, " \t")):]
-	switch before = before[:len(before)-len(lead)]; {
+	before = before[:len(before)-len(lead)]
+	switch {
 	case bytes.HasSuffix(before, []byte("\r\n")):
 		return "\r\n" + string(lead)
 	case bytes.HasSuffix(before, []byte("\n")):
@@ -112,7 +113,8 @@ func (e *Editor) layOut(compact string, like *Node) string {
 		switch c := compact[i]; {
 		case c == '"':
 			start := i
-			for i++; compact[i] != '"'; i++ {
+			i++
+			for ; compact[i] != '"'; i++ {
 				if compact[i] == '\\' {
 					i++
 				}
@@ -121,15 +123,17 @@ func (e *Editor) layOut(compact string, like *Node) string {
 		case strings.HasPrefix(compact[i:], "{}"), strings.HasPrefix(compact[i:], "[]"):
 			out.WriteString(compact[i : i+2])
 			i++
-		case c == '{' || c == '[' || c == ',' && depth <= levels:
-			if out.WriteByte(c); c != ',' {
+		case c == '{' || c == '[' || (c == ',' && depth <= levels):
+			out.WriteByte(c)
+			if c != ',' {
 				depth++
 			}
 			if depth <= levels {
 				line(depth)
 			}
 		case c == '}' || c == ']':
-			if depth--; depth < levels {
+			depth--
+			if depth < levels {
 				line(depth)
 			}
 			out.WriteByte(c)

@@ -31,7 +31,7 @@ func Check(path string, text textfile.Content, cameFrom bool) error {
 		return fmt.Errorf("%s is the name of %s, and a world is saved as JSON; end the name in .json or .json.gz", path, kind)
 	}
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && (info.Size() == 0 || !info.Mode().IsRegular()) {
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && (info.Size() == 0 || !info.Mode().IsRegular())) {
 		return nil
 	}
 	old := world.New()

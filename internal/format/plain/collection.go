@@ -143,7 +143,7 @@ func (f *File) idOf(n *node) string {
 
 // number reads an id that is a whole number, written in the one usual way.
 func number(id string) (uint64, bool) {
-	if id == "" || id[0] > '9' || id[0] == '0' && len(id) > 1 {
+	if id == "" || id[0] > '9' || (id[0] == '0' && len(id) > 1) {
 		return 0, false
 	}
 	n, err := strconv.ParseUint(id, 10, 64)

@@ -109,7 +109,7 @@ func (f *File) unread() (keys []string) {
 // beside returns the values around the entities that do not hold any.
 func (f *File) beside() (all []entry) {
 	for _, wrapper := range f.path {
-		if f.uses(wrapper.node) && wrapper != f.home || f.lists != nil && f.lists[0].node == &f.Top {
+		if (f.uses(wrapper.node) && wrapper != f.home) || (f.lists != nil && f.lists[0].node == &f.Top) {
 			continue
 		}
 		for _, e := range wrapper.entries {

@@ -18,7 +18,7 @@ func (f *File) checkStores(all []*collection, l *layout) error {
 	maps := slices.DeleteFunc(slices.Clone(all), func(m *collection) bool { return !m.isMap() })
 	for _, m := range all {
 		switch {
-		case (m.form == rows && !f.identified(m) || m.form == other) && l.lists == nil:
+		case ((m.form == rows && !f.identified(m)) || m.form == other) && l.lists == nil:
 			return f.byPosition(m, "a list of entities")
 		case m.form != set || m.isEmpty():
 		case len(maps) == 0 && l.outer == nil,
@@ -62,7 +62,7 @@ func (w *writer) checkPositions(c *collection) {
 	}
 	w.checked[c] = true
 	for _, m := range w.members(w.path[len(w.path)-1]) {
-		if m.node != c.node && !m.isMap() && len(m.Kids) == len(c.Kids) && (w.idless() || !w.uses(m.node) && !freeKey.MatchString(m.name)) {
+		if m.node != c.node && !m.isMap() && len(m.Kids) == len(c.Kids) && (w.idless() || (!w.uses(m.node) && !freeKey.MatchString(m.name))) {
 			w.Warn(fmt.Sprintf("%q and %q were equally long; if the game matches them by position, they no longer agree", c.name, m.name))
 		}
 	}

@@ -25,14 +25,15 @@ func (f *File) name() {
 			r.name = f.Text(c.value)
 		}
 		if r.textID() {
-			f.shared = f.shared || r.name != "" && r.name != r.id
+			f.shared = f.shared || (r.name != "" && r.name != r.id)
 			r.name = r.id
 		}
 		uses[r.name]++
 	}
 	for _, r := range f.rows {
 		if r.name != "" && uses[r.name] > 1 {
-			if f.shared = true; !r.textID() {
+			f.shared = true
+			if !r.textID() {
 				r.name = ""
 			}
 		}

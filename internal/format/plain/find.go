@@ -30,19 +30,19 @@ type reading func(*collection) (*layout, error)
 func (f *File) find() (*layout, error) {
 	lines := &layout{lists: []*collection{f.collect("", &f.Top)}}
 	if first := &f.Top.Kids[0]; len(f.Top.Kids) == 1 && f.namedLines && first.Is(jsondoc.Object) && f.OneLine(first) &&
-		(first.Member("entities") == nil && first.Member("stores") == nil || anyID(first) != nil) {
+		((first.Member("entities") == nil && first.Member("stores") == nil) || anyID(first) != nil) {
 		return lines, nil
 	}
 	if len(f.Top.Kids) > 1 {
 		for line := range f.Top.All {
-			if !line.Is(jsondoc.Object) || !f.OneLine(line) && line.Member("id") == nil || line.Member("entities").Is(container) && line.Member("id") == nil {
+			if !line.Is(jsondoc.Object) || (!f.OneLine(line) && line.Member("id") == nil) || (line.Member("entities").Is(container) && line.Member("id") == nil) {
 				return nil, f.Errorf(&f.Top.Kids[1], "there is more than one value in the file, and they are not an entity a line")
 			}
 		}
 		return lines, nil
 	}
 	root := f.collect("", &f.Top.Kids[0])
-	if root.form == rows || root.form == empty || root.form == other && hasKid(root.node, jsondoc.Object) {
+	if root.form == rows || root.form == empty || (root.form == other && hasKid(root.node, jsondoc.Object)) {
 		return f.entities(root)
 	}
 	lone := func(c *collection) (*layout, error) {
@@ -106,7 +106,8 @@ func (f *File) member(c *collection, key string) *collection {
 // byKey reads "entities", "stores" and "components".
 func (f *File) byKey(c *collection) (l *layout, err error) {
 	entities, homes := f.member(c, "entities"), []*collection{f.member(c, "stores"), f.member(c, "components")}
-	if l = new(layout); entities != nil {
+	l = new(layout)
+	if entities != nil {
 		if l, err = f.entities(entities); err != nil {
 			return nil, err
 		}
@@ -129,14 +130,14 @@ func (f *File) byKey(c *collection) (l *layout, err error) {
 			switch {
 			case m.isEmpty():
 				return false
-			case m.form == rows || m.form == other || home == c && m.form == set:
+			case m.form == rows || m.form == other || (home == c && m.form == set):
 				return true
 			case entities != nil && l.roster == nil, entities != nil && !m.numbered():
 				return !f.within(m, l)
 			}
 			return i > 0 && !m.numbered()
 		})
-		if len(stores) > 0 && (len(stores) == len(all) || home == c) || home.isEmpty() && (i == 0 || entities != nil) {
+		if (len(stores) > 0 && (len(stores) == len(all) || home == c)) || (home.isEmpty() && (i == 0 || entities != nil)) {
 			l.home, l.stores = home, stores
 		}
 	}
@@ -158,7 +159,7 @@ func (f *File) within(store *collection, l *layout) bool {
 	return slices.ContainsFunc(append(slices.Clip(l.lists), l.roster), func(c *collection) bool {
 		return c != nil && c.some(func(e entry) bool {
 			id := anyID(e.value)
-			return c.form != rows && keys[e.key] || id.Is(scalar) && keys[f.idOf(id)]
+			return (c.form != rows && keys[e.key]) || (id.Is(scalar) && keys[f.idOf(id)])
 		})
 	})
 }
@@ -191,7 +192,7 @@ func (f *File) entities(c *collection) (*layout, error) {
 func (f *File) identified(c *collection) bool {
 	return c.holds(jsondoc.Object|jsondoc.Null) && c.some(func(e entry) bool {
 		id := e.value.Member("id")
-		return id.Is(scalar) && (c.form == rows || f.idOf(id) == e.key) || e.value.Member("components").Is(container)
+		return (id.Is(scalar) && (c.form == rows || f.idOf(id) == e.key)) || e.value.Member("components").Is(container)
 	})
 }
 
@@ -199,7 +200,7 @@ var wrapperNames = []string{"world", "state", "data", "save", "game", "scene", "
 
 // byIDs goes by keys that are numbers, and rows that have ids.
 func (f *File) byIDs(c *collection) (*layout, error) {
-	if c.isMap() && (f.identified(c) || c.numbered() && c.holds(jsondoc.Object|jsondoc.Null)) {
+	if c.isMap() && (f.identified(c) || (c.numbered() && c.holds(jsondoc.Object|jsondoc.Null))) {
 		if !slices.ContainsFunc(f.members(c), func(m *collection) bool { return !m.numbered() }) {
 			return nil, f.twoWays(c, "the outer numbers could be entities or components")
 		}
@@ -282,8 +283,8 @@ func (f *File) byLook(c *collection) (*layout, error) {
 // parallel reports whether arrays could each hold one component of the same entities.
 func parallel(arrays []*collection) bool {
 	first, second := arrays[0], arrays[1]
-	return !slices.ContainsFunc(arrays, func(m *collection) bool { return len(m.Kids) != len(first.Kids) }) &&
-		!shareAKey(&first.Kids[0], &second.Kids[0]) || hasKid(first.node, jsondoc.Null) || hasKid(second.node, jsondoc.Null)
+	return (!slices.ContainsFunc(arrays, func(m *collection) bool { return len(m.Kids) != len(first.Kids) }) &&
+		!shareAKey(&first.Kids[0], &second.Kids[0])) || hasKid(first.node, jsondoc.Null) || hasKid(second.node, jsondoc.Null)
 }
 
 func shareAKey(a, b *node) bool {

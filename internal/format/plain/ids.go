@@ -39,7 +39,7 @@ var idNames = []string{"id", "entityId", "entity_id", "eid", "entity"}
 // anyID returns the member of n that may be its id, or nil.
 func anyID(n *node) *node {
 	for _, name := range idNames {
-		if id := n.Member(name); id.Is(jsondoc.Number) || id.Is(jsondoc.String) && name != "entity" {
+		if id := n.Member(name); id.Is(jsondoc.Number) || (id.Is(jsondoc.String) && name != "entity") {
 			return id
 		}
 	}
@@ -149,13 +149,14 @@ func (f *File) findCounters(free uint64) (next uint64) {
 	next = free
 	consider := func(n *node) {
 		match := counterKey.FindStringSubmatch(n.Key)
-		if match == nil || !n.Is(scalar) || f.numbers == 0 && len(f.rows) > 0 {
+		if match == nil || !n.Is(scalar) || (f.numbers == 0 && len(f.rows) > 0) {
 			return
 		}
 		if at, ok := number(f.idOf(n)); ok && at < 1<<63 {
 			word := strings.ToLower(match[1])
-			c := counter{n, word == "last" || word == "max" || word != "next" && at == free-1}
-			if f.counters = append(f.counters, c); word != "next" {
+			c := counter{n, word == "last" || word == "max" || (word != "next" && at == free-1)}
+			f.counters = append(f.counters, c)
+			if word != "next" {
 				at++
 			}
 			next = max(next, at)

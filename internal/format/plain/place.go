@@ -70,7 +70,8 @@ func (w *writer) listsIDs(store *collection, component string) bool {
 			ids = w.tx.Get(t, r.Entity, column.Whole) == true
 		}
 	}
-	if w.asIDs[store] = ids; ids && (w.hasStore(pairs) || !w.hasStore(set)) {
+	w.asIDs[store] = ids
+	if ids && (w.hasStore(pairs) || !w.hasStore(set)) {
 		w.Warn(fmt.Sprintf("%q was empty, and is now a list of ids; the game may want [id, value] pairs there", store.name))
 	}
 	return ids
@@ -107,14 +108,15 @@ func (w *writer) place(r *row, list *collection, inline, bagged []member) error 
 		return fmt.Errorf("the key %q holds one entity, so %s cannot have that tag", list.name, w.tx.Label(r.Entity))
 	}
 	w.checkPositions(list)
-	byKey := list.isMap() || list.form == empty && w.lists[0].isMap()
-	if r.id != "" && (w.idKey != "" || !byKey && !w.idless()) {
+	byKey := list.isMap() || (list.form == empty && w.lists[0].isMap())
+	if r.id != "" && (w.idKey != "" || (!byKey && !w.idless())) {
 		inline = slices.Insert(inline, 0, member{cmp.Or(w.idKey, "id"), w.spell(r.id)})
 	}
 	if w.bag != nil {
 		inline = append(inline, member{w.bag.name, join(w.bag, bagged, jsondoc.Quote)})
 	}
-	if text := join(nil, inline, nil); byKey {
+	text := join(nil, inline, nil)
+	if byKey {
 		w.put(list, member{r.id, text}, w.spell)
 	} else {
 		w.Editor.Append(list.node, "", text)

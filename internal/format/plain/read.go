@@ -101,7 +101,7 @@ func (f *File) adoptSingles() {
 		for _, list := range f.lists {
 			for _, e := range list.entries {
 				own := e.value.Member(f.idName)
-				taken = taken || e.key == f.idOf(id) || own != nil && f.idOf(own) == f.idOf(id)
+				taken = taken || e.key == f.idOf(id) || (own != nil && f.idOf(own) == f.idOf(id))
 				alike = alike || slices.ContainsFunc(n.Kids, func(kid node) bool {
 					return kid.Key != id.Key && !strings.EqualFold(kid.Key, "name") && e.value.Member(kid.Key) != nil
 				})
@@ -179,12 +179,13 @@ func idValue(id string) any {
 func (f *File) row(id string, spelled *node) *row {
 	if spelled != nil {
 		_, numeric := number(id)
-		f.quoted = numeric && spelled.Is(jsondoc.String) || !numeric && f.quoted
+		f.quoted = (numeric && spelled.Is(jsondoc.String)) || (!numeric && f.quoted)
 	}
 	r := f.byID[id]
 	if r == nil {
 		r = &row{id: id}
-		if f.rows = append(f.rows, r); id != "" {
+		f.rows = append(f.rows, r)
+		if id != "" {
 			f.byID[id] = r
 		}
 	}
@@ -241,7 +242,8 @@ func (f *File) readRow(list *collection, e entry, bags bool) error {
 }
 
 func (f *File) readBag(r *row, n *node) error {
-	if r.bag = f.collect(n.Key, n); f.bag == nil || r.bag.isMap() {
+	r.bag = f.collect(n.Key, n)
+	if f.bag == nil || r.bag.isMap() {
 		f.bag = r.bag
 	}
 	for _, e := range r.bag.entries {
@@ -260,7 +262,8 @@ func (f *File) add(r *row, c cell) error {
 	} else if len(r.cells) >= infer.MaxComponents {
 		return f.Errorf(c.item, "a save can have at most %d kinds of component", infer.MaxComponents)
 	}
-	if r.cells = append(r.cells, c); c.value.Is(jsondoc.Null) {
+	r.cells = append(r.cells, c)
+	if c.value.Is(jsondoc.Null) {
 		c.nulled = true
 	} else if c.value != nil {
 		c.values = append(c.values, c.value)

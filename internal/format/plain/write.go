@@ -151,11 +151,12 @@ func (w *writer) named(r *row, isNew bool, parts []part) ([]part, error) {
 	name, key, label := w.tx.Name(r.Entity), "name", w.tx.Label(r.Entity)
 	var held any // by the file
 	if w.names != nil {
-		if key = w.names.name; r.cell(w.names) != nil {
+		key = w.names.name
+		if r.cell(w.names) != nil {
 			held = w.Value(nil, r.cell(w.names).value)
 		}
 	}
-	textID := r.textID() || isNew && w.numbers == 0 && w.texts > 0
+	textID := r.textID() || (isNew && w.numbers == 0 && w.texts > 0)
 	_, numeric := number(name)
 	switch {
 	case isNew && textID && (name == "" || numeric):
@@ -165,7 +166,7 @@ func (w *writer) named(r *row, isNew bool, parts []part) ([]part, error) {
 	}
 	i, renamed := slices.IndexFunc(parts, func(p part) bool { return p.name == key }), name != r.name && !textID
 	switch {
-	case i >= 0 && (renamed && name != "" || !w.shared && !textID && name != "") && parts[i].value != name:
+	case i >= 0 && ((renamed && name != "") || (!w.shared && !textID && name != "")) && parts[i].value != name:
 		if !w.shared || parts[i].value != held {
 			return nil, fmt.Errorf("it has one place for both the name of %s and its component %s", label, key)
 		}
@@ -223,11 +224,11 @@ func (w *writer) update(r *row, isNew bool) error {
 	for _, p := range parts {
 		k := w.kinds[p.name]
 		text, err := w.text(k, p, leaving)
-		switch stored := k != nil && k.store != nil || list == nil || k == nil && w.home != nil && p.name != "name"; {
+		switch stored := (k != nil && k.store != nil) || list == nil || (k == nil && w.home != nil && p.name != "name"); {
 		case err != nil:
 		case stored:
 			err = w.store(k, r, p, text)
-		case w.bag != nil && (k == nil && p.name != "name" || k != nil && !k.inline):
+		case w.bag != nil && ((k == nil && p.name != "name") || (k != nil && !k.inline)):
 			bagged = append(bagged, member{p.name, text})
 		case k == nil && (strings.EqualFold(p.name, "id") || strings.EqualFold(p.name, w.idName) || strings.EqualFold(p.name, "components")):
 			err = errors.New("that key means something else in an entity")

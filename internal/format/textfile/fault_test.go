@@ -24,7 +24,8 @@ type disk struct {
 
 func (d *disk) call(name string) error {
 	d.during()
-	if d.calls = append(d.calls, name); len(d.calls) == d.failAt {
+	d.calls = append(d.calls, name)
+	if len(d.calls) == d.failAt {
 		return syscall.ENOSPC
 	}
 	return nil
@@ -103,7 +104,8 @@ func TestEveryCallFailsInTurn(t *testing.T) {
 			}
 			d := &disk{during: func() { holds(old, fresh) }}
 			d.install(t)
-			for d.failAt = 1; ; d.failAt++ {
+			d.failAt = 1
+			for ; ; d.failAt++ {
 				d.calls = nil
 				written := os.WriteFile(path, []byte(old), 0o600)
 				f, err := opened(path)
@@ -112,11 +114,15 @@ func TestEveryCallFailsInTurn(t *testing.T) {
 				}
 				err = save(f)
 				if at := slices.Index(d.calls, "rename"); at >= 0 && at+1 < d.failAt {
-					if holds(fresh); err != nil {
+					holds(fresh)
+					if err != nil {
 						t.Fatalf("it failed after the rename: %v", err)
 					}
-				} else if holds(old); !errors.Is(err, syscall.ENOSPC) || strings.Contains(err.Error(), ".tmp") {
-					t.Fatalf("%v gave %v", d.calls, err)
+				} else {
+					holds(old)
+					if !errors.Is(err, syscall.ENOSPC) || strings.Contains(err.Error(), ".tmp") {
+						t.Fatalf("%v gave %v", d.calls, err)
+					}
 				}
 				if left, _ := os.ReadDir(dir); len(left) != 1 {
 					t.Fatalf("%v left %v", d.calls, left)
@@ -175,7 +181,7 @@ func TestInflatedSizeIsBounded(t *testing.T) {
 			t.Errorf("streaming %d bytes gave %v", size, err)
 		}
 		text, err := source.Whole()
-		if size > 1<<20 && (err == nil || !strings.Contains(err.Error(), "1 MiB at most")) || size <= 1<<20 && (err != nil || !bytes.Equal(text, want)) {
+		if (size > 1<<20 && (err == nil || !strings.Contains(err.Error(), "1 MiB at most"))) || (size <= 1<<20 && (err != nil || !bytes.Equal(text, want))) {
 			t.Errorf("%d bytes gave %d, %v", size, len(text), err)
 		}
 	}

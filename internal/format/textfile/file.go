@@ -29,7 +29,8 @@ func (f *File) Is(path string) bool {
 			path = real
 		}
 		dir, _ := os.Getwd() // without it, relative paths are compared as they are
-		if dir, _ = filepath.EvalSymlinks(dir); !filepath.IsAbs(path) {
+		dir, _ = filepath.EvalSymlinks(dir)
+		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
 		}
 		return path

@@ -54,7 +54,8 @@ func Decode(data []byte) ([]byte, error) {
 }
 
 func decode(data []byte) (_ []byte, enc encoding, err error) {
-	if enc.zipped = bytes.HasPrefix(data, []byte(gzipMagic)); enc.zipped {
+	enc.zipped = bytes.HasPrefix(data, []byte(gzipMagic))
+	if enc.zipped {
 		if data, err = inflate(data); err != nil {
 			return nil, enc, err
 		}
@@ -92,7 +93,8 @@ func inflate(data []byte) ([]byte, error) {
 	case size > maxInflated:
 		return nil, fmt.Errorf("gzipped text can be %d MiB at most; if this is sound, unzip it first", maxInflated>>20)
 	default:
-		if text, err = make([]byte, size), r.Reset(bytes.NewReader(data)); err == nil {
+		text, err = make([]byte, size), r.Reset(bytes.NewReader(data))
+		if err == nil {
 			_, err = io.ReadFull(r, text)
 		}
 	}
@@ -118,10 +120,12 @@ func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 		r := rune(order.Uint16(data[i:]))
 		if utf16.IsSurrogate(r) {
 			var low rune
-			if i += 2; i < len(data) {
+			i += 2
+			if i < len(data) {
 				low = rune(order.Uint16(data[i:]))
 			}
-			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, low)
+			if r == utf8.RuneError {
 				return nil, fmt.Errorf("bad UTF-16 text at byte %d", i-2)
 			}
 		}

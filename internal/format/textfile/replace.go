@@ -68,7 +68,8 @@ func swap(path string, write Content, permit func() error) (err error) {
 	mode := fs.FileMode(0o666)
 	old, statErr := os.Stat(path)
 	if statErr == nil {
-		if mode = old.Mode(); !mode.IsRegular() {
+		mode = old.Mode()
+		if !mode.IsRegular() {
 			return errors.New("it is not a regular file")
 		}
 		if mode&0o222 == 0 { // a rename would not mind

@@ -35,14 +35,16 @@ func (s *Source) Stream(read func(*bufio.Reader) error) error {
 	var enc encoding
 	sum.SetSeed(seed)
 	in := bufio.NewReader(io.TeeReader(s.in, &sum))
-	if enc.zipped = startsWith(in, gzipMagic); enc.zipped {
+	enc.zipped = startsWith(in, gzipMagic)
+	if enc.zipped {
 		z, err := gzip.NewReader(in)
 		if err != nil {
 			return err
 		}
 		in = bufio.NewReader(&bounded{z, maxInflated})
 	}
-	if enc.marked = startsWith(in, byteOrderMark); enc.marked {
+	enc.marked = startsWith(in, byteOrderMark)
+	if enc.marked {
 		_, _ = in.Discard(len(byteOrderMark)) // it is buffered
 	}
 	err := read(in)
@@ -81,7 +83,8 @@ type bounded struct {
 
 func (b *bounded) Read(p []byte) (int, error) {
 	n, err := b.Reader.Read(p)
-	if b.left -= int64(n); b.left < 0 {
+	b.left -= int64(n)
+	if b.left < 0 {
 		return 0, errors.New("the text is too large")
 	}
 	return n, err

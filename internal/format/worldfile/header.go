@@ -122,7 +122,8 @@ func ExportSystems(ids backend.IDs, m *journal.Meta) []System {
 			out[i].Every = s.Every.Duration.String()
 		}
 		if s.Script != nil {
-			if out[i].Source = s.Script.Source; len(s.Script.Vars.Keys) > 0 {
+			out[i].Source = s.Script.Source
+			if len(s.Script.Vars.Keys) > 0 {
 				out[i].Variables = codec.Export(ids, s.Script.Vars)
 			}
 		}

@@ -33,7 +33,8 @@ func (r *reader) idStyle(d *codec.Decoder) error {
 
 // mentioned returns every string that reads as an id. Taking a text for one does no harm.
 func (r *reader) mentioned(spelling backend.Spelling) (ids []uint64) {
-	for d := r.decoder(r.data); ; {
+	d := r.decoder(r.data)
+	for {
 		if d.PeekKind() != '"' {
 			if _, err := d.ReadToken(); err != nil {
 				return ids

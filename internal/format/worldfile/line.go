@@ -40,7 +40,8 @@ func formOf(t *journal.Table) *form {
 		f.fields = append(f.fields, formField{append(codec.AppendString([]byte(lead), field.Name), ':'), i, field.Type})
 		lead = ","
 	}
-	if f.shut = "}"; t.IsTag() {
+	f.shut = "}"
+	if t.IsTag() {
 		f.shut = "{}"
 	}
 	return f

@@ -31,16 +31,18 @@ func readDecimal(text []byte) (f float64, n int) {
 		digits = digits*10 + uint64(text[n]-'0')
 	}
 	point := n
-	if point == first || point == len(text) || text[point] != '.' || text[first] == '0' && point > first+1 {
+	if point == first || point == len(text) || text[point] != '.' || (text[first] == '0' && point > first+1) {
 		return 0, 0
 	}
-	for n++; n < len(text) && text[n]-'0' <= 9; n++ {
+	n++
+	for ; n < len(text) && text[n]-'0' <= 9; n++ {
 		digits, scale = digits*10+uint64(text[n]-'0'), scale*10
 	}
-	if n == point+1 || n-first-1 > mostDigits || n < len(text) && text[n]|' ' == 'e' {
+	if n == point+1 || n-first-1 > mostDigits || (n < len(text) && text[n]|' ' == 'e') {
 		return 0, 0
 	}
-	if f = quotient(digits, scale); first > 0 {
+	f = quotient(digits, scale)
+	if first > 0 {
 		f = -f
 	}
 	return f, n
@@ -68,12 +70,14 @@ func numberLength(text []byte) (n int) {
 	}
 	accept('-', '-')
 	if !accept('0', '0') {
-		if n = pastDigits(text, n); n == 0 {
+		n = pastDigits(text, n)
+		if n == 0 {
 			return 0
 		}
 	}
 	if accept('.', '.') {
-		if n = pastDigits(text, n); n == 0 {
+		n = pastDigits(text, n)
+		if n == 0 {
 			return 0
 		}
 	}

@@ -225,7 +225,8 @@ func (r *reader) definitions(d *codec.Decoder, resource bool) error {
 
 func (r *reader) define(c *schema.Component) (s stored, err error) {
 	s.Component = c
-	if s.table = r.tx.Table(c.Name); s.table != nil && s.table.Go != nil {
+	s.table = r.tx.Table(c.Name)
+	if s.table != nil && s.table.Go != nil {
 		s.adopt, err = r.tx.Adoption(c, s.table.Layout)
 		return s, err
 	}

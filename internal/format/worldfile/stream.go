@@ -42,7 +42,7 @@ func stream(tx *journal.Tx, in io.Reader, skim bool) error {
 	lines.Buffer(make([]byte, 1<<16), maxLine)
 	var header []byte
 	for !bytes.HasSuffix(header, []byte("\n\"entities\":[\n")) {
-		if !lines.Scan() || len(header) > maxLine || header == nil && string(lines.Bytes()) != "{" {
+		if !lines.Scan() || len(header) > maxLine || (header == nil && string(lines.Bytes()) != "{") {
 			return errNotStreamable
 		}
 		header = append(append(header, lines.Bytes()...), '\n')
@@ -76,7 +76,8 @@ func (s *streamer) entities(lines *bufio.Scanner) bool {
 		}
 		var line []byte
 		page, _ := column.Locate(s.highest)
-		if line, more = bytes.CutSuffix(lines.Bytes(), []byte(",")); !s.line(line) {
+		line, more = bytes.CutSuffix(lines.Bytes(), []byte(","))
+		if !s.line(line) {
 			return false
 		}
 		if now, _ := column.Locate(s.highest); now != page && s.leave(page) != nil {
@@ -104,7 +105,8 @@ func (s *streamer) leave(page uint64) error {
 // line loads one entity: in place if it is plain, and otherwise as Read would.
 func (s *streamer) line(line []byte) bool {
 	if e, rest := s.fresh(line); e != 0 {
-		if s.tx.Revive(e); s.components(e, rest) {
+		s.tx.Revive(e)
+		if s.components(e, rest) {
 			s.highest = e
 			return true
 		}
@@ -140,7 +142,8 @@ func (s *streamer) components(e schema.Entity, text []byte) bool {
 		if f == nil || s.tx.Has(f.table, e) {
 			return false
 		}
-		if text = s.component(f, e, text[len(f.key):]); text == nil {
+		text = s.component(f, e, text[len(f.key):])
+		if text == nil {
 			return false
 		}
 	}
@@ -174,7 +177,8 @@ func (s *streamer) component(f *form, e schema.Entity, text []byte) []byte {
 				return nil
 			}
 			page.Set(slot, field.index, v)
-			if n = int(d.InputOffset()); f.table.Go != nil && !schema.Equal(page.Get(slot, field.index), v) {
+			n = int(d.InputOffset())
+			if f.table.Go != nil && !schema.Equal(page.Get(slot, field.index), v) {
 				return nil // adopting it will say what would be lost
 			}
 		}

@@ -64,7 +64,8 @@ func (w *writer) open(name string) {
 }
 
 func (w *writer) line(text []byte) {
-	if w.lines++; w.lines > 1 {
+	w.lines++
+	if w.lines > 1 {
 		_ = w.out.WriteByte(',')
 	}
 	_ = w.out.WriteByte('\n')

@@ -189,7 +189,8 @@ func (m *Machine) keepIntegers(v *Vector, rows column.Mask) *Vector {
 
 // each returns fn of each number, as a float.
 func (m *Machine) each(fn func(float64) float64, v *Vector, rows *column.Mask) *Vector {
-	if v = m.floats(v, rows); v == nil {
+	v = m.floats(v, rows)
+	if v == nil {
 		return nil
 	}
 	out := m.fresh(Float, rows)
@@ -274,7 +275,8 @@ func extreme(greatest bool) operation {
 			for i := range better {
 				better[i] |= ^number[i]
 			}
-			if best = m.merge(v, better, best, rows); best == nil {
+			best = m.merge(v, better, best, rows)
+			if best == nil {
 				return nil
 			}
 		}
@@ -288,7 +290,8 @@ func clamp(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 	if !m.all(lessEq, lo, hi, rows) || !m.compare(less, v, lo, rows, below) || !m.compare(less, hi, v, rows, above) {
 		return nil
 	}
-	if v = m.merge(lo, below, v, rows); v == nil {
+	v = m.merge(lo, below, v, rows)
+	if v == nil {
 		return nil
 	}
 	return m.merge(hi, above, v, rows)

@@ -78,10 +78,12 @@ func step[T any](p *T, by uintptr) *T { return (*T)(unsafe.Add(unsafe.Pointer(p)
 func compareWord[T int64 | float64, V variant](a *T, stride uintptr, b T) (found uint64) {
 	var v V
 	r := relation(len(v))
-	for left := 16; ; a = step(a, 4*stride) {
+	left := 16
+	for ; ; a = step(a, 4*stride) {
 		third := step(a, 2*stride)
 		four := 4*(2*holds(r, *a, b)+holds(r, *step(a, stride), b)) + (2*holds(r, *third, b) + holds(r, *step(third, stride), b))
-		if found, left = found<<4|four, left-1; left == 0 {
+		found, left = found<<4|four, left-1
+		if left == 0 {
 			return bits.Reverse64(found)
 		}
 	}
@@ -124,7 +126,8 @@ func (m *Machine) compare(r relation, a, b *Vector, rows, out *column.Mask) bool
 	case a.Kind == b.Kind && (a.Kind == Int || a.Kind == Entity):
 		compareAs[int64](m, r, a, b, rows, out)
 	case a.Kind.number() && b.Kind.number():
-		if a, b = m.floats(a, rows), m.floats(b, rows); a == nil || b == nil {
+		a, b = m.floats(a, rows), m.floats(b, rows)
+		if a == nil || b == nil {
 			return false
 		}
 		compareAs[float64](m, r, a, b, rows, out)

@@ -108,7 +108,8 @@ func (m *Machine) Filter(rows *column.Mask, unknown bool, before func(i int, row
 			holds[i] &= v.True[i] & known
 		}
 	}
-	if *rows = *holds; unknown {
+	*rows = *holds
+	if unknown {
 		*rows = *open
 	}
 	return true
@@ -131,7 +132,8 @@ func (m *Machine) mask(from *column.Mask) *column.Mask {
 // fresh returns a vector with room for its values.
 func (m *Machine) fresh(kind Kind, known *column.Mask) *Vector {
 	v := m.vectors.get()
-	switch v.Kind, v.Known, v.borrowed, v.ahead = kind, *known, false, (column.Strip{}); kind {
+	v.Kind, v.Known, v.borrowed, v.ahead = kind, *known, false, (column.Strip{})
+	switch kind {
 	case Bool:
 		v.True = column.Mask{}
 	case String:

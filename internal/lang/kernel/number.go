@@ -53,7 +53,8 @@ func (t *Numbering) Extend(numbers *[column.PageSize]int32, v *Vector, slots []u
 			k.bits = *column.At[uint64](v.Strip, slot)
 		}
 		entry := t.find(k)
-		if numbers[slot] = entry.number; entry.number == 0 {
+		numbers[slot] = entry.number
+		if entry.number == 0 {
 			numbers[slot] = t.add(entry, k)
 		}
 	}

@@ -63,7 +63,8 @@ func (p *Program) LeftToVM() []*plan.Node { return p.left }
 
 func (p *Program) compile(from *plan.Node) *node {
 	n := &node{Node: from}
-	if p.nodes++; from.Op == plan.Const {
+	p.nodes++
+	if from.Op == plan.Const {
 		n.run, p.consts = constant, append(p.consts, n)
 		return n
 	}
@@ -100,7 +101,7 @@ func (n *node) choose() bool {
 	case n.Op == plan.IsNil && isWhole(args[0]):
 		return true
 	case n.Op == plan.In:
-		if t := args[1].Type; args[1].Op != plan.Const || t != nil && t.Required().Kind == schema.KindMap {
+		if t := args[1].Type; args[1].Op != plan.Const || (t != nil && t.Required().Kind == schema.KindMap) {
 			return false
 		}
 		args = args[:1]
@@ -114,7 +115,7 @@ func (n *node) choose() bool {
 	}
 	if n.Op == plan.Call {
 		n.strict = functions[n.Name]
-		return n.strict != nil && (len(args) > 1 || n.Name != "min" && n.Name != "max")
+		return n.strict != nil && (len(args) > 1 || (n.Name != "min" && n.Name != "max"))
 	}
 	n.run, n.strict = forms[n.Op], operations[n.Op]
 	return n.run != nil || n.strict != nil
@@ -146,7 +147,8 @@ func (p *Program) Bind() (ok bool) {
 	ok = true
 	for _, n := range p.consts {
 		v, err := n.Eval(0)
-		switch n.value, n.items = nil, n.items[:0]; {
+		n.value, n.items = nil, n.items[:0]
+		switch {
 		case err != nil:
 			ok = false
 		case n.list && v != nil:

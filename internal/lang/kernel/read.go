@@ -44,7 +44,8 @@ func read(m *Machine, n *node, rows *column.Mask) *Vector {
 		return v
 	}
 	known := m.mask(rows)
-	if known.And(&page.Present); known.Empty() {
+	known.And(&page.Present)
+	if known.Empty() {
 		return nothing
 	}
 	if part.Kind == reflect.Invalid {

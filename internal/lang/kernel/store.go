@@ -31,7 +31,8 @@ func same[T comparable](a, b column.Strip, slots []uint16, out *column.Mask) {
 	if size := unsafe.Sizeof(*new(T)); a.Stride == size && b.Stride == size { // spare two multiplications a row
 		x, y := (*[column.PageSize]T)(a.Base), (*[column.PageSize]T)(b.Base)
 		for _, slot := range slots {
-			if slot %= column.PageSize; x[slot] == y[slot] {
+			slot %= column.PageSize
+			if x[slot] == y[slot] {
 				out.Add(int(slot))
 			}
 		}
@@ -62,13 +63,15 @@ func NewTarget(part *column.Part) *Target {
 	case typ.Kind == schema.KindEnum:
 		t.mover = movers[8<<((part.Kind-reflect.Int8)%(reflect.Uint8-reflect.Int8))]
 	default:
-		if t.mover = movers[typ.Bits]; typ.Kind == schema.KindUint {
+		t.mover = movers[typ.Bits]
+		if typ.Kind == schema.KindUint {
 			least, most = append(least, int64(0)), append(most, int64(min(uint64(math.MaxUint64)>>(64-typ.Bits), math.MaxInt64)))
 		} else if typ.Kind == schema.KindInt && typ.Bits < 64 {
 			least, most = append(least, int64(-1)<<(typ.Bits-1)), append(most, int64(1)<<(typ.Bits-1)-1)
 		}
 	}
-	if t.least, t.most = bounds(least), bounds(most); slices.Contains(t.least, nil) || slices.Contains(t.most, nil) {
+	t.least, t.most = bounds(least), bounds(most)
+	if slices.Contains(t.least, nil) || slices.Contains(t.most, nil) {
 		return nil
 	}
 	return t
@@ -105,7 +108,8 @@ func (m *Machine) Encode(t *Target, v *Vector, rows *column.Mask) (column.Strip,
 	if out == nil {
 		return column.Strip{}, false
 	}
-	if v = out; v.borrowed {
+	v = out
+	if v.borrowed {
 		out = m.fresh(v.Kind, rows)
 		t.move(out.Strip, m.List(rows), v.Strip, m.List(rows))
 	}
@@ -118,7 +122,8 @@ func (m *Machine) inBounds(t *Target, v *Vector, rows *column.Mask) bool {
 }
 
 func (m *Machine) encodeFloat(t *Target, v *Vector, rows *column.Mask) *Vector {
-	if v = m.floats(v, rows); v == nil {
+	v = m.floats(v, rows)
+	if v == nil {
 		return nil
 	}
 	out := v
@@ -144,7 +149,7 @@ func (m *Machine) encodeFloat(t *Target, v *Vector, rows *column.Mask) *Vector {
 
 func (m *Machine) encodeInt(t *Target, v *Vector, rows *column.Mask) *Vector {
 	whole := toInt(m, []*Vector{v}, rows)
-	if whole == nil || whole != v && !m.all(equal, whole, v, rows) || !m.inBounds(t, whole, rows) {
+	if whole == nil || (whole != v && !m.all(equal, whole, v, rows)) || !m.inBounds(t, whole, rows) {
 		return nil
 	}
 	return m.narrow(t, whole, rows)
@@ -179,7 +184,7 @@ func (m *Machine) encodeString(t *Target, v *Vector, rows *column.Mask) *Vector 
 	for _, slot := range m.List(rows) {
 		text := *column.At[string](v.Strip, slot)
 		code := slices.IndexFunc(t.Type.Fields, func(f schema.Field) bool { return f.Name == text })
-		if len(text) > value.MaxText || code < 0 && t.Type.Kind == schema.KindEnum {
+		if len(text) > value.MaxText || (code < 0 && t.Type.Kind == schema.KindEnum) {
 			return nil
 		}
 		*column.At[int64](codes.Strip, slot) = int64(code)

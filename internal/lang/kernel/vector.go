@@ -52,7 +52,8 @@ func Scalar(v any) *Vector {
 	case nil:
 		return nothing
 	case bool:
-		if out.Kind = Bool; v {
+		out.Kind = Bool
+		if v {
 			out.True = everything
 		}
 	case int64:
@@ -117,10 +118,12 @@ func (m *Machine) box(rows *column.Mask, get func(slot int) (any, error)) *Vecto
 		if err != nil {
 			return nil
 		}
-		switch at := uint16(slot); v := value.(type) {
+		at := uint16(slot)
+		switch v := value.(type) {
 		case nil:
 		case bool:
-			if out := into(Bool, slot); v {
+			out := into(Bool, slot)
+			if v {
 				out.True.Add(slot)
 			}
 		case int64:
@@ -128,7 +131,8 @@ func (m *Machine) box(rows *column.Mask, get func(slot int) (any, error)) *Vecto
 		case float64:
 			*column.At[float64](into(Float, slot).Strip, at) = v
 		case string:
-			if text += len(v); text > maxText {
+			text += len(v)
+			if text > maxText {
 				return nil
 			}
 			*column.At[string](into(String, slot).Strip, at) = v
@@ -176,11 +180,13 @@ func (m *Machine) fill(out, v *Vector, rows *column.Mask) bool {
 	out.Known.Or(rows)
 	marked := both(&v.True, rows)
 	if out.Kind == Mixed {
-		if marked, v = both(v.integers(), rows), m.floats(v, rows); v == nil {
+		marked, v = both(v.integers(), rows), m.floats(v, rows)
+		if v == nil {
 			return false
 		}
 	}
-	switch out.True.Or(&marked); out.Kind {
+	out.True.Or(&marked)
+	switch out.Kind {
 	case Bool:
 	case String:
 		column.Move[string](out.Strip, m.List(rows), v.Strip, m.List(rows))
@@ -206,7 +212,8 @@ func (m *Machine) floats(v *Vector, rows *column.Mask) *Vector {
 		return nil
 	}
 	out, slots := m.fresh(Mixed, rows), []uint16{0}
-	if out.True = everything; v.Stride == 0 {
+	out.True = everything
+	if v.Stride == 0 {
 		out.Stride = 0
 	} else {
 		slots = m.List(rows)

@@ -25,7 +25,7 @@ func (c *Compiler) aggregate(n ast.Node, name string, args []ast.Node) (term, bo
 	c.inner(func() { arg = c.value(args[0]) })
 	c.scans = c.scans[:scans] // it is checked again
 	class, perEntity := classOf(arg.typ), arg.selves&(1<<depth) != 0
-	if class == aList && (name != "count" || arg.test == nil) || class == unknown && !perEntity {
+	if (class == aList && (name != "count" || arg.test == nil)) || (class == unknown && !perEntity) {
 		return term{}, false
 	}
 	return c.overEntities(n, name, args), true
@@ -62,7 +62,8 @@ func (c *Compiler) overEntities(n ast.Node, name string, args []ast.Node) term {
 		}
 	})
 	p := c.program(arg, c.expr.At(n))
-	if p.Reads, p.planner = reads, (planner{c, c.expr, depth}); len(args) > 0 {
+	p.Reads, p.planner = reads, (planner{c, c.expr, depth})
+	if len(args) > 0 {
 		p.source = args[0]
 	}
 	t.add(arg)

@@ -51,13 +51,14 @@ func isNaN(v any) bool {
 func equal(a, b any) bool { return !isNaN(a) && schema.Compare(a, b) == 0 }
 
 func ordered(operator string, a, b any) (bool, error) {
-	if class := classOfValue(a); class != classOfValue(b) || class != aNumber && class != aString && class != anEntity {
+	if class := classOfValue(a); class != classOfValue(b) || (class != aNumber && class != aString && class != anEntity) {
 		return false, fmt.Errorf("cannot compare %s with %s", schema.Brief(a), schema.Brief(b))
 	}
 	if isNaN(a) || isNaN(b) {
 		return false, nil
 	}
-	switch order := schema.Compare(a, b); operator {
+	order := schema.Compare(a, b)
+	switch operator {
 	case "<":
 		return order < 0, nil
 	case "<=":
@@ -165,7 +166,7 @@ func (at Place) Accumulate(operator string, old, operand any) (any, error) {
 	env := at.env
 	items, isList := old.([]any)
 	o, isMap := old.(*schema.Object)
-	if !isList && !isMap || operator != "-" && operator != "+" {
+	if (!isList && !isMap) || (operator != "-" && operator != "+") {
 		return Arithmetic(operator, old, operand)
 	}
 	if more, ok := operand.(*schema.Object); ok && isMap && operator == "+" {

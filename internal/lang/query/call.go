@@ -81,7 +81,8 @@ func (c *Compiler) function(n ast.Node, name string, args []ast.Node) term {
 	c.ReadsAny = c.ReadsAny || f.readsAll
 	run := func(args ...any) (any, error) { return f.run(env, args) }
 	t := combine(n, result, run, terms...)
-	if t.varies, t.shape = t.varies || f.random, (shape{op: plan.Call, name: name}); !f.seesNil {
+	t.varies, t.shape = t.varies || f.random, (shape{op: plan.Call, name: name})
+	if !f.seesNil {
 		t.shape.apply = env.direct(run)
 	}
 	for i := range terms {

@@ -50,7 +50,7 @@ func window(answer backend.Answer, first, end, enough int64) (rows []row, seen i
 		rows = append(rows, row{entity: e})
 	}
 	seen = first + int64(len(rows))
-	if err == nil && (len(rows) == 0 && first > 0 || seen == end && end < enough) {
+	if err == nil && ((len(rows) == 0 && first > 0) || (seen == end && end < enough)) {
 		seen, err = answer.Count()
 	}
 	return rows, seen, err
@@ -71,7 +71,8 @@ func (s *Selection) byID(first, end int64) (rows []row, seen int64, err error) {
 			return nil
 		}
 		return s.search.visit(found, func(e schema.Entity) error {
-			if seen++; seen > first && seen <= end {
+			seen++
+			if seen > first && seen <= end {
 				rows = append(rows, row{entity: e})
 			}
 			return nil

@@ -80,7 +80,8 @@ func (env *Env) Assign(s *Scope, name string, v Var) error {
 
 // pace is one step of a loop inside a function. It ends the transaction once the context has ended.
 func (env *Env) pace() {
-	if env.steps++; env.steps%1024 == 0 && env.Ctx.Err() != nil {
+	env.steps++
+	if env.steps%1024 == 0 && env.Ctx.Err() != nil {
 		journal.Fail("%w", context.Cause(env.Ctx))
 	}
 }

@@ -51,7 +51,7 @@ func (s *search) explain(answer backend.Answer, use backend.Use, first, end int6
 	} else {
 		steps = []Step{{"scan", tx.Traits().Name, s.describe()}}
 	}
-	if s.cond == nil || s.cond.term.value == true || use != backend.UseScan || offered && answer.Exact {
+	if s.cond == nil || s.cond.term.value == true || use != backend.UseScan || (offered && answer.Exact) {
 		return steps
 	}
 	kernels := s.cond.conditions()
@@ -150,11 +150,13 @@ func (s *Selection) explain() []Step {
 	if g := s.group; g != nil {
 		all := workOf("group by", g.keys)
 		for i, p := range g.aggregates {
-			if all = append(all, named(g.kinds[i], p.plan())...); p.source == nil {
+			all = append(all, named(g.kinds[i], p.plan())...)
+			if p.source == nil {
 				all[len(all)-1].text = "all"
 			}
 		}
-		if steps, order = append(steps, divide(s.kernels, all)...), nil; s.having != nil {
+		steps, order = append(steps, divide(s.kernels, all)...), nil
+		if s.having != nil {
 			steps = append(steps, Step{"having", byVM, oneLine(s.having.Text())})
 		}
 	}

@@ -39,11 +39,12 @@ func (a *accumulator) unbox() {
 }
 
 func (a *accumulator) add(v any) (err error) {
-	if v == nil || a.kind == "count" && v != true {
+	if v == nil || (a.kind == "count" && v != true) {
 		return nil
 	}
 	a.box()
-	switch a.n++; {
+	a.n++
+	switch {
 	case a.kind == "count":
 	case a.kind == "avg":
 		f, err := Float(v)
@@ -70,7 +71,8 @@ func (a *accumulator) add(v any) (err error) {
 }
 
 func (a *accumulator) result() any {
-	switch a.box(); {
+	a.box()
+	switch {
 	case a.kind == "count", a.kind == "sum" && a.n == 0:
 		return a.n
 	case a.kind == "avg" && a.n > 0:
@@ -89,11 +91,13 @@ func (t totals) of(slot uint16) *accumulator { return t.all[t.numbers[slot%colum
 
 // fold adds the rows of v, in order, so that floats round as they do on the VM. It stops at an error.
 func (t totals) fold(m *kernel.Machine, kind string, v *kernel.Vector, rows column.Mask) (slot uint16, err error) {
-	if rows.And(&v.Known); kind == "count" {
+	rows.And(&v.Known)
+	if kind == "count" {
 		rows.And(&v.True)
 	}
 	for slots := m.List(&rows); len(slots) > 0; slots = slots[1:] {
-		if slots = slots[t.foldUnboxed(kind, v, slots):]; len(slots) == 0 {
+		slots = slots[t.foldUnboxed(kind, v, slots):]
+		if len(slots) == 0 {
 			break
 		}
 		a := t.of(slots[0])
@@ -163,7 +167,7 @@ func foldInts(t totals, values column.Strip, slots []uint16, sums, greatest bool
 func foldStrings(t totals, values column.Strip, slots []uint16, greatest bool) int {
 	for i, slot := range slots {
 		a, text := t.of(slot), *column.At[string](values, slot)
-		if best, ok := a.value.(string); !ok || text != best && text > best == greatest {
+		if best, ok := a.value.(string); !ok || (text != best && text > best == greatest) {
 			return i
 		}
 		a.n++

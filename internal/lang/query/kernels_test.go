@@ -65,7 +65,8 @@ func populate(t *testing.T, d dice, wide bool) repl.Conn {
 				tx.Despawn(e)
 				continue
 			}
-			if living = append(living, n); d.IntN(4) > 0 {
+			living = append(living, n)
+			if d.IntN(4) > 0 {
 				v := G{pick(d, ints...), pick(d, floats...), pick(d, bigs...), pick[int16](d, 1, -2, math.MaxInt16), pick[float32](d, 0.1, -2, 3),
 					d.IntN(2) == 0, pick(d, texts...), pick[uint8](d, 0, 1), pick(d, 0, 1, e, e-1), struct{ N int }{d.IntN(5)}}
 				g.Set(tx, e, v)

@@ -16,7 +16,8 @@ import (
 
 // componentOf returns owner's value of t. A resource has no owner.
 func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
-	if c.Reads = include(c.Reads, t); t == c.Fields {
+	c.Reads = include(c.Reads, t)
+	if t == c.Fields {
 		c.wholesRead++
 	}
 	if owner != nil && owner.level != nil {
@@ -57,7 +58,8 @@ func (c *Compiler) onOwner(n ast.Node, t *journal.Table, owner *term, result *sc
 	case owner.level != nil:
 		current := &c.Env.selves[slices.Index(c.levels, owner.level)]
 		out = c.apply(n, known(result), func(...any) (any, error) { return read(*current), nil })
-		if out.add(*owner); owner.level == c.levels[len(c.levels)-1] {
+		out.add(*owner)
+		if owner.level == c.levels[len(c.levels)-1] {
 			out.nilWithout = []*journal.Table{t}
 		}
 	default:
@@ -121,7 +123,7 @@ func (c *Compiler) member(n *ast.MemberNode) term {
 	case t.Kind == schema.KindEntity:
 		c.ReadsAny = true
 		return c.dynamicMember(n, base, key, nil)
-	case (t.Kind == schema.KindStruct || t.Kind == schema.KindEnum && classOf(t) == unknown) && named:
+	case (t.Kind == schema.KindStruct || (t.Kind == schema.KindEnum && classOf(t) == unknown)) && named:
 		i, err := t.Field(name)
 		if err != nil && len(t.Fields) == 0 {
 			err = fmt.Errorf("%w%s", err, c.mistaken(n.Node))
@@ -137,7 +139,8 @@ func (c *Compiler) member(n *ast.MemberNode) term {
 			}
 			return nil, nil // another value of the enum
 		}, base)
-		if out.home = base.home; base.shape.op == plan.Column && t.Kind == schema.KindStruct {
+		out.home = base.home
+		if base.shape.op == plan.Column && t.Kind == schema.KindStruct {
 			out.shape = base.shape
 			out.shape.path = append(slices.Clip(out.shape.path), i)
 		}

@@ -137,7 +137,8 @@ func (c *Compiler) mistaken(nodes ...ast.Node) string {
 		var name string
 		switch n := n.(type) {
 		case *ast.IdentifierNode:
-			if name = n.Value; c.Env.Tx.Table(name) != nil {
+			name = n.Value
+			if c.Env.Tx.Table(name) != nil {
 				if _, hidden := c.Env.Scope.Lookup(name); hidden {
 					return fmt.Sprintf("; a variable hides the component, until you drop variable %s", name)
 				}
@@ -167,7 +168,8 @@ func (c *Compiler) literal(n ast.Node, literal syntax.Literal) term {
 		return c.apply(n, EntityType, func(...any) (any, error) { return env.named(literal.Name) })
 	}
 	e, err := env.Entity(literal.ID)
-	if c.check(c.expr.At(n), err); env.Exists(e) == nil {
+	c.check(c.expr.At(n), err)
+	if env.Exists(e) == nil {
 		c.mentioned = append(c.mentioned, e)
 	}
 	return c.apply(n, EntityType, func(...any) (any, error) { return env.Entity(literal.ID) })

@@ -77,7 +77,8 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 	}
 	result := numberType
 	if n.Operator == "+" {
-		if result = common(left.typ, right.typ); classOf(result) == aString {
+		result = common(left.typ, right.typ)
+		if classOf(result) == aString {
 			result = stringType // no longer an enum
 		}
 	}
@@ -153,8 +154,9 @@ func (c *Compiler) equality(n *ast.BinaryNode, left, right term) term {
 // enumValues makes sure that a name or list of names, about to be compared with
 // an enum, is among its values. Otherwise a typo would just match nothing.
 func (c *Compiler) enumValues(n ast.Node, t term, enum *schema.Type) term {
-	if enum = known(enum); enum == nil || enum.Kind != schema.KindEnum || t.depends != (depends{}) ||
-		known(t.typ) != nil && known(t.typ).Kind == schema.KindEnum {
+	enum = known(enum)
+	if enum == nil || enum.Kind != schema.KindEnum || t.depends != (depends{}) ||
+		(known(t.typ) != nil && known(t.typ).Kind == schema.KindEnum) {
 		return t
 	}
 	check := func(args ...any) (any, error) {

@@ -58,7 +58,7 @@ func (c *Compiler) Path(e *syntax.Expr, self Self) (*Path, error) {
 		return nil, e.Errorf("%s is not a place; want a component, a field or a variable", e.Text())
 	}
 	p.Own = whole.term.own.table != nil || // which covers a tag, whose absence is not nil
-		p.Home != nil && len(whole.term.nilWithout) > 0 && whole.term.nilWithout[0] == p.Home && !p.leavesEntity()
+		(p.Home != nil && len(whole.term.nilWithout) > 0 && whole.term.nilWithout[0] == p.Home && !p.leavesEntity())
 	return p, nil
 }
 
@@ -80,7 +80,7 @@ func (p *Path) Accepts(operator string, v *Program) error {
 	case operator == "", want == unknown, want == aNumber:
 	case operator == "-" && (want == aList || want == anObject):
 		want = aList
-	case operator != "+" || want != aString && want != aList && want != anObject:
+	case operator != "+" || (want != aString && want != aList && want != anObject):
 		return p.Errorf("%s is %s, so %s= does not apply", p.Text(), want, operator)
 	}
 	if got := classOf(v.Type); want != unknown && got != unknown && got != want {
@@ -92,7 +92,7 @@ func (p *Path) Accepts(operator string, v *Program) error {
 // InWorld reports whether the place may be in the world, and not in a variable.
 func (p *Path) InWorld() bool {
 	class := classOf(p.root.Type)
-	return p.Home != nil || p.variable == "" || len(p.steps) > 1 || len(p.steps) == 1 && (class == anEntity || class == unknown)
+	return p.Home != nil || p.variable == "" || len(p.steps) > 1 || (len(p.steps) == 1 && (class == anEntity || class == unknown))
 }
 
 // Apart reports whether p and other, both within the current entity, are sure to be different places.
@@ -116,9 +116,11 @@ func (p *Path) leavesEntity() bool {
 	} else if p.table == nil {
 		steps = steps[1:]
 	}
-	for t := p.Home.Type; len(steps) > 0; steps = steps[1:] {
+	t := p.Home.Type
+	for ; len(steps) > 0; steps = steps[1:] {
 		name, _ := steps[0].term.value.(string)
-		if t = t.Required(); t.Elem != nil {
+		t = t.Required()
+		if t.Elem != nil {
 			t = t.Elem
 		} else if i, err := t.Field(name); err == nil && t.Kind == schema.KindStruct {
 			t = t.Fields[i].Type
@@ -135,7 +137,8 @@ func (p *Path) Resolve() (Place, error) {
 	at := Place{Table: p.table, Variable: p.variable, env: env}
 	switch {
 	case p.table != nil:
-		if at.Type = p.table.Type; !p.table.Resource {
+		at.Type = p.table.Type
+		if !p.table.Resource {
 			at.Entity = env.selves[0]
 		}
 	case p.variable != "":

@@ -32,8 +32,10 @@ func (a Absent) Error() string { return a.describe() }
 
 func (at Place) step(key any) (Place, error) {
 	var v any = at.Entity
-	if class := classOf(at.Type); at.Table != nil || at.Variable != "" {
-		if v = nil; class == anEntity || class == unknown || class == aList {
+	class := classOf(at.Type)
+	if at.Table != nil || at.Variable != "" {
+		v = nil
+		if class == anEntity || class == unknown || class == aList {
 			v = at.Get()
 		}
 		if v == nil && class == anEntity {
@@ -200,7 +202,8 @@ func descend(v any, steps []any) any {
 		case *schema.Object:
 			v = container.Get(key)
 		case []any:
-			if v = nil; classOfValue(key) == aNumber {
+			v = nil
+			if classOfValue(key) == aNumber {
 				if i, inRange, _ := index(key, len(container)); inRange {
 					v = container[i]
 				}
@@ -259,7 +262,8 @@ func replace(container any, t *schema.Type, steps []any, v any) (any, error) {
 	var inner *schema.Type
 	if t != nil {
 		t = t.Required()
-		if inner = t.Elem; t.Fields != nil {
+		inner = t.Elem
+		if t.Fields != nil {
 			i, _ := t.Field(key.(string))
 			inner = t.Fields[i].Type
 		}

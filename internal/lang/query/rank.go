@@ -78,7 +78,8 @@ func (r *ranking) addGroups() (err error) {
 	r.groups, err = r.group.collect(r.Selection)
 	for i := uint64(0); i < uint64(len(r.groups)) && err == nil; i++ {
 		keep := true
-		if r.enter(r.row(i)); r.having != nil {
+		r.enter(r.row(i))
+		if r.having != nil {
 			keep, err = r.having.Holds()
 		}
 		if keep {
@@ -123,10 +124,12 @@ func (r *ranking) push(next ranked) {
 	if len(r.rows) == cap(r.rows) {
 		r.rows = slices.Grow(r.rows, len(r.rows)) // append would copy a long list five times over
 	}
-	if r.rows = append(r.rows, next); int64(len(r.rows))/2 < r.keep+slack {
+	r.rows = append(r.rows, next)
+	if int64(len(r.rows))/2 < r.keep+slack {
 		return
 	}
-	if r.partition(r.rows, int(r.keep)); len(r.order) > 0 {
+	r.partition(r.rows, int(r.keep))
+	if len(r.order) > 0 {
 		r.bound = kernel.Scalar(r.rows[r.keep].key(0))
 	}
 	r.rows = r.rows[:r.keep]
@@ -158,7 +161,8 @@ func (r *ranking) partition(rows []ranked, k int) {
 				before++
 			}
 		}
-		if rows[last], rows[before] = rows[before], rows[last]; k <= before {
+		rows[last], rows[before] = rows[before], rows[last]
+		if k <= before {
 			rows = rows[:before]
 		} else {
 			rows, k = rows[before+1:], k-before-1

@@ -118,7 +118,8 @@ func (s *search) batches(kernels *kernel.Program, batch func(m *kernel.Machine, 
 	defer m.Stop()
 	return s.pages(s.offer(), func(found *match) error {
 		if found.sure {
-			if at = found; !bound {
+			at = found
+			if !bound {
 				kernels.Bind()
 				bound = true
 			}
@@ -139,7 +140,8 @@ func (s *search) page(l *column.Layout, at *match) *column.Page {
 func (s *search) visit(found *match, visit func(schema.Entity) error) error {
 	for slot := range found.rows.Slots() {
 		e := column.EntityAt(found.n, slot)
-		if s.env.selves[s.level] = e; !found.sure {
+		s.env.selves[s.level] = e
+		if !found.sure {
 			switch holds, err := s.cond.Holds(); {
 			case err != nil && s.level == 0:
 				return s.env.Blame(err, e)
@@ -160,7 +162,8 @@ func (s *search) visit(found *match, visit func(schema.Entity) error) error {
 func (s *search) pages(answer backend.Answer, yield func(*match) error) error {
 	scan, f := journal.Scanner(answer.Scan), sifter{ctx: s.env.Ctx, sure: true}
 	if s.cond != nil && (scan == nil || !answer.Exact) {
-		if f.sure = !random(s.cond) && !s.env.vmOnly(); !s.env.vmOnly() {
+		f.sure = !random(s.cond) && !s.env.vmOnly()
+		if !s.env.vmOnly() {
 			f.kernels = s.cond.conditions()
 		}
 	}

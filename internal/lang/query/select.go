@@ -89,7 +89,8 @@ func (c *Compiler) Select(q *Query) (s *Selection, err error) {
 		group.texts = append(group.texts, syntax.Respace(key.Text(), true))
 		group.keys = append(group.keys, compile(c.Value, key, WithSelf))
 	}
-	if c.aliases = nil; q.Columns != nil {
+	c.aliases = nil
+	if q.Columns != nil {
 		c.group = group
 	}
 	for _, column := range q.Columns {
@@ -109,7 +110,8 @@ func (c *Compiler) Select(q *Query) (s *Selection, err error) {
 			s.RowType.Fields = append(s.RowType.Fields, schema.Field{Name: column.Name(), Type: listOf(s.columns[i].Type).Elem})
 		}
 	}
-	if s.search = c.Env.searchFor(s.where); s.where == nil && q.Columns != nil {
+	s.search = c.Env.searchFor(s.where)
+	if s.where == nil && q.Columns != nil {
 		s.search.Any = s.Reads
 	}
 	s.search.Read = s.Reads
@@ -162,7 +164,8 @@ type row struct {
 }
 
 func (s *Selection) enter(r row) {
-	if s.env.SetSelf(r.entity); s.group != nil {
+	s.env.SetSelf(r.entity)
+	if s.group != nil {
 		s.group.current = r.group
 	}
 }

@@ -134,7 +134,8 @@ func (c *Compiler) once(n ast.Node, t term) term {
 
 // value checks n.
 func (c *Compiler) value(n ast.Node) term {
-	if c.terms++; c.terms > maxTerms {
+	c.terms++
+	if c.terms > maxTerms {
 		c.fail(c.expr.Tree, "this expression is too complex")
 	}
 	if key, ok := c.groupKey(n, ownField{}); ok {

@@ -59,7 +59,8 @@ func classOf(t *schema.Type) class {
 	if t == nil {
 		return unknown
 	}
-	switch t = t.Required(); t.Kind {
+	t = t.Required()
+	switch t.Kind {
 	case schema.KindBool:
 		return aBool
 	case schema.KindInt, schema.KindUint, schema.KindFloat:

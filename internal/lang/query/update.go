@@ -52,7 +52,8 @@ func (c *Compiler) Update(all []*Assignment, cond *Program, apart bool) *Update 
 		}
 		u.search.Read = include(include(u.search.Read, a.Path.Reads...), a.Value.Reads...)
 		t, v := a.lower()
-		if steps = append(steps, work{"set", v, a.Path.Text() + " " + a.Operator + "= " + a.Value.Text()}); t.Target != nil {
+		steps = append(steps, work{"set", v, a.Path.Text() + " " + a.Operator + "= " + a.Value.Text()})
+		if t.Target != nil {
 			u.targets, values = append(u.targets, t), append(values, v)
 		}
 	}
@@ -139,7 +140,8 @@ func (u *Update) workOut(m *kernel.Machine, w *writes) (ok bool) {
 		if v == nil {
 			return false
 		}
-		if vectors = append(vectors, v); !t.takesNil {
+		vectors = append(vectors, v)
+		if !t.takesNil {
 			w.rows.And(&v.Known)
 		}
 	}

@@ -46,7 +46,8 @@ func (p *Parser) Expr() *Expr {
 	var tokens []Token
 	take := func() { tokens = append(tokens, p.Next()) }
 	ternaries, ifs := 0, 0
-	for wantOperand := true; ; {
+	wantOperand := true
+	for {
 		if wantOperand && len(tokens) > 0 {
 			p.More()
 		}
@@ -60,7 +61,7 @@ func (p *Parser) Expr() *Expr {
 		case t.Kind == Word && len(tokens) > 0 && (tokens[len(tokens)-1].Is(".") || tokens[len(tokens)-1].Is("?.")):
 			take()
 			wantOperand = false
-		case t.Is("(") || t.Is("[") || t.Is("{") && (wantOperand || ifs > 0):
+		case t.Is("(") || t.Is("[") || (t.Is("{") && (wantOperand || ifs > 0)):
 			tokens = p.group(tokens)
 			wantOperand = false
 		case isWord("else") && ifs > 0:
@@ -96,7 +97,7 @@ func (p *Parser) refuseHabit(t Token) {
 		if !ok {
 			continue
 		}
-		if next := strings.TrimLeft(after, " \t"); operator != "++" && operator != "--" || next == "" ||
+		if next := strings.TrimLeft(after, " \t"); (operator != "++" && operator != "--") || next == "" ||
 			strings.IndexByte("\n;},", next[0]) >= 0 || strings.HasPrefix(next, "where ") {
 			p.misfit(p.span(t.From, t.From+len(operator)), "unexpected "+operator)
 		}
@@ -123,7 +124,8 @@ func (p *Parser) Operand() *Expr {
 func (p *Parser) group(tokens []Token) []Token {
 	open := p.Next()
 	tokens = append(tokens, open)
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		p.Fail(open.Span, "brackets nest more than %d deep", MaxNesting)
 	}
 	for {
@@ -271,7 +273,8 @@ func (e *Expr) Extent(n ast.Node) Span {
 	}
 	depth := 0
 	for _, t := range e.tokens[first : last+1] {
-		for depth += nesting(t); depth < 0 && first > 0; {
+		depth += nesting(t)
+		for depth < 0 && first > 0 {
 			first--
 			depth += nesting(e.tokens[first])
 		}

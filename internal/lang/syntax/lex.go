@@ -153,7 +153,7 @@ func Substitute(text string, literals map[string]string) string {
 	_, _ = Parse(&Source{Text: text}, func(p *Parser) { // what does not lex stays as it is
 		for last := p.Next(); last.Kind != EOF; last = p.Next() {
 			t := p.Peek()
-			isField := last.Is(".") || (last.Is("{") || last.Is(",")) && p.After(t).Is(":")
+			isField := last.Is(".") || ((last.Is("{") || last.Is(",")) && p.After(t).Is(":"))
 			if literal, ok := literals[t.Text()]; ok && t.Kind == Word && !isField {
 				out.WriteString(text[done:t.From] + literal)
 				done = t.To

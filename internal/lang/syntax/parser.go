@@ -166,7 +166,8 @@ func (p *Parser) SkipLines() {
 // More passes over line ends after a token that needs something to follow it.
 func (p *Parser) More() {
 	last := p.span(p.pos-1, p.pos)
-	if p.SkipLines(); p.Peek().Kind == EOF {
+	p.SkipLines()
+	if p.Peek().Kind == EOF {
 		p.incomplete(last, "the text ends too soon")
 	}
 }
@@ -203,7 +204,8 @@ func (p *Parser) End() {
 
 // Nested reads a part that holds lines or other parts like itself.
 func (p *Parser) Nested(read func()) {
-	if p.nesting++; p.nesting > MaxNesting {
+	p.nesting++
+	if p.nesting > MaxNesting {
 		p.Fail(p.Here(), "this nests more than %d deep", MaxNesting)
 	}
 	read()

@@ -98,7 +98,8 @@ const room = 1 << 30
 // the id of the first new entity, or else 0 for the one after the highest. The
 // upper half of the range is passed over, unless the ids run on into it.
 func NewListed(s Spelling, ids []uint64, next uint64) *Listed {
-	if slices.SortFunc(ids, s.Compare); next == 0 {
+	slices.SortFunc(ids, s.Compare)
+	if next == 0 {
 		next = 1
 		for _, id := range ids {
 			if n := s.number(id); n < s.number(math.MaxUint64)/2 || n-next < room {
@@ -124,7 +125,8 @@ func (l *Listed) Style() string { return l.spelling.Style }
 
 // ID returns the number behind e.
 func (l *Listed) ID(e schema.Entity) uint64 {
-	switch e &^= Unmade; {
+	e &^= Unmade
+	switch {
 	case e >= Unissued:
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -149,7 +151,8 @@ func (l *Listed) Parse(text string) (e schema.Entity, ok bool) {
 	if !ok {
 		return 0, false
 	}
-	if e = l.Handle(id); unmade {
+	e = l.Handle(id)
+	if unmade {
 		e |= Unmade
 	}
 	return e, true

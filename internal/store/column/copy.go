@@ -131,7 +131,8 @@ func (p *Page) Restore(src *Page, rows Mask) {
 	kept := rows
 	kept.And(&p.Present)
 	p.Present.AndNot(&rows)
-	if rows.And(&src.Present); p.Layout.Shared() {
+	rows.And(&src.Present)
+	if p.Layout.Shared() {
 		kept.And(&rows)
 		rows.AndNot(&kept)
 		p.Present.Or(&kept)
@@ -154,7 +155,7 @@ func (p *Page) Diff(other *Page) Mask {
 	if both.Empty() {
 		return changed
 	}
-	aligned := p.dense && other.dense || p.Present == other.Present && (p.dense == other.dense || both.Count() == PageSize)
+	aligned := (p.dense && other.dense) || (p.Present == other.Present && (p.dense == other.dense || both.Count() == PageSize))
 	for i := range p.Layout.lanes {
 		l, a, b := &p.Layout.lanes[i], p.vectors[i], other.vectors[i]
 		switch rows := a.slice.Len(); {

@@ -301,7 +301,7 @@ func sameData(a, b any) bool { return same(a, b, func(a, b any) bool { return tr
 func sameGo(a, b any) bool {
 	return same(a, b, func(a, b any) bool {
 		x, y := reflect.ValueOf(a), reflect.ValueOf(b)
-		return x.IsValid() == y.IsValid() && (!x.IsValid() || x.Type() == y.Type() && bytes.Equal(memory(addressable(x), 1), memory(addressable(y), 1)))
+		return x.IsValid() == y.IsValid() && (!x.IsValid() || (x.Type() == y.Type() && bytes.Equal(memory(addressable(x), 1), memory(addressable(y), 1))))
 	})
 }
 

@@ -84,7 +84,8 @@ func restoreGo(t *schema.Type, dst, src reflect.Value) {
 		return
 	}
 	was := addressable(dst)
-	if dst.Set(src); t.Kind != schema.KindStruct {
+	dst.Set(src)
+	if t.Kind != schema.KindStruct {
 		unshare(t, dst)
 		return
 	}

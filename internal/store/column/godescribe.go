@@ -29,7 +29,8 @@ func Describe(o schema.Opaque) schema.Opaque {
 		return schema.Opaque{Text: o.Text}
 	}
 	var d describer
-	if d.value(reflect.ValueOf(o.Value), 0); d.Len() > describedBytes {
+	d.value(reflect.ValueOf(o.Value), 0)
+	if d.Len() > describedBytes {
 		return schema.Opaque{Text: strings.ToValidUTF8(d.String()[:describedBytes], "") + "…"}
 	}
 	return schema.Opaque{Text: d.String()}
@@ -130,7 +131,7 @@ func guarded(t reflect.Type) bool {
 			return true
 		}
 		exported = exported || f.IsExported()
-		linked = linked || !isFlat(f.Type) && f.Type.Kind() != reflect.String
+		linked = linked || (!isFlat(f.Type) && f.Type.Kind() != reflect.String)
 	}
 	return !exported && linked
 }

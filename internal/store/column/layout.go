@@ -55,7 +55,8 @@ func NewGoLayout(c *schema.Component, t reflect.Type) *Layout {
 func NewHostLayout(c *schema.Component, t reflect.Type, refs Refs) *Layout {
 	l := NewGoLayout(c, t)
 	lane := &l.lanes[0]
-	if l.Foreign, lane.refs = true, refs; t.Size() > MaxRowBytes {
+	l.Foreign, lane.refs = true, refs
+	if t.Size() > MaxRowBytes {
 		lane.boxed, lane.flat, lane.size = true, false, reflect.PointerTo(t).Size()
 	}
 	return l

@@ -58,7 +58,8 @@ func (l *Layout) Part(path []int) *Part {
 
 // sized returns the kind of t, with a width in place of that of the machine.
 func sized(t reflect.Type) reflect.Kind {
-	switch kind, wide := t.Kind(), reflect.Kind(t.Size()/8); kind {
+	kind, wide := t.Kind(), reflect.Kind(t.Size()/8)
+	switch kind {
 	case reflect.Int:
 		return reflect.Int32 + wide
 	case reflect.Uint, reflect.Uintptr:

@@ -33,7 +33,7 @@ func (tx *Tx) Overwrite(t *Table, n uint64, changes func(*column.Page) column.Ma
 func (tx *Tx) remember(t *Table, p *column.Page) {
 	key := pageKey{t.Layout, p.N}
 	i, copied := tx.copied[key]
-	if tx.mode < RecordOld || copied && !tx.copies[i].partial {
+	if tx.mode < RecordOld || (copied && !tx.copies[i].partial) {
 		return
 	}
 	whole := before{Page: p.Snapshot(&p.Present)}

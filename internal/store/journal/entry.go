@@ -167,7 +167,7 @@ func (e *Entry) Redefines() string {
 
 // OutlastsRewind reports whether e defined a component, or did nothing but add, replace or drop systems.
 func (e *Entry) OutlastsRewind() bool {
-	return e.Redefines() != "" || len(e.Records) == 0 && !slices.Equal(e.Before.Systems, e.After.Systems)
+	return e.Redefines() != "" || (len(e.Records) == 0 && !slices.Equal(e.Before.Systems, e.After.Systems))
 }
 
 // Touched counts the entities that e changed.

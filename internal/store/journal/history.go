@@ -108,7 +108,8 @@ func (h *History) AppendIdle(tx *Tx, e *Entry) {
 		merged.authors = append(merged.authors, r.authors...)
 	}
 	slices.Sort(merged.authors)
-	if merged.authors = slices.Compact(merged.authors); len(merged.authors) > 1 {
+	merged.authors = slices.Compact(merged.authors)
+	if len(merged.authors) > 1 {
 		merged.Author = Author{ByAlways, strings.Join(merged.authors, ", ")}
 	}
 	if len(net.Patches)+len(net.Namings) > 0 {
@@ -154,7 +155,8 @@ func (h *History) Runs(n int64) (int, error) {
 	found := int64(0)
 	for i, e := range slices.Backward(h.entries) {
 		if e.IsRun() {
-			if found++; found == n {
+			found++
+			if found == n {
 				return i, nil
 			}
 		}

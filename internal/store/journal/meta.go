@@ -207,7 +207,8 @@ func with[V comparable](m map[string]V, key string, v V) map[string]V {
 	out := make(map[string]V, len(m)+1)
 	maps.Copy(out, m)
 	var zero V
-	if out[key] = v; v == zero {
+	out[key] = v
+	if v == zero {
 		delete(out, key)
 	}
 	return out

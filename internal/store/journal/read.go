@@ -109,7 +109,7 @@ func (tx *Tx) Peek(t *Table, e schema.Entity) any {
 // Components returns the components that e has, by name.
 func (tx *Tx) Components(e schema.Entity) (had []*Table) {
 	for _, t := range tx.Tables() {
-		if t.lazy != nil && t.lazy.Has(e) || t.lazy == nil && !t.Resource && tx.Has(t, e) {
+		if (t.lazy != nil && t.lazy.Has(e)) || (t.lazy == nil && !t.Resource && tx.Has(t, e)) {
 			had = append(had, t)
 		}
 	}

@@ -36,7 +36,8 @@ func (s Shadow) Capture(tx *Tx, layouts []*column.Layout) {
 		for live := t.data.Seek(0); live != nil; live = t.data.Seek(live.N + 1) {
 			was := old[live.N]
 			rows := live.Diff(was)
-			if now[live.N] = was; was == nil || !rows.Empty() {
+			now[live.N] = was
+			if was == nil || !rows.Empty() {
 				now[live.N] = live.Copy(&live.Present)
 			}
 			if was == nil {
@@ -101,7 +102,8 @@ func (s Shadow) Known(e *Entry) *Entry {
 // Keep drops the shadows of all but the given tables, and takes what they covered out of history.
 func (s Shadow) Keep(layouts []*column.Layout, h *History) {
 	before := len(s)
-	if maps.DeleteFunc(s, func(l *column.Layout, _ map[uint64]*column.Page) bool { return !slices.Contains(layouts, l) }); len(s) == before {
+	maps.DeleteFunc(s, func(l *column.Layout, _ map[uint64]*column.Page) bool { return !slices.Contains(layouts, l) })
+	if len(s) == before {
 		return
 	}
 	for i, e := range h.entries {

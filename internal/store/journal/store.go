@@ -47,7 +47,8 @@ type Table struct {
 func NewStore(b backend.Backend) *Store {
 	s := &Store{Backend: b, indexes: 1, Cores: 1}
 	s.Meta.Rate, s.Meta.NextID = DefaultRate, 1
-	if s.Foreign, _ = b.(backend.Foreign); s.Foreign != nil {
+	s.Foreign, _ = b.(backend.Foreign)
+	if s.Foreign != nil {
 		s.Meta.NextID = backend.Unissued
 	}
 	s.Durable, _ = b.(Durable)
@@ -99,7 +100,8 @@ func (s *Store) swap(from, to *column.Layout, pages []*column.Page) {
 		return
 	}
 	data := s.Backend.Create(to)
-	if s.add(to, data); s.Durable != nil && from != nil {
+	s.add(to, data)
+	if s.Durable != nil && from != nil {
 		s.Durable.Succeed(dropped, data)
 	}
 	for _, p := range pages {

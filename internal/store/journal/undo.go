@@ -78,9 +78,11 @@ func (u *undoer) patch(p *Patch) error {
 		return err
 	}
 	n := p.Old.N
-	if u.theirs = t.Foreign; t.Layout == backend.Alive {
+	u.theirs = t.Foreign
+	if t.Layout == backend.Alive {
 		for slot := range p.Rows.Slots() {
-			switch e := column.EntityAt(n, slot); {
+			e := column.EntityAt(n, slot)
+			switch {
 			case !p.Old.Has(slot):
 				u.Despawn(e)
 			case u.Foreign():
@@ -192,7 +194,7 @@ func withoutEntities(v any, lost func(schema.Entity) bool) any {
 
 func (u *undoer) naming(n Naming) {
 	e := u.heirs.of(n.Entity)
-	if u.Name(e) != n.New && u.reborn[e] == 0 || u.SetName(u.reborn.of(e), n.Old) != nil {
+	if (u.Name(e) != n.New && u.reborn[e] == 0) || u.SetName(u.reborn.of(e), n.Old) != nil {
 		u.note(e, "name")
 	}
 }
@@ -201,7 +203,8 @@ func (u *undoer) redefinition(r *Redefinition) error {
 	if r.To == nil {
 		living := make([]*column.Page, len(r.Old))
 		for i, p := range r.Old {
-			if living[i] = p; !r.From.Resource {
+			living[i] = p
+			if !r.From.Resource {
 				living[i] = p.Subset(u.Page(u.Entities(), p.N).Rows())
 			}
 		}
@@ -277,7 +280,8 @@ func (u *undoer) systems(before, after Meta) error {
 			continue
 		}
 		var next, previous string
-		if previous = before.nameBefore(i); u.Meta.Index(previous) < 0 {
+		previous = before.nameBefore(i)
+		if u.Meta.Index(previous) < 0 {
 			previous = ""
 		}
 		if i == 0 && len(u.Meta.Systems) > 0 && u.Meta.Systems[0].Name != sys.Name {

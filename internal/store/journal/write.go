@@ -27,8 +27,11 @@ func (tx *Tx) Spawn() schema.Entity {
 	e := tx.Meta.NextID
 	if !tx.Foreign() {
 		tx.Meta.NextID++
-	} else if e = tx.store.Foreign.Spawn(); tx.system != nil {
-		tx.horizon = min(tx.horizon, e)
+	} else {
+		e = tx.store.Foreign.Spawn()
+		if tx.system != nil {
+			tx.horizon = min(tx.horizon, e)
+		}
 	}
 	tx.Revive(e)
 	return e
@@ -53,7 +56,7 @@ func (tx *Tx) Despawn(e schema.Entity) {
 	}
 	n, slot := column.Locate(e)
 	for _, t := range tx.Tables() {
-		if t.lazy != nil && t.lazy.Has(e) || t.lazy == nil && !t.Resource && t.data.Page(n).Has(slot) {
+		if (t.lazy != nil && t.lazy.Has(e)) || (t.lazy == nil && !t.Resource && t.data.Page(n).Has(slot)) {
 			tx.edit(t, n).Present.Remove(slot)
 		}
 	}

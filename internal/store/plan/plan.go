@@ -97,7 +97,8 @@ func (n *Node) Conjuncts() []*Node {
 func (n *Node) All(yield func(*Node) bool) {
 	for stack := []*Node{n}; len(stack) > 0; {
 		last := stack[len(stack)-1]
-		if stack = append(stack[:len(stack)-1], last.Args...); !yield(last) {
+		stack = append(stack[:len(stack)-1], last.Args...)
+		if !yield(last) {
 			return
 		}
 	}

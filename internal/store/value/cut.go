@@ -58,7 +58,7 @@ func cutAll(items []any) []any {
 func IsCut(v any) (cut bool) {
 	Map(v, func(leaf any) any {
 		o, ok := leaf.(schema.Opaque)
-		cut = cut || ok && o.Value == nil && strings.Contains(o.Text, cutMark)
+		cut = cut || (ok && o.Value == nil && strings.Contains(o.Text, cutMark))
 		return nil
 	})
 	return cut

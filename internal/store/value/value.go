@@ -99,7 +99,8 @@ func Bound(v any) error {
 		return depth < MaxDepth && !slices.ContainsFunc(items, func(item any) bool { return !fits(item, depth+1) })
 	}
 	fits = func(v any, depth int) bool {
-		if parts++; parts > MaxParts {
+		parts++
+		if parts > MaxParts {
 			return false
 		}
 		switch v := v.(type) {

@@ -195,7 +195,8 @@ func (w *archetypes) Entities(yield func(uint64) bool) {
 }
 
 func (w *archetypes) Get(id uint64, c int) any {
-	switch t, row := &w.tables[w.places[id].table], w.places[id].row; {
+	t, row := &w.tables[w.places[id].table], w.places[id].row
+	switch {
 	case c == 0:
 		return &t.position[row]
 	case c == 1 && t.velocity != nil:

@@ -49,7 +49,7 @@ func medians(b *testing.B, work ...func()) []float64 {
 func report(b *testing.B, figure float64, unit, relation string, target float64) {
 	b.Helper()
 	verdict := "met"
-	if relation == "<=" && figure > target || relation == ">=" && figure < target {
+	if (relation == "<=" && figure > target) || (relation == ">=" && figure < target) {
 		verdict = "MISSED"
 	}
 	b.ReportMetric(0, "ns/op")

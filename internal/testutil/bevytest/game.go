@@ -81,7 +81,8 @@ func (g *Game) Stop() {
 		return
 	}
 	_ = g.cmd.Process.Kill()
-	if <-g.ended; g.output.Len() > 0 {
+	<-g.ended
+	if g.output.Len() > 0 {
 		g.t.Errorf("the game has complained:\n%s", &g.output)
 	}
 	g.cmd = nil

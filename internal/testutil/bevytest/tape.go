@@ -85,7 +85,8 @@ func (p *Tape) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, request := range batch {
-		if p.requests = append(p.requests, string(request)); fatal.Match(request) {
+		p.requests = append(p.requests, string(request))
+		if fatal.Match(request) {
 			p.t.Errorf("this request can panic the game: %s", request)
 		}
 		if p.game != nil {
@@ -159,7 +160,8 @@ func (p *Tape) save(path string) {
 	var file bytes.Buffer
 	text, _ := gzip.NewWriterLevel(&file, gzip.BestCompression) // the level is valid
 	err := json.NewEncoder(text).Encode(p.exchanges)
-	if text.Close(); err == nil {
+	text.Close()
+	if err == nil {
 		err = os.WriteFile(path, file.Bytes(), 0o644)
 	}
 	if err != nil {

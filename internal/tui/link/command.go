@@ -104,7 +104,8 @@ func Literal(v any) string {
 func Expression(text string) (Code, error) {
 	var e *syntax.Expr
 	_, err := syntax.Parse(&syntax.Source{Line: 1, Text: text}, func(p *syntax.Parser) {
-		if e = p.Expr(); p.Peek().Kind != syntax.EOF {
+		e = p.Expr()
+		if p.Peek().Kind != syntax.EOF {
 			p.Fail(p.Peek().Span, "unexpected %s", cmp.Or(strings.TrimSpace(p.Peek().Text()), "line break"))
 		}
 	})

@@ -53,7 +53,7 @@ func (e *edits) status(ctx context.Context, conn repl.Conn) (repl.Status, error)
 
 func (e *edits) exec(ctx context.Context, conn repl.Conn, req repl.Request) ([]repl.Result, error) {
 	e.mu.Lock()
-	req.Unlisted = req.Unlisted || req.File != "" && slices.Contains(e.written, absolute(req.File))
+	req.Unlisted = req.Unlisted || (req.File != "" && slices.Contains(e.written, absolute(req.File)))
 	e.mu.Unlock()
 	results, err := conn.Exec(ctx, req)
 	e.mu.Lock()

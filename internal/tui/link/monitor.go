@@ -111,7 +111,8 @@ func (m *Monitor) reply(ctx context.Context, status repl.Status, err error, forc
 		}
 		was := m.Trouble
 		m.refreshing = false
-		switch m.Trouble = err; {
+		m.Trouble = err
+		switch {
 		case err != nil && was == nil:
 			m.Failed()
 		case Lost(was) && !Lost(err):
@@ -127,7 +128,7 @@ func (m *Monitor) reply(ctx context.Context, status repl.Status, err error, forc
 func (m *Monitor) take(status repl.Status, force bool) {
 	was := m.Status
 	m.Status, m.Known, m.rest = status, true, max(m.rest-m.interval(), 0)
-	if force || status.Version != m.version && (m.rest == 0 || status.Paused && !was.Paused) {
+	if force || (status.Version != m.version && (m.rest == 0 || (status.Paused && !was.Paused))) {
 		m.epoch, m.version, m.rest = m.epoch+1, status.Version, 0
 	}
 	if force {
@@ -170,7 +171,7 @@ type Feed[V any] struct {
 // goroutine, so it must not look at the model.
 func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.Conn) (V, error)) {
 	m.lagging = m.lagging || f.answered != key || f.answeredIn < m.forced
-	if !m.Known || m.Trouble != nil || key == f.wanted && (f.cancel != nil || f.epoch == m.epoch) {
+	if !m.Known || m.Trouble != nil || (key == f.wanted && (f.cancel != nil || f.epoch == m.epoch)) {
 		return
 	}
 	if key == f.wanted && f.answeredIn >= m.forced && m.Loop.Now().Before(f.due) {
@@ -191,7 +192,8 @@ func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.C
 			return
 		}
 		f.answered, f.answeredIn = key, f.epoch
-		if f.cancel = nil; polled && !m.Status.Foreign {
+		f.cancel = nil
+		if polled && !m.Status.Foreign {
 			m.rest = min(m.rest+restFactor*took, longestRest)
 		}
 		if f.Minor && m.Status.Foreign {
@@ -200,11 +202,13 @@ func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.C
 		if Lost(err) {
 			return // the next poll finds out too
 		}
-		if f.Err = err; err != nil {
+		f.Err = err
+		if err != nil {
 			return
 		}
 		was, wasKey := f.Value, f.Key
-		if f.Value, f.Key = v, key; f.Arrived != nil {
+		f.Value, f.Key = v, key
+		if f.Arrived != nil {
 			f.Arrived(was, wasKey)
 		}
 	})

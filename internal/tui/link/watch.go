@@ -76,13 +76,15 @@ func (w *Watcher) load(last attempt) {
 				a.of.files[path] = was
 			}
 		}
-		if a.final = err == nil; err != nil {
+		a.final = err == nil
+		if err != nil {
 			a.failure = err.Error()
 			a.final = a.repeats(last) && w.answers(ctx)
 		}
 		return a, err
 	}, func(a attempt, err error) {
-		if w.Failed = err != nil; !a.repeats(last) {
+		w.Failed = err != nil
+		if !a.repeats(last) {
 			w.Loaded(a.results, err)
 		}
 		w.await(a)
@@ -103,7 +105,7 @@ func (w *Watcher) await(last attempt) {
 	seen := last.of
 	w.Loop.Send(w.Loop.Every(watchPeriod, func() tea.Msg {
 		now := w.version(last.files)
-		if now.equal(seen) && (!now.equal(last.of) || !last.final && w.answers(w.Loop.Ctx)) {
+		if now.equal(seen) && (!now.equal(last.of) || (!last.final && w.answers(w.Loop.Ctx))) {
 			return ui.Then(func() { w.load(last) })
 		}
 		seen = now

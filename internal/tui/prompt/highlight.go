@@ -44,7 +44,7 @@ func highlight(line string, commands bool) (out ui.Line) {
 			style.Fg = ui.Cyan
 		case c == '"' || c == '\'':
 			style.Fg = ui.Green
-		case c >= '0' && c <= '9' || slices.Contains(constants, text):
+		case (c >= '0' && c <= '9') || slices.Contains(constants, text):
 			style.Fg = ui.Orange
 		case first && commandWord.MatchString(text+after):
 			style = ui.Style{Fg: ui.Accent, Bold: true}
@@ -52,7 +52,7 @@ func highlight(line string, commands bool) (out ui.Line) {
 			style.Fg = ui.Magenta
 		}
 		out = append(out, ui.Text(style, text)...)
-		first, previous = commands && (text == ";" || text == "{" && previous == " "), text
+		first, previous = commands && (text == ";" || (text == "{" && previous == " ")), text
 	}
 	return out
 }
@@ -91,7 +91,8 @@ func Result(result repl.Result) []ui.Line {
 	all := func(color ui.Color) { paint = func(_ int, line string) ui.Line { return color.Text(line) } }
 	switch r := result.(type) {
 	case repl.Note:
-		if all(ui.Muted); r.Warning {
+		all(ui.Muted)
+		if r.Warning {
 			all(ui.Yellow)
 		}
 	case repl.Saved:

@@ -69,7 +69,8 @@ func (h *History) Add(entry string) error {
 	if n := len(h.Entries); n > 0 && h.Entries[n-1] == entry {
 		return nil
 	}
-	if h.Entries = append(h.Entries, entry); h.path == "" {
+	h.Entries = append(h.Entries, entry)
+	if h.path == "" {
 		return nil
 	}
 	err := h.write(os.O_APPEND, entry)

@@ -44,7 +44,7 @@ func (m *Menu) Suggest() {
 	}
 	m.ask(func(before string) {
 		word := before[m.offer.Start:]
-		if len(m.offer.Candidates) == 1 && m.offer.Candidates[0] == word || word == "" && !strings.ContainsAny(before[len(before)-1:], ".{") {
+		if (len(m.offer.Candidates) == 1 && m.offer.Candidates[0] == word) || (word == "" && !strings.ContainsAny(before[len(before)-1:], ".{")) {
 			m.Close()
 		}
 	})
@@ -66,7 +66,8 @@ func (m *Menu) choose(by int) {
 		return
 	}
 	m.chosen = (max(m.chosen+by, 0)+n-1)%n + 1
-	if m.Editor.Replace(m.offer.Start, m.offer.Candidates[m.chosen-1]); n == 1 {
+	m.Editor.Replace(m.offer.Start, m.offer.Candidates[m.chosen-1])
+	if n == 1 {
 		m.Close()
 	}
 	if m.Changed != nil {
@@ -133,10 +134,11 @@ func completeFile(before string) (offer repl.Completion, ok bool) {
 	entries, _ := os.ReadDir(filepath.Clean(folder)) // a folder that cannot be read has nothing to offer
 	for _, entry := range entries {
 		name := entry.Name()
-		if !strings.HasPrefix(name, start) || start == "" && name[0] == '.' {
+		if !strings.HasPrefix(name, start) || (start == "" && name[0] == '.') {
 			continue
 		}
-		if name = dir + name; entry.IsDir() {
+		name = dir + name
+		if entry.IsDir() {
 			name += "/"
 		}
 		if quoted := strconv.Quote(name); strings.ContainsAny(name, " ;(){}'`") || len(quoted) > len(name)+2 {

@@ -42,7 +42,7 @@ func TestHistoryFileStaysSmallAndPrivate(t *testing.T) {
 	if data, err := os.ReadFile(path); err != nil || strings.Count(string(data), "\n") != keptEntries {
 		t.Errorf("the file was not trimmed: %v", err)
 	}
-	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
+	if info, err := os.Stat(path); err != nil || (info.Mode().Perm() != 0o600 && runtime.GOOS != "windows") {
 		t.Errorf("the file is %v: %v", info, err)
 	}
 }

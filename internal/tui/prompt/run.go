@@ -58,7 +58,8 @@ func (j *job) add(result repl.Result) {
 
 // Submit runs a command as if it were typed, after any that is running.
 func (m *Model) Submit(text string) {
-	if m.last = ""; repeatable.MatchString(text) {
+	m.last = ""
+	if repeatable.MatchString(text) {
 		m.last = text
 	}
 	if m.job != nil {
@@ -112,10 +113,12 @@ func (m *Model) pulse(j *job) {
 	if !j.asking {
 		j.asking = true
 		ui.Go(m.Loop, m.Conn.Status, func(status repl.Status, err error) {
-			if j.asking = false; err != nil {
+			j.asking = false
+			if err != nil {
 				return
 			}
-			if j.firstTick = cmp.Or(j.firstTick, &status.Tick); status.Tick != *j.firstTick {
+			j.firstTick = cmp.Or(j.firstTick, &status.Tick)
+			if status.Tick != *j.firstTick {
 				j.tick = &status.Tick
 			}
 		})
@@ -175,7 +178,8 @@ func (m *Model) openEditor() {
 			_ = os.Remove(f.Name())
 		}
 	}
-	if m.warn("cannot edit", err); err != nil {
+	m.warn("cannot edit", err)
+	if err != nil {
 		return
 	}
 	m.Loop.Send(tea.ExecProcess(exec.Command(words[0], append(words[1:], f.Name())...), func(failure error) tea.Msg {

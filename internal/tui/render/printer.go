@@ -60,7 +60,8 @@ func (p *Printer) Print(result repl.Result) {
 			text = asCSV(tabulate(result))
 		}
 	}
-	if _, err := io.WriteString(p.Out, text); p.failure == nil {
+	_, err := io.WriteString(p.Out, text)
+	if p.failure == nil {
 		p.failure = err
 	}
 }

@@ -110,7 +110,8 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("full") }
 
 func TestAFailedWriteIsKept(t *testing.T) {
 	p := &render.Printer{Out: fullDisk{}}
-	if p.Print(repl.Value{}); p.Failure() == nil {
+	p.Print(repl.Value{})
+	if p.Failure() == nil {
 		t.Error("the failure was lost")
 	}
 }

@@ -72,7 +72,8 @@ func rows(r repl.Rows) string {
 	for _, row := range r.Rows {
 		line := make([]string, len(row))
 		for i, v := range row {
-			if line[i] = listCell(v); len(row) > 1 && !isText(v) && ansi.StringWidth(line[i]) > widestValue {
+			line[i] = listCell(v)
+			if len(row) > 1 && !isText(v) && ansi.StringWidth(line[i]) > widestValue {
 				line[i], cut = ansi.Truncate(line[i], widestValue, "…"), true
 			}
 		}

@@ -26,7 +26,7 @@ func escape(text string, newlines bool) string {
 	var b strings.Builder
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
-		unsafe := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == utf8.RuneError && size == 1
+		unsafe := unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || (r == utf8.RuneError && size == 1)
 		if unsafe && (r != '\n' || !newlines) {
 			quoted := strconv.QuoteToASCII(text[:size])
 			b.WriteString(quoted[1 : len(quoted)-1])
@@ -68,7 +68,8 @@ func Change(c repl.Change) string {
 		if c.Op != repl.OpSet {
 			words = append(words, c.Op)
 		}
-		if c = narrow(c); c.Path != "" {
+		c = narrow(c)
+		if c.Path != "" {
 			words = append(words, c.Path)
 		}
 		words = append(words, schema.Format(c.Old), "->", schema.Format(c.New))

@@ -101,7 +101,8 @@ func (c Canvas) Say(color Color, text string) {
 // Restyle changes the style of every cell.
 func (c Canvas) Restyle(change func(*Style)) {
 	for y := range c.H {
-		for i, row := c.origin.X, c.row(y); i < c.origin.X+c.W; i++ {
+		i, row := c.origin.X, c.row(y)
+		for ; i < c.origin.X+c.W; i++ {
 			change(&row[i].style)
 		}
 	}
@@ -110,7 +111,8 @@ func (c Canvas) Restyle(change func(*Style)) {
 // Select marks a row as the selected one.
 func (c Canvas) Select(y int, focused bool) {
 	c.Sub(Rect(0, y, c.W, 1)).Restyle(func(s *Style) {
-		if s.Bg = Resting; focused {
+		s.Bg = Resting
+		if focused {
 			s.Bg = Selected
 		}
 		if s.Fg == Faint {
@@ -160,7 +162,8 @@ func (c Canvas) Render(t *Theme) (text string, cursor *image.Point) {
 			row = row[:len(row)-1]
 		}
 		for i, cell := range row {
-			if run.WriteString(cell.text); i+1 == len(row) || row[i+1].style != cell.style {
+			run.WriteString(cell.text)
+			if i+1 == len(row) || row[i+1].style != cell.style {
 				t.write(&out, cell.style, run.String())
 				run.Reset()
 			}

@@ -80,7 +80,8 @@ func Press(bindings []Binding, msg tea.KeyPressMsg) (found bool, refusal string)
 	if i < 0 {
 		return false, ""
 	}
-	if refusal = bindings[i].Refusal(); refusal == "" {
+	refusal = bindings[i].Refusal()
+	if refusal == "" {
 		bindings[i].Do()
 	}
 	return true, refusal

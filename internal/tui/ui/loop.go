@@ -71,7 +71,7 @@ func Show(ctx context.Context, model func(*Loop) tea.Model) error {
 	work, cancel := context.WithCancel(ctx)
 	defer cancel()
 	_, err := tea.NewProgram(model(NewLoop(work)), tea.WithContext(ctx)).Run()
-	if errors.Is(err, tea.ErrInterrupted) || ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic) {
+	if errors.Is(err, tea.ErrInterrupted) || (ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic)) {
 		return nil
 	}
 	return err

@@ -93,11 +93,12 @@ func (l Line) glyphs() iter.Seq[glyph] {
 		for _, s := range l {
 			for rest := s.text; rest != ""; {
 				text, width := rest[:1], 1
-				if rest[0] >= 0x80 || len(rest) > 1 && rest[1] >= 0x80 {
+				if rest[0] >= 0x80 || (len(rest) > 1 && rest[1] >= 0x80) {
 					// Terminals disagree about joined emoji; this is the measure that the renderer starts with.
 					text, width = ansi.FirstGraphemeCluster(rest, ansi.WcWidth)
 				}
-				if rest = rest[len(text):]; width > 0 && !yield(glyph{span{text, s.style}, width}) {
+				rest = rest[len(text):]
+				if width > 0 && !yield(glyph{span{text, s.style}, width}) {
 					return
 				}
 			}
@@ -134,7 +135,8 @@ func (l Line) Cut(from, to int) (out Line) {
 func (l Line) Fit(width int) Line {
 	x := 0
 	for g := range l.glyphs() {
-		if x += g.width; x > width && width > 0 {
+		x += g.width
+		if x > width && width > 0 {
 			return Join(l.Cut(0, width-1), Muted.Text("…"))
 		} else if x > width {
 			return nil

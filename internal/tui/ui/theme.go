@@ -129,5 +129,5 @@ func (t *Theme) color(c Color) color.Color {
 // hides reports whether an [RGB] colour is too like the background, as a game's white is on a light terminal.
 func (t *Theme) hides(c Color) bool {
 	luma := (299*(c>>16&0xff) + 587*(c>>8&0xff) + 114*(c&0xff)) / 1000
-	return t.light && luma > 230 || !t.light && luma < 25
+	return (t.light && luma > 230) || (!t.light && luma < 25)
 }

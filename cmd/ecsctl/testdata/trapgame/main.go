@@ -92,7 +92,8 @@ func main() {
 			delete(alive, 1)
 			delete(healths, 1)
 		}
-		if id := uint64(1); traps.Reuse {
+		id := uint64(1)
+		if traps.Reuse {
 			if *generations {
 				id |= 1 << 32
 			}

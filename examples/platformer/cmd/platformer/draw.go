@@ -64,7 +64,8 @@ func drawRow(row []cell) string {
 	var line strings.Builder
 	var stretch []rune
 	for x, c := range row {
-		if stretch = append(stretch, max(c.char, ' ')); x == len(row)-1 || row[x+1].color != c.color {
+		stretch = append(stretch, max(c.char, ' '))
+		if x == len(row)-1 || row[x+1].color != c.color {
 			line.WriteString(colors[c.color].Render(string(stretch)))
 			stretch = stretch[:0]
 		}

@@ -55,7 +55,8 @@ func drawMap(s roguelike.Scene) []string {
 			row = []rune(s.Map[y])
 		}
 		for x := range mapWidth {
-			if cells[y][x] = " "; x < len(row) {
+			cells[y][x] = " "
+			if x < len(row) {
 				cells[y][x] = oneCell(string(row[x]))
 			}
 		}

@@ -73,7 +73,8 @@ func (s *screen) press(key string) tea.Cmd {
 		s.world.Pause()
 	case isMove:
 		var obeyed bool
-		if obeyed, s.err = s.game.Move(move.dx, move.dy); obeyed {
+		obeyed, s.err = s.game.Move(move.dx, move.dy)
+		if obeyed {
 			s.advance(roguelike.TurnTicks) // at once, to keep up with fast typing
 		}
 	}

@@ -249,7 +249,8 @@ func testRandomEdits(f *fixture) {
 				first := []int{1, 900, 2048, 1 << 40}[random.IntN(4)]
 				stride := []int{1, 1, 3, 200}[random.IntN(4)]
 				for i, length := 0, random.IntN(1300); i <= length; i += stride {
-					switch e := first + i; op {
+					e := first + i
+					switch op {
 					case 0:
 						f.despawn(e)
 					case 1:

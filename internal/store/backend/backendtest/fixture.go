@@ -104,7 +104,8 @@ func (t *table) put(e schema.Entity, v any) {
 }
 
 func (t *table) remove(e schema.Entity) {
-	if n, slot := column.Locate(e); t.has(e) {
+	n, slot := column.Locate(e)
+	if t.has(e) {
 		t.Edit(n).Present.Remove(slot)
 		delete(t.want, e)
 	}
@@ -152,7 +153,7 @@ func (f *fixture) checkScan(all, anyOf, read []*table) {
 	f.Helper()
 	want := slices.DeleteFunc(slices.Sorted(maps.Keys(f.alive.want)), func(e schema.Entity) bool {
 		return slices.ContainsFunc(all, func(t *table) bool { return !t.has(e) }) ||
-			len(anyOf) > 0 && !slices.ContainsFunc(anyOf, func(t *table) bool { return t.has(e) })
+			(len(anyOf) > 0 && !slices.ContainsFunc(anyOf, func(t *table) bool { return t.has(e) }))
 	})
 	var got []schema.Entity
 	f.must(f.b.Scan(backend.Scan{All: unwrap(all), Any: unwrap(anyOf), Read: unwrap(read)}, func(b *backend.Batch) error {
