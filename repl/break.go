@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -197,7 +197,7 @@ func (b *breakpoint) checkWrite(c *compiler, place query.Place, t *journal.Table
 }
 
 // stop counts a hit, and adds it to the stop of any earlier breakpoint.
-func (b *breakpoint) stop(earlier *control.Stop, system string, found hit, when string) *control.Stop {
+func (b *breakpoint) stop(earlier *core.Stop, system string, found hit, when string) *core.Stop {
 	b.hits++
 	message := fmt.Sprintf("breakpoint %d (%s) %s", b.number, b.text, when)
 	if found.detail != "" {
@@ -210,14 +210,14 @@ func (b *breakpoint) stop(earlier *control.Stop, system string, found hit, when 
 		earlier.Message += "; " + message
 		return earlier
 	}
-	return &control.Stop{Holder: b.holder(), Break: b.number, System: system, Entity: found.entity, Message: message}
+	return &core.Stop{Holder: b.holder(), Break: b.number, System: system, Entity: found.entity, Message: message}
 }
 
-// Breaking implements [control.Debugger].
+// Breaking implements [core.Debugger].
 func (in *interpreter) Breaking() bool { return len(in.breaks) > 0 }
 
-// Before implements [control.Debugger].
-func (in *interpreter) Before(sys *journal.System, tick int64) (stop *control.Stop) {
+// Before implements [core.Debugger].
+func (in *interpreter) Before(sys *journal.System, tick int64) (stop *core.Stop) {
 	for _, b := range in.breaks {
 		if b.system == sys.Name {
 			stop = b.stop(stop, sys.Name, hit{}, fmt.Sprintf("in tick %d", tick))
@@ -226,9 +226,9 @@ func (in *interpreter) Before(sys *journal.System, tick int64) (stop *control.St
 	return stop
 }
 
-// After implements [control.Debugger]. Every breakpoint sees every entry, to know
+// After implements [core.Debugger]. Every breakpoint sees every entry, to know
 // what is true already, but a user's own doing stops nothing.
-func (in *interpreter) After(tx *journal.Tx, e *journal.Entry) (stop *control.Stop) {
+func (in *interpreter) After(tx *journal.Tx, e *journal.Entry) (stop *core.Stop) {
 	in.sampleWatches(tx, e)
 	if len(in.breaks) == 0 {
 		return nil

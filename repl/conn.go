@@ -14,11 +14,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 )
 
 // ErrDisconnected is in the error of every call once a connection has lost its game.
-var ErrDisconnected = control.ErrDisconnected
+var ErrDisconnected = core.ErrDisconnected
 
 // Conn is one client's connection to a world. It owns that client's variables,
 // undo list, breakpoints, watches and pause. Its methods may be called concurrently.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/format/database"
+	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -133,7 +134,7 @@ func parseSave(p *parser) planner {
 					var text strings.Builder
 					if c.request.streams {
 						snapshot.from = c.session
-					} else if err := c.control.Save(c.ctx, &text); err != nil {
+					} else if err := worldfile.Save(c.ctx, c.control, &text); err != nil {
 						return err
 					}
 					snapshot.World = text.String()

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 )
@@ -271,8 +271,8 @@ func clientError(err error) error {
 		return placed.Err
 	}
 	out := &Error{Message: placed.Err.Error(), File: placed.Src.File}
-	if failure, ok := err.(*control.Failure); ok { //nolint:errorlint // inside placed, it has named the system already
-		out.Message = (&control.Failure{System: failure.System, Err: placed.Err}).Error()
+	if failure, ok := err.(*core.Failure); ok { //nolint:errorlint // inside placed, it has named the system already
+		out.Message = (&core.Failure{System: failure.System, Err: placed.Err}).Error()
 	}
 	_, out.Forceable = errors.AsType[forceable](err)
 	out.Line, out.Column, out.Length, out.Text = placed.Position()

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
@@ -140,9 +140,9 @@ func (p *probe) release(s *session, keep bool) (drop bool) {
 	return !keep
 }
 
-func (p *probe) holder() control.Holder {
+func (p *probe) holder() core.Holder {
 	if p.owner == nil {
-		return control.Game
+		return core.Game
 	}
 	return p.owner.holder
 }

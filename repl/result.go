@@ -1,7 +1,7 @@
 package repl
 
 import (
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -114,8 +114,8 @@ type Snapshot struct {
 	// Database tells the one that the world lives in, if any, from all others. Its form may change.
 	Database string `json:"database,omitzero"`
 
-	origin control.Origin // of a world in this process
-	from   *session       // in place of World, if the request streams
+	origin core.Origin // of a world in this process
+	from   *session    // in place of World, if the request streams
 }
 
 // Saved is what a [Shell] gives for a [Snapshot] that it has written.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/world"
@@ -20,13 +20,13 @@ var errClosed = errors.New("the connection is closed")
 // interpreter is what all the clients of one world share. The world's lock guards it.
 type interpreter struct {
 	world   *world.World
-	control control.World
+	control *core.World
 	foreign bool
 	// sampled is the backend's name if the game is in another process, and otherwise "".
 	sampled string
 	refuses map[string]string
 	budget  time.Duration // for script systems and breakpoints
-	holders control.Holder
+	holders core.Holder
 	heirs   journal.Heirs
 
 	// What clients have handed over.
@@ -49,7 +49,7 @@ type interpreter struct {
 type session struct {
 	*interpreter
 	options Options
-	holder  control.Holder
+	holder  core.Holder
 	closed  bool
 
 	vars    *query.Scope
@@ -65,7 +65,7 @@ type session struct {
 func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
 	ctx, cancel := patiently(ctx, options.Budget)
 	defer cancel()
-	c := control.Of(w)
+	c := (*core.World)(w)
 	if err := c.TryHold(ctx); err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ type ScriptOptions struct {
 // EnableScripts lets w run the script systems of a loaded file with no client
 // attached; until then it passes over them. The options of the last call hold.
 func EnableScripts(w *world.World, options ScriptOptions) {
-	c := control.Of(w)
+	c := (*core.World)(w)
 	c.Hold()
 	defer c.Unlock()
 	interpreterOf(w).budget = max(options.Budget, 0)
@@ -95,11 +95,11 @@ func EnableScripts(w *world.World, options ScriptOptions) {
 
 // interpreterOf returns the interpreter of w. The caller has the lock.
 func interpreterOf(w *world.World) *interpreter {
-	c := control.Of(w)
+	c := (*core.World)(w)
 	in, ok := c.Debugger().(*interpreter)
 	if !ok {
 		in = &interpreter{
-			world: w, control: c, holders: control.FirstClient, foreign: c.State().Foreign,
+			world: w, control: c, holders: core.FirstClient, foreign: c.State().Foreign,
 			heirs: journal.Heirs{}, scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
 		}
 		state := c.State()
@@ -119,7 +119,7 @@ func (s *session) locked(ctx context.Context, fn func() error) error {
 		ctx, cancel = patiently(ctx, s.options.Budget)
 		defer cancel()
 	}
-	return control.Do(ctx, s.control, func() error {
+	return s.control.Do(ctx, func() error {
 		if s.closed {
 			return errClosed
 		}
@@ -144,7 +144,7 @@ func (s *session) Exec(ctx context.Context, req Request) (results []Result, err 
 		return nil, clientError(err)
 	}
 	if req.Background {
-		req.ReadOnly, ctx = true, control.Background(ctx)
+		req.ReadOnly, ctx = true, core.Background(ctx)
 	}
 	r := newRunner(ctx, s.interpreter)
 	r.session, r.request, r.results = s, req, parsing.warnings
@@ -155,7 +155,7 @@ func (s *session) Exec(ctx context.Context, req Request) (results []Result, err 
 }
 
 func (s *session) Status(ctx context.Context) (status Status, err error) {
-	err = s.reading(control.Background(ctx), func(tx *journal.Tx) error {
+	err = s.reading(core.Background(ctx), func(tx *journal.Tx) error {
 		state := s.control.State()
 		s.own.settle()
 		s.inherited.settle()
@@ -170,7 +170,7 @@ func (s *session) Status(ctx context.Context) (status Status, err error) {
 	return status, err
 }
 
-func describeStop(tx *journal.Tx, state control.State) *Stop {
+func describeStop(tx *journal.Tx, state core.State) *Stop {
 	if state.Stop == nil {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/database"
 	"github.com/ecsctl/ecsctl/internal/format/overwrite"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
+	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/secret"
 )
 
@@ -65,7 +66,7 @@ func (s Snapshot) content(ctx context.Context) textfile.Content {
 		return textfile.Text(s.World)
 	}
 	return func(out io.Writer) error {
-		return s.from.locked(ctx, func() error { return s.from.control.Save(ctx, out) })
+		return s.from.locked(ctx, func() error { return worldfile.Save(ctx, s.from.control, out) })
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"
 )
@@ -101,19 +101,19 @@ func (g *game) data() string {
 }
 
 // client calls fn as a client would, with the lock.
-func (g *game) client(fn func(control.World)) {
-	c := control.Of(g.World)
+func (g *game) client(fn func(*core.World)) {
+	c := (*core.World)(g.World)
 	g.must(c.Lock(g.t.Context()))
 	defer c.Unlock()
 	fn(c)
 }
 
-func (g *game) attach() { g.client(func(c control.World) { c.Attach(control.FirstClient, true) }) }
+func (g *game) attach() { g.client(func(c *core.World) { c.Attach(core.FirstClient, true) }) }
 
-func (g *game) detach() { g.client(func(c control.World) { c.Detach(control.FirstClient, false) }) }
+func (g *game) detach() { g.client(func(c *core.World) { c.Detach(core.FirstClient, false) }) }
 
 func (g *game) history() (bytes, runs int) {
-	g.client(func(c control.World) {
+	g.client(func(c *core.World) {
 		bytes, _ = c.History().Size()
 		runs = c.History().RunCount()
 	})
@@ -121,7 +121,7 @@ func (g *game) history() (bytes, runs int) {
 }
 
 func (g *game) back(runs int64) (err error) {
-	g.client(func(c control.World) {
+	g.client(func(c *core.World) {
 		var i int
 		if i, err = c.History().Runs(runs); err == nil {
 			_, err = c.TakeBack(g.t.Context(), i)

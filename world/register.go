@@ -34,7 +34,7 @@ func RegisterResourceAs[T any](w *World, name string) Resource[T] {
 }
 
 func (w *World) register(goType reflect.Type, name string, resource bool) (t *journal.Table) {
-	err := w.update(func(tx *journal.Tx) error {
+	err := w.core().GameUpdate(func(tx *journal.Tx) error {
 		c, err := schema.GoRules{Tag: name}.FromGo(goType)
 		if err != nil {
 			return err

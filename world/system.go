@@ -37,7 +37,7 @@ type System struct {
 // name, it takes over its place, toggle and clock. AddSystem panics if the system
 // is incomplete, or if its name is taken or its neighbour unknown.
 func (w *World) AddSystem(s System) {
-	if err := w.update(func(tx *journal.Tx) error { return addSystem(tx, s) }); err != nil {
+	if err := w.core().GameUpdate(func(tx *journal.Tx) error { return addSystem(tx, s) }); err != nil {
 		panic(fmt.Errorf("world: adding system %q: %w", s.Name, err))
 	}
 }
@@ -78,7 +78,7 @@ func handleNames(handles []Handle, except []string) (names []string) {
 
 // SetEnabled switches a system on or off.
 func (w *World) SetEnabled(system string, enabled bool) error {
-	return w.update(func(tx *journal.Tx) error {
+	return w.core().GameUpdate(func(tx *journal.Tx) error {
 		sys, err := tx.Meta.Resolve(system)
 		if err == nil {
 			tx.Meta.Enable(sys.Name, enabled)

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/world"
 )
 
@@ -162,7 +162,7 @@ func TestFailure(t *testing.T) {
 					return
 				}
 				g.must(err)
-				g.client(func(c control.World) { wantError(t, c.State().Stop.Err, how) })
+				g.client(func(c *core.World) { wantError(t, c.State().Stop.Err, how) })
 				broken = false
 				g.detach()
 				g.tick(1)
@@ -223,7 +223,7 @@ func TestParallelFailureTakesBackLaterRuns(t *testing.T) {
 	g.AddSystem(world.System{Name: "c", Parallel: true, Writes: world.Uses(g.score), Run: body(func(tx *world.Tx) { g.score.Edit(tx).Points++ })})
 	g.attach()
 	g.tick(1)
-	g.client(func(c control.World) {
+	g.client(func(c *core.World) {
 		wantError(t, c.State().Stop.Err, "system b: it spawns an entity, which a parallel system may not")
 	})
 	if file := g.saved(); g.points() != 5 || !strings.Contains(file, `"health":{"hp":7}`) || !strings.Contains(file, `"after":"a"`) {

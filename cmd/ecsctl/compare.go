@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/codec"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
@@ -51,7 +51,7 @@ func compare(ctx context.Context, a, b *world.World, title string, emit func(rep
 }
 
 func reading(ctx context.Context, w *world.World, fn func(*journal.Tx) error) error {
-	c := control.Of(w)
+	c := (*core.World)(w)
 	if err := c.Lock(ctx); err != nil {
 		return err
 	}

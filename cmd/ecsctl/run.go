@@ -11,8 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
+	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/tui/render"
@@ -152,7 +153,7 @@ func (t *target) isForeignFile(path string) bool {
 	if t.file == "" {
 		return false
 	}
-	c := control.Of(t.world)
+	c := (*core.World)(t.world)
 	c.Hold()
 	defer c.Unlock()
 	o := c.Origin()
@@ -228,7 +229,7 @@ func (b *batch) print(result repl.Result) {
 // sayWhatIsLeft tells of edits that go with this run, and of breakpoints that stay after it.
 func (b *batch) sayWhatIsLeft(ctx context.Context, t *target, conn repl.Conn) {
 	if t.file != "" && !b.write && b.output == "" {
-		c := control.Of(t.world)
+		c := (*core.World)(t.world)
 		c.Hold()
 		changed := len(c.History().Entries()) > 0 && (b.saved == nil || b.saved.Version != c.State().Version)
 		c.Unlock()
@@ -282,8 +283,8 @@ func (b *batch) play(ctx context.Context, t *target, shell *repl.Shell) error {
 
 func (b *batch) printWorld(ctx context.Context, t *target, conn repl.Conn) error {
 	if t.world != nil {
-		c := control.Of(t.world)
-		return control.Do(ctx, c, func() error { return c.Save(ctx, b.printer.Out) })
+		c := (*core.World)(t.world)
+		return c.Do(ctx, func() error { return worldfile.Save(ctx, c, b.printer.Out) })
 	}
 	results, err := conn.Exec(ctx, repl.Request{Text: "save"})
 	for _, result := range results {

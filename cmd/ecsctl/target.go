@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/repl/remote"
@@ -154,13 +154,13 @@ func (t *target) close() {
 	t.stops = nil
 }
 
-// loop is like [control.World.Drive].
+// loop is like [*core.World.Drive].
 type loop func(ctx context.Context, idle bool, report func(error))
 
 // drive ticks the world at its rate until stop is called.
 func (t *target) drive(idle bool, report func(error)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	run := control.Of(t.world).Drive
+	run := (*core.World)(t.world).Drive
 	if t.loop != nil {
 		run = t.loop
 	}

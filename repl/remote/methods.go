@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/repl"
 )
@@ -29,8 +29,8 @@ func (s *Server) hello(ctx context.Context, _ struct{}) (greeting, error) {
 	g := greeting{Protocol: protocol, Name: s.name, PID: os.Getpid(), ReadOnly: s.readOnly}
 	ctx, cancel := context.WithTimeout(ctx, glancePatience)
 	defer cancel()
-	c := control.Of(s.world)
-	_ = control.Do(ctx, c, func() error { // the greeting stands without it
+	c := (*core.World)(s.world)
+	_ = c.Do(ctx, func() error { // the greeting stands without it
 		return c.View(ctx, func(tx *journal.Tx) error {
 			g.Glance = &glance{tx.Meta.Tick, tx.Len(tx.Entities()), s.world.Paused()}
 			return nil

@@ -15,7 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"go.uber.org/goleak"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
@@ -91,7 +91,7 @@ func TestTranscriptsOverTheWire(t *testing.T) {
 		serve(t, w, Budget(0))
 		ctx, cancel := context.WithCancel(context.Background())
 		var driving sync.WaitGroup
-		driving.Go(func() { control.Of(w).Drive(ctx, false, func(error) {}) })
+		driving.Go(func() { (*core.World)(w).Drive(ctx, false, func(error) {}) })
 		t.Cleanup(func() { cancel(); driving.Wait() })
 		return dial(t, repl.Options{})
 	})

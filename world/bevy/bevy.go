@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/world"
@@ -52,7 +52,7 @@ func Dial(ctx context.Context, address string) (*Game, error) {
 	s.taken = b.Overlaid
 	watching, unwatch := context.WithCancel(context.WithoutCancel(ctx))
 	go s.watch(watching)
-	return &Game{control.NewSampled(b, newDoor(s.client), c).(*world.World), b, s.client, unwatch}, nil
+	return &Game{(*world.World)(core.NewSampled(b, newDoor(s.client), c)), b, s.client, unwatch}, nil
 }
 
 func newSource(address string) *source {

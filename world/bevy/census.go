@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 )
 
 // listsPerView is how many entities one view lists that nobody is waiting to hear of.
@@ -161,7 +161,7 @@ func (s *source) unlisted(ids []uint64) []uint64 {
 
 // listFor is list, unless nobody is waiting: old listings of many entities will then do.
 func (s *source) listFor(ctx context.Context, ids []uint64) error {
-	if len(ids) > 1 && control.IsBackground(ctx) {
+	if len(ids) > 1 && core.IsBackground(ctx) {
 		ids = s.unlisted(slices.Clone(ids))
 	}
 	return s.list(ctx, ids)

@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/neterr"
 )
 
@@ -45,8 +45,8 @@ var errNotBevy = errors.New("what answers there does not speak the Bevy Remote P
 // loss is the end of a connection.
 type loss struct{ cause error }
 
-func (l *loss) Error() string { return control.ErrDisconnected.Error() + ": " + l.cause.Error() }
-func (l *loss) Unwrap() error { return control.ErrDisconnected }
+func (l *loss) Error() string { return core.ErrDisconnected.Error() + ": " + l.cause.Error() }
+func (l *loss) Unwrap() error { return core.ErrDisconnected }
 
 // members is a JSON object.
 type members = map[string]any

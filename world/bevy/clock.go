@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 )
 
-// clock implements [control.Clock] by the game's virtual time.
+// clock implements [core.Clock] by the game's virtual time.
 type clock struct {
 	source *source
 	step   string // the game's method, or ""
@@ -66,7 +66,7 @@ const (
 	restFactor = 4
 )
 
-// door implements [control.Door]. It lets in one client at a time, and has polls share a view until the game has rested.
+// door implements [core.Door]. It lets in one client at a time, and has polls share a view until the game has rested.
 type door struct {
 	client *client
 	turn   chan struct{}
@@ -85,7 +85,7 @@ func (d *door) Enter(ctx context.Context) (moved bool, err error) {
 	}
 	waited := d.client.waited.Load()
 	rest := max(shortestRest, (1+restFactor)*time.Duration(waited-d.waited))
-	if control.IsBackground(ctx) && time.Since(d.opened) < rest && d.client.lost.Load() == nil {
+	if core.IsBackground(ctx) && time.Since(d.opened) < rest && d.client.lost.Load() == nil {
 		return false, nil
 	}
 	d.opened, d.waited = time.Now(), waited

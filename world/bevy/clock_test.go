@@ -5,7 +5,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 )
 
 func TestPollsBackOff(t *testing.T) {
@@ -14,7 +14,7 @@ func TestPollsBackOff(t *testing.T) {
 			c, views := newClient(""), 0
 			d := newDoor(c)
 			for start := time.Now(); time.Since(start) < 10*time.Second; time.Sleep(10 * time.Millisecond) {
-				if moved, _ := d.Enter(control.Background(t.Context())); moved {
+				if moved, _ := d.Enter(core.Background(t.Context())); moved {
 					views++
 					time.Sleep(took)
 					c.waited.Add(int64(took))

@@ -20,7 +20,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/world"
@@ -37,7 +38,7 @@ const (
 
 // Feed is one reader's place in a world's changes. The world never waits for it.
 type Feed struct {
-	world control.World
+	world *core.World
 	ids   backend.IDs
 	stop  func()
 	wake  chan struct{}
@@ -55,15 +56,15 @@ type Feed struct {
 // Follow starts a feed. If start is not nil, the world that the feed begins
 // from is written to it, as a world file. ctx bounds only the starting.
 func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error) {
-	f := &Feed{world: control.Of(w), wake: make(chan struct{}, 1)}
+	f := &Feed{world: (*core.World)(w), wake: make(chan struct{}, 1)}
 	var text bytes.Buffer // start may be slow, and must not hold up the game
-	err := control.Do(ctx, f.world, func() error {
+	err := f.world.Do(ctx, func() error {
 		err := f.world.View(ctx, func(tx *journal.Tx) error {
 			f.ids, f.told = backend.Portable(tx.IDs()), tx.Meta
 			return nil
 		})
 		if err == nil && start != nil {
-			err = f.world.Save(ctx, &text)
+			err = worldfile.Save(ctx, f.world, &text)
 		}
 		if err == nil {
 			f.stop = f.world.Follow(f.push)

@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/feed"
 	"github.com/ecsctl/ecsctl/world/save"
@@ -89,7 +89,7 @@ func TestReplayAcrossARewind(t *testing.T) {
 		return nil
 	}})
 	tick(t, w, 20)
-	c := control.Of(w)
+	c := (*core.World)(w)
 	must(t, c.Lock(t.Context()))
 	i, err := c.History().Runs(7)
 	must(t, err)

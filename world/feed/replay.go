@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/codec"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -30,7 +30,7 @@ func Replay(w *world.World, data []byte) error {
 	if ev.Clock == (worldfile.Clock{}) {
 		return errors.New("bad event: it has no clock")
 	}
-	ctx, c := context.Background(), control.Of(w)
+	ctx, c := context.Background(), (*core.World)(w)
 	if err := c.Lock(ctx); err != nil {
 		return err
 	}

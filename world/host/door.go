@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 )
 
 const (
@@ -33,7 +33,7 @@ var (
 	errLocked   = fmt.Errorf("the game has not let go of its lock for %s", patience)
 )
 
-// door implements [control.Door]. It lets one client in at a time: while the game
+// door implements [core.Door]. It lets one client in at a time: while the game
 // waits in Frame and makes that client's calls, or else under the game's lock.
 type door struct {
 	lock sync.Locker
@@ -94,9 +94,9 @@ func (d *door) serve(paused bool) {
 	}
 }
 
-// Enter implements [control.Door].
+// Enter implements [core.Door].
 func (d *door) Enter(ctx context.Context) (moved bool, err error) {
-	v := &visit{background: control.IsBackground(ctx)}
+	v := &visit{background: core.IsBackground(ctx)}
 	if v.background {
 		if err := d.awaitRest(ctx); err != nil {
 			return false, err
@@ -160,7 +160,7 @@ func (d *door) takeLock(ctx context.Context, v *visit) error {
 	}
 }
 
-// Leave implements [control.Door].
+// Leave implements [core.Door].
 func (d *door) Leave() {
 	v := d.current
 	d.current = nil
@@ -193,7 +193,7 @@ func (d *door) call(fn func() error) (err error) {
 	guarded := func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = fmt.Errorf("the game's glue panicked: %v%s", cause, control.PanicPlace())
+				err = fmt.Errorf("the game's glue panicked: %v%s", cause, core.PanicPlace())
 			}
 		}()
 		err = fn()

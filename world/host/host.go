@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -46,7 +46,7 @@ type adapter interface {
 // Host is a game's own ECS as ecsctl sees it. Its methods are for the goroutine of the game's loop.
 type Host struct {
 	world   *world.World
-	gates   control.Gates
+	gates   core.Gates
 	door    *door
 	backend *external.Backend
 	source  *source
@@ -69,8 +69,8 @@ func New(w World, options ...Option) *Host {
 		data = contiguous{s}
 	}
 	h.backend = external.New("Go host", data, s.ids, pacer{h})
-	inner, gates := control.NewForeign(h.backend, h.door)
-	h.world, h.gates = inner.(*world.World), gates
+	inner, gates := core.NewExternal(h.backend, h.door)
+	h.world, h.gates = (*world.World)(inner), gates
 	s.taken, s.remark = h.backend.Overlaid, h.backend.Remark
 	return h
 }
@@ -110,7 +110,7 @@ func (h *Host) run(name string, always bool, fn func()) {
 // pacer implements [external.Pacer].
 type pacer struct{ *Host }
 
-func (p pacer) Background(ctx context.Context) bool { return control.IsBackground(ctx) }
-func (p pacer) Due(ctx context.Context) bool        { return control.IsBackground(ctx) && p.door.spent() }
+func (p pacer) Background(ctx context.Context) bool { return core.IsBackground(ctx) }
+func (p pacer) Due(ctx context.Context) bool        { return core.IsBackground(ctx) && p.door.spent() }
 
 func (p pacer) Aside(ctx context.Context, fn func()) error { return p.gates.Aside(ctx, fn) }

@@ -3,7 +3,7 @@ package host
 import (
 	"reflect"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -14,7 +14,7 @@ import (
 // default, and a dead reference is nil. Get is for the game's loop, and for what its [World] calls.
 func Get[T any](h *Host, id uint64, component string) (value T, ok bool) {
 	if !h.source.calling { // or else a client has the lock, and is waiting for the caller
-		c := control.Of(h.world)
+		c := (*core.World)(h.world)
 		c.Hold()
 		defer c.Unlock()
 	}

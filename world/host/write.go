@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -34,7 +34,7 @@ type writer struct {
 
 func (s *source) Apply(ctx context.Context, writes []external.Write) (done int, err error) {
 	err = s.call(func() error {
-		w := writer{s, control.IsRestoring(ctx), s.sharing(writes)}
+		w := writer{s, core.IsRestoring(ctx), s.sharing(writes)}
 		for _, write := range writes {
 			if err := journal.Catch(func() error { return w.write(write) }); err != nil {
 				return err

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
@@ -50,7 +50,7 @@ func TestVersion1(t *testing.T) {
 	if got := saved(t, w); got != version1 {
 		t.Errorf("saving it again gave\n%s", got)
 	}
-	c := control.Of(w)
+	c := (*core.World)(w)
 	must(t, c.Lock(t.Context()))
 	defer c.Unlock()
 	must(t, c.View(t.Context(), func(tx *journal.Tx) error {

@@ -16,7 +16,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/database"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/world"
@@ -60,8 +60,8 @@ func open(ctx context.Context, target string, how intent, options []world.Option
 		return nil, err
 	}
 	db := &DB{world.New(options...), s}
-	control.Install(db.world, s)
-	c := control.Of(db.world)
+	(*core.World)(db.world).UseDatabase(s)
+	c := (*core.World)(db.world)
 	switch {
 	case fill != nil:
 		err = fill(db.world)
@@ -127,7 +127,7 @@ func (db *DB) World() *world.World { return db.world }
 
 // Close waits for the transaction under way, and disconnects. Any later one fails.
 func (db *DB) Close() error {
-	c := control.Of(db.world)
+	c := (*core.World)(db.world)
 	c.Hold()
 	defer c.Unlock()
 	db.store.Rollback()

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/infer"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -264,8 +264,8 @@ func (f *File) fill(tx *journal.Tx) error {
 }
 
 // Facts says how the file was read.
-func (f *File) Facts() []control.Fact {
-	facts := []control.Fact{{Name: "format", Text: "Ark save"}, {Name: "ids", Text: "index and generation, as in @4v1"}}
+func (f *File) Facts() []core.Fact {
+	facts := []core.Fact{{Name: "format", Text: "Ark save"}, {Name: "ids", Text: "index and generation, as in @4v1"}}
 	var relations, unused []string
 	for _, k := range f.order {
 		if k.target != "" {
@@ -275,10 +275,10 @@ func (f *File) Facts() []control.Fact {
 		}
 	}
 	if relations != nil {
-		facts = append(facts, control.Fact{Name: "relations", Text: strings.Join(relations, ", ")})
+		facts = append(facts, core.Fact{Name: "relations", Text: strings.Join(relations, ", ")})
 	}
 	if unused != nil {
-		facts = append(facts, control.Fact{Name: "fields unknown", Text: strings.Join(unused, ", ")})
+		facts = append(facts, core.Fact{Name: "fields unknown", Text: strings.Join(unused, ", ")})
 	}
 	return facts
 }

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/format/savefile"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
-	"github.com/ecsctl/ecsctl/world"
-	"github.com/ecsctl/ecsctl/world/save"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // otherKinds says what a name stands for, by its ending, if that is not a world file.
@@ -34,15 +34,15 @@ func Check(path string, text textfile.Content, cameFrom bool) error {
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && (info.Size() == 0 || !info.Mode().IsRegular())) {
 		return nil
 	}
-	old := world.New()
-	if err := control.Skim(old, path); err != nil {
+	old := core.New(core.DefaultOptions())
+	if err := savefile.Skim(old, path); err != nil {
 		return fmt.Errorf("will not overwrite a file that is not a sound world unless forced: %w", err)
 	}
 	if !isOurs(old) {
 		return fmt.Errorf("will not overwrite %s, which is in another format, with ecsctl's own unless forced", path)
 	}
 	var start small
-	if fresh := world.New(); !cameFrom && !isEmpty(old) && text(&start) == nil && save.Load(fresh, &start.text) == nil && isEmpty(fresh) {
+	if fresh := core.New(core.DefaultOptions()); !cameFrom && !isEmpty(old) && text(&start) == nil && savefile.Load(fresh, &start.text) == nil && isEmpty(fresh) {
 		return fmt.Errorf("will not overwrite %s with a world that has no entities unless forced", path)
 	}
 	return nil
@@ -58,16 +58,15 @@ func (s *small) Write(p []byte) (int, error) {
 	return s.text.Write(p)
 }
 
-func isOurs(w *world.World) bool {
-	c := control.Of(w)
-	c.Hold()
-	defer c.Unlock()
-	return c.Origin().Ours()
+func isOurs(w *core.World) bool {
+	w.Hold()
+	defer w.Unlock()
+	return w.Origin().Ours()
 }
 
-func isEmpty(w *world.World) (empty bool) {
-	_ = w.View(func(tx *world.Tx) error { // counting cannot fail
-		empty = tx.Count() == 0
+func isEmpty(w *core.World) (empty bool) {
+	_ = w.GameView(func(tx *journal.Tx) error { // counting cannot fail
+		empty = tx.Len(tx.Entities()) == 0
 		return nil
 	})
 	return empty

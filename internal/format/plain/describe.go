@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
@@ -22,13 +22,13 @@ func (l *layout) wraps(n *node) bool {
 }
 
 // Facts says how the file was read.
-func (f *File) Facts() []control.Fact {
-	facts := []control.Fact{{Name: "format", Text: f.shapeText()}, {Name: "ids", Text: f.idText()}}
+func (f *File) Facts() []core.Fact {
+	facts := []core.Fact{{Name: "format", Text: f.shapeText()}, {Name: "ids", Text: f.idText()}}
 	if f.shared {
-		facts = append(facts, control.Fact{Name: "names", Text: fmt.Sprintf("%s is a component, since it does not tell all entities apart", f.names.name)})
+		facts = append(facts, core.Fact{Name: "names", Text: fmt.Sprintf("%s is a component, since it does not tell all entities apart", f.names.name)})
 	}
 	if kept := f.unread(); kept != nil {
-		facts = append(facts, control.Fact{Name: "kept unread", Text: strings.Join(kept, ", ")})
+		facts = append(facts, core.Fact{Name: "kept unread", Text: strings.Join(kept, ", ")})
 	}
 	return facts
 }

@@ -10,7 +10,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
@@ -131,7 +131,7 @@ func set(tx *journal.Tx, t *journal.Table, e schema.Entity, fields ...any) {
 }
 
 func edit(w *world.World, fn func(*journal.Tx)) {
-	c, ctx := control.Of(w), context.Background()
+	c, ctx := (*core.World)(w), context.Background()
 	must(c.Lock(ctx))
 	defer c.Unlock()
 	_, err := c.Edit(ctx, journal.Author{Cause: journal.ByGame}, func(tx *journal.Tx) error { fn(tx); return nil })

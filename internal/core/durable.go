@@ -1,22 +1,19 @@
-package world
+package core
 
 import (
 	"context"
 	"errors"
 
-	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 var errOvertaken = errors.New("another process has changed the world since, which clears history")
 
-func init() {
-	control.Install = func(world any, d journal.Durable) {
-		w := world.(*World)
-		meta := w.store.Meta
-		w.store = journal.NewStore(d)
-		w.store.Meta = meta
-	}
+// UseDatabase moves a new, empty world onto a database.
+func (w *World) UseDatabase(d journal.Durable) {
+	meta := w.store.Meta
+	w.store = journal.NewStore(d)
+	w.store.Meta = meta
 }
 
 // beginDurable begins a transaction on a database, and takes in what other processes have committed.

@@ -1,4 +1,4 @@
-package world
+package core
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package world
+package core
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -14,13 +13,12 @@ import (
 
 var errOutside = errors.New("this world's data is the game's own, and is reached only where the game allows")
 
-func init() {
-	control.NewForeign = func(b backend.Foreign, door control.Door) (any, control.Gates) {
-		w := New()
-		w.store = journal.NewStore(b)
-		w.game = &game{w: w, door: door, shadow: journal.Shadow{}}
-		return w, w.game
-	}
+// NewExternal returns a world over a game's own storage, and the hooks that the game's loop calls.
+func NewExternal(b backend.Foreign, door Door) (*World, Gates) {
+	w := New(DefaultOptions())
+	w.store = journal.NewStore(b)
+	w.game = &game{w: w, door: door, shadow: journal.Shadow{}}
+	return w, w.game
 }
 
 // game is the part of a world that is there if its data and its loop are a
@@ -28,7 +26,7 @@ func init() {
 // while a client steps, and otherwise of what is followed.
 type game struct {
 	w      *World
-	door   control.Door
+	door   Door
 	shadow journal.Shadow
 
 	inside   bool // the holder of the lock may touch the game's data
@@ -39,8 +37,8 @@ type game struct {
 	frame
 	permit *permit
 
-	clock       control.Clock // if the game is sampled
-	clockPaused bool          // as it was last read or set
+	clock       Clock // if the game is sampled
+	clockPaused bool  // as it was last read or set
 }
 
 // moved notes that the game may have changed anything.
@@ -65,7 +63,7 @@ func (g *game) visit(ctx context.Context) error {
 		return g.arrive(ctx, moved)
 	}
 	g.endWholeFrame() // under the game's lock, a client comes before the next frame does
-	if control.IsBackground(ctx) {
+	if IsBackground(ctx) {
 		return g.discover(context.WithoutCancel(ctx))
 	}
 	return g.catchUp(ctx, nil)
@@ -83,7 +81,7 @@ func (g *game) leave() {
 	}
 }
 
-// Aside implements [control.Gates].
+// Aside implements [Gates].
 func (g *game) Aside(ctx context.Context, fn func()) error {
 	g.leave()
 	fn()
@@ -93,7 +91,7 @@ func (g *game) Aside(ctx context.Context, fn func()) error {
 // contain turns a panic into an error. Ours would otherwise end the game, or leave it waiting at the door.
 func contain(err *error) {
 	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("a bug in ecsctl stopped it from reading the game: %v%s", cause, control.PanicPlace())
+		*err = fmt.Errorf("a bug in ecsctl stopped it from reading the game: %v%s", cause, PanicPlace())
 	}
 }
 

@@ -1,4 +1,6 @@
-package save
+// Package savefile loads a world from a file in any format that ecsctl reads, and
+// remembers how to write that file back.
+package savefile
 
 import (
 	"bufio"
@@ -11,36 +13,28 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/ark"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/format/plain"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
-	"github.com/ecsctl/ecsctl/world"
 )
 
-func init() {
-	control.Skim = func(w any, path string) error { return loadFile(w.(*world.World), path, worldfile.Skim) }
-}
-
-// Load reads a saved world into w, which must not have had any entity yet. It
-// tells the format from the content. A file as [Write] left it is not held in
-// memory, provided that in can seek.
-//
-// Components that w has registered take their data from the file if nothing
-// would be lost, and its Go systems take their toggles and clocks. On an error,
-// which names the line and column, w is unchanged.
-func Load(w *world.World, in io.Reader) error { return load(w, in, "", worldfile.Stream) }
+// Load reads a saved world into w, which must not have had any entity yet. It tells the format from the content.
+func Load(w *core.World, in io.Reader) error { return load(w, in, "", worldfile.Stream) }
 
 // LoadFile is [Load] from a file.
-func LoadFile(w *world.World, path string) error { return loadFile(w, path, worldfile.Stream) }
+func LoadFile(w *core.World, path string) error { return loadFile(w, path, worldfile.Stream) }
+
+// Skim is [LoadFile] for judging a file: w gets its entities, but perhaps not their components.
+func Skim(w *core.World, path string) error { return loadFile(w, path, worldfile.Skim) }
 
 // streamer is [worldfile.Stream] or [worldfile.Skim].
 type streamer func(*journal.Tx, io.Reader) error
 
-func loadFile(w *world.World, path string, stream streamer) error {
+func loadFile(w *core.World, path string, stream streamer) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
@@ -56,28 +50,28 @@ func loadFile(w *world.World, path string, stream streamer) error {
 	return nil
 }
 
-func load(w *world.World, in io.Reader, path string, stream streamer) error {
+func load(w *core.World, in io.Reader, path string, stream streamer) error {
 	source, err := textfile.NewSource(in)
 	if err != nil {
 		return err
 	}
-	ctx, c := context.Background(), control.Of(w)
-	o := &origin{world: c, file: source.File}
+	ctx := context.Background()
+	o := &origin{world: w, file: source.File}
 	o.file.Path = path
 	streamed := func(in *bufio.Reader) error {
 		start, _ := in.Peek(len("{\r"))
 		o.crlf = string(start) == "{\r"
-		return c.Fill(ctx, func(tx *journal.Tx) error { return stream(tx, in) })
+		return w.Fill(ctx, func(tx *journal.Tx) error { return stream(tx, in) })
 	}
-	return control.Do(ctx, c, func() error {
+	return w.Do(ctx, func() error {
 		// A database gets one attempt, since its tables are made in the same transaction.
-		if c.State().Durable || source.Stream(streamed) != nil {
+		if w.State().Durable || source.Stream(streamed) != nil {
 			if err := o.readWhole(ctx, source); err != nil {
 				return err
 			}
 		}
 		if path != "" {
-			c.SetOrigin(o)
+			w.SetOrigin(o)
 		}
 		return nil
 	})

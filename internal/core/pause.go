@@ -1,8 +1,4 @@
-package world
-
-import (
-	"github.com/ecsctl/ecsctl/internal/control"
-)
+package core
 
 // The game's wishes, which wait for the next holder of the lock. With both, the pause came last.
 const (
@@ -10,12 +6,12 @@ const (
 	wishPause
 )
 
-// Pause stops time once the tick under way, if any, is over: [World.Tick] then
+// RequestPause stops time once the tick under way, if any, is over: [World.Tick] then
 // runs only the systems marked Always. It does not wait, so a system may call it.
-func (w *World) Pause() { w.wishes.Or(wishPause) }
+func (w *World) RequestPause() { w.wishes.Or(wishPause) }
 
-// Resume ends a pause, whoever began it. It does not wait, so a system may call it.
-func (w *World) Resume() {
+// RequestResume ends a pause, whoever began it. It does not wait, so a system may call it.
+func (w *World) RequestResume() {
 	w.wishes.Store(wishResume)
 	w.stir()
 }
@@ -36,13 +32,13 @@ func (w *World) grant() {
 			w.resume()
 		}
 		if wishes&wishPause != 0 {
-			w.pause(control.Game)
+			w.pause(Game)
 		}
 		w.wishes.CompareAndSwap(wishes, 0)
 	}
 }
 
-func (w *World) pause(holder control.Holder) {
+func (w *World) pause(holder Holder) {
 	if !w.holders[holder] {
 		w.holders[holder] = true
 		w.paused.Store(true)
@@ -57,7 +53,7 @@ func (w *World) resume() {
 	w.version++
 }
 
-func (w *World) halt(stop *control.Stop) {
+func (w *World) halt(stop *Stop) {
 	w.grant() // an earlier Resume must not end this stop
 	w.pause(stop.Holder)
 	w.stop = stop

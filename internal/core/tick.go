@@ -1,4 +1,4 @@
-package world
+package core
 
 import (
 	"context"
@@ -8,36 +8,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// Tick advances the world by dt, running the systems that are due. While the
-// world is paused it runs only those marked Always, and returns at once: a game
-// goes on calling it and drawing. After a pause in mid-tick it finishes that tick.
-//
-// A system that returns an error or panics is reported in Tick's error, and the
-// others still run. Its writes are rolled back only if history is on. With a
-// client attached that may write, the run is rolled back, the world pauses in front of that
-// system, and the client is told in place of the game.
+// Tick advances the world by dt for the game, as world.World.Tick documents.
 func (w *World) Tick(dt time.Duration) error {
 	w.acquire()
 	defer w.release()
 	w.dt, w.paced = max(dt, 0).Seconds(), true
 	return w.tick(context.Background(), w.dt, true)
-}
-
-// Run ticks the world at its rate, which is 60 a second until the rate command
-// changes it. It returns nil when ctx ends, or the first error of a tick.
-func (w *World) Run(ctx context.Context) (err error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	w.drive(ctx, true, func(failure error) {
-		err = failure
-		cancel()
-	})
-	return err
 }
 
 func (w *World) drive(ctx context.Context, idle bool, report func(error)) {
@@ -232,6 +212,6 @@ func (w *World) stepAlone(ctx context.Context, sys *journal.System) (*journal.En
 // fail pauses the world for the clients, in front of a system that failed.
 func (w *World) fail(sys *journal.System, err error) {
 	if w.stop == nil { // a client may not have seen the first reason yet
-		w.halt(&control.Stop{Holder: control.Clients, System: sys.Name, Message: err.Error(), Err: err})
+		w.halt(&Stop{Holder: Clients, System: sys.Name, Message: err.Error(), Err: err})
 	}
 }

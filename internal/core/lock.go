@@ -1,4 +1,4 @@
-package world
+package core
 
 import (
 	"context"
@@ -61,21 +61,21 @@ func (w *World) awaitLock(ctx context.Context) error {
 	}
 }
 
-// lend calls the game's code while the lock is held.
-func (w *World) lend(fn func() error) error {
+// CallGame calls the game's code while the lock is held.
+func (w *World) CallGame(fn func() error) error {
 	w.lent.Add(1)
 	defer w.lent.Add(-1)
 	return fn()
 }
 
-// insideLend reports whether this goroutine was called from [World.lend]. Go has
+// insideLend reports whether this goroutine was called from [World.CallGame]. Go has
 // no cheap identity for a goroutine, so only one that is stuck pays for this.
 func insideLend() bool {
 	callers := make([]uintptr, 1024)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
 	for {
 		frame, more := frames.Next()
-		if inside := strings.HasSuffix(frame.Function, "/world.(*World).lend"); inside || !more {
+		if inside := strings.HasSuffix(frame.Function, "/core.(*World).CallGame"); inside || !more {
 			return inside
 		}
 	}

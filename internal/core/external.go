@@ -1,19 +1,10 @@
-package control
+package core
 
 import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/ecsctl/ecsctl/internal/store/backend"
 )
-
-// NewForeign returns a *world.World over a game's own storage, and the gates
-// that the game's loop goes through. Package world sets it.
-var NewForeign func(b backend.Foreign, door Door) (world any, gates Gates)
-
-// NewSampled returns a *world.World over a game in another process. Package world sets it.
-var NewSampled func(b backend.Foreign, door Door, clock Clock) any
 
 // Clock is the little that can be done with the time of a game in another process.
 type Clock interface {

@@ -1,4 +1,4 @@
-package world
+package core
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -21,13 +20,12 @@ const (
 	sampleRest = 50 * time.Millisecond
 )
 
-func init() {
-	control.NewSampled = func(b backend.Foreign, door control.Door, clock control.Clock) any {
-		w, gates := control.NewForeign(b, door)
-		g := gates.(*game)
-		g.clock, g.w.paced = clock, true
-		return w
-	}
+// NewSampled returns a world over a game in another process.
+func NewSampled(b backend.Foreign, door Door, clock Clock) *World {
+	w, _ := NewExternal(b, door)
+	w.game.clock = clock
+	w.paced = true
+	return w
 }
 
 // sampled returns the world's game, if that is sampled.
@@ -45,7 +43,7 @@ func (g *game) arrive(ctx context.Context, moved bool) error {
 			return err
 		}
 	}
-	if err := g.discover(ctx); err != nil || control.IsBackground(ctx) {
+	if err := g.discover(ctx); err != nil || IsBackground(ctx) {
 		return err
 	}
 	tables, coverage := g.followed(false)
@@ -77,7 +75,7 @@ func (g *game) depart() {
 
 // sample is capture, with the tables fetched together.
 func (g *game) sample(ctx context.Context, author journal.Author, layouts []*column.Layout, coverage journal.Coverage, pass func(*journal.Meta)) (*journal.Entry, error) {
-	ctx = control.Background(ctx)
+	ctx = Background(ctx)
 	err := g.w.view(ctx, func(tx *journal.Tx) error {
 		tables := slices.DeleteFunc(slices.Clone(tx.Tables()), func(t *journal.Table) bool { return t.Resource || !slices.Contains(layouts, t.Layout) })
 		return tx.Scan(nil, nil, tables, func(*backend.Batch) error { return nil })
@@ -100,7 +98,7 @@ func (g *game) readClock(ctx context.Context) error {
 func (g *game) adopt(paused bool) {
 	g.clockPaused = paused
 	if paused {
-		g.w.pause(control.Game)
+		g.w.pause(Game)
 	} else {
 		g.w.resume()
 	}
@@ -162,7 +160,7 @@ func (g *game) keepSampling(ctx context.Context, report func(error)) {
 		}
 		start, visit := time.Now(), ctx
 		if paused {
-			visit = control.Background(ctx) // only to see whether it has resumed
+			visit = Background(ctx) // only to see whether it has resumed
 		}
 		err := g.visit(visit)
 		g.leave()

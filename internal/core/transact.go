@@ -1,4 +1,4 @@
-package world
+package core
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -159,7 +158,7 @@ func changesNothing(e *journal.Entry) bool {
 }
 
 func (w *World) takeBack(ctx context.Context, i int) (*journal.Entry, error) {
-	e, err := w.apply(control.Restoring(ctx), journal.Author{Cause: journal.ByRewind}, journal.RecordBoth, func(tx *journal.Tx) error {
+	e, err := w.apply(Restoring(ctx), journal.Author{Cause: journal.ByRewind}, journal.RecordBoth, func(tx *journal.Tx) error {
 		if i >= len(w.history.Entries()) {
 			return errOvertaken
 		}

@@ -1,4 +1,4 @@
-package save
+package savefile
 
 import (
 	"bytes"
@@ -8,7 +8,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/ecsctl/ecsctl/internal/control"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -17,14 +17,14 @@ import (
 
 // foreign is a save in another program's format, as it was opened.
 type foreign interface {
-	Facts() []control.Fact
+	Facts() []core.Fact
 	// Write edits the document so that it holds the world that tx sees.
 	Write(*journal.Tx, *jsondoc.Editor) (warnings []string, err error)
 }
 
-// origin implements [control.Origin].
+// origin implements [core.Origin].
 type origin struct {
-	world control.World
+	world *core.World
 	mu    sync.Mutex // orders writes
 	file  *textfile.File
 
@@ -37,8 +37,8 @@ type origin struct {
 func (o *origin) Is(path string) bool { return o.file.Is(path) }
 func (o *origin) Ours() bool          { return o.foreign == nil }
 
-func (o *origin) Facts() []control.Fact {
-	facts := []control.Fact{{Name: "file", Text: o.file.Path}}
+func (o *origin) Facts() []core.Fact {
+	facts := []core.Fact{{Name: "file", Text: o.file.Path}}
 	if o.Ours() {
 		return facts
 	}
@@ -73,7 +73,7 @@ func (w crlfWriter) Write(p []byte) (int, error) {
 
 func (o *origin) patch(ctx context.Context) (_ textfile.Content, warnings []string, err error) {
 	editor := o.doc.Edit()
-	err = control.Do(ctx, o.world, func() error {
+	err = o.world.Do(ctx, func() error {
 		return o.world.View(ctx, func(tx *journal.Tx) (err error) {
 			if len(tx.Meta.Systems) > 0 {
 				return fmt.Errorf("it has no place for systems, so drop system %s first", names.Quote(tx.Meta.Systems[0].Name))

@@ -1,4 +1,4 @@
-package world
+package core
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/control"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -61,7 +60,7 @@ func (w *World) execute(ctx context.Context, cause journal.Cause, p pace, runs [
 		r := &runs[0]
 		r.tx.Rollback()
 		w.store.Backend.Rollback()
-		r.err = (&control.Failure{System: r.sys.Name, Err: err})
+		r.err = (&Failure{System: r.sys.Name, Err: err})
 		if p != free || len(w.writers) > 0 {
 			failed = r
 		}
@@ -129,7 +128,7 @@ func (w *World) runOne(r *run) {
 		r.err = err
 	}
 	if r.err != nil {
-		r.err = &control.Failure{System: r.sys.Name, Err: r.err}
+		r.err = &Failure{System: r.sys.Name, Err: r.err}
 	}
 }
 
@@ -137,12 +136,12 @@ func (w *World) callBody(r *run) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			if err = journal.Misuse(cause); err == nil {
-				err = fmt.Errorf("panic: %v%s", cause, control.PanicPlace())
+				err = fmt.Errorf("panic: %v%s", cause, PanicPlace())
 			}
 		}
 	}()
 	if r.sys.Run != nil {
-		return w.lend(func() error { return r.sys.Run(r.tx) })
+		return w.CallGame(func() error { return r.sys.Run(r.tx) })
 	}
 	return w.debugger.RunScript(r.tx, r.sys)
 }
@@ -175,8 +174,8 @@ func (s *runs) note(r *run, e *journal.Entry) {
 	}
 }
 
-func (s *runs) stats() control.Stats {
-	stats := control.Stats{Runs: s.count, Touched: s.touched, Failure: s.failure}
+func (s *runs) stats() Stats {
+	stats := Stats{Runs: s.count, Touched: s.touched, Failure: s.failure}
 	if recent := s.recent[:min(s.count, int64(len(s.recent)))]; len(recent) > 0 {
 		for _, took := range recent {
 			stats.Mean += took

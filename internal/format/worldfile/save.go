@@ -1,0 +1,30 @@
+package worldfile
+
+import (
+	"context"
+	"io"
+
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+)
+
+// Save writes w to out as it encodes it, and stops if ctx ends. The caller holds the world's lock.
+func Save(ctx context.Context, w *core.World, out io.Writer) error {
+	return w.View(ctx, func(tx *journal.Tx) error {
+		// The writer may be the game's own, and may try to lock the world.
+		return w.CallGame(func() error { return Write(contextWriter{ctx, out}, tx) })
+	})
+}
+
+// contextWriter writes until its context ends.
+type contextWriter struct {
+	ctx context.Context
+	out io.Writer
+}
+
+func (c contextWriter) Write(p []byte) (int, error) {
+	if err := context.Cause(c.ctx); err != nil {
+		return 0, err
+	}
+	return c.out.Write(p)
+}
