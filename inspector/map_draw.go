@@ -72,7 +72,8 @@ func (p *mapPane) draw(c ui.Canvas, focused bool) {
 	if cell, ok := p.selection(); ok {
 		put(cell, crowd{count: 1, glyph: p.spot.Value.glyph}.look().On(ui.Selected))
 	}
-	if at := p.cursor.Sub(p.view.Min); focused {
+	if focused {
+		at := p.cursor.Sub(p.view.Min)
 		c.SetCursor(at.X, at.Y)
 	}
 }

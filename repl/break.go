@@ -159,7 +159,7 @@ func (b *breakpoint) checkWrites(c *compiler, e *journal.Entry) (*hit, error) {
 		}
 		for slot := range p.Rows.Slots() {
 			entity := column.EntityAt(p.Old.N, slot)
-			if (b.path.Own && !e.Born(entity)) || (!b.path.Own && entity == place.Entity) {
+			if (b.path.Own && !e.Spawned(entity)) || (!b.path.Own && entity == place.Entity) {
 				switch found, err := b.checkWrite(c, place, t, entity, p.Old.Get(slot, column.Whole)); {
 				case err != nil:
 					return first, err
@@ -213,8 +213,8 @@ func (b *breakpoint) stop(earlier *core.Stop, system string, found hit, when str
 	return &core.Stop{Holder: b.holder(), Break: b.number, System: system, Entity: found.entity, Message: message}
 }
 
-// Breaking implements [core.Debugger].
-func (in *interpreter) Breaking() bool { return len(in.breaks) > 0 }
+// HasBreakpoints implements [core.Debugger].
+func (in *interpreter) HasBreakpoints() bool { return len(in.breaks) > 0 }
 
 // Before implements [core.Debugger].
 func (in *interpreter) Before(sys *journal.System, tick int64) (stop *core.Stop) {

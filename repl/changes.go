@@ -102,7 +102,7 @@ func parseChanges(p *parser) planner {
 func (c *compiler) changeRange(since *query.Program) (title string, from, to int, err error) {
 	h, clock := c.control.History(), c.tx().Meta.Clock
 	entries := h.Entries()
-	if followed, all := c.Follows(); c.sampled != "" && followed == nil && !all && h.RunCount() == 0 {
+	if followed, all := c.Recorded(); c.sampled != "" && followed == nil && !all && h.RunCount() == 0 {
 		return "", 0, 0, errors.New("this game's changes are found by sampling; first say of what, with record NAME, watch or break")
 	}
 	if since != nil {

@@ -62,7 +62,7 @@ func kindOf(c *schema.Component) string {
 func changeable(t *journal.Table) error {
 	if t.Go != nil {
 		return fmt.Errorf("%s is the game's Go type %s, and can be changed only there", names.Quote(t.Name), t.Go)
-	} else if t.Foreign {
+	} else if t.External {
 		return fmt.Errorf("%s is the game's own type, and can be changed only there", names.Quote(t.Name))
 	}
 	return nil

@@ -78,7 +78,7 @@ func (c *compiler) tableSource(t *journal.Table) string {
 	}
 	if t.Go != nil {
 		text += " // in Go"
-	} else if t.Foreign {
+	} else if t.External {
 		text += " // in the game"
 	}
 	return text

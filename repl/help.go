@@ -50,7 +50,7 @@ func parseHelp(p *parser) planner {
 			text = topic()
 		} else if users := commandsUsing(word.Value); users != nil {
 			text = strings.Join(users, "\n")
-		} else if advice := names.Habit(word.Value); advice != "" {
+		} else if advice := names.SyntaxHint(word.Value); advice != "" {
 			text = word.Value + ": " + advice
 		} else {
 			p.Fail(word.Span, "%w", names.Unknown("command", word.Value, helpWords()))

@@ -56,7 +56,7 @@ func listResources(c *compiler) Rows {
 func origin(t *journal.Table) string {
 	if t.Go != nil {
 		return "Go"
-	} else if t.Foreign {
+	} else if t.External {
 		return "game"
 	}
 	if t.Inferred {
@@ -81,7 +81,7 @@ func listSystems(c *compiler) Rows {
 	for _, sys := range m.Systems {
 		stats := c.control.Stats(sys.Name)
 		row := []any{sys.Name, sys.Name == next, systemState(m, sys, stats.Failure), cadence(sys), nameList(sys.Reads), nameList(sys.Writes), nil, nil, nil}
-		if sys.Gated {
+		if sys.External {
 			row[4], row[5] = nil, nil // it declares nothing
 		}
 		if stats.Runs > 0 {
@@ -178,8 +178,8 @@ func listInfo(c *compiler) Rows {
 	if c.foreign {
 		add("recorded", c.recorded())
 	}
-	reach := fmt.Sprint("back to tick ", history.Reach(tx.Meta.Clock))
-	if history.Reach(tx.Meta.Clock) > tx.Meta.Tick {
+	reach := fmt.Sprint("back to tick ", history.EarliestTick(tx.Meta.Clock))
+	if history.EarliestTick(tx.Meta.Clock) > tx.Meta.Tick {
 		reach = "only part of this tick"
 	}
 	add("history", fmt.Sprintf("%s, %s, %s of %s", reach, names.Count(history.RunCount(), "system run"), formatBytes(used), formatBytes(limit)))

@@ -85,7 +85,7 @@ func (c *compiler) find(q *query.Query) (plan, error) {
 	return c.rows(s, columns, func(e schema.Entity, _ []any) []any {
 		row := []any{schema.Ref{ID: c.tx().IDs().Format(e)}, c.env.NameOf(e)}
 		for _, t := range s.Reads {
-			if t.Foreign && !t.IsTag() {
+			if t.External && !t.IsTag() {
 				row = append(row, c.env.Export(c.tx().Peek(t, e)))
 			} else {
 				row = append(row, c.env.Export(c.env.ComponentValue(t, e)))

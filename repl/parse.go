@@ -207,7 +207,7 @@ func (p *parser) unknownCommand(t syntax.Token) {
 		p.Fail(t.Span, "else must follow the block of an if")
 	case slices.ContainsFunc([]string{"where", "group", "having", "order", "limit", "offset", "to", "from"}, t.Is):
 		p.Fail(t.Span, "%s is part of a command, and cannot start one; only in a file does it continue the line before", t.Text())
-	case t.Kind == syntax.Word && (near || names.Habit(t.Text()) != "" || next.Kind != syntax.Punct):
+	case t.Kind == syntax.Word && (near || names.SyntaxHint(t.Text()) != "" || next.Kind != syntax.Punct):
 		p.Fail(t.Span, "%w", names.Unknown("command", t.Text(), commandNames()))
 	}
 	p.Fail(t.Span, "want a command; in a script or a system, an expression needs find or print before it, and an assignment set")

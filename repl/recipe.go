@@ -46,7 +46,7 @@ func (r *runner) recipeFor(st *statement) *recipe {
 	for _, t := range syntax.Tokens(rec.text) {
 		if v, ok := r.env.Scope.Lookup(t.Text()); ok && t.Kind == syntax.Word {
 			rec.vars[t.Text()] = r.env.Read(v)
-			if column.Weigh(v.Value) <= maxRecipeBytes {
+			if column.SizeOf(v.Value) <= maxRecipeBytes {
 				value.Entities(rec.vars[t.Text()], know)
 			} else {
 				rec.vars[t.Text()] = schema.Opaque{}
@@ -72,7 +72,7 @@ func (rec *recipe) made(e *journal.Entry) {
 	}
 	rec.born = slices.Clone(rec.born[max(len(rec.born)-maxRecipes, 0):])
 	for _, r := range e.Records {
-		if n, ok := r.(journal.Naming); ok && n.New != "" {
+		if n, ok := r.(journal.NameChange); ok && n.New != "" {
 			rec.named = append(rec.named, n.New)
 		}
 	}

@@ -68,8 +68,8 @@ func (c *compiler) dropRecords(name string) error {
 	return nil
 }
 
-// Follows implements [control.Debugger].
-func (in *interpreter) Follows() (components []string, all bool) {
+// Recorded implements [control.Debugger].
+func (in *interpreter) Recorded() (components []string, all bool) {
 	for _, p := range in.records {
 		components = append(components, p.text)
 	}
@@ -92,10 +92,10 @@ func (in *interpreter) Follows() (components []string, all bool) {
 
 // recorded lists the game's own components that have a history while it runs freely.
 func (c *compiler) recorded() []any {
-	followed, all := c.Follows()
+	followed, all := c.Recorded()
 	list := []any{}
 	for _, t := range c.tx().Tables() {
-		if t.Foreign && (all || slices.Contains(followed, t.Name)) {
+		if t.External && (all || slices.Contains(followed, t.Name)) {
 			list = append(list, t.Name)
 		}
 	}
@@ -109,7 +109,7 @@ func (c *compiler) noteUnrecorded(t *journal.Table) {
 		c.note("the game's own components have a history only while you record them, and it is sampled")
 	case c.foreign && t == nil:
 		c.note("the game's own components have a history while you step, and if you record them")
-	case c.foreign && t.Foreign && !slices.Contains(c.recorded(), any(t.Name)):
+	case c.foreign && t.External && !slices.Contains(c.recorded(), any(t.Name)):
 		c.note("%s has a history only while you step; to follow it as the game runs: record %[1]s", names.Quote(t.Name))
 	}
 }

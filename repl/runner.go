@@ -225,7 +225,7 @@ func (r *runner) runAlone(st *statement, wider widening) (err error) {
 
 // remark passes on what a foreign game did not get of an edit.
 func (r *runner) remark(e *journal.Entry) {
-	for _, text := range e.Remarks {
+	for _, text := range e.Warnings {
 		r.warn("%s", text)
 	}
 }
@@ -301,7 +301,7 @@ func (r *runner) view(fn func() error) error {
 		// Reading leaves the world's random numbers alone, and still gets new ones each time.
 		tx.Stream = "look " + strconv.Itoa(r.session.looks)
 		err := r.in(tx, fn)
-		if tx.Drew() {
+		if tx.UsedRand() {
 			r.session.looks++
 		}
 		return err

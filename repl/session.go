@@ -27,7 +27,7 @@ type interpreter struct {
 	refuses map[string]string
 	budget  time.Duration // for script systems and breakpoints
 	holders core.Holder
-	heirs   journal.Heirs
+	heirs   journal.RespawnMap
 
 	// What clients have handed over.
 	scope     *query.Scope
@@ -66,7 +66,7 @@ func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
 	ctx, cancel := patiently(ctx, options.Budget)
 	defer cancel()
 	c := (*core.World)(w)
-	if err := c.TryHold(ctx); err != nil {
+	if err := c.TryLockState(ctx); err != nil {
 		return nil, err
 	}
 	defer c.Unlock()
@@ -88,7 +88,7 @@ type ScriptOptions struct {
 // attached; until then it passes over them. The options of the last call hold.
 func EnableScripts(w *world.World, options ScriptOptions) {
 	c := (*core.World)(w)
-	c.Hold()
+	c.LockState()
 	defer c.Unlock()
 	interpreterOf(w).budget = max(options.Budget, 0)
 }
@@ -99,8 +99,8 @@ func interpreterOf(w *world.World) *interpreter {
 	in, ok := c.Debugger().(*interpreter)
 	if !ok {
 		in = &interpreter{
-			world: w, control: c, holders: core.FirstClient, foreign: c.State().Foreign,
-			heirs: journal.Heirs{}, scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
+			world: w, control: c, holders: core.FirstClient, foreign: c.State().External,
+			heirs: journal.RespawnMap{}, scope: query.NewScope(nil), scripts: map[*journal.Script]*scriptSystem{},
 		}
 		state := c.State()
 		in.refuses = state.Refuses
@@ -162,8 +162,8 @@ func (s *session) Status(ctx context.Context) (status Status, err error) {
 		status = Status{
 			Edits: s.own.listed.revision + s.inherited.listed.revision,
 			Tick:  tx.Meta.Tick, MidTick: tx.Meta.Done != "", Paused: state.Paused, ReadOnly: s.options.ReadOnly,
-			Entities: tx.Len(tx.Entities()), Next: state.Next, Version: state.Version, Foreign: state.Foreign, Sampled: state.Sampled,
-			HistoryFrom: min(s.control.History().Reach(tx.Meta.Clock), tx.Meta.Tick), Stop: describeStop(tx, state),
+			Entities: tx.Len(tx.Entities()), Next: state.Next, Version: state.Version, Foreign: state.External, Sampled: state.Sampled,
+			HistoryFrom: min(s.control.History().EarliestTick(tx.Meta.Clock), tx.Meta.Tick), Stop: describeStop(tx, state),
 		}
 		return nil
 	})
@@ -178,7 +178,7 @@ func describeStop(tx *journal.Tx, state core.State) *Stop {
 }
 
 func (s *session) Close() error {
-	s.control.Hold()
+	s.control.LockState()
 	defer s.control.Unlock()
 	if s.closed {
 		return nil

@@ -80,7 +80,7 @@ func resume(c *compiler) error {
 
 // settle has a sampled game follow a pause or a resumption, and then says so.
 func (c *compiler) settle(done string) error {
-	err := c.control.Settle(c.ctx)
+	err := c.control.SyncPause(c.ctx)
 	if err == nil {
 		c.note("%s", done)
 	}
@@ -279,7 +279,7 @@ func (c *compiler) takeBack(first int) error {
 	if edits > 0 {
 		what += " and " + names.Count(edits, "edit")
 	}
-	if _, err := c.control.TakeBack(c.ctx, first); err != nil {
+	if _, err := c.control.Revert(c.ctx, first); err != nil {
 		return err
 	}
 	c.control.Pause(c.session.holder)

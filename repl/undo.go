@@ -148,7 +148,7 @@ func (c *compiler) reverse(verb, past string, stacks func(*undoList) (from, to *
 		}
 		var overtaken []string
 		var reborn []string
-		var successors journal.Heirs
+		var successors journal.RespawnMap
 		entry, err := c.control.Edit(c.ctx, journal.Author{Cause: journal.ByUser, Name: verb + " " + e.text}, func(tx *journal.Tx) (err error) {
 			overtaken, successors, err = tx.Undo(e.entry, c.heirs)
 			for _, old := range slices.Sorted(maps.Keys(successors)) {

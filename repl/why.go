@@ -94,7 +94,7 @@ func (c *compiler) whoWrote(place query.Place, limit int) {
 	if len(writes) > limit {
 		c.note("there are earlier changes; add limit %d to see more", max(5*limit, 1))
 	} else if len(writes) == 0 {
-		c.note("%s has not changed in the history kept, which reaches back to tick %d", place, h.Reach(tx.Meta.Clock))
+		c.note("%s has not changed in the history kept, which reaches back to tick %d", place, h.EarliestTick(tx.Meta.Clock))
 	}
 }
 

@@ -25,7 +25,7 @@ func (r *runner) runWidening(st *statement) error {
 	results, spent := len(r.results), r.spent
 	for {
 		err := r.runAlone(st, wider)
-		misfit, ok := errors.AsType[*query.Misfit](err)
+		misfit, ok := errors.AsType[*query.TypeMismatchError](err)
 		if !ok || st.effect == controls || r.readOnly() {
 			return err
 		}
@@ -40,7 +40,7 @@ func (r *runner) runWidening(st *statement) error {
 }
 
 // add reports whether the misfit was in an inferred type that can widen to take it.
-func (w widening) add(tx *journal.Tx, m *query.Misfit) bool {
+func (w widening) add(tx *journal.Tx, m *query.TypeMismatchError) bool {
 	for _, t := range tx.Tables() {
 		whole := t.Type
 		if w[t.Name] != nil {

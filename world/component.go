@@ -21,7 +21,7 @@ func (c Component[T]) Has(tx *Tx, e Entity) bool { return tx.j.Has(c.table(), e)
 // Get returns a copy of e's component, and whether e has it.
 func (c Component[T]) Get(tx *Tx, e Entity) (value T, ok bool) {
 	n, slot := column.Locate(e)
-	if page := tx.j.Lend(c.table(), n); page.Has(slot) {
+	if page := tx.j.PageForGo(c.table(), n); page.Has(slot) {
 		return *column.Pointer[T](page, slot), true
 	}
 	return value, false

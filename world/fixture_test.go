@@ -124,7 +124,7 @@ func (g *game) back(runs int64) (err error) {
 	g.client(func(c *core.World) {
 		var i int
 		if i, err = c.History().Runs(runs); err == nil {
-			_, err = c.TakeBack(g.t.Context(), i)
+			_, err = c.Revert(g.t.Context(), i)
 		}
 	})
 	return err

@@ -62,7 +62,7 @@ func (tx *Tx) Count(filters ...Filter) (n int) {
 func (c Component[T]) Each(tx *Tx, filters ...Filter) iter.Seq2[Entity, T] {
 	return func(yield func(Entity, T) bool) {
 		for at := newCursor(tx, filters, c.table()); at.nextPage(); {
-			values := column.NewReader[T](tx.j.Lend(c.t, at.n))
+			values := column.NewReader[T](tx.j.PageForGo(c.t, at.n))
 			for i := range at.rows {
 				for word := at.start(i); word != 0; word = at.after(i, word) {
 					if slot := slotOf(i, word); !yield(at.entity(slot), *values.At(slot)) {
@@ -94,7 +94,7 @@ func (c Component[T]) EditEach(tx *Tx, filters ...Filter) iter.Seq2[Entity, *T] 
 // filters, to write the first and read the second.
 func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity, *A, B), filters ...Filter) {
 	for at := newCursor(tx, filters, a.table(), b.table()); at.nextPage(); {
-		va, vb := column.Values[A](tx.j.Edit(a.t, at.n)), column.NewReader[B](tx.j.Lend(b.t, at.n))
+		va, vb := column.Values[A](tx.j.Edit(a.t, at.n)), column.NewReader[B](tx.j.PageForGo(b.t, at.n))
 		for i := range at.rows {
 			for word := at.start(i); word != 0; word = at.after(i, word) {
 				slot := slotOf(i, word)
@@ -108,7 +108,7 @@ func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity,
 func EditEach3[A, B, C any](tx *Tx, a Component[A], b Component[B], c Component[C], fn func(Entity, *A, B, C), filters ...Filter) {
 	for at := newCursor(tx, filters, a.table(), b.table(), c.table()); at.nextPage(); {
 		va := column.Values[A](tx.j.Edit(a.t, at.n))
-		vb, vc := column.NewReader[B](tx.j.Lend(b.t, at.n)), column.NewReader[C](tx.j.Lend(c.t, at.n))
+		vb, vc := column.NewReader[B](tx.j.PageForGo(b.t, at.n)), column.NewReader[C](tx.j.PageForGo(c.t, at.n))
 		for i := range at.rows {
 			for word := at.start(i); word != 0; word = at.after(i, word) {
 				slot := slotOf(i, word)
@@ -128,8 +128,8 @@ type cursor struct {
 	from  uint64 // where the search for the next page starts
 	n     uint64
 	rows  column.Mask
-	ahead [3]column.Strip // of needs, in the next page
-	shape uint64          // of the transaction when rows was worked out
+	ahead [3]column.Strided // of needs, in the next page
+	shape uint64            // of the transaction when rows was worked out
 }
 
 func newCursor(tx *Tx, filters []Filter, needs ...*journal.Table) *cursor {
@@ -167,7 +167,7 @@ func (c *cursor) nextPage() bool {
 func (c *cursor) start(i int) uint64 {
 	if bits.OnesCount64(c.rows[i]) >= 8 {
 		for _, strip := range c.ahead[:len(c.needs)] {
-			strip.Fetch(i*64, 64)
+			strip.Prefetch(i*64, 64)
 		}
 	}
 	return c.rows[i]
@@ -175,14 +175,14 @@ func (c *cursor) start(i int) uint64 {
 
 // after returns the rows of word i that match now, and follow the first in word. It is small enough to be inlined.
 func (c *cursor) after(i int, word uint64) uint64 {
-	if c.shape != c.tx.Shape() {
+	if c.shape != c.tx.StructureVersion() {
 		c.match()
 	}
 	return c.rows[i] & (word ^ -word)
 }
 
 func (c *cursor) match() {
-	c.shape, c.rows = c.tx.Shape(), *c.present(c.needs[0])
+	c.shape, c.rows = c.tx.StructureVersion(), *c.present(c.needs[0])
 	c.rows.KeepBelow(c.n, c.horizon)
 	for _, t := range c.needs[1:] {
 		c.rows.And(c.present(t))

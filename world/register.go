@@ -63,7 +63,7 @@ func adopt(tx *journal.Tx, l *column.Layout) error {
 	case old.Go != nil:
 		return fmt.Errorf("the name %s is taken by %s; register it under another", l.Name, old.Go)
 	}
-	convert, err := tx.Adoption(old.Component, l)
+	convert, err := tx.ConversionTo(old.Component, l)
 	if err != nil {
 		return err
 	}

@@ -154,10 +154,10 @@ func (t *target) isForeignFile(path string) bool {
 		return false
 	}
 	c := (*core.World)(t.world)
-	c.Hold()
+	c.LockState()
 	defer c.Unlock()
 	o := c.Origin()
-	return o != nil && !o.Ours() && o.Is(path)
+	return o != nil && !o.IsWorldFile() && o.Is(path)
 }
 
 func (b *batch) run(ctx context.Context, t *target) error {
@@ -230,7 +230,7 @@ func (b *batch) print(result repl.Result) {
 func (b *batch) sayWhatIsLeft(ctx context.Context, t *target, conn repl.Conn) {
 	if t.file != "" && !b.write && b.output == "" {
 		c := (*core.World)(t.world)
-		c.Hold()
+		c.LockState()
 		changed := len(c.History().Entries()) > 0 && (b.saved == nil || b.saved.Version != c.State().Version)
 		c.Unlock()
 		if changed {

@@ -19,10 +19,10 @@ func (w *World) Lock(ctx context.Context) error {
 		}
 		return err
 	}
-	return w.TryHold(ctx)
+	return w.TryLockState(ctx)
 }
 
-func (w *World) TryHold(ctx context.Context) error {
+func (w *World) TryLockState(ctx context.Context) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (w *World) Unlock() {
 	}
 }
 
-func (w *World) Hold()                     { w.acquire() }
+func (w *World) LockState()                { w.acquire() }
 func (w *World) History() *journal.History { return &w.history }
 func (w *World) Stats(name string) Stats   { return w.runsOf(name).stats() }
 func (w *World) Pause(holder Holder)       { w.pause(holder) }
@@ -47,7 +47,7 @@ func (w *World) SetDebugger(d Debugger)    { w.debugger = d }
 func (w *World) Origin() Origin            { return w.origin }
 func (w *World) SetOrigin(o Origin)        { w.origin = o }
 
-func (w *World) Settle(ctx context.Context) error {
+func (w *World) SyncPause(ctx context.Context) error {
 	if g := w.sampled(); g != nil {
 		return g.tellClock(ctx)
 	}
@@ -62,7 +62,7 @@ func (w *World) Edit(ctx context.Context, author journal.Author, fn func(*journa
 	return w.edit(ctx, author, journal.RecordBoth, fn)
 }
 
-func (w *World) Fill(ctx context.Context, fn func(*journal.Tx) error) error {
+func (w *World) Load(ctx context.Context, fn func(*journal.Tx) error) error {
 	_, err := w.edit(ctx, journal.Author{Cause: journal.ByGame}, max(w.mode(), journal.RecordOld), fn)
 	if err == nil {
 		w.history.Clear()
@@ -73,7 +73,7 @@ func (w *World) Fill(ctx context.Context, fn func(*journal.Tx) error) error {
 func (w *World) State() State {
 	m := &w.store.Meta
 	state := State{
-		Backend: w.store.Backend.Traits().Name, Foreign: w.game != nil, Durable: w.store.Durable != nil, Paused: w.Paused(), Version: w.version,
+		Backend: w.store.Backend.Traits().Name, External: w.game != nil, Durable: w.store.Durable != nil, Paused: w.Paused(), Version: w.version,
 		Stop: w.stop, Stops: w.stops, Paced: w.paced, HistoryLimit: w.historyLimit, Database: w.store.Backend.Traits().Database,
 	}
 	state.Sampled, state.Refuses = w.sampled() != nil, w.store.Backend.Traits().Refuses
@@ -123,7 +123,7 @@ func (w *World) FinishTick(ctx context.Context) error {
 	return w.finishTick(ctx, ticking)
 }
 
-func (w *World) TakeBack(ctx context.Context, i int) (*journal.Entry, error) {
+func (w *World) Revert(ctx context.Context, i int) (*journal.Entry, error) {
 	return w.takeBack(ctx, i)
 }
 
@@ -131,7 +131,7 @@ func (w *World) Drive(ctx context.Context, idle bool, report func(error)) {
 	w.drive(ctx, idle, report)
 }
 
-func (w *World) Follow(fn func(*journal.Entry) bool) (stop func()) {
+func (w *World) Subscribe(fn func(*journal.Entry) bool) (stop func()) {
 	f := &follower{fn}
 	if g := w.game; g != nil {
 		all, _ := g.followed(true)

@@ -59,7 +59,7 @@ func (w *World) commitDurable(r *run, counts bool, conclude func(*run, *journal.
 	if counts {
 		meta := r.tx.Meta
 		conclude(r, &meta)
-		r.tx.Keep(meta)
+		r.tx.StoreMeta(meta)
 	}
 	err := w.store.Durable.Commit()
 	if err != nil {

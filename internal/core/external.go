@@ -18,16 +18,16 @@ type Clock interface {
 // ErrDisconnected is repl.ErrDisconnected.
 var ErrDisconnected = errors.New("the connection to the game is lost")
 
-// Door is how a client gets at a foreign game's data: [World.Lock] enters, and Unlock leaves.
-type Door interface {
+// SyncPoint is how a client gets at a foreign game's data: [World.Lock] enters, and Unlock leaves.
+type SyncPoint interface {
 	// Enter waits until the game allows it. moved says that the game may have run since the last Leave.
 	Enter(ctx context.Context) (moved bool, err error)
 	Leave()
 }
 
-// Gates is a foreign game's side of its world. The methods take the lock
+// FrameHooks is a foreign game's side of its world. The methods take the lock
 // themselves, and are for the game's loop unless they say otherwise.
-type Gates interface {
+type FrameHooks interface {
 	// EndFrame finishes what the last frame left of its tick. Clients may enter after it.
 	EndFrame()
 	// BeginFrame reports whether time moves in the frame that starts now.
@@ -35,9 +35,9 @@ type Gates interface {
 	// Enter reports whether the named system may run now. If so, Exit follows it.
 	Enter(name string, always bool) bool
 	Exit()
-	// Aside is for a client that has the lock: it lets go while fn runs. Whatever
+	// Yield is for a client that has the lock: it lets go while fn runs. Whatever
 	// it returns, the client must still Unlock.
-	Aside(ctx context.Context, fn func()) error
+	Yield(ctx context.Context, fn func()) error
 }
 
 type backgroundKey struct{}

@@ -14,7 +14,7 @@ import (
 var errOutside = errors.New("this world's data is the game's own, and is reached only where the game allows")
 
 // NewExternal returns a world over a game's own storage, and the hooks that the game's loop calls.
-func NewExternal(b backend.Foreign, door Door) (*World, Gates) {
+func NewExternal(b backend.External, door SyncPoint) (*World, FrameHooks) {
 	w := New(DefaultOptions())
 	w.store = journal.NewStore(b)
 	w.game = &game{w: w, door: door, shadow: journal.Shadow{}}
@@ -26,7 +26,7 @@ func NewExternal(b backend.Foreign, door Door) (*World, Gates) {
 // while a client steps, and otherwise of what is followed.
 type game struct {
 	w      *World
-	door   Door
+	door   SyncPoint
 	shadow journal.Shadow
 
 	inside   bool // the holder of the lock may touch the game's data
@@ -43,7 +43,7 @@ type game struct {
 
 // moved notes that the game may have changed anything.
 func (g *game) moved() {
-	g.w.store.Foreign.Expire()
+	g.w.store.External.Invalidate()
 	g.discovered, g.compared = false, false
 	g.w.version++
 }
@@ -81,8 +81,8 @@ func (g *game) leave() {
 	}
 }
 
-// Aside implements [Gates].
-func (g *game) Aside(ctx context.Context, fn func()) error {
+// Yield implements [Gates].
+func (g *game) Yield(ctx context.Context, fn func()) error {
 	g.leave()
 	fn()
 	return g.visit(ctx)
@@ -159,7 +159,7 @@ func (g *game) followed(all bool) (tables []*column.Layout, coverage journal.Cov
 	var wanted []string
 	all = all || len(g.w.followers) > 0
 	if !all && g.w.debugger != nil {
-		wanted, all = g.w.debugger.Follows()
+		wanted, all = g.w.debugger.Recorded()
 	}
 	if !all && len(wanted) == 0 {
 		return nil, journal.CoversNone
@@ -167,7 +167,7 @@ func (g *game) followed(all bool) (tables []*column.Layout, coverage journal.Cov
 	tables = []*column.Layout{backend.Alive}
 	for _, t := range g.w.store.Tables() {
 		switch {
-		case !t.Foreign:
+		case !t.External:
 		case all || slices.Contains(wanted, t.Name):
 			tables = append(tables, t.Layout)
 		default:
@@ -184,12 +184,12 @@ func (g *game) edited(ctx context.Context, e *journal.Entry) *journal.Entry {
 		g.offered = false // the game has yet to come to the systems that are next now
 	}
 	written := g.written(e)
-	g.w.observe(ctx, func(tx *journal.Tx) { g.shadow.Follow(tx, e, g.w.Paused() && g.clock == nil) })
+	g.w.observe(ctx, func(tx *journal.Tx) { g.shadow.ApplyEdit(tx, e, g.w.Paused() && g.clock == nil) })
 	for _, page := range written {
 		g.shadow[page.Layout][page.N] = page
 	}
 	g.compared = g.compared && len(e.Records) == 0 // the game may do more than it is told, such as despawn children
-	return g.shadow.Known(e)
+	return g.shadow.Restrict(e)
 }
 
 // written returns the shadowed pages as followers know them after e. Whatever else the game has done to them is still to be told.

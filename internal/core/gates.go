@@ -72,7 +72,7 @@ func (g *game) Enter(name string, always bool) bool {
 	defer g.leave()
 	if !g.named {
 		g.named, g.open = true, turn{}
-		if m := &g.w.store.Meta; m.Index(wholeFrame) >= 0 && m.Systems[m.Index(wholeFrame)].Gated {
+		if m := &g.w.store.Meta; m.Index(wholeFrame) >= 0 && m.Systems[m.Index(wholeFrame)].External {
 			m.Drop(wholeFrame)
 		}
 		g.last = ""
@@ -102,11 +102,11 @@ func (g *game) Exit() {
 func (g *game) gated(name string, always bool) (sys *journal.System, fresh bool) {
 	m := &g.w.store.Meta
 	name = strings.ToValidUTF8(name, "\uFFFD")
-	if at := m.Index(name); at >= 0 && m.Systems[at].Gated {
+	if at := m.Index(name); at >= 0 && m.Systems[at].External {
 		return m.Systems[at], false
 	}
 	m.Drop(name) // the game's own comes before a script of that name
-	sys = &journal.System{Name: name, Always: always, Gated: true}
+	sys = &journal.System{Name: name, Always: always, External: true}
 	m.Systems = slices.Insert(slices.Clone(m.Systems), m.Index(g.last)+1, sys)
 	return sys, true
 }
@@ -147,7 +147,7 @@ func (g *game) noteOffer() { g.offered = g.moving() }
 
 func (w *World) nextIsGated() bool {
 	next := w.nextDue(&w.store.Meta, w.store.Meta.Done, w.tickLength())
-	return next != nil && next.Gated
+	return next != nil && next.External
 }
 
 // reach runs the script systems that come before sys, and passes over the
@@ -158,7 +158,7 @@ func (g *game) reach(sys *journal.System) bool {
 		switch next := w.nextDue(m, m.Done, w.tickLength()); {
 		case sys != nil && next == sys:
 			return true
-		case next != nil && next.Gated:
+		case next != nil && next.External:
 			g.move(func(m *journal.Meta) { w.pass(m, next, w.tickLength()) })
 		case next == nil:
 			g.move(func(m *journal.Meta) { completeTick(m, w.tickLength()) })

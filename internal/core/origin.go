@@ -9,8 +9,8 @@ import (
 type Origin interface {
 	// Is reports whether path leads to the file.
 	Is(path string) bool
-	// Ours reports whether it is in ecsctl's own format.
-	Ours() bool
+	// IsWorldFile reports whether it is in ecsctl's own format.
+	IsWorldFile() bool
 	// Facts says how it was read.
 	Facts() []Fact
 	// Render returns the text that would put the world back in the file, as that

@@ -21,7 +21,7 @@ const (
 )
 
 // NewSampled returns a world over a game in another process.
-func NewSampled(b backend.Foreign, door Door, clock Clock) *World {
+func NewSampled(b backend.External, door SyncPoint, clock Clock) *World {
 	w, _ := NewExternal(b, door)
 	w.game.clock = clock
 	w.paced = true
@@ -47,7 +47,7 @@ func (g *game) arrive(ctx context.Context, moved bool) error {
 		return err
 	}
 	tables, coverage := g.followed(false)
-	g.shadow.Keep(tables, &g.w.history)
+	g.shadow.Retain(tables, &g.w.history)
 	if tables == nil {
 		return nil
 	}

@@ -64,7 +64,7 @@ func (w *World) drive(ctx context.Context, idle bool, report func(error)) {
 }
 
 func (w *World) runsPaused(sys *journal.System) bool {
-	return sys.Always && !sys.Gated && w.runnable(&w.store.Meta, sys)
+	return sys.Always && !sys.External && w.runnable(&w.store.Meta, sys)
 }
 
 func (w *World) tick(ctx context.Context, dt float64, idle bool) error {
@@ -113,7 +113,7 @@ func (w *World) finishTick(ctx context.Context, p pace) error {
 // It returns the last run's entry. Time moves on past a tolerated failure.
 func (w *World) advance(ctx context.Context, p pace) (last *journal.Entry, tolerated, err error) {
 	dt := w.tickLength()
-	breaking := w.debugger != nil && w.debugger.Breaking()
+	breaking := w.debugger != nil && w.debugger.HasBreakpoints()
 	group := w.nextGroup(dt, p != stepping && !breaking && !w.store.Backend.Traits().Sequential)
 	if len(group) == 0 {
 		_, err := w.edit(ctx, journal.Author{Cause: journal.ByTick}, w.mode(), func(tx *journal.Tx) error {
@@ -173,7 +173,7 @@ func (w *World) step(ctx context.Context, name string) (*journal.Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		if sys.Gated {
+		if sys.External {
 			return w.game.await(ctx, stepping, sys.Name)
 		}
 		return w.stepAlone(ctx, sys)

@@ -21,7 +21,7 @@ func (w *World) historyOn() bool {
 	if !w.lastClient.IsZero() && time.Since(w.lastClient) > historyLinger {
 		w.lastClient = time.Time{}
 	}
-	return w.keepHistory || w.clients > 0 || !w.lastClient.IsZero() || (w.debugger != nil && w.debugger.Breaking())
+	return w.keepHistory || w.clients > 0 || !w.lastClient.IsZero() || (w.debugger != nil && w.debugger.HasBreakpoints())
 }
 
 // mode returns what a transaction must record for those who are listening.
@@ -86,7 +86,7 @@ func (w *World) apply(ctx context.Context, author journal.Author, mode journal.M
 		err = tx.Seal()
 	}
 	if err == nil {
-		tx.Keep(tx.Meta)
+		tx.StoreMeta(tx.Meta)
 		err = w.store.Backend.Commit()
 	}
 	if err != nil {
@@ -95,7 +95,7 @@ func (w *World) apply(ctx context.Context, author journal.Author, mode journal.M
 	committed = true
 	e := tx.Commit()
 	if w.game != nil {
-		e.Remarks = w.store.Foreign.Remarks()
+		e.Warnings = w.store.External.Warnings()
 	}
 	return e, nil
 }
@@ -162,7 +162,7 @@ func (w *World) takeBack(ctx context.Context, i int) (*journal.Entry, error) {
 		if i >= len(w.history.Entries()) {
 			return errOvertaken
 		}
-		return tx.TakeBack(w.history.Entries()[i:])
+		return tx.Revert(w.history.Entries()[i:])
 	})
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func (g *game) prepare(t *turn) bool {
 	}
 	t.tables, t.coverage = g.followed(stepped)
 	if t.cause != journal.ByAlways {
-		g.shadow.Keep(t.tables, &w.history)
+		g.shadow.Retain(t.tables, &w.history)
 	}
 	if t.tables == nil {
 		return true

@@ -24,11 +24,11 @@ const (
 type Debugger interface {
 	// RunScript runs a script system. Two can run at once if both are parallel.
 	RunScript(tx *journal.Tx, sys *journal.System) error
-	// Breaking reports whether any breakpoint is set. History is then on, and ticks are sequential.
-	Breaking() bool
-	// Follows returns the components that a foreign game must record while it runs freely.
+	// HasBreakpoints reports whether any breakpoint is set. History is then on, and ticks are sequential.
+	HasBreakpoints() bool
+	// Recorded returns the components that a foreign game must record while it runs freely.
 	// It may include names that are none, such as "" for being alive.
-	Follows() (components []string, all bool)
+	Recorded() (components []string, all bool)
 	// Before may stop the world before a system's turn.
 	Before(sys *journal.System, tick int64) *Stop
 	// After sees each entry once it is committed, and may stop the world.
@@ -58,9 +58,9 @@ func (f *Failure) Unwrap() error { return f.Err }
 
 // State is a world's condition.
 type State struct {
-	Backend string
-	Foreign bool
-	Durable bool // it is in a database
+	Backend  string
+	External bool
+	Durable  bool // it is in a database
 	// Database is the address of that one.
 	Database string
 	// Sampled is set for a game in another process: its ticks are samples, and a pause stops only its virtual time.

@@ -84,7 +84,7 @@ func (w *World) GameView(fn func(*journal.Tx) error) error {
 		// Reading leaves the world's random numbers alone, and still gets new ones each time.
 		tx.Stream = "view " + strconv.Itoa(w.views)
 		err := w.CallGame(func() error { return fn(tx) })
-		if tx.Drew() {
+		if tx.UsedRand() {
 			w.views++
 		}
 		return err

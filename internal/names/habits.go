@@ -15,5 +15,5 @@ var habits = map[string]string{
 	"exit":   "alone on a line, it leaves the prompt", "quit": "alone on a line, it leaves the prompt",
 }
 
-// Habit returns advice on a word or symbol that is not ours but is often tried, or "".
-func Habit(typed string) string { return habits[strings.ToLower(typed)] }
+// SyntaxHint returns advice on a word or symbol that is not ours but is often tried, or "".
+func SyntaxHint(typed string) string { return habits[strings.ToLower(typed)] }

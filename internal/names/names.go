@@ -64,7 +64,7 @@ func Short(name string) string {
 
 // Unknown returns the error for a name that does not exist, with the nearest that does.
 func Unknown(what, typed string, names []string) error {
-	if advice := Habit(typed); advice != "" && slices.Contains([]string{"command", "function", "type"}, what) {
+	if advice := SyntaxHint(typed); advice != "" && slices.Contains([]string{"command", "function", "type"}, what) {
 		return fmt.Errorf("unknown %s %s; %s", what, typed, advice)
 	}
 	if near, ok := Nearest(typed, names); ok {

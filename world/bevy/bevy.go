@@ -48,7 +48,7 @@ func Dial(ctx context.Context, address string) (*Game, error) {
 		return nil, fmt.Errorf("cannot attach to Bevy at %s: %w", address, err)
 	}
 	c := &clock{source: s, step: hello.stepper()}
-	b := external.NewDistant(backend.Traits{Name: "Bevy " + hello.Info.Version, Refuses: c.refusals()}, s, s.ids)
+	b := external.NewOutOfProcess(backend.Traits{Name: "Bevy " + hello.Info.Version, Refuses: c.refusals()}, s, s.ids)
 	s.taken = b.Overlaid
 	watching, unwatch := context.WithCancel(context.WithoutCancel(ctx))
 	go s.watch(watching)

@@ -182,7 +182,7 @@ func (s *source) Layouts(context.Context) ([]*column.Layout, error) {
 			name += "_"
 		}
 		l := column.NewLayout(&schema.Component{Name: name, Type: c.shape.Type, Resource: c.resource})
-		l.Foreign, named[name] = true, true
+		l.External, named[name] = true, true
 		s.layouts = append(s.layouts, l)
 	}
 	return s.layouts, nil

@@ -69,7 +69,7 @@ func (c codec) encodeEntity(v any) (any, error) {
 		return uint64(placeholder), nil
 	}
 	id, alive := c.ids.ID(e)
-	if e&backend.Unmade != 0 || (!alive && c.ids.Handle(id) != e) {
+	if e&backend.Rewound != 0 || (!alive && c.ids.Handle(id) != e) {
 		return nil, fmt.Errorf("%s is dead, and its id no longer stands for it", c.ids.Format(e))
 	}
 	return flip(id), nil

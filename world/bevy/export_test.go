@@ -3,7 +3,7 @@ package bevy
 import "github.com/ecsctl/ecsctl/internal/store/backend"
 
 // BackendOf is for the conformance suite.
-func BackendOf(g *Game) backend.Foreign { return g.backend }
+func BackendOf(g *Game) backend.External { return g.backend }
 
 // Lost reports whether g has noticed the end of its game.
 func Lost(g *Game) bool { return g.client.lost.Load() != nil }

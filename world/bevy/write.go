@@ -29,8 +29,8 @@ func (s *source) Spawn(ctx context.Context, n int) (ids []uint64, err error) {
 	return ids, err
 }
 
-// Vet implements [external.Distant].
-func (s *source) Vet(ctx context.Context, writes []external.Write) ([]error, error) {
+// Validate implements [external.Distant].
+func (s *source) Validate(ctx context.Context, writes []external.Write) ([]error, error) {
 	var doomed []uint64
 	moves := map[uint64]uint64{} // to new parents
 	for _, w := range writes {
@@ -63,19 +63,19 @@ func (s *source) vet(w external.Write, moves map[uint64]uint64) error {
 	v := w.New.Get(w.Slot, column.Whole)
 	switch {
 	case c.derived():
-		return external.Unwritable{Reason: errors.New("the engine keeps it in step with a relationship such as ChildOf; change that"), Derived: true}
+		return external.UnwritableError{Reason: errors.New("the engine keeps it in step with a relationship such as ChildOf; change that"), Derived: true}
 	case c.info == nil:
-		return external.Unwritable{Reason: errors.New("it is not reflected, so Bevy's protocol cannot touch it")}
+		return external.UnwritableError{Reason: errors.New("it is not reflected, so Bevy's protocol cannot touch it")}
 	case c.resource && c.info.Crate == "bevy_ecs":
 		return errors.New("it is a part of the engine's own bookkeeping")
 	case w.New.Has(w.Slot) && !c.info.constructible():
-		return external.Unwritable{Reason: errors.New("reflection hides its fields and it has no default, so the game would panic making one")}
+		return external.UnwritableError{Reason: errors.New("reflection hides its fields and it has no default, so the game would panic making one")}
 	case c.path == childOfPath && w.New.Has(w.Slot):
 		return s.vetParent(w.ID, v, moves)
 	}
 	_, err := s.requests(w)
 	if errors.Is(err, errUnreadable) {
-		return external.Unwritable{Reason: err}
+		return external.UnwritableError{Reason: err}
 	}
 	return err
 }
@@ -201,9 +201,9 @@ func outcome(r reply, whole bool) error {
 	case r.refused(codeNoEntity):
 		return external.ErrDead
 	case r.Refusal != nil && whole:
-		return external.Untouched{Reason: r.Refusal}
+		return external.RefusedError{Reason: r.Refusal}
 	case r.failure != nil:
-		return external.Unanswered{Reason: r.failure}
+		return external.UnconfirmedError{Reason: r.failure}
 	}
 	return r.err()
 }

@@ -71,7 +71,7 @@ func encode(ids backend.IDs, told *journal.Meta, e *journal.Entry) ([]byte, erro
 		switch r := r.(type) {
 		case journal.Patches:
 			ev.addPatches(ids, r)
-		case journal.Naming:
+		case journal.NameChange:
 			namings = append(namings, change{
 				Op: opName, Entity: ids.Format(r.Entity), Old: codec.AppendString(nil, r.Old), New: codec.AppendString(nil, r.New),
 			})

@@ -67,7 +67,7 @@ func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error)
 			err = worldfile.Save(ctx, f.world, &text)
 		}
 		if err == nil {
-			f.stop = f.world.Follow(f.push)
+			f.stop = f.world.Subscribe(f.push)
 		}
 		return err
 	})
@@ -148,7 +148,7 @@ func (f *Feed) pop() (e *journal.Entry, later <-chan time.Time, err error) {
 
 // Close ends the feed. Next still returns the events that came before.
 func (f *Feed) Close() error {
-	f.world.Hold()
+	f.world.LockState()
 	f.stop()
 	f.world.Unlock()
 	f.mu.Lock()

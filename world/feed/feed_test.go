@@ -93,7 +93,7 @@ func TestReplayAcrossARewind(t *testing.T) {
 	must(t, c.Lock(t.Context()))
 	i, err := c.History().Runs(7)
 	must(t, err)
-	_, err = c.TakeBack(t.Context(), i)
+	_, err = c.Revert(t.Context(), i)
 	must(t, err)
 	c.Unlock()
 	tick(t, w, 2)

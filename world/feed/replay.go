@@ -43,7 +43,7 @@ func Replay(w *world.World, data []byte) error {
 }
 
 func (ev *event) apply(tx *journal.Tx) error {
-	next := backend.Unmade // a game with its own ECS does not say
+	next := backend.Rewound // a game with its own ECS does not say
 	if ev.Clock.NextID != "" {
 		var err error
 		if next, err = codec.ParseID(tx.IDs(), ev.Clock.NextID); err != nil {

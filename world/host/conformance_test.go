@@ -55,12 +55,12 @@ func TestConformance(t *testing.T) {
 		"scattered structs": func() host.World { return conformingStructs(scatter) },
 	} {
 		t.Run(adapter+"/the game's tables", func(t *testing.T) {
-			backendtest.RunForeign(t, func(*testing.T) backend.Foreign {
+			backendtest.RunForeign(t, func(*testing.T) backend.External {
 				return host.BackendOf(host.New(open(), host.Resource("score", new(int64))))
 			}, backendtest.Claim{Own: []string{"a", "b", "c", "sample", "score"}})
 		})
 		t.Run(adapter+"/run-time tables", func(t *testing.T) {
-			backendtest.RunForeign(t, func(*testing.T) backend.Foreign { return host.BackendOf(host.New(open())) }, backendtest.Claim{})
+			backendtest.RunForeign(t, func(*testing.T) backend.External { return host.BackendOf(host.New(open())) }, backendtest.Claim{})
 		})
 	}
 }

@@ -46,7 +46,7 @@ type adapter interface {
 // Host is a game's own ECS as ecsctl sees it. Its methods are for the goroutine of the game's loop.
 type Host struct {
 	world   *world.World
-	gates   core.Gates
+	gates   core.FrameHooks
 	door    *door
 	backend *external.Backend
 	source  *source
@@ -71,7 +71,7 @@ func New(w World, options ...Option) *Host {
 	h.backend = external.New("Go host", data, s.ids, pacer{h})
 	inner, gates := core.NewExternal(h.backend, h.door)
 	h.world, h.gates = (*world.World)(inner), gates
-	s.taken, s.remark = h.backend.Overlaid, h.backend.Remark
+	s.taken, s.remark = h.backend.Overlaid, h.backend.Warn
 	return h
 }
 
@@ -113,4 +113,4 @@ type pacer struct{ *Host }
 func (p pacer) Background(ctx context.Context) bool { return core.IsBackground(ctx) }
 func (p pacer) Due(ctx context.Context) bool        { return core.IsBackground(ctx) && p.door.spent() }
 
-func (p pacer) Aside(ctx context.Context, fn func()) error { return p.gates.Aside(ctx, fn) }
+func (p pacer) Yield(ctx context.Context, fn func()) error { return p.gates.Yield(ctx, fn) }

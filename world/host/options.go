@@ -13,7 +13,7 @@ type Option struct{ apply func(*config) }
 
 type config struct {
 	lock       sync.Locker
-	spelling   backend.Spelling
+	spelling   backend.IDFormat
 	name       func(id uint64) string
 	typeName   func(c int) string
 	fallback   func(c int) any
@@ -76,7 +76,7 @@ func Generations() Option { return Option{func(c *config) { c.spelling = backend
 // a digit and have only letters, digits and "_". Both functions may be called from
 // any goroutine. World files and the feed have the plain numbers, which also stand in if one panics.
 func Spelling(format func(id uint64) string, parse func(text string) (uint64, bool)) Option {
-	spelling := backend.Spelling{Style: backend.Numbers.Style}
+	spelling := backend.IDFormat{Style: backend.Numbers.Style}
 	spelling.Format = func(id uint64) (text string) {
 		defer func() {
 			if recover() != nil {

@@ -94,7 +94,7 @@ func (s writer) join(share *share, w external.Write) error {
 	if share.writes == 1 {
 		share.first = w
 	} else if first := share.first; !w.New.Layout.Equal(first.New.Value(first.Slot), w.New.Value(w.Slot)) {
-		return external.Untouched{Reason: fmt.Errorf("it points to the same value as %s, so the two cannot differ", s.ids.Format(s.ids.Handle(first.ID)))}
+		return external.RefusedError{Reason: fmt.Errorf("it points to the same value as %s, so the two cannot differ", s.ids.Format(s.ids.Handle(first.ID)))}
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 func Get[T any](h *Host, id uint64, component string) (value T, ok bool) {
 	if !h.source.calling { // or else a client has the lock, and is waiting for the caller
 		c := (*core.World)(h.world)
-		c.Hold()
+		c.LockState()
 		defer c.Unlock()
 	}
 	page, slot := h.backend.Overlay(component, id)

@@ -63,7 +63,7 @@ func (s writer) write(w external.Write) error {
 	}
 	c, l := w.Component-len(s.resources), w.New.Layout
 	if s.traits(c).unexported && !s.unexported && !s.restoring && !s.born[w.ID] {
-		return external.Untouched{Reason: fmt.Errorf("%s is an unexported field, and the game has not opted in to editing those", names.Quote(l.Name))}
+		return external.RefusedError{Reason: fmt.Errorf("%s is an unexported field, and the game has not opted in to editing those", names.Quote(l.Name))}
 	}
 	now, err := s.get(w.ID, c, reflect.PointerTo(l.Go))
 	switch {

@@ -58,8 +58,8 @@ func newConn(target string, create bool) (c conn, err error) {
 	return c, wrap(c.label, err)
 }
 
-// locate is [database.Locate].
-func locate(ctx context.Context, url string) (string, error) {
+// Locate implements [database.Driver].
+func (saveDriver) Locate(ctx context.Context, url string) (string, error) {
 	c, err := newConn(url, false)
 	if err == nil {
 		err = c.dial(ctx)

@@ -16,12 +16,12 @@ import (
 // IDs implements [backend.Backend].
 func (s *store) IDs() backend.IDs { return *s.ids.Load() }
 
-// Restyle implements [backend.Restyler].
-func (s *store) Restyle(ids backend.IDs) { s.ids.Store(&ids) }
+// SetIDs implements [backend.Restyler].
+func (s *store) SetIDs(ids backend.IDs) { s.ids.Store(&ids) }
 
 func (s *store) storedHandle(e schema.Entity) int64 {
-	listed, ok := s.IDs().(*backend.Listed)
-	if !ok || e&^backend.Unmade < backend.Unissued {
+	listed, ok := s.IDs().(*backend.RankedIDs)
+	if !ok || e&^backend.Rewound < backend.Unissued {
 		return int64(e)
 	}
 	id := listed.ID(e)
@@ -29,17 +29,17 @@ func (s *store) storedHandle(e schema.Entity) int64 {
 	if i < 0 {
 		i, s.strays = len(s.strays), append(s.strays, id)
 	}
-	return int64(e&backend.Unmade | backend.Unissued + schema.Entity(i))
+	return int64(e&backend.Rewound | backend.Unissued + schema.Entity(i))
 }
 
 func (s *store) handle(stored int64) (schema.Entity, error) {
 	e := schema.Entity(stored)
-	listed, ok := s.IDs().(*backend.Listed)
-	if !ok || e&^backend.Unmade < backend.Unissued {
+	listed, ok := s.IDs().(*backend.RankedIDs)
+	if !ok || e&^backend.Rewound < backend.Unissued {
 		return e, nil
 	}
-	if i := e&^backend.Unmade - backend.Unissued; i < schema.Entity(len(s.strays)) {
-		return e&backend.Unmade | listed.Handle(s.strays[i]), nil
+	if i := e&^backend.Rewound - backend.Unissued; i < schema.Entity(len(s.strays)) {
+		return e&backend.Rewound | listed.Handle(s.strays[i]), nil
 	}
 	return 0, fmt.Errorf("ecsctl_ids does not list the entity %d", stored)
 }
@@ -50,7 +50,7 @@ func (s *store) stageIDs() {
 		n, slot := column.Locate(e)
 		s.listed.Edit(n).Set(slot, column.Whole, id)
 	}
-	listed, ok := s.IDs().(*backend.Listed)
+	listed, ok := s.IDs().(*backend.RankedIDs)
 	if s.IDs() != s.saved.ids {
 		if _, sequential := s.IDs().(backend.Sequential); !ok && !sequential {
 			s.must(fmt.Errorf("a database cannot keep ids in the style %q", s.IDs().Style()))
@@ -70,10 +70,10 @@ func (s *store) stageIDs() {
 func (s *store) loadIDs(style string, restyled bool) {
 	s.strays = nil
 	if style == (backend.Sequential{}).Style() {
-		s.Restyle(backend.Sequential{})
+		s.SetIDs(backend.Sequential{})
 		return
 	}
-	spelling, ok := backend.SpellingOf(style)
+	spelling, ok := backend.IDFormatOf(style)
 	if !ok {
 		s.must(fmt.Errorf("unknown id style %q", style))
 	}
@@ -99,6 +99,6 @@ func (s *store) loadIDs(style string, restyled bool) {
 	}
 	last := len(known) - 1
 	if restyled {
-		s.Restyle(backend.NewListed(spelling, known[:last], known[last]))
+		s.SetIDs(backend.NewRankedIDs(spelling, known[:last], known[last]))
 	}
 }

@@ -20,7 +20,7 @@ import (
 // it takes the place of a world that is there. Other tables are left alone.
 // A file as [save.Write] left it is not held in memory, provided that in can seek.
 func Import(ctx context.Context, target string, in io.Reader, replace bool) error {
-	return importContent(ctx, target, rereading(in), replace)
+	return saveDriver{}.Import(ctx, target, rereading(in), replace)
 }
 
 // rereading returns content that gives all of in each time.
@@ -46,7 +46,7 @@ func rereading(in io.Reader) textfile.Content {
 	}
 }
 
-func importContent(ctx context.Context, target string, content textfile.Content, replace bool) error {
+func (saveDriver) Import(ctx context.Context, target string, content textfile.Content, replace bool) error {
 	how := intent{create: true, refuse: !replace, replace: replace}
 	if dialectOf(target) == sqlite && database.Check(target) == nil && missing(target) {
 		// If there can be no folder, SQLite says why there can be no file.

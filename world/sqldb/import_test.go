@@ -97,7 +97,7 @@ func TestALargeImport(t *testing.T) {
 		calls, broken := 0, errors.New("the source broke")
 		store := func(text string, end error) error {
 			calls = 0
-			return importContent(t.Context(), target, func(out io.Writer) error {
+			return saveDriver{}.Import(t.Context(), target, func(out io.Writer) error {
 				calls++
 				_, err := io.WriteString(out, text)
 				return errors.Join(err, end)

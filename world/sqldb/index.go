@@ -37,8 +37,8 @@ func (s *store) Indexes(of backend.Table) (paths [][]int) {
 	return paths
 }
 
-// Succeed implements [journal.Durable]. An index follows its column's name or, in a renaming, its place.
-func (s *store) Succeed(dropped, created backend.Table) {
+// Redefine implements [journal.Durable]. An index follows its column's name or, in a renaming, its place.
+func (s *store) Redefine(dropped, created backend.Table) {
 	old, t := dropped.(*table), created.(*table)
 	lacks := func(t *table, name string) bool {
 		return !slices.ContainsFunc(t.fields, func(f field) bool { return f.name == name })

@@ -34,7 +34,7 @@ func (t *table) size() int {
 
 // require joins the tables that every match has, led by the one that is cheapest to scan.
 // SQLite, which knows no sizes, is held to that order unless an index may do better.
-func (q *search) require(question backend.Question) {
+func (q *search) require(question backend.QuerySpec) {
 	for _, t := range question.All {
 		q.add(t.(*table))
 	}

@@ -38,7 +38,7 @@ type search struct {
 }
 
 // Plan implements [backend.Planner].
-func (s *store) Plan(question backend.Question) *backend.Answer {
+func (s *store) Plan(question backend.QuerySpec) *backend.Pushdown {
 	q := &search{s: s, output: question.Output}
 	q.require(question)
 	if some := q.anyOf(question.Any); some != nil {
@@ -58,7 +58,7 @@ func (s *store) Plan(question backend.Question) *backend.Answer {
 	if q.stale || len(q.joined) > maxJoins || (!exact && taken == 0) {
 		return nil
 	}
-	answer := &backend.Answer{Exact: exact}
+	answer := &backend.Pushdown{Exact: exact}
 	if taken > 0 {
 		answer.Scan = q.scan
 	}
@@ -111,7 +111,7 @@ func (q *search) anyOf(tables []backend.Table) *term {
 }
 
 // narrow adds the conditions that it can to the search, and returns how many.
-func (q *search) narrow(question backend.Question) (taken int, exact bool) {
+func (q *search) narrow(question backend.QuerySpec) (taken int, exact bool) {
 	var conditions []*term
 	exact = true
 	for _, n := range question.Where {

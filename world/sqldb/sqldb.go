@@ -29,7 +29,10 @@ var (
 	ErrExists = database.ErrExists
 )
 
-func init() { database.Import, database.Locate = importContent, locate }
+func init() { database.Register(saveDriver{}) }
+
+// saveDriver implements [database.Driver], so that the save command can write to a database.
+type saveDriver struct{}
 
 // DB is a world in a database.
 type DB struct {
@@ -128,7 +131,7 @@ func (db *DB) World() *world.World { return db.world }
 // Close waits for the transaction under way, and disconnects. Any later one fails.
 func (db *DB) Close() error {
 	c := (*core.World)(db.world)
-	c.Hold()
+	c.LockState()
 	defer c.Unlock()
 	db.store.Rollback()
 	return db.store.close()

@@ -56,7 +56,7 @@ type saved struct {
 func newStore(c conn) *store {
 	s := &store{conn: c, named: map[string]schema.Entity{}, renamed: map[string]schema.Entity{}}
 	s.saved = saved{header: header{revision: -1, restyled: -1}, ids: backend.Sequential{}}
-	s.Restyle(s.saved.ids)
+	s.SetIDs(s.saved.ids)
 	own := func(name string, l *column.Layout) *table {
 		t := s.newTable(l)
 		t.stored = &entry{table: name}
@@ -137,8 +137,8 @@ func (s *store) readRevision(lock string) {
 	}
 }
 
-// Keep implements [journal.Durable].
-func (s *store) Keep(m journal.Meta) { s.meta = &m }
+// StoreMeta implements [journal.Durable].
+func (s *store) StoreMeta(m journal.Meta) { s.meta = &m }
 
 // Commit implements [backend.Backend].
 func (s *store) Commit() error {
@@ -195,7 +195,7 @@ func (s *store) Rollback() {
 		}
 	}
 	if s.IDs() != s.saved.ids {
-		s.Restyle(s.saved.ids)
+		s.SetIDs(s.saved.ids)
 		s.listed.forget()
 	}
 	s.strays = s.strays[:min(s.saved.strays, len(s.strays))]

@@ -43,15 +43,15 @@ func stream(ctx context.Context, target string, content textfile.Content, how in
 	case misread != nil:
 		return false, nil
 	}
-	s.Keep(tx.Meta)
+	s.StoreMeta(tx.Meta)
 	return true, s.Commit()
 }
 
 // flushing is a store that sends its edits before Commit, so that only the database can take them back.
 type flushing struct{ *store }
 
-// Settle implements [backend.Settler].
-func (f flushing) Settle() {
+// Pack implements [backend.Settler].
+func (f flushing) Pack() {
 	f.writeSchema()
 	for _, t := range f.all() {
 		t.write()

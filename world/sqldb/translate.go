@@ -162,7 +162,7 @@ func (q *search) bind(v any, as kind) *term {
 	case string:
 		fits = as == textKind
 	case schema.Entity:
-		fits = as == entityKind && x&^backend.Unmade < backend.Unissued
+		fits = as == entityKind && x&^backend.Rewound < backend.Unissued
 	case uint64:
 		fits = as == uintKind
 	case int64:

@@ -28,7 +28,7 @@ type Backend struct {
 	reader Reader
 	// One of these is the reader, and the other nil.
 	source  Source
-	distant Distant
+	distant OutOfProcess
 	refuses map[string]string
 	ids     *Registry
 	pacer   Pacer // may be nil
@@ -100,8 +100,8 @@ func (b *Backend) Begin(ctx context.Context) error {
 	return nil
 }
 
-// Expire implements [backend.Foreign].
-func (b *Backend) Expire() { b.seen = nil }
+// Invalidate implements [backend.Foreign].
+func (b *Backend) Invalidate() { b.seen = nil }
 
 // Layouts implements [backend.Foreign].
 func (b *Backend) Layouts() []*column.Layout {
@@ -231,7 +231,7 @@ func (b *Backend) breathe() {
 func (b *Backend) aside(fn func()) {
 	ctx, seen := b.ctx, b.seen
 	b.seen = nil
-	err := b.pacer.Aside(ctx, fn)
+	err := b.pacer.Yield(ctx, fn)
 	b.ctx, b.seen = ctx, seen
 	if seen != nil {
 		seen.stale = true

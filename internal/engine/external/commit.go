@@ -29,8 +29,8 @@ func (b *Backend) Commit() error {
 		var failure error
 		failures := 0
 		for i, err := range b.apply(writes) {
-			_, whole := errors.AsType[Untouched](err)
-			_, unanswered := errors.AsType[Unanswered](err)
+			_, whole := errors.AsType[RefusedError](err)
+			_, unanswered := errors.AsType[UnconfirmedError](err)
 			switch w := writes[i]; {
 			case err == nil:
 				touched = append(touched, w)
@@ -70,11 +70,11 @@ func (b *Backend) Commit() error {
 	return nil
 }
 
-// Remark adds to [Backend.Remarks].
-func (b *Backend) Remark(text string) { b.remarks = append(b.remarks, text) }
+// Warn adds to [Backend.Remarks].
+func (b *Backend) Warn(text string) { b.remarks = append(b.remarks, text) }
 
-// Remarks implements [backend.Foreign].
-func (b *Backend) Remarks() []string { return b.remarks }
+// Warnings implements [backend.Foreign].
+func (b *Backend) Warnings() []string { return b.remarks }
 
 // apply returns the outcome of each write.
 func (b *Backend) apply(writes []Write) []error {
@@ -115,13 +115,13 @@ func (b *Backend) vet(stages [][]Write) error {
 	}
 	born := b.bornIDs()
 	for stage, writes := range stages {
-		faults, err := b.distant.Vet(b.ctx, writes)
+		faults, err := b.distant.Validate(b.ctx, writes)
 		if err != nil {
 			return err
 		}
 		stages[stage] = nil
 		for i, w := range writes {
-			switch unwritable, is := errors.AsType[Unwritable](faults[i]); {
+			switch unwritable, is := errors.AsType[UnwritableError](faults[i]); {
 			case faults[i] == nil:
 				stages[stage] = append(stages[stage], w)
 			case w.Despawns() || w.New.Layout.Resource || !born[w.ID] || (!is && w.New.Built(w.Slot)):
@@ -176,7 +176,7 @@ func (b *Backend) Rollback() {
 		b.listed = time.Time{}
 	}
 	if changed || (b.seen != nil && b.seen.stale) {
-		b.Expire() // the game may have acted on what it was told
+		b.Invalidate() // the game may have acted on what it was told
 	}
 	b.edits = nil
 	b.own.Rollback()

@@ -26,7 +26,7 @@ type Chunk struct {
 }
 
 // Plan implements [backend.Planner]. It runs a condition on the game's data without making pages of it.
-func (b *Backend) Plan(q backend.Question) *backend.Answer {
+func (b *Backend) Plan(q backend.QuerySpec) *backend.Pushdown {
 	if b.distant != nil {
 		return b.planDistant(q)
 	}
@@ -44,10 +44,10 @@ func (b *Backend) Plan(q backend.Question) *backend.Answer {
 	case kernels.LeftToVM() != nil:
 	case isContiguous && !slices.ContainsFunc(q.Where, needsHandles):
 		s := &sweep{b, source, q, kernels}
-		return &backend.Answer{Scan: s.scan, Exact: true, Count: s.count, Explain: explain("kernels on the game's tables: ", q.Where)}
+		return &backend.Pushdown{Scan: s.scan, Exact: true, Count: s.count, Explain: explain("kernels on the game's tables: ", q.Where)}
 	case gathers && (b.seen == nil || !b.seen.gathered): // a second scan of one frame is better off with pages that are kept
-		g := &gathering{b: b, source: gatherer, Question: q, kernels: kernels}
-		return &backend.Answer{Scan: g.scan, Exact: true, Explain: explain("kernels on gathered fields: ", q.Where)}
+		g := &gathering{b: b, source: gatherer, QuerySpec: q, kernels: kernels}
+		return &backend.Pushdown{Scan: g.scan, Exact: true, Explain: explain("kernels on gathered fields: ", q.Where)}
 	}
 	return nil
 }
@@ -69,7 +69,7 @@ func needsHandles(n *plan.Node) bool {
 type sweep struct {
 	b      *Backend
 	source Contiguous
-	backend.Question
+	backend.QuerySpec
 	kernels *kernel.Program
 }
 

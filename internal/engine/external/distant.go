@@ -9,11 +9,11 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Distant is a game in another process, where each call costs a round trip. It is
+// OutOfProcess is a game in another process, where each call costs a round trip. It is
 // asked for no more than is needed, and for many things at once. It keeps what
 // it has fetched until Entities is called again. Read may be given a few rows
 // of a page, and a page that holds others already.
-type Distant interface {
+type OutOfProcess interface {
 	Reader
 	Roles() Roles
 	// Present returns those of the rows that have component c.
@@ -23,8 +23,8 @@ type Distant interface {
 	Select(ctx context.Context, with, read []int) (ids []uint64, asked bool, err error)
 	// Spawn makes n entities. It returns those that it made even if it fails.
 	Spawn(ctx context.Context, n int) ([]uint64, error)
-	// Vet returns, for each write, why it must not be tried.
-	Vet(ctx context.Context, writes []Write) ([]error, error)
+	// Validate returns, for each write, why it must not be tried.
+	Validate(ctx context.Context, writes []Write) ([]error, error)
 	// Apply makes the writes at once, in no order, and returns the error of each.
 	Apply(ctx context.Context, writes []Write) []error
 }
@@ -35,25 +35,25 @@ type Roles struct {
 	Parent int // an entity, which takes this one with it when it is despawned
 }
 
-// Unwritable is the error for a component that the game lets nobody write.
-type Unwritable struct {
+// UnwritableError is the error for a component that the game lets nobody write.
+type UnwritableError struct {
 	Reason error
 	// Derived is set if the game fills it in by itself.
 	Derived bool
 }
 
-func (u Unwritable) Error() string { return u.Reason.Error() }
+func (u UnwritableError) Error() string { return u.Reason.Error() }
 
-// Untouched is the error for a write that the game refused whole.
-type Untouched struct{ Reason error }
+// RefusedError is the error for a write that the game refused whole.
+type RefusedError struct{ Reason error }
 
-func (u Untouched) Error() string { return u.Reason.Error() }
+func (u RefusedError) Error() string { return u.Reason.Error() }
 
-// Unanswered is the error for a write that the game may or may not have made.
-type Unanswered struct{ Reason error }
+// UnconfirmedError is the error for a write that the game may or may not have made.
+type UnconfirmedError struct{ Reason error }
 
-func (u Unanswered) Error() string { return u.Reason.Error() }
-func (u Unanswered) Unwrap() error { return u.Reason }
+func (u UnconfirmedError) Error() string { return u.Reason.Error() }
+func (u UnconfirmedError) Unwrap() error { return u.Reason }
 
 const (
 	// fewRows is how many rows of a component are asked for singly, before its pages are.
@@ -62,8 +62,8 @@ const (
 	mostSpares = 1024
 )
 
-// NewDistant returns the backend of a distant game.
-func NewDistant(traits backend.Traits, source Distant, ids *Registry) *Backend {
+// NewOutOfProcess returns the backend of a distant game.
+func NewOutOfProcess(traits backend.Traits, source OutOfProcess, ids *Registry) *Backend {
 	b := New(traits.Name, nil, ids, nil)
 	b.reader, b.distant, b.refuses = source, source, traits.Refuses
 	return b
@@ -193,8 +193,8 @@ func (t distantTable) Edit(n uint64) *column.Page {
 }
 
 // planDistant fetches all that a search will read in the one request that finds its entities.
-func (b *Backend) planDistant(q backend.Question) *backend.Answer {
-	return &backend.Answer{Scan: func(yield func(*backend.Batch) error) error {
+func (b *Backend) planDistant(q backend.QuerySpec) *backend.Pushdown {
+	return &backend.Pushdown{Scan: func(yield func(*backend.Batch) error) error {
 		return b.scanDistant(q.Scan, func(batch *backend.Batch) error {
 			batch.Rows.KeepBelow(batch.N, q.Below)
 			return yield(batch)
@@ -293,8 +293,8 @@ func (b *Backend) role(pick func(Roles) int) (distantTable, bool) {
 func nameRole(r Roles) int   { return r.Name }
 func parentRole(r Roles) int { return r.Parent }
 
-// Naming implements [backend.Foreign].
-func (b *Backend) Naming() *column.Layout {
+// NameComponent implements [backend.Foreign].
+func (b *Backend) NameComponent() *column.Layout {
 	if t, ok := b.role(nameRole); ok {
 		return t.layout
 	}

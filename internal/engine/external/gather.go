@@ -21,7 +21,7 @@ type Gatherer interface {
 type gathering struct {
 	b      *Backend
 	source Gatherer
-	backend.Question
+	backend.QuerySpec
 	kernels *kernel.Program
 	needs   []*need
 }

@@ -17,7 +17,7 @@ const keptDead = 1 << 18
 // are first seen. That keeps pages full whatever the ids look like, and an id
 // that comes back after it was seen dead is another entity. It implements [backend.IDs].
 type Registry struct {
-	spelling backend.Spelling
+	spelling backend.IDFormat
 
 	mu      sync.Mutex
 	handles map[uint64]schema.Entity
@@ -39,7 +39,7 @@ type pair struct {
 }
 
 // NewRegistry returns an empty registry.
-func NewRegistry(s backend.Spelling) *Registry {
+func NewRegistry(s backend.IDFormat) *Registry {
 	return &Registry{spelling: s, handles: map[uint64]schema.Entity{}, next: 1, recent: make([]pair, column.PageSize)}
 }
 
@@ -240,13 +240,13 @@ func (r *Registry) Parse(text string) (schema.Entity, bool) {
 
 // Portable is for [backend.Portable].
 func (r *Registry) Portable() backend.IDs {
-	s, _ := backend.SpellingOf(r.spelling.Style)
+	s, _ := backend.IDFormatOf(r.spelling.Style)
 	return spelled{r, s}
 }
 
 type spelled struct {
 	ids      *Registry
-	spelling backend.Spelling
+	spelling backend.IDFormat
 }
 
 func (s spelled) Style() string { return s.spelling.Style }
@@ -271,7 +271,7 @@ func (s spelled) Parse(text string) (schema.Entity, bool) {
 	case !ok:
 		return 0, false
 	case superseded:
-		return s.ids.Handle(id) | backend.Unmade, true
+		return s.ids.Handle(id) | backend.Rewound, true
 	default:
 		return s.ids.Handle(id), true
 	}

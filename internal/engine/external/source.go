@@ -77,6 +77,6 @@ type Pacer interface {
 	Background(ctx context.Context) bool
 	// Due reports whether the running transaction should let the game go on before it reads more.
 	Due(ctx context.Context) bool
-	// Aside lets the game and other clients go on while fn runs, and waits for another turn.
-	Aside(ctx context.Context, fn func()) error
+	// Yield lets the game and other clients go on while fn runs, and waits for another turn.
+	Yield(ctx context.Context, fn func()) error
 }

@@ -37,7 +37,7 @@ type File struct {
 
 	generations []uint64 // by slot
 	entities    []schema.Entity
-	ids         *backend.Listed
+	ids         *backend.RankedIDs
 	types       map[string]*kind
 	order       []*kind
 }
@@ -127,7 +127,7 @@ func (f *File) reference(n *node) (schema.Entity, bool) {
 
 func (f *File) readEntities(world *node) error {
 	if world == nil {
-		f.ids = backend.NewListed(backend.Generations, nil, reserved)
+		f.ids = backend.NewRankedIDs(backend.Generations, nil, reserved)
 		return nil
 	}
 	_, nextOK := f.uint32(f.next)
@@ -156,7 +156,7 @@ func (f *File) readEntities(world *node) error {
 		}
 		seen[index], living = n, append(living, f.generations[index]<<32|index)
 	}
-	f.ids = backend.NewListed(backend.Generations, f.mentioned(slices.Clone(living), &f.Top), uint64(len(seen)))
+	f.ids = backend.NewRankedIDs(backend.Generations, f.mentioned(slices.Clone(living), &f.Top), uint64(len(seen)))
 	for _, id := range living {
 		f.entities = append(f.entities, f.ids.Handle(id))
 	}

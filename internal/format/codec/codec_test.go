@@ -73,7 +73,7 @@ func drawValue(t *rapid.T, typ *schema.Type) any {
 	case schema.KindString:
 		v = pick(t, "", "NaN", "@1", "$map", "$bytes", "\xff", "\"\n\u009b\u2028")
 	case schema.KindEntity:
-		v = pick(t, 1, backend.Unmade|2, math.MaxUint64)
+		v = pick(t, 1, backend.Rewound|2, math.MaxUint64)
 	case schema.KindOpaque:
 		v = schema.Opaque{Text: "func()"}
 	case schema.KindOptional:

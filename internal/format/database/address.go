@@ -6,9 +6,6 @@ import (
 	"strings"
 )
 
-// Locate returns the address of the PostgreSQL schema at a URL, if world/sqldb is linked.
-var Locate func(ctx context.Context, url string) (string, error)
-
 // FileAddress returns the address of a SQLite file, given its absolute path.
 func FileAddress(path string) string {
 	host, _ := os.Hostname() // without one, the path must do
@@ -22,9 +19,9 @@ func Same(ctx context.Context, address, target string) bool {
 		second, errB := os.Stat(target)
 		return errA == nil && errB == nil && os.SameFile(first, second)
 	}
-	if !IsURL(address) || !IsURL(target) || Locate == nil {
+	if !IsURL(address) || !IsURL(target) || driver == nil {
 		return false
 	}
-	found, err := Locate(ctx, target)
+	found, err := driver.Locate(ctx, target)
 	return err == nil && found == address
 }

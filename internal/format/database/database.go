@@ -19,9 +19,6 @@ import (
 // ErrExists is the error of saving, without force, to a database that holds a world.
 var ErrExists = errors.New("this database holds a world already")
 
-// Import is like sqldb.Import, if that package is linked. It may call content more than once.
-var Import func(ctx context.Context, target string, content textfile.Content, replace bool) error
-
 // IsURL reports whether target is that of a PostgreSQL database.
 func IsURL(target string) bool {
 	scheme, _, ok := strings.Cut(strings.ToLower(target), "://")
@@ -65,7 +62,7 @@ func Named(path string) bool {
 
 // Save stores a world file in a database. Replacing a world, or a file of another kind, needs force.
 func Save(ctx context.Context, target string, content textfile.Content, force bool) error {
-	if Import == nil {
+	if driver == nil {
 		return fmt.Errorf("%s is a database, and this program does not link world/sqldb", secret.HideURL(target))
 	}
 	if info, err := os.Stat(target); err == nil && info.Size() > 0 && !Is(target) {
@@ -74,7 +71,7 @@ func Save(ctx context.Context, target string, content textfile.Content, force bo
 		}
 		return replace(ctx, target, content, info.Mode())
 	}
-	err := Import(ctx, target, content, force)
+	err := driver.Import(ctx, target, content, force)
 	if errors.Is(err, ErrExists) {
 		return fmt.Errorf("will not overwrite the world in %s unless forced", secret.HideURL(target))
 	}
@@ -93,7 +90,7 @@ func replace(ctx context.Context, path string, content textfile.Content, mode os
 	}
 	defer os.RemoveAll(dir)
 	fresh := filepath.Join(dir, filepath.Base(path))
-	if err = Import(ctx, fresh, content, false); err == nil {
+	if err = driver.Import(ctx, fresh, content, false); err == nil {
 		err = os.Chmod(fresh, mode)
 	}
 	if err != nil {

@@ -18,8 +18,8 @@ const MaxComponents = 4096
 var Tag = &schema.Object{}
 
 // Number makes an empty world keep a file's ids.
-func Number(tx *journal.Tx, ids *backend.Listed) {
-	tx.Restyle(ids)
+func Number(tx *journal.Tx, ids *backend.RankedIDs) {
+	tx.SetIDs(ids)
 	tx.Meta.NextID = ids.Next()
 }
 

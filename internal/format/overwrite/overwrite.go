@@ -59,9 +59,9 @@ func (s *small) Write(p []byte) (int, error) {
 }
 
 func isOurs(w *core.World) bool {
-	w.Hold()
+	w.LockState()
 	defer w.Unlock()
-	return w.Origin().Ours()
+	return w.Origin().IsWorldFile()
 }
 
 func isEmpty(w *core.World) (empty bool) {

@@ -15,7 +15,7 @@ import (
 
 // numbering is the ids of a file.
 type numbering struct {
-	ids      *backend.Listed
+	ids      *backend.RankedIDs
 	idName   string // the key of a row's id, in any case
 	counters []counter
 	// How many entities have numbers for ids, and how many have text.
@@ -124,7 +124,7 @@ func (f *File) number(tx *journal.Tx) {
 		}
 	}
 	f.numbers = len(known)
-	natural := backend.NewListed(backend.Numbers, slices.Clone(known), 0)
+	natural := backend.NewRankedIDs(backend.Numbers, slices.Clone(known), 0)
 	next := f.findCounters(natural.ID(natural.Next()))
 	if f.numbers > 0 && f.counters == nil {
 		next = f.pastUnread(next)
@@ -137,7 +137,7 @@ func (f *File) number(tx *journal.Tx) {
 			next++
 		}
 	}
-	f.ids = backend.NewListed(backend.Numbers, slices.Clone(own), next)
+	f.ids = backend.NewRankedIDs(backend.Numbers, slices.Clone(own), next)
 	infer.Number(tx, f.ids)
 	for i, r := range f.rows {
 		r.Entity = f.ids.Handle(own[i])

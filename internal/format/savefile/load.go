@@ -61,7 +61,7 @@ func load(w *core.World, in io.Reader, path string, stream streamer) error {
 	streamed := func(in *bufio.Reader) error {
 		start, _ := in.Peek(len("{\r"))
 		o.crlf = string(start) == "{\r"
-		return w.Fill(ctx, func(tx *journal.Tx) error { return stream(tx, in) })
+		return w.Load(ctx, func(tx *journal.Tx) error { return stream(tx, in) })
 	}
 	return w.Do(ctx, func() error {
 		// A database gets one attempt, since its tables are made in the same transaction.
@@ -86,12 +86,12 @@ func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
 	o.crlf = bytes.HasSuffix(line, []byte("\r"))
 	if blanked, comments := jsondoc.Blank(text); isOurs(blanked) {
 		o.commented = comments != nil
-		return o.world.Fill(ctx, func(tx *journal.Tx) error { return worldfile.Read(tx, blanked) })
+		return o.world.Load(ctx, func(tx *journal.Tx) error { return worldfile.Read(tx, blanked) })
 	}
 	if o.doc, err = jsondoc.Parse(text); err != nil {
 		return err
 	}
-	return o.world.Fill(ctx, o.readForeign)
+	return o.world.Load(ctx, o.readForeign)
 }
 
 // isOurs reports whether text has our "format", as far as it can be read.
@@ -130,7 +130,7 @@ func (o *origin) readForeign(tx *journal.Tx) (err error) {
 		o.foreign, err = plain.Load(tx, o.doc, o.file.Path)
 	}
 	if err != nil {
-		tx.Restyle(ids)
+		tx.SetIDs(ids)
 	}
 	return err
 }

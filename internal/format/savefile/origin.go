@@ -35,11 +35,11 @@ type origin struct {
 }
 
 func (o *origin) Is(path string) bool { return o.file.Is(path) }
-func (o *origin) Ours() bool          { return o.foreign == nil }
+func (o *origin) IsWorldFile() bool   { return o.foreign == nil }
 
 func (o *origin) Facts() []core.Fact {
 	facts := []core.Fact{{Name: "file", Text: o.file.Path}}
-	if o.Ours() {
+	if o.IsWorldFile() {
 		return facts
 	}
 	return append(facts, o.foreign.Facts()...)
@@ -47,7 +47,7 @@ func (o *origin) Facts() []core.Fact {
 
 func (o *origin) Render(ctx context.Context, ours textfile.Content) (text textfile.Content, warnings []string, err error) {
 	switch {
-	case !o.Ours():
+	case !o.IsWorldFile():
 		text, warnings, err = o.patch(ctx)
 	case o.commented:
 		err = errors.New("its comments would be lost")

@@ -15,7 +15,7 @@ func (r *reader) idStyle(d *codec.Decoder) error {
 	if err := unmarshal(d, &style); err != nil || style == (backend.Sequential{}).Style() {
 		return err
 	}
-	spelling, ok := backend.SpellingOf(style)
+	spelling, ok := backend.IDFormatOf(style)
 	if !ok {
 		return fmt.Errorf("unknown id style %q", style)
 	}
@@ -23,8 +23,8 @@ func (r *reader) idStyle(d *codec.Decoder) error {
 	at := r.sections["clock"]
 	_ = json.Unmarshal(r.data[at.start:at.end], &clock) // its faults are reported in their turn
 	next, _, _ := spelling.Read(clock.NextID)
-	ids := backend.NewListed(spelling, r.mentioned(spelling), next)
-	if !r.tx.Restyle(ids) {
+	ids := backend.NewRankedIDs(spelling, r.mentioned(spelling), next)
+	if !r.tx.SetIDs(ids) {
 		return fmt.Errorf("this kind of world cannot keep ids in the style %q", style)
 	}
 	r.highest = ids.Next() - 1
@@ -32,7 +32,7 @@ func (r *reader) idStyle(d *codec.Decoder) error {
 }
 
 // mentioned returns every string that reads as an id. Taking a text for one does no harm.
-func (r *reader) mentioned(spelling backend.Spelling) (ids []uint64) {
+func (r *reader) mentioned(spelling backend.IDFormat) (ids []uint64) {
 	d := r.decoder(r.data)
 	for {
 		if d.PeekKind() != '"' {

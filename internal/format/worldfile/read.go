@@ -59,7 +59,7 @@ func read(tx *journal.Tx, data []byte) (r *reader, err error) {
 	r = &reader{tx: tx, data: data, sections: map[string]span{}, stored: map[string]stored{}, dead: map[schema.Entity]bool{}}
 	defer func(ids backend.IDs) {
 		if err != nil {
-			tx.Restyle(ids)
+			tx.SetIDs(ids)
 		}
 	}(tx.IDs())
 	if err := r.outline(); err != nil {
@@ -227,7 +227,7 @@ func (r *reader) define(c *schema.Component) (s stored, err error) {
 	s.Component = c
 	s.table = r.tx.Table(c.Name)
 	if s.table != nil && s.table.Go != nil {
-		s.adopt, err = r.tx.Adoption(c, s.table.Layout)
+		s.adopt, err = r.tx.ConversionTo(c, s.table.Layout)
 		return s, err
 	}
 	if s.table != nil {
@@ -283,9 +283,9 @@ func (r *reader) entity(d *codec.Decoder) error {
 	}
 	e, ok := d.IDs.Parse(id)
 	switch {
-	case ok && dead && e&backend.Unmade != 0 && len(parts) == 0 && r.tx.Named(name) == 0:
+	case ok && dead && e&backend.Rewound != 0 && len(parts) == 0 && r.tx.Named(name) == 0:
 		return r.tx.SetName(e, name) // its id has passed to another
-	case !ok || (e|(e+1))&backend.Unmade != 0: // there must be a next id too
+	case !ok || (e|(e+1))&backend.Rewound != 0: // there must be a next id too
 		return fmt.Errorf(`an entity needs an id such as "@1", not %q`, id)
 	case r.tx.Alive(e) || r.dead[e]:
 		return fmt.Errorf("the id %s is used twice", id)

@@ -99,7 +99,7 @@ func (s *streamer) leave(page uint64) error {
 			s.tx.Edit(t, page).Present = column.Mask{}
 		}
 	}
-	return s.tx.Settle()
+	return s.tx.PackPages()
 }
 
 // line loads one entity: in place if it is plain, and otherwise as Read would.

@@ -133,7 +133,7 @@ func (w *writer) entities(tables []*journal.Table) error {
 }
 
 func (w *writer) start(text []byte, e schema.Entity) []byte {
-	if _, ours := w.enc.IDs.(backend.Sequential); ours && e < backend.Unmade {
+	if _, ours := w.enc.IDs.(backend.Sequential); ours && e < backend.Rewound {
 		text = append(strconv.AppendUint(append(text, `{"id":"@`...), uint64(e), 10), '"')
 	} else {
 		text = codec.AppendString(append(text, `{"id":`...), w.enc.IDs.Format(e))

@@ -42,9 +42,9 @@ const (
 )
 
 // loop works out some slots of a binary operation, and returns false to decline.
-type loop func(out, a, b column.Strip, slots []uint16) bool
+type loop func(out, a, b column.Strided, slots []uint16) bool
 
-func floatLoop[V variant](out, a, b column.Strip, slots []uint16) bool {
+func floatLoop[V variant](out, a, b column.Strided, slots []uint16) bool {
 	var v V
 	into := (*[column.PageSize]float64)(out.Base)
 	for _, slot := range slots {
@@ -87,16 +87,16 @@ func addProduct(m *Machine, n *node, rows *column.Mask) *Vector {
 	for i, word := range &out.Known {
 		count := bits.OnesCount64(word)
 		if count >= 8 {
-			a.ahead.Fetch(i*64, 64)
-			b.ahead.Fetch(i*64, 64)
+			a.ahead.Prefetch(i*64, 64)
+			b.ahead.Prefetch(i*64, 64)
 		}
-		addProductLoop((*[column.PageSize]float64)(out.Base), a.Strip, b.Strip, c.Strip, slots[:count])
+		addProductLoop((*[column.PageSize]float64)(out.Base), a.Strided, b.Strided, c.Strided, slots[:count])
 		slots = slots[count:]
 	}
 	return out
 }
 
-func addProductLoop(out *[column.PageSize]float64, a, b, c column.Strip, slots []uint16) {
+func addProductLoop(out *[column.PageSize]float64, a, b, c column.Strided, slots []uint16) {
 	if a.Stride == 8 && b.Stride == 8 && c.Stride == 0 { // two columns and a constant
 		x, y, z := (*[column.PageSize]float64)(a.Base), (*[column.PageSize]float64)(b.Base), *column.At[float64](c, 0)
 		for _, slot := range slots {
@@ -110,7 +110,7 @@ func addProductLoop(out *[column.PageSize]float64, a, b, c column.Strip, slots [
 	}
 }
 
-func intLoop[V variant](out, a, b column.Strip, slots []uint16) bool {
+func intLoop[V variant](out, a, b column.Strided, slots []uint16) bool {
 	var v V
 	var overflow int64 // negative once there has been one
 	for _, slot := range slots {
@@ -138,7 +138,7 @@ func intLoop[V variant](out, a, b column.Strip, slots []uint16) bool {
 	return overflow >= 0
 }
 
-func floatRemainder(out, a, b column.Strip, slots []uint16) bool {
+func floatRemainder(out, a, b column.Strided, slots []uint16) bool {
 	for _, slot := range slots {
 		if *column.At[float64](b, slot) == 0 {
 			return false
@@ -148,7 +148,7 @@ func floatRemainder(out, a, b column.Strip, slots []uint16) bool {
 }
 
 func calling(fn func(x, y float64) float64) loop {
-	return func(out, a, b column.Strip, slots []uint16) bool {
+	return func(out, a, b column.Strided, slots []uint16) bool {
 		for _, slot := range slots {
 			*column.At[float64](out, slot) = fn(*column.At[float64](a, slot), *column.At[float64](b, slot))
 		}
@@ -164,7 +164,7 @@ func arithmetic(onInts, onFloats loop) operation {
 			a, b, run, kind = m.floats(a, rows), m.floats(b, rows), onFloats, Float
 		}
 		out := m.fresh(kind, rows)
-		if a == nil || b == nil || !run(out.Strip, a.Strip, b.Strip, m.List(rows)) {
+		if a == nil || b == nil || !run(out.Strided, a.Strided, b.Strided, m.List(rows)) {
 			return nil
 		}
 		if onInts != nil && a.Kind == Mixed && b.Kind == Mixed {
@@ -178,7 +178,7 @@ func arithmetic(onInts, onFloats loop) operation {
 func (m *Machine) keepIntegers(v *Vector, rows column.Mask) *Vector {
 	v.Kind, v.True = Mixed, both(&rows, &v.Known)
 	for _, slot := range m.List(&v.True) {
-		f := column.At[float64](v.Strip, slot)
+		f := column.At[float64](v.Strided, slot)
 		if math.Abs(*f) >= maxExact {
 			return nil
 		}
@@ -195,7 +195,7 @@ func (m *Machine) each(fn func(float64) float64, v *Vector, rows *column.Mask) *
 	}
 	out := m.fresh(Float, rows)
 	for _, slot := range m.List(rows) {
-		*column.At[float64](out.Strip, slot) = fn(*column.At[float64](v.Strip, slot))
+		*column.At[float64](out.Strided, slot) = fn(*column.At[float64](v.Strided, slot))
 	}
 	return out
 }
@@ -224,7 +224,7 @@ func negate(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 	if args[0].Kind != Int {
 		return m.round(func(f float64) float64 { return -f }, args[0], rows)
 	}
-	if out := m.fresh(Int, rows); intLoop[[subtract]byte](out.Strip, zero.Strip, args[0].Strip, m.List(rows)) {
+	if out := m.fresh(Int, rows); intLoop[[subtract]byte](out.Strided, zero.Strided, args[0].Strided, m.List(rows)) {
 		return out
 	}
 	return nil
@@ -251,11 +251,11 @@ func toInt(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 	}
 	out := m.fresh(Int, rows)
 	for _, slot := range m.List(rows) {
-		f := *column.At[float64](v.Strip, slot)
+		f := *column.At[float64](v.Strided, slot)
 		if !(math.Abs(f) < 1<<63) {
 			return nil
 		}
-		*column.At[int64](out.Strip, slot) = int64(f)
+		*column.At[int64](out.Strided, slot) = int64(f)
 	}
 	return out
 }

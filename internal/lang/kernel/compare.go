@@ -56,15 +56,15 @@ const crowded = column.PageSize / 4
 func compareNumbers[T int64 | float64, V variant](m *Machine, a, b *Vector, rows, out *column.Mask) {
 	if b.Stride == 0 && rows.Count() >= crowded {
 		for i, word := range rows {
-			a.ahead.Fetch(i*64, 64)
-			out[i] = word & compareWord[T, V](column.At[T](a.Strip, uint16(i*64)), a.Stride, *column.At[T](b.Strip, 0))
+			a.ahead.Prefetch(i*64, 64)
+			out[i] = word & compareWord[T, V](column.At[T](a.Strided, uint16(i*64)), a.Stride, *column.At[T](b.Strided, 0))
 		}
 		return
 	}
 	var v V
-	x, y, slots := a.Strip, b.Strip, m.List(rows)
+	x, y, slots := a.Strided, b.Strided, m.List(rows)
 	if a.borrowed && len(slots) < crowded {
-		x.FetchRows(slots)
+		x.PrefetchRows(slots)
 	}
 	*out = column.Mask{}
 	for _, slot := range slots {
@@ -107,7 +107,7 @@ func compareAs[T int64 | float64](m *Machine, r relation, a, b *Vector, rows, ou
 	}
 }
 
-func testStrings(test func(a, b string) bool, a, b column.Strip, slots []uint16, out *column.Mask) {
+func testStrings(test func(a, b string) bool, a, b column.Strided, slots []uint16, out *column.Mask) {
 	*out = column.Mask{}
 	for _, slot := range slots {
 		out[slot>>6] |= bit(test(*column.At[string](a, slot), *column.At[string](b, slot))) << (slot & 63)
@@ -132,7 +132,7 @@ func (m *Machine) compare(r relation, a, b *Vector, rows, out *column.Mask) bool
 		}
 		compareAs[float64](m, r, a, b, rows, out)
 	case a.Kind == String && b.Kind == String:
-		testStrings(stringRelations[r], a.Strip, b.Strip, m.List(rows), out)
+		testStrings(stringRelations[r], a.Strided, b.Strided, m.List(rows), out)
 	case r != equal:
 		return false
 	case a.Kind == Bool && b.Kind == Bool:
@@ -181,7 +181,7 @@ func textTest(test func(text, part string) bool) operation {
 			return nil
 		}
 		out := m.fresh(Bool, rows)
-		testStrings(test, args[0].Strip, args[1].Strip, m.List(rows), &out.True)
+		testStrings(test, args[0].Strided, args[1].Strided, m.List(rows), &out.True)
 		return out
 	}
 }

@@ -132,17 +132,17 @@ func (m *Machine) mask(from *column.Mask) *column.Mask {
 // fresh returns a vector with room for its values.
 func (m *Machine) fresh(kind Kind, known *column.Mask) *Vector {
 	v := m.vectors.get()
-	v.Kind, v.Known, v.borrowed, v.ahead = kind, *known, false, (column.Strip{})
+	v.Kind, v.Known, v.borrowed, v.ahead = kind, *known, false, (column.Strided{})
 	switch kind {
 	case Bool:
 		v.True = column.Mask{}
 	case String:
-		v.Strip = column.Strip{Base: unsafe.Pointer(m.texts.get()), Stride: unsafe.Sizeof("")}
+		v.Strided = column.Strided{Base: unsafe.Pointer(m.texts.get()), Stride: unsafe.Sizeof("")}
 	case Mixed:
 		v.True = column.Mask{}
 		fallthrough
 	default:
-		v.Strip = column.Strip{Base: unsafe.Pointer(m.words.get()), Stride: 8}
+		v.Strided = column.Strided{Base: unsafe.Pointer(m.words.get()), Stride: 8}
 	}
 	return v
 }

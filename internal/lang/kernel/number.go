@@ -48,9 +48,9 @@ func (t *Numbering) Extend(numbers *[column.PageSize]int32, v *Vector, slots []u
 		case v.Kind == Bool:
 			k.bits = bit(v.True.Has(int(slot)))
 		case v.Kind == String:
-			k.bits = t.intern(*column.At[string](v.Strip, slot))
+			k.bits = t.intern(*column.At[string](v.Strided, slot))
 		default:
-			k.bits = *column.At[uint64](v.Strip, slot)
+			k.bits = *column.At[uint64](v.Strided, slot)
 		}
 		entry := t.find(k)
 		numbers[slot] = entry.number

@@ -10,7 +10,7 @@ import (
 func self(m *Machine, _ *node, rows *column.Mask) *Vector {
 	out := m.fresh(Entity, rows)
 	for _, slot := range m.List(rows) {
-		*column.At[int64](out.Strip, slot) = flip(column.EntityAt(m.n, int(slot)))
+		*column.At[int64](out.Strided, slot) = flip(column.EntityAt(m.n, int(slot)))
 	}
 	return out
 }
@@ -33,14 +33,14 @@ func read(m *Machine, n *node, rows *column.Mask) *Vector {
 	if page == nil {
 		return nothing
 	}
-	var ahead column.Strip
+	var ahead column.Strided
 	if part.Kind != reflect.Invalid && !n.repeats {
 		ahead = page.ReadAhead(part)
 	}
 	isCode := part.Type.Kind == schema.KindEnum && part.Kind != reflect.String
 	if kind := borrowable[part.Kind]; kind != Nil && page.Dense() && !isCode {
 		v := m.vectors.get()
-		v.Kind, v.Strip, v.Known, v.borrowed, v.ahead = kind, page.Strip(part), page.Present, true, ahead
+		v.Kind, v.Strided, v.Known, v.borrowed, v.ahead = kind, page.Strided(part), page.Present, true, ahead
 		return v
 	}
 	known := m.mask(rows)
@@ -59,18 +59,18 @@ func read(m *Machine, n *node, rows *column.Mask) *Vector {
 }
 
 func (m *Machine) gather(page *column.Page, part *column.Part, known *column.Mask) (out *Vector) {
-	slots, src := m.List(known), page.Strip(part)
+	slots, src := m.List(known), page.Strided(part)
 	rows := page.RowsOf(slots, &m.rows)
 	switch {
 	case part.Kind == reflect.String:
 		out = m.fresh(String, known)
-		column.Move[string](out.Strip, slots, src, rows)
+		column.Move[string](out.Strided, slots, src, rows)
 	case part.Kind == reflect.Float64:
 		out = m.fresh(Float, known)
-		column.Move[float64](out.Strip, slots, src, rows)
+		column.Move[float64](out.Strided, slots, src, rows)
 	case part.Kind == reflect.Float32:
 		out = m.fresh(Float, known)
-		widen(out.Strip, slots, src, rows)
+		widen(out.Strided, slots, src, rows)
 	case part.Kind == reflect.Bool:
 		out = m.fresh(Bool, known)
 		for i, slot := range slots {
@@ -80,12 +80,12 @@ func (m *Machine) gather(page *column.Page, part *column.Part, known *column.Mas
 		out = m.fresh(Entity, known)
 		for i, slot := range slots {
 			e := *column.At[schema.Entity](src, rows[i])
-			*column.At[int64](out.Strip, slot) = flip(e)
+			*column.At[int64](out.Strided, slot) = flip(e)
 			out.Known[slot>>6] &^= bit(e == 0) << (slot & 63)
 		}
 	default:
 		out = m.fresh(Int, known)
-		widths[part.Kind].load(out.Strip, slots, src, rows)
+		widths[part.Kind].load(out.Strided, slots, src, rows)
 		if part.Kind == reflect.Uint64 && !m.all(lessEq, zero, out, known) {
 			return nil
 		}
@@ -93,7 +93,7 @@ func (m *Machine) gather(page *column.Page, part *column.Part, known *column.Mas
 	return out
 }
 
-func widen(dst column.Strip, to []uint16, src column.Strip, from []uint16) {
+func widen(dst column.Strided, to []uint16, src column.Strided, from []uint16) {
 	for i, slot := range to {
 		*column.At[float64](dst, slot) = schema.Float32(*column.At[float32](src, from[i]))
 	}
@@ -103,11 +103,11 @@ func widen(dst column.Strip, to []uint16, src column.Strip, from []uint16) {
 func (m *Machine) spell(codes *Vector, names []schema.Field) *Vector {
 	out := m.fresh(String, &codes.Known)
 	for _, slot := range m.List(&codes.Known) {
-		code := *column.At[uint64](codes.Strip, slot)
+		code := *column.At[uint64](codes.Strided, slot)
 		if code >= uint64(len(names)) {
 			return nil
 		}
-		*column.At[string](out.Strip, slot) = names[code].Name
+		*column.At[string](out.Strided, slot) = names[code].Name
 	}
 	return out
 }
@@ -118,7 +118,7 @@ type integer interface {
 
 // width converts one kind of Go integer to and from int64.
 type width struct {
-	load, store func(dst column.Strip, to []uint16, src column.Strip, from []uint16)
+	load, store func(dst column.Strided, to []uint16, src column.Strided, from []uint16)
 }
 
 func widthOf[T integer]() width { return width{convert[int64, T], convert[T, int64]} }
@@ -128,7 +128,7 @@ var widths = [...]width{
 	reflect.Uint8: widthOf[uint8](), reflect.Uint16: widthOf[uint16](), reflect.Uint32: widthOf[uint32](), reflect.Uint64: widthOf[uint64](),
 }
 
-func convert[To, From integer](dst column.Strip, to []uint16, src column.Strip, from []uint16) {
+func convert[To, From integer](dst column.Strided, to []uint16, src column.Strided, from []uint16) {
 	for i, row := range from[:len(to)] {
 		*column.At[To](dst, to[i]) = To(*column.At[From](src, row))
 	}

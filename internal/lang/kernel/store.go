@@ -20,14 +20,14 @@ type Target struct {
 
 // mover compares and copies values of one size.
 type mover struct {
-	same func(a, b column.Strip, slots []uint16, out *column.Mask)
-	move func(dst column.Strip, to []uint16, src column.Strip, from []uint16)
+	same func(a, b column.Strided, slots []uint16, out *column.Mask)
+	move func(dst column.Strided, to []uint16, src column.Strided, from []uint16)
 }
 
 func moverOf[T comparable]() mover { return mover{same[T], column.Move[T]} }
 
 // same expects a write to change most rows or few, so that it can branch.
-func same[T comparable](a, b column.Strip, slots []uint16, out *column.Mask) {
+func same[T comparable](a, b column.Strided, slots []uint16, out *column.Mask) {
 	if size := unsafe.Sizeof(*new(T)); a.Stride == size && b.Stride == size { // spare two multiplications a row
 		x, y := (*[column.PageSize]T)(a.Base), (*[column.PageSize]T)(b.Base)
 		for _, slot := range slots {
@@ -88,7 +88,7 @@ func bounds(values []any) (all []*Vector) {
 
 // Encode validates the rows of v, and returns them as t stores them, in memory that is no page's.
 // All must be known, unless t is an entity. It returns false to decline.
-func (m *Machine) Encode(t *Target, v *Vector, rows *column.Mask) (column.Strip, bool) {
+func (m *Machine) Encode(t *Target, v *Vector, rows *column.Mask) (column.Strided, bool) {
 	var out *Vector
 	switch kind := t.Type.Kind; {
 	case kind == schema.KindFloat:
@@ -100,20 +100,20 @@ func (m *Machine) Encode(t *Target, v *Vector, rows *column.Mask) (column.Strip,
 	case kind == schema.KindBool && v.Kind == Bool:
 		out = m.fresh(Int, rows)
 		for _, slot := range m.List(rows) {
-			*column.At[bool](out.Strip, slot) = v.True.Has(int(slot))
+			*column.At[bool](out.Strided, slot) = v.True.Has(int(slot))
 		}
 	case (kind == schema.KindString || kind == schema.KindEnum) && v.Kind == String:
 		out = m.encodeString(t, v, rows)
 	}
 	if out == nil {
-		return column.Strip{}, false
+		return column.Strided{}, false
 	}
 	v = out
 	if v.borrowed {
 		out = m.fresh(v.Kind, rows)
-		t.move(out.Strip, m.List(rows), v.Strip, m.List(rows))
+		t.move(out.Strided, m.List(rows), v.Strided, m.List(rows))
 	}
-	return out.Strip, true
+	return out.Strided, true
 }
 
 func (m *Machine) inBounds(t *Target, v *Vector, rows *column.Mask) bool {
@@ -130,15 +130,15 @@ func (m *Machine) encodeFloat(t *Target, v *Vector, rows *column.Mask) *Vector {
 	if t.Kind == reflect.Float32 {
 		out = m.fresh(Float, rows)
 		for _, slot := range m.List(rows) {
-			f := *column.At[float64](v.Strip, slot)
+			f := *column.At[float64](v.Strided, slot)
 			if math.Abs(f) > math.MaxFloat32 && !math.IsInf(f, 0) {
 				return nil
 			}
-			*column.At[float32](out.Strip, slot) = float32(f)
+			*column.At[float32](out.Strided, slot) = float32(f)
 		}
 		if len(t.least)+len(t.most) > 0 {
 			v = m.fresh(Float, rows)
-			widen(v.Strip, m.List(rows), out.Strip, m.List(rows))
+			widen(v.Strided, m.List(rows), out.Strided, m.List(rows))
 		}
 	}
 	if !m.inBounds(t, v, rows) {
@@ -160,7 +160,7 @@ func (m *Machine) narrow(t *Target, v *Vector, rows *column.Mask) *Vector {
 		return v
 	}
 	out := m.fresh(Int, rows)
-	widths[t.Kind].store(out.Strip, m.List(rows), v.Strip, m.List(rows))
+	widths[t.Kind].store(out.Strided, m.List(rows), v.Strided, m.List(rows))
 	return out
 }
 
@@ -169,12 +169,12 @@ func (m *Machine) encodeEntity(v *Vector, rows *column.Mask) *Vector {
 	for _, slot := range m.List(rows) {
 		var e int64
 		if v.Known.Has(int(slot)) {
-			e = *column.At[int64](v.Strip, slot) ^ math.MinInt64
+			e = *column.At[int64](v.Strided, slot) ^ math.MinInt64
 		}
 		if e < 0 { // it was never spawned
 			return nil
 		}
-		*column.At[int64](out.Strip, slot) = e
+		*column.At[int64](out.Strided, slot) = e
 	}
 	return out
 }
@@ -182,12 +182,12 @@ func (m *Machine) encodeEntity(v *Vector, rows *column.Mask) *Vector {
 func (m *Machine) encodeString(t *Target, v *Vector, rows *column.Mask) *Vector {
 	codes := m.fresh(Int, rows)
 	for _, slot := range m.List(rows) {
-		text := *column.At[string](v.Strip, slot)
+		text := *column.At[string](v.Strided, slot)
 		code := slices.IndexFunc(t.Type.Fields, func(f schema.Field) bool { return f.Name == text })
 		if len(text) > value.MaxText || (code < 0 && t.Type.Kind == schema.KindEnum) {
 			return nil
 		}
-		*column.At[int64](codes.Strip, slot) = int64(code)
+		*column.At[int64](codes.Strided, slot) = int64(code)
 	}
 	if t.Kind == reflect.String {
 		return v
@@ -196,22 +196,22 @@ func (m *Machine) encodeString(t *Target, v *Vector, rows *column.Mask) *Vector 
 }
 
 // KeepSame keeps those of the rows, all among the slots, in which a dense page has the encoded values already.
-func (t *Target) KeepSame(page *column.Page, values column.Strip, rows *column.Mask, slots []uint16) {
+func (t *Target) KeepSame(page *column.Page, values column.Strided, rows *column.Mask, slots []uint16) {
 	var found column.Mask
-	t.same(page.Strip(t.Part), values, slots, &found)
+	t.same(page.Strided(t.Part), values, slots, &found)
 	rows.And(&found)
 }
 
 // Store writes encoded values into some slots of a dense page.
-func (t *Target) Store(page *column.Page, values column.Strip, slots []uint16) {
-	t.move(page.Strip(t.Part), slots, values, slots)
+func (t *Target) Store(page *column.Page, values column.Strided, slots []uint16) {
+	t.move(page.Strided(t.Part), slots, values, slots)
 }
 
 // Keep returns a copy of some slots of encoded values that outlives their machine's page.
-func (t *Target) Keep(values column.Strip, slots []uint16) column.Strip {
-	kept := column.Strip{Base: reflect.ValueOf(new([column.PageSize]uint64)).UnsafePointer(), Stride: 8}
+func (t *Target) Keep(values column.Strided, slots []uint16) column.Strided {
+	kept := column.Strided{Base: reflect.ValueOf(new([column.PageSize]uint64)).UnsafePointer(), Stride: 8}
 	if t.Kind == reflect.String {
-		kept = column.Strip{Base: reflect.ValueOf(new([column.PageSize]string)).UnsafePointer(), Stride: reflect.TypeFor[string]().Size()}
+		kept = column.Strided{Base: reflect.ValueOf(new([column.PageSize]string)).UnsafePointer(), Stride: reflect.TypeFor[string]().Size()}
 	}
 	t.move(kept, slots, values, slots)
 	return kept

@@ -31,12 +31,12 @@ const maxExact = 1 << 53
 // was not evaluated for, and is good until its machine moves on.
 type Vector struct {
 	Kind Kind
-	column.Strip
+	column.Strided
 	Known column.Mask // the rows that are not nil
 	True  column.Mask
 
-	borrowed bool         // the strip lies in a page
-	ahead    column.Strip // the same in the next page, if that is worth fetching
+	borrowed bool           // the strip lies in a page
+	ahead    column.Strided // the same in the next page, if that is worth fetching
 }
 
 var (
@@ -80,15 +80,15 @@ func (v *Vector) Value(slot uint16) any {
 	case v.Kind == Bool:
 		return v.True.Has(int(slot))
 	case v.Kind == Int:
-		return *column.At[int64](v.Strip, slot)
+		return *column.At[int64](v.Strided, slot)
 	case v.Kind == Entity:
-		return schema.Entity(*column.At[int64](v.Strip, slot) ^ math.MinInt64)
+		return schema.Entity(*column.At[int64](v.Strided, slot) ^ math.MinInt64)
 	case v.Kind == String:
-		return *column.At[string](v.Strip, slot)
+		return *column.At[string](v.Strided, slot)
 	case v.Kind == Mixed && v.True.Has(int(slot)):
-		return int64(*column.At[float64](v.Strip, slot))
+		return int64(*column.At[float64](v.Strided, slot))
 	}
-	return *column.At[float64](v.Strip, slot)
+	return *column.At[float64](v.Strided, slot)
 }
 
 // integers returns the rows of a vector of numbers that are integers.
@@ -127,17 +127,17 @@ func (m *Machine) box(rows *column.Mask, get func(slot int) (any, error)) *Vecto
 				out.True.Add(slot)
 			}
 		case int64:
-			*column.At[int64](into(Int, slot).Strip, at) = v
+			*column.At[int64](into(Int, slot).Strided, at) = v
 		case float64:
-			*column.At[float64](into(Float, slot).Strip, at) = v
+			*column.At[float64](into(Float, slot).Strided, at) = v
 		case string:
 			text += len(v)
 			if text > maxText {
 				return nil
 			}
-			*column.At[string](into(String, slot).Strip, at) = v
+			*column.At[string](into(String, slot).Strided, at) = v
 		case schema.Entity:
-			*column.At[int64](into(Entity, slot).Strip, at) = flip(v)
+			*column.At[int64](into(Entity, slot).Strided, at) = flip(v)
 		default:
 			return nil
 		}
@@ -189,9 +189,9 @@ func (m *Machine) fill(out, v *Vector, rows *column.Mask) bool {
 	switch out.Kind {
 	case Bool:
 	case String:
-		column.Move[string](out.Strip, m.List(rows), v.Strip, m.List(rows))
+		column.Move[string](out.Strided, m.List(rows), v.Strided, m.List(rows))
 	default:
-		column.Move[uint64](out.Strip, m.List(rows), v.Strip, m.List(rows))
+		column.Move[uint64](out.Strided, m.List(rows), v.Strided, m.List(rows))
 	}
 	return true
 }
@@ -220,8 +220,8 @@ func (m *Machine) floats(v *Vector, rows *column.Mask) *Vector {
 	}
 	var size uint64
 	for _, slot := range slots {
-		n := *column.At[int64](v.Strip, slot)
-		*column.At[float64](out.Strip, slot), size = float64(n), size|uint64(n^n>>63)
+		n := *column.At[int64](v.Strided, slot)
+		*column.At[float64](out.Strided, slot), size = float64(n), size|uint64(n^n>>63)
 	}
 	if size >= maxExact {
 		return nil

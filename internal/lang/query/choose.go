@@ -29,9 +29,9 @@ func (s *Selection) choose(first, end, enough int64) (rows []row, seen int64, er
 }
 
 // offer returns what the backend will do of a selection of entities.
-func (s *Selection) offer() backend.Answer {
+func (s *Selection) offer() backend.Pushdown {
 	if s.group != nil || random(s.order...) {
-		return backend.Answer{}
+		return backend.Pushdown{}
 	}
 	keys := make([]plan.Key, len(s.order))
 	for i, p := range s.order {
@@ -44,7 +44,7 @@ func (s *Selection) offer() backend.Answer {
 	return s.search.offerFor(keys, output)
 }
 
-func window(answer backend.Answer, first, end, enough int64) (rows []row, seen int64, err error) {
+func window(answer backend.Pushdown, first, end, enough int64) (rows []row, seen int64, err error) {
 	entities, err := answer.Window(first, end)
 	for _, e := range entities {
 		rows = append(rows, row{entity: e})

@@ -41,7 +41,7 @@ func (c *Compiler) Explain() (steps []Step) {
 }
 
 // explain describes how the matches are found, for the given use of what the backend offers.
-func (s *search) explain(answer backend.Answer, use backend.Use, first, end int64) (steps []Step) {
+func (s *search) explain(answer backend.Pushdown, use backend.Use, first, end int64) (steps []Step) {
 	tx := s.env.Tx
 	offered := answer.Scan != nil || use != backend.UseScan
 	if offered && answer.Explain != nil {

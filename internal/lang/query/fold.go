@@ -119,18 +119,18 @@ func (t totals) foldUnboxed(kind string, v *kernel.Vector, slots []uint16) int {
 		}
 		return len(slots)
 	case v.Kind == kernel.Float:
-		return foldFloats[float64](t, v.Strip, slots, sums, greatest)
+		return foldFloats[float64](t, v.Strided, slots, sums, greatest)
 	case v.Kind == kernel.Int && kind == "avg":
-		return foldFloats[int64](t, v.Strip, slots, sums, greatest)
+		return foldFloats[int64](t, v.Strided, slots, sums, greatest)
 	case v.Kind == kernel.Int:
-		return foldInts(t, v.Strip, slots, sums, greatest)
+		return foldInts(t, v.Strided, slots, sums, greatest)
 	case v.Kind == kernel.String && !sums:
-		return foldStrings(t, v.Strip, slots, greatest)
+		return foldStrings(t, v.Strided, slots, greatest)
 	}
 	return 0
 }
 
-func foldFloats[T int64 | float64](t totals, values column.Strip, slots []uint16, sums, greatest bool) int {
+func foldFloats[T int64 | float64](t totals, values column.Strided, slots []uint16, sums, greatest bool) int {
 	for i, slot := range slots {
 		a, f := t.of(slot), float64(*column.At[T](values, slot))
 		switch {
@@ -146,7 +146,7 @@ func foldFloats[T int64 | float64](t totals, values column.Strip, slots []uint16
 	return len(slots)
 }
 
-func foldInts(t totals, values column.Strip, slots []uint16, sums, greatest bool) int {
+func foldInts(t totals, values column.Strided, slots []uint16, sums, greatest bool) int {
 	for i, slot := range slots {
 		a, n := t.of(slot), *column.At[int64](values, slot)
 		switch sum := a.i + n; {
@@ -164,7 +164,7 @@ func foldInts(t totals, values column.Strip, slots []uint16, sums, greatest bool
 	return len(slots)
 }
 
-func foldStrings(t totals, values column.Strip, slots []uint16, greatest bool) int {
+func foldStrings(t totals, values column.Strided, slots []uint16, greatest bool) int {
 	for i, slot := range slots {
 		a, text := t.of(slot), *column.At[string](values, slot)
 		if best, ok := a.value.(string); !ok || (text != best && text > best == greatest) {

@@ -104,7 +104,7 @@ func (c *Compiler) unknownName(name string) error {
 	if tx.Named(name) != 0 {
 		return hint("did you mean @%s?", name)
 	}
-	if advice := names.Habit(name); advice != "" {
+	if advice := names.SyntaxHint(name); advice != "" {
 		return hint("%s", advice)
 	}
 	if name == "name" || name == "id" {
@@ -178,20 +178,20 @@ func (c *Compiler) literal(n ast.Node, literal syntax.Literal) term {
 // Entity returns the entity with an id such as "@12". One that is yet to be
 // spawned comes back marked, so that it never turns into whoever gets that id.
 func (env *Env) Entity(id string) (schema.Entity, error) {
-	if env.Tx.Foreign() {
+	if env.Tx.External() {
 		env.Tx.Page(env.Tx.Entities(), 0) // whom an id stands for is known once the game's entities are listed
 	}
 	e, err := codec.ParseID(env.Tx.IDs(), id)
 	if e >= env.Tx.Meta.NextID && !env.Tx.Alive(e) {
-		e |= backend.Unmade
+		e |= backend.Rewound
 	}
 	return e, err
 }
 
 // Exists refuses v if it is an entity that was never spawned, or whose spawning was taken back.
 func (env *Env) Exists(v any) error {
-	if e, ok := v.(schema.Entity); ok && e&backend.Unmade != 0 {
-		return fmt.Errorf("there is no entity %s", env.Tx.IDs().Format(e&^backend.Unmade))
+	if e, ok := v.(schema.Entity); ok && e&backend.Rewound != 0 {
+		return fmt.Errorf("there is no entity %s", env.Tx.IDs().Format(e&^backend.Rewound))
 	}
 	return nil
 }

@@ -42,11 +42,11 @@ func ordinalAt(v *kernel.Vector, slot uint16) ordinal {
 	case !v.Known.Has(int(slot)):
 		return ordinal{kind: kernel.Nil}
 	case v.Kind == kernel.Int, v.Kind == kernel.Entity:
-		return ordinal{*column.At[int64](v.Strip, slot), v.Kind}
+		return ordinal{*column.At[int64](v.Strided, slot), v.Kind}
 	case v.Kind != kernel.Float:
 		return ordinal{kind: kernel.Mixed}
 	}
-	f := *column.At[float64](v.Strip, slot)
+	f := *column.At[float64](v.Strided, slot)
 	if math.IsNaN(f) {
 		return ordinal{math.MaxInt64, kernel.Float}
 	}

@@ -75,14 +75,14 @@ func (s *search) tested() journal.Search {
 }
 
 // offer returns what the backend will do of the search.
-func (s *search) offer() backend.Answer { return s.offerFor(nil, nil) }
+func (s *search) offer() backend.Pushdown { return s.offerFor(nil, nil) }
 
 // offerFor is offer for matches in some order, of which some expressions are wanted.
-func (s *search) offerFor(order []plan.Key, output []*plan.Node) backend.Answer {
+func (s *search) offerFor(order []plan.Key, output []*plan.Node) backend.Pushdown {
 	if random(s.cond) || s.env.vmOnly() {
-		return backend.Answer{}
+		return backend.Pushdown{}
 	}
-	return s.env.Tx.Offer(s.Search, s.cond.plan(), order, output)
+	return s.env.Tx.PushDown(s.Search, s.cond.plan(), order, output)
 }
 
 func (s *search) each(visit func(schema.Entity) error) error { return s.batches(nil, nil, visit) }
@@ -93,7 +93,7 @@ func (s *search) count() (n int64, err error) {
 		if n, err := answer.Count(); !errors.Is(err, backend.ErrDeclined) {
 			return n, err
 		}
-		answer = backend.Answer{}
+		answer = backend.Pushdown{}
 	}
 	err = s.pages(answer, func(found *match) error {
 		if found.sure {
@@ -159,7 +159,7 @@ func (s *search) visit(found *match, visit func(schema.Entity) error) error {
 }
 
 // pages yields the pages that may have matches, in order.
-func (s *search) pages(answer backend.Answer, yield func(*match) error) error {
+func (s *search) pages(answer backend.Pushdown, yield func(*match) error) error {
 	scan, f := journal.Scanner(answer.Scan), sifter{ctx: s.env.Ctx, sure: true}
 	if s.cond != nil && (scan == nil || !answer.Exact) {
 		f.sure = !random(s.cond) && !s.env.vmOnly()
@@ -171,7 +171,7 @@ func (s *search) pages(answer backend.Answer, yield func(*match) error) error {
 		if err := f.run(scan, false, yield); !errors.Is(err, backend.ErrDeclined) {
 			return err
 		}
-		return s.pages(backend.Answer{}, yield)
+		return s.pages(backend.Pushdown{}, yield)
 	}
 	if parts, cores := s.split(f.kernels); parts != nil {
 		return f.share(parts, cores, yield)

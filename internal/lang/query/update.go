@@ -37,7 +37,7 @@ type target struct {
 type writes struct {
 	n      uint64
 	rows   column.Mask
-	values []column.Strip // by target
+	values []column.Strided // by target
 }
 
 // Update compiles the scan of a set. With no cond, it covers the entities that have the
@@ -93,7 +93,7 @@ func (u *Update) Run(stage func(schema.Entity) error) error {
 	}
 	atOnce := u.independent()
 	var later []writes
-	w := writes{values: make([]column.Strip, len(u.targets))}
+	w := writes{values: make([]column.Strided, len(u.targets))}
 	err := s.batches(u.kernels, func(m *kernel.Machine, n uint64, rows *column.Mask) (bool, error) {
 		w.n, w.rows = n, *rows
 		switch {

@@ -184,7 +184,7 @@ func (p *Parser) parse(tokens []Token) *Expr {
 		}
 		if _, err := time.ParseDuration(at.Text()); err == nil && strings.HasPrefix(message, "bad number") {
 			message = fmt.Sprintf("want a number here, and not a duration: one of ticks, or duration(%q) for a Go time.Duration", at.Text())
-		} else if advice := names.Habit(at.Text()); advice != "" && !slices.Contains(wordOperators, at.Text()) && at.Text() != "#" {
+		} else if advice := names.SyntaxHint(at.Text()); advice != "" && !slices.Contains(wordOperators, at.Text()) && at.Text() != "#" {
 			message += "; " + advice
 		}
 		p.Fail(at, "%s", message)

@@ -63,7 +63,7 @@ func (p *Parser) incomplete(at Span, message string) {
 
 // misfit ends the parse at a token that does not belong, with advice if it is a known habit.
 func (p *Parser) misfit(at Span, message string) {
-	if advice := names.Habit(at.Text()); advice != "" {
+	if advice := names.SyntaxHint(at.Text()); advice != "" {
 		p.Fail(at, "%s; %s", message, advice)
 	}
 	panic(&Error{Span: at, Err: errors.New(message), Misshapen: true})

@@ -8,12 +8,12 @@ import (
 // Unissued is above every handle that a world gives out. It is the next id of a [Foreign] one.
 const Unissued schema.Entity = 1 << 61
 
-// Foreign is a backend over a game's own storage, which changes behind its back
+// External is a backend over a game's own storage, which changes behind its back
 // and has no transactions. Edits are staged in pages, and written at Commit; if
 // that fails halfway, it puts back what it can and says what it could not.
 //
 // It reports a failure to read by journal.Fail, since an empty answer would be a lie.
-type Foreign interface {
+type External interface {
 	Backend
 	// Layouts returns the game's components and resources, all marked Foreign.
 	// The list only grows. Create gives the game's own data for one of them.
@@ -21,14 +21,14 @@ type Foreign interface {
 	// Spawn has the game make an entity, for the caller to add to Entities. It is
 	// despawned again unless it is there at Commit. No entity can be revived.
 	Spawn() schema.Entity
-	// Expire says that the game has run, so that all that was read is out of date.
-	Expire()
-	// Naming returns the game's component whose value is its entity's name, if it has one that can be written.
-	Naming() *column.Layout
+	// Invalidate says that the game has run, so that all that was read is out of date.
+	Invalidate()
+	// NameComponent returns the game's component whose value is its entity's name, if it has one that can be written.
+	NameComponent() *column.Layout
 	// Dependents returns the entities that the game despawns with e.
 	Dependents(e schema.Entity) []schema.Entity
-	// Remarks says what the last Commit had to leave out.
-	Remarks() []string
+	// Warnings says what the last Commit had to leave out.
+	Warnings() []string
 }
 
 // Lazy is a [Table] whose pages are dear to read whole.
@@ -39,11 +39,11 @@ type Lazy interface {
 	Has(e schema.Entity) bool
 }
 
-// Restyler is a backend that can take on the ids of a file, while it has no entities.
-type Restyler interface{ Restyle(IDs) }
+// IDSetter is a backend that can take on the ids of a file, while it has no entities.
+type IDSetter interface{ SetIDs(IDs) }
 
-// Settler is a backend that keeps edited pages dense until it is told that none is in use.
-type Settler interface{ Settle() }
+// Packer is a backend that keeps edited pages dense until it is told that none is in use.
+type Packer interface{ Pack() }
 
 // Portable returns ids as a world file spells them, which differs for a game with a spelling of its own.
 func Portable(ids IDs) IDs {

@@ -17,9 +17,9 @@ type IDs interface {
 	Parse(text string) (schema.Entity, bool)
 }
 
-// Unmade marks a handle whose spawn was taken back by a rewind. Its id will be
+// Rewound marks a handle whose spawn was taken back by a rewind. Its id will be
 // given out again, and the mark keeps it from reaching that other entity.
-const Unmade schema.Entity = 1 << 63
+const Rewound schema.Entity = 1 << 63
 
 // Sequential spells ids that count from 1: "@12", and "@12x" once [Unmade].
 type Sequential struct{}
@@ -29,8 +29,8 @@ func (Sequential) Style() string { return "sequential" }
 
 // Format implements [IDs].
 func (Sequential) Format(e schema.Entity) string {
-	text := "@" + strconv.FormatUint(uint64(e&^Unmade), 10)
-	if e&Unmade != 0 {
+	text := "@" + strconv.FormatUint(uint64(e&^Rewound), 10)
+	if e&Rewound != 0 {
 		text += "x"
 	}
 	return text
@@ -43,7 +43,7 @@ func (Sequential) Parse(text string) (schema.Entity, bool) {
 	n, err := strconv.ParseUint(digits, 10, 63)
 	e := schema.Entity(n)
 	if unmade {
-		e |= Unmade
+		e |= Rewound
 	}
 	return e, ok && err == nil && e != 0
 }

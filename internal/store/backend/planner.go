@@ -11,12 +11,12 @@ import (
 type Planner interface {
 	// Plan returns nil to leave it all to the caller. It evaluates the constants
 	// that it needs, and reads no rows. The answer is used at once, if at all.
-	Plan(Question) *Answer
+	Plan(QuerySpec) *Pushdown
 }
 
-// Question is a search among the entities that pass a scan, as they are with the
+// QuerySpec is a search among the entities that pass a scan, as they are with the
 // edits of this transaction. Nothing in it is random.
-type Question struct {
+type QuerySpec struct {
 	Scan
 	Below schema.Entity // entities from this one on are left out
 	Where []*plan.Node  // all of these are true; perhaps none
@@ -25,9 +25,9 @@ type Question struct {
 	Output []*plan.Node
 }
 
-// Answer is what a backend will do of a [Question]. Any function may be nil.
+// Pushdown is what a backend will do of a [Question]. Any function may be nil.
 // None may hide an error that the VM would meet: see [plan.Node.MayFail].
-type Answer struct {
+type Pushdown struct {
 	// Scan stands in for [Backend.Scan], and leaves out entities that do not
 	// match. The caller tests those that remain, unless Exact is set.
 	Scan  func(yield func(*Batch) error) error

@@ -11,8 +11,8 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Spelling is how a game writes its own ids, without the "@".
-type Spelling struct {
+// IDFormat is how a game writes its own ids, without the "@".
+type IDFormat struct {
 	// Style is the spelling that a world file uses in its place: "numbers" or "generations".
 	Style  string
 	Format func(id uint64) string
@@ -20,7 +20,7 @@ type Spelling struct {
 }
 
 // Numbers spells an id as a plain number, from 0.
-var Numbers = Spelling{
+var Numbers = IDFormat{
 	Style:  "numbers",
 	Format: func(id uint64) string { return strconv.FormatUint(id, 10) },
 	Parse: func(text string) (uint64, bool) {
@@ -31,7 +31,7 @@ var Numbers = Spelling{
 
 // Generations spells the low 32 bits of an id as an index and the high ones as
 // a generation: "12v1". An index alone is generation 0.
-var Generations = Spelling{
+var Generations = IDFormat{
 	Style:  "generations",
 	Format: func(id uint64) string { return Numbers.Format(id&0xffffffff) + "v" + Numbers.Format(id>>32) },
 	Parse: func(text string) (uint64, bool) {
@@ -45,18 +45,18 @@ var Generations = Spelling{
 	},
 }
 
-// SpellingOf returns the spelling of a style.
-func SpellingOf(style string) (Spelling, bool) {
-	for _, s := range []Spelling{Numbers, Generations} {
+// IDFormatOf returns the spelling of a style.
+func IDFormatOf(style string) (IDFormat, bool) {
+	for _, s := range []IDFormat{Numbers, Generations} {
 		if s.Style == style {
 			return s, true
 		}
 	}
-	return Spelling{}, false
+	return IDFormat{}, false
 }
 
 // number returns the part of id that counts up as entities are made.
-func (s Spelling) number(id uint64) uint64 {
+func (s IDFormat) number(id uint64) uint64 {
 	if s.Style == Generations.Style {
 		return id & 0xffffffff
 	}
@@ -64,12 +64,12 @@ func (s Spelling) number(id uint64) uint64 {
 }
 
 // Compare orders ids as they read.
-func (s Spelling) Compare(a, b uint64) int {
+func (s IDFormat) Compare(a, b uint64) int {
 	return cmp.Or(cmp.Compare(s.number(a), s.number(b)), cmp.Compare(a, b))
 }
 
 // Read parses text with its "@", and reports whether it has the mark of [Unmade].
-func (s Spelling) Read(text string) (id uint64, unmade, ok bool) {
+func (s IDFormat) Read(text string) (id uint64, unmade, ok bool) {
 	text, marked := strings.CutPrefix(text, "@")
 	if id, ok = s.Parse(text); !ok {
 		text, unmade = strings.CutSuffix(text, "x")
@@ -78,11 +78,11 @@ func (s Spelling) Read(text string) (id uint64, unmade, ok bool) {
 	return id, unmade, ok && marked
 }
 
-// Listed spells the ids of a stored world that another program numbered. They
+// RankedIDs spells the ids of a stored world that another program numbered. They
 // may be far apart, so they get handles by rank, which keeps pages full. New
 // entities count on from the highest.
-type Listed struct {
-	spelling Spelling
+type RankedIDs struct {
+	spelling IDFormat
 	known    []uint64 // in order; handle 1 is the first
 	next     uint64   // the id of the handle after those
 
@@ -94,10 +94,10 @@ type Listed struct {
 // room is how many ids are kept free for new entities.
 const room = 1 << 30
 
-// NewListed returns the spelling of a world that mentions the given ids. next is
+// NewRankedIDs returns the spelling of a world that mentions the given ids. next is
 // the id of the first new entity, or else 0 for the one after the highest. The
 // upper half of the range is passed over, unless the ids run on into it.
-func NewListed(s Spelling, ids []uint64, next uint64) *Listed {
+func NewRankedIDs(s IDFormat, ids []uint64, next uint64) *RankedIDs {
 	slices.SortFunc(ids, s.Compare)
 	if next == 0 {
 		next = 1
@@ -107,25 +107,25 @@ func NewListed(s Spelling, ids []uint64, next uint64) *Listed {
 			}
 		}
 	}
-	l := &Listed{spelling: s, next: next, stray: map[uint64]int{}}
+	l := &RankedIDs{spelling: s, next: next, stray: map[uint64]int{}}
 	l.known = slices.Clone(slices.Compact(slices.DeleteFunc(ids, l.counted)))
 	return l
 }
 
 // counted reports whether id is among those given to new entities.
-func (l *Listed) counted(id uint64) bool {
+func (l *RankedIDs) counted(id uint64) bool {
 	return id >= l.next && id-l.next < room && id == l.spelling.number(id)
 }
 
 // Next returns the handle of the first new entity.
-func (l *Listed) Next() schema.Entity { return schema.Entity(len(l.known) + 1) }
+func (l *RankedIDs) Next() schema.Entity { return schema.Entity(len(l.known) + 1) }
 
 // Style implements [IDs].
-func (l *Listed) Style() string { return l.spelling.Style }
+func (l *RankedIDs) Style() string { return l.spelling.Style }
 
 // ID returns the number behind e.
-func (l *Listed) ID(e schema.Entity) uint64 {
-	e &^= Unmade
+func (l *RankedIDs) ID(e schema.Entity) uint64 {
+	e &^= Rewound
 	switch {
 	case e >= Unissued:
 		l.mu.Lock()
@@ -138,28 +138,28 @@ func (l *Listed) ID(e schema.Entity) uint64 {
 }
 
 // Format implements [IDs].
-func (l *Listed) Format(e schema.Entity) string {
-	if e&Unmade != 0 {
+func (l *RankedIDs) Format(e schema.Entity) string {
+	if e&Rewound != 0 {
 		return "@" + l.spelling.Format(l.ID(e)) + "x"
 	}
 	return "@" + l.spelling.Format(l.ID(e))
 }
 
 // Parse implements [IDs].
-func (l *Listed) Parse(text string) (e schema.Entity, ok bool) {
+func (l *RankedIDs) Parse(text string) (e schema.Entity, ok bool) {
 	id, unmade, ok := l.spelling.Read(text)
 	if !ok {
 		return 0, false
 	}
 	e = l.Handle(id)
 	if unmade {
-		e |= Unmade
+		e |= Rewound
 	}
 	return e, true
 }
 
 // Handle is the inverse of [Listed.ID].
-func (l *Listed) Handle(id uint64) schema.Entity {
+func (l *RankedIDs) Handle(id uint64) schema.Entity {
 	if i, ok := slices.BinarySearchFunc(l.known, id, l.spelling.Compare); ok {
 		return schema.Entity(i + 1)
 	}

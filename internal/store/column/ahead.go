@@ -13,10 +13,10 @@ func (p *Page) Link(next *Page) { p.next = next }
 // ReadAhead has the processor find its way to a part that has a Kind in the next pages. It cannot
 // guess where they lie, and a scan would spend most of its time waiting. If the next
 // page is dense, ReadAhead returns the part there, to [Strip.Fetch] bit by bit while this one is worked on.
-func (p *Page) ReadAhead(part *Part) Strip {
+func (p *Page) ReadAhead(part *Part) Strided {
 	next := p.next
 	if next == nil || next.vectors == nil {
-		return Strip{}
+		return Strided{}
 	}
 	if second := next.next; second != nil && second.vectors != nil {
 		prefetch(unsafe.Pointer(&second.vectors[part.lane].base), 1, cacheLine)
@@ -24,32 +24,32 @@ func (p *Page) ReadAhead(part *Part) Strip {
 			prefetch(unsafe.Pointer(second.next), unsafe.Sizeof(*p)+cacheLine/2, cacheLine)
 		}
 	}
-	strip := next.Strip(part)
+	strip := next.Strided(part)
 	if !next.dense {
-		strip.Fetch(0, next.Present.Count())
-		return Strip{}
+		strip.Prefetch(0, next.Present.Count())
+		return Strided{}
 	}
 	prefetch(strip.Base, min(PageSize*strip.Stride, 8*memoryPage), memoryPage)
 	return strip
 }
 
 // ReadRowsAhead is [Page.ReadAhead] for a loop over whole Go values.
-func (p *Page) ReadRowsAhead() Strip {
+func (p *Page) ReadRowsAhead() Strided {
 	if p.Layout.Go == nil {
-		return Strip{}
+		return Strided{}
 	}
 	return p.ReadAhead(&Part{stride: p.Layout.lanes[0].size})
 }
 
-// Fetch has the processor load n values into its cache, and does not wait for it. The zero strip has none.
-func (s Strip) Fetch(first, n int) {
+// Prefetch has the processor load n values into its cache, and does not wait for it. The zero strip has none.
+func (s Strided) Prefetch(first, n int) {
 	if s.Stride != 0 {
 		prefetch(unsafe.Add(s.Base, uintptr(first)*s.Stride), uintptr(n)*s.Stride, max(s.Stride, cacheLine))
 	}
 }
 
-// FetchRows is [Strip.Fetch] for scattered values.
-func (s Strip) FetchRows(rows []uint16) {
+// PrefetchRows is [Strip.Fetch] for scattered values.
+func (s Strided) PrefetchRows(rows []uint16) {
 	if s.Stride != 0 {
 		prefetchRows(s.Base, s.Stride, rows)
 	}

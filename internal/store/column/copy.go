@@ -23,13 +23,13 @@ func (p *Page) Subset(rows *Mask) *Page {
 	return p.extract(rows, false)
 }
 
-// Many is how many rows are quicker to copy with all the rest of their page than to pack.
-const Many = PageSize * 3 / 8
+// DenseCopyThreshold is how many rows are quicker to copy with all the rest of their page than to pack.
+const DenseCopyThreshold = PageSize * 3 / 8
 
 // Snapshot is a [Page.Copy] that may be dense, in memory that [Page.Reduce] or [Page.Release] gives back.
 func (p *Page) Snapshot(rows *Mask) *Page {
 	l := p.Layout
-	if !p.dense || rows.Count() < Many || slices.ContainsFunc(l.lanes, func(l lane) bool { return !l.flat }) {
+	if !p.dense || rows.Count() < DenseCopyThreshold || slices.ContainsFunc(l.lanes, func(l lane) bool { return !l.flat }) {
 		return p.Copy(rows)
 	}
 	out, ok := l.dirty.Get().(*Page)
@@ -91,7 +91,7 @@ func (p *Page) take(src *Page, rows *Mask, detach bool) {
 
 // move copies some rows, of which there is at least one.
 func (l *lane) move(dst vector, to []uint16, src vector, from []uint16, detach bool) {
-	a, b := Strip{dst.base, l.size}, Strip{src.base, l.size}
+	a, b := Strided{dst.base, l.size}, Strided{src.base, l.size}
 	switch {
 	case consecutive(to) && consecutive(from):
 		l.copy(dst, int(to[0]), src, int(from[0]), len(to), detach)
@@ -113,7 +113,7 @@ func (l *lane) move(dst vector, to []uint16, src vector, from []uint16, detach b
 func consecutive(rows []uint16) bool { return int(rows[len(rows)-1]-rows[0]) == len(rows)-1 }
 
 // Move copies values of src into dst.
-func Move[T any](dst Strip, to []uint16, src Strip, from []uint16) {
+func Move[T any](dst Strided, to []uint16, src Strided, from []uint16) {
 	if size := unsafe.Sizeof(*new(T)); dst.Stride == size && src.Stride == size { // spare two multiplications a row
 		for i, row := range from[:len(to)] {
 			*(*T)(unsafe.Add(dst.Base, uintptr(to[i])*size)) = *(*T)(unsafe.Add(src.Base, uintptr(row)*size))

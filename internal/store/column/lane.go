@@ -149,7 +149,7 @@ func (l *lane) weigh(v vector) int {
 	for row := range v.slice.Len() {
 		switch held := v.slice.Index(row); {
 		case l.dynamic:
-			total += Weigh(l.get(v, row))
+			total += SizeOf(l.get(v, row))
 		case !l.boxed:
 			total += weighGo(l.typ, held)
 		case !held.IsNil():
@@ -159,8 +159,8 @@ func (l *lane) weigh(v vector) int {
 	return total
 }
 
-// Weigh estimates the bytes that a schema value refers to.
-func Weigh(v any) int {
+// SizeOf estimates the bytes that a schema value refers to.
+func SizeOf(v any) int {
 	const word, header = 8, 24
 	switch v := v.(type) {
 	case nil, bool:
@@ -170,11 +170,11 @@ func Weigh(v any) int {
 	case []any:
 		total := header + 2*word*len(v)
 		for _, item := range v {
-			total += Weigh(item)
+			total += SizeOf(item)
 		}
 		return total
 	case *schema.Object:
-		return Weigh(v.Keys) + Weigh(v.Values)
+		return SizeOf(v.Keys) + SizeOf(v.Values)
 	}
 	return word
 }

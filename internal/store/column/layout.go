@@ -19,8 +19,8 @@ type Layout struct {
 	*schema.Component
 	// Go is the type that a game registered, or nil for a run-time component.
 	Go reflect.Type
-	// Foreign is set if the values lie in a game's own storage.
-	Foreign bool
+	// External is set if the values lie in a game's own storage.
+	External bool
 	// Inferred is set if the type was guessed from a file's data, so that an edit may widen it.
 	Inferred bool
 
@@ -55,7 +55,7 @@ func NewGoLayout(c *schema.Component, t reflect.Type) *Layout {
 func NewHostLayout(c *schema.Component, t reflect.Type, refs Refs) *Layout {
 	l := NewGoLayout(c, t)
 	lane := &l.lanes[0]
-	l.Foreign, lane.refs = true, refs
+	l.External, lane.refs = true, refs
 	if t.Size() > MaxRowBytes {
 		lane.boxed, lane.flat, lane.size = true, false, reflect.PointerTo(t).Size()
 	}

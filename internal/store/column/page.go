@@ -169,7 +169,7 @@ func (p *Page) Fill(slot int, value any) {
 func (p *Page) Built(slot int) bool { return p.built != nil && p.built.Has(slot) }
 
 func (p *Page) markBuilt(slot int) {
-	if !p.Layout.Foreign {
+	if !p.Layout.External {
 		return
 	}
 	if p.built == nil {

@@ -101,18 +101,18 @@ func (p *Page) PutParts(slot int, src unsafe.Pointer, parts []*Part) {
 	}
 }
 
-// Strip is values that lie a fixed distance apart. With a stride of 0, they are all one.
-type Strip struct {
+// Strided is values that lie a fixed distance apart. With a stride of 0, they are all one.
+type Strided struct {
 	Base   unsafe.Pointer
 	Stride uintptr
 }
 
 // At returns the address of value i of s.
-func At[T any](s Strip, i uint16) *T { return (*T)(unsafe.Add(s.Base, uintptr(i)*s.Stride)) }
+func At[T any](s Strided, i uint16) *T { return (*T)(unsafe.Add(s.Base, uintptr(i)*s.Stride)) }
 
-// Strip returns a part that has a Kind, by row. p must have rows.
-func (p *Page) Strip(part *Part) Strip {
-	return Strip{unsafe.Add(p.vectors[part.lane].base, part.offset), part.stride}
+// Strided returns a part that has a Kind, by row. p must have rows.
+func (p *Page) Strided(part *Part) Strided {
+	return Strided{unsafe.Add(p.vectors[part.lane].base, part.offset), part.stride}
 }
 
 // Dense reports whether the rows of p are its slots.

@@ -9,9 +9,9 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Adoption returns the conversion of stored values to a game's Go type. It fails
+// ConversionTo returns the conversion of stored values to a game's Go type. It fails
 // for a value that would lose anything.
-func (tx *Tx) Adoption(stored *schema.Component, to *column.Layout) (Conversion, error) {
+func (tx *Tx) ConversionTo(stored *schema.Component, to *column.Layout) (Conversion, error) {
 	if stored.Resource != to.Resource {
 		return nil, fmt.Errorf("%s is a component on one side and a resource on the other", names.Quote(to.Name))
 	}

@@ -57,7 +57,7 @@ func (tx *Tx) keep(key pageKey, old before) {
 // will do so in every tick, so its patch borrows the snapshot, for [History.Recycle].
 // Such an entry has old values only, so no follower or undo list holds it.
 func (tx *Tx) reduce(old *column.Page, rows column.Mask) Patch {
-	if old.Dense() && rows.Count() >= column.Many && tx.author.IsRun() && tx.mode == RecordOld && !tx.Foreign() {
+	if old.Dense() && rows.Count() >= column.DenseCopyThreshold && tx.author.IsRun() && tx.mode == RecordOld && !tx.External() {
 		old.Present.And(&rows)
 		tx.borrowed = append(tx.borrowed, old)
 		return Patch{Rows: rows, Old: old}

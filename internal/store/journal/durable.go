@@ -21,10 +21,10 @@ type Durable interface {
 	// saw, it brings m up to date and returns every table, in a map that is not
 	// nil. A table whose definition is unchanged keeps its layout.
 	Reload(m *Meta) (map[*column.Layout]backend.Table, error)
-	// Keep has Commit store m.
-	Keep(m Meta)
-	// Succeed says that a table just created is another, just dropped, redefined.
-	Succeed(dropped, created backend.Table)
+	// StoreMeta has Commit store m.
+	StoreMeta(m Meta)
+	// Redefine says that a table just created is another, just dropped, redefined.
+	Redefine(dropped, created backend.Table)
 
 	// SetIndex makes or drops an index, and reports whether that changed anything.
 	// A path is the indexes of struct fields, outermost first.
@@ -72,11 +72,11 @@ func (tx *Tx) Indexes(t *Table) [][]int {
 // Durable reports whether the world is in a database.
 func (tx *Tx) Durable() bool { return tx.live().Durable != nil }
 
-// Keep has a [Durable] backend store m, as [Tx.Commit] will leave it, when it commits.
-func (tx *Tx) Keep(m Meta) {
+// StoreMeta has a [Durable] backend store m, as [Tx.Commit] will leave it, when it commits.
+func (tx *Tx) StoreMeta(m Meta) {
 	if d := tx.store.Durable; d != nil {
 		tx.countDraws(&m)
-		d.Keep(m)
+		d.StoreMeta(m)
 	}
 }
 

@@ -40,8 +40,8 @@ type Entry struct {
 	// Rewound is set once back or rewind has taken the entry out of history.
 	Rewound  bool
 	Coverage Coverage
-	// Remarks says what of the transaction a foreign game did not get.
-	Remarks []string
+	// Warnings says what of the transaction a foreign game did not get.
+	Warnings []string
 
 	whole    *Entry // the entry that this is a part of, if any
 	bytes    int
@@ -64,8 +64,8 @@ type Patch struct {
 	Old, New *column.Page
 }
 
-// Naming is a change to one entity's name.
-type Naming struct {
+// NameChange is a change to one entity's name.
+type NameChange struct {
 	Entity   schema.Entity
 	Old, New string
 }
@@ -86,7 +86,7 @@ func (ps Patches) weigh() (total int) {
 	return total
 }
 
-func (n Naming) weigh() int { return int(unsafe.Sizeof(n)) + len(n.Old) + len(n.New) }
+func (n NameChange) weigh() int { return int(unsafe.Sizeof(n)) + len(n.Old) + len(n.New) }
 
 func (r *Redefinition) weigh() (total int) {
 	for _, pages := range [][]*column.Page{r.Old, r.New} {
@@ -142,8 +142,8 @@ func (e *Entry) Patches() iter.Seq[*Patch] {
 	}
 }
 
-// Born reports whether e spawned the entity.
-func (e *Entry) Born(entity schema.Entity) bool {
+// Spawned reports whether e spawned the entity.
+func (e *Entry) Spawned(entity schema.Entity) bool {
 	n, slot := column.Locate(entity)
 	for p := range e.Patches() {
 		if p.Old.Layout == backend.Alive && p.Old.N == n && p.Rows.Has(slot) {
@@ -194,7 +194,7 @@ func (e *Entry) Touched() (n int) {
 		}
 	}
 	for _, r := range e.Records {
-		if naming, ok := r.(Naming); ok && naming.New != "" {
+		if naming, ok := r.(NameChange); ok && naming.New != "" {
 			page, slot := column.Locate(naming.Entity)
 			at(page).Add(slot)
 		}

@@ -9,11 +9,11 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Heirs has the entity that undo made in place of each that a foreign world could not revive.
-type Heirs map[schema.Entity]schema.Entity
+// RespawnMap has the entity that undo made in place of each that a foreign world could not revive.
+type RespawnMap map[schema.Entity]schema.Entity
 
 // of returns the latest in e's line.
-func (h Heirs) of(e schema.Entity) schema.Entity {
+func (h RespawnMap) of(e schema.Entity) schema.Entity {
 	for h[e] != 0 {
 		e = h[e]
 	}
@@ -21,7 +21,7 @@ func (h Heirs) of(e schema.Entity) schema.Entity {
 }
 
 // renew makes the references in a row of a dense page follow. A Go value is left whole.
-func (h Heirs) renew(p *column.Page, slot int) {
+func (h RespawnMap) renew(p *column.Page, slot int) {
 	if p.Layout.Go != nil || !value.MayRefer(p.Layout.Type) {
 		return
 	}

@@ -97,11 +97,11 @@ func (h *History) AppendIdle(tx *Tx, e *Entry) {
 	}
 	merged := &Entry{Author: e.Author, Before: related[0].Before, After: e.After, Records: []Record{net.Patches}, idle: true}
 	// Names swap through states that a net change skips, so clear them all first.
-	for _, n := range net.Namings {
-		merged.Records = append(merged.Records, Naming{n.Entity, n.Old, ""})
+	for _, n := range net.NameChanges {
+		merged.Records = append(merged.Records, NameChange{n.Entity, n.Old, ""})
 	}
-	for _, n := range net.Namings {
-		merged.Records = append(merged.Records, Naming{n.Entity, "", n.New})
+	for _, n := range net.NameChanges {
+		merged.Records = append(merged.Records, NameChange{n.Entity, "", n.New})
 	}
 	merged.authors = []string{cmp.Or(e.Name, "the game")}
 	for _, r := range related {
@@ -112,7 +112,7 @@ func (h *History) AppendIdle(tx *Tx, e *Entry) {
 	if len(merged.authors) > 1 {
 		merged.Author = Author{ByAlways, strings.Join(merged.authors, ", ")}
 	}
-	if len(net.Patches)+len(net.Namings) > 0 {
+	if len(net.Patches)+len(net.NameChanges) > 0 {
 		merged.weigh()
 		h.Append(merged)
 	}
@@ -123,14 +123,14 @@ func (e *Entry) layouts() (all []*column.Layout) {
 	for p := range e.Patches() {
 		all = append(all, p.Old.Layout)
 	}
-	if slices.ContainsFunc(e.Records, func(r Record) bool { _, ok := r.(Naming); return ok }) {
+	if slices.ContainsFunc(e.Records, func(r Record) bool { _, ok := r.(NameChange); return ok }) {
 		all = append(all, backend.Alive)
 	}
 	return slices.Compact(all)
 }
 
-// Reach returns the earliest number of completed ticks that h can go back to.
-func (h *History) Reach(now Clock) int64 {
+// EarliestTick returns the earliest number of completed ticks that h can go back to.
+func (h *History) EarliestTick(now Clock) int64 {
 	if len(h.entries) > 0 {
 		now = h.entries[0].Before.Clock
 	}
@@ -181,7 +181,7 @@ func (h *History) Ticks(now Clock, n int64) (int, error) {
 
 // Since returns the index of the first entry made once the given number of ticks were complete.
 func (h *History) Since(tick int64, now Clock) (int, error) {
-	if reach := h.Reach(now); tick < reach && reach > now.Tick {
+	if reach := h.EarliestTick(now); tick < reach && reach > now.Tick {
 		return 0, fmt.Errorf("history begins partway through tick %d, which is still under way", reach)
 	} else if tick < reach {
 		return 0, fmt.Errorf("history reaches back only to tick %d", reach)

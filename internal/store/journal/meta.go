@@ -62,12 +62,12 @@ type System struct {
 	// At most one body is set. With none, this is a Go system known only from a file.
 	Run    func(*Tx) error
 	Script *Script
-	// Gated marks a function that a foreign game calls from its own loop, asking leave first.
-	Gated bool
+	// External marks a function that a foreign game calls from its own loop, asking leave first.
+	External bool
 }
 
 // Native reports whether the system is the running game's own.
-func (s *System) Native() bool { return s.Run != nil || s.Gated }
+func (s *System) Native() bool { return s.Run != nil || s.External }
 
 // Script is the source of a system written in the command language.
 type Script struct {

@@ -14,8 +14,8 @@ import (
 // Net is the combined effect of some entries, with old and new values. It leaves
 // out components that have since been redefined.
 type Net struct {
-	Patches Patches
-	Namings []Naming
+	Patches     Patches
+	NameChanges []NameChange
 }
 
 // Net returns the effect of the entries from index i up to j.
@@ -41,7 +41,7 @@ func (e *Entry) captured() (Patches, bool) {
 // net works back from the present, through later, to the states on both sides of entries.
 func (tx *Tx) net(entries, later []*Entry) (net Net) {
 	pages := map[pageKey]*column.Page{}
-	named := map[schema.Entity]Naming{}
+	named := map[schema.Entity]NameChange{}
 	for _, e := range entries {
 		for p := range e.Patches() {
 			key := pageKey{p.Old.Layout, p.Old.N}
@@ -50,7 +50,7 @@ func (tx *Tx) net(entries, later []*Entry) (net Net) {
 			}
 		}
 		for _, r := range e.Records {
-			if n, ok := r.(Naming); ok {
+			if n, ok := r.(NameChange); ok {
 				if first, seen := named[n.Entity]; seen {
 					n.Old = first.Old
 				}
@@ -73,7 +73,7 @@ func (tx *Tx) net(entries, later []*Entry) (net Net) {
 	net.Patches.sorted()
 	for _, e := range slices.Sorted(maps.Keys(named)) {
 		if n := named[e]; n.Old != n.New {
-			net.Namings = append(net.Namings, n)
+			net.NameChanges = append(net.NameChanges, n)
 		}
 	}
 	return net
@@ -137,7 +137,7 @@ func (net Net) Tallies() (tallies []Tally) {
 // Touched counts the entities that changed.
 func (net Net) Touched() int {
 	e := Entry{Records: []Record{net.Patches}}
-	for _, n := range net.Namings {
+	for _, n := range net.NameChanges {
 		e.Records = append(e.Records, n)
 	}
 	return e.Touched()
@@ -156,7 +156,7 @@ func (net Net) Changes(yield func(Change) bool) {
 		}
 		for slot := range rows.Slots() {
 			for _, c := range changesAt(byPage[:end], slot) {
-				if c.Op == OpSpawn && len(net.Namings) > 0 {
+				if c.Op == OpSpawn && len(net.NameChanges) > 0 {
 					spawned[c.Entity] = true
 				}
 				if !yield(c) {
@@ -166,7 +166,7 @@ func (net Net) Changes(yield func(Change) bool) {
 		}
 		byPage = byPage[end:]
 	}
-	for _, n := range net.Namings {
+	for _, n := range net.NameChanges {
 		if !spawned[n.Entity] && !yield(Change{Op: OpName, Entity: n.Entity, Old: nameValue(n.Old), New: nameValue(n.New)}) {
 			return
 		}

@@ -16,8 +16,8 @@ func (tx *Tx) live() *Store {
 	return tx.store
 }
 
-// Foreign reports whether the data lies in a game's own storage.
-func (tx *Tx) Foreign() bool { return tx.live().Foreign != nil }
+// External reports whether the data lies in a game's own storage.
+func (tx *Tx) External() bool { return tx.live().External != nil }
 
 // Version changes whenever the schema does.
 func (tx *Tx) Version() uint64 { return tx.store.version }
@@ -67,8 +67,8 @@ func (tx *Tx) Seek(t *Table, n uint64) (uint64, bool) {
 // Horizon returns the first entity that a query begun now does not see.
 func (tx *Tx) Horizon() schema.Entity { return min(tx.horizon, tx.Meta.NextID) }
 
-// Shape changes whenever an entity gains or loses a component.
-func (tx *Tx) Shape() uint64 { return tx.shape }
+// StructureVersion changes whenever an entity gains or loses a component.
+func (tx *Tx) StructureVersion() uint64 { return tx.shape }
 
 // Alive reports whether e exists.
 func (tx *Tx) Alive(e schema.Entity) bool { return tx.Has(tx.Entities(), e) }
@@ -119,11 +119,11 @@ func (tx *Tx) Components(e schema.Entity) (had []*Table) {
 // IDs returns the spelling of this world's ids.
 func (tx *Tx) IDs() backend.IDs { return tx.backend().IDs() }
 
-// Restyle makes a world with no entities spell ids as given, and reports whether it can.
-func (tx *Tx) Restyle(ids backend.IDs) bool {
-	b, ok := tx.backend().(backend.Restyler)
+// SetIDs makes a world with no entities spell ids as given, and reports whether it can.
+func (tx *Tx) SetIDs(ids backend.IDs) bool {
+	b, ok := tx.backend().(backend.IDSetter)
 	if ok {
-		b.Restyle(ids)
+		b.SetIDs(ids)
 	}
 	return ok
 }

@@ -24,16 +24,16 @@ func (tx *Tx) scanOf(s Search) backend.Scan {
 	return backend.Scan{All: data(s.All), Any: data(s.Any), Read: data(s.Read)}
 }
 
-// Offer returns what the backend will do of a search. It may be nothing, and is for
+// PushDown returns what the backend will do of a search. It may be nothing, and is for
 // a search that reads what tx may not, so that the error is the same on every backend.
-func (tx *Tx) Offer(s Search, where *plan.Node, order []plan.Key, output []*plan.Node) backend.Answer {
+func (tx *Tx) PushDown(s Search, where *plan.Node, order []plan.Key, output []*plan.Node) backend.Pushdown {
 	if planner, ok := tx.backend().(backend.Planner); ok && tx.Permits(s.Read, nil) {
-		q := backend.Question{Scan: tx.scanOf(s), Below: tx.horizon, Where: where.Conjuncts(), Order: order, Output: output}
+		q := backend.QuerySpec{Scan: tx.scanOf(s), Below: tx.horizon, Where: where.Conjuncts(), Order: order, Output: output}
 		if answer := planner.Plan(q); answer != nil {
 			return *answer
 		}
 	}
-	return backend.Answer{}
+	return backend.Pushdown{}
 }
 
 // Scanner yields the entities of a search, a page at a time in id order. The batch is good only during the call.

@@ -23,8 +23,8 @@ const (
 	CoversNone
 )
 
-// Theirs reports whether the game can change the table of l without a transaction.
-func Theirs(l *column.Layout) bool { return l.Foreign || l == backend.Alive }
+// IsExternal reports whether the game can change the table of l without a transaction.
+func IsExternal(l *column.Layout) bool { return l.External || l == backend.Alive }
 
 // Capture records in tx how the tables differ from their shadows, and brings
 // those up to date. A table with no shadow gets one.
@@ -62,9 +62,9 @@ func (s Shadow) Capture(tx *Tx, layouts []*column.Layout) {
 // Layouts returns the tables that have a shadow.
 func (s Shadow) Layouts() []*column.Layout { return slices.Collect(maps.Keys(s)) }
 
-// Follow takes in e, an edit of ours that has just been committed. With adopt,
+// ApplyEdit takes in e, an edit of ours that has just been committed. With adopt,
 // the tables that it touched get shadows if they have none.
-func (s Shadow) Follow(tx *Tx, e *Entry, adopt bool) {
+func (s Shadow) ApplyEdit(tx *Tx, e *Entry, adopt bool) {
 	for p := range e.Patches() {
 		l := p.Old.Layout
 		switch {
@@ -73,15 +73,15 @@ func (s Shadow) Follow(tx *Tx, e *Entry, adopt bool) {
 			if live := tx.store.current(l).data.Page(p.Old.N); live != nil {
 				s[l][p.Old.N] = live.Copy(&live.Present)
 			}
-		case adopt && Theirs(l):
+		case adopt && IsExternal(l):
 			s.Capture(tx, []*column.Layout{l})
 		}
 	}
 }
 
-// Known returns e without its patches to the game's tables that have no shadow.
-func (s Shadow) Known(e *Entry) *Entry {
-	unknown := func(p Patch) bool { return Theirs(p.Old.Layout) && s[p.Old.Layout] == nil }
+// Restrict returns e without its patches to the game's tables that have no shadow.
+func (s Shadow) Restrict(e *Entry) *Entry {
+	unknown := func(p Patch) bool { return IsExternal(p.Old.Layout) && s[p.Old.Layout] == nil }
 	known := e
 	for i, r := range e.Records {
 		if patches, ok := r.(Patches); ok && slices.ContainsFunc(patches, unknown) {
@@ -99,15 +99,15 @@ func (s Shadow) Known(e *Entry) *Entry {
 	return known
 }
 
-// Keep drops the shadows of all but the given tables, and takes what they covered out of history.
-func (s Shadow) Keep(layouts []*column.Layout, h *History) {
+// Retain drops the shadows of all but the given tables, and takes what they covered out of history.
+func (s Shadow) Retain(layouts []*column.Layout, h *History) {
 	before := len(s)
 	maps.DeleteFunc(s, func(l *column.Layout, _ map[uint64]*column.Page) bool { return !slices.Contains(layouts, l) })
 	if len(s) == before {
 		return
 	}
 	for i, e := range h.entries {
-		h.entries[i] = s.Known(e)
+		h.entries[i] = s.Restrict(e)
 		h.bytes += h.entries[i].bytes - e.bytes
 	}
 }

@@ -18,8 +18,8 @@ import (
 // Store is a backend with its schema and its committed [Meta].
 type Store struct {
 	Backend backend.Backend
-	// Foreign is Backend, if that is a game's own storage.
-	Foreign backend.Foreign
+	// External is Backend, if that is a game's own storage.
+	External backend.External
 	// Durable is Backend, if that is a database.
 	Durable Durable
 	Meta    Meta
@@ -47,8 +47,8 @@ type Table struct {
 func NewStore(b backend.Backend) *Store {
 	s := &Store{Backend: b, indexes: 1, Cores: 1}
 	s.Meta.Rate, s.Meta.NextID = DefaultRate, 1
-	s.Foreign, _ = b.(backend.Foreign)
-	if s.Foreign != nil {
+	s.External, _ = b.(backend.External)
+	if s.External != nil {
 		s.Meta.NextID = backend.Unissued
 	}
 	s.Durable, _ = b.(Durable)
@@ -102,7 +102,7 @@ func (s *Store) swap(from, to *column.Layout, pages []*column.Page) {
 	data := s.Backend.Create(to)
 	s.add(to, data)
 	if s.Durable != nil && from != nil {
-		s.Durable.Succeed(dropped, data)
+		s.Durable.Redefine(dropped, data)
 	}
 	for _, p := range pages {
 		data.Edit(p.N).Restore(p, p.Present)
@@ -139,7 +139,7 @@ func (tx *Tx) Refresh(v any, epoch int) any {
 func unmake(v any, from schema.Entity) any {
 	return value.Map(v, func(leaf any) any {
 		if e, ok := leaf.(schema.Entity); ok && e >= from {
-			return e | backend.Unmade
+			return e | backend.Rewound
 		}
 		return leaf
 	})

@@ -13,9 +13,9 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// TakeBack puts the world back as it was before the given entries, the latest in history.
+// Revert puts the world back as it was before the given entries, the latest in history.
 // Components that users have defined since stay, with the data they began with.
-func (tx *Tx) TakeBack(entries []*Entry) error {
+func (tx *Tx) Revert(entries []*Entry) error {
 	added := map[*column.Layout]bool{}
 	for _, e := range entries {
 		for _, r := range e.Records {
@@ -27,7 +27,7 @@ func (tx *Tx) TakeBack(entries []*Entry) error {
 			return fmt.Errorf("%s ran unrecorded in tick %d; the game's own components are recorded while you step, or if you record them", names.Quote(e.Name), e.Tick())
 		}
 		for p := range e.Patches() {
-			if tx.Foreign() && p.Old.Layout == backend.Alive {
+			if tx.External() && p.Old.Layout == backend.Alive {
 				return fmt.Errorf("that would cross a spawn or despawn in tick %d, which the game's own ECS cannot take back", e.Tick())
 			}
 		}
@@ -62,7 +62,7 @@ func (s *Store) revertible(records []Record) (kept []Record) {
 		switch r := r.(type) {
 		case Patches:
 			kept = append(kept, slices.DeleteFunc(slices.Clone(r), func(p Patch) bool { return s.current(p.Old.Layout) == nil }))
-		case Naming:
+		case NameChange:
 			kept = append(kept, r)
 		}
 	}

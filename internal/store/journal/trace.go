@@ -25,7 +25,7 @@ func (h *History) Trace(tx *Tx, t *Table, e schema.Entity, visit func(i int, bef
 					}
 				}
 			case *Redefinition:
-				if layout != nil && r.To == layout && !layout.Foreign { // finding the game's own changed nothing
+				if layout != nil && r.To == layout && !layout.External { // finding the game's own changed nothing
 					layout, v, touched = r.From, valueIn(r.Old, e), true
 				}
 			}

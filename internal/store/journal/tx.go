@@ -155,10 +155,10 @@ func (tx *Tx) Page(t *Table, n uint64) *column.Page {
 	return c.read
 }
 
-// Lend is [Tx.Page] for Go code, which can write through a slice in a value
+// PageForGo is [Tx.Page] for Go code, which can write through a slice in a value
 // that it was only given a copy of. Such writes are recorded too. That costs a deep
 // copy, so a system that declared only a read is believed, unless it is being stepped.
-func (tx *Tx) Lend(t *Table, n uint64) *column.Page {
+func (tx *Tx) PageForGo(t *Table, n uint64) *column.Page {
 	p := tx.Page(t, n)
 	if p != nil && t.Shared() && (tx.Stepped || tx.mayWrite(t)) {
 		tx.remember(t, p)
@@ -213,7 +213,7 @@ func (s *Store) revert(records []Record, edit func(*Table, uint64) *column.Page,
 			for i := range r {
 				edit(s.current(r[i].Old.Layout), r[i].Old.N).Restore(r[i].Old, r[i].Rows)
 			}
-		case Naming:
+		case NameChange:
 			rename(r.Entity, r.Old)
 		case *Redefinition:
 			s.swap(r.To, r.From, r.Old)
@@ -255,5 +255,5 @@ func (tx *Tx) Rand() *rand.Rand {
 	return tx.rng
 }
 
-// Drew reports whether tx has used random numbers.
-func (tx *Tx) Drew() bool { return tx.rng != nil }
+// UsedRand reports whether tx has used random numbers.
+func (tx *Tx) UsedRand() bool { return tx.rng != nil }

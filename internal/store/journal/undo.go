@@ -17,7 +17,7 @@ type undoer struct {
 	*Tx
 	overtaken []string
 	// heirs are from earlier undos, and reborn from this one.
-	heirs, reborn Heirs
+	heirs, reborn RespawnMap
 	// theirs is set while the table in hand is a game's own, which cannot be made to refer to the dead.
 	theirs bool
 }
@@ -25,14 +25,14 @@ type undoer struct {
 // Undo puts back the fields that e changed, and no others. e must have been
 // recorded with [RecordBoth]. It returns the places that had changed again since,
 // and the entities that came back with new ids. Those of earlier calls are in heirs.
-func (tx *Tx) Undo(e *Entry, heirs Heirs) (overtaken []string, reborn Heirs, err error) {
-	u := undoer{Tx: tx, heirs: heirs, reborn: Heirs{}}
-	var namings []Naming
+func (tx *Tx) Undo(e *Entry, heirs RespawnMap) (overtaken []string, reborn RespawnMap, err error) {
+	u := undoer{Tx: tx, heirs: heirs, reborn: RespawnMap{}}
+	var namings []NameChange
 	for _, r := range slices.Backward(e.Records) {
 		switch r := r.(type) {
 		case Patches:
 			err = u.patches(r)
-		case Naming:
+		case NameChange:
 			namings = append(namings, r)
 		case *Redefinition:
 			err = u.redefinition(r)
@@ -78,14 +78,14 @@ func (u *undoer) patch(p *Patch) error {
 		return err
 	}
 	n := p.Old.N
-	u.theirs = t.Foreign
+	u.theirs = t.External
 	if t.Layout == backend.Alive {
 		for slot := range p.Rows.Slots() {
 			e := column.EntityAt(n, slot)
 			switch {
 			case !p.Old.Has(slot):
 				u.Despawn(e)
-			case u.Foreign():
+			case u.External():
 				u.reborn[e] = u.Spawn()
 				if name := u.Name(e); name != "" {
 					_ = u.SetName(u.reborn[e], name) // a dead entity's name is free
@@ -192,7 +192,7 @@ func withoutEntities(v any, lost func(schema.Entity) bool) any {
 	return v
 }
 
-func (u *undoer) naming(n Naming) {
+func (u *undoer) naming(n NameChange) {
 	e := u.heirs.of(n.Entity)
 	if (u.Name(e) != n.New && u.reborn[e] == 0) || u.SetName(u.reborn.of(e), n.Old) != nil {
 		u.note(e, "name")

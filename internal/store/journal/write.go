@@ -25,10 +25,10 @@ func (tx *Tx) mustRunAlone(deed string) {
 func (tx *Tx) Spawn() schema.Entity {
 	tx.mustRunAlone("spawns")
 	e := tx.Meta.NextID
-	if !tx.Foreign() {
+	if !tx.External() {
 		tx.Meta.NextID++
 	} else {
-		e = tx.store.Foreign.Spawn()
+		e = tx.store.External.Spawn()
 		if tx.system != nil {
 			tx.horizon = min(tx.horizon, e)
 		}
@@ -48,8 +48,8 @@ func (tx *Tx) Despawn(e schema.Entity) {
 		return
 	}
 	var dependents []schema.Entity
-	if tx.Foreign() {
-		dependents = tx.store.Foreign.Dependents(e)
+	if tx.External() {
+		dependents = tx.store.External.Dependents(e)
 	}
 	if tx.naming() != nil {
 		tx.Name(e) // the backend remembers a name that it has told, which then outlives the component
@@ -140,24 +140,24 @@ func (tx *Tx) SetName(e schema.Entity, name string) error {
 
 // naming returns the component that holds a foreign game's names, or nil.
 func (tx *Tx) naming() *Table {
-	if !tx.Foreign() || tx.store.Foreign.Naming() == nil {
+	if !tx.External() || tx.store.External.NameComponent() == nil {
 		return nil
 	}
-	return tx.store.current(tx.store.Foreign.Naming())
+	return tx.store.current(tx.store.External.NameComponent())
 }
 
 func (tx *Tx) rename(e schema.Entity, name string) {
 	if old := tx.Name(e); old != name {
 		tx.backend().SetName(e, name)
-		tx.records = append(tx.records, Naming{e, old, name})
+		tx.records = append(tx.records, NameChange{e, old, name})
 	}
 }
 
-// Settle lets go of the pages edited so far, which a transaction that fills a whole world would otherwise keep dense.
-func (tx *Tx) Settle() error {
+// PackPages lets go of the pages edited so far, which a transaction that fills a whole world would otherwise keep dense.
+func (tx *Tx) PackPages() error {
 	err := tx.Seal()
-	if b, ok := tx.backend().(backend.Settler); ok {
-		b.Settle()
+	if b, ok := tx.backend().(backend.Packer); ok {
+		b.Pack()
 	}
 	return err
 }
@@ -179,7 +179,7 @@ func (tx *Tx) Define(l *column.Layout) error {
 
 // Discover adds the components and resources that a foreign game has registered since it was last asked.
 func (tx *Tx) Discover() error {
-	for _, l := range tx.store.Foreign.Layouts() {
+	for _, l := range tx.store.External.Layouts() {
 		if tx.Table(l.Name) == nil {
 			if err := tx.redefine(&Redefinition{To: l}); err != nil {
 				return err

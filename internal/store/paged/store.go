@@ -41,23 +41,23 @@ func (s *Store) IDs() backend.IDs {
 	return backend.Sequential{}
 }
 
-// Restyle implements [backend.Restyler].
-func (s *Store) Restyle(ids backend.IDs) { s.ids.Store(&ids) }
+// SetIDs implements [backend.Restyler].
+func (s *Store) SetIDs(ids backend.IDs) { s.ids.Store(&ids) }
 
 // Begin implements [backend.Backend].
 func (*Store) Begin(context.Context) error { return nil }
 
 // Commit implements [backend.Backend].
 func (s *Store) Commit() error {
-	s.Settle()
+	s.Pack()
 	return nil
 }
 
 // Rollback implements [backend.Backend].
-func (s *Store) Rollback() { s.Settle() }
+func (s *Store) Rollback() { s.Pack() }
 
-// Settle implements [backend.Settler].
-func (s *Store) Settle() {
+// Pack implements [backend.Settler].
+func (s *Store) Pack() {
 	s.entities.settle()
 	for _, t := range s.tables {
 		t.settle()

@@ -29,7 +29,7 @@ type Claim struct {
 }
 
 // RunForeign is [Run] for a backend that assigns its ids and owns its layouts.
-func RunForeign(t *testing.T, open func(*testing.T) backend.Foreign, claim Claim) {
+func RunForeign(t *testing.T, open func(*testing.T) backend.External, claim Claim) {
 	run(t, func(t *testing.T) backend.Backend { return open(t) }, claim)
 }
 
@@ -55,7 +55,7 @@ func run(t *testing.T, open func(*testing.T) backend.Backend, claim Claim) {
 				t.Skip(reason)
 			}
 			f := &fixture{T: t, b: open(t), own: claim.Own, handles: map[int]schema.Entity{}}
-			f.foreign, _ = f.b.(backend.Foreign)
+			f.foreign, _ = f.b.(backend.External)
 			test.run(f)
 		})
 	}

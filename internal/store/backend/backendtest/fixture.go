@@ -17,7 +17,7 @@ var integer = &schema.Type{Kind: schema.KindInt, Bits: 64}
 type fixture struct {
 	*testing.T
 	b       backend.Backend
-	foreign backend.Foreign // or nil
+	foreign backend.External // or nil
 	own     []string
 	handles map[int]schema.Entity // of the living
 	alive   *table
@@ -40,7 +40,7 @@ func (f *fixture) must(err error) {
 func (f *fixture) commit(fn func()) {
 	f.Helper()
 	if f.foreign != nil {
-		f.foreign.Expire() // so that what is checked is what the game has
+		f.foreign.Invalidate() // so that what is checked is what the game has
 	}
 	f.must(f.b.Begin(f.Context()))
 	if f.alive == nil {
@@ -56,7 +56,7 @@ func (f *fixture) create(l *column.Layout) *table {
 		if slices.Contains(f.own, l.Name) {
 			theirs := f.foreign.Layouts()
 			i := slices.IndexFunc(theirs, func(other *column.Layout) bool { return other.Name == l.Name })
-			if i < 0 || !theirs[i].Foreign {
+			if i < 0 || !theirs[i].External {
 				f.Fatalf("the game has no %s of its own", l.Name)
 			}
 			t.layout = theirs[i]
