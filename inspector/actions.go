@@ -56,7 +56,7 @@ func (s *session) targets() (value any, words string) {
 	if len(s.marks) == 0 {
 		return s.subject.ref, s.subject.ref.String()
 	}
-	return s.marks.value(), counted(len(s.marks), "marked entity")
+	return s.marks.value(), countNoun(len(s.marks), "marked entity")
 }
 
 func (s *session) addComponent() {
@@ -143,7 +143,7 @@ func (s *session) probe(command string, place link.Code) {
 
 // toggleColumn adds a field to the table of entities, or takes it out.
 func (s *session) toggleColumn(f field) {
-	kept := slices.DeleteFunc(slices.Clone(s.columns), func(other field) bool { return other.steps == f.steps })
+	kept := slices.DeleteFunc(slices.Clone(s.columns), func(other field) bool { return other.selector == f.selector })
 	if len(kept) == len(s.columns) {
 		kept = append(kept, f)
 	}

@@ -33,20 +33,20 @@ type table struct {
 // field is a path from an entity to a value.
 type field struct {
 	component, name string
-	steps           string // ".health.hp"
+	selector        string // ".health.hp"
 	typ             *schema.Type
 }
 
-func (f field) exists() bool { return f.steps != "" }
+func (f field) exists() bool { return f.selector != "" }
 
-func (f field) String() string { return strings.TrimPrefix(f.steps, ".") }
+func (f field) String() string { return strings.TrimPrefix(f.selector, ".") }
 
 // of returns the code that reads f from an entity, or nil if there is no such field.
 func (f field) of(entity string) link.Code {
 	if !f.exists() {
 		return link.Raw("nil")
 	}
-	return link.Raw(entity + f.steps)
+	return link.Raw(entity + f.selector)
 }
 
 func readCatalog(ctx context.Context, conn repl.Conn) (c catalog, err error) {
@@ -80,11 +80,11 @@ func (c *catalog) addFields(f field) {
 	c.fields = append(c.fields, f)
 	if t := f.typ.Required(); t.Kind == schema.KindStruct {
 		for _, member := range t.Fields {
-			c.addFields(field{f.component, member.Name, f.steps + names.Member(member.Name), member.Type})
+			c.addFields(field{f.component, member.Name, f.selector + names.Member(member.Name), member.Type})
 		}
 	} else if t.Kind == schema.KindArray && t.Len <= 4 && isNumeric(t.Elem) { // a vector
 		for i, axis := range []string{"x", "y", "z", "w"}[:t.Len] {
-			c.addFields(field{f.component, axis, f.steps + "[" + grouped(i) + "]", t.Elem})
+			c.addFields(field{f.component, axis, f.selector + "[" + formatCount(i) + "]", t.Elem})
 		}
 	}
 }
@@ -99,7 +99,7 @@ func (c *catalog) keepRanks(was catalog) {
 }
 
 func (c *catalog) has(f field) bool {
-	return slices.ContainsFunc(c.fields, func(other field) bool { return other.steps == f.steps })
+	return slices.ContainsFunc(c.fields, func(other field) bool { return other.selector == f.selector })
 }
 
 // where returns the fields of some types.
@@ -111,7 +111,7 @@ func (c *catalog) where(fits func(*schema.Type) bool) []field {
 func (c *catalog) parents() []field {
 	fields := c.where(ofKind(schema.KindEntity))
 	rank := func(f field) int {
-		if path := strings.ToLower(f.steps); strings.Contains(path, "parent") || strings.Contains(path, "childof") {
+		if path := strings.ToLower(f.selector); strings.Contains(path, "parent") || strings.Contains(path, "childof") {
 			return 0
 		}
 		return 1
@@ -156,7 +156,7 @@ func (c *catalog) guess() {
 
 // placeScore says how likely a field is to be where an entity stands, and not its speed or size.
 func placeScore(f field) int {
-	path := strings.ToLower(f.steps)
+	path := strings.ToLower(f.selector)
 	mentions := func(words string) bool {
 		return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(path, word) })
 	}
@@ -171,8 +171,8 @@ func placeScore(f field) int {
 	return 2
 }
 
-// label returns an entity's components, rarest first, and last those that place and draw it.
-func (c *catalog) label(components []any) string {
+// componentSummary returns an entity's components, rarest first, and last those that place and draw it.
+func (c *catalog) componentSummary(components []any) string {
 	var all []string
 	for _, name := range components {
 		all = append(all, as[string](name))

@@ -40,7 +40,7 @@ func (l *changeLog) sync(s *session) {
 		}
 		key, code = "recent", link.Fill("changes since %", max(s.Status.Tick-ticks, s.Status.HistoryFrom))
 	}
-	l.Want(s.Monitor, key, func(ctx context.Context, conn repl.Conn) (repl.Changes, error) {
+	l.Request(s.Monitor, key, func(ctx context.Context, conn repl.Conn) (repl.Changes, error) {
 		changes, err := link.Read[repl.Changes](ctx, conn, link.Window{Rows: maxChanges}, code)
 		if failure, ok := errors.AsType[*repl.Error](err); ok { // such as there being no history yet
 			return repl.Changes{Title: failure.Message}, nil
@@ -63,7 +63,7 @@ type changesPane struct {
 func (p *changesPane) sync(size image.Point) {
 	p.idle = p.large() && !p.Status.Paused && p.focus != changesID
 	if !p.idle {
-		p.history.Arrived = p.arrived
+		p.history.OnUpdate = p.arrived
 		p.history.sync(p.session)
 	}
 	p.list.Resize(len(p.history.Value.Changes), size.Y-1)
@@ -106,7 +106,7 @@ func (p *changesPane) keys() []ui.Binding {
 
 func (p *changesPane) footer() ui.Line {
 	if summary := p.history.Value.Summary; summary != "" {
-		return ui.Muted.Text("the first " + grouped(p.list.Len) + "; " + summary)
+		return ui.Muted.Text("the first " + formatCount(p.list.Len) + "; " + summary)
 	}
 	return position(p.list)
 }

@@ -218,7 +218,7 @@ func (p *pager) draw(c ui.Canvas) {
 	var more ui.Line
 	p.scroll(0)
 	if p.top+p.rows < len(lines) {
-		more = ui.Muted.Text(grouped(len(lines)-p.top-p.rows) + " more ↓")
+		more = ui.Muted.Text(formatCount(len(lines)-p.top-p.rows) + " more ↓")
 	}
 	c = box(c, p.title, more)
 	for y, line := range lines[p.top:] {

@@ -46,7 +46,7 @@ const (
 func newEntitiesPane(s *session) *entitiesPane {
 	p := &entitiesPane{session: s}
 	p.search.menu = prompt.Menu{Loop: s.Loop, Conn: s.Conn, Editor: ui.NewEditor(""), Prefix: "count "}
-	p.search.menu.Changed, p.page.Arrived = p.restart, p.arrived
+	p.search.menu.Changed, p.page.OnUpdate = p.restart, p.arrived
 	return p
 }
 
@@ -95,12 +95,12 @@ func (p *entitiesPane) sync(size image.Point) {
 	if p.goal == seeking {
 		request.seek = p.subject.ref
 	}
-	p.page.Want(p.Monitor, request.key(), request.read)
+	p.page.Request(p.Monitor, request.key(), request.read)
 }
 
 func (p *entitiesPane) arrived(was page, _ string) {
 	now := p.page.Value
-	if len(now.columns) != len(was.columns) || now.tree.parent.steps != was.tree.parent.steps {
+	if len(now.columns) != len(was.columns) || now.tree.parent.selector != was.tree.parent.selector {
 		p.table.Reset()
 	}
 	goal, at := p.goal, now.index(p.subject.ref)
@@ -174,7 +174,7 @@ func (p *entitiesPane) keys() []ui.Binding {
 		ui.Bind("space", "mark the entity, so that an edit applies to all the marked", p.mark).Needs(p.living),
 		ui.Bind("*", "mark all that are listed", p.markAll).Needs(p.connected, p.settled,
 			ui.Unless(p.page.Value.problem != nil || p.page.Err != nil, "the filter has an error"),
-			ui.Unless(p.list.Len > maxMarks, "over "+grouped(maxMarks)+" are listed; narrow the filter, or use set … where at the prompt")),
+			ui.Unless(p.list.Len > maxMarks, "over "+formatCount(maxMarks)+" are listed; narrow the filter, or use set … where at the prompt")),
 		ui.Bind("P", "pin the entity to the top, or unpin it", func() { p.pins, p.onPin = p.pins.toggled(p.subject.ref), false }).
 			Needs(p.selected, ui.Unless(len(p.pins) >= maxPins && !p.pins.has(p.subject.ref), "unpin another first")),
 		ui.Bind("C", "add a column, or take one out", func() { p.pick("Columns", fieldChoices(known.fields, p.columns, p.toggleColumn)) }),
@@ -225,7 +225,7 @@ func (p *entitiesPane) markAll() {
 func (p *entitiesPane) pickOrder() {
 	was := p.order
 	sort := func(by ordering) {
-		by.descending = by.by.steps == was.by.steps && by.byName == was.byName && !was.descending
+		by.descending = by.by.selector == was.by.selector && by.byName == was.byName && !was.descending
 		p.order = by
 		p.restart()
 	}
@@ -236,7 +236,7 @@ func (p *entitiesPane) pickOrder() {
 	plain := p.catalog.Value.where(func(t *schema.Type) bool { return !ofKind(schema.KindStruct, schema.KindOpaque)(t) })
 	p.pick("Sort by", append(choices, fieldChoices(plain, []field{was.by}, func(f field) {
 		sort(ordering{by: f})
-		if !slices.ContainsFunc(p.columns, func(other field) bool { return other.steps == f.steps }) {
+		if !slices.ContainsFunc(p.columns, func(other field) bool { return other.selector == f.selector }) {
 			p.toggleColumn(f)
 		}
 	})...))

@@ -15,7 +15,7 @@ func (p *entitiesPane) footer() ui.Line {
 	}
 	var marked ui.Line
 	if len(p.marks) > 0 {
-		marked = ui.Yellow.Text(grouped(len(p.marks)) + " marked")
+		marked = ui.Yellow.Text(formatCount(len(p.marks)) + " marked")
 	}
 	return ui.Spaced(2, marked, position(p.list))
 }
@@ -73,7 +73,7 @@ func (p *entitiesPane) headings() []ui.Column {
 	}
 	columns := []ui.Column{{Title: title("  id", byID && shown.order.descending)}, {Title: title(name, shown.order.byName)}}
 	for _, f := range shown.columns {
-		columns = append(columns, ui.Column{Title: title(f.String(), f.steps == shown.order.by.steps), Right: isNumeric(f.typ)})
+		columns = append(columns, ui.Column{Title: title(f.String(), f.selector == shown.order.by.selector), Right: isNumeric(f.typ)})
 	}
 	return append(columns, ui.Column{Title: ui.Muted.Text("components"), Loose: true})
 }
@@ -104,7 +104,7 @@ func (p *entitiesPane) cells(row entityRow, pinned bool) []ui.Line {
 		}
 		cells = append(cells, cell)
 	}
-	return append(cells, ui.Muted.Text(cmp.Or(p.catalog.Value.label(row.components), "none")))
+	return append(cells, ui.Muted.Text(cmp.Or(p.catalog.Value.componentSummary(row.components), "none")))
 }
 
 func foldMark(foldable, open bool) ui.Line {

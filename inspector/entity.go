@@ -50,7 +50,7 @@ type oldValue struct {
 
 func newEntityPane(s *session) *entityPane {
 	p := &entityPane{session: s, folds: folds{map[string]bool{}, map[string]paging{}}, old: map[string]oldValue{}}
-	p.feed.Arrived = p.arrived
+	p.feed.OnUpdate = p.arrived
 	return p
 }
 
@@ -67,7 +67,7 @@ func (p *entityPane) sync(size image.Point) {
 		p.history.sync(p.session)
 	}
 	pages := maps.Clone(p.folds.pages)
-	p.feed.Want(p.Monitor, fmt.Sprint(of.key(), referrers, pages), func(ctx context.Context, conn repl.Conn) (snapshot, error) {
+	p.feed.Request(p.Monitor, fmt.Sprint(of.key(), referrers, pages), func(ctx context.Context, conn repl.Conn) (snapshot, error) {
 		code := link.Fill("show % limit 0", of.ref) // looking for referrers reads the whole world
 		switch {
 		case of.resource != "":
@@ -273,7 +273,7 @@ func (p *entityPane) title() ui.Line {
 	case e.Dead:
 		note = ui.Red.Bold("is dead")
 	case p.bulk():
-		note = ui.Yellow.Text("edits " + grouped(len(p.marks)) + " marked")
+		note = ui.Yellow.Text("edits " + formatCount(len(p.marks)) + " marked")
 	case len(p.trail) > 0 && p.trail[len(p.trail)-1].resource == "":
 		note = ui.Muted.Text("from " + p.trail[len(p.trail)-1].ref.String())
 	}
@@ -287,7 +287,7 @@ func (p *entityPane) line(n *node, labelWidth int) ui.Line {
 		return ui.Join(lead, ui.Muted.Text(n.label))
 	case referrersNode:
 		if n.open {
-			return ui.Join(lead, ui.Muted.Text(n.label+" "+grouped(p.feed.Value.ReferrerCount)))
+			return ui.Join(lead, ui.Muted.Text(n.label+" "+formatCount(p.feed.Value.ReferrerCount)))
 		}
 		return ui.Join(lead, ui.Muted.Text(n.label))
 	case referrerNode:
@@ -299,7 +299,7 @@ func (p *entityPane) line(n *node, labelWidth int) ui.Line {
 	_, isStruct := n.value.(*schema.Object)
 	switch _, isList := n.value.([]any); {
 	case isList && (n.open || n.items > 4):
-		shown = ui.Muted.Text(counted(n.items, "item"))
+		shown = ui.Muted.Text(countNoun(n.items, "item"))
 	case !n.open && (!isStruct || n.foldable || n.resizable()):
 		shown = paintAs(n.typ, n.value)
 	}

@@ -51,7 +51,7 @@ func (p *entityPane) keys() []ui.Binding {
 	if ref.ID != "" {
 		edit.Hint = "edit"
 	}
-	column := slices.IndexFunc(p.catalog.Value.fields, func(f field) bool { return f.steps == n.steps })
+	column := slices.IndexFunc(p.catalog.Value.fields, func(f field) bool { return f.selector == n.steps })
 	return []ui.Binding{
 		enter.Needs(p.arriving), edit,
 		editing("space", "toggle a bool", func() { p.change(p.target(n).set("=", n.value != true)) }, p.settled, ui.Unless(!isBool, "this is not a bool")).Hinted("toggle"),

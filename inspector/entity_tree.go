@@ -168,7 +168,7 @@ func (f folds) add(rows []*node, longer map[string]any, n *node) []*node {
 		rows = f.add(rows, longer, child)
 	}
 	if more := n.items - len(shown); more > 0 {
-		rows = append(rows, &node{kind: moreNode, parent: n, depth: n.depth + 1, label: "… " + grouped(more) + " more", path: n.path + "…", typ: anyType})
+		rows = append(rows, &node{kind: moreNode, parent: n, depth: n.depth + 1, label: "… " + formatCount(more) + " more", path: n.path + "…", typ: anyType})
 	}
 	return rows
 }

@@ -10,7 +10,7 @@ import (
 func (m *screen) help() {
 	var lines []ui.Line
 	var taken []string
-	for _, group := range m.groups() {
+	for _, group := range m.keyGroups() {
 		lines = append(lines, nil, ui.Accent.Bold(group.title))
 		for _, b := range group.keys {
 			if slices.Contains(taken, b.Keys()[0]) {

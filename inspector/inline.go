@@ -140,7 +140,7 @@ func (m *inline) View() tea.View {
 	c := ui.NewCanvas(m.size.X, len(rows)+1)
 	footer := m.prompt.Footer(c.W)
 	if footer == nil && m.watcher != nil && m.watcher.Failed {
-		footer = watchMark(m.watcher)
+		footer = watchIndicator(m.watcher)
 	}
 	for y, row := range append(rows, footer) {
 		c.Put(0, y, row)

@@ -80,7 +80,7 @@ func (m *screen) waitLine() ui.Line {
 	}
 	text := ui.Later
 	if n := len(m.ahead) + max(len(m.orders)-1, 0); n > 0 {
-		text += ", with " + counted(n, "key") + " to follow"
+		text += ", with " + countNoun(n, "key") + " to follow"
 	}
 	return ui.Spaced(2, ui.Yellow.Text(text), ui.Hint("ctrl+c", "cancel"))
 }

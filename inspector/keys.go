@@ -33,14 +33,14 @@ func (m *screen) keys() (all []ui.Binding) {
 	case m.entities.search.typing:
 		return m.entities.filterKeys()
 	}
-	for _, group := range m.groups() {
+	for _, group := range m.keyGroups() {
 		all = append(all, group.keys...)
 	}
 	return all
 }
 
-// groups returns the keys of the focused pane, and then those that work anywhere.
-func (m *screen) groups() []keyGroup {
+// keyGroups returns the keys of the focused pane, and then those that work anywhere.
+func (m *screen) keyGroups() []keyGroup {
 	groups := []keyGroup{{paneNames[m.focus], m.panes[m.focus].keys()}}
 	if m.focus == entitiesID || m.focus == mapID || m.focus == entityID {
 		groups = append(groups, m.entityKeys())
@@ -118,7 +118,7 @@ func (m *screen) cycle(by int) {
 	if len(slots) > 1 {
 		order = nil
 		for _, s := range slots {
-			order = append(order, m.front(s))
+			order = append(order, m.frontPane(s))
 		}
 	}
 	m.show(order[(slices.Index(order, m.focus)+by+len(order))%len(order)])

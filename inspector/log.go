@@ -62,7 +62,7 @@ func (p *logPane) keys() []ui.Binding {
 func (p *logPane) footer() ui.Line {
 	switch {
 	case p.back > 0:
-		return ui.Muted.Text(grouped(p.back) + " more ↓")
+		return ui.Muted.Text(formatCount(p.back) + " more ↓")
 	case len(p.lastCommand()) > p.size.Y:
 		return ui.Muted.Text("pgup for more")
 	}

@@ -39,13 +39,13 @@ type mapPane struct {
 
 func newMapPane(s *session) *mapPane {
 	p := &mapPane{session: s, follow: true}
-	p.extent.Arrived = func(extent, string) { p.fit() }
-	p.spot.Arrived = func(was spot, _ string) {
+	p.extent.OnUpdate = func(extent, string) { p.fit() }
+	p.spot.OnUpdate = func(was spot, _ string) {
 		if p.follow || p.carrying() || (was.of != p.spot.Value.of && !p.stack.Value.refs.has(p.subject.ref)) {
 			p.track()
 		}
 	}
-	p.stack.Arrived = func(stack, string) { p.probe() }
+	p.stack.OnUpdate = func(stack, string) { p.probe() }
 	return p
 }
 
@@ -63,7 +63,7 @@ func (p *mapPane) probe() {
 func (p *mapPane) sync(size image.Point) {
 	known := p.catalog.Value
 	p.chosen = p.chosen && known.has(p.grid.x) && known.has(p.grid.y)
-	if !p.chosen && p.grid.x.steps+p.grid.y.steps != known.x.steps+known.y.steps {
+	if !p.chosen && p.grid.x.selector+p.grid.y.selector != known.x.selector+known.y.selector {
 		p.grid, p.fitted = grid{x: known.x, y: known.y}, false
 	}
 	if p.view.Size() != size {
@@ -83,24 +83,24 @@ func (p *mapPane) sync(size image.Point) {
 	}
 	g, view, cursor, filter, selected, terrain := p.grid, p.view, p.cursor, p.filter, p.subject.ref, p.extent.Value.terrain
 	if !p.fitted {
-		p.extent.Want(p.Monitor, fmt.Sprint(g.x, g.y, p.fits), func(ctx context.Context, conn repl.Conn) (extent, error) {
+		p.extent.Request(p.Monitor, fmt.Sprint(g.x, g.y, p.fits), func(ctx context.Context, conn repl.Conn) (extent, error) {
 			return readExtent(ctx, conn, g, known)
 		})
 		return
 	}
-	p.chart.Want(p.Monitor, fmt.Sprint(g.key(), view, filter), func(ctx context.Context, conn repl.Conn) (chart, error) {
+	p.chart.Request(p.Monitor, fmt.Sprint(g.key(), view, filter), func(ctx context.Context, conn repl.Conn) (chart, error) {
 		return readChart(ctx, conn, g, view, known, filter)
 	})
 	if terrain != "" {
-		p.terrain.Want(p.Monitor, terrain, func(ctx context.Context, conn repl.Conn) ([][]rune, error) { return readTerrain(ctx, conn, terrain) })
+		p.terrain.Request(p.Monitor, terrain, func(ctx context.Context, conn repl.Conn) ([][]rune, error) { return readTerrain(ctx, conn, terrain) })
 	}
 	if selected.ID != "" {
-		p.spot.Want(p.Monitor, fmt.Sprint(g.x, g.y, selected.ID), func(ctx context.Context, conn repl.Conn) (spot, error) {
+		p.spot.Request(p.Monitor, fmt.Sprint(g.x, g.y, selected.ID), func(ctx context.Context, conn repl.Conn) (spot, error) {
 			return readSpot(ctx, conn, g, known, selected)
 		})
 	}
 	if p.focus == mapID && (p.probing || !p.large()) {
-		p.stack.Want(p.Monitor, p.stackKey(), func(ctx context.Context, conn repl.Conn) (stack, error) {
+		p.stack.Request(p.Monitor, p.stackKey(), func(ctx context.Context, conn repl.Conn) (stack, error) {
 			return readStack(ctx, conn, g, cursor)
 		})
 	}
@@ -206,7 +206,7 @@ func (p *mapPane) step(by image.Point) {
 	if p.grid.whole() {
 		size = math.Ceil(size)
 	}
-	p.run("set %% "+operator+" %", p.carried, link.Raw(f.steps), size)
+	p.run("set %% "+operator+" %", p.carried, link.Raw(f.selector), size)
 }
 
 func (p *mapPane) pan(by image.Point) {
@@ -273,7 +273,7 @@ func (p *mapPane) pickAxes() {
 	numbers := p.catalog.Value.where(isNumeric)
 	p.pick("Across", fieldChoices(numbers, []field{p.grid.x}, func(x field) {
 		p.pick("Down", fieldChoices(numbers, []field{p.grid.y}, func(y field) {
-			p.grid, p.chosen, p.spot = grid{x: x, y: y}, true, link.Feed[spot]{Arrived: p.spot.Arrived}
+			p.grid, p.chosen, p.spot = grid{x: x, y: y}, true, link.Feed[spot]{OnUpdate: p.spot.OnUpdate}
 			p.refit()
 		}))
 	}))

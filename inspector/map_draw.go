@@ -26,7 +26,7 @@ func (p *mapPane) footer() ui.Line {
 		mode = ui.Muted.Text("following")
 	}
 	if n := p.under().total; n > 1 && p.focus == mapID {
-		here = ui.Yellow.Text(grouped(n) + " here")
+		here = ui.Yellow.Text(formatCount(n) + " here")
 	}
 	if p.grid.width != 1 {
 		scale = ui.Muted.Text(fmt.Sprintf("%.4g a cell", p.grid.width))
@@ -129,7 +129,7 @@ func (c crowd) look() ui.Line {
 	case c.count >= 10:
 		look = ui.Orange.Text("▒")
 	case c.count > 1:
-		look = ui.Orange.Bold(grouped(c.count))
+		look = ui.Orange.Bold(formatCount(c.count))
 	case look == nil:
 		look = ui.Cyan.Text("•")
 	}

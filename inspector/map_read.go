@@ -108,7 +108,7 @@ func readExtent(ctx context.Context, conn repl.Conn, g grid, known catalog) (out
 	const many = 30
 	all, onTiles := as[int64](rows.Rows[0][4]), as[int64](rows.Rows[0][5])
 	out.tiled = onTiles >= many && 2*onTiles > all
-	if !g.whole() || g.x.steps != known.x.steps || g.y.steps != known.y.steps {
+	if !g.whole() || g.x.selector != known.x.selector || g.y.selector != known.y.selector {
 		return out, nil
 	}
 	for _, path := range known.textGrids() {

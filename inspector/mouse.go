@@ -10,7 +10,7 @@ import (
 
 // under returns the slot at a place on the screen.
 func (m *screen) under(at image.Point) (slot, bool) {
-	for _, s := range append([]slot{m.overflowSlot()}, m.slots()...) {
+	for _, s := range append([]slot{m.logOverlaySlot()}, m.slots()...) {
 		if at.In(s.Rectangle) {
 			return s, true
 		}
@@ -33,7 +33,7 @@ func (m *screen) clicked(msg tea.MouseClickMsg) {
 	if !ok {
 		return
 	}
-	id := m.front(s)
+	id := m.frontPane(s)
 	if at.Y == s.Min.Y && !s.bare() {
 		x := s.Min.X + 2
 		for i, tab := range m.tabs(s) {
@@ -67,7 +67,7 @@ func (m *screen) wheeled(msg tea.MouseWheelMsg) {
 	}
 	if m.dialog != nil {
 		ui.Press(m.dialog.keys(), tea.KeyPressMsg{Code: arrow})
-	} else if s, ok := m.under(image.Pt(msg.X, msg.Y)); ok && (m.front(s) != timelineID || m.focus == timelineID) {
-		m.panes[m.front(s)].move(by)
+	} else if s, ok := m.under(image.Pt(msg.X, msg.Y)); ok && (m.frontPane(s) != timelineID || m.focus == timelineID) {
+		m.panes[m.frontPane(s)].move(by)
 	}
 }

@@ -91,7 +91,7 @@ func (s *session) abandon() {
 		}
 	}
 	if dropped > 0 {
-		note := ui.Yellow.Text("dropped " + counted(dropped, "later key"))
+		note := ui.Yellow.Text("dropped " + countNoun(dropped, "later key"))
 		s.log.print(note)
 		s.message = ui.Spaced(3, s.message.Fit(s.size.X-note.Width()-5), note)
 	}

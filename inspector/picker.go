@@ -65,7 +65,7 @@ func (s *session) pick(title string, choices []choice) { s.open(newPicker(title,
 // fieldChoices offers fields, marking those in use.
 func fieldChoices(fields, current []field, take func(field)) (choices []choice) {
 	for _, f := range fields {
-		inUse := slices.ContainsFunc(current, func(other field) bool { return other.steps == f.steps })
+		inUse := slices.ContainsFunc(current, func(other field) bool { return other.selector == f.selector })
 		choices = append(choices, choice{f.String(), typeText(f.typ), inUse, func() { take(f) }})
 	}
 	return choices
@@ -84,14 +84,14 @@ func (s *session) pickEntity(title string, now schema.Ref, take func(any)) {
 	p := newPicker(title, nil, s.close)
 	p.list.Height = pickerRows
 	var found link.Feed[[]choice]
-	found.Arrived = func([]choice, string) {
+	found.OnUpdate = func([]choice, string) {
 		if s.dialog == p {
 			p.offer(found.Value)
 		}
 	}
 	p.narrow = func(text string) {
 		known := s.catalog.Value
-		found.Want(s.Monitor, "/"+text, func(ctx context.Context, conn repl.Conn) (choices []choice, err error) {
+		found.Request(s.Monitor, "/"+text, func(ctx context.Context, conn repl.Conn) (choices []choice, err error) {
 			cond := link.Raw("true")
 			if text != "" {
 				cond = textMatch(text, known)
@@ -105,7 +105,7 @@ func (s *session) pickEntity(title string, now schema.Ref, take func(any)) {
 			}
 			for _, row := range rows.Rows {
 				if e := as[schema.Ref](row[0]); text != "" || e.ID != now.ID {
-					choices = append(choices, choice{e.String(), known.label(as[[]any](row[1])), e.ID == now.ID, func() { take(e) }})
+					choices = append(choices, choice{e.String(), known.componentSummary(as[[]any](row[1])), e.ID == now.ID, func() { take(e) }})
 				}
 			}
 			if i := slices.IndexFunc(choices, func(c choice) bool { return c.label == text || c.label == "@"+text }); i > 0 {
@@ -198,5 +198,5 @@ func position(l ui.List) ui.Line {
 	if l.Len == 0 {
 		return nil
 	}
-	return ui.Muted.Text(grouped(l.Cursor+1) + " of " + grouped(l.Len))
+	return ui.Muted.Text(formatCount(l.Cursor+1) + " of " + formatCount(l.Len))
 }

@@ -19,7 +19,7 @@ func (m *screen) changing() bool {
 }
 
 // unsaved reports whether the world differs from the file that it came from.
-func (m *screen) unsaved() bool { return m.Known && m.file.Behind(m.Status) }
+func (m *screen) unsaved() bool { return m.HasStatus && m.file.Behind(m.Status) }
 
 func (m *screen) interrupt() {
 	if busy := m.prompt.Busy(); m.cancel() || busy {

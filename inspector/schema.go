@@ -63,7 +63,7 @@ func (p *schemaPane) enter(t table) {
 }
 
 func (p *schemaPane) drop(t table) {
-	kind, loss := "component", "its data in "+counted(t.count, "entity")
+	kind, loss := "component", "its data in "+countNoun(t.count, "entity")
 	if t.resource {
 		kind, loss = "resource", "its value"
 	}
@@ -80,7 +80,7 @@ func (p *schemaPane) draw(c ui.Canvas, focused bool) {
 	from, to := p.list.Visible()
 	var rows [][]ui.Line
 	for _, t := range p.tables[from:to] {
-		count := ui.Plain.Text(grouped(t.count))
+		count := ui.Plain.Text(formatCount(t.count))
 		if t.resource {
 			count = ui.Magenta.Text("resource")
 		}

@@ -39,8 +39,8 @@ type screen struct {
 
 	theme     ui.Theme
 	prompting bool
-	// overflow is the rows that the log takes over the panes, while the prompt's results need them.
-	overflow int
+	// logOverlayRows is the rows that the log takes over the panes, while the prompt's results need them.
+	logOverlayRows int
 	// outlived is a dialog that was opened before the game restarted.
 	outlived dialog
 	lastStop uint64
@@ -58,7 +58,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 		s.message = nil // so that the trouble shows
 		s.abandon()
 	}
-	s.Changed, s.Rejoined, s.catalog.Arrived = m.changed, m.rejoined, m.catalogued
+	s.Changed, s.Rejoined, s.catalog.OnUpdate = m.changed, m.rejoined, m.catalogued
 	s.catalog.Minor = true
 	m.panes = [paneCount]pane{
 		entitiesID: m.entities,
@@ -107,8 +107,8 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *screen) slots() []slot { return arrange(m.size, m.zoomed) }
 
-// front returns the pane that a slot shows.
-func (m *screen) front(s slot) paneID {
+// frontPane returns the pane that a slot shows.
+func (m *screen) frontPane(s slot) paneID {
 	if slices.Contains(s.panes, m.focus) && (!m.prompting || !slices.Contains(s.panes, logID)) {
 		return m.focus
 	}
@@ -126,7 +126,7 @@ func (m *screen) slotOf(id paneID) slot {
 }
 
 func (m *screen) sync() {
-	lags := m.Lags(func() { m.catalog.Want(m.Monitor, "schema", readCatalog) })
+	lags := m.Lags(func() { m.catalog.Request(m.Monitor, "schema", readCatalog) })
 	m.unsettled = lags || len(m.orders) > 0
 	if m.size.X == 0 || m.catalog.Key == "" {
 		return
@@ -141,14 +141,14 @@ func (m *screen) sync() {
 			m.unsettled = true
 		}
 	}
-	if s := m.slotOf(entitiesID); m.front(s) != entitiesID && (m.entities.filtering() || m.filter != nil || m.entities.page.Key == "") {
+	if s := m.slotOf(entitiesID); m.frontPane(s) != entitiesID && (m.entities.filtering() || m.filter != nil || m.entities.page.Key == "") {
 		sync(entitiesID, s) // it works out the filter and the first selection, which the map shows too
 	}
 	for _, s := range m.slots() {
-		sync(m.front(s), s)
+		sync(m.frontPane(s), s)
 	}
-	if m.overflow > 0 {
-		m.log.sync(m.overflowSlot().inside().Size())
+	if m.logOverlayRows > 0 {
+		m.log.sync(m.logOverlaySlot().inside().Size())
 	}
 }
 
@@ -176,7 +176,7 @@ func (m *screen) changed() {
 func (m *screen) catalogued(was catalog, _ string) {
 	now := &m.catalog.Value
 	now.keepRanks(was)
-	if !slices.EqualFunc(was.fields, now.fields, func(a, b field) bool { return a.steps == b.steps }) {
+	if !slices.EqualFunc(was.fields, now.fields, func(a, b field) bool { return a.selector == b.selector }) {
 		m.Invalidate() // the panes asked by the old schema
 	}
 	m.columns = slices.DeleteFunc(slices.Clone(m.columns), func(f field) bool { return !now.has(f) })
@@ -224,8 +224,8 @@ func (m *screen) reloaded(results []repl.Result, err error) {
 	m.Refresh()
 }
 
-// watchMark says that a script is watched, and whether its last load failed.
-func watchMark(w *link.Watcher) ui.Line {
+// watchIndicator says that a script is watched, and whether its last load failed.
+func watchIndicator(w *link.Watcher) ui.Line {
 	const longest = 16
 	switch {
 	case w == nil:
@@ -252,7 +252,7 @@ func (m *screen) enterPrompt() {
 	m.raise(logID)
 }
 
-func (m *screen) leavePrompt() { m.prompting, m.overflow = false, 0 }
+func (m *screen) leavePrompt() { m.prompting, m.logOverlayRows = false, 0 }
 
 // ran follows a command of the prompt.
 func (m *screen) ran(results []repl.Result, err error) {
@@ -267,15 +267,15 @@ func (m *screen) ran(results []repl.Result, err error) {
 		return
 	}
 	output, room := m.log.lastCommand(), m.slotOf(logID).inside().Size()
-	m.overflow = 0
+	m.logOverlayRows = 0
 	if len(output) > room.Y || slices.ContainsFunc(output, func(l ui.Line) bool { return l.Width() > room.X-2 }) {
 		rows := len(wrapAll(output, m.size.X-4)) + 2
-		m.overflow = max(rows, m.slotOf(logID).Dy())
+		m.logOverlayRows = max(rows, m.slotOf(logID).Dy())
 	}
 }
 
-func (m *screen) overflowSlot() slot {
+func (m *screen) logOverlaySlot() slot {
 	all := body(m.size)
-	_, bottom := splitRows(all, max(all.Dy()-m.overflow, 0))
+	_, bottom := splitRows(all, max(all.Dy()-m.logOverlayRows, 0))
 	return slot{bottom, []paneID{logID}}
 }

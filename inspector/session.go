@@ -124,7 +124,7 @@ func (s *session) large() bool { return s.Status.Entities >= largeWorld }
 
 // connected and writable are what most keys need.
 func (s *session) connected() string {
-	if link.Lost(s.Trouble) {
+	if link.IsDisconnected(s.StatusErr) {
 		return "the game is gone"
 	}
 	return ""

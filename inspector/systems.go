@@ -44,8 +44,8 @@ func readSystems(ctx context.Context, conn repl.Conn) (all []system, err error) 
 }
 
 func (p *systemsPane) sync(size image.Point) {
-	p.feed.Arrived = p.arrived
-	p.feed.Want(p.Monitor, "systems", readSystems)
+	p.feed.OnUpdate = p.arrived
+	p.feed.Request(p.Monitor, "systems", readSystems)
 	p.list.Resize(len(p.feed.Value), size.Y-1)
 	if next := slices.IndexFunc(p.feed.Value, func(sys system) bool { return sys.next }); next >= 0 && p.Status.Paused && p.focus != systemsID {
 		window := p.list
@@ -113,7 +113,7 @@ func (sys system) details() (lines []ui.Line) {
 	add("writes", sys.writes)
 	if sys.timed {
 		add("time", fmt.Sprintf("%.3f ms on average, %.3f ms at worst", sys.mean, sys.worst))
-		add("touched", counted(int(sys.touched), "entity")+" in its last run")
+		add("touched", countNoun(int(sys.touched), "entity")+" in its last run")
 	}
 	return lines
 }

@@ -74,8 +74,8 @@ func isNumeric(t *schema.Type) bool {
 	return kind == schema.KindInt || kind == schema.KindUint || kind == schema.KindFloat
 }
 
-// grouped spells a count with commas.
-func grouped[N int | int64](n N) string {
+// formatCount spells a count with commas.
+func formatCount[N int | int64](n N) string {
 	text := strconv.FormatInt(int64(n), 10)
 	for i := len(text) - 3; i > 0; i -= 3 {
 		text = text[:i] + "," + text[i:]
@@ -86,10 +86,10 @@ func grouped[N int | int64](n N) string {
 // tickText spells a tick as commands take and print it.
 func tickText(tick int64) string { return strconv.FormatInt(tick, 10) }
 
-// counted is [names.Count] with commas.
-func counted(n int, noun string) string {
+// countNoun is [names.Count] with commas.
+func countNoun(n int, noun string) string {
 	_, plural, _ := strings.Cut(names.Count(n, noun), " ")
-	return grouped(n) + " " + plural
+	return formatCount(n) + " " + plural
 }
 
 var namedColors = map[string]ui.Color{

@@ -29,7 +29,7 @@ func (m *screen) draw(c ui.Canvas) {
 	for _, s := range m.slots() {
 		m.drawSlot(c, s)
 	}
-	if m.Trouble != nil || m.dialog != nil {
+	if m.StatusErr != nil || m.dialog != nil {
 		c.Sub(body(m.size)).Restyle(func(s *ui.Style) {
 			s.Bold = false
 			if s.Fg != ui.Faint {
@@ -37,8 +37,8 @@ func (m *screen) draw(c ui.Canvas) {
 			}
 		})
 	}
-	if m.overflow > 0 {
-		m.drawSlot(c, m.overflowSlot())
+	if m.logOverlayRows > 0 {
+		m.drawSlot(c, m.logOverlaySlot())
 	}
 	if m.dialog != nil {
 		m.dialog.draw(c.Sub(m.dialogRect()))
@@ -55,7 +55,7 @@ func (m *screen) hasFocus(id paneID) bool {
 }
 
 func (m *screen) drawSlot(c ui.Canvas, s slot) {
-	id := m.front(s)
+	id := m.frontPane(s)
 	p, inside, focused := m.panes[id], c.Sub(s.Rectangle), m.hasFocus(id) && m.dialog == nil
 	if !s.bare() {
 		border := ui.Faint
@@ -74,7 +74,7 @@ func (m *screen) drawSlot(c ui.Canvas, s slot) {
 
 // tabs returns the titles of a slot's panes, with only digits for those behind if room is short.
 func (m *screen) tabs(s slot) []ui.Line {
-	front, tabs := m.front(s), make([]ui.Line, len(s.panes))
+	front, tabs := m.frontPane(s), make([]ui.Line, len(s.panes))
 	for _, brief := range []bool{false, true} {
 		for i, id := range s.panes {
 			tabs[i] = tabTitle(id, m.hasFocus(id))
@@ -111,11 +111,11 @@ func (m *screen) drawHeading(c ui.Canvas) {
 	status := m.Status
 	var state, place, flags ui.Line
 	switch {
-	case link.Lost(m.Trouble):
+	case link.IsDisconnected(m.StatusErr):
 		state = ui.Red.Bold("○ stale")
-	case m.Trouble != nil:
+	case m.StatusErr != nil:
 		state = ui.Red.Bold("○ no answer")
-	case !m.Known:
+	case !m.HasStatus:
 		return
 	case status.Stop != nil:
 		state = ui.Orange.Bold("■ stopped")
@@ -135,7 +135,7 @@ func (m *screen) drawHeading(c ui.Canvas) {
 	}
 	clock := ui.Spaced(2, state, ui.Join(ui.Muted.Text("tick "), ui.Plain.Text(tickText(status.Tick))))
 	target := ui.Plain.Bold(m.options.Target).Fit(max(c.W/4, 8))
-	watched, count := watchMark(m.watcher), ui.Muted.Text(counted(status.Entities, "entity"))
+	watched, count := watchIndicator(m.watcher), ui.Muted.Text(countNoun(status.Entities, "entity"))
 	left, right := ui.Spaced(2, ui.Accent.Bold(" ecsctl"), target, clock, place), ui.Spaced(2, watched, flags, count)
 	crowded := func() bool { return left.Width()+right.Width()+1 >= c.W }
 	if crowded() {
@@ -165,16 +165,16 @@ func (m *screen) drawBottom(c ui.Canvas) {
 		}
 		c.SetCursor(cursor.X, top+cursor.Y)
 		under = m.prompt.Footer(c.W)
-	case m.entities.search.typing && m.front(m.slotOf(entitiesID)) != entitiesID:
+	case m.entities.search.typing && m.frontPane(m.slotOf(entitiesID)) != entitiesID:
 		if problem := m.entities.drawFilter(c.Sub(ui.Rect(0, c.H-2, c.W/2, 1))); problem != "" {
 			c.Put(c.W/2, c.H-2, ui.Red.Text(problem))
 		}
 	case m.message != nil:
 		c.Put(0, c.H-2, m.message)
-	case link.Lost(m.Trouble) && m.Conn.CanRedial():
+	case link.IsDisconnected(m.StatusErr) && m.Conn.CanRedial():
 		c.Put(0, c.H-2, ui.Red.Text("the game is gone; this is its last view, until it is back"))
-	case m.Trouble != nil:
-		c.Put(0, c.H-2, ui.Red.Text(m.Trouble.Error()))
+	case m.StatusErr != nil:
+		c.Put(0, c.H-2, ui.Red.Text(m.StatusErr.Error()))
 	case progress != nil:
 		c.Put(0, c.H-2, progress)
 	}

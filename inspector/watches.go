@@ -54,7 +54,7 @@ func readProbes(ctx context.Context, conn repl.Conn) (all []probe, err error) {
 }
 
 func (p *watchesPane) sync(size image.Point) {
-	p.feed.Want(p.Monitor, "watches", readProbes)
+	p.feed.Request(p.Monitor, "watches", readProbes)
 	watches := 0
 	for _, item := range p.feed.Value {
 		if item.kind == "watch" {
@@ -115,7 +115,7 @@ func (p *watchesPane) draw(c ui.Canvas, focused bool) {
 		item := p.feed.Value[i]
 		label, value := prompt.HighlightValue(item.text), paint(item.now).Fit(c.W/2)
 		if item.kind == "break" {
-			label, value = ui.Join(ui.Red.Text("● "), prompt.Highlight("break "+item.text)), ui.Muted.Text(counted(int(item.hits), "hit"))
+			label, value = ui.Join(ui.Red.Text("● "), prompt.Highlight("break "+item.text)), ui.Muted.Text(countNoun(int(item.hits), "hit"))
 		} else if p.plotRows > 0 {
 			for row, text := range plot(item.samples, inner.W, p.plotRows) {
 				inner.Put(0, y+1+row, ui.Area.Text(text))

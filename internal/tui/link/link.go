@@ -28,8 +28,8 @@ func Open(first repl.Conn, redial func(context.Context) (repl.Conn, error)) *Con
 	return &Conn{current: first, redial: redial}
 }
 
-// Lost reports whether err means that the game has gone.
-func Lost(err error) bool { return errors.Is(err, repl.ErrDisconnected) }
+// IsDisconnected reports whether err means that the game has gone.
+func IsDisconnected(err error) bool { return errors.Is(err, repl.ErrDisconnected) }
 
 // CanRedial reports whether the world is a running game, which may come back.
 func (c *Conn) CanRedial() bool { return c.redial != nil }
@@ -100,7 +100,7 @@ func (c *Conn) Close() error {
 	if !owned {
 		return nil
 	}
-	if err := spent.Close(); !Lost(err) {
+	if err := spent.Close(); !IsDisconnected(err) {
 		return err
 	}
 	return nil

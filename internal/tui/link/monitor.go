@@ -30,10 +30,10 @@ type Monitor struct {
 	Failed, Rejoined func()
 
 	Status repl.Status
-	// Known is whether Status has arrived yet.
-	Known bool
-	// Trouble is why Status, and all that was read, may be stale.
-	Trouble error
+	// HasStatus is whether Status has arrived yet.
+	HasStatus bool
+	// StatusErr is why Status, and all that was read, may be stale.
+	StatusErr error
 
 	refreshing, lagging bool
 
@@ -46,7 +46,7 @@ type Monitor struct {
 
 // Refresh reads everything again at once, as after a command.
 func (m *Monitor) Refresh() {
-	if Lost(m.Trouble) {
+	if IsDisconnected(m.StatusErr) {
 		return
 	}
 	ctx := m.supersede()
@@ -73,7 +73,7 @@ func (m *Monitor) Refreshing() bool { return m.refreshing }
 func (m *Monitor) Lags(want func()) bool {
 	m.lagging = false
 	want()
-	return m.Trouble == nil && (m.lagging || m.refreshing)
+	return m.StatusErr == nil && (m.lagging || m.refreshing)
 }
 
 // supersede ends the poll that is under way, and returns the context of the next.
@@ -87,8 +87,8 @@ func (m *Monitor) supersede() (ctx context.Context) {
 
 // poll waits for news. Until there is some it sends no message, so an idle screen is not even redrawn.
 func (m *Monitor) poll() {
-	ctx, lost := m.supersede(), Lost(m.Trouble)
-	current, version := m.Trouble == nil && m.version == m.Status.Version, m.version
+	ctx, lost := m.supersede(), IsDisconnected(m.StatusErr)
+	current, version := m.StatusErr == nil && m.version == m.Status.Version, m.version
 	m.Loop.Send(m.Loop.Every(m.interval(), func() tea.Msg {
 		if ctx.Err() != nil {
 			return ui.Then(func() {})
@@ -109,13 +109,13 @@ func (m *Monitor) reply(ctx context.Context, status repl.Status, err error, forc
 		if ctx.Err() != nil {
 			return
 		}
-		was := m.Trouble
+		was := m.StatusErr
 		m.refreshing = false
-		m.Trouble = err
+		m.StatusErr = err
 		switch {
 		case err != nil && was == nil:
 			m.Failed()
-		case Lost(was) && !Lost(err):
+		case IsDisconnected(was) && !IsDisconnected(err):
 			m.Rejoined()
 		}
 		if err == nil {
@@ -127,7 +127,7 @@ func (m *Monitor) reply(ctx context.Context, status repl.Status, err error, forc
 
 func (m *Monitor) take(status repl.Status, force bool) {
 	was := m.Status
-	m.Status, m.Known, m.rest = status, true, max(m.rest-m.interval(), 0)
+	m.Status, m.HasStatus, m.rest = status, true, max(m.rest-m.interval(), 0)
 	if force || (status.Version != m.version && (m.rest == 0 || (status.Paused && !was.Paused))) {
 		m.epoch, m.version, m.rest = m.epoch+1, status.Version, 0
 	}
@@ -139,7 +139,7 @@ func (m *Monitor) take(status repl.Status, force bool) {
 
 func (m *Monitor) interval() time.Duration {
 	switch {
-	case m.Trouble != nil:
+	case m.StatusErr != nil:
 		return redialPoll
 	case m.Status.Paused:
 		return pausedPoll
@@ -156,8 +156,8 @@ type Feed[V any] struct {
 	Key   string
 	// Err is why the latest read failed, if it did.
 	Err error
-	// Arrived, if set, is called after each new Value.
-	Arrived func(was V, wasKey string)
+	// OnUpdate, if set, is called after each new Value.
+	OnUpdate func(was V, wasKey string)
 
 	wanted, answered  string
 	epoch, answeredIn uint64
@@ -166,12 +166,12 @@ type Feed[V any] struct {
 	cancel            func() // set while a read is under way
 }
 
-// Want keeps f up to date with what key, which is not empty, stands for. A read
+// Request keeps f up to date with what key, which is not empty, stands for. A read
 // for another key is cancelled, and its reply dropped. read runs on another
 // goroutine, so it must not look at the model.
-func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.Conn) (V, error)) {
+func (f *Feed[V]) Request(m *Monitor, key string, read func(context.Context, repl.Conn) (V, error)) {
 	m.lagging = m.lagging || f.answered != key || f.answeredIn < m.forced
-	if !m.Known || m.Trouble != nil || (key == f.wanted && (f.cancel != nil || f.epoch == m.epoch)) {
+	if !m.HasStatus || m.StatusErr != nil || (key == f.wanted && (f.cancel != nil || f.epoch == m.epoch)) {
 		return
 	}
 	if key == f.wanted && f.answeredIn >= m.forced && m.Loop.Now().Before(f.due) {
@@ -199,7 +199,7 @@ func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.C
 		if f.Minor && m.Status.Foreign {
 			f.due = m.Loop.Now().Add(min(minorFactor*took, longestRest))
 		}
-		if Lost(err) {
+		if IsDisconnected(err) {
 			return // the next poll finds out too
 		}
 		f.Err = err
@@ -208,8 +208,8 @@ func (f *Feed[V]) Want(m *Monitor, key string, read func(context.Context, repl.C
 		}
 		was, wasKey := f.Value, f.Key
 		f.Value, f.Key = v, key
-		if f.Arrived != nil {
-			f.Arrived(was, wasKey)
+		if f.OnUpdate != nil {
+			f.OnUpdate(was, wasKey)
 		}
 	})
 }

@@ -84,7 +84,7 @@ func (m *Model) start(text string) {
 	shell, conn, redial := repl.Shell{Conn: m.Conn, SavePath: m.SavePath, MaxRows: maxRows}, m.Conn, m.Redial
 	j.cancel = ui.Go(m.Loop, func(ctx context.Context) (struct{}, error) {
 		if redial && conn.CanRedial() {
-			if _, err := conn.Status(ctx); link.Lost(err) && conn.Redial(ctx) == nil {
+			if _, err := conn.Status(ctx); link.IsDisconnected(err) && conn.Redial(ctx) == nil {
 				j.add(repl.Note{Text: "attached again; variables, breakpoints and undo start afresh", Warning: true})
 			}
 		}
