@@ -216,7 +216,7 @@ func (p *Parser) mask(tokens []Token, i int) (Literal, bool) {
 
 func (p *Parser) entity(t Token) Literal {
 	switch text := t.Text()[1:]; {
-	case isQuote(text):
+	case startsWithQuote(text):
 		name := p.unquote(p.span(t.From+1, t.To))
 		if name == "" {
 			p.Fail(t.Span, "a name cannot be empty")

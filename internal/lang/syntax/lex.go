@@ -1,14 +1,11 @@
 package syntax
 
 import (
-	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/expr-lang/expr/file"
-	"github.com/expr-lang/expr/parser/lexer"
 
 	"github.com/ecsctl/ecsctl/internal/names"
 )
@@ -19,184 +16,158 @@ type Kind uint8
 // The kinds of token.
 const (
 	EOF     Kind = iota
-	Newline      // only outside brackets
-	Word
-	Number // or a duration
-	String
-	Entity // @12, @hero or @"Main Camera"
-	Punct
+	Newline      // a line break; a [Parser] skips those inside brackets
+	Word         // a name or a keyword
+	Number       // a number or a duration, such as 1.5 or 20ms
+	String       // text in double quotes, single quotes or backquotes
+	Entity       // @12, @hero or @"Main Camera"
+	Punct        // an operator, a bracket or a separator
+	Comment      // a // or /* */ comment, or a line that starts with #; only [Scan] returns it
+	Invalid      // a character that the language has no use for; only [Scan] returns it
 )
 
-// Token is a word or symbol.
+// Token is one word, literal or symbol, and its place in the source.
 type Token struct {
 	Kind Kind
 	Span
+	// Unfinished marks a string, quoted entity name or /* comment that is never closed, and an @
+	// with nothing after it. Only [Scan] returns such tokens; a [Parser] reports them as errors.
+	Unfinished bool
 }
 
-var (
-	numberPattern = regexp.MustCompile(`^(0[xX]\w*|\d[\d_]*(\.\d[\d_]*)?([eE][+-]\d+)?([\pL\d_]|\.\d)*)`)
-	digitsComment = regexp.MustCompile(`^// *\d+(\.\d+)?\s*$`)
-	pairs         = []string{"?.", "??", "..", "**", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "::"}
-)
+// Is reports whether t is the given symbol, or the given word in any letter case.
+func (t Token) Is(text string) bool {
+	return (t.Kind == Punct || t.Kind == Word) && strings.EqualFold(t.Text(), text)
+}
 
-// skip returns the offset of the next token from at on. It passes newlines inside brackets.
-func (p *Parser) skip(at int) int {
-	text := p.src.Text
-	for at < len(text) {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		rest := text[at:]
-		switch {
-		case r == '\n' && p.depth == 0:
-			return at
-		case unicode.IsSpace(r):
-			at += size
-		case strings.HasPrefix(rest, "//"), r == '#' && p.depth == 0 && firstOnLine(text, at):
-			comment, _, _ := strings.Cut(rest, "\n")
-			if !firstOnLine(text, at) && digitsComment.MatchString(comment) {
-				p.warn(p.span(at, at+len(comment)), "// starts a comment; for whole division, write floor(a / b)")
-			}
-			at += len(comment)
-		case strings.HasPrefix(rest, "/*"):
-			end := strings.Index(rest[2:], "*/")
-			if end < 0 {
-				p.incomplete(p.span(at, at+2), "this comment is never closed")
-			}
-			at += end + 4
-		default:
-			return at
+// Touches reports whether next follows t with no space between them.
+func (t Token) Touches(next Token) bool { return t.To == next.From }
+
+const oneCharSymbols = "()[]{},;:.?+-*/%^<>=!|&#"
+
+var twoCharSymbols = []string{"?.", "??", "..", "**", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "::"}
+
+// numberPattern also takes any letters that follow the digits, so that a duration or a malformed
+// number is one token.
+var numberPattern = regexp.MustCompile(`^(0[xX]\w*|\d[\d_]*(\.\d[\d_]*)?([eE][+-]\d+)?([\pL\d_]|\.\d)*)`)
+
+// Scan splits text into tokens and never fails, so it suits text that is still being typed.
+//
+// The tokens are in order, none is empty, and only white space lies between them. They include
+// comments, invalid characters, unfinished tokens and every line break, but no final EOF token.
+// An unclosed string stops at the end of its line, unless it is in backquotes.
+//
+// A line that starts with # is a comment unless it is inside ( ) or [ ], where # is the current
+// element of a predicate. Scan cannot tell a block from a map, so it takes every { for a block.
+func Scan(text string) []Token {
+	src := &Source{Text: text}
+	src.index()
+
+	var tokens []Token
+	depth := 0
+	for t := src.scan(0, false); t.Kind != EOF; t = src.scan(t.To, depth > 0) {
+		tokens = append(tokens, t)
+		switch t.Text() {
+		case "(", "[":
+			depth++
+		case ")", "]":
+			depth = max(depth-1, 0)
 		}
 	}
-	return at
+	return tokens
 }
 
-func firstOnLine(text string, at int) bool {
-	before := strings.TrimRight(text[:at], " \t")
+// scan returns the first token at or after offset. It is the lexer behind both [Scan] and [Parser].
+func (s *Source) scan(offset int, inBrackets bool) Token {
+	start := skipBlanks(s.Text, offset)
+	rest := s.Text[start:]
+	first, size := utf8.DecodeRuneInString(rest)
+
+	var kind Kind
+	var length int
+	finished := true
+	switch {
+	case rest == "":
+		kind = EOF
+	case first == '\n':
+		kind, length = Newline, 1
+	case first >= '0' && first <= '9':
+		kind, length = Number, len(numberPattern.FindString(rest))
+	case names.IsWordRune(first):
+		kind, length = Word, wordLength(rest)
+	case startsWithQuote(rest):
+		kind = String
+		length, finished = stringLength(rest)
+	case first == '@':
+		kind = Entity
+		length, finished = entityLength(rest)
+	case strings.HasPrefix(rest, "//"), first == '#' && !inBrackets && firstOnLine(s.Text, start):
+		line, _, _ := strings.Cut(rest, "\n")
+		kind, length = Comment, len(line)
+	case strings.HasPrefix(rest, "/*"):
+		kind = Comment
+		length, finished = blockCommentLength(rest)
+	case len(rest) >= 2 && slices.Contains(twoCharSymbols, rest[:2]):
+		kind, length = Punct, 2
+	case strings.ContainsRune(oneCharSymbols, first):
+		kind, length = Punct, 1
+	default:
+		kind, length = Invalid, size
+	}
+	return Token{Kind: kind, Span: Span{s, start, start + length}, Unfinished: !finished}
+}
+
+// skipBlanks returns the offset of the first line break or other character that is not white space.
+func skipBlanks(text string, offset int) int {
+	rest := strings.TrimLeftFunc(text[offset:], func(r rune) bool { return r != '\n' && unicode.IsSpace(r) })
+	return len(text) - len(rest)
+}
+
+// firstOnLine reports whether only spaces and tabs precede offset on its line.
+func firstOnLine(text string, offset int) bool {
+	before := strings.TrimRight(text[:offset], " \t")
 	return before == "" || before[len(before)-1] == '\n'
 }
 
-// lex returns the next token from at on.
-func (p *Parser) lex(at int) Token {
-	at = p.skip(at)
-	rest := p.src.Text[at:]
-	token := func(kind Kind, length int) Token { return Token{kind, p.span(at, at+length)} }
-	r, size := utf8.DecodeRuneInString(rest)
-	switch {
-	case rest == "":
-		return token(EOF, 0)
-	case r == '\n':
-		return token(Newline, 1)
-	case r >= '0' && r <= '9':
-		return token(Number, len(numberPattern.FindString(rest)))
-	case names.IsWordRune(r):
-		return token(Word, wordLength(rest))
-	case isQuote(rest):
-		return token(String, p.stringLength(at))
-	case r == '@' && isQuote(rest[1:]):
-		return token(Entity, 1+p.stringLength(at+1))
-	case r == '@' && wordLength(rest[1:]) == 0:
-		p.Fail(p.span(at, at+1), `want an id or a name after @, as in @12, @hero or @"Main Camera"`)
-	case r == '@':
-		return token(Entity, 1+wordLength(rest[1:]))
-	}
-	for _, pair := range pairs {
-		if strings.HasPrefix(rest, pair) {
-			return token(Punct, 2)
-		}
-	}
-	if !strings.ContainsRune("()[]{},;:.?+-*/%^<>=!|&#", r) {
-		p.Fail(p.span(at, at+size), "unexpected character %q", r)
-	}
-	return token(Punct, size)
-}
-
 func wordLength(text string) int {
-	if end := strings.IndexFunc(text, func(r rune) bool { return !names.IsWordRune(r) }); end >= 0 {
-		return end
-	}
-	return len(text)
+	return len(text) - len(strings.TrimLeftFunc(text, names.IsWordRune))
 }
 
-func isQuote(text string) bool { return text != "" && strings.IndexByte("\"'`", text[0]) >= 0 }
+func startsWithQuote(text string) bool {
+	return text != "" && strings.IndexByte("\"'`", text[0]) >= 0
+}
 
-func (p *Parser) stringLength(at int) int {
-	text := p.src.Text[at:]
-	raw := text[0] == '`'
-	i := 1
-	for ; i < len(text) && (raw || text[i] != '\n'); i++ {
+// stringLength measures the string that text starts with. A string in backquotes may span lines,
+// and escapes a backquote by doubling it. The other kinds escape with a backslash.
+func stringLength(text string) (length int, closed bool) {
+	quote := text[0]
+	raw := quote == '`'
+	for i := 1; i < len(text); i++ {
 		switch {
-		case text[i] == '\\' && !raw, raw && strings.HasPrefix(text[i:], "``"):
+		case !raw && text[i] == '\n':
+			return i, false
+		case !raw && text[i] == '\\', raw && strings.HasPrefix(text[i:], "``"):
 			i++
-		case text[i] == text[0]:
-			return i + 1
+		case text[i] == quote:
+			return i + 1, true
 		}
 	}
-	panic(&Error{Span: p.span(at, at+min(i, len(text))), Err: errors.New("this string is never closed"), Incomplete: raw})
+	return len(text), false
 }
 
-// unquote returns the value of a string token, as expr reads it.
-func (p *Parser) unquote(s Span) string {
-	tokens, err := lexer.Lex(file.NewSource(s.Text()))
-	if bad := (*file.Error)(nil); errors.As(err, &bad) {
-		p.Fail(s, "bad string: %s", bad.Message)
+// entityLength measures the @ that text starts with, and the id or name after it.
+func entityLength(text string) (length int, finished bool) {
+	name := text[1:]
+	if startsWithQuote(name) {
+		length, finished = stringLength(name)
+		return 1 + length, finished
 	}
-	return tokens[0].Value
+	length = wordLength(name)
+	return 1 + length, length > 0
 }
 
-// Substitute returns text with each variable that has a literal replaced by it.
-// That is for people to read, and never to run.
-func Substitute(text string, literals map[string]string) string {
-	if len(literals) == 0 {
-		return text
-	}
-	var out strings.Builder
-	done := 0
-	_, _ = Parse(&Source{Text: text}, func(p *Parser) { // what does not lex stays as it is
-		for last := p.Next(); last.Kind != EOF; last = p.Next() {
-			t := p.Peek()
-			isField := last.Is(".") || ((last.Is("{") || last.Is(",")) && p.After(t).Is(":"))
-			if literal, ok := literals[t.Text()]; ok && t.Kind == Word && !isField {
-				out.WriteString(text[done:t.From] + literal)
-				done = t.To
-			}
-		}
-	})
-	return out.String() + text[done:]
-}
-
-// Tokens returns the tokens of text, as far as it lexes.
-func Tokens(text string) (all []Token) {
-	_, _ = Parse(&Source{Text: text}, func(p *Parser) {
-		for t := p.Next(); t.Kind != EOF; t = p.Next() {
-			all = append(all, t)
-		}
-	})
-	return all
-}
-
-// Rewrite returns text with each token replaced by what spell makes of it.
-func Rewrite(text string, spell func(Token) string) string {
-	var out strings.Builder
-	done := 0
-	for _, t := range Tokens(text) {
-		out.WriteString(text[done:t.From] + spell(t))
-		done = t.To
-	}
-	return out.String() + text[done:]
-}
-
-// Respace returns text on one line, with one space between tokens that were apart or, with always, between any two.
-func Respace(text string, always bool) string {
-	var out strings.Builder
-	end := 0
-	for _, t := range Tokens(text) {
-		if t.Kind == Newline {
-			continue
-		}
-		if out.Len() > 0 && (always || t.From > end) {
-			out.WriteByte(' ')
-		}
-		out.WriteString(text[t.From:t.To])
-		end = t.To
-	}
-	return out.String()
+// blockCommentLength measures the /* comment that text starts with.
+func blockCommentLength(text string) (length int, closed bool) {
+	_, after, closed := strings.Cut(text[len("/*"):], "*/")
+	return len(text) - len(after), closed
 }

@@ -3,11 +3,15 @@ package syntax
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser/lexer"
 
 	"github.com/ecsctl/ecsctl/internal/names"
 )
@@ -87,6 +91,60 @@ func (p *Parser) Want(what string) {
 	}
 }
 
+// floorDivisionPattern matches a comment such as "// 2", which was probably meant as Python's
+// floor division.
+var floorDivisionPattern = regexp.MustCompile(`^// *\d+(\.\d+)?\s*$`)
+
+// skipTrivia returns the first token at or after offset that is not a comment, nor a line break
+// inside brackets. The token may be invalid or unfinished.
+func (p *Parser) skipTrivia(offset int) Token {
+	inBrackets := p.depth > 0
+	for {
+		t := p.src.scan(offset, inBrackets)
+		switch {
+		case t.Kind == Comment && t.Unfinished:
+			p.incomplete(p.span(t.From, t.From+len("/*")), "this comment is never closed")
+		case t.Kind == Comment:
+			if !firstOnLine(p.src.Text, t.From) && floorDivisionPattern.MatchString(t.Text()) {
+				p.warn(t.Span, "// starts a comment; for whole division, write floor(a / b)")
+			}
+		case t.Kind != Newline || !inBrackets:
+			return t
+		}
+		offset = t.To
+	}
+}
+
+// lex returns the first token at or after offset that matters to the grammar. It ends the parse if
+// that token is invalid or unfinished.
+func (p *Parser) lex(offset int) Token {
+	t := p.skipTrivia(offset)
+	switch {
+	case t.Kind == Invalid:
+		char, _ := utf8.DecodeRuneInString(t.Text())
+		p.Fail(t.Span, "unexpected character %q", char)
+	case t.Unfinished && t.Text() == "@":
+		p.Fail(t.Span, `want an id or a name after @, as in @12, @hero or @"Main Camera"`)
+	case t.Unfinished:
+		quoted := t.Span
+		if t.Kind == Entity {
+			quoted.From += len("@")
+		}
+		multiline := quoted.Text()[0] == '`'
+		panic(&Error{Span: quoted, Err: errors.New("this string is never closed"), Incomplete: multiline})
+	}
+	return t
+}
+
+// unquote returns the value of a string token, as expr reads it.
+func (p *Parser) unquote(s Span) string {
+	tokens, err := lexer.Lex(file.NewSource(s.Text()))
+	if bad, ok := errors.AsType[*file.Error](err); ok {
+		p.Fail(s, "bad string: %s", bad.Message)
+	}
+	return tokens[0].Value
+}
+
 // Peek returns the next token.
 func (p *Parser) Peek() Token { return p.lex(p.pos) }
 
@@ -105,17 +163,9 @@ func (p *Parser) Since(start Span) Span { return p.span(start.From, max(p.pos, s
 
 // Here returns the empty span where the next token starts, without reading it.
 func (p *Parser) Here() Span {
-	at := p.skip(p.pos)
+	at := p.skipTrivia(p.pos).From
 	return p.span(at, at)
 }
-
-// Is reports whether t is the symbol, or the word in any letter case.
-func (t Token) Is(text string) bool {
-	return (t.Kind == Punct || t.Kind == Word) && strings.EqualFold(t.Text(), text)
-}
-
-// Touches reports whether next follows t with no space.
-func (t Token) Touches(next Token) bool { return t.To == next.From }
 
 // Accept takes the next token if it is the given symbol or word.
 func (p *Parser) Accept(text string) bool {
@@ -183,7 +233,7 @@ func (p *Parser) Comma() bool {
 
 // AtEnd reports whether the command ends here.
 func (p *Parser) AtEnd() bool {
-	at := p.skip(p.pos)
+	at := p.skipTrivia(p.pos).From
 	return at == len(p.src.Text) || strings.IndexByte("\n;}", p.src.Text[at]) >= 0
 }
 
@@ -276,7 +326,7 @@ func (p *Parser) File() File {
 	switch {
 	case p.AtEnd():
 		p.Want("a file")
-	case isQuote(rest):
+	case startsWithQuote(rest):
 		return File{Path: p.Name("a file").Value, Span: p.Since(start)}
 	case rest[0] == '(':
 		return File{Expr: p.Operand(), Span: p.Since(start)}
