@@ -1,4 +1,5 @@
-// Package neterr tells network errors apart on every platform.
+// Package neterr classifies network errors in the same way on every port of Go. The packages that
+// dial a game use it to tell a game that is not running from other failures.
 package neterr
 
 import "errors"
