@@ -17,46 +17,46 @@ func (s *session) entityKeys() keyGroup {
 		if len(s.marks) > 0 {
 			return ""
 		}
-		return s.living()
+		return s.needLiveSelection()
 	}
-	add := ui.Bind("a", "add a component", s.addComponent).Needs(s.writable, some)
+	add := ui.Bind("a", "add a component", s.addComponent).Needs(s.needWritable, some)
 	if s.focus == entityID {
 		add.Hint = "add"
 	}
 	return keyGroup{"The selected or marked entities", []ui.Binding{
 		add,
-		ui.Bind("X", "remove a component", s.removeComponent).Needs(s.writable, some),
-		ui.Bind("n", "spawn an entity", func() { s.spawn(link.Raw("spawn"), func(e subject) { s.choose(e.ref); s.show(entityID) }) }).Needs(s.writable),
-		ui.Bind("c", "clone the selected entity", func() { s.spawn(link.Fill("spawn like %", s.subject.ref), s.visit) }).Needs(s.writable, s.living),
-		ui.Bind("N", "name the selected entity", s.name).Needs(s.writable, s.living),
-		ui.Bind("D", "despawn", s.despawn).Needs(s.writable, some),
+		ui.Bind("X", "remove a component", s.removeComponent).Needs(s.needWritable, some),
+		ui.Bind("n", "spawn an entity", func() { s.spawn(link.Raw("spawn"), func(e selection) { s.selectEntity(e.ref); s.focusPane(entityID) }) }).Needs(s.needWritable),
+		ui.Bind("c", "clone the selected entity", func() { s.spawn(link.Fill("spawn like %", s.selection.ref), s.navigateTo) }).Needs(s.needWritable, s.needLiveSelection),
+		ui.Bind("N", "name the selected entity", s.askName).Needs(s.needWritable, s.needLiveSelection),
+		ui.Bind("D", "despawn", s.despawn).Needs(s.needWritable, some),
 	}}
 }
 
-// selected and living are needs of keys that act on the selected entity.
-func (s *session) selected() string {
-	if s.landing && s.unsettled {
+// needSelection and living are needs of keys that act on the selected entity.
+func (s *session) needSelection() string {
+	if s.selectionPending && s.viewPending {
 		return ui.Later
 	}
-	if s.subject.ref.ID == "" {
+	if s.selection.ref.ID == "" {
 		return "no entity is selected"
 	}
 	return ""
 }
 
-func (s *session) living() string {
-	if s.subject.ref.Dead && s.selected() == "" {
+func (s *session) needLiveSelection() string {
+	if s.selection.ref.Dead && s.needSelection() == "" {
 		return "the entity is dead"
 	}
-	return s.selected()
+	return s.needSelection()
 }
 
 // targets returns what a key acts on, as a value and in words: the marked entities, or else the selected one.
 func (s *session) targets() (value any, words string) {
 	if len(s.marks) == 0 {
-		return s.subject.ref, s.subject.ref.String()
+		return s.selection.ref, s.selection.ref.String()
 	}
-	return s.marks.value(), countNoun(len(s.marks), "marked entity")
+	return s.marks.asList(), countNoun(len(s.marks), "marked entity")
 }
 
 func (s *session) addComponent() {
@@ -72,7 +72,7 @@ func (s *session) addComponent() {
 
 func (s *session) removeComponent() {
 	targets, words := s.targets()
-	all := s.marks.value()
+	all := s.marks.asList()
 	if len(all) == 0 {
 		all = []any{targets}
 	}
@@ -90,18 +90,18 @@ func (s *session) removeComponent() {
 }
 
 // spawn runs a command that makes an entity, and opens that.
-func (s *session) spawn(code link.Code, open func(subject)) {
+func (s *session) spawn(code link.Code, open func(selection)) {
 	s.runThen(code, func(_ []repl.Result, err error) {
 		if err == nil {
 			fetch(s, func(ctx context.Context, conn repl.Conn) (schema.Ref, error) {
 				return link.Eval[schema.Ref](ctx, conn, link.Raw("spawned"))
-			}, func(e schema.Ref) { open(subject{ref: e}) })
+			}, func(e schema.Ref) { open(selection{ref: e}) })
 		}
 	})
 }
 
-func (s *session) name() {
-	e := s.subject.ref
+func (s *session) askName() {
+	e := s.selection.ref
 	s.ask("Name "+e.ID, "no text takes its name away", e.Name, func(text string, done func(error)) {
 		if text == e.Name {
 			done(nil)
@@ -135,8 +135,8 @@ func (s *session) why(place link.Code) {
 	})
 }
 
-// probe sets a breakpoint or a watch. Their text is kept and shown, so a place is spelled out and not bound.
-func (s *session) probe(command string, place link.Code) {
+// addProbe sets a breakpoint or a watch. Their text is kept and shown, so a place is spelled out and not bound.
+func (s *session) addProbe(command string, place link.Code) {
 	s.run(command+" %", link.Raw(place.String()))
 	s.raise(watchesID)
 }

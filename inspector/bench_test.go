@@ -32,7 +32,7 @@ func BenchmarkScale(b *testing.B) {
 			{"scroll", "Chp<enter>", scroll},
 			{"scroll-sorted", "ohp<enter>", scroll},
 			{"scroll-filtered", "Chp<enter>/health.hp % 2 == 0<enter>", scroll},
-			{"redraw", "Chp<enter>", func(j *journey) { j.behind("step rest") }},
+			{"redraw", "Chp<enter>", func(j *journey) { j.otherClientRuns("step rest") }},
 		} {
 			b.Run(fmt.Sprintf("%s/%dx%d", action.name, size[0], size[1]), func(b *testing.B) {
 				var journeys [2]*journey

@@ -72,7 +72,7 @@ func readCatalog(ctx context.Context, conn repl.Conn) (c catalog, err error) {
 			c.ranks[d.Name] = t.count
 		}
 	}
-	c.guess()
+	c.guessMapFields()
 	return c, nil
 }
 
@@ -102,14 +102,14 @@ func (c *catalog) has(f field) bool {
 	return slices.ContainsFunc(c.fields, func(other field) bool { return other.selector == f.selector })
 }
 
-// where returns the fields of some types.
-func (c *catalog) where(fits func(*schema.Type) bool) []field {
+// fieldsOfType returns the fields of some types.
+func (c *catalog) fieldsOfType(fits func(*schema.Type) bool) []field {
 	return slices.DeleteFunc(slices.Clone(c.fields), func(f field) bool { return !fits(f.typ) })
 }
 
-// parents returns the references, with those that sound like a hierarchy first.
-func (c *catalog) parents() []field {
-	fields := c.where(ofKind(schema.KindEntity))
+// parentFields returns the references, with those that sound like a hierarchy first.
+func (c *catalog) parentFields() []field {
+	fields := c.fieldsOfType(ofKind(schema.KindEntity))
 	rank := func(f field) int {
 		if path := strings.ToLower(f.selector); strings.Contains(path, "parent") || strings.Contains(path, "childof") {
 			return 0
@@ -124,7 +124,7 @@ func ofKind(kinds ...schema.Kind) func(*schema.Type) bool {
 	return func(t *schema.Type) bool { return slices.Contains(kinds, t.Required().Kind) }
 }
 
-func (c *catalog) guess() {
+func (c *catalog) guessMapFields() {
 	named := func(fields []field, words string) field {
 		for word := range strings.FieldsSeq(words) {
 			if i := slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.name, word) }); i >= 0 {
@@ -133,18 +133,18 @@ func (c *catalog) guess() {
 		}
 		return field{}
 	}
-	c.glyph = named(c.where(ofKind(schema.KindString, schema.KindInt)), "glyph char rune symbol ch")
-	colors := c.where(func(t *schema.Type) bool {
+	c.glyph = named(c.fieldsOfType(ofKind(schema.KindString, schema.KindInt)), "glyph char rune symbol ch")
+	colors := c.fieldsOfType(func(t *schema.Type) bool {
 		fields := t.Required().Fields
 		return ofKind(schema.KindString, schema.KindEnum, schema.KindInt, schema.KindUint)(t) ||
 			(len(fields) >= 3 && strings.EqualFold(fields[0].Name, "r"))
 	})
 	c.color = named(colors, "color colour fg foreground tint")
 
-	best, numbers := 0, c.where(isNumeric)
+	best, numbers := 0, c.fieldsOfType(isNumeric)
 	for i := 0; i+1 < len(numbers); i++ {
 		x, y := numbers[i], numbers[i+1]
-		score := placeScore(x)
+		score := positionScore(x)
 		if c.ranks[x.component] > 0 && score > 1 { // an engine may register many types that are not in use
 			score += 4
 		}
@@ -154,8 +154,8 @@ func (c *catalog) guess() {
 	}
 }
 
-// placeScore says how likely a field is to be where an entity stands, and not its speed or size.
-func placeScore(f field) int {
+// positionScore says how likely a field is to be where an entity stands, and not its speed or size.
+func positionScore(f field) int {
 	path := strings.ToLower(f.selector)
 	mentions := func(words string) bool {
 		return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(path, word) })

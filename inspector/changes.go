@@ -35,7 +35,7 @@ func (l *changeLog) sync(s *session) {
 		key, code = tickText(*l.since), link.Fill("changes since %", *l.since)
 	case !s.Status.Paused:
 		ticks := int64(recentTicks)
-		if s.large() {
+		if s.isLargeWorld() {
 			ticks = 1
 		}
 		key, code = "recent", link.Fill("changes since %", max(s.Status.Tick-ticks, s.Status.HistoryFrom))
@@ -56,20 +56,20 @@ type changesPane struct {
 	*session
 	list  ui.List
 	table ui.Table
-	// idle means that the pane leaves a large running world alone.
-	idle bool
+	// suspended means that the pane leaves a large running world alone.
+	suspended bool
 }
 
 func (p *changesPane) sync(size image.Point) {
-	p.idle = p.large() && !p.Status.Paused && p.focus != changesID
-	if !p.idle {
-		p.history.OnUpdate = p.arrived
+	p.suspended = p.isLargeWorld() && !p.Status.Paused && p.focus != changesID
+	if !p.suspended {
+		p.history.OnUpdate = p.onChanges
 		p.history.sync(p.session)
 	}
 	p.list.Resize(len(p.history.Value.Changes), size.Y-1)
 }
 
-func (p *changesPane) arrived(was repl.Changes, _ string) {
+func (p *changesPane) onChanges(was repl.Changes, _ string) {
 	keepCursor(&p.list, was.Changes, p.history.Value.Changes, func(c repl.Change) string { return c.Entity.ID + c.Path })
 	if p.focus != changesID && was.Title != p.history.Value.Title {
 		p.list.MoveTo(0)
@@ -97,10 +97,10 @@ func (p *changesPane) keys() []ui.Binding {
 	}
 	some := ui.Unless(place == nil, "there is no change here")
 	return []ui.Binding{
-		ui.Bind("enter", "open the entity", func() { p.visit(subject{ref: c.Entity}) }).Hinted("open").
+		ui.Bind("enter", "open the entity", func() { p.navigateTo(selection{ref: c.Entity}) }).Hinted("open").
 			Needs(some, ui.Unless(c.Entity.ID == "", "this change is not to an entity")),
-		ui.Bind("w", "why: list who changed the value", func() { p.why(place) }).Hinted("why").Needs(p.connected, some),
-		ui.Bind("B", "break when the value changes", func() { p.probe("break on", place) }).Hinted("break").Needs(p.writable, some),
+		ui.Bind("w", "why: list who changed the value", func() { p.why(place) }).Hinted("why").Needs(p.needConnection, some),
+		ui.Bind("B", "break when the value changes", func() { p.addProbe("break on", place) }).Hinted("break").Needs(p.needWritable, some),
 	}
 }
 
@@ -114,7 +114,7 @@ func (p *changesPane) footer() ui.Line {
 func (p *changesPane) draw(c ui.Canvas, focused bool) {
 	shown := p.history.Value
 	switch {
-	case p.idle:
+	case p.suspended:
 		c.Say(ui.Muted, "The world is large, so its changes are read only when it is paused, or with 6.")
 		return
 	case p.history.Err != nil:
@@ -142,7 +142,7 @@ func changeCells(c repl.Change) []ui.Line {
 	who := ui.Cyan.Text(c.Entity.String())
 	switch c.Op {
 	case "add":
-		return []ui.Line{who, ui.Green.Text("+" + c.Path), paint(c.New)}
+		return []ui.Line{who, ui.Green.Text("+" + c.Path), formatValue(c.New)}
 	case "remove":
 		return []ui.Line{who, ui.Red.Text("-" + c.Path), ui.Muted.Text(schema.Brief(c.Old))}
 	case "spawn", "despawn":
@@ -156,5 +156,5 @@ func changeCells(c repl.Change) []ui.Line {
 	default:
 		c.Path = strings.TrimSpace(c.Op + " " + c.Path)
 	}
-	return []ui.Line{who, ui.Plain.Text(c.Path), ui.Join(ui.Muted.Text(paint(c.Old).Fit(20).String()+" → "), paint(c.New))}
+	return []ui.Line{who, ui.Plain.Text(c.Path), ui.Join(ui.Muted.Text(formatValue(c.Old).Fit(20).String()+" → "), formatValue(c.New))}
 }

@@ -28,40 +28,40 @@ type entitiesPane struct {
 	table  ui.Table
 	// onPin means that the cursor is among the pinned rows.
 	onPin bool
-	// goal is what the next page must settle. tracked is the selection that the cursor stands for.
-	goal    goal
-	tracked string
+	// cursorSync is what the next page must settle. tracked is the selection that the cursor stands for.
+	cursorSync     cursorSync
+	cursorEntityID string
 }
 
-// goal says how the cursor and the selection are to meet.
-type goal int
+// cursorSync says how the cursor and the selection are to meet.
+type cursorSync int
 
 const (
-	resting    goal = iota
-	steering        // the selection goes to the cursor
-	restarting      // the same, unless the selection is on the page
-	seeking         // the cursor goes to the selection
+	inSync                     cursorSync = iota
+	selectCursorRow                       // the selection goes to the cursor
+	selectCursorRowUnlessShown            // the same, unless the selection is on the page
+	seekSelection                         // the cursor goes to the selection
 )
 
 func newEntitiesPane(s *session) *entitiesPane {
 	p := &entitiesPane{session: s}
 	p.search.menu = prompt.Menu{Loop: s.Loop, Conn: s.Conn, Editor: ui.NewEditor(""), Prefix: "count "}
-	p.search.menu.Changed, p.page.OnUpdate = p.restart, p.arrived
+	p.search.menu.Changed, p.page.OnUpdate = p.resetCursor, p.onPage
 	return p
 }
 
-// restart goes to the top of a list that has a new meaning.
-func (p *entitiesPane) restart() {
-	p.list.Cursor, p.list.Top, p.onPin, p.goal = 0, 0, false, restarting
+// resetCursor goes to the top of a list that has a new meaning.
+func (p *entitiesPane) resetCursor() {
+	p.list.Cursor, p.list.Top, p.onPin, p.cursorSync = 0, 0, false, selectCursorRowUnlessShown
 }
 
-// forget drops the ids of a game that has restarted.
-func (p *entitiesPane) forget() { p.tree.open = nil }
+// forgetIDs drops the ids of a game that has restarted.
+func (p *entitiesPane) forgetIDs() { p.tree.open = nil }
 
 func (p *entitiesPane) filtering() bool { return p.search.typing || p.search.text() != "" }
 
-// heading returns the rows above the pinned ones.
-func (p *entitiesPane) heading() int {
+// headerRows returns the rows above the pinned ones.
+func (p *entitiesPane) headerRows() int {
 	if p.filtering() {
 		return 2
 	}
@@ -76,70 +76,70 @@ func (p *entitiesPane) sync(size image.Point) {
 	if !known.has(p.tree.parent) {
 		p.tree = tree{}
 	}
-	p.list.Resize(p.list.Len, size.Y-p.heading()-len(p.pins))
-	if e := p.subject.ref; e.ID != p.tracked {
-		p.tracked, p.onPin, p.goal = e.ID, false, seeking
-		if i := p.page.Value.index(e); i >= 0 && p.page.Settled() {
+	p.list.Resize(p.list.Len, size.Y-p.headerRows()-len(p.pins))
+	if e := p.selection.ref; e.ID != p.cursorEntityID {
+		p.cursorEntityID, p.onPin, p.cursorSync = e.ID, false, seekSelection
+		if i := p.page.Value.index(e); i >= 0 && p.page.Done() {
 			p.list.MoveTo(p.page.Value.top + i)
-			p.goal = resting
+			p.cursorSync = inSync
 		}
 	}
-	p.landing = p.landing || p.goal == steering || p.goal == restarting
+	p.selectionPending = p.selectionPending || p.cursorSync == selectCursorRow || p.cursorSync == selectCursorRowUnlessShown
 	request := pageRequest{
-		known: known, text: p.search.text(), fallback: p.filter, columns: p.columns, order: p.order, tree: p.tree,
+		catalog: known, filterText: p.search.text(), fallback: p.filter, columns: p.columns, order: p.order, tree: p.tree,
 		pins: p.pins, top: p.list.Top, count: p.list.Height, epoch: p.Epoch(),
 	}
-	if shown := p.page.Value; p.large() && shown.epoch == request.epoch && shown.text == request.text && shown.order == request.order {
-		request.scrolling, request.near = true, shown.near
+	if shown := p.page.Value; p.isLargeWorld() && shown.epoch == request.epoch && shown.filterText == request.filterText && shown.order == request.order {
+		request.scrolling, request.cachedIDs = true, shown.cachedIDs
 	}
-	if p.goal == seeking {
-		request.seek = p.subject.ref
+	if p.cursorSync == seekSelection {
+		request.seek = p.selection.ref
 	}
 	p.page.Request(p.Monitor, request.key(), request.read)
 }
 
-func (p *entitiesPane) arrived(was page, _ string) {
+func (p *entitiesPane) onPage(was page, _ string) {
 	now := p.page.Value
 	if len(now.columns) != len(was.columns) || now.tree.parent.selector != was.tree.parent.selector {
 		p.table.Reset()
 	}
-	goal, at := p.goal, now.index(p.subject.ref)
-	p.filter, p.goal, p.list.Len, p.list.Top = now.cond, resting, now.total, now.top
-	p.onPin = p.onPin && p.pins.has(p.subject.ref)
+	goal, at := p.cursorSync, now.index(p.selection.ref)
+	p.filter, p.cursorSync, p.list.Len, p.list.Top = now.cond, inSync, now.total, now.top
+	p.onPin = p.onPin && p.pins.has(p.selection.ref)
 	p.list.Cursor = min(max(p.list.Cursor, now.top), now.top+max(len(now.rows)-1, 0))
 	switch {
 	case p.onPin:
-	case at >= 0 && goal != steering:
+	case at >= 0 && goal != selectCursorRow:
 		p.list.Cursor = now.top + at
-	case goal == steering || goal == restarting || p.subject == subject{}:
-		p.take()
-	case goal == resting && was.index(p.subject.ref) >= 0 && !p.large():
-		p.goal = seeking // others have pushed it out of the window
+	case goal == selectCursorRow || goal == selectCursorRowUnlessShown || p.selection == selection{}:
+		p.selectAtCursor()
+	case goal == inSync && was.index(p.selection.ref) >= 0 && !p.isLargeWorld():
+		p.cursorSync = seekSelection // others have pushed it out of the window
 	}
 }
 
-// take selects the entity under the cursor, now or when its row arrives.
-func (p *entitiesPane) take() {
+// selectAtCursor selects the entity under the cursor, now or when its row arrives.
+func (p *entitiesPane) selectAtCursor() {
 	shown := p.page.Value
 	if i := p.list.Cursor - shown.top; i >= 0 && i < len(shown.rows) {
 		p.selectRow(shown.rows[i].ref)
 	} else if shown.total > 0 {
-		p.goal = steering
+		p.cursorSync = selectCursorRow
 	}
 }
 
 func (p *entitiesPane) selectRow(e schema.Ref) {
-	p.choose(e)
-	p.tracked = e.ID
-	if p.goal == seeking {
-		p.goal = resting
+	p.selectEntity(e)
+	p.cursorEntityID = e.ID
+	if p.cursorSync == seekSelection {
+		p.cursorSync = inSync
 	}
 }
 
 func (p *entitiesPane) move(rows int) {
 	to := p.list.Cursor + rows
 	if p.onPin {
-		to = p.pins.index(p.subject.ref) - len(p.pins) + rows
+		to = p.pins.index(p.selection.ref) - len(p.pins) + rows
 	}
 	p.onPin = len(p.pins) > 0 && (to < 0 || p.list.Len == 0)
 	if p.onPin {
@@ -148,12 +148,12 @@ func (p *entitiesPane) move(rows int) {
 		return
 	}
 	p.list.MoveTo(to)
-	p.take()
+	p.selectAtCursor()
 }
 
 func (p *entitiesPane) click(at image.Point) {
 	shown := p.page.Value
-	switch y := at.Y - p.heading(); {
+	switch y := at.Y - p.headerRows(); {
 	case y < 0 || y >= len(shown.pinned)+len(shown.rows):
 	case y < len(shown.pinned):
 		p.onPin = true
@@ -161,7 +161,7 @@ func (p *entitiesPane) click(at image.Point) {
 	default:
 		p.onPin = false
 		p.list.MoveTo(shown.top + y - len(shown.pinned))
-		p.take()
+		p.selectAtCursor()
 	}
 }
 
@@ -169,21 +169,21 @@ func (p *entitiesPane) keys() []ui.Binding {
 	known := &p.catalog.Value
 	inTree := ui.Unless(!p.page.Value.tree.parent.exists(), "this is not a tree; T makes one")
 	keys := []ui.Binding{
-		ui.Bind("enter", "open the entity, or a marked one if there are any", p.enter).Hinted("open").Needs(p.selected),
+		ui.Bind("enter", "open the entity, or a marked one if there are any", p.enter).Hinted("open").Needs(p.needSelection),
 		ui.Bind("/", "filter by a query or by plain text", p.startTyping).Hinted("filter"),
-		ui.Bind("space", "mark the entity, so that an edit applies to all the marked", p.mark).Needs(p.living),
-		ui.Bind("*", "mark all that are listed", p.markAll).Needs(p.connected, p.settled,
-			ui.Unless(p.page.Value.problem != nil || p.page.Err != nil, "the filter has an error"),
+		ui.Bind("space", "mark the entity, so that an edit applies to all the marked", p.mark).Needs(p.needLiveSelection),
+		ui.Bind("*", "mark all that are listed", p.markAll).Needs(p.needConnection, p.needCurrentView,
+			ui.Unless(p.page.Value.filterErr != nil || p.page.Err != nil, "the filter has an error"),
 			ui.Unless(p.list.Len > maxMarks, "over "+formatCount(maxMarks)+" are listed; narrow the filter, or use set … where at the prompt")),
-		ui.Bind("P", "pin the entity to the top, or unpin it", func() { p.pins, p.onPin = p.pins.toggled(p.subject.ref), false }).
-			Needs(p.selected, ui.Unless(len(p.pins) >= maxPins && !p.pins.has(p.subject.ref), "unpin another first")),
+		ui.Bind("P", "pin the entity to the top, or unpin it", func() { p.pins, p.onPin = p.pins.toggled(p.selection.ref), false }).
+			Needs(p.needSelection, ui.Unless(len(p.pins) >= maxPins && !p.pins.has(p.selection.ref), "unpin another first")),
 		ui.Bind("C", "add a column, or take one out", func() { p.pick("Columns", fieldChoices(known.fields, p.columns, p.toggleColumn)) }),
 		ui.Bind("o", "sort; the same choice again reverses", p.pickOrder).Needs(ui.Unless(p.tree.parent.exists(), `a tree is in the order of ids; T and "no tree" leave it`)),
 		ui.Bind("T", "arrange as a tree, by a field that holds an entity", p.pickTree).
-			Needs(ui.Unless(len(known.where(ofKind(schema.KindEntity))) == 0, "no field holds an entity")),
+			Needs(ui.Unless(len(known.fieldsOfType(ofKind(schema.KindEntity))) == 0, "no field holds an entity")),
 		ui.Bind("l right", "unfold, in a tree", p.unfold).Needs(inTree),
 		ui.Bind("h left", "fold, or go to the parent, in a tree", p.fold).Needs(inTree),
-		ui.Bind("w", "why: list who changed the entity", func() { p.why(link.Fill("%", p.subject.ref)) }).Needs(p.connected, p.selected),
+		ui.Bind("w", "why: list who changed the entity", func() { p.why(link.Fill("%", p.selection.ref)) }).Needs(p.needConnection, p.needSelection),
 	}
 	const help = "clear the marks, or else the filter"
 	switch {
@@ -196,14 +196,14 @@ func (p *entitiesPane) keys() []ui.Binding {
 }
 
 func (p *entitiesPane) enter() {
-	if len(p.marks) > 0 && !p.marks.has(p.subject.ref) {
-		p.choose(p.marks[len(p.marks)-1])
+	if len(p.marks) > 0 && !p.marks.has(p.selection.ref) {
+		p.selectEntity(p.marks[len(p.marks)-1])
 	}
-	p.show(entityID)
+	p.focusPane(entityID)
 }
 
 func (p *entitiesPane) mark() {
-	p.marks = p.marks.toggled(p.subject.ref)
+	p.marks = p.marks.toggled(p.selection.ref)
 	p.move(1)
 }
 
@@ -227,13 +227,13 @@ func (p *entitiesPane) pickOrder() {
 	sort := func(by ordering) {
 		by.descending = by.by.selector == was.by.selector && by.byName == was.byName && !was.descending
 		p.order = by
-		p.restart()
+		p.resetCursor()
 	}
 	choices := []choice{
 		{label: "id", current: !was.byName && !was.by.exists(), take: func() { sort(ordering{}) }},
 		{label: "name", current: was.byName, take: func() { sort(ordering{byName: true}) }},
 	}
-	plain := p.catalog.Value.where(func(t *schema.Type) bool { return !ofKind(schema.KindStruct, schema.KindOpaque)(t) })
+	plain := p.catalog.Value.fieldsOfType(func(t *schema.Type) bool { return !ofKind(schema.KindStruct, schema.KindOpaque)(t) })
 	p.pick("Sort by", append(choices, fieldChoices(plain, []field{was.by}, func(f field) {
 		sort(ordering{by: f})
 		if !slices.ContainsFunc(p.columns, func(other field) bool { return other.selector == f.selector }) {
@@ -245,29 +245,29 @@ func (p *entitiesPane) pickOrder() {
 func (p *entitiesPane) pickTree() {
 	arrange := func(f field) {
 		p.tree, p.order = tree{parent: f}, ordering{}
-		p.restart()
+		p.resetCursor()
 	}
-	choices := fieldChoices(p.catalog.Value.parents(), []field{p.tree.parent}, arrange)
+	choices := fieldChoices(p.catalog.Value.parentFields(), []field{p.tree.parent}, arrange)
 	p.pick("Put each entity under its", append(choices, choice{label: "no tree", take: func() { arrange(field{}) }}))
 }
 
-func (p *entitiesPane) current() entityRow {
-	if i := p.page.Value.index(p.subject.ref); i >= 0 {
+func (p *entitiesPane) selectedRow() entityRow {
+	if i := p.page.Value.index(p.selection.ref); i >= 0 {
 		return p.page.Value.rows[i]
 	}
 	return entityRow{}
 }
 
 func (p *entitiesPane) unfold() {
-	if row := p.current(); row.children > 0 && !p.tree.isOpen(row.ref) {
+	if row := p.selectedRow(); row.children > 0 && !p.tree.isOpen(row.ref) {
 		p.tree.open = append(slices.Clip(p.tree.open), row.lineage)
 	}
 }
 
 func (p *entitiesPane) fold() {
-	if row := p.current(); p.tree.isOpen(row.ref) {
+	if row := p.selectedRow(); p.tree.isOpen(row.ref) {
 		p.tree = p.tree.folded(row.ref)
 	} else if n := len(row.lineage); n > 1 {
-		p.choose(row.lineage[n-2])
+		p.selectEntity(row.lineage[n-2])
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func (p *entitiesPane) footer() ui.Line {
-	if scans := p.filtering() || p.order != (ordering{}) || p.tree.parent.exists(); scans && p.large() && p.page.Behind() {
+	if scans := p.filtering() || p.order != (ordering{}) || p.tree.parent.exists(); scans && p.isLargeWorld() && p.page.LoadingNewKey() {
 		return ui.Yellow.Text("reading…")
 	}
 	var marked ui.Line
@@ -33,7 +33,7 @@ func (p *entitiesPane) draw(c ui.Canvas, focused bool) {
 	}
 	for y, line := range p.table.Lines(p.headings(), cells, c.W-1) {
 		c.Put(0, y, line)
-		if y > 0 && rows[y-1].ref.ID == p.subject.ref.ID && p.onPin == (y <= len(shown.pinned)) {
+		if y > 0 && rows[y-1].ref.ID == p.selection.ref.ID && p.onPin == (y <= len(shown.pinned)) {
 			c.Select(y, focused)
 		}
 	}
@@ -90,7 +90,7 @@ func (p *entitiesPane) cells(row entityRow, pinned bool) []ui.Line {
 	if row.ref.Dead {
 		name = ui.Red.Text(strings.TrimSpace(row.ref.Name + " (dead)"))
 	}
-	if shown.known.glyph.exists() {
+	if shown.catalog.glyph.exists() {
 		name = ui.Join(row.glyph.Left(max(row.glyph.Width(), 1)), ui.Space(1), name)
 	}
 	if len(row.lineage) > 0 {
@@ -100,7 +100,7 @@ func (p *entitiesPane) cells(row entityRow, pinned bool) []ui.Line {
 	for i, v := range row.cells {
 		var cell ui.Line
 		if v != nil {
-			cell = paintAs(shown.columns[i].typ, v)
+			cell = formatTyped(shown.columns[i].typ, v)
 		}
 		cells = append(cells, cell)
 	}

@@ -16,8 +16,8 @@ import (
 
 // pageRequest is everything that decides the rows on the screen.
 type pageRequest struct {
-	known      catalog
-	text       string    // of the filter
+	catalog    catalog
+	filterText string    // of the filter
 	fallback   link.Code // the last condition that worked
 	columns    []field
 	order      ordering
@@ -30,11 +30,11 @@ type pageRequest struct {
 	epoch uint64
 	// scrolling means that a large list is as it was for the last page, which may have left the ids near it.
 	scrolling bool
-	near      stretch
+	cachedIDs idCache
 }
 
-// stretch is some of the ids in a list.
-type stretch struct {
+// idCache is some of the ids in a list.
+type idCache struct {
 	clauses     string // that make the list
 	ids         refs
 	from, total int
@@ -60,11 +60,11 @@ type tree struct {
 // page is the rows on the screen.
 type page struct {
 	pageRequest
-	cond    link.Code
-	problem *repl.Error // in the filter's text
-	rows    []entityRow
-	pinned  []entityRow
-	total   int
+	cond      link.Code
+	filterErr *repl.Error // in the filter's text
+	rows      []entityRow
+	pinned    []entityRow
+	total     int
 }
 
 type entityRow struct {
@@ -77,7 +77,7 @@ type entityRow struct {
 }
 
 func (r pageRequest) key() string {
-	return fmt.Sprint(r.text, "/", r.columns, r.order, r.tree, r.pins, r.top, r.count, r.seek.ID)
+	return fmt.Sprint(r.filterText, "/", r.columns, r.order, r.tree, r.pins, r.top, r.count, r.seek.ID)
 }
 
 func (p page) index(e schema.Ref) int {
@@ -86,34 +86,34 @@ func (p page) index(e schema.Ref) int {
 
 // read tries the filter as a query and then as plain text. If it is neither, the last good one stands in.
 func (r pageRequest) read(ctx context.Context, conn repl.Conn) (page, error) {
-	if strings.TrimSpace(r.text) == "" {
+	if strings.TrimSpace(r.filterText) == "" {
 		return r.readWhere(ctx, conn, nil)
 	}
 	var out page
-	plain := plainText.MatchString(r.text)
-	cond, err := link.Expression(r.text)
-	if err == nil && (!plain || !strings.Contains(r.text, "@")) {
+	plain := plainText.MatchString(r.filterText)
+	cond, err := link.Expression(r.filterText)
+	if err == nil && (!plain || !strings.Contains(r.filterText, "@")) {
 		if out, err = r.readWhere(ctx, conn, cond); err == nil {
 			return out, nil
 		}
-		err = placeInFilter(err, r.text, cond)
+		err = locateInFilter(err, r.filterText, cond)
 	}
 	problem, bad := errors.AsType[*repl.Error](err)
 	switch {
 	case err != nil && !bad:
 		return out, err
 	case plain:
-		return r.readWhere(ctx, conn, textMatch(r.text, r.known))
+		return r.readWhere(ctx, conn, textMatch(r.filterText, r.catalog))
 	}
 	if out, err = r.readWhere(ctx, conn, r.fallback); err != nil {
 		out, err = r.readWhere(ctx, conn, nil)
 	}
-	out.problem = problem
+	out.filterErr = problem
 	return out, err
 }
 
-// placeInFilter turns a position in the command into one in the filter's text.
-func placeInFilter(err error, text string, cond link.Code) error {
+// locateInFilter turns a position in the command into one in the filter's text.
+func locateInFilter(err error, text string, cond link.Code) error {
 	failure, ok := errors.AsType[*repl.Error](err)
 	if !ok {
 		return err
@@ -151,70 +151,70 @@ func (r pageRequest) readWhere(ctx context.Context, conn repl.Conn, cond link.Co
 		}
 	}
 
-	rows, err := r.window(ctx, conn, clauses, lineage)
+	rows, err := r.readWindow(ctx, conn, clauses, lineage)
 	if last := max(rows.Total-r.count, 0); err == nil && r.top > last { // the list has shrunk
 		r.top = last
-		rows, err = r.window(ctx, conn, clauses, lineage)
+		rows, err = r.readWindow(ctx, conn, clauses, lineage)
 	}
 	if err != nil {
 		return out, err
 	}
 	out = page{pageRequest: r, cond: cond, total: rows.Total}
 	for _, values := range rows.Rows {
-		row := r.row(values)
+		row := r.decodeRow(values)
 		for _, e := range as[[]any](values[len(values)-1]) {
 			row.lineage = append(row.lineage, as[schema.Ref](e))
 		}
 		out.rows = append(out.rows, row)
 	}
 	if len(r.pins) > 0 {
-		pinned, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%])", r.pins.value(), r.cells("#")))
+		pinned, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%])", r.pins.asList(), r.rowExpressions("#")))
 		if err != nil {
 			return out, err
 		}
 		for _, values := range pinned {
-			out.pinned = append(out.pinned, r.row(as[[]any](values)))
+			out.pinned = append(out.pinned, r.decodeRow(as[[]any](values)))
 		}
 	}
 	return out, r.tree.countChildren(ctx, conn, out.rows)
 }
 
-// window reads the rows to show. A filter or a sort reads every entity, so
+// readWindow reads the rows to show. A filter or a sort reads every entity, so
 // scrolling has that done once for the ids of many pages, and then reads by id.
-func (r *pageRequest) window(ctx context.Context, conn repl.Conn, clauses, lineage link.Code) (repl.Rows, error) {
+func (r *pageRequest) readWindow(ctx context.Context, conn repl.Conn, clauses, lineage link.Code) (repl.Rows, error) {
 	if !r.scrolling {
-		return link.Read[repl.Rows](ctx, conn, link.Window{Skip: r.top, Rows: r.count}, link.Fill("select %, %%", r.cells("self"), lineage, clauses))
+		return link.Read[repl.Rows](ctx, conn, link.Window{Skip: r.top, Rows: r.count}, link.Fill("select %, %%", r.rowExpressions("self"), lineage, clauses))
 	}
-	if n := r.near; n.clauses != clauses.String() || r.top < n.from || min(r.top+r.count, n.total) > n.from+len(n.ids) {
+	if n := r.cachedIDs; n.clauses != clauses.String() || r.top < n.from || min(r.top+r.count, n.total) > n.from+len(n.ids) {
 		from := max(r.top-readAhead, 0)
 		found, err := link.Read[repl.Rows](ctx, conn, link.Window{Skip: from, Rows: r.count + 2*readAhead}, link.Fill("select self%", clauses))
 		if err != nil {
 			return found, err
 		}
-		r.near = stretch{clauses.String(), make(refs, len(found.Rows)), from, found.Total}
+		r.cachedIDs = idCache{clauses.String(), make(refs, len(found.Rows)), from, found.Total}
 		for i, row := range found.Rows {
-			r.near.ids[i] = as[schema.Ref](row[0])
+			r.cachedIDs.ids[i] = as[schema.Ref](row[0])
 		}
 	}
-	ids := r.near.ids[min(r.top-r.near.from, len(r.near.ids)):]
-	found, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%, nil])", ids[:min(r.count, len(ids))].value(), r.cells("#")))
-	rows := repl.Rows{Total: r.near.total}
+	ids := r.cachedIDs.ids[min(r.top-r.cachedIDs.from, len(r.cachedIDs.ids)):]
+	found, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%, nil])", ids[:min(r.count, len(ids))].asList(), r.rowExpressions("#")))
+	rows := repl.Rows{Total: r.cachedIDs.total}
 	for _, values := range found {
 		rows.Rows = append(rows.Rows, as[[]any](values))
 	}
 	return rows, err
 }
 
-// cells is the code for what a row shows of an entity.
-func (r pageRequest) cells(e string) link.Code {
-	cells := []link.Code{link.Raw(e), link.Raw("components(" + e + ")"), r.known.glyph.of(e), r.known.color.of(e)}
+// rowExpressions is the code for what a row shows of an entity.
+func (r pageRequest) rowExpressions(e string) link.Code {
+	cells := []link.Code{link.Raw(e), link.Raw("components(" + e + ")"), r.catalog.glyph.of(e), r.catalog.color.of(e)}
 	for _, f := range r.columns {
 		cells = append(cells, f.of(e))
 	}
 	return link.List(", ", cells...)
 }
 
-func (r pageRequest) row(values []any) entityRow {
+func (r pageRequest) decodeRow(values []any) entityRow {
 	return entityRow{
 		ref: as[schema.Ref](values[0]), components: as[[]any](values[1]),
 		glyph: glyphOf(values[2], values[3]), cells: values[4 : 4+len(r.columns)],
@@ -245,7 +245,7 @@ func (o ordering) clause() link.Code {
 func (t tree) clauses() (clauses, lineage link.Code) {
 	var open, lineages []any
 	for _, line := range t.open {
-		open, lineages = append(open, line[len(line)-1]), append(lineages, line.value())
+		open, lineages = append(open, line[len(line)-1]), append(lineages, line.asList())
 	}
 	parent := t.parent.of("self")
 	root := link.Fill("(!alive(%) || alive(reduce(1..32, #acc == self ? self : (id(#acc) > id(self) ? % : nil), %)))", parent, t.parent.of("#acc"), parent)
@@ -266,7 +266,7 @@ func (t tree) countChildren(ctx context.Context, conn repl.Conn, rows []entityRo
 	}
 	parent := t.parent.of("self")
 	counts, err := link.Read[repl.Rows](ctx, conn, link.Window{},
-		link.Fill("select %, count() where % in % && % != self group by 1", parent, parent, shown.value(), parent))
+		link.Fill("select %, count() where % in % && % != self group by 1", parent, parent, shown.asList(), parent))
 	for _, count := range counts.Rows {
 		if i := shown.index(as[schema.Ref](count[0])); i >= 0 {
 			rows[i].children = int(as[int64](count[1]))

@@ -16,14 +16,14 @@ const crowded = `define health { hp: int }
 spawn 500 health{hp: 1000 - i}`
 
 func TestMovingThroughEntities(t *testing.T) {
-	j := start(t, crowded).on("@1 ").sees("hp 1000", "1 of 500")
-	j.press("j<down>").on("@3 ").sees("hp 998").press("k").on("@2 ")
-	j.press("G").on("@500").sees("hp 501", "500 of 500").press("j").on("@500")
-	j.press("<pgup>").on("@492").press("<ctrl+u>").on("@488").press("g").on("@1 ").press("<pgdown>").on("@9 ")
-	j.click("@5 ").on("@5 ").sees("hp 996")
+	j := start(t, crowded).cursorOn("@1 ").sees("hp 1000", "1 of 500")
+	j.press("j<down>").cursorOn("@3 ").sees("hp 998").press("k").cursorOn("@2 ")
+	j.press("G").cursorOn("@500").sees("hp 501", "500 of 500").press("j").cursorOn("@500")
+	j.press("<pgup>").cursorOn("@492").press("<ctrl+u>").cursorOn("@488").press("g").cursorOn("@1 ").press("<pgdown>").cursorOn("@9 ")
+	j.click("@5 ").cursorOn("@5 ").sees("hp 996")
 	at := j.find("@7 ")
 	j.send(tea.MouseWheelMsg{X: at.X, Y: at.Y, Button: tea.MouseWheelDown})
-	j.on("@6 ")
+	j.cursorOn("@6 ")
 }
 
 func TestOnlyVisibleRowsAreRead(t *testing.T) {
@@ -36,7 +36,7 @@ func TestOnlyVisibleRowsAreRead(t *testing.T) {
 			}
 		}
 	}
-	j.press("G<pgup>/health.hp > 600<enter>ohp<enter>G").on("@1 ")
+	j.press("G<pgup>/health.hp > 600<enter>ohp<enter>G").cursorOn("@1 ")
 	if most != 8 {
 		t.Errorf("the largest reply had %d rows, and 8 show", most)
 	}
@@ -49,15 +49,15 @@ func TestOnlyVisibleRowsAreRead(t *testing.T) {
 
 func TestFilter(t *testing.T) {
 	j := start(t, dungeon)
-	j.press("/health.hp < 20").sees("orc", "door", "1 of 2").seesNo("coin").on("orc")
-	j.press(" && !ai").sees("1 of 1").on("door")
-	j.press("<enter>").sees("/ health.hp < 20 && !ai").press("<esc>").sees("3 of 4").on("door")
+	j.press("/health.hp < 20").sees("orc", "door", "1 of 2").seesNo("coin").cursorOn("orc")
+	j.press(" && !ai").sees("1 of 1").cursorOn("door")
+	j.press("<enter>").sees("/ health.hp < 20 && !ai").press("<esc>").sees("3 of 4").cursorOn("door")
 
 	for text, want := range map[string]string{"OI": "coin", "regen": "door", "@orc": "orc", "@4": "coin", "3": "door", "bag": "hero"} {
-		j.press("/" + text).sees("1 of 1").on(want).press("<esc>")
+		j.press("/" + text).sees("1 of 1").cursorOn(want).press("<esc>")
 	}
 	j.press("/dragon").sees("No entity matches").press("<esc>")
-	j.press("/heal<tab>.h<tab> == 3").sees("/ health.hp == 3", "1 of 1").on("orc")
+	j.press("/heal<tab>.h<tab> == 3").sees("/ health.hp == 3", "1 of 1").cursorOn("orc")
 }
 
 func TestFilterUnderlinesItsError(t *testing.T) {
@@ -70,10 +70,10 @@ func TestFilterUnderlinesItsError(t *testing.T) {
 		"blocks && ai.kind == 'x'": {"'x'", "unknown enum value"},
 	} {
 		j := start(t, dungeon).press("/" + text).sees(want[1])
-		if got := j.marked(underlined); got != want[0] {
+		if got := j.textWithStyle(underlined); got != want[0] {
 			t.Errorf("%s: %q is underlined, want %q", text, got, want[0])
 		}
-		j.sees("orc").holds("count()", "4") // the last good rows stay
+		j.sees("orc").worldHas("count()", "4") // the last good rows stay
 	}
 }
 
@@ -84,25 +84,25 @@ func TestColumnsAndSorting(t *testing.T) {
 	j.press("o<enter>").sees("health.hp↓", "hero", "door", "orc", "coin")
 	j.press("oname<enter>").sees("name↑", "coin", "door", "hero", "orc")
 	j.press("Chealthmax<enter>").seesNo("health.max")
-	j.press("ohp<enter>").behind("drop system heal; drop component health force").seesNo("health").sees("hero", "orc", "door")
+	j.press("ohp<enter>").otherClientRuns("drop system heal; drop component health force").seesNo("health").sees("hero", "orc", "door")
 }
 
 func TestBulkEdit(t *testing.T) {
-	j := start(t, dungeon).press("j  ").sees("2 marked").on("coin").press("<enter>").sees("@door @3 edits 2 marked")
-	j.down("hp").press("<enter>7<enter>").sees("set self.health.hp = 7 where self in [@orc, @door]")
-	j.holds("map(entities(health), #.health.hp)", "[30, 7, 7]")
-	j.press("abag<enter>").holds("count(bag)", "3").press("Xblocks<enter>").holds("count(blocks)", "0")
-	j.press("<esc>g4").seesNo("edits").down("hp").press("+").holds("map(entities(health), #.health.hp)", "[31, 7, 7]")
+	j := start(t, dungeon).press("j  ").sees("2 marked").cursorOn("coin").press("<enter>").sees("@door @3 edits 2 marked")
+	j.moveDownTo("hp").press("<enter>7<enter>").sees("set self.health.hp = 7 where self in [@orc, @door]")
+	j.worldHas("map(entities(health), #.health.hp)", "[30, 7, 7]")
+	j.press("abag<enter>").worldHas("count(bag)", "3").press("Xblocks<enter>").worldHas("count(blocks)", "0")
+	j.press("<esc>g4").seesNo("edits").moveDownTo("hp").press("+").worldHas("map(entities(health), #.health.hp)", "[31, 7, 7]")
 	j.press("<esc><esc>").seesNo("marked")
-	j.press("/bag<enter>*").sees("3 marked").press("D").sees("Despawn 3 marked entities?").press("y").holds("entities(true)", "[@coin]")
-	j.press("u").holds("count()", "4")
+	j.press("/bag<enter>*").sees("3 marked").press("D").sees("Despawn 3 marked entities?").press("y").worldHas("entities(true)", "[@coin]")
+	j.press("u").worldHas("count()", "4")
 }
 
 func TestPinning(t *testing.T) {
 	j := start(t, crowded).press("Chp<enter>jPG").sees("◆ @2 999", "@500")
-	j.behind("set @2.health.hp = 7").sees("◆ @2 7").on("@500")
-	j.press("g").on("◆ @2").press("j").on("@1 ").press("k").on("◆ @2")
-	j.behind("despawn @2").sees("◆ @2 (dead)").press("P").seesNo("◆")
+	j.otherClientRuns("set @2.health.hp = 7").sees("◆ @2 7").cursorOn("@500")
+	j.press("g").cursorOn("◆ @2").press("j").cursorOn("@1 ").press("k").cursorOn("◆ @2")
+	j.otherClientRuns("despawn @2").sees("◆ @2 (dead)").press("P").seesNo("◆")
 }
 
 func TestTree(t *testing.T) {
@@ -111,30 +111,30 @@ func TestTree(t *testing.T) {
 		set @leaf.node.parent = @limb
 		spawn @yin node; spawn @yang node{parent: @yin}; set @yin.node.parent = @yang`)
 	j.press("l").sees("T makes one")
-	j.press("T<enter>").sees("by node.parent", "▸ root", "lone", "▸ yin", "1 of 3").on("root")
+	j.press("T<enter>").sees("by node.parent", "▸ root", "lone", "▸ yin", "1 of 3").cursorOn("root")
 	j.press("l").sees("▾ root", "▸ limb", "lone").press("jl").sees("▾ root", "▾ limb", "@1 leaf", "lone", "2 of 5")
-	j.press("j").on("leaf").press("h").on("limb").press("kh").sees("1 of 3")
+	j.press("j").cursorOn("leaf").press("h").cursorOn("limb").press("kh").sees("1 of 3")
 	j.press("Gl").sees("▾ yin", "@6", "yang", "3 of 4")
 	j.press("/leaf").sees("1 of 1").press("<esc>Tno<enter>").sees("of 6")
 }
 
 func TestRefreshKeepsTheSelection(t *testing.T) {
-	j := start(t, crowded).press("ohp<enter>jj").on("@498")
-	j.behind("despawn @500").on("@498").sees("2 of 499")
-	j.behind("set @498.health.hp = 5000").on("@498").sees("499 of 499")
-	j.behind("despawn @498").sees("@498 is dead")
-	j.press("g/health.hp > 9").behind("spawn health").press("99").sees("/ health.hp > 999", "1 of 1")
+	j := start(t, crowded).press("ohp<enter>jj").cursorOn("@498")
+	j.otherClientRuns("despawn @500").cursorOn("@498").sees("2 of 499")
+	j.otherClientRuns("set @498.health.hp = 5000").cursorOn("@498").sees("499 of 499")
+	j.otherClientRuns("despawn @498").sees("@498 is dead")
+	j.press("g/health.hp > 9").otherClientRuns("spawn health").press("99").sees("/ health.hp > 999", "1 of 1")
 }
 
 func TestSlowReplyNeverOverwritesANewerOne(t *testing.T) {
 	j, _ := spyOn(t, paused(t, crowded))
-	j.slow = true
-	j.press("jjj").on("@4 ") // the screen answers with no reply from the world
-	j.slow = false
+	j.holdReplies = true
+	j.press("jjj").cursorOn("@4 ") // the screen answers with no reply from the world
+	j.holdReplies = false
 	for _, reply := range slices.Backward(j.held) {
 		j.do(reply)
 	}
-	j.on("@4 ").sees("hp 997")
+	j.cursorOn("@4 ").sees("hp 997")
 }
 
 func TestWideCharactersAndEscapeCodes(t *testing.T) {
@@ -162,19 +162,19 @@ func TestWideCharactersAndEscapeCodes(t *testing.T) {
 
 func TestScrollingALargeListSeldomScansIt(t *testing.T) {
 	j, conn := spyOn(t, paused(t, "define h { hp: int }\nspawn 12000 h{hp: -i}"))
-	j.hasty = true
-	j.press("ohp<enter>/h.hp % 2 == 0<enter>G").on("@1 0")
+	j.lazyDraw = true
+	j.press("ohp<enter>/h.hp % 2 == 0<enter>G").cursorOn("@1 0")
 	conn.requests = nil
 	for _, key := range []string{"<ctrl+u>", "<ctrl+d>"} {
 		for range 600 {
 			j.press(key)
-			if want := fmt.Sprint("@", 11999-2*j.screen.entities.list.Cursor); j.screen.subject.ref.ID != want {
-				t.Fatalf("%s is selected, want %s", j.screen.subject.ref, want)
+			if want := fmt.Sprint("@", 11999-2*j.screen.entities.list.Cursor); j.screen.selection.ref.ID != want {
+				t.Fatalf("%s is selected, want %s", j.screen.selection.ref, want)
 			}
 		}
 	}
 	if scans := slices.DeleteFunc(conn.requests, func(r repl.Request) bool { return !strings.Contains(r.Text, "order by") }); len(scans) > 6 {
 		t.Errorf("it sorted %d times", len(scans))
 	}
-	j.behind("set @3.h.hp = 2").press("gG").on("@3 2").sees("6,000 of 6,000")
+	j.otherClientRuns("set @3.h.hp = 2").press("gG").cursorOn("@3 2").sees("6,000 of 6,000")
 }

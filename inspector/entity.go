@@ -16,8 +16,8 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// lingering is for how many refreshes of a running world an old value is shown.
-const lingering = 10
+// oldValueRefreshes is for how many refreshes of a running world an old value is shown.
+const oldValueRefreshes = 10
 
 // entityPane is the selected entity or resource, as a tree of values.
 type entityPane struct {
@@ -26,19 +26,19 @@ type entityPane struct {
 	folds folds
 	rows  []*node
 	list  ui.List
-	// place is the path that the cursor keeps to, whichever entity is shown.
-	place string
-	old   map[string]oldValue
+	// cursorPath is the path that the cursor keeps to, whichever entity is shown.
+	cursorPath string
+	oldValues  map[string]oldValue
 	// labelWidth only grows while one subject is shown, so that the values stay in line.
 	labelWidth int
 }
 
 type snapshot struct {
 	repl.Entity
-	of     subject
-	status repl.Status // when it was asked for
-	// longer has, by path, more of the lists and maps that the game cut short.
-	longer map[string]any
+	selection selection
+	status    repl.Status // when it was asked for
+	// expanded has, by path, more of the lists and maps that the game cut short.
+	expanded map[string]any
 }
 
 // oldValue is what a path held before it changed.
@@ -49,18 +49,18 @@ type oldValue struct {
 }
 
 func newEntityPane(s *session) *entityPane {
-	p := &entityPane{session: s, folds: folds{map[string]bool{}, map[string]paging{}}, old: map[string]oldValue{}}
-	p.feed.OnUpdate = p.arrived
+	p := &entityPane{session: s, folds: folds{map[string]bool{}, map[string]paging{}}, oldValues: map[string]oldValue{}}
+	p.feed.OnUpdate = p.onSnapshot
 	return p
 }
 
-// forget keeps an entity of a restarted game from being compared with whatever had its id before.
-func (p *entityPane) forget() { p.feed.Value.of = subject{} }
+// forgetIDs keeps an entity of a restarted game from being compared with whatever had its id before.
+func (p *entityPane) forgetIDs() { p.feed.Value.selection = selection{} }
 
 func (p *entityPane) sync(size image.Point) {
-	of, status, referrers := p.subject, p.Status, p.folds.open[referrersPath]
+	of, status, referrers := p.selection, p.Status, p.folds.open[referrersPath]
 	p.list.Resize(len(p.rows), size.Y-1)
-	if of == (subject{}) {
+	if of == (selection{}) {
 		return
 	}
 	if p.Status.Paused {
@@ -79,19 +79,19 @@ func (p *entityPane) sync(size image.Point) {
 		out := snapshot{e, of, status, map[string]any{}}
 		for path, page := range pages {
 			if err == nil {
-				err = out.lengthen(ctx, conn, path, page)
+				err = out.expand(ctx, conn, path, page)
 			}
 		}
 		return out, err
 	})
 }
 
-// lengthen reads as much of a list as is unfolded, or all of a map, if the game has cut it short.
-func (s snapshot) lengthen(ctx context.Context, conn repl.Conn, path string, page paging) error {
+// expand reads as much of a list as is unfolded, or all of a map, if the game has cut it short.
+func (s snapshot) expand(ctx context.Context, conn repl.Conn, path string, page paging) error {
 	if !slices.ContainsFunc(s.Components, func(c repl.Component) bool { return c.Name == page.component && value.IsCut(c.Value) }) {
 		return nil
 	}
-	place := s.address(path, page.steps)
+	place := s.address(path, page.selector)
 	part := place
 	if page.isList {
 		part = link.Fill("%[:%]", place, page.items)
@@ -105,80 +105,80 @@ func (s snapshot) lengthen(ctx context.Context, conn repl.Conn, path string, pag
 	if items, ok := found[0].([]any); ok && len(items) < int(as[int64](found[1])) {
 		found[0] = append(items, value.More(int(as[int64](found[1]))-len(items)))
 	}
-	s.longer[path] = found[0]
+	s.expanded[path] = found[0]
 	return nil
 }
 
 // address returns the code for a value of the entity or resource.
 func (s snapshot) address(path, steps string) link.Code {
-	if s.of.resource == "" {
+	if s.selection.resource == "" {
 		return link.Fill("%%", s.Ref, link.Raw(steps))
 	}
 	return link.Raw(path)
 }
 
-// arriving is the need of keys that act on the rows: that they are those of the selection.
-func (p *entityPane) arriving() string {
-	return ui.Unless(p.unsettled && (p.landing || p.feed.Value.of.key() != p.subject.key()), ui.Later)()
+// needCurrentRows is the need of keys that act on the rows: that they are those of the selection.
+func (p *entityPane) needCurrentRows() string {
+	return ui.Unless(p.viewPending && (p.selectionPending || p.feed.Value.selection.key() != p.selection.key()), ui.Later)()
 }
 
-func (p *entityPane) arrived(was snapshot, _ string) {
+func (p *entityPane) onSnapshot(was snapshot, _ string) {
 	now := &p.feed.Value
 	switch {
-	case now.of.key() != was.of.key():
-		p.old, p.labelWidth = map[string]oldValue{}, 0
+	case now.selection.key() != was.selection.key():
+		p.oldValues, p.labelWidth = map[string]oldValue{}, 0
 	case now.Ref.Dead:
 		now.Components = was.Components // its last values say more than none
 	case now.status.Paused && now.status.Tick > was.status.Tick+1:
-		clear(p.old) // or the last step would seem to have done it all
+		clear(p.oldValues) // or the last step would seem to have done it all
 	case now.status.Version != was.status.Version:
-		p.compare(was.Components, now.Components)
+		p.recordOldValues(was.Components, now.Components)
 	}
-	if now.of.key() == p.subject.key() && now.Ref.ID != "" {
-		p.subject.ref = schema.Ref{ID: p.subject.ref.ID, Name: now.Ref.Name, Dead: now.Ref.Dead}
+	if now.selection.key() == p.selection.key() && now.Ref.ID != "" {
+		p.selection.ref = schema.Ref{ID: p.selection.ref.ID, Name: now.Ref.Name, Dead: now.Ref.Dead}
 	}
 	p.rebuild()
 }
 
-func (p *entityPane) compare(before, after []repl.Component) {
-	for path, old := range p.old {
+func (p *entityPane) recordOldValues(before, after []repl.Component) {
+	for path, old := range p.oldValues {
 		old.age++
-		p.old[path] = old
+		p.oldValues[path] = old
 	}
-	maps.DeleteFunc(p.old, func(_ string, old oldValue) bool { return p.Status.Paused || old.age > lingering })
+	maps.DeleteFunc(p.oldValues, func(_ string, old oldValue) bool { return p.Status.Paused || old.age > oldValueRefreshes })
 	for _, c := range after {
 		i := slices.IndexFunc(before, func(other repl.Component) bool { return other.Name == c.Name })
 		if i < 0 {
-			p.old[value.Root(c.Name)] = oldValue{added: true}
+			p.oldValues[value.Root(c.Name)] = oldValue{added: true}
 			continue
 		}
-		value.Diff(value.Root(c.Name), before[i].Value, c.Value, func(path string, a, _ any) { p.old[path] = oldValue{value: a} })
+		value.Diff(value.Root(c.Name), before[i].Value, c.Value, func(path string, a, _ any) { p.oldValues[path] = oldValue{value: a} })
 	}
 }
 
-// before returns what n held before the last step, or failing that before the last refresh.
-func (p *entityPane) before(n *node) (oldValue, bool) {
+// oldValueOf returns what n held before the last step, or failing that before the last refresh.
+func (p *entityPane) oldValueOf(n *node) (oldValue, bool) {
 	if p.Status.Paused {
 		for _, c := range p.history.Value.Changes {
-			if c.Entity.ID == p.feed.Value.of.ref.ID && c.Path == n.path && schema.Equal(c.New, n.value) {
+			if c.Entity.ID == p.feed.Value.selection.ref.ID && c.Path == n.path && schema.Equal(c.New, n.value) {
 				return oldValue{value: c.Old, added: c.Op == "add"}, true
 			}
 		}
 	}
-	old, ok := p.old[n.path]
+	old, ok := p.oldValues[n.path]
 	return old, ok
 }
 
 func (p *entityPane) rebuild() {
 	p.rows = p.folds.flatten(p.feed.Value)
 	p.list.Len = len(p.rows)
-	at := slices.IndexFunc(p.rows, func(n *node) bool { return n.path == p.place })
+	at := slices.IndexFunc(p.rows, func(n *node) bool { return n.path == p.cursorPath })
 	if at < 0 {
 		at = p.list.Cursor
 	}
 	p.list.MoveTo(at)
-	if p.place == "" {
-		p.place = p.at().path
+	if p.cursorPath == "" {
+		p.cursorPath = p.cursorNode().path
 	}
 	for _, n := range p.rows {
 		if n.kind == valueNode {
@@ -187,8 +187,8 @@ func (p *entityPane) rebuild() {
 	}
 }
 
-// at returns the row under the cursor, or a blank one.
-func (p *entityPane) at() *node {
+// cursorNode returns the row under the cursor, or a blank one.
+func (p *entityPane) cursorNode() *node {
 	if p.list.Cursor < len(p.rows) {
 		return p.rows[p.list.Cursor]
 	}
@@ -197,28 +197,28 @@ func (p *entityPane) at() *node {
 
 func (p *entityPane) move(rows int) {
 	p.list.MoveTo(p.list.Cursor + rows)
-	p.place = p.at().path
+	p.cursorPath = p.cursorNode().path
 }
 
 func (p *entityPane) click(at image.Point) {
 	if row := p.list.Top + at.Y - 1; at.Y > 0 && row < len(p.rows) {
 		p.move(row - p.list.Cursor)
-		if n := p.at(); n.foldable && at.X <= 2*n.depth+2 {
+		if n := p.cursorNode(); n.foldable && at.X <= 2*n.depth+2 {
 			p.setOpen(n, !n.open)
 		}
 	}
 }
 
 func (p *entityPane) setOpen(n *node, open bool) {
-	p.folds.open[n.path], p.place = open, n.path
+	p.folds.open[n.path], p.cursorPath = open, n.path
 	p.rebuild()
 }
 
 func (p *entityPane) footer() ui.Line {
-	switch n := p.at(); {
+	switch n := p.cursorNode(); {
 	case n.problem != "":
 		return ui.Red.Text(n.problem)
-	case n.kind != valueNode || p.subject == subject{} || p.focus != entityID:
+	case n.kind != valueNode || p.selection == selection{} || p.focus != entityID:
 		return nil
 	case n.readOnly:
 		return ui.Muted.Text(typeText(n.typ) + ", read-only")
@@ -230,7 +230,7 @@ func (p *entityPane) footer() ui.Line {
 func (p *entityPane) draw(c ui.Canvas, focused bool) {
 	shown := p.feed.Value
 	switch {
-	case p.subject == subject{}:
+	case p.selection == selection{}:
 		c.Say(ui.Muted, "Nothing is selected.")
 		return
 	case p.feed.Err != nil:
@@ -261,8 +261,8 @@ func (p *entityPane) draw(c ui.Canvas, focused bool) {
 
 func (p *entityPane) title() ui.Line {
 	shown := p.feed.Value
-	if shown.of.resource != "" {
-		return ui.Spaced(2, ui.Cyan.Bold(shown.of.resource), ui.Muted.Text("resource"))
+	if shown.selection.resource != "" {
+		return ui.Spaced(2, ui.Cyan.Bold(shown.selection.resource), ui.Muted.Text("resource"))
 	}
 	e := shown.Ref
 	var id, note ui.Line
@@ -272,10 +272,10 @@ func (p *entityPane) title() ui.Line {
 	switch {
 	case e.Dead:
 		note = ui.Red.Bold("is dead")
-	case p.bulk():
+	case p.editsAllMarked():
 		note = ui.Yellow.Text("edits " + formatCount(len(p.marks)) + " marked")
-	case len(p.trail) > 0 && p.trail[len(p.trail)-1].resource == "":
-		note = ui.Muted.Text("from " + p.trail[len(p.trail)-1].ref.String())
+	case len(p.backStack) > 0 && p.backStack[len(p.backStack)-1].resource == "":
+		note = ui.Muted.Text("from " + p.backStack[len(p.backStack)-1].ref.String())
 	}
 	return ui.Spaced(2, ui.Cyan.Bold(schema.Ref{ID: e.ID, Name: e.Name}.String()), id, note)
 }
@@ -301,18 +301,18 @@ func (p *entityPane) line(n *node, labelWidth int) ui.Line {
 	case isList && (n.open || n.items > 4):
 		shown = ui.Muted.Text(countNoun(n.items, "item"))
 	case !n.open && (!isStruct || n.foldable || n.resizable()):
-		shown = paintAs(n.typ, n.value)
+		shown = formatTyped(n.typ, n.value)
 	}
-	if said := n.said(); said != "" {
+	if said := n.stringLabel(); said != "" {
 		shown = ui.Spaced(1, shown, ui.Muted.Text(said))
 	}
-	switch old, changed := p.before(n); {
+	switch old, changed := p.oldValueOf(n); {
 	case n.problem != "":
 		style.Fg, was = ui.Red, ui.Red.Text("!")
 	case changed && old.added:
 		style.Fg, was = ui.Green, ui.Green.Text("added")
 	case changed:
-		style.Fg, was = ui.Yellow, ui.Yellow.Text("was "+paintAs(n.typ, old.value).String())
+		style.Fg, was = ui.Yellow, ui.Yellow.Text("was "+formatTyped(n.typ, old.value).String())
 	case n.foldable && !n.open && p.changedInside(n):
 		style.Fg = ui.Yellow
 	case n.readOnly:
@@ -326,7 +326,7 @@ func (p *entityPane) line(n *node, labelWidth int) ui.Line {
 }
 
 func (p *entityPane) changedInside(n *node) bool {
-	for path := range p.old {
+	for path := range p.oldValues {
 		if rest, ok := strings.CutPrefix(path, n.path); ok && rest != "" && (rest[0] == '.' || rest[0] == '[') {
 			return true
 		}

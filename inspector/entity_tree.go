@@ -33,12 +33,12 @@ type node struct {
 	depth  int
 	label  string
 	// path is spelled as in a change, "health.hp", and steps as after an entity, ".health.hp".
-	path, steps string
-	key         any // in the parent
-	typ         *schema.Type
-	value       any
-	readOnly    bool
-	problem     string
+	path, selector string
+	key            any // in the parent
+	typ            *schema.Type
+	value          any
+	readOnly       bool
+	problem        string
 	// labels has what String methods say of the component, by the steps from it.
 	labels map[string]string
 
@@ -47,8 +47,10 @@ type node struct {
 	items int
 }
 
-// said returns what a String method says of n, or "".
-func (n *node) said() string { return n.root().labels[strings.TrimPrefix(n.steps, n.root().steps)] }
+// stringLabel returns what a String method says of n, or "".
+func (n *node) stringLabel() string {
+	return n.root().labels[strings.TrimPrefix(n.selector, n.root().selector)]
+}
 
 // root returns the component that n is in.
 func (n *node) root() *node {
@@ -84,26 +86,26 @@ type folds struct {
 
 // paging is how much of a list or map is unfolded.
 type paging struct {
-	component, steps string
-	isList           bool
-	items            int
+	component, selector string
+	isList              bool
+	items               int
 }
 
-// page unfolds more of a list or map.
-func (f folds) page(n *node) {
+// showMore unfolds more of a list or map.
+func (f folds) showMore(n *node) {
 	_, isList := n.value.([]any)
-	f.pages[n.path] = paging{n.root().label, n.steps, isList, max(f.pages[n.path].items, itemsPerPage) + itemsPerPage}
+	f.pages[n.path] = paging{n.root().label, n.selector, isList, max(f.pages[n.path].items, itemsPerPage) + itemsPerPage}
 }
 
 // flatten returns the rows for an entity. Components start unfolded, and what is inside them folded.
 func (f folds) flatten(e snapshot) (rows []*node) {
 	for _, c := range e.Components {
-		rows = f.add(rows, e.longer, &node{
-			label: c.Name, path: value.Root(c.Name), steps: value.Step(c.Name),
+		rows = f.appendRows(rows, e.expanded, &node{
+			label: c.Name, path: value.Root(c.Name), selector: value.Step(c.Name),
 			typ: c.Type, value: c.Value, problem: c.Problem, labels: c.Labels,
 		})
 	}
-	if e.of.resource != "" {
+	if e.selection.resource != "" {
 		return rows
 	}
 	heading := &node{kind: referrersNode, label: "referred to by", path: referrersPath, typ: anyType, foldable: true, open: f.open[referrersPath]}
@@ -119,7 +121,7 @@ func (f folds) flatten(e snapshot) (rows []*node) {
 	return rows
 }
 
-func (f folds) add(rows []*node, longer map[string]any, n *node) []*node {
+func (f folds) appendRows(rows []*node, longer map[string]any, n *node) []*node {
 	if v, ok := longer[n.path]; ok {
 		n.value = v
 	}
@@ -164,8 +166,8 @@ func (f folds) add(rows []*node, longer map[string]any, n *node) []*node {
 			}
 		}
 		step := value.Step(child.key)
-		child.path, child.steps = n.path+step, n.steps+step
-		rows = f.add(rows, longer, child)
+		child.path, child.selector = n.path+step, n.selector+step
+		rows = f.appendRows(rows, longer, child)
 	}
 	if more := n.items - len(shown); more > 0 {
 		rows = append(rows, &node{kind: moreNode, parent: n, depth: n.depth + 1, label: "… " + formatCount(more) + " more", path: n.path + "…", typ: anyType})

@@ -40,31 +40,31 @@ func textMatch(text string, known catalog) link.Code {
 
 func (p *entitiesPane) startTyping() {
 	if p.focus != mapID {
-		p.show(entitiesID)
+		p.focusPane(entitiesID)
 	}
 	p.search.typing = true
 }
 
-// find lists the entities that match some text.
-func (p *entitiesPane) find(text string) {
+// setFilter lists the entities that match some text.
+func (p *entitiesPane) setFilter(text string) {
 	p.search.menu.Editor.SetText(text)
-	p.show(entitiesID)
-	p.restart()
+	p.focusPane(entitiesID)
+	p.resetCursor()
 }
 
 func (p *entitiesPane) clearFilter() {
 	p.search.menu.Editor.SetText("")
 	p.search.menu.Close()
-	p.search.typing, p.goal = false, seeking
+	p.search.typing, p.cursorSync = false, seekSelection
 }
 
-func (p *entitiesPane) typed(msg tea.Msg) {
+func (p *entitiesPane) editFilter(msg tea.Msg) {
 	if !p.search.menu.Editor.Update(msg) {
 		p.search.menu.Close()
 		return
 	}
 	p.search.menu.Suggest()
-	p.restart()
+	p.resetCursor()
 }
 
 func (p *entitiesPane) filterKeys() []ui.Binding {
@@ -84,8 +84,8 @@ func (p *entitiesPane) drawFilter(c ui.Canvas) (problem string) {
 	switch {
 	case text == "":
 		line = ui.Faint.Text("a name, or a query such as health.hp < 5")
-	case shown.text == text && shown.problem != nil:
-		line, problem = prompt.Underline(line, text, shown.problem), shown.problem.Message
+	case shown.filterText == text && shown.filterErr != nil:
+		line, problem = prompt.Underline(line, text, shown.filterErr), shown.filterErr.Message
 	}
 	x := c.Put(0, 0, ui.Accent.Bold("/ "))
 	p.search.menu.Editor.Draw(c.Sub(ui.Rect(x, 0, c.W, 1)), line, p.search.typing)

@@ -33,12 +33,12 @@ const (
 // form defines a component or a resource, or changes one.
 type form struct {
 	*session
-	was  table // with no Type, a new one
-	name *ui.Editor
+	original table // with no Type, a new one
+	name     *ui.Editor
 	// rows always ends with a blank one.
 	rows []formRow
-	// at counts cells across and down. The name is -1.
-	at      int
+	// cursor counts cells across and down. The name is -1.
+	cursor  int
 	problem string
 	// forceable means that the problem is a refusal that force overrules.
 	forceable bool
@@ -46,11 +46,11 @@ type form struct {
 
 type formRow struct {
 	cells [cellCount]*ui.Editor
-	// was is the field's name when the form opened, so that renaming it keeps its data.
-	was string
+	// originalName is the field's name when the form opened, so that renaming it keeps its data.
+	originalName string
 }
 
-func newRow(name, typ string, initial any) formRow {
+func newFormRow(name, typ string, initial any) formRow {
 	text := ""
 	if initial != nil {
 		text = link.Literal(initial)
@@ -68,34 +68,34 @@ func (r formRow) texts() (texts [cellCount]string) {
 func (r formRow) blank() bool { return r.texts() == [cellCount]string{} }
 
 func newForm(s *session, was table) *form {
-	f := &form{session: s, was: was, name: ui.NewEditor(was.Name), at: -1}
+	f := &form{session: s, original: was, name: ui.NewEditor(was.Name), cursor: -1}
 	switch t := was.Type; {
 	case t == nil:
 	case t.Kind == schema.KindStruct:
 		for _, member := range t.Fields {
-			f.rows = append(f.rows, newRow(member.Name, member.Type.String(), member.Default))
+			f.rows = append(f.rows, newFormRow(member.Name, member.Type.String(), member.Default))
 		}
 	case schema.Equal(was.Value, t.Zero()):
-		f.rows = append(f.rows, newRow("", t.String(), nil))
+		f.rows = append(f.rows, newFormRow("", t.String(), nil))
 	default:
-		f.rows = append(f.rows, newRow("", t.String(), was.Value))
+		f.rows = append(f.rows, newFormRow("", t.String(), was.Value))
 	}
-	f.rows = append(f.rows, newRow("", "", nil))
+	f.rows = append(f.rows, newFormRow("", "", nil))
 	f.moveBy(0)
 	return f
 }
 
 func (f *form) moveBy(cells int) {
 	first := -1
-	if f.was.Type != nil {
+	if f.original.Type != nil {
 		first = 0 // the name is fixed
 	}
-	f.at = max(min(f.at+cells, len(f.rows)*cellCount-1), first)
+	f.cursor = max(min(f.cursor+cells, len(f.rows)*cellCount-1), first)
 }
 
 func (f *form) keys() []ui.Binding {
 	down := cellCount
-	if f.at < 0 {
+	if f.cursor < 0 {
 		down = 1
 	}
 	return []ui.Binding{
@@ -105,9 +105,9 @@ func (f *form) keys() []ui.Binding {
 		ui.Bind("down", "next field", func() { f.moveBy(down) }),
 		ui.Bind("up", "previous field", func() { f.moveBy(-cellCount) }),
 		ui.Bind("ctrl+x", "delete the field", func() {
-			f.rows = slices.Delete(f.rows, f.at/cellCount, f.at/cellCount+1)
+			f.rows = slices.Delete(f.rows, f.cursor/cellCount, f.cursor/cellCount+1)
 			f.problem, f.forceable = "", false
-		}).Hinted("delete field").Needs(ui.Unless(f.at < 0 || f.at/cellCount == len(f.rows)-1, "there is no field here")),
+		}).Hinted("delete field").Needs(ui.Unless(f.cursor < 0 || f.cursor/cellCount == len(f.rows)-1, "there is no field here")),
 		ui.Bind("ctrl+f", "define it even though data is lost", func() { f.accept(true) }).Hinted("force").
 			Needs(ui.Unless(!f.forceable, "nothing has been refused")),
 		cancelKey(f.close),
@@ -116,14 +116,14 @@ func (f *form) keys() []ui.Binding {
 
 func (f *form) input(msg tea.Msg) {
 	editor := f.name
-	if f.at >= 0 {
-		editor = f.rows[f.at/cellCount].cells[f.at%cellCount]
+	if f.cursor >= 0 {
+		editor = f.rows[f.cursor/cellCount].cells[f.cursor%cellCount]
 	}
 	if editor.Update(msg) {
 		f.problem, f.forceable = "", false
 	}
 	if !f.rows[len(f.rows)-1].blank() {
-		f.rows = append(f.rows, newRow("", "", nil))
+		f.rows = append(f.rows, newFormRow("", "", nil))
 	}
 }
 
@@ -136,20 +136,20 @@ type definition struct {
 }
 
 func (f *form) accept(force bool) {
-	d := definition{name: strings.TrimSpace(f.name.Text()), resource: f.was.resource, force: force}
+	d := definition{name: strings.TrimSpace(f.name.Text()), resource: f.original.resource, force: force}
 	for _, row := range f.rows {
 		if !row.blank() {
-			d.fields, d.was = append(d.fields, row.texts()), append(d.was, row.was)
+			d.fields, d.was = append(d.fields, row.texts()), append(d.was, row.originalName)
 		}
 	}
 	done := func(err error) {
 		if err != nil {
-			f.refused(err)
+			f.showError(err)
 		} else if f.dialog == f {
 			f.close()
 		}
 	}
-	if f.was.Type == nil && slices.ContainsFunc(f.catalog.Value.tables, func(t table) bool { return t.Name == d.name }) {
+	if f.original.Type == nil && slices.ContainsFunc(f.catalog.Value.tables, func(t table) bool { return t.Name == d.name }) {
 		done(fmt.Errorf("%s is defined already; e in Schema changes it", names.Quote(d.name)))
 		return
 	}
@@ -162,8 +162,8 @@ func (f *form) accept(force bool) {
 	})
 }
 
-// refused shows an error, with the form's own advice in place of that for the prompt.
-func (f *form) refused(err error) {
+// showError shows an error, with the form's own advice in place of that for the prompt.
+func (f *form) showError(err error) {
 	failure, ok := errors.AsType[*repl.Error](err)
 	f.problem, f.forceable = link.Message(err), ok && failure.Forceable
 	if advice := strings.LastIndex(f.problem, "; "); f.forceable && advice >= 0 {
@@ -264,7 +264,7 @@ func checkType(text string) error {
 	return err
 }
 
-func (f *form) remarks() []ui.Line {
+func (f *form) notes() []ui.Line {
 	if f.problem != "" {
 		return ui.Red.Text(f.problem).Wrap(formWidth - 4)
 	}
@@ -274,14 +274,14 @@ func (f *form) remarks() []ui.Line {
 	}
 }
 
-func (f *form) size() image.Point { return image.Pt(formWidth, 6+len(f.rows)+len(f.remarks())) }
+func (f *form) size() image.Point { return image.Pt(formWidth, 6+len(f.rows)+len(f.notes())) }
 
 func (f *form) draw(c ui.Canvas) {
 	title := "Define a component"
 	switch {
-	case f.was.Type != nil:
-		title = "Change " + f.was.Name
-	case f.was.resource:
+	case f.original.Type != nil:
+		title = "Change " + f.original.Name
+	case f.original.resource:
 		title = "Define a resource"
 	}
 	c = box(c, title, nil)
@@ -296,15 +296,15 @@ func (f *form) draw(c ui.Canvas) {
 		}
 	}
 	c.Put(0, 0, ui.Muted.Text("name"))
-	cell(ui.Rect(6, 0, c.W-6, 1), f.name, f.at < 0)
+	cell(ui.Rect(6, 0, c.W-6, 1), f.name, f.cursor < 0)
 
-	edges, remarks := [cellCount + 1]int{0, c.W * 28 / 100, c.W * 74 / 100, c.W + 1}, f.remarks()
+	edges, remarks := [cellCount + 1]int{0, c.W * 28 / 100, c.W * 74 / 100, c.W + 1}, f.notes()
 	room := max(c.H-4-len(remarks), 1)
-	top := max(f.at/cellCount-room+1, 0)
+	top := max(f.cursor/cellCount-room+1, 0)
 	for i, heading := range []string{"field", "type", "default"} {
 		c.Put(edges[i], 2, ui.Muted.Text(heading))
 		for y, row := range f.rows[top:min(top+room, len(f.rows))] {
-			cell(ui.Rect(edges[i], 3+y, edges[i+1]-edges[i]-1, 1), row.cells[i], f.at == (top+y)*cellCount+i)
+			cell(ui.Rect(edges[i], 3+y, edges[i+1]-edges[i]-1, 1), row.cells[i], f.cursor == (top+y)*cellCount+i)
 		}
 	}
 	for i, line := range remarks {

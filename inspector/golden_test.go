@@ -99,7 +99,7 @@ func TestKeysDoNotCollide(t *testing.T) {
 	j := start(t, dungeon)
 	free := strings.Fields("j k up down esc /")
 	for id := range paneCount {
-		j.screen.show(id)
+		j.screen.focusPane(id)
 		seen := map[string]ui.Binding{}
 		for _, b := range j.screen.keys() {
 			for _, key := range b.Keys() {

@@ -24,12 +24,12 @@ type inline struct {
 	// printing keeps to one print at a time, since commands run in any order.
 	printing, leaving bool
 
-	conn    *link.Conn
-	options Options
-	watcher *link.Watcher
-	file    link.File
-	warned  bool // of unsaved changes, since the last command
-	checks  int  // how many statuses are on their way
+	conn          *link.Conn
+	options       Options
+	watcher       *link.Watcher
+	file          link.File
+	warned        bool // of unsaved changes, since the last command
+	pendingChecks int  // how many statuses are on their way
 }
 
 func newInline(loop *ui.Loop, conn *link.Conn, o Options) *inline {
@@ -37,7 +37,7 @@ func newInline(loop *ui.Loop, conn *link.Conn, o Options) *inline {
 	m.print(ui.Spaced(1, ui.Plain.Bold(o.Target), ui.Muted.Text("· help lists the commands, tab completes, ctrl+d leaves")))
 	m.prompt = prompt.New(prompt.Host{
 		Loop: loop, Conn: conn, SavePath: o.SavePath, Redial: true,
-		Print: m.print, Ran: m.ran, Leave: m.leave,
+		Print: m.print, Ran: m.onPromptResult, Leave: m.leave,
 	})
 	return m
 }
@@ -46,7 +46,7 @@ func (m *inline) print(lines ...ui.Line) { m.unprinted = append(m.unprinted, lin
 
 func (m *inline) Init() tea.Cmd {
 	if path := m.options.Watch; path != "" {
-		m.watcher = &link.Watcher{Conn: m.conn, Loop: m.loop, Path: path, Loaded: func(results []repl.Result, err error) {
+		m.watcher = &link.Watcher{Conn: m.conn, Loop: m.loop, Path: path, OnLoad: func(results []repl.Result, err error) {
 			m.print(reloadReport(results, err)...)
 		}}
 		m.watcher.Start()
@@ -54,8 +54,8 @@ func (m *inline) Init() tea.Cmd {
 	return tea.Batch(tea.RequestBackgroundColor, m.loop.Flush())
 }
 
-func (m *inline) ran(results []repl.Result, _ error) {
-	m.file.Note(results)
+func (m *inline) onPromptResult(results []repl.Result, _ error) {
+	m.file.RecordSaves(results)
 	m.warned = false
 	if m.leaving {
 		m.leave()
@@ -70,17 +70,17 @@ func (m *inline) leave() {
 	if m.prompt.Busy() || m.warned || m.file.Path == "" {
 		return
 	}
-	m.checks++
+	m.pendingChecks++
 	ui.Go(m.loop, m.conn.Status, func(status repl.Status, _ error) { // with none, it warns
-		m.checks--
-		if m.file.Behind(status) && !m.prompt.Busy() {
+		m.pendingChecks--
+		if m.file.Unsaved(status) && !m.prompt.Busy() {
 			m.leaving, m.warned = false, true
 			m.print(ui.Yellow.Text("the world has changed since " + m.file.Path + " was saved; type save, or leave again to discard"))
 		}
 	})
 }
 
-func (m *inline) left() bool { return m.leaving && !m.prompt.Busy() && m.checks == 0 }
+func (m *inline) readyToQuit() bool { return m.leaving && !m.prompt.Busy() && m.pendingChecks == 0 }
 
 func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.theme.Update(msg)
@@ -96,7 +96,7 @@ func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case m.printing || m.size.X == 0:
 	case len(m.unprinted) > 0:
 		m.flush()
-	case m.left():
+	case m.readyToQuit():
 		m.loop.Send(tea.Quit)
 	}
 	return m, m.loop.Flush()
@@ -133,7 +133,7 @@ func (m *inline) flush() {
 }
 
 func (m *inline) View() tea.View {
-	if m.size.X == 0 || m.left() {
+	if m.size.X == 0 || m.readyToQuit() {
 		return tea.NewView("")
 	}
 	rows, cursor := m.prompt.View(m.size.X, m.promptRows()-1)

@@ -56,12 +56,12 @@ type journey struct {
 	screen *screen
 
 	timers []func() tea.Msg
-	// slow keeps work in held, and does not do it.
-	slow bool
-	held []tea.Cmd
-	quit bool
-	// hasty draws the screen only when the test looks at it.
-	hasty bool
+	// holdReplies keeps work in held, and does not do it.
+	holdReplies bool
+	held        []tea.Cmd
+	quit        bool
+	// lazyDraw draws the screen only when the test looks at it.
+	lazyDraw bool
 }
 
 func paused(tb testing.TB, script string) *world.World {
@@ -135,30 +135,30 @@ func (j *journey) send(msg tea.Msg) {
 		j.quit = true
 	}
 	_, cmd := j.screen.Update(msg)
-	if !j.hasty {
+	if !j.lazyDraw {
 		j.screen.View()
 	}
-	if j.slow {
+	if j.holdReplies {
 		j.held = append(j.held, cmd)
 		return
 	}
 	j.do(cmd)
 }
 
-// lagging presses keys before any reply comes.
-func (j *journey) lagging(text string) *journey {
-	j.slow = true
+// pressBeforeReplies presses keys before any reply comes.
+func (j *journey) pressBeforeReplies(text string) *journey {
+	j.holdReplies = true
 	return j.press(text)
 }
 
-// answer gives the replies that are due, and those that follow, oldest first.
-func (j *journey) answer() *journey {
+// deliverReplies gives the replies that are due, and those that follow, oldest first.
+func (j *journey) deliverReplies() *journey {
 	for len(j.held) > 0 && !j.quit {
 		cmd := j.held[0]
 		j.held = j.held[1:]
 		j.do(cmd)
 	}
-	j.slow = false
+	j.holdReplies = false
 	return j
 }
 
@@ -210,8 +210,8 @@ func (j *journey) wait() *journey {
 	return j
 }
 
-// behind runs commands as another client, and lets the inspector notice.
-func (j *journey) behind(commands string) *journey {
+// otherClientRuns runs commands as another client, and lets the inspector notice.
+func (j *journey) otherClientRuns(commands string) *journey {
 	j.Helper()
 	if _, err := j.other.Exec(j.Context(), repl.Request{Text: commands}); err != nil {
 		j.Fatal(err)
@@ -259,8 +259,8 @@ func (j *journey) cells() uv.ScreenBuffer {
 	return buffer
 }
 
-// marked returns the text of the cells that a test picks, with single spaces.
-func (j *journey) marked(pick func(uv.Style) bool) string {
+// textWithStyle returns the text of the cells that a test picks, with single spaces.
+func (j *journey) textWithStyle(pick func(uv.Style) bool) string {
 	var text strings.Builder
 	cells := j.cells()
 	for y := range cells.Height() {
@@ -278,11 +278,11 @@ func (j *journey) marked(pick func(uv.Style) bool) string {
 func (j *journey) onBackground(bg ui.Color) string {
 	sample := uv.NewScreenBuffer(1, 1)
 	uv.NewStyledString(j.screen.theme.Render(ui.Plain.Text("x").On(bg))).Draw(sample, sample.Bounds())
-	return j.marked(func(s uv.Style) bool { return s.Bg == sample.CellAt(0, 0).Style.Bg })
+	return j.textWithStyle(func(s uv.Style) bool { return s.Bg == sample.CellAt(0, 0).Style.Bg })
 }
 
-// on fails unless the highlighted row has the text.
-func (j *journey) on(text string) *journey {
+// cursorOn fails unless the highlighted row has the text.
+func (j *journey) cursorOn(text string) *journey {
 	j.Helper()
 	if row := j.onBackground(ui.Selected); !strings.Contains(row, text) {
 		j.Fatalf("the cursor is on %q, not %q:\n%s", row, text, j.text())
@@ -290,8 +290,8 @@ func (j *journey) on(text string) *journey {
 	return j
 }
 
-// down moves down to the row that starts with some text.
-func (j *journey) down(text string) *journey {
+// moveDownTo moves down to the row that starts with some text.
+func (j *journey) moveDownTo(text string) *journey {
 	j.Helper()
 	for range 100 {
 		if strings.HasPrefix(strings.TrimLeft(j.onBackground(ui.Selected), "▾▸ "), text) {
@@ -299,7 +299,7 @@ func (j *journey) down(text string) *journey {
 		}
 		j.press("j")
 	}
-	return j.on(text)
+	return j.cursorOn(text)
 }
 
 func (j *journey) find(text string) image.Point {
@@ -320,8 +320,8 @@ func (j *journey) click(text string) *journey {
 	return j
 }
 
-// holds fails unless an expression has a value in the world.
-func (j *journey) holds(expression, want string) *journey {
+// worldHas fails unless an expression has a value in the world.
+func (j *journey) worldHas(expression, want string) *journey {
 	j.Helper()
 	results, err := j.other.Exec(j.Context(), repl.Request{Text: "print " + expression})
 	if err != nil {

@@ -21,7 +21,7 @@ func (m *screen) keys() (all []ui.Binding) {
 	case m.dialog != nil:
 		all = m.dialog.keys()
 		for i, b := range all {
-			if !slices.Contains(b.Keys(), "esc") && m.dialog == m.outlived {
+			if !slices.Contains(b.Keys(), "esc") && m.dialog == m.staleDialog {
 				all[i] = b.Needs(ui.Unless(true, "the game has restarted since this was opened; esc closes it"))
 			}
 		}
@@ -50,10 +50,10 @@ func (m *screen) keyGroups() []keyGroup {
 
 func (m *screen) commonKeys() []keyGroup {
 	command := func(keys, text, help string) ui.Binding {
-		return ui.Bind(keys, help, func() { m.run(text) }).Needs(m.writable)
+		return ui.Bind(keys, help, func() { m.run(text) }).Needs(m.needWritable)
 	}
 	moving := func(keys, text, help string) ui.Binding {
-		return ui.Bind(keys, help, func() { m.run(text); m.raise(changesID) }).Needs(m.writable)
+		return ui.Bind(keys, help, func() { m.run(text); m.raise(changesID) }).Needs(m.needWritable)
 	}
 	ours := ui.Unless(m.Status.Sampled, "this game is only sampled, so its time can only be paused")
 	toggle := "pause"
@@ -64,13 +64,13 @@ func (m *screen) commonKeys() []keyGroup {
 
 	digits := make([]ui.Binding, paneCount)
 	for id := range paneCount {
-		digits[id] = ui.Bind(strconv.Itoa(int(id)+1), "go to "+paneNames[id], func() { m.show(id) })
+		digits[id] = ui.Bind(strconv.Itoa(int(id)+1), "go to "+paneNames[id], func() { m.focusPane(id) })
 	}
 	page := func() int { return max(m.slotOf(m.focus).inside().Dy()-1, 1) }
 	motions := ui.Motions(page, m.panes[m.focus].move)
 	if m.focus == entityID {
 		for i, b := range motions {
-			motions[i] = b.Needs(m.entity.arriving)
+			motions[i] = b.Needs(m.entity.needCurrentRows)
 		}
 	}
 	return []keyGroup{
@@ -86,17 +86,17 @@ func (m *screen) commonKeys() []keyGroup {
 			ui.Bind(":", "open the prompt", m.enterPrompt),
 			command("u", "undo", "undo your last edit").Hinted("undo"),
 			command("U ctrl+r", "redo", "redo"),
-			ui.Bind("ctrl+s", "save the world to a file", func() { m.save(nil) }).Needs(m.connected, m.idle),
+			ui.Bind("ctrl+s", "save the world to a file", func() { m.save(nil) }).Needs(m.needConnection, m.needIdle),
 			ui.Bind("?", "list the keys that work here", m.help),
-			ui.Bind("q", "quit", m.quit).Needs(m.idle),
+			ui.Bind("q", "quit", m.quit).Needs(m.needIdle),
 			ui.Bind("ctrl+c", "cancel what is running or waiting, or else quit", m.interrupt),
 			ui.Bind("ctrl+z", "suspend", func() { m.Loop.Send(tea.Suspend) }),
 		}},
 		{"Moving", append(motions,
-			ui.Bind("tab", "next pane", func() { m.cycle(1) }).Hinted("pane"),
-			ui.Bind("shift+tab", "previous pane", func() { m.cycle(-1) }),
+			ui.Bind("tab", "next pane", func() { m.cycleFocus(1) }).Hinted("pane"),
+			ui.Bind("shift+tab", "previous pane", func() { m.cycleFocus(-1) }),
 			ui.Bind("z", "give the pane the whole screen, or take it back", func() { m.zoomed = !m.zoomed }),
-			ui.Bind("esc", "back to Entities", func() { m.zoomed = false; m.show(entitiesID) }),
+			ui.Bind("esc", "back to Entities", func() { m.zoomed = false; m.focusPane(entitiesID) }),
 		)},
 		{"Panes", digits},
 	}
@@ -111,8 +111,8 @@ func (m *screen) promptKeys() []ui.Binding {
 	}
 }
 
-// cycle moves the focus to the next slot or, if there is only one, to its next tab.
-func (m *screen) cycle(by int) {
+// cycleFocus moves the focus to the next slot or, if there is only one, to its next tab.
+func (m *screen) cycleFocus(by int) {
 	slots := m.slots()
 	order := slots[0].panes
 	if len(slots) > 1 {
@@ -121,5 +121,5 @@ func (m *screen) cycle(by int) {
 			order = append(order, m.frontPane(s))
 		}
 	}
-	m.show(order[(slices.Index(order, m.focus)+by+len(order))%len(order)])
+	m.focusPane(order[(slices.Index(order, m.focus)+by+len(order))%len(order)])
 }

@@ -8,26 +8,26 @@ import (
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
-const keptLines = 5000
+const maxLogLines = 5000
 
 // logPane is the commands that were typed or given by key, with their results.
 type logPane struct {
 	lines []ui.Line
-	// back is how many lines lie below the window.
-	back int
-	size image.Point
+	// linesBelow is how many lines lie below the window.
+	linesBelow int
+	size       image.Point
 }
 
 func (p *logPane) print(lines ...ui.Line) {
 	p.lines = append(p.lines, lines...)
-	if p.back > 0 {
-		p.back += len(lines)
+	if p.linesBelow > 0 {
+		p.linesBelow += len(lines)
 	}
-	p.lines = p.lines[max(len(p.lines)-keptLines, 0):]
+	p.lines = p.lines[max(len(p.lines)-maxLogLines, 0):]
 	p.move(0)
 }
 
-func (p *logPane) latest() { p.back = 0 }
+func (p *logPane) scrollToEnd() { p.linesBelow = 0 }
 
 func (p *logPane) endsWith(lines []ui.Line) bool {
 	return slices.EqualFunc(p.lines[max(len(p.lines)-len(lines), 0):], lines, slices.Equal)
@@ -50,19 +50,19 @@ func (p *logPane) move(rows int) {
 	for used := 0; first < len(p.lines) && used < p.size.Y; first++ {
 		used += len(p.lines[first].Wrap(p.size.X - 2))
 	}
-	p.back = max(min(p.back-rows, len(p.lines)-first), 0)
+	p.linesBelow = max(min(p.linesBelow-rows, len(p.lines)-first), 0)
 }
 
 func (p *logPane) click(image.Point) {}
 
 func (p *logPane) keys() []ui.Binding {
-	return []ui.Binding{ui.Bind("ctrl+l", "clear the log", func() { p.lines, p.back = nil, 0 }).Hinted("clear")}
+	return []ui.Binding{ui.Bind("ctrl+l", "clear the log", func() { p.lines, p.linesBelow = nil, 0 }).Hinted("clear")}
 }
 
 func (p *logPane) footer() ui.Line {
 	switch {
-	case p.back > 0:
-		return ui.Muted.Text(formatCount(p.back) + " more ↓")
+	case p.linesBelow > 0:
+		return ui.Muted.Text(formatCount(p.linesBelow) + " more ↓")
 	case len(p.lastCommand()) > p.size.Y:
 		return ui.Muted.Text("pgup for more")
 	}
@@ -74,7 +74,7 @@ func (p *logPane) draw(c ui.Canvas, _ bool) {
 		c.Say(ui.Muted, "Commands and their results show here, also those given by key. At the prompt, try help.")
 	}
 	var rows []ui.Line
-	for i := len(p.lines) - p.back - 1; i >= 0 && len(rows) < c.H; i-- {
+	for i := len(p.lines) - p.linesBelow - 1; i >= 0 && len(rows) < c.H; i-- {
 		rows = append(p.lines[i].Wrap(c.W-2), rows...)
 	}
 	for y, row := range rows[max(len(rows)-c.H, 0):] {

@@ -13,25 +13,25 @@ import (
 
 func (p *mapPane) footer() ui.Line {
 	switch {
-	case p.large() && (p.extent.Behind() || p.chart.Behind()):
+	case p.isLargeWorld() && (p.extent.LoadingNewKey() || p.chart.LoadingNewKey()):
 		return ui.Yellow.Text("reading…")
-	case !p.fitted || p.idle:
+	case !p.fitted || p.suspended:
 		return nil
 	}
 	var mode, here, scale ui.Line
 	switch {
-	case p.carrying():
-		mode = ui.Yellow.Bold("moving " + p.carried.String())
+	case p.dragging():
+		mode = ui.Yellow.Bold("moving " + p.dragged.String())
 	case p.follow:
 		mode = ui.Muted.Text("following")
 	}
-	if n := p.under().total; n > 1 && p.focus == mapID {
+	if n := p.cursorOccupants().total; n > 1 && p.focus == mapID {
 		here = ui.Yellow.Text(formatCount(n) + " here")
 	}
 	if p.grid.width != 1 {
 		scale = ui.Muted.Text(fmt.Sprintf("%.4g a cell", p.grid.width))
 	}
-	x, y := p.place()
+	x, y := p.cursorCoordinates()
 	return ui.Spaced(2, mode, here, ui.Muted.Text(fmt.Sprintf("%s %.6g, %s %.6g", p.grid.x.name, x, p.grid.y.name, y)), scale)
 }
 
@@ -40,7 +40,7 @@ func (p *mapPane) draw(c ui.Canvas, focused bool) {
 	case !p.grid.x.exists():
 		c.Say(ui.Muted, "No component has an x and a y. In this pane, x picks any two numbers to draw by.")
 		return
-	case p.idle:
+	case p.suspended:
 		c.Say(ui.Muted, "The world is large, so it is drawn only while this pane has the focus: press 2.")
 		return
 	case err != nil:
@@ -65,12 +65,12 @@ func (p *mapPane) draw(c ui.Canvas, focused bool) {
 				cell = shown.grid.cell(p.grid.corner(cell))
 			}
 			if here, ok := shown.at(cell, p.extent.Value.tiled); ok {
-				put(image.Pt(x, y), here.look())
+				put(image.Pt(x, y), here.symbol())
 			}
 		}
 	}
-	if cell, ok := p.selection(); ok {
-		put(cell, crowd{count: 1, glyph: p.spot.Value.glyph}.look().On(ui.Selected))
+	if cell, ok := p.selectedCell(); ok {
+		put(cell, cellSummary{count: 1, glyph: p.marker.Value.glyph}.symbol().On(ui.Selected))
 	}
 	if focused {
 		at := p.cursor.Sub(p.view.Min)
@@ -100,7 +100,7 @@ func (p *mapPane) drawTerrain(c ui.Canvas) {
 }
 
 // at returns what to draw in a cell. In a level of tiles, blocks stay a solid surface at any scale.
-func (c chart) at(cell image.Point, tiled bool) (here crowd, ok bool) {
+func (c chart) at(cell image.Point, tiled bool) (here cellSummary, ok bool) {
 	here, ok = c.cells[cell]
 	switch {
 	case !tiled:
@@ -114,12 +114,12 @@ func (c chart) at(cell image.Point, tiled bool) (here crowd, ok bool) {
 	return here, ok
 }
 
-func (c crowd) isBlock() bool {
+func (c cellSummary) isBlock() bool {
 	return strings.ContainsFunc(c.glyph.String(), func(r rune) bool { return r >= '▀' && r <= '▟' })
 }
 
-// look is an entity's glyph or, for several, their number and then ever darker shades.
-func (c crowd) look() ui.Line {
+// symbol is an entity's glyph or, for several, their number and then ever darker shades.
+func (c cellSummary) symbol() ui.Line {
 	look := c.glyph
 	switch {
 	case c.count >= 1000:

@@ -15,8 +15,8 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// farthest bounds coordinates and cells, so that they convert exactly.
-const farthest = 1e15
+// maxCoordinate bounds coordinates and cells, so that they convert exactly.
+const maxCoordinate = 1e15
 
 // grid cuts the plane of two fields into cells, each of which is one character.
 type grid struct {
@@ -27,13 +27,13 @@ type grid struct {
 
 func (g grid) key() string { return fmt.Sprint(g.x, g.y, g.width, g.height) }
 
-// whole reports whether the entities stand on tiles.
-func (g grid) whole() bool {
+// isInteger reports whether the entities stand on tiles.
+func (g grid) isInteger() bool {
 	return !ofKind(schema.KindFloat)(g.x.typ) && !ofKind(schema.KindFloat)(g.y.typ)
 }
 
 func (g grid) cell(x, y float64) image.Point {
-	cut := func(f float64) int { return int(min(max(math.Floor(f), -farthest), farthest)) }
+	cut := func(f float64) int { return int(min(max(math.Floor(f), -maxCoordinate), maxCoordinate)) }
 	return image.Pt(cut(x/g.width), cut(y/g.height))
 }
 
@@ -52,10 +52,10 @@ func (g grid) within(r image.Rectangle) link.Code {
 // chart is what the cells in view hold.
 type chart struct {
 	grid  grid
-	cells map[image.Point]crowd
+	cells map[image.Point]cellSummary
 }
 
-type crowd struct {
+type cellSummary struct {
 	count, matches int64
 	glyph          ui.Line // the greatest of them
 }
@@ -74,13 +74,13 @@ func readChart(ctx context.Context, conn repl.Conn, g grid, view image.Rectangle
 	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{}, link.Fill(
 		"select floor(% / %), floor(% / %), count(), count(%), fromJSON(%), fromJSON(%) where % group by 1, 2",
 		g.x.of("self"), g.width, g.y.of("self"), g.height, filter, some(known.glyph), some(known.color), g.within(view)))
-	out := chart{g, map[image.Point]crowd{}}
+	out := chart{g, map[image.Point]cellSummary{}}
 	for _, row := range rows.Rows {
 		x, _ := number(row[0])
 		y, _ := number(row[1])
 		at := image.Pt(int(x), int(y))
 		was := out.cells[at] // 0 and -0 may be two groups
-		out.cells[at] = crowd{was.count + as[int64](row[2]), was.matches + as[int64](row[3]), glyphOf(row[4], row[5])}
+		out.cells[at] = cellSummary{was.count + as[int64](row[2]), was.matches + as[int64](row[3]), glyphOf(row[4], row[5])}
 	}
 	return out, err
 }
@@ -98,7 +98,7 @@ func readExtent(ctx context.Context, conn repl.Conn, g grid, known catalog) (out
 	x, y := g.x.of("self"), g.y.of("self")
 	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{}, link.Fill(
 		"select min(%), min(%), max(%), max(%), count(), count(floor(%) == % && floor(%) == %) where abs(%) < % && abs(%) < %",
-		x, y, x, y, x, x, y, y, x, farthest, y, farthest))
+		x, y, x, y, x, x, y, y, x, maxCoordinate, y, maxCoordinate))
 	if err != nil || len(rows.Rows) == 0 {
 		return out, err
 	}
@@ -108,7 +108,7 @@ func readExtent(ctx context.Context, conn repl.Conn, g grid, known catalog) (out
 	const many = 30
 	all, onTiles := as[int64](rows.Rows[0][4]), as[int64](rows.Rows[0][5])
 	out.tiled = onTiles >= many && 2*onTiles > all
-	if !g.whole() || g.x.selector != known.x.selector || g.y.selector != known.y.selector {
+	if !g.isInteger() || g.x.selector != known.x.selector || g.y.selector != known.y.selector {
 		return out, nil
 	}
 	for _, path := range known.textGrids() {
@@ -153,31 +153,31 @@ func readTerrain(ctx context.Context, conn repl.Conn, path string) (tiles [][]ru
 	return tiles, err
 }
 
-// spot is where the selected entity is.
-type spot struct {
-	of     string
+// marker is where the selected entity is.
+type marker struct {
+	id     string
 	x, y   float64
 	placed bool
 	glyph  ui.Line
 }
 
-func readSpot(ctx context.Context, conn repl.Conn, g grid, known catalog, e schema.Ref) (spot, error) {
+func readMarker(ctx context.Context, conn repl.Conn, g grid, known catalog, e schema.Ref) (marker, error) {
 	values, err := link.Eval[[]any](ctx, conn, link.Fill("map([%], [%, %, %, %])[0]", e, g.x.of("#"), g.y.of("#"), known.glyph.of("#"), known.color.of("#")))
 	if err != nil {
-		return spot{}, err
+		return marker{}, err
 	}
 	x, hasX := number(values[0])
 	y, hasY := number(values[1])
-	return spot{e.ID, x, y, hasX && hasY, glyphOf(values[2], values[3])}, nil
+	return marker{e.ID, x, y, hasX && hasY, glyphOf(values[2], values[3])}, nil
 }
 
-// stack is the first few entities in a cell.
-type stack struct {
+// occupants is the first few entities in a cell.
+type occupants struct {
 	refs  refs
 	total int
 }
 
-func readStack(ctx context.Context, conn repl.Conn, g grid, cell image.Point) (out stack, err error) {
+func readOccupants(ctx context.Context, conn repl.Conn, g grid, cell image.Point) (out occupants, err error) {
 	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{Rows: 100}, link.Fill("select self where %", g.within(ui.Rect(cell.X, cell.Y, 1, 1))))
 	for _, row := range rows.Rows {
 		out.refs = append(out.refs, as[schema.Ref](row[0]))

@@ -9,23 +9,23 @@ import (
 
 func TestMapCursor(t *testing.T) {
 	j := start(t, dungeon).press("2").sees("│ @ 2 │", "│ + │", "x 1, y 1")
-	j.press("llll").sees("@orc @2", "kind chase", "2 here x 5, y 1").on("o")
-	j.press(" ").sees("@coin @4").on("$").press(" ").sees("@orc @2")
+	j.press("llll").sees("@orc @2", "kind chase", "2 here x 5, y 1").cursorOn("o")
+	j.press(" ").sees("@coin @4").cursorOn("$").press(" ").sees("@orc @2")
 	j.press("j").sees("@orc @2", "x 5, y 2").press(" ").sees("no other entity is here")
 	j.click("+  ").sees("@door @3", "x 9, y 3").press("<enter><esc>").sees("x 9, y 3")
 }
 
 func TestMapMovesAnEntity(t *testing.T) {
 	j := start(t, dungeon).press("2m").sees("moving @hero")
-	j.press("ljjh<right>").sees("set @hero.position.x += 1").holds("@hero.position", "{x: 2, y: 3}")
-	j.press("<esc>l").holds("@hero.position.x", "2")
-	j.press("vmk").holds("@hero.position.y", "4")
+	j.press("ljjh<right>").sees("set @hero.position.x += 1").worldHas("@hero.position", "{x: 2, y: 3}")
+	j.press("<esc>l").worldHas("@hero.position.x", "2")
+	j.press("vmk").worldHas("@hero.position.y", "4")
 }
 
 func TestMapPansZoomsAndFollows(t *testing.T) {
 	j := start(t, dungeon).press("2").sees("following")
-	j.behind("set @hero.position.x = 500").on("@").sees("x 500, y 1").seesNo("│ + │")
-	j.press("LLLL").seesNo("│ @ │").seesNo("following").press("f").on("@")
+	j.otherClientRuns("set @hero.position.x = 500").cursorOn("@").sees("x 500, y 1").seesNo("│ + │")
+	j.press("LLLL").seesNo("│ @ │").seesNo("following").press("f").cursorOn("@")
 	j.press("0").sees("│ 3 @ │", "16 a cell").press("+").sees("8 a cell").press("--").sees("32 a cell")
 }
 
@@ -43,8 +43,8 @@ func TestMapShowsMatchesAndDensity(t *testing.T) {
 func TestMapOfAnyTwoNumbers(t *testing.T) {
 	j := start(t, `define body { mass: float, heat: float }
 		spawn @a body{mass: 0.001, heat: -0.002}; spawn body{mass: 0.002, heat: 0.001}; spawn body{mass: NaN, heat: Inf}`)
-	j.press("2").sees("No component has an x and a y").press("xmass<enter>heat<enter>").sees("•", "•", "mass 0.001, heat -0.002").on("•")
-	j.press("ml").holds("@a.body.mass > 0.001", "true")
+	j.press("2").sees("No component has an x and a y").press("xmass<enter>heat<enter>").sees("•", "•", "mass 0.001, heat -0.002").cursorOn("•")
+	j.press("ml").worldHas("@a.body.mass > 0.001", "true")
 }
 
 func TestMapFindsPositionAndTerrain(t *testing.T) {
@@ -76,7 +76,7 @@ func TestTheMapIsOfFieldsThatAreInUse(t *testing.T) {
 	for _, name := range []string{"position", "transform"} {
 		c.addFields(field{name, name, "." + name, vector})
 	}
-	c.guess()
+	c.guessMapFields()
 	if c.x.String() != "transform.x" {
 		t.Errorf("the map is of %s", c.x)
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
-// under returns the slot at a place on the screen.
-func (m *screen) under(at image.Point) (slot, bool) {
+// slotAt returns the slot at a place on the screen.
+func (m *screen) slotAt(at image.Point) (slot, bool) {
 	for _, s := range append([]slot{m.logOverlaySlot()}, m.slots()...) {
 		if at.In(s.Rectangle) {
 			return s, true
@@ -18,18 +18,18 @@ func (m *screen) under(at image.Point) (slot, bool) {
 	return slot{}, false
 }
 
-func (m *screen) clicked(msg tea.MouseClickMsg) {
+func (m *screen) handleClick(msg tea.MouseClickMsg) {
 	at := image.Pt(msg.X, msg.Y)
-	if msg.Button != tea.MouseLeft || m.holding() || len(m.ahead) > 0 {
+	if msg.Button != tea.MouseLeft || m.inputBlocked() || len(m.typeAhead) > 0 {
 		return
 	}
 	if m.dialog != nil {
-		if p, ok := m.dialog.(*picker); ok && m.dialog != m.outlived {
+		if p, ok := m.dialog.(*picker); ok && m.dialog != m.staleDialog {
 			p.click(at.Sub(m.dialogRect().Min))
 		}
 		return
 	}
-	s, ok := m.under(at)
+	s, ok := m.slotAt(at)
 	if !ok {
 		return
 	}
@@ -45,13 +45,13 @@ func (m *screen) clicked(msg tea.MouseClickMsg) {
 	}
 	m.leavePrompt()
 	m.entities.search.typing = false
-	m.show(id)
+	m.focusPane(id)
 	if at.In(s.inside()) {
 		m.panes[id].click(at.Sub(s.inside().Min))
 	}
 }
 
-func (m *screen) wheeled(msg tea.MouseWheelMsg) {
+func (m *screen) handleWheel(msg tea.MouseWheelMsg) {
 	var by int
 	arrow := tea.KeyDown
 	switch msg.Button {
@@ -62,12 +62,12 @@ func (m *screen) wheeled(msg tea.MouseWheelMsg) {
 	default:
 		return
 	}
-	if m.holding() || len(m.ahead) > 0 { // the keys that wait are meant for what is selected
+	if m.inputBlocked() || len(m.typeAhead) > 0 { // the keys that wait are meant for what is selected
 		return
 	}
 	if m.dialog != nil {
 		ui.Press(m.dialog.keys(), tea.KeyPressMsg{Code: arrow})
-	} else if s, ok := m.under(image.Pt(msg.X, msg.Y)); ok && (m.frontPane(s) != timelineID || m.focus == timelineID) {
+	} else if s, ok := m.slotAt(image.Pt(msg.X, msg.Y)); ok && (m.frontPane(s) != timelineID || m.focus == timelineID) {
 		m.panes[m.frontPane(s)].move(by)
 	}
 }

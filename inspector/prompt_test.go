@@ -16,9 +16,9 @@ func TestPromptRunsCommands(t *testing.T) {
 	j := start(t, dungeon).press(":set @hero.health.hp = 4<enter>").sees("hp 4 was 30").sees("› set @hero.health.hp = 4", "changed 1 entity")
 	j.press("count helth<enter>").sees("did you mean health?", "count helth", "^^^^^")
 	j.press("spawn 500 blocks; find blocks<enter>").sees("(100 of 502 rows)").press("<pgup>").sees("more ↓")
-	j.press("<esc>").on("hero").press(":<ctrl+d>").on("hero")
-	j.press(":step<enter><enter><enter>").holds("@door.health.hp", "16")
-	j.press("count<enter><enter>").holds("@door.health.hp", "16")
+	j.press("<esc>").cursorOn("hero").press(":<ctrl+d>").cursorOn("hero")
+	j.press(":step<enter><enter><enter>").worldHas("@door.health.hp", "16")
+	j.press("count<enter><enter>").worldHas("@door.health.hp", "16")
 }
 
 func TestPromptCompletes(t *testing.T) {
@@ -46,15 +46,15 @@ func TestPromptCompletes(t *testing.T) {
 		j.press(typed).sees("› " + want + "\n").press("<ctrl+c>")
 	}
 	j.press("find health.").sees("hp max").press("<ctrl+c>")
-	j.press("source m<tab><tab>").sees(`› source "my scripts/grow.ecs"`).press("<enter>").holds("alive(@sprout)", "true")
+	j.press("source m<tab><tab>").sees(`› source "my scripts/grow.ecs"`).press("<enter>").worldHas("alive(@sprout)", "true")
 }
 
 func TestPromptTakesSeveralLines(t *testing.T) {
-	j := start(t, dungeon).press(":repeat 2 {<enter>spawn blocks<enter>").sees("› repeat 2 {", "· spawn blocks").holds("count()", "4")
-	j.press("}<up><end> regenerate<down><enter>").holds("count(regenerate)", "3")
-	j.press("spawn<alt+enter>spawn<enter>").holds("count()", "8").press("<esc>")
+	j := start(t, dungeon).press(":repeat 2 {<enter>spawn blocks<enter>").sees("› repeat 2 {", "· spawn blocks").worldHas("count()", "4")
+	j.press("}<up><end> regenerate<down><enter>").worldHas("count(regenerate)", "3")
+	j.press("spawn<alt+enter>spawn<enter>").worldHas("count()", "8").press("<esc>")
 	j.send(tea.PasteMsg{Content: "spawn @a\r\nspawn @b\r\n"})
-	j.sees("› spawn @a", "· spawn @b").holds("count()", "8").press("<enter>").holds("count()", "10")
+	j.sees("› spawn @a", "· spawn @b").worldHas("count()", "8").press("<enter>").worldHas("count()", "10")
 }
 
 func TestPromptHistory(t *testing.T) {
@@ -79,5 +79,5 @@ func TestPromptShowsProgressAndCancels(t *testing.T) {
 	}
 	j.sees("running for", "ctrl+c cancels").press("spawn @queued<enter><ctrl+c>")
 	j.send((<-done).(ui.Then))
-	j.sees("cancelled").holds("count()", "4").press("count<enter>").sees("› count", "4")
+	j.sees("cancelled").worldHas("count()", "4").press("count<enter>").sees("› count", "4")
 }

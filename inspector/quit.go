@@ -10,19 +10,21 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// idle is the need of saving and quitting: that all which was asked for has been done.
-func (m *screen) idle() string { return ui.Unless(m.prompt.Busy() || m.changing(), ui.Later)() }
+// needIdle is the need of saving and quitting: that all which was asked for has been done.
+func (m *screen) needIdle() string {
+	return ui.Unless(m.prompt.Busy() || m.changesInFlight(), ui.Later)()
+}
 
-// changing reports whether an order may have changed the world in a way that its status does not show yet.
-func (m *screen) changing() bool {
-	return len(m.orders) > 0 || (m.file.Path != "" && m.Refreshing())
+// changesInFlight reports whether an order may have changed the world in a way that its status does not show yet.
+func (m *screen) changesInFlight() bool {
+	return len(m.commands) > 0 || (m.file.Path != "" && m.Refreshing())
 }
 
 // unsaved reports whether the world differs from the file that it came from.
-func (m *screen) unsaved() bool { return m.HasStatus && m.file.Behind(m.Status) }
+func (m *screen) unsaved() bool { return m.HasStatus && m.file.Unsaved(m.Status) }
 
 func (m *screen) interrupt() {
-	if busy := m.prompt.Busy(); m.cancel() || busy {
+	if busy := m.prompt.Busy(); m.cancelPending() || busy {
 		m.prompt.Cancel()
 		return
 	}
@@ -31,7 +33,7 @@ func (m *screen) interrupt() {
 
 func (m *screen) quit() {
 	leave := func() { m.Loop.Send(tea.Quit) }
-	if !m.unsaved() && (m.file.Path == "" || !m.changing()) {
+	if !m.unsaved() && (m.file.Path == "" || !m.changesInFlight()) {
 		leave()
 		return
 	}
@@ -48,11 +50,11 @@ func (m *screen) quit() {
 func (m *screen) save(done func()) {
 	write := func(path string, result func(error)) {
 		shell := repl.Shell{Conn: m.Conn, SavePath: path}
-		m.give(order{command: link.Fill("save %", path).String(), exec: func(ctx context.Context) (results []repl.Result, err error) {
+		m.enqueue(queuedCommand{text: link.Fill("save %", path).String(), exec: func(ctx context.Context) (results []repl.Result, err error) {
 			err = shell.Run(ctx, "save", func(r repl.Result) { results = append(results, r) })
 			return results, err
 		}, done: func(results []repl.Result, err error) {
-			m.file.Note(results)
+			m.file.RecordSaves(results)
 			result(err)
 			if err == nil && done != nil {
 				done()

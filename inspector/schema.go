@@ -14,11 +14,11 @@ import (
 // schemaPane lists the components and resources.
 type schemaPane struct {
 	*session
-	// find lists the entities that match a filter.
-	find   func(string)
-	tables []table
-	list   ui.List
-	table  ui.Table
+	// setFilter lists the entities that match a filter.
+	setFilter func(string)
+	tables    []table
+	list      ui.List
+	table     ui.Table
 }
 
 func (p *schemaPane) sync(size image.Point) {
@@ -35,12 +35,12 @@ func (p *schemaPane) keys() []ui.Binding {
 	t := itemAt(p.tables, p.list)
 	some := ui.Unless(t.Type == nil, "nothing is defined yet")
 	changing := func(keys, help string, do func()) ui.Binding {
-		return ui.Bind(keys, help, do).Needs(p.writable, some, ui.Unless(t.inGo, "it is a type in the game's code"))
+		return ui.Bind(keys, help, do).Needs(p.needWritable, some, ui.Unless(t.inGo, "it is a type in the game's code"))
 	}
 	return []ui.Binding{
 		ui.Bind("enter", "list the entities that have the component, or open the resource", func() { p.enter(t) }).Hinted("open").Needs(some),
-		ui.Bind("n", "define a component", func() { p.open(newForm(p.session, table{})) }).Hinted("new").Needs(p.writable),
-		ui.Bind("N", "define a resource", func() { p.open(newForm(p.session, table{resource: true})) }).Needs(p.writable),
+		ui.Bind("n", "define a component", func() { p.open(newForm(p.session, table{})) }).Hinted("new").Needs(p.needWritable),
+		ui.Bind("N", "define a resource", func() { p.open(newForm(p.session, table{resource: true})) }).Needs(p.needWritable),
 		changing("e", "change its fields", func() { p.open(newForm(p.session, t)) }).Hinted("change"),
 		changing("R", "rename it", func() {
 			p.askText("Rename "+t.Name, "the data is kept", t.Name, func(name string) link.Code {
@@ -54,11 +54,11 @@ func (p *schemaPane) keys() []ui.Binding {
 func (p *schemaPane) enter(t table) {
 	switch {
 	case t.resource:
-		p.visit(subject{resource: t.Name})
+		p.navigateTo(selection{resource: t.Name})
 	case t.Type.Required().Kind == schema.KindBool: // alone, it would have to be true
-		p.find("has(" + value.Root(t.Name) + ")")
+		p.setFilter("has(" + value.Root(t.Name) + ")")
 	default:
-		p.find(value.Root(t.Name))
+		p.setFilter(value.Root(t.Name))
 	}
 }
 

@@ -41,29 +41,29 @@ type screen struct {
 	prompting bool
 	// logOverlayRows is the rows that the log takes over the panes, while the prompt's results need them.
 	logOverlayRows int
-	// outlived is a dialog that was opened before the game restarted.
-	outlived dialog
-	lastStop uint64
-	// asked is the dialog that waits for a reply, and overdue is set while anything does.
-	asked   dialog
-	overdue *bool
-	watcher *link.Watcher
-	file    link.File
+	// staleDialog is a dialog that was opened before the game restarted.
+	staleDialog dialog
+	lastStop    uint64
+	// waitingDialog is the dialog that waits for a reply, and overdue is set while anything does.
+	waitingDialog dialog
+	waitIsLong    *bool
+	watcher       *link.Watcher
+	file          link.File
 }
 
 func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 	s := &session{Monitor: &link.Monitor{Conn: conn, Loop: loop}}
 	m := &screen{session: s, options: o, entities: newEntitiesPane(s), entity: newEntityPane(s), file: link.OpenFile(loop.Ctx, conn, o.SavePath)}
-	s.Failed = func() {
+	s.OnError = func() {
 		s.message = nil // so that the trouble shows
-		s.abandon()
+		s.dropPending()
 	}
-	s.Changed, s.Rejoined, s.catalog.OnUpdate = m.changed, m.rejoined, m.catalogued
-	s.catalog.Minor = true
+	s.OnStatus, s.OnReconnect, s.catalog.OnUpdate = m.onStatus, m.onReconnect, m.onCatalog
+	s.catalog.LowPriority = true
 	m.panes = [paneCount]pane{
 		entitiesID: m.entities,
 		mapID:      newMapPane(s),
-		schemaID:   &schemaPane{session: s, find: m.entities.find},
+		schemaID:   &schemaPane{session: s, setFilter: m.entities.setFilter},
 		entityID:   m.entity,
 		systemsID:  &systemsPane{session: s},
 		changesID:  &changesPane{session: s},
@@ -73,7 +73,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 	}
 	m.prompt = prompt.New(prompt.Host{
 		Loop: loop, Conn: conn, SavePath: o.SavePath,
-		Print: s.log.print, Ran: m.ran, Leave: m.leavePrompt,
+		Print: s.log.print, Ran: m.onPromptResult, Leave: m.leavePrompt,
 	})
 	return m
 }
@@ -81,7 +81,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 func (m *screen) Init() tea.Cmd {
 	m.Refresh()
 	if path := m.options.Watch; path != "" {
-		m.watcher = &link.Watcher{Conn: m.Conn, Loop: m.Loop, Path: path, Loaded: m.reloaded}
+		m.watcher = &link.Watcher{Conn: m.Conn, Loop: m.Loop, Path: path, OnLoad: m.onScriptLoaded}
 		m.watcher.Start()
 	}
 	return tea.Batch(tea.RequestBackgroundColor, m.Loop.Flush())
@@ -95,13 +95,13 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.size = ui.Usable(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
-		m.pressed(msg)
+		m.receiveInput(msg)
 	case tea.MouseClickMsg:
-		m.clicked(msg)
+		m.handleClick(msg)
 	case tea.MouseWheelMsg:
-		m.wheeled(msg)
+		m.handleWheel(msg)
 	}
-	m.catchUp()
+	m.processTypeAhead()
 	return m, m.Loop.Flush()
 }
 
@@ -126,19 +126,19 @@ func (m *screen) slotOf(id paneID) slot {
 }
 
 func (m *screen) sync() {
-	lags := m.Lags(func() { m.catalog.Request(m.Monitor, "schema", readCatalog) })
-	m.unsettled = lags || len(m.orders) > 0
+	lags := m.AnyPending(func() { m.catalog.Request(m.Monitor, "schema", readCatalog) })
+	m.viewPending = lags || len(m.commands) > 0
 	if m.size.X == 0 || m.catalog.Key == "" {
 		return
 	}
 	if m.focus != timelineID {
 		m.history.since = nil
 	}
-	m.landing = false
+	m.selectionPending = false
 	sync := func(id paneID, s slot) {
 		// Keys depend on the selection, and on the pane that has them.
-		if m.Lags(func() { m.panes[id].sync(s.inside().Size()) }) && (id == entitiesID || id == m.focus) {
-			m.unsettled = true
+		if m.AnyPending(func() { m.panes[id].sync(s.inside().Size()) }) && (id == entitiesID || id == m.focus) {
+			m.viewPending = true
 		}
 	}
 	if s := m.slotOf(entitiesID); m.frontPane(s) != entitiesID && (m.entities.filtering() || m.filter != nil || m.entities.page.Key == "") {
@@ -152,8 +152,8 @@ func (m *screen) sync() {
 	}
 }
 
-// changed acts on a new status.
-func (m *screen) changed() {
+// onStatus acts on a new status.
+func (m *screen) onStatus() {
 	stop := m.Status.Stop
 	if stop == nil || stop.Serial == m.lastStop {
 		return
@@ -165,15 +165,15 @@ func (m *screen) changed() {
 		m.log.print(lines...)
 	}
 	if stop.Entity.ID != "" && !m.editing() {
-		m.choose(stop.Entity)
+		m.selectEntity(stop.Entity)
 	}
 	if !m.prompting {
 		m.raise(changesID)
 	}
 }
 
-// catalogued drops what a change of schema has made meaningless.
-func (m *screen) catalogued(was catalog, _ string) {
+// onCatalog drops what a change of schema has made meaningless.
+func (m *screen) onCatalog(was catalog, _ string) {
 	now := &m.catalog.Value
 	now.keepRanks(was)
 	if !slices.EqualFunc(was.fields, now.fields, func(a, b field) bool { return a.selector == b.selector }) {
@@ -182,15 +182,15 @@ func (m *screen) catalogued(was catalog, _ string) {
 	m.columns = slices.DeleteFunc(slices.Clone(m.columns), func(f field) bool { return !now.has(f) })
 }
 
-// rejoined forgets the ids of a game that has restarted, and finds the named entities again.
-func (m *screen) rejoined() {
-	selected, pinned := m.subject.ref.Name, m.pins
-	m.marks, m.pins, m.trail, m.lastStop, m.outlived = nil, nil, nil, 0, m.dialog
-	m.subject.ref, m.carried = schema.Ref{}, schema.Ref{}
-	m.cancel()
-	m.entities.forget()
-	m.entity.forget()
-	m.say(ui.Green, "attached again; breakpoints, watches and undo start afresh")
+// onReconnect forgets the ids of a game that has restarted, and finds the named entities again.
+func (m *screen) onReconnect() {
+	selected, pinned := m.selection.ref.Name, m.pins
+	m.marks, m.pins, m.backStack, m.lastStop, m.staleDialog = nil, nil, nil, 0, m.dialog
+	m.selection.ref, m.dragged = schema.Ref{}, schema.Ref{}
+	m.cancelPending()
+	m.entities.forgetIDs()
+	m.entity.forgetIDs()
+	m.setMessage(ui.Green, "attached again; breakpoints, watches and undo start afresh")
 	m.log.print(m.message)
 	fetch(m.session, func(ctx context.Context, conn repl.Conn) (found refs, err error) {
 		for _, old := range append(refs{{Name: selected}}, pinned...) {
@@ -206,20 +206,20 @@ func (m *screen) rejoined() {
 		return found, nil
 	}, func(found refs) {
 		if found[0].ID != "" {
-			m.choose(found[0])
+			m.selectEntity(found[0])
 		}
 		m.pins = slices.DeleteFunc(found[1:], func(e schema.Ref) bool { return e.ID == "" })
 	})
 }
 
-// reloaded follows a load of the watched script.
-func (m *screen) reloaded(results []repl.Result, err error) {
+// onScriptLoaded follows a load of the watched script.
+func (m *screen) onScriptLoaded(results []repl.Result, err error) {
 	lines := reloadReport(results, err)
 	m.log.print(lines...)
-	m.log.latest()
+	m.log.scrollToEnd()
 	m.message = lines[len(lines)-1]
 	if err != nil {
-		m.say(ui.Red, err.Error())
+		m.setMessage(ui.Red, err.Error())
 	}
 	m.Refresh()
 }
@@ -248,21 +248,21 @@ func reloadReport(results []repl.Result, err error) (lines []ui.Line) {
 
 func (m *screen) enterPrompt() {
 	m.prompting = true
-	m.log.latest()
+	m.log.scrollToEnd()
 	m.raise(logID)
 }
 
 func (m *screen) leavePrompt() { m.prompting, m.logOverlayRows = false, 0 }
 
-// ran follows a command of the prompt.
-func (m *screen) ran(results []repl.Result, err error) {
-	m.file.Note(results)
-	m.log.latest()
+// onPromptResult follows a command of the prompt.
+func (m *screen) onPromptResult(results []repl.Result, err error) {
+	m.file.RecordSaves(results)
+	m.log.scrollToEnd()
 	m.Refresh()
 	if !m.prompting {
 		m.message = m.log.lines[len(m.log.lines)-1]
 		if err != nil {
-			m.say(ui.Red, link.Message(err))
+			m.setMessage(ui.Red, link.Message(err))
 		}
 		return
 	}

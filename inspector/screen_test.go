@@ -25,9 +25,9 @@ import (
 )
 
 func TestFocus(t *testing.T) {
-	j := start(t, dungeon).press("<tab>").on("bag").press("<tab>").on("heal").press("<shift+tab><shift+tab>").on("hero")
-	j.click("3 Schema").sees("entities type").click("drift").on("drift")
-	j.press("z").seesNo("@hero").sees("drift").press("<esc>").sees("@hero @1").on("hero")
+	j := start(t, dungeon).press("<tab>").cursorOn("bag").press("<tab>").cursorOn("heal").press("<shift+tab><shift+tab>").cursorOn("hero")
+	j.click("3 Schema").sees("entities type").click("drift").cursorOn("drift")
+	j.press("z").seesNo("@hero").sees("drift").press("<esc>").sees("@hero @1").cursorOn("hero")
 	j.press("%").sees("% does nothing here")
 	j.press("5?").sees("Systems", "run this system alone", "Time", "more ↓").press("G").sees("go to Timeline").press("?").seesNo("Keys")
 	if !j.press("q").quit {
@@ -68,13 +68,13 @@ func TestOnlyWhatIsInTheFileCountsAsSaved(t *testing.T) {
 	j.press("save ./world.json; print 1<enter>").seesNo("unsaved")
 	j.press("save; spawn<enter><esc>").sees("unsaved")
 
-	j.lagging("<ctrl+s>")
+	j.pressBeforeReplies("<ctrl+s>")
 	saving := j.held
 	j.held = nil
 	for _, cmd := range saving {
 		j.do(cmd)
 	}
-	j.behind("spawn").answer().sees("unsaved", "saved world.json")
+	j.otherClientRuns("spawn").deliverReplies().sees("unsaved", "saved world.json")
 }
 
 func TestSavingAGameAsksForAFile(t *testing.T) {
@@ -95,8 +95,8 @@ func TestOutlivingARestart(t *testing.T) {
 		}
 		return second, nil
 	}})
-	j.press("Pjj<enter>").down("hp").press("<enter>77")
-	j.screen.say(ui.Plain, "an earlier message")
+	j.press("Pjj<enter>").moveDownTo("hp").press("<enter>77")
+	j.screen.setMessage(ui.Plain, "an earlier message")
 
 	first.cut = true
 	j.wait().wait().sees("stale", "@door", "max 20", "the game is gone")
@@ -105,8 +105,8 @@ func TestOutlivingARestart(t *testing.T) {
 	j.world = paused(t, "define health { hp: int }\nspawn 7 health\nspawn @door health{hp: 1}\nspawn @hero")
 	j.other, second = connect(t, j.world, repl.Options{}), &spy{Conn: transcript.Open(t, j.world, repl.Options{})}
 	j.wait().sees("paused", "9 entities", "@door @8", "attached again")
-	j.press("<enter>").sees("the game has restarted").holds("sum(health.hp)", "1")
-	j.press("<esc>").sees("◆ @9 hero").press("+").holds("@door.health.hp", "2")
+	j.press("<enter>").sees("the game has restarted").worldHas("sum(health.hp)", "1")
+	j.press("<esc>").sees("◆ @9 hero").press("+").worldHas("@door.health.hp", "2")
 
 	if err := j.screen.Conn.Close(); err != nil || first.closed != 0 || second.closed != 1 {
 		t.Errorf("the caller's connection was closed %d times, and the redialled one %d: %v", first.closed, second.closed, err)
@@ -139,7 +139,7 @@ func TestSlowReadsAreSpacedOut(t *testing.T) {
 	if share := float64(now.Sub(time.Time{})) / float64(polls*interval); share > 0.05 || share < 0.01 {
 		t.Errorf("reading took %.1f%% of the game's time", 100*share)
 	}
-	j.sees("tick 200").behind("spawn @late; pause").sees("late")
+	j.sees("tick 200").otherClientRuns("spawn @late; pause").sees("late")
 }
 
 func TestALargeWorldIsNotScannedUnasked(t *testing.T) {
@@ -150,16 +150,16 @@ func TestALargeWorldIsNotScannedUnasked(t *testing.T) {
 			t.Errorf("it sent %s", req.Text)
 		}
 	}
-	j.lagging("2").sees("reading…").answer().sees("▒▒▒▒").seesNo("reading…")
+	j.pressBeforeReplies("2").sees("reading…").deliverReplies().sees("▒▒▒▒").seesNo("reading…")
 }
 
 func TestWithoutColour(t *testing.T) {
 	j := start(t, dungeon)
 	j.send(tea.ColorProfileMsg{Profile: colorprofile.ASCII})
-	if coloured := j.press("js").marked(func(s uv.Style) bool { return s.Fg != nil || s.Bg != nil }); coloured != "" {
+	if coloured := j.press("js").textWithStyle(func(s uv.Style) bool { return s.Fg != nil || s.Bg != nil }); coloured != "" {
 		t.Errorf("%q is in colour", coloured)
 	}
-	if row := j.marked(func(s uv.Style) bool { return s.Attrs&uv.AttrReverse != 0 }); !strings.HasPrefix(row, "@2 o orc") {
+	if row := j.textWithStyle(func(s uv.Style) bool { return s.Attrs&uv.AttrReverse != 0 }); !strings.HasPrefix(row, "@2 o orc") {
 		t.Errorf("%q stands out, and not the selection", row)
 	}
 }
@@ -194,7 +194,7 @@ func TestRandomKeys(t *testing.T) {
 		`<enter><enter><enter><enter><esc><esc><esc><tab><up><down><pgdown><backspace><ctrl+r><ctrl+x><ctrl+l>`, -1)
 	rapid.Check(t, func(r *rapid.T) {
 		j := start(t, dungeon)
-		j.hasty = true
+		j.lazyDraw = true
 		for range 40 {
 			switch n := rapid.IntRange(0, len(all)+9).Draw(r, "step"); {
 			case n < len(all):
@@ -207,7 +207,7 @@ func TestRandomKeys(t *testing.T) {
 				j.send(tea.MouseClickMsg{X: rapid.IntRange(0, 130).Draw(r, "x"), Y: rapid.IntRange(0, 36).Draw(r, "y"), Button: tea.MouseLeft})
 			default:
 				held := j.held
-				j.slow, j.held = !j.slow, nil
+				j.holdReplies, j.held = !j.holdReplies, nil
 				for _, cmd := range rapid.Permutation(held).Draw(r, "replies") {
 					j.do(cmd)
 				}

@@ -24,44 +24,44 @@ type session struct {
 	catalog link.Feed[catalog]
 	history changeLog
 
-	subject subject
-	trail   []subject // where Esc goes back to
-	marks   refs
-	pins    refs
-	columns []field
+	selection selection
+	backStack []selection // where Esc goes back to
+	marks     refs
+	pins      refs
+	columns   []field
 	// filter is the condition that the listed entities meet, if any.
 	filter link.Code
 
-	focus, cameFrom paneID
-	size            image.Point
-	zoomed          bool
+	focus, previousFocus paneID
+	size                 image.Point
+	zoomed               bool
 	// raised orders the panes by when they last came to the front of their slot.
 	raised  []paneID
 	dialog  dialog
 	message ui.Line
 	log     logPane
 
-	orders []order // the first is running
-	// awaited ends the read that later keys wait for, if there is one.
-	awaited func()
-	// ahead has the keys and pastes that wait for the world.
-	ahead []tea.Msg
-	// unsettled means that the screen is yet to show what the keys so far have done,
+	commands []queuedCommand // the first is running
+	// cancelAwait ends the read that later keys wait for, if there is one.
+	cancelAwait func()
+	// typeAhead has the keys and pastes that wait for the world.
+	typeAhead []tea.Msg
+	// viewPending means that the screen is yet to show what the keys so far have done,
 	// and landing that this includes which entity is selected.
-	unsettled, landing bool
+	viewPending, selectionPending bool
 	// editedAt is when the last key was pressed, if it changed a value.
 	editedAt *time.Time
-	// carried is the entity that the map's cursor keys move, if any.
-	carried schema.Ref
+	// dragged is the entity that the map's cursor keys move, if any.
+	dragged schema.Ref
 }
 
-// subject is the selected entity or resource, or neither.
-type subject struct {
+// selection is the selected entity or resource, or neither.
+type selection struct {
 	ref      schema.Ref
 	resource string
 }
 
-func (s subject) key() string { return s.ref.ID + "/" + s.resource }
+func (s selection) key() string { return s.ref.ID + "/" + s.resource }
 
 // refs is a set of entities, in the order they were added.
 type refs []schema.Ref
@@ -79,7 +79,7 @@ func (r refs) toggled(e schema.Ref) refs {
 	return append(slices.Clip(r), e)
 }
 
-func (r refs) value() []any {
+func (r refs) asList() []any {
 	list := make([]any, len(r))
 	for i, e := range r {
 		list[i] = e
@@ -91,54 +91,54 @@ func (s *session) raise(id paneID) {
 	s.raised = append(slices.DeleteFunc(s.raised, func(other paneID) bool { return other == id }), id)
 }
 
-func (s *session) show(id paneID) {
+func (s *session) focusPane(id paneID) {
 	if id != s.focus {
-		s.focus, s.cameFrom = id, s.focus
+		s.focus, s.previousFocus = id, s.focus
 	}
 	s.raise(id)
 }
 
-// leave gives the focus back to the pane that had it before.
-func (s *session) leave() { s.show(s.cameFrom) }
+// focusPrevious gives the focus back to the pane that had it before.
+func (s *session) focusPrevious() { s.focusPane(s.previousFocus) }
 
-func (s *session) choose(e schema.Ref) { s.subject, s.trail = subject{ref: e}, nil }
+func (s *session) selectEntity(e schema.Ref) { s.selection, s.backStack = selection{ref: e}, nil }
 
-// visit opens something in the entity pane, remembering the way back.
-func (s *session) visit(to subject) {
-	if s.subject.key() != to.key() && s.subject != (subject{}) {
-		s.trail = append(s.trail, s.subject)
+// navigateTo opens something in the entity pane, remembering the way back.
+func (s *session) navigateTo(to selection) {
+	if s.selection.key() != to.key() && s.selection != (selection{}) {
+		s.backStack = append(s.backStack, s.selection)
 	}
-	s.subject = to
-	s.show(entityID)
+	s.selection = to
+	s.focusPane(entityID)
 }
 
 func (s *session) open(d dialog) { s.dialog = d }
 
 func (s *session) close() { s.dialog = nil }
 
-func (s *session) say(color ui.Color, text string) {
+func (s *session) setMessage(color ui.Color, text string) {
 	s.message = color.Text(strings.ReplaceAll(text, "\n", "  "))
 }
 
-func (s *session) large() bool { return s.Status.Entities >= largeWorld }
+func (s *session) isLargeWorld() bool { return s.Status.Entities >= largeWorld }
 
-// connected and writable are what most keys need.
-func (s *session) connected() string {
+// needConnection and writable are what most keys need.
+func (s *session) needConnection() string {
 	if link.IsDisconnected(s.StatusErr) {
 		return "the game is gone"
 	}
 	return ""
 }
 
-func (s *session) writable() string {
+func (s *session) needWritable() string {
 	if s.Status.ReadOnly {
 		return "the world is read-only"
 	}
-	return s.connected()
+	return s.needConnection()
 }
 
-// settled is the need of a key that acts on what the screen says a value is.
-func (s *session) settled() string { return ui.Unless(s.unsettled, ui.Later)() }
+// needCurrentView is the need of a key that acts on what the screen says a value is.
+func (s *session) needCurrentView() string { return ui.Unless(s.viewPending, ui.Later)() }
 
 // listing reads the rows of a command such as systems, each by the names of its columns.
 func listing(ctx context.Context, conn repl.Conn, w link.Window, command string) ([]map[string]any, error) {

@@ -44,7 +44,7 @@ func readSystems(ctx context.Context, conn repl.Conn) (all []system, err error) 
 }
 
 func (p *systemsPane) sync(size image.Point) {
-	p.feed.OnUpdate = p.arrived
+	p.feed.OnUpdate = p.onSystems
 	p.feed.Request(p.Monitor, "systems", readSystems)
 	p.list.Resize(len(p.feed.Value), size.Y-1)
 	if next := slices.IndexFunc(p.feed.Value, func(sys system) bool { return sys.next }); next >= 0 && p.Status.Paused && p.focus != systemsID {
@@ -54,7 +54,7 @@ func (p *systemsPane) sync(size image.Point) {
 	}
 }
 
-func (p *systemsPane) arrived(was []system, _ string) {
+func (p *systemsPane) onSystems(was []system, _ string) {
 	keepCursor(&p.list, was, p.feed.Value, func(sys system) string { return sys.name })
 }
 
@@ -85,7 +85,7 @@ func (p *systemsPane) keys() []ui.Binding {
 	sys := itemAt(p.feed.Value, p.list)
 	some := ui.Unless(sys.name == "", "there are no systems")
 	command := func(keys, verb, help string) ui.Binding {
-		return ui.Bind(keys, help, func() { p.run(verb+" %", link.Name(sys.name)) }).Needs(p.writable, some)
+		return ui.Bind(keys, help, func() { p.run(verb+" %", link.Name(sys.name)) }).Needs(p.needWritable, some)
 	}
 	toggle := "disable"
 	if sys.state == "off" {

@@ -33,51 +33,51 @@ func TestRunningWorldRefreshes(t *testing.T) {
 }
 
 func TestWhy(t *testing.T) {
-	j := start(t, dungeon).press("jjtt<enter>").down("hp").press("+w")
+	j := start(t, dungeon).press("jjtt<enter>").moveDownTo("hp").press("+w")
 	j.sees("why @door.health.hp", "edit: set @door.health.hp += 1", "16 17", "2 heal health.hp 14 16", "1 heal health.hp 12 14")
 	j.press("<esc>6w").sees("why @door.health.hp").press("q1gw").sees("why @hero")
 }
 
 func TestBreakpointJumpsToItsEntity(t *testing.T) {
-	j := start(t, dungeon+"spawn 100 position\nspawn @troll health{hp: 1} regenerate").press("G<enter>").down("hp")
-	j.press("B").sees("● break on @troll.health.hp", "0 hits").press("1gp").on("hero")
+	j := start(t, dungeon+"spawn 100 position\nspawn @troll health{hp: 1} regenerate").press("G<enter>").moveDownTo("hp")
+	j.press("B").sees("● break on @troll.health.hp", "0 hits").press("1gp").cursorOn("hero")
 	if err := j.world.Tick(time.Second / 60); err != nil {
 		t.Fatal(err)
 	}
-	j.wait().on("troll").sees("stopped", "@troll @105", "hp 2 was 1", "heal in tick 1", "breakpoint 1")
-	j.press("g").wait().on("hero") // once only
+	j.wait().cursorOn("troll").sees("stopped", "@troll @105", "hp 2 was 1", "heal in tick 1", "breakpoint 1")
+	j.press("g").wait().cursorOn("hero") // once only
 	j.press("7").sees("1 hit").press("d").seesNo("● break")
 	j.press("Bhealth.hp == 5<enter>:tick 100<enter>").sees("@troll @105", "hp 5 was 4")
 }
 
 func TestSystems(t *testing.T) {
-	j := start(t, dungeon).press("5").on("▶ heal")
-	j.press("<enter>").holds("@door.health.hp", "14").holds("tick", "0").sees("heal ━", "› step heal")
-	j.press(" ").on("heal off").press("t").holds("@door.health.hp", "14")
+	j := start(t, dungeon).press("5").cursorOn("▶ heal")
+	j.press("<enter>").worldHas("@door.health.hp", "14").worldHas("tick", "0").sees("heal ━", "› step heal")
+	j.press(" ").cursorOn("heal off").press("t").worldHas("@door.health.hp", "14")
 	j.press("5 ").sees("› enable heal").press("i").sees("reads", "regenerate", "writes health").press("<esc>")
 	j.press("jB:tick 5<enter><esc>5").sees("stopped", "next drift")
-	j.behind("system first before heal { print 1 }").on("drift")
+	j.otherClientRuns("system first before heal { print 1 }").cursorOn("drift")
 }
 
 func TestChangesLeadToTheirEntity(t *testing.T) {
 	j := start(t, dungeon+`system breed { spawn blocks; remove blocks from @orc; add blocks to @hero; set weather.wind += 1 }`)
 	j.press("tz6").sees("spawned").sees("@hero +blocks", "@orc -blocks", "weather.wind 0.5 → 1.5")
-	j.down("@door").press("B").sees("break on @door.health.hp").press("<enter>").sees("@door @3").press("<esc><esc>").on("@door health.hp")
+	j.moveDownTo("@door").press("B").sees("break on @door.health.hp").press("<enter>").sees("@door @3").press("<esc><esc>").cursorOn("@door health.hp")
 }
 
 func TestTimeline(t *testing.T) {
 	j := start(t, dungeon).press("9h").sees("history holds no ticks yet")
 	j.press(":tick 30; step; resume<enter><esc>9h").sees("paused", "tick 29")
-	j.press("HHhhhhhhh").sees("tick 2", "since tick 2", "@door health.hp 16 → 20").holds("tick", "30")
-	j.press("<enter>").sees("› rewind 29").holds("tick", "2").holds("@door.health.hp", "16")
-	j.click("━").sees("since tick 0").press("<esc>").seesNo("since tick 0").holds("tick", "2")
+	j.press("HHhhhhhhh").sees("tick 2", "since tick 2", "@door health.hp 16 → 20").worldHas("tick", "30")
+	j.press("<enter>").sees("› rewind 29").worldHas("tick", "2").worldHas("@door.health.hp", "16")
+	j.click("━").sees("since tick 0").press("<esc>").seesNo("since tick 0").worldHas("tick", "2")
 }
 
 func TestWatches(t *testing.T) {
-	j := start(t, dungeon).press("jj<enter>").down("hp").press("W:tick 5<enter><esc>7")
+	j := start(t, dungeon).press("jj<enter>").moveDownTo("hp").press("W:tick 5<enter><esc>7")
 	j.sees("@door.health.hp 20", "██", "min 14, max 20")
 	j.press("asum(helth.hp)<enter>").sees("did you mean health?").press("<ctrl+u>sum(health.hp)<enter>").sees("sum(health.hp) 53")
-	j.press("d").seesNo("@door.health.hp 20").on("sum(health.hp)")
+	j.press("d").seesNo("@door.health.hp 20").cursorOn("sum(health.hp)")
 }
 
 func TestPlot(t *testing.T) {

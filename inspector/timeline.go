@@ -24,7 +24,7 @@ func (p *timelinePane) cursor() int64 {
 
 // moveTo pauses the world, so that the past holds still.
 func (p *timelinePane) moveTo(tick int64) {
-	if !p.Status.Paused && p.history.since == nil && p.writable() == "" {
+	if !p.Status.Paused && p.history.since == nil && p.needWritable() == "" {
 		p.run("pause")
 	}
 	p.history.since = new(max(min(tick, p.Status.Tick), p.Status.HistoryFrom))
@@ -33,21 +33,21 @@ func (p *timelinePane) moveTo(tick int64) {
 
 func (p *timelinePane) move(ticks int) { p.moveTo(p.cursor() + int64(ticks)) }
 
-// track returns the columns of the bar. Its ends have room for long numbers, so that it keeps still.
-func (p *timelinePane) track() (from, width int) {
+// barBounds returns the columns of the bar. Its ends have room for long numbers, so that it keeps still.
+func (p *timelinePane) barBounds() (from, width int) {
 	digits := max(len(tickText(p.Status.Tick)), 6)
 	from = len(" 9 Timeline ") + digits + 1
 	return from, max(p.width-from-digits-2, 2)
 }
 
 func (p *timelinePane) click(at image.Point) {
-	if from, width := p.track(); at.X >= from {
+	if from, width := p.barBounds(); at.X >= from {
 		p.moveTo(p.Status.HistoryFrom + (p.Status.Tick-p.Status.HistoryFrom)*int64(at.X-from)/int64(width-1))
 	}
 }
 
-// distance is how many ticks a rewind to the cursor takes back.
-func (p *timelinePane) distance() int64 {
+// ticksToRewind is how many ticks a rewind to the cursor takes back.
+func (p *timelinePane) ticksToRewind() int64 {
 	if p.Status.MidTick {
 		return p.Status.Tick - p.cursor() + 1
 	}
@@ -61,8 +61,8 @@ func (p *timelinePane) keys() []ui.Binding {
 		return ui.Bind(keys, help, func() { p.move(ticks) }).Needs(some)
 	}
 	return []ui.Binding{
-		ui.Bind("enter", "rewind to the cursor", func() { p.run("rewind %", p.distance()); p.history.since = nil }).Hinted("rewind").
-			Needs(p.writable, ui.Unless(p.history.since == nil || p.distance() == 0, "move back along the timeline first"),
+		ui.Bind("enter", "rewind to the cursor", func() { p.run("rewind %", p.ticksToRewind()); p.history.since = nil }).Hinted("rewind").
+			Needs(p.needWritable, ui.Unless(p.history.since == nil || p.ticksToRewind() == 0, "move back along the timeline first"),
 				ui.Unless(!p.Status.Paused, "the world is running")),
 		by("h left", "a tick earlier; Changes shows what a rewind would take back", -1).Hinted("earlier"),
 		by("l right", "a tick later", 1).Hinted("later"),
@@ -75,7 +75,7 @@ func (p *timelinePane) footer() ui.Line { return nil }
 
 func (p *timelinePane) draw(c ui.Canvas, focused bool) {
 	first, last := p.Status.HistoryFrom, p.Status.Tick
-	from, width := p.track()
+	from, width := p.barBounds()
 	knob, color := width-1, ui.Faint
 	if last > first {
 		knob = int((p.cursor() - first) * int64(width-1) / (last - first))

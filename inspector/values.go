@@ -14,8 +14,8 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// paint spells a value briefly, in the colour of its kind.
-func paint(v any) ui.Line {
+// formatValue spells a value briefly, in the colour of its kind.
+func formatValue(v any) ui.Line {
 	switch v := v.(type) {
 	case nil:
 		return ui.Muted.Text("nil")
@@ -49,12 +49,12 @@ func rounded(items []any) []any {
 	return items
 }
 
-// paintAs is paint for a value whose type is known.
-func paintAs(t *schema.Type, v any) ui.Line {
+// formatTyped is paint for a value whose type is known.
+func formatTyped(t *schema.Type, v any) ui.Line {
 	if name, ok := v.(string); ok && t.Required().Kind == schema.KindEnum {
 		return ui.Magenta.Text(name)
 	}
-	return paint(v)
+	return formatValue(v)
 }
 
 func number(v any) (f float64, ok bool) {

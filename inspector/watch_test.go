@@ -45,13 +45,13 @@ func TestNoSaveOfAWatchedScriptIsMissed(t *testing.T) {
 			game.replied = nil
 		}
 	}
-	j.wait().wait().wait().wait().holds("alive(@during)", "true")
+	j.wait().wait().wait().wait().worldHas("alive(@during)", "true")
 
 	game.stalled = true
 	saveFile(t, "more.ecs", "ensure @afterwards")
 	j.wait().wait().wait().sees("live.ecs failed")
 	game.stalled = false
-	j.wait().wait().holds("alive(@afterwards)", "true").seesNo("failed")
+	j.wait().wait().worldHas("alive(@afterwards)", "true").seesNo("failed")
 }
 
 func TestEditsAndTheWatchedScriptOutliveARestart(t *testing.T) {

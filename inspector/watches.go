@@ -14,8 +14,8 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// plotted is how many ticks a plot covers.
-const plotted = 600
+// plotTicks is how many ticks a plot covers.
+const plotTicks = 600
 
 // watchesPane plots the watches, and lists the breakpoints below them.
 type watchesPane struct {
@@ -35,7 +35,7 @@ type probe struct {
 }
 
 func readProbes(ctx context.Context, conn repl.Conn) (all []probe, err error) {
-	watches, err := listing(ctx, conn, link.Window{Rows: plotted}, "watches")
+	watches, err := listing(ctx, conn, link.Window{Rows: plotTicks}, "watches")
 	if err != nil {
 		return nil, err
 	}
@@ -84,11 +84,11 @@ func (p *watchesPane) click(at image.Point) {
 func (p *watchesPane) keys() []ui.Binding {
 	item := itemAt(p.feed.Value, p.list)
 	return []ui.Binding{
-		ui.Bind("a W", "watch an expression", func() { p.askCode("Watch", "such as sum(health.hp)", "watch %") }).Hinted("watch").Needs(p.connected),
+		ui.Bind("a W", "watch an expression", func() { p.askCode("Watch", "such as sum(health.hp)", "watch %") }).Hinted("watch").Needs(p.needConnection),
 		ui.Bind("B", "break when a condition becomes true", func() { p.askCode("Break when", "such as health.hp <= 0", "break when %") }).
-			Hinted("break when").Needs(p.writable),
+			Hinted("break when").Needs(p.needWritable),
 		ui.Bind("d", "drop the watch or breakpoint", func() { p.run("drop "+item.kind+" %", link.Raw(link.Literal(item.number))) }).
-			Hinted("drop").Needs(p.connected, ui.Unless(item.kind == "", "there is nothing to drop")),
+			Hinted("drop").Needs(p.needConnection, ui.Unless(item.kind == "", "there is nothing to drop")),
 	}
 }
 
@@ -98,7 +98,7 @@ func (p *watchesPane) footer() ui.Line {
 		return nil
 	}
 	least, most := slices.MinFunc(numbers, schema.Compare), slices.MaxFunc(numbers, schema.Compare)
-	return ui.Muted.Text("min " + paint(least).String() + ", max " + paint(most).String())
+	return ui.Muted.Text("min " + formatValue(least).String() + ", max " + formatValue(most).String())
 }
 
 func (p *watchesPane) draw(c ui.Canvas, focused bool) {
@@ -113,7 +113,7 @@ func (p *watchesPane) draw(c ui.Canvas, focused bool) {
 	inner, y := c.Sub(ui.Rect(1, 0, c.W-2, c.H)), 0
 	for i := p.list.Top; i < len(p.feed.Value); i++ {
 		item := p.feed.Value[i]
-		label, value := prompt.HighlightValue(item.text), paint(item.now).Fit(c.W/2)
+		label, value := prompt.HighlightValue(item.text), formatValue(item.now).Fit(c.W/2)
 		if item.kind == "break" {
 			label, value = ui.Join(ui.Red.Text("● "), prompt.Highlight("break "+item.text)), ui.Muted.Text(countNoun(int(item.hits), "hit"))
 		} else if p.plotRows > 0 {

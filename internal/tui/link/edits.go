@@ -10,23 +10,23 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// edits keeps what export edits would give across a game's restarts. A game may
+// editLog keeps what export edits would give across a game's restarts. A game may
 // die at any moment, so its list is fetched whenever its status says that the list has changed.
-type edits struct {
+type editLog struct {
 	mu           sync.Mutex
-	past, latest script
+	past, latest editScript
 	restarts     int
-	// written has the files that hold the list. Running one adds nothing new to it.
-	written []string
+	// exportedPaths has the files that hold the list. Running one adds nothing new to it.
+	exportedPaths []string
 }
 
-type script struct {
+type editScript struct {
 	text     string // without its heading
 	warnings []repl.Result
 	revision uint64
 }
 
-func (e *edits) status(ctx context.Context, conn repl.Conn) (repl.Status, error) {
+func (e *editLog) status(ctx context.Context, conn repl.Conn) (repl.Status, error) {
 	e.mu.Lock()
 	restarts, kept := e.restarts, e.latest.revision
 	e.mu.Unlock()
@@ -35,7 +35,7 @@ func (e *edits) status(ctx context.Context, conn repl.Conn) (repl.Status, error)
 		return status, err
 	}
 	fetched, failure := conn.Exec(ctx, repl.Request{Text: "export edits", Background: true})
-	now := script{revision: status.Edits}
+	now := editScript{revision: status.Edits}
 	for _, result := range fetched {
 		if export, ok := result.(repl.Export); ok {
 			_, now.text, _ = strings.Cut(export.Text, "\n")
@@ -51,9 +51,9 @@ func (e *edits) status(ctx context.Context, conn repl.Conn) (repl.Status, error)
 	return status, nil
 }
 
-func (e *edits) exec(ctx context.Context, conn repl.Conn, req repl.Request) ([]repl.Result, error) {
+func (e *editLog) exec(ctx context.Context, conn repl.Conn, req repl.Request) ([]repl.Result, error) {
 	e.mu.Lock()
-	req.Unlisted = req.Unlisted || (req.File != "" && slices.Contains(e.written, absolute(req.File)))
+	req.Unlisted = req.Unlisted || (req.File != "" && slices.Contains(e.exportedPaths, absolute(req.File)))
 	e.mu.Unlock()
 	results, err := conn.Exec(ctx, req)
 	e.mu.Lock()
@@ -62,7 +62,7 @@ func (e *edits) exec(ctx context.Context, conn repl.Conn, req repl.Request) ([]r
 		if export, ok := result.(repl.Export); ok && export.Edits {
 			heading, now, _ := strings.Cut(export.Text, "\n")
 			export.Text = heading + "\n" + e.past.text + now
-			results[i], e.written = export, append(e.written, absolute(export.Path))
+			results[i], e.exportedPaths = export, append(e.exportedPaths, absolute(export.Path))
 			return slices.Concat(e.past.warnings, results), err
 		}
 	}
@@ -77,10 +77,10 @@ func absolute(path string) string {
 }
 
 // restarted files the list of the game that has gone.
-func (e *edits) restarted() {
+func (e *editLog) restarted() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.past = script{text: e.past.text + e.latest.text, warnings: append(e.past.warnings, e.latest.warnings...)}
-	e.latest = script{}
+	e.past = editScript{text: e.past.text + e.latest.text, warnings: append(e.past.warnings, e.latest.warnings...)}
+	e.latest = editScript{}
 	e.restarts++
 }

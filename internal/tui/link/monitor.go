@@ -14,20 +14,20 @@ const (
 	runningPoll = 100 * time.Millisecond
 	pausedPoll  = 250 * time.Millisecond
 	redialPoll  = 500 * time.Millisecond
-	// restFactor is how much longer than the last refresh took a running game is left alone.
-	restFactor  = 30
-	longestRest = 10 * time.Second
-	minorFactor = 5 // likewise, for a [Feed.Minor]
+	// cooldownFactor is how much longer than the last refresh took a running game is left alone.
+	cooldownFactor    = 30
+	maxCooldown       = 10 * time.Second
+	lowPriorityFactor = 5 // likewise, for a [Feed.Minor]
 )
 
 // Monitor follows a world's status, and tells each [Feed] when to read again.
 type Monitor struct {
 	Conn *Conn
 	Loop *ui.Loop
-	// Changed is called when there is a new Status.
-	Changed func()
-	// Failed is called when Trouble starts, and Rejoined when a lost game is back.
-	Failed, Rejoined func()
+	// OnStatus is called when there is a new Status.
+	OnStatus func()
+	// OnError is called when Trouble starts, and Rejoined when a lost game is back.
+	OnError, OnReconnect func()
 
 	Status repl.Status
 	// HasStatus is whether Status has arrived yet.
@@ -35,13 +35,13 @@ type Monitor struct {
 	// StatusErr is why Status, and all that was read, may be stale.
 	StatusErr error
 
-	refreshing, lagging bool
+	refreshing, feedPending bool
 
-	epoch   uint64 // counts refreshes
-	forced  uint64 // the epoch of the last that was asked for
-	version uint64 // of the world at the last refresh
-	rest    time.Duration
-	stop    func() // ends the poll
+	epoch       uint64 // counts refreshes
+	forcedEpoch uint64 // the epoch of the last that was asked for
+	version     uint64 // of the world at the last refresh
+	cooldown    time.Duration
+	cancelPoll  func() // ends the poll
 }
 
 // Refresh reads everything again at once, as after a command.
@@ -49,18 +49,18 @@ func (m *Monitor) Refresh() {
 	if IsDisconnected(m.StatusErr) {
 		return
 	}
-	ctx := m.supersede()
+	ctx := m.newPollContext()
 	m.refreshing = true
 	m.Loop.Send(func() tea.Msg {
 		status, err := m.Conn.Status(ctx)
-		return m.reply(ctx, status, err, true)
+		return m.handleReply(ctx, status, err, true)
 	})
 }
 
 // Invalidate makes every feed read again, though the world is the same.
 func (m *Monitor) Invalidate() {
 	m.epoch++
-	m.forced = m.epoch
+	m.forcedEpoch = m.epoch
 }
 
 // Epoch differs whenever the feeds are to read again.
@@ -69,27 +69,27 @@ func (m *Monitor) Epoch() uint64 { return m.epoch }
 // Refreshing reports whether Status is from before the last [Monitor.Refresh].
 func (m *Monitor) Refreshing() bool { return m.refreshing }
 
-// Lags calls want, and reports whether a feed that it wants is yet to answer for its key, or for the last Refresh.
-func (m *Monitor) Lags(want func()) bool {
-	m.lagging = false
+// AnyPending calls want, and reports whether a feed that it wants is yet to answer for its key, or for the last Refresh.
+func (m *Monitor) AnyPending(want func()) bool {
+	m.feedPending = false
 	want()
-	return m.StatusErr == nil && (m.lagging || m.refreshing)
+	return m.StatusErr == nil && (m.feedPending || m.refreshing)
 }
 
-// supersede ends the poll that is under way, and returns the context of the next.
-func (m *Monitor) supersede() (ctx context.Context) {
-	if m.stop != nil {
-		m.stop()
+// newPollContext ends the poll that is under way, and returns the context of the next.
+func (m *Monitor) newPollContext() (ctx context.Context) {
+	if m.cancelPoll != nil {
+		m.cancelPoll()
 	}
-	ctx, m.stop = context.WithCancel(m.Loop.Ctx)
+	ctx, m.cancelPoll = context.WithCancel(m.Loop.Ctx)
 	return ctx
 }
 
 // poll waits for news. Until there is some it sends no message, so an idle screen is not even redrawn.
 func (m *Monitor) poll() {
-	ctx, lost := m.supersede(), IsDisconnected(m.StatusErr)
+	ctx, lost := m.newPollContext(), IsDisconnected(m.StatusErr)
 	current, version := m.StatusErr == nil && m.version == m.Status.Version, m.version
-	m.Loop.Send(m.Loop.Every(m.interval(), func() tea.Msg {
+	m.Loop.Send(m.Loop.Every(m.pollInterval(), func() tea.Msg {
 		if ctx.Err() != nil {
 			return ui.Then(func() {})
 		}
@@ -100,11 +100,11 @@ func (m *Monitor) poll() {
 		if current && err == nil && status.Version == version {
 			return nil
 		}
-		return m.reply(ctx, status, err, false)
+		return m.handleReply(ctx, status, err, false)
 	}))
 }
 
-func (m *Monitor) reply(ctx context.Context, status repl.Status, err error, force bool) ui.Then {
+func (m *Monitor) handleReply(ctx context.Context, status repl.Status, err error, force bool) ui.Then {
 	return func() {
 		if ctx.Err() != nil {
 			return
@@ -114,30 +114,30 @@ func (m *Monitor) reply(ctx context.Context, status repl.Status, err error, forc
 		m.StatusErr = err
 		switch {
 		case err != nil && was == nil:
-			m.Failed()
+			m.OnError()
 		case IsDisconnected(was) && !IsDisconnected(err):
-			m.Rejoined()
+			m.OnReconnect()
 		}
 		if err == nil {
-			m.take(status, force || was != nil)
+			m.applyStatus(status, force || was != nil)
 		}
 		m.poll()
 	}
 }
 
-func (m *Monitor) take(status repl.Status, force bool) {
+func (m *Monitor) applyStatus(status repl.Status, force bool) {
 	was := m.Status
-	m.Status, m.HasStatus, m.rest = status, true, max(m.rest-m.interval(), 0)
-	if force || (status.Version != m.version && (m.rest == 0 || (status.Paused && !was.Paused))) {
-		m.epoch, m.version, m.rest = m.epoch+1, status.Version, 0
+	m.Status, m.HasStatus, m.cooldown = status, true, max(m.cooldown-m.pollInterval(), 0)
+	if force || (status.Version != m.version && (m.cooldown == 0 || (status.Paused && !was.Paused))) {
+		m.epoch, m.version, m.cooldown = m.epoch+1, status.Version, 0
 	}
 	if force {
-		m.forced = m.epoch
+		m.forcedEpoch = m.epoch
 	}
-	m.Changed()
+	m.OnStatus()
 }
 
-func (m *Monitor) interval() time.Duration {
+func (m *Monitor) pollInterval() time.Duration {
 	switch {
 	case m.StatusErr != nil:
 		return redialPoll
@@ -149,8 +149,8 @@ func (m *Monitor) interval() time.Duration {
 
 // Feed is something read from the world, and read again when the world changes.
 type Feed[V any] struct {
-	// Minor has it leave most of the time that a game allows for polling to the other feeds.
-	Minor bool
+	// LowPriority has it leave most of the time that a game allows for polling to the other feeds.
+	LowPriority bool
 	// Value is the latest that was read without an error, and Key what was asked for.
 	Value V
 	Key   string
@@ -170,11 +170,11 @@ type Feed[V any] struct {
 // for another key is cancelled, and its reply dropped. read runs on another
 // goroutine, so it must not look at the model.
 func (f *Feed[V]) Request(m *Monitor, key string, read func(context.Context, repl.Conn) (V, error)) {
-	m.lagging = m.lagging || f.answered != key || f.answeredIn < m.forced
+	m.feedPending = m.feedPending || f.answered != key || f.answeredIn < m.forcedEpoch
 	if !m.HasStatus || m.StatusErr != nil || (key == f.wanted && (f.cancel != nil || f.epoch == m.epoch)) {
 		return
 	}
-	if key == f.wanted && f.answeredIn >= m.forced && m.Loop.Now().Before(f.due) {
+	if key == f.wanted && f.answeredIn >= m.forcedEpoch && m.Loop.Now().Before(f.due) {
 		return
 	}
 	if f.cancel != nil {
@@ -194,10 +194,10 @@ func (f *Feed[V]) Request(m *Monitor, key string, read func(context.Context, rep
 		f.answered, f.answeredIn = key, f.epoch
 		f.cancel = nil
 		if polled && !m.Status.Foreign {
-			m.rest = min(m.rest+restFactor*took, longestRest)
+			m.cooldown = min(m.cooldown+cooldownFactor*took, maxCooldown)
 		}
-		if f.Minor && m.Status.Foreign {
-			f.due = m.Loop.Now().Add(min(minorFactor*took, longestRest))
+		if f.LowPriority && m.Status.Foreign {
+			f.due = m.Loop.Now().Add(min(lowPriorityFactor*took, maxCooldown))
 		}
 		if IsDisconnected(err) {
 			return // the next poll finds out too
@@ -214,8 +214,8 @@ func (f *Feed[V]) Request(m *Monitor, key string, read func(context.Context, rep
 	})
 }
 
-// Behind reports whether Value is for another key than the one being read.
-func (f *Feed[V]) Behind() bool { return f.cancel != nil && f.Key != f.wanted }
+// LoadingNewKey reports whether Value is for another key than the one being read.
+func (f *Feed[V]) LoadingNewKey() bool { return f.cancel != nil && f.Key != f.wanted }
 
-// Settled reports whether the latest read has come back, with a Value or an Err.
-func (f *Feed[V]) Settled() bool { return f.wanted != "" && f.cancel == nil }
+// Done reports whether the latest read has come back, with a Value or an Err.
+func (f *Feed[V]) Done() bool { return f.wanted != "" && f.cancel == nil }

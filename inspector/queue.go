@@ -11,19 +11,19 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// maxOrders bounds what a key that is held down can leave for a slow game to do later.
-const maxOrders = 16
+// maxQueuedCommands bounds what a key that is held down can leave for a slow game to do later.
+const maxQueuedCommands = 16
 
 var (
-	errCancelled = errors.New("cancelled")
-	errCutOff    = errors.New("cancelled; it may have run if it had reached the world")
-	errBehind    = errors.New("not sent: the world has yet to answer the commands before it")
+	errCancelled   = errors.New("cancelled")
+	errInterrupted = errors.New("cancelled; it may have run if it had reached the world")
+	errQueueFull   = errors.New("not sent: the world has yet to answer the commands before it")
 )
 
-// order is a command given by key. Orders run one at a time.
-type order struct {
-	command string // as the user could have typed it
-	exec    func(context.Context) ([]repl.Result, error)
+// queuedCommand is a command given by key. Orders run one at a time.
+type queuedCommand struct {
+	text string // as the user could have typed it
+	exec func(context.Context) ([]repl.Result, error)
 	// done, if set, follows the order. Later keys wait for it.
 	done func([]repl.Result, error)
 	// cancel is set while the order runs, until it is called.
@@ -36,56 +36,56 @@ func (s *session) run(template string, args ...any) { s.send(link.Fill(template,
 func (s *session) send(code link.Code) { s.runThen(code, nil) }
 
 func (s *session) runThen(code link.Code, done func([]repl.Result, error)) {
-	s.give(order{command: code.String(), done: done, exec: func(ctx context.Context) ([]repl.Result, error) {
+	s.enqueue(queuedCommand{text: code.String(), done: done, exec: func(ctx context.Context) ([]repl.Result, error) {
 		return s.Conn.Exec(ctx, code.Request())
 	}})
 }
 
-func (s *session) give(o order) {
-	if len(s.orders) == maxOrders {
-		s.say(ui.Yellow, errBehind.Error())
-		o.finish(nil, errBehind)
+func (s *session) enqueue(o queuedCommand) {
+	if len(s.commands) == maxQueuedCommands {
+		s.setMessage(ui.Yellow, errQueueFull.Error())
+		o.finish(nil, errQueueFull)
 	} else {
-		s.orders = append(s.orders, o)
-		if len(s.orders) == 1 {
-			s.next()
+		s.commands = append(s.commands, o)
+		if len(s.commands) == 1 {
+			s.startNextCommand()
 		}
 	}
 }
 
-func (o order) finish(results []repl.Result, err error) {
+func (o queuedCommand) finish(results []repl.Result, err error) {
 	if o.done != nil {
 		o.done(results, err)
 	}
 }
 
-func (s *session) next() {
-	s.orders[0].cancel = ui.Go(s.Loop, s.orders[0].exec, func(results []repl.Result, err error) {
-		o := s.orders[0]
+func (s *session) startNextCommand() {
+	s.commands[0].cancel = ui.Go(s.Loop, s.commands[0].exec, func(results []repl.Result, err error) {
+		o := s.commands[0]
 		cancelled := o.cancel == nil
 		if err != nil && cancelled {
-			err = errCutOff
+			err = errInterrupted
 		}
-		s.report(o.command, results, err)
+		s.report(o.text, results, err)
 		if err != nil && !cancelled {
-			s.abandon()
+			s.dropPending()
 		}
-		s.orders = s.orders[1:]
-		if len(s.orders) > 0 {
-			s.next()
+		s.commands = s.commands[1:]
+		if len(s.commands) > 0 {
+			s.startNextCommand()
 		}
 		o.finish(results, err)
 		s.Refresh()
 	})
 }
 
-// abandon drops the orders and keys that are waiting, since they were meant to follow something that has not happened.
-func (s *session) abandon() {
-	dropped := len(s.ahead)
-	s.ahead = nil
-	if len(s.orders) > 1 {
-		rest := s.orders[1:]
-		s.orders, dropped = s.orders[:1:1], dropped+len(rest)
+// dropPending drops the orders and keys that are waiting, since they were meant to follow something that has not happened.
+func (s *session) dropPending() {
+	dropped := len(s.typeAhead)
+	s.typeAhead = nil
+	if len(s.commands) > 1 {
+		rest := s.commands[1:]
+		s.commands, dropped = s.commands[:1:1], dropped+len(rest)
 		for _, o := range rest {
 			o.finish(nil, errCancelled)
 		}
@@ -97,20 +97,20 @@ func (s *session) abandon() {
 	}
 }
 
-// cancel ends all that keys have started or are waiting to, and reports whether there was any.
-func (s *session) cancel() (some bool) {
-	some = len(s.ahead) > 0 || len(s.orders) > 1 || s.awaited != nil
-	if len(s.orders) > 0 && s.orders[0].cancel != nil {
-		s.orders[0].cancel()
-		s.orders[0].cancel, s.orders[0].done, some = nil, nil, true
+// cancelPending ends all that keys have started or are waiting to, and reports whether there was any.
+func (s *session) cancelPending() (some bool) {
+	some = len(s.typeAhead) > 0 || len(s.commands) > 1 || s.cancelAwait != nil
+	if len(s.commands) > 0 && s.commands[0].cancel != nil {
+		s.commands[0].cancel()
+		s.commands[0].cancel, s.commands[0].done, some = nil, nil, true
 	}
-	if s.awaited != nil {
-		s.awaited()
-		s.awaited = nil
+	if s.cancelAwait != nil {
+		s.cancelAwait()
+		s.cancelAwait = nil
 	}
 	if some {
-		s.say(ui.Yellow, errCancelled.Error())
-		s.abandon()
+		s.setMessage(ui.Yellow, errCancelled.Error())
+		s.dropPending()
 	}
 	return some
 }
@@ -145,20 +145,20 @@ func await[V any](s *session, read func(context.Context, repl.Conn) (V, error), 
 		if cancelled {
 			return
 		}
-		s.awaited = nil
+		s.cancelAwait = nil
 		done(v, err)
 		if err != nil {
-			s.abandon()
+			s.dropPending()
 		}
 	})
-	s.awaited = func() { cancelled = true; cancel() }
+	s.cancelAwait = func() { cancelled = true; cancel() }
 }
 
 // fetch is await that shows an error on the message line.
 func fetch[V any](s *session, read func(context.Context, repl.Conn) (V, error), done func(V)) {
 	await(s, read, func(v V, err error) {
 		if err != nil {
-			s.say(ui.Red, link.Message(err))
+			s.setMessage(ui.Red, link.Message(err))
 			return
 		}
 		done(v)

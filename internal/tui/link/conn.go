@@ -20,7 +20,7 @@ type Conn struct {
 	closed  bool
 	redials int
 
-	edits edits
+	edits editLog
 }
 
 // Open wraps first, which stays its caller's to close. redial may be nil.
@@ -57,14 +57,14 @@ func (c *Conn) Redial(ctx context.Context) error {
 	return nil
 }
 
-func (c *Conn) conn() repl.Conn {
+func (c *Conn) active() repl.Conn {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.current
 }
 
-// run differs for each run of the game.
-func (c *Conn) run() int {
+// redialCount differs for each run of the game.
+func (c *Conn) redialCount() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.redials
@@ -73,22 +73,22 @@ func (c *Conn) run() int {
 // Exec implements [repl.Conn].
 func (c *Conn) Exec(ctx context.Context, req repl.Request) ([]repl.Result, error) {
 	if c.redial == nil {
-		return c.conn().Exec(ctx, req)
+		return c.active().Exec(ctx, req)
 	}
-	return c.edits.exec(ctx, c.conn(), req)
+	return c.edits.exec(ctx, c.active(), req)
 }
 
 // Status implements [repl.Conn].
 func (c *Conn) Status(ctx context.Context) (repl.Status, error) {
 	if c.redial == nil {
-		return c.conn().Status(ctx)
+		return c.active().Status(ctx)
 	}
-	return c.edits.status(ctx, c.conn())
+	return c.edits.status(ctx, c.active())
 }
 
 // Complete implements [repl.Conn].
 func (c *Conn) Complete(ctx context.Context, text string) (repl.Completion, error) {
-	return c.conn().Complete(ctx, text)
+	return c.active().Complete(ctx, text)
 }
 
 // Close closes the connection if it came from redialling.

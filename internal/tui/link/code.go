@@ -16,10 +16,10 @@ import (
 )
 
 // Code is a command, or a part of one, in which values are kept apart from the text.
-type Code []piece
+type Code []segment
 
-// piece is some text, or else a value.
-type piece struct {
+// segment is some text, or else a value.
+type segment struct {
 	text  string
 	value any
 }
@@ -44,9 +44,9 @@ func Fill(template string, args ...any) (code Code) {
 		case Code:
 			code = append(code, arg...)
 		case int:
-			code = append(code, piece{value: int64(arg)})
+			code = append(code, segment{value: int64(arg)})
 		default:
-			code = append(code, piece{value: arg})
+			code = append(code, segment{value: arg})
 		}
 	}
 	return append(code, Raw(template)...)

@@ -22,8 +22,8 @@ func OpenFile(ctx context.Context, conn repl.Conn, path string) File {
 	return File{path, status.Version}
 }
 
-// Note takes note of any save to the file among some results.
-func (f *File) Note(results []repl.Result) {
+// RecordSaves takes note of any save to the file among some results.
+func (f *File) RecordSaves(results []repl.Result) {
 	for _, result := range results {
 		if saved, ok := result.(repl.Saved); ok && saved.Home {
 			f.version = saved.Version
@@ -31,7 +31,7 @@ func (f *File) Note(results []repl.Result) {
 	}
 }
 
-// Behind reports whether the world has changed since it was read or saved.
-func (f *File) Behind(status repl.Status) bool {
+// Unsaved reports whether the world has changed since it was read or saved.
+func (f *File) Unsaved(status repl.Status) bool {
 	return f.Path != "" && !status.ReadOnly && status.Version != f.version
 }
