@@ -49,11 +49,11 @@ var causes = map[journal.Cause]string{
 	journal.ByTick: "system", journal.ByStep: "system", journal.ByAlways: "system",
 }
 
-// encode describes e to a reader who last saw the state told.
-func encode(ids backend.IDs, told *journal.Meta, e *journal.Entry) ([]byte, error) {
+// encodeEvent describes e to a reader who last saw the state told.
+func encodeEvent(ids backend.IDs, told *journal.Meta, e *journal.Entry) ([]byte, error) {
 	now := &e.After
 	ev := event{Tick: e.Tick(), By: causes[e.Cause], Author: e.Name, Clock: worldfile.ExportClock(ids, now)}
-	if onlyClock(e) {
+	if isClockOnly(e) {
 		ev.By, ev.Author = "clock", ""
 	}
 	if !slices.Equal(told.Systems, now.Systems) || !maps.Equal(told.Disabled, now.Disabled) {

@@ -38,19 +38,19 @@ const (
 
 // Feed is one reader's place in a world's changes. The world never waits for it.
 type Feed struct {
-	world *core.World
-	ids   backend.IDs
-	stop  func()
-	wake  chan struct{}
+	world       *core.World
+	ids         backend.IDs
+	unsubscribe func()
+	wake        chan struct{}
 
-	mu      sync.Mutex
-	backlog []*journal.Entry
-	bytes   int
-	end     error
+	mu           sync.Mutex
+	backlog      []*journal.Entry
+	backlogBytes int
+	endErr       error
 
 	// What the reader was last told, and when.
-	told   journal.Meta
-	toldAt time.Time
+	lastMeta    journal.Meta
+	lastEventAt time.Time
 }
 
 // Follow starts a feed. If start is not nil, the world that the feed begins
@@ -60,14 +60,14 @@ func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error)
 	var text bytes.Buffer // start may be slow, and must not hold up the game
 	err := f.world.Do(ctx, func() error {
 		err := f.world.View(ctx, func(tx *journal.Tx) error {
-			f.ids, f.told = backend.Portable(tx.IDs()), tx.Meta
+			f.ids, f.lastMeta = backend.Portable(tx.IDs()), tx.Meta
 			return nil
 		})
 		if err == nil && start != nil {
 			err = worldfile.Save(ctx, f.world, &text)
 		}
 		if err == nil {
-			f.stop = f.world.Subscribe(f.push)
+			f.unsubscribe = f.world.Subscribe(f.push)
 		}
 		return err
 	})
@@ -82,21 +82,21 @@ func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error)
 	return f, nil
 }
 
-func onlyClock(e *journal.Entry) bool { return len(e.Records) == 0 && e.Cause == journal.ByTick }
+func isClockOnly(e *journal.Entry) bool { return len(e.Records) == 0 && e.Cause == journal.ByTick }
 
 func (f *Feed) push(e *journal.Entry) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	defer f.signal()
-	if last := len(f.backlog) - 1; last >= 0 && onlyClock(f.backlog[last]) {
-		f.bytes -= f.backlog[last].Bytes() // e carries a later clock
+	if last := len(f.backlog) - 1; last >= 0 && isClockOnly(f.backlog[last]) {
+		f.backlogBytes -= f.backlog[last].Bytes() // e carries a later clock
 		f.backlog = f.backlog[:last]
 	}
-	if f.bytes > backlogLimit {
-		f.end = ErrFellBehind
+	if f.backlogBytes > backlogLimit {
+		f.endErr = ErrFellBehind
 		return false
 	}
-	f.backlog, f.bytes = append(f.backlog, e), f.bytes+e.Bytes()
+	f.backlog, f.backlogBytes = append(f.backlog, e), f.backlogBytes+e.Bytes()
 	return true
 }
 
@@ -117,8 +117,8 @@ func (f *Feed) Next(ctx context.Context) ([]byte, error) {
 			return nil, err
 		}
 		if e != nil {
-			event, err := encode(f.ids, &f.told, e)
-			f.told, f.toldAt = e.After, time.Now()
+			event, err := encodeEvent(f.ids, &f.lastMeta, e)
+			f.lastMeta, f.lastEventAt = e.After, time.Now()
 			return event, err
 		}
 		select {
@@ -135,26 +135,26 @@ func (f *Feed) pop() (e *journal.Entry, later <-chan time.Time, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.backlog) == 0 {
-		return nil, nil, f.end
+		return nil, nil, f.endErr
 	}
 	e = f.backlog[0]
-	if wait := clockPeriod - time.Since(f.toldAt); onlyClock(e) && f.end == nil && wait > 0 {
+	if wait := clockPeriod - time.Since(f.lastEventAt); isClockOnly(e) && f.endErr == nil && wait > 0 {
 		return nil, time.After(wait), nil
 	}
 	f.backlog[0] = nil
-	f.backlog, f.bytes = f.backlog[1:], f.bytes-e.Bytes()
+	f.backlog, f.backlogBytes = f.backlog[1:], f.backlogBytes-e.Bytes()
 	return e, nil, nil
 }
 
 // Close ends the feed. Next still returns the events that came before.
 func (f *Feed) Close() error {
 	f.world.LockState()
-	f.stop()
+	f.unsubscribe()
 	f.world.Unlock()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.end == nil {
-		f.end = io.EOF
+	if f.endErr == nil {
+		f.endErr = io.EOF
 	}
 	f.signal()
 	return nil

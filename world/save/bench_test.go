@@ -31,59 +31,59 @@ type document[C any] struct {
 	} `json:"entities"`
 }
 
-// compiled is what encoding/json could use if it knew the schema beforehand, as ecsctl does not.
-type compiled struct {
+// staticComponents is what encoding/json could use if it knew the schema beforehand, as ecsctl does not.
+type staticComponents struct {
 	AI       *benchworld.AI       `json:"ai,omitempty"`
 	Health   *benchworld.Health   `json:"health,omitempty"`
 	Position *benchworld.Position `json:"position,omitempty"`
 	Velocity *benchworld.Velocity `json:"velocity,omitempty"`
 }
 
-// files is the standard world, saved by the command and loaded as ecsctl opens a target.
-type files struct {
+// benchFile is the standard world, saved by the command and loaded as ecsctl opens a target.
+type benchFile struct {
 	tb    testing.TB
 	shell *repl.Shell
 	path  string
 	size  float64 // of the world, in bytes
 }
 
-func newFiles(tb testing.TB, entities int) *files {
+func newBenchFile(tb testing.TB, entities int) *benchFile {
 	tb.Helper()
-	before := heap().HeapAlloc
+	before := memStats().HeapAlloc
 	w := benchworld.World(entities, 0)
-	f := &files{tb: tb, size: float64(heap().HeapAlloc - before), path: filepath.Join(tb.TempDir(), "world.json")}
+	f := &benchFile{tb: tb, size: float64(memStats().HeapAlloc - before), path: filepath.Join(tb.TempDir(), "world.json")}
 	f.shell = &repl.Shell{Conn: transcript.Open(tb, w, repl.Options{})}
 	f.overwrite()
 	return f
 }
 
-func (f *files) overwrite() {
+func (f *benchFile) overwrite() {
 	must(f.tb, f.shell.Run(f.tb.Context(), "save "+strconv.Quote(f.path), func(repl.Result) {}))
 }
 
-func (f *files) save() {
+func (f *benchFile) save() {
 	must(f.tb, os.Remove(f.path))
 	f.overwrite()
 }
 
-func (f *files) load() { must(f.tb, save.LoadFile(world.New(world.KeepHistory()), f.path)) }
+func (f *benchFile) load() { must(f.tb, save.LoadFile(world.New(world.KeepHistory()), f.path)) }
 
-func heap() (stats runtime.MemStats) {
+func memStats() (stats runtime.MemStats) {
 	runtime.GC()
 	runtime.GC() // pools take two
 	runtime.ReadMemStats(&stats)
 	return stats
 }
 
-// allocated returns all that work allocates, in worlds. That bounds its peak, whenever the collector runs.
-func (f *files) allocated(work func()) float64 {
-	before := heap().TotalAlloc
+// allocatedWorlds returns all that work allocates, in worlds. That bounds its peak, whenever the collector runs.
+func (f *benchFile) allocatedWorlds(work func()) float64 {
+	before := memStats().TotalAlloc
 	work()
-	return float64(heap().TotalAlloc-before) / f.size
+	return float64(memStats().TotalAlloc-before) / f.size
 }
 
-// whole returns a save and a load by encoding/json. The save starts from a finished document.
-func whole[C any](f *files) (write, read func()) {
+// stdlibBaseline returns a save and a load by encoding/json. The save starts from a finished document.
+func stdlibBaseline[C any](f *benchFile) (write, read func()) {
 	decode := func() (doc document[C]) {
 		data, err := os.ReadFile(f.path)
 		must(f.tb, err)
@@ -104,8 +104,8 @@ func whole[C any](f *files) (write, read func()) {
 	}, func() { decode() }
 }
 
-// milliseconds returns the median time of work, after a run to warm up.
-func milliseconds(work func()) float64 {
+// medianMilliseconds returns the median time of work, after a run to warm up.
+func medianMilliseconds(work func()) float64 {
 	var times [3]float64
 	work()
 	for i := range times {
@@ -119,37 +119,37 @@ func milliseconds(work func()) float64 {
 }
 
 func BenchmarkFile(b *testing.B) {
-	f := newFiles(b, 1_000_000)
+	f := newBenchFile(b, 1_000_000)
 	compare := func(b *testing.B, peak float64, ours, dynamic, static func()) {
 		b.Helper()
-		ms, baseline := milliseconds(ours), milliseconds(dynamic)
+		ms, baseline := medianMilliseconds(ours), medianMilliseconds(dynamic)
 		verdict := map[bool]string{true: "met", false: "MISSED"}
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(ms, "ms")
 		b.ReportMetric(baseline, "ms-baseline")
 		b.ReportMetric(baseline/ms, fmt.Sprintf("x-faster(>=4:%s)", verdict[baseline >= 4*ms]))
-		b.ReportMetric(milliseconds(static)/ms, "x-faster-than-structs")
+		b.ReportMetric(medianMilliseconds(static)/ms, "x-faster-than-structs")
 		b.ReportMetric(peak, fmt.Sprintf("x-world-peak(<2:%s)", verdict[peak < 2]))
 	}
 	b.Run("save", func(b *testing.B) {
-		dynamic, _ := whole[map[string]any](f)
-		static, _ := whole[compiled](f)
-		compare(b, 1+f.allocated(f.save), f.save, dynamic, static)
-		b.ReportMetric(milliseconds(f.overwrite), "ms-over-another")
+		dynamic, _ := stdlibBaseline[map[string]any](f)
+		static, _ := stdlibBaseline[staticComponents](f)
+		compare(b, 1+f.allocatedWorlds(f.save), f.save, dynamic, static)
+		b.ReportMetric(medianMilliseconds(f.overwrite), "ms-over-another")
 	})
 	b.Run("load", func(b *testing.B) {
-		_, dynamic := whole[map[string]any](f)
-		_, static := whole[compiled](f)
-		compare(b, f.allocated(f.load), f.load, dynamic, static)
+		_, dynamic := stdlibBaseline[map[string]any](f)
+		_, static := stdlibBaseline[staticComponents](f)
+		compare(b, f.allocatedWorlds(f.load), f.load, dynamic, static)
 	})
 }
 
 // The text is over twice the size of the world, so holding it would show.
 func TestFilesAreStreamed(t *testing.T) {
-	f := newFiles(t, 200_000)
+	f := newBenchFile(t, 200_000)
 	back := open(t, f.path)
 	for name, work := range map[string]func(){"save": f.save, "overwrite": f.overwrite, "load": f.load, "write back": func() { back.run("save") }} {
-		if worlds := f.allocated(work); worlds >= 2 {
+		if worlds := f.allocatedWorlds(work); worlds >= 2 {
 			t.Errorf("%s allocates %.2f times the world's size", name, worlds)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/ecsctl/ecsctl/world/save"
 )
 
-const small = `{
+const smallFile = `{
 "format":"ecsctl-world",
 "version":1,
 "clock":{"tick":1},
@@ -32,9 +32,9 @@ const small = `{
 
 // damage lists edits to the small file, and the errors that they cause.
 var damage = []struct{ old, new, want string }{
-	{small, "", "1:1: the file is empty"},
-	{small, "\x89PNG\r\n", "1:1: this is not a world"},
-	{small, `{"name":"package"}`, "1:1: this is not a world"},
+	{smallFile, "", "1:1: the file is empty"},
+	{smallFile, "\x89PNG\r\n", "1:1: this is not a world"},
+	{smallFile, `{"name":"package"}`, "1:1: this is not a world"},
 	{`"version":1,`, `"version":2,"galaxy":[],`, "3:11: the file has format version 2, and this ecsctl reads up to 1"},
 	{"\"@2\"}\n]\n}", `"@2`, "16:10: the file is cut short"},
 	{"]\n}", "]\n}\n{}", "19:1: there is text after the end"},
@@ -47,7 +47,7 @@ var damage = []struct{ old, new, want string }{
 	{`"int8"`, `"int7"`, `6:72: unknown type "int7"; did you mean "int"?`},
 	{`"int8"`, `8`, `6:72: a type is a name such as "int"`},
 	{`"kind":"struct",`, ``, `6:25: this type has no "kind"`},
-	{small, "/* my save\n" + small, "1:1: this comment has no end"},
+	{smallFile, "/* my save\n" + smallFile, "1:1: this comment has no end"},
 	{`"struct"`, `"any"`, `6:25: the type any has no "fields"`},
 	{`"fields"`, `"feilds"`, `6:42: unknown key "feilds"`},
 	{`"score"`, `"health"`, "9:1: health is defined twice"},
@@ -72,7 +72,7 @@ func TestDamagedFilesAreRefusedWithTheirPlace(t *testing.T) {
 	w.AddSystem(world.System{Name: "move", Run: func(*world.Tx) error { return nil }})
 	before, path := saved(t, w), filepath.Join(t.TempDir(), "world.json")
 	for _, test := range damage {
-		must(t, os.WriteFile(path, []byte(strings.Replace(small, test.old, test.new, 1)), 0o600))
+		must(t, os.WriteFile(path, []byte(strings.Replace(smallFile, test.old, test.new, 1)), 0o600))
 		if err := save.LoadFile(w, path); err == nil || !strings.HasPrefix(err.Error(), path+":"+test.want) {
 			t.Errorf("got error %v, want %s", err, test.want)
 		}
@@ -80,15 +80,15 @@ func TestDamagedFilesAreRefusedWithTheirPlace(t *testing.T) {
 			t.Fatalf("%s: the world changed", test.want)
 		}
 	}
-	loaded(t, w, small)
-	if err := save.Load(w, strings.NewReader(small)); err == nil || !strings.Contains(err.Error(), "has had no entities") {
+	loaded(t, w, smallFile)
+	if err := save.Load(w, strings.NewReader(smallFile)); err == nil || !strings.Contains(err.Error(), "has had no entities") {
 		t.Errorf("loading twice gave %v", err)
 	}
 }
 
 func TestEveryTruncationIsCutShort(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "world.json.gz")
-	must(t, save.WriteFile(path, loaded(t, world.New(), small)))
+	must(t, save.WriteFile(path, loaded(t, world.New(), smallFile)))
 	zipped, err := os.ReadFile(path)
 	must(t, err)
 	for _, file := range []string{strings.TrimSpace(version1), string(zipped)} {
@@ -101,7 +101,7 @@ func TestEveryTruncationIsCutShort(t *testing.T) {
 }
 
 func TestDeepNestingIsRefused(t *testing.T) {
-	deep := strings.Replace(small, `"type":"int","value":1`, `"type":"any","value":`+strings.Repeat("[", 500)+strings.Repeat("]", 500), 1)
+	deep := strings.Replace(smallFile, `"type":"int","value":1`, `"type":"any","value":`+strings.Repeat("[", 500)+strings.Repeat("]", 500), 1)
 	if err := save.Load(world.New(), strings.NewReader(deep)); err == nil || !strings.Contains(err.Error(), "too large") || len(err.Error()) > 300 {
 		t.Errorf("got error %v", err)
 	}
@@ -111,9 +111,9 @@ func TestDeepNestingIsRefused(t *testing.T) {
 // or gives a world that saves and loads to the same bytes.
 func FuzzLoad(f *testing.F) {
 	f.Add(version1)
-	f.Add(small)
+	f.Add(smallFile)
 	for _, test := range damage {
-		f.Add(strings.Replace(small, test.old, test.new, 1))
+		f.Add(strings.Replace(smallFile, test.old, test.new, 1))
 	}
 	empty, placed := saved(f, world.New()), regexp.MustCompile(`^\d+:\d+: |gzip|UTF-16|cut short`)
 	f.Fuzz(func(t *testing.T, file string) {

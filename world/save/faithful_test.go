@@ -79,7 +79,7 @@ func TestWhatTheGameCouldNotLoadIsRefused(t *testing.T) {
 		{arkOne(`{"Seed":18446744073709551615}`), "set b.seed = -1", "the game has uint64 there, and could not load -1"},
 		{arkOne(`{"Seed":18446744073709551615}`), "set b.seed = 0.5", "could not load 0.5"},
 	} {
-		open(t, create(t, test.text)).refuses(test.edit+"; save", test.want)
+		open(t, create(t, test.text)).wantRefusal(test.edit+"; save", test.want)
 	}
 }
 

@@ -21,8 +21,8 @@ import (
 	"github.com/ecsctl/ecsctl/world/save"
 )
 
-// opened is a file, and a shell on its world.
-type opened struct {
+// openedFile is a file, and a shell on its world.
+type openedFile struct {
 	*repl.Shell
 	t *testing.T
 }
@@ -34,31 +34,31 @@ func create(t *testing.T, text string) string {
 	return path
 }
 
-func open(t *testing.T, path string) opened {
+func open(t *testing.T, path string) openedFile {
 	t.Helper()
 	w := world.New(world.KeepHistory())
 	w.Pause()
 	must(t, save.LoadFile(w, path))
 	conn := transcript.Open(t, w, repl.Options{})
 	t.Cleanup(func() { _ = conn.Close() })
-	return opened{&repl.Shell{Conn: conn, SavePath: path}, t}
+	return openedFile{&repl.Shell{Conn: conn, SavePath: path}, t}
 }
 
 // try returns the results of commands as JSON, without the notes.
-func (o opened) try(commands string) (string, error) {
+func (o openedFile) try(commands string) (string, error) {
 	var out, notes strings.Builder
 	err := o.Run(o.t.Context(), commands, (&render.Printer{Out: &out, Err: &notes, Format: render.JSON}).Print)
 	return out.String(), err
 }
 
-func (o opened) run(commands string) string {
+func (o openedFile) run(commands string) string {
 	o.t.Helper()
 	out, err := o.try(commands)
 	must(o.t, err)
 	return out
 }
 
-func (o opened) refuses(commands, want string) {
+func (o openedFile) wantRefusal(commands, want string) {
 	o.t.Helper()
 	before := o.file()
 	if _, err := o.try(commands); err == nil || !strings.Contains(err.Error(), want) || o.file() != before {
@@ -66,7 +66,7 @@ func (o opened) refuses(commands, want string) {
 	}
 }
 
-func (o opened) file() string {
+func (o openedFile) file() string {
 	o.t.Helper()
 	data, err := os.ReadFile(o.SavePath)
 	must(o.t, err)
@@ -254,7 +254,7 @@ func TestEncodingsAreReadAndKept(t *testing.T) {
 		},
 	}
 	const edit = `spawn @"é😀" health{hp: 2}; save`
-	for _, text := range []string{small, "[\n  {\n    \"id\": 1,\n    \"health\": {\"hp\": 1}\n  }\n]", "{\"id\":1,\"health\":{\"hp\":1}}\n"} {
+	for _, text := range []string{smallFile, "[\n  {\n    \"id\": 1,\n    \"health\": {\"hp\": 1}\n  }\n]", "{\"id\":1,\"health\":{\"hp\":1}}\n"} {
 		clean := open(t, create(t, text))
 		clean.run(edit)
 		for name, encode := range encodings {
@@ -268,26 +268,26 @@ func TestEncodingsAreReadAndKept(t *testing.T) {
 }
 
 func TestOurFormatWithComments(t *testing.T) {
-	commas := strings.Replace(small, `{"id":"@2"}`, `{"id":"@2",},`, 1)
+	commas := strings.Replace(smallFile, `{"id":"@2"}`, `{"id":"@2",},`, 1)
 	commented := "// a bug\n" + strings.Replace(commas, `"version":1,`, `"version":1, /* "x" */`, 1) + " # the end"
-	if got, want := saved(t, loaded(t, world.New(), commented)), saved(t, loaded(t, world.New(), small)); got != want {
+	if got, want := saved(t, loaded(t, world.New(), commented)), saved(t, loaded(t, world.New(), smallFile)); got != want {
 		t.Errorf("got\n%s", got)
 	}
 	if err := save.Load(world.New(), strings.NewReader(strings.Replace(commented, `"hp":1`, `"hp":300`, 1))); err == nil || !strings.HasPrefix(err.Error(), "16:52: ") {
 		t.Errorf("a fault after comments gave %v", err)
 	}
-	open(t, create(t, commented)).refuses("save force", "its comments would be lost; -o FILE")
+	open(t, create(t, commented)).wantRefusal("save force", "its comments would be lost; -o FILE")
 	open(t, create(t, commas)).run("save")
 }
 
 func TestAChangeOnDiskIsNotOverwritten(t *testing.T) {
-	for _, text := range []string{small, `[{"id":1,"health":{"hp":1}}]`} {
+	for _, text := range []string{smallFile, `[{"id":1,"health":{"hp":1}}]`} {
 		t.Chdir(filepath.Dir(create(t, text)))
 		o := open(t, "save.json")
 		o.run("spawn; save; spawn; save")
 		must(t, os.WriteFile("save.json", []byte(text), 0o600))
-		o.refuses("save", "it has changed on disk since it was opened; save FILE or -o FILE keeps both, and save force")
-		o.refuses("save ./save.json", "changed on disk")
+		o.wantRefusal("save", "it has changed on disk since it was opened; save FILE or -o FILE keeps both, and save force")
+		o.wantRefusal("save ./save.json", "changed on disk")
 		o.run("save forced.json; save force; save")
 		if o.file() == text {
 			t.Error("force did not write")
@@ -300,9 +300,9 @@ func TestAChangeOnDiskIsNotOverwritten(t *testing.T) {
 
 func TestOurFormatDoesNotReplaceAnother(t *testing.T) {
 	theirs := open(t, create(t, `[{"id":1}]`))
-	ours := open(t, create(t, small))
+	ours := open(t, create(t, smallFile))
 	ours.SavePath = theirs.SavePath
-	ours.refuses(fmt.Sprintf("save %q", theirs.SavePath), "which is in another format")
+	ours.wantRefusal(fmt.Sprintf("save %q", theirs.SavePath), "which is in another format")
 }
 
 // FuzzForeign checks that a save is refused with a place, or else is written

@@ -35,7 +35,7 @@ func TestALargeDamagedFileIsNotOverwritten(t *testing.T) {
 		text[:len(text)-3]:                          "cut short",
 	} {
 		path := create(t, damaged)
-		o.refuses("save "+strconv.Quote(path), want)
+		o.wantRefusal("save "+strconv.Quote(path), want)
 		if now, _ := os.ReadFile(path); string(now) != damaged {
 			t.Errorf("%s: the file has changed", want)
 		}

@@ -23,8 +23,8 @@ type node = jsondoc.Node
 const (
 	// targetSuffix makes the key of a relation's target from that of its data.
 	targetSuffix = ".ark.relation.Target"
-	// reserved is how many slots never hold an entity.
-	reserved = 2
+	// reservedSlots is how many slots never hold an entity.
+	reservedSlots = 2
 )
 
 // File is a save as it was opened.
@@ -38,35 +38,35 @@ type File struct {
 	generations []uint64 // by slot
 	entities    []schema.Entity
 	ids         *backend.RankedIDs
-	types       map[string]*kind
-	order       []*kind
+	types       map[string]*componentType
+	order       []*componentType
 }
 
-// kind is one of the game's component types.
-type kind struct {
-	name   string
-	first  *node
-	values []*node
-	shape  *infer.Shape // nil if no entity has it
-	// target is the field that stands for the target, in a relation.
-	target string
+// componentType is one of the game's component types.
+type componentType struct {
+	name      string
+	firstSeen *node
+	values    []*node
+	shape     *infer.Shape // nil if no entity has it
+	// targetField is the field that stands for the target, in a relation.
+	targetField string
 }
 
 // Is reports whether doc is an Ark save.
 func Is(doc *jsondoc.Doc) bool {
-	root := &doc.Top.Kids[0]
+	root := &doc.Top.Children[0]
 	world := root.Member("World")
-	return len(doc.Top.Kids) == 1 && ((world.Member("Alive") != nil && world.Member("Available") != nil && world.Member("Entities") != nil) ||
+	return len(doc.Top.Children) == 1 && ((world.Member("Alive") != nil && world.Member("Available") != nil && world.Member("Entities") != nil) ||
 		(world == nil && root.Member("Types").Is(jsondoc.Array) && root.Member("Resources").Is(jsondoc.Object) &&
-			root.Member("Components").Is(jsondoc.Array) && len(root.Member("Components").Kids) == 0 && root.Member("Entities") == nil))
+			root.Member("Components").Is(jsondoc.Array) && len(root.Member("Components").Children) == 0 && root.Member("Entities") == nil))
 }
 
 // Load reads a save into an empty world.
 func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
-	root := &doc.Top.Kids[0]
+	root := &doc.Top.Children[0]
 	world := root.Member("World")
 	f := &File{
-		Source: infer.Source{Doc: doc}, types: map[string]*kind{},
+		Source: infer.Source{Doc: doc}, types: map[string]*componentType{},
 		slots: world.Member("Entities"), alive: world.Member("Alive"), next: world.Member("Next"), available: world.Member("Available"),
 		rows: root.Member("Components"), resources: infer.Resources{Node: root.Member("Resources")},
 	}
@@ -81,19 +81,19 @@ func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
 		if !n.Is(jsondoc.String) {
 			return nil, f.Errorf(n, "the name of a type must be a string")
 		}
-		f.kind(f.Text(n), n)
+		f.typeNamed(f.Text(n), n)
 	}
 	if err := f.readRows(); err != nil {
 		return nil, err
 	}
-	infer.Number(tx, f.ids)
-	if err := f.fill(tx); err != nil {
+	infer.UseIDs(tx, f.ids)
+	if err := f.populate(tx); err != nil {
 		return nil, err
 	}
 	return f, f.resources.Load(tx, f.Source)
 }
 
-func (f *File) uint32(n *node) (uint64, bool) {
+func (f *File) parseUint32(n *node) (uint64, bool) {
 	if !n.Is(jsondoc.Number) {
 		return 0, false
 	}
@@ -101,24 +101,24 @@ func (f *File) uint32(n *node) (uint64, bool) {
 	return v, err == nil
 }
 
-func (f *File) pair(n *node) (index, generation uint64, ok bool) {
-	if !n.Is(jsondoc.Array) || len(n.Kids) != 2 {
+func (f *File) parsePair(n *node) (index, generation uint64, ok bool) {
+	if !n.Is(jsondoc.Array) || len(n.Children) != 2 {
 		return 0, 0, false
 	}
-	index, ok = f.uint32(&n.Kids[0])
-	generation, good := f.uint32(&n.Kids[1])
+	index, ok = f.parseUint32(&n.Children[0])
+	generation, good := f.parseUint32(&n.Children[1])
 	return index, generation, ok && good
 }
 
-// id reads a pair that is an entity that has existed, or 0 for none.
-func (f *File) id(n *node) (uint64, bool) {
-	index, generation, ok := f.pair(n)
+// parseID reads a pair that is an entity that has existed, or 0 for none.
+func (f *File) parseID(n *node) (uint64, bool) {
+	index, generation, ok := f.parsePair(n)
 	id := generation<<32 | index
-	return id, ok && (id == 0 || (index >= reserved && index < uint64(len(f.generations)) && generation <= f.generations[index]))
+	return id, ok && (id == 0 || (index >= reservedSlots && index < uint64(len(f.generations)) && generation <= f.generations[index]))
 }
 
 func (f *File) reference(n *node) (schema.Entity, bool) {
-	id, ok := f.id(n)
+	id, ok := f.parseID(n)
 	if !ok || id == 0 {
 		return 0, ok
 	}
@@ -127,19 +127,19 @@ func (f *File) reference(n *node) (schema.Entity, bool) {
 
 func (f *File) readEntities(world *node) error {
 	if world == nil {
-		f.ids = backend.NewRankedIDs(backend.Generations, nil, reserved)
+		f.ids = backend.NewRankedIDs(backend.Generations, nil, reservedSlots)
 		return nil
 	}
-	_, nextOK := f.uint32(f.next)
-	_, availableOK := f.uint32(f.available)
+	_, nextOK := f.parseUint32(f.next)
+	_, availableOK := f.parseUint32(f.available)
 	switch {
-	case !f.slots.Is(jsondoc.Array) || len(f.slots.Kids) < reserved || !f.alive.Is(jsondoc.Array) || !nextOK || !availableOK:
+	case !f.slots.Is(jsondoc.Array) || len(f.slots.Children) < reservedSlots || !f.alive.Is(jsondoc.Array) || !nextOK || !availableOK:
 		return f.Errorf(world, `an Ark world needs the arrays "Entities" and "Alive", and "Next" and "Available" as plain whole numbers`)
-	case !f.rows.Is(jsondoc.Array) || len(f.rows.Kids) != len(f.alive.Kids):
-		return f.Errorf(f.alive, `"Components" must be an array with a row for each of the %d ids in "Alive"`, len(f.alive.Kids))
+	case !f.rows.Is(jsondoc.Array) || len(f.rows.Children) != len(f.alive.Children):
+		return f.Errorf(f.alive, `"Components" must be an array with a row for each of the %d ids in "Alive"`, len(f.alive.Children))
 	}
 	for n := range f.slots.All {
-		_, generation, ok := f.pair(n)
+		_, generation, ok := f.parsePair(n)
 		f.generations = append(f.generations, generation)
 		if !ok {
 			return f.Errorf(n, "an entity must be [id, generation]")
@@ -148,37 +148,37 @@ func (f *File) readEntities(world *node) error {
 	var living []uint64
 	seen := make([]*node, len(f.generations))
 	for n := range f.alive.All {
-		index, ok := f.uint32(n)
-		if !ok || index < reserved || index >= uint64(len(seen)) {
+		index, ok := f.parseUint32(n)
+		if !ok || index < reservedSlots || index >= uint64(len(seen)) {
 			return f.Errorf(n, `%.20s is not the id of a slot in "Entities"`, f.Raw(n))
 		} else if seen[index] != nil {
-			return f.Errorf(n, "the id %d is used twice; the first is at %s", index, f.Where(seen[index]))
+			return f.Errorf(n, "the id %d is used twice; the first is at %s", index, f.Position(seen[index]))
 		}
 		seen[index], living = n, append(living, f.generations[index]<<32|index)
 	}
-	f.ids = backend.NewRankedIDs(backend.Generations, f.mentioned(slices.Clone(living), &f.Top), uint64(len(seen)))
+	f.ids = backend.NewRankedIDs(backend.Generations, f.mentionedIDs(slices.Clone(living), &f.Top), uint64(len(seen)))
 	for _, id := range living {
 		f.entities = append(f.entities, f.ids.Handle(id))
 	}
 	return nil
 }
 
-// mentioned appends all that could be an entity in n, since a reference may be stale.
-func (f *File) mentioned(ids []uint64, n *node) []uint64 {
-	if id, ok := f.id(n); ok && id != 0 {
+// mentionedIDs appends all that could be an entity in n, since a reference may be stale.
+func (f *File) mentionedIDs(ids []uint64, n *node) []uint64 {
+	if id, ok := f.parseID(n); ok && id != 0 {
 		return append(ids, id)
 	}
-	for kid := range n.All {
-		if kid != f.slots {
-			ids = f.mentioned(ids, kid)
+	for child := range n.All {
+		if child != f.slots {
+			ids = f.mentionedIDs(ids, child)
 		}
 	}
 	return ids
 }
 
-func (f *File) kind(name string, at *node) *kind {
+func (f *File) typeNamed(name string, at *node) *componentType {
 	if f.types[name] == nil {
-		f.types[name] = &kind{name: name, first: at}
+		f.types[name] = &componentType{name: name, firstSeen: at}
 		f.order = append(f.order, f.types[name])
 	}
 	return f.types[name]
@@ -191,15 +191,15 @@ func (f *File) readRows() error {
 		}
 		for n := range row.All {
 			name, isTarget := strings.CutSuffix(n.Key, targetSuffix)
-			k := f.kind(name, n)
+			k := f.typeNamed(name, n)
 			switch {
 			case isTarget:
-				if _, ok := f.id(n); !ok {
+				if _, ok := f.parseID(n); !ok {
 					return f.Errorf(n, "the target of a relation must be an entity of this world, or [0,0]")
-				} else if !member(row, name).Is(jsondoc.Object) {
+				} else if !exactMember(row, name).Is(jsondoc.Object) {
 					return f.Errorf(n, "this target has no object %q beside it", name)
 				}
-				k.target = "target"
+				k.targetField = "target"
 			case !n.Is(jsondoc.Null):
 				k.values = append(k.values, n)
 			}
@@ -208,34 +208,34 @@ func (f *File) readRows() error {
 	return nil
 }
 
-// member is like Member, but in exactly that case.
-func member(row *node, key string) *node {
+// exactMember is like Member, but in exactly that case.
+func exactMember(row *node, key string) *node {
 	if n := row.Member(key); n != nil && n.Key == key {
 		return n
 	}
 	return nil
 }
 
-func (f *File) define(tx *journal.Tx, k *kind) error {
+func (f *File) define(tx *journal.Tx, k *componentType) error {
 	t := &schema.Type{Kind: schema.KindStruct}
 	if k.values != nil {
 		k.shape, k.values = f.Infer(k.values), nil
 		t = k.shape.Type
 	}
-	if k.target != "" {
+	if k.targetField != "" {
 		if t.Kind != schema.KindStruct {
-			return f.Errorf(k.first, "the relation %s must be a struct", k.name)
+			return f.Errorf(k.firstSeen, "the relation %s must be a struct", k.name)
 		}
-		for slices.ContainsFunc(t.Fields, func(field schema.Field) bool { return strings.EqualFold(field.Name, k.target) }) {
-			k.target += "_"
+		for slices.ContainsFunc(t.Fields, func(field schema.Field) bool { return strings.EqualFold(field.Name, k.targetField) }) {
+			k.targetField += "_"
 		}
-		t = &schema.Type{Kind: t.Kind, Fields: append(slices.Clip(t.Fields), schema.Field{Name: k.target, Type: &schema.Type{Kind: schema.KindEntity}})}
+		t = &schema.Type{Kind: t.Kind, Fields: append(slices.Clip(t.Fields), schema.Field{Name: k.targetField, Type: &schema.Type{Kind: schema.KindEntity}})}
 	}
-	_, err := f.Define(tx, &schema.Component{Name: k.name, Type: t}, k.first)
+	_, err := f.Define(tx, &schema.Component{Name: k.name, Type: t}, k.firstSeen)
 	return err
 }
 
-func (f *File) fill(tx *journal.Tx) error {
+func (f *File) populate(tx *journal.Tx) error {
 	for _, k := range f.order {
 		if err := f.define(tx, k); err != nil {
 			return err
@@ -243,19 +243,19 @@ func (f *File) fill(tx *journal.Tx) error {
 	}
 	for i, e := range f.entities {
 		tx.Revive(e)
-		row := &f.rows.Kids[i]
+		row := &f.rows.Children[i]
 		for n := range row.All {
 			k := f.types[n.Key]
 			if k == nil || n.Is(jsondoc.Null) || strings.HasSuffix(n.Key, targetSuffix) {
 				continue
 			}
 			v := f.Value(k.shape, n)
-			if k.target != "" {
+			if k.targetField != "" {
 				var target any
-				if e, _ := f.reference(member(row, k.name+targetSuffix)); e != 0 {
+				if e, _ := f.reference(exactMember(row, k.name+targetSuffix)); e != 0 {
 					target = e
 				}
-				v = v.(*schema.Object).With(k.target, target)
+				v = v.(*schema.Object).With(k.targetField, target)
 			}
 			tx.Set(tx.Table(k.name), e, column.Whole, v)
 		}
@@ -268,8 +268,8 @@ func (f *File) Facts() []core.Fact {
 	facts := []core.Fact{{Name: "format", Text: "Ark save"}, {Name: "ids", Text: "index and generation, as in @4v1"}}
 	var relations, unused []string
 	for _, k := range f.order {
-		if k.target != "" {
-			relations = append(relations, fmt.Sprintf("%s (%s)", names.Quote(k.name), k.target))
+		if k.targetField != "" {
+			relations = append(relations, fmt.Sprintf("%s (%s)", names.Quote(k.name), k.targetField))
 		} else if k.shape == nil {
 			unused = append(unused, names.Quote(k.name))
 		}

@@ -20,44 +20,44 @@ import (
 type writer struct {
 	*File
 	*infer.Writer
-	tx         *journal.Tx
-	head, free uint64 // the list of free slots
+	tx                  *journal.Tx
+	freeHead, freeCount uint64 // the list of free slots
 }
 
 // Write edits the document so that it holds the world that tx sees.
 func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string, _ error) {
 	w := &writer{File: f, tx: tx}
-	w.Writer = &infer.Writer{Source: f.Source, Editor: editor, Entity: w.spell, Vet: w.vet}
-	if err := w.check(); err != nil {
+	w.Writer = &infer.Writer{Source: f.Source, Editor: editor, EncodeEntity: w.encodeEntity, Validate: w.validate}
+	if err := w.checkRepresentable(); err != nil {
 		return nil, err
 	}
-	w.head, _ = f.uint32(f.next)
-	w.free, _ = f.uint32(f.available)
-	before := w.free
+	w.freeHead, _ = f.parseUint32(f.next)
+	w.freeCount, _ = f.parseUint32(f.available)
+	before := w.freeCount
 	for i, e := range f.entities {
 		if !tx.Alive(e) {
-			editor.Delete(f.alive, &f.alive.Kids[i])
-			editor.Delete(f.rows, &f.rows.Kids[i])
-			editor.Replace(&f.slots.Kids[uint32(f.ids.ID(e))], w.release(e))
-		} else if err := w.update(e, &f.rows.Kids[i]); err != nil {
+			editor.Delete(f.alive, &f.alive.Children[i])
+			editor.Delete(f.rows, &f.rows.Children[i])
+			editor.Replace(&f.slots.Children[uint32(f.ids.ID(e))], w.release(e))
+		} else if err := w.updateEntity(e, &f.rows.Children[i]); err != nil {
 			return nil, err
 		}
 	}
 	for e := f.ids.Next(); e < tx.Meta.NextID; e++ {
-		if err := w.add(e); err != nil {
+		if err := w.addEntity(e); err != nil {
 			return nil, err
 		}
 	}
-	if w.free != before {
-		editor.Replace(f.next, strconv.FormatUint(w.head, 10))
-		editor.Replace(f.available, strconv.FormatUint(w.free, 10))
+	if w.freeCount != before {
+		editor.Replace(f.next, strconv.FormatUint(w.freeHead, 10))
+		editor.Replace(f.available, strconv.FormatUint(w.freeCount, 10))
 	}
 	err := f.resources.Write(tx, w.Writer, false)
 	return w.Warnings, err
 }
 
-// check refuses what Ark would fail on, drop, or load as something else.
-func (w *writer) check() error {
+// checkRepresentable refuses what Ark would fail on, drop, or load as something else.
+func (w *writer) checkRepresentable() error {
 	for _, name := range w.tx.AllNames() {
 		if w.tx.Alive(w.tx.Named(name)) {
 			return fmt.Errorf("Ark has no names for entities, such as @%s", names.Quote(name)) //nolint:staticcheck // Ark is a name
@@ -74,8 +74,8 @@ func (w *writer) check() error {
 	return nil
 }
 
-// vet refuses a value that cannot be of the Go type that wrote the others in its place.
-func (w *writer) vet(s *infer.Shape, v any) error {
+// validate refuses a value that cannot be of the Go type that wrote the others in its place.
+func (w *writer) validate(s *infer.Shape, v any) error {
 	if s == nil || s.Type.Kind == schema.KindAny {
 		return nil
 	}
@@ -96,14 +96,14 @@ func (w *writer) vet(s *infer.Shape, v any) error {
 	default:
 		kind = jsondoc.Number
 	}
-	if s.Kinds&kind == 0 || (kind == jsondoc.Number && !w.vetNumber(s, v)) {
+	if s.Kinds&kind == 0 || (kind == jsondoc.Number && !w.validateNumber(s, v)) {
 		return fmt.Errorf("the game has %s there, and could not load %s", s.Type, schema.Brief(v))
 	}
 	return nil
 }
 
-// vetNumber reports whether a number may fit the Go type, and warns if the save leaves that open.
-func (w *writer) vetNumber(s *infer.Shape, v any) bool {
+// validateNumber reports whether a number may fit the Go type, and warns if the save leaves that open.
+func (w *writer) validateNumber(s *infer.Shape, v any) bool {
 	_, misfit := s.Type.Coerce(v)
 	f, isFloat := v.(float64)
 	switch kind := s.Type.Required().Kind; {
@@ -119,7 +119,7 @@ func (w *writer) vetNumber(s *infer.Shape, v any) bool {
 	return true
 }
 
-func (w *writer) spell(e schema.Entity) (string, error) {
+func (w *writer) encodeEntity(e schema.Entity) (string, error) {
 	var id uint64
 	if e != 0 {
 		id = w.ids.ID(e)
@@ -130,14 +130,14 @@ func (w *writer) spell(e schema.Entity) (string, error) {
 // release puts the slot of a dead entity on the free list, and returns what the slot then holds.
 func (w *writer) release(e schema.Entity) string {
 	id := w.ids.ID(e)
-	slot := fmt.Sprintf("[%d,%d]", w.head, uint32(id>>32)+1)
-	w.head, w.free = uint64(uint32(id)), w.free+1
+	slot := fmt.Sprintf("[%d,%d]", w.freeHead, uint32(id>>32)+1)
+	w.freeHead, w.freeCount = uint64(uint32(id)), w.freeCount+1
 	return slot
 }
 
-// split returns the data of a component and, for a relation, its target.
-func (w *writer) split(t *journal.Table, e schema.Entity) (data any, target schema.Entity, err error) {
-	data, field := w.tx.Get(t, e, column.Whole), w.types[t.Name].target
+// splitRelation returns the data of a component and, for a relation, its target.
+func (w *writer) splitRelation(t *journal.Table, e schema.Entity) (data any, target schema.Entity, err error) {
+	data, field := w.tx.Get(t, e, column.Whole), w.types[t.Name].targetField
 	o, _ := data.(*schema.Object)
 	switch {
 	case data == nil:
@@ -158,20 +158,20 @@ func (w *writer) split(t *journal.Table, e schema.Entity) (data any, target sche
 	return &schema.Object{Keys: slices.Delete(slices.Clone(o.Keys), i, i+1), Values: slices.Delete(slices.Clone(o.Values), i, i+1)}, target, nil
 }
 
-// put gives a row the components of e. It patches those that the row has, and passes the rest to add.
-func (w *writer) put(e schema.Entity, row *node, add func(key, text string)) error {
+// writeComponents gives a row the components of e. It patches those that the row has, and passes the rest to add.
+func (w *writer) writeComponents(e schema.Entity, row *node, add func(key, text string)) error {
 	for _, t := range w.tx.Components(e) {
 		k := w.types[t.Name]
-		data, target, err := w.split(t, e)
-		if err == nil && k.target != "" {
-			text, _ := w.spell(target)
-			if n := member(row, k.name+targetSuffix); n == nil && (target != 0 || member(row, k.name) == nil) {
+		data, target, err := w.splitRelation(t, e)
+		if err == nil && k.targetField != "" {
+			text, _ := w.encodeEntity(target)
+			if n := exactMember(row, k.name+targetSuffix); n == nil && (target != 0 || exactMember(row, k.name) == nil) {
 				add(k.name+targetSuffix, text)
 			} else if old, _ := w.reference(n); old != target {
 				w.Editor.Replace(n, text)
 			}
 		}
-		if n := member(row, k.name); err == nil && n != nil {
+		if n := exactMember(row, k.name); err == nil && n != nil {
 			err = w.Patch(k.shape, n, data)
 		} else if err == nil {
 			var text string
@@ -180,23 +180,23 @@ func (w *writer) put(e schema.Entity, row *node, add func(key, text string)) err
 			}
 		}
 		if err != nil {
-			return infer.Blame(w.tx, e, k.name, err)
+			return infer.WrapError(w.tx, e, k.name, err)
 		}
 	}
 	return nil
 }
 
-func (w *writer) update(e schema.Entity, row *node) error {
+func (w *writer) updateEntity(e schema.Entity, row *node) error {
 	for n := range row.All {
 		if t := w.tx.Table(strings.TrimSuffix(n.Key, targetSuffix)); (t == nil || !w.tx.Has(t, e)) && !n.Is(jsondoc.Null) {
 			w.Editor.Delete(row, n)
 		}
 	}
-	return w.put(e, row, func(key, text string) { w.Editor.Append(row, key, text) })
+	return w.writeComponents(e, row, func(key, text string) { w.Editor.Append(row, key, text) })
 }
 
-// add gives a slot to an entity that was spawned, even if it is dead by now.
-func (w *writer) add(e schema.Entity) error {
+// addEntity gives a slot to an entity that was spawned, even if it is dead by now.
+func (w *writer) addEntity(e schema.Entity) error {
 	switch {
 	case w.slots == nil && w.tx.Alive(e):
 		return errors.New("it was saved without entities, and has no place for one")
@@ -207,8 +207,8 @@ func (w *writer) add(e schema.Entity) error {
 		return nil
 	}
 	var members []string
-	err := w.put(e, nil, func(key, text string) { members = append(members, jsondoc.Quote(key)+":"+text) })
-	slot, _ := w.spell(e)
+	err := w.writeComponents(e, nil, func(key, text string) { members = append(members, jsondoc.Quote(key)+":"+text) })
+	slot, _ := w.encodeEntity(e)
 	w.Editor.Append(w.slots, "", slot)
 	w.Editor.Append(w.alive, "", strconv.FormatUint(w.ids.ID(e), 10))
 	w.Editor.Append(w.rows, "", "{"+strings.Join(members, ",")+"}")

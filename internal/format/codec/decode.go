@@ -87,19 +87,19 @@ func (d *Decoder) read(t *schema.Type) (any, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s overflows float", token)
 		}
-		return d.fit(t, f)
+		return d.convertScalar(t, f)
 	}
 	v, err := d.readAny()
 	if err != nil {
 		return nil, err
 	}
-	return d.fit(t, v)
+	return d.convertScalar(t, v)
 }
 
 func hasData(f schema.Field) bool { return f.Type != nil }
 
-// fit turns a scalar read without its type into a value of t.
-func (d *Decoder) fit(t *schema.Type, v any) (any, error) {
+// convertScalar turns a scalar read without its type into a value of t.
+func (d *Decoder) convertScalar(t *schema.Type, v any) (any, error) {
 	if text, ok := v.(string); ok {
 		var err error
 		switch t.Kind {
@@ -108,7 +108,7 @@ func (d *Decoder) fit(t *schema.Type, v any) (any, error) {
 		case schema.KindFloat:
 			v, err = parseSpecialFloat(text)
 		case schema.KindEntity:
-			v, err = d.entity(schema.Ref{ID: text})
+			v, err = d.resolveEntity(schema.Ref{ID: text})
 		case schema.KindOpaque:
 			v = schema.Opaque{Text: text}
 		case schema.KindEnum:
@@ -148,7 +148,7 @@ func parseSpecialFloat(text string) (any, error) {
 	return nil, fmt.Errorf("%s is not NaN, Infinity or -Infinity", schema.Brief(text))
 }
 
-func (d *Decoder) entity(r schema.Ref) (any, error) {
+func (d *Decoder) resolveEntity(r schema.Ref) (any, error) {
 	if d.IDs == nil {
 		return r, nil
 	}
@@ -165,11 +165,11 @@ func ParseID(ids backend.IDs, text string) (schema.Entity, error) {
 }
 
 // Each reads an array, calling item before each element, for it to read.
-func (d *Decoder) Each(item func() error) error { return d.container('[', ']', "an array", item) }
+func (d *Decoder) Each(item func() error) error { return d.readContainer('[', ']', "an array", item) }
 
 // Members reads an object, calling member after each name, for it to read the value.
 func (d *Decoder) Members(member func(name string) error) error {
-	return d.container('{', '}', "an object", func() error {
+	return d.readContainer('{', '}', "an object", func() error {
 		name, err := d.ReadToken()
 		if err != nil {
 			return err
@@ -178,7 +178,7 @@ func (d *Decoder) Members(member func(name string) error) error {
 	})
 }
 
-func (d *Decoder) container(open, shut jsontext.Kind, what string, part func() error) error {
+func (d *Decoder) readContainer(open, shut jsontext.Kind, what string, part func() error) error {
 	offset := d.InputOffset()
 	token, err := d.ReadToken()
 	if err != nil {
@@ -261,7 +261,7 @@ func (d *Decoder) readMap(t *schema.Type) (any, error) {
 	}
 	o := &schema.Object{}
 	err := d.Members(func(name string) error {
-		key, err := d.fit(t.Key, name)
+		key, err := d.convertScalar(t.Key, name)
 		if err != nil {
 			return err
 		}
@@ -272,7 +272,7 @@ func (d *Decoder) readMap(t *schema.Type) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.Sorted(), distinct(o)
+	return o.Sorted(), checkDistinctKeys(o)
 }
 
 func (d *Decoder) readPairs(key, member *schema.Type) (*schema.Object, error) {
@@ -300,10 +300,10 @@ func (d *Decoder) readPairs(key, member *schema.Type) (*schema.Object, error) {
 	if err != nil {
 		return o, err
 	}
-	return o, distinct(o)
+	return o, checkDistinctKeys(o)
 }
 
-func distinct(o *schema.Object) error {
+func checkDistinctKeys(o *schema.Object) error {
 	keys := o.Sorted().Keys
 	for i := 1; i < len(keys); i++ {
 		if schema.Compare(keys[i-1], keys[i]) == 0 {

@@ -21,8 +21,8 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// maxExact is the largest integer that every JSON reader holds exactly.
-const maxExact = 1 << 53
+// maxExactInt is the largest integer that every JSON reader holds exactly.
+const maxExactInt = 1 << 53
 
 // Encoder appends values as JSON.
 type Encoder struct {
@@ -66,7 +66,7 @@ func (e Encoder) Append(dst []byte, t *schema.Type, v any) []byte {
 	case []any:
 		dst = append(dst, '[')
 		for i, item := range v {
-			dst = e.Append(comma(dst, i), elem(t), item)
+			dst = e.Append(appendComma(dst, i), elemType(t), item)
 		}
 		return append(dst, ']')
 	case *schema.Object:
@@ -75,14 +75,14 @@ func (e Encoder) Append(dst []byte, t *schema.Type, v any) []byte {
 	return append(dst, "null"...)
 }
 
-func elem(t *schema.Type) *schema.Type {
+func elemType(t *schema.Type) *schema.Type {
 	if t == nil {
 		return nil
 	}
 	return t.Elem
 }
 
-func comma(dst []byte, i int) []byte {
+func appendComma(dst []byte, i int) []byte {
 	if i > 0 {
 		return append(dst, ',')
 	}
@@ -142,7 +142,7 @@ func AppendInt(dst []byte, n int64) []byte { return appendInt(dst, false, n) }
 func AppendFloat(dst []byte, f float64) []byte { return appendFloat(dst, false, f) }
 
 func appendInt(dst []byte, tagged bool, n int64) []byte {
-	if -maxExact <= n && n <= maxExact {
+	if -maxExactInt <= n && n <= maxExactInt {
 		return strconv.AppendInt(dst, n, 10)
 	}
 	return appendText(dst, tagged, "$int", strconv.FormatInt(n, 10))
@@ -198,14 +198,14 @@ func (e Encoder) appendObject(dst []byte, t *schema.Type, o *schema.Object) []by
 	}
 	dst = append(dst, '{')
 	for i, key := range o.Keys {
-		member := elem(t)
+		member := elemType(t)
 		if t != nil && t.Kind == schema.KindStruct {
 			member = t.Fields[i].Type
 		} else if t != nil && t.Kind == schema.KindEnum {
 			at, _ := t.Field(key.(string))
 			member = t.Fields[at].Type
 		}
-		dst = append(appendQuoted(comma(dst, i), key.(string)), ':')
+		dst = append(appendQuoted(appendComma(dst, i), key.(string)), ':')
 		dst = e.Append(dst, member, o.Values[i])
 	}
 	return append(dst, '}')
@@ -214,7 +214,7 @@ func (e Encoder) appendObject(dst []byte, t *schema.Type, o *schema.Object) []by
 func (e Encoder) appendPairs(dst []byte, key, member *schema.Type, o *schema.Object) []byte {
 	dst = append(dst, '[')
 	for i := range o.Keys {
-		dst = e.Append(append(comma(dst, i), '['), key, o.Keys[i])
+		dst = e.Append(append(appendComma(dst, i), '['), key, o.Keys[i])
 		dst = append(e.Append(append(dst, ','), member, o.Values[i]), ']')
 	}
 	return append(dst, ']')

@@ -35,7 +35,7 @@ func (d *Decoder) readTagged() (any, error) {
 	switch {
 	case tag == "$entity" && isText:
 		name, _ := o.Get("name").(string)
-		return d.entity(schema.Ref{ID: text, Name: name, Dead: o.Get("dead") == true})
+		return d.resolveEntity(schema.Ref{ID: text, Name: name, Dead: o.Get("dead") == true})
 	case len(o.Keys) > 1:
 		return nil, fmt.Errorf("%q must be the only key of its object", tag)
 	case tag == "$map":

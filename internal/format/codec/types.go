@@ -38,8 +38,8 @@ type Field struct {
 	ReadOnly bool   `json:"readOnly,omitzero"`
 }
 
-// kinds maps the name of each kind and width to a type with only those set.
-var kinds = func() map[string]schema.Type {
+// typesByName maps the name of each kind and width to a type with only those set.
+var typesByName = func() map[string]schema.Type {
 	all := map[string]schema.Type{}
 	for k := schema.KindAny; k <= schema.KindOpaque; k++ {
 		widths := []int{0}
@@ -105,7 +105,7 @@ func (t *Type) Import(ids backend.IDs) (*schema.Type, error) {
 	if t == nil {
 		return nil, nil
 	}
-	out := kinds[t.Kind]
+	out := typesByName[t.Kind]
 	out.Len, out.Name = t.Len, t.Name
 	var errs [4]error
 	if out.Bits > 0 {
@@ -129,8 +129,8 @@ func (t *Type) Import(ids backend.IDs) (*schema.Type, error) {
 	return &out, nil
 }
 
-// strayKey returns a key of t that means nothing for its kind, or "".
-func (t *Type) strayKey(kind schema.Type) string {
+// irrelevantKey returns a key of t that means nothing for its kind, or "".
+func (t *Type) irrelevantKey(kind schema.Type) string {
 	is := func(kinds ...schema.Kind) bool { return slices.Contains(kinds, kind.Kind) }
 	switch {
 	case t.Min.V != nil && kind.Bits == 0:
@@ -189,8 +189,8 @@ func (t *Type) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if err := json.UnmarshalDecode(dec, into); err != nil {
 		return err
 	}
-	known, ok := kinds[t.Kind]
-	switch key := t.strayKey(known); {
+	known, ok := typesByName[t.Kind]
+	switch key := t.irrelevantKey(known); {
 	case t.Kind == "":
 		return At(start, errors.New(`this type has no "kind"`))
 	case !ok:
@@ -203,7 +203,7 @@ func (t *Type) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // unknownKind gives no advice from the command language, whose types are spelled otherwise.
 func unknownKind(name string) error {
-	if near, ok := names.Nearest(name, slices.Sorted(maps.Keys(kinds))); ok {
+	if near, ok := names.Nearest(name, slices.Sorted(maps.Keys(typesByName))); ok {
 		return fmt.Errorf("unknown type %q; did you mean %q?", name, near)
 	}
 	return fmt.Errorf("unknown type %q", name)

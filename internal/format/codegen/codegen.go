@@ -23,8 +23,8 @@ var Languages = map[string]Generator{"go": Go, "ts": TypeScript, "jsonschema": J
 // namespace hands out distinct identifiers.
 type namespace map[string]bool
 
-// exported returns an unused identifier like name, with a capital at the start of each word.
-func (taken namespace) exported(name string) string {
+// newIdentifier returns an unused identifier like name, with a capital at the start of each word.
+func (taken namespace) newIdentifier(name string) string {
 	var base string
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		runes := []rune(word)

@@ -17,7 +17,7 @@ import (
 
 const worldPackage = "github.com/ecsctl/ecsctl/world"
 
-type golang struct {
+type goGenerator struct {
 	types    namespace
 	enums    strings.Builder // declared after the component in hand
 	warnings []string
@@ -25,10 +25,10 @@ type golang struct {
 
 // Go returns a package whose Register gives a world the same schema.
 func Go(all []*schema.Component) (string, []string) {
-	g := &golang{types: namespace{"Handles": true, "Register": true}}
+	g := &goGenerator{types: namespace{"Handles": true, "Register": true}}
 	ids := make([]string, len(all))
 	for i, c := range all {
-		ids[i] = g.types.exported(names.Short(c.Name))
+		ids[i] = g.types.newIdentifier(names.Short(c.Name))
 	}
 	var types, handles, calls strings.Builder
 	for i, c := range all {
@@ -39,13 +39,13 @@ func Go(all []*schema.Component) (string, []string) {
 		var underlying string
 		if isPlainEnum(c.Type) {
 			underlying = "string"
-			g.constants(c.Type, id)
+			g.declareConstants(c.Type, id)
 		} else {
-			underlying = g.spell(c.Type, id, c.Name)
+			underlying = g.goType(c.Type, id, c.Name)
 		}
-		tag := g.tag(schema.Field{Name: c.Name, Type: c.Type, Default: c.Default}, id, c.Name)
+		tag := g.structTag(schema.Field{Name: c.Name, Type: c.Type, Default: c.Default}, id, c.Name)
 		if c.Type.Kind == schema.KindEntity { // a new type would be just a number
-			underlying, tag = "= "+underlying, quote(c.Name)
+			underlying, tag = "= "+underlying, quoteTagPart(c.Name)
 		}
 		fmt.Fprintf(&types, "// %s is the %s %s.\ntype %[1]s %[4]s\n\n%s", id, strings.ToLower(kind), names.Quote(c.Name), underlying, &g.enums)
 		fmt.Fprintf(&handles, "%s world.%s[%[1]s]\n", id, kind)
@@ -79,8 +79,8 @@ return Handles{
 	return string(formatted), g.warnings
 }
 
-// spell returns the Go type for t, which lies at path. id is what to call a type that it declares.
-func (g *golang) spell(t *schema.Type, id, path string) string {
+// goType returns the Go type for t, which lies at path. id is what to call a type that it declares.
+func (g *goGenerator) goType(t *schema.Type, id, path string) string {
 	switch t.Kind {
 	case schema.KindBool, schema.KindString, schema.KindAny:
 		return t.Kind.String()
@@ -92,33 +92,33 @@ func (g *golang) spell(t *schema.Type, id, path string) string {
 	case schema.KindEntity:
 		return "world.Entity"
 	case schema.KindList:
-		return "[]" + g.spell(t.Elem, id, path)
+		return "[]" + g.goType(t.Elem, id, path)
 	case schema.KindArray:
-		return "[" + strconv.Itoa(t.Len) + "]" + g.spell(t.Elem, id, path)
+		return "[" + strconv.Itoa(t.Len) + "]" + g.goType(t.Elem, id, path)
 	case schema.KindMap:
-		return "map[" + g.spell(t.Key, id+"Key", path) + "]" + g.spell(t.Elem, id, path)
+		return "map[" + g.goType(t.Key, id+"Key", path) + "]" + g.goType(t.Elem, id, path)
 	case schema.KindOptional:
-		return "*" + g.spell(t.Elem, id, path)
+		return "*" + g.goType(t.Elem, id, path)
 	case schema.KindStruct:
-		return g.structure(t, id, path)
+		return g.structType(t, id, path)
 	case schema.KindEnum:
 		if isPlainEnum(t) {
-			return g.enum(t, id)
+			return g.enumType(t, id)
 		}
 	}
 	g.warnings = append(g.warnings, fmt.Sprintf("%s: Go has no type for %s, so it is any", path, t))
 	return "any"
 }
 
-func (g *golang) structure(t *schema.Type, id, path string) string {
+func (g *goGenerator) structType(t *schema.Type, id, path string) string {
 	if len(t.Fields) == 0 {
 		return "struct{}"
 	}
 	fields, text := namespace{}, "struct {\n"
 	for _, f := range t.Fields {
-		name, path := fields.exported(f.Name), path+names.Member(f.Name)
-		text += name + " " + g.spell(f.Type, id+name, path)
-		if tag := "ecs:" + strconv.Quote(g.tag(f, name, path)); strings.Contains(tag, "`") {
+		name, path := fields.newIdentifier(f.Name), path+names.Member(f.Name)
+		text += name + " " + g.goType(f.Type, id+name, path)
+		if tag := "ecs:" + strconv.Quote(g.structTag(f, name, path)); strings.Contains(tag, "`") {
 			text += " " + strconv.Quote(tag)
 		} else if tag != `ecs:""` {
 			text += " `" + tag + "`"
@@ -128,10 +128,10 @@ func (g *golang) structure(t *schema.Type, id, path string) string {
 	return text + "}"
 }
 
-func (g *golang) enum(t *schema.Type, id string) string {
-	id = g.types.exported(id)
+func (g *goGenerator) enumType(t *schema.Type, id string) string {
+	id = g.types.newIdentifier(id)
 	fmt.Fprintf(&g.enums, "// %s is an enum.\ntype %[1]s string\n\n", id)
-	g.constants(t, id)
+	g.declareConstants(t, id)
 	return id
 }
 
@@ -139,19 +139,19 @@ func isPlainEnum(t *schema.Type) bool {
 	return t.Kind == schema.KindEnum && !slices.ContainsFunc(t.Fields, hasData)
 }
 
-func (g *golang) constants(t *schema.Type, id string) {
+func (g *goGenerator) declareConstants(t *schema.Type, id string) {
 	fmt.Fprintf(&g.enums, "// The values of %s.\nconst (\n", id)
 	for _, f := range t.Fields {
-		fmt.Fprintf(&g.enums, "%s %s = %q\n", g.types.exported(id+" "+f.Name), id, f.Name)
+		fmt.Fprintf(&g.enums, "%s %s = %q\n", g.types.newIdentifier(id+" "+f.Name), id, f.Name)
 	}
 	g.enums.WriteString(")\n\n")
 }
 
-// tag returns what the Go name id and its type do not say of f.
-func (g *golang) tag(f schema.Field, id, path string) string {
+// structTag returns what the Go name id and its type do not say of f.
+func (g *goGenerator) structTag(f schema.Field, id, path string) string {
 	parts := []string{""}
 	if names.LowerCamel(id) != f.Name {
-		parts[0] = quote(f.Name)
+		parts[0] = quoteTagPart(f.Name)
 	}
 	leaf := f.Type
 	for leaf.Elem != nil {
@@ -161,7 +161,7 @@ func (g *golang) tag(f schema.Field, id, path string) string {
 	case isPlainEnum(leaf):
 		values := make([]string, len(leaf.Fields))
 		for i, v := range leaf.Fields {
-			values[i] = quote(v.Name)
+			values[i] = quoteTagPart(v.Name)
 		}
 		parts = append(parts, "enum="+strings.Join(values, "|"))
 	case leaf.Kind == schema.KindAny, leaf.Kind == schema.KindEnum:
@@ -174,7 +174,7 @@ func (g *golang) tag(f schema.Field, id, path string) string {
 		parts = append(parts, fmt.Sprint("max=", leaf.Max))
 	}
 	if text, ok := defaultText(f); ok {
-		parts = append(parts, "default="+quote(text))
+		parts = append(parts, "default="+quoteTagPart(text))
 	} else if f.Default != nil {
 		g.warnings = append(g.warnings, fmt.Sprintf("%s: a Go tag cannot hold the default %s", path, schema.Brief(f.Default)))
 	}
@@ -218,8 +218,8 @@ func defaultText(f schema.Field) (text string, ok bool) {
 	return text, ok && !strings.Contains(text, `{"$map":`)
 }
 
-// quote makes text one part of a tag.
-func quote(text string) string {
+// quoteTagPart makes text one part of a tag.
+func quoteTagPart(text string) string {
 	if text == "" || text == "-" || strings.ContainsAny(text, ",|='") {
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}

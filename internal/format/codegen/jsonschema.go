@@ -59,7 +59,7 @@ func fieldSchema(f schema.Field) *schema.Object {
 	return s
 }
 
-func closed(properties *schema.Object) *schema.Object {
+func closedObject(properties *schema.Object) *schema.Object {
 	return object("type", "object", "properties", properties, "additionalProperties", false)
 }
 
@@ -70,7 +70,7 @@ func typeSchema(t *schema.Type) *schema.Object {
 	case schema.KindInt, schema.KindUint, schema.KindFloat:
 		return numberSchema(t)
 	case schema.KindString, schema.KindOpaque:
-		return anyOf(object("type", "string"), closed(object("$bytes", object("type", "string"))).With("required", []any{"$bytes"}))
+		return anyOf(object("type", "string"), closedObject(object("$bytes", object("type", "string"))).With("required", []any{"$bytes"}))
 	case schema.KindEntity:
 		return object("type", []any{"string", "null"}, "pattern", "^@[0-9]")
 	case schema.KindOptional:
@@ -95,9 +95,9 @@ func typeSchema(t *schema.Type) *schema.Object {
 			properties = properties.With(f.Name, fieldSchema(f))
 		}
 		if len(t.Fields) == 0 {
-			return closed(properties)
+			return closedObject(properties)
 		}
-		return closed(properties).With("required", properties.Keys)
+		return closedObject(properties).With("required", properties.Keys)
 	}
 	return object()
 }
@@ -106,7 +106,7 @@ func enumSchema(t *schema.Type) *schema.Object {
 	var plain, choices []any
 	for _, f := range t.Fields {
 		if hasData(f) {
-			choices = append(choices, closed(object(f.Name, typeSchema(f.Type))).With("required", []any{f.Name}))
+			choices = append(choices, closedObject(object(f.Name, typeSchema(f.Type))).With("required", []any{f.Name}))
 		} else {
 			plain = append(plain, f.Name)
 		}
@@ -128,9 +128,9 @@ func numberSchema(t *schema.Type) *schema.Object {
 	case schema.KindFloat:
 		s, beyond = object("type", "number"), object("enum", []any{"NaN", "Infinity", "-Infinity"})
 	case schema.KindUint:
-		least, most = either(least, int64(0)), either(most, math.Exp2(float64(t.Bits))-1)
+		least, most = orDefault(least, int64(0)), orDefault(most, math.Exp2(float64(t.Bits))-1)
 	default:
-		least, most = either(least, -math.Exp2(float64(t.Bits-1))), either(most, math.Exp2(float64(t.Bits-1))-1)
+		least, most = orDefault(least, -math.Exp2(float64(t.Bits-1))), orDefault(most, math.Exp2(float64(t.Bits-1))-1)
 	}
 	bounded := 0
 	for _, bound := range []struct {
@@ -147,7 +147,7 @@ func numberSchema(t *schema.Type) *schema.Object {
 	return anyOf(s, beyond)
 }
 
-func either(v, otherwise any) any {
+func orDefault(v, otherwise any) any {
 	if v == nil {
 		return otherwise
 	}

@@ -18,17 +18,17 @@ func TypeScript(all []*schema.Component) (string, []string) {
 	taken := namespace{"Entity": true, "Components": true, "Resources": true, "Record": true}
 	var types, components, resources strings.Builder
 	for _, c := range all {
-		id := taken.exported(names.Short(c.Name))
-		types.WriteString("\n" + remark(schema.Field{Type: c.Type, Default: c.Default}, ""))
+		id := taken.newIdentifier(names.Short(c.Name))
+		types.WriteString("\n" + tsComment(schema.Field{Type: c.Type, Default: c.Default}, ""))
 		if c.Type.Kind == schema.KindStruct && !c.IsTag() {
-			fmt.Fprintf(&types, "export interface %s %s\n", id, typescript(c.Type, ""))
+			fmt.Fprintf(&types, "export interface %s %s\n", id, tsType(c.Type, ""))
 		} else {
-			fmt.Fprintf(&types, "export type %s = %s;\n", id, typescript(c.Type, ""))
+			fmt.Fprintf(&types, "export type %s = %s;\n", id, tsType(c.Type, ""))
 		}
 		if c.Resource {
-			fmt.Fprintf(&resources, "  %s: %s;\n", key(c.Name), id)
+			fmt.Fprintf(&resources, "  %s: %s;\n", tsKey(c.Name), id)
 		} else {
-			fmt.Fprintf(&components, "  %s?: %s;\n", key(c.Name), id)
+			fmt.Fprintf(&components, "  %s?: %s;\n", tsKey(c.Name), id)
 		}
 	}
 	code := "// " + Mark + ".\n\n/** An id, such as \"@12\". */\nexport type Entity = string;\n" + types.String()
@@ -43,19 +43,19 @@ func TypeScript(all []*schema.Component) (string, []string) {
 
 var lineSeparators = strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`)
 
-func literal(text string) string {
+func tsString(text string) string {
 	return lineSeparators.Replace(string(codec.AppendString(nil, text)))
 }
 
-func key(name string) string {
+func tsKey(name string) string {
 	if plainKey.MatchString(name) {
 		return name
 	}
-	return literal(name)
+	return tsString(name)
 }
 
-// remark is a comment with what the type cannot say.
-func remark(f schema.Field, indent string) string {
+// tsComment is a comment with what the type cannot say.
+func tsComment(f schema.Field, indent string) string {
 	var parts []string
 	if t := f.Type.Required(); t.Min != nil || t.Max != nil || t.Kind == schema.KindUint || (t.Bits > 0 && t.Bits < 64) {
 		parts = append(parts, t.String())
@@ -69,7 +69,7 @@ func remark(f schema.Field, indent string) string {
 	return indent + "/** " + strings.ReplaceAll(strings.Join(parts, " "), "*/", `*\/`) + " */\n"
 }
 
-func typescript(t *schema.Type, indent string) string {
+func tsType(t *schema.Type, indent string) string {
 	switch t.Kind {
 	case schema.KindBool:
 		return "boolean"
@@ -80,24 +80,24 @@ func typescript(t *schema.Type, indent string) string {
 	case schema.KindEntity:
 		return "Entity | null"
 	case schema.KindOptional:
-		return strings.TrimSuffix(typescript(t.Elem, indent), " | null") + " | null"
+		return strings.TrimSuffix(tsType(t.Elem, indent), " | null") + " | null"
 	case schema.KindList, schema.KindArray:
-		elem := typescript(t.Elem, indent)
+		elem := tsType(t.Elem, indent)
 		if strings.Contains(elem, " | ") {
 			elem = "(" + elem + ")"
 		}
 		return elem + "[]"
 	case schema.KindMap:
 		if !keysAreText(t) {
-			return "[" + typescript(t.Key, indent) + ", " + typescript(t.Elem, indent) + "][]"
+			return "[" + tsType(t.Key, indent) + ", " + tsType(t.Elem, indent) + "][]"
 		}
-		return "Record<string, " + typescript(t.Elem, indent) + ">"
+		return "Record<string, " + tsType(t.Elem, indent) + ">"
 	case schema.KindEnum:
 		values := make([]string, len(t.Fields))
 		for i, f := range t.Fields {
-			values[i] = literal(f.Name)
+			values[i] = tsString(f.Name)
 			if hasData(f) {
-				values[i] = "{ " + key(f.Name) + ": " + typescript(f.Type, indent) + " }"
+				values[i] = "{ " + tsKey(f.Name) + ": " + tsType(f.Type, indent) + " }"
 			}
 		}
 		return strings.Join(values, " | ")
@@ -107,7 +107,7 @@ func typescript(t *schema.Type, indent string) string {
 		}
 		text, inner := "{\n", indent+"  "
 		for _, f := range t.Fields {
-			text += remark(f, inner) + inner + key(f.Name) + ": " + typescript(f.Type, inner) + ";\n"
+			text += tsComment(f, inner) + inner + tsKey(f.Name) + ": " + tsType(f.Type, inner) + ";\n"
 		}
 		return text + indent + "}"
 	}

@@ -69,7 +69,7 @@ func Save(ctx context.Context, target string, content textfile.Content, force bo
 		if !force || !info.Mode().IsRegular() {
 			return fmt.Errorf("will not overwrite %s, which is not a SQLite database, unless forced", target)
 		}
-		return replace(ctx, target, content, info.Mode())
+		return replaceFile(ctx, target, content, info.Mode())
 	}
 	err := driver.Import(ctx, target, content, force)
 	if errors.Is(err, ErrExists) {
@@ -78,8 +78,8 @@ func Save(ctx context.Context, target string, content textfile.Content, force bo
 	return err
 }
 
-// replace puts a complete database in the place of a file.
-func replace(ctx context.Context, path string, content textfile.Content, mode os.FileMode) error {
+// replaceFile puts a complete database in the place of a file.
+func replaceFile(ctx context.Context, path string, content textfile.Content, mode os.FileMode) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err

@@ -33,10 +33,10 @@ type Shape struct {
 	// Negative is set if an integer below zero was seen.
 	Negative bool
 
-	missing bool // some rows lack it
-	dotted  bool // whole floats are written as 2.0, and never as 2
-	elem    *Shape
-	fields  map[string]*Shape
+	sometimesMissing bool // some rows lack it
+	writesPointZero  bool // whole floats are written as 2.0, and never as 2
+	elem             *Shape
+	fields           map[string]*Shape
 }
 
 // Infer returns the shape of some values.
@@ -53,15 +53,15 @@ func (src Source) infer(values []*jsondoc.Node, depth int) *Shape {
 	case kind == jsondoc.String:
 		s.Type.Kind = schema.KindString
 	case kind == jsondoc.Number:
-		src.numbers(s, values)
+		src.inferNumber(s, values)
 	case depth >= maxDepth:
-	case kind == jsondoc.Array && src.references(values):
+	case kind == jsondoc.Array && src.areReferences(values):
 		s.Type.Kind = schema.KindEntity
 	case kind == jsondoc.Array:
-		s.elem = src.infer(kids(values), depth+1)
+		s.elem = src.infer(allChildren(values), depth+1)
 		s.Type = &schema.Type{Kind: schema.KindList, Elem: s.elem.Type}
 	case kind == jsondoc.Object:
-		src.objects(s, values, depth)
+		src.inferObject(s, values, depth)
 	}
 	if s.Kinds&jsondoc.Null != 0 {
 		s.Type = optional(s.Type)
@@ -76,23 +76,23 @@ func optional(t *schema.Type) *schema.Type {
 	return &schema.Type{Kind: schema.KindOptional, Elem: t}
 }
 
-func kids(values []*jsondoc.Node) (all []*jsondoc.Node) {
+func allChildren(values []*jsondoc.Node) (all []*jsondoc.Node) {
 	for _, n := range values {
-		for kid := range n.All {
-			all = append(all, kid)
+		for child := range n.All {
+			all = append(all, child)
 		}
 	}
 	return all
 }
 
-// numbers chooses the type that holds them all exactly.
-func (src Source) numbers(s *Shape, values []*jsondoc.Node) {
+// inferNumber chooses the type that holds them all exactly.
+func (src Source) inferNumber(s *Shape, values []*jsondoc.Node) {
 	var float, integer, unsigned, wide, long bool
 	for _, n := range values {
 		if n.Is(jsondoc.Null) {
 			continue
 		}
-		switch v := number(src.Raw(n)).(type) {
+		switch v := parseNumber(src.Raw(n)).(type) {
 		case int64:
 			integer, s.Negative, wide = true, s.Negative || v < 0, wide || schema.Compare(v, float64(v)) != 0
 		case uint64:
@@ -100,10 +100,10 @@ func (src Source) numbers(s *Shape, values []*jsondoc.Node) {
 		case string:
 			long = true
 		default:
-			float, s.dotted = true, s.dotted || bytes.HasSuffix(src.Raw(n), []byte(".0"))
+			float, s.writesPointZero = true, s.writesPointZero || bytes.HasSuffix(src.Raw(n), []byte(".0"))
 		}
 	}
-	s.dotted = s.dotted && !integer
+	s.writesPointZero = s.writesPointZero && !integer
 	switch {
 	case long, float && wide, !float && unsigned && s.Negative:
 	case float:
@@ -115,8 +115,8 @@ func (src Source) numbers(s *Shape, values []*jsondoc.Node) {
 	}
 }
 
-// number returns the value of a JSON number, or its digits as a string if it is [tooLong].
-func number(raw []byte) any {
+// parseNumber returns the value of a JSON number, or its digits as a string if it is [tooLong].
+func parseNumber(raw []byte) any {
 	if !bytes.ContainsAny(raw, ".eE") && string(raw) != "-0" {
 		if n, err := strconv.ParseInt(string(raw), 10, 64); err == nil {
 			return n
@@ -124,7 +124,7 @@ func number(raw []byte) any {
 		if n, err := strconv.ParseUint(string(raw), 10, 64); err == nil {
 			return n
 		}
-		if tooLong(raw) {
+		if isBigInt(raw) {
 			return string(raw)
 		}
 	}
@@ -135,8 +135,8 @@ func number(raw []byte) any {
 	return f
 }
 
-// tooLong reports whether raw is an integer that 64 bits cannot hold, and that is not how a float prints.
-func tooLong(raw []byte) bool {
+// isBigInt reports whether raw is an integer that 64 bits cannot hold, and that is not how a float prints.
+func isBigInt(raw []byte) bool {
 	digits := bytes.TrimPrefix(raw, []byte("-"))
 	if len(digits) < 19 || len(bytes.Trim(digits, "0123456789")) > 0 {
 		return false
@@ -148,8 +148,8 @@ func tooLong(raw []byte) bool {
 	return signed != nil && unsigned != nil && text != strconv.FormatFloat(f, 'f', -1, 64) && text != strconv.FormatFloat(f, 'f', 0, 64)
 }
 
-// references reports whether all the values could be references, and one is not nil.
-func (src Source) references(values []*jsondoc.Node) (some bool) {
+// areReferences reports whether all the values could be references, and one is not nil.
+func (src Source) areReferences(values []*jsondoc.Node) (some bool) {
 	for _, n := range values {
 		if src.Ref == nil {
 			return false
@@ -163,31 +163,31 @@ func (src Source) references(values []*jsondoc.Node) (some bool) {
 	return some
 }
 
-func (src Source) objects(s *Shape, values []*jsondoc.Node, depth int) {
+func (src Source) inferObject(s *Shape, values []*jsondoc.Node, depth int) {
 	var keys []string
 	byKey, rows, numbered := map[string][]*jsondoc.Node{}, 0, true
 	for _, n := range values {
 		if n.Is(jsondoc.Object) {
 			rows++
 		}
-		for kid := range n.All {
-			if byKey[kid.Key] == nil {
-				_, err := strconv.Atoi(kid.Key)
-				keys, numbered = append(keys, kid.Key), numbered && err == nil
+		for child := range n.All {
+			if byKey[child.Key] == nil {
+				_, err := strconv.Atoi(child.Key)
+				keys, numbered = append(keys, child.Key), numbered && err == nil
 			}
-			byKey[kid.Key] = append(byKey[kid.Key], kid)
+			byKey[child.Key] = append(byKey[child.Key], child)
 		}
 	}
 	if len(keys) > maxFields || (numbered && (keys != nil || depth > 0)) {
-		s.elem = src.infer(kids(values), depth+1)
+		s.elem = src.infer(allChildren(values), depth+1)
 		s.Type = &schema.Type{Kind: schema.KindMap, Key: &schema.Type{Kind: schema.KindString}, Elem: s.elem.Type}
 		return
 	}
 	s.Type.Kind, s.fields = schema.KindStruct, map[string]*Shape{}
 	for _, key := range keys {
 		f := src.infer(byKey[key], depth+1)
-		f.missing = len(byKey[key]) < rows
-		if f.missing {
+		f.sometimesMissing = len(byKey[key]) < rows
+		if f.sometimesMissing {
 			f.Type = optional(f.Type)
 		}
 		s.fields[key], s.Type.Fields = f, append(s.Type.Fields, schema.Field{Name: key, Type: f.Type})
@@ -196,8 +196,8 @@ func (src Source) objects(s *Shape, values []*jsondoc.Node, depth int) {
 
 func (s *Shape) is(kind schema.Kind) bool { return s != nil && s.Type.Required().Kind == kind }
 
-// part returns the shape of an item, or of the member with the given key.
-func (s *Shape) part(key string) *Shape {
+// childShape returns the shape of an item, or of the member with the given key.
+func (s *Shape) childShape(key string) *Shape {
 	switch {
 	case s == nil:
 		return nil
@@ -215,13 +215,13 @@ func (src Source) Value(s *Shape, n *jsondoc.Node) any {
 	case n.Is(jsondoc.String):
 		return src.Text(n)
 	case n.Is(jsondoc.Number):
-		v := number(src.Raw(n))
+		v := parseNumber(src.Raw(n))
 		if s.is(schema.KindFloat) {
 			v, _ = s.Type.Coerce(v) // any number will do
 		}
 		return v
 	case n.Is(jsondoc.Object):
-		return src.object(s, n)
+		return src.objectValue(s, n)
 	case !n.Is(jsondoc.Array):
 		return nil
 	case s.is(schema.KindEntity):
@@ -230,28 +230,28 @@ func (src Source) Value(s *Shape, n *jsondoc.Node) any {
 		}
 		return nil
 	}
-	items := make([]any, len(n.Kids))
+	items := make([]any, len(n.Children))
 	for i := range items {
-		items[i] = src.Value(s.part(""), &n.Kids[i])
+		items[i] = src.Value(s.childShape(""), &n.Children[i])
 	}
 	return items
 }
 
-func (src Source) object(s *Shape, n *jsondoc.Node) *schema.Object {
+func (src Source) objectValue(s *Shape, n *jsondoc.Node) *schema.Object {
 	if s.is(schema.KindStruct) {
 		fields := s.Type.Required().Fields
 		o := &schema.Object{Keys: make([]any, len(fields)), Values: make([]any, len(fields))}
 		for i, f := range fields {
 			o.Keys[i] = f.Name
 		}
-		for kid := range n.All {
-			o.Values[o.Index(kid.Key)] = src.Value(s.fields[kid.Key], kid)
+		for child := range n.All {
+			o.Values[o.Index(child.Key)] = src.Value(s.fields[child.Key], child)
 		}
 		return o
 	}
 	o := &schema.Object{}
-	for kid := range n.All {
-		o.Keys, o.Values = append(o.Keys, kid.Key), append(o.Values, src.Value(s.part(kid.Key), kid))
+	for child := range n.All {
+		o.Keys, o.Values = append(o.Keys, child.Key), append(o.Values, src.Value(s.childShape(child.Key), child))
 	}
 	if s.is(schema.KindMap) {
 		return o.Sorted()

@@ -17,8 +17,8 @@ const MaxComponents = 4096
 // Tag is the value of a tag.
 var Tag = &schema.Object{}
 
-// Number makes an empty world keep a file's ids.
-func Number(tx *journal.Tx, ids *backend.RankedIDs) {
+// UseIDs makes an empty world keep a file's ids.
+func UseIDs(tx *journal.Tx, ids *backend.RankedIDs) {
 	tx.SetIDs(ids)
 	tx.Meta.NextID = ids.Next()
 }
@@ -85,8 +85,8 @@ func (r *Resources) Write(tx *journal.Tx, w *Writer, mayAdd bool) error {
 	return nil
 }
 
-// Blame puts an entity and a component in front of the path of err, unless that is nil.
-func Blame(tx *journal.Tx, e schema.Entity, component string, err error) error {
+// WrapError puts an entity and a component in front of the path of err, unless that is nil.
+func WrapError(tx *journal.Tx, e schema.Entity, component string, err error) error {
 	if err == nil {
 		return nil
 	}

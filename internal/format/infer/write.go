@@ -18,14 +18,14 @@ import (
 type Writer struct {
 	Source Source
 	Editor *jsondoc.Editor
-	// Entity spells a reference, which is nil only in a place that held references.
-	Entity func(schema.Entity) (string, error)
-	// Vet, if set, may refuse a new value for a place with the given shape.
-	Vet func(s *Shape, v any) error
+	// EncodeEntity spells a reference, which is nil only in a place that held references.
+	EncodeEntity func(schema.Entity) (string, error)
+	// Validate, if set, may refuse a new value for a place with the given shape.
+	Validate func(s *Shape, v any) error
 	// Warnings has each text that Warn was given, once.
 	Warnings []string
 
-	long map[string]bool // the integers in the file that are tooLong
+	bigInts map[string]bool // the integers in the file that are tooLong
 }
 
 // Warn notes something that the game may not load as it was meant.
@@ -47,7 +47,7 @@ func (w *Writer) Patch(s *Shape, n *jsondoc.Node, v any) error {
 			return w.patchList(s, n, v)
 		}
 	default:
-		if same(w.Source.Value(s, n), v) {
+		if sameScalar(w.Source.Value(s, n), v) {
 			return nil
 		}
 	}
@@ -58,7 +58,7 @@ func (w *Writer) Patch(s *Shape, n *jsondoc.Node, v any) error {
 	return err
 }
 
-func same(old, v any) bool {
+func sameScalar(old, v any) bool {
 	_, wasFloat := old.(float64)
 	if _, isFloat := v.(float64); wasFloat && isFloat {
 		return schema.Equal(old, v)
@@ -67,69 +67,69 @@ func same(old, v any) bool {
 }
 
 func (w *Writer) patchList(s *Shape, n *jsondoc.Node, items []any) (err error) {
-	elem, first := s.part(""), 0 // the first item that differs
-	holds := func(i int) bool { return schema.Equal(w.Source.Value(elem, &n.Kids[i]), items[i]) }
-	for first < min(len(items), len(n.Kids)) && holds(first) {
+	elem, first := s.childShape(""), 0 // the first item that differs
+	holds := func(i int) bool { return schema.Equal(w.Source.Value(elem, &n.Children[i]), items[i]) }
+	for first < min(len(items), len(n.Children)) && holds(first) {
 		first++
 	}
-	old := Spellings{}
-	for kid := range n.All {
-		if first < len(items) && kid.Is(jsondoc.Array|jsondoc.Object) {
-			old.Remember(w.Source, elem, kid)
+	old := SourceTexts{}
+	for child := range n.All {
+		if first < len(items) && child.Is(jsondoc.Array|jsondoc.Object) {
+			old.Remember(w.Source, elem, child)
 		}
 	}
 	for i := first; i < len(items); i++ {
 		switch text, moved := old.Text(w.Source, items[i]); {
-		case i >= len(n.Kids) && moved:
+		case i >= len(n.Children) && moved:
 			w.Editor.Append(n, "", text)
-		case i >= len(n.Kids):
+		case i >= len(n.Children):
 			err = w.Append(elem, n, "", items[i])
 		case moved && !holds(i):
-			w.Editor.Replace(&n.Kids[i], text)
+			w.Editor.Replace(&n.Children[i], text)
 		default:
-			err = w.Patch(elem, &n.Kids[i], items[i])
+			err = w.Patch(elem, &n.Children[i], items[i])
 		}
 		if err != nil {
 			return schema.At(value.Step(int64(i)), err)
 		}
 	}
-	for i := len(items); i < len(n.Kids); i++ {
-		w.Editor.Delete(n, &n.Kids[i])
+	for i := len(items); i < len(n.Children); i++ {
+		w.Editor.Delete(n, &n.Children[i])
 	}
 	return nil
 }
 
 func (w *Writer) patchObject(s *Shape, n *jsondoc.Node, o *schema.Object) error {
-	left := make(map[string]*jsondoc.Node, len(n.Kids))
-	for kid := range n.All {
-		left[kid.Key] = kid
+	left := make(map[string]*jsondoc.Node, len(n.Children))
+	for child := range n.All {
+		left[child.Key] = child
 	}
 	for i, v := range o.Values {
 		key, err := keyText(o.Keys[i])
-		switch kid := left[key]; {
+		switch child := left[key]; {
 		case err != nil:
-		case s.omits(key, v) && !kid.Is(jsondoc.Null), v == nil && kid == nil && s.is(schema.KindStruct):
+		case s.omits(key, v) && !child.Is(jsondoc.Null), v == nil && child == nil && s.is(schema.KindStruct):
 			continue
-		case kid == nil:
-			err = w.Append(s.part(key), n, key, v)
+		case child == nil:
+			err = w.Append(s.childShape(key), n, key, v)
 		default:
-			err = w.Patch(s.part(key), kid, v)
+			err = w.Patch(s.childShape(key), child, v)
 		}
 		delete(left, key)
 		if err != nil {
 			return schema.At(value.Step(key), err)
 		}
 	}
-	for _, kid := range left {
-		w.Editor.Delete(n, kid)
+	for _, child := range left {
+		w.Editor.Delete(n, child)
 	}
 	return nil
 }
 
 // omits reports whether the file says v by leaving the field out.
 func (s *Shape) omits(key string, v any) bool {
-	f := s.part(key)
-	return v == nil && f != nil && f.missing && f.Kinds&jsondoc.Null == 0
+	f := s.childShape(key)
+	return v == nil && f != nil && f.sometimesMissing && f.Kinds&jsondoc.Null == 0
 }
 
 func keyText(key any) (string, error) {
@@ -151,36 +151,36 @@ func (w *Writer) Append(s *Shape, parent *jsondoc.Node, key string, v any) error
 
 // Encode returns v as compact JSON, for a place with the given shape.
 func (w *Writer) Encode(s *Shape, v any) (string, error) {
-	if w.Vet != nil {
-		if err := w.Vet(s, v); err != nil {
+	if w.Validate != nil {
+		if err := w.Validate(s, v); err != nil {
 			return "", err
 		}
 	}
 	switch v := v.(type) {
 	case nil:
 		if s.is(schema.KindEntity) {
-			return w.Entity(0)
+			return w.EncodeEntity(0)
 		}
 		return "null", nil
 	case bool, int64, uint64:
 		return fmt.Sprint(v), nil
 	case float64:
-		return w.float(v, s != nil && s.dotted)
+		return w.encodeFloat(v, s != nil && s.writesPointZero)
 	case string:
 		if !utf8.ValidString(v) {
 			return "", errors.New("JSON cannot hold text that is not UTF-8")
 		}
-		if w.wasNumber(s, v) {
+		if w.isBigIntInFile(s, v) {
 			return v, nil
 		}
 		return jsondoc.Quote(v), nil
 	case schema.Entity:
-		return w.Entity(v)
+		return w.EncodeEntity(v)
 	case []any:
 		items := make([]string, len(v))
 		for i, item := range v {
 			var err error
-			if items[i], err = w.Encode(s.part(""), item); err != nil {
+			if items[i], err = w.Encode(s.childShape(""), item); err != nil {
 				return "", schema.At(value.Step(int64(i)), err)
 			}
 		}
@@ -201,7 +201,7 @@ func (w *Writer) encodeObject(s *Shape, o *schema.Object) (string, error) {
 		if s.omits(key, v) {
 			continue
 		}
-		text, err := w.Encode(s.part(key), v)
+		text, err := w.Encode(s.childShape(key), v)
 		if err != nil {
 			return "", schema.At(value.Step(key), err)
 		}
@@ -210,7 +210,7 @@ func (w *Writer) encodeObject(s *Shape, o *schema.Object) (string, error) {
 	return "{" + strings.Join(slices.DeleteFunc(members, func(m string) bool { return m == "" }), ",") + "}", nil
 }
 
-func (w *Writer) float(f float64, dotted bool) (string, error) {
+func (w *Writer) encodeFloat(f float64, dotted bool) (string, error) {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		text := strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(f))
 		if !w.Source.NonFinite {

@@ -14,7 +14,7 @@ type Editor struct {
 	*Doc
 	splices []splice
 	deleted map[*Node]bool
-	added   map[*Node][]addition // has every container that gains or loses kids
+	added   map[*Node][]addition // has every container that gains or loses children
 	style   style
 }
 
@@ -27,17 +27,17 @@ type splice struct {
 
 // Edit returns an editor with no changes.
 func (d *Doc) Edit() *Editor {
-	return &Editor{Doc: d, deleted: map[*Node]bool{}, added: map[*Node][]addition{}, style: d.style()}
+	return &Editor{Doc: d, deleted: map[*Node]bool{}, added: map[*Node][]addition{}, style: d.detectStyle()}
 }
 
 // Replace gives n another value.
 func (e *Editor) Replace(n *Node, text string) {
-	e.splices = append(e.splices, splice{n.start, n.end, e.layOut(text, n)})
+	e.splices = append(e.splices, splice{n.start, n.end, e.reformat(text, n)})
 }
 
-// Delete removes a kid of parent.
-func (e *Editor) Delete(parent, kid *Node) {
-	e.deleted[kid], e.added[parent] = true, slices.Clip(e.added[parent])
+// Delete removes a child of parent.
+func (e *Editor) Delete(parent, child *Node) {
+	e.deleted[child], e.added[parent] = true, slices.Clip(e.added[parent])
 }
 
 // Append adds a member to an object, or an item to an array, which has no use for the key.
@@ -49,7 +49,7 @@ func (e *Editor) Append(parent *Node, key, text string) {
 func (e *Editor) Bytes() ([]byte, error) {
 	splices := slices.Clone(e.splices)
 	for parent, added := range e.added {
-		splices = e.rearrange(splices, parent, added)
+		splices = e.spliceChildren(splices, parent, added)
 	}
 	slices.SortFunc(splices, func(a, b splice) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
 	out, done := make([]byte, 0, len(e.text)), uint32(0)
@@ -62,36 +62,36 @@ func (e *Editor) Bytes() ([]byte, error) {
 	return append(out, e.text[done:]...), nil
 }
 
-// rearrange appends the splices that delete kids of parent and add others.
-func (e *Editor) rearrange(splices []splice, parent *Node, added []addition) []splice {
-	kids, kept := parent.Kids, len(parent.Kids) // none from kept on stays
-	for kept > 0 && e.deleted[&kids[kept-1]] {
+// spliceChildren appends the splices that delete children of parent and add others.
+func (e *Editor) spliceChildren(splices []splice, parent *Node, added []addition) []splice {
+	children, kept := parent.Children, len(parent.Children) // none from kept on stays
+	for kept > 0 && e.deleted[&children[kept-1]] {
 		kept--
 	}
 	for i := range kept {
-		if e.deleted[&kids[i]] {
-			splices = append(splices, splice{kids[i].at, e.after(kids[i].end, kids[i+1].at), ""})
+		if e.deleted[&children[i]] {
+			splices = append(splices, splice{children[i].keyStart, e.deletionEnd(children[i].end, children[i+1].keyStart), ""})
 		}
 	}
 	items := make([]string, len(added))
 	for i, a := range added {
-		items[i] = e.layOut(a.text, e.model(parent))
+		items[i] = e.reformat(a.text, e.templateChild(parent))
 		if parent.Is(Object) {
 			items[i] = Quote(a.key) + e.colon(parent) + items[i]
 		}
 	}
 	separator := e.separator(parent)
 	text := strings.Join(items, separator)
-	switch last := len(kids) - 1; {
+	switch last := len(children) - 1; {
 	case kept > 0:
 		if text != "" {
 			text = separator + text
 		}
-		return append(splices, splice{kids[kept-1].end, kids[last].end, text})
+		return append(splices, splice{children[kept-1].end, children[last].end, text})
 	case last >= 0 && text != "":
-		return append(splices, splice{kids[0].at, kids[last].end, text})
+		return append(splices, splice{children[0].keyStart, children[last].end, text})
 	case parent == &e.Top:
-		return append(splices, splice{kids[0].at, parent.end, ""})
+		return append(splices, splice{children[0].keyStart, parent.end, ""})
 	case last < 0 && !e.OneLine(parent):
 		indent := e.style.newline + e.indentOf(parent) + e.style.indent
 		return append(splices, splice{parent.start + 1, parent.start + 1, indent + strings.Join(items, ","+indent)})
@@ -99,9 +99,9 @@ func (e *Editor) rearrange(splices []splice, parent *Node, added []addition) []s
 	return append(splices, splice{parent.start + 1, parent.end - 1, text})
 }
 
-// after returns how much of the gap between two kids goes with the first: all,
+// deletionEnd returns how much of the gap between two children goes with the first: all,
 // but for comments on lines of their own, which are about the second.
-func (e *Editor) after(from, to uint32) uint32 {
+func (e *Editor) deletionEnd(from, to uint32) uint32 {
 	if i, _ := slices.BinarySearch(e.comments, int(from)); i < len(e.comments) && e.comments[i] < int(to) {
 		if gap := e.text[from:e.comments[i]]; bytes.ContainsRune(gap, '\n') && bytes.ContainsRune(gap, ',') {
 			return uint32(e.comments[i])

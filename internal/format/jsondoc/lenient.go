@@ -2,25 +2,25 @@ package jsondoc
 
 import "bytes"
 
-// Blank returns text with its comments and trailing commas turned into spaces,
+// Standardize returns text with its comments and trailing commas turned into spaces,
 // which keeps every position, and the offsets of the comments. If there is
 // nothing to blank, it returns text itself.
-func Blank(text []byte) (blanked []byte, comments []int) {
-	s := scanner{text: text, out: text}
+func Standardize(text []byte) (blanked []byte, comments []int) {
+	s := standardizer{text: text, out: text}
 	s.scan()
 	return s.out, s.comments
 }
 
-// scanner makes strict JSON of what people and their libraries write.
-type scanner struct {
+// standardizer makes strict JSON of what people and their libraries write.
+type standardizer struct {
 	text, out []byte
 	copied    bool
 	comments  []int
-	// numbers has NaN and Infinity replaced by numbers of the same length. nonFinite says that there were some.
-	numbers, nonFinite bool
+	// allowNonFinite has NaN and Infinity replaced by numbers of the same length. nonFinite says that there were some.
+	allowNonFinite, nonFinite bool
 }
 
-func (s *scanner) scan() {
+func (s *standardizer) scan() {
 	var last byte // before i, apart from space and comments
 	comma := -1   // where last is, if it is a comma after a value
 	for i := 0; i < len(s.text); i++ {
@@ -31,7 +31,7 @@ func (s *scanner) scan() {
 		case '/', '#':
 			if n := commentLength(s.text[i:]); n > 0 {
 				s.comments = append(s.comments, i)
-				s.fill(i, n, ' ')
+				s.overwrite(i, n, ' ')
 				i += n - 1
 				continue
 			}
@@ -44,25 +44,25 @@ func (s *scanner) scan() {
 			}
 		case ']', '}':
 			if comma >= 0 {
-				s.fill(comma, 1, ' ')
+				s.overwrite(comma, 1, ' ')
 			}
 		case 'N', 'I':
 			for _, word := range []string{"NaN", "Infinity"} {
-				if s.numbers && bytes.HasPrefix(s.text[i:], []byte(word)) && (last == '-' || opens(last)) {
-					s.fill(i, len(word), '1')
+				if s.allowNonFinite && bytes.HasPrefix(s.text[i:], []byte(word)) && (last == '-' || precedesValue(last)) {
+					s.overwrite(i, len(word), '1')
 					s.nonFinite = true
 				}
 			}
 		}
 		comma = -1
-		if c == ',' && !opens(last) {
+		if c == ',' && !precedesValue(last) {
 			comma = i
 		}
 		last = c
 	}
 }
 
-func opens(c byte) bool { return c == '[' || c == '{' || c == ',' || c == ':' }
+func precedesValue(c byte) bool { return c == '[' || c == '{' || c == ',' || c == ':' }
 
 // commentLength returns the length of the comment that text starts with, or 0.
 func commentLength(text []byte) int {
@@ -80,7 +80,7 @@ func commentLength(text []byte) int {
 	return 0
 }
 
-func (s *scanner) fill(at, n int, with byte) {
+func (s *standardizer) overwrite(at, n int, with byte) {
 	if !s.copied {
 		s.out, s.copied = bytes.Clone(s.text), true
 	}

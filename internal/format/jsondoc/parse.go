@@ -34,11 +34,11 @@ const (
 
 // Node is one value. It never changes, and its address identifies it.
 type Node struct {
-	Key  string // if it is a member of an object
-	Kids []Node
-	Kind Kind
+	Key      string // if it is a member of an object
+	Children []Node
+	Kind     Kind
 	// The value lies from start to end. at is start, or where its key starts.
-	at, start, end uint32
+	keyStart, start, end uint32
 }
 
 // Is reports whether n is there, and of one of the kinds.
@@ -46,11 +46,11 @@ func (n *Node) Is(kinds Kind) bool { return n != nil && n.Kind&kinds != 0 }
 
 // Member returns the member of an object with the given key, or else with that key in another case, or nil.
 func (n *Node) Member(key string) (found *Node) {
-	for i := 0; n.Is(Object) && i < len(n.Kids); i++ {
-		if kid := &n.Kids[i]; kid.Key == key {
-			return kid
-		} else if found == nil && strings.EqualFold(kid.Key, key) {
-			found = kid
+	for i := 0; n.Is(Object) && i < len(n.Children); i++ {
+		if child := &n.Children[i]; child.Key == key {
+			return child
+		} else if found == nil && strings.EqualFold(child.Key, key) {
+			found = child
 		}
 	}
 	return found
@@ -58,7 +58,7 @@ func (n *Node) Member(key string) (found *Node) {
 
 // All yields the items or members of n, which may be nil.
 func (n *Node) All(yield func(*Node) bool) {
-	for i := 0; n != nil && i < len(n.Kids) && yield(&n.Kids[i]); i++ {
+	for i := 0; n != nil && i < len(n.Children) && yield(&n.Children[i]); i++ {
 	}
 }
 
@@ -78,10 +78,10 @@ func Parse(text []byte) (*Doc, error) {
 	if len(text) > math.MaxInt32 {
 		return nil, ErrorAt(text, 0, "a save in another program's format can be 2 GiB at most")
 	}
-	s := scanner{text: text, out: text, numbers: true}
+	s := standardizer{text: text, out: text, allowNonFinite: true}
 	s.scan()
 	d := &Doc{text: text, comments: s.comments, NonFinite: s.nonFinite}
-	switch body := bytes.TrimLeft(s.out, space); {
+	switch body := bytes.TrimLeft(s.out, whitespace); {
 	case len(body) == 0:
 		return nil, ErrorAt(text, 0, "the file is empty")
 	case bytes.HasPrefix(body, []byte("/*")):
@@ -91,70 +91,70 @@ func Parse(text []byte) (*Doc, error) {
 		return nil, ErrorAt(text, len(text)-len(body), fmt.Sprintf("this is not a world: it starts with %q, and JSON would start with { or [", first))
 	}
 	p := parser{Decoder: jsontext.NewDecoder(bytes.NewBuffer(s.out)), text: s.out, keys: map[string]string{}}
-	for p.next() < len(text) || p.PeekKind() != 0 {
-		n, err := p.value()
+	for p.nextOffset() < len(text) || p.PeekKind() != 0 {
+		n, err := p.parseValue()
 		if err != nil {
-			return nil, d.place(err, p.next())
+			return nil, d.positionError(err, p.nextOffset())
 		}
-		d.Top.Kids = append(d.Top.Kids, n)
+		d.Top.Children = append(d.Top.Children, n)
 	}
 	d.Top.Kind, d.Top.end = Array, uint32(len(text))
 	return d, nil
 }
 
-const space = " \t\r\n"
+const whitespace = " \t\r\n"
 
-var errDeep = fmt.Errorf("values nest at most %d deep", value.MaxDepth)
+var errTooDeep = fmt.Errorf("values nest at most %d deep", value.MaxDepth)
 
 type parser struct {
 	*jsontext.Decoder
 	text  []byte
 	keys  map[string]string // by their quoted form, so that each is held once
-	stack []Node            // the kids of the open containers
+	stack []Node            // the children of the open containers
 }
 
-// next returns where the next token starts.
-func (p *parser) next() int {
+// nextOffset returns where the next token starts.
+func (p *parser) nextOffset() int {
 	i := int(p.InputOffset())
-	for i < len(p.text) && ((p.text[i] <= ' ' && strings.IndexByte(space, p.text[i]) >= 0) || (p.StackDepth() > 0 && (p.text[i] == ',' || p.text[i] == ':'))) {
+	for i < len(p.text) && ((p.text[i] <= ' ' && strings.IndexByte(whitespace, p.text[i]) >= 0) || (p.StackDepth() > 0 && (p.text[i] == ',' || p.text[i] == ':'))) {
 		i++
 	}
 	return i
 }
 
-var kinds = [256]Kind{'n': Null, 't': Bool, 'f': Bool, '0': Number, '"': String, '[': Array, '{': Object}
+var kindOfToken = [256]Kind{'n': Null, 't': Bool, 'f': Bool, '0': Number, '"': String, '[': Array, '{': Object}
 
-func (p *parser) value() (n Node, err error) {
+func (p *parser) parseValue() (n Node, err error) {
 	if p.StackDepth() >= value.MaxDepth {
-		return n, errDeep
+		return n, errTooDeep
 	}
-	n.start = uint32(p.next())
+	n.start = uint32(p.nextOffset())
 	token, err := p.ReadToken()
 	if err != nil {
 		return n, err
 	}
-	n.at, n.Kind = n.start, kinds[token.Kind()]
+	n.keyStart, n.Kind = n.start, kindOfToken[token.Kind()]
 	if n.Is(Array | Object) {
 		base := len(p.stack)
 		for kind := p.PeekKind(); kind != ']' && kind != '}'; kind = p.PeekKind() {
-			kid, err := p.kid(n.Kind)
+			child, err := p.parseChild(n.Kind)
 			if err != nil {
 				return n, err
 			}
-			p.stack = append(p.stack, kid)
+			p.stack = append(p.stack, child)
 		}
-		n.Kids, p.stack = slices.Clone(p.stack[base:]), p.stack[:base]
+		n.Children, p.stack = slices.Clone(p.stack[base:]), p.stack[:base]
 		_, err = p.ReadToken()
 	}
 	n.end = uint32(p.InputOffset())
 	return n, err
 }
 
-func (p *parser) kid(of Kind) (Node, error) {
+func (p *parser) parseChild(of Kind) (Node, error) {
 	if of == Array {
-		return p.value()
+		return p.parseValue()
 	}
-	at := p.next()
+	at := p.nextOffset()
 	quoted, err := p.ReadValue()
 	if err != nil {
 		return Node{}, err
@@ -166,8 +166,8 @@ func (p *parser) kid(of Kind) (Node, error) {
 			p.keys[string(quoted)] = key
 		}
 	}
-	n, err := p.value()
-	n.Key, n.at = key, uint32(at)
+	n, err := p.parseValue()
+	n.Key, n.keyStart = key, uint32(at)
 	return n, err
 }
 
@@ -179,14 +179,14 @@ func unquote(quoted []byte) string {
 	return string(text)
 }
 
-func (d *Doc) place(err error, offset int) error {
+func (d *Doc) positionError(err error, offset int) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if ok {
 		offset = min(int(syntax.ByteOffset), len(d.text))
 	}
 	switch rest := d.text[offset:]; {
 	case errors.Is(err, io.ErrUnexpectedEOF), string(rest) == "/", bytes.HasPrefix(rest, []byte("/*")):
-		return ErrorAt(d.text, len(bytes.TrimRight(d.text, space)), "the file is cut short")
+		return ErrorAt(d.text, len(bytes.TrimRight(d.text, whitespace)), "the file is cut short")
 	case !ok:
 		return ErrorAt(d.text, offset, err.Error())
 	case errors.Is(err, jsontext.ErrDuplicateName):
@@ -204,12 +204,12 @@ func ErrorAt(text []byte, offset int, message string) *worldfile.PositionError {
 
 // Errorf returns the error for a fault at n, or at its key.
 func (d *Doc) Errorf(n *Node, message string, args ...any) error {
-	return ErrorAt(d.text, int(n.at), fmt.Sprintf(message, args...))
+	return ErrorAt(d.text, int(n.keyStart), fmt.Sprintf(message, args...))
 }
 
-// Where returns the line and column of n.
-func (d *Doc) Where(n *Node) string {
-	at := ErrorAt(d.text, int(n.at), "")
+// Position returns the line and column of n.
+func (d *Doc) Position(n *Node) string {
+	at := ErrorAt(d.text, int(n.keyStart), "")
 	return fmt.Sprintf("%d:%d", at.Line, at.Column)
 }
 
@@ -229,15 +229,15 @@ func (d *Doc) Compact(n *Node) string {
 	if !n.Is(Array | Object) {
 		return string(d.Raw(n))
 	}
-	kids := make([]string, len(n.Kids))
-	for i := range kids {
-		kids[i] = d.Compact(&n.Kids[i])
+	children := make([]string, len(n.Children))
+	for i := range children {
+		children[i] = d.Compact(&n.Children[i])
 		if n.Is(Object) {
-			kids[i] = Quote(n.Kids[i].Key) + ":" + kids[i]
+			children[i] = Quote(n.Children[i].Key) + ":" + children[i]
 		}
 	}
 	raw := d.Raw(n)
-	return string(raw[:1]) + strings.Join(kids, ",") + string(raw[len(raw)-1:])
+	return string(raw[:1]) + strings.Join(children, ",") + string(raw[len(raw)-1:])
 }
 
 // OneLine reports whether n is written on one line.

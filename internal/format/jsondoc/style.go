@@ -9,7 +9,7 @@ import (
 // style is how a text is laid out.
 type style struct{ newline, indent, colon, comma string }
 
-func (d *Doc) style() style {
+func (d *Doc) detectStyle() style {
 	s := style{newline: "\n"}
 	if bytes.Contains(d.text, []byte("\r\n")) {
 		s.newline = "\r\n"
@@ -17,17 +17,17 @@ func (d *Doc) style() style {
 	budget := 1000 // nodes to learn from
 	var learn func(n *Node)
 	learn = func(n *Node) {
-		for i := 0; i < len(n.Kids) && budget > 0; i, budget = i+1, budget-1 {
-			kid := &n.Kids[i]
-			if lead := d.lead(kid); strings.Contains(lead, "\n") {
-				s.indent = cmp.Or(s.indent, strings.TrimPrefix(d.indentOf(kid), d.indentOf(n)))
+		for i := 0; i < len(n.Children) && budget > 0; i, budget = i+1, budget-1 {
+			child := &n.Children[i]
+			if lead := d.spaceBefore(child); strings.Contains(lead, "\n") {
+				s.indent = cmp.Or(s.indent, strings.TrimPrefix(d.indentOf(child), d.indentOf(n)))
 			} else if i > 0 {
 				s.comma = "," + lead
 			}
 			if n.Is(Object) {
-				s.colon = d.colonOf(kid)
+				s.colon = d.colonOf(child)
 			}
-			learn(kid)
+			learn(child)
 		}
 	}
 	for root := range d.Top.All {
@@ -38,9 +38,9 @@ func (d *Doc) style() style {
 	return s
 }
 
-// lead returns the white space before n, from the last line break on.
-func (d *Doc) lead(n *Node) string {
-	before := d.text[:n.at]
+// spaceBefore returns the white space before n, from the last line break on.
+func (d *Doc) spaceBefore(n *Node) string {
+	before := d.text[:n.keyStart]
 	lead := before[len(bytes.TrimRight(before, " \t")):]
 	before = before[:len(before)-len(lead)]
 	switch {
@@ -54,13 +54,13 @@ func (d *Doc) lead(n *Node) string {
 
 // indentOf returns the indentation of the line on which n starts.
 func (d *Doc) indentOf(n *Node) string {
-	line := d.text[bytes.LastIndexByte(d.text[:n.at], '\n')+1 : n.at]
+	line := d.text[bytes.LastIndexByte(d.text[:n.keyStart], '\n')+1 : n.keyStart]
 	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 }
 
 // colonOf returns the colon of a member, with the spaces around it.
 func (d *Doc) colonOf(member *Node) string {
-	head := d.text[member.at:member.start]
+	head := d.text[member.keyStart:member.start]
 	colon := string(head[bytes.LastIndexByte(head, '"')+1:])
 	if strings.Trim(colon, " ") != ":" {
 		return ": "
@@ -69,42 +69,42 @@ func (d *Doc) colonOf(member *Node) string {
 }
 
 func (e *Editor) colon(parent *Node) string {
-	if len(parent.Kids) == 0 {
+	if len(parent.Children) == 0 {
 		return e.style.colon
 	}
-	return e.colonOf(&parent.Kids[len(parent.Kids)-1])
+	return e.colonOf(&parent.Children[len(parent.Children)-1])
 }
 
-// separator returns what goes before a new kid of parent.
+// separator returns what goes before a new child of parent.
 func (e *Editor) separator(parent *Node) string {
 	if parent == &e.Top {
 		return e.style.newline
 	}
-	if last := len(parent.Kids) - 1; last >= 0 {
-		if lead := e.lead(&parent.Kids[last]); last > 0 || strings.Contains(lead, "\n") {
+	if last := len(parent.Children) - 1; last >= 0 {
+		if lead := e.spaceBefore(&parent.Children[last]); last > 0 || strings.Contains(lead, "\n") {
 			return "," + lead
 		}
 	}
 	return e.style.comma
 }
 
-// model returns the kid that a new one should look like, or nil.
-func (e *Editor) model(parent *Node) *Node {
-	for i := len(parent.Kids) - 1; i >= max(len(parent.Kids)-8, 0); i-- {
-		if kid := &parent.Kids[i]; len(kid.Kids) > 0 {
-			return kid
+// templateChild returns the child that a new one should look like, or nil.
+func (e *Editor) templateChild(parent *Node) *Node {
+	for i := len(parent.Children) - 1; i >= max(len(parent.Children)-8, 0); i-- {
+		if child := &parent.Children[i]; len(child.Children) > 0 {
+			return child
 		}
 	}
 	return nil
 }
 
-// layOut spaces compact JSON, and breaks as many levels of it into lines as like has.
-func (e *Editor) layOut(compact string, like *Node) string {
+// reformat spaces compact JSON, and breaks as many levels of it into lines as like has.
+func (e *Editor) reformat(compact string, like *Node) string {
 	if compact[0] != '{' && compact[0] != '[' {
 		return compact
 	}
 	var out strings.Builder
-	levels, depth, margin := e.levels(like), 0, ""
+	levels, depth, margin := e.multilineDepth(like), 0, ""
 	if levels > 0 {
 		margin = e.style.newline + e.indentOf(like)
 	}
@@ -150,14 +150,14 @@ func (e *Editor) layOut(compact string, like *Node) string {
 	return out.String()
 }
 
-// levels returns how deep n is broken into lines. If that is all the way, so is a value of any depth.
-func (e *Editor) levels(n *Node) int {
+// multilineDepth returns how deep n is broken into lines. If that is all the way, so is a value of any depth.
+func (e *Editor) multilineDepth(n *Node) int {
 	const all = 1 << 10
-	if n == nil || len(n.Kids) == 0 || !strings.Contains(e.lead(&n.Kids[0]), "\n") {
+	if n == nil || len(n.Children) == 0 || !strings.Contains(e.spaceBefore(&n.Children[0]), "\n") {
 		return 0
 	}
-	if inner := e.model(n); inner != nil {
-		return 1 + e.levels(inner)
+	if inner := e.templateChild(n); inner != nil {
+		return 1 + e.multilineDepth(inner)
 	}
 	return all
 }

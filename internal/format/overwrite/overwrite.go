@@ -16,14 +16,14 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// otherKinds says what a name stands for, by its ending, if that is not a world file.
-var otherKinds = map[string]string{".ecs": "a script", ".csv": "a table", ".db": "a database", ".sqlite": "a database"}
+// kindByExtension says what a name stands for, by its ending, if that is not a world file.
+var kindByExtension = map[string]string{".ecs": "a script", ".csv": "a table", ".db": "a database", ".sqlite": "a database"}
 
 // Check refuses to write the world text under a misleading name, or over
 // anything but a sound world: a damaged one may be all that is left of a bug.
 // An empty world may replace one with entities only if it came from that file.
 func Check(path string, text textfile.Content, cameFrom bool) error {
-	kind := otherKinds[strings.ToLower(filepath.Ext(path))]
+	kind := kindByExtension[strings.ToLower(filepath.Ext(path))]
 	if path == "-" {
 		kind = "standard output"
 	}
@@ -38,27 +38,27 @@ func Check(path string, text textfile.Content, cameFrom bool) error {
 	if err := savefile.Skim(old, path); err != nil {
 		return fmt.Errorf("will not overwrite a file that is not a sound world unless forced: %w", err)
 	}
-	if !isOurs(old) {
+	if !isWorldFile(old) {
 		return fmt.Errorf("will not overwrite %s, which is in another format, with ecsctl's own unless forced", path)
 	}
-	var start small
+	var start cappedBuffer
 	if fresh := core.New(core.DefaultOptions()); !cameFrom && !isEmpty(old) && text(&start) == nil && savefile.Load(fresh, &start.text) == nil && isEmpty(fresh) {
 		return fmt.Errorf("will not overwrite %s with a world that has no entities unless forced", path)
 	}
 	return nil
 }
 
-// small refuses the text of a large world, which is no slip, and is slow to load.
-type small struct{ text bytes.Buffer }
+// cappedBuffer refuses the text of a large world, which is no slip, and is slow to load.
+type cappedBuffer struct{ text bytes.Buffer }
 
-func (s *small) Write(p []byte) (int, error) {
+func (s *cappedBuffer) Write(p []byte) (int, error) {
 	if s.text.Len()+len(p) > 1<<20 {
 		return 0, bytes.ErrTooLarge
 	}
 	return s.text.Write(p)
 }
 
-func isOurs(w *core.World) bool {
+func isWorldFile(w *core.World) bool {
 	w.LockState()
 	defer w.Unlock()
 	return w.Origin().IsWorldFile()

@@ -11,29 +11,29 @@ import (
 
 // uses reports whether n is one of the collections that hold the world.
 func (l *layout) uses(n *node) bool {
-	return slices.ContainsFunc(slices.Concat(l.lists, l.stores, []*collection{l.roster, l.home}), func(c *collection) bool {
+	return slices.ContainsFunc(slices.Concat(l.lists, l.stores, []*collection{l.idList, l.storeParent}), func(c *collection) bool {
 		return c != nil && (c.node == n || c.node == n.Member("value"))
 	})
 }
 
 // wraps reports whether n lies on the way to the entities.
 func (l *layout) wraps(n *node) bool {
-	return l.outer == n || slices.ContainsFunc(l.path, func(c *collection) bool { return c.node == n })
+	return l.entitiesNode == n || slices.ContainsFunc(l.path, func(c *collection) bool { return c.node == n })
 }
 
 // Facts says how the file was read.
 func (f *File) Facts() []core.Fact {
-	facts := []core.Fact{{Name: "format", Text: f.shapeText()}, {Name: "ids", Text: f.idText()}}
-	if f.shared {
-		facts = append(facts, core.Fact{Name: "names", Text: fmt.Sprintf("%s is a component, since it does not tell all entities apart", f.names.name)})
+	facts := []core.Fact{{Name: "format", Text: f.describeLayout()}, {Name: "ids", Text: f.describeIDs()}}
+	if f.nameIsComponent {
+		facts = append(facts, core.Fact{Name: "names", Text: fmt.Sprintf("%s is a component, since it does not tell all entities apart", f.nameComponent.name)})
 	}
-	if kept := f.unread(); kept != nil {
+	if kept := f.unreadKeys(); kept != nil {
 		facts = append(facts, core.Fact{Name: "kept unread", Text: strings.Join(kept, ", ")})
 	}
 	return facts
 }
 
-func (f *File) shapeText() string {
+func (f *File) describeLayout() string {
 	var parts, path []string
 	for i := 1; i < len(f.path); i++ {
 		path = append(path, names.Quote(f.path[i].name))
@@ -43,7 +43,7 @@ func (f *File) shapeText() string {
 		if c != nil && c.name != "" && c != f.path[len(f.path)-1] {
 			at = append(slices.Clip(path), names.Quote(c.name))
 		}
-		if c != nil && c.form == pairs {
+		if c != nil && c.form == formPairs {
 			text += " in [key, value] pairs"
 		}
 		if at == nil {
@@ -62,24 +62,24 @@ func (f *File) shapeText() string {
 	default:
 		parts = append(parts, under("an array of entities", f.lists[0]))
 	}
-	if f.roster != nil {
-		parts = append(parts, under("a list of ids", f.roster))
+	if f.idList != nil {
+		parts = append(parts, under("a list of ids", f.idList))
 	}
-	if f.home != nil {
-		parts = append(parts, under("a store per component", f.home))
+	if f.storeParent != nil {
+		parts = append(parts, under("a store per component", f.storeParent))
 	}
 	return "plain JSON, " + strings.Join(parts, " and ")
 }
 
-func (f *File) idText() string {
+func (f *File) describeIDs() string {
 	var parts []string
-	if f.numbers > 0 || len(f.rows) == 0 {
+	if f.numericIDs > 0 || len(f.rows) == 0 {
 		parts = append(parts, "numbers from the file")
 	}
-	if f.texts > 0 {
+	if f.textIDs > 0 {
 		parts = append(parts, "text ids are names")
 	}
-	if n := len(f.rows) - f.numbers - f.texts; n > 0 {
+	if n := len(f.rows) - f.numericIDs - f.textIDs; n > 0 {
 		parts = append(parts, names.Count(n, "entity")+" with none, numbered in order")
 	}
 	if f.idName != "id" {
@@ -91,10 +91,10 @@ func (f *File) idText() string {
 	return strings.Join(parts, "; ")
 }
 
-// unread returns the first few keys around the entities that are no part of the world.
-func (f *File) unread() (keys []string) {
+// unreadKeys returns the first few keys around the entities that are no part of the world.
+func (f *File) unreadKeys() (keys []string) {
 	const most = 12
-	for _, e := range f.beside() {
+	for _, e := range f.siblings() {
 		n := e.value
 		if len(keys) == most {
 			return append(keys, "…")
@@ -106,10 +106,10 @@ func (f *File) unread() (keys []string) {
 	return keys
 }
 
-// beside returns the values around the entities that do not hold any.
-func (f *File) beside() (all []entry) {
+// siblings returns the values around the entities that do not hold any.
+func (f *File) siblings() (all []entry) {
 	for _, wrapper := range f.path {
-		if (f.uses(wrapper.node) && wrapper != f.home) || (f.lists != nil && f.lists[0].node == &f.Top) {
+		if (f.uses(wrapper.node) && wrapper != f.storeParent) || (f.lists != nil && f.lists[0].node == &f.Top) {
 			continue
 		}
 		for _, e := range wrapper.entries {

@@ -11,67 +11,67 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// name gives each entity its id if that is text, and otherwise its "name", unless another has the same.
-func (f *File) name() {
+// assignNames gives each entity its id if that is text, and otherwise its "name", unless another has the same.
+func (f *File) assignNames() {
 	for _, k := range f.order {
-		if strings.EqualFold(k.name, "name") && (f.names == nil || k.name == "name") &&
+		if strings.EqualFold(k.name, "name") && (f.nameComponent == nil || k.name == "name") &&
 			len(k.values) > 0 && !slices.ContainsFunc(k.values, func(n *node) bool { return !n.Is(jsondoc.String) }) {
-			f.names = k
+			f.nameComponent = k
 		}
 	}
 	uses := map[string]int{}
 	for _, r := range f.rows {
-		if c := r.cell(f.names); c != nil && c.value.Is(jsondoc.String) {
+		if c := r.cell(f.nameComponent); c != nil && c.value.Is(jsondoc.String) {
 			r.name = f.Text(c.value)
 		}
-		if r.textID() {
-			f.shared = f.shared || (r.name != "" && r.name != r.id)
+		if r.hasTextID() {
+			f.nameIsComponent = f.nameIsComponent || (r.name != "" && r.name != r.id)
 			r.name = r.id
 		}
 		uses[r.name]++
 	}
 	for _, r := range f.rows {
 		if r.name != "" && uses[r.name] > 1 {
-			f.shared = true
-			if !r.textID() {
+			f.nameIsComponent = true
+			if !r.hasTextID() {
 				r.name = ""
 			}
 		}
 	}
 }
 
-func (r *row) textID() bool {
-	_, ok := number(r.id)
+func (r *row) hasTextID() bool {
+	_, ok := parseNumericID(r.id)
 	return !ok && r.id != ""
 }
 
-func (f *File) infer(k *kind) *schema.Component {
-	k.tag = "true"
+func (f *File) inferComponent(k *component) *schema.Component {
+	k.tagText = "true"
 	for _, n := range k.values {
-		if n.Is(jsondoc.Object) && len(n.Kids) == 0 {
-			k.tag = "{}"
+		if n.Is(jsondoc.Object) && len(n.Children) == 0 {
+			k.tagText = "{}"
 		} else if string(f.Raw(n)) != "true" {
-			k.tag, k.shape = "", f.Infer(k.values)
+			k.tagText, k.shape = "", f.Infer(k.values)
 			return &schema.Component{Name: k.name, Type: k.shape.Type}
 		}
 	}
-	if k.values == nil && (k.store == nil || k.store.form != set) {
-		k.tag = ""
+	if k.values == nil && (k.store == nil || k.store.form != formSet) {
+		k.tagText = ""
 		return &schema.Component{Name: k.name, Type: &schema.Type{}, Default: true} // it may well be a tag
 	}
-	f.tag = k.tag
-	return tag(k.name)
+	f.tagText = k.tagText
+	return tagComponent(k.name)
 }
 
-func tag(name string) *schema.Component {
+func tagComponent(name string) *schema.Component {
 	return &schema.Component{Name: name, Type: &schema.Type{Kind: schema.KindStruct}}
 }
 
-func (f *File) fill(tx *journal.Tx) (err error) {
-	tables := map[*kind]*journal.Table{}
+func (f *File) populate(tx *journal.Tx) (err error) {
+	tables := map[*component]*journal.Table{}
 	for _, k := range f.order {
-		if k != f.names || f.shared {
-			if tables[k], err = f.Define(tx, f.infer(k), k.first); err != nil {
+		if k != f.nameComponent || f.nameIsComponent {
+			if tables[k], err = f.Define(tx, f.inferComponent(k), k.firstSeen); err != nil {
 				return err
 			}
 		}
@@ -81,7 +81,7 @@ func (f *File) fill(tx *journal.Tx) (err error) {
 		if !f.isGroup(list) {
 			continue
 		}
-		if _, err := f.Define(tx, tag(list.name), list.node); err != nil {
+		if _, err := f.Define(tx, tagComponent(list.name), list.node); err != nil {
 			return err
 		}
 	}
@@ -94,9 +94,9 @@ func (f *File) fill(tx *journal.Tx) (err error) {
 			tx.Set(tx.Table(r.list.name), r.Entity, column.Whole, infer.Tag)
 		}
 		for _, c := range r.cells {
-			switch t := tables[c.kind]; {
+			switch t := tables[c.component]; {
 			case t == nil || c.value.Is(jsondoc.Null):
-			case c.tag != "":
+			case c.tagText != "":
 				tx.Set(t, r.Entity, column.Whole, infer.Tag)
 			default:
 				tx.Set(t, r.Entity, column.Whole, f.Value(c.shape, c.value))
@@ -113,5 +113,5 @@ func (f *File) fill(tx *journal.Tx) (err error) {
 
 // isGroup reports whether being in list is a tag. It is not if the rows have a component of that name.
 func (f *File) isGroup(list *collection) bool {
-	return list != nil && (f.grouped || list.single) && f.kinds[list.name] == nil
+	return list != nil && (f.grouped || list.single) && f.components[list.name] == nil
 }

@@ -13,13 +13,13 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// numbering is the ids of a file.
-type numbering struct {
+// idScheme is the ids of a file.
+type idScheme struct {
 	ids      *backend.RankedIDs
 	idName   string // the key of a row's id, in any case
 	counters []counter
 	// How many entities have numbers for ids, and how many have text.
-	numbers, texts int
+	numericIDs, textIDs int
 }
 
 // counter is where the game keeps its next id, or the last that it gave out.
@@ -67,78 +67,78 @@ func (f *File) hasIDs(list *collection) bool {
 		if id == nil || !strings.EqualFold(id.Key, f.idName) {
 			return e.value.Is(jsondoc.Null)
 		}
-		text := f.idOf(id)
+		text := f.idText(id)
 		fresh := !seen[text]
 		seen[text] = true
 		return fresh && (!list.isMap() || text == e.key)
 	}) && len(seen) > 0
 }
 
-// pastUnread returns next, or an id after those of the unread objects around the entities, which may be entities too.
-func (f *File) pastUnread(next uint64) uint64 {
+// skipUnreadIDs returns next, or an id after those of the unread objects around the entities, which may be entities too.
+func (f *File) skipUnreadIDs(next uint64) uint64 {
 	const reach = 1 << 16 // an id further on is more likely a date or a hash
 	first := next
 	consider := func(n *node) {
 		if id := n.Member(f.idName); id.Is(scalar) {
-			if at, ok := number(f.idOf(id)); ok && at >= next && at-first < reach {
+			if at, ok := parseNumericID(f.idText(id)); ok && at >= next && at-first < reach {
 				next = at + 1
 			}
 		}
 	}
-	for _, e := range f.beside() {
+	for _, e := range f.siblings() {
 		consider(e.value)
-		for kid := range e.value.All {
-			consider(kid)
+		for child := range e.value.All {
+			consider(child)
 		}
 	}
 	return next
 }
 
-// takeFree removes the ids of new entities from the game's lists of free ones.
-func (w *writer) takeFree(spawned []*row) {
+// removeFromFreeLists removes the ids of new entities from the game's lists of free ones.
+func (w *writer) removeFromFreeLists(spawned []*row) {
 	taken := map[string]bool{}
 	for _, r := range spawned {
 		taken[r.id] = true
 	}
-	for _, m := range w.beside() {
+	for _, m := range w.siblings() {
 		if !freeKey.MatchString(m.key) {
 			continue
 		}
-		free := w.collect(m.key, m.value)
+		free := w.newCollection(m.key, m.value)
 		for _, e := range free.entries {
-			if free.form == set && taken[e.key] {
+			if free.form == formSet && taken[e.key] {
 				w.Editor.Delete(free.node, e.item)
 			}
 		}
 	}
 }
 
-// number gives every row a handle. Those without numbers of their own count on from the rest.
-func (f *File) number(tx *journal.Tx) {
+// assignIDs gives every row a handle. Those without numbers of their own count on from the rest.
+func (f *File) assignIDs(tx *journal.Tx) {
 	var known []uint64
 	for _, r := range f.rows {
-		if n, ok := number(r.id); ok {
+		if n, ok := parseNumericID(r.id); ok {
 			known = append(known, n)
 		} else if r.id != "" {
-			f.texts++
+			f.textIDs++
 		}
 	}
-	f.numbers = len(known)
+	f.numericIDs = len(known)
 	natural := backend.NewRankedIDs(backend.Numbers, slices.Clone(known), 0)
 	next := f.findCounters(natural.ID(natural.Next()))
-	if f.numbers > 0 && f.counters == nil {
-		next = f.pastUnread(next)
+	if f.numericIDs > 0 && f.counters == nil {
+		next = f.skipUnreadIDs(next)
 	}
 	own := make([]uint64, len(f.rows))
 	for i, r := range f.rows {
 		var ok bool
-		if own[i], ok = number(r.id); !ok {
+		if own[i], ok = parseNumericID(r.id); !ok {
 			own[i] = next
 			next++
 		}
 	}
 	f.ids = backend.NewRankedIDs(backend.Numbers, slices.Clone(own), next)
-	infer.Number(tx, f.ids)
+	infer.UseIDs(tx, f.ids)
 	for i, r := range f.rows {
 		r.Entity = f.ids.Handle(own[i])
 	}
@@ -149,10 +149,10 @@ func (f *File) findCounters(free uint64) (next uint64) {
 	next = free
 	consider := func(n *node) {
 		match := counterKey.FindStringSubmatch(n.Key)
-		if match == nil || !n.Is(scalar) || (f.numbers == 0 && len(f.rows) > 0) {
+		if match == nil || !n.Is(scalar) || (f.numericIDs == 0 && len(f.rows) > 0) {
 			return
 		}
-		if at, ok := number(f.idOf(n)); ok && at < 1<<63 {
+		if at, ok := parseNumericID(f.idText(n)); ok && at < 1<<63 {
 			word := strings.ToLower(match[1])
 			c := counter{n, word == "last" || word == "max" || (word != "next" && at == free-1)}
 			f.counters = append(f.counters, c)
@@ -164,13 +164,13 @@ func (f *File) findCounters(free uint64) (next uint64) {
 	}
 	for _, wrapper := range f.path {
 		for n := range wrapper.All {
-			if f.uses(wrapper.node) && wrapper != f.home {
+			if f.uses(wrapper.node) && wrapper != f.storeParent {
 				break
 			}
 			consider(n)
-			for i := 0; !f.uses(n) && !f.wraps(n) && i < len(n.Kids); i++ {
+			for i := 0; !f.uses(n) && !f.wraps(n) && i < len(n.Children); i++ {
 				if slices.Contains([]string{"meta", "metadata", "header"}, strings.ToLower(n.Key)) {
-					consider(&n.Kids[i])
+					consider(&n.Children[i])
 				}
 			}
 		}
@@ -178,8 +178,8 @@ func (f *File) findCounters(free uint64) (next uint64) {
 	return next
 }
 
-// moveCounters moves them past the ids that have been given out since the file was opened.
-func (w *writer) moveCounters() {
+// advanceCounters moves them past the ids that have been given out since the file was opened.
+func (w *writer) advanceCounters() {
 	for _, c := range w.counters {
 		next := w.ids.ID(w.tx.Meta.NextID)
 		if c.last {
@@ -195,9 +195,9 @@ func (w *writer) moveCounters() {
 	}
 }
 
-// spell returns an id as a JSON value.
-func (f *File) spell(id string) string {
-	if _, ok := number(id); ok && !f.quoted {
+// encodeID returns an id as a JSON value.
+func (f *File) encodeID(id string) string {
+	if _, ok := parseNumericID(id); ok && !f.quotedIDs {
 		return id
 	}
 	return jsondoc.Quote(id)
@@ -205,7 +205,7 @@ func (f *File) spell(id string) string {
 
 // newID returns the id for an entity that the file did not have, or "" if it can have none.
 func (w *writer) newID(e schema.Entity) string {
-	if w.numbers == 0 && w.texts > 0 {
+	if w.numericIDs == 0 && w.textIDs > 0 {
 		return w.tx.Name(e)
 	}
 	return strconv.FormatUint(w.ids.ID(e), 10)

@@ -18,24 +18,24 @@ import (
 type File struct {
 	infer.Source
 	*layout
-	numbering
+	idScheme
 	resources infer.Resources
 
-	rows  []*row
-	byID  map[string]*row
-	kinds map[string]*kind
-	order []*kind // as first seen
-	// names is the key that names entities, if any. With shared, it is a component too.
-	names  *kind
-	shared bool
-	// namedLines is set if the file's name says that it is JSON Lines.
-	namedLines bool
+	rows       []*row
+	byID       map[string]*row
+	components map[string]*component
+	order      []*component // as first seen
+	// nameComponent is the key that names entities, if any. With shared, it is a component too.
+	nameComponent   *component
+	nameIsComponent bool
+	// hasJSONLinesName is set if the file's name says that it is JSON Lines.
+	hasJSONLinesName bool
 
 	// How the file writes things, for new ones to follow.
-	idKey  string      // "" if rows do not hold their ids
-	quoted bool        // ids that are not keys are strings
-	bag    *collection // the "components" of some row
-	tag    string
+	idKey       string      // "" if rows do not hold their ids
+	quotedIDs   bool        // ids that are not keys are strings
+	bagTemplate *collection // the "components" of some row
+	tagText     string
 }
 
 // row is one entity.
@@ -45,53 +45,53 @@ type row struct {
 	name  string
 	cells []cell
 
-	list   *collection // where its object is, if it has one
-	entry  entry
-	bag    *collection
-	listed *node // in the roster
+	list       *collection // where its object is, if it has one
+	entry      entry
+	bag        *collection
+	idListItem *node // in the roster
 }
 
 // cell is one component of an entity. Its value may be null, for a component that is absent.
 type cell struct {
-	*kind
+	*component
 	entry
 	parent *node
 }
 
-// kind is a component, in all rows.
-type kind struct {
-	name   string
-	first  *node
-	values []*node // but for nulls
-	shape  *infer.Shape
-	tag    string // how it is written, if it is a tag
-	inline bool   // beside "components", in some row
-	nulled bool   // some row says with null that it is absent
-	store  *collection
+// component is a component, in all rows.
+type component struct {
+	name           string
+	firstSeen      *node
+	values         []*node // but for nulls
+	shape          *infer.Shape
+	tagText        string // how it is written, if it is a tag
+	inline         bool   // beside "components", in some row
+	nullWhenAbsent bool   // some row says with null that it is absent
+	store          *collection
 }
 
-var linesName = regexp.MustCompile(`(?i)\.(jsonl|ndjson)(\.gz)?$`)
+var jsonLinesName = regexp.MustCompile(`(?i)\.(jsonl|ndjson)(\.gz)?$`)
 
 // Load reads a document into an empty world. The path, which may be empty, settles only whether one line is JSON Lines.
 func Load(tx *journal.Tx, doc *jsondoc.Doc, path string) (f *File, err error) {
-	f = &File{Source: infer.Source{Doc: doc}, byID: map[string]*row{}, kinds: map[string]*kind{}, namedLines: linesName.MatchString(path)}
-	if f.layout, err = f.find(); err != nil {
+	f = &File{Source: infer.Source{Doc: doc}, byID: map[string]*row{}, components: map[string]*component{}, hasJSONLinesName: jsonLinesName.MatchString(path)}
+	if f.layout, err = f.detectLayout(); err != nil {
 		return nil, err
 	}
-	f.settleStores()
+	f.resolveEmptyStores()
 	f.chooseIDName()
-	f.adoptSingles()
-	if err := f.gather(); err != nil {
+	f.addSingleEntities()
+	if err := f.readRows(); err != nil {
 		return nil, err
 	}
-	f.number(tx)
-	f.name()
-	return f, f.fill(tx)
+	f.assignIDs(tx)
+	f.assignNames()
+	return f, f.populate(tx)
 }
 
-// adoptSingles makes an entity of each object beside the lists that has an id of its own and a component like theirs.
-func (f *File) adoptSingles() {
-	for _, m := range f.beside() {
+// addSingleEntities makes an entity of each object beside the lists that has an id of its own and a component like theirs.
+func (f *File) addSingleEntities() {
+	for _, m := range f.siblings() {
 		n := m.value
 		id := n.Member(f.idName)
 		if !id.Is(scalar) {
@@ -101,23 +101,23 @@ func (f *File) adoptSingles() {
 		for _, list := range f.lists {
 			for _, e := range list.entries {
 				own := e.value.Member(f.idName)
-				taken = taken || e.key == f.idOf(id) || (own != nil && f.idOf(own) == f.idOf(id))
-				alike = alike || slices.ContainsFunc(n.Kids, func(kid node) bool {
-					return kid.Key != id.Key && !strings.EqualFold(kid.Key, "name") && e.value.Member(kid.Key) != nil
+				taken = taken || e.key == f.idText(id) || (own != nil && f.idText(own) == f.idText(id))
+				alike = alike || slices.ContainsFunc(n.Children, func(child node) bool {
+					return child.Key != id.Key && !strings.EqualFold(child.Key, "name") && e.value.Member(child.Key) != nil
 				})
 			}
 		}
 		if alike && !taken && !strings.EqualFold(m.key, "resources") {
-			f.lists = append(f.lists, &collection{node: n, name: m.key, form: rows, entries: []entry{{"", n, n}}, single: true})
+			f.lists = append(f.lists, &collection{node: n, name: m.key, form: formRows, entries: []entry{{"", n, n}}, single: true})
 		}
 	}
 }
 
-func (f *File) gather() error {
+func (f *File) readRows() error {
 	bags := !slices.ContainsFunc(f.lists, func(list *collection) bool {
 		return list.some(func(e entry) bool {
 			bag := e.value.Member("components")
-			return bag != nil && !bag.Is(jsondoc.Null) && !slices.Contains([]form{keyed, pairs, empty}, formOf(bag))
+			return bag != nil && !bag.Is(jsondoc.Null) && !slices.Contains([]form{formObject, formPairs, formEmpty}, formOf(bag))
 		})
 	})
 	for _, list := range f.lists {
@@ -127,16 +127,16 @@ func (f *File) gather() error {
 			}
 		}
 	}
-	for i := 0; f.roster != nil && i < len(f.roster.entries); i++ {
-		e := f.roster.entries[i]
-		r := f.row(e.key, e.item)
-		if r.listed != nil {
-			return f.twice(e.key, e.item, r.listed)
+	for i := 0; f.idList != nil && i < len(f.idList.entries); i++ {
+		e := f.idList.entries[i]
+		r := f.rowFor(e.key, e.item)
+		if r.idListItem != nil {
+			return f.duplicateIDError(e.key, e.item, r.idListItem)
 		}
-		r.listed = e.item
+		r.idListItem = e.item
 	}
 	for _, store := range f.stores {
-		k := f.kind(store.name, store.node)
+		k := f.componentNamed(store.name, store.node)
 		if k.store != nil {
 			return f.Errorf(store.node, "the key %q is given twice", store.name)
 		}
@@ -145,7 +145,7 @@ func (f *File) gather() error {
 			if e.key == "" {
 				return f.Errorf(e.item, "an id cannot be empty")
 			}
-			if err := f.add(f.row(e.key, keyNode(store, e)), cell{k, e, store.node}); err != nil {
+			if err := f.addCell(f.rowFor(e.key, keyNode(store, e)), cell{k, e, store.node}); err != nil {
 				return err
 			}
 		}
@@ -156,30 +156,30 @@ func (f *File) gather() error {
 // keyNode returns the key of an entry, unless it is the key of an object.
 func keyNode(c *collection, e entry) *node {
 	switch c.form {
-	case pairs:
-		return &e.item.Kids[0]
-	case set:
+	case formPairs:
+		return &e.item.Children[0]
+	case formSet:
 		return e.item
 	}
 	return nil
 }
 
-func (f *File) twice(id string, at, first *node) error {
-	return f.Errorf(at, "the id %s is used twice; the first is at %s", schema.Brief(idValue(id)), f.Where(first))
+func (f *File) duplicateIDError(id string, at, first *node) error {
+	return f.Errorf(at, "the id %s is used twice; the first is at %s", schema.Brief(idValue(id)), f.Position(first))
 }
 
 func idValue(id string) any {
-	if n, ok := number(id); ok {
+	if n, ok := parseNumericID(id); ok {
 		return n
 	}
 	return id
 }
 
-// row returns the entity with an id, which it adds if need be. spelled may be nil.
-func (f *File) row(id string, spelled *node) *row {
+// rowFor returns the entity with an id, which it adds if need be. spelled may be nil.
+func (f *File) rowFor(id string, spelled *node) *row {
 	if spelled != nil {
-		_, numeric := number(id)
-		f.quoted = (numeric && spelled.Is(jsondoc.String)) || (!numeric && f.quoted)
+		_, numeric := parseNumericID(id)
+		f.quotedIDs = (numeric && spelled.Is(jsondoc.String)) || (!numeric && f.quotedIDs)
 	}
 	r := f.byID[id]
 	if r == nil {
@@ -192,12 +192,12 @@ func (f *File) row(id string, spelled *node) *row {
 	return r
 }
 
-func (f *File) kind(name string, at *node) *kind {
-	if f.kinds[name] == nil {
-		f.kinds[name] = &kind{name: name, first: at}
-		f.order = append(f.order, f.kinds[name])
+func (f *File) componentNamed(name string, at *node) *component {
+	if f.components[name] == nil {
+		f.components[name] = &component{name: name, firstSeen: at}
+		f.order = append(f.order, f.components[name])
 	}
-	return f.kinds[name]
+	return f.components[name]
 }
 
 func (f *File) readRow(list *collection, e entry, bags bool) error {
@@ -210,29 +210,29 @@ func (f *File) readRow(list *collection, e entry, bags bool) error {
 	switch {
 	case !own.Is(scalar):
 		own = nil
-	case list.isMap() && f.idOf(own) != id:
+	case list.isMap() && f.idText(own) != id:
 		return f.Errorf(own, "this entity has two ids, %s and %s", schema.Brief(idValue(id)), f.Raw(own))
 	default:
-		id, f.idKey = f.idOf(own), own.Key
+		id, f.idKey = f.idText(own), own.Key
 	}
 	if id == "" && (own != nil || list.isMap()) {
 		return f.Errorf(cmp.Or(own, e.item), "an id cannot be empty")
 	}
-	r := f.row(id, cmp.Or(own, keyNode(list, e)))
+	r := f.rowFor(id, cmp.Or(own, keyNode(list, e)))
 	if r.list != nil {
-		return f.twice(id, cmp.Or(own, e.item), r.entry.item)
+		return f.duplicateIDError(id, cmp.Or(own, e.item), r.entry.item)
 	}
 	r.list, r.entry = list, e
 	bag := e.value.Member("components")
-	for kid := range e.value.All {
+	for child := range e.value.All {
 		var err error
 		switch {
-		case kid == own:
-		case kid == bag && bags:
-			err = f.readBag(r, kid)
+		case child == own:
+		case child == bag && bags:
+			err = f.readBag(r, child)
 		default:
-			k := f.kind(kid.Key, kid)
-			k.inline, err = true, f.add(r, cell{k, entry{kid.Key, kid, kid}, e.value})
+			k := f.componentNamed(child.Key, child)
+			k.inline, err = true, f.addCell(r, cell{k, entry{child.Key, child, child}, e.value})
 		}
 		if err != nil {
 			return err
@@ -242,38 +242,38 @@ func (f *File) readRow(list *collection, e entry, bags bool) error {
 }
 
 func (f *File) readBag(r *row, n *node) error {
-	r.bag = f.collect(n.Key, n)
-	if f.bag == nil || r.bag.isMap() {
-		f.bag = r.bag
+	r.bag = f.newCollection(n.Key, n)
+	if f.bagTemplate == nil || r.bag.isMap() {
+		f.bagTemplate = r.bag
 	}
 	for _, e := range r.bag.entries {
-		if err := f.add(r, cell{f.kind(e.key, e.item), e, r.bag.node}); err != nil {
+		if err := f.addCell(r, cell{f.componentNamed(e.key, e.item), e, r.bag.node}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *File) add(r *row, c cell) error {
-	if first := r.cell(c.kind); first != nil && first.parent == c.parent && c.store != nil {
-		return f.twice(r.id, c.item, first.item)
+func (f *File) addCell(r *row, c cell) error {
+	if first := r.cell(c.component); first != nil && first.parent == c.parent && c.store != nil {
+		return f.duplicateIDError(r.id, c.item, first.item)
 	} else if first != nil {
-		return f.Errorf(c.item, "the component %q is given twice; the first is at %s", c.name, f.Where(first.item))
+		return f.Errorf(c.item, "the component %q is given twice; the first is at %s", c.name, f.Position(first.item))
 	} else if len(r.cells) >= infer.MaxComponents {
 		return f.Errorf(c.item, "a save can have at most %d kinds of component", infer.MaxComponents)
 	}
 	r.cells = append(r.cells, c)
 	if c.value.Is(jsondoc.Null) {
-		c.nulled = true
+		c.nullWhenAbsent = true
 	} else if c.value != nil {
 		c.values = append(c.values, c.value)
 	}
 	return nil
 }
 
-func (r *row) cell(k *kind) *cell {
+func (r *row) cell(k *component) *cell {
 	for i := range r.cells {
-		if r.cells[i].kind == k {
+		if r.cells[i].component == k {
 			return &r.cells[i]
 		}
 	}

@@ -20,16 +20,16 @@ type writer struct {
 	*File
 	*infer.Writer
 	tx       *journal.Tx
-	all      []*row // the file's, and then the new ones
+	allRows  []*row // the file's, and then the new ones
 	byHandle map[schema.Entity]*row
-	// fresh has the entries of the stores that the file lacks.
-	fresh   members
-	checked map[*collection]bool // by checkPositions
-	asIDs   map[*collection]bool // what is settled of the stores that were []
+	// newStores has the entries of the stores that the file lacks.
+	newStores members
+	checked   map[*collection]bool // by checkPositions
+	isIDList  map[*collection]bool // what is settled of the stores that were []
 }
 
-// part is a component that an entity has now.
-type part struct {
+// componentValue is a component that an entity has now.
+type componentValue struct {
 	name  string
 	value any
 	tag   bool
@@ -42,10 +42,10 @@ type members map[string][]member
 
 // Write edits the document so that it holds the world that tx sees.
 func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string, err error) {
-	w := &writer{File: f, tx: tx, byHandle: map[schema.Entity]*row{}, fresh: members{}, checked: map[*collection]bool{}, asIDs: map[*collection]bool{}}
-	w.Writer = &infer.Writer{Source: f.Source, Editor: editor, Entity: w.reference}
+	w := &writer{File: f, tx: tx, byHandle: map[schema.Entity]*row{}, newStores: members{}, checked: map[*collection]bool{}, isIDList: map[*collection]bool{}}
+	w.Writer = &infer.Writer{Source: f.Source, Editor: editor, EncodeEntity: w.encodeReference}
 	for _, t := range tx.Tables() {
-		if !t.Resource && !t.Inferred && f.kinds[t.Name] == nil && tx.Len(t) == 0 {
+		if !t.Resource && !t.Inferred && f.components[t.Name] == nil && tx.Len(t) == 0 {
 			return nil, fmt.Errorf("it has no place for the definition of %s, which no entity has", names.Quote(t.Name))
 		}
 	}
@@ -58,7 +58,7 @@ func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string,
 			rows = append(rows, &row{Entity: e, id: w.newID(e)})
 		}
 	}
-	w.all = rows
+	w.allRows = rows
 	living := 0
 	for _, r := range rows {
 		if tx.Alive(r.Entity) {
@@ -71,48 +71,48 @@ func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string,
 			return nil, err
 		}
 	}
-	if len(f.Top.Kids) > 1 && !f.namedLines && living == 1 {
+	if len(f.Top.Children) > 1 && !f.hasJSONLinesName && living == 1 {
 		w.Warn("one line is left; end the file's name in .jsonl, so that ecsctl still reads it as JSON Lines")
 	}
-	w.takeFree(rows[len(f.rows):])
+	w.removeFromFreeLists(rows[len(f.rows):])
 	w.addStores()
-	w.moveCounters()
+	w.advanceCounters()
 	err = f.resources.Write(tx, w.Writer, true)
 	return w.Warnings, err
 }
 
-// reference spells an entity in a value as its id.
-func (w *writer) reference(e schema.Entity) (string, error) {
+// encodeReference spells an entity in a value as its id.
+func (w *writer) encodeReference(e schema.Entity) (string, error) {
 	id := w.newID(e)
 	if r := w.byHandle[e]; r != nil {
 		id = r.id
 	}
-	if id == "" || w.idless() {
+	if id == "" || w.hasNoIDs() {
 		return "", fmt.Errorf("%s has no id in the file, so nothing there can refer to it", w.tx.Label(e))
 	}
-	return w.spell(id), nil
+	return w.encodeID(id), nil
 }
 
-// idless reports whether the file has entities, and no ids.
-func (f *File) idless() bool { return len(f.rows) > 0 && f.numbers+f.texts == 0 }
+// hasNoIDs reports whether the file has entities, and no ids.
+func (f *File) hasNoIDs() bool { return len(f.rows) > 0 && f.numericIDs+f.textIDs == 0 }
 
 func (w *writer) delete(r *row) error {
-	if r.listed != nil {
-		w.checkPositions(w.roster)
-		w.Editor.Delete(w.roster.node, r.listed)
+	if r.idListItem != nil {
+		w.warnIfPositional(w.idList)
+		w.Editor.Delete(w.idList.node, r.idListItem)
 	}
 	for _, c := range r.cells {
 		if c.inStore() {
 			w.Editor.Delete(c.parent, c.item)
 		}
 	}
-	return w.unlist(r)
+	return w.removeFromList(r)
 }
 
 func (c cell) inStore() bool { return c.store != nil && c.parent == c.store.node }
 
-// parts returns what the file must hold of an entity, in the file's order, and the list for it.
-func (w *writer) parts(r *row, isNew bool) (parts []part, list *collection, err error) {
+// componentsOf returns what the file must hold of an entity, in the file's order, and the list for it.
+func (w *writer) componentsOf(r *row, isNew bool) (parts []componentValue, list *collection, err error) {
 	label := func() string { return w.tx.Label(r.Entity) }
 	for _, t := range w.tx.Components(r.Entity) {
 		switch i := slices.IndexFunc(w.lists, func(c *collection) bool { return w.isGroup(c) && c.name == t.Name && t.IsTag() }); {
@@ -121,7 +121,7 @@ func (w *writer) parts(r *row, isNew bool) (parts []part, list *collection, err 
 		case i >= 0:
 			list = w.lists[i]
 		default:
-			parts = append(parts, part{t.Name, w.tx.Get(t, r.Entity, column.Whole), t.IsTag()})
+			parts = append(parts, componentValue{t.Name, w.tx.Get(t, r.Entity, column.Whole), t.IsTag()})
 		}
 	}
 	switch {
@@ -132,87 +132,87 @@ func (w *writer) parts(r *row, isNew bool) (parts []part, list *collection, err 
 		list = w.lists[0]
 	default:
 		i := slices.IndexFunc(w.lists, func(c *collection) bool {
-			return !w.isGroup(c) && slices.ContainsFunc(parts, func(p part) bool { return p.name == c.name })
+			return !w.isGroup(c) && slices.ContainsFunc(parts, func(p componentValue) bool { return p.name == c.name })
 		})
 		if i < 0 {
 			return nil, nil, fmt.Errorf("%s is in no group; add a tag such as %s", label(), names.Quote(w.lists[0].name))
 		}
 		list = w.lists[i]
 	}
-	if parts, err = w.named(r, isNew, parts); len(parts) > 1 && (isNew || list != r.list) {
-		rank := func(p part) uint { return uint(slices.Index(w.order, w.kinds[p.name])) }
-		slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(rank(a), rank(b)) })
+	if parts, err = w.withName(r, isNew, parts); len(parts) > 1 && (isNew || list != r.list) {
+		rank := func(p componentValue) uint { return uint(slices.Index(w.order, w.components[p.name])) }
+		slices.SortStableFunc(parts, func(a, b componentValue) int { return cmp.Compare(rank(a), rank(b)) })
 	}
 	return parts, list, err
 }
 
-// named returns parts with the entity's name among them, if it belongs there.
-func (w *writer) named(r *row, isNew bool, parts []part) ([]part, error) {
+// withName returns parts with the entity's name among them, if it belongs there.
+func (w *writer) withName(r *row, isNew bool, parts []componentValue) ([]componentValue, error) {
 	name, key, label := w.tx.Name(r.Entity), "name", w.tx.Label(r.Entity)
 	var held any // by the file
-	if w.names != nil {
-		key = w.names.name
-		if r.cell(w.names) != nil {
-			held = w.Value(nil, r.cell(w.names).value)
+	if w.nameComponent != nil {
+		key = w.nameComponent.name
+		if r.cell(w.nameComponent) != nil {
+			held = w.Value(nil, r.cell(w.nameComponent).value)
 		}
 	}
-	textID := r.textID() || (isNew && w.numbers == 0 && w.texts > 0)
-	_, numeric := number(name)
+	textID := r.hasTextID() || (isNew && w.numericIDs == 0 && w.textIDs > 0)
+	_, numeric := parseNumericID(name)
 	switch {
 	case isNew && textID && (name == "" || numeric):
 		return nil, fmt.Errorf("its ids are text, so %s needs a name to be its id", label)
 	case textID && name != r.id:
 		return nil, fmt.Errorf("%q is an id, which other values may refer to, and cannot be renamed", r.id)
 	}
-	i, renamed := slices.IndexFunc(parts, func(p part) bool { return p.name == key }), name != r.name && !textID
+	i, renamed := slices.IndexFunc(parts, func(p componentValue) bool { return p.name == key }), name != r.name && !textID
 	switch {
-	case i >= 0 && ((renamed && name != "") || (!w.shared && !textID && name != "")) && parts[i].value != name:
-		if !w.shared || parts[i].value != held {
+	case i >= 0 && ((renamed && name != "") || (!w.nameIsComponent && !textID && name != "")) && parts[i].value != name:
+		if !w.nameIsComponent || parts[i].value != held {
 			return nil, fmt.Errorf("it has one place for both the name of %s and its component %s", label, key)
 		}
 		parts[i].value = name
 	case i >= 0:
 	case renamed && name != "":
-		parts = append(parts, part{name: key, value: name})
-	case !renamed && held != nil && !w.shared:
-		parts = append(parts, part{name: key, value: held})
+		parts = append(parts, componentValue{name: key, value: name})
+	case !renamed && held != nil && !w.nameIsComponent:
+		parts = append(parts, componentValue{name: key, value: held})
 	}
 	return parts, nil
 }
 
 func (w *writer) update(r *row, isNew bool) error {
-	parts, list, err := w.parts(r, isNew)
+	parts, list, err := w.componentsOf(r, isNew)
 	if err != nil {
 		return err
 	}
 	hollow := slices.ContainsFunc(r.cells, func(c cell) bool { return c.value.Is(jsondoc.Null) })
-	if parts == nil && list == nil && r.listed == nil && !hollow && (!isNew || w.roster == nil) {
+	if parts == nil && list == nil && r.idListItem == nil && !hollow && (!isNew || w.idList == nil) {
 		return fmt.Errorf("it has no place for %s, which has no components", w.tx.Label(r.Entity))
 	}
-	if isNew && w.roster != nil {
-		w.checkPositions(w.roster)
-		w.Editor.Append(w.roster.node, "", w.spell(r.id))
+	if isNew && w.idList != nil {
+		w.warnIfPositional(w.idList)
+		w.Editor.Append(w.idList.node, "", w.encodeID(r.id))
 	}
 	moved := list != r.list
 	var inline, bagged []member
-	leaving := infer.Spellings{} // the values that may come back under another key, or in another list
+	leaving := infer.SourceTexts{} // the values that may come back under another key, or in another list
 	for _, c := range r.cells {
-		i := slices.IndexFunc(parts, func(p part) bool { return p.name == c.name })
-		if (moved || i < 0) && c.tag == "" && c.value.Is(jsondoc.Array|jsondoc.Object) {
+		i := slices.IndexFunc(parts, func(p componentValue) bool { return p.name == c.name })
+		if (moved || i < 0) && c.tagText == "" && c.value.Is(jsondoc.Array|jsondoc.Object) {
 			leaving.Remember(w.File.Source, c.shape, c.value)
 		}
 		switch {
 		case moved && !c.inStore():
 			if i < 0 && c.value.Is(jsondoc.Null) {
-				parts = append(parts, part{name: c.name})
+				parts = append(parts, componentValue{name: c.name})
 			}
 		case i >= 0:
-			err = infer.Blame(w.tx, r.Entity, c.name, w.patch(c, parts[i]))
+			err = infer.WrapError(w.tx, r.Entity, c.name, w.patch(c, parts[i]))
 			parts = slices.Delete(parts, i, i+1)
-		case !c.inStore() && c.kind != w.names && w.tx.Table(c.name) == nil:
+		case !c.inStore() && c.component != w.nameComponent && w.tx.Table(c.name) == nil:
 			w.Editor.Delete(c.parent, c.item)
 		case c.value.Is(jsondoc.Null):
-		case c.nulled && !c.inStore():
+		case c.nullWhenAbsent && !c.inStore():
 			w.Editor.Replace(c.value, "null")
 		default:
 			w.Editor.Delete(c.parent, c.item)
@@ -222,13 +222,13 @@ func (w *writer) update(r *row, isNew bool) error {
 		}
 	}
 	for _, p := range parts {
-		k := w.kinds[p.name]
-		text, err := w.text(k, p, leaving)
-		switch stored := (k != nil && k.store != nil) || list == nil || (k == nil && w.home != nil && p.name != "name"); {
+		k := w.components[p.name]
+		text, err := w.encodeComponent(k, p, leaving)
+		switch stored := (k != nil && k.store != nil) || list == nil || (k == nil && w.storeParent != nil && p.name != "name"); {
 		case err != nil:
 		case stored:
-			err = w.store(k, r, p, text)
-		case w.bag != nil && ((k == nil && p.name != "name") || (k != nil && !k.inline)):
+			err = w.addToStore(k, r, p, text)
+		case w.bagTemplate != nil && ((k == nil && p.name != "name") || (k != nil && !k.inline)):
 			bagged = append(bagged, member{p.name, text})
 		case k == nil && (strings.EqualFold(p.name, "id") || strings.EqualFold(p.name, w.idName) || strings.EqualFold(p.name, "components")):
 			err = errors.New("that key means something else in an entity")
@@ -236,36 +236,36 @@ func (w *writer) update(r *row, isNew bool) error {
 			inline = append(inline, member{p.name, text})
 		}
 		if err != nil {
-			return infer.Blame(w.tx, r.Entity, p.name, err)
+			return infer.WrapError(w.tx, r.Entity, p.name, err)
 		}
 	}
 	if moved {
-		return w.place(r, list, inline, bagged)
+		return w.addToList(r, list, inline, bagged)
 	} else if list != nil {
-		w.extend(r, inline, bagged)
+		w.addToObject(r, inline, bagged)
 	}
 	return nil
 }
 
-func (w *writer) patch(c cell, p part) error {
+func (w *writer) patch(c cell, p componentValue) error {
 	switch {
-	case p.tag && c.tag != "" && !c.value.Is(jsondoc.Null):
+	case p.tag && c.tagText != "" && !c.value.Is(jsondoc.Null):
 		return nil
 	case c.value == nil:
 		return errors.New("the file has a list of ids for it, with no place for a value")
-	case p.tag && c.tag != "":
-		w.Editor.Replace(c.value, c.tag)
+	case p.tag && c.tagText != "":
+		w.Editor.Replace(c.value, c.tagText)
 		return nil
 	}
 	return w.Patch(c.shape, c.value, p.value)
 }
 
-func (w *writer) text(k *kind, p part, leaving infer.Spellings) (string, error) {
+func (w *writer) encodeComponent(k *component, p componentValue, leaving infer.SourceTexts) (string, error) {
 	switch text, kept := leaving.Text(w.File.Source, p.value); {
 	case p.tag && k != nil:
-		return cmp.Or(k.tag, "{}"), nil
+		return cmp.Or(k.tagText, "{}"), nil
 	case p.tag:
-		return cmp.Or(w.tag, "true"), nil
+		return cmp.Or(w.tagText, "true"), nil
 	case kept:
 		return text, nil
 	case k == nil:

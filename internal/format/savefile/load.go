@@ -31,10 +31,10 @@ func LoadFile(w *core.World, path string) error { return loadFile(w, path, world
 // Skim is [LoadFile] for judging a file: w gets its entities, but perhaps not their components.
 func Skim(w *core.World, path string) error { return loadFile(w, path, worldfile.Skim) }
 
-// streamer is [worldfile.Stream] or [worldfile.Skim].
-type streamer func(*journal.Tx, io.Reader) error
+// streamFunc is [worldfile.Stream] or [worldfile.Skim].
+type streamFunc func(*journal.Tx, io.Reader) error
 
-func loadFile(w *core.World, path string, stream streamer) error {
+func loadFile(w *core.World, path string, stream streamFunc) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func loadFile(w *core.World, path string, stream streamer) error {
 	return nil
 }
 
-func load(w *core.World, in io.Reader, path string, stream streamer) error {
+func load(w *core.World, in io.Reader, path string, stream streamFunc) error {
 	source, err := textfile.NewSource(in)
 	if err != nil {
 		return err
@@ -78,24 +78,24 @@ func load(w *core.World, in io.Reader, path string, stream streamer) error {
 }
 
 func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
-	text, err := source.Whole()
+	text, err := source.ReadAll()
 	if err != nil {
 		return err
 	}
 	line, _, _ := bytes.Cut(text, []byte("\n"))
 	o.crlf = bytes.HasSuffix(line, []byte("\r"))
-	if blanked, comments := jsondoc.Blank(text); isOurs(blanked) {
-		o.commented = comments != nil
+	if blanked, comments := jsondoc.Standardize(text); isWorldFile(blanked) {
+		o.hasComments = comments != nil
 		return o.world.Load(ctx, func(tx *journal.Tx) error { return worldfile.Read(tx, blanked) })
 	}
 	if o.doc, err = jsondoc.Parse(text); err != nil {
 		return err
 	}
-	return o.world.Load(ctx, o.readForeign)
+	return o.world.Load(ctx, o.readExternal)
 }
 
-// isOurs reports whether text has our "format", as far as it can be read.
-func isOurs(text []byte) bool {
+// isWorldFile reports whether text has our "format", as far as it can be read.
+func isWorldFile(text []byte) bool {
 	const name = "ecsctl-world"
 	if !bytes.Contains(text, []byte(name)) {
 		return false
@@ -115,8 +115,8 @@ func isOurs(text []byte) bool {
 	return false
 }
 
-func (o *origin) readForeign(tx *journal.Tx) (err error) {
-	root := &o.doc.Top.Kids[0]
+func (o *origin) readExternal(tx *journal.Tx) (err error) {
+	root := &o.doc.Top.Children[0]
 	if root.Member("components").Is(jsondoc.Array) && root.Member("clock").Member("nextId") != nil && root.Member("systems") != nil {
 		return o.doc.Errorf(root, `this looks like an ecsctl world, but lacks "format":"ecsctl-world"`)
 	}
@@ -125,9 +125,9 @@ func (o *origin) readForeign(tx *journal.Tx) (err error) {
 	}
 	ids := tx.IDs()
 	if ark.Is(o.doc) {
-		o.foreign, err = ark.Load(tx, o.doc)
+		o.external, err = ark.Load(tx, o.doc)
 	} else {
-		o.foreign, err = plain.Load(tx, o.doc, o.file.Path)
+		o.external, err = plain.Load(tx, o.doc, o.file.Path)
 	}
 	if err != nil {
 		tx.SetIDs(ids)

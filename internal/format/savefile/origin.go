@@ -15,8 +15,8 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// foreign is a save in another program's format, as it was opened.
-type foreign interface {
+// externalSave is a save in another program's format, as it was opened.
+type externalSave interface {
 	Facts() []core.Fact
 	// Write edits the document so that it holds the world that tx sees.
 	Write(*journal.Tx, *jsondoc.Editor) (warnings []string, err error)
@@ -28,28 +28,28 @@ type origin struct {
 	mu    sync.Mutex // orders writes
 	file  *textfile.File
 
-	crlf, commented bool // of a file in our format
+	crlf, hasComments bool // of a file in our format
 	// Every save of another format edits the text as it was first read.
-	doc     *jsondoc.Doc
-	foreign foreign
+	doc      *jsondoc.Doc
+	external externalSave
 }
 
 func (o *origin) Is(path string) bool { return o.file.Is(path) }
-func (o *origin) IsWorldFile() bool   { return o.foreign == nil }
+func (o *origin) IsWorldFile() bool   { return o.external == nil }
 
 func (o *origin) Facts() []core.Fact {
 	facts := []core.Fact{{Name: "file", Text: o.file.Path}}
 	if o.IsWorldFile() {
 		return facts
 	}
-	return append(facts, o.foreign.Facts()...)
+	return append(facts, o.external.Facts()...)
 }
 
 func (o *origin) Render(ctx context.Context, ours textfile.Content) (text textfile.Content, warnings []string, err error) {
 	switch {
 	case !o.IsWorldFile():
 		text, warnings, err = o.patch(ctx)
-	case o.commented:
+	case o.hasComments:
 		err = errors.New("its comments would be lost")
 	case o.crlf:
 		text = func(out io.Writer) error { return ours(crlfWriter{out}) }
@@ -78,7 +78,7 @@ func (o *origin) patch(ctx context.Context) (_ textfile.Content, warnings []stri
 			if len(tx.Meta.Systems) > 0 {
 				return fmt.Errorf("it has no place for systems, so drop system %s first", names.Quote(tx.Meta.Systems[0].Name))
 			}
-			warnings, err = o.foreign.Write(tx, editor)
+			warnings, err = o.external.Write(tx, editor)
 			return err
 		})
 	})

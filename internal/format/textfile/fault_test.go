@@ -15,15 +15,15 @@ import (
 	"testing"
 )
 
-// disk records the calls of a save, and fails one of them.
-type disk struct {
-	calls  []string
-	failAt int
-	during func() // runs before each call
+// faultyDisk records the calls of a save, and fails one of them.
+type faultyDisk struct {
+	calls      []string
+	failAt     int
+	beforeCall func() // runs before each call
 }
 
-func (d *disk) call(name string) error {
-	d.during()
+func (d *faultyDisk) call(name string) error {
+	d.beforeCall()
 	d.calls = append(d.calls, name)
 	if len(d.calls) == d.failAt {
 		return syscall.ENOSPC
@@ -31,15 +31,15 @@ func (d *disk) call(name string) error {
 	return nil
 }
 
-func (d *disk) install(t *testing.T) {
+func (d *faultyDisk) install(t *testing.T) {
 	realOpen, realRename := openFile, rename
 	t.Cleanup(func() { openFile, rename = realOpen, realRename })
-	openFile = func(path string, flag int, mode fs.FileMode) (handle, error) {
+	openFile = func(path string, flag int, mode fs.FileMode) (diskFile, error) {
 		if err := d.call("open"); err != nil {
 			return nil, err
 		}
 		f, err := realOpen(path, flag, mode)
-		return faulty{f, d}, err
+		return faultyFile{f, d}, err
 	}
 	rename = func(from, to string) error {
 		if err := d.call("rename"); err != nil {
@@ -49,24 +49,26 @@ func (d *disk) install(t *testing.T) {
 	}
 }
 
-type faulty struct {
-	handle
-	*disk
+type faultyFile struct {
+	diskFile
+	*faultyDisk
 }
 
-func (f faulty) Write(p []byte) (int, error) {
+func (f faultyFile) Write(p []byte) (int, error) {
 	if err := f.call("write"); err != nil {
-		n, _ := f.handle.Write(p[:len(p)/2])
+		n, _ := f.diskFile.Write(p[:len(p)/2])
 		return n, err
 	}
-	return f.handle.Write(p)
+	return f.diskFile.Write(p)
 }
 
-func (f faulty) Chmod(m fs.FileMode) error { return errors.Join(f.call("chmod"), f.handle.Chmod(m)) }
-func (f faulty) Sync() error               { return f.call("sync") }
-func (f faulty) Close() error              { return errors.Join(f.call("close"), f.handle.Close()) }
+func (f faultyFile) Chmod(m fs.FileMode) error {
+	return errors.Join(f.call("chmod"), f.diskFile.Chmod(m))
+}
+func (f faultyFile) Sync() error  { return f.call("sync") }
+func (f faultyFile) Close() error { return errors.Join(f.call("close"), f.diskFile.Close()) }
 
-func opened(path string) (*File, error) {
+func openForRewrite(path string) (*File, error) {
 	data, err := os.ReadFile(path)
 	source, _ := NewSource(bytes.NewReader(data))
 	source.File.Path = path
@@ -102,13 +104,13 @@ func TestEveryCallFailsInTurn(t *testing.T) {
 					t.Fatalf("the file holds %d bytes, %v", len(text), err)
 				}
 			}
-			d := &disk{during: func() { holds(old, fresh) }}
+			d := &faultyDisk{beforeCall: func() { holds(old, fresh) }}
 			d.install(t)
 			d.failAt = 1
 			for ; ; d.failAt++ {
 				d.calls = nil
 				written := os.WriteFile(path, []byte(old), 0o600)
-				f, err := opened(path)
+				f, err := openForRewrite(path)
 				if err := errors.Join(written, err); err != nil {
 					t.Fatal(err)
 				}
@@ -146,7 +148,7 @@ func TestAChangeDuringASaveIsNoticed(t *testing.T) {
 		}
 	}
 	put("one")
-	f, err := opened(path)
+	f, err := openForRewrite(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -154,8 +156,8 @@ func TestAChangeDuringASaveIsNoticed(t *testing.T) {
 	if err := f.Rewrite(Text("two"), false); err != nil {
 		t.Errorf("the same bytes count as a change: %v", err)
 	}
-	d := &disk{}
-	d.during = func() {
+	d := &faultyDisk{}
+	d.beforeCall = func() {
 		if slices.Contains(d.calls, "write") {
 			put("six")
 		}
@@ -168,8 +170,8 @@ func TestAChangeDuringASaveIsNoticed(t *testing.T) {
 }
 
 func TestInflatedSizeIsBounded(t *testing.T) {
-	defer func(real int64) { maxInflated = real }(maxInflated)
-	maxInflated = 1 << 20
+	defer func(real int64) { maxGunzipSize = real }(maxGunzipSize)
+	maxGunzipSize = 1 << 20
 	for _, size := range []int{0, 100, 1 << 19, 1 << 20, 1<<20 + 1} {
 		var data bytes.Buffer
 		want, z := bytes.Repeat([]byte{' '}, size), gzip.NewWriter(&data)
@@ -180,7 +182,7 @@ func TestInflatedSizeIsBounded(t *testing.T) {
 		if err := source.Stream(drain); (err != nil) != (size > 1<<20) {
 			t.Errorf("streaming %d bytes gave %v", size, err)
 		}
-		text, err := source.Whole()
+		text, err := source.ReadAll()
 		if (size > 1<<20 && (err == nil || !strings.Contains(err.Error(), "1 MiB at most"))) || (size <= 1<<20 && (err != nil || !bytes.Equal(text, want))) {
 			t.Errorf("%d bytes gave %d, %v", size, len(text), err)
 		}

@@ -13,19 +13,19 @@ import (
 // ErrChanged is the error of [File.Rewrite] for a file that someone else has written.
 var ErrChanged = errors.New("it has changed on disk since it was opened")
 
-var seed = maphash.MakeSeed()
+var hashSeed = maphash.MakeSeed()
 
 // File remembers how a file was encoded and what it held, in order to write it back.
 type File struct {
 	Path     string
-	encoding encoding
-	sum      uint64 // of its bytes, when last read or written
+	encoding fileEncoding
+	checksum uint64 // of its bytes, when last read or written
 }
 
 // Is reports whether writing to path would replace f.
 func (f *File) Is(path string) bool {
 	place := func(path string) string {
-		if real, err := resolve(path); err == nil {
+		if real, err := resolveLinks(path); err == nil {
 			path = real
 		}
 		dir, _ := os.Getwd() // without it, relative paths are compared as they are
@@ -48,23 +48,23 @@ func (f *File) Is(path string) bool {
 // refuses with [ErrChanged] to replace what it has not seen.
 func (f *File) Rewrite(text Content, force bool) error {
 	var sum maphash.Hash
-	sum.SetSeed(seed)
+	sum.SetSeed(hashSeed)
 	err := replace(f.Path, func(out io.Writer) error {
-		return fill(io.MultiWriter(out, &sum), f.encoding.zipped, func(out io.Writer) error { return f.encoding.write(out, text) })
+		return writeBuffered(io.MultiWriter(out, &sum), f.encoding.gzipped, func(out io.Writer) error { return f.encoding.write(out, text) })
 	}, func() error {
 		if force {
 			return nil
 		}
-		return f.unchanged()
+		return f.checkUnchanged()
 	})
 	if err == nil {
-		f.sum = sum.Sum64()
+		f.checksum = sum.Sum64()
 	}
 	return err
 }
 
-// unchanged goes by content, since clocks are coarse and a touch is no change. A file that is gone has nothing to lose.
-func (f *File) unchanged() error {
+// checkUnchanged goes by content, since clocks are coarse and a touch is no change. A file that is gone has nothing to lose.
+func (f *File) checkUnchanged() error {
 	now, err := os.Open(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -73,8 +73,8 @@ func (f *File) unchanged() error {
 	}
 	defer now.Close()
 	var sum maphash.Hash
-	sum.SetSeed(seed)
-	if _, err = io.Copy(&sum, now); err == nil && sum.Sum64() != f.sum {
+	sum.SetSeed(hashSeed)
+	if _, err = io.Copy(&sum, now); err == nil && sum.Sum64() != f.checksum {
 		return ErrChanged
 	}
 	return err

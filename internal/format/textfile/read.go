@@ -19,15 +19,15 @@ const (
 	gzipMagic     = "\x1f\x8b"
 )
 
-// maxInflated bounds the size of gzipped text.
-var maxInflated int64 = 1 << 30
+// maxGunzipSize bounds the size of gzipped text.
+var maxGunzipSize int64 = 1 << 30
 
-var errCutShort = errors.New("the file is cut short")
+var errTruncated = errors.New("the file is cut short")
 
-// encoding is how text was turned into bytes.
-type encoding struct {
-	zipped, marked bool
-	utf16          byteOrder // nil for UTF-8
+// fileEncoding is how text was turned into bytes.
+type fileEncoding struct {
+	gzipped, hasBOM bool
+	utf16           byteOrder // nil for UTF-8
 }
 
 type byteOrder interface {
@@ -53,10 +53,10 @@ func Decode(data []byte) ([]byte, error) {
 	return text, err
 }
 
-func decode(data []byte) (_ []byte, enc encoding, err error) {
-	enc.zipped = bytes.HasPrefix(data, []byte(gzipMagic))
-	if enc.zipped {
-		if data, err = inflate(data); err != nil {
+func decode(data []byte) (_ []byte, enc fileEncoding, err error) {
+	enc.gzipped = bytes.HasPrefix(data, []byte(gzipMagic))
+	if enc.gzipped {
+		if data, err = gunzip(data); err != nil {
 			return nil, enc, err
 		}
 	}
@@ -72,26 +72,26 @@ func decode(data []byte) (_ []byte, enc encoding, err error) {
 	if enc.utf16 != nil {
 		data, err = fromUTF16(data, enc.utf16)
 	}
-	data, enc.marked = bytes.CutPrefix(data, []byte(byteOrderMark))
+	data, enc.hasBOM = bytes.CutPrefix(data, []byte(byteOrderMark))
 	return data, enc, err
 }
 
-// inflate first just counts a large text, so that refusing a bomb takes little memory.
-func inflate(data []byte) ([]byte, error) {
+// gunzip first just counts a large text, so that refusing a bomb takes little memory.
+func gunzip(data []byte) ([]byte, error) {
 	r, err := gzip.NewReader(bytes.NewReader(data))
 	if err != nil {
 		return nil, gzipError(err)
 	}
-	kept := maxInflated / 64
+	kept := maxGunzipSize / 64
 	text, err := io.ReadAll(io.LimitReader(r, kept))
 	if err != nil {
 		return nil, gzipError(err)
 	}
-	more, err := io.Copy(io.Discard, io.LimitReader(r, maxInflated-kept+1))
+	more, err := io.Copy(io.Discard, io.LimitReader(r, maxGunzipSize-kept+1))
 	switch size := int64(len(text)) + more; {
 	case err != nil || more == 0:
-	case size > maxInflated:
-		return nil, fmt.Errorf("gzipped text can be %d MiB at most; if this is sound, unzip it first", maxInflated>>20)
+	case size > maxGunzipSize:
+		return nil, fmt.Errorf("gzipped text can be %d MiB at most; if this is sound, unzip it first", maxGunzipSize>>20)
 	default:
 		text, err = make([]byte, size), r.Reset(bytes.NewReader(data))
 		if err == nil {
@@ -106,14 +106,14 @@ func gzipError(err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errCutShort
+		return errTruncated
 	}
 	return fmt.Errorf("bad gzip data: %w", err)
 }
 
 func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 	if len(data)%2 != 0 {
-		return nil, fmt.Errorf("%w: its UTF-16 ends in half a character", errCutShort)
+		return nil, fmt.Errorf("%w: its UTF-16 ends in half a character", errTruncated)
 	}
 	text := make([]byte, 0, len(data)/2)
 	for i := 0; i < len(data); i += 2 {
@@ -135,13 +135,13 @@ func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 }
 
 // write is the inverse of decode, but for gzip.
-func (enc encoding) write(out io.Writer, content Content) error {
+func (enc fileEncoding) write(out io.Writer, content Content) error {
 	var whole strings.Builder
 	to := out
 	if enc.utf16 != nil {
 		to = &whole
 	}
-	if enc.marked {
+	if enc.hasBOM {
 		if _, err := io.WriteString(to, byteOrderMark); err != nil {
 			return err
 		}

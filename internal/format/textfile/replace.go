@@ -30,11 +30,11 @@ func Text(text string) Content {
 // mode and, where that is allowed, its owner. A write-protected one is refused, and a symbolic link is followed.
 func Replace(path string, write Content) error {
 	zipped := strings.HasSuffix(strings.ToLower(path), ".gz")
-	return replace(path, func(out io.Writer) error { return fill(out, zipped, write) }, func() error { return nil })
+	return replace(path, func(out io.Writer) error { return writeBuffered(out, zipped, write) }, func() error { return nil })
 }
 
-// handle is what a save needs of an [os.File].
-type handle interface {
+// diskFile is what a save needs of an [os.File].
+type diskFile interface {
 	io.WriteCloser
 	Chmod(fs.FileMode) error
 	Sync() error
@@ -42,15 +42,15 @@ type handle interface {
 
 // The calls that change the disk, which tests make fail.
 var (
-	openFile = func(path string, flag int, mode fs.FileMode) (handle, error) { return os.OpenFile(path, flag, mode) }
+	openFile = func(path string, flag int, mode fs.FileMode) (diskFile, error) { return os.OpenFile(path, flag, mode) }
 	rename   = os.Rename
 )
 
 // replace asks permit at the last moment.
 func replace(path string, write Content, permit func() error) error {
-	real, err := resolve(path)
+	real, err := resolveLinks(path)
 	if err == nil {
-		err = swap(real, write, permit)
+		err = writeAndRename(real, write, permit)
 	}
 	if err == nil {
 		return nil
@@ -64,7 +64,7 @@ func replace(path string, write Content, permit func() error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-func swap(path string, write Content, permit func() error) (err error) {
+func writeAndRename(path string, write Content, permit func() error) (err error) {
 	mode := fs.FileMode(0o666)
 	old, statErr := os.Stat(path)
 	if statErr == nil {
@@ -108,8 +108,8 @@ func swap(path string, write Content, permit func() error) (err error) {
 	return nil
 }
 
-// resolve follows symbolic links, even to a file that does not exist yet.
-func resolve(path string) (string, error) {
+// resolveLinks follows symbolic links, even to a file that does not exist yet.
+func resolveLinks(path string) (string, error) {
 	const mostLinks = 40
 	for range mostLinks {
 		dir, name := filepath.Split(path)
@@ -131,7 +131,7 @@ func resolve(path string) (string, error) {
 	return "", errors.New("it is a loop of symbolic links")
 }
 
-func fill(f io.Writer, zipped bool, write Content) error {
+func writeBuffered(f io.Writer, zipped bool, write Content) error {
 	buffered := bufio.NewWriterSize(f, 1<<16)
 	if zipped {
 		z := gzip.NewWriter(buffered)

@@ -32,40 +32,40 @@ func NewSource(in io.Reader) (*Source, error) {
 // read must go on to the end. Only [Source.Whole] has errors fit for a user.
 func (s *Source) Stream(read func(*bufio.Reader) error) error {
 	var sum maphash.Hash
-	var enc encoding
-	sum.SetSeed(seed)
+	var enc fileEncoding
+	sum.SetSeed(hashSeed)
 	in := bufio.NewReader(io.TeeReader(s.in, &sum))
-	enc.zipped = startsWith(in, gzipMagic)
-	if enc.zipped {
+	enc.gzipped = startsWith(in, gzipMagic)
+	if enc.gzipped {
 		z, err := gzip.NewReader(in)
 		if err != nil {
 			return err
 		}
-		in = bufio.NewReader(&bounded{z, maxInflated})
+		in = bufio.NewReader(&limitReader{z, maxGunzipSize})
 	}
-	enc.marked = startsWith(in, byteOrderMark)
-	if enc.marked {
+	enc.hasBOM = startsWith(in, byteOrderMark)
+	if enc.hasBOM {
 		_, _ = in.Discard(len(byteOrderMark)) // it is buffered
 	}
 	err := read(in)
-	s.File.encoding, s.File.sum = enc, sum.Sum64()
+	s.File.encoding, s.File.checksum = enc, sum.Sum64()
 	return err
 }
 
-// Whole returns all the text, as by [Decode].
-func (s *Source) Whole() (text []byte, err error) {
+// ReadAll returns all the text, as by [Decode].
+func (s *Source) ReadAll() (text []byte, err error) {
 	end, _ := s.in.Seek(0, io.SeekEnd) // only a hint
 	if _, err := s.in.Seek(s.start, io.SeekStart); err != nil {
 		return nil, err
 	}
 	var data bytes.Buffer
-	if size := end - s.start; size > 0 && size < maxInflated {
+	if size := end - s.start; size > 0 && size < maxGunzipSize {
 		data.Grow(int(size) + bytes.MinRead)
 	}
 	if _, err := data.ReadFrom(s.in); err != nil {
 		return nil, err
 	}
-	s.File.sum = maphash.Bytes(seed, data.Bytes())
+	s.File.checksum = maphash.Bytes(hashSeed, data.Bytes())
 	text, s.File.encoding, err = decode(data.Bytes())
 	return text, err
 }
@@ -75,16 +75,16 @@ func startsWith(in *bufio.Reader, prefix string) bool {
 	return string(start) == prefix
 }
 
-// bounded fails once it has given more than it has left.
-type bounded struct {
+// limitReader fails once it has given more than it has left.
+type limitReader struct {
 	io.Reader
-	left int64
+	remaining int64
 }
 
-func (b *bounded) Read(p []byte) (int, error) {
+func (b *limitReader) Read(p []byte) (int, error) {
 	n, err := b.Reader.Read(p)
-	b.left -= int64(n)
-	if b.left < 0 {
+	b.remaining -= int64(n)
+	if b.remaining < 0 {
 		return 0, errors.New("the text is too large")
 	}
 	return n, err

@@ -131,7 +131,7 @@ func ExportSystems(ids backend.IDs, m *journal.Meta) []System {
 	return out
 }
 
-func (s System) definition(ids backend.IDs) (*journal.System, error) {
+func (s System) importSystem(ids backend.IDs) (*journal.System, error) {
 	every, err := time.ParseDuration(cmp.Or(s.Every, "0s"))
 	switch {
 	case s.Name == "":
@@ -166,7 +166,7 @@ func ApplySystems(ids backend.IDs, m *journal.Meta, systems []System) (int, erro
 	}
 	previous := -1
 	for i, s := range systems {
-		sys, err := s.definition(ids)
+		sys, err := s.importSystem(ids)
 		if err != nil {
 			return i, err
 		}

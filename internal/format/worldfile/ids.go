@@ -9,8 +9,8 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 )
 
-// idStyle makes the world spell ids as the file does.
-func (r *reader) idStyle(d *codec.Decoder) error {
+// readIDStyle makes the world spell ids as the file does.
+func (r *reader) readIDStyle(d *codec.Decoder) error {
 	var style string
 	if err := unmarshal(d, &style); err != nil || style == (backend.Sequential{}).Style() {
 		return err
@@ -23,17 +23,17 @@ func (r *reader) idStyle(d *codec.Decoder) error {
 	at := r.sections["clock"]
 	_ = json.Unmarshal(r.data[at.start:at.end], &clock) // its faults are reported in their turn
 	next, _, _ := spelling.Read(clock.NextID)
-	ids := backend.NewRankedIDs(spelling, r.mentioned(spelling), next)
+	ids := backend.NewRankedIDs(spelling, r.mentionedIDs(spelling), next)
 	if !r.tx.SetIDs(ids) {
 		return fmt.Errorf("this kind of world cannot keep ids in the style %q", style)
 	}
-	r.highest = ids.Next() - 1
+	r.maxID = ids.Next() - 1
 	return nil
 }
 
-// mentioned returns every string that reads as an id. Taking a text for one does no harm.
-func (r *reader) mentioned(spelling backend.IDFormat) (ids []uint64) {
-	d := r.decoder(r.data)
+// mentionedIDs returns every string that reads as an id. Taking a text for one does no harm.
+func (r *reader) mentionedIDs(spelling backend.IDFormat) (ids []uint64) {
+	d := r.newDecoder(r.data)
 	for {
 		if d.PeekKind() != '"' {
 			if _, err := d.ReadToken(); err != nil {

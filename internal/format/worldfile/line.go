@@ -12,47 +12,47 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// form is how one component is laid out in an entity's line: its key, each
+// componentCodec is how one component is laid out in an entity's line: its key, each
 // field after the text that leads up to it, and the text that closes it. Going
 // by that, plain numbers, booleans and strings are written and read in place, with
 // no value made of them.
-type form struct {
+type componentCodec struct {
 	table  *journal.Table
 	key    []byte
-	fields []formField
-	shut   string
+	fields []fieldCodec
+	suffix string
 }
 
-type formField struct {
-	lead  []byte
-	index int // or [column.Whole]
-	typ   *schema.Type
+type fieldCodec struct {
+	prefix []byte
+	index  int // or [column.Whole]
+	typ    *schema.Type
 }
 
-func formOf(t *journal.Table) *form {
-	f := &form{table: t, key: append(codec.AppendString(nil, t.Name), ':')}
+func newComponentCodec(t *journal.Table) *componentCodec {
+	f := &componentCodec{table: t, key: append(codec.AppendString(nil, t.Name), ':')}
 	if t.Type.Kind != schema.KindStruct {
-		f.fields = []formField{{nil, column.Whole, t.Type}}
+		f.fields = []fieldCodec{{nil, column.Whole, t.Type}}
 		return f
 	}
 	lead := "{"
 	for i, field := range t.Type.Fields {
-		f.fields = append(f.fields, formField{append(codec.AppendString([]byte(lead), field.Name), ':'), i, field.Type})
+		f.fields = append(f.fields, fieldCodec{append(codec.AppendString([]byte(lead), field.Name), ':'), i, field.Type})
 		lead = ","
 	}
-	f.shut = "}"
+	f.suffix = "}"
 	if t.IsTag() {
-		f.shut = "{}"
+		f.suffix = "{}"
 	}
 	return f
 }
 
 // append appends the component in slot, with its key.
-func (f *form) append(dst []byte, enc codec.Encoder, page *column.Page, slot int) []byte {
+func (f *componentCodec) append(dst []byte, enc codec.Encoder, page *column.Page, slot int) []byte {
 	dst = append(dst, f.key...)
 	for i := range f.fields {
 		field := &f.fields[i]
-		dst = append(dst, field.lead...)
+		dst = append(dst, field.prefix...)
 		switch v, kind := page.Cell(slot, field.index), field.typ.Kind; {
 		case kind == schema.KindFloat && v.Kind() == reflect.Float64:
 			dst = codec.AppendFloat(dst, v.Float())
@@ -66,11 +66,11 @@ func (f *form) append(dst []byte, enc codec.Encoder, page *column.Page, slot int
 			dst = enc.Append(dst, field.typ, page.Get(slot, field.index))
 		}
 	}
-	return append(dst, f.shut...)
+	return append(dst, f.suffix...)
 }
 
-// readPlain stores the plain value that text starts with in v, and returns its length, or 0 if there is none.
-func readPlain(text []byte, t *schema.Type, v reflect.Value) int {
+// readScalar stores the plain value that text starts with in v, and returns its length, or 0 if there is none.
+func readScalar(text []byte, t *schema.Type, v reflect.Value) int {
 	switch kind := t.Kind; {
 	case kind == schema.KindFloat && v.Kind() == reflect.Float64:
 		if f, n := readFloat(text); n > 0 {
@@ -91,12 +91,12 @@ func readPlain(text []byte, t *schema.Type, v reflect.Value) int {
 			}
 		}
 	case kind == schema.KindString && v.Kind() == reflect.String:
-		if s, ok := plainString(text); ok {
+		if s, ok := unescapedString(text); ok {
 			v.SetString(string(s))
 			return len(s) + 2
 		}
 	case kind == schema.KindEnum && v.Kind() == reflect.String:
-		s, ok := plainString(text)
+		s, ok := unescapedString(text)
 		for i := 0; ok && i < len(t.Fields); i++ {
 			if t.Fields[i].Name == string(s) {
 				v.SetString(t.Fields[i].Name)
@@ -107,8 +107,8 @@ func readPlain(text []byte, t *schema.Type, v reflect.Value) int {
 	return 0
 }
 
-// plainString returns the inside of the JSON string that text starts with, if it has no escapes.
-func plainString(text []byte) ([]byte, bool) {
+// unescapedString returns the inside of the JSON string that text starts with, if it has no escapes.
+func unescapedString(text []byte) ([]byte, bool) {
 	if len(text) == 0 || text[0] != '"' {
 		return nil, false
 	}

@@ -70,26 +70,26 @@ func numberLength(text []byte) (n int) {
 	}
 	accept('-', '-')
 	if !accept('0', '0') {
-		n = pastDigits(text, n)
+		n = skipDigits(text, n)
 		if n == 0 {
 			return 0
 		}
 	}
 	if accept('.', '.') {
-		n = pastDigits(text, n)
+		n = skipDigits(text, n)
 		if n == 0 {
 			return 0
 		}
 	}
 	if accept('e', 'E') {
 		accept('+', '-')
-		return pastDigits(text, n)
+		return skipDigits(text, n)
 	}
 	return n
 }
 
-// pastDigits returns the end of the digits at from, or 0 if there are none.
-func pastDigits(text []byte, from int) int {
+// skipDigits returns the end of the digits at from, or 0 if there are none.
+func skipDigits(text []byte, from int) int {
 	n := from
 	for n < len(text) && text[n]-'0' <= 9 {
 		n++

@@ -22,8 +22,8 @@ type PositionError struct {
 
 func (e *PositionError) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message) }
 
-// place turns an error from a decoder that began at base into a [*PositionError].
-func place(data []byte, base int64, err error) error {
+// positionError turns an error from a decoder that began at base into a [*PositionError].
+func positionError(data []byte, base int64, err error) error {
 	var (
 		syntax   *jsontext.SyntacticError
 		semantic *json.SemanticError
@@ -39,7 +39,7 @@ func place(data []byte, base int64, err error) error {
 			message = fmt.Sprintf("the key %q is given twice", syntax.JSONPointer.LastToken())
 		}
 	case errors.As(err, &semantic) && !errors.As(semantic, &wrong):
-		offset, message = base+semantic.ByteOffset, explain(semantic)
+		offset, message = base+semantic.ByteOffset, describeSemanticError(semantic)
 	case wrong != nil || errors.As(err, &wrong):
 		if semantic != nil {
 			message = wrong.Error()
@@ -52,8 +52,8 @@ func place(data []byte, base int64, err error) error {
 	return &PositionError{bytes.Count(before, []byte{'\n'}) + 1, utf8.RuneCount(before[lineStart:]) + 1, message}
 }
 
-// explain words an error about Go types for someone who sees only the file.
-func explain(e *json.SemanticError) string {
+// describeSemanticError words an error about Go types for someone who sees only the file.
+func describeSemanticError(e *json.SemanticError) string {
 	key := e.JSONPointer.LastToken()
 	switch {
 	case errors.Is(e.Err, json.ErrUnknownName):

@@ -26,23 +26,23 @@ var (
 
 // reader loads one file.
 type reader struct {
-	tx       *journal.Tx
-	data     []byte
-	sections map[string]span
-	stored   map[string]stored
-	listed   []System
-	highest  schema.Entity
-	dead     map[schema.Entity]bool
+	tx          *journal.Tx
+	data        []byte
+	sections    map[string]span
+	defined     map[string]fileComponent
+	fileSystems []System
+	maxID       schema.Entity
+	dead        map[schema.Entity]bool
 }
 
 // span is where a top-level member lies: its name, and its value from start to end.
 type span struct{ name, start, end int64 }
 
-// stored is a component as the file defines it, and where its values go.
-type stored struct {
+// fileComponent is a component as the file defines it, and where its values go.
+type fileComponent struct {
 	*schema.Component
-	table *journal.Table
-	adopt journal.Conversion // nil unless the game has registered it
+	table   *journal.Table
+	convert journal.Conversion // nil unless the game has registered it
 }
 
 // Read loads a file into the world that tx edits, which must never have had an
@@ -56,50 +56,50 @@ func read(tx *journal.Tx, data []byte) (r *reader, err error) {
 	if tx.Meta.NextID != 1 {
 		return nil, errors.New("a file can be loaded only into a world that has had no entities")
 	}
-	r = &reader{tx: tx, data: data, sections: map[string]span{}, stored: map[string]stored{}, dead: map[schema.Entity]bool{}}
+	r = &reader{tx: tx, data: data, sections: map[string]span{}, defined: map[string]fileComponent{}, dead: map[schema.Entity]bool{}}
 	defer func(ids backend.IDs) {
 		if err != nil {
 			tx.SetIDs(ids)
 		}
 	}(tx.IDs())
-	if err := r.outline(); err != nil {
-		return nil, place(data, 0, err)
+	if err := r.findSections(); err != nil {
+		return nil, positionError(data, 0, err)
 	}
 	for _, step := range []struct {
 		section string
 		read    func(*codec.Decoder) error
 	}{
-		{"version", r.version},
-		{"ids", r.idStyle},
-		{"components", func(d *codec.Decoder) error { return r.definitions(d, false) }},
-		{"resources", func(d *codec.Decoder) error { return r.definitions(d, true) }},
-		{"systems", r.systems},
-		{"clock", r.clock},
-		{"entities", func(d *codec.Decoder) error { return d.Each(func() error { return r.entity(d) }) }},
+		{"version", r.readVersion},
+		{"ids", r.readIDStyle},
+		{"components", func(d *codec.Decoder) error { return r.readDefinitions(d, false) }},
+		{"resources", func(d *codec.Decoder) error { return r.readDefinitions(d, true) }},
+		{"systems", r.readSystems},
+		{"clock", r.readClock},
+		{"entities", func(d *codec.Decoder) error { return d.Each(func() error { return r.readEntity(d) }) }},
 	} {
 		if at, ok := r.sections[step.section]; ok {
-			if err := step.read(r.decoder(data[at.start:at.end])); err != nil {
-				return nil, place(data, at.start, err)
+			if err := step.read(r.newDecoder(data[at.start:at.end])); err != nil {
+				return nil, positionError(data, at.start, err)
 			}
 		}
 	}
-	tx.Meta.NextID = max(tx.Meta.NextID, r.highest+1)
+	tx.Meta.NextID = max(tx.Meta.NextID, r.maxID+1)
 	// A system that is newer than the file has not been waiting since tick 0.
 	for _, sys := range tx.Meta.Systems {
-		if !slices.ContainsFunc(r.listed, func(s System) bool { return s.Name == sys.Name }) {
+		if !slices.ContainsFunc(r.fileSystems, func(s System) bool { return s.Name == sys.Name }) {
 			tx.Meta.SetTimer(sys.Name, journal.Timer{Time: tx.Meta.Time, Tick: tx.Meta.Tick})
 		}
 	}
 	return r, nil
 }
 
-func (r *reader) decoder(data []byte) *codec.Decoder {
+func (r *reader) newDecoder(data []byte) *codec.Decoder {
 	return &codec.Decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data)), IDs: r.tx.IDs()}
 }
 
-// outline checks the syntax and finds the sections, which may come in any order.
-func (r *reader) outline() error {
-	d := r.decoder(r.data)
+// findSections checks the syntax and finds the sections, which may come in any order.
+func (r *reader) findSections() error {
+	d := r.newDecoder(r.data)
 	if kind := d.PeekKind(); kind != '{' {
 		if len(bytes.TrimSpace(r.data)) == 0 {
 			return errors.New("the file is empty")
@@ -130,7 +130,7 @@ func (r *reader) outline() error {
 	return nil
 }
 
-func (r *reader) version(d *codec.Decoder) error {
+func (r *reader) readVersion(d *codec.Decoder) error {
 	var n int
 	switch err := unmarshal(d, &n); {
 	case err != nil:
@@ -153,22 +153,22 @@ func unmarshal[T any](d *codec.Decoder, into *T) error {
 	return json.UnmarshalDecode(d.Decoder, into, json.RejectUnknownMembers(true))
 }
 
-func (r *reader) systems(d *codec.Decoder) error {
+func (r *reader) readSystems(d *codec.Decoder) error {
 	var offsets []int64
 	err := d.Each(func() error {
-		offsets, r.listed = append(offsets, d.InputOffset()), append(r.listed, System{})
-		return unmarshal(d, &r.listed[len(r.listed)-1])
+		offsets, r.fileSystems = append(offsets, d.InputOffset()), append(r.fileSystems, System{})
+		return unmarshal(d, &r.fileSystems[len(r.fileSystems)-1])
 	})
 	if err != nil {
 		return err
 	}
-	if i, err := ApplySystems(d.IDs, &r.tx.Meta, r.listed); err != nil {
+	if i, err := ApplySystems(d.IDs, &r.tx.Meta, r.fileSystems); err != nil {
 		return codec.At(offsets[i], err)
 	}
 	return nil
 }
 
-func (r *reader) clock(d *codec.Decoder) error {
+func (r *reader) readClock(d *codec.Decoder) error {
 	var clock Clock
 	if err := unmarshal(d, &clock); err != nil {
 		return err
@@ -176,23 +176,23 @@ func (r *reader) clock(d *codec.Decoder) error {
 	return clock.Apply(d.IDs, &r.tx.Meta)
 }
 
-// placedValue is a value that cannot be read until its type is known.
-type placedValue struct {
+// deferredValue is a value that cannot be read until its type is known.
+type deferredValue struct {
 	raw   jsontext.Value
 	start int64
 }
 
-func (v *placedValue) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+func (v *deferredValue) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	raw, err := d.ReadValue()
 	v.raw, v.start = raw.Clone(), d.InputOffset()-int64(len(raw))
 	return err
 }
 
-func (r *reader) definitions(d *codec.Decoder, resource bool) error {
+func (r *reader) readDefinitions(d *codec.Decoder, resource bool) error {
 	return d.Each(func() error {
 		var def struct {
 			Definition
-			Value placedValue `json:"value"`
+			Value deferredValue `json:"value"`
 		}
 		if err := unmarshal(d, &def); err != nil {
 			return err
@@ -201,18 +201,18 @@ func (r *reader) definitions(d *codec.Decoder, resource bool) error {
 		if err != nil {
 			return err
 		}
-		if _, twice := r.stored[c.Name]; twice {
+		if _, twice := r.defined[c.Name]; twice {
 			return fmt.Errorf("%s is defined twice", names.Quote(c.Name))
 		}
 		s, err := r.define(c)
-		r.stored[c.Name] = s
+		r.defined[c.Name] = s
 		switch {
 		case err != nil || def.Value.raw == nil:
 			return err
 		case !resource:
 			return errors.New("only a resource has a value")
 		}
-		v, err := r.decoder(def.Value.raw).Read(c.Type)
+		v, err := r.newDecoder(def.Value.raw).Read(c.Type)
 		if wrong, ok := errors.AsType[*codec.Error](err); ok {
 			wrong.Offset += def.Value.start
 		}
@@ -223,11 +223,11 @@ func (r *reader) definitions(d *codec.Decoder, resource bool) error {
 	})
 }
 
-func (r *reader) define(c *schema.Component) (s stored, err error) {
+func (r *reader) define(c *schema.Component) (s fileComponent, err error) {
 	s.Component = c
 	s.table = r.tx.Table(c.Name)
 	if s.table != nil && s.table.Go != nil {
-		s.adopt, err = r.tx.ConversionTo(c, s.table.Layout)
+		s.convert, err = r.tx.ConversionTo(c, s.table.Layout)
 		return s, err
 	}
 	if s.table != nil {
@@ -240,9 +240,9 @@ func (r *reader) define(c *schema.Component) (s stored, err error) {
 	return s, err
 }
 
-func (r *reader) store(s stored, e schema.Entity, v any) (err error) {
-	if s.adopt != nil {
-		if v, err = s.adopt(e, v); err != nil {
+func (r *reader) store(s fileComponent, e schema.Entity, v any) (err error) {
+	if s.convert != nil {
+		if v, err = s.convert(e, v); err != nil {
 			return err
 		}
 	}
@@ -250,16 +250,16 @@ func (r *reader) store(s stored, e schema.Entity, v any) (err error) {
 	return nil
 }
 
-type part struct {
-	stored
+type componentValue struct {
+	fileComponent
 	value any
 }
 
-func (r *reader) entity(d *codec.Decoder) error {
+func (r *reader) readEntity(d *codec.Decoder) error {
 	var (
 		id, name string
 		dead     bool
-		parts    []part
+		parts    []componentValue
 	)
 	err := d.Members(func(key string) error {
 		switch key {
@@ -271,7 +271,7 @@ func (r *reader) entity(d *codec.Decoder) error {
 			return unmarshal(d, &dead)
 		case "components":
 			return d.Members(func(component string) error {
-				p, err := r.part(d, component)
+				p, err := r.readComponent(d, component)
 				parts = append(parts, p)
 				return err
 			})
@@ -298,23 +298,23 @@ func (r *reader) entity(d *codec.Decoder) error {
 	default:
 		r.tx.Revive(e)
 	}
-	r.highest = max(r.highest, e)
+	r.maxID = max(r.maxID, e)
 	for _, p := range parts {
-		if err := r.store(p.stored, e, p.value); err != nil {
+		if err := r.store(p.fileComponent, e, p.value); err != nil {
 			return err
 		}
 	}
 	return r.tx.SetName(e, name)
 }
 
-func (r *reader) part(d *codec.Decoder, name string) (part, error) {
-	s, ok := r.stored[name]
+func (r *reader) readComponent(d *codec.Decoder, name string) (componentValue, error) {
+	s, ok := r.defined[name]
 	if !ok || s.Resource {
-		return part{}, names.Unknown("component", name, slices.DeleteFunc(r.tx.TableNames(), func(n string) bool { return n == name }))
+		return componentValue{}, names.Unknown("component", name, slices.DeleteFunc(r.tx.TableNames(), func(n string) bool { return n == name }))
 	}
 	v, err := d.Read(s.Type)
 	if err != nil {
-		return part{}, schema.At(names.Quote(name), err)
+		return componentValue{}, schema.At(names.Quote(name), err)
 	}
-	return part{s, v}, nil
+	return componentValue{s, v}, nil
 }

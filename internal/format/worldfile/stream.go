@@ -24,10 +24,10 @@ var errNotStreamable = errors.New("the file must be read whole")
 // streamer loads entities a line at a time.
 type streamer struct {
 	*reader
-	forms  map[string]*form // by key, for the components that can be read in place
-	skim   bool
-	buffer bytes.Buffer
-	values codec.Decoder
+	codecs  map[string]*componentCodec // by key, for the components that can be read in place
+	skim    bool
+	buffer  bytes.Buffer
+	decoder codec.Decoder
 }
 
 // Stream is [Read] for a file just as Write left it, with our own ids, which it
@@ -51,36 +51,36 @@ func stream(tx *journal.Tx, in io.Reader, skim bool) error {
 		return errNotStreamable
 	}
 	r, err := read(tx, append(header, "]}"...))
-	if err != nil || !newStreamer(r, skim).entities(lines) {
+	if err != nil || !newStreamer(r, skim).readEntities(lines) {
 		return errNotStreamable
 	}
-	tx.Meta.NextID = max(tx.Meta.NextID, r.highest+1)
+	tx.Meta.NextID = max(tx.Meta.NextID, r.maxID+1)
 	return nil
 }
 
 func newStreamer(r *reader, skim bool) *streamer {
-	s := &streamer{reader: r, skim: skim, forms: map[string]*form{}, values: codec.Decoder{Decoder: new(jsontext.Decoder), IDs: r.tx.IDs()}}
-	for _, c := range r.stored {
-		if !c.Resource && (c.adopt == nil || c.Type.String() == c.table.Type.String()) {
-			f := formOf(c.table)
-			s.forms[string(f.key)] = f
+	s := &streamer{reader: r, skim: skim, codecs: map[string]*componentCodec{}, decoder: codec.Decoder{Decoder: new(jsontext.Decoder), IDs: r.tx.IDs()}}
+	for _, c := range r.defined {
+		if !c.Resource && (c.convert == nil || c.Type.String() == c.table.Type.String()) {
+			f := newComponentCodec(c.table)
+			s.codecs[string(f.key)] = f
 		}
 	}
 	return s
 }
 
-func (s *streamer) entities(lines *bufio.Scanner) bool {
+func (s *streamer) readEntities(lines *bufio.Scanner) bool {
 	for more := true; more; {
 		if !lines.Scan() {
 			return false
 		}
 		var line []byte
-		page, _ := column.Locate(s.highest)
+		page, _ := column.Locate(s.maxID)
 		line, more = bytes.CutSuffix(lines.Bytes(), []byte(","))
-		if !s.line(line) {
+		if !s.readLine(line) {
 			return false
 		}
-		if now, _ := column.Locate(s.highest); now != page && s.leave(page) != nil {
+		if now, _ := column.Locate(s.maxID); now != page && s.finishPage(page) != nil {
 			return false
 		}
 	}
@@ -92,8 +92,8 @@ func (s *streamer) entities(lines *bufio.Scanner) bool {
 	return !lines.Scan() && lines.Err() == nil
 }
 
-// leave lets the backend pack a page that is complete.
-func (s *streamer) leave(page uint64) error {
+// finishPage lets the backend pack a page that is complete.
+func (s *streamer) finishPage(page uint64) error {
 	for _, t := range s.tx.Tables() {
 		if s.skim && !t.Resource && s.tx.Page(t, page) != nil {
 			s.tx.Edit(t, page).Present = column.Mask{}
@@ -102,47 +102,47 @@ func (s *streamer) leave(page uint64) error {
 	return s.tx.PackPages()
 }
 
-// line loads one entity: in place if it is plain, and otherwise as Read would.
-func (s *streamer) line(line []byte) bool {
-	if e, rest := s.fresh(line); e != 0 {
+// readLine loads one entity: in place if it is plain, and otherwise as Read would.
+func (s *streamer) readLine(line []byte) bool {
+	if e, rest := s.parseNewID(line); e != 0 {
 		s.tx.Revive(e)
-		if s.components(e, rest) {
-			s.highest = e
+		if s.readComponentsInPlace(e, rest) {
+			s.maxID = e
 			return true
 		}
 		s.tx.Despawn(e)
 	}
-	d := s.decode(line)
-	return s.entity(d) == nil && d.InputOffset() == int64(len(line))
+	d := s.resetDecoder(line)
+	return s.readEntity(d) == nil && d.InputOffset() == int64(len(line))
 }
 
-func (s *streamer) decode(text []byte) *codec.Decoder {
+func (s *streamer) resetDecoder(text []byte) *codec.Decoder {
 	s.buffer = *bytes.NewBuffer(text)
-	s.values.Reset(&s.buffer)
-	return &s.values
+	s.decoder.Reset(&s.buffer)
+	return &s.decoder
 }
 
-// fresh returns the entity of a line that has no name and an id above all before it, and what follows the id.
-func (s *streamer) fresh(line []byte) (e schema.Entity, rest []byte) {
+// parseNewID returns the entity of a line that has no name and an id above all before it, and what follows the id.
+func (s *streamer) parseNewID(line []byte) (e schema.Entity, rest []byte) {
 	rest, ok := bytes.CutPrefix(line, []byte(`{"id":"@`))
-	n := pastDigits(rest, 0)
+	n := skipDigits(rest, 0)
 	for _, digit := range rest[:n] {
 		e = e*10 + schema.Entity(digit-'0')
 	}
 	rest, plain := bytes.CutPrefix(rest[n:], []byte(`","components":{`))
-	if !ok || !plain || n > 18 || e <= s.highest {
+	if !ok || !plain || n > 18 || e <= s.maxID {
 		return 0, nil
 	}
 	return e, rest
 }
 
-func (s *streamer) components(e schema.Entity, text []byte) bool {
+func (s *streamer) readComponentsInPlace(e schema.Entity, text []byte) bool {
 	for more := string(text) != "}}"; more; text, more = bytes.CutPrefix(text, []byte(",")) {
-		f := s.forms[string(text[:keyLength(text)])]
+		f := s.codecs[string(text[:keyLength(text)])]
 		if f == nil || s.tx.Has(f.table, e) {
 			return false
 		}
-		text = s.component(f, e, text[len(f.key):])
+		text = s.readComponentInPlace(f, e, text[len(f.key):])
 		if text == nil {
 			return false
 		}
@@ -160,18 +160,18 @@ func keyLength(text []byte) int {
 	return 0
 }
 
-// component returns the text after the value, or nil if that is not in its form.
-func (s *streamer) component(f *form, e schema.Entity, text []byte) []byte {
+// readComponentInPlace returns the text after the value, or nil if that is not in its form.
+func (s *streamer) readComponentInPlace(f *componentCodec, e schema.Entity, text []byte) []byte {
 	page, slot := s.tx.Add(f.table, e)
 	for i := range f.fields {
 		field := &f.fields[i]
-		rest, ok := bytes.CutPrefix(text, field.lead)
+		rest, ok := bytes.CutPrefix(text, field.prefix)
 		if !ok {
 			return nil
 		}
-		n := readPlain(rest, field.typ, page.Cell(slot, field.index))
+		n := readScalar(rest, field.typ, page.Cell(slot, field.index))
 		if n == 0 {
-			d := s.decode(rest)
+			d := s.resetDecoder(rest)
 			v, err := d.Read(field.typ)
 			if err != nil {
 				return nil
@@ -184,7 +184,7 @@ func (s *streamer) component(f *form, e schema.Entity, text []byte) []byte {
 		}
 		text = rest[n:]
 	}
-	if rest, ok := bytes.CutPrefix(text, []byte(f.shut)); ok {
+	if rest, ok := bytes.CutPrefix(text, []byte(f.suffix)); ok {
 		return rest
 	}
 	return nil

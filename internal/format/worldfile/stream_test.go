@@ -34,8 +34,8 @@ const plainFile = `{
 }
 `
 
-// again loads a file and returns it as it would be saved, or "" if it is refused.
-func again(t *testing.T, load func(*journal.Tx) error) string {
+// resave loads a file and returns it as it would be saved, or "" if it is refused.
+func resave(t *testing.T, load func(*journal.Tx) error) string {
 	t.Helper()
 	tx := journal.NewStore(paged.New()).Begin(t.Context(), journal.Author{}, journal.RecordOld)
 	var saved strings.Builder
@@ -50,7 +50,7 @@ func again(t *testing.T, load func(*journal.Tx) error) string {
 
 func streamed(t *testing.T, file string) string {
 	t.Helper()
-	return again(t, func(tx *journal.Tx) error { return Stream(tx, strings.NewReader(file)) })
+	return resave(t, func(tx *journal.Tx) error { return Stream(tx, strings.NewReader(file)) })
 }
 
 func version1(t testing.TB) string {
@@ -90,7 +90,7 @@ func FuzzStreamAgreesWithRead(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, file string) {
-		want := again(t, func(tx *journal.Tx) error { return Read(tx, []byte(file)) })
+		want := resave(t, func(tx *journal.Tx) error { return Read(tx, []byte(file)) })
 		if got := streamed(t, file); got != "" && got != want {
 			t.Errorf("streamed:\n%s\nread whole:\n%s", got, want)
 		}

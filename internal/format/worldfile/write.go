@@ -19,7 +19,7 @@ type writer struct {
 	out   *bufio.Writer
 	tx    *journal.Tx
 	enc   codec.Encoder
-	lines int // in the open list
+	items int // in the open list
 }
 
 // Write writes the world that tx sees. The same world gives the same bytes.
@@ -48,7 +48,7 @@ func Write(out io.Writer, tx *journal.Tx) error {
 		func() error { return writeList(w, "components", components) },
 		func() error { return writeList(w, "resources", resources) },
 		func() error { return writeList(w, "systems", ExportSystems(ids, &tx.Meta)) },
-		func() error { return w.entities(tables) },
+		func() error { return w.writeEntities(tables) },
 	} {
 		if err := section(); err != nil {
 			return err
@@ -58,51 +58,51 @@ func Write(out io.Writer, tx *journal.Tx) error {
 	return w.out.Flush()
 }
 
-func (w *writer) open(name string) {
+func (w *writer) openList(name string) {
 	_, _ = fmt.Fprintf(w.out, ",\n%q:[", name)
-	w.lines = 0
+	w.items = 0
 }
 
-func (w *writer) line(text []byte) {
-	w.lines++
-	if w.lines > 1 {
+func (w *writer) writeItem(text []byte) {
+	w.items++
+	if w.items > 1 {
 		_ = w.out.WriteByte(',')
 	}
 	_ = w.out.WriteByte('\n')
 	_, _ = w.out.Write(text)
 }
 
-func (w *writer) shut() {
-	if w.lines > 0 {
+func (w *writer) closeList() {
+	if w.items > 0 {
 		_ = w.out.WriteByte('\n')
 	}
 	_ = w.out.WriteByte(']')
 }
 
 func writeList[T any](w *writer, name string, items []T) error {
-	w.open(name)
+	w.openList(name)
 	for _, item := range items {
 		text, err := codec.Marshal(item)
 		if err != nil {
 			return err
 		}
-		w.line(text)
+		w.writeItem(text)
 	}
-	w.shut()
+	w.closeList()
 	return nil
 }
 
-// entities writes the living, and then the dead that still have a name.
-func (w *writer) entities(tables []*journal.Table) error {
-	w.open("entities")
-	forms := make([]*form, len(tables))
+// writeEntities writes the living, and then the dead that still have a name.
+func (w *writer) writeEntities(tables []*journal.Table) error {
+	w.openList("entities")
+	forms := make([]*componentCodec, len(tables))
 	for i, t := range tables {
-		forms[i] = formOf(t)
+		forms[i] = newComponentCodec(t)
 	}
 	var text []byte
 	err := w.tx.Scan(nil, nil, tables, func(b *backend.Batch) error {
 		for slot := range b.Rows.Slots() {
-			text = append(w.start(text[:0], column.EntityAt(b.N, slot)), `,"components":{`...)
+			text = append(w.appendEntityStart(text[:0], column.EntityAt(b.N, slot)), `,"components":{`...)
 			for i, page := range b.Pages {
 				if !page.Has(slot) {
 					continue
@@ -113,7 +113,7 @@ func (w *writer) entities(tables []*journal.Table) error {
 				text = forms[i].append(text, w.enc, page, slot)
 			}
 			text = append(text, "}}"...)
-			w.line(text)
+			w.writeItem(text)
 		}
 		_, err := w.out.Write(nil) // there is no use in going on after a failure
 		return err
@@ -126,13 +126,13 @@ func (w *writer) entities(tables []*journal.Table) error {
 	}
 	slices.Sort(dead)
 	for _, e := range dead {
-		w.line(append(w.start(text[:0], e), `,"dead":true}`...))
+		w.writeItem(append(w.appendEntityStart(text[:0], e), `,"dead":true}`...))
 	}
-	w.shut()
+	w.closeList()
 	return err
 }
 
-func (w *writer) start(text []byte, e schema.Entity) []byte {
+func (w *writer) appendEntityStart(text []byte, e schema.Entity) []byte {
 	if _, ours := w.enc.IDs.(backend.Sequential); ours && e < backend.Rewound {
 		text = append(strconv.AppendUint(append(text, `{"id":"@`...), uint64(e), 10), '"')
 	} else {
