@@ -34,7 +34,7 @@ func TestImportsRunOneWay(t *testing.T) {
 }
 
 func TestGamesLinkLittle(t *testing.T) {
-	allowed := []string{module, "github.com/expr-lang/expr", "github.com/go-json-experiment/json", "golang.org/x/sys"}
+	allowed := []string{module, "github.com/expr-lang/expr", "github.com/go-json-experiment/json", "golang.org/x/sys", "golang.org/x/text"}
 	list := []string{"list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}"}
 	for _, pkg := range []string{"schema", "world", "world/save", "world/feed", "repl", "repl/remote"} {
 		list = append(list, module+"/"+pkg)

@@ -15,7 +15,7 @@ import (
 	"testing"
 )
 
-// faultyDisk records the calls of a save, and fails one of them.
+// faultyDisk records the file system calls of a save, and makes one of them fail.
 type faultyDisk struct {
 	calls      []string
 	failAt     int
@@ -183,7 +183,11 @@ func TestInflatedSizeIsBounded(t *testing.T) {
 			t.Errorf("streaming %d bytes gave %v", size, err)
 		}
 		text, err := source.ReadAll()
-		if (size > 1<<20 && (err == nil || !strings.Contains(err.Error(), "1 MiB at most"))) || (size <= 1<<20 && (err != nil || !bytes.Equal(text, want))) {
+		ok := err == nil && bytes.Equal(text, want)
+		if size > 1<<20 {
+			ok = err != nil && strings.Contains(err.Error(), "1 MiB at most")
+		}
+		if !ok {
 			t.Errorf("%d bytes gave %d, %v", size, len(text), err)
 		}
 	}

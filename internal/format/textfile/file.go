@@ -19,51 +19,63 @@ var hashSeed = maphash.MakeSeed()
 type File struct {
 	Path     string
 	encoding fileEncoding
-	checksum uint64 // of its bytes, when last read or written
+	checksum uint64 // of the file's bytes when they were last read or written
 }
 
 // Is reports whether writing to path would replace f.
 func (f *File) Is(path string) bool {
-	place := func(path string) string {
-		if real, err := resolveLinks(path); err == nil {
-			path = real
-		}
-		dir, _ := os.Getwd() // without it, relative paths are compared as they are
-		dir, _ = filepath.EvalSymlinks(dir)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
-		return path
+	own := canonicalPath(f.Path)
+	other := canonicalPath(path)
+	if own == other {
+		return true
 	}
-	a, b := place(f.Path), place(path)
-	if a == b || !strings.EqualFold(a, b) {
-		return a == b
+	if !strings.EqualFold(own, other) {
+		return false
 	}
-	first, _ := os.Stat(a)
-	second, _ := os.Stat(b)
-	return os.SameFile(first, second)
+
+	// The paths differ only in case, which some file systems ignore.
+	ownInfo, _ := os.Stat(own)
+	otherInfo, _ := os.Stat(other)
+	return os.SameFile(ownInfo, otherInfo)
 }
 
-// Rewrite is [Replace] in the encoding that the file came in. Unless forced, it
-// refuses with [ErrChanged] to replace what it has not seen.
+// canonicalPath makes path absolute and resolves its symbolic links, as far as it can.
+func canonicalPath(path string) string {
+	if resolved, err := resolveLinks(path); err == nil {
+		path = resolved
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	dir, _ := os.Getwd() // On failure, the path stays relative.
+	dir, _ = filepath.EvalSymlinks(dir)
+	return filepath.Join(dir, path)
+}
+
+// Rewrite is like [Replace], but keeps the file's encoding. Unless force is set, it returns
+// [ErrChanged] if the file has changed since f last read or wrote it.
 func (f *File) Rewrite(text Content, force bool) error {
 	var sum maphash.Hash
 	sum.SetSeed(hashSeed)
-	err := replace(f.Path, func(out io.Writer) error {
-		return writeBuffered(io.MultiWriter(out, &sum), f.encoding.gzipped, func(out io.Writer) error { return f.encoding.write(out, text) })
-	}, func() error {
-		if force {
-			return nil
-		}
-		return f.checkUnchanged()
-	})
-	if err == nil {
-		f.checksum = sum.Sum64()
+	encode := func(out io.Writer) error { return f.encoding.write(out, text) }
+	write := func(out io.Writer) error {
+		return writeBuffered(io.MultiWriter(out, &sum), f.encoding.gzipped, encode)
 	}
-	return err
+	beforeRename := f.checkUnchanged
+	if force {
+		beforeRename = nil
+	}
+
+	if err := replace(f.Path, write, beforeRename); err != nil {
+		return err
+	}
+	f.checksum = sum.Sum64()
+	return nil
 }
 
-// checkUnchanged goes by content, since clocks are coarse and a touch is no change. A file that is gone has nothing to lose.
+// checkUnchanged returns [ErrChanged] if the file on disk no longer has f's checksum. It compares
+// content because timestamps are coarse, and touching a file is not a change. A deleted file
+// passes, since writing it loses nothing.
 func (f *File) checkUnchanged() error {
 	now, err := os.Open(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {

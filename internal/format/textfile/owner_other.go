@@ -4,4 +4,5 @@ package textfile
 
 import "io/fs"
 
+// keepOwner does nothing on systems that have no Unix owners.
 func keepOwner(string, fs.FileInfo) {}

@@ -8,9 +8,14 @@ import (
 	"syscall"
 )
 
-// keepOwner gives a new file the owner and group of the old, as far as this user may.
+// keepOwner gives the file at path the owner and group of old. If this user may not change the
+// owner, it tries to change the group alone.
 func keepOwner(path string, old fs.FileInfo) {
-	if was, ok := old.Sys().(*syscall.Stat_t); ok && os.Lchown(path, int(was.Uid), int(was.Gid)) != nil {
-		_ = os.Lchown(path, -1, int(was.Gid))
+	stat, ok := old.Sys().(*syscall.Stat_t)
+	if !ok {
+		return
+	}
+	if err := os.Lchown(path, int(stat.Uid), int(stat.Gid)); err != nil {
+		_ = os.Lchown(path, -1, int(stat.Gid))
 	}
 }

@@ -14,7 +14,8 @@ import (
 	"strings"
 )
 
-// Content writes a text, which need never be held whole. It may be called more than once.
+// Content is a function that writes a file's text, so that the text need not be held in memory. It
+// may be called more than once.
 type Content = func(io.Writer) error
 
 // Text returns text as a [Content].
@@ -25,37 +26,41 @@ func Text(text string) Content {
 	}
 }
 
-// Replace gives a file the content that write produces, gzipped if its name ends
-// in .gz. Whatever fails, the file is either as it was or complete. It keeps its
-// mode and, where that is allowed, its owner. A write-protected one is refused, and a symbolic link is followed.
+// Replace atomically gives a file the content that write produces, gzipped if the file's name ends
+// in .gz. After any failure, the file is either unchanged or complete.
+//
+// The file keeps its mode and, where the system allows, its owner. Replace follows symbolic links,
+// and refuses a write-protected file.
 func Replace(path string, write Content) error {
-	zipped := strings.HasSuffix(strings.ToLower(path), ".gz")
-	return replace(path, func(out io.Writer) error { return writeBuffered(out, zipped, write) }, func() error { return nil })
+	gzipped := strings.HasSuffix(strings.ToLower(path), ".gz")
+	return replace(path, func(out io.Writer) error { return writeBuffered(out, gzipped, write) }, nil)
 }
 
-// diskFile is what a save needs of an [os.File].
+// diskFile is the part of [os.File] that a save uses.
 type diskFile interface {
 	io.WriteCloser
 	Chmod(fs.FileMode) error
 	Sync() error
 }
 
-// The calls that change the disk, which tests make fail.
+// These calls change the disk. They are variables so that tests can make them fail.
 var (
 	openFile = func(path string, flag int, mode fs.FileMode) (diskFile, error) { return os.OpenFile(path, flag, mode) }
 	rename   = os.Rename
 )
 
-// replace asks permit at the last moment.
-func replace(path string, write Content, permit func() error) error {
-	real, err := resolveLinks(path)
+// replace atomically replaces the file at path. If beforeRename is not nil, it runs when the new
+// content is on disk, and can cancel the replacement by returning an error.
+func replace(path string, write Content, beforeRename func() error) error {
+	resolved, err := resolveLinks(path)
 	if err == nil {
-		err = writeAndRename(real, write, permit)
+		err = writeAndRename(resolved, write, beforeRename)
 	}
 	if err == nil {
 		return nil
 	}
-	// These would name the temporary file.
+
+	// Unwrap the errors that would show the name of the temporary file.
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
@@ -64,7 +69,8 @@ func replace(path string, write Content, permit func() error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-func writeAndRename(path string, write Content, permit func() error) (err error) {
+// writeAndRename writes a temporary file beside path, syncs it and renames it to path.
+func writeAndRename(path string, write Content, beforeRename func() error) (err error) {
 	mode := fs.FileMode(0o666)
 	old, statErr := os.Stat(path)
 	if statErr == nil {
@@ -72,46 +78,64 @@ func writeAndRename(path string, write Content, permit func() error) (err error)
 		if !mode.IsRegular() {
 			return errors.New("it is not a regular file")
 		}
-		if mode&0o222 == 0 { // a rename would not mind
+		if mode&0o222 == 0 { // A rename would ignore the write protection.
 			return errors.New("it is write-protected; make it writable, or save under another name")
 		}
 	}
+
 	dir := filepath.Dir(path)
-	name := filepath.Join(dir, ".ecsctl-"+rand.Text()+".tmp")
-	temp, err := openFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm())
+	tempPath := filepath.Join(dir, ".ecsctl-"+rand.Text()+".tmp")
+	temp, err := openFile(tempPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm())
 	if err != nil {
 		return err
 	}
 	defer func() {
 		if err != nil {
 			_ = temp.Close()
-			_ = os.Remove(name)
+			_ = os.Remove(tempPath)
 		}
 	}()
 	if statErr == nil {
-		keepOwner(name, old)
-		if err := temp.Chmod(mode.Perm()); err != nil { // the umask may have taken bits away
+		keepOwner(tempPath, old)
+		if err := temp.Chmod(mode.Perm()); err != nil { // The umask may have cleared some bits.
 			return err
 		}
 	}
-	for _, step := range []func() error{
-		func() error { return write(temp) }, temp.Sync, temp.Close, permit, func() error { return rename(name, path) },
-	} {
-		if err := step(); err != nil {
+
+	if err := write(temp); err != nil {
+		return err
+	}
+	if err := temp.Sync(); err != nil {
+		return err
+	}
+	if err := temp.Close(); err != nil {
+		return err
+	}
+
+	if beforeRename != nil {
+		if err := beforeRename(); err != nil {
 			return err
 		}
 	}
+	if err := rename(tempPath, path); err != nil {
+		return err
+	}
+	syncDir(dir)
+	return nil
+}
+
+// syncDir makes a rename in dir durable, on the systems that can sync a directory.
+func syncDir(dir string) {
 	if d, err := openFile(dir, os.O_RDONLY, 0); err == nil {
-		_ = d.Sync() // makes the rename durable, where directories can be synced
+		_ = d.Sync()
 		_ = d.Close()
 	}
-	return nil
 }
 
 // resolveLinks follows symbolic links, even to a file that does not exist yet.
 func resolveLinks(path string) (string, error) {
-	const mostLinks = 40
-	for range mostLinks {
+	const maxLinks = 40
+	for range maxLinks {
 		dir, name := filepath.Split(path)
 		dir, err := filepath.EvalSymlinks(cmp.Or(dir, "."))
 		if err != nil {
@@ -131,9 +155,10 @@ func resolveLinks(path string) (string, error) {
 	return "", errors.New("it is a loop of symbolic links")
 }
 
-func writeBuffered(f io.Writer, zipped bool, write Content) error {
+// writeBuffered calls write with a buffered writer to f, which compresses if gzipped is set.
+func writeBuffered(f io.Writer, gzipped bool, write Content) error {
 	buffered := bufio.NewWriterSize(f, 1<<16)
-	if zipped {
+	if gzipped {
 		z := gzip.NewWriter(buffered)
 		if err := write(z); err != nil {
 			return err

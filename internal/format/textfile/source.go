@@ -9,27 +9,28 @@ import (
 	"io"
 )
 
-// Source is text that can be tried as a stream before it is read whole.
+// Source is input that can be read twice: first as a stream and then, if that fails, whole.
 type Source struct {
 	in    io.ReadSeeker
-	start int64
-	// File has learnt all but its Path once Stream or Whole has succeeded.
+	start int64 // the offset in the input at which the text begins
+	// File has the encoding and checksum once Stream or ReadAll has succeeded. The caller sets its Path.
 	File *File
 }
 
-// NewSource holds the bytes of in only if it cannot seek.
+// NewSource returns a Source that reads from in. If in cannot seek, it is read into memory.
 func NewSource(in io.Reader) (*Source, error) {
 	if seeker, ok := in.(io.ReadSeeker); ok {
 		if start, err := seeker.Seek(0, io.SeekCurrent); err == nil {
-			return &Source{seeker, start, &File{}}, nil
+			return &Source{in: seeker, start: start, File: &File{}}, nil
 		}
 	}
 	data, err := io.ReadAll(in)
-	return &Source{bytes.NewReader(data), 0, &File{}}, err
+	return &Source{in: bytes.NewReader(data), File: &File{}}, err
 }
 
-// Stream gives read the text, without gzip or a byte-order mark; UTF-16 stays as it is.
-// read must go on to the end. Only [Source.Whole] has errors fit for a user.
+// Stream calls read with the text, decompressed and without a UTF-8 byte-order mark. It does not
+// decode UTF-16. The callback must read to the end. Stream's errors are not meant for the user:
+// after a failure, call [Source.ReadAll].
 func (s *Source) Stream(read func(*bufio.Reader) error) error {
 	var sum maphash.Hash
 	var enc fileEncoding
@@ -45,16 +46,18 @@ func (s *Source) Stream(read func(*bufio.Reader) error) error {
 	}
 	enc.hasBOM = startsWith(in, byteOrderMark)
 	if enc.hasBOM {
-		_, _ = in.Discard(len(byteOrderMark)) // it is buffered
+		_, _ = in.Discard(len(byteOrderMark)) // The mark is buffered, so this cannot fail.
 	}
+
 	err := read(in)
-	s.File.encoding, s.File.checksum = enc, sum.Sum64()
+	s.File.encoding = enc
+	s.File.checksum = sum.Sum64()
 	return err
 }
 
-// ReadAll returns all the text, as by [Decode].
+// ReadAll returns the whole text from its start, decoded as by [Decode].
 func (s *Source) ReadAll() (text []byte, err error) {
-	end, _ := s.in.Seek(0, io.SeekEnd) // only a hint
+	end, _ := s.in.Seek(0, io.SeekEnd) // The end is used only to size the buffer.
 	if _, err := s.in.Seek(s.start, io.SeekStart); err != nil {
 		return nil, err
 	}
@@ -75,16 +78,16 @@ func startsWith(in *bufio.Reader, prefix string) bool {
 	return string(start) == prefix
 }
 
-// limitReader fails once it has given more than it has left.
+// limitReader is like [io.LimitedReader], but fails when the input exceeds the limit.
 type limitReader struct {
 	io.Reader
 	remaining int64
 }
 
-func (b *limitReader) Read(p []byte) (int, error) {
-	n, err := b.Reader.Read(p)
-	b.remaining -= int64(n)
-	if b.remaining < 0 {
+func (r *limitReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.remaining -= int64(n)
+	if r.remaining < 0 {
 		return 0, errors.New("the text is too large")
 	}
 	return n, err

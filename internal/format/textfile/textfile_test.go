@@ -27,19 +27,34 @@ func wantText(t *testing.T, path, want string) {
 }
 
 func TestDecode(t *testing.T) {
-	for _, data := range []string{"a😀", "\ufeffa😀", "\xff\xfea\x00\x3d\xd8\x00\xde", "\xfe\xff\x00a\xd8\x3d\xde\x00", "a\x00\x3d\xd8\x00\xde"} {
+	for _, data := range []string{
+		"a😀",
+		"\ufeffa😀",
+		"\xff\xfea\x00\x3d\xd8\x00\xde", // UTF-16LE
+		"\xfe\xff\x00a\xd8\x3d\xde\x00", // UTF-16BE
+		"a\x00\x3d\xd8\x00\xde",         // UTF-16LE without a byte-order mark
+	} {
 		if got, err := textfile.Decode([]byte(data)); err != nil || string(got) != "a😀" {
 			t.Errorf("%q gave %q, %v", data, got, err)
 		}
 	}
 	for data, want := range map[string]string{
-		"\xff\xfea":           "half a character",
-		"\xff\xfe\x3d\xd8":    "bad UTF-16 text at byte 2",
-		"\x1f\x8bnot gzipped": "bad gzip data",
+		"\xff\xfea":                     "half a character",
+		"\xff\xfe\x3d\xd8":              "bad UTF-16 text at byte 2",
+		"\xff\xfe\xfd\xff\xfd\xdca\x00": "bad UTF-16 text at byte 4",
+		"\xff\xfe\x00\x00a\x00\x00\x00": "not text in UTF-8 or UTF-16",
+		"\x1f\x8bnot gzipped":           "bad gzip data",
 	} {
 		if _, err := textfile.Decode([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave error %v, want %s", data, err, want)
 		}
+	}
+}
+
+func TestDecodeKeepsAReplacementCharacter(t *testing.T) {
+	got, err := textfile.Decode([]byte("\xff\xfea\x00\xfd\xff"))
+	if err != nil || string(got) != "a\ufffd" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 
