@@ -21,10 +21,11 @@ import (
 	"github.com/ecsctl/ecsctl/world/save"
 )
 
-// openedFile is a file, and a shell on its world.
+// openedFile is a shell on the world that was loaded from a file.
 type openedFile struct {
 	*repl.Shell
-	t *testing.T
+	world *world.World
+	t     *testing.T
 }
 
 func create(t *testing.T, text string) string {
@@ -41,7 +42,7 @@ func open(t *testing.T, path string) openedFile {
 	must(t, save.LoadFile(w, path))
 	conn := transcript.Open(t, w, repl.Options{})
 	t.Cleanup(func() { _ = conn.Close() })
-	return openedFile{&repl.Shell{Conn: conn, SavePath: path}, t}
+	return openedFile{Shell: &repl.Shell{Conn: conn, SavePath: path}, world: w, t: t}
 }
 
 // try returns the results of commands as JSON, without the notes.
