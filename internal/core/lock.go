@@ -8,28 +8,62 @@ import (
 	"time"
 )
 
-// nestingPatience is how long a wait for the lock lasts before it is checked for a deadlock.
-const nestingPatience = time.Second
+// deadlockCheckDelay is how long a wait for the lock lasts before it is checked for a deadlock.
+const deadlockCheckDelay = time.Second
 
-var errNested = errors.New("world: a system, View or Update cannot call what locks its world, " +
+var errNestedLock = errors.New("world: a system, View or Update cannot call what locks its world, " +
 	"such as Tick, View, Update, SetEnabled or a save; use its Tx, or call that afterwards")
 
-func (w *World) acquire() {
-	if err := w.tryAcquire(context.Background()); err != nil {
-		panic(err)
+// Lock takes the world's lock for a client, or gives up when ctx ends. For an
+// external game it also waits until the game allows access to its data.
+func (w *World) Lock(ctx context.Context) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	if w.external == nil {
+		return w.tryAcquire(ctx)
+	}
+	err := w.external.beginLease(ctx)
+	if err != nil {
+		w.external.unlock()
+	}
+	return err
+}
+
+// LockState takes the lock for work that needs no transaction, such as reading
+// [World.State]. It never waits for an external game to reach a sync point.
+func (w *World) LockState() { w.acquire() }
+
+// TryLockState is [World.LockState], but gives up when ctx ends.
+func (w *World) TryLockState(ctx context.Context) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	return w.tryAcquire(ctx)
+}
+
+// Unlock ends a [World.Lock] or a [World.LockState].
+func (w *World) Unlock() {
+	if w.external != nil {
+		w.external.unlock()
+	} else {
+		w.release()
 	}
 }
 
-func (w *World) release() {
-	<-w.lock
-	w.stir()
+// Do takes the lock, calls fn, and unlocks.
+func (w *World) Do(ctx context.Context, fn func() error) error {
+	if err := w.Lock(ctx); err != nil {
+		return err
+	}
+	defer w.Unlock()
+	return fn()
 }
 
-// stir wakes a paused [World.Run], which sleeps while it has nothing to do.
-func (w *World) stir() {
-	select {
-	case w.stirred <- struct{}{}:
-	default:
+// acquire takes the mutex. It panics if this goroutine holds it already.
+func (w *World) acquire() {
+	if err := w.tryAcquire(context.Background()); err != nil {
+		panic(err)
 	}
 }
 
@@ -41,42 +75,61 @@ func (w *World) tryAcquire(ctx context.Context) error {
 			return err
 		}
 	}
-	w.grant()
+	w.applyPendingPause()
 	return nil
 }
 
+// awaitLock is the slow path of tryAcquire.
 func (w *World) awaitLock(ctx context.Context) error {
-	suspect := time.After(nestingPatience)
+	checkDeadlock := time.After(deadlockCheckDelay)
 	for {
 		select {
 		case w.lock <- struct{}{}:
 			return nil
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-suspect:
-			if w.lent.Load() > 0 && insideLend() {
-				return errNested
+		case <-checkDeadlock:
+			if w.gameCalls.Load() > 0 && insideCallGame() {
+				return errNestedLock
 			}
 		}
 	}
 }
 
-// CallGame calls the game's code while the lock is held.
+// release frees the mutex. Its holder may have resumed the world, so it also wakes [World.Drive].
+func (w *World) release() {
+	<-w.lock
+	w.wake()
+}
+
+// wake wakes a paused [World.Drive], which sleeps while it has nothing to do.
+func (w *World) wake() {
+	select {
+	case w.wakeups <- struct{}{}:
+	default:
+	}
+}
+
+// CallGame calls the game's code while the lock is held. If that code tries to take
+// the lock again, it gets an error in place of a deadlock.
 func (w *World) CallGame(fn func() error) error {
-	w.lent.Add(1)
-	defer w.lent.Add(-1)
+	w.gameCalls.Add(1)
+	defer w.gameCalls.Add(-1)
 	return fn()
 }
 
-// insideLend reports whether this goroutine was called from [World.CallGame]. Go has
-// no cheap identity for a goroutine, so only one that is stuck pays for this.
-func insideLend() bool {
+// insideCallGame reports whether [World.CallGame] is on this goroutine's stack. Go has
+// no cheap identity for a goroutine, so only one that is stuck pays for this search.
+func insideCallGame() bool {
 	callers := make([]uintptr, 1024)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
 	for {
 		frame, more := frames.Next()
-		if inside := strings.HasSuffix(frame.Function, "/core.(*World).CallGame"); inside || !more {
-			return inside
+		if strings.HasSuffix(frame.Function, "/core.(*World).CallGame") {
+			return true
+		}
+		if !more {
+			return false
 		}
 	}
 }

@@ -5,23 +5,31 @@ import (
 	"io"
 )
 
-// Origin is the file that a world came from. Its methods are called without the lock, but for Facts and Ours.
+// Origin is the file that a world was loaded from. Call Facts and IsWorldFile with the
+// world's lock held, and the other methods without it.
 type Origin interface {
 	// Is reports whether path leads to the file.
 	Is(path string) bool
-	// IsWorldFile reports whether it is in ecsctl's own format.
+	// IsWorldFile reports whether the file is in ecsctl's own format.
 	IsWorldFile() bool
-	// Facts says how it was read.
+	// Facts says how the file was read.
 	Facts() []Fact
-	// Render returns the text that would put the world back in the file, as that
-	// was laid out, or says why its format cannot hold the world. ours is the world in our own.
-	Render(ctx context.Context, ours Content) (text Content, warnings []string, err error)
-	// Write replaces the file, in its encoding. Unless forced, it refuses if the file has changed on disk.
+	// Render returns the text that would store the world in the file's own format and
+	// layout, or says why that format cannot hold it. worldFile is the world in ecsctl's format.
+	Render(ctx context.Context, worldFile Content) (text Content, warnings []string, err error)
+	// Write replaces the file, keeping its encoding. Unless forced, it refuses if the
+	// file has changed on disk.
 	Write(text Content, force bool) error
 }
 
-// Fact is one line of info.
+// Fact is one line of the info command's output.
 type Fact struct{ Name, Text string }
 
-// Content writes a text, which need never be held whole.
+// Content writes a text, so that the text never has to be held in memory whole.
 type Content = func(io.Writer) error
+
+// Origin returns the file that the world was loaded from, or nil.
+func (w *World) Origin() Origin { return w.origin }
+
+// SetOrigin notes the file that the world was loaded from.
+func (w *World) SetOrigin(origin Origin) { w.origin = origin }

@@ -1,62 +1,64 @@
 package core
 
-// The game's wishes, which wait for the next holder of the lock. With both, the pause came last.
+// The bits of World.pendingPause. If both are set, the pause was requested last.
 const (
-	wishResume uint32 = 1 << iota
-	wishPause
+	resumeRequested uint32 = 1 << iota
+	pauseRequested
 )
 
-// RequestPause stops time once the tick under way, if any, is over: [World.Tick] then
-// runs only the systems marked Always. It does not wait, so a system may call it.
-func (w *World) RequestPause() { w.wishes.Or(wishPause) }
+// RequestPause pauses the world for the game. It needs no lock, so a system may call it:
+// the next holder of the lock applies the request.
+func (w *World) RequestPause() { w.pendingPause.Or(pauseRequested) }
 
-// RequestResume ends a pause, whoever began it. It does not wait, so a system may call it.
+// RequestResume ends a pause, whoever began it. Like [World.RequestPause], it needs no lock.
 func (w *World) RequestResume() {
-	w.wishes.Store(wishResume)
-	w.stir()
+	w.pendingPause.Store(resumeRequested)
+	w.wake()
 }
 
-// Paused reports whether the game, a client or a breakpoint has paused the
-// world. It takes no lock, so systems and drawing code may call it.
+// Paused reports whether the world is paused, counting pending requests. It needs no lock.
 func (w *World) Paused() bool {
-	if wishes := w.wishes.Load(); wishes != 0 {
-		return wishes&wishPause != 0
+	if pending := w.pendingPause.Load(); pending != 0 {
+		return pending&pauseRequested != 0
 	}
 	return w.paused.Load()
 }
 
-// grant carries out the game's wishes. The caller has the lock.
-func (w *World) grant() {
-	for wishes := w.wishes.Load(); wishes != 0; wishes = w.wishes.Load() {
-		if wishes&wishResume != 0 {
-			w.resume()
+// applyPendingPause carries out the game's requests to pause and resume.
+func (w *World) applyPendingPause() {
+	for pending := w.pendingPause.Load(); pending != 0; pending = w.pendingPause.Load() {
+		if pending&resumeRequested != 0 {
+			w.Resume()
 		}
-		if wishes&wishPause != 0 {
-			w.pause(Game)
+		if pending&pauseRequested != 0 {
+			w.Pause(Game)
 		}
-		w.wishes.CompareAndSwap(wishes, 0)
+		w.pendingPause.CompareAndSwap(pending, 0)
 	}
 }
 
-func (w *World) pause(holder Holder) {
-	if !w.holders[holder] {
-		w.holders[holder] = true
+// Pause stops time until [World.Resume], or until every holder has detached.
+func (w *World) Pause(holder Holder) {
+	if !w.pauseHolders[holder] {
+		w.pauseHolders[holder] = true
 		w.paused.Store(true)
 		w.version++
 	}
 }
 
-func (w *World) resume() {
-	clear(w.holders)
+// Resume ends a pause, whoever holds it.
+func (w *World) Resume() {
+	clear(w.pauseHolders)
 	w.paused.Store(false)
 	w.stop = nil
 	w.version++
 }
 
+// halt pauses the world at a breakpoint or a failure.
 func (w *World) halt(stop *Stop) {
-	w.grant() // an earlier Resume must not end this stop
-	w.pause(stop.Holder)
+	w.applyPendingPause() // An earlier request to resume must not end this stop.
+	w.Pause(stop.Holder)
 	w.stop = stop
-	w.stops++
+	w.stopCount++
 	w.version++
 }

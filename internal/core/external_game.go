@@ -1,0 +1,114 @@
+package core
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+)
+
+// ErrDisconnected is in the error of every call once the connection to a game is lost.
+var ErrDisconnected = errors.New("the connection to the game is lost")
+
+var errNoAccess = errors.New("this world's data is the game's own, and is reached only where the game allows")
+
+// SyncPoint gives clients access to an external game's data, at moments when that is safe.
+// The time from Enter to Leave is called a lease.
+type SyncPoint interface {
+	// Enter waits until the game allows access. gameRan reports that the game may have
+	// run since the last Leave.
+	Enter(ctx context.Context) (gameRan bool, err error)
+	Leave()
+}
+
+// externalGame is the part of a world that exists only if the data and the main loop
+// are a game's own.
+type externalGame struct {
+	w         *World
+	syncPoint SyncPoint
+
+	// accessible is set while the holder of the lock may touch the game's data.
+	accessible bool
+	// leased is set if that holder is a client, which came in through the sync point.
+	leased bool
+
+	// shadow is a copy of the tables that have history: all of them while a client steps,
+	// and otherwise the recorded ones.
+	shadow journal.Shadow
+	// discovered is set if the game's components have been listed since the game last ran.
+	discovered bool
+	// compared is set if the shadow has been compared with the game since the game last ran.
+	compared bool
+
+	frame frameState
+	// request is the step or tick that a client is waiting for, or nil.
+	request *stepRequest
+
+	// clock is nil unless the game is sampled.
+	clock Clock
+	// clockPaused is the state of clock, as it was last read or set.
+	clockPaused bool
+}
+
+// NewExternal returns a world over a game's own storage, and the hooks that the game's loop calls.
+func NewExternal(b backend.External, syncPoint SyncPoint) (*World, FrameHooks) {
+	w := New(DefaultOptions())
+	w.store = journal.NewStore(b)
+	w.external = &externalGame{w: w, syncPoint: syncPoint, shadow: journal.Shadow{}}
+	return w, w.external
+}
+
+// invalidate notes that the game has run, and so may have changed anything.
+func (g *externalGame) invalidate() {
+	g.w.store.External.Invalidate()
+	g.discovered = false
+	g.compared = false
+	g.w.version++
+}
+
+// beginLease takes the lock for a client, with access to the game's data. If it fails,
+// the client holds the lock all the same, but without that access.
+func (g *externalGame) beginLease(ctx context.Context) error {
+	gameRan, err := g.syncPoint.Enter(ctx)
+	g.w.acquire()
+	g.accessible = err == nil
+	g.leased = err == nil
+	if err != nil {
+		return err
+	}
+	if gameRan {
+		g.invalidate()
+	}
+	if g.clock != nil {
+		return g.beginSampledLease(ctx, gameRan)
+	}
+
+	// A game that shares its own mutex can let a client in before its next frame begins.
+	g.endWholeFrame()
+	if IsBackground(ctx) {
+		return g.discover(context.WithoutCancel(ctx))
+	}
+	return g.catchUp(ctx, nil)
+}
+
+// unlock releases the world's lock, and ends the lease if there is one.
+func (g *externalGame) unlock() {
+	if g.clock != nil {
+		g.endSampledLease()
+	}
+	leased := g.leased
+	g.accessible = false
+	g.leased = false
+	g.w.release()
+	if leased {
+		g.syncPoint.Leave()
+	}
+}
+
+// Yield implements [FrameHooks].
+func (g *externalGame) Yield(ctx context.Context, fn func()) error {
+	g.unlock()
+	fn()
+	return g.beginLease(ctx)
+}

@@ -1,0 +1,159 @@
+package core
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+)
+
+// discover adds the components that the game has registered since they were last listed.
+func (g *externalGame) discover(ctx context.Context) (err error) {
+	defer recoverAsError(&err)
+	if g.discovered {
+		return nil
+	}
+	entry, err := g.w.transact(ctx, gameAuthor, journal.RecordBoth, (*journal.Tx).Discover)
+	if err != nil {
+		return err
+	}
+	g.discovered = true
+	g.w.publish(ctx, entry)
+	return nil
+}
+
+// catchUp records what the game has written to the shadowed tables outside its systems.
+// It also starts shadowing the given tables. It may overwrite that slice.
+func (g *externalGame) catchUp(ctx context.Context, tables []*column.Layout) error {
+	if err := g.discover(ctx); err != nil {
+		return err
+	}
+	tables = slices.DeleteFunc(tables, g.isShadowed)
+	if !g.compared {
+		tables = append(tables, g.shadow.Layouts()...)
+	}
+	if len(tables) == 0 {
+		return nil
+	}
+	_, err := g.capture(ctx, gameAuthor, tables, journal.CoversAll, nil)
+	return err
+}
+
+func (g *externalGame) isShadowed(table *column.Layout) bool { return g.shadow[table] != nil }
+
+// capture publishes an entry of how the tables differ from their shadows. If moveClock is
+// not nil, its change to the clock is part of that entry.
+func (g *externalGame) capture(
+	ctx context.Context,
+	author journal.Author,
+	tables []*column.Layout,
+	coverage journal.Coverage,
+	moveClock func(*journal.Meta),
+) (entry *journal.Entry, err error) {
+	defer func() {
+		if err != nil {
+			g.dropHistory()
+		}
+	}()
+	defer recoverAsError(&err)
+
+	entry, err = g.w.transact(context.WithoutCancel(ctx), author, journal.RecordBoth, func(tx *journal.Tx) error {
+		g.shadow.Capture(tx, tables)
+		if moveClock != nil {
+			moveClock(&tx.Meta)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	g.compared = true
+	entry.Coverage = coverage
+	g.w.publish(ctx, entry)
+	return entry, nil
+}
+
+// dropHistory forgets history and the shadow, as it must once a change has gone unrecorded.
+func (g *externalGame) dropHistory() {
+	clear(g.shadow)
+	g.w.history.Clear()
+}
+
+// allTables returns every table of the game's, starting with the table of living entities.
+func (g *externalGame) allTables() []*column.Layout {
+	tables := []*column.Layout{backend.Alive}
+	for _, table := range g.w.store.Tables() {
+		if table.External {
+			tables = append(tables, table.Layout)
+		}
+	}
+	return tables
+}
+
+// recordedTables returns the game's tables that someone wants a history of, and how
+// much of the game that covers.
+func (g *externalGame) recordedTables() ([]*column.Layout, journal.Coverage) {
+	var wanted []string
+	all := len(g.w.subscribers) > 0
+	if !all && g.w.debugger != nil {
+		wanted, all = g.w.debugger.Recorded()
+	}
+	if all {
+		return g.allTables(), journal.CoversAll
+	}
+	if len(wanted) == 0 {
+		return nil, journal.CoversNone
+	}
+
+	tables := g.allTables()
+	total := len(tables)
+	tables = slices.DeleteFunc(tables, func(table *column.Layout) bool {
+		return table != backend.Alive && !slices.Contains(wanted, table.Name)
+	})
+	if len(tables) < total {
+		return tables, journal.CoversSome
+	}
+	return tables, journal.CoversAll
+}
+
+// noteEdit brings the shadow up to date with a transaction that the world ran itself. It
+// returns the part of the entry that history can hold, which is the part that is shadowed.
+func (g *externalGame) noteEdit(ctx context.Context, entry *journal.Entry) *journal.Entry {
+	if entry.Cause == journal.ByRewind {
+		g.frame.running = false // The game has yet to reach the systems that are now next.
+	}
+	written := g.pagesAsWritten(entry)
+	addShadows := g.w.Paused() && g.clock == nil
+	g.w.observe(ctx, func(tx *journal.Tx) { g.shadow.ApplyEdit(tx, entry, addShadows) })
+	for _, page := range written {
+		g.shadow[page.Layout][page.N] = page
+	}
+	if len(entry.Records) > 0 {
+		g.compared = false // The game may do more than it is told, such as despawn children.
+	}
+	return g.shadow.Restrict(entry)
+}
+
+// pagesAsWritten returns the shadowed pages with only the entry's changes applied. Subscribers
+// have seen exactly that, so whatever else the game did to those pages shows in the next capture.
+func (g *externalGame) pagesAsWritten(entry *journal.Entry) (pages []*column.Page) {
+	if len(g.w.subscribers) == 0 && g.clock == nil {
+		return nil
+	}
+	for patch := range entry.Patches() {
+		shadow := g.shadow[patch.Old.Layout]
+		if shadow == nil || patch.New == nil {
+			continue
+		}
+		page := column.NewPage(patch.Old.Layout, patch.Old.N)
+		page.Expand()
+		if before := shadow[page.N]; before != nil {
+			page.Restore(before, before.Present)
+		}
+		page.Restore(patch.New, patch.Rows)
+		pages = append(pages, page.Copy(&page.Present))
+	}
+	return pages
+}

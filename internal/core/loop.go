@@ -1,0 +1,62 @@
+package core
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// Drive ticks the world at its rate until ctx ends, taking the lock for each tick.
+// With runAlways, the systems marked Always run during a pause too. report gets
+// the errors that [World.Tick] would return.
+func (w *World) Drive(ctx context.Context, runAlways bool, report func(error)) {
+	if g := w.sampledGame(); g != nil {
+		g.keepSampling(ctx, report)
+		return
+	}
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	next := time.Now()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-timer.C:
+		}
+
+		dt, dormant, err := w.driveOnce(ctx, runAlways)
+		if err != nil && ctx.Err() == nil {
+			report(err)
+		}
+		if dormant && w.Paused() {
+			select {
+			case <-ctx.Done():
+			case <-w.wakeups:
+			}
+		}
+
+		// A slow tick slows the world down, and is not made up for later.
+		next = next.Add(time.Duration(dt * float64(time.Second)))
+		if time.Until(next) < 0 {
+			next = time.Now()
+		}
+		timer.Reset(time.Until(next))
+	}
+}
+
+// driveOnce runs one tick, of dt seconds. dormant reports that the world is paused
+// and has nothing to run until someone else takes the lock.
+func (w *World) driveOnce(ctx context.Context, runAlways bool) (dt float64, dormant bool, err error) {
+	w.acquire()
+	dt = 1 / w.store.Meta.Rate
+	err = w.tick(ctx, dt, runAlways)
+	dormant = w.Paused() && (!runAlways || !slices.ContainsFunc(w.store.Meta.Systems, w.runsWhilePaused))
+	if dormant {
+		select {
+		case <-w.wakeups: // This tick has already seen whatever the wakeup was for.
+		default:
+		}
+	}
+	<-w.lock // A call of release would wake this very loop.
+	return dt, dormant, err
+}
