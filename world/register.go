@@ -40,10 +40,12 @@ func (w *World) register(goType reflect.Type, name string, resource bool) (t *jo
 			return err
 		}
 		if !resource && goType.Size() > column.MaxRowBytes {
-			return fmt.Errorf("a component may be at most %d KiB, since they are stored %d together; use a slice for the large part", column.MaxRowBytes>>10, column.PageSize)
+			return fmt.Errorf(
+				"a component may be at most %d KiB, since they are stored %d together; use a slice for the large part",
+				column.MaxRowBytes>>10, column.PageSize)
 		}
 		c.Resource = resource
-		err = adopt(tx, column.NewGoLayout(c, goType))
+		err = defineOrAdopt(tx, column.NewGoLayout(c, goType))
 		t = tx.Table(c.Name)
 		return err
 	})
@@ -53,7 +55,9 @@ func (w *World) register(goType reflect.Type, name string, resource bool) (t *jo
 	return t
 }
 
-func adopt(tx *journal.Tx, l *column.Layout) error {
+// defineOrAdopt defines the component. If a loaded file has defined it already, its data
+// is converted to the Go type.
+func defineOrAdopt(tx *journal.Tx, l *column.Layout) error {
 	old := tx.Table(l.Name)
 	switch {
 	case old == nil:

@@ -66,6 +66,7 @@ func addSystem(tx *journal.Tx, s System) error {
 	return tx.Meta.Put(sys, s.Before, s.After)
 }
 
+// handleNames returns the sorted names of the handles, without those in except.
 func handleNames(handles []Handle, except []string) (names []string) {
 	for _, h := range handles {
 		if name := h.table().Name; !slices.Contains(except, name) {
