@@ -11,11 +11,11 @@ import (
 
 const (
 	maxTypeDepth = 32
-	// maxTypeCells bounds the values in one zero value, which arrays multiply.
+	// maxTypeCells limits the number of values in one zero value, which nested arrays multiply.
 	maxTypeCells = 1 << 24
 )
 
-// Check reports what, if anything, makes c an impossible definition.
+// Check returns an error if c is not a valid definition.
 func (c *Component) Check() error {
 	if c.Name == "" || c.Name == "self" || !utf8.ValidString(c.Name) {
 		return fmt.Errorf("%q cannot be the name of a component", c.Name)
@@ -27,7 +27,7 @@ func (c *Component) Check() error {
 	return At(names.Quote(c.Name), err)
 }
 
-// Check reports what, if anything, is wrong with f's type or default.
+// Check returns an error if f's type or default is not valid.
 func (f Field) Check() error { return At(names.Quote(f.Name), checkField(f, 0, 1)) }
 
 func checkField(f Field, depth, cells int) error {
@@ -44,6 +44,8 @@ func checkField(f Field, depth, cells int) error {
 	return nil
 }
 
+// check validates t. depth is its level of nesting, and cells is the number of copies of it that
+// the enclosing arrays hold.
 func (t *Type) check(depth, cells int) error {
 	switch {
 	case t == nil:
@@ -75,7 +77,9 @@ func (t *Type) check(depth, cells int) error {
 }
 
 func (t *Type) checkNumber() error {
-	if t.Bits != 32 && t.Bits != 64 && (t.Kind == KindFloat || (t.Bits != 8 && t.Bits != 16)) {
+	wide := t.Bits == 32 || t.Bits == 64
+	narrowInteger := t.Kind != KindFloat && (t.Bits == 8 || t.Bits == 16)
+	if !wide && !narrowInteger {
 		return fmt.Errorf("there is no %s of %d bits", t.Kind, t.Bits)
 	}
 	unbounded := &Type{Kind: t.Kind, Bits: t.Bits}
@@ -84,7 +88,8 @@ func (t *Type) checkNumber() error {
 			continue
 		}
 		fitted, err := unbounded.Coerce(bound)
-		if f, ok := bound.(float64); err != nil || !Equal(fitted, bound) || (ok && math.IsNaN(f)) {
+		f, _ := bound.(float64)
+		if err != nil || !Equal(fitted, bound) || math.IsNaN(f) {
 			return fmt.Errorf("%s cannot bound a range of %s", Brief(bound), unbounded)
 		}
 	}

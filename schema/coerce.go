@@ -13,12 +13,12 @@ import (
 
 var errReadOnly = errors.New("it is read-only")
 
-// Coerce validates v and returns it in the form that t stores. Fields left out
-// take their defaults, and a float goes into an integer only if it is whole.
+// Coerce validates v and returns it in the form that t stores. Omitted fields take their defaults,
+// and a float converts to an integer only if it is a whole number.
 func (t *Type) Coerce(v any) (any, error) { return t.Assign(nil, v) }
 
-// Assign is [Type.Coerce] for a value that replaces old, whose read-only parts
-// it keeps and refuses to change.
+// Assign is like [Type.Coerce], for a value that replaces old. It keeps the read-only parts of old
+// that v omits, and returns an error if v changes one.
 func (t *Type) Assign(old, v any) (any, error) {
 	if v == nil && t.Nilable() {
 		return nil, nil
@@ -84,15 +84,17 @@ func (t *Type) coerceNumber(v any) (any, error) {
 		return nil, err
 	}
 	f, _ := n.(float64)
-	if (t.Min != nil && (math.IsNaN(f) || Compare(n, t.Min) < 0)) || (t.Max != nil && Compare(n, t.Max) > 0) {
+	tooLow := t.Min != nil && (math.IsNaN(f) || Compare(n, t.Min) < 0)
+	tooHigh := t.Max != nil && Compare(n, t.Max) > 0
+	if tooLow || tooHigh {
 		return nil, fmt.Errorf("%s is outside the range %s", Format(n), t.rangeText())
 	}
 	return n, nil
 }
 
-// fitNumber converts v to t's width, whatever t's range.
+// fitNumber converts v to t's kind and width. It does not check t's Min and Max.
 func (t *Type) fitNumber(v any) (any, error) {
-	if rank(v) != rank(0.0) {
+	if typeRank(v) != typeRank(0.0) {
 		return nil, t.mismatch(v)
 	}
 	if t.Kind == KindFloat {
@@ -132,7 +134,7 @@ func (t *Type) fitFloat(v any) (any, error) {
 	return Float32(narrow), nil
 }
 
-// Float32 returns the value that stands for f: the float64 that prints alike.
+// Float32 returns the schema value for f, which is the float64 that prints the same as f.
 func Float32(f float32) float64 {
 	var buf [32]byte
 	wide, err := strconv.ParseFloat(string(strconv.AppendFloat(buf[:0], float64(f), 'g', -1, 32)), 64)
@@ -143,7 +145,7 @@ func Float32(f float32) float64 {
 }
 
 func (t *Type) coerceEnum(v any) (any, error) {
-	name, data, hasData := variant(v)
+	name, data, hasData := splitEnumValue(v)
 	if name == nil {
 		return nil, t.mismatch(v)
 	}
@@ -166,10 +168,13 @@ func (t *Type) coerceEnum(v any) (any, error) {
 	return &Object{[]any{f.Name}, []any{data}}, nil
 }
 
-// variant takes an enum value apart. name is nil if v cannot be one.
-func variant(v any) (name *string, data any, hasData bool) {
+// splitEnumValue returns the name of an enum value and its data, if it has any. name is nil if v
+// does not have the form of an enum value.
+func splitEnumValue(v any) (name *string, data any, hasData bool) {
 	if o, ok := v.(*Object); ok && len(o.Keys) == 1 {
-		v, data, hasData = o.Keys[0], o.Values[0], true
+		v = o.Keys[0]
+		data = o.Values[0]
+		hasData = true
 	}
 	if s, ok := v.(string); ok {
 		name = &s
@@ -211,6 +216,8 @@ func (t *Type) coerceMap(o *Object) (any, error) {
 	return out, nil
 }
 
+// coerceStruct coerces the fields in given, and fills in the omitted ones. old is the value being
+// replaced, or nil.
 func (t *Type) coerceStruct(old, given *Object) (any, error) {
 	out := t.newStruct()
 	seen := make([]bool, len(t.Fields))
@@ -240,13 +247,16 @@ func (t *Type) coerceStruct(old, given *Object) (any, error) {
 			return nil, At(names.Member(f.Name), err)
 		}
 	}
+
 	for i, f := range t.Fields {
+		if seen[i] {
+			continue
+		}
 		switch {
-		case seen[i]:
 		case old != nil && (f.ReadOnly || f.Type.Kind == KindOpaque):
 			out.Values[i] = old.Values[i]
 		case old != nil:
-			out.Values[i] = f.Type.keepFixed(old.Values[i], f.Initial())
+			out.Values[i] = f.Type.keepReadOnly(old.Values[i], f.Initial())
 		default:
 			out.Values[i] = f.Initial()
 		}
@@ -254,8 +264,9 @@ func (t *Type) coerceStruct(old, given *Object) (any, error) {
 	return out, nil
 }
 
-// keepFixed returns v with the fields that no command may change as they are in old, however deep in structs they lie.
-func (t *Type) keepFixed(old, v any) any {
+// keepReadOnly returns v with its read-only and opaque fields taken from old, at any depth of
+// nested structs.
+func (t *Type) keepReadOnly(old, v any) any {
 	was, _ := old.(*Object)
 	fresh, _ := v.(*Object)
 	if t.Required().Kind != KindStruct || was == nil || fresh == nil {
@@ -264,7 +275,7 @@ func (t *Type) keepFixed(old, v any) any {
 	out := &Object{Keys: fresh.Keys, Values: slices.Clone(was.Values)}
 	for i, f := range t.Required().Fields {
 		if !f.ReadOnly && f.Type.Kind != KindOpaque {
-			out.Values[i] = f.Type.keepFixed(was.Values[i], fresh.Values[i])
+			out.Values[i] = f.Type.keepReadOnly(was.Values[i], fresh.Values[i])
 		}
 	}
 	return out

@@ -15,10 +15,10 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	const end = 60
+	const keep = 60 // runes kept at each end of a long path
 	path := []rune(strings.TrimPrefix(e.Path, "."))
-	if len(path) > 2*end {
-		path = slices.Concat(path[:end], []rune{'…'}, path[len(path)-end:])
+	if len(path) > 2*keep {
+		path = slices.Concat(path[:keep], []rune{'…'}, path[len(path)-keep:])
 	}
 	return string(path) + ": " + e.Err.Error()
 }
@@ -40,10 +40,11 @@ func At(prefix string, err error) error {
 
 func atKey(key any, err error) error { return At("["+Brief(key)+"]", err) }
 
-// withChoices lists the names that would do, unless err suggests one already.
+// withChoices adds the list of valid names to err, unless the list is long or err already suggests
+// a name.
 func withChoices(err error, typed string, choices []string) error {
-	const most = 12
-	if err == nil || len(choices) == 0 || len(choices) > most {
+	const maxChoices = 12
+	if err == nil || len(choices) == 0 || len(choices) > maxChoices {
 		return err
 	}
 	if _, near := names.Nearest(typed, choices); near {

@@ -9,26 +9,26 @@ import (
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
-// Format spells a value as it would be typed in a command. The text never
-// holds a control character, so it is safe to show in a terminal.
+// Format returns a value as it would be typed in a command. The text never contains a control
+// character, so it is safe to show in a terminal.
 func Format(v any) string {
 	var b strings.Builder
 	format(&b, v, math.MaxInt)
 	return b.String()
 }
 
-// Brief is [Format] cut to about 60 characters, for messages.
+// Brief is like [Format], but truncates the text to about 60 characters, for use in messages.
 func Brief(v any) string {
-	const most = 60
+	const maxRunes = 60
 	var b strings.Builder
-	format(&b, v, 4*most)
-	if text := []rune(b.String()); len(text) > most {
-		return string(text[:most-1]) + "…"
+	format(&b, v, 4*maxRunes)
+	if text := []rune(b.String()); len(text) > maxRunes {
+		return string(text[:maxRunes-1]) + "…"
 	}
 	return b.String()
 }
 
-// format stops soon after b holds limit bytes.
+// format writes v to b. It stops soon after b holds limit bytes.
 func format(b *strings.Builder, v any, limit int) {
 	switch v := v.(type) {
 	case nil:
@@ -85,7 +85,7 @@ func formatFloat(f float64) string {
 	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
-// String spells r by its name if it has one, and says if it is dead.
+// String returns r's name, or its id if it has no name, followed by "(dead)" if it is dead.
 func (r Ref) String() string {
 	text := r.ID
 	if r.Name != "" {
@@ -97,7 +97,7 @@ func (r Ref) String() string {
 	return text
 }
 
-// String spells t as the define command does.
+// String returns t as it is written in the define command.
 func (t *Type) String() string {
 	switch t.Kind {
 	case KindInt, KindUint, KindFloat:

@@ -10,24 +10,30 @@ import (
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
-// emptyInterface is the name of the opaque type that the option any applies to.
+// emptyInterface is the Name of the opaque type for Go's any. The tag option "any" applies only to
+// that type.
 const emptyInterface = "interface {}"
 
 var tagOptions = []string{"min", "max", "default", "enum", "any", "readonly", "shared"}
 
-// split cuts text at each separator that is not between single quotes.
-func split(text string, separator rune) (parts []string) {
-	start, quoted := 0, false
+// splitUnquoted splits text at each separator that is not between single quotes.
+func splitUnquoted(text string, separator rune) (parts []string) {
+	start := 0
+	quoted := false
 	for i, r := range text {
-		quoted = quoted != (r == '\'')
+		if r == '\'' {
+			quoted = !quoted
+		}
 		if r == separator && !quoted {
-			parts, start = append(parts, text[start:i]), i+1
+			parts = append(parts, text[start:i])
+			start = i + 1
 		}
 	}
 	return append(parts, text[start:])
 }
 
-// unquote takes off single quotes, inside which two stand for one.
+// unquote removes the single quotes around text, if it has them. Inside the quotes, two single
+// quotes stand for one.
 func unquote(text string) string {
 	if len(text) < 2 || text[0] != '\'' || text[len(text)-1] != '\'' {
 		return text
@@ -35,17 +41,20 @@ func unquote(text string) string {
 	return strings.ReplaceAll(text[1:len(text)-1], "''", "'")
 }
 
+// applyTag applies the name and options of an ecs struct tag to f. The options any, min, max and
+// enum apply to the innermost element of a list, map or optional type.
 func (f *Field) applyTag(tag string) error {
-	var fallback *string
+	var defaultText *string
 	leaf := f.Type
 	for leaf.Elem != nil {
 		leaf = leaf.Elem
 	}
-	for i, part := range split(tag, ',') {
+	for i, part := range splitUnquoted(tag, ',') {
 		option, text, hasValue := strings.Cut(part, "=")
 		var err error
 		switch {
 		case part == "", part == "shared" && i > 0:
+			// fieldFromGo has already handled the option shared.
 		case i == 0 && (!hasValue || part[0] == '\''):
 			f.Name = unquote(part)
 		case part == "readonly":
@@ -55,13 +64,13 @@ func (f *Field) applyTag(tag string) error {
 		case part == "any":
 			err = errors.New("it needs the Go type any")
 		case option == "default":
-			fallback = new(unquote(text))
+			defaultText = new(unquote(text))
 		case option == "min":
 			leaf.Min, err = leaf.parseBound(text)
 		case option == "max":
 			leaf.Max, err = leaf.parseBound(text)
 		case option == "enum":
-			err = leaf.becomeEnum(split(text, '|'))
+			err = leaf.convertToEnum(splitUnquoted(text, '|'))
 		default:
 			err = names.Unknown("option", option, tagOptions)
 		}
@@ -69,17 +78,17 @@ func (f *Field) applyTag(tag string) error {
 			return fmt.Errorf("tag %q: %w", part, err)
 		}
 	}
-	if fallback == nil {
+	if defaultText == nil {
 		return nil
 	}
 	var err error
-	if f.Default, err = f.Type.Coerce(f.Type.Required().parse(*fallback)); err != nil {
+	if f.Default, err = f.Type.Coerce(f.Type.Required().parse(*defaultText)); err != nil {
 		return fmt.Errorf("bad default: %w", err)
 	}
 	return nil
 }
 
-func (t *Type) becomeEnum(values []string) error {
+func (t *Type) convertToEnum(values []string) error {
 	if t.Kind != KindString && t.Kind != KindInt && t.Kind != KindUint {
 		return errors.New("an enum is a string or an integer")
 	}
@@ -97,7 +106,8 @@ func (t *Type) parseBound(text string) (any, error) {
 	return t.fitNumber(t.parse(text))
 }
 
-// parse reads the text of a tag as the value that t most likely wants.
+// parse converts the text of a tag option to the value that best suits t. The caller validates the
+// result.
 func (t *Type) parse(text string) any {
 	if t.Kind == KindString || t.Kind == KindEnum {
 		return text
@@ -127,7 +137,8 @@ func parseNumber(text string) (any, bool) {
 	return f, err == nil
 }
 
-// readJSON reads a value that is known to be valid, keeping the order of its members.
+// readJSON reads one value from JSON that is known to be valid. It keeps the order of object
+// members.
 func readJSON(d *json.Decoder) any {
 	token, _ := d.Token()
 	if number, ok := token.(json.Number); ok {

@@ -36,18 +36,18 @@ const durationName = "time.Duration"
 type GoRules struct {
 	// Entities are the types, besides [Entity], that refer to an entity.
 	Entities []reflect.Type
-	// Foreign makes a pointer opaque if there are more pointers behind it, so that
-	// one field cannot pull a whole game into every entity. And no field is an
-	// error: a bad tag is ignored, a name that is taken gets a number, and what
-	// cannot be described is opaque.
+	// Foreign is for a game with its own ECS. It makes a pointer opaque if its target holds further
+	// pointers, so that one field cannot pull the whole game into every entity. It also ensures
+	// that no field causes an error: a bad tag is ignored, a duplicate name gets a number, and a
+	// field that cannot be described is opaque.
 	Foreign bool
 	// Unexported lets commands change unexported fields.
 	Unexported bool
-	// Tag is a tag for the component as a whole.
+	// Tag is an ecs tag that applies to the component as a whole.
 	Tag string
 }
 
-// FromGo is [FromGo] under the rules.
+// FromGo is like the function [FromGo], with the rules applied.
 func (r GoRules) FromGo(t reflect.Type) (*Component, error) {
 	name, _, _ := strings.Cut(t.Name(), "[")
 	c := &Component{Name: names.LowerCamel(name)}
@@ -63,21 +63,23 @@ func (r GoRules) FromGo(t reflect.Type) (*Component, error) {
 	if err == nil {
 		f := Field{Name: c.Name, Type: c.Type}
 		err = f.applyTag(r.Tag)
-		c.Name, c.Default = f.Name, f.Default
+		c.Name = f.Name
+		c.Default = f.Default
 	}
 	return c, At(t.String(), err)
 }
 
-// typeFromGo describes t, which lies inside the given types.
-func (r GoRules) typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
+// typeFromGo returns the schema type for t. enclosing lists the Go types that contain t, outermost
+// first, so that recursive types can be detected.
+func (r GoRules) typeFromGo(t reflect.Type, enclosing []reflect.Type) (*Type, error) {
 	opaque := &Type{Kind: KindOpaque, Name: t.String()}
 	if t.Kind() == reflect.Interface && t.NumMethod() == 0 {
 		opaque.Name = emptyInterface
 	}
-	if slices.Contains(inside, t) && !slices.Contains(r.Entities, t) {
+	if slices.Contains(enclosing, t) && !slices.Contains(r.Entities, t) {
 		return opaque, nil
 	}
-	inside = append(inside, t)
+	enclosing = append(enclosing, t)
 	out := &Type{}
 	var err error
 	switch k := t.Kind(); {
@@ -86,39 +88,43 @@ func (r GoRules) typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error
 	case k == reflect.Bool:
 		out.Kind = KindBool
 	case k >= reflect.Int && k <= reflect.Int64:
-		out.Kind, out.Bits = KindInt, t.Bits()
+		out.Kind = KindInt
+		out.Bits = t.Bits()
 		if t == reflect.TypeFor[time.Duration]() {
 			out.Name = durationName
 		}
 	case k >= reflect.Uint && k <= reflect.Uintptr:
-		out.Kind, out.Bits = KindUint, t.Bits()
+		out.Kind = KindUint
+		out.Bits = t.Bits()
 	case k == reflect.Float32 || k == reflect.Float64:
-		out.Kind, out.Bits = KindFloat, t.Bits()
+		out.Kind = KindFloat
+		out.Bits = t.Bits()
 	case k == reflect.String:
 		out.Kind = KindString
 	case k == reflect.Slice:
 		out.Kind = KindList
 	case k == reflect.Array:
-		out.Kind, out.Len = KindArray, t.Len()
+		out.Kind = KindArray
+		out.Len = t.Len()
 	case k == reflect.Map:
 		out.Kind = KindMap
-		if out.Key, err = r.typeFromGo(t.Key(), inside); err != nil {
+		if out.Key, err = r.typeFromGo(t.Key(), enclosing); err != nil {
 			return nil, err
 		}
-		if !out.Key.plain() {
+		if !out.Key.comparesByValue() {
 			return opaque, nil
 		}
-	case k == reflect.Pointer && r.Foreign && r.leadsOn(t.Elem(), nil):
+	case k == reflect.Pointer && r.Foreign && r.holdsPointer(t.Elem(), nil):
 		return opaque, nil
-	case k == reflect.Pointer && t.Elem().Kind() != reflect.Pointer && hiddenFields(t.Elem()) == 0:
+	case k == reflect.Pointer && t.Elem().Kind() != reflect.Pointer && countHiddenFields(t.Elem()) == 0:
 		out.Kind = KindOptional
-	case k == reflect.Struct && (t.NumField() == 0 || hiddenFields(t) < t.NumField() || (r.Foreign && (t.Name() == "" || t.PkgPath() == inside[0].PkgPath()))):
-		return r.structFromGo(t, inside)
+	case k == reflect.Struct && r.showsFields(t, enclosing[0]):
+		return r.structFromGo(t, enclosing)
 	default:
 		return opaque, nil
 	}
 	if out.Kind == KindList || out.Kind == KindArray || out.Kind == KindMap || out.Kind == KindOptional {
-		if out.Elem, err = r.typeFromGo(t.Elem(), inside); err != nil {
+		if out.Elem, err = r.typeFromGo(t.Elem(), enclosing); err != nil {
 			return nil, err
 		}
 		if out.Kind == KindOptional && out.Elem.Kind == KindOpaque {
@@ -128,18 +134,29 @@ func (r GoRules) typeFromGo(t reflect.Type, inside []reflect.Type) (*Type, error
 	return out, nil
 }
 
-// leadsOn reports whether a t, which lies inside the given types, can hold a pointer to anything but an entity.
-func (r GoRules) leadsOn(t reflect.Type, inside []reflect.Type) bool {
+// showsFields reports whether the struct t, found within the type component, is described field by
+// field. Otherwise it is opaque.
+func (r GoRules) showsFields(t, component reflect.Type) bool {
+	if t.NumField() == 0 || countHiddenFields(t) < t.NumField() {
+		return true
+	}
+	// All the fields are hidden. Show them only if the struct is the game's own, not a library's.
+	return r.Foreign && (t.Name() == "" || t.PkgPath() == component.PkgPath())
+}
+
+// holdsPointer reports whether a value of t can hold a pointer to anything other than an entity.
+// enclosing lists the types that contain t.
+func (r GoRules) holdsPointer(t reflect.Type, enclosing []reflect.Type) bool {
 	switch k := t.Kind(); {
 	case slices.Contains(r.Entities, t):
 		return false
-	case slices.Contains(inside, t):
+	case slices.Contains(enclosing, t):
 		return true
 	case k == reflect.Slice, k == reflect.Array, k == reflect.Map:
-		return r.leadsOn(t.Elem(), append(inside, t))
+		return r.holdsPointer(t.Elem(), append(enclosing, t))
 	case k == reflect.Struct:
 		for f := range t.Fields() {
-			if r.leadsOn(f.Type, append(inside, t)) {
+			if r.holdsPointer(f.Type, append(enclosing, t)) {
 				return true
 			}
 		}
@@ -149,13 +166,20 @@ func (r GoRules) leadsOn(t reflect.Type, inside []reflect.Type) bool {
 	}
 }
 
-// plain reports whether two Go values of t are equal exactly when they look equal.
-func (t *Type) plain() bool {
-	return t.Kind != KindOpaque && t.Kind != KindOptional && (t.Elem == nil || t.Elem.plain()) &&
-		!slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type != nil && !f.Type.plain() })
+// comparesByValue reports whether two Go values of t are == exactly when their schema values are
+// equal. Map keys must have this property.
+func (t *Type) comparesByValue() bool {
+	if t.Kind == KindOpaque || t.Kind == KindOptional {
+		return false
+	}
+	if t.Elem != nil && !t.Elem.comparesByValue() {
+		return false
+	}
+	return !slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type != nil && !f.Type.comparesByValue() })
 }
 
-func hiddenFields(t reflect.Type) (n int) {
+// countHiddenFields returns how many fields of t are unexported, untagged and not embedded.
+func countHiddenFields(t reflect.Type) (n int) {
 	if t.Kind() != reflect.Struct {
 		return 0
 	}
@@ -167,7 +191,7 @@ func hiddenFields(t reflect.Type) (n int) {
 	return n
 }
 
-func (r GoRules) structFromGo(t reflect.Type, inside []reflect.Type) (*Type, error) {
+func (r GoRules) structFromGo(t reflect.Type, enclosing []reflect.Type) (*Type, error) {
 	var fields []Field
 	var embedded []bool
 	for sf := range t.Fields() {
@@ -175,46 +199,70 @@ func (r GoRules) structFromGo(t reflect.Type, inside []reflect.Type) (*Type, err
 		if tag == "-" || sf.Name == "_" {
 			continue
 		}
-		f, err := r.fieldFromGo(sf, tag, inside)
-		if r.Foreign && tagged && (err != nil || f.unsound()) {
-			f, err = r.fieldFromGo(sf, "", inside)
+
+		// Under the Foreign rule, a field that fails is retried without its tag, and then as opaque.
+		f, err := r.fieldFromGo(sf, tag, enclosing)
+		if r.Foreign && tagged && (err != nil || f.invalid()) {
+			f, err = r.fieldFromGo(sf, "", enclosing)
 		}
-		if r.Foreign && (err != nil || f.unsound()) {
-			f, err = r.fieldFromGo(sf, ",shared", inside)
+		if r.Foreign && (err != nil || f.invalid()) {
+			f, err = r.fieldFromGo(sf, ",shared", enclosing)
 		}
 		if err != nil {
 			return nil, At("."+sf.Name, err)
 		}
-		f.ReadOnly = f.ReadOnly || (!sf.IsExported() && !sf.Anonymous && !tagged && !r.Unexported)
-		n, name := 2, f.Name
-		for ; r.Foreign && slices.ContainsFunc(fields, func(other Field) bool { return other.Name == f.Name }); n++ {
-			f.Name = name + strconv.Itoa(n)
+
+		hidden := !sf.IsExported() && !sf.Anonymous && !tagged
+		if hidden && !r.Unexported {
+			f.ReadOnly = true
+		}
+		if r.Foreign {
+			f.Name = uniqueName(f.Name, fields)
 		}
 		fields = append(fields, f)
 		embedded = append(embedded, sf.Anonymous && !tagged && f.Type.Kind == KindStruct)
 	}
-	out := &Type{Kind: KindStruct}
+	return &Type{Kind: KindStruct, Fields: promoteEmbedded(fields, embedded)}, nil
+}
+
+func hasField(fields []Field, name string) bool {
+	return slices.ContainsFunc(fields, func(f Field) bool { return f.Name == name })
+}
+
+// uniqueName returns name, with a number appended if one of the fields already has that name.
+func uniqueName(name string, fields []Field) string {
+	unique := name
+	for n := 2; hasField(fields, unique); n++ {
+		unique = name + strconv.Itoa(n)
+	}
+	return unique
+}
+
+// promoteEmbedded replaces each embedded struct by its own fields, unless one of their names is
+// already taken. embedded[i] says whether fields[i] is an embedded struct.
+func promoteEmbedded(fields []Field, embedded []bool) (out []Field) {
+	taken := func(inner Field) bool { return hasField(fields, inner.Name) || hasField(out, inner.Name) }
 	for i, f := range fields {
-		taken := func(inner Field) bool {
-			named := func(other Field) bool { return other.Name == inner.Name }
-			return slices.ContainsFunc(fields, named) || slices.ContainsFunc(out.Fields, named)
-		}
 		if !embedded[i] || slices.ContainsFunc(f.Type.Fields, taken) {
-			out.Fields = append(out.Fields, f)
+			out = append(out, f)
 			continue
 		}
 		for _, inner := range f.Type.Fields {
 			inner.GoIndex = slices.Concat(f.GoIndex, inner.GoIndex)
-			out.Fields = append(out.Fields, inner)
+			out = append(out, inner)
 		}
 	}
-	return out, nil
+	return out
 }
 
-func (r GoRules) fieldFromGo(sf reflect.StructField, tag string, inside []reflect.Type) (f Field, err error) {
-	f = Field{Name: names.LowerCamel(sf.Name), GoIndex: sf.Index, Type: &Type{Kind: KindOpaque, Name: sf.Type.String()}}
-	if !slices.Contains(split(tag, ',')[1:], "shared") {
-		if f.Type, err = r.typeFromGo(sf.Type, inside); err != nil {
+func (r GoRules) fieldFromGo(sf reflect.StructField, tag string, enclosing []reflect.Type) (f Field, err error) {
+	f = Field{
+		Name:    names.LowerCamel(sf.Name),
+		GoIndex: sf.Index,
+		Type:    &Type{Kind: KindOpaque, Name: sf.Type.String()},
+	}
+	if !slices.Contains(splitUnquoted(tag, ',')[1:], "shared") {
+		if f.Type, err = r.typeFromGo(sf.Type, enclosing); err != nil {
 			return f, err
 		}
 	}
@@ -222,7 +270,7 @@ func (r GoRules) fieldFromGo(sf reflect.StructField, tag string, inside []reflec
 	return f, err
 }
 
-// unsound reports whether a component of just f would be refused.
-func (f Field) unsound() bool {
+// invalid reports whether a component with f as its only field would fail [Component.Check].
+func (f Field) invalid() bool {
 	return (&Component{Name: "c", Type: &Type{Kind: KindStruct, Fields: []Field{f}}}).Check() != nil
 }

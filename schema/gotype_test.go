@@ -46,11 +46,14 @@ type (
 
 func TestFromGo(t *testing.T) {
 	for goType, want := range map[reflect.Type]string{
-		reflect.TypeFor[AIState]():   `aiState { life: int(0..9) = 1, perTurn: uint8 = 2, kind: enum(wander, chase) = "chase", stance: enum(low, high) }`,
-		reflect.TypeFor[Bag]():       "bag { items: [entity], slots: [bool; 2], weights: map(float(0..)), byID: map(int32, string), home: { x: float32, y: float32 }? }",
-		reflect.TypeFor[Body]():      "body { x: float32, y: float32, mass: float }",
-		reflect.TypeFor[Shadowed]():  "shadowed { vec: { x: float32, y: float32 }, x: string }",
-		reflect.TypeFor[Node]():      `node { next: opaque("*schema_test.Node"), onHit: opaque("func()"), extra: opaque("interface {}"), born: opaque("time.Time"), period: int }`,
+		reflect.TypeFor[AIState](): `aiState { life: int(0..9) = 1, perTurn: uint8 = 2, ` +
+			`kind: enum(wander, chase) = "chase", stance: enum(low, high) }`,
+		reflect.TypeFor[Bag](): "bag { items: [entity], slots: [bool; 2], weights: map(float(0..)), " +
+			"byID: map(int32, string), home: { x: float32, y: float32 }? }",
+		reflect.TypeFor[Body]():     "body { x: float32, y: float32, mass: float }",
+		reflect.TypeFor[Shadowed](): "shadowed { vec: { x: float32, y: float32 }, x: string }",
+		reflect.TypeFor[Node](): `node { next: opaque("*schema_test.Node"), onHit: opaque("func()"), ` +
+			`extra: opaque("interface {}"), born: opaque("time.Time"), period: int }`,
 		reflect.TypeFor[Label]():     "label string",
 		reflect.TypeFor[Pool[int]](): "pool { free: [int] }",
 	} {
@@ -94,7 +97,11 @@ func TestFromGoRefusesBadTags(t *testing.T) {
 		{0, ",default=0,min=1", "F: bad default: 0 is outside the range 1.."},
 		{"", ",enum=a|b,default=c", "F: bad default: unknown enum value c"},
 	} {
-		goType := reflect.StructOf([]reflect.StructField{{Name: "F", Type: reflect.TypeOf(test.value), Tag: reflect.StructTag(`ecs:"` + test.tag + `"`)}})
+		goType := reflect.StructOf([]reflect.StructField{{
+			Name: "F",
+			Type: reflect.TypeOf(test.value),
+			Tag:  reflect.StructTag(`ecs:"` + test.tag + `"`),
+		}})
 		if _, err := schema.FromGo(goType); !strings.Contains(message(err), test.want) {
 			t.Errorf("got error %v, want %s", err, test.want)
 		}

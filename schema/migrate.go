@@ -9,9 +9,9 @@ import (
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
-// Migrate carries v, a value of type from, over to f. Fields with the same name
-// stay or convert exactly, and new ones take their defaults. What cannot be kept
-// falls back to its default, and loss describes the first such part.
+// Migrate converts v, a value of type from, to f's type. Fields with the same name are kept or
+// converted exactly, and new fields take their defaults. A part that cannot be kept falls back to
+// its default, and loss describes the first such part.
 func (f Field) Migrate(from *Type, v any) (out any, loss error) {
 	to := f.Type.Required()
 	from = from.Required()
@@ -25,28 +25,30 @@ func (f Field) Migrate(from *Type, v any) (out any, loss error) {
 			return &Object{v.Keys, values}, loss
 		}
 	case []any:
-		if from.Elem != nil && (to.Kind == KindList || (to.Kind == KindArray && to.Len == len(v))) {
+		fits := to.Kind == KindList || (to.Kind == KindArray && to.Len == len(v))
+		if from.Elem != nil && fits {
 			return migrateItems(from.Elem, to.Elem, v, func(i int) any { return int64(i) })
 		}
 	}
 	out, err := f.Type.Coerce(v)
 	switch {
 	case err != nil && v != nil && from.String() == to.String():
-		return v, nil // Go code put it out of range, and the range has not changed
+		// Go code stored a value that is out of range. The type is unchanged, so keep the value.
+		return v, nil
 	case err != nil:
 		return f.Initial(), err
-	case !keeps(out, v):
+	case !preserves(out, v):
 		return out, fmt.Errorf("%s would become %s", Brief(v), Brief(out))
 	}
 	return out, nil
 }
 
-// keeps reports whether out, the result of coercing v, has all that v has.
-func keeps(out, v any) bool {
+// preserves reports whether out, the result of coercing v, has lost none of v's data.
+func preserves(out, v any) bool {
 	switch v := v.(type) {
 	case []any:
 		items, _ := out.([]any)
-		return slices.EqualFunc(items, v, keeps)
+		return slices.EqualFunc(items, v, preserves)
 	case *Object:
 		o, ok := out.(*Object)
 		if !ok || o == v {
@@ -54,7 +56,7 @@ func keeps(out, v any) bool {
 		}
 		o = o.Sorted()
 		for i, key := range v.Keys {
-			if at, found := slices.BinarySearchFunc(o.Keys, key, Compare); !found || !keeps(o.Values[at], v.Values[i]) {
+			if at, found := slices.BinarySearchFunc(o.Keys, key, Compare); !found || !preserves(o.Values[at], v.Values[i]) {
 				return false
 			}
 		}
@@ -64,7 +66,7 @@ func keeps(out, v any) bool {
 }
 
 func migrateStruct(from, to *Type, v *Object) (any, error) {
-	var first error
+	var firstLoss error
 	out := to.newStruct()
 	for i, f := range to.Fields {
 		j := from.exactField(f.Name)
@@ -74,25 +76,25 @@ func migrateStruct(from, to *Type, v *Object) (any, error) {
 		}
 		var loss error
 		out.Values[i], loss = f.Migrate(from.Fields[j].Type, v.Values[j])
-		first = cmp.Or(first, At(names.Member(f.Name), loss))
+		firstLoss = cmp.Or(firstLoss, At(names.Member(f.Name), loss))
 	}
 	for _, f := range from.Fields {
-		if first == nil && to.exactField(f.Name) < 0 {
-			first = At(names.Member(f.Name), errors.New("the field would be dropped"))
+		if firstLoss == nil && to.exactField(f.Name) < 0 {
+			firstLoss = At(names.Member(f.Name), errors.New("the field would be dropped"))
 		}
 	}
-	return out, first
+	return out, firstLoss
 }
 
 func migrateItems(from, to *Type, items []any, key func(int) any) ([]any, error) {
-	var first error
+	var firstLoss error
 	out := make([]any, len(items))
 	for i, item := range items {
 		var loss error
 		out[i], loss = (Field{Type: to}).Migrate(from, item)
-		if loss != nil && first == nil {
-			first = atKey(key(i), loss)
+		if loss != nil && firstLoss == nil {
+			firstLoss = atKey(key(i), loss)
 		}
 	}
-	return out, first
+	return out, firstLoss
 }

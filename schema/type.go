@@ -7,10 +7,10 @@ import (
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
-// Kind says which fields of a [Type] apply.
+// Kind is the kind of a [Type]. It determines which of the Type's fields apply.
 type Kind uint8
 
-// The kinds of type.
+// The kinds of type. A comment that names fields of [Type] lists those that the kind uses.
 const (
 	KindAny      Kind = iota // any value
 	KindBool                 // true or false
@@ -43,13 +43,15 @@ func (k Kind) String() string {
 // Type is the type of a component or of a part of one.
 type Type struct {
 	Kind     Kind
-	Bits     int
+	Bits     int // the width of a number
 	Min, Max any // inclusive bounds; nil leaves that end open
 	Key      *Type
 	Elem     *Type
-	Len      int
+	Len      int // the length of an array
 	Fields   []Field
-	Name     string // what an opaque value is in its own language, or "time.Duration" on an integer
+	// Name is the source-language type of an opaque value, or "time.Duration" for an integer that
+	// is a duration.
+	Name string
 }
 
 // Field is a member of a struct, or a value of an enum.
@@ -58,7 +60,7 @@ type Field struct {
 	Type     *Type
 	Default  any   // nil means the zero value of Type
 	ReadOnly bool  // commands may not change it
-	GoIndex  []int // in a type from [FromGo], its place in the Go struct
+	GoIndex  []int // in a type from [FromGo], the field's index path in the Go struct
 }
 
 // Component is the definition of a component or resource.
@@ -95,9 +97,9 @@ func (t *Type) Zero() any {
 	case KindBool:
 		return false
 	case KindInt, KindUint:
-		return t.nearest(int64(0))
+		return t.clampToRange(int64(0))
 	case KindFloat:
-		return t.nearest(0.0)
+		return t.clampToRange(0.0)
 	case KindString:
 		return ""
 	case KindEnum:
@@ -124,7 +126,8 @@ func (t *Type) Zero() any {
 	return nil
 }
 
-func (t *Type) nearest(zero any) any {
+// clampToRange returns the value within t's Min and Max that is nearest to zero.
+func (t *Type) clampToRange(zero any) any {
 	switch {
 	case t.Min != nil && Compare(t.Min, zero) > 0:
 		return t.Min
@@ -134,6 +137,7 @@ func (t *Type) nearest(zero any) any {
 	return zero
 }
 
+// newStruct returns an object with t's field names as its keys, and nil values.
 func (t *Type) newStruct() *Object {
 	o := &Object{make([]any, len(t.Fields)), make([]any, len(t.Fields))}
 	for i, f := range t.Fields {
@@ -142,7 +146,7 @@ func (t *Type) newStruct() *Object {
 	return o
 }
 
-// Required returns t without its optional wrapping.
+// Required returns the type that t makes optional, or t itself if it is not optional.
 func (t *Type) Required() *Type {
 	for t.Kind == KindOptional {
 		t = t.Elem

@@ -248,7 +248,11 @@ func TestCompareOrdersEveryValue(t *testing.T) {
 			}
 		}
 	}
-	for _, pair := range [][2]any{{int64(1), 1.0}, {0.0, math.Copysign(0, -1)}, {object("a", true, "b", true), object("b", true, "a", true)}} {
+	for _, pair := range [][2]any{
+		{int64(1), 1.0},
+		{0.0, math.Copysign(0, -1)},
+		{object("a", true, "b", true), object("b", true, "a", true)},
+	} {
 		if schema.Compare(pair[0], pair[1]) != 0 || schema.Equal(pair[0], pair[1]) {
 			t.Errorf("%#v should compare alike and be stored differently", pair)
 		}

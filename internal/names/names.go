@@ -1,18 +1,17 @@
-// Package names matches what users type against the names that exist.
+// Package names resolves the names that users type, suggests corrections for typos, and formats
+// names and counts for messages. It depends on no other package of this module.
 package names
 
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
-// Resolve returns the index of the name that typed stands for. An exact match
-// wins; failing that, one in another letter case; failing that, one without
-// its package or module path. what names the kind of thing in the error.
+// Resolve returns the index of the name that typed refers to. It prefers an exact match, then a
+// match in another letter case, then a match without the package or module path. what is the kind
+// of thing being named, for the error message.
 func Resolve(what, typed string, names []string) (int, error) {
 	found := Matches(typed, names)
 	switch len(found) {
@@ -21,14 +20,14 @@ func Resolve(what, typed string, names []string) (int, error) {
 	case 1:
 		return found[0], nil
 	}
-	rivals := make([]string, len(found))
+	candidates := make([]string, len(found))
 	for i, at := range found {
-		rivals[i] = Quote(names[at])
+		candidates[i] = Quote(names[at])
 	}
-	return -1, fmt.Errorf("%s %s is ambiguous: it could be %s", what, Quote(typed), strings.Join(rivals, " or "))
+	return -1, fmt.Errorf("%s %s is ambiguous: it could be %s", what, Quote(typed), strings.Join(candidates, " or "))
 }
 
-// Matches returns the indexes of the names that fit typed best.
+// Matches returns the indexes of the names that match typed best, by the rules of [Resolve].
 func Matches(typed string, names []string) []int {
 	for i, name := range names {
 		if name == typed {
@@ -53,7 +52,7 @@ func Matches(typed string, names []string) []int {
 	return nil
 }
 
-// Short drops a package or module path, leaving type arguments alone.
+// Short removes the package or module path from a name. Paths inside type arguments are kept.
 func Short(name string) string {
 	head := name
 	if i := strings.IndexAny(name, "[<"); i >= 0 {
@@ -62,7 +61,8 @@ func Short(name string) string {
 	return name[strings.LastIndexAny(head, ".:")+1:]
 }
 
-// Unknown returns the error for a name that does not exist, with the nearest that does.
+// Unknown returns the error for a name that does not exist. The error includes a syntax hint or the
+// nearest existing name, if there is one.
 func Unknown(what, typed string, names []string) error {
 	if advice := SyntaxHint(typed); advice != "" && slices.Contains([]string{"command", "function", "type"}, what) {
 		return fmt.Errorf("unknown %s %s; %s", what, typed, advice)
@@ -73,35 +73,41 @@ func Unknown(what, typed string, names []string) error {
 	return fmt.Errorf("unknown %s %s", what, Quote(typed))
 }
 
-// Nearest returns the name that typed is most likely a slip for.
+// Nearest returns the name that typed is most likely a typo or an abbreviation of.
 func Nearest(typed string, names []string) (string, bool) {
-	const longest = 64
+	const maxRunes = 64
 	lower := strings.ToLower(typed)
 	want := []rune(lower)
-	if len(want) > longest {
+	if len(want) > maxRunes {
 		return "", false
 	}
-	most := max(len(want)/3, 1)
-	best, bestCost := "", most+1
+	maxCost := max(len(want)/3, 1)
+	best := ""
+	bestCost := maxCost + 1
 	for _, name := range names {
-		if len(name) > 4*longest {
+		if len(name) > 4*maxRunes {
 			continue
 		}
 		have := strings.ToLower(Short(name))
-		cost := distance(want, []rune(have))
+		cost := editDistance(want, []rune(have))
 		if len(want) > 2 && strings.HasPrefix(have, lower) {
-			cost = min(cost, most, 2)
+			cost = min(cost, maxCost, 2)
 		}
 		if cost < bestCost && cost < max(len(want), utf8.RuneCountInString(have)) {
-			best, bestCost = name, cost
+			best = name
+			bestCost = cost
 		}
 	}
 	return best, best != ""
 }
 
-// distance counts insertions, deletions, substitutions and swaps of neighbours.
-func distance(a, b []rune) int {
-	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+// editDistance returns the number of insertions, deletions, substitutions and swaps of adjacent
+// runes that turn a into b.
+func editDistance(a, b []rune) int {
+	// Only the last three rows of the table of distances are kept.
+	older := make([]int, len(b)+1)
+	old := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range old {
 		old[j] = j
 	}
@@ -118,64 +124,4 @@ func distance(a, b []rune) int {
 		older, old, row = old, row, older
 	}
 	return old[len(b)]
-}
-
-// IsWordRune reports whether r can be part of a bare name.
-func IsWordRune(r rune) bool {
-	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r)
-}
-
-// Bare reports whether name can be written without quotes.
-func Bare(name string) bool {
-	switch name {
-	case "", "in", "not", "and", "or", "matches", "contains", "startsWith", "endsWith",
-		"let", "if", "else", "nil", "true", "false":
-		return false
-	}
-	for i, r := range name {
-		if !IsWordRune(r) || (i == 0 && unicode.IsDigit(r)) {
-			return false
-		}
-	}
-	return true
-}
-
-// Quote spells name as a command would: bare where it can be.
-func Quote(name string) string {
-	if Bare(name) {
-		return name
-	}
-	return strconv.Quote(name)
-}
-
-// Member spells the step from a value to its member: .name or ["odd name"].
-func Member(name string) string {
-	if Bare(name) {
-		return "." + name
-	}
-	return "[" + strconv.Quote(name) + "]"
-}
-
-// Count spells a number of things: "1 entity", "2 entities".
-func Count[N int | int64](n N, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ty"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// LowerCamel turns PerTurn into perTurn, HP into hp and AIState into aiState.
-func LowerCamel(name string) string {
-	runes := []rune(name)
-	for i, r := range runes {
-		if !unicode.IsUpper(r) || (i > 0 && i+2 < len(runes) && unicode.IsLower(runes[i+1])) {
-			break
-		}
-		runes[i] = unicode.ToLower(r)
-	}
-	return string(runes)
 }

@@ -1,4 +1,5 @@
-// Package secret keeps the passwords of databases out of what is shown, stored or sent.
+// Package secret masks database passwords in text, so that they do not appear in messages, in
+// stored files or on the wire.
 package secret
 
 import (
@@ -9,27 +10,40 @@ import (
 
 const (
 	mask = "xxxxx"
-	// scheme takes in those of other tools, such as postgresql+psycopg.
+	// scheme matches a PostgreSQL URL scheme, including those of other tools, such as
+	// postgresql+psycopg.
 	scheme = `postgres[\w+.-]*://`
-	// setting starts libpq's other form, as in host=h password=p.
+	// setting matches the start of a password in libpq's keyword form, as in host=h password=p.
 	setting = `\w*password\s*=\s*`
 )
 
 var (
-	url = regexp.MustCompile(`(?i)` + quoted(scheme) + `|` + scheme + `\S*`)
-	// target is whatever may be meant for a database.
-	target = regexp.MustCompile(url.String() + `|` + quoted(`\w+\s*=`) + `|\w*password=(?:'[^'\n]*'|[^\s="][^\s"]*)|://[^\s:/@]*:[^\s/]*@`)
+	// postgresURL matches a PostgreSQL URL, with or without quotes around it.
+	postgresURL = regexp.MustCompile(`(?i)` + quoted(scheme) + `|` + scheme + `\S*`)
 
-	parameter = regexp.MustCompile(`(?i)([?&][\w%]*` + escapable("password") + `=)[^&]*`)
-	keyword   = regexp.MustCompile(`(?i)((?:^["'` + "`" + `]?|\s)` + setting + `)(?:'(?:[^'\\]|\\.)*'?|(?:[^\s\\=]|\\.)(?:[^\s\\]|\\.)*)`)
+	// connectionString matches any text that may be meant as the address of a database.
+	connectionString = regexp.MustCompile(strings.Join([]string{
+		postgresURL.String(),
+		quoted(`\w+\s*=`),                          // quoted keyword settings
+		`\w*password=(?:'[^'\n]*'|[^\s="][^\s"]*)`, // an unquoted password setting
+		`://[^\s:/@]*:[^\s/]*@`,                    // the user and password of any URL
+	}, "|"))
+
+	// passwordParameter matches a password in a URL's query. Group 1 is the text before the password.
+	passwordParameter = regexp.MustCompile(`(?i)([?&][\w%]*` + escapable("password") + `=)[^&]*`)
+
+	// passwordKeyword matches a password in keyword form. Group 1 is the text before the password.
+	passwordKeyword = regexp.MustCompile(`(?i)((?:^["'` + "`" + `]?|\s)` + setting + `)` +
+		`(?:'(?:[^'\\]|\\.)*'?|(?:[^\s\\=]|\\.)(?:[^\s\\]|\\.)*)`)
 )
 
-// quoted matches a string that begins with start, up to its closing quote.
+// quoted returns a pattern for a quoted string whose contents begin with start. The match stops
+// before the closing quote.
 func quoted(start string) string {
 	return `"` + start + `(?:[^"\\\n]|\\.)*|'` + start + `[^'\n]*|` + "`" + start + "[^`\n]*"
 }
 
-// escapable matches a word with any of its letters percent-encoded.
+// escapable returns a pattern for a lower-case word in which any letter may be percent-encoded.
 func escapable(word string) (pattern string) {
 	for _, c := range word {
 		pattern += fmt.Sprintf("(?:%c|%%%x|%%%x)", c, c, c-'a'+'A')
@@ -38,28 +52,31 @@ func escapable(word string) (pattern string) {
 }
 
 // Hide returns text with the password of every URL, and every password=, masked.
-func Hide(text string) string { return target.ReplaceAllStringFunc(text, HideURL) }
+func Hide(text string) string { return connectionString.ReplaceAllStringFunc(text, HideURL) }
 
-// HideURL is [Hide] for a text that is one target, however badly it is escaped.
+// HideURL is like [Hide], for text that is a single connection string. The string need not be
+// escaped correctly.
 func HideURL(target string) string {
-	target = keyword.ReplaceAllString(target, "${1}"+mask)
+	target = passwordKeyword.ReplaceAllString(target, "${1}"+mask)
 	scheme, rest, ok := strings.Cut(target, "://")
 	if !ok {
 		return target
 	}
-	rest = parameter.ReplaceAllString(rest, "${1}"+mask)
-	if colon, at := strings.Index(rest, ":"), strings.LastIndex(rest, "@"); colon >= 0 && colon < at {
+	rest = passwordParameter.ReplaceAllString(rest, "${1}"+mask)
+	colon := strings.Index(rest, ":")
+	at := strings.LastIndex(rest, "@")
+	if colon >= 0 && colon < at {
 		rest = rest[:colon+1] + mask + rest[at:]
 	}
 	return scheme + "://" + rest
 }
 
-// HasURL reports whether text has a PostgreSQL URL in it, or the start of one.
-func HasURL(text string) bool { return url.MatchString(text) }
+// HasURL reports whether text contains a PostgreSQL URL, or the start of one.
+func HasURL(text string) bool { return postgresURL.MatchString(text) }
 
-// Find returns the bounds of each PostgreSQL URL in text that has a password.
+// Find returns the start and end offsets of each PostgreSQL URL in text that has a password.
 func Find(text string) (found [][]int) {
-	for _, at := range url.FindAllStringIndex(text, -1) {
+	for _, at := range postgresURL.FindAllStringIndex(text, -1) {
 		if match := text[at[0]:at[1]]; HideURL(match) != match {
 			found = append(found, at)
 		}

@@ -6,7 +6,7 @@ import (
 )
 
 func TestHide(t *testing.T) {
-	// Each has its password between < and >.
+	// In each text, < and > mark the password that Hide must mask.
 	for _, text := range []string{
 		`save "POSTGRES://u:<se kret>@/db" force`,
 		"save `postgres://u:<se kret>@/db` force",
@@ -27,7 +27,8 @@ func TestHide(t *testing.T) {
 		want := text
 		from, to := strings.Index(text, "<"), strings.Index(text, ">")
 		if from >= 0 {
-			text, want = text[:from]+text[from+1:to]+text[to+1:], text[:from]+mask+text[to+1:]
+			want = text[:from] + mask + text[to+1:]
+			text = text[:from] + text[from+1:to] + text[to+1:]
 		}
 		if got := Hide(text); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

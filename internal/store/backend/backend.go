@@ -1,13 +1,12 @@
-// Package backend is the contract between a world and the place where its
-// components live.
+// Package backend defines the interface between a world and the storage of its components.
 //
-// A backend hands out pages. Queries, systems and history are written once,
-// over those pages, so a backend that keeps its data elsewhere only has to load
-// a page when it is asked for, and store the edited ones at Commit.
+// A backend hands out pages. Queries, systems and history are written once, in terms of pages, so a
+// backend that keeps its data elsewhere only has to load a page on request and store the edited
+// pages at Commit. Package backendtest checks an implementation.
 //
-// Every call but Traits and IDs comes between Begin and Commit or Rollback.
-// Calls on different tables may be concurrent, as may reads of one table. A
-// backend that fails answers as if it were empty, and Commit reports why.
+// Every method except Traits and IDs is called between Begin and Commit or Rollback. Calls on
+// different tables may be concurrent, and so may reads of one table. A backend that fails to read
+// answers as if it were empty, and Commit returns the error.
 package backend
 
 import (
@@ -24,32 +23,33 @@ type Backend interface {
 
 	Begin(ctx context.Context) error
 	Commit() error
-	// Rollback ends a transaction whose edits the journal has already taken back.
+	// Rollback ends a transaction. The journal has already reverted its edits.
 	Rollback()
 
-	// Entities is the table of [Alive].
+	// Entities returns the table of [Alive].
 	Entities() Table
 	Create(*column.Layout) Table
 	Drop(Table)
-	// Scan yields the living entities that pass s, a page at a time in id
-	// order. The batch is good only during the call.
+	// Scan yields the living entities that match s, a page at a time in id order. A batch is valid
+	// only during the call to yield.
 	Scan(s Scan, yield func(*Batch) error) error
 
 	Names
 }
 
-// Alive is the nameless tag that every living entity has. Spawns and despawns
-// are thereby stored, recorded and taken back like any other change.
+// Alive is the nameless tag that every living entity has. It lets spawns and despawns be stored,
+// recorded and reverted like any other change.
 var Alive = column.NewLayout(&schema.Component{Type: &schema.Type{Kind: schema.KindStruct}})
 
-// Traits says what a backend is, and what it cannot do.
+// Traits describes a backend and its limitations.
 type Traits struct {
 	Name string
-	// Database is the address of the one that it stores in, if any: see database.Same.
+	// Database is the address of the database that the backend stores in, if any. Compare addresses
+	// with database.Same.
 	Database string
-	// Sequential rules out running systems in parallel.
+	// Sequential is set if systems must not run in parallel.
 	Sequential bool
-	// Refuses has the reason for each command that cannot work, by the command's name.
+	// Refuses maps the name of each unsupported command to the reason.
 	Refuses map[string]string
 }
 
@@ -57,16 +57,17 @@ type Traits struct {
 type Table interface {
 	// Len returns the number of rows, counting those edited in this transaction.
 	Len() int
-	// Page returns page n for reading, or nil if it has no rows. The page shows
-	// later edits, and is good until the transaction ends.
+	// Page returns page n for reading, or nil if it has no rows. The page reflects later edits, and
+	// is valid until the transaction ends.
 	Page(n uint64) *column.Page
-	// Edit returns page n, dense, for writing until the transaction ends.
+	// Edit returns page n in dense form. It may be written to until the transaction ends.
 	Edit(n uint64) *column.Page
 	// Seek returns the first page from n on that may have rows, or nil.
 	Seek(n uint64) *column.Page
 }
 
-// Names gives entities unique names, which outlive them.
+// Names stores the names of entities. Names are unique, and an entity keeps its name after it is
+// despawned.
 type Names interface {
 	Name(schema.Entity) string
 	// Named returns the entity with the name, or nil.
@@ -75,26 +76,4 @@ type Names interface {
 	SetName(e schema.Entity, name string)
 	// AllNames returns every name, sorted.
 	AllNames() []string
-}
-
-// Scan selects entities by the components they have.
-type Scan struct {
-	All  []Table // it has each of these
-	Any  []Table // and one of these, if any are given
-	Read []Table // the pages to deliver
-	// From and Until are the pages that a [Splitter] has limited the scan to. An Until of 0 is no limit.
-	From, Until uint64
-}
-
-// Splitter is a backend whose scans can run at once, if nothing is being edited.
-type Splitter interface {
-	// Split cuts a scan into parts of about the given number of pages, in order.
-	Split(s Scan, pages int) []Scan
-}
-
-// Batch is the part of a scan that lies in one page.
-type Batch struct {
-	N     uint64
-	Rows  column.Mask
-	Pages []*column.Page // for each table of Scan.Read; nil where it has no rows
 }

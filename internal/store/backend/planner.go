@@ -7,43 +7,47 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Planner is a backend that can take over some of a query.
+// Planner is implemented by a backend that can run parts of a query itself.
 type Planner interface {
-	// Plan returns nil to leave it all to the caller. It evaluates the constants
-	// that it needs, and reads no rows. The answer is used at once, if at all.
+	// Plan returns nil to leave the whole query to the caller. It evaluates the constants that it
+	// needs, but reads no rows. The caller uses the result immediately or not at all.
 	Plan(QuerySpec) *Pushdown
 }
 
-// QuerySpec is a search among the entities that pass a scan, as they are with the
-// edits of this transaction. Nothing in it is random.
+// QuerySpec describes a query over the entities that match a scan, including the edits of the
+// current transaction. None of its expressions uses random numbers.
 type QuerySpec struct {
 	Scan
 	Below schema.Entity // entities from this one on are left out
-	Where []*plan.Node  // all of these are true; perhaps none
-	Order []plan.Key    // ties go by id
-	// Output is what the caller will work out for each match in a window, if it knows. It is only a hint.
+	Where []*plan.Node  // the conditions that must all be true; may be empty
+	Order []plan.Key    // ties are broken by id
+	// Output lists the expressions that the caller will evaluate for each match in a window, if it
+	// knows them. It is only a hint.
 	Output []*plan.Node
 }
 
-// Pushdown is what a backend will do of a [Question]. Any function may be nil.
-// None may hide an error that the VM would meet: see [plan.Node.MayFail].
+// Pushdown holds the parts of a [QuerySpec] that a backend will run. Any function may be nil. None
+// may hide an error that the VM would report: see [plan.Node.MayFail].
 type Pushdown struct {
-	// Scan stands in for [Backend.Scan], and leaves out entities that do not
-	// match. The caller tests those that remain, unless Exact is set.
-	Scan  func(yield func(*Batch) error) error
+	// Scan replaces [Backend.Scan], and leaves out some or all of the entities that do not match.
+	Scan func(yield func(*Batch) error) error
+	// Exact is set if Scan yields only matches. Otherwise the caller tests each entity.
 	Exact bool
 	// Count returns how many entities match.
 	Count func() (int64, error)
-	// Window returns the matches in order, from number first up to end. It is used only with Count.
+	// Window returns the matches in order, from position first up to end. It is used only together
+	// with Count.
 	Window func(first, end int64) ([]schema.Entity, error)
-	// Explain describes one of the three, in lines for a person. first and end are for a window.
+	// Explain describes how Scan, Count or Window would run, in lines for a person to read. first
+	// and end apply only to a window.
 	Explain func(use Use, first, end int64) []string
 }
 
-// ErrDeclined is how Count, or Scan before it has yielded, leaves the question to the caller after all.
+// ErrDeclined hands a query back to the caller. Count may return it, and so may Scan before it has
+// yielded anything.
 var ErrDeclined = errors.New("the backend declined the question")
 
-// Use is one of the functions of an [Answer].
+// Use identifies one of the functions of a [Pushdown].
 type Use uint8
 
 // The uses.

@@ -1,7 +1,6 @@
 package column
 
 import (
-	"bytes"
 	"math/bits"
 	"reflect"
 	"slices"
@@ -9,13 +8,16 @@ import (
 	"unsafe"
 )
 
-// Copy returns a packed page of the given rows that later writes to p do not reach.
+// Copy returns a packed page that holds a deep copy of the given rows. Later writes to p do not
+// affect the copy.
 func (p *Page) Copy(rows *Mask) *Page { return p.extract(rows, true) }
 
-// Clone is a copy of p that shares the slices, maps and pointers in it, which Set never writes through.
+// Clone returns a packed, shallow copy of p. The copy shares slices, maps and pointers with p,
+// which is safe with [Page.Set] because Set never writes through them.
 func (p *Page) Clone() *Page { return p.extract(&p.Present, false) }
 
-// Subset is [Page.Copy] for a page that will never be written to.
+// Subset is a cheaper [Page.Copy] for a page that will never be written to. The result shares
+// memory with p, and may be p itself.
 func (p *Page) Subset(rows *Mask) *Page {
 	if rest := without(p.Present, rows); rest.Empty() {
 		return p
@@ -23,27 +25,33 @@ func (p *Page) Subset(rows *Mask) *Page {
 	return p.extract(rows, false)
 }
 
-// DenseCopyThreshold is how many rows are quicker to copy with all the rest of their page than to pack.
+// DenseCopyThreshold is the number of rows from which copying the whole page is faster than packing
+// those rows.
 const DenseCopyThreshold = PageSize * 3 / 8
 
-// Snapshot is a [Page.Copy] that may be dense, in memory that [Page.Reduce] or [Page.Release] gives back.
+// Snapshot is like [Page.Copy], but it may return a dense page from a pool, if that is faster.
+// [Page.Reduce] or [Page.Release] returns such a page to the pool.
 func (p *Page) Snapshot(rows *Mask) *Page {
 	l := p.Layout
-	if !p.dense || rows.Count() < DenseCopyThreshold || slices.ContainsFunc(l.lanes, func(l lane) bool { return !l.flat }) {
+	hasPointers := func(c columnType) bool { return !c.pointerFree }
+	if !p.dense || rows.Count() < DenseCopyThreshold || slices.ContainsFunc(l.columns, hasPointers) {
 		return p.Copy(rows)
 	}
-	out, ok := l.dirty.Get().(*Page)
+
+	out, ok := l.snapshotPool.Get().(*Page)
 	if !ok {
 		out = &Page{Layout: l, dense: true, vectors: l.newVectors(PageSize)}
 	}
-	out.N, out.Present = p.N, *rows
-	for i := range l.lanes {
-		l.lanes[i].copy(out.vectors[i], 0, p.vectors[i], 0, PageSize, false)
+	out.N = p.N
+	out.Present = *rows
+	for i := range l.columns {
+		l.columns[i].copy(out.vectors[i], 0, p.vectors[i], 0, PageSize, false)
 	}
 	return out
 }
 
-// Reduce returns a packed page of some rows of a snapshot, which must not be used again.
+// Reduce returns a packed page with the given rows of the snapshot p. The caller must not use p
+// afterwards.
 func (p *Page) Reduce(rows *Mask) *Page {
 	if !p.dense {
 		return p.Subset(rows)
@@ -52,15 +60,17 @@ func (p *Page) Reduce(rows *Mask) *Page {
 	return p.extract(rows, false)
 }
 
-// Release ends the use of a dense snapshot.
-func (p *Page) Release() { p.Layout.dirty.Put(p) }
+// Release returns the dense snapshot p to its pool. The caller must not use p afterwards.
+func (p *Page) Release() { p.Layout.snapshotPool.Put(p) }
 
+// without returns the slots of m that are not in other.
 func without(m Mask, other *Mask) Mask {
 	m.AndNot(other)
 	return m
 }
 
-func (p *Page) extract(rows *Mask, detach bool) *Page {
+// extract returns a new packed page with those of the given rows that p has.
+func (p *Page) extract(rows *Mask, deepCopy bool) *Page {
 	out := &Page{Layout: p.Layout, N: p.N, Present: p.Present}
 	out.Present.And(rows)
 	count := 0
@@ -70,51 +80,55 @@ func (p *Page) extract(rows *Mask, detach bool) *Page {
 	}
 	if count > 0 {
 		out.vectors = p.Layout.newVectors(count)
-		out.take(p, &out.Present, detach)
+		out.copyRowsFrom(p, &out.Present, deepCopy)
 	}
 	return out
 }
 
-var lists = sync.Pool{New: func() any { return new([3]List) }}
+// listPool holds the scratch lists of copyRowsFrom, which are too large to clear on every call.
+var listPool = sync.Pool{New: func() any { return new([3]List) }}
 
-// take copies rows, which src must have, into p.
-func (p *Page) take(src *Page, rows *Mask, detach bool) {
+// copyRowsFrom copies the given rows of src into p. src must have all of them.
+func (p *Page) copyRowsFrom(src *Page, rows *Mask, deepCopy bool) {
 	p.Present.Or(rows)
-	room := lists.Get().(*[3]List)
-	defer lists.Put(room)
-	slots := rows.List(&room[0])
-	to, from := p.RowsOf(slots, &room[1]), src.RowsOf(slots, &room[2])
-	for i := 0; i < len(p.Layout.lanes) && len(slots) > 0; i++ {
-		p.Layout.lanes[i].move(p.vectors[i], to, src.vectors[i], from, detach)
+	buf := listPool.Get().(*[3]List)
+	defer listPool.Put(buf)
+	slots := rows.List(&buf[0])
+	to := p.RowsOf(slots, &buf[1])
+	from := src.RowsOf(slots, &buf[2])
+	for i := 0; i < len(p.Layout.columns) && len(slots) > 0; i++ {
+		p.Layout.columns[i].move(p.vectors[i], to, src.vectors[i], from, deepCopy)
 	}
 }
 
-// move copies some rows, of which there is at least one.
-func (l *lane) move(dst vector, to []uint16, src vector, from []uint16, detach bool) {
-	a, b := Strided{dst.base, l.size}, Strided{src.base, l.size}
+// move copies row from[i] of src to row to[i] of dst, for every i. There must be at least one row.
+func (c *columnType) move(dst vector, to []uint16, src vector, from []uint16, deepCopy bool) {
+	a, b := Strided{dst.base, c.size}, Strided{src.base, c.size}
 	switch {
-	case consecutive(to) && consecutive(from):
-		l.copy(dst, int(to[0]), src, int(from[0]), len(to), detach)
-	case l.flat && l.size == 4:
+	case isConsecutive(to) && isConsecutive(from):
+		c.copy(dst, int(to[0]), src, int(from[0]), len(to), deepCopy)
+	case c.pointerFree && c.size == 4:
 		Move[[4]byte](a, to, b, from)
-	case l.flat && l.size == 8:
+	case c.pointerFree && c.size == 8:
 		Move[[8]byte](a, to, b, from)
-	case l.flat && l.size == 16:
+	case c.pointerFree && c.size == 16:
 		Move[[16]byte](a, to, b, from)
-	case l.elem.Kind() == reflect.String:
+	case c.elem.Kind() == reflect.String:
 		Move[string](a, to, b, from)
 	default:
 		for i := range to {
-			l.copy(dst, int(to[i]), src, int(from[i]), 1, detach)
+			c.copy(dst, int(to[i]), src, int(from[i]), 1, deepCopy)
 		}
 	}
 }
 
-func consecutive(rows []uint16) bool { return int(rows[len(rows)-1]-rows[0]) == len(rows)-1 }
+// isConsecutive reports whether a sorted, non-empty list of rows has no gaps.
+func isConsecutive(rows []uint16) bool { return int(rows[len(rows)-1]-rows[0]) == len(rows)-1 }
 
-// Move copies values of src into dst.
+// Move copies value from[i] of src to value to[i] of dst, for every i.
 func Move[T any](dst Strided, to []uint16, src Strided, from []uint16) {
-	if size := unsafe.Sizeof(*new(T)); dst.Stride == size && src.Stride == size { // spare two multiplications a row
+	if size := unsafe.Sizeof(*new(T)); dst.Stride == size && src.Stride == size {
+		// A constant stride saves two multiplications per row.
 		for i, row := range from[:len(to)] {
 			*(*T)(unsafe.Add(dst.Base, uintptr(to[i])*size)) = *(*T)(unsafe.Add(src.Base, uintptr(row)*size))
 		}
@@ -125,93 +139,23 @@ func Move[T any](dst Strided, to []uint16, src Strided, from []uint16) {
 	}
 }
 
-// Restore makes the given rows of the dense page p what they are in src,
-// which includes being absent.
+// Restore makes the given rows of the dense page p equal to those of src. A row that src lacks is
+// removed from p.
 func (p *Page) Restore(src *Page, rows Mask) {
-	kept := rows
-	kept.And(&p.Present)
+	inPlace := rows
+	inPlace.And(&p.Present)
 	p.Present.AndNot(&rows)
 	rows.And(&src.Present)
+
 	if p.Layout.Shared() {
-		kept.And(&rows)
-		rows.AndNot(&kept)
-		p.Present.Or(&kept)
-		for slot := range kept.Slots() {
+		// Rows that both pages have are restored in place, so that they keep the slices, maps and
+		// pointers that have not changed.
+		inPlace.And(&rows)
+		rows.AndNot(&inPlace)
+		p.Present.Or(&inPlace)
+		for slot := range inPlace.Slots() {
 			restoreGo(p.Layout.Type, p.Value(slot), src.Value(slot))
 		}
 	}
-	p.take(src, &rows, true)
-}
-
-// Diff returns the slots in which p and other, which may be nil, differ.
-func (p *Page) Diff(other *Page) Mask {
-	if other == nil {
-		return p.Present
-	}
-	both, changed := p.Present, p.Present
-	both.And(&other.Present)
-	changed.Or(&other.Present)
-	changed.AndNot(&both)
-	if both.Empty() {
-		return changed
-	}
-	aligned := (p.dense && other.dense) || (p.Present == other.Present && (p.dense == other.dense || both.Count() == PageSize))
-	for i := range p.Layout.lanes {
-		l, a, b := &p.Layout.lanes[i], p.vectors[i], other.vectors[i]
-		switch rows := a.slice.Len(); {
-		case l.flat && aligned && bytes.Equal(l.bytes(a, 0, rows), l.bytes(b, 0, rows)):
-		case l.flat && aligned && rows == PageSize && l.size%8 == 0 && l.size <= 32:
-			diffWords(unsafe.Slice((*uint64)(a.base), PageSize*l.size/8), unsafe.Slice((*uint64)(b.base), PageSize*l.size/8), &both, &changed)
-		default:
-			for slot := range both.Slots() {
-				if !changed.Has(slot) && !l.equal(a, p.row(slot), b, other.row(slot)) {
-					changed.Add(slot)
-				}
-			}
-		}
-	}
-	return changed
-}
-
-// diffWords adds to changed those of the rows in which two full lanes differ. It has no branch that depends on them.
-func diffWords(a, b []uint64, rows, changed *Mask) {
-	width := len(a) / PageSize
-	for i := range changed {
-		if next := (i + 2) * 64 * width; next < len(a) {
-			prefetch(unsafe.Pointer(&a[next]), uintptr(64*width*8), cacheLine)
-			prefetch(unsafe.Pointer(&b[next]), uintptr(64*width*8), cacheLine)
-		}
-		if rows[i]&^changed[i] != 0 {
-			changed[i] |= diffRows(a[i*64*width:][:64*width], b[i*64*width:][:64*width]) & rows[i]
-		}
-	}
-}
-
-// diffRows returns a bit for each of 64 rows.
-func diffRows(a, b []uint64) (found uint64) {
-	mark := func(difference uint64) {
-		_, differs := bits.Sub64(0, difference, 0)
-		found, _ = bits.Add64(found, found, differs)
-	}
-	switch width := len(a) / 64; width {
-	case 1:
-		for i, y := range (*[64]uint64)(b) {
-			mark(a[i] ^ y)
-		}
-	case 2:
-		x, y := (*[128]uint64)(a), (*[128]uint64)(b)
-		for i := 0; i < len(x); i += 4 {
-			mark((x[i] ^ y[i]) | (x[i+1] ^ y[i+1]))
-			mark((x[i+2] ^ y[i+2]) | (x[i+3] ^ y[i+3]))
-		}
-	default:
-		for ; len(a) > 0; a, b = a[width:], b[width:] {
-			var difference uint64
-			for i, y := range b[:width] {
-				difference |= a[i] ^ y
-			}
-			mark(difference)
-		}
-	}
-	return bits.Reverse64(found)
+	p.copyRowsFrom(src, &rows, true)
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// anyFromGo returns the schema value for whatever Go code has put in a field of type any.
+// anyFromGo converts the contents of a Go field of type any to a schema value. depth is the current
+// level of nesting.
 func anyFromGo(held any, depth int) any {
 	each := func(n int, item func(int) any) []any {
 		items := make([]any, n)
@@ -32,6 +33,7 @@ func anyFromGo(held any, depth int) any {
 	case v.Kind() == reflect.String:
 		return v.String()
 	case depth >= value.MaxDepth:
+		// The value may be cyclic, so the rest is opaque.
 	case isObject && len(o.Keys) == len(o.Values):
 		return &schema.Object{
 			Keys:   each(len(o.Keys), func(i int) any { return o.Keys[i] }),

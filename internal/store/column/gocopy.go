@@ -9,16 +9,18 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Copying and comparing follow the schema, not the Go type: they go as deep as
-// a user can see, and treat what is opaque as a bare pointer.
+// The functions in this file copy, compare and measure Go values. They follow the schema rather
+// than the Go type, so they go only as deep as a user can see. An opaque value is copied and
+// compared shallowly, like a pointer.
 
-func isFlat(t reflect.Type) bool {
+// isPointerFree reports whether t consists only of booleans and numbers.
+func isPointerFree(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Array:
-		return isFlat(t.Elem())
+		return isPointerFree(t.Elem())
 	case reflect.Struct:
 		for f := range t.Fields() {
-			if !isFlat(f.Type) {
+			if !isPointerFree(f.Type) {
 				return false
 			}
 		}
@@ -27,14 +29,16 @@ func isFlat(t reflect.Type) bool {
 	return t.Kind() <= reflect.Complex128
 }
 
-func isDeep(t *schema.Type) bool {
+// hasReferences reports whether a Go value of t contains a slice, map or pointer that the schema
+// describes.
+func hasReferences(t *schema.Type) bool {
 	switch t.Kind {
 	case schema.KindList, schema.KindMap, schema.KindOptional:
 		return true
 	case schema.KindArray:
-		return isDeep(t.Elem)
+		return hasReferences(t.Elem)
 	case schema.KindStruct:
-		return slices.ContainsFunc(t.Fields, func(f schema.Field) bool { return isDeep(f.Type) })
+		return slices.ContainsFunc(t.Fields, func(f schema.Field) bool { return hasReferences(f.Type) })
 	}
 	return false
 }
@@ -44,7 +48,7 @@ func unshare(t *schema.Type, v reflect.Value) {
 	switch t.Kind {
 	case schema.KindOptional:
 		if !v.IsNil() {
-			target := addressable(v.Elem())
+			target := addressableCopy(v.Elem())
 			unshare(t.Elem, target)
 			v.Set(target.Addr())
 		}
@@ -54,7 +58,7 @@ func unshare(t *schema.Type, v reflect.Value) {
 			reflect.Copy(fresh, v)
 			v.Set(fresh)
 		}
-		if isDeep(t.Elem) {
+		if hasReferences(t.Elem) {
 			for i := range v.Len() {
 				unshare(t.Elem, v.Index(i))
 			}
@@ -65,39 +69,39 @@ func unshare(t *schema.Type, v reflect.Value) {
 		}
 		fresh := reflect.MakeMapWithSize(v.Type(), v.Len())
 		for it := v.MapRange(); it.Next(); {
-			member := addressable(it.Value())
+			member := addressableCopy(it.Value())
 			unshare(t.Elem, member)
 			fresh.SetMapIndex(it.Key(), member)
 		}
 		v.Set(fresh)
 	case schema.KindStruct:
 		for i := range t.Fields {
-			unshare(t.Fields[i].Type, field(v, &t.Fields[i]))
+			unshare(t.Fields[i].Type, settableField(v, &t.Fields[i]))
 		}
 	}
 }
 
-// restoreGo makes dst a copy of src that shares nothing with it. The slices, maps
-// and pointers of dst that are equal already stay, since the game may share them.
+// restoreGo makes dst a deep copy of src. Slices, maps and pointers of dst that are already equal
+// to those of src are kept, because the game may hold other references to them.
 func restoreGo(t *schema.Type, dst, src reflect.Value) {
-	if isDeep(t) && t.Kind != schema.KindStruct && equalGo(t, dst, src) {
+	if hasReferences(t) && t.Kind != schema.KindStruct && equalGo(t, dst, src) {
 		return
 	}
-	was := addressable(dst)
+	was := addressableCopy(dst)
 	dst.Set(src)
 	if t.Kind != schema.KindStruct {
 		unshare(t, dst)
 		return
 	}
 	for i := range t.Fields {
-		if f := &t.Fields[i]; isDeep(f.Type) {
-			field(dst, f).Set(field(was, f))
-			restoreGo(f.Type, field(dst, f), field(src, f))
+		if f := &t.Fields[i]; hasReferences(f.Type) {
+			settableField(dst, f).Set(settableField(was, f))
+			restoreGo(f.Type, settableField(dst, f), settableField(src, f))
 		}
 	}
 }
 
-// equalGo compares two addressable values.
+// equalGo reports whether two addressable Go values of type t are equal.
 func equalGo(t *schema.Type, a, b reflect.Value) bool {
 	switch {
 	case a.Kind() == reflect.String:
@@ -110,35 +114,36 @@ func equalGo(t *schema.Type, a, b reflect.Value) bool {
 		return equalMaps(t.Elem, a, b)
 	case t.Kind == schema.KindStruct:
 		for i := range t.Fields {
-			if f := &t.Fields[i]; !equalGo(f.Type, field(a, f), field(b, f)) {
+			if f := &t.Fields[i]; !equalGo(f.Type, settableField(a, f), settableField(b, f)) {
 				return false
 			}
 		}
 		return true
 	}
-	return bytes.Equal(memory(a, 1), memory(b, 1))
+	return bytes.Equal(rawBytes(a, 1), rawBytes(b, 1))
 }
 
-// equalMaps only counts the entries whose keys hold a NaN, since those cannot be looked up.
+// equalMaps compares two Go maps. An entry whose key contains a NaN cannot be looked up, so such
+// entries are only counted.
 func equalMaps(elem *schema.Type, a, b reflect.Value) bool {
 	if a.Len() != b.Len() {
 		return false
 	}
-	lost := 0
+	nanKeys := 0
 	for it := a.MapRange(); it.Next(); {
 		switch other := b.MapIndex(it.Key()); {
 		case !other.IsValid() && !a.MapIndex(it.Key()).IsValid():
-			lost++
-		case !other.IsValid() || !equalGo(elem, addressable(it.Value()), addressable(other)):
+			nanKeys++
+		case !other.IsValid() || !equalGo(elem, addressableCopy(it.Value()), addressableCopy(other)):
 			return false
 		}
 	}
-	for it := b.MapRange(); lost > 0 && it.Next(); {
+	for it := b.MapRange(); nanKeys > 0 && it.Next(); {
 		if !b.MapIndex(it.Key()).IsValid() {
-			lost--
+			nanKeys--
 		}
 	}
-	return lost == 0
+	return nanKeys == 0
 }
 
 func equalItems(elem *schema.Type, a, b reflect.Value) bool {
@@ -146,8 +151,8 @@ func equalItems(elem *schema.Type, a, b reflect.Value) bool {
 	switch {
 	case n != b.Len():
 		return false
-	case n > 0 && isFlat(a.Type().Elem()):
-		return bytes.Equal(memory(a.Index(0), n), memory(b.Index(0), n))
+	case n > 0 && isPointerFree(a.Type().Elem()):
+		return bytes.Equal(rawBytes(a.Index(0), n), rawBytes(b.Index(0), n))
 	}
 	for i := range n {
 		if !equalGo(elem, a.Index(i), b.Index(i)) {
@@ -157,37 +162,37 @@ func equalItems(elem *schema.Type, a, b reflect.Value) bool {
 	return true
 }
 
-// memory returns the bytes of n values that start at the addressable v.
-func memory(v reflect.Value, n int) []byte {
+// rawBytes returns the memory of n consecutive values, starting at the addressable v.
+func rawBytes(v reflect.Value, n int) []byte {
 	return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size()*uintptr(n))
 }
 
-// weighGo estimates the bytes that v refers to.
-func weighGo(t *schema.Type, v reflect.Value) (total int) {
+// referencedBytes estimates the bytes that v refers to.
+func referencedBytes(t *schema.Type, v reflect.Value) (total int) {
 	switch t.Kind {
 	case schema.KindString:
 		return v.Len()
 	case schema.KindOptional:
 		if !v.IsNil() {
-			return int(v.Type().Elem().Size()) + weighGo(t.Elem, v.Elem())
+			return int(v.Type().Elem().Size()) + referencedBytes(t.Elem, v.Elem())
 		}
 	case schema.KindList, schema.KindArray:
 		if t.Kind == schema.KindList {
 			total = v.Len() * int(v.Type().Elem().Size())
 		}
-		if !isFlat(v.Type().Elem()) {
+		if !isPointerFree(v.Type().Elem()) {
 			for i := range v.Len() {
-				total += weighGo(t.Elem, v.Index(i))
+				total += referencedBytes(t.Elem, v.Index(i))
 			}
 		}
 	case schema.KindMap:
 		total = 2 * v.Len() * int(v.Type().Key().Size()+v.Type().Elem().Size())
 		for it := v.MapRange(); it.Next(); {
-			total += weighGo(t.Elem, it.Value())
+			total += referencedBytes(t.Elem, it.Value())
 		}
 	case schema.KindStruct:
 		for _, f := range t.Fields {
-			total += weighGo(f.Type, v.FieldByIndex(f.GoIndex))
+			total += referencedBytes(f.Type, v.FieldByIndex(f.GoIndex))
 		}
 	}
 	return total

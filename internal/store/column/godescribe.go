@@ -14,86 +14,90 @@ import (
 )
 
 const (
-	describedBytes = 240
-	describedDepth = 4
-	// sortedKeys is the largest map that is worth sorting to show a few entries.
-	sortedKeys = 10_000
-	// stringPatience is how long a game's String method may take.
-	stringPatience = 100 * time.Millisecond
+	maxDescriptionBytes = 240
+	maxDescriptionDepth = 4
+	// maxSortedKeys is the size of the largest map that is worth sorting in order to show a few
+	// entries.
+	maxSortedKeys = 10_000
+	// stringTimeout is how long a game's String method may take.
+	stringTimeout = 100 * time.Millisecond
 )
 
-// Describe returns o with a short text of what it holds now, however that is
-// linked. It follows the game's pointers, so the world must be locked.
+// Describe returns o with its text replaced by a short description of its current Go value. It
+// follows the game's pointers, even cyclic ones, so the world must be locked.
 func Describe(o schema.Opaque) schema.Opaque {
 	if _, exact := o.Value.(time.Time); o.Value == nil || exact {
 		return schema.Opaque{Text: o.Text}
 	}
 	var d describer
 	d.value(reflect.ValueOf(o.Value), 0)
-	if d.Len() > describedBytes {
-		return schema.Opaque{Text: strings.ToValidUTF8(d.String()[:describedBytes], "") + "…"}
+	if d.Len() > maxDescriptionBytes {
+		return schema.Opaque{Text: strings.ToValidUTF8(d.String()[:maxDescriptionBytes], "") + "…"}
 	}
 	return schema.Opaque{Text: d.String()}
 }
 
+// describer builds the text of a Go value, up to a limited length and depth.
 type describer struct{ strings.Builder }
 
-func (d *describer) put(parts ...string) {
+func (d *describer) write(parts ...string) {
 	for _, part := range parts {
 		d.WriteString(part)
 	}
 }
 
 func (d *describer) value(v reflect.Value, depth int) {
-	if text, ok := stringOf(v); ok {
-		d.put(text)
+	if text, ok := callStringer(v); ok {
+		d.write(text)
 		return
 	}
-	switch k := v.Kind(); {
-	case !v.IsValid(), k >= reflect.Chan && k <= reflect.Slice && v.IsNil():
-		d.put("nil")
+	k := v.Kind()
+	nilable := k >= reflect.Chan && k <= reflect.Slice
+	switch {
+	case !v.IsValid(), nilable && v.IsNil():
+		d.write("nil")
 	case k == reflect.String:
-		d.put(strconv.Quote(v.String()[:min(v.Len(), describedBytes)]))
+		d.write(strconv.Quote(v.String()[:min(v.Len(), maxDescriptionBytes)]))
 	case k == reflect.Bool:
-		d.put(strconv.FormatBool(v.Bool()))
+		d.write(strconv.FormatBool(v.Bool()))
 	case v.CanInt() || v.CanUint():
-		d.put(schema.Format(integerFromGo(v)))
+		d.write(schema.Format(integerFromGo(v)))
 	case v.CanFloat():
-		d.put(strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits()))
+		d.write(strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits()))
 	case v.CanComplex():
-		d.put(strconv.FormatComplex(v.Complex(), 'g', -1, v.Type().Bits()))
+		d.write(strconv.FormatComplex(v.Complex(), 'g', -1, v.Type().Bits()))
 	case k == reflect.Interface:
 		d.value(v.Elem(), depth)
-	case depth >= describedDepth || d.Len() > describedBytes:
-		d.put("…")
-	case k == reflect.Pointer && !guarded(v.Type().Elem()):
-		d.put("&")
+	case depth >= maxDescriptionDepth || d.Len() > maxDescriptionBytes:
+		d.write("…")
+	case k == reflect.Pointer && !mayBeConcurrent(v.Type().Elem()):
+		d.write("&")
 		d.value(v.Elem(), depth+1)
-	case k == reflect.Struct && !guarded(v.Type()):
+	case k == reflect.Struct && !mayBeConcurrent(v.Type()):
 		d.list(v.Type().Name()+"{", v.NumField(), "}", func(i int) {
-			d.put(v.Type().Field(i).Name, ": ")
+			d.write(v.Type().Field(i).Name, ": ")
 			d.value(v.Field(i), depth+1)
 		})
 	case k == reflect.Slice, k == reflect.Array:
 		d.list("[", v.Len(), "]", func(i int) { d.value(v.Index(i), depth+1) })
-	case k == reflect.Map && v.Len() <= describedBytes:
+	case k == reflect.Map && v.Len() <= maxDescriptionBytes:
 		d.entries(v, depth)
 	case k == reflect.Map:
-		d.put("{", strconv.Itoa(v.Len()), " entries}")
+		d.write("{", strconv.Itoa(v.Len()), " entries}")
 	default:
-		d.put(v.Type().String())
+		d.write(v.Type().String())
 	}
 }
 
-func (d *describer) list(open string, n int, shut string, item func(int)) {
-	d.put(open)
-	for i := 0; i < n && d.Len() <= describedBytes; i++ {
+func (d *describer) list(opening string, n int, closing string, item func(int)) {
+	d.write(opening)
+	for i := 0; i < n && d.Len() <= maxDescriptionBytes; i++ {
 		if i > 0 {
-			d.put(", ")
+			d.write(", ")
 		}
 		item(i)
 	}
-	d.put(shut)
+	d.write(closing)
 }
 
 func (d *describer) entries(v reflect.Value, depth int) {
@@ -104,24 +108,24 @@ func (d *describer) entries(v reflect.Value, depth int) {
 	var all []entry
 	for it := v.MapRange(); it.Next(); {
 		var key describer
-		key.value(it.Key(), describedDepth-1)
+		key.value(it.Key(), maxDescriptionDepth-1)
 		all = append(all, entry{key.String(), it.Value()})
 	}
 	slices.SortFunc(all, func(a, b entry) int { return strings.Compare(a.key, b.key) })
 	d.list("{", len(all), "}", func(i int) {
-		d.put(all[i].key, ": ")
+		d.write(all[i].key, ": ")
 		d.value(all[i].value, depth+1)
 	})
 }
 
-// guarded reports whether other goroutines may be writing to a t: it has a lock,
-// or hides all that it holds and holds pointers, as a library's texture or file does.
-// Walking a map meanwhile would kill the game.
-func guarded(t reflect.Type) bool {
+// mayBeConcurrent reports whether other goroutines may be writing to a value of type t. That is
+// assumed if t contains a lock, or if it has pointers and no exported fields, like a library's
+// texture or file. Iterating over a map during such a write would crash the game.
+func mayBeConcurrent(t reflect.Type) bool {
 	if t.Kind() != reflect.Struct {
 		return false
 	}
-	exported, linked := false, false
+	var exported, hasPointers bool
 	for f := range t.Fields() {
 		held := f.Type
 		if held.Kind() == reflect.Pointer {
@@ -131,24 +135,29 @@ func guarded(t reflect.Type) bool {
 			return true
 		}
 		exported = exported || f.IsExported()
-		linked = linked || (!isFlat(f.Type) && f.Type.Kind() != reflect.String)
+		hasPointers = hasPointers || (!isPointerFree(f.Type) && f.Type.Kind() != reflect.String)
 	}
-	return !exported && linked
+	return !exported && hasPointers
 }
 
-// stuck has the types whose String method did not return.
-var stuck sync.Map
+// blockedStringers is the set of types whose String method has timed out.
+var blockedStringers sync.Map
 
-// stringOf calls v's String method, if v has no pointers and so can hold no lock.
-// A method that panics or blocks spoils only its own text.
-func stringOf(v reflect.Value) (string, bool) {
-	if !v.IsValid() || !v.CanInterface() || !isFlat(v.Type()) || !reflect.PointerTo(v.Type()).Implements(reflect.TypeFor[fmt.Stringer]()) {
+// callStringer calls v's String method, if v has no pointers and therefore cannot reach a lock. A
+// method that panics or blocks affects only the text of that value.
+func callStringer(v reflect.Value) (string, bool) {
+	if !v.IsValid() || !v.CanInterface() || !isPointerFree(v.Type()) {
 		return "", false
 	}
-	if _, bad := stuck.Load(v.Type()); bad {
+	if !reflect.PointerTo(v.Type()).Implements(reflect.TypeFor[fmt.Stringer]()) {
 		return "", false
 	}
-	stringer, done := addressable(v).Addr().Interface().(fmt.Stringer), make(chan string, 1)
+	if _, bad := blockedStringers.Load(v.Type()); bad {
+		return "", false
+	}
+
+	stringer := addressableCopy(v).Addr().Interface().(fmt.Stringer)
+	done := make(chan string, 1)
 	go func() {
 		text := "(its String method panicked)"
 		defer func() {
@@ -159,14 +168,15 @@ func stringOf(v reflect.Value) (string, bool) {
 	}()
 	select {
 	case text := <-done:
-		return strings.ToValidUTF8(text[:min(len(text), describedBytes)], ""), true
-	case <-time.After(stringPatience):
-		stuck.Store(v.Type(), true)
+		return strings.ToValidUTF8(text[:min(len(text), maxDescriptionBytes)], ""), true
+	case <-time.After(stringTimeout):
+		blockedStringers.Store(v.Type(), true)
 		return "", false
 	}
 }
 
-// Labels returns what the String methods in the value in slot say of it, by the path of the field.
+// Labels calls the String methods of the Go value in slot and of its fields. It returns the results
+// by field path.
 func (p *Page) Labels(slot int) map[string]string {
 	if !p.Has(slot) || p.Layout.Go == nil {
 		return nil
@@ -177,7 +187,7 @@ func (p *Page) Labels(slot int) map[string]string {
 		if t.Kind == schema.KindOpaque || t.Kind == schema.KindEntity || t.Kind == schema.KindEnum {
 			return
 		}
-		if text, ok := stringOf(v); ok {
+		if text, ok := callStringer(v); ok {
 			if labels == nil {
 				labels = map[string]string{}
 			}
@@ -185,7 +195,7 @@ func (p *Page) Labels(slot int) map[string]string {
 		}
 		if t.Kind == schema.KindStruct {
 			for i := range t.Fields {
-				walk(path+value.Step(t.Fields[i].Name), t.Fields[i].Type, field(v, &t.Fields[i]))
+				walk(path+value.Step(t.Fields[i].Name), t.Fields[i].Type, settableField(v, &t.Fields[i]))
 			}
 		}
 	}

@@ -7,75 +7,86 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Whole stands for a whole component where a field's index is expected.
+// Whole is passed in place of a field index to mean the whole component.
 const Whole = -1
 
-// MaxRowBytes is the largest Go value that is worth a page, which has room for [PageSize] of them.
+// MaxRowBytes is the size of the largest Go value that a page should store inline. A dense page
+// allocates [PageSize] values, however few are present.
 const MaxRowBytes = 16 << 10
 
-// Layout is a component together with how its values lie in memory. It never
-// changes, and its address identifies the component: defining it again makes a new one.
+// Layout is a component's definition together with the arrangement of its values in memory. A
+// layout is immutable, and its address identifies the component: redefining a component creates a
+// new layout.
 type Layout struct {
 	*schema.Component
 	// Go is the type that a game registered, or nil for a run-time component.
 	Go reflect.Type
-	// External is set if the values lie in a game's own storage.
+	// External is set if the values live in a game's own storage.
 	External bool
 	// Inferred is set if the type was guessed from a file's data, so that an edit may widen it.
 	Inferred bool
 
-	lanes []lane
-	split bool      // a lane per field, not one for the whole value
-	keys  []any     // field names, shared by every value read
-	spare sync.Pool // dense vectors, zeroed
-	dirty sync.Pool // snapshots
+	columns []columnType
+	// columnPerField is set if each struct field has a column. Otherwise, one column holds the
+	// whole value.
+	columnPerField bool
+	keys           []any     // the field names, shared by every object that Get returns
+	densePool      sync.Pool // zeroed vectors for dense pages
+	snapshotPool   sync.Pool // released snapshots, which are not zeroed
 }
 
-// NewLayout lays out a run-time component: a typed lane per field.
+// NewLayout returns the layout of a run-time component, which has one typed column per field.
 func NewLayout(c *schema.Component) *Layout {
-	l := &Layout{Component: c, split: c.Type.Kind == schema.KindStruct}
-	if !l.split {
-		l.lanes = []lane{laneFor(c.Type)}
+	l := &Layout{Component: c, columnPerField: c.Type.Kind == schema.KindStruct}
+	if !l.columnPerField {
+		l.columns = []columnType{columnTypeFor(c.Type)}
 		return l
 	}
 	for _, f := range c.Type.Fields {
-		l.lanes = append(l.lanes, laneFor(f.Type))
+		l.columns = append(l.columns, columnTypeFor(f.Type))
 		l.keys = append(l.keys, f.Name)
 	}
 	return l
 }
 
-// NewGoLayout lays out a component that came from the Go type t: one lane of t.
+// NewGoLayout returns the layout of a component that was derived from the Go type t. It has a
+// single column of t.
 func NewGoLayout(c *schema.Component, t reflect.Type) *Layout {
-	return &Layout{Component: c, Go: t, lanes: []lane{newLane(c.Type, t)}}
+	return &Layout{Component: c, Go: t, columns: []columnType{newGoColumnType(c.Type, t)}}
 }
 
-// NewHostLayout is [NewGoLayout] for a component in a game's own storage. refs may be nil.
-// t may be of any size, so its pages are not for [Pointer].
+// NewHostLayout is like [NewGoLayout], for a component in a game's own storage. refs may be nil.
+// A type larger than [MaxRowBytes] is stored by reference, so [Pointer] must not be used on the
+// pages of this layout.
 func NewHostLayout(c *schema.Component, t reflect.Type, refs Refs) *Layout {
 	l := NewGoLayout(c, t)
-	lane := &l.lanes[0]
-	l.External, lane.refs = true, refs
+	l.External = true
+
+	col := &l.columns[0]
+	col.refs = refs
 	if t.Size() > MaxRowBytes {
-		lane.boxed, lane.flat, lane.size = true, false, reflect.PointerTo(t).Size()
+		col.boxed = true
+		col.pointerFree = false
+		col.size = reflect.PointerTo(t).Size()
 	}
 	return l
 }
 
 // Store writes a whole value into the addressable Go value v, touching only the parts that differ.
-func (l *Layout) Store(v reflect.Value, value any) { l.lanes[0].toGo(l.Type, v, value) }
+func (l *Layout) Store(v reflect.Value, value any) { l.columns[0].toGo(l.Type, v, value) }
 
-// Load is the inverse of [Layout.Store].
-func (l *Layout) Load(v reflect.Value) any { return l.lanes[0].fromGo(l.Type, v) }
+// Load returns the schema value for the addressable Go value v. It is the inverse of
+// [Layout.Store].
+func (l *Layout) Load(v reflect.Value) any { return l.columns[0].fromGo(l.Type, v) }
 
-// Equal compares two addressable Go values.
+// Equal reports whether two addressable Go values of the component are equal.
 func (l *Layout) Equal(a, b reflect.Value) bool { return equalGo(l.Type, a, b) }
 
-// Shared reports whether a copy of a value shares memory that Go code can
-// write to, as with a slice.
-func (l *Layout) Shared() bool { return l.Go != nil && l.lanes[0].deep }
+// Shared reports whether a shallow copy of a value shares memory that Go code can write to, such as
+// the elements of a slice.
+func (l *Layout) Shared() bool { return l.Go != nil && l.columns[0].hasReferences }
 
-// Capacity returns how many slots a page has. A resource has only slot 0 of page 0.
+// Capacity returns the number of slots in a page. A resource has only slot 0 of page 0.
 func (l *Layout) Capacity() int {
 	if l.Resource {
 		return 1
@@ -84,24 +95,25 @@ func (l *Layout) Capacity() int {
 }
 
 func (l *Layout) newVectors(rows int) []vector {
-	vectors := make([]vector, len(l.lanes))
-	for i := range l.lanes {
-		vectors[i] = l.lanes[i].newVector(rows)
+	vectors := make([]vector, len(l.columns))
+	for i := range l.columns {
+		vectors[i] = l.columns[i].newVector(rows)
 	}
 	return vectors
 }
 
 // denseVectors returns zeroed vectors with a row for every slot.
 func (l *Layout) denseVectors() []vector {
-	if spare, ok := l.spare.Get().(*[]vector); ok {
+	if spare, ok := l.densePool.Get().(*[]vector); ok {
 		return *spare
 	}
 	return l.newVectors(l.Capacity())
 }
 
+// recycle zeroes the vectors of a dense page and keeps them for denseVectors to reuse.
 func (l *Layout) recycle(dense []vector) {
 	for _, v := range dense {
 		v.slice.Clear()
 	}
-	l.spare.Put(&dense)
+	l.densePool.Put(&dense)
 }

@@ -1,5 +1,3 @@
-// Package column holds component values in pages of typed columns. A page is
-// the unit that backends hand out, queries read and the journal keeps.
 package column
 
 import (
@@ -14,7 +12,7 @@ import (
 // PageSize is how many consecutive entity handles share a page.
 const PageSize = 1024
 
-// Locate returns the page of e and its slot there.
+// Locate returns the number of the page that holds e, and e's slot in that page.
 func Locate(e schema.Entity) (page uint64, slot int) {
 	return uint64(e) / PageSize, int(e % PageSize)
 }
@@ -47,7 +45,7 @@ func (m *Mask) Count() (n int) {
 	return n
 }
 
-// And keeps the slots that other has too.
+// And removes the slots that other lacks.
 func (m *Mask) And(other *Mask) {
 	for i := range m {
 		m[i] &= other[i]
@@ -68,7 +66,8 @@ func (m *Mask) AndNot(other *Mask) {
 	}
 }
 
-// KeepBelow removes the slots of the given page whose entities are not below end.
+// KeepBelow removes the slots of the entities from end on. page is the number of the page that m
+// belongs to.
 func (m *Mask) KeepBelow(page uint64, end schema.Entity) {
 	endPage, endSlot := Locate(end)
 	switch {
@@ -80,13 +79,13 @@ func (m *Mask) KeepBelow(page uint64, end schema.Entity) {
 	}
 }
 
-// Next returns the first slot of m from the given one on, or PageSize.
+// Next returns the first slot of m that is at least from, or PageSize if there is none.
 func (m *Mask) Next(from int) int {
 	for from < PageSize {
 		if rest := m[from>>6] >> (from & 63); rest != 0 {
 			return from + bits.TrailingZeros64(rest)
 		}
-		from = from | 63 + 1
+		from = (from | 63) + 1 // the start of the next word
 	}
 	return PageSize
 }
@@ -105,55 +104,65 @@ func (m *Mask) Slots() iter.Seq[int] {
 }
 
 var (
-	everySlot List
-	// bitLists has, for each byte, the positions of its bits as eight uint16s.
-	bitLists [256][2]uint64
+	// allSlots lists every slot of a page, in order.
+	allSlots List
+	// bitPositions holds, for each value of a byte, the positions of its set bits, packed as eight
+	// uint16s.
+	bitPositions [256][2]uint64
 )
 
 func init() {
-	for i := range everySlot {
-		everySlot[i] = uint16(i)
+	for i := range allSlots {
+		allSlots[i] = uint16(i)
 	}
-	for b := range bitLists {
-		list := (*[8]uint16)(unsafe.Pointer(&bitLists[b]))[:0]
+	for b := range bitPositions {
+		list := (*[8]uint16)(unsafe.Pointer(&bitPositions[b]))[:0]
 		for slot := range (&Mask{uint64(b)}).Slots() {
 			list = append(list, uint16(slot))
 		}
 	}
 }
 
-// List returns the slots of m in order, for reading. It may use room.
-func (m *Mask) List(room *List) []uint16 {
-	const each = 0x0001_0001_0001_0001
+// List returns the slots of m in order. The result may be stored in buf or shared with other
+// callers, so it must not be modified.
+func (m *Mask) List(buf *List) []uint16 {
+	const onePerUint16 = 0x0001_0001_0001_0001
 	n := 0
 	switch count := m.Count(); {
 	case count == PageSize:
-		return everySlot[:]
+		return allSlots[:]
 	case count < PageSize/8:
 		for i, word := range m {
 			for ; word != 0; word &= word - 1 {
-				room[n] = uint16(i<<6 + bits.TrailingZeros64(word))
+				buf[n] = uint16(i<<6 + bits.TrailingZeros64(word))
 				n++
 			}
 		}
-	default: // eight slots at a time, with no branch to mispredict
-		var first uint64
+	default:
+		// Look up eight slots at a time, so that there is no branch to mispredict.
+		var base uint64 // the first of the eight slots, repeated in each uint16
 		for _, word := range m {
 			for range 8 {
-				list, into := &bitLists[uint8(word)], (*[16]byte)(unsafe.Pointer(&room[n]))
-				binary.NativeEndian.PutUint64(into[:], list[0]+first)
-				binary.NativeEndian.PutUint64(into[8:], list[1]+first)
-				n, word, first = n+bits.OnesCount8(uint8(word)), word>>8, first+8*each
+				positions := &bitPositions[uint8(word)]
+				into := (*[16]byte)(unsafe.Pointer(&buf[n]))
+				binary.NativeEndian.PutUint64(into[:], positions[0]+base)
+				binary.NativeEndian.PutUint64(into[8:], positions[1]+base)
+				n += bits.OnesCount8(uint8(word))
+				word >>= 8
+				base += 8 * onePerUint16
 			}
 		}
 	}
-	return room[:n]
+	return buf[:n]
 }
 
-// First returns the mask of the first n slots, or of all if n is more.
+// First returns the mask of the first n slots. If n exceeds PageSize, the mask is full.
 func First(n int) (m Mask) {
 	for i := range m {
 		m[i] = 1<<min(max(n-i*64, 0), 64) - 1
 	}
 	return m
 }
+
+// List is a buffer that can hold the numbers of all the slots or rows of a page.
+type List [PageSize]uint16

@@ -7,18 +7,19 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// KeepOrigins gives a new host layout a second lane, for the address that each value
-// was read from. It goes along with every copy of the row, and no user sees it.
+// KeepOrigins adds a hidden second column to a new host layout. The column holds the address that
+// each value was read from, and is copied along with the rest of the row.
 func (l *Layout) KeepOrigins() {
-	l.lanes = append(l.lanes, newLane(&schema.Type{Kind: schema.KindOpaque}, reflect.TypeFor[unsafe.Pointer]()))
+	l.columns = append(l.columns, newGoColumnType(&schema.Type{Kind: schema.KindOpaque}, reflect.TypeFor[unsafe.Pointer]()))
 }
 
-// Origin returns the address of the value in slot as [Page.SetOrigin] gave it, or nil. The layout must keep origins.
+// Origin returns the address that [Page.SetOrigin] recorded for slot, or nil. [Layout.KeepOrigins]
+// must have been called on the layout.
 func (p *Page) Origin(slot int) unsafe.Pointer { return *p.origin(slot) }
 
-// SetOrigin says where the value in slot of a dense page was read from.
+// SetOrigin records the address that the value in slot was read from. p must be dense.
 func (p *Page) SetOrigin(slot int, at unsafe.Pointer) { *p.origin(slot) = at }
 
 func (p *Page) origin(slot int) *unsafe.Pointer {
-	return (*unsafe.Pointer)(p.Layout.lanes[1].at(p.vectors[1], p.row(slot)))
+	return (*unsafe.Pointer)(p.Layout.columns[1].at(p.vectors[1], p.row(slot)))
 }

@@ -8,56 +8,36 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
-// Durable is a backend that also stores the schema and [Meta], and that other
-// processes may commit to. It reports a failure to read by [Fail].
+// Durable is a backend that also stores the schema and [Meta], and that other processes may commit
+// to. It reports a read failure by calling [Fail].
 //
-// Begin waits for the other writers, and does nothing if this process has the
-// turn already. Rollback does nothing once the transaction has ended.
+// Begin waits for other writers to finish, and does nothing if this process already holds the write
+// lock. Rollback does nothing once the transaction has ended.
 type Durable interface {
 	backend.Backend
-	// BeginRead is Begin for a transaction that edits nothing. It may nest in another.
+	// BeginRead is like Begin, for a read-only transaction. It may be nested in another
+	// transaction.
 	BeginRead(ctx context.Context) error
-	// Reload follows either. If what is stored is not what this process last
-	// saw, it brings m up to date and returns every table, in a map that is not
-	// nil. A table whose definition is unchanged keeps its layout.
+	// Reload is called after Begin or BeginRead. If another process has committed since this one
+	// last looked, Reload updates m and returns all the tables in a non-nil map. A table whose
+	// definition is unchanged keeps its layout.
 	Reload(m *Meta) (map[*column.Layout]backend.Table, error)
-	// StoreMeta has Commit store m.
+	// StoreMeta makes the next Commit store m.
 	StoreMeta(m Meta)
-	// Redefine says that a table just created is another, just dropped, redefined.
+	// Redefine tells the backend that the table just created is a new definition of the table just
+	// dropped.
 	Redefine(dropped, created backend.Table)
 
 	// SetIndex makes or drops an index, and reports whether that changed anything.
 	// A path is the indexes of struct fields, outermost first.
 	SetIndex(t backend.Table, path []int, on bool) (changed bool, err error)
+	// Indexes returns the paths of the fields of t that have an index.
 	Indexes(t backend.Table) (paths [][]int)
-}
-
-// Part returns a page n of t that is right for the given rows, and may lack the others.
-func (tx *Tx) Part(t *Table, n uint64, rows *column.Mask) *column.Page {
-	return tx.part(t, n, rows, column.Whole)
-}
-
-func (tx *Tx) part(t *Table, n uint64, rows *column.Mask, field int) *column.Page {
-	if sparse, ok := t.data.(backend.Sparse); ok && tx.mode == ReadOnly {
-		tx.cursor(t)
-		return sparse.Part(n, *rows, field)
-	}
-	return tx.Page(t, n)
-}
-
-// pageWith is Part for one field of one slot.
-func (tx *Tx) pageWith(t *Table, n uint64, slot, field int) *column.Page {
-	if tx.mode != ReadOnly || t.store.Durable == nil {
-		return tx.Page(t, n)
-	}
-	var row column.Mask
-	row.Add(slot)
-	return tx.part(t, n, &row, field)
 }
 
 // SetIndex makes or drops the index of a field, and reports whether that changed anything.
 func (tx *Tx) SetIndex(t *Table, path []int, on bool) (bool, error) {
-	tx.mustWrite()
+	tx.mustBeWritable()
 	return tx.store.Durable.SetIndex(t.data, path, on)
 }
 
@@ -70,9 +50,10 @@ func (tx *Tx) Indexes(t *Table) [][]int {
 }
 
 // Durable reports whether the world is in a database.
-func (tx *Tx) Durable() bool { return tx.live().Durable != nil }
+func (tx *Tx) Durable() bool { return tx.activeStore().Durable != nil }
 
-// StoreMeta has a [Durable] backend store m, as [Tx.Commit] will leave it, when it commits.
+// StoreMeta makes a [Durable] backend store m when it commits. The stored value includes the update
+// to the random stream that [Tx.Commit] will make.
 func (tx *Tx) StoreMeta(m Meta) {
 	if d := tx.store.Durable; d != nil {
 		tx.countDraws(&m)
@@ -80,8 +61,9 @@ func (tx *Tx) StoreMeta(m Meta) {
 	}
 }
 
-// Reload takes in what other processes have committed, and reports whether there was anything.
-func (s *Store) Reload() (moved bool, err error) {
+// Reload loads what other processes have committed to a [Durable] backend, and reports whether
+// there was anything new.
+func (s *Store) Reload() (changed bool, err error) {
 	meta := s.Meta
 	stored, err := s.Durable.Reload(&meta)
 	if stored == nil || err != nil {
@@ -99,9 +81,9 @@ func (s *Store) Reload() (moved bool, err error) {
 		return gone
 	})
 	for l, data := range stored {
-		if s.current(l) == nil {
+		if s.tableOf(l) == nil {
 			s.version++
-			s.add(l, data)
+			s.addTable(l, data)
 		}
 	}
 	return true, nil

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"unsafe"
@@ -17,50 +18,54 @@ type Cause uint8
 const (
 	ByUser   Cause = iota // a command
 	ByGame                // the game, outside any system
-	ByTick                // a system in its turn; or, with no name, a tick in which none was left to run
-	ByStep                // a system run alone, out of turn
+	ByTick                // a system during a tick or, with no name, a tick that had no system left to run
+	ByStep                // a system that was run alone, outside the order of the tick
 	ByAlways              // a system that runs while the world is paused
-	ByRewind              // back or rewind
+	ByRewind              // the back or rewind command
 )
 
-// Author is who made a transaction.
+// Author identifies who made a transaction.
 type Author struct {
 	Cause Cause
 	Name  string // the system, or the text of the command
 }
 
-// IsRun reports whether the transaction is a system run that back counts.
+// IsRun reports whether the transaction is a system run, which is the unit that the back command
+// counts.
 func (a Author) IsRun() bool { return (a.Cause == ByTick || a.Cause == ByStep) && a.Name != "" }
 
-// Entry is a committed transaction. Only Rewound changes afterwards, until [History.Recycle].
+// Entry is the record of a committed transaction. Apart from Rewound, it does not change until
+// [History.Recycle] empties it.
 type Entry struct {
 	Author
-	Before, After Meta
-	Records       []Record
-	// Rewound is set once back or rewind has taken the entry out of history.
+	Before  Meta
+	After   Meta
+	Records []Record
+	// Rewound is set once the back or rewind command has removed the entry from history.
 	Rewound  bool
 	Coverage Coverage
-	// Warnings says what of the transaction a foreign game did not get.
+	// Warnings describes the parts of the transaction that were not written to an external game.
 	Warnings []string
 
-	whole    *Entry // the entry that this is a part of, if any
+	original *Entry // the entry that [Shadow.Restrict] made this one from, if any
 	bytes    int
-	borrowed []*column.Page // the snapshots that its patches have as Old
-	idle     bool           // it was made during a pause, by the game
-	authors  []string       // of the idle entries that it merges
+	borrowed []*column.Page // the pooled snapshots that the patches use as Old
+	idle     bool           // whether the game made the entry during a pause
+	authors  []string       // the authors of the idle entries that were merged into this one
 }
 
-// Record is a step of a transaction: [Patches], [Naming] or [Redefinition].
-type Record interface{ weigh() int }
+// Record is one step of a transaction: [Patches], [NameChange] or [*Redefinition].
+type Record interface{ estimateBytes() int }
 
 // Patches are changes to distinct pages, with spawns and despawns first.
 type Patches []Patch
 
 // Patch is a change to one page.
 type Patch struct {
+	// Rows holds the slots that changed.
 	Rows column.Mask
-	// Old and New hold those of Rows that were present before and after. Systems
-	// record only Old, unless someone is following the changes.
+	// Old and New hold the values of Rows before and after the change. A slot that was absent is
+	// absent from the page. For a system, New is nil unless the changes have a subscriber.
 	Old, New *column.Page
 }
 
@@ -70,8 +75,8 @@ type NameChange struct {
 	Old, New string
 }
 
-// Redefinition replaces a component with all its data. From is nil when it is
-// first defined, and To when it is dropped.
+// Redefinition replaces a component's definition and all its data. From is nil when the component
+// is first defined, and To is nil when it is dropped.
 type Redefinition struct {
 	From, To *column.Layout
 	Old, New []*column.Page
@@ -79,16 +84,16 @@ type Redefinition struct {
 	Renamed map[string]string
 }
 
-func (ps Patches) weigh() (total int) {
+func (ps Patches) estimateBytes() (total int) {
 	for i := range ps {
 		total += int(unsafe.Sizeof(ps[i])) + ps[i].Old.Bytes() + ps[i].New.Bytes()
 	}
 	return total
 }
 
-func (n NameChange) weigh() int { return int(unsafe.Sizeof(n)) + len(n.Old) + len(n.New) }
+func (n NameChange) estimateBytes() int { return int(unsafe.Sizeof(n)) + len(n.Old) + len(n.New) }
 
-func (r *Redefinition) weigh() (total int) {
+func (r *Redefinition) estimateBytes() (total int) {
 	for _, pages := range [][]*column.Page{r.Old, r.New} {
 		for _, p := range pages {
 			total += p.Bytes()
@@ -100,27 +105,31 @@ func (r *Redefinition) weigh() (total int) {
 // Bytes estimates the memory that e keeps alive.
 func (e *Entry) Bytes() int { return e.bytes }
 
-func (e *Entry) weigh() {
-	const perRecord, perTimer = 48, 96
+// estimateBytes computes the size that [Entry.Bytes] reports.
+func (e *Entry) estimateBytes() {
+	const (
+		perRecord = 48
+		perTimer  = 96
+	)
 	e.bytes = int(unsafe.Sizeof(*e)) + len(e.Name)
 	for _, r := range e.Records {
-		e.bytes += perRecord + r.weigh()
+		e.bytes += perRecord + r.estimateBytes()
 	}
-	if e.Before.Timers[e.stream()] != e.After.Timers[e.stream()] {
+	if e.Before.Timers[e.streamName()] != e.After.Timers[e.streamName()] {
 		e.bytes += perTimer * max(len(e.After.Timers), 8)
 	}
 }
 
-// stream names the author's timer and random stream.
-func (a Author) stream() string {
+// streamName returns the key of the author's timer and random stream in [Meta.Timers].
+func (a Author) streamName() string {
 	if a.Cause == ByUser || a.Cause == ByGame {
 		return ""
 	}
 	return a.Name
 }
 
-// Tick returns the number, from 1, of the tick in which e was made. Between
-// ticks it is the number of the last one.
+// Tick returns the number of the tick in which e was made, counting from 1. For an entry made
+// between ticks, it returns the number of the last completed tick.
 func (e *Entry) Tick() int64 {
 	if e.Cause == ByTick || e.Before.Done != "" {
 		return e.Before.Tick + 1
@@ -156,16 +165,15 @@ func (e *Entry) Spawned(entity schema.Entity) bool {
 // Redefines returns the name of a component whose definition e changed, or "".
 func (e *Entry) Redefines() string {
 	for _, r := range e.Records {
-		if r, ok := r.(*Redefinition); ok && r.To != nil {
-			return r.To.Name
-		} else if ok {
-			return r.From.Name
+		if r, ok := r.(*Redefinition); ok {
+			return cmp.Or(r.To, r.From).Name
 		}
 	}
 	return ""
 }
 
-// OutlastsRewind reports whether e defined a component, or did nothing but add, replace or drop systems.
+// OutlastsRewind reports whether e's effect survives a rewind. That is so if e changed a
+// component's definition, or did nothing but add, replace or drop systems.
 func (e *Entry) OutlastsRewind() bool {
 	return e.Redefines() != "" || (len(e.Records) == 0 && !slices.Equal(e.Before.Systems, e.After.Systems))
 }
@@ -175,14 +183,16 @@ func (e *Entry) Touched() (n int) {
 	if len(e.Records) == 0 {
 		return 0
 	}
-	if ps, ok := e.Records[0].(Patches); ok && len(e.Records) == 1 && len(ps) > 0 && ps[0].Old.Layout == ps[len(ps)-1].Old.Layout && !ps[0].Old.Layout.Resource {
-		for i := range ps { // one component, so no entity comes twice
-			n += ps[i].Rows.Count()
+	if patches, ok := e.singleComponentPatches(); ok {
+		// Within one component, no entity can appear twice.
+		for i := range patches {
+			n += patches[i].Rows.Count()
 		}
 		return n
 	}
+
 	pages := map[uint64]*column.Mask{}
-	at := func(page uint64) *column.Mask {
+	maskOf := func(page uint64) *column.Mask {
 		if pages[page] == nil {
 			pages[page] = new(column.Mask)
 		}
@@ -190,17 +200,37 @@ func (e *Entry) Touched() (n int) {
 	}
 	for p := range e.Patches() {
 		if !p.Old.Layout.Resource {
-			at(p.Old.N).Or(&p.Rows)
+			maskOf(p.Old.N).Or(&p.Rows)
 		}
 	}
 	for _, r := range e.Records {
-		if naming, ok := r.(NameChange); ok && naming.New != "" {
-			page, slot := column.Locate(naming.Entity)
-			at(page).Add(slot)
+		if change, ok := r.(NameChange); ok && change.New != "" {
+			page, slot := column.Locate(change.Entity)
+			maskOf(page).Add(slot)
 		}
 	}
 	for _, rows := range pages {
 		n += rows.Count()
 	}
 	return n
+}
+
+// singleComponentPatches returns e's patches if e changed one component and nothing else.
+func (e *Entry) singleComponentPatches() (Patches, bool) {
+	patches, ok := e.Records[0].(Patches)
+	if !ok || len(e.Records) != 1 || len(patches) == 0 {
+		return nil, false
+	}
+	first := patches[0].Old.Layout
+	last := patches[len(patches)-1].Old.Layout
+	return patches, first == last && !first.Resource
+}
+
+// sorted sorts ps in place by component name and page number, and returns it. Spawns and despawns
+// come first, because [backend.Alive] has an empty name.
+func (ps Patches) sorted() Patches {
+	slices.SortFunc(ps, func(a, b Patch) int {
+		return cmp.Or(cmp.Compare(a.Old.Layout.Name, b.Old.Layout.Name), cmp.Compare(a.Old.N, b.Old.N))
+	})
+	return ps
 }

@@ -5,16 +5,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// DefaultRate is the ticks a second of a new world.
+// DefaultRate is the tick rate of a new world, in ticks per second.
 const DefaultRate = 60
 
-// CheckRate refuses a number of ticks a second that no clock can keep.
+// CheckRate returns an error if a tick rate, in ticks per second, is out of range.
 func CheckRate(rate float64) error {
 	if rate >= 0.001 && rate <= 1e6 {
 		return nil
@@ -22,75 +21,36 @@ func CheckRate(rate float64) error {
 	return errors.New("the rate must be from 0.001 to 1000000 ticks a second")
 }
 
-// Meta is the state of a world apart from its entities. Its maps and slices are
-// replaced, never changed, so a copy is a snapshot.
+// Meta is the state of a world apart from its entities. Its maps and slices are copied before any
+// change, so a copy of a Meta is a snapshot.
 type Meta struct {
 	Clock
-	Timers   map[string]Timer // by system; "" is for commands, and for the game outside systems
-	Systems  []*System        // in running order
+	// Timers is keyed by system name. The key "" is for commands, and for the game outside its
+	// systems.
+	Timers   map[string]Timer
+	Systems  []*System // in running order
 	Disabled map[string]bool
 }
 
-// Clock is where a world stands in time.
+// Clock is a world's position in time.
 type Clock struct {
-	Tick   int64   // whole ticks completed
-	Done   string  // in mid-tick, the system that ran last
-	DT     float64 // in mid-tick, the seconds that this tick lasts
-	Time   float64 // the seconds that the completed ticks lasted
-	Rate   float64
-	Seed   int64
-	NextID schema.Entity
+	Tick   int64         // the number of completed ticks
+	Done   string        // during a tick, the system that ran last; between ticks, ""
+	DT     float64       // during a tick, its length in seconds
+	Time   float64       // the total length of the completed ticks, in seconds
+	Rate   float64       // ticks per second
+	Seed   int64         // the seed of all random streams
+	NextID schema.Entity // the id of the next entity to be spawned
 }
 
-// Timer is the state of one system.
+// Timer is the state that one system keeps between runs.
 type Timer struct {
-	Time  float64 // when its interval began
-	Tick  int64
-	Draws uint64 // how many of its runs used random numbers
+	Time  float64 // the world's time when the system's current interval began
+	Tick  int64   // the world's tick when that interval began
+	Draws uint64  // how many of the system's runs used random numbers
 }
 
-// System is the definition of a system.
-type System struct {
-	Name          string
-	Reads, Writes []string // no name is in both
-	// Declared makes touching any other component an error.
-	Declared bool
-	Every    Interval
-	Always   bool
-	Parallel bool
-
-	// At most one body is set. With none, this is a Go system known only from a file.
-	Run    func(*Tx) error
-	Script *Script
-	// External marks a function that a foreign game calls from its own loop, asking leave first.
-	External bool
-}
-
-// Native reports whether the system is the running game's own.
-func (s *System) Native() bool { return s.Run != nil || s.External }
-
-// Script is the source of a system written in the command language.
-type Script struct {
-	Source string         // the whole system command
-	Vars   *schema.Object // the outer variables that it captured
-	File   string         // where it was written, for errors
-	Line   int
-}
-
-// Interval is a length of time or a number of ticks. The zero value is none.
-type Interval struct {
-	Duration time.Duration
-	Ticks    int64
-}
-
-func (i Interval) String() string {
-	if i.Ticks > 0 {
-		return names.Count(i.Ticks, "tick")
-	}
-	return i.Duration.String()
-}
-
-// Index returns the place of the system with exactly this name, or -1.
+// Index returns the position of the system with exactly this name, or -1.
 func (m *Meta) Index(name string) int {
 	return slices.IndexFunc(m.Systems, func(s *System) bool { return s.Name == name })
 }
@@ -108,12 +68,12 @@ func (m *Meta) Resolve(name string) (*System, error) {
 	return m.Systems[i], nil
 }
 
-// Put adds sys at the end, or replaces its namesake in place. With before or
-// after, it goes next to that system instead.
+// Put adds sys at the end of the running order, or replaces the system of the same name in place.
+// If before or after names a system, sys goes next to that system instead.
 func (m *Meta) Put(sys *System, before, after string) error {
 	at := m.Index(sys.Name)
 	if at < 0 || m.Systems[at].Every != sys.Every {
-		m.restart(sys.Name)
+		m.restartInterval(sys.Name)
 	}
 	neighbour := before + after
 	switch {
@@ -142,7 +102,7 @@ func (m *Meta) Put(sys *System, before, after string) error {
 		return m.Put(sys, "", "")
 	}
 	if at >= 0 {
-		m.unlist(at)
+		m.removeAt(at)
 		if at < to {
 			to--
 		}
@@ -154,43 +114,47 @@ func (m *Meta) Put(sys *System, before, after string) error {
 // Drop removes the system with exactly this name, if there is one.
 func (m *Meta) Drop(name string) {
 	if at := m.Index(name); at >= 0 {
-		m.unlist(at)
-		m.Timers, m.Disabled = with(m.Timers, name, Timer{}), with(m.Disabled, name, false)
+		m.removeAt(at)
+		m.Timers = withEntry(m.Timers, name, Timer{})
+		m.Disabled = withEntry(m.Disabled, name, false)
 	}
 }
 
-func (m *Meta) unlist(at int) {
+// removeAt removes a system from the running order. If that system ran last, the tick continues
+// from its predecessor.
+func (m *Meta) removeAt(at int) {
 	if m.Done == m.Systems[at].Name {
-		m.Done = m.nameBefore(at)
+		m.Done = m.previousName(at)
 	}
 	m.Systems = slices.Delete(slices.Clone(m.Systems), at, at+1)
 }
 
-func (m *Meta) nameBefore(at int) string {
+// previousName returns the name of the system before position at, or "" if there is none.
+func (m *Meta) previousName(at int) string {
 	if at <= 0 {
 		return ""
 	}
 	return m.Systems[at-1].Name
 }
 
-// Enable switches a system on or off. Its interval starts again when it comes on.
+// Enable switches a system on or off. Switching it on restarts its interval.
 func (m *Meta) Enable(name string, on bool) {
 	if m.Disabled[name] == on {
-		m.Disabled = with(m.Disabled, name, !on)
+		m.Disabled = withEntry(m.Disabled, name, !on)
 		if on {
-			m.restart(name)
+			m.restartInterval(name)
 		}
 	}
 }
 
-func (m *Meta) restart(name string) {
+func (m *Meta) restartInterval(name string) {
 	m.SetTimer(name, Timer{Time: m.Time, Tick: m.Tick, Draws: m.Timers[name].Draws})
 }
 
 // SetTimer replaces one timer.
-func (m *Meta) SetTimer(name string, t Timer) { m.Timers = with(m.Timers, name, t) }
+func (m *Meta) SetTimer(name string, t Timer) { m.Timers = withEntry(m.Timers, name, t) }
 
-// Reseed starts every random stream afresh.
+// Reseed sets the seed and restarts every random stream.
 func (m *Meta) Reseed(seed int64) {
 	m.Seed = seed
 	for name, t := range m.Timers {
@@ -199,8 +163,9 @@ func (m *Meta) Reseed(seed int64) {
 	}
 }
 
-// with returns a copy of m with one entry changed. It keeps no zero values.
-func with[V comparable](m map[string]V, key string, v V) map[string]V {
+// withEntry returns m with one entry changed, without modifying m. Setting the zero value deletes
+// the entry.
+func withEntry[V comparable](m map[string]V, key string, v V) map[string]V {
 	if m[key] == v {
 		return m
 	}
@@ -214,11 +179,15 @@ func with[V comparable](m map[string]V, key string, v V) map[string]V {
 	return out
 }
 
-// rewindTo takes the clocks back to past. Systems and their toggles stay as they are.
+// rewindTo resets the clock and the timers to those of past. The list of systems, and which of them
+// are enabled, stay as they are.
 func (m *Meta) rewindTo(past Meta) {
-	m.Clock, m.Timers = past.Clock, past.Timers
+	m.Clock = past.Clock
+	m.Timers = past.Timers
+
+	// If the system that ran last has since been dropped, continue from its nearest predecessor.
 	for at := past.Index(m.Done); m.Done != "" && m.Index(m.Done) < 0; at-- {
-		m.Done = past.nameBefore(at)
+		m.Done = past.previousName(at)
 	}
 	for _, old := range past.Systems {
 		if m.Index(old.Name) < 0 {
@@ -227,15 +196,22 @@ func (m *Meta) rewindTo(past Meta) {
 	}
 	m.Systems = slices.Clone(m.Systems)
 	for i, sys := range m.Systems {
-		if at := past.Index(sys.Name); at < 0 || past.Systems[at].Every != sys.Every || past.Disabled[sys.Name] {
-			m.restart(sys.Name)
+		at := past.Index(sys.Name)
+		sameInterval := at >= 0 && past.Systems[at].Every == sys.Every
+		if !sameInterval || past.Disabled[sys.Name] {
+			m.restartInterval(sys.Name)
 		}
 		if sys.Script == nil {
 			continue
 		}
-		if vars := unmake(sys.Script.Vars, m.NextID).(*schema.Object); !schema.Equal(vars, sys.Script.Vars) {
-			changed, script := *sys, *sys.Script
-			script.Vars, changed.Script = vars, &script
+
+		// The script may have captured entities whose ids will now be reused.
+		vars := markRewound(sys.Script.Vars, m.NextID).(*schema.Object)
+		if !schema.Equal(vars, sys.Script.Vars) {
+			script := *sys.Script
+			script.Vars = vars
+			changed := *sys
+			changed.Script = &script
 			m.Systems[i] = &changed
 		}
 	}

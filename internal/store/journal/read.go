@@ -7,22 +7,23 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-func (tx *Tx) backend() backend.Backend { return tx.live().Backend }
+func (tx *Tx) backend() backend.Backend { return tx.activeStore().Backend }
 
-func (tx *Tx) live() *Store {
+// activeStore returns the store. It fails if the transaction has ended.
+func (tx *Tx) activeStore() *Store {
 	if tx.store == nil {
 		Fail("a transaction was used after it ended")
 	}
 	return tx.store
 }
 
-// External reports whether the data lies in a game's own storage.
-func (tx *Tx) External() bool { return tx.live().External != nil }
+// External reports whether the world's data lives in a game's own storage.
+func (tx *Tx) External() bool { return tx.activeStore().External != nil }
 
-// Version changes whenever the schema does.
+// Version returns a number that changes whenever the schema changes.
 func (tx *Tx) Version() uint64 { return tx.store.version }
 
-// Tables returns the components and resources, by name. The caller must not change the slice.
+// Tables returns the components and resources, sorted by name. The caller must not change the slice.
 func (tx *Tx) Tables() []*Table { return tx.store.tables }
 
 // Table returns the component or resource with exactly this name, or nil.
@@ -50,7 +51,7 @@ func (tx *Tx) Resolve(name string) (*Table, error) {
 }
 
 // Entities returns the tag that every living entity has.
-func (tx *Tx) Entities() *Table { return tx.live().entities }
+func (tx *Tx) Entities() *Table { return tx.activeStore().entities }
 
 // Len returns how many entities have t.
 func (tx *Tx) Len(t *Table) int { return t.data.Len() }
@@ -64,62 +65,71 @@ func (tx *Tx) Seek(t *Table, n uint64) (uint64, bool) {
 	return 0, false
 }
 
-// Horizon returns the first entity that a query begun now does not see.
+// Horizon returns the lowest entity id that a query begun now does not see.
 func (tx *Tx) Horizon() schema.Entity { return min(tx.horizon, tx.Meta.NextID) }
 
-// StructureVersion changes whenever an entity gains or loses a component.
-func (tx *Tx) StructureVersion() uint64 { return tx.shape }
+// StructureVersion returns a number that changes whenever an entity gains or loses a component.
+func (tx *Tx) StructureVersion() uint64 { return tx.structureVersion }
 
 // Alive reports whether e exists.
 func (tx *Tx) Alive(e schema.Entity) bool { return tx.Has(tx.Entities(), e) }
 
-// Has reports whether e has t. A resource is had by the nil entity.
+// Has reports whether e has the component t. A resource belongs to the nil entity.
 func (tx *Tx) Has(t *Table, e schema.Entity) bool {
 	p, slot := tx.row(t, e, backend.NoField)
 	return p.Has(slot)
 }
 
-// Row returns where e's value of t is. The page may be nil, and is good for no other slot.
+// Row returns the page and slot of e's component t. The page may be nil, and is valid only for that
+// slot.
 func (tx *Tx) Row(t *Table, e schema.Entity) (*column.Page, int) {
 	return tx.row(t, e, column.Whole)
 }
 
-// row is Row for reading one field.
+// row is like [Tx.Row], but the page need be valid only for the given field.
 func (tx *Tx) row(t *Table, e schema.Entity, field int) (*column.Page, int) {
 	n, slot := column.Locate(e)
 	if t.lazy != nil {
 		tx.cursor(t)
 		return t.lazy.Row(e), slot
 	}
-	return tx.pageWith(t, n, slot, field), slot
+	return tx.pageForSlot(t, n, slot, field), slot
 }
 
-// Get returns a field of e's value of t, or the [column.Whole]; nil if e lacks t.
+// Get returns one field of e's component t, or the whole value if field is [column.Whole]. It
+// returns nil if e lacks t.
 func (tx *Tx) Get(t *Table, e schema.Entity, field int) any {
 	p, slot := tx.row(t, e, field)
 	return p.Get(slot, field)
 }
 
-// Peek returns e's value of t for a person to read, as [column.Page.Peek] does.
+// Peek returns e's component t for display, as [column.Page.Peek] does.
 func (tx *Tx) Peek(t *Table, e schema.Entity) any {
 	p, slot := tx.Row(t, e)
 	return p.Peek(slot)
 }
 
-// Components returns the components that e has, by name.
+// Components returns the components that e has, sorted by name.
 func (tx *Tx) Components(e schema.Entity) (had []*Table) {
 	for _, t := range tx.Tables() {
-		if (t.lazy != nil && t.lazy.Has(e)) || (t.lazy == nil && !t.Resource && tx.Has(t, e)) {
+		var has bool
+		if t.lazy != nil {
+			has = t.lazy.Has(e)
+		} else {
+			has = !t.Resource && tx.Has(t, e)
+		}
+		if has {
 			had = append(had, t)
 		}
 	}
 	return had
 }
 
-// IDs returns the spelling of this world's ids.
+// IDs returns the formatter and parser of this world's entity ids.
 func (tx *Tx) IDs() backend.IDs { return tx.backend().IDs() }
 
-// SetIDs makes a world with no entities spell ids as given, and reports whether it can.
+// SetIDs changes how the world formats entity ids, and reports whether the backend supports that.
+// The world must have no entities.
 func (tx *Tx) SetIDs(ids backend.IDs) bool {
 	b, ok := tx.backend().(backend.IDSetter)
 	if ok {
@@ -142,7 +152,31 @@ func (tx *Tx) Ref(e schema.Entity) schema.Ref {
 	return schema.Ref{ID: tx.IDs().Format(e), Name: tx.Name(e), Dead: !tx.Alive(e)}
 }
 
-// Label spells e for a message: by name if it has one.
+// Label formats e for a message, by its name if it has one.
 func (tx *Tx) Label(e schema.Entity) string {
 	return schema.Ref{ID: tx.IDs().Format(e), Name: tx.Name(e)}.String()
+}
+
+// Part returns page n of t for reading. The page is valid for the given rows, and may lack the
+// others.
+func (tx *Tx) Part(t *Table, n uint64, rows *column.Mask) *column.Page {
+	return tx.part(t, n, rows, column.Whole)
+}
+
+func (tx *Tx) part(t *Table, n uint64, rows *column.Mask, field int) *column.Page {
+	if sparse, ok := t.data.(backend.Sparse); ok && tx.mode == ReadOnly {
+		tx.cursor(t)
+		return sparse.Part(n, *rows, field)
+	}
+	return tx.Page(t, n)
+}
+
+// pageForSlot is like [Tx.Part], for one field of one slot.
+func (tx *Tx) pageForSlot(t *Table, n uint64, slot, field int) *column.Page {
+	if tx.mode != ReadOnly || t.store.Durable == nil {
+		return tx.Page(t, n)
+	}
+	var row column.Mask
+	row.Add(slot)
+	return tx.part(t, n, &row, field)
 }

@@ -7,12 +7,13 @@ import (
 
 // Search selects entities by the components that they have.
 type Search struct {
-	All  []*Table // it has each of these
-	Any  []*Table // and one of these, if any are given
-	Read []*Table // the pages to deliver
+	All  []*Table // an entity must have all of these
+	Any  []*Table // an entity must have one of these, unless the list is empty
+	Read []*Table // the tables whose pages each batch carries
 }
 
-func (tx *Tx) scanOf(s Search) backend.Scan {
+// backendScan checks that tx may read the tables of s, and returns the equivalent backend scan.
+func (tx *Tx) backendScan(s Search) backend.Scan {
 	data := func(tables []*Table) []backend.Table {
 		out := make([]backend.Table, len(tables))
 		for i, t := range tables {
@@ -24,31 +25,42 @@ func (tx *Tx) scanOf(s Search) backend.Scan {
 	return backend.Scan{All: data(s.All), Any: data(s.Any), Read: data(s.Read)}
 }
 
-// PushDown returns what the backend will do of a search. It may be nothing, and is for
-// a search that reads what tx may not, so that the error is the same on every backend.
+// PushDown returns the parts of a query that the backend can run itself, which may be none. A query
+// that reads a table that tx may not read is never pushed down, so that it fails with the same
+// error on every backend.
 func (tx *Tx) PushDown(s Search, where *plan.Node, order []plan.Key, output []*plan.Node) backend.Pushdown {
-	if planner, ok := tx.backend().(backend.Planner); ok && tx.Permits(s.Read, nil) {
-		q := backend.QuerySpec{Scan: tx.scanOf(s), Below: tx.horizon, Where: where.Conjuncts(), Order: order, Output: output}
-		if answer := planner.Plan(q); answer != nil {
-			return *answer
-		}
+	planner, ok := tx.backend().(backend.Planner)
+	if !ok || !tx.Permits(s.Read, nil) {
+		return backend.Pushdown{}
 	}
-	return backend.Pushdown{}
+	pushdown := planner.Plan(backend.QuerySpec{
+		Scan:   tx.backendScan(s),
+		Below:  tx.horizon,
+		Where:  where.Conjuncts(),
+		Order:  order,
+		Output: output,
+	})
+	if pushdown == nil {
+		return backend.Pushdown{}
+	}
+	return *pushdown
 }
 
-// Scanner yields the entities of a search, a page at a time in id order. The batch is good only during the call.
+// Scanner yields the entities of a search, a page at a time in id order. A batch is valid only
+// during the call to yield.
 type Scanner func(yield func(*backend.Batch) error) error
 
-// Scan runs the scanner of a search.
+// Scan runs the [Search] with the given tables.
 func (tx *Tx) Scan(all, anyOf, read []*Table, yield func(*backend.Batch) error) error {
 	return tx.Scanner(Search{all, anyOf, read})(yield)
 }
 
 // Scanner returns the scanner of s.
-func (tx *Tx) Scanner(s Search) Scanner { return tx.scanner(tx.scanOf(s)) }
+func (tx *Tx) Scanner(s Search) Scanner { return tx.scanner(tx.backendScan(s)) }
 
 func (tx *Tx) scanner(scan backend.Scan) Scanner {
-	data, horizon := tx.backend(), tx.horizon
+	data := tx.backend()
+	horizon := tx.horizon
 	return func(yield func(*backend.Batch) error) error {
 		return data.Scan(scan, func(b *backend.Batch) error {
 			b.Rows.KeepBelow(b.N, horizon)
@@ -58,21 +70,24 @@ func (tx *Tx) scanner(scan backend.Scan) Scanner {
 }
 
 const (
-	// partPages is enough work to be worth handing over, and little enough to share evenly.
-	partPages = 32
-	// fewParts take no longer than it takes to wake another core.
-	fewParts = 3
+	// pagesPerPart is large enough to be worth handing to a goroutine, and small enough to spread
+	// the work evenly.
+	pagesPerPart = 32
+	// maxSerialParts is the most parts that are scanned on one goroutine. Scanning that many takes
+	// no longer than waking another core.
+	maxSerialParts = 3
 )
 
-// Split returns the parts of a scan, in order, and how many goroutines may run them
-// while tx waits. There are none if it is better done in one.
+// Split divides a scan into parts, in id order, and returns how many goroutines may run them. tx
+// must not be used while they run. Split returns no parts if the scan is better done on one
+// goroutine.
 func (tx *Tx) Split(s Search) (parts []Scanner, cores int) {
 	splitter, ok := tx.backend().(backend.Splitter)
 	if !ok || tx.store.Cores == 1 {
 		return nil, 1
 	}
-	scans := splitter.Split(tx.scanOf(s), partPages)
-	if len(scans) <= fewParts {
+	scans := splitter.Split(tx.backendScan(s), pagesPerPart)
+	if len(scans) <= maxSerialParts {
 		return nil, 1
 	}
 	for _, scan := range scans {
@@ -81,5 +96,5 @@ func (tx *Tx) Split(s Search) (parts []Scanner, cores int) {
 	return parts, min(tx.store.Cores, len(parts))
 }
 
-// Traits returns those of the backend.
+// Traits returns the backend's traits.
 func (tx *Tx) Traits() backend.Traits { return tx.backend().Traits() }

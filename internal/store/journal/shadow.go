@@ -8,15 +8,15 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
-// Shadow is a copy of some tables of a foreign world, as history last knew them.
-// Comparing with it finds what the game has written. History may hold patches
-// only to tables that are shadowed, since it must have no gaps.
+// Shadow is a copy of some tables of an external world, as history last saw them. Comparing a table
+// with its shadow finds what the game has written. History must have no gaps, so it may hold
+// patches to a game's table only while that table has a shadow.
 type Shadow map[*column.Layout]map[uint64]*column.Page
 
-// Coverage says how much of what happened an entry holds.
+// Coverage says how much of a transaction's effect its entry records.
 type Coverage uint8
 
-// The coverages. Only the runs of a foreign game's systems have less than all.
+// The levels of coverage. Only the runs of an external game's systems have less than CoversAll.
 const (
 	CoversAll Coverage = iota
 	CoversSome
@@ -26,80 +26,92 @@ const (
 // IsExternal reports whether the game can change the table of l without a transaction.
 func IsExternal(l *column.Layout) bool { return l.External || l == backend.Alive }
 
-// Capture records in tx how the tables differ from their shadows, and brings
-// those up to date. A table with no shadow gets one.
+// Capture records in tx how the given tables differ from their shadows, and updates the shadows.
+// A table that has no shadow gets one, and nothing is recorded for it.
 func (s Shadow) Capture(tx *Tx, layouts []*column.Layout) {
 	var patches Patches
 	for _, l := range layouts {
-		old, known := s[l]
-		now, t := make(map[uint64]*column.Page, len(old)), tx.store.current(l)
-		for live := t.data.Seek(0); live != nil; live = t.data.Seek(live.N + 1) {
-			was := old[live.N]
-			rows := live.Diff(was)
-			now[live.N] = was
-			if was == nil || !rows.Empty() {
-				now[live.N] = live.Copy(&live.Present)
-			}
-			if was == nil {
-				was = column.NewPage(l, live.N)
-			}
-			if known && !rows.Empty() {
-				patches = append(patches, Patch{rows, was.Subset(&rows), now[live.N].Subset(&rows)})
-			}
-		}
-		for n, was := range old {
-			if now[n] == nil && !was.Present.Empty() {
-				patches = append(patches, Patch{was.Present, was, column.NewPage(l, n)})
-			}
-		}
-		s[l] = now
+		patches = s.captureTable(tx.store.tableOf(l), patches)
 	}
 	if patches != nil {
 		tx.records = append(tx.records, patches.sorted())
 	}
 }
 
+// captureTable updates the shadow of t, and appends the differences to patches.
+func (s Shadow) captureTable(t *Table, patches Patches) Patches {
+	old, hadShadow := s[t.Layout]
+	now := make(map[uint64]*column.Page, len(old))
+	for live := t.data.Seek(0); live != nil; live = t.data.Seek(live.N + 1) {
+		was := old[live.N]
+		rows := live.Diff(was)
+		now[live.N] = was
+		if was == nil || !rows.Empty() {
+			now[live.N] = live.Copy(&live.Present)
+		}
+		if was == nil {
+			was = column.NewPage(t.Layout, live.N)
+		}
+		if hadShadow && !rows.Empty() {
+			patches = append(patches, Patch{Rows: rows, Old: was.Subset(&rows), New: now[live.N].Subset(&rows)})
+		}
+	}
+
+	// A page that the game no longer has lost all its rows.
+	for n, was := range old {
+		if now[n] == nil && !was.Present.Empty() {
+			patches = append(patches, Patch{Rows: was.Present, Old: was, New: column.NewPage(t.Layout, n)})
+		}
+	}
+	s[t.Layout] = now
+	return patches
+}
+
 // Layouts returns the tables that have a shadow.
 func (s Shadow) Layouts() []*column.Layout { return slices.Collect(maps.Keys(s)) }
 
-// ApplyEdit takes in e, an edit of ours that has just been committed. With adopt,
-// the tables that it touched get shadows if they have none.
-func (s Shadow) ApplyEdit(tx *Tx, e *Entry, adopt bool) {
+// ApplyEdit updates the shadows for e, a transaction that has just been committed, so that the next
+// Capture does not attribute its changes to the game. With addShadows, each external table that e
+// touched gets a shadow if it has none.
+func (s Shadow) ApplyEdit(tx *Tx, e *Entry, addShadows bool) {
 	for p := range e.Patches() {
 		l := p.Old.Layout
 		switch {
 		case s[l] != nil:
 			delete(s[l], p.Old.N)
-			if live := tx.store.current(l).data.Page(p.Old.N); live != nil {
+			if live := tx.store.tableOf(l).data.Page(p.Old.N); live != nil {
 				s[l][p.Old.N] = live.Copy(&live.Present)
 			}
-		case adopt && IsExternal(l):
+		case addShadows && IsExternal(l):
 			s.Capture(tx, []*column.Layout{l})
 		}
 	}
 }
 
-// Restrict returns e without its patches to the game's tables that have no shadow.
+// Restrict returns e without its patches to external tables that have no shadow. It does not modify
+// e.
 func (s Shadow) Restrict(e *Entry) *Entry {
-	unknown := func(p Patch) bool { return IsExternal(p.Old.Layout) && s[p.Old.Layout] == nil }
-	known := e
+	unshadowed := func(p Patch) bool { return IsExternal(p.Old.Layout) && s[p.Old.Layout] == nil }
+	restricted := e
 	for i, r := range e.Records {
-		if patches, ok := r.(Patches); ok && slices.ContainsFunc(patches, unknown) {
-			if known == e {
-				known = new(*e)
-				known.Records, known.whole = slices.Clone(e.Records), e
+		if patches, ok := r.(Patches); ok && slices.ContainsFunc(patches, unshadowed) {
+			if restricted == e {
+				restricted = new(*e)
+				restricted.Records = slices.Clone(e.Records)
+				restricted.original = e
 			}
-			known.Records[i] = slices.DeleteFunc(slices.Clone(patches), unknown)
+			restricted.Records[i] = slices.DeleteFunc(slices.Clone(patches), unshadowed)
 		}
 	}
-	if known != e {
-		known.Coverage = max(known.Coverage, CoversSome)
-		known.weigh()
+	if restricted != e {
+		restricted.Coverage = max(restricted.Coverage, CoversSome)
+		restricted.estimateBytes()
 	}
-	return known
+	return restricted
 }
 
-// Retain drops the shadows of all but the given tables, and takes what they covered out of history.
+// Retain drops the shadows of all but the given tables, and removes the patches to the dropped
+// tables from history.
 func (s Shadow) Retain(layouts []*column.Layout, h *History) {
 	before := len(s)
 	maps.DeleteFunc(s, func(l *column.Layout, _ map[uint64]*column.Page) bool { return !slices.Contains(layouts, l) })

@@ -13,20 +13,26 @@ import (
 // through redefinitions, and stops when visit returns false.
 func (h *History) Trace(tx *Tx, t *Table, e schema.Entity, visit func(i int, before, after any) bool) {
 	n, slot := column.Locate(e)
-	layout, v := t.Layout, tx.Get(t, e, column.Whole)
+	layout := t.Layout
+	v := tx.Get(t, e, column.Whole)
 	for i, entry := range slices.Backward(h.entries) {
-		after, touched := v, false
+		after := v
+		touched := false
 		for _, r := range slices.Backward(entry.Records) {
 			switch r := r.(type) {
 			case Patches:
 				for j := range r {
 					if p := &r[j]; p.Old.Layout == layout && p.Old.N == n && p.Rows.Has(slot) {
-						v, touched = p.Old.Get(slot, column.Whole), true
+						v = p.Old.Get(slot, column.Whole)
+						touched = true
 					}
 				}
 			case *Redefinition:
-				if layout != nil && r.To == layout && !layout.External { // finding the game's own changed nothing
-					layout, v, touched = r.From, valueIn(r.Old, e), true
+				// Discovering a game's own component is recorded as a definition, but changes no value.
+				if layout != nil && r.To == layout && !layout.External {
+					layout = r.From
+					v = lookupValue(r.Old, e)
+					touched = true
 				}
 			}
 		}
@@ -36,10 +42,11 @@ func (h *History) Trace(tx *Tx, t *Table, e schema.Entity, visit func(i int, bef
 	}
 }
 
-// Writers calls visit, newest first, for each entry since t was defined that
-// changed a part of it in some entity. part picks that out of a whole value, or nil.
+// Writers calls visit, newest first, for each entry that changed a given part of t in any entity,
+// back to when t was defined. part extracts that part from a whole value, which is nil for an
+// entity that lacks t.
 func (h *History) Writers(tx *Tx, t *Table, part func(whole any) any, visit func(*Entry)) error {
-	pages := map[uint64]*column.Page{} // as they were after the entry in hand
+	pages := map[uint64]*column.Page{} // the pages as they were after the current entry
 	for _, entry := range slices.Backward(h.entries) {
 		if err := context.Cause(tx.ctx); err != nil {
 			return err
@@ -65,7 +72,8 @@ func (h *History) Writers(tx *Tx, t *Table, part func(whole any) any, visit func
 	return nil
 }
 
-// scratchPage returns a dense copy of page n, for working back from.
+// scratchPage returns a dense copy of page n, which the caller can revert without changing the
+// world.
 func (t *Table) scratchPage(n uint64) *column.Page {
 	page := column.NewPage(t.Layout, n)
 	page.Expand()

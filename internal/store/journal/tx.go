@@ -1,10 +1,7 @@
 package journal
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"hash/fnv"
 	"math/rand/v2"
 	"slices"
 
@@ -19,98 +16,76 @@ type Mode uint8
 
 // The modes, each allowing or recording more than the one before.
 const (
-	ReadOnly   Mode = iota
-	Unrecorded      // cannot be rolled back
-	RecordOld
-	RecordBoth // the new values too
+	ReadOnly   Mode = iota // may not write
+	Unrecorded             // may write, but cannot be rolled back
+	RecordOld              // records the old values
+	RecordBoth             // records the old and the new values
 )
 
-// Tx is a transaction. It is for one goroutine; two may run at once if their
-// systems do not conflict.
+// Tx is a transaction. It must be used by one goroutine at a time. Two transactions may run at once
+// if their systems do not conflict.
 //
-// Misuse, such as touching an undeclared component, panics with an error that
-// [Catch] returns.
+// Misuse, such as touching an undeclared component, panics with an error that [Catch] returns.
 type Tx struct {
-	// Meta is this transaction's copy, which Commit makes the store's.
+	// Meta is this transaction's copy of the store's Meta. Commit writes it back.
 	Meta Meta
-	// DT is the seconds that the running system should simulate.
+	// DT is the number of seconds that the running system should simulate.
 	DT float64
-	// Stream, if set, names the random stream in place of the author.
+	// Stream, if set, names the random stream to use in place of the author's.
 	Stream string
-	// Stepped is set if a user is waiting to see what the system does.
+	// Stepped is set if a user is stepping the system and waiting to see what it does.
 	Stepped bool
 
-	ctx      context.Context
-	store    *Store
-	author   Author
-	mode     Mode
-	system   *System
-	horizon  schema.Entity // in a system, the first entity that it spawned
-	cursors  []cursor      // by Table.index
-	borrowed []*column.Page
-	copies   []before
-	copied   map[pageKey]int // places in copies
-	records  []Record
-	rng      *rand.Rand
-	shape    uint64
+	ctx              context.Context
+	store            *Store // nil once the transaction has ended
+	author           Author
+	mode             Mode
+	system           *System         // the running system, if any
+	horizon          schema.Entity   // queries skip ids from this one on, which the running system spawned
+	cursors          []cursor        // indexed by Table.index
+	borrowed         []*column.Page  // the pooled snapshots that patches use as Old
+	snapshots        []pageSnapshot  // the pages written since the last Seal
+	snapshotIndex    map[pageKey]int // each page's position in snapshots
+	records          []Record
+	rng              *rand.Rand // nil until Rand is called
+	structureVersion uint64
 }
 
+// pageKey identifies page number n of a table.
 type pageKey struct {
 	layout *column.Layout
 	n      uint64
 }
 
-// cursor remembers, for one table, that access was granted and the pages last used.
+// cursor caches the pages of one table that were last read and edited. A table gets a cursor only
+// once the transaction's permission to read it has been checked.
 type cursor struct {
-	table      *Table
-	read, edit *column.Page
+	table *Table
+	read  *column.Page
+	edit  *column.Page
 }
 
-// Begin starts a transaction inside one of the backend's.
+// Begin starts a transaction. The caller must already have begun a transaction on the backend.
 func (s *Store) Begin(ctx context.Context, author Author, mode Mode) *Tx {
 	return &Tx{Meta: s.Meta, ctx: ctx, store: s, author: author, mode: mode, horizon: ^schema.Entity(0)}
 }
 
-// RunAs limits tx to what sys declared, and hides from its queries the entities that it spawns.
+// RunAs limits tx to the components that sys declared, and hides the entities that tx spawns from
+// its own queries.
 func (tx *Tx) RunAs(sys *System) { tx.system, tx.horizon = sys, tx.Meta.NextID }
 
 // Context returns the context that tx began with.
 func (tx *Tx) Context() context.Context { return tx.ctx }
 
-// misuse is the panic that carries an error out of a transaction.
-type misuse struct{ error }
-
-func (m misuse) Unwrap() error { return m.error }
-
-// Fail ends the running transaction with an error.
-func Fail(format string, args ...any) { panic(misuse{fmt.Errorf(format, args...)}) }
-
-// Misuse returns the error given to [Fail], if that is the panic recovered, or else nil.
-func Misuse(recovered any) error {
-	m, _ := recovered.(misuse)
-	return m.error
-}
-
-// Catch calls fn and returns its error, or the one given to [Fail].
-func Catch(fn func() error) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			if err = Misuse(r); err == nil {
-				panic(r)
-			}
-		}
-	}()
-	return fn()
-}
-
+// cursor returns the cursor of t. It fails if tx may not read t.
 func (tx *Tx) cursor(t *Table) *cursor {
 	if t.index < len(tx.cursors) && tx.cursors[t.index].table == t {
 		return &tx.cursors[t.index]
 	}
-	return tx.open(t)
+	return tx.openCursor(t)
 }
 
-func (tx *Tx) open(t *Table) *cursor {
+func (tx *Tx) openCursor(t *Table) *cursor {
 	if tx.store == nil {
 		Fail("a transaction was used after it ended")
 	}
@@ -120,12 +95,12 @@ func (tx *Tx) open(t *Table) *cursor {
 	if !tx.mayRead(t) {
 		Fail("it uses %s, which is not among its declared reads or writes", names.Quote(t.Name))
 	}
-	tx.cursors = append(tx.cursors, make([]cursor, tx.store.indexes-len(tx.cursors))...)
+	tx.cursors = append(tx.cursors, make([]cursor, tx.store.indexLimit-len(tx.cursors))...)
 	tx.cursors[t.index] = cursor{table: t}
 	return &tx.cursors[t.index]
 }
 
-// Permits reports whether tx may read some tables and write others.
+// Permits reports whether tx may read every table in reads and write every table in writes.
 func (tx *Tx) Permits(reads, writes []*Table) bool {
 	return !slices.ContainsFunc(reads, func(t *Table) bool { return !tx.mayRead(t) }) &&
 		!slices.ContainsFunc(writes, func(t *Table) bool { return !tx.mayWrite(t) })
@@ -140,7 +115,7 @@ func (tx *Tx) mayWrite(t *Table) bool {
 	return sys == nil || !sys.Declared || t.Layout == backend.Alive || slices.Contains(sys.Writes, t.Name)
 }
 
-func (tx *Tx) mustWrite() {
+func (tx *Tx) mustBeWritable() {
 	if tx.mode == ReadOnly {
 		Fail("this transaction only reads")
 	}
@@ -155,18 +130,19 @@ func (tx *Tx) Page(t *Table, n uint64) *column.Page {
 	return c.read
 }
 
-// PageForGo is [Tx.Page] for Go code, which can write through a slice in a value
-// that it was only given a copy of. Such writes are recorded too. That costs a deep
-// copy, so a system that declared only a read is believed, unless it is being stepped.
+// PageForGo is like [Tx.Page], for a page that is handed to Go code. Such code can write through a
+// slice, map or pointer even in a copy of a value, so PageForGo takes a snapshot in order to record
+// those writes. The snapshot is a costly deep copy, so it is skipped for a system that declared
+// only a read, unless the system is being stepped.
 func (tx *Tx) PageForGo(t *Table, n uint64) *column.Page {
 	p := tx.Page(t, n)
 	if p != nil && t.Shared() && (tx.Stepped || tx.mayWrite(t)) {
-		tx.remember(t, p)
+		tx.snapshotPage(t, p)
 	}
 	return p
 }
 
-// Edit returns page n of t, dense, for writing.
+// Edit returns page n of t in dense form, for writing.
 func (tx *Tx) Edit(t *Table, n uint64) *column.Page {
 	c := tx.cursor(t)
 	if c.edit == nil || c.edit.N != n {
@@ -182,78 +158,67 @@ func (tx *Tx) mustDeclareWrite(t *Table) {
 	}
 }
 
+// edit is like [Tx.Edit], but does not check the system's declared writes.
 func (tx *Tx) edit(t *Table, n uint64) *column.Page {
-	tx.mustWrite()
+	tx.mustBeWritable()
 	p := t.data.Edit(n)
-	tx.remember(t, p)
+	tx.snapshotPage(t, p)
 	return p
 }
 
-func (ps Patches) sorted() Patches {
-	slices.SortFunc(ps, func(a, b Patch) int {
-		return cmp.Or(cmp.Compare(a.Old.Layout.Name, b.Old.Layout.Name), cmp.Compare(a.Old.N, b.Old.N))
-	})
-	return ps
-}
-
-// Rollback takes back all that tx recorded. It can then be committed, empty, or dropped.
+// Rollback reverts everything that tx recorded. The caller may then commit the empty transaction,
+// or discard it.
 func (tx *Tx) Rollback() {
 	if tx.mode < RecordOld {
 		return
 	}
-	_ = tx.Seal() // whatever it finds is taken back too
-	tx.store.revert(tx.records, func(t *Table, n uint64) *column.Page { return t.data.Edit(n) }, tx.store.Backend.SetName)
-	tx.records, tx.borrowed, tx.rng, tx.Meta = nil, nil, nil, tx.store.Meta
+	_ = tx.Seal() // An undeclared write that Seal reports is reverted with the rest.
+	editUnrecorded := func(t *Table, n uint64) *column.Page { return t.data.Edit(n) }
+	tx.store.revert(tx.records, editUnrecorded, tx.store.Backend.SetName)
+
+	tx.records = nil
+	tx.borrowed = nil
+	tx.rng = nil
+	tx.Meta = tx.store.Meta
 }
 
+// revert restores the old state in each record, newest first. It writes through edit and rename, so
+// the caller decides whether those writes are recorded.
 func (s *Store) revert(records []Record, edit func(*Table, uint64) *column.Page, rename func(schema.Entity, string)) {
 	for _, r := range slices.Backward(records) {
 		switch r := r.(type) {
 		case Patches:
 			for i := range r {
-				edit(s.current(r[i].Old.Layout), r[i].Old.N).Restore(r[i].Old, r[i].Rows)
+				edit(s.tableOf(r[i].Old.Layout), r[i].Old.N).Restore(r[i].Old, r[i].Rows)
 			}
 		case NameChange:
 			rename(r.Entity, r.Old)
 		case *Redefinition:
-			s.swap(r.To, r.From, r.Old)
+			s.replaceTable(r.To, r.From, r.Old)
 		}
 	}
 }
 
-// Commit ends a sealed transaction, after the backend's has committed.
+// Commit ends the transaction and returns its entry. The caller must first call [Tx.Seal] and
+// commit the backend's transaction.
 func (tx *Tx) Commit() *Entry {
 	tx.countDraws(&tx.Meta)
-	e := &Entry{Author: tx.author, Before: tx.store.Meta, After: tx.Meta, Records: tx.records, borrowed: tx.borrowed}
-	e.weigh()
+	e := &Entry{
+		Author:   tx.author,
+		Before:   tx.store.Meta,
+		After:    tx.Meta,
+		Records:  tx.records,
+		borrowed: tx.borrowed,
+	}
+	e.estimateBytes()
 	tx.store.Meta = tx.Meta
 	tx.Close()
 	return e
 }
 
-func (tx *Tx) countDraws(m *Meta) {
-	if tx.rng != nil {
-		timer := m.Timers[tx.author.stream()]
-		timer.Draws++
-		m.SetTimer(tx.author.stream(), timer)
-	}
-}
-
 // Close makes any further use of tx fail.
-func (tx *Tx) Close() { tx.store, tx.cursors, tx.mode = nil, nil, ReadOnly }
-
-// Rand returns the author's random numbers. They follow from the world's seed,
-// the author, and how many of its transactions have drawn any, so that the whole
-// state of a stream is one count.
-func (tx *Tx) Rand() *rand.Rand {
-	if tx.rng == nil {
-		stream := cmp.Or(tx.Stream, tx.author.stream())
-		hash := fnv.New64a()
-		_, _ = fmt.Fprintf(hash, "%d %d %s", tx.Meta.Seed, tx.Meta.Timers[stream].Draws, stream)
-		tx.rng = rand.New(rand.NewPCG(hash.Sum64(), hash.Sum64()*0x9e3779b97f4a7c15))
-	}
-	return tx.rng
+func (tx *Tx) Close() {
+	tx.store = nil
+	tx.cursors = nil
+	tx.mode = ReadOnly
 }
-
-// UsedRand reports whether tx has used random numbers.
-func (tx *Tx) UsedRand() bool { return tx.rng != nil }

@@ -12,59 +12,67 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// undoer puts back what one entry replaced, in a world that has moved on.
-type undoer struct {
+// undoState holds the state of one call to [Tx.Undo].
+type undoState struct {
 	*Tx
-	overtaken []string
-	// heirs are from earlier undos, and reborn from this one.
-	heirs, reborn RespawnMap
-	// theirs is set while the table in hand is a game's own, which cannot be made to refer to the dead.
-	theirs bool
+	// conflicts describes the places that were changed again after the entry.
+	conflicts []string
+	// earlier holds the entities that earlier calls respawned.
+	earlier RespawnMap
+	// respawned holds the entities that this call has respawned.
+	respawned RespawnMap
+	// external is set while the current patch is to a game's own component. Such a component
+	// cannot be made to refer to a dead entity.
+	external bool
 }
 
-// Undo puts back the fields that e changed, and no others. e must have been
-// recorded with [RecordBoth]. It returns the places that had changed again since,
-// and the entities that came back with new ids. Those of earlier calls are in heirs.
-func (tx *Tx) Undo(e *Entry, heirs RespawnMap) (overtaken []string, reborn RespawnMap, err error) {
-	u := undoer{Tx: tx, heirs: heirs, reborn: RespawnMap{}}
-	var namings []NameChange
+// Undo restores the fields that e changed, and no others, so later changes elsewhere are kept. e
+// must have been recorded with [RecordBoth].
+//
+// Undo returns the places that had been changed again since e, and the entities that it brought
+// back under new ids. earlier holds the entities that previous calls brought back that way.
+func (tx *Tx) Undo(e *Entry, earlier RespawnMap) (conflicts []string, respawned RespawnMap, err error) {
+	u := undoState{Tx: tx, earlier: earlier, respawned: RespawnMap{}}
+	var nameChanges []NameChange
 	for _, r := range slices.Backward(e.Records) {
 		switch r := r.(type) {
 		case Patches:
-			err = u.patches(r)
+			err = u.undoPatches(r)
 		case NameChange:
-			namings = append(namings, r)
+			nameChanges = append(nameChanges, r)
 		case *Redefinition:
-			err = u.redefinition(r)
+			err = u.undoRedefinition(r)
 		}
 		if err != nil {
 			return nil, nil, err
 		}
 	}
-	for _, n := range namings {
-		u.naming(n)
+	for _, n := range nameChanges {
+		u.undoNameChange(n)
 	}
-	return u.overtaken, u.reborn, u.systems(e.Before, e.After)
+	return u.conflicts, u.respawned, u.undoSystems(e.Before, e.After)
 }
 
-func (u *undoer) table(l *column.Layout) (*Table, error) {
-	if t := u.store.current(l); t != nil {
+// table returns the table with the layout l, or an error if the component has been redefined.
+func (u *undoState) table(l *column.Layout) (*Table, error) {
+	if t := u.store.tableOf(l); t != nil {
 		return t, nil
 	}
 	return nil, fmt.Errorf("%s has been redefined since", names.Quote(l.Name))
 }
 
-func (u *undoer) note(e schema.Entity, path string) {
+// addConflict reports a place in e that was changed after the entry.
+func (u *undoState) addConflict(e schema.Entity, path string) {
 	if e != 0 {
 		path = u.Label(e) + " " + path
 	}
-	u.overtaken = append(u.overtaken, path)
+	u.conflicts = append(u.conflicts, path)
 }
 
-func (u *undoer) patches(all Patches) error {
+func (u *undoState) undoPatches(all Patches) error {
 	for i := range all {
-		for _, p := range u.follow(&all[i]) {
-			if err := u.patch(p); err != nil {
+		for _, p := range u.remapPatch(&all[i]) {
+			if err := u.undoPatch(p); err != nil {
 				return err
 			}
 		}
@@ -72,60 +80,79 @@ func (u *undoer) patches(all Patches) error {
 	return nil
 }
 
-func (u *undoer) patch(p *Patch) error {
+func (u *undoState) undoPatch(p *Patch) error {
 	t, err := u.table(p.Old.Layout)
 	if err != nil {
 		return err
 	}
-	n := p.Old.N
-	u.theirs = t.External
+	u.external = t.External
 	if t.Layout == backend.Alive {
-		for slot := range p.Rows.Slots() {
-			e := column.EntityAt(n, slot)
-			switch {
-			case !p.Old.Has(slot):
-				u.Despawn(e)
-			case u.External():
-				u.reborn[e] = u.Spawn()
-				if name := u.Name(e); name != "" {
-					_ = u.SetName(u.reborn[e], name) // a dead entity's name is free
-				}
-			default:
-				u.Revive(e)
-			}
-		}
-		return nil
+		u.undoSpawnsAndDespawns(p)
+	} else {
+		u.undoValues(t, p)
 	}
-	var plain column.Mask
-	moved := p.New.Diff(u.Page(t, n))
-	for slot := range p.Rows.Slots() {
-		e := column.EntityAt(n, slot)
-		switch {
-		case u.reborn[e] != 0 && p.Old.Has(slot):
-			page, to := u.Add(t, u.reborn[e])
-			page.CopyRow(to, p.Old, slot)
-		case !t.Resource && !u.Alive(e):
-			if p.Old.Has(slot) {
-				u.note(e, "is dead")
-			}
-		case !moved.Has(slot) && (t.Go == nil || !p.Old.Has(slot) || !p.New.Has(slot)): // a Go value may have hidden fields
-			plain.Add(slot)
-		case p.Old.Has(slot) && p.New.Has(slot) && u.Has(t, e):
-			was, became := p.Old.Get(slot, column.Whole), p.New.Get(slot, column.Whole)
-			u.Set(t, e, column.Whole, u.merge(e, value.Root(t.Name), was, became, u.Get(t, e, column.Whole)))
-		case p.Old.Has(slot) && p.New.Has(slot):
-			u.note(e, "has lost "+names.Quote(t.Name))
-		default:
-			u.note(e, value.Root(t.Name))
-			plain.Add(slot)
-		}
-	}
-	u.Edit(t, n).Restore(p.Old, plain)
 	return nil
 }
 
-// merge returns now with the parts that went from was to became put back.
-func (u *undoer) merge(e schema.Entity, path string, was, became, now any) any {
+// undoSpawnsAndDespawns reverses a patch to [backend.Alive]. An external game cannot revive an
+// entity, so there a new entity is spawned in its place.
+func (u *undoState) undoSpawnsAndDespawns(p *Patch) {
+	for slot := range p.Rows.Slots() {
+		e := column.EntityAt(p.Old.N, slot)
+		switch {
+		case !p.Old.Has(slot):
+			u.Despawn(e)
+		case u.External():
+			u.respawned[e] = u.Spawn()
+			if name := u.Name(e); name != "" {
+				_ = u.SetName(u.respawned[e], name) // Taking a dead entity's name cannot fail.
+			}
+		default:
+			u.Revive(e)
+		}
+	}
+}
+
+// undoValues reverses a patch to the component t.
+func (u *undoState) undoValues(t *Table, p *Patch) {
+	n := p.Old.N
+	changedSince := p.New.Diff(u.Page(t, n))
+	var restoreWhole column.Mask
+	for slot := range p.Rows.Slots() {
+		e := column.EntityAt(n, slot)
+		modified := p.Old.Has(slot) && p.New.Has(slot) // as opposed to added or removed
+		// A Go value may have hidden fields, which restoring the whole row would overwrite.
+		mustMerge := modified && t.Go != nil
+
+		switch {
+		case u.respawned[e] != 0 && p.Old.Has(slot):
+			page, to := u.Add(t, u.respawned[e])
+			page.CopyRow(to, p.Old, slot)
+		case !t.Resource && !u.Alive(e):
+			if p.Old.Has(slot) {
+				u.addConflict(e, "is dead")
+			}
+		case !changedSince.Has(slot) && !mustMerge:
+			restoreWhole.Add(slot)
+		case modified && u.Has(t, e):
+			was := p.Old.Get(slot, column.Whole)
+			became := p.New.Get(slot, column.Whole)
+			now := u.Get(t, e, column.Whole)
+			u.Set(t, e, column.Whole, u.merge(e, value.Root(t.Name), was, became, now))
+		case modified:
+			u.addConflict(e, "has lost "+names.Quote(t.Name))
+		default:
+			u.addConflict(e, value.Root(t.Name))
+			restoreWhole.Add(slot)
+		}
+	}
+	u.Edit(t, n).Restore(p.Old, restoreWhole)
+}
+
+// merge is a three-way merge. was and became are a value before and after the entry, and now is its
+// current state. merge returns now with the parts that the entry changed set back to what they
+// were.
+func (u *undoState) merge(e schema.Entity, path string, was, became, now any) any {
 	if schema.Equal(was, became) {
 		return now
 	}
@@ -141,7 +168,8 @@ func (u *undoer) merge(e schema.Entity, path string, was, became, now any) any {
 		b, _ := became.(*schema.Object)
 		c, _ := now.(*schema.Object)
 		if b != nil && c != nil && schema.Equal(a.Keys, b.Keys) && schema.Equal(a.Keys, c.Keys) {
-			return &schema.Object{Keys: a.Keys, Values: parts(a.Values, b.Values, c.Values, func(i int) any { return a.Keys[i] })}
+			values := parts(a.Values, b.Values, c.Values, func(i int) any { return a.Keys[i] })
+			return &schema.Object{Keys: a.Keys, Values: values}
 		}
 	case []any:
 		b, _ := became.([]any)
@@ -151,23 +179,30 @@ func (u *undoer) merge(e schema.Entity, path string, was, became, now any) any {
 		}
 	}
 	if !schema.Equal(became, now) {
-		u.note(e, path)
+		u.addConflict(e, path)
 	}
-	if !u.theirs {
+	if !u.external {
 		return was
 	}
+	return u.withoutDeadReferences(e, path, was, now)
+}
+
+// withoutDeadReferences returns was without its references to dead entities, except those that
+// now still has. It reports each reference that it removes as a conflict.
+func (u *undoState) withoutDeadReferences(e schema.Entity, path string, was, now any) any {
 	held := map[schema.Entity]bool{}
 	value.Entities(now, func(e schema.Entity, _ func() string) { held[e] = true })
 	return withoutEntities(was, func(target schema.Entity) bool {
 		lost := !held[target] && !u.Alive(target)
 		if lost {
-			u.note(e, path+" cannot refer to the dead "+u.Label(target)+" again")
+			u.addConflict(e, path+" cannot refer to the dead "+u.Label(target)+" again")
 		}
 		return lost
 	})
 }
 
-// withoutEntities returns v with some references made nil, or left out if they are keys.
+// withoutEntities returns v with each reference for which lost is true replaced by nil. A map entry
+// whose key is such a reference is left out.
 func withoutEntities(v any, lost func(schema.Entity) bool) any {
 	switch v := v.(type) {
 	case schema.Entity:
@@ -184,7 +219,8 @@ func withoutEntities(v any, lost func(schema.Entity) bool) any {
 		out := &schema.Object{}
 		for i, key := range v.Keys {
 			if e, ok := key.(schema.Entity); !ok || !lost(e) {
-				out.Keys, out.Values = append(out.Keys, key), append(out.Values, withoutEntities(v.Values[i], lost))
+				out.Keys = append(out.Keys, key)
+				out.Values = append(out.Values, withoutEntities(v.Values[i], lost))
 			}
 		}
 		return out
@@ -192,14 +228,21 @@ func withoutEntities(v any, lost func(schema.Entity) bool) any {
 	return v
 }
 
-func (u *undoer) naming(n NameChange) {
-	e := u.heirs.of(n.Entity)
-	if (u.Name(e) != n.New && u.reborn[e] == 0) || u.SetName(u.reborn.of(e), n.Old) != nil {
-		u.note(e, "name")
+func (u *undoState) undoNameChange(n NameChange) {
+	e := u.earlier.resolve(n.Entity)
+	renamedSince := u.Name(e) != n.New && u.respawned[e] == 0
+	if renamedSince {
+		u.addConflict(e, "name")
+		return
+	}
+	if err := u.SetName(u.respawned.resolve(e), n.Old); err != nil {
+		u.addConflict(e, "name")
 	}
 }
 
-func (u *undoer) redefinition(r *Redefinition) error {
+// undoRedefinition restores a dropped component for the entities that are still alive, drops a
+// component that was defined, or migrates a component back to its old definition.
+func (u *undoState) undoRedefinition(r *Redefinition) error {
 	if r.To == nil {
 		living := make([]*column.Page, len(r.Old))
 		for i, p := range r.Old {
@@ -222,7 +265,7 @@ func (u *undoer) redefinition(r *Redefinition) error {
 		renamed[from] = to
 	}
 	return u.Replace(t, r.From, renamed, func(e schema.Entity, now any) (any, error) {
-		was, became := valueIn(r.Old, e), valueIn(r.New, e)
+		was, became := lookupValue(r.Old, e), lookupValue(r.New, e)
 		if was != nil && schema.Equal(became, now) {
 			return was, nil
 		}
@@ -230,18 +273,20 @@ func (u *undoer) redefinition(r *Redefinition) error {
 	})
 }
 
-// migrateBack carries what the game has written since a migration back to the old definition.
-func (u *undoer) migrateBack(r *Redefinition, renamed map[string]string, e schema.Entity, was, became, now any) any {
-	one := func(path string, to schema.Field, from *schema.Type, v any) any {
+// migrateBack converts a value that has been written since the migration r to the old definition.
+func (u *undoState) migrateBack(r *Redefinition, renamed map[string]string, e schema.Entity, was, became, now any) any {
+	migrate := func(path string, to schema.Field, from *schema.Type, v any) any {
 		out, loss := to.Migrate(from, v)
 		if loss != nil {
-			u.note(e, path)
+			u.addConflict(e, path)
 		}
 		return out
 	}
+
+	// The conversion runs in the opposite direction to r.
 	from, to := r.To.Type, r.From.Type
 	if from.Kind != schema.KindStruct || to.Kind != schema.KindStruct {
-		return one(value.Root(r.From.Name), schema.Field{Type: to, Default: r.From.Default}, from, now)
+		return migrate(value.Root(r.From.Name), schema.Field{Type: to, Default: r.From.Default}, from, now)
 	}
 	out := cmp.Or(was, r.From.Initial()).(*schema.Object)
 	for _, f := range to.Fields {
@@ -252,14 +297,14 @@ func (u *undoer) migrateBack(r *Redefinition, renamed map[string]string, e schem
 		}
 		v := now.(*schema.Object).Values[i]
 		if was == nil || !schema.Equal(v, became.(*schema.Object).Values[i]) {
-			out = out.With(f.Name, one(value.Root(r.From.Name)+names.Member(f.Name), f, from.Fields[i].Type, v))
+			out = out.With(f.Name, migrate(value.Root(r.From.Name)+names.Member(f.Name), f, from.Fields[i].Type, v))
 		}
 	}
 	return out
 }
 
-// valueIn returns e's value in a sorted list of pages, or nil.
-func valueIn(pages []*column.Page, e schema.Entity) any {
+// lookupValue returns e's value in a sorted list of pages, or nil.
+func lookupValue(pages []*column.Page, e schema.Entity) any {
 	n, slot := column.Locate(e)
 	i, ok := slices.BinarySearchFunc(pages, n, func(p *column.Page, n uint64) int { return cmp.Compare(p.N, n) })
 	if !ok {
@@ -268,8 +313,8 @@ func valueIn(pages []*column.Page, e schema.Entity) any {
 	return pages[i].Get(slot, column.Whole)
 }
 
-// systems puts back the definitions that differ between two states.
-func (u *undoer) systems(before, after Meta) error {
+// undoSystems restores the system definitions that differ between before and after.
+func (u *undoState) undoSystems(before, after Meta) error {
 	for _, sys := range after.Systems {
 		if before.Index(sys.Name) < 0 {
 			u.Meta.Drop(sys.Name)
@@ -279,8 +324,10 @@ func (u *undoer) systems(before, after Meta) error {
 		if slices.Contains(after.Systems, sys) {
 			continue
 		}
-		var next, previous string
-		previous = before.nameBefore(i)
+
+		// Put the system after its old predecessor, or first if it was first.
+		var next string
+		previous := before.previousName(i)
 		if u.Meta.Index(previous) < 0 {
 			previous = ""
 		}

@@ -1,4 +1,5 @@
-// Package paged is the default backend: pages in memory.
+// Package paged is the default backend, which keeps its pages in memory. A page is dense while it
+// is being edited, packed afterwards if it has few rows, and freed once it is empty.
 package paged
 
 import (
@@ -14,19 +15,19 @@ import (
 
 // Store implements [backend.Backend].
 type Store struct {
-	ids      atomic.Pointer[backend.IDs] // nil for sequential ones
-	entities *table
-	tables   []*table
-	names    map[schema.Entity]string
-	named    map[string]schema.Entity
+	ids         atomic.Pointer[backend.IDs] // nil means [backend.Sequential]
+	entities    *table
+	tables      []*table
+	nameOf      map[schema.Entity]string
+	entityNamed map[string]schema.Entity
 }
 
 // New returns an empty store.
 func New() *Store {
 	return &Store{
-		entities: &table{layout: backend.Alive},
-		names:    map[schema.Entity]string{},
-		named:    map[string]schema.Entity{},
+		entities:    &table{layout: backend.Alive},
+		nameOf:      map[schema.Entity]string{},
+		entityNamed: map[string]schema.Entity{},
 	}
 }
 
@@ -41,7 +42,7 @@ func (s *Store) IDs() backend.IDs {
 	return backend.Sequential{}
 }
 
-// SetIDs implements [backend.Restyler].
+// SetIDs implements [backend.IDSetter].
 func (s *Store) SetIDs(ids backend.IDs) { s.ids.Store(&ids) }
 
 // Begin implements [backend.Backend].
@@ -56,11 +57,11 @@ func (s *Store) Commit() error {
 // Rollback implements [backend.Backend].
 func (s *Store) Rollback() { s.Pack() }
 
-// Pack implements [backend.Settler].
+// Pack implements [backend.Packer].
 func (s *Store) Pack() {
-	s.entities.settle()
+	s.entities.finishEdits()
 	for _, t := range s.tables {
-		t.settle()
+		t.finishEdits()
 	}
 }
 
@@ -81,48 +82,51 @@ func (s *Store) Drop(dropped backend.Table) {
 
 // Scan implements [backend.Backend].
 func (s *Store) Scan(scan backend.Scan, yield func(*backend.Batch) error) error {
-	return backend.ScanPages(s.lead(scan), scan, yield)
+	return backend.ScanPages(s.drivingTable(scan), scan, yield)
 }
 
-// lead returns the smallest table that is sure to have every entity that passes.
-func (s *Store) lead(scan backend.Scan) *table {
-	lead, needed := s.entities, scan.All
-	if len(needed) == 0 && len(scan.Any) == 1 {
-		needed = scan.Any
+// drivingTable returns the smallest table that every entity matching scan must have.
+func (s *Store) drivingTable(scan backend.Scan) *table {
+	required := scan.All
+	if len(required) == 0 && len(scan.Any) == 1 {
+		required = scan.Any
 	}
-	for _, t := range needed {
-		if t.Len() <= lead.Len() {
-			lead = t.(*table)
+	smallest := s.entities
+	for _, t := range required {
+		if t.Len() <= smallest.Len() {
+			smallest = t.(*table)
 		}
 	}
-	return lead
+	return smallest
 }
 
 // Split implements [backend.Splitter].
 func (s *Store) Split(scan backend.Scan, pages int) (parts []backend.Scan) {
-	all := s.lead(scan).pages
+	all := s.drivingTable(scan).pages
 	for i := pages; i < len(all); i += pages {
 		scan.Until = all[i].N
 		parts = append(parts, scan)
-		scan.From, scan.Until = scan.Until, 0
+		scan.From = scan.Until
+		scan.Until = 0
 	}
 	return append(parts, scan)
 }
 
 // Name implements [backend.Names].
-func (s *Store) Name(e schema.Entity) string { return s.names[e] }
+func (s *Store) Name(e schema.Entity) string { return s.nameOf[e] }
 
 // Named implements [backend.Names].
-func (s *Store) Named(name string) schema.Entity { return s.named[name] }
+func (s *Store) Named(name string) schema.Entity { return s.entityNamed[name] }
 
 // SetName implements [backend.Names].
 func (s *Store) SetName(e schema.Entity, name string) {
-	delete(s.named, s.names[e])
-	delete(s.names, e)
+	delete(s.entityNamed, s.nameOf[e])
+	delete(s.nameOf, e)
 	if name != "" {
-		s.names[e], s.named[name] = name, e
+		s.nameOf[e] = name
+		s.entityNamed[name] = e
 	}
 }
 
 // AllNames implements [backend.Names].
-func (s *Store) AllNames() []string { return slices.Sorted(maps.Keys(s.named)) }
+func (s *Store) AllNames() []string { return slices.Sorted(maps.Keys(s.entityNamed)) }

@@ -1,9 +1,10 @@
-// Package plan is the checked form of an expression over one entity, from which
-// batch kernels and backends take what they can. expr's VM defines what it means.
+// Package plan defines the type-checked form of an expression over one entity. Package query builds
+// it, and batch kernels and database backends evaluate the parts of it that they can. expr's VM
+// defines what an expression means.
 //
-// Unless an operation says otherwise, it is nil if any argument is. Numbers are
-// integers or floats by value, whatever Type says: integer arithmetic is exact
-// or fails, / and ** give floats, and comparisons are exact and false for NaN, except !=.
+// Unless an operation says otherwise, its result is nil if any argument is nil. Whether a number is
+// an integer or a float depends on its value, whatever Type says. Integer arithmetic is exact or
+// fails, and / and ** give floats. Comparisons are exact, and all except != are false for NaN.
 package plan
 
 import (
@@ -18,9 +19,9 @@ type Op string
 
 // The leaves.
 const (
-	Opaque Op = "opaque" // only the VM can work it out
-	Const  Op = "const"  // the same for every entity of one scan; it may differ in the next
-	Self   Op = "self"   // the entity
+	Opaque Op = "opaque" // an expression that only the VM can evaluate
+	Const  Op = "const"  // a value that is the same for every entity during one scan
+	Self   Op = "self"   // the entity itself
 	Column Op = "column" // the part of Component at Path; nil if the entity lacks it
 	Has    Op = "has"    // whether the entity has Component; never nil
 )
@@ -28,11 +29,11 @@ const (
 // The operations.
 const (
 	Not      Op = "!"
-	And      Op = "&&"  // three-valued; the second is evaluated unless the first is false
-	Or       Op = "||"  // three-valued; the second is evaluated unless the first is true
-	IsNil    Op = "nil" // never nil
+	And      Op = "&&"  // three-valued; Args[1] is evaluated unless Args[0] is false
+	Or       Op = "||"  // three-valued; Args[1] is evaluated unless Args[0] is true
+	IsNil    Op = "nil" // whether Args[0] is nil; never nil itself
 	Coalesce Op = "??"
-	If       Op = "if" // the second if the first is true, and otherwise the third
+	If       Op = "if" // Args[1] if Args[0] is true, and otherwise Args[2]
 
 	Eq Op = "=="
 	Ne Op = "!="
@@ -41,8 +42,8 @@ const (
 	Gt Op = ">"
 	Ge Op = ">="
 
-	In      Op = "in" // the first equals an item of a list, or is a key of a map
-	InRange Op = ".." // the first is a whole number from the second to the third
+	In      Op = "in" // Args[0] is an item of the list, or a key of the map, in Args[1]
+	InRange Op = ".." // Args[0] is a whole number from Args[1] to Args[2]
 
 	Neg Op = "neg"
 	Add Op = "+" // also joins strings and lists
@@ -57,10 +58,10 @@ const (
 	EndsWith   Op = "endsWith"
 	Matches    Op = "matches"
 
-	Call Op = "call" // the function Name
+	Call Op = "call" // a call of the function Node.Name
 )
 
-// Node is a part of an expression.
+// Node is one operation or leaf in the tree of an expression.
 type Node struct {
 	Op   Op
 	Args []*Node
@@ -70,19 +71,21 @@ type Node struct {
 	Component *column.Layout
 	Path      []int // indexes of struct fields, outermost first; none for the whole value
 
-	// Random is set if evaluating it draws numbers, so that when and how often matters.
+	// Random is set if evaluating the node uses random numbers, so that it matters when and how
+	// often it is evaluated.
 	Random bool
-	// Text returns its source.
+	// Text returns the node's source text.
 	Text func() string
-	// Eval has the VM work it out for an entity, which a Const ignores. It is for
-	// the goroutine of the transaction.
+	// Eval evaluates the node on the VM for one entity. A Const ignores the entity. Eval must be
+	// called on the transaction's goroutine.
 	Eval func(schema.Entity) (any, error)
-	// Apply, if set, works out a Call from arguments of which none is nil, on that
-	// goroutine. Within one scan, the same arguments give the same result.
+	// Apply, if set, evaluates a Call from its arguments, none of which may be nil. It must be
+	// called on the transaction's goroutine. Within one scan, the same arguments give the same
+	// result.
 	Apply func(args ...any) (any, error)
 }
 
-// Conjuncts returns the conditions that must all be true for n to be. A nil n has none.
+// Conjuncts splits n at each &&, into conditions that must all be true. A nil n has none.
 func (n *Node) Conjuncts() []*Node {
 	switch {
 	case n == nil:
@@ -104,12 +107,14 @@ func (n *Node) All(yield func(*Node) bool) {
 	}
 }
 
-// MayFail reports whether n could be an error for some entity, given that none of its constants is.
+// MayFail reports whether evaluating n could fail for some entity, assuming that its constants
+// evaluate without error.
 func (n *Node) MayFail() bool {
 	switch n.Op {
 	case Const, Self, Column, Has:
 		return false
 	case Not, And, Or, IsNil, Coalesce, If, Eq, Ne:
+		// These fail only if an argument fails.
 	case Lt, Le, Gt, Ge, In, Div, Pow, Contains, StartsWith, EndsWith:
 		if slices.ContainsFunc(n.Args, func(arg *Node) bool { return arg.Type == nil }) {
 			return true
@@ -120,7 +125,8 @@ func (n *Node) MayFail() bool {
 	return slices.ContainsFunc(n.Args, (*Node).MayFail)
 }
 
-// Key is one key of an order. Nil is last in both directions, and NaN is above every other number.
+// Key is one sort key. Nil sorts last in both directions, and NaN is greater than every other
+// number.
 type Key struct {
 	*Node
 	Descending bool

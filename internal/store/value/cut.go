@@ -10,20 +10,21 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Where [Cut] cuts.
+// The limits beyond which [Cut] truncates.
 const (
-	CutItems = 100
-	CutBytes = 2000
+	CutItems = 100  // for lists and maps
+	CutBytes = 2000 // for strings
 )
 
-// More stands for n items that were left out.
+// More returns the marker that stands for n omitted items.
 func More(n int) schema.Opaque {
 	return schema.Opaque{Text: cutMark + strconv.Itoa(n) + " more"}
 }
 
 const cutMark = "… "
 
-// Cut shortens the long lists, maps and strings in v, and leaves a mark that says how much is missing.
+// Cut truncates the long lists, maps and strings in v, and leaves markers that say how much is
+// missing.
 func Cut(v any) any {
 	switch v := v.(type) {
 	case string:
@@ -42,7 +43,8 @@ func Cut(v any) any {
 	return v
 }
 
-// cutAll keeps one item too many, which may be a mark already.
+// cutAll truncates a list and each of its items. It keeps one item beyond CutItems, because that
+// item may already be a marker.
 func cutAll(items []any) []any {
 	out := slices.Clone(items[:min(len(items), CutItems+1)])
 	for i, item := range out {
@@ -54,17 +56,20 @@ func cutAll(items []any) []any {
 	return out
 }
 
-// IsCut reports whether anything in v is a mark of [Cut].
+// IsCut reports whether v contains a marker left by [Cut].
 func IsCut(v any) (cut bool) {
 	Map(v, func(leaf any) any {
 		o, ok := leaf.(schema.Opaque)
-		cut = cut || (ok && o.Value == nil && strings.Contains(o.Text, cutMark))
+		if ok && o.Value == nil && strings.Contains(o.Text, cutMark) {
+			cut = true
+		}
 		return nil
 	})
 	return cut
 }
 
-// Missing returns the n of a mark from [More], and 0 for any other value.
+// Missing returns the number of items that a marker from [More] stands for, or 0 for any other
+// value.
 func Missing(v any) int {
 	o, _ := v.(schema.Opaque)
 	n, _ := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(o.Text, cutMark), " more"))

@@ -1,23 +1,15 @@
-// Package value walks schema values.
+// Package value has helpers for the dynamic values that package schema defines. They walk, compare,
+// measure and truncate values, and format the paths to their parts.
 package value
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 
-	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Limits on one value that a command builds or a file holds.
-const (
-	MaxDepth = 100
-	MaxParts = 1 << 24
-	MaxText  = 1 << 26
-)
-
-// Map returns v with each part that is not a list or object replaced by what leaf makes of it.
+// Map returns a copy of v in which each part that is not a list or object is replaced by the result
+// of leaf. Keys are replaced too.
 func Map(v any, leaf func(any) any) any {
 	each := func(items []any) []any {
 		out := make([]any, len(items))
@@ -35,7 +27,7 @@ func Map(v any, leaf func(any) any) any {
 	return leaf(v)
 }
 
-// Entities calls visit for each entity in v, with the path to it.
+// Entities calls visit for each entity in v. During that call, path returns the path to the entity.
 func Entities(v any, visit func(e schema.Entity, path func() string)) {
 	var steps []any
 	path := func() (text string) {
@@ -70,62 +62,19 @@ func Entities(v any, visit func(e schema.Entity, path func() string)) {
 
 // MayRefer reports whether a value of t can hold an entity.
 func MayRefer(t *schema.Type) bool {
-	return t != nil && (t.Kind == schema.KindEntity || t.Kind == schema.KindAny || MayRefer(t.Key) || MayRefer(t.Elem) ||
-		slices.ContainsFunc(t.Fields, func(f schema.Field) bool { return MayRefer(f.Type) }))
-}
-
-// Step spells one step of a path: .name, ["odd name"] or [3].
-func Step(key any) string {
-	if name, ok := key.(string); ok {
-		return names.Member(name)
-	}
-	return "[" + schema.Format(key) + "]"
-}
-
-// Root spells the start of a path through a component, on self if the name needs quotes.
-func Root(component string) string {
-	if names.Bare(component) {
-		return component
-	}
-	return "self[" + strconv.Quote(component) + "]"
-}
-
-// Bound refuses a value beyond the limits. Parts can be shared, so a few steps
-// can build a value that would take for ever to print or compare.
-func Bound(v any) error {
-	parts, text := 0, 0
-	var fits func(v any, depth int) bool
-	all := func(items []any, depth int) bool {
-		return depth < MaxDepth && !slices.ContainsFunc(items, func(item any) bool { return !fits(item, depth+1) })
-	}
-	fits = func(v any, depth int) bool {
-		parts++
-		if parts > MaxParts {
-			return false
-		}
-		switch v := v.(type) {
-		case string:
-			text += len(v)
-			return text <= MaxText
-		case []any:
-			return all(v, depth)
-		case *schema.Object:
-			return all(v.Keys, depth) && all(v.Values, depth)
-		}
+	switch {
+	case t == nil:
+		return false
+	case t.Kind == schema.KindEntity, t.Kind == schema.KindAny:
+		return true
+	case MayRefer(t.Key), MayRefer(t.Elem):
 		return true
 	}
-	if !fits(v, 0) {
-		return ErrTooLarge
-	}
-	return nil
+	return slices.ContainsFunc(t.Fields, func(f schema.Field) bool { return MayRefer(f.Type) })
 }
 
-// ErrTooLarge is the error for a value beyond the limits.
-var ErrTooLarge = fmt.Errorf("the value is too large: the limits are %d parts, %d levels and %d MiB of text",
-	MaxParts, MaxDepth, MaxText>>20)
-
-// Diff calls visit for each smallest part in which two values differ. It looks
-// into objects that have the same keys, and into lists of the same length.
+// Diff calls visit for each smallest part in which two values differ. It descends into objects that
+// have the same keys, and into lists of the same length. path is the path to a and b.
 func Diff(path string, a, b any, visit func(path string, a, b any)) {
 	if schema.Equal(a, b) {
 		return
@@ -149,29 +98,4 @@ func Diff(path string, a, b any, visit func(path string, a, b any)) {
 		}
 	}
 	visit(path, a, b)
-}
-
-// Size estimates the bytes that v takes if nothing in it is shared. It stops counting soon after limit.
-func Size(v any, limit int) int {
-	const perPart = 24
-	size := perPart
-	all := func(items []any) {
-		for i := 0; i < len(items) && size <= limit; i++ {
-			size += Size(items[i], limit-size)
-		}
-	}
-	switch v := v.(type) {
-	case string:
-		size += len(v)
-	case schema.Opaque:
-		size += len(v.Text)
-	case schema.Ref:
-		size += len(v.ID) + len(v.Name)
-	case []any:
-		all(v)
-	case *schema.Object:
-		all(v.Keys)
-		all(v.Values)
-	}
-	return size
 }

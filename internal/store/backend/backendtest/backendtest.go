@@ -19,16 +19,18 @@ import (
 // Run runs the suite. open returns a new, empty backend.
 func Run(t *testing.T, open func(*testing.T) backend.Backend) { run(t, open, Claim{}) }
 
-// Claim is what a [backend.Foreign] undertakes.
+// Claim describes the game behind a [backend.External], and the tests that it cannot pass.
 type Claim struct {
-	// Own names the tables that the game has; the rest are defined at run time. It may have
-	// "a", "b" and "c" and the resource "score", all int64, and "sample", a [Sample].
+	// Own names the tables that the game has. The rest are defined at run time. The game may have
+	// the components "a", "b" and "c" and the resource "score", all int64, and "sample", a
+	// [Sample].
 	Own []string
-	// Skip has the reason for each test that the backend cannot pass, by name.
+	// Skip maps the name of each test that the backend cannot pass to the reason.
 	Skip map[string]string
 }
 
-// RunForeign is [Run] for a backend that assigns its ids and owns its layouts.
+// RunForeign is like [Run], for an external backend, which assigns its own ids and has its own
+// layouts.
 func RunForeign(t *testing.T, open func(*testing.T) backend.External, claim Claim) {
 	run(t, func(t *testing.T) backend.Backend { return open(t) }, claim)
 }
@@ -54,23 +56,29 @@ func run(t *testing.T, open func(*testing.T) backend.Backend, claim Claim) {
 			if reason, skip := claim.Skip[test.name]; skip {
 				t.Skip(reason)
 			}
-			f := &fixture{T: t, b: open(t), own: claim.Own, handles: map[int]schema.Entity{}}
-			f.foreign, _ = f.b.(backend.External)
+			f := &fixture{
+				T:          t,
+				backend:    open(t),
+				gameTables: claim.Own,
+				handles:    map[int]schema.Entity{},
+			}
+			f.external, _ = f.backend.(backend.External)
 			test.run(f)
 		})
 	}
 }
 
 func testIDs(f *fixture) {
-	ids := f.b.IDs()
-	if ids.Style() == "" || f.b.Traits().Name == "" {
+	ids := f.backend.IDs()
+	if ids.Style() == "" || f.backend.Traits().Name == "" {
 		f.Error("the backend or its id style has no name")
 	}
 	var some []schema.Entity
 	f.commit(func() { some = append(some, f.entity(1), f.entity(column.PageSize), f.entity(1<<40)) })
 	for _, e := range some {
 		text := ids.Format(e)
-		if got, ok := ids.Parse(text); !ok || got != e || text[0] != '@' || text[1] < '0' || text[1] > '9' {
+		wellFormed := text[0] == '@' && text[1] >= '0' && text[1] <= '9'
+		if got, ok := ids.Parse(text); !ok || got != e || !wellFormed {
 			f.Errorf("entity %d is spelled %q, which parses as %d, %t", e, text, got, ok)
 		}
 	}
@@ -103,11 +111,13 @@ func testValues(f *fixture) {
 	var target schema.Entity
 	f.commit(func() { target = f.entity(9) })
 	zero := c.Initial().(*schema.Object)
-	values := []any{zero, zero.With("real", math.Copysign(0, -1)), zero.With("real", math.Inf(1)), &schema.Object{Keys: zero.Keys, Values: []any{
+	extremes := &schema.Object{Keys: zero.Keys, Values: []any{
 		true, int64(-128), uint64(math.MaxUint64), math.NaN(), 0.1, "'\"\x00\xff", target, "angry",
 		[]any{int64(math.MinInt64)}, []any{true, false},
 		(&schema.Object{}).With("", 1.5), (&schema.Object{}).With("n", int64(1)),
-	}}}
+	}}
+	values := []any{zero, zero.With("real", math.Copysign(0, -1)), zero.With("real", math.Inf(1)), extremes}
+
 	odd := *c
 	odd.Name = `odd "name"; --`
 	for _, l := range []*column.Layout{column.NewGoLayout(c, reflect.TypeFor[Sample]()), column.NewLayout(&odd)} {
@@ -130,7 +140,7 @@ func testResource(f *fixture) {
 }
 
 func testPagesShowLaterEdits(f *fixture) {
-	t := f.numbers("a")
+	t := f.intTable("a")
 	f.commit(func() {
 		f.set(t, 5, int64(1))
 		f.set(t, 3*column.PageSize, int64(1))
@@ -139,7 +149,9 @@ func testPagesShowLaterEdits(f *fixture) {
 		page := t.Page(0)
 		f.set(t, 5, int64(2))
 		f.set(t, 4, int64(3))
-		if a, b := page.Get(int(f.entity(5)), column.Whole), page.Get(int(f.entity(4)), column.Whole); a != int64(2) || b != int64(3) {
+		a := page.Get(int(f.entity(5)), column.Whole)
+		b := page.Get(int(f.entity(4)), column.Whole)
+		if a != int64(2) || b != int64(3) {
 			f.Errorf("a page taken before the edits shows %v and %v", a, b)
 		}
 		f.check()
@@ -155,77 +167,80 @@ func testPointersStayGood(f *fixture) {
 		for e := 1; e < 3*column.PageSize; e += 2 {
 			f.set(t, e, int64(e))
 		}
-		*pointer, t.want[held] = 2, int64(2)
+		*pointer = 2
+		t.want[held] = int64(2)
 	})
 	f.verify()
 }
 
 func testRollback(f *fixture) {
-	t := f.numbers("a")
+	t := f.intTable("a")
 	f.commit(func() { f.set(t, 1, int64(1)) })
-	f.must(f.b.Begin(f.Context()))
+	f.must(f.backend.Begin(f.Context()))
 	f.set(t, 1, int64(2))
 	f.set(t, 5000, int64(2))
-	// The journal takes its edits back first.
+	// The journal reverts its edits before it calls Rollback.
 	f.set(t, 1, int64(1))
 	f.despawn(5000)
-	f.b.Rollback()
+	f.backend.Rollback()
 	f.verify()
 }
 
 func testDrop(f *fixture) {
-	dropped, kept := f.numbers("dropped"), f.numbers("b")
+	dropped, kept := f.intTable("dropped"), f.intTable("b")
 	f.commit(func() {
 		f.set(dropped, 1, int64(1))
 		f.set(kept, 1, int64(2))
 	})
 	f.commit(func() {
 		f.set(dropped, 2, int64(3))
-		f.b.Drop(dropped.Table)
+		f.backend.Drop(dropped.Table)
 		f.tables = slices.DeleteFunc(f.tables, func(t *table) bool { return t == dropped })
 	})
-	f.numbers("dropped") // the name is free, and the new table empty
+	f.intTable("dropped") // the name is free, and the new table empty
 	f.verify()
 }
 
 func testNames(f *fixture) {
-	t := f.numbers("a")
+	t := f.intTable("a")
 	f.commit(func() {
 		for i, name := range []string{"old", "Orc", "gone", `'; "`} {
 			f.set(t, i+1, int64(0))
-			f.b.SetName(f.entity(i+1), name)
+			f.backend.SetName(f.entity(i+1), name)
 		}
 	})
 	first, second, third, fourth := f.entity(1), f.entity(2), f.entity(3), f.entity(4)
 	f.commit(func() {
-		f.b.SetName(first, "orc")
-		f.b.SetName(third, "")
+		f.backend.SetName(first, "orc")
+		f.backend.SetName(third, "")
 		f.despawn(2) // its name outlives it
 	})
 	f.commit(func() {
 		want := map[string]schema.Entity{"orc": first, "Orc": second, `'; "`: fourth}
-		if got := f.b.AllNames(); !slices.Equal(got, slices.Sorted(maps.Keys(want))) {
+		if got := f.backend.AllNames(); !slices.Equal(got, slices.Sorted(maps.Keys(want))) {
 			f.Errorf("AllNames = %q", got)
 		}
 		for name, e := range want {
-			if f.b.Named(name) != e || f.b.Name(e) != name {
-				f.Errorf("%q is entity %d, and entity %d is %q", name, f.b.Named(name), e, f.b.Name(e))
+			if f.backend.Named(name) != e || f.backend.Name(e) != name {
+				f.Errorf("%q is entity %d, and entity %d is %q", name, f.backend.Named(name), e, f.backend.Name(e))
 			}
 		}
-		if f.b.Named("old") != 0 || f.b.Named("gone") != 0 || f.b.Named("") != 0 || f.b.Name(third) != "" {
+		stillNamed := f.backend.Named("old") != 0 || f.backend.Named("gone") != 0 || f.backend.Named("") != 0
+		if stillNamed || f.backend.Name(third) != "" {
 			f.Error("a name that was replaced or removed is still known")
 		}
 	})
 }
 
 func testScanStops(f *fixture) {
-	t := f.numbers("a")
+	t := f.intTable("a")
 	f.commit(func() {
 		for e := range 2 * column.PageSize {
 			f.set(t, e+1, int64(0))
 		}
-		enough, batches := errors.New("enough"), 0
-		err := f.b.Scan(backend.Scan{}, func(*backend.Batch) error {
+		enough := errors.New("enough")
+		batches := 0
+		err := f.backend.Scan(backend.Scan{}, func(*backend.Batch) error {
 			batches++
 			return enough
 		})
@@ -235,17 +250,18 @@ func testScanStops(f *fixture) {
 	})
 }
 
-// testRandomEdits works on stretches of ids, so that pages fill, thin out and empty.
+// testRandomEdits edits ranges of ids, so that pages fill up, thin out and become empty.
 func testRandomEdits(f *fixture) {
 	random := rand.New(rand.NewPCG(1, 2))
-	tables := []*table{f.numbers("a"), f.numbers("b"), f.numbers("c")}
+	tables := []*table{f.intTable("a"), f.intTable("b"), f.intTable("c")}
 	some := func() []*table {
 		return slices.DeleteFunc(slices.Clone(tables), func(*table) bool { return random.IntN(2) == 0 })
 	}
 	for range 60 {
 		f.commit(func() {
 			for range 1 + random.IntN(3) {
-				t, op := tables[random.IntN(len(tables))], random.IntN(4)
+				t := tables[random.IntN(len(tables))]
+				op := random.IntN(4)
 				first := []int{1, 900, 2048, 1 << 40}[random.IntN(4)]
 				stride := []int{1, 1, 3, 200}[random.IntN(4)]
 				for i, length := 0, random.IntN(1300); i <= length; i += stride {
@@ -270,14 +286,14 @@ func testRandomEdits(f *fixture) {
 	}
 }
 
-// testConcurrency does what parallel systems do. It needs the race detector.
+// testConcurrency imitates parallel systems. It is most useful under the race detector.
 func testConcurrency(f *fixture) {
-	if f.b.Traits().Sequential {
+	if f.backend.Traits().Sequential {
 		f.Skip("the backend is sequential")
 	}
 	const count = 3 * column.PageSize
-	shared := f.numbers("shared")
-	own := []*table{f.numbers("a"), f.numbers("b")}
+	shared := f.intTable("shared")
+	perSystem := []*table{f.intTable("a"), f.intTable("b")}
 	f.commit(func() {
 		for e := 1; e < count; e += 7 {
 			f.set(shared, e, int64(e))
@@ -285,10 +301,10 @@ func testConcurrency(f *fixture) {
 	})
 	f.commit(func() {
 		var group sync.WaitGroup
-		for _, t := range own {
+		for _, t := range perSystem {
 			group.Go(func() {
 				scan := backend.Scan{All: []backend.Table{shared.Table}, Read: []backend.Table{shared.Table}}
-				err := f.b.Scan(scan, func(b *backend.Batch) error {
+				err := f.backend.Scan(scan, func(b *backend.Batch) error {
 					for slot := range b.Rows.Slots() {
 						t.put(column.EntityAt(b.N, slot), b.Pages[0].Get(slot, column.Whole))
 					}
@@ -301,7 +317,7 @@ func testConcurrency(f *fixture) {
 		}
 		group.Wait()
 	})
-	for _, t := range own {
+	for _, t := range perSystem {
 		t.want = shared.want
 	}
 	f.verify()

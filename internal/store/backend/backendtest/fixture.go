@@ -12,18 +12,23 @@ import (
 
 var integer = &schema.Type{Kind: schema.KindInt, Bits: 64}
 
-// fixture edits a backend and a plain model of it side by side. Tests
-// number their entities. That is the handle too, unless the backend is foreign.
+// fixture applies each edit to a backend and to a simple model, so that the two can be compared.
+// Tests refer to entities by number. The number is also the entity's handle, unless the backend is
+// external.
 type fixture struct {
 	*testing.T
-	b       backend.Backend
-	foreign backend.External // or nil
-	own     []string
-	handles map[int]schema.Entity // of the living
+	backend backend.Backend
+	// external is the same backend if it is external, and otherwise nil.
+	external backend.External
+	// gameTables names the tables that belong to the game.
+	gameTables []string
+	// handles maps the number of each living entity to its handle.
+	handles map[int]schema.Entity
 	alive   *table
 	tables  []*table
 }
 
+// table is a backend's table together with the values that it should hold.
 type table struct {
 	backend.Table
 	layout *column.Layout
@@ -37,46 +42,47 @@ func (f *fixture) must(err error) {
 	}
 }
 
+// commit runs fn in a transaction.
 func (f *fixture) commit(fn func()) {
 	f.Helper()
-	if f.foreign != nil {
-		f.foreign.Invalidate() // so that what is checked is what the game has
+	if f.external != nil {
+		f.external.Invalidate() // Check the game's data, not the backend's cache.
 	}
-	f.must(f.b.Begin(f.Context()))
+	f.must(f.backend.Begin(f.Context()))
 	if f.alive == nil {
-		f.alive = &table{f.b.Entities(), backend.Alive, map[schema.Entity]any{}}
+		f.alive = &table{f.backend.Entities(), backend.Alive, map[schema.Entity]any{}}
 	}
 	fn()
-	f.must(f.b.Commit())
+	f.must(f.backend.Commit())
 }
 
 func (f *fixture) create(l *column.Layout) *table {
 	t := &table{layout: l, want: map[schema.Entity]any{}}
 	f.commit(func() {
-		if slices.Contains(f.own, l.Name) {
-			theirs := f.foreign.Layouts()
-			i := slices.IndexFunc(theirs, func(other *column.Layout) bool { return other.Name == l.Name })
-			if i < 0 || !theirs[i].External {
+		if slices.Contains(f.gameTables, l.Name) {
+			gameLayouts := f.external.Layouts()
+			i := slices.IndexFunc(gameLayouts, func(other *column.Layout) bool { return other.Name == l.Name })
+			if i < 0 || !gameLayouts[i].External {
 				f.Fatalf("the game has no %s of its own", l.Name)
 			}
-			t.layout = theirs[i]
+			t.layout = gameLayouts[i]
 		}
-		t.Table = f.b.Create(t.layout)
+		t.Table = f.backend.Create(t.layout)
 	})
 	f.tables = append(f.tables, t)
 	return t
 }
 
-func (f *fixture) numbers(name string) *table {
+func (f *fixture) intTable(name string) *table {
 	return f.create(column.NewLayout(&schema.Component{Name: name, Type: integer}))
 }
 
-// entity returns the entity with a number, which it spawns if need be.
+// entity returns the entity with the given number, and spawns it if necessary.
 func (f *fixture) entity(number int) schema.Entity {
 	if f.handles[number] == 0 {
 		e := schema.Entity(number)
-		if f.foreign != nil {
-			e = f.foreign.Spawn()
+		if f.external != nil {
+			e = f.external.Spawn()
 		}
 		f.handles[number] = e
 		f.alive.put(e, &schema.Object{})
@@ -120,6 +126,7 @@ func (f *fixture) verify() {
 	})
 }
 
+// check compares every table with its model, inside the current transaction.
 func (f *fixture) check() {
 	f.Helper()
 	for _, t := range append([]*table{f.alive}, f.tables...) {
@@ -149,14 +156,17 @@ func (f *fixture) checkValue(t *table, page *column.Page, e schema.Entity) {
 	}
 }
 
+// checkScan compares the result of a scan with what the model predicts.
 func (f *fixture) checkScan(all, anyOf, read []*table) {
 	f.Helper()
 	want := slices.DeleteFunc(slices.Sorted(maps.Keys(f.alive.want)), func(e schema.Entity) bool {
-		return slices.ContainsFunc(all, func(t *table) bool { return !t.has(e) }) ||
-			(len(anyOf) > 0 && !slices.ContainsFunc(anyOf, func(t *table) bool { return t.has(e) }))
+		hasAll := !slices.ContainsFunc(all, func(t *table) bool { return !t.has(e) })
+		hasAny := len(anyOf) == 0 || slices.ContainsFunc(anyOf, func(t *table) bool { return t.has(e) })
+		return !hasAll || !hasAny
 	})
 	var got []schema.Entity
-	f.must(f.b.Scan(backend.Scan{All: unwrap(all), Any: unwrap(anyOf), Read: unwrap(read)}, func(b *backend.Batch) error {
+	scan := backend.Scan{All: unwrap(all), Any: unwrap(anyOf), Read: unwrap(read)}
+	f.must(f.backend.Scan(scan, func(b *backend.Batch) error {
 		for slot := range b.Rows.Slots() {
 			e := column.EntityAt(b.N, slot)
 			got = append(got, e)
@@ -167,7 +177,8 @@ func (f *fixture) checkScan(all, anyOf, read []*table) {
 		return nil
 	}))
 	if !slices.Equal(got, want) {
-		f.Fatalf("a scan of all of %d tables and any of %d gave the wrong entities or order: %d, want %d", len(all), len(anyOf), len(got), len(want))
+		f.Fatalf("a scan of all of %d tables and any of %d gave the wrong entities or order: %d, want %d",
+			len(all), len(anyOf), len(got), len(want))
 	}
 }
 

@@ -9,38 +9,42 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// RespawnMap has the entity that undo made in place of each that a foreign world could not revive.
+// RespawnMap maps each entity that undo could not revive to the entity that it spawned in its
+// place. It is needed for external games, which assign their own ids.
 type RespawnMap map[schema.Entity]schema.Entity
 
-// of returns the latest in e's line.
-func (h RespawnMap) of(e schema.Entity) schema.Entity {
+// resolve returns the entity that now stands for e, following any chain of respawns.
+func (h RespawnMap) resolve(e schema.Entity) schema.Entity {
 	for h[e] != 0 {
 		e = h[e]
 	}
 	return e
 }
 
-// renew makes the references in a row of a dense page follow. A Go value is left whole.
-func (h RespawnMap) renew(p *column.Page, slot int) {
+// remapReferences updates the entity references in one row of a dense page. It leaves Go values
+// unchanged.
+func (h RespawnMap) remapReferences(p *column.Page, slot int) {
 	if p.Layout.Go != nil || !value.MayRefer(p.Layout.Type) {
 		return
 	}
 	p.Set(slot, column.Whole, value.Map(p.Get(slot, column.Whole), func(leaf any) any {
 		if e, ok := leaf.(schema.Entity); ok {
-			return h.of(e)
+			return h.resolve(e)
 		}
 		return leaf
 	}))
 }
 
-// follow returns p as it would be had it been made to the heirs. Its old values also refer to those just reborn.
-func (u *undoer) follow(p *Patch) []*Patch {
-	if len(u.heirs)+len(u.reborn) == 0 {
+// remapPatch rewrites p to apply to the entities that earlier undos respawned. Those may lie in
+// other pages, so the result may be several patches. References in the old values are also updated
+// for the entities that this undo has respawned.
+func (u *undoState) remapPatch(p *Patch) []*Patch {
+	if len(u.earlier)+len(u.respawned) == 0 {
 		return []*Patch{p}
 	}
 	pages := map[uint64]*Patch{}
 	for slot := range p.Rows.Slots() {
-		n, to := column.Locate(u.heirs.of(column.EntityAt(p.Old.N, slot)))
+		n, to := column.Locate(u.earlier.resolve(column.EntityAt(p.Old.N, slot)))
 		moved := pages[n]
 		if moved == nil {
 			moved = &Patch{Old: column.NewPage(p.Old.Layout, n), New: column.NewPage(p.Old.Layout, n)}
@@ -51,12 +55,12 @@ func (u *undoer) follow(p *Patch) []*Patch {
 		moved.Rows.Add(to)
 		if p.Old.Has(slot) {
 			moved.Old.CopyRow(to, p.Old, slot)
-			u.heirs.renew(moved.Old, to)
-			u.reborn.renew(moved.Old, to)
+			u.earlier.remapReferences(moved.Old, to)
+			u.respawned.remapReferences(moved.Old, to)
 		}
 		if p.New.Has(slot) {
 			moved.New.CopyRow(to, p.New, slot)
-			u.heirs.renew(moved.New, to)
+			u.earlier.remapReferences(moved.New, to)
 		}
 	}
 	var all []*Patch

@@ -9,8 +9,8 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// ConversionTo returns the conversion of stored values to a game's Go type. It fails
-// for a value that would lose anything.
+// ConversionTo returns the conversion from a stored component to a game's Go type. The conversion
+// fails for any value that would lose data.
 func (tx *Tx) ConversionTo(stored *schema.Component, to *column.Layout) (Conversion, error) {
 	if stored.Resource != to.Resource {
 		return nil, fmt.Errorf("%s is a component on one side and a resource on the other", names.Quote(to.Name))
