@@ -61,7 +61,7 @@ var numberPattern = regexp.MustCompile(`^(0[xX]\w*|\d[\d_]*(\.\d[\d_]*)?([eE][+-
 // element of a predicate. Scan cannot tell a block from a map, so it takes every { for a block.
 func Scan(text string) []Token {
 	src := &Source{Text: text}
-	src.index()
+	src.indexLines()
 
 	var tokens []Token
 	depth := 0

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/file"
@@ -16,26 +14,28 @@ import (
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
-// MaxNesting bounds brackets, and blocks.
+// MaxNesting is how deeply brackets may nest, and how deeply blocks may.
 const MaxNesting = 50
 
-// Parser reads one source. Its methods end the parse on the first error.
+// Parser reads one source, token by token. On the first error its methods end the parse by
+// panicking with an [*Error], which [Parse] recovers and returns.
 type Parser struct {
-	// Continued lets a line that starts with a clause word continue the one
-	// before, as in a file.
+	// Continued lets a line that starts with a clause word, such as where, continue the command on
+	// the line before. It is set for files.
 	Continued bool
 
-	src      *Source
-	pos      int // the end of the last token taken
-	depth    int // of brackets
-	nesting  int // of Nested
-	warnings []*Error
+	src          *Source
+	pos          int // the end of the last token consumed
+	bracketDepth int // how many brackets are open
+	nesting      int // how many calls of Nested are in progress
+	warnings     []*Error
 }
 
-// Parse calls read with a parser for src.
+// Parse calls read with a parser for src. It returns the error that ended the parse, or else the
+// warnings.
 func Parse(src *Source, read func(*Parser)) (warnings []*Error, err error) {
 	p := &Parser{src: src}
-	src.index()
+	src.indexLines()
 	defer func() {
 		if r := recover(); r != nil {
 			failure, ok := r.(*Error)
@@ -45,6 +45,7 @@ func Parse(src *Source, read func(*Parser)) (warnings []*Error, err error) {
 			err = failure
 		}
 	}()
+
 	for at, r := range src.Text {
 		if r == utf8.RuneError && !strings.HasPrefix(src.Text[at:], string(utf8.RuneError)) {
 			p.Fail(p.span(at, at+1), "the text is not UTF-8")
@@ -61,33 +62,36 @@ func (p *Parser) Fail(at Span, format string, args ...any) {
 	panic(&Error{Span: at, Err: fmt.Errorf(format, args...)})
 }
 
-func (p *Parser) incomplete(at Span, message string) {
+// failIncomplete ends the parse with an error that more input could fix.
+func (p *Parser) failIncomplete(at Span, message string) {
 	panic(&Error{Span: at, Err: errors.New(message), Incomplete: true})
 }
 
-// misfit ends the parse at a token that does not belong, with advice if it is a known habit.
-func (p *Parser) misfit(at Span, message string) {
+// failUsage ends the parse at a token that does not belong. If the token is syntax from another
+// language, the error has a hint about that. Otherwise it is marked as [Error.Misshapen].
+func (p *Parser) failUsage(at Span, message string) {
 	if advice := names.SyntaxHint(at.Text()); advice != "" {
 		p.Fail(at, "%s; %s", message, advice)
 	}
 	panic(&Error{Span: at, Err: errors.New(message), Misshapen: true})
 }
 
+// warn records a warning, once even though looking ahead lexes the same text several times.
 func (p *Parser) warn(at Span, message string) {
 	if last := len(p.warnings) - 1; last < 0 || p.warnings[last].From < at.From {
 		p.warnings = append(p.warnings, &Error{Span: at, Err: errors.New(message)})
 	}
 }
 
-// Want ends the parse, saying what should have come next.
+// Want ends the parse with an error that says what should have come next.
 func (p *Parser) Want(what string) {
 	switch t := p.Peek(); {
-	case t.Kind == EOF && p.depth+p.nesting > 0:
-		p.incomplete(p.span(p.pos, p.pos), "want "+what+", but the text ends")
+	case t.Kind == EOF && p.bracketDepth+p.nesting > 0:
+		p.failIncomplete(p.span(p.pos, p.pos), "want "+what+", but the text ends")
 	case t.Kind == EOF || t.Kind == Newline:
-		p.misfit(p.span(p.pos, p.pos), "want "+what)
+		p.failUsage(p.span(p.pos, p.pos), "want "+what)
 	default:
-		p.misfit(t.Span, "want "+what+", not "+t.Text())
+		p.failUsage(t.Span, "want "+what+", not "+t.Text())
 	}
 }
 
@@ -98,12 +102,12 @@ var floorDivisionPattern = regexp.MustCompile(`^// *\d+(\.\d+)?\s*$`)
 // skipTrivia returns the first token at or after offset that is not a comment, nor a line break
 // inside brackets. The token may be invalid or unfinished.
 func (p *Parser) skipTrivia(offset int) Token {
-	inBrackets := p.depth > 0
+	inBrackets := p.bracketDepth > 0
 	for {
 		t := p.src.scan(offset, inBrackets)
 		switch {
 		case t.Kind == Comment && t.Unfinished:
-			p.incomplete(p.span(t.From, t.From+len("/*")), "this comment is never closed")
+			p.failIncomplete(p.span(t.From, t.From+len("/*")), "this comment is never closed")
 		case t.Kind == Comment:
 			if !firstOnLine(p.src.Text, t.From) && floorDivisionPattern.MatchString(t.Text()) {
 				p.warn(t.Span, "// starts a comment; for whole division, write floor(a / b)")
@@ -145,29 +149,29 @@ func (p *Parser) unquote(s Span) string {
 	return tokens[0].Value
 }
 
-// Peek returns the next token.
+// Peek returns the next token without consuming it.
 func (p *Parser) Peek() Token { return p.lex(p.pos) }
 
 // After returns the token that follows t.
 func (p *Parser) After(t Token) Token { return p.lex(t.To) }
 
-// Next takes the next token.
+// Next consumes and returns the next token.
 func (p *Parser) Next() Token {
 	t := p.Peek()
 	p.pos = t.To
 	return t
 }
 
-// Since returns the span from start to the last token taken.
+// Since returns the span from start to the end of the last token consumed.
 func (p *Parser) Since(start Span) Span { return p.span(start.From, max(p.pos, start.From)) }
 
-// Here returns the empty span where the next token starts, without reading it.
+// Here returns the empty span where the next token starts. That token need not be valid.
 func (p *Parser) Here() Span {
 	at := p.skipTrivia(p.pos).From
 	return p.span(at, at)
 }
 
-// Accept takes the next token if it is the given symbol or word.
+// Accept consumes the next token if it is the given symbol or word, and reports whether it was.
 func (p *Parser) Accept(text string) bool {
 	t := p.Peek()
 	if t.Is(text) {
@@ -185,20 +189,22 @@ func (p *Parser) Expect(text string) {
 
 // AtClause reports whether one of the clause words comes next.
 func (p *Parser) AtClause(words ...string) bool {
-	_, ok := p.clause(words)
+	_, ok := p.peekClause(words)
 	return ok
 }
 
-// Clause takes a clause word if it comes next.
+// Clause consumes the clause word if it comes next, and reports whether it did.
 func (p *Parser) Clause(word string) bool {
-	t, ok := p.clause([]string{word})
+	t, ok := p.peekClause([]string{word})
 	if ok {
 		p.pos = t.To
 	}
 	return ok
 }
 
-func (p *Parser) clause(words []string) (Token, bool) {
+// peekClause returns the next token, and reports whether it is one of the words. It looks past line
+// breaks if the command may continue there. A word followed by a dot is a path, and not a clause.
+func (p *Parser) peekClause(words []string) (Token, bool) {
 	t := p.Peek()
 	for t.Kind == Newline && (p.Continued || words[0] == "else") {
 		t = p.After(t)
@@ -206,26 +212,27 @@ func (p *Parser) clause(words []string) (Token, bool) {
 	return t, slices.ContainsFunc(words, t.Is) && !strings.HasPrefix(p.src.Text[t.To:], ".")
 }
 
-// SkipLines passes over line ends.
+// SkipLines consumes any line breaks.
 func (p *Parser) SkipLines() {
 	for p.Peek().Kind == Newline {
 		p.Next()
 	}
 }
 
-// More passes over line ends after a token that needs something to follow it.
+// More consumes the line breaks after a token that needs something to follow it, such as an
+// operator. It fails if the text ends there.
 func (p *Parser) More() {
 	last := p.span(p.pos-1, p.pos)
 	p.SkipLines()
 	if p.Peek().Kind == EOF {
-		p.incomplete(last, "the text ends too soon")
+		p.failIncomplete(last, "the text ends too soon")
 	}
 }
 
-// Comma takes a comma if it comes next, and the line ends after it.
+// Comma consumes a comma and the line breaks after it, and reports whether there was a comma.
 func (p *Parser) Comma() bool {
 	ok := p.Accept(",")
-	if ok && p.depth == 0 {
+	if ok && p.bracketDepth == 0 {
 		p.More()
 	}
 	return ok
@@ -237,7 +244,7 @@ func (p *Parser) AtEnd() bool {
 	return at == len(p.src.Text) || strings.IndexByte("\n;}", p.src.Text[at]) >= 0
 }
 
-// End checks that the command ends here.
+// End fails unless the command ends here.
 func (p *Parser) End() {
 	if p.AtEnd() {
 		return
@@ -248,11 +255,12 @@ func (p *Parser) End() {
 	case t.Is("{") && t.From == p.pos:
 		p.Fail(t.Span, "unexpected {; a component such as health{hp: 3} belongs only in spawn, ensure and add")
 	default:
-		p.misfit(t.Span, "unexpected "+t.Text())
+		p.failUsage(t.Span, "unexpected "+t.Text())
 	}
 }
 
-// Nested reads a part that holds lines or other parts like itself.
+// Nested calls read for a recursive construct, such as a block. It fails beyond [MaxNesting]
+// levels.
 func (p *Parser) Nested(read func()) {
 	p.nesting++
 	if p.nesting > MaxNesting {
@@ -262,79 +270,11 @@ func (p *Parser) Nested(read func()) {
 	p.nesting--
 }
 
-// Bracketed reads a part between two brackets, in which line ends do not count.
-func (p *Parser) Bracketed(open, shut string, read func()) {
-	p.Expect(open)
-	p.depth++
+// Bracketed calls read for the text between two brackets, in which line breaks are ignored.
+func (p *Parser) Bracketed(opener, closer string, read func()) {
+	p.Expect(opener)
+	p.bracketDepth++
 	p.Nested(read)
-	p.Expect(shut)
-	p.depth--
-}
-
-// Name is a name that a user wrote, bare or quoted.
-type Name struct {
-	Value string
-	Span
-}
-
-// Name takes a name. what describes it in the error.
-func (p *Parser) Name(what string) Name {
-	switch t := p.Peek(); t.Kind {
-	case Word:
-		return Name{p.Next().Text(), t.Span}
-	case String:
-		return Name{p.unquote(p.Next().Span), t.Span}
-	}
-	p.Want(what)
-	return Name{}
-}
-
-// EntityName takes a name that may be written with an @.
-func (p *Parser) EntityName() Name {
-	t := p.Peek()
-	if t.Kind != Entity {
-		return p.Name("a name, such as @hero")
-	}
-	literal := p.entity(p.Next())
-	if literal.ID != "" {
-		p.Fail(t.Span, `%s is an id, not a name; a name that starts with a digit needs quotes: @"%s"`, t.Text(), t.Text()[1:])
-	}
-	return Name{literal.Name, t.Span}
-}
-
-// Integer takes a whole number that is not negative.
-func (p *Parser) Integer(what string) (int64, Span) {
-	t := p.Peek()
-	n, err := strconv.ParseInt(t.Text(), 10, 64)
-	if err != nil {
-		p.Want(what)
-	}
-	return n, p.Next().Span
-}
-
-// File is the name of a file, or an expression that gives one.
-type File struct {
-	Path string
-	Expr *Expr
-	Span
-}
-
-// File takes a quoted name, an expression in brackets, or a bare word up to a space or semicolon.
-func (p *Parser) File() File {
-	start := p.Here()
-	rest := p.src.Text[start.From:]
-	switch {
-	case p.AtEnd():
-		p.Want("a file")
-	case startsWithQuote(rest):
-		return File{Path: p.Name("a file").Value, Span: p.Since(start)}
-	case rest[0] == '(':
-		return File{Expr: p.Operand(), Span: p.Since(start)}
-	}
-	end := strings.IndexFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || r == ';' })
-	if end < 0 {
-		end = len(rest)
-	}
-	p.pos = start.From + end
-	return File{Path: rest[:end], Span: p.Since(start)}
+	p.Expect(closer)
+	p.bracketDepth--
 }
