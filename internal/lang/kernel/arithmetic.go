@@ -9,12 +9,20 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/plan"
 )
 
+// operations holds the kernels for the operators that give nil if an operand is nil.
 var operations = map[plan.Op]operation{
-	plan.Not: not, plan.Eq: comparison(equal, 0, 1), plan.Ne: unequal, plan.InRange: inRange,
-	plan.Lt: comparison(less, 0, 1), plan.Le: comparison(lessEq, 0, 1),
-	plan.Gt: comparison(less, 1, 0), plan.Ge: comparison(lessEq, 1, 0),
+	plan.Not:     not,
+	plan.Eq:      comparison(equal, 0, 1),
+	plan.Ne:      unequal,
+	plan.InRange: inRange,
+	plan.Lt:      comparison(less, 0, 1),
+	plan.Le:      comparison(lessEq, 0, 1),
+	plan.Gt:      comparison(less, 1, 0),
+	plan.Ge:      comparison(lessEq, 1, 0),
 
-	plan.Contains: textTest(strings.Contains), plan.StartsWith: textTest(strings.HasPrefix), plan.EndsWith: textTest(strings.HasSuffix),
+	plan.Contains:   textTest(strings.Contains),
+	plan.StartsWith: textTest(strings.HasPrefix),
+	plan.EndsWith:   textTest(strings.HasSuffix),
 
 	plan.Neg: negate,
 	plan.Add: arithmetic(intLoop[[add]byte], floatLoop[[add]byte]),
@@ -22,18 +30,10 @@ var operations = map[plan.Op]operation{
 	plan.Mul: arithmetic(intLoop[[multiply]byte], floatLoop[[multiply]byte]),
 	plan.Div: arithmetic(nil, floatLoop[[divide]byte]),
 	plan.Mod: arithmetic(intLoop[[divide]byte], floatRemainder),
-	plan.Pow: arithmetic(nil, calling(math.Pow)),
+	plan.Pow: arithmetic(nil, floatFuncLoop(math.Pow)),
 }
 
-var functions = map[string]operation{
-	"sqrt": onFloat(math.Sqrt), "sin": onFloat(math.Sin), "cos": onFloat(math.Cos), "log2": onFloat(math.Log2),
-	"floor": rounding(math.Floor), "ceil": rounding(math.Ceil), "round": rounding(math.Round),
-	"float": onFloat(func(f float64) float64 { return f }), "int": toInt,
-	"atan2": arithmetic(nil, calling(math.Atan2)),
-	"abs":   abs, "min": extreme(false), "max": extreme(true), "clamp": clamp,
-}
-
-// The variants of the arithmetic loops.
+// These constants select the operator of floatLoop and intLoop. See [variant].
 const (
 	add = iota
 	subtract
@@ -41,8 +41,8 @@ const (
 	divide // for integers, the remainder
 )
 
-// loop works out some slots of a binary operation, and returns false to decline.
-type loop func(out, a, b column.Strided, slots []uint16) bool
+// binaryLoop computes a binary operation for the given slots. It returns false to decline.
+type binaryLoop func(out, a, b column.Strided, slots []uint16) bool
 
 func floatLoop[V variant](out, a, b column.Strided, slots []uint16) bool {
 	var v V
@@ -64,31 +64,36 @@ func floatLoop[V variant](out, a, b column.Strided, slots []uint16) bool {
 	return true
 }
 
-// addsProduct reports whether n is a + b*c, the commonest thing for a system to work out.
+// addsProduct reports whether n is a + b*c, which is the most common computation in systems.
 func (n *node) addsProduct() bool {
 	return n.Op == plan.Add && n.args[1].Op == plan.Mul && n.args[1].run == nil
 }
 
-// addProduct is a + b*c, in one pass if they are floats.
+// addProduct computes a + b*c, in one pass if all three are floats.
 func addProduct(m *Machine, n *node, rows *column.Mask) *Vector {
 	product := n.args[1]
-	a, b, c := m.eval(n.args[0], rows), m.eval(product.args[0], rows), m.eval(product.args[1], rows)
+	a := m.eval(n.args[0], rows)
+	b := m.eval(product.args[0], rows)
+	c := m.eval(product.args[1], rows)
 	if a == nil || b == nil || c == nil {
 		return nil
 	}
 	if a.Kind != Float || b.Kind != Float || c.Kind != Float {
 		return m.apply(n.strict, rows, a, m.apply(product.strict, rows, b, c))
 	}
-	out := m.fresh(Float, rows)
+
+	out := m.newVector(Float, rows)
 	out.Known.And(&a.Known)
 	out.Known.And(&b.Known)
 	out.Known.And(&c.Known)
+
+	// Take 64 rows at a time, and prefetch the same rows of the next page unless few are in use.
 	slots := m.List(&out.Known)
 	for i, word := range &out.Known {
 		count := bits.OnesCount64(word)
 		if count >= 8 {
-			a.ahead.Prefetch(i*64, 64)
-			b.ahead.Prefetch(i*64, 64)
+			a.nextPage.Prefetch(i*64, 64)
+			b.nextPage.Prefetch(i*64, 64)
 		}
 		addProductLoop((*[column.PageSize]float64)(out.Base), a.Strided, b.Strided, c.Strided, slots[:count])
 		slots = slots[count:]
@@ -96,23 +101,29 @@ func addProduct(m *Machine, n *node, rows *column.Mask) *Vector {
 	return out
 }
 
+// addProductLoop is the inner loop of addProduct. Converting each product to float64 rounds it as
+// the VM does, and so stops the compiler from using a fused multiply-add.
 func addProductLoop(out *[column.PageSize]float64, a, b, c column.Strided, slots []uint16) {
 	if a.Stride == 8 && b.Stride == 8 && c.Stride == 0 { // two columns and a constant
-		x, y, z := (*[column.PageSize]float64)(a.Base), (*[column.PageSize]float64)(b.Base), *column.At[float64](c, 0)
+		x := (*[column.PageSize]float64)(a.Base)
+		y := (*[column.PageSize]float64)(b.Base)
+		z := *column.At[float64](c, 0)
 		for _, slot := range slots {
 			slot %= column.PageSize
-			out[slot] = x[slot] + float64(y[slot]*z) // the conversion rounds the product, as the VM does
+			out[slot] = x[slot] + float64(y[slot]*z)
 		}
 		return
 	}
 	for _, slot := range slots {
-		out[slot%column.PageSize] = *column.At[float64](a, slot) + float64(*column.At[float64](b, slot)**column.At[float64](c, slot))
+		y, z := *column.At[float64](b, slot), *column.At[float64](c, slot)
+		out[slot%column.PageSize] = *column.At[float64](a, slot) + float64(y*z)
 	}
 }
 
+// intLoop is the binaryLoop for integers. It declines on overflow, and on a zero divisor.
 func intLoop[V variant](out, a, b column.Strided, slots []uint16) bool {
 	var v V
-	var overflow int64 // negative once there has been one
+	var overflow int64 // negative once any row has overflowed
 	for _, slot := range slots {
 		x, y := *column.At[int64](a, slot), *column.At[int64](b, slot)
 		var z int64
@@ -126,7 +137,9 @@ func intLoop[V variant](out, a, b column.Strided, slots []uint16) bool {
 		case multiply:
 			high, low := bits.Mul64(uint64(x), uint64(y))
 			z = int64(low)
-			overflow |= -int64(bit(int64(high)-x>>63&y-y>>63&x != z>>63))
+			// The product fits if the high word of the signed product only extends the sign of z.
+			signedHigh := int64(high) - (x >> 63 & y) - (y >> 63 & x)
+			overflow |= -int64(bit(signedHigh != z>>63))
 		default:
 			if y == 0 {
 				return false
@@ -144,10 +157,11 @@ func floatRemainder(out, a, b column.Strided, slots []uint16) bool {
 			return false
 		}
 	}
-	return calling(math.Mod)(out, a, b, slots)
+	return floatFuncLoop(math.Mod)(out, a, b, slots)
 }
 
-func calling(fn func(x, y float64) float64) loop {
+// floatFuncLoop returns the binaryLoop that calls fn for each slot.
+func floatFuncLoop(fn func(x, y float64) float64) binaryLoop {
 	return func(out, a, b column.Strided, slots []uint16) bool {
 		for _, slot := range slots {
 			*column.At[float64](out, slot) = fn(*column.At[float64](a, slot), *column.At[float64](b, slot))
@@ -156,27 +170,32 @@ func calling(fn func(x, y float64) float64) loop {
 	}
 }
 
-// arithmetic returns a binary operation. Without onInts, it always gives floats.
-func arithmetic(onInts, onFloats loop) operation {
+// arithmetic returns a binary operation that uses onInts if both operands are integers, and
+// otherwise onFloats. If onInts is nil, the result is always a float.
+func arithmetic(onInts, onFloats binaryLoop) operation {
 	return func(m *Machine, args []*Vector, rows *column.Mask) *Vector {
-		a, b, run, kind := args[0], args[1], onInts, Int
+		a, b := args[0], args[1]
+		run, kind := onInts, Int
 		if onInts == nil || a.Kind != Int || b.Kind != Int {
-			a, b, run, kind = m.floats(a, rows), m.floats(b, rows), onFloats, Float
+			a, b = m.asFloats(a, rows), m.asFloats(b, rows)
+			run, kind = onFloats, Float
 		}
-		out := m.fresh(kind, rows)
+		out := m.newVector(kind, rows)
 		if a == nil || b == nil || !run(out.Strided, a.Strided, b.Strided, m.List(rows)) {
 			return nil
 		}
 		if onInts != nil && a.Kind == Mixed && b.Kind == Mixed {
-			return m.keepIntegers(out, both(&a.True, &b.True))
+			return m.keepIntegers(out, intersect(&a.True, &b.True))
 		}
 		return out
 	}
 }
 
-// keepIntegers makes some rows of a new vector of floats stand for integers.
+// keepIntegers turns v, a new vector of floats, into a Mixed one in which the given rows are
+// integers. It declines if one of those is too large to be exact.
 func (m *Machine) keepIntegers(v *Vector, rows column.Mask) *Vector {
-	v.Kind, v.True = Mixed, both(&rows, &v.Known)
+	v.Kind = Mixed
+	v.True = intersect(&rows, &v.Known)
 	for _, slot := range m.List(&v.True) {
 		f := column.At[float64](v.Strided, slot)
 		if math.Abs(*f) >= maxExact {
@@ -187,112 +206,38 @@ func (m *Machine) keepIntegers(v *Vector, rows column.Mask) *Vector {
 	return v
 }
 
-// each returns fn of each number, as a float.
-func (m *Machine) each(fn func(float64) float64, v *Vector, rows *column.Mask) *Vector {
-	v = m.floats(v, rows)
+// mapFloats applies fn to each number in v, and returns the results as floats.
+func (m *Machine) mapFloats(fn func(float64) float64, v *Vector, rows *column.Mask) *Vector {
+	v = m.asFloats(v, rows)
 	if v == nil {
 		return nil
 	}
-	out := m.fresh(Float, rows)
+	out := m.newVector(Float, rows)
 	for _, slot := range m.List(rows) {
 		*column.At[float64](out.Strided, slot) = fn(*column.At[float64](v.Strided, slot))
 	}
 	return out
 }
 
-// round is each for a function that takes integers to integers. It leaves a vector of them as it is.
-func (m *Machine) round(fn func(float64) float64, v *Vector, rows *column.Mask) *Vector {
+// mapKeepingIntegers is mapFloats for a function that maps integers to integers, so those rows of a
+// Mixed vector stay integers. It returns an Int vector as it is, without calling fn.
+func (m *Machine) mapKeepingIntegers(fn func(float64) float64, v *Vector, rows *column.Mask) *Vector {
 	if v.Kind == Int {
 		return v
 	}
-	out := m.each(fn, v, rows)
+	out := m.mapFloats(fn, v, rows)
 	if out != nil && v.Kind == Mixed {
 		return m.keepIntegers(out, v.True)
 	}
 	return out
 }
 
-func onFloat(fn func(float64) float64) operation {
-	return func(m *Machine, args []*Vector, rows *column.Mask) *Vector { return m.each(fn, args[0], rows) }
-}
-
-func rounding(fn func(float64) float64) operation {
-	return func(m *Machine, args []*Vector, rows *column.Mask) *Vector { return m.round(fn, args[0], rows) }
-}
-
 func negate(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 	if args[0].Kind != Int {
-		return m.round(func(f float64) float64 { return -f }, args[0], rows)
+		return m.mapKeepingIntegers(func(f float64) float64 { return -f }, args[0], rows)
 	}
-	if out := m.fresh(Int, rows); intLoop[[subtract]byte](out.Strided, zero.Strided, args[0].Strided, m.List(rows)) {
+	if out := m.newVector(Int, rows); intLoop[[subtract]byte](out.Strided, zero.Strided, args[0].Strided, m.List(rows)) {
 		return out
 	}
 	return nil
-}
-
-func abs(m *Machine, args []*Vector, rows *column.Mask) *Vector {
-	v, negative := args[0], m.masks.get()
-	if v.Kind != Int {
-		return m.round(math.Abs, v, rows)
-	}
-	m.compare(less, v, zero, rows, negative)
-	if negated := negate(m, args, negative); negated != nil {
-		return m.merge(negated, negative, v, rows)
-	}
-	return nil
-}
-
-func toInt(m *Machine, args []*Vector, rows *column.Mask) *Vector {
-	v := args[0]
-	if v.Kind == Int {
-		return v
-	} else if !v.Kind.number() {
-		return nil
-	}
-	out := m.fresh(Int, rows)
-	for _, slot := range m.List(rows) {
-		f := *column.At[float64](v.Strided, slot)
-		if !(math.Abs(f) < 1<<63) {
-			return nil
-		}
-		*column.At[int64](out.Strided, slot) = int64(f)
-	}
-	return out
-}
-
-// extreme is min or max. Of equals it gives the first, and any NaN wins.
-func extreme(greatest bool) operation {
-	return func(m *Machine, args []*Vector, rows *column.Mask) *Vector {
-		best, better, number := args[0], m.masks.get(), m.masks.get()
-		for _, v := range args[1:] {
-			a, b := v, best
-			if greatest {
-				a, b = b, a
-			}
-			if !m.compare(less, a, b, rows, better) || !m.compare(equal, v, v, rows, number) {
-				return nil
-			}
-			for i := range better {
-				better[i] |= ^number[i]
-			}
-			best = m.merge(v, better, best, rows)
-			if best == nil {
-				return nil
-			}
-		}
-		return best
-	}
-}
-
-func clamp(m *Machine, args []*Vector, rows *column.Mask) *Vector {
-	v, lo, hi := args[0], args[1], args[2]
-	below, above := m.masks.get(), m.masks.get()
-	if !m.all(lessEq, lo, hi, rows) || !m.compare(less, v, lo, rows, below) || !m.compare(less, hi, v, rows, above) {
-		return nil
-	}
-	v = m.merge(lo, below, v, rows)
-	if v == nil {
-		return nil
-	}
-	return m.merge(hi, above, v, rows)
 }

@@ -2,56 +2,60 @@ package kernel
 
 import "github.com/ecsctl/ecsctl/internal/store/column"
 
-// applying returns the operation that calls a function which has no kernel. Rows
-// with the same arguments, as those of an enum or a glyph are, share one call.
-func applying(fn func(args ...any) (any, error)) operation {
+// memoizedCall returns an operation that calls fn, a function that has no kernel. Rows with the
+// same arguments, which are common with enums and glyphs, share one call.
+func memoizedCall(fn func(args ...any) (any, error)) operation {
 	return func(m *Machine, args []*Vector, rows *column.Mask) *Vector {
-		c := &m.calls
-		c.number(args, m.List(rows))
-		c.args = append(c.args[:0], make([]any, len(args))...)
-		return m.box(rows, func(slot int) (any, error) {
-			outcome := &c.outcomes[c.numbers[slot]]
-			if !outcome.known {
+		cache := &m.calls
+		cache.prepare(args, m.List(rows))
+		cache.args = append(cache.args[:0], make([]any, len(args))...)
+
+		return m.collect(rows, func(slot int) (any, error) {
+			result := &cache.results[cache.numbers[slot]]
+			if !result.known {
 				for i, arg := range args {
-					c.args[i] = arg.Value(uint16(slot))
+					cache.args[i] = arg.Value(uint16(slot))
 				}
-				v, err := fn(c.args...)
+				v, err := fn(cache.args...)
 				if err != nil {
 					return nil, err
 				}
-				outcome.value, outcome.known = v, true
+				result.value = v
+				result.known = true
 			}
-			return outcome.value, nil
+			return result.value, nil
 		})
 	}
 }
 
-// calls is the outcomes of one function in one page.
-type calls struct {
+// callCache holds the results of one function for one page.
+type callCache struct {
 	numbering Numbering
-	numbers   [column.PageSize]int32
-	outcomes  []outcome // by number
-	args      []any
+	numbers   [column.PageSize]int32 // for each slot, its index in results
+	results   []callResult
+	args      []any // reused for each call
 }
 
-type outcome struct {
+type callResult struct {
 	value any
 	known bool
 }
 
-// number gives one number to the slots whose arguments are the very same.
-func (c *calls) number(args []*Vector, slots []uint16) {
+// prepare empties the cache, and gives the same number to slots whose arguments are identical.
+func (c *callCache) prepare(args []*Vector, slots []uint16) {
 	c.numbering.reset()
 	clear(c.numbers[:])
 	for _, arg := range args {
-		if arg.Kind == Entity || arg.Kind == Mixed { // the first are seldom alike, and the second hide their kinds
+		// Entities seldom repeat, and the bits of a Mixed value do not tell 1 from 1.0.
+		// With either kind, each slot gets a call of its own.
+		if arg.Kind == Entity || arg.Kind == Mixed {
 			for _, slot := range slots {
 				c.numbers[slot] = int32(slot)
 			}
-			c.outcomes = append(c.outcomes[:0], make([]outcome, column.PageSize)...)
+			c.results = append(c.results[:0], make([]callResult, column.PageSize)...)
 			return
 		}
 		c.numbering.Extend(&c.numbers, arg, slots)
 	}
-	c.outcomes = append(c.outcomes[:0], make([]outcome, c.numbering.Len())...)
+	c.results = append(c.results[:0], make([]callResult, c.numbering.Len())...)
 }

@@ -5,29 +5,33 @@ import (
 	"unsafe"
 
 	"github.com/ecsctl/ecsctl/internal/store/column"
-	"github.com/ecsctl/ecsctl/internal/store/plan"
 )
 
-// Machine runs a program, one page at a time. It is for one goroutine.
+// Machine runs a program, one page at a time. It is not safe for concurrent use.
 type Machine struct {
-	program *Program
-	page    func(*column.Layout) *column.Page
-	n       uint64
+	program    *Program
+	pageOf     func(*column.Layout) *column.Page // returns a component's current page, or nil
+	pageNumber uint64
 
+	// The arenas hold intermediate values until the machine moves to another page.
 	vectors arena[Vector]
 	masks   arena[column.Mask]
 	words   arena[[column.PageSize]uint64]
 	texts   arena[[column.PageSize]string]
-	stack   []*Vector
-	results []*Vector
-	calls   calls
 
-	listed     column.Mask // what slots is the list of
+	stack   []*Vector // the arguments of the operations being evaluated
+	results []*Vector // reused by EvalAll
+	calls   callCache
+
+	// List caches its last result: slots is the list of listedRows, and lies in slotBuffer.
+	listedRows column.Mask
 	slots      []uint16
-	room, rows column.List
+	slotBuffer column.List
+
+	rowBuffer column.List // scratch space for gather
 }
 
-// arena lends out values, dirty, until it is reset.
+// arena allocates values and reuses them once used is set back. It does not zero a reused value.
 type arena[T any] struct {
 	all  []*T
 	used int
@@ -41,8 +45,8 @@ func (a *arena[T]) get() *T {
 	return a.all[a.used-1]
 }
 
-// forget lets go of whatever the values point to.
-func (a *arena[T]) forget() {
+// wipe zeroes the values, so that a pooled machine does not keep what they point to alive.
+func (a *arena[T]) wipe() {
 	for _, v := range a.all {
 		*v = *new(T)
 	}
@@ -50,28 +54,37 @@ func (a *arena[T]) forget() {
 
 var machines = sync.Pool{New: func() any { return &Machine{results: []*Vector{}} }}
 
-// Start returns a machine that gets the current page of a component from page, which may return nil.
-func (p *Program) Start(page func(*column.Layout) *column.Page) *Machine {
+// Start returns a machine for p. The machine calls pageOf for the current page of a component,
+// which may be nil. Call [Machine.Stop] when the scan ends.
+func (p *Program) Start(pageOf func(*column.Layout) *column.Page) *Machine {
 	m := machines.Get().(*Machine)
-	m.program, m.page = p, page
+	m.program = p
+	m.pageOf = pageOf
 	return m
 }
 
-// Stop ends the use of m.
+// Stop returns m to the pool. Neither m nor its vectors may be used afterwards.
 func (m *Machine) Stop() {
-	m.program, m.page, m.calls.outcomes, m.calls.args = nil, nil, nil, nil
-	m.vectors.forget()
-	m.texts.forget()
+	m.program = nil
+	m.pageOf = nil
+	m.calls.results = nil
+	m.calls.args = nil
+	m.vectors.wipe()
+	m.texts.wipe()
 	machines.Put(m)
 }
 
-// Turn makes page n the current one.
+// Turn moves m to page n, which invalidates all the vectors that m has returned.
 func (m *Machine) Turn(n uint64) {
-	m.n, m.stack = n, m.stack[:0]
-	m.vectors.used, m.masks.used, m.words.used, m.texts.used = 0, 0, 0, 0
+	m.pageNumber = n
+	m.stack = m.stack[:0]
+	m.vectors.used = 0
+	m.masks.used = 0
+	m.words.used = 0
+	m.texts.used = 0
 }
 
-// Eval evaluates expression i for some rows. It returns nil to decline them.
+// Eval evaluates expression i for the given rows. It returns nil to decline them.
 func (m *Machine) Eval(i int, rows *column.Mask) *Vector { return m.eval(m.program.roots[i], rows) }
 
 // EvalAll is [Machine.Eval] for every expression. The result is nil only to decline.
@@ -87,52 +100,60 @@ func (m *Machine) EvalAll(rows *column.Mask) []*Vector {
 	return m.results
 }
 
-// Filter takes the program as conditions joined by &&, and leaves the rows for
-// which that is true. With unknown, it also leaves those for which it is nil.
-// If it declines, it leaves them all and returns false.
+// Filter treats the program's expressions as conditions joined by &&, and narrows rows to those for
+// which the result is true. With keepUnknown, it also keeps the rows for which the result is nil.
+// To decline, it returns false and leaves rows unchanged.
 //
-// before, if set, is called for each condition with the rows that it will be evaluated for, and may remove some.
-func (m *Machine) Filter(rows *column.Mask, unknown bool, before func(i int, rows *column.Mask)) bool {
-	open, holds := m.mask(rows), m.mask(rows)
+// The callback before, if not nil, is called ahead of each condition with the rows that the
+// condition will be evaluated for, and may remove some of them.
+func (m *Machine) Filter(rows *column.Mask, keepUnknown bool, before func(i int, rows *column.Mask)) bool {
+	notFalse := m.copyMask(rows)
+	allTrue := m.copyMask(rows)
 	for i, root := range m.program.roots {
 		if before != nil {
-			before(i, open)
-			holds.And(open)
+			before(i, notFalse)
+			allTrue.And(notFalse)
 		}
-		v := m.test(root, open)
+		v := m.evalCondition(root, notFalse)
 		if v == nil {
 			return false
 		}
-		for i, known := range &v.Known {
-			open[i] &= v.True[i] | ^known
-			holds[i] &= v.True[i] & known
+		for word, known := range &v.Known {
+			notFalse[word] &= v.True[word] | ^known
+			allTrue[word] &= v.True[word] & known
 		}
 	}
-	*rows = *holds
-	if unknown {
-		*rows = *open
+
+	*rows = *allTrue
+	if keepUnknown {
+		*rows = *notFalse
 	}
 	return true
 }
 
-// List returns the slots of rows. It is good until the next call with other rows.
+// List returns the slots in rows, in order. The slice is valid until List is called with other
+// rows.
 func (m *Machine) List(rows *column.Mask) []uint16 {
-	if *rows != m.listed {
-		m.listed, m.slots = *rows, rows.List(&m.room)
+	if *rows != m.listedRows {
+		m.listedRows = *rows
+		m.slots = rows.List(&m.slotBuffer)
 	}
 	return m.slots
 }
 
-func (m *Machine) mask(from *column.Mask) *column.Mask {
+func (m *Machine) copyMask(from *column.Mask) *column.Mask {
 	out := m.masks.get()
 	*out = *from
 	return out
 }
 
-// fresh returns a vector with room for its values.
-func (m *Machine) fresh(kind Kind, known *column.Mask) *Vector {
+// newVector returns a vector whose values are not yet initialized.
+func (m *Machine) newVector(kind Kind, known *column.Mask) *Vector {
 	v := m.vectors.get()
-	v.Kind, v.Known, v.borrowed, v.ahead = kind, *known, false, (column.Strided{})
+	v.Kind = kind
+	v.Known = *known
+	v.borrowed = false
+	v.nextPage = column.Strided{}
 	switch kind {
 	case Bool:
 		v.True = column.Mask{}
@@ -147,9 +168,10 @@ func (m *Machine) fresh(kind Kind, known *column.Mask) *Vector {
 	return v
 }
 
+// eval evaluates n for the given rows. It returns nil to decline them.
 func (m *Machine) eval(n *node, rows *column.Mask) *Vector {
 	if rows.Empty() {
-		return nothing
+		return allNil
 	}
 	if n.run != nil {
 		return n.run(m, n, rows)
@@ -167,9 +189,9 @@ func (m *Machine) eval(n *node, rows *column.Mask) *Vector {
 	return m.apply(n.strict, rows, args...)
 }
 
-// apply runs an operation on the rows in which no argument is nil.
+// apply runs op on the rows in which no argument is nil. It declines if an argument was declined.
 func (m *Machine) apply(op operation, rows *column.Mask, args ...*Vector) *Vector {
-	known := m.mask(rows)
+	known := m.copyMask(rows)
 	for _, v := range args {
 		if v == nil {
 			return nil
@@ -177,99 +199,15 @@ func (m *Machine) apply(op operation, rows *column.Mask, args ...*Vector) *Vecto
 		known.And(&v.Known)
 	}
 	if known.Empty() {
-		return nothing
+		return allNil
 	}
 	return op(m, args, known)
 }
 
-// test is eval for a condition.
-func (m *Machine) test(n *node, rows *column.Mask) *Vector {
+// evalCondition is eval for a condition. It declines a result that is neither boolean nor nil.
+func (m *Machine) evalCondition(n *node, rows *column.Mask) *Vector {
 	if v := m.eval(n, rows); v != nil && (v.Kind == Bool || v.Kind == Nil) {
 		return v
 	}
 	return nil
-}
-
-// forms is the operations that see nil, or choose what to evaluate.
-var forms = map[plan.Op]func(*Machine, *node, *column.Mask) *Vector{
-	plan.Self: self, plan.Column: read, plan.Has: has,
-	plan.And: logic, plan.Or: logic, plan.IsNil: isNil, plan.Coalesce: coalesce, plan.If: conditional, plan.In: in,
-}
-
-func constant(_ *Machine, n *node, _ *column.Mask) *Vector { return n.value }
-
-func opaque(m *Machine, n *node, rows *column.Mask) *Vector {
-	return m.box(rows, func(slot int) (any, error) { return n.Eval(column.EntityAt(m.n, slot)) })
-}
-
-func logic(m *Machine, n *node, rows *column.Mask) *Vector {
-	var flip uint64 // turns a value into whether it settles the matter
-	if n.Op == plan.And {
-		flip = ^flip
-	}
-	a, rest := m.test(n.args[0], rows), m.mask(rows)
-	if a == nil {
-		return nil
-	}
-	for i := range rest {
-		rest[i] &^= a.Known[i] & (a.True[i] ^ flip)
-	}
-	b, out := m.test(n.args[1], rest), m.fresh(Bool, rows)
-	if b == nil {
-		return nil
-	}
-	for i := range rest {
-		settled := ^rest[i] | b.Known[i]&(b.True[i]^flip)
-		out.Known[i], out.True[i] = settled|a.Known[i]&b.Known[i], settled^flip
-	}
-	return out
-}
-
-func isNil(m *Machine, n *node, rows *column.Mask) *Vector {
-	v := m.eval(n.args[0], rows)
-	if v == nil {
-		return nil
-	}
-	return m.except(rows, &v.Known)
-}
-
-// except returns the vector that is true in the rows, apart from some.
-func (m *Machine) except(rows, some *column.Mask) *Vector {
-	out := m.fresh(Bool, rows)
-	out.True = *rows
-	out.True.AndNot(some)
-	return out
-}
-
-func coalesce(m *Machine, n *node, rows *column.Mask) *Vector {
-	a := m.eval(n.args[0], rows)
-	if a == nil {
-		return nil
-	}
-	return m.otherwise(a, &a.Known, n.args[1], rows)
-}
-
-func conditional(m *Machine, n *node, rows *column.Mask) *Vector {
-	cond, taken := m.test(n.args[0], rows), m.mask(rows)
-	if cond == nil {
-		return nil
-	}
-	taken.And(&cond.Known)
-	taken.And(&cond.True)
-	a := m.eval(n.args[1], taken)
-	if a == nil {
-		return nil
-	}
-	return m.otherwise(a, taken, n.args[2], rows)
-}
-
-// otherwise returns a in the rows taken, and evaluates n for the rest.
-func (m *Machine) otherwise(a *Vector, taken *column.Mask, n *node, rows *column.Mask) *Vector {
-	rest := m.mask(rows)
-	rest.AndNot(taken)
-	b := m.eval(n, rest)
-	if b == nil {
-		return nil
-	}
-	return m.merge(a, taken, b, rows)
 }

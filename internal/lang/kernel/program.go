@@ -1,9 +1,14 @@
-// Package kernel evaluates a plan for a page of entities at a time.
+// Package kernel is the vectorized evaluator. It evaluates a query plan for a whole page of
+// entities at a time, as a fast path beside the VM in package query, which takes one at a time.
 //
-// A kernel never fails and never approximates. When it meets what it cannot do
-// exactly, such as an overflow, a zero divisor or a value of an unexpected kind, it
-// declines the page, and the caller has the VM go through that page entity by
-// entity. So the VM alone defines errors, and which entity they are for.
+// [Compile] turns plan nodes into a [Program], and a [Machine] runs that program on each page. Every
+// operation, or kernel, takes a mask of rows and returns a [Vector] of their values. A row is
+// identified by its slot, which is its index in the page.
+//
+// A kernel never fails and never approximates. When it meets something that it cannot do exactly,
+// such as an overflow, a zero divisor or a value of an unexpected kind, it declines the page by
+// returning a nil vector or false. The caller then runs the VM on that page, entity by entity. The
+// VM alone therefore defines the errors, and which entity each is reported for.
 package kernel
 
 import (
@@ -15,40 +20,50 @@ import (
 )
 
 const (
-	// maxNodes bounds a machine's memory, which is some kilobytes a node.
+	// maxNodes bounds a machine's memory, since each node needs several kilobytes.
 	maxNodes = 512
-	// maxItems bounds the work that one "in" does between two looks at the clock.
+	// maxItems bounds the list of an "in", and so the work done between two checks for a timeout.
 	maxItems = 4096
-	// maxText bounds the text that one node computes for a page, all of which is held at once.
+	// maxText bounds the bytes of text that one node computes for a page, which are all held at once.
 	maxText = 1 << 20
 )
 
-// Program is some expressions that are evaluated over the same pages.
+// Program is a list of compiled expressions that are evaluated over the same pages.
 type Program struct {
-	roots  []*node
-	consts []*node
-	reads  []*node
-	left   []*plan.Node
-	nodes  int
+	roots     []*node      // one for each expression
+	consts    []*node      // the nodes that Bind evaluates
+	reads     []*node      // the nodes that read a column
+	vmNodes   []*plan.Node // the nodes that have no kernel
+	nodeCount int
 }
 
+// node is a plan node together with the kernel that evaluates it.
 type node struct {
 	*plan.Node
 	args []*node
-	// Unless run is set, strict gets the rows in which no argument is nil.
-	run    func(m *Machine, n *node, rows *column.Mask) *Vector
+
+	// run, if set, evaluates the node and its arguments. Otherwise the machine evaluates the
+	// arguments, and calls strict for the rows in which none of them is nil.
+	run    specialForm
 	strict operation
 
-	part    *column.Part
-	repeats bool      // an earlier node reads the same part
-	value   *Vector   // of a constant, once bound; nil if the kernels cannot use it
-	items   []*Vector // of a constant list, which value then stands for
-	list    bool
+	// These fields are for a node that reads a column.
+	part        *column.Part
+	alreadyRead bool // an earlier node reads the same part, and has prefetched it
+
+	// These fields are for a constant. Bind sets value and items.
+	isList bool      // the constant is the right side of an "in"
+	value  *Vector   // nil if kernels cannot use the constant; for a list, only says whether it is nil
+	items  []*Vector // the items of a list
 }
 
+// specialForm is a kernel that evaluates its own arguments, if it has any.
+type specialForm func(m *Machine, n *node, rows *column.Mask) *Vector
+
+// operation is a kernel whose arguments are already evaluated, and are not nil in any of the rows.
 type operation func(m *Machine, args []*Vector, rows *column.Mask) *Vector
 
-// Compile compiles expressions, none of which is random.
+// Compile compiles expressions into one program. None of them may draw random numbers.
 func Compile(roots ...*plan.Node) *Program {
 	p := &Program{}
 	for _, root := range roots {
@@ -57,48 +72,56 @@ func Compile(roots ...*plan.Node) *Program {
 	return p
 }
 
-// LeftToVM returns the parts that the VM evaluates for each entity. If there are
-// none, the program reads nothing but its pages, and any goroutine can run it.
-func (p *Program) LeftToVM() []*plan.Node { return p.left }
+// LeftToVM returns the nodes that have no kernel, which the VM evaluates for each entity. If there
+// are none, the program reads nothing but its pages, and any goroutine can run it.
+func (p *Program) LeftToVM() []*plan.Node { return p.vmNodes }
 
 func (p *Program) compile(from *plan.Node) *node {
 	n := &node{Node: from}
-	p.nodes++
+	p.nodeCount++
 	if from.Op == plan.Const {
-		n.run, p.consts = constant, append(p.consts, n)
+		n.run = constant
+		p.consts = append(p.consts, n)
 		return n
 	}
-	if p.nodes > maxNodes || !n.choose() {
-		n.run, n.strict, p.left = opaque, nil, append(p.left, from)
-		if p.nodes > maxNodes || from.Apply == nil || !allTyped(from.Args) {
+
+	if tooLarge := p.nodeCount > maxNodes; tooLarge || !n.selectKernel() {
+		p.vmNodes = append(p.vmNodes, from)
+		if tooLarge || from.Apply == nil || !allKnownScalar(from.Args) {
+			n.run = evalOnVM
 			return n
 		}
-		n.run, n.strict = nil, applying(from.Apply)
+		// The function has no kernel, but kernels can still compute its arguments.
+		n.strict = memoizedCall(from.Apply)
 	}
+
 	if n.part != nil {
-		n.repeats = slices.ContainsFunc(p.reads, func(o *node) bool { return o.Component == n.Component && slices.Equal(o.Path, n.Path) })
+		n.alreadyRead = slices.ContainsFunc(p.reads, func(earlier *node) bool {
+			return earlier.Component == n.Component && slices.Equal(earlier.Path, n.Path)
+		})
 		p.reads = append(p.reads, n)
 	}
-	if from.Op == plan.IsNil && isWhole(from.Args[0]) {
-		n.run = lacks
+	if from.Op == plan.IsNil && isNilOnlyIfAbsent(from.Args[0]) {
+		n.run = isAbsent
 		return n
 	}
+
 	for _, arg := range from.Args {
 		n.args = append(n.args, p.compile(arg))
 	}
 	if from.Op == plan.In {
-		n.args[1].list = true
+		n.args[1].isList = true
 	} else if n.addsProduct() {
 		n.run = addProduct
 	}
 	return n
 }
 
-// choose finds the kernel for n, if there is one.
-func (n *node) choose() bool {
+// selectKernel finds the kernel for n, and reports whether there is one.
+func (n *node) selectKernel() bool {
 	args := n.Args
 	switch {
-	case n.Op == plan.IsNil && isWhole(args[0]):
+	case n.Op == plan.IsNil && isNilOnlyIfAbsent(args[0]):
 		return true
 	case n.Op == plan.In:
 		if t := args[1].Type; args[1].Op != plan.Const || (t != nil && t.Required().Kind == schema.KindMap) {
@@ -110,48 +133,59 @@ func (n *node) choose() bool {
 	case n.Op == plan.Column:
 		n.part = n.Component.Part(n.Path)
 	}
-	if !mayBeScalar(n.Node) || !allScalar(args) {
+
+	if !mayBeScalar(n.Node) || !allMayBeScalar(args) {
 		return false
 	}
 	if n.Op == plan.Call {
+		if len(args) <= 1 && (n.Name == "min" || n.Name == "max") {
+			return false // the one argument is a list
+		}
 		n.strict = functions[n.Name]
-		return n.strict != nil && (len(args) > 1 || (n.Name != "min" && n.Name != "max"))
+		return n.strict != nil
 	}
-	n.run, n.strict = forms[n.Op], operations[n.Op]
+	n.run = specialForms[n.Op]
+	n.strict = operations[n.Op]
 	return n.run != nil || n.strict != nil
 }
 
-// isWhole reports whether n is a component that is nil only where it is absent.
-func isWhole(n *plan.Node) bool {
+// isNilOnlyIfAbsent reports whether n reads a whole component whose type cannot hold nil.
+func isNilOnlyIfAbsent(n *plan.Node) bool {
 	return n.Op == plan.Column && len(n.Path) == 0 && !n.Component.Type.Nilable()
 }
 
-// allTyped reports whether all the nodes are sure to be scalars, which vectors can hold.
-func allTyped(nodes []*plan.Node) bool {
-	return allScalar(nodes) && !slices.ContainsFunc(nodes, func(n *plan.Node) bool { return n.Type == nil })
+// allKnownScalar reports whether all the nodes are sure to be scalars, which vectors can hold.
+func allKnownScalar(nodes []*plan.Node) bool {
+	return allMayBeScalar(nodes) && !slices.ContainsFunc(nodes, func(n *plan.Node) bool { return n.Type == nil })
 }
 
-func allScalar(nodes []*plan.Node) bool {
+func allMayBeScalar(nodes []*plan.Node) bool {
 	return !slices.ContainsFunc(nodes, func(n *plan.Node) bool { return !mayBeScalar(n) })
 }
 
 func mayBeScalar(n *plan.Node) bool {
-	return n.Type == nil || !slices.Contains([]schema.Kind{
-		schema.KindList, schema.KindArray, schema.KindMap, schema.KindStruct, schema.KindOpaque,
-	}, n.Type.Required().Kind)
+	if n.Type == nil {
+		return true
+	}
+	switch n.Type.Required().Kind {
+	case schema.KindList, schema.KindArray, schema.KindMap, schema.KindStruct, schema.KindOpaque:
+		return false
+	}
+	return true
 }
 
-// Bind evaluates the constants, before a scan. It reports whether none failed.
-// A page in which the program reaches one that did is declined.
+// Bind evaluates the constants, and must be called before each scan. It reports whether they all
+// succeeded. The program declines any page in which it reaches a constant that failed.
 func (p *Program) Bind() (ok bool) {
 	ok = true
 	for _, n := range p.consts {
 		v, err := n.Eval(0)
-		n.value, n.items = nil, n.items[:0]
+		n.value = nil
+		n.items = n.items[:0]
 		switch {
 		case err != nil:
 			ok = false
-		case n.list && v != nil:
+		case n.isList && v != nil:
 			n.bindList(v)
 		default:
 			n.value = Scalar(v)
@@ -160,6 +194,8 @@ func (p *Program) Bind() (ok bool) {
 	return ok
 }
 
+// bindList stores the items of a constant list. It leaves n.value nil if kernels cannot use the
+// list.
 func (n *node) bindList(v any) {
 	items, ok := v.([]any)
 	if !ok || len(items) > maxItems {

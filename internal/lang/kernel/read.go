@@ -7,101 +7,122 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
+// self is the kernel for the current entity.
 func self(m *Machine, _ *node, rows *column.Mask) *Vector {
-	out := m.fresh(Entity, rows)
+	out := m.newVector(Entity, rows)
 	for _, slot := range m.List(rows) {
-		*column.At[int64](out.Strided, slot) = flip(column.EntityAt(m.n, int(slot)))
+		*column.At[int64](out.Strided, slot) = entityKey(column.EntityAt(m.pageNumber, int(slot)))
 	}
 	return out
 }
 
+// has tests for the presence of a component.
 func has(m *Machine, n *node, rows *column.Mask) *Vector {
-	out := m.fresh(Bool, rows)
-	out.True = *m.page(n.Component).Rows()
+	out := m.newVector(Bool, rows)
+	out.True = *m.pageOf(n.Component).Rows()
 	return out
 }
 
-func lacks(m *Machine, n *node, rows *column.Mask) *Vector {
-	return m.except(rows, m.page(n.Args[0].Component).Rows())
+// isAbsent is `component == nil`, for a component that is nil only where it is absent.
+func isAbsent(m *Machine, n *node, rows *column.Mask) *Vector {
+	return m.trueExcept(rows, m.pageOf(n.Args[0].Component).Rows())
 }
 
-// borrowable has the kind of vector that can read a kind of Go value where it lies.
-var borrowable = [reflect.UnsafePointer + 1]Kind{reflect.Int64: Int, reflect.Float64: Float, reflect.String: String}
+// borrowable maps a kind of Go value to the kind of vector that can read it in place, with no copy.
+var borrowable = [reflect.UnsafePointer + 1]Kind{
+	reflect.Int64:   Int,
+	reflect.Float64: Float,
+	reflect.String:  String,
+}
 
+// read is the kernel for a component, or for a field of one. If the page is dense and stores the
+// values as a vector would, the result points into the page. Otherwise the values are copied.
 func read(m *Machine, n *node, rows *column.Mask) *Vector {
-	page, part := m.page(n.Component), n.part
+	page := m.pageOf(n.Component)
+	part := n.part
 	if page == nil {
-		return nothing
+		return allNil
 	}
-	var ahead column.Strided
-	if part.Kind != reflect.Invalid && !n.repeats {
-		ahead = page.ReadAhead(part)
+
+	var nextPage column.Strided
+	if part.Kind != reflect.Invalid && !n.alreadyRead {
+		nextPage = page.ReadAhead(part)
 	}
-	isCode := part.Type.Kind == schema.KindEnum && part.Kind != reflect.String
-	if kind := borrowable[part.Kind]; kind != Nil && page.Dense() && !isCode {
+	isEnumCode := part.Type.Kind == schema.KindEnum && part.Kind != reflect.String
+	if kind := borrowable[part.Kind]; kind != Nil && page.Dense() && !isEnumCode {
 		v := m.vectors.get()
-		v.Kind, v.Strided, v.Known, v.borrowed, v.ahead = kind, page.Strided(part), page.Present, true, ahead
+		v.Kind = kind
+		v.Strided = page.Strided(part)
+		v.Known = page.Present
+		v.borrowed = true
+		v.nextPage = nextPage
 		return v
 	}
-	known := m.mask(rows)
+
+	known := m.copyMask(rows)
 	known.And(&page.Present)
 	if known.Empty() {
-		return nothing
+		return allNil
 	}
-	if part.Kind == reflect.Invalid {
-		return m.box(known, func(slot int) (any, error) { return page.GetPart(slot, part), nil })
+	if part.Kind == reflect.Invalid { // the part is not stored as a plain Go scalar
+		return m.collect(known, func(slot int) (any, error) { return page.GetPart(slot, part), nil })
 	}
 	v := m.gather(page, part, known)
-	if v != nil && isCode {
-		return m.spell(v, part.Type.Fields)
+	if v != nil && isEnumCode {
+		return m.enumNames(v, part.Type.Fields)
 	}
 	return v
 }
 
+// gather copies a part of the known rows of a page into a new vector. It declines a uint64 that
+// does not fit in an int64.
 func (m *Machine) gather(page *column.Page, part *column.Part, known *column.Mask) (out *Vector) {
-	slots, src := m.List(known), page.Strided(part)
-	rows := page.RowsOf(slots, &m.rows)
+	slots := m.List(known)
+	src := page.Strided(part)
+	rows := page.RowsOf(slots, &m.rowBuffer)
 	switch {
 	case part.Kind == reflect.String:
-		out = m.fresh(String, known)
+		out = m.newVector(String, known)
 		column.Move[string](out.Strided, slots, src, rows)
 	case part.Kind == reflect.Float64:
-		out = m.fresh(Float, known)
+		out = m.newVector(Float, known)
 		column.Move[float64](out.Strided, slots, src, rows)
 	case part.Kind == reflect.Float32:
-		out = m.fresh(Float, known)
-		widen(out.Strided, slots, src, rows)
+		out = m.newVector(Float, known)
+		widenFloat32(out.Strided, slots, src, rows)
 	case part.Kind == reflect.Bool:
-		out = m.fresh(Bool, known)
+		out = m.newVector(Bool, known)
 		for i, slot := range slots {
 			out.True[slot>>6] |= bit(*column.At[bool](src, rows[i])) << (slot & 63)
 		}
 	case part.Type.Kind == schema.KindEntity:
-		out = m.fresh(Entity, known)
+		out = m.newVector(Entity, known)
 		for i, slot := range slots {
 			e := *column.At[schema.Entity](src, rows[i])
-			*column.At[int64](out.Strided, slot) = flip(e)
-			out.Known[slot>>6] &^= bit(e == 0) << (slot & 63)
+			*column.At[int64](out.Strided, slot) = entityKey(e)
+			out.Known[slot>>6] &^= bit(e == 0) << (slot & 63) // the zero entity is nil
 		}
 	default:
-		out = m.fresh(Int, known)
-		widths[part.Kind].load(out.Strided, slots, src, rows)
-		if part.Kind == reflect.Uint64 && !m.all(lessEq, zero, out, known) {
+		out = m.newVector(Int, known)
+		intConverters[part.Kind].load(out.Strided, slots, src, rows)
+		if part.Kind == reflect.Uint64 && !m.holdsForAll(lessEq, zero, out, known) {
 			return nil
 		}
 	}
 	return out
 }
 
-func widen(dst column.Strided, to []uint16, src column.Strided, from []uint16) {
+// widenFloat32 copies float32 values into float64 ones, converting them as the VM does.
+func widenFloat32(dst column.Strided, to []uint16, src column.Strided, from []uint16) {
 	for i, slot := range to {
 		*column.At[float64](dst, slot) = schema.Float32(*column.At[float32](src, from[i]))
 	}
 }
 
-// spell turns the integers of a Go enum into its names.
-func (m *Machine) spell(codes *Vector, names []schema.Field) *Vector {
-	out := m.fresh(String, &codes.Known)
+// enumNames turns the integer codes of a Go enum into its names. It declines a code that has no
+// name.
+func (m *Machine) enumNames(codes *Vector, names []schema.Field) *Vector {
+	out := m.newVector(String, &codes.Known)
 	for _, slot := range m.List(&codes.Known) {
 		code := *column.At[uint64](codes.Strided, slot)
 		if code >= uint64(len(names)) {
@@ -116,16 +137,28 @@ type integer interface {
 	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
 }
 
-// width converts one kind of Go integer to and from int64.
-type width struct {
-	load, store func(dst column.Strided, to []uint16, src column.Strided, from []uint16)
+// copyFunc copies the values at the indexes from in src to the indexes to in dst.
+type copyFunc func(dst column.Strided, to []uint16, src column.Strided, from []uint16)
+
+// intConverter converts one kind of Go integer to and from int64.
+type intConverter struct {
+	load  copyFunc // converts to int64
+	store copyFunc // converts from int64
 }
 
-func widthOf[T integer]() width { return width{convert[int64, T], convert[T, int64]} }
+func intConverterOf[T integer]() intConverter {
+	return intConverter{convert[int64, T], convert[T, int64]}
+}
 
-var widths = [...]width{
-	reflect.Int8: widthOf[int8](), reflect.Int16: widthOf[int16](), reflect.Int32: widthOf[int32](), reflect.Int64: widthOf[int64](),
-	reflect.Uint8: widthOf[uint8](), reflect.Uint16: widthOf[uint16](), reflect.Uint32: widthOf[uint32](), reflect.Uint64: widthOf[uint64](),
+var intConverters = [...]intConverter{
+	reflect.Int8:   intConverterOf[int8](),
+	reflect.Int16:  intConverterOf[int16](),
+	reflect.Int32:  intConverterOf[int32](),
+	reflect.Int64:  intConverterOf[int64](),
+	reflect.Uint8:  intConverterOf[uint8](),
+	reflect.Uint16: intConverterOf[uint16](),
+	reflect.Uint32: intConverterOf[uint32](),
+	reflect.Uint64: intConverterOf[uint64](),
 }
 
 func convert[To, From integer](dst column.Strided, to []uint16, src column.Strided, from []uint16) {

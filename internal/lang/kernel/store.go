@@ -11,24 +11,30 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Target is a part of a component that kernels can write.
+// Target is a component, or a field of one, that kernels can write. To write it, pass the new
+// values through [Machine.Encode] and then to [Target.Store].
 type Target struct {
 	*column.Part
 	mover
-	least, most []*Vector // bounds
+
+	// The bounds are inclusive. They come from the schema's range and from the width of an integer.
+	lowerBounds []*Vector
+	upperBounds []*Vector
 }
 
 // mover compares and copies values of one size.
 type mover struct {
-	same func(a, b column.Strided, slots []uint16, out *column.Mask)
-	move func(dst column.Strided, to []uint16, src column.Strided, from []uint16)
+	markEqual func(a, b column.Strided, slots []uint16, out *column.Mask)
+	move      copyFunc
 }
 
-func moverOf[T comparable]() mover { return mover{same[T], column.Move[T]} }
+func moverOf[T comparable]() mover { return mover{markEqual[T], column.Move[T]} }
 
-// same expects a write to change most rows or few, so that it can branch.
-func same[T comparable](a, b column.Strided, slots []uint16, out *column.Mask) {
-	if size := unsafe.Sizeof(*new(T)); a.Stride == size && b.Stride == size { // spare two multiplications a row
+// markEqual adds to out the slots in which a and b are equal. A write usually changes most rows or
+// few, so the branch on each row is well predicted.
+func markEqual[T comparable](a, b column.Strided, slots []uint16, out *column.Mask) {
+	if size := unsafe.Sizeof(*new(T)); a.Stride == size && b.Stride == size {
+		// Indexing arrays saves two multiplications for each row.
 		x, y := (*[column.PageSize]T)(a.Base), (*[column.PageSize]T)(b.Base)
 		for _, slot := range slots {
 			slot %= column.PageSize
@@ -45,12 +51,19 @@ func same[T comparable](a, b column.Strided, slots []uint16, out *column.Mask) {
 	}
 }
 
-var movers = map[int]mover{8: moverOf[uint8](), 16: moverOf[uint16](), 32: moverOf[uint32](), 64: moverOf[uint64]()}
+// movers holds the mover for each width in bits.
+var movers = map[int]mover{
+	8:  moverOf[uint8](),
+	16: moverOf[uint16](),
+	32: moverOf[uint32](),
+	64: moverOf[uint64](),
+}
 
-// NewTarget returns nil for a part that only the VM can write.
+// NewTarget returns the target for part, or nil if only the VM can write that part.
 func NewTarget(part *column.Part) *Target {
-	t, typ := &Target{Part: part}, part.Type
-	least, most := []any{typ.Min}, []any{typ.Max}
+	t := &Target{Part: part}
+	typ := part.Type
+	var lowest, highest any // the limits of an integer's width
 	switch {
 	case part.ReadOnly, part.Kind == reflect.Invalid:
 		return nil
@@ -61,23 +74,41 @@ func NewTarget(part *column.Part) *Target {
 	case typ.Kind == schema.KindEntity:
 		t.mover = movers[64]
 	case typ.Kind == schema.KindEnum:
-		t.mover = movers[8<<((part.Kind-reflect.Int8)%(reflect.Uint8-reflect.Int8))]
+		t.mover = movers[integerBits(part.Kind)]
 	default:
 		t.mover = movers[typ.Bits]
-		if typ.Kind == schema.KindUint {
-			least, most = append(least, int64(0)), append(most, int64(min(uint64(math.MaxUint64)>>(64-typ.Bits), math.MaxInt64)))
-		} else if typ.Kind == schema.KindInt && typ.Bits < 64 {
-			least, most = append(least, int64(-1)<<(typ.Bits-1)), append(most, int64(1)<<(typ.Bits-1)-1)
-		}
+		lowest, highest = integerLimits(typ)
 	}
-	t.least, t.most = bounds(least), bounds(most)
-	if slices.Contains(t.least, nil) || slices.Contains(t.most, nil) {
+
+	t.lowerBounds = boundVectors(typ.Min, lowest)
+	t.upperBounds = boundVectors(typ.Max, highest)
+	if slices.Contains(t.lowerBounds, nil) || slices.Contains(t.upperBounds, nil) {
 		return nil
 	}
 	return t
 }
 
-func bounds(values []any) (all []*Vector) {
+// integerBits returns the width of a sized kind of Go integer. It relies on package reflect listing
+// both the signed and the unsigned kinds in order of width.
+func integerBits(kind reflect.Kind) int {
+	return 8 << ((kind - reflect.Int8) % (reflect.Uint8 - reflect.Int8))
+}
+
+// integerLimits returns the range of int64 values that fit in t. Both limits are nil if t is not an
+// integer, or holds every int64.
+func integerLimits(t *schema.Type) (lowest, highest any) {
+	switch {
+	case t.Kind == schema.KindUint:
+		largest := uint64(math.MaxUint64) >> (64 - t.Bits)
+		return int64(0), int64(min(largest, math.MaxInt64))
+	case t.Kind == schema.KindInt && t.Bits < 64:
+		return int64(-1) << (t.Bits - 1), int64(1)<<(t.Bits-1) - 1
+	}
+	return nil, nil
+}
+
+// boundVectors returns the [Scalar] of each value that is not nil.
+func boundVectors(values ...any) (all []*Vector) {
 	for _, v := range values {
 		if v != nil {
 			all = append(all, Scalar(v))
@@ -86,8 +117,9 @@ func bounds(values []any) (all []*Vector) {
 	return all
 }
 
-// Encode validates the rows of v, and returns them as t stores them, in memory that is no page's.
-// All must be known, unless t is an entity. It returns false to decline.
+// Encode validates the given rows of v, and returns their values in the form that t stores. The
+// result never points into a page, so writing to pages cannot change it. No row may be nil, unless
+// t holds an entity. Encode returns false to decline.
 func (m *Machine) Encode(t *Target, v *Vector, rows *column.Mask) (column.Strided, bool) {
 	var out *Vector
 	switch kind := t.Type.Kind; {
@@ -98,7 +130,7 @@ func (m *Machine) Encode(t *Target, v *Vector, rows *column.Mask) (column.Stride
 	case kind == schema.KindEntity && (v.Kind == Entity || v.Kind == Nil):
 		out = m.encodeEntity(v, rows)
 	case kind == schema.KindBool && v.Kind == Bool:
-		out = m.fresh(Int, rows)
+		out = m.newVector(Int, rows)
 		for _, slot := range m.List(rows) {
 			*column.At[bool](out.Strided, slot) = v.True.Has(int(slot))
 		}
@@ -108,27 +140,37 @@ func (m *Machine) Encode(t *Target, v *Vector, rows *column.Mask) (column.Stride
 	if out == nil {
 		return column.Strided{}, false
 	}
-	v = out
-	if v.borrowed {
-		out = m.fresh(v.Kind, rows)
-		t.move(out.Strided, m.List(rows), v.Strided, m.List(rows))
+
+	if out.borrowed {
+		copied := m.newVector(out.Kind, rows)
+		t.move(copied.Strided, m.List(rows), out.Strided, m.List(rows))
+		return copied.Strided, true
 	}
 	return out.Strided, true
 }
 
 func (m *Machine) inBounds(t *Target, v *Vector, rows *column.Mask) bool {
-	return !slices.ContainsFunc(t.least, func(least *Vector) bool { return !m.all(lessEq, least, v, rows) }) &&
-		!slices.ContainsFunc(t.most, func(most *Vector) bool { return !m.all(lessEq, v, most, rows) })
+	for _, lower := range t.lowerBounds {
+		if !m.holdsForAll(lessEq, lower, v, rows) {
+			return false
+		}
+	}
+	for _, upper := range t.upperBounds {
+		if !m.holdsForAll(lessEq, v, upper, rows) {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *Machine) encodeFloat(t *Target, v *Vector, rows *column.Mask) *Vector {
-	v = m.floats(v, rows)
+	v = m.asFloats(v, rows)
 	if v == nil {
 		return nil
 	}
 	out := v
 	if t.Kind == reflect.Float32 {
-		out = m.fresh(Float, rows)
+		out = m.newVector(Float, rows)
 		for _, slot := range m.List(rows) {
 			f := *column.At[float64](v.Strided, slot)
 			if math.Abs(f) > math.MaxFloat32 && !math.IsInf(f, 0) {
@@ -136,9 +178,10 @@ func (m *Machine) encodeFloat(t *Target, v *Vector, rows *column.Mask) *Vector {
 			}
 			*column.At[float32](out.Strided, slot) = float32(f)
 		}
-		if len(t.least)+len(t.most) > 0 {
-			v = m.fresh(Float, rows)
-			widen(v.Strided, m.List(rows), out.Strided, m.List(rows))
+		if len(t.lowerBounds)+len(t.upperBounds) > 0 {
+			// The bounds apply to the value after it is rounded to a float32.
+			v = m.newVector(Float, rows)
+			widenFloat32(v.Strided, m.List(rows), out.Strided, m.List(rows))
 		}
 	}
 	if !m.inBounds(t, v, rows) {
@@ -149,29 +192,34 @@ func (m *Machine) encodeFloat(t *Target, v *Vector, rows *column.Mask) *Vector {
 
 func (m *Machine) encodeInt(t *Target, v *Vector, rows *column.Mask) *Vector {
 	whole := toInt(m, []*Vector{v}, rows)
-	if whole == nil || (whole != v && !m.all(equal, whole, v, rows)) || !m.inBounds(t, whole, rows) {
+	if whole == nil {
+		return nil
+	}
+	lostFraction := whole != v && !m.holdsForAll(equal, whole, v, rows)
+	if lostFraction || !m.inBounds(t, whole, rows) {
 		return nil
 	}
 	return m.narrow(t, whole, rows)
 }
 
+// narrow converts int64 values, which must be in range, to the Go integer that t stores.
 func (m *Machine) narrow(t *Target, v *Vector, rows *column.Mask) *Vector {
 	if t.Kind == reflect.Int64 {
 		return v
 	}
-	out := m.fresh(Int, rows)
-	widths[t.Kind].store(out.Strided, m.List(rows), v.Strided, m.List(rows))
+	out := m.newVector(Int, rows)
+	intConverters[t.Kind].store(out.Strided, m.List(rows), v.Strided, m.List(rows))
 	return out
 }
 
 func (m *Machine) encodeEntity(v *Vector, rows *column.Mask) *Vector {
-	out := m.fresh(Int, rows)
+	out := m.newVector(Int, rows)
 	for _, slot := range m.List(rows) {
 		var e int64
 		if v.Known.Has(int(slot)) {
 			e = *column.At[int64](v.Strided, slot) ^ math.MinInt64
 		}
-		if e < 0 { // it was never spawned
+		if e < 0 { // the top bit marks an entity that was never spawned
 			return nil
 		}
 		*column.At[int64](out.Strided, slot) = e
@@ -179,8 +227,10 @@ func (m *Machine) encodeEntity(v *Vector, rows *column.Mask) *Vector {
 	return out
 }
 
+// encodeString encodes a string, or the name of an enum value. A Go enum may store the name's
+// index.
 func (m *Machine) encodeString(t *Target, v *Vector, rows *column.Mask) *Vector {
-	codes := m.fresh(Int, rows)
+	codes := m.newVector(Int, rows)
 	for _, slot := range m.List(rows) {
 		text := *column.At[string](v.Strided, slot)
 		code := slices.IndexFunc(t.Type.Fields, func(f schema.Field) bool { return f.Name == text })
@@ -195,24 +245,28 @@ func (m *Machine) encodeString(t *Target, v *Vector, rows *column.Mask) *Vector 
 	return m.narrow(t, codes, rows)
 }
 
-// KeepSame keeps those of the rows, all among the slots, in which a dense page has the encoded values already.
-func (t *Target) KeepSame(page *column.Page, values column.Strided, rows *column.Mask, slots []uint16) {
+// KeepUnchanged narrows rows to those in which a dense page already holds the encoded values. Every
+// one of the rows must be among the slots.
+func (t *Target) KeepUnchanged(page *column.Page, values column.Strided, rows *column.Mask, slots []uint16) {
 	var found column.Mask
-	t.same(page.Strided(t.Part), values, slots, &found)
+	t.markEqual(page.Strided(t.Part), values, slots, &found)
 	rows.And(&found)
 }
 
-// Store writes encoded values into some slots of a dense page.
+// Store writes encoded values into the given slots of a dense page.
 func (t *Target) Store(page *column.Page, values column.Strided, slots []uint16) {
 	t.move(page.Strided(t.Part), slots, values, slots)
 }
 
-// Keep returns a copy of some slots of encoded values that outlives their machine's page.
-func (t *Target) Keep(values column.Strided, slots []uint16) column.Strided {
-	kept := column.Strided{Base: reflect.ValueOf(new([column.PageSize]uint64)).UnsafePointer(), Stride: 8}
+// Clone copies the given slots of encoded values, so that they stay valid after the machine moves
+// to another page.
+func (t *Target) Clone(values column.Strided, slots []uint16) column.Strided {
+	var clone column.Strided
 	if t.Kind == reflect.String {
-		kept = column.Strided{Base: reflect.ValueOf(new([column.PageSize]string)).UnsafePointer(), Stride: reflect.TypeFor[string]().Size()}
+		clone = column.Strided{Base: unsafe.Pointer(new([column.PageSize]string)), Stride: unsafe.Sizeof("")}
+	} else {
+		clone = column.Strided{Base: unsafe.Pointer(new([column.PageSize]uint64)), Stride: 8}
 	}
-	t.move(kept, slots, values, slots)
-	return kept
+	t.move(clone, slots, values, slots)
+	return clone
 }

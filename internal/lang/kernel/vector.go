@@ -11,66 +11,72 @@ import (
 // Kind says what the values of a vector are.
 type Kind uint8
 
-// The kinds.
+// The kinds of vector, and how each stores its values.
 const (
-	Nil    Kind = iota // no row is known
-	Bool               // in True
+	Nil    Kind = iota // every row is nil
+	Bool               // the mask True
 	Int                // int64
 	Float              // float64
-	Mixed              // float64, but the rows in True stand for integers
+	Mixed              // float64, in which the rows in True stand for integers
 	String             // string
-	Entity             // int64, with the top bit flipped so that they compare in order
+	Entity             // int64, with the top bit flipped so that signed comparison gives id order
 )
 
-func (k Kind) number() bool { return k == Int || k == Float || k == Mixed }
+func (k Kind) isNumber() bool { return k == Int || k == Float || k == Mixed }
 
 // maxExact is the bound below which a float holds every integer.
 const maxExact = 1 << 53
 
-// Vector is a value for each slot of a page. It says nothing of the slots that it
-// was not evaluated for, and is good until its machine moves on.
+// Vector holds a value for each slot of a page. A slot that it was not evaluated for holds garbage.
+// A vector is valid until its machine moves to another page or stops.
 type Vector struct {
-	Kind Kind
-	column.Strided
-	Known column.Mask // the rows that are not nil
-	True  column.Mask
+	Kind           Kind
+	column.Strided             // the values; a stride of 0 makes every row the same
+	Known          column.Mask // the rows that are not nil
+	True           column.Mask // the true rows of a Bool vector, or the integer rows of a Mixed one
 
-	borrowed bool           // the strip lies in a page
-	ahead    column.Strided // the same in the next page, if that is worth fetching
+	borrowed bool           // the values lie in a page, and not in the machine
+	nextPage column.Strided // the same column in the next page, if it is worth prefetching
 }
 
 var (
-	everything = column.First(column.PageSize)
-	nothing    = &Vector{}
-	zero       = Scalar(int64(0))
+	allRows = column.First(column.PageSize)
+	allNil  = &Vector{}
+	zero    = Scalar(int64(0))
 )
 
-// Scalar returns the vector that is v in every row, or nil if no vector can be.
+// Scalar returns a vector that has the value v in every row, or nil if no kind of vector can hold
+// v.
 func Scalar(v any) *Vector {
-	out := &Vector{Known: everything}
+	out := &Vector{Known: allRows}
 	switch v := v.(type) {
 	case nil:
-		return nothing
+		return allNil
 	case bool:
 		out.Kind = Bool
 		if v {
-			out.True = everything
+			out.True = allRows
 		}
 	case int64:
-		out.Kind, out.Base = Int, unsafe.Pointer(&v)
+		out.Kind = Int
+		out.Base = unsafe.Pointer(&v)
 	case float64:
-		out.Kind, out.Base = Float, unsafe.Pointer(&v)
+		out.Kind = Float
+		out.Base = unsafe.Pointer(&v)
 	case string:
-		out.Kind, out.Base = String, unsafe.Pointer(&v)
+		out.Kind = String
+		out.Base = unsafe.Pointer(&v)
 	case schema.Entity:
-		out.Kind, out.Base = Entity, unsafe.Pointer(new(flip(v)))
+		out.Kind = Entity
+		out.Base = unsafe.Pointer(new(entityKey(v)))
 	default:
 		return nil
 	}
 	return out
 }
 
-func flip(e schema.Entity) int64 { return int64(e) ^ math.MinInt64 }
+// entityKey returns e as an [Entity] vector stores it.
+func entityKey(e schema.Entity) int64 { return int64(e) ^ math.MinInt64 }
 
 // Value returns the schema value in a slot.
 func (v *Vector) Value(slot uint16) any {
@@ -91,28 +97,30 @@ func (v *Vector) Value(slot uint16) any {
 	return *column.At[float64](v.Strided, slot)
 }
 
-// integers returns the rows of a vector of numbers that are integers.
-func (v *Vector) integers() *column.Mask {
+// integerRows returns the rows of a vector of numbers that are integers.
+func (v *Vector) integerRows() *column.Mask {
 	switch v.Kind {
 	case Int:
-		return &everything
+		return &allRows
 	case Mixed:
 		return &v.True
 	}
-	return &nothing.Known
+	return &allNil.Known
 }
 
-// box makes a vector of what get gives for each of the rows.
-func (m *Machine) box(rows *column.Mask, get func(slot int) (any, error)) *Vector {
-	var of [Entity + 1]*Vector // the rows of each kind
-	var text int
-	into := func(kind Kind, slot int) *Vector {
-		if of[kind] == nil {
-			of[kind] = m.fresh(kind, &nothing.Known)
+// collect builds a vector by calling get for each of the rows. It declines if get fails, if the
+// values do not fit in one kind of vector, or if they hold more than maxText bytes of text.
+func (m *Machine) collect(rows *column.Mask, get func(slot int) (any, error)) *Vector {
+	var byKind [Entity + 1]*Vector
+	vectorFor := func(kind Kind, slot int) *Vector {
+		if byKind[kind] == nil {
+			byKind[kind] = m.newVector(kind, &allNil.Known)
 		}
-		of[kind].Known.Add(slot)
-		return of[kind]
+		byKind[kind].Known.Add(slot)
+		return byKind[kind]
 	}
+
+	textBytes := 0
 	for slot := range rows.Slots() {
 		value, err := get(slot)
 		if err != nil {
@@ -122,28 +130,29 @@ func (m *Machine) box(rows *column.Mask, get func(slot int) (any, error)) *Vecto
 		switch v := value.(type) {
 		case nil:
 		case bool:
-			out := into(Bool, slot)
+			out := vectorFor(Bool, slot)
 			if v {
 				out.True.Add(slot)
 			}
 		case int64:
-			*column.At[int64](into(Int, slot).Strided, at) = v
+			*column.At[int64](vectorFor(Int, slot).Strided, at) = v
 		case float64:
-			*column.At[float64](into(Float, slot).Strided, at) = v
+			*column.At[float64](vectorFor(Float, slot).Strided, at) = v
 		case string:
-			text += len(v)
-			if text > maxText {
+			textBytes += len(v)
+			if textBytes > maxText {
 				return nil
 			}
-			*column.At[string](into(String, slot).Strided, at) = v
+			*column.At[string](vectorFor(String, slot).Strided, at) = v
 		case schema.Entity:
-			*column.At[int64](into(Entity, slot).Strided, at) = flip(v)
+			*column.At[int64](vectorFor(Entity, slot).Strided, at) = entityKey(v)
 		default:
 			return nil
 		}
 	}
-	out := nothing
-	for _, v := range of {
+
+	out := allNil
+	for _, v := range byKind {
 		if v != nil && out != nil {
 			out = m.merge(v, &v.Known, out, rows)
 		}
@@ -151,36 +160,39 @@ func (m *Machine) box(rows *column.Mask, get func(slot int) (any, error)) *Vecto
 	return out
 }
 
-// merge returns a in the rows of first, and b in the rest of the rows.
+// merge returns a vector with the values of a in the rows of first, and those of b in the other
+// rows. It declines if the two differ in kind, unless both are numbers.
 func (m *Machine) merge(a *Vector, first *column.Mask, b *Vector, rows *column.Mask) *Vector {
-	fromA, fromB := both(first, rows), both(&b.Known, rows)
+	fromA := intersect(first, rows)
+	fromB := intersect(&b.Known, rows)
 	fromA.And(&a.Known)
 	fromB.AndNot(first)
 	kind := a.Kind
 	switch {
 	case fromA.Empty():
-		return m.within(b, &fromB)
+		return m.withKnown(b, &fromB)
 	case fromB.Empty():
-		return m.within(a, &fromA)
+		return m.withKnown(a, &fromA)
 	case a.Kind == b.Kind:
-	case a.Kind.number() && b.Kind.number():
+	case a.Kind.isNumber() && b.Kind.isNumber():
 		kind = Mixed
 	default:
 		return nil
 	}
-	out := m.fresh(kind, &nothing.Known)
-	if !m.fill(out, a, &fromA) || !m.fill(out, b, &fromB) {
+	out := m.newVector(kind, &allNil.Known)
+	if !m.copyRows(out, a, &fromA) || !m.copyRows(out, b, &fromB) {
 		return nil
 	}
 	return out
 }
 
-// fill copies some rows of v into out.
-func (m *Machine) fill(out, v *Vector, rows *column.Mask) bool {
+// copyRows copies the given rows of v into out. It returns false to decline.
+func (m *Machine) copyRows(out, v *Vector, rows *column.Mask) bool {
 	out.Known.Or(rows)
-	marked := both(&v.True, rows)
+	marked := intersect(&v.True, rows)
 	if out.Kind == Mixed {
-		marked, v = both(v.integers(), rows), m.floats(v, rows)
+		marked = intersect(v.integerRows(), rows)
+		v = m.asFloats(v, rows)
 		if v == nil {
 			return false
 		}
@@ -196,40 +208,44 @@ func (m *Machine) fill(out, v *Vector, rows *column.Mask) bool {
 	return true
 }
 
-// within returns v with only the given rows known.
-func (m *Machine) within(v *Vector, known *column.Mask) *Vector {
+// withKnown returns a vector that shares the values of v, and is nil outside the known rows.
+func (m *Machine) withKnown(v *Vector, known *column.Mask) *Vector {
 	out := m.vectors.get()
 	*out = *v
 	out.Known = *known
 	return out
 }
 
-// floats returns a vector of numbers with its strip as floats, or nil if one would be rounded.
-func (m *Machine) floats(v *Vector, rows *column.Mask) *Vector {
+// asFloats returns v with its values stored as floats, so an Int vector becomes a Mixed one. It
+// declines if v does not hold numbers, or if an integer would be rounded.
+func (m *Machine) asFloats(v *Vector, rows *column.Mask) *Vector {
 	if v.Kind == Float || v.Kind == Mixed {
 		return v
 	} else if v.Kind != Int {
 		return nil
 	}
-	out, slots := m.fresh(Mixed, rows), []uint16{0}
-	out.True = everything
+	out := m.newVector(Mixed, rows)
+	slots := []uint16{0}
+	out.True = allRows
 	if v.Stride == 0 {
 		out.Stride = 0
 	} else {
 		slots = m.List(rows)
 	}
-	var size uint64
+
+	var magnitude uint64 // the bits of all the magnitudes, ORed together
 	for _, slot := range slots {
 		n := *column.At[int64](v.Strided, slot)
-		*column.At[float64](out.Strided, slot), size = float64(n), size|uint64(n^n>>63)
+		*column.At[float64](out.Strided, slot) = float64(n)
+		magnitude |= uint64(n ^ n>>63)
 	}
-	if size >= maxExact {
+	if magnitude >= maxExact {
 		return nil
 	}
 	return out
 }
 
-func both(a, b *column.Mask) column.Mask {
+func intersect(a, b *column.Mask) column.Mask {
 	m := *a
 	m.And(b)
 	return m
