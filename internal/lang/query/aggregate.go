@@ -12,112 +12,145 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// aggregate checks a call that is over entities. The same names also work on lists.
+// aggregate compiles a call of count, sum, avg, min or max over entities. It returns false for any
+// other call, which includes those functions applied to a list.
 func (c *Compiler) aggregate(n ast.Node, name string, args []ast.Node) (term, bool) {
 	switch {
-	case !slices.Contains([]string{"count", "sum", "avg", "min", "max"}, name), len(args) > 1, len(args) == 0 && name != "count":
+	case name == "count" && len(args) == 0:
+		return c.entityAggregate(n, name, args), true
+	case len(args) != 1, !slices.Contains([]string{"count", "sum", "avg", "min", "max"}, name):
 		return term{}, false
-	case len(args) == 0:
-		return c.overEntities(n, name, args), true
 	}
+
+	// Compile the argument once only to learn its type, and discard the scans that this records.
 	var arg term
-	depth, scans := len(c.levels), len(c.scans)
-	c.inner(func() { arg = c.value(args[0]) })
-	c.scans = c.scans[:scans] // it is checked again
-	class, perEntity := classOf(arg.typ), arg.selves&(1<<depth) != 0
-	if (class == aList && (name != "count" || arg.test == nil)) || (class == unknown && !perEntity) {
+	depth := len(c.levels)
+	scanCount := len(c.scans)
+	c.inNewLevel(func() { arg = c.value(args[0]) })
+	c.scans = c.scans[:scanCount]
+
+	countsComponent := name == "count" && arg.asCondition != nil
+	readsEntity := arg.levels&(1<<depth) != 0
+	switch class := classOf(arg.typ); {
+	case class == aList && !countsComponent, class == unknown && !readsEntity:
 		return term{}, false
 	}
-	return c.overEntities(n, name, args), true
+	return c.entityAggregate(n, name, args), true
 }
 
-// inner checks something with an entity of its own, and returns the components that it reads of it.
-func (c *Compiler) inner(check func()) []*journal.Table {
-	if len(c.levels) == len(c.Env.selves) {
+// inNewLevel calls compile with a new current entity, and returns the components read from that
+// entity.
+func (c *Compiler) inNewLevel(compile func()) []*journal.Table {
+	if len(c.levels) == len(c.Env.current) {
 		c.fail(c.expr.Tree, "this expression is too complex")
 	}
-	l := &level{present: true}
+	l := &level{hasEntity: true}
 	c.levels = append(c.levels, l)
-	check()
+	compile()
 	c.levels = c.levels[:len(c.levels)-1]
 	return l.reads
 }
 
-// overEntities checks an aggregate or entities().
-func (c *Compiler) overEntities(n ast.Node, name string, args []ast.Node) term {
-	depth, env := len(c.levels), c.Env
-	arg, t := constant(true, boolType), term{typ: numberType}
-	reads := c.inner(func() {
-		switch {
-		case len(args) == 0:
-		case name == "count" || name == "entities":
-			arg = c.cond(args[0])
-		case name == "min" || name == "max":
-			arg = c.value(args[0])
-			c.expect(args[0], arg, aNumber, aString, anEntity)
-			t.typ = arg.typ
-		default:
-			arg = c.value(args[0])
-			c.expect(args[0], arg, aNumber)
-		}
-	})
+// entityAggregate compiles an aggregate over entities, or a call of entities().
+func (c *Compiler) entityAggregate(n ast.Node, name string, args []ast.Node) term {
+	depth := len(c.levels)
+	var arg term
+	var t term
+	reads := c.inNewLevel(func() { arg, t.typ = c.aggregateArgument(name, args) })
+	t.add(arg)
+	t.levels &^= 1 << depth
+
 	p := c.program(arg, c.expr.At(n))
-	p.Reads, p.planner = reads, (planner{c, c.expr, depth})
+	p.Reads = reads
+	p.planner = planner{c, c.expr, depth}
 	if len(args) > 0 {
 		p.source = args[0]
 	}
-	t.add(arg)
-	t.selves &^= 1 << depth
-	if c.group != nil && depth == 1 && name != "entities" && t.selves == 0 && t.binders == 0 {
+
+	// In a select, an aggregate that depends on nothing outside itself is over the rows of a group.
+	selfContained := t.levels == 0 && t.binders == 0
+	if c.group != nil && depth == 1 && name != "entities" && selfContained {
 		c.levels[0].reads = include(c.levels[0].reads, reads...)
 		return c.groupAggregate(n, name, p, t.typ)
 	}
-	if name == "entities" {
-		t.typ = EntitiesType
-	}
-	s := &search{env: env, level: depth, Search: journal.Search{All: arg.nilWithout, Read: reads}}
+
+	s := &search{env: c.Env, level: depth, Search: journal.Search{All: arg.nilWithout, Read: reads}}
 	if name == "count" || name == "entities" {
-		s.All, s.cond = include(arg.nilWithout, arg.falseWithout...), p
+		s.All = include(arg.nilWithout, arg.falseWithout...)
+		s.cond = p
 	}
-	c.scanning(nil, func() []Step { return s.explainAggregate(name, p) })
+	c.recordScan(nil, func() []Step { return s.explainAggregate(name, p) })
 	t.node = c.call(n, func(...any) (any, error) {
 		switch name {
 		case "count":
 			return s.count()
 		case "entities":
-			found := []any{}
-			err := s.each(func(e schema.Entity) error { found = append(found, e); return nil })
-			return found, err
+			return s.entities()
 		}
-		return s.total(name, p)
+		return s.aggregate(name, p)
 	})
 	return t
 }
 
-// total is an aggregate of p over the matches.
-func (s *search) total(kind string, p *Program) (any, error) {
+// aggregateArgument compiles the argument of an aggregate, which is true if it is left out. It also
+// returns the type of the aggregate's result.
+func (c *Compiler) aggregateArgument(name string, args []ast.Node) (arg term, result *schema.Type) {
+	switch {
+	case len(args) == 0:
+		arg = constant(true, boolType)
+	case name == "count" || name == "entities":
+		arg = c.cond(args[0])
+	case name == "min" || name == "max":
+		arg = c.value(args[0])
+		c.expect(args[0], arg, aNumber, aString, anEntity)
+		return arg, arg.typ
+	default:
+		arg = c.value(args[0])
+		c.expect(args[0], arg, aNumber)
+	}
+	if name == "entities" {
+		return arg, EntitiesType
+	}
+	return arg, numberType
+}
+
+// entities returns the list of the matches.
+func (s *search) entities() ([]any, error) {
+	found := []any{}
+	err := s.each(func(e schema.Entity) error {
+		found = append(found, e)
+		return nil
+	})
+	return found, err
+}
+
+// aggregate returns the sum, avg, min or max of p over the matches.
+func (s *search) aggregate(kind string, p *Program) (any, error) {
 	total := &accumulator{kind: kind}
-	into := totals{[]*accumulator{total}, &noNumbers}
-	err := s.batches(p.kernels(), func(m *kernel.Machine, _ uint64, rows *column.Mask) (bool, error) {
+	into := slotAccumulators{[]*accumulator{total}, &singleGroup}
+	addPage := func(m *kernel.Machine, _ uint64, rows *column.Mask) (bool, error) {
 		v := m.Eval(0, rows)
 		if v == nil {
 			return false, nil
 		}
 		_, err := into.fold(m, kind, v, *rows)
 		return true, err
-	}, func(schema.Entity) error {
+	}
+	addEntity := func(schema.Entity) error {
 		v, err := p.Eval()
 		if err != nil {
 			return err
 		}
 		return total.add(v)
-	})
+	}
+	err := s.batches(p.kernels(), addPage, addEntity)
 	return total.result(), err
 }
 
-var noNumbers [column.PageSize]int32
+// singleGroup gives every slot the number 0, so that they all share one accumulator.
+var singleGroup [column.PageSize]int32
 
-// Blame names the entity that an error arose for, unless the command was only interrupted.
+// Blame adds to err the entity that it occurred for, unless the command was interrupted.
 func (env *Env) Blame(err error, e schema.Entity) error {
 	if err == nil || e == 0 || env.Ctx.Err() != nil {
 		return err

@@ -48,10 +48,14 @@ func isNaN(v any) bool {
 	return ok && math.IsNaN(f)
 }
 
+// equal is the == operator, under which NaN equals nothing.
 func equal(a, b any) bool { return !isNaN(a) && schema.Compare(a, b) == 0 }
 
-func ordered(operator string, a, b any) (bool, error) {
-	if class := classOfValue(a); class != classOfValue(b) || (class != aNumber && class != aString && class != anEntity) {
+// compareOrdered applies < <= > or >= to two numbers, two strings or two entities.
+func compareOrdered(operator string, a, b any) (bool, error) {
+	class := classOfValue(a)
+	hasOrder := class == aNumber || class == aString || class == anEntity
+	if !hasOrder || class != classOfValue(b) {
 		return false, fmt.Errorf("cannot compare %s with %s", schema.Brief(a), schema.Brief(b))
 	}
 	if isNaN(a) || isNaN(b) {
@@ -77,11 +81,11 @@ func negate(v any) (any, error) {
 	return Arithmetic("-", int64(0), v)
 }
 
-// Arithmetic applies + - * / % or ** to two values that are not nil. Integers
-// stay exact or fail; / and ** always give a float.
+// Arithmetic applies + - * / % or ** to two values that are not nil. A result of integers is exact,
+// or else an error. The operators / and ** always give a float, and + also joins strings and lists.
 func Arithmetic(operator string, a, b any) (any, error) {
 	if operator == "+" && classOfValue(a) != aNumber {
-		return join(a, b)
+		return concatenate(a, b)
 	}
 	x, err := Float(a)
 	if err != nil {
@@ -91,6 +95,7 @@ func Arithmetic(operator string, a, b any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	_, aFloat := a.(float64)
 	_, bFloat := b.(float64)
 	switch {
@@ -101,7 +106,7 @@ func Arithmetic(operator string, a, b any) (any, error) {
 	case operator == "%" && y == 0:
 		return nil, errors.New("the remainder of a division by zero")
 	case !aFloat && !bFloat:
-		return exact(operator, a, b)
+		return integerArithmetic(operator, a, b)
 	case operator == "+":
 		return x + y, nil
 	case operator == "-":
@@ -112,11 +117,12 @@ func Arithmetic(operator string, a, b any) (any, error) {
 	return math.Mod(x, y), nil
 }
 
-func exact(operator string, a, b any) (any, error) {
-	const safe = 1 << 31
-	x, xSmall := a.(int64)
-	y, ySmall := b.(int64)
-	if xSmall && ySmall && -safe < x && x < safe && -safe < y && y < safe {
+// integerArithmetic applies + - * or % to two integers, each an int64 or a uint64. It fails if the
+// result fits in neither type.
+func integerArithmetic(operator string, a, b any) (any, error) {
+	x, xSmall := smallInteger(a)
+	y, ySmall := smallInteger(b)
+	if xSmall && ySmall {
 		switch operator {
 		case "+":
 			return x + y, nil
@@ -127,14 +133,28 @@ func exact(operator string, a, b any) (any, error) {
 		}
 		return x % y, nil
 	}
-	wide := map[string]func(z, x, y *big.Int) *big.Int{"+": (*big.Int).Add, "-": (*big.Int).Sub, "*": (*big.Int).Mul, "%": (*big.Int).Rem}
-	switch z := wide[operator](new(big.Int), bigInt(a), bigInt(b)); {
+
+	switch z := bigOperators[operator](new(big.Int), bigInt(a), bigInt(b)); {
 	case z.IsInt64():
 		return z.Int64(), nil
 	case z.IsUint64():
 		return z.Uint64(), nil
 	}
 	return nil, fmt.Errorf("%v %s %v overflows 64 bits", a, operator, b)
+}
+
+// smallInteger returns v if it is an integer so small that no operation on two such can overflow.
+func smallInteger(v any) (int64, bool) {
+	const limit = 1 << 31
+	n, ok := v.(int64)
+	return n, ok && -limit < n && n < limit
+}
+
+var bigOperators = map[string]func(z, x, y *big.Int) *big.Int{
+	"+": (*big.Int).Add,
+	"-": (*big.Int).Sub,
+	"*": (*big.Int).Mul,
+	"%": (*big.Int).Rem,
 }
 
 func bigInt(v any) *big.Int {
@@ -144,12 +164,14 @@ func bigInt(v any) *big.Int {
 	return new(big.Int).SetUint64(v.(uint64))
 }
 
-func join(a, b any) (any, error) {
+// concatenate is + for two strings or two lists.
+func concatenate(a, b any) (any, error) {
 	switch a := a.(type) {
 	case string:
-		if b, ok := b.(string); ok && len(a)+len(b) > value.MaxText {
-			return nil, value.ErrTooLarge
-		} else if ok {
+		if b, ok := b.(string); ok {
+			if len(a)+len(b) > value.MaxText {
+				return nil, value.ErrTooLarge
+			}
 			return a + b, nil
 		}
 	case []any:
@@ -161,7 +183,8 @@ func join(a, b any) (any, error) {
 	return nil, fmt.Errorf("cannot add %s to %s", schema.Brief(b), schema.Brief(a))
 }
 
-// Accumulate applies the operator of += -= *= or /= to old, the value in the place.
+// Accumulate applies the operator of += -= *= or /= to old, the value in the place. Besides
+// arithmetic, += appends to a list or merges into a map, and -= removes items or keys.
 func (at Place) Accumulate(operator string, old, operand any) (any, error) {
 	env := at.env
 	items, isList := old.([]any)
@@ -177,9 +200,12 @@ func (at Place) Accumulate(operator string, old, operand any) (any, error) {
 	case err != nil:
 		return nil, err
 	case operator == "+":
-		return join(old, operand)
+		return concatenate(old, operand)
 	case isList:
-		return without(env, items, items, others), nil
+		return removeKeys(env, items, items, others), nil
 	}
-	return &schema.Object{Keys: without(env, o.Keys, o.Keys, others), Values: without(env, o.Values, o.Keys, others)}, nil
+	return &schema.Object{
+		Keys:   removeKeys(env, o.Keys, o.Keys, others),
+		Values: removeKeys(env, o.Values, o.Keys, others),
+	}, nil
 }

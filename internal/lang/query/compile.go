@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 
@@ -10,69 +9,81 @@ import (
 	"github.com/expr-lang/expr/builtin"
 	"github.com/expr-lang/expr/compiler"
 	"github.com/expr-lang/expr/conf"
-	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
 
-	"github.com/ecsctl/ecsctl/internal/lang/kernel"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
-	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
-	"github.com/ecsctl/ecsctl/internal/store/plan"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// maxTerms bounds the work on one expression. Chained comparisons share their
-// operands, so a short text can stand for a vast tree.
+// maxTerms bounds the work of compiling one expression. Chained comparisons share their operands,
+// so a short text can expand to a huge tree.
 const maxTerms = 50_000
 
-// Compiler compiles the expressions of one command, and notes what they use.
+// Compiler compiles the expressions of one command, and records what they use.
+//
+// Its unexported methods report an error by panicking with a [*syntax.Error], which compileRoot
+// recovers.
 type Compiler struct {
 	Env *Env
 	Uses
-	// Fields, if set, is a component of the current entity whose fields can be named alone.
-	Fields *journal.Table
-	// fieldsRead is the fields of Fields that are read, and wholesRead counts the reads of all of it.
-	fieldsRead []int
-	wholesRead int
 
-	version   uint64
-	functions conf.FunctionsTable
-	entities  []syntax.Name // the @names, which must exist whenever the command runs
+	// Fields, if set, is a component of the current entity whose fields can be named without it, as
+	// in hp for health.hp.
+	Fields     *journal.Table
+	fieldsRead []int // the indexes of the fields of Fields that are read
+	wholeReads int   // how many times all of Fields is read
 
-	mentioned []schema.Entity // by id or by name
+	// These fields cover all the command's expressions.
+	version     uint64              // the schema's version when compiling began
+	functions   conf.FunctionsTable // the Go functions that the compiled code calls
+	entityNames []syntax.Name       // the @names, which must exist whenever the command runs
+	mentioned   []schema.Entity     // the entities that are written as an @id or an @name
+	scans       []scan              // the scans that the command makes, for Explain
 
-	expr    *syntax.Expr
-	terms   int
-	levels  []*level // the command, then each enclosing aggregate
-	binders []binder // the enclosing lets and closures
+	// These fields are for the expression being compiled.
+	expr      *syntax.Expr
+	termCount int
+	levels    []*level // the command, then each enclosing aggregate
+	binders   []binder // the enclosing lets and closures
+
+	// These fields are set while a select is compiled.
 	group   *grouping
-	aliases []Column
-
-	scans []scan
+	aliases []Column // the columns that can be referred to by alias
 }
 
-// Uses is what a command touches. Through a value of unknown type, it is what it may touch.
+// Uses lists the components, resources and variables that a command touches. Where the command goes
+// through a value of unknown type, it lists those that the command may touch.
 type Uses struct {
-	Reads, Writes []*journal.Table
-	// ReadsAny and WritesAny are set if it chooses components as it runs.
-	ReadsAny, WritesAny bool
-	Vars                map[string]*schema.Type
+	Reads  []*journal.Table
+	Writes []*journal.Table
+	// ReadsAny and WritesAny are set if the command chooses components at run time.
+	ReadsAny  bool
+	WritesAny bool
+	// Vars holds the type that each variable had when the command was compiled.
+	Vars map[string]*schema.Type
 }
 
-// level is one current entity.
+// level is the command or one of its nested aggregates, each of which has its own current entity.
 type level struct {
-	present bool
-	reads   []*journal.Table
+	hasEntity bool             // false for a command that has no current entity
+	reads     []*journal.Table // the components that are read from the current entity
 }
 
 // NewCompiler returns a compiler for the schema and variables that env has now.
 func NewCompiler(env *Env) *Compiler {
-	return &Compiler{Env: env, version: env.Tx.Version(), functions: conf.FunctionsTable{}, Uses: Uses{Vars: map[string]*schema.Type{}}}
+	return &Compiler{
+		Env:       env,
+		Uses:      Uses{Vars: map[string]*schema.Type{}},
+		version:   env.Tx.Version(),
+		functions: conf.FunctionsTable{},
+	}
 }
 
-// Fresh reports whether what c compiled still fits the schema and variables.
+// Fresh reports whether the compiled programs are still valid: neither the schema nor the type of
+// any variable that they use has changed.
 func (c *Compiler) Fresh() bool {
 	for name, t := range c.Vars {
 		if v, ok := c.Env.Scope.Lookup(name); !ok || v.Type != t {
@@ -82,40 +93,32 @@ func (c *Compiler) Fresh() bool {
 	return c.version == c.Env.Tx.Version()
 }
 
-// Start readies what c compiled for a run.
+// Start prepares the compiled programs for a run. It fails if one of their @names does not exist.
 func (c *Compiler) Start() error {
 	c.Env.Forget()
-	for _, name := range c.entities {
-		if _, err := c.Env.named(name.Value); err != nil {
+	for _, name := range c.entityNames {
+		if _, err := c.Env.entityNamed(name.Value); err != nil {
 			return name.Wrap(err)
 		}
 	}
 	return nil
 }
 
-// Dead returns the entities that the expressions spell out, and that are not alive.
+// Dead returns the entities that the expressions mention by id or name, and that are not alive in
+// tx.
 func (c *Compiler) Dead(tx *journal.Tx) []schema.Entity {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(c.mentioned))), tx.Alive)
 }
 
-func (env *Env) named(name string) (schema.Entity, error) {
-	if e := env.Tx.Named(name); e != 0 {
-		return e, nil
-	}
-	if near, ok := names.Nearest(name, env.Tx.AllNames()); ok {
-		return 0, errors.New("no entity is named @" + names.Quote(name) + "; did you mean @" + names.Quote(near) + "?")
-	}
-	return 0, errors.New("no entity is named @" + names.Quote(name))
-}
-
-// ReadsField reports whether field i of c.Fields is read, alone or with the rest.
+// ReadsField reports whether field i of c.Fields is read, alone or as part of the whole component.
 func (c *Compiler) ReadsField(i int) bool {
-	return c.wholesRead > 0 || slices.Contains(c.fieldsRead, i)
+	return c.wholeReads > 0 || slices.Contains(c.fieldsRead, i)
 }
 
-// Write notes that the command may write t.
+// Write records that the command may write t.
 func (u *Uses) Write(t *journal.Table) { u.Writes = include(u.Writes, t) }
 
+// include returns the union of set and more, in order. It never writes to the array behind set.
 func include(set []*journal.Table, more ...*journal.Table) []*journal.Table {
 	for _, t := range more {
 		if !slices.Contains(set, t) {
@@ -134,109 +137,70 @@ const (
 	WithSelf Self = true
 )
 
-// Program is a compiled expression.
-type Program struct {
-	syntax.Span
-	Type *schema.Type // nil if unknown
-	// Reads is the components of the current entity that it names, in order.
-	Reads []*journal.Table
-
-	term    term
-	env     *Env
-	code    *vm.Program
-	machine vm.VM
-	planner planner
-	source  ast.Node // of the term, where that is not all of Span
-	planned *plan.Node
-	// batch and filter are its kernels as a value and as a condition, once they are needed.
-	batch, filter *kernel.Program
-}
-
-// ReadsSelf reports whether p depends on the current entity.
-func (p *Program) ReadsSelf() bool { return p.term.selves&1 != 0 }
-
-// IsCondition reports whether p could be compiled as a condition.
-func (p *Program) IsCondition() bool {
-	return p.term.test != nil || classOf(p.Type) == aBool || classOf(p.Type) == unknown
-}
-
-// Component returns the component or resource that p is the whole of, or nil.
-func (p *Program) Component() *journal.Table { return p.term.component }
-
-// Constant returns the value of p if it is a literal.
-func (p *Program) Constant() (v any, ok bool) { return p.term.value, p.term.constant }
-
 // Value compiles an expression for its value.
 func (c *Compiler) Value(e *syntax.Expr, self Self) (*Program, error) {
-	return c.top(e, self, c.value)
+	return c.compileRoot(e, self, c.value)
 }
 
 // Cond compiles an expression as a condition, which is true, false or nil.
 func (c *Compiler) Cond(e *syntax.Expr, self Self) (*Program, error) {
-	p, err := c.top(e, self, c.cond)
+	p, err := c.compileRoot(e, self, c.cond)
 	if err == nil && self == WithSelf && c.group == nil {
-		c.scanning(p, c.Env.searchFor(p).explainEach)
+		c.recordScan(p, c.Env.searchFor(p).explainEach)
 	}
 	return p, err
 }
 
-// top compiles e with check, which like all that it calls panics with a *syntax.Error.
-func (c *Compiler) top(e *syntax.Expr, self Self, check func(ast.Node) term) (p *Program, err error) {
+// compileRoot compiles e, using check to turn its tree into a term. It recovers the panic with
+// which check reports an error.
+func (c *Compiler) compileRoot(e *syntax.Expr, self Self, check func(ast.Node) term) (p *Program, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			failure, ok := r.(*syntax.Error)
 			if !ok {
 				panic(r)
 			}
-			p, err = nil, failure
+			p = nil
+			err = failure
 		}
 	}()
-	c.expr, c.terms, c.levels, c.binders = e, 0, []*level{{present: bool(self)}}, nil
+
+	c.expr = e
+	c.termCount = 0
+	c.levels = []*level{{hasEntity: bool(self)}}
+	c.binders = nil
 	p = c.program(check(e.Tree), e.Span)
-	p.Reads, p.planner = c.levels[0].reads, planner{c, e, 0}
+	p.Reads = c.levels[0].reads
+	p.planner = planner{c, e, 0}
 	return p, nil
 }
 
+// program compiles a term into code for the VM.
 func (c *Compiler) program(t term, at syntax.Span) *Program {
-	p := &Program{Span: at, Type: t.typ, term: t, env: c.Env, machine: vm.VM{MemoryBudget: value.MaxParts}}
+	p := &Program{
+		Span:    at,
+		Type:    t.typ,
+		term:    t,
+		env:     c.Env,
+		machine: vm.VM{MemoryBudget: value.MaxParts},
+	}
 	if !t.constant {
 		var err error
-		p.code, err = compiler.Compile(&parser.Tree{Node: t.node}, &conf.Config{Functions: c.functions, ShortCircuit: true})
-		c.check(at, err)
+		config := &conf.Config{Functions: c.functions, ShortCircuit: true}
+		p.code, err = compiler.Compile(&parser.Tree{Node: t.node}, config)
+		c.failIf(at, err)
 	}
 	return p
 }
 
-// Eval returns the value of p for the current entity.
-func (p *Program) Eval() (any, error) {
-	if p.code == nil {
-		return p.term.value, nil
-	}
-	v, err := p.machine.Run(p.code, nil)
-	if err == nil {
-		return v, nil
-	}
-	if placed := (*syntax.Error)(nil); errors.As(err, &placed) {
-		return nil, placed
-	}
-	if fromVM := (*file.Error)(nil); errors.As(err, &fromVM) {
-		err = errors.New(fromVM.Message)
-	}
-	return nil, p.Wrap(err)
-}
-
-// Holds reports whether the condition p is true of the current entity.
-func (p *Program) Holds() (bool, error) {
-	v, err := p.Eval()
-	return v == true, err
-}
-
-func (c *Compiler) check(at syntax.Span, err error) {
+// failIf aborts compilation if err is not nil.
+func (c *Compiler) failIf(at syntax.Span, err error) {
 	if err != nil {
 		panic(at.Wrap(err))
 	}
 }
 
+// fail aborts compilation with an error at n.
 func (c *Compiler) fail(n ast.Node, format string, args ...any) {
 	panic(c.expr.Extent(n).Errorf(format, args...))
 }
@@ -244,12 +208,15 @@ func (c *Compiler) fail(n ast.Node, format string, args ...any) {
 // text returns the source of n.
 func (c *Compiler) text(n ast.Node) string { return c.expr.Extent(n).Text() }
 
-// native is a function that the VM calls. It must not keep args.
-type native func(args ...any) (any, error)
+// nativeFunc is a Go function that the VM calls. It must not retain args.
+type nativeFunc func(args ...any) (any, error)
 
-// call returns the node that calls fn, whose errors are placed at n.
-func (c *Compiler) call(n ast.Node, fn native, args ...ast.Node) ast.Node {
-	name, env, expr := strconv.Itoa(len(c.functions)), c.Env, c.expr
+// call registers fn with the VM, and returns a node that calls it. An error from fn gets the
+// position of n. Every call also checks whether the context has ended.
+func (c *Compiler) call(n ast.Node, fn nativeFunc, args ...ast.Node) ast.Node {
+	name := strconv.Itoa(len(c.functions))
+	env := c.Env
+	expr := c.expr
 	c.functions[name] = &builtin.Function{Name: name, Func: func(args ...any) (v any, err error) {
 		if env.Ctx.Err() != nil {
 			return nil, expr.Wrap(context.Cause(env.Ctx))

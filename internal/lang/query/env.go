@@ -1,18 +1,9 @@
-// Package query checks expressions against a world's schema and evaluates them.
-//
-// One pass over expr's tree resolves names, works out types and builds a new
-// tree in which every operator is a call to a function of ours, since expr's own
-// wrap on overflow and fail on nil. expr's VM runs that tree.
-//
-// Absence is three-valued: reading what is not there gives nil, nil spreads
-// through arithmetic and comparison, and only true matches.
 package query
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
@@ -21,30 +12,30 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Env is what programs read as they run. Its fields may change between
-// commands. An Env and its programs are for one goroutine at a time.
+// Env is the state that programs read as they run. Its fields may change between commands. An Env
+// and its programs are not safe for concurrent use.
 type Env struct {
 	Ctx     context.Context
 	Tx      *journal.Tx
 	Scope   *Scope
 	Spawned Var // the entity last spawned
-	// MaxBytes, if set, bounds the variables in scope together.
+	// MaxBytes, if not 0, limits the total size of the variables in scope.
 	MaxBytes int
 
-	// selves has the current entity of the command, and then of each nested aggregate.
-	selves     [syntax.MaxNesting + 2]schema.Entity
-	generation uint64
-	steps      uint
+	// current holds the current entity of each level: the command, and then each nested aggregate.
+	current    [syntax.MaxNesting + 2]schema.Entity
+	generation uint64 // incremented to invalidate cached values
+	steps      uint   // counts the calls of checkCanceled
 }
 
-// Forget drops the values of expressions that are evaluated only once. Call it
+// Forget invalidates the cached values of expressions that are evaluated only once. Call it
 // whenever the world or a variable may have changed.
 func (env *Env) Forget() { env.generation++ }
 
 // SetSelf makes e the current entity.
-func (env *Env) SetSelf(e schema.Entity) { env.selves[0] = e }
+func (env *Env) SetSelf(e schema.Entity) { env.current[0] = e }
 
-// NewVar returns a variable that holds v, whose type may be nil if it is not known.
+// NewVar returns a variable that holds v. The type t may be nil if it is not known.
 func (env *Env) NewVar(v any, t *schema.Type) Var {
 	switch v := v.(type) {
 	case schema.Entity:
@@ -52,7 +43,8 @@ func (env *Env) NewVar(v any, t *schema.Type) Var {
 	case *schema.Object:
 		t = cmp.Or(t, mapType)
 	case []any:
-		if t == nil && len(v) > 0 && !slices.ContainsFunc(v, func(item any) bool { return classOfValue(item) != anEntity }) {
+		notEntity := func(item any) bool { return classOfValue(item) != anEntity }
+		if t == nil && len(v) > 0 && !slices.ContainsFunc(v, notEntity) {
 			t = EntitiesType
 		}
 		t = cmp.Or(t, listType)
@@ -60,7 +52,7 @@ func (env *Env) NewVar(v any, t *schema.Type) Var {
 	return Var{Value: v, Type: t, Epoch: env.Tx.Epoch()}
 }
 
-// Assign is [Scope.Let] within MaxBytes.
+// Assign is [Scope.Let], but fails if the variables would then exceed MaxBytes.
 func (env *Env) Assign(s *Scope, name string, v Var) error {
 	if env.MaxBytes > 0 {
 		v.bytes = value.Size(v.Value, env.MaxBytes)
@@ -78,90 +70,14 @@ func (env *Env) Assign(s *Scope, name string, v Var) error {
 	return nil
 }
 
-// pace is one step of a loop inside a function. It ends the transaction once the context has ended.
-func (env *Env) pace() {
+// checkCanceled aborts the transaction if the context has ended. A function with a long loop calls
+// it on every iteration, so it looks at the context only now and then.
+func (env *Env) checkCanceled() {
 	env.steps++
 	if env.steps%1024 == 0 && env.Ctx.Err() != nil {
 		journal.Fail("%w", context.Cause(env.Ctx))
 	}
 }
 
-// Read returns the value of v.
+// Read returns the value of v, with the entities in it brought up to date by [journal.Tx.Refresh].
 func (env *Env) Read(v Var) any { return env.Tx.Refresh(v.Value, v.Epoch) }
-
-// Var is the value of a variable.
-type Var struct {
-	Value any
-	Type  *schema.Type // nil if unknown
-	Epoch int          // see [journal.Tx.Refresh]
-
-	bytes int // if [Env.Assign] has counted them
-}
-
-// Scope is the variables of one block.
-type Scope struct {
-	parent *Scope
-	vars   map[string]Var
-}
-
-// NewScope returns an empty scope inside parent, which may be nil.
-func NewScope(parent *Scope) *Scope { return &Scope{parent: parent} }
-
-// Let declares a variable in s.
-func (s *Scope) Let(name string, v Var) {
-	if s.vars == nil {
-		s.vars = map[string]Var{}
-	}
-	s.vars[name] = v
-}
-
-// Declares reports whether s itself has the variable.
-func (s *Scope) Declares(name string) bool { return s.holder(name) == s }
-
-// Drop removes the innermost variable with the name, and reports whether there was one.
-func (s *Scope) Drop(name string) bool {
-	holder := s.holder(name)
-	if holder != nil {
-		delete(holder.vars, name)
-	}
-	return holder != nil
-}
-
-// Lookup returns the innermost variable with the name.
-func (s *Scope) Lookup(name string) (Var, bool) {
-	if holder := s.holder(name); holder != nil {
-		return holder.vars[name], true
-	}
-	return Var{}, false
-}
-
-func (s *Scope) holder(name string) *Scope {
-	for ; s != nil; s = s.parent {
-		if _, ok := s.vars[name]; ok {
-			break
-		}
-	}
-	return s
-}
-
-// Visible returns a copy of every variable that s can see.
-func (s *Scope) Visible() map[string]Var {
-	if s == nil {
-		return map[string]Var{}
-	}
-	all := s.parent.Visible()
-	maps.Copy(all, s.vars)
-	return all
-}
-
-// Checkpoint returns a function that puts back every variable as it is now.
-func (s *Scope) Checkpoint() (restore func()) {
-	if s == nil {
-		return func() {}
-	}
-	saved, outer := maps.Clone(s.vars), s.parent.Checkpoint()
-	return func() {
-		s.vars = saved
-		outer()
-	}
-}

@@ -13,26 +13,35 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/plan"
 )
 
-// Step is one line of a plan: what is done, by whom, and to what.
-type Step struct{ Name, By, What string }
+// Step is one line of the output of explain.
+type Step struct {
+	Name string // the operation, such as scan, where or order by
+	By   string // what performs it: the backend, the kernels or the VM
+	What string // the expression or the entities that it works on
+}
 
 const (
 	byKernels = "kernels"
 	byVM      = "VM"
 )
 
-// scan is a pass over entities that a command makes.
+// scan is a pass over entities that a command makes. Its steps are computed only when they are
+// asked for.
 type scan struct {
 	cond  *Program
 	steps func() []Step
 }
 
-// scanning notes a pass, in place of any other with its condition.
-func (c *Compiler) scanning(cond *Program, steps func() []Step) {
-	c.scans = append(slices.DeleteFunc(c.scans, func(s scan) bool { return cond != nil && s.cond == cond }), scan{cond, steps})
+// recordScan records a scan for [Compiler.Explain]. It replaces any earlier scan with the same
+// condition.
+func (c *Compiler) recordScan(cond *Program, steps func() []Step) {
+	if cond != nil {
+		c.scans = slices.DeleteFunc(c.scans, func(s scan) bool { return s.cond == cond })
+	}
+	c.scans = append(c.scans, scan{cond, steps})
 }
 
-// Explain describes each pass over entities that what c compiled would make now.
+// Explain describes each scan that the compiled command would make if it ran now.
 func (c *Compiler) Explain() (steps []Step) {
 	for _, s := range c.scans {
 		steps = append(steps, s.steps()...)
@@ -40,31 +49,36 @@ func (c *Compiler) Explain() (steps []Step) {
 	return steps
 }
 
-// explain describes how the matches are found, for the given use of what the backend offers.
-func (s *search) explain(answer backend.Pushdown, use backend.Use, first, end int64) (steps []Step) {
+// explain describes how the matches are found, when the backend's pushdown is put to the given use.
+func (s *search) explain(pushdown backend.Pushdown, use backend.Use, first, end int64) (steps []Step) {
 	tx := s.env.Tx
-	offered := answer.Scan != nil || use != backend.UseScan
-	if offered && answer.Explain != nil {
-		for _, line := range answer.Explain(use, first, end) {
+	offered := pushdown.Scan != nil || use != backend.UseScan
+	if offered && pushdown.Explain != nil {
+		for _, line := range pushdown.Explain(use, first, end) {
 			steps = append(steps, Step{"scan", tx.Traits().Name, line})
 		}
 	} else {
 		steps = []Step{{"scan", tx.Traits().Name, s.describe()}}
 	}
-	if s.cond == nil || s.cond.term.value == true || use != backend.UseScan || (offered && answer.Exact) {
+
+	unfiltered := s.cond == nil || s.cond.term.value == true
+	backendFilters := use != backend.UseScan || (offered && pushdown.Exact)
+	if unfiltered || backendFilters {
 		return steps
 	}
-	kernels := s.cond.conditions()
+
+	kernels := s.cond.conditionKernels()
 	if _, cores := s.split(kernels); cores > 1 && !offered {
 		steps[0].What += fmt.Sprintf(", on %d cores", cores)
 	}
-	steps = append(steps, divide(kernels, named("where", s.cond.steadyConjuncts()...))...)
-	if random(s.cond) {
+	steps = append(steps, assignEvaluators(kernels, explainNodes("where", s.cond.deterministicConjuncts()...))...)
+	if anyVolatile(s.cond) {
 		steps = append(steps, Step{"where", byVM, oneLine(s.cond.Text())})
 	}
 	return steps
 }
 
+// describe says which entities the scan visits.
 func (s *search) describe() string {
 	list := func(tables []*journal.Table, separator string) string {
 		all := make([]string, len(tables))
@@ -82,33 +96,35 @@ func (s *search) describe() string {
 	return "all entities"
 }
 
-func (s *search) explainEach() []Step { return s.explain(s.offer(), backend.UseScan, 0, 0) }
+func (s *search) explainEach() []Step { return s.explain(s.pushdown(), backend.UseScan, 0, 0) }
 
 func (s *search) explainCount() []Step {
-	if answer := s.offer(); answer.Count != nil {
-		return s.explain(answer, backend.UseCount, 0, 0)
+	if pushdown := s.pushdown(); pushdown.Count != nil {
+		return s.explain(pushdown, backend.UseCount, 0, 0)
 	}
 	return s.explainEach()
 }
 
-// work is an expression that a step evaluates for each entity.
-type work struct {
+// explainedExpr is an expression that a step evaluates for each entity.
+type explainedExpr struct {
 	step string
 	node *plan.Node
 	text string
 }
 
-func named(step string, nodes ...*plan.Node) (all []work) {
+func explainNodes(step string, nodes ...*plan.Node) (all []explainedExpr) {
 	for _, n := range nodes {
-		all = append(all, work{step, n, n.Text()})
+		all = append(all, explainedExpr{step, n, n.Text()})
 	}
 	return all
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// divide says which parts of some work the kernels do. If they are nil, that is none.
-func divide(kernels *kernel.Program, all []work) (steps []Step) {
+// assignEvaluators returns steps that say whether the kernels or the VM evaluate each expression,
+// and which parts of a kernel's expression are left to the VM. If kernels is nil, the VM evaluates
+// everything.
+func assignEvaluators(kernels *kernel.Program, all []explainedExpr) (steps []Step) {
 	for _, w := range all {
 		if kernels == nil || slices.Contains(kernels.LeftToVM(), w.node) {
 			steps = append(steps, Step{w.step, byVM, oneLine(w.text)})
@@ -137,35 +153,47 @@ func (s *search) explainAggregate(kind string, arg *Program) []Step {
 	case "entities":
 		return s.explainEach()
 	}
-	return append(s.explainEach(), divide(arg.kernels(), named(kind, arg.plan()))...)
+	return append(s.explainEach(), assignEvaluators(arg.kernels(), explainNodes(kind, arg.plan()))...)
 }
 
 func (s *Selection) explain() []Step {
-	offset, _ := Count(s.offset, 0) // running it reports the error
+	// An error in the offset or the limit is reported when the query runs.
+	offset, _ := Count(s.offset, 0)
 	limit, _ := Count(s.limit, math.MaxInt32)
-	if answer := s.offer(); answer.Window != nil && answer.Count != nil {
-		return append(s.search.explain(answer, backend.UseWindow, offset, offset+limit), divide(nil, workOf("column", s.columns))...)
+	columns := assignEvaluators(nil, explainPrograms("column", s.columns))
+	if pushdown := s.pushdown(); pushdown.Window != nil && pushdown.Count != nil {
+		return append(s.search.explain(pushdown, backend.UseWindow, offset, offset+limit), columns...)
 	}
-	steps, order := s.search.explainEach(), s.kernels
-	if g := s.group; g != nil {
-		all := workOf("group by", g.keys)
-		for i, p := range g.aggregates {
-			all = append(all, named(g.kinds[i], p.plan())...)
-			if p.source == nil {
-				all[len(all)-1].text = "all"
-			}
-		}
-		steps, order = append(steps, divide(s.kernels, all)...), nil
-		if s.having != nil {
-			steps = append(steps, Step{"having", byVM, oneLine(s.having.Text())})
-		}
+
+	steps := s.search.explainEach()
+	orderKernels := s.kernels
+	if s.group != nil {
+		steps = append(steps, s.explainGroups()...)
+		orderKernels = nil // the VM sorts groups
 	}
-	return slices.Concat(steps, divide(order, workOf("order by", s.order)), divide(nil, workOf("column", s.columns)))
+	order := assignEvaluators(orderKernels, explainPrograms("order by", s.order))
+	return slices.Concat(steps, order, columns)
 }
 
-func workOf(step string, programs []*Program) (all []work) {
+// explainGroups describes the group keys, the aggregates and the having clause.
+func (s *Selection) explainGroups() []Step {
+	exprs := explainPrograms("group by", s.group.keys)
+	for i, p := range s.group.aggregates {
+		exprs = append(exprs, explainNodes(s.group.kinds[i], p.plan())...)
+		if p.source == nil { // count() has no argument
+			exprs[len(exprs)-1].text = "all"
+		}
+	}
+	steps := assignEvaluators(s.kernels, exprs)
+	if s.having != nil {
+		steps = append(steps, Step{"having", byVM, oneLine(s.having.Text())})
+	}
+	return steps
+}
+
+func explainPrograms(step string, programs []*Program) (all []explainedExpr) {
 	for _, p := range programs {
-		all = append(all, named(step, p.plan())...)
+		all = append(all, explainNodes(step, p.plan())...)
 	}
 	return all
 }

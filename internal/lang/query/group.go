@@ -11,22 +11,25 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// grouping is the keys and aggregates of a select.
+// grouping holds the group keys and the aggregates of a select.
 type grouping struct {
-	texts      []string // of the keys, respaced
-	keys       []*Program
-	kinds      []string
-	aggregates []*Program
-	current    *group
+	keys     []*Program
+	keyTexts []string // the source of each key, with its spacing normalized
+
+	aggregates []*Program // the argument of each aggregate
+	kinds      []string   // the function of each aggregate, such as sum
+
+	current *group // the group whose row is being evaluated
 }
 
+// group is the entities that have the same keys, reduced to an accumulator for each aggregate.
 type group struct {
-	keys   []any
-	totals []accumulator
+	keys         []any
+	accumulators []accumulator
 }
 
-// groupKey returns the current group's value of n, if n is one of the keys:
-// by its text or, however it is spelled, by being the same field.
+// groupKey returns a term for the current group's value of n, if n is one of the group keys. It
+// matches a key by the field own if that is set, and otherwise by its text.
 func (c *Compiler) groupKey(n ast.Node, own ownField) (term, bool) {
 	g := c.group
 	if g == nil || len(g.keys) == 0 || len(c.levels) > 1 {
@@ -35,81 +38,91 @@ func (c *Compiler) groupKey(n ast.Node, own ownField) (term, bool) {
 	if _, literal := n.(*ast.StringNode); literal {
 		return term{}, false
 	}
-	i := slices.Index(g.texts, syntax.Respace(c.text(n), true))
+	i := slices.Index(g.keyTexts, syntax.Respace(c.text(n), true))
 	if own.table != nil {
 		i = slices.IndexFunc(g.keys, func(key *Program) bool { return key.term.own == own })
 	}
 	if i < 0 {
 		return term{}, false
 	}
+
 	t := c.apply(n, g.keys[i].Type, func(...any) (any, error) { return g.current.keys[i], nil })
-	t.varies = true
-	if g.keys[i].term.test != nil && classOf(t.typ) != aBool {
-		t.test = func(bool) term {
+	t.volatile = true
+	if g.keys[i].term.asCondition != nil && classOf(t.typ) != aBool {
+		// A key that is a component still tests for presence when it is used as a condition.
+		t.asCondition = func(bool) term {
 			return c.apply(n, boolType, func(args ...any) (any, error) { return args[0] != nil, nil }, t)
 		}
 	}
 	return t, true
 }
 
+// groupAggregate adds an aggregate to the grouping, and returns a term for its value in the current
+// group.
 func (c *Compiler) groupAggregate(n ast.Node, kind string, arg *Program, result *schema.Type) term {
-	g, i := c.group, len(c.group.aggregates)
-	g.kinds, g.aggregates = append(g.kinds, kind), append(g.aggregates, arg)
-	t := c.apply(n, result, func(...any) (any, error) { return g.current.totals[i].result(), nil })
-	t.varies = true
+	g := c.group
+	i := len(c.group.aggregates)
+	g.kinds = append(g.kinds, kind)
+	g.aggregates = append(g.aggregates, arg)
+	t := c.apply(n, result, func(...any) (any, error) { return g.current.accumulators[i].result(), nil })
+	t.volatile = true
 	return t
 }
 
-// collection is the groups found so far.
-type collection struct {
+// groupCollector sorts the entities of one scan into groups.
+type groupCollector struct {
 	*grouping
 	env    *Env
 	groups []*group
-	seen   keyIndex
+	seen   keyIndex // maps a list of keys to its index in groups
 
-	numbering kernel.Numbering
-	numbers   [column.PageSize]int32
-	totals    [][]*accumulator // for each aggregate, by number
-	numbered  []bool
+	// The kernels find a slot's group by the number of its keys. Several numbers may share a group.
+	numbering    kernel.Numbering
+	numbers      [column.PageSize]int32 // by slot, for the current page
+	accumulators [][]*accumulator       // by aggregate, and then by number
+	resolved     []bool                 // by number: whether its accumulators have been looked up
 }
 
-// collect returns the groups of s in the order of their keys. With no keys there is always one.
+// collect scans the entities of s, and returns their groups in key order. With no keys there is
+// always exactly one group.
 func (g *grouping) collect(s *Selection) ([]*group, error) {
-	c := &collection{grouping: g, env: s.env, totals: make([][]*accumulator, len(g.kinds))}
+	c := &groupCollector{grouping: g, env: s.env, accumulators: make([][]*accumulator, len(g.kinds))}
 	if len(g.keys) == 0 {
 		c.find(nil)
 	}
 	err := s.search.batches(s.kernels, c.addPage, c.add)
 	slices.SortFunc(c.groups, func(a, b *group) int {
-		s.env.pace()
+		s.env.checkCanceled()
 		return slices.CompareFunc(a.keys, b.keys, schema.Compare)
 	})
 	return c.groups, err
 }
 
-func (c *collection) find(keys []any) *group {
-	at, fresh := c.seen.add(c.env, keys)
-	if fresh {
-		totals := make([]accumulator, len(c.kinds))
+// find returns the group with the given keys, which it creates if necessary.
+func (c *groupCollector) find(keys []any) *group {
+	at, isNew := c.seen.add(c.env, keys)
+	if isNew {
+		accumulators := make([]accumulator, len(c.kinds))
 		for i, kind := range c.kinds {
-			totals[i].kind = kind
+			accumulators[i].kind = kind
 		}
-		c.groups = append(c.groups, &group{keys, totals})
+		c.groups = append(c.groups, &group{keys, accumulators})
 	}
 	return c.groups[at]
 }
 
-func (c *collection) add(e schema.Entity) error {
+// add adds the current entity e to its group, using the VM.
+func (c *groupCollector) add(e schema.Entity) error {
 	keys, err := evalAll(c.keys)
 	if err != nil {
 		return err
 	}
 	into := c.find(keys)
-	c.env.selves[1] = e // an aggregate's argument is one level in
+	c.env.current[1] = e // an aggregate's argument is compiled at level 1
 	for i, p := range c.aggregates {
 		v, err := p.Eval()
 		if err == nil {
-			err = into.totals[i].add(v)
+			err = into.accumulators[i].add(v)
 		}
 		if err != nil {
 			return p.Wrap(err)
@@ -118,43 +131,49 @@ func (c *collection) add(e schema.Entity) error {
 	return nil
 }
 
-// addPage is add for some rows of a page. m evaluates the keys, and then the aggregates' arguments.
-func (c *collection) addPage(m *kernel.Machine, _ uint64, rows *column.Mask) (done bool, err error) {
+// addPage adds the given rows of a page to their groups, using the kernels. The expressions of m
+// are the keys, followed by the arguments of the aggregates.
+func (c *groupCollector) addPage(m *kernel.Machine, _ uint64, rows *column.Mask) (done bool, err error) {
 	vectors := m.EvalAll(rows)
 	if vectors == nil {
 		return false, nil
 	}
-	c.number(vectors[:len(c.keys)], m.List(rows))
+	c.assignNumbers(vectors[:len(c.keys)], m.List(rows))
+
+	// Report the error of the earliest entity, as the VM would.
 	failedAt := uint16(column.PageSize)
 	for i, v := range vectors[len(c.keys):] {
-		if slot, failure := (totals{c.totals[i], &c.numbers}).fold(m, c.kinds[i], v, *rows); failure != nil && slot < failedAt {
-			failedAt, err = slot, c.aggregates[i].Wrap(failure)
+		into := slotAccumulators{c.accumulators[i], &c.numbers}
+		if slot, failure := into.fold(m, c.kinds[i], v, *rows); failure != nil && slot < failedAt {
+			failedAt = slot
+			err = c.aggregates[i].Wrap(failure)
 		}
 	}
 	return true, err
 }
 
-// number gives each slot a number that leads to the totals of its group.
-func (c *collection) number(keys []*kernel.Vector, slots []uint16) {
+// assignNumbers numbers the slots by their keys, and looks up the accumulators for each new number.
+func (c *groupCollector) assignNumbers(keys []*kernel.Vector, slots []uint16) {
 	clear(c.numbers[:])
 	for _, key := range keys {
 		c.numbering.Extend(&c.numbers, key, slots)
 	}
-	more := c.numbering.Len() - len(c.numbered)
+
+	more := c.numbering.Len() - len(c.resolved)
 	if more == 0 {
 		return
 	}
-	c.numbered = append(c.numbered, make([]bool, more)...)
-	for i := range c.totals {
-		c.totals[i] = append(c.totals[i], make([]*accumulator, more)...)
+	c.resolved = append(c.resolved, make([]bool, more)...)
+	for i := range c.accumulators {
+		c.accumulators[i] = append(c.accumulators[i], make([]*accumulator, more)...)
 	}
 	for _, slot := range slots {
-		if n := c.numbers[slot]; !c.numbered[n] {
+		if n := c.numbers[slot]; !c.resolved[n] {
 			g := c.find(valuesAt(keys, slot))
-			for i := range c.totals {
-				c.totals[i][n] = &g.totals[i]
+			for i := range c.accumulators {
+				c.accumulators[i][n] = &g.accumulators[i]
 			}
-			c.numbered[n] = true
+			c.resolved[n] = true
 		}
 	}
 }

@@ -20,7 +20,8 @@ import (
 
 var seeds = flag.Uint64("seeds", 8, "how many random worlds the kernels are compared with the VM on")
 
-// G is a Go component, with the widths that run-time ones lack.
+// G is a Go component. It has the integer widths and layouts that components defined at run time
+// lack.
 type G struct {
 	I     int64
 	X     float64
@@ -39,11 +40,12 @@ define b { small: int8(-100..), ratio: float32(..5000), kind: enum(idle, flee), 
 define level: int; define lit: bool; define tag
 let nothing = nil`
 
-// populate makes a world whose pages are full, dense, packed or absent, for each component.
-// A wide one has enough pages to be scanned on several cores.
-func populate(t *testing.T, d dice, wide bool) repl.Conn {
+// populate makes a random world in which each component has full, dense, packed and absent pages. A
+// wide world has enough pages to be scanned on several cores.
+func populate(t *testing.T, gen generator, wide bool) repl.Conn {
 	w := world.New(world.KeepHistory(), world.Cores(3))
-	g, conn := world.Register[G](w), transcript.Open(t, w, repl.Options{})
+	g := world.Register[G](w)
+	conn := transcript.Open(t, w, repl.Options{})
 	t.Cleanup(func() { _ = conn.Close() })
 	run := func(text string, args map[string]any) {
 		if _, err := conn.Exec(t.Context(), repl.Request{Text: text, Args: args}); err != nil {
@@ -52,23 +54,35 @@ func populate(t *testing.T, d dice, wide bool) repl.Conn {
 	}
 	run(definitions, nil)
 
-	shares := []float64{pick(d, 1, 0.5), 0.1, 0, 0.3}
+	densities := []float64{pick(gen, 1, 0.5), 0.1, 0, 0.3}
 	if wide {
-		shares = append(shares, slices.Repeat([]float64{0.002}, 130)...)
+		densities = append(densities, slices.Repeat([]float64{0.002}, 130)...)
 	}
 	var living []int
-	ints, floats, bigs := d.ints(), d.floats(), pool(d, []uint64{1, 5}, math.MaxUint64, 1<<63)
+	ints := gen.ints()
+	floats := gen.floats()
+	bigs := pool(gen, []uint64{1, 5}, math.MaxUint64, 1<<63)
 	err := w.Update(func(tx *world.Tx) error {
-		for n := 1; n < len(shares)*column.PageSize; n++ {
+		for n := 1; n < len(densities)*column.PageSize; n++ {
 			e := tx.Spawn()
-			if n > 1 && d.Float64() >= shares[n/column.PageSize] {
+			if n > 1 && gen.Float64() >= densities[n/column.PageSize] {
 				tx.Despawn(e)
 				continue
 			}
 			living = append(living, n)
-			if d.IntN(4) > 0 {
-				v := G{pick(d, ints...), pick(d, floats...), pick(d, bigs...), pick[int16](d, 1, -2, math.MaxInt16), pick[float32](d, 0.1, -2, 3),
-					d.IntN(2) == 0, pick(d, texts...), pick[uint8](d, 0, 1), pick(d, 0, 1, e, e-1), struct{ N int }{d.IntN(5)}}
+			if gen.IntN(4) > 0 {
+				v := G{
+					I:     pick(gen, ints...),
+					X:     pick(gen, floats...),
+					Big:   pick(gen, bigs...),
+					Short: pick[int16](gen, 1, -2, math.MaxInt16),
+					Ratio: pick[float32](gen, 0.1, -2, 3),
+					On:    gen.IntN(2) == 0,
+					Text:  pick(gen, texts...),
+					Mood:  pick[uint8](gen, 0, 1),
+					To:    pick(gen, 0, 1, e, e-1),
+					Inner: struct{ N int }{gen.IntN(5)},
+				}
 				g.Set(tx, e, v)
 			}
 		}
@@ -77,17 +91,25 @@ func populate(t *testing.T, d dice, wide bool) repl.Conn {
 	if err != nil {
 		t.Fatal(err)
 	}
-	args := map[string]any{"ii": boxed(d.ints()), "jj": boxed(d.ints()), "xx": boxed(d.floats()), "yy": boxed(d.floats()), "tt": boxed(texts)}
+
+	args := map[string]any{
+		"ii": boxed(gen.ints()),
+		"jj": boxed(gen.ints()),
+		"xx": boxed(gen.floats()),
+		"yy": boxed(gen.floats()),
+		"tt": boxed(texts),
+	}
 	one := func(list string) string { return fmt.Sprintf("%s[randInt(0, len(%s) - 1)]", list, list) }
 	for _, component := range []string{
-		fmt.Sprintf("a{i: %s, j: %s, x: %s, y: %s, on: rand() < 0.5, text: %s}", one("ii"), one("jj"), one("xx"), one("yy"), one("tt")),
+		fmt.Sprintf("a{i: %s, j: %s, x: %s, y: %s, on: rand() < 0.5, text: %s}",
+			one("ii"), one("jj"), one("xx"), one("yy"), one("tt")),
 		`b{small: randInt(-100, 127), ratio: rand(), kind: rand() < 0.5 ? "idle" : "flee", to: [nil, self, @1][randInt(0, 2)], ` +
 			`maybe: [nil, 0, 4][randInt(0, 2)], inner: {n: randInt(0, 3)}}`,
 		"level(" + one("ii") + ")", "lit(rand() < 0.5)", "tag",
 	} {
-		run(fmt.Sprintf("add %s where rand() < %g", component, pick(d, 1, 0.9, 0.5, 0.1)), args)
+		run(fmt.Sprintf("add %s where rand() < %g", component, pick(gen, 1, 0.9, 0.5, 0.1)), args)
 	}
-	run(fmt.Sprintf(`name @1 "Ab"; name @%d "b"`, pick(d, living[1:]...)), nil)
+	run(fmt.Sprintf(`name @1 "Ab"; name @%d "b"`, pick(gen, living[1:]...)), nil)
 	return conn
 }
 
@@ -98,30 +120,31 @@ func boxed[T any](values []T) (all []any) {
 	return all
 }
 
-// spell tells 1 from 1.0, and 0 from -0.
-func spell(v any) string {
+// format prints a result with its Go types, so that 1 differs from 1.0, and 0 from -0.
+func format(v any) string {
 	switch v := v.(type) {
 	case repl.Rows:
 		lines := []string{fmt.Sprint(v.Total, " rows")}
 		for _, row := range v.Rows {
-			lines = append(lines, spell(row))
+			lines = append(lines, format(row))
 		}
 		return strings.Join(lines, "\n")
 	case repl.Value:
-		return spell(v.Value)
+		return format(v.Value)
 	case *schema.Object:
-		return spell(v.Values)
+		return format(v.Values)
 	case []any:
 		var text string
 		for _, item := range v {
-			text += spell(item) + " "
+			text += format(item) + " "
 		}
 		return text
 	}
 	return fmt.Sprintf("%T(%v)", v, v)
 }
 
-// outcome runs a command. Of one that changes the world, it returns what the world became, and takes that back.
+// outcome runs a command and returns its result as text. For a command that changes the world, the
+// text includes the new values, and the change is then undone.
 func outcome(ctx context.Context, t *testing.T, conn repl.Conn, command string) (text string, failed bool) {
 	results, err := conn.Exec(ctx, repl.Request{Text: command})
 	if err != nil {
@@ -129,7 +152,7 @@ func outcome(ctx context.Context, t *testing.T, conn repl.Conn, command string) 
 	}
 	_, write, writes := strings.Cut(command, "\nset ")
 	if !writes {
-		return spell(results[len(results)-1]), false
+		return format(results[len(results)-1]), false
 	}
 	text = fmt.Sprint(results[len(results)-1])
 	if strings.Contains(text, "changed 0") {
@@ -145,7 +168,7 @@ func outcome(ctx context.Context, t *testing.T, conn repl.Conn, command string) 
 	if err != nil {
 		t.Fatal(command, err)
 	}
-	return text + "\n" + spell(results[0]), false
+	return text + "\n" + format(results[0]), false
 }
 
 func saved(t *testing.T, conn repl.Conn) string {
@@ -160,11 +183,11 @@ func TestKernelsAgreeWithTheVM(t *testing.T) {
 	const commands = 80
 	var answered int
 	for seed := range *seeds {
-		d := dice{rand.New(rand.NewPCG(seed, 0))}
-		conn := populate(t, d, seed%8 == 0)
+		gen := generator{rand.New(rand.NewPCG(seed, 0))}
+		conn := populate(t, gen, seed%8 == 0)
 		original := saved(t, conn)
 		for range commands {
-			command := d.command()
+			command := gen.command()
 			want, failed := outcome(context.WithValue(t.Context(), query.VMOnly{}, true), t, conn, command)
 			got, _ := outcome(t.Context(), t, conn, command)
 			if !failed {
@@ -174,9 +197,11 @@ func TestKernelsAgreeWithTheVM(t *testing.T) {
 				t.Fatalf("seed %d: the world is not as it was after this failed or was undone: %s", seed, command)
 			}
 			if got != want {
-				kernels, vm := strings.Split(got+"\n", "\n"), strings.Split(want+"\n", "\n")
+				kernels := strings.Split(got+"\n", "\n")
+				vm := strings.Split(want+"\n", "\n")
 				for kernels[0] == vm[0] {
-					kernels, vm = kernels[1:], vm[1:]
+					kernels = kernels[1:]
+					vm = vm[1:]
 				}
 				t.Errorf("seed %d: %s\nkernels: %s\nVM:      %s", seed, command, kernels[0], vm[0])
 			}

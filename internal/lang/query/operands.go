@@ -9,10 +9,12 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 )
 
-// Operands returns the parts of a condition that explain its outcome: what is
-// compared or tested, apart from literals.
+// Operands returns the parts of a condition whose values explain its outcome: the expressions that
+// it compares or tests, apart from literals. It returns at most 8, with no duplicates.
 func Operands(e *syntax.Expr) (parts []*syntax.Expr) {
-	const most = 8
+	const maxParts, maxDepth = 8, 8
+	valueOperators := strings.Fields("+ - * / % ** ^ .. ??")
+
 	var visit func(n ast.Node, depth int)
 	visit = func(n ast.Node, depth int) {
 		switch n := n.(type) {
@@ -22,14 +24,15 @@ func Operands(e *syntax.Expr) (parts []*syntax.Expr) {
 			visit(n.Node, depth)
 			return
 		case *ast.BinaryNode:
-			if !slices.Contains(strings.Fields("+ - * / % ** ^ .. ??"), n.Operator) && depth < most {
+			if !slices.Contains(valueOperators, n.Operator) && depth < maxDepth {
 				visit(n.Left, depth+1)
 				visit(n.Right, depth+1)
 				return
 			}
 		}
 		part := e.Part(n)
-		if len(parts) < most && !slices.ContainsFunc(parts, func(p *syntax.Expr) bool { return p.Text() == part.Text() }) {
+		duplicate := slices.ContainsFunc(parts, func(p *syntax.Expr) bool { return p.Text() == part.Text() })
+		if len(parts) < maxParts && !duplicate {
 			parts = append(parts, part)
 		}
 	}

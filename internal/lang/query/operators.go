@@ -15,14 +15,16 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// maxRange bounds the list that a..b makes.
+// maxRange bounds the length of the list that a..b builds.
 const maxRange = value.MaxParts / 4
 
 func (c *Compiler) unary(n *ast.UnaryNode) term {
 	if n.Operator == "!" || n.Operator == "not" {
 		test := c.cond(n.Node)
-		return c.strict(n, boolType, func(args ...any) (any, error) { return args[0] == false, nil }, test).does(plan.Not, operand{&test, n.Node})
+		not := func(args ...any) (any, error) { return args[0] == false, nil }
+		return c.strict(n, boolType, not, test).withShape(plan.Not, operand{&test, n.Node})
 	}
+
 	number := c.value(n.Node)
 	c.expect(n.Node, number, aNumber)
 	t := c.strict(n, numberType, func(args ...any) (any, error) {
@@ -34,7 +36,7 @@ func (c *Compiler) unary(n *ast.UnaryNode) term {
 	if n.Operator == "+" {
 		return t
 	}
-	return t.does(plan.Neg, operand{&number, n.Node})
+	return t.withShape(plan.Neg, operand{&number, n.Node})
 }
 
 func (c *Compiler) binary(n *ast.BinaryNode) term {
@@ -46,49 +48,54 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 	case "in":
 		return c.in(n)
 	}
+
 	left, right := c.value(n.Left), c.value(n.Right)
 	op := plan.Op(strings.Replace(n.Operator, "^", "**", 1))
-	both := func(classes ...class) {
+	expectBoth := func(classes ...class) {
 		c.expect(n.Left, left, classes...)
 		c.expect(n.Right, right, classes...)
 	}
 	switch n.Operator {
 	case "??":
-		t := c.branch(n, left, func(v any) bool { return v != nil }, func(term) term { return right })
-		t.typ = common(left.typ, right.typ)
-		return t.sides(op, n, left, right)
+		t := c.shortCircuit(n, left, func(v any) bool { return v != nil }, func(term) term { return right })
+		t.typ = commonType(left.typ, right.typ)
+		return t.withBinaryShape(op, n, left, right)
 	case "==", "!=":
 		return c.equality(n, left, right)
 	case "<", "<=", ">", ">=":
-		both(aNumber, aString, anEntity)
-		c.alike(n, left, right)
-		return c.strict(n, boolType, func(args ...any) (any, error) { return ordered(n.Operator, args[0], args[1]) }, left, right).sides(op, n, left, right)
+		expectBoth(aNumber, aString, anEntity)
+		c.checkSameClass(n, left, right)
+		compare := func(args ...any) (any, error) { return compareOrdered(n.Operator, args[0], args[1]) }
+		return c.strict(n, boolType, compare, left, right).withBinaryShape(op, n, left, right)
 	case "..":
-		both(aNumber)
+		expectBoth(aNumber)
 		return c.strict(n, listOf(IntType), rangeOf, left, right)
 	case "contains", "startsWith", "endsWith", "matches":
-		both(aString)
-		return c.strict(n, boolType, c.Env.textTest(n.Operator), left, right).sides(op, n, left, right)
+		expectBoth(aString)
+		return c.strict(n, boolType, c.Env.textTest(n.Operator), left, right).withBinaryShape(op, n, left, right)
 	case "+":
-		both(aNumber, aString, aList)
-		c.alike(n, left, right)
+		expectBoth(aNumber, aString, aList)
+		c.checkSameClass(n, left, right)
 	default:
-		both(aNumber)
+		expectBoth(aNumber)
 	}
+
 	result := numberType
 	if n.Operator == "+" {
-		result = common(left.typ, right.typ)
+		result = commonType(left.typ, right.typ)
 		if classOf(result) == aString {
-			result = stringType // no longer an enum
+			result = stringType // joining the names of an enum gives a plain string
 		}
 	}
-	return c.strict(n, result, func(args ...any) (any, error) { return Arithmetic(n.Operator, args[0], args[1]) }, left, right).sides(op, n, left, right)
+	compute := func(args ...any) (any, error) { return Arithmetic(n.Operator, args[0], args[1]) }
+	return c.strict(n, result, compute, left, right).withBinaryShape(op, n, left, right)
 }
 
-// logic is && and ||: decisive is the value of one side that makes the other moot.
+// logic compiles && or ||, in three-valued logic. The argument decisive is the value of one side
+// that decides the result alone: false for &&, and true for ||.
 func (c *Compiler) logic(n *ast.BinaryNode, decisive bool) term {
 	left, right := c.cond(n.Left), c.cond(n.Right)
-	t := c.branch(n, left, func(v any) bool { return v == decisive }, func(left term) term {
+	t := c.shortCircuit(n, left, func(v any) bool { return v == decisive }, func(left term) term {
 		return c.apply(n, boolType, func(args ...any) (any, error) {
 			if args[0] == nil && args[1] != decisive {
 				return nil, nil
@@ -96,69 +103,85 @@ func (c *Compiler) logic(n *ast.BinaryNode, decisive bool) term {
 			return args[1], nil
 		}, left, right)
 	})
+
+	// An && needs the components that either side needs, and an || only those that both need.
 	t.falseWithout = include(left.falseWithout, right.falseWithout...)
 	if decisive {
 		t.falseWithout = slices.DeleteFunc(slices.Clone(left.falseWithout), func(table *journal.Table) bool {
 			return !slices.Contains(right.falseWithout, table)
 		})
-		return t.sides(plan.Or, n, left, right)
+		return t.withBinaryShape(plan.Or, n, left, right)
 	}
-	return t.sides(plan.And, n, left, right)
+	return t.withBinaryShape(plan.And, n, left, right)
 }
 
+// conditional compiles ?: and if-else. A nil condition counts as false.
 func (c *Compiler) conditional(n *ast.ConditionalNode) term {
 	cond := c.cond(n.Cond)
 	test := c.apply(n, boolType, isTrue, cond)
 	yes, no := c.value(n.Exp1), c.value(n.Exp2)
-	t := term{node: &ast.ConditionalNode{Cond: test.node, Exp1: yes.node, Exp2: no.node}, typ: common(yes.typ, no.typ)}
+	t := term{
+		node: &ast.ConditionalNode{Cond: test.node, Exp1: yes.node, Exp2: no.node},
+		typ:  commonType(yes.typ, no.typ),
+	}
 	t.add(test, yes, no)
-	return t.does(plan.If, operand{&cond, n.Cond}, operand{&yes, n.Exp1}, operand{&no, n.Exp2})
+	return t.withShape(plan.If, operand{&cond, n.Cond}, operand{&yes, n.Exp1}, operand{&no, n.Exp2})
 }
 
 func isTrue(args ...any) (any, error) { return args[0] == true, nil }
 
-// alike refuses operands that can never be of one kind.
-func (c *Compiler) alike(n *ast.BinaryNode, left, right term) {
+// checkSameClass fails if the two operands are known to be of different classes.
+func (c *Compiler) checkSameClass(n *ast.BinaryNode, left, right term) {
 	if a, b := classOf(left.typ), classOf(right.typ); a != b && a != unknown && b != unknown {
 		var advice string
 		if n.Operator == "+" && (a == aString || b == aString) {
 			advice = "; string(…) turns a value into text"
 		} else {
-			advice = c.mistaken(n.Left, n.Right)
+			advice = c.mistakeHint(n.Left, n.Right)
 		}
 		c.fail(n, "%s is %s, but %s is %s%s", c.text(n.Left), a, c.text(n.Right), b, advice)
 	}
 }
 
+// equality compiles == or !=.
 func (c *Compiler) equality(n *ast.BinaryNode, left, right term) term {
-	want := n.Operator == "=="
-	if left.isNil() || right.isNil() {
-		tested := operand{&left, n.Left}
-		if left.isNil() {
-			tested = operand{&right, n.Right}
-		}
-		isNil := c.apply(n, boolType, func(args ...any) (any, error) { return args[0] == nil, nil }, *tested.term).does(plan.IsNil, tested)
-		if want {
-			return isNil
-		}
-		t := c.apply(n, boolType, func(args ...any) (any, error) { return args[0] != nil, nil }, *tested.term)
-		t.falseWithout = tested.term.nilWithout
-		return t.does(plan.Not, operand{&isNil, n})
+	switch {
+	case left.isNil():
+		return c.nilTest(n, operand{&right, n.Right})
+	case right.isNil():
+		return c.nilTest(n, operand{&left, n.Left})
 	}
-	c.alike(n, left, right)
-	left, right = c.enumValues(n.Left, left, right.typ), c.enumValues(n.Right, right, left.typ)
-	return c.strict(n, boolType, func(args ...any) (any, error) { return equal(args[0], args[1]) == want, nil }, left, right).
-		sides(plan.Op(n.Operator), n, left, right)
+
+	c.checkSameClass(n, left, right)
+	checkedLeft := c.checkEnumNames(n.Left, left, right.typ)
+	checkedRight := c.checkEnumNames(n.Right, right, left.typ)
+	want := n.Operator == "=="
+	compare := func(args ...any) (any, error) { return equal(args[0], args[1]) == want, nil }
+	t := c.strict(n, boolType, compare, checkedLeft, checkedRight)
+	return t.withBinaryShape(plan.Op(n.Operator), n, checkedLeft, checkedRight)
 }
 
-// enumValues makes sure that a name or list of names, about to be compared with
-// an enum, is among its values. Otherwise a typo would just match nothing.
-func (c *Compiler) enumValues(n ast.Node, t term, enum *schema.Type) term {
-	enum = known(enum)
-	if enum == nil || enum.Kind != schema.KindEnum || t.depends != (depends{}) ||
-		(known(t.typ) != nil && known(t.typ).Kind == schema.KindEnum) {
+// nilTest compiles a comparison with the literal nil. Unlike other comparisons, it never gives nil.
+func (c *Compiler) nilTest(n *ast.BinaryNode, tested operand) term {
+	isNil := c.apply(n, boolType, func(args ...any) (any, error) { return args[0] == nil, nil }, *tested.term)
+	isNil = isNil.withShape(plan.IsNil, tested)
+	if n.Operator == "==" {
+		return isNil
+	}
+	notNil := c.apply(n, boolType, func(args ...any) (any, error) { return args[0] != nil, nil }, *tested.term)
+	notNil.falseWithout = tested.term.nilWithout
+	return notNil.withShape(plan.Not, operand{&isNil, n})
+}
+
+// checkEnumNames makes sure that t, a name or a list of names that is compared with an enum, holds
+// only values of that enum. Otherwise a typo would silently match nothing. Literals are checked
+// now, and any other invariant term when it is first evaluated.
+func (c *Compiler) checkEnumNames(n ast.Node, t term, enum *schema.Type) term {
+	enum = knownType(enum)
+	if !isEnum(enum) || isEnum(knownType(t.typ)) || !t.invariant() {
 		return t
 	}
+
 	check := func(args ...any) (any, error) {
 		items, ok := args[0].([]any)
 		if !ok {
@@ -173,6 +196,7 @@ func (c *Compiler) enumValues(n ast.Node, t term, enum *schema.Type) term {
 		}
 		return args[0], nil
 	}
+
 	literals := []ast.Node{n}
 	if list, ok := n.(*ast.ArrayNode); ok {
 		literals = list.Nodes
@@ -180,56 +204,63 @@ func (c *Compiler) enumValues(n ast.Node, t term, enum *schema.Type) term {
 	for _, literal := range literals {
 		if name, ok := literal.(*ast.StringNode); ok {
 			_, err := check(name.Value)
-			c.check(c.expr.At(name), err)
+			c.failIf(c.expr.At(name), err)
 		}
 	}
 	if t.constant {
 		return t
 	}
-	return c.once(n, c.apply(n, t.typ, check, t))
+	return c.cacheInvariant(n, c.apply(n, t.typ, check, t))
 }
 
+func isEnum(t *schema.Type) bool { return t != nil && t.Kind == schema.KindEnum }
+
+// in compiles a test for membership of a range, a list or the keys of a map.
 func (c *Compiler) in(n *ast.BinaryNode) term {
 	item := c.value(n.Left)
 	if span, ok := n.Right.(*ast.BinaryNode); ok && span.Operator == ".." {
 		c.expect(n.Left, item, aNumber)
 		from, to := c.value(span.Left), c.value(span.Right)
 		return c.strict(n, boolType, inRange, item, from, to).
-			does(plan.InRange, operand{&item, n.Left}, operand{&from, span.Left}, operand{&to, span.Right})
+			withShape(plan.InRange, operand{&item, n.Left}, operand{&from, span.Left}, operand{&to, span.Right})
 	}
+
 	all := c.value(n.Right)
 	c.expect(n.Right, all, aList, anObject)
 	if elem := ElemType(all.typ); elem != nil {
 		if a, b := classOf(item.typ), classOf(elem); a != unknown && a != b {
 			c.fail(n, "%s is %s, but each of %s is %s", c.text(n.Left), a, c.text(n.Right), b)
 		}
-		item = c.enumValues(n.Left, item, elem)
+		item = c.checkEnumNames(n.Left, item, elem)
 	}
-	all = c.enumValues(n.Right, all, item.typ)
+	all = c.checkEnumNames(n.Right, all, item.typ)
 	return c.strict(n, boolType, func(args ...any) (any, error) {
 		if o, ok := args[1].(*schema.Object); ok {
 			return o.Index(args[0]) >= 0, nil
 		}
 		items, err := as[[]any](args[1], aList)
 		return slices.ContainsFunc(items, func(v any) bool { return equal(v, args[0]) }), err
-	}, item, all).sides(plan.In, n, item, all)
+	}, item, all).withBinaryShape(plan.In, n, item, all)
 }
 
-func bounds(from, to any) (lo, hi int64, err error) {
+// integerBounds converts both ends of a range to integers.
+func integerBounds(from, to any) (lo, hi int64, err error) {
 	if lo, err = Integer(from); err == nil {
 		hi, err = Integer(to)
 	}
 	return lo, hi, err
 }
 
+// inRange is `v in lo..hi`, without building the list. It holds only for whole numbers.
 func inRange(args ...any) (any, error) {
-	lo, hi, err := bounds(args[1], args[2])
+	lo, hi, err := integerBounds(args[1], args[2])
 	n, notWhole := Integer(args[0])
 	return notWhole == nil && lo <= n && n <= hi, err
 }
 
+// rangeOf builds the list for a..b, which includes both ends.
 func rangeOf(args ...any) (any, error) {
-	lo, hi, err := bounds(args[0], args[1])
+	lo, hi, err := integerBounds(args[0], args[1])
 	if err != nil || hi < lo {
 		return []any{}, err
 	}
@@ -243,7 +274,8 @@ func rangeOf(args ...any) (any, error) {
 	return items, nil
 }
 
-// interruptible is a text that ends early when its context does.
+// interruptible is a reader of text that fails once its context ends, which stops a slow regexp
+// match.
 type interruptible struct {
 	*strings.Reader
 	ctx context.Context
@@ -256,8 +288,9 @@ func (r interruptible) ReadRune() (rune, int, error) {
 	return r.Reader.ReadRune()
 }
 
-func (env *Env) textTest(operator string) native {
-	var pattern *regexp.Regexp
+// textTest returns the function for contains, startsWith, endsWith or matches.
+func (env *Env) textTest(operator string) nativeFunc {
+	var pattern *regexp.Regexp // the last pattern compiled
 	return func(args ...any) (any, error) {
 		text, err := as[string](args[0], aString)
 		if err != nil {
@@ -274,12 +307,13 @@ func (env *Env) textTest(operator string) native {
 		case operator == "endsWith":
 			return strings.HasSuffix(text, part), nil
 		}
+
 		if pattern == nil || pattern.String() != part {
 			if pattern, err = regexp.Compile(part); err != nil {
 				return nil, err
 			}
 		}
-		const short = 256
+		const short = 256 // a text of up to this many bytes is matched without checking the context
 		if len(text) <= short {
 			return pattern.MatchString(text), nil
 		}

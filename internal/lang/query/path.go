@@ -11,19 +11,21 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Path is an expression that names a place: a component, resource or variable, or a part of one.
+// Path is a compiled expression that names a place that can be assigned: a component, a resource, a
+// variable, or a part of one.
 type Path struct {
 	*Program
-	// Home is the component or resource that the place is in, where that is known beforehand.
+	// Home is the component or resource that holds the place, if that is known at compile time.
 	Home *journal.Table
 	// Own is set if the place is in a component of the current entity.
 	Own bool
 
-	// One of these three is the root.
+	// The path starts at table or variable if one is set, and otherwise at the entity that root
+	// gives.
 	table    *journal.Table
 	variable string
-	root     *Program // an entity
-	steps    []*Program
+	root     *Program
+	steps    []*Program // the field names, indexes and keys that follow
 }
 
 // Path compiles e as a path.
@@ -32,8 +34,9 @@ func (c *Compiler) Path(e *syntax.Expr, self Self) (*Path, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Path{Program: whole, Home: whole.term.home}
-	rootNode, stepNodes := unchain(e.Tree)
+	p := &Path{Program: whole, Home: whole.term.rootTable}
+
+	rootNode, stepNodes := splitPath(e.Tree)
 	if p.root, err = c.Value(e.Part(rootNode), self); err != nil {
 		return nil, err
 	}
@@ -44,6 +47,7 @@ func (c *Compiler) Path(e *syntax.Expr, self Self) (*Path, error) {
 		}
 		p.steps = append(p.steps, step)
 	}
+
 	id, isName := rootNode.(*ast.IdentifierNode)
 	isVariable := false
 	if isName && id.Value != "self" {
@@ -57,12 +61,16 @@ func (c *Compiler) Path(e *syntax.Expr, self Self) (*Path, error) {
 	case class != anEntity && class != unknown:
 		return nil, e.Errorf("%s is not a place; want a component, a field or a variable", e.Text())
 	}
-	p.Own = whole.term.own.table != nil || // which covers a tag, whose absence is not nil
-		(p.Home != nil && len(whole.term.nilWithout) > 0 && whole.term.nilWithout[0] == p.Home && !p.leavesEntity())
+
+	// The first test also covers a tag, which is false and not nil when it is absent.
+	required := whole.term.nilWithout
+	startsAtHome := p.Home != nil && len(required) > 0 && required[0] == p.Home
+	p.Own = whole.term.own.table != nil || (startsAtHome && !p.leavesEntity())
 	return p, nil
 }
 
-// Wrap places err at p, in a form that outlives the transaction.
+// Wrap gives err the position of p. It formats an [Absent] now, so that the error outlives the
+// transaction.
 func (p *Path) Wrap(err error) error {
 	if absent, ok := errors.AsType[Absent](err); ok {
 		text := absent.Error()
@@ -71,15 +79,16 @@ func (p *Path) Wrap(err error) error {
 	return p.Program.Wrap(err)
 }
 
-// Accepts refuses a value whose type can never go into p, by = if operator is "" and otherwise by += or the like.
+// Accepts returns an error if the type of v can never be assigned to p. The operator is "" for =,
+// "+" for +=, and so on.
 func (p *Path) Accepts(operator string, v *Program) error {
 	want := classOf(p.Type)
 	switch {
 	case operator == "" && classOf(v.Type) == aString && want == aNumber && p.Type.Required().Name != "":
-		return nil // a duration
-	case operator == "", want == unknown, want == aNumber:
+		return nil // a named number type, such as a duration, may be written as a string
+	case operator == "", want == unknown, want == aNumber: // v must be of the same class as p
 	case operator == "-" && (want == aList || want == anObject):
-		want = aList
+		want = aList // the items or keys to remove
 	case operator != "+" || (want != aString && want != aList && want != anObject):
 		return p.Errorf("%s is %s, so %s= does not apply", p.Text(), want, operator)
 	}
@@ -89,10 +98,14 @@ func (p *Path) Accepts(operator string, v *Program) error {
 	return nil
 }
 
-// InWorld reports whether the place may be in the world, and not in a variable.
+// InWorld reports whether the place may be in the world, and not only in a variable.
 func (p *Path) InWorld() bool {
+	if p.Home != nil || p.variable == "" || len(p.steps) > 1 {
+		return true
+	}
 	class := classOf(p.root.Type)
-	return p.Home != nil || p.variable == "" || len(p.steps) > 1 || (len(p.steps) == 1 && (class == anEntity || class == unknown))
+	mayBeEntity := class == anEntity || class == unknown
+	return len(p.steps) == 1 && mayBeEntity
 }
 
 // Apart reports whether p and other, both within the current entity, are sure to be different places.
@@ -111,11 +124,13 @@ func (p *Path) Apart(other *Path) bool {
 // leavesEntity reports whether p may follow a reference out of the component that it starts in.
 func (p *Path) leavesEntity() bool {
 	steps := p.steps
-	if p.table == nil && p.root.term.level == nil {
-		return true
-	} else if p.table == nil {
-		steps = steps[1:]
+	if p.table == nil {
+		if p.root.term.level == nil {
+			return true
+		}
+		steps = steps[1:] // the path starts with self, so its first step is the component
 	}
+
 	t := p.Home.Type
 	for ; len(steps) > 0; steps = steps[1:] {
 		name, _ := steps[0].term.value.(string)
@@ -131,7 +146,8 @@ func (p *Path) leavesEntity() bool {
 	return p.table != nil && p.table != p.Home
 }
 
-// Resolve follows p for the current entity. The place's own entity may be dead or lack the component.
+// Resolve evaluates p for the current entity. The entity of the resulting place may be dead, or
+// lack the component.
 func (p *Path) Resolve() (Place, error) {
 	env := p.env
 	at := Place{Table: p.table, Variable: p.variable, env: env}
@@ -139,7 +155,7 @@ func (p *Path) Resolve() (Place, error) {
 	case p.table != nil:
 		at.Type = p.table.Type
 		if !p.table.Resource {
-			at.Entity = env.selves[0]
+			at.Entity = env.current[0]
 		}
 	case p.variable != "":
 		at.Type = p.root.Type
@@ -155,6 +171,7 @@ func (p *Path) Resolve() (Place, error) {
 			return at, p.root.Wrap(err)
 		}
 	}
+
 	for _, step := range p.steps {
 		key, err := step.Eval()
 		if err == nil {

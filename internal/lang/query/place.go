@@ -12,24 +12,28 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Place is where a path leads. With no Table and no Variable it is a whole entity.
+// Place is the location that a [Path] resolves to. With no Table and no Variable, it is a whole
+// entity.
 type Place struct {
-	Table    *journal.Table
-	Entity   schema.Entity
-	Variable string
-	Steps    []any
-	Type     *schema.Type // nil if any value will do
+	Table    *journal.Table // the component or resource, if the place is in one
+	Entity   schema.Entity  // 0 for a resource or a variable
+	Variable string         // the variable, if the place is in one
+	Steps    []any          // the field names, indexes and keys that lead from there to the place
+	Type     *schema.Type   // nil if any value is allowed
 
-	readOnly bool
+	readOnly bool // the place is in a read-only field
 	env      *Env
 }
 
-// Absent is the error for a path through a component that an entity lacks, or through a nil or dead reference.
-// Most are only skipped, so it is worded late: by [Path.Wrap], while the transaction is open.
+// Absent is the error for a path through a component that an entity lacks, or through a nil or dead
+// reference. Most such errors only make a command skip the entity, so the message is built lazily.
+// It must be built while the transaction is open, which [Path.Wrap] does.
 type Absent struct{ describe func() string }
 
 func (a Absent) Error() string { return a.describe() }
 
+// step returns the place that key selects within at. If at holds an entity, that is the entity's
+// component.
 func (at Place) step(key any) (Place, error) {
 	var v any = at.Entity
 	class := classOf(at.Type)
@@ -45,6 +49,7 @@ func (at Place) step(key any) (Place, error) {
 	if key == nil {
 		return at, Absent{func() string { return "the index into " + at.String() + " is nil" }}
 	}
+
 	if e, ok := v.(schema.Entity); ok {
 		name, err := as[string](key, "the name of a component")
 		if err != nil {
@@ -62,10 +67,15 @@ func (at Place) step(key any) (Place, error) {
 			return at, err
 		}
 		if inRange {
-			key = int64(i)
+			key = int64(i) // a negative index becomes a plain one
 		}
 	}
-	t := known(at.Type)
+	return at.stepInside(key)
+}
+
+// stepInside returns the place of a field, item or map entry within the place's value.
+func (at Place) stepInside(key any) (Place, error) {
+	t := knownType(at.Type)
 	if at.Type != nil && at.Type.Required().Kind == schema.KindEnum {
 		t = at.Type.Required()
 	}
@@ -79,7 +89,9 @@ func (at Place) step(key any) (Place, error) {
 			return at, err
 		}
 		f := t.Fields[i]
-		key, at.Type, at.readOnly = f.Name, f.Type, at.readOnly || f.ReadOnly
+		key = f.Name
+		at.Type = f.Type
+		at.readOnly = at.readOnly || f.ReadOnly
 	case t.Kind == schema.KindMap:
 		var err error
 		if key, err = t.Key.Coerce(key); err != nil {
@@ -93,7 +105,7 @@ func (at Place) step(key any) (Place, error) {
 	return at, nil
 }
 
-// Path spells the place within its entity, or within the world.
+// Path returns the place as a user would write it, without its entity.
 func (at Place) Path() string {
 	text := at.Variable
 	if at.Table != nil {
@@ -115,7 +127,8 @@ func (at Place) String() string {
 	return at.env.Tx.Label(at.Entity) + " " + at.Path()
 }
 
-// InWorld returns the place unless it is in a variable. A variable that holds an entity stands for it.
+// InWorld returns the place, and reports whether it is in the world. A variable that holds an
+// entity stands for that entity, and any other variable is not in the world.
 func (at Place) InWorld() (Place, bool) {
 	if at.Variable == "" {
 		return at, true
@@ -146,34 +159,41 @@ func (at Place) Present() error {
 	return nil
 }
 
-// Parent returns the place one step back, without its type.
+// Parent returns the place that contains at. Its Type is not set.
 func (at Place) Parent() Place {
-	at.Steps, at.Type = at.Steps[:len(at.Steps)-1], nil
+	at.Steps = at.Steps[:len(at.Steps)-1]
+	at.Type = nil
 	return at
 }
 
-// top returns the field or variable that holds the place, its type, and the steps from there.
-func (at Place) top() (field int, v any, t *schema.Type, steps []any) {
+// rootValue returns the unit of storage that holds the place: a field of a component, a whole
+// component or a variable. The results are its field index, its value, its type, and the steps from
+// it to the place.
+func (at Place) rootValue() (field int, v any, t *schema.Type, steps []any) {
 	if at.Table == nil {
 		variable, _ := at.env.Scope.Lookup(at.Variable)
 		return 0, at.env.Read(variable), nil, at.Steps
 	}
-	field, t, steps = column.Whole, at.Table.Type, at.Steps
+	field = column.Whole
+	t = at.Table.Type
+	steps = at.Steps
 	if t.Kind == schema.KindStruct && len(steps) > 0 {
 		field, _ = t.Field(steps[0].(string))
-		t, steps = t.Fields[field].Type, steps[1:]
+		t = t.Fields[field].Type
+		steps = steps[1:]
 	}
 	return field, at.env.Tx.Get(at.Table, at.Entity, field), t, steps
 }
 
 // Get returns the value in the place, or nil.
 func (at Place) Get() any {
-	_, v, _, steps := at.top()
+	_, v, _, steps := at.rootValue()
 	return descend(v, steps)
 }
 
-// Start returns the value that += and the like work on: that of the place or,
-// for a key that a map lacks, the zero value. With no type to go by, that is the operand's.
+// Start returns the value that += and similar operators start from. That is the value in the place
+// or, for a key that a map lacks, a zero value. If the map has no element type, the zero is of the
+// operand's class.
 func (at Place) Start(operand any) any {
 	v := at.Get()
 	if v != nil || len(at.Steps) == 0 {
@@ -182,13 +202,25 @@ func (at Place) Start(operand any) any {
 	if !at.Nilable() {
 		return at.Type.Zero()
 	}
-	if o, ok := at.Parent().Get().(*schema.Object); ok && known(at.Type) == nil && o.Index(at.Steps[len(at.Steps)-1]) < 0 {
-		return map[class]any{aNumber: int64(0), aString: "", aList: []any{}}[classOfValue(operand)]
+
+	parent, isObject := at.Parent().Get().(*schema.Object)
+	key := at.Steps[len(at.Steps)-1]
+	if !isObject || knownType(at.Type) != nil || parent.Index(key) >= 0 {
+		return nil
+	}
+	switch classOfValue(operand) {
+	case aNumber:
+		return int64(0)
+	case aString:
+		return ""
+	case aList:
+		return []any{}
 	}
 	return nil
 }
 
-// In returns the place's part of a value of its whole component, or nil. A tag is true or false.
+// In returns the place's part of whole, which is a value of its component, or nil if there is no
+// such part. For a tag it returns true or false.
 func (at Place) In(whole any) any {
 	if at.Table.IsTag() {
 		return whole != nil
@@ -196,6 +228,7 @@ func (at Place) In(whole any) any {
 	return descend(whole, at.Steps)
 }
 
+// descend follows the steps into v. It returns nil if one of them leads nowhere.
 func descend(v any, steps []any) any {
 	for _, key := range steps {
 		switch container := v.(type) {
@@ -218,42 +251,53 @@ func descend(v any, steps []any) any {
 // Nilable reports whether the place can hold nil.
 func (at Place) Nilable() bool { return at.Table == nil || at.Type == nil || at.Type.Nilable() }
 
-// Set validates v and stores it in the place, whose entity must have the
-// component. A whole variable takes t as its type.
+// Set validates v and stores it in the place, whose entity must have the component. If the place is
+// a whole variable, t becomes its type.
 func (at Place) Set(v any, t *schema.Type) error {
-	field, top, topType, steps := at.top()
+	field, root, rootType, steps := at.rootValue()
 	var err error
-	switch {
-	case at.readOnly && at.Table != nil:
-		err = errors.New("it is read-only")
-	case at.Table != nil && at.env.Exists(v) != nil:
-		err = at.env.Exists(v)
-	case at.Table != nil && at.Type != nil:
-		given := v
-		v, err = at.Type.Assign(descend(top, steps), given)
-		err = Unfit(err, at.Type, given)
+	if at.Table != nil {
+		v, err = at.validate(v, descend(root, steps))
 	}
 	if err == nil {
-		top, err = replace(top, topType, steps, v)
+		root, err = replace(root, rootType, steps, v)
 	}
 	if err == nil {
-		err = value.Bound(top)
+		err = value.Bound(root)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return schema.At(at.String(), err)
-	case at.Table != nil:
-		at.env.Tx.Set(at.Table, at.Entity, field, top)
-	case len(steps) > 0:
-		t = nil
-		fallthrough
-	default:
-		return at.env.Assign(at.env.Scope.holder(at.Variable), at.Variable, at.env.NewVar(top, t))
 	}
-	return nil
+
+	env := at.env
+	if at.Table != nil {
+		env.Tx.Set(at.Table, at.Entity, field, root)
+		return nil
+	}
+	if len(steps) > 0 {
+		t = nil // t is the type of one part, and not of the variable
+	}
+	return env.Assign(env.Scope.declaring(at.Variable), at.Variable, env.NewVar(root, t))
 }
 
-// replace returns a copy of container, of type t if that is known, with v at the end of the steps.
+// validate checks that v can replace old in a place in the world, and converts v to the place's
+// type.
+func (at Place) validate(v, old any) (any, error) {
+	if at.readOnly {
+		return nil, errors.New("it is read-only")
+	}
+	if err := at.env.Exists(v); err != nil {
+		return nil, err
+	}
+	if at.Type == nil {
+		return v, nil
+	}
+	converted, err := at.Type.Assign(old, v)
+	return converted, Unfit(err, at.Type, v)
+}
+
+// replace returns a copy of container with v at the end of the steps. The container's type t may be
+// nil.
 func replace(container any, t *schema.Type, steps []any, v any) (any, error) {
 	if len(steps) == 0 {
 		return v, nil
@@ -272,11 +316,13 @@ func replace(container any, t *schema.Type, steps []any, v any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	switch container := container.(type) {
 	case *schema.Object:
 		if t != nil && t.Kind == schema.KindMap {
 			return container.With(key, v).Sorted(), nil
 		}
+		// An enum's payload can be set only for the variant that it holds.
 		if t == nil || t.Kind != schema.KindEnum || container.Index(key) >= 0 {
 			return container.With(key, v), nil
 		}

@@ -13,18 +13,24 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// shape is what a term does, if a plan can say it. The zero shape is opaque.
+// shape describes what a term does, in the terms of a [plan.Node]. A term with the zero shape is
+// opaque: only the VM can evaluate it.
 type shape struct {
-	op    plan.Op
-	args  []operand
+	op   plan.Op
+	args []operand
+
+	// These fields are for a call.
 	name  string
-	apply native
+	apply nativeFunc
+
+	// These fields are for a read of a component.
 	table *journal.Table
 	path  []int
 }
 
-// direct returns fn for a caller that is not the VM, and that leaves the wording of any failure to it.
-func (env *Env) direct(fn native) native {
+// forKernel wraps fn so that a kernel can call it. A panic becomes a bare error, since on any
+// failure the kernel declines the page and the VM then reports the real error.
+func (env *Env) forKernel(fn nativeFunc) nativeFunc {
 	return func(args ...any) (v any, err error) {
 		defer func() {
 			if recover() != nil {
@@ -38,52 +44,62 @@ func (env *Env) direct(fn native) native {
 	}
 }
 
-// operand is a term with its place in the source.
+// operand is a term together with its node in the source.
 type operand struct {
 	term *term
 	at   ast.Node
 }
 
-// does returns t with the shape of an operation.
-func (t term) does(op plan.Op, args ...operand) term {
+// withShape returns t with the shape of an operation.
+func (t term) withShape(op plan.Op, args ...operand) term {
 	t.shape = shape{op: op, args: args}
 	return t
 }
 
-// sides returns t with the shape of the operator n.
-func (t term) sides(op plan.Op, n *ast.BinaryNode, left, right term) term {
-	return t.does(op, operand{&left, n.Left}, operand{&right, n.Right})
+// withBinaryShape returns t with the shape of the binary operator n.
+func (t term) withBinaryShape(op plan.Op, n *ast.BinaryNode, left, right term) term {
+	return t.withShape(op, operand{&left, n.Left}, operand{&right, n.Right})
 }
 
-// reads returns t with the shape of a read from the entity of the innermost level, if that is the owner.
-func (c *Compiler) reads(t term, owner *term, op plan.Op, table *journal.Table, path ...int) term {
+// withReadShape returns t with the shape of a read from table, if owner is the current entity of
+// the innermost level. A plan cannot read any other entity, so otherwise t is returned as it is.
+func (c *Compiler) withReadShape(t term, owner *term, op plan.Op, table *journal.Table, path ...int) term {
 	if owner != nil && owner.level == c.levels[len(c.levels)-1] {
 		t.shape = shape{op: op, table: table, path: path}
 	}
 	return t
 }
 
-// planner turns the terms of one expression into a plan over the entity of one level.
+// planner turns the terms of one expression into a plan over the current entity of one level.
 type planner struct {
-	c     *Compiler
-	expr  *syntax.Expr
-	level int
+	compiler *Compiler
+	expr     *syntax.Expr
+	level    int
 }
 
-// node returns the plan of t, whose source is at the given place.
+// node returns the plan of t. The callback at finds the source of t, which is costly and seldom
+// needed.
 func (pl planner) node(t *term, at func() syntax.Span) *plan.Node {
+	n := &plan.Node{
+		Op:     t.shape.op,
+		Type:   t.typ,
+		Name:   t.shape.name,
+		Path:   t.shape.path,
+		Random: t.volatile,
+		Apply:  t.shape.apply,
+		Text:   func() string { return at().Text() },
+	}
 	var p *Program // compiled only if the VM is needed
-	n := &plan.Node{Op: t.shape.op, Type: t.typ, Name: t.shape.name, Path: t.shape.path, Random: t.varies, Apply: t.shape.apply}
-	n.Text = func() string { return at().Text() }
 	n.Eval = func(e schema.Entity) (any, error) {
 		if p == nil {
-			p = pl.c.program(*t, at())
+			p = pl.compiler.program(*t, at())
 		}
-		pl.c.Env.selves[pl.level] = e
+		pl.compiler.Env.current[pl.level] = e
 		return p.Eval()
 	}
+
 	switch {
-	case t.selves&(1<<pl.level) == 0 && !t.varies:
+	case t.levels&(1<<pl.level) == 0 && !t.volatile:
 		n.Op = plan.Const
 	case t.level != nil:
 		n.Op = plan.Self
@@ -99,7 +115,7 @@ func (pl planner) node(t *term, at func() syntax.Span) *plan.Node {
 	return n
 }
 
-// plan returns p as a plan over its current entity. A nil p has none.
+// plan returns p as a plan over its current entity. It returns nil if p is nil.
 func (p *Program) plan() *plan.Node {
 	if p == nil {
 		return nil
@@ -115,10 +131,10 @@ func (p *Program) plan() *plan.Node {
 	return p.planned
 }
 
-// kernelsOf compiles some programs over one entity. It returns nil if they
-// draw random numbers, which must go to the entities in the VM's order.
+// kernelsOf compiles programs that share a current entity into kernels. It returns nil if any of
+// them is random, since random numbers must be drawn in the order that the VM would draw them.
 func kernelsOf(programs ...*Program) *kernel.Program {
-	if random(programs...) {
+	if anyVolatile(programs...) {
 		return nil
 	}
 	nodes := make([]*plan.Node, len(programs))
@@ -128,22 +144,25 @@ func kernelsOf(programs ...*Program) *kernel.Program {
 	return kernel.Compile(nodes...)
 }
 
+// kernels returns the kernels that compute the value of p, or nil if p is random.
 func (p *Program) kernels() *kernel.Program {
-	if p.batch == nil {
-		p.batch = kernelsOf(p)
+	if p.valueKernels == nil {
+		p.valueKernels = kernelsOf(p)
 	}
-	return p.batch
+	return p.valueKernels
 }
 
-// conditions returns the kernels of the condition p, up to the first conjunct that is random.
-func (p *Program) conditions() *kernel.Program {
-	if p.filter == nil {
-		p.filter = kernel.Compile(p.steadyConjuncts()...)
+// conditionKernels returns the kernels that filter by the deterministic conjuncts of p.
+func (p *Program) conditionKernels() *kernel.Program {
+	if p.filterKernels == nil {
+		p.filterKernels = kernel.Compile(p.deterministicConjuncts()...)
 	}
-	return p.filter
+	return p.filterKernels
 }
 
-func (p *Program) steadyConjuncts() []*plan.Node {
+// deterministicConjuncts returns the operands of the top-level && in p, up to the first that is
+// random.
+func (p *Program) deterministicConjuncts() []*plan.Node {
 	all := p.plan().Conjuncts()
 	if i := slices.IndexFunc(all, func(n *plan.Node) bool { return n.Random }); i >= 0 {
 		return all[:i]
@@ -151,6 +170,8 @@ func (p *Program) steadyConjuncts() []*plan.Node {
 	return all
 }
 
-func random(programs ...*Program) bool {
-	return slices.ContainsFunc(programs, func(p *Program) bool { return p != nil && p.term.varies })
+// anyVolatile reports whether any of the programs is random or reads the current group. It skips
+// nil programs.
+func anyVolatile(programs ...*Program) bool {
+	return slices.ContainsFunc(programs, func(p *Program) bool { return p != nil && p.term.volatile })
 }

@@ -7,58 +7,69 @@ import (
 	"regexp"
 )
 
-// dice makes random worlds and commands.
-type dice struct{ *rand.Rand }
+// generator makes random worlds and commands.
+type generator struct{ *rand.Rand }
 
-func pick[T any](d dice, from ...T) T { return from[d.IntN(len(from))] }
+func pick[T any](gen generator, from ...T) T { return from[gen.IntN(len(from))] }
 
-// pool returns the values that one field takes. One wild value makes a kernel decline a whole page, so many pools have none.
-func pool[T any](d dice, tame []T, wild ...T) []T {
-	for range d.IntN(4) - 1 {
-		tame = append(tame, pick(d, wild...))
+// pool returns the values that one field may take: the ordinary ones, and up to two edge cases. A
+// single edge case makes a kernel decline a whole page, so many pools have none.
+func pool[T any](gen generator, ordinary []T, edge ...T) []T {
+	for range gen.IntN(4) - 1 {
+		ordinary = append(ordinary, pick(gen, edge...))
 	}
-	return tame
+	return ordinary
 }
 
-func (d dice) ints() []int64 {
-	return pool(d, []int64{1, 2, 3, -1, -7, 10, 200}, 0, 0, math.MaxInt64, math.MinInt64, 1<<53+1, -1<<53, 1<<32, 3037000500)
+func (gen generator) ints() []int64 {
+	return pool(gen, []int64{1, 2, 3, -1, -7, 10, 200}, 0, 0, math.MaxInt64, math.MinInt64, 1<<53+1, -1<<53, 1<<32, 3037000500)
 }
 
-func (d dice) floats() []float64 {
-	return pool(d, []float64{1, 2.5, -0.5, 0.1, 3, -7, 1e3},
+func (gen generator) floats() []float64 {
+	return pool(gen, []float64{1, 2.5, -0.5, 0.1, 3, -7, 1e3},
 		0, math.Copysign(0, -1), math.NaN(), math.NaN(), math.Inf(1), math.Inf(-1), 1<<53, 1<<63, math.MaxFloat64, 5e-324)
 }
 
 var texts = []string{"", "a", "ab", "Ab", "b", "idle", "é", "12"}
 
-// grammar has the forms of each class of expression. Those before the first "" are leaves.
+// grammar lists the forms of each nonterminal. The forms before the empty string are leaves, and
+// those after it are used only while there is depth left.
 var grammar = map[string][]string{
 	"NUM": {
-		"a.i", "a.j", "a.x", "a.y", "a.i", "a.x", "b.small", "b.ratio", "b.maybe", "b.inner.n", "level", "g.i", "g.x", "g.big", "g.short", "g.ratio",
-		"g.inner.n", "0", "1", "2", "-3", "0.5", "2.0", "10", "wildInt", "wildFloat", "nothing", "",
-		"(NUM + NUM)", "(NUM - NUM)", "(NUM * NUM)", "(NUM / NUM)", "(NUM % NUM)", "(NUM ** NUM)", "(NUM + NUM * NUM)", "(FLOAT + FLOAT * FLOAT)",
-		"-(NUM)", "abs(NUM)", "floor(NUM)", "ceil(NUM)", "round(NUM)", "int(NUM)", "float(NUM)", "sqrt(NUM)", "sin(NUM)", "cos(NUM)", "log2(NUM)",
+		"a.i", "a.j", "a.x", "a.y", "a.i", "a.x", "b.small", "b.ratio", "b.maybe", "b.inner.n", "level",
+		"g.i", "g.x", "g.big", "g.short", "g.ratio",
+		"g.inner.n", "0", "1", "2", "-3", "0.5", "2.0", "10", "edgeInt", "edgeFloat", "nothing", "",
+		"(NUM + NUM)", "(NUM - NUM)", "(NUM * NUM)", "(NUM / NUM)", "(NUM % NUM)", "(NUM ** NUM)",
+		"(NUM + NUM * NUM)", "(FLOAT + FLOAT * FLOAT)",
+		"-(NUM)", "abs(NUM)", "floor(NUM)", "ceil(NUM)", "round(NUM)", "int(NUM)", "float(NUM)",
+		"sqrt(NUM)", "sin(NUM)", "cos(NUM)", "log2(NUM)",
 		"atan2(NUM, NUM)", "min(NUM, NUM)", "max(NUM, NUM, NUM)", "clamp(NUM, -2, NUM)", "(NUM ?? NUM)", "(COND ? NUM : NUM)",
 		"len(TEXT)", "id(REF)", "b.to.a.i", "(let v = NUM; v)", "entities(level > 2)[0].level",
 	},
-	"FLOAT": {"a.x", "a.y", "g.x", "0.1", "wildFloat", ""},
+	"FLOAT": {"a.x", "a.y", "g.x", "0.1", "edgeFloat", ""},
 	"TEXT": {
 		"a.text", "b.kind", "g.text", "g.mood", `"a"`, `"idle"`, "",
-		"(TEXT + TEXT)", "(TEXT ?? TEXT)", "(COND ? TEXT : TEXT)", "lower(TEXT)", "toJSON(TEXT)", "string(NUM)", "string(REF)", "name(REF)", "trimPrefix(TEXT, TEXT)",
+		"(TEXT + TEXT)", "(TEXT ?? TEXT)", "(COND ? TEXT : TEXT)",
+		"lower(TEXT)", "toJSON(TEXT)", "string(NUM)", "string(REF)", "name(REF)", "trimPrefix(TEXT, TEXT)",
 	},
 	"REF": {"self", "b.to", "g.to", "@1", "", "(REF ?? REF)", "(COND ? REF : REF)"},
 	"COND": {
 		"a", "b", "g", "tag", "lit", "has(lit)", "a.on", "g.on", "true", "a.i < 3", "0.5 <= g.x", "",
-		"(NUM < NUM)", "(NUM <= NUM)", "(NUM > NUM)", "(NUM >= NUM)", "(NUM == NUM)", "(NUM != NUM)", "(COND && COND)", "(COND || COND)",
-		"(COND && COND)", "!(COND)", "(NUM == nil)", "(TEXT != nil)", "(b == nil)", "(a.on == (COND))", "(REF == REF)", "(REF < REF)",
-		"(NUM in [1, 2.5, -7, wildInt, wildFloat])", "(NUM in -1..3)", `(b.kind in ["idle", "flee"])`, `(g.mood == "flee")`,
-		"(TEXT == TEXT)", "(TEXT < TEXT)", "(TEXT startsWith TEXT)", "(TEXT endsWith TEXT)", "(TEXT contains TEXT)", "alive(REF)",
+		"(NUM < NUM)", "(NUM <= NUM)", "(NUM > NUM)", "(NUM >= NUM)", "(NUM == NUM)", "(NUM != NUM)",
+		"(COND && COND)", "(COND || COND)",
+		"(COND && COND)", "!(COND)", "(NUM == nil)", "(TEXT != nil)", "(b == nil)", "(a.on == (COND))",
+		"(REF == REF)", "(REF < REF)",
+		"(NUM in [1, 2.5, -7, edgeInt, edgeFloat])", "(NUM in -1..3)", `(b.kind in ["idle", "flee"])`, `(g.mood == "flee")`,
+		"(TEXT == TEXT)", "(TEXT < TEXT)",
+		"(TEXT startsWith TEXT)", "(TEXT endsWith TEXT)", "(TEXT contains TEXT)", "alive(REF)",
 	},
-	"KEY": {"NUM", "NUM", "NUM", "TEXT", "REF", "(COND)", "(COND ? NUM : nil)", ""},
-	"WAY": {"asc", "desc", ""},
+	"KEY":       {"NUM", "NUM", "NUM", "TEXT", "REF", "(COND)", "(COND ? NUM : nil)", ""},
+	"DIRECTION": {"asc", "desc", ""},
 	"WRITE": {
-		"a.i = NUM", "a.x = NUM", "a.x += FLOAT * FLOAT", "a.j -= NUM", "a.y /= NUM", "a.on = COND", "a.text = TEXT", "b.small = NUM", "b.ratio *= NUM",
-		"b.kind = TEXT", "b.to = REF", "b.maybe = NUM", "level = NUM", "g.x = NUM", "g.big += NUM", "g.short = NUM", "g.ratio = NUM",
+		"a.i = NUM", "a.x = NUM", "a.x += FLOAT * FLOAT", "a.j -= NUM", "a.y /= NUM", "a.on = COND", "a.text = TEXT",
+		"b.small = NUM", "b.ratio *= NUM",
+		"b.kind = TEXT", "b.to = REF", "b.maybe = NUM", "level = NUM",
+		"g.x = NUM", "g.big += NUM", "g.short = NUM", "g.ratio = NUM",
 		"g.inner.n = NUM", "g.mood = TEXT", "g.text = TEXT", "g.to = REF", "g.on = COND", "",
 	},
 	"COMMAND": {
@@ -66,31 +77,35 @@ var grammar = map[string][]string{
 		"select KEY, count(), min(self), max(self) where true group by 1",
 		"select KEY, KEY, sum(NUM), count(COND) where COND group by 1, 2",
 		"select sum(NUM), avg(NUM)", "select min(NUM), max(NUM), min(TEXT), max(TEXT) where COND", "print sum(a.i + NUM)",
-		"select self where true order by KEY WAY limit 5", "select self where true order by KEY WAY limit 40 offset 200",
-		"select self where COND order by KEY WAY, KEY WAY limit 9", "select self where COND order by KEY WAY",
+		"select self where true order by KEY DIRECTION limit 5",
+		"select self where true order by KEY DIRECTION limit 40 offset 200",
+		"select self where COND order by KEY DIRECTION, KEY DIRECTION limit 9",
+		"select self where COND order by KEY DIRECTION",
 		"set WRITE", "set WRITE where COND", "set WRITE, WRITE where COND", "",
 	},
 }
 
-var class = regexp.MustCompile(`\b[A-Z]{3,}\b`)
+var nonterminal = regexp.MustCompile(`\b[A-Z]{3,}\b`)
 
-// expand returns a random text of a class, nested no deeper than depth.
-func (d dice) expand(name string, depth int) string {
-	forms, leaves := grammar[name], 0
+// expand returns a random expansion of the named nonterminal, nested no deeper than depth.
+func (gen generator) expand(name string, depth int) string {
+	forms := grammar[name]
+	leaves := 0
 	for forms[leaves] != "" {
 		leaves++
 	}
-	if rest := forms[leaves+1:]; len(rest) > 0 && depth > 0 && d.IntN(4) > 0 {
-		forms, depth = rest, depth-1
+	if rest := forms[leaves+1:]; len(rest) > 0 && depth > 0 && gen.IntN(4) > 0 {
+		forms = rest
+		depth--
 	} else {
 		forms = forms[:leaves]
 	}
-	return class.ReplaceAllStringFunc(pick(d, forms...), func(name string) string { return d.expand(name, depth) })
+	return nonterminal.ReplaceAllStringFunc(pick(gen, forms...), func(name string) string { return gen.expand(name, depth) })
 }
 
-func (d dice) command() string {
-	wild := fmt.Sprintf("let wildInt = %s; let wildFloat = %s\n",
-		pick(d, "9223372036854775807", "-9223372036854775807 - 1", "9007199254740993", "18446744073709551615", "0"),
-		pick(d, `float("NaN")`, `float("Inf")`, "-0.0", "9007199254740992.0", "1e308"))
-	return wild + d.expand("COMMAND", 1+d.IntN(3))
+func (gen generator) command() string {
+	edge := fmt.Sprintf("let edgeInt = %s; let edgeFloat = %s\n",
+		pick(gen, "9223372036854775807", "-9223372036854775807 - 1", "9007199254740993", "18446744073709551615", "0"),
+		pick(gen, `float("NaN")`, `float("Inf")`, "-0.0", "9007199254740992.0", "1e308"))
+	return edge + gen.expand("COMMAND", 1+gen.IntN(3))
 }

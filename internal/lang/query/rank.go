@@ -11,32 +11,39 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// ranking keeps the first rows of an order, without sorting the others.
+// ranking is a top-k selection: it keeps the first rows of an order without sorting the others.
 type ranking struct {
 	*Selection
-	keep, seen int64
-	rows       []ranked
-	groups     []*group
-	// bound, once it is set, is the first key of a row that has enough others before it.
-	bound *kernel.Vector
+	keep   int64       // how many rows are wanted
+	seen   int64       // how many rows have been offered
+	rows   []rankedRow // the candidates, in no order
+	groups []*group    // set if the rows are groups
+
+	// cutoff, once it is set, is the first sort key of a row that has keep others before it. Any
+	// row that sorts after it can be dropped.
+	cutoff *kernel.Vector
 }
 
-// ranked is a row with its sort keys. Most orders are by one number, which takes no allocation.
-type ranked struct {
-	place uint64 // the entity, or the index of the group; it breaks ties
+// rankedRow is a row with its sort keys. Most orders are by one number, which is stored without
+// allocating.
+type rankedRow struct {
+	id    uint64 // the entity, or the index of the group; it breaks ties
 	first ordinal
-	keys  *[]any // nil if first is the only one
+	keys  *[]any // all the keys, or nil if first holds the only one
 }
 
-// ordinal is a key as an integer that sorts as it does among those of its kind.
+// ordinal is a sort key encoded as an integer, which has the same order among keys of the same
+// kind.
 type ordinal struct {
 	bits int64
 	kind kernel.Kind // Int, Float, Entity or Nil; Mixed for any other key
 }
 
-// flipNegative turns the bits of a float into an integer with its order, and back.
-func flipNegative(bits int64) int64 { return bits ^ bits>>63&math.MaxInt64 }
+// flipNegative turns the bits of a float into an integer that sorts as the float does. It is its
+// own inverse.
+func flipNegative(bits int64) int64 { return bits ^ (bits >> 63 & math.MaxInt64) }
 
+// ordinalAt encodes the sort key in a slot of v. NaN sorts after every other float.
 func ordinalAt(v *kernel.Vector, slot uint16) ordinal {
 	switch {
 	case !v.Known.Has(int(slot)):
@@ -53,7 +60,8 @@ func ordinalAt(v *kernel.Vector, slot uint16) ordinal {
 	return ordinal{flipNegative(int64(math.Float64bits(f + 0))), kernel.Float} // adding 0 clears the sign of -0
 }
 
-func (row ranked) key(i int) any {
+// key returns sort key i as a schema value.
+func (row rankedRow) key(i int) any {
 	switch first := row.first; {
 	case row.keys != nil:
 		return (*row.keys)[i]
@@ -67,18 +75,19 @@ func (row ranked) key(i int) any {
 	return nil
 }
 
-func (r *ranking) row(place uint64) row {
+func (r *ranking) row(id uint64) row {
 	if r.group != nil {
-		return row{group: r.groups[place]}
+		return row{group: r.groups[id]}
 	}
-	return row{entity: schema.Entity(place)}
+	return row{entity: schema.Entity(id)}
 }
 
+// addGroups collects the groups, and adds those that pass the having clause.
 func (r *ranking) addGroups() (err error) {
 	r.groups, err = r.group.collect(r.Selection)
 	for i := uint64(0); i < uint64(len(r.groups)) && err == nil; i++ {
 		keep := true
-		r.enter(r.row(i))
+		r.setCurrent(r.row(i))
 		if r.having != nil {
 			keep, err = r.having.Holds()
 		}
@@ -89,28 +98,29 @@ func (r *ranking) addGroups() (err error) {
 	return err
 }
 
-// add adds the current row.
-func (r *ranking) add(place uint64) error {
+// add adds the current row, using the VM to evaluate its sort keys.
+func (r *ranking) add(id uint64) error {
 	keys, err := evalAll(r.order)
 	if err != nil {
-		return r.env.Blame(err, r.row(place).entity)
+		return r.env.Blame(err, r.row(id).entity)
 	}
 	r.seen++
-	r.push(ranked{place, ordinal{kind: kernel.Mixed}, &keys})
+	r.push(rankedRow{id, ordinal{kind: kernel.Mixed}, &keys})
 	return nil
 }
 
+// addPage adds the given rows of page n, using the kernels to evaluate their sort keys.
 func (r *ranking) addPage(m *kernel.Machine, n uint64, rows *column.Mask) (done bool, err error) {
 	keys := m.EvalAll(rows)
 	if keys == nil {
 		return false, nil
 	}
 	r.seen += int64(rows.Count())
-	if r.bound != nil {
-		m.Prune(rows, keys[0], r.bound, r.query.OrderBy[0].Descending, len(keys) == 1)
+	if r.cutoff != nil {
+		m.Prune(rows, keys[0], r.cutoff, r.query.OrderBy[0].Descending, len(keys) == 1)
 	}
 	for _, slot := range m.List(rows) {
-		next := ranked{place: uint64(column.EntityAt(n, int(slot))), first: ordinalAt(keys[0], slot)}
+		next := rankedRow{id: uint64(column.EntityAt(n, int(slot))), first: ordinalAt(keys[0], slot)}
 		if len(keys) > 1 || next.first.kind == kernel.Mixed {
 			next.keys = new(valuesAt(keys, slot))
 		}
@@ -119,23 +129,25 @@ func (r *ranking) addPage(m *kernel.Machine, n uint64, rows *column.Mask) (done 
 	return true, nil
 }
 
-func (r *ranking) push(next ranked) {
+// push adds a candidate. Once there are about twice as many as are wanted, it drops the surplus.
+func (r *ranking) push(next rankedRow) {
 	const slack = 32
 	if len(r.rows) == cap(r.rows) {
-		r.rows = slices.Grow(r.rows, len(r.rows)) // append would copy a long list five times over
+		r.rows = slices.Grow(r.rows, len(r.rows)) // doubling copies far less than append's gradual growth
 	}
 	r.rows = append(r.rows, next)
 	if int64(len(r.rows))/2 < r.keep+slack {
 		return
 	}
+
 	r.partition(r.rows, int(r.keep))
 	if len(r.order) > 0 {
-		r.bound = kernel.Scalar(r.rows[r.keep].key(0))
+		r.cutoff = kernel.Scalar(r.rows[r.keep].key(0))
 	}
 	r.rows = r.rows[:r.keep]
 }
 
-// between returns the rows from first up to end, in order.
+// between returns the rows with indexes from first up to end, in order.
 func (r *ranking) between(first, end int64) []row {
 	end = min(end, int64(len(r.rows)))
 	first = min(first, end)
@@ -144,15 +156,17 @@ func (r *ranking) between(first, end int64) []row {
 	slices.SortFunc(r.rows[first:end], r.compare)
 	rows := make([]row, end-first)
 	for i, chosen := range r.rows[first:end] {
-		rows[i] = r.row(chosen.place)
+		rows[i] = r.row(chosen.id)
 	}
 	return rows
 }
 
-// partition puts the row that belongs at k there, with those that sort before it in front.
-func (r *ranking) partition(rows []ranked, k int) {
+// partition is quickselect. It moves the row that belongs at index k there, with the rows that sort
+// before it in front.
+func (r *ranking) partition(rows []rankedRow, k int) {
 	for k < len(rows) && len(rows) > 1 {
-		last, before := len(rows)-1, 0
+		last := len(rows) - 1
+		before := 0
 		pivot := rand.N(len(rows)) //nolint:gosec // the order is total, so the choice changes only the time taken
 		rows[pivot], rows[last] = rows[last], rows[pivot]
 		for i := range rows[:last] {
@@ -165,16 +179,20 @@ func (r *ranking) partition(rows []ranked, k int) {
 		if k <= before {
 			rows = rows[:before]
 		} else {
-			rows, k = rows[before+1:], k-before-1
+			rows = rows[before+1:]
+			k -= before + 1
 		}
 	}
 }
 
-func (r *ranking) compare(a, b ranked) int {
-	r.env.pace()
+// compare orders two rows by their keys, and then by id. A nil key sorts last in both directions.
+func (r *ranking) compare(a, b rankedRow) int {
+	r.env.checkCanceled()
 	for i := range r.query.OrderBy {
 		var order int
-		switch x, y, descending := a.first, b.first, r.query.OrderBy[i].Descending; {
+		x, y := a.first, b.first
+		descending := r.query.OrderBy[i].Descending
+		switch {
 		case i > 0 || x.kind == kernel.Mixed || y.kind == kernel.Mixed:
 			order = compareKeys(a.key(i), b.key(i), descending)
 		case x.kind == y.kind && descending:
@@ -192,5 +210,5 @@ func (r *ranking) compare(a, b ranked) int {
 			return order
 		}
 	}
-	return cmp.Compare(a.place, b.place)
+	return cmp.Compare(a.id, b.id)
 }

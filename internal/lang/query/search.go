@@ -13,32 +13,34 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// VMOnly is a key for a context in which the VM does all the work, for tests to compare with.
+// VMOnly is a context key that turns off pushdown and kernels, so that tests can compare them with
+// the VM.
 type VMOnly struct{}
 
 func (env *Env) vmOnly() bool { return env.Ctx.Value(VMOnly{}) != nil }
 
-// search finds the entities that meet a condition. The backend takes what it
-// can of the condition, the kernels what they can of the rest, and the VM what is left.
+// search finds the entities that meet a condition. The backend evaluates what it can of the
+// condition, the kernels what they can of the rest, and the VM what is left.
 type search struct {
 	journal.Search
 	env   *Env
-	level int      // whose current entity each match becomes
-	cond  *Program // nil for all
+	level int      // each match becomes the current entity of this level
+	cond  *Program // nil to match every entity
 }
 
-// match is the part of a search's result that lies in one page.
-type match struct {
-	n    uint64
+// pageMatch is the part of a search's result that lies in one page.
+type pageMatch struct {
+	page uint64
 	rows column.Mask
-	// sure is set if all the rows match. Otherwise the VM must test them.
-	sure bool
+	// exact is set if all the rows match. Otherwise they are candidates, which the VM must test.
+	exact bool
 }
 
 func (env *Env) searchFor(cond *Program) *search {
 	s := &search{env: env, cond: cond}
 	if cond != nil {
-		s.All, s.Read = cond.term.falseWithout, cond.Reads
+		s.All = cond.term.falseWithout
+		s.Read = cond.Reads
 	}
 	return s
 }
@@ -47,8 +49,8 @@ func (env *Env) searchWith(components []*journal.Table) *search {
 	return &search{env: env, Search: journal.Search{All: components, Read: components}}
 }
 
-// Each calls visit with each entity for which cond holds as the current one, in
-// id order. A nil cond holds for all. It must not change the world.
+// Each calls visit, in id order, with each entity for which cond holds, after making that entity
+// the current one. A nil cond holds for every entity. The callback must not change the world.
 func (env *Env) Each(cond *Program, visit func(schema.Entity) error) error {
 	return env.searchFor(cond).each(visit)
 }
@@ -58,15 +60,15 @@ func (env *Env) EachWith(components []*journal.Table, visit func(schema.Entity) 
 	return env.searchWith(components).each(visit)
 }
 
-// Counter compiles a count of the entities that [Env.Each] would visit.
+// Counter returns a function that counts the entities that [Env.Each] would visit.
 func (c *Compiler) Counter(cond *Program) func() (int64, error) {
 	s := c.Env.searchFor(cond)
-	c.scanning(cond, s.explainCount)
+	c.recordScan(cond, s.explainCount)
 	return s.count
 }
 
-// tested returns the scan with just the pages that the condition reads.
-func (s *search) tested() journal.Search {
+// conditionSearch returns the search restricted to reading the components that its condition needs.
+func (s *search) conditionSearch() journal.Search {
 	scan := journal.Search{All: s.All, Any: s.Any}
 	if s.cond != nil {
 		scan.Read = s.cond.Reads
@@ -74,57 +76,69 @@ func (s *search) tested() journal.Search {
 	return scan
 }
 
-// offer returns what the backend will do of the search.
-func (s *search) offer() backend.Pushdown { return s.offerFor(nil, nil) }
+// pushdown asks the backend which parts of the search it can do itself.
+func (s *search) pushdown() backend.Pushdown { return s.pushdownWith(nil, nil) }
 
-// offerFor is offer for matches in some order, of which some expressions are wanted.
-func (s *search) offerFor(order []plan.Key, output []*plan.Node) backend.Pushdown {
-	if random(s.cond) || s.env.vmOnly() {
+// pushdownWith is pushdown for a caller that also wants the matches in an order, and will evaluate
+// the output expressions for them.
+func (s *search) pushdownWith(order []plan.Key, output []*plan.Node) backend.Pushdown {
+	if anyVolatile(s.cond) || s.env.vmOnly() {
 		return backend.Pushdown{}
 	}
 	return s.env.Tx.PushDown(s.Search, s.cond.plan(), order, output)
 }
 
+// each calls visit for each match, after making it the current entity.
 func (s *search) each(visit func(schema.Entity) error) error { return s.batches(nil, nil, visit) }
 
+// count returns the number of matches, which the backend counts itself if it can.
 func (s *search) count() (n int64, err error) {
-	answer := s.offer()
-	if answer.Count != nil {
-		if n, err := answer.Count(); !errors.Is(err, backend.ErrDeclined) {
+	pushdown := s.pushdown()
+	if pushdown.Count != nil {
+		if n, err := pushdown.Count(); !errors.Is(err, backend.ErrDeclined) {
 			return n, err
 		}
-		answer = backend.Pushdown{}
+		pushdown = backend.Pushdown{}
 	}
-	err = s.pages(answer, func(found *match) error {
-		if found.sure {
+	err = s.pages(pushdown, func(found *pageMatch) error {
+		if found.exact {
 			n += int64(found.rows.Count())
 			return nil
 		}
-		return s.visit(found, func(schema.Entity) error { n++; return nil })
+		return s.visit(found, func(schema.Entity) error {
+			n++
+			return nil
+		})
 	})
 	return n, err
 }
 
-// batches passes the matches to batch, a page at a time, with a machine that runs
-// kernels on that page. If there are none, or batch is not done, visit gets the entities.
-func (s *search) batches(kernels *kernel.Program, batch func(m *kernel.Machine, n uint64, rows *column.Mask) (done bool, err error),
-	visit func(schema.Entity) error,
-) error {
+// pageFunc processes the given rows of page n, with a machine that is set to that page. It returns
+// false to decline the page.
+type pageFunc func(m *kernel.Machine, n uint64, rows *column.Mask) (done bool, err error)
+
+// batches passes the matches to batch, a page at a time, with a machine that runs kernels. It falls
+// back to calling visit for each entity if kernels is nil, if the VM has to test a page's rows, or
+// if batch declines the page.
+func (s *search) batches(kernels *kernel.Program, batch pageFunc, visit func(schema.Entity) error) error {
 	if kernels == nil || s.env.vmOnly() || !s.env.Tx.Permits(s.Read, nil) {
-		return s.pages(s.offer(), func(found *match) error { return s.visit(found, visit) })
+		return s.pages(s.pushdown(), func(found *pageMatch) error { return s.visit(found, visit) })
 	}
-	var at *match
-	m, bound := kernels.Start(func(l *column.Layout) *column.Page { return s.page(l, at) }), false
+
+	var current *pageMatch
+	m := kernels.Start(func(l *column.Layout) *column.Page { return s.page(l, current) })
 	defer m.Stop()
-	return s.pages(s.offer(), func(found *match) error {
-		if found.sure {
-			at = found
+
+	bound := false // the constants are evaluated only once there is a match
+	return s.pages(s.pushdown(), func(found *pageMatch) error {
+		if found.exact {
+			current = found
 			if !bound {
 				kernels.Bind()
 				bound = true
 			}
-			m.Turn(found.n)
-			if done, err := batch(m, found.n, &found.rows); done || err != nil {
+			m.Turn(found.page)
+			if done, err := batch(m, found.page, &found.rows); done || err != nil {
 				return err
 			}
 		}
@@ -132,16 +146,19 @@ func (s *search) batches(kernels *kernel.Program, batch func(m *kernel.Machine, 
 	})
 }
 
-func (s *search) page(l *column.Layout, at *match) *column.Page {
-	return s.env.Tx.Part(s.Read[slices.IndexFunc(s.Read, func(t *journal.Table) bool { return t.Layout == l })], at.n, &at.rows)
+// page returns the page of the component with layout l that holds the matched rows.
+func (s *search) page(l *column.Layout, found *pageMatch) *column.Page {
+	i := slices.IndexFunc(s.Read, func(t *journal.Table) bool { return t.Layout == l })
+	return s.env.Tx.Part(s.Read[i], found.page, &found.rows)
 }
 
-// visit makes each match in a page the current entity.
-func (s *search) visit(found *match, visit func(schema.Entity) error) error {
+// visit calls visit for each match in a page, after making it the current entity. If the page holds
+// only candidates, it first tests each one on the VM.
+func (s *search) visit(found *pageMatch, visit func(schema.Entity) error) error {
 	for slot := range found.rows.Slots() {
-		e := column.EntityAt(found.n, slot)
-		s.env.selves[s.level] = e
-		if !found.sure {
+		e := column.EntityAt(found.page, slot)
+		s.env.current[s.level] = e
+		if !found.exact {
 			switch holds, err := s.cond.Holds(); {
 			case err != nil && s.level == 0:
 				return s.env.Blame(err, e)
@@ -158,45 +175,53 @@ func (s *search) visit(found *match, visit func(schema.Entity) error) error {
 	return nil
 }
 
-// pages yields the pages that may have matches, in order.
-func (s *search) pages(answer backend.Pushdown, yield func(*match) error) error {
-	scan, f := journal.Scanner(answer.Scan), sifter{ctx: s.env.Ctx, sure: true}
-	if s.cond != nil && (scan == nil || !answer.Exact) {
-		f.sure = !random(s.cond) && !s.env.vmOnly()
-		if !s.env.vmOnly() {
-			f.kernels = s.cond.conditions()
-		}
+// pages yields the pages that may have matches, in order. It uses the backend's scan if the
+// pushdown has one, and starts again without it if the backend declines.
+func (s *search) pages(pushdown backend.Pushdown, yield func(*pageMatch) error) error {
+	scan := journal.Scanner(pushdown.Scan)
+	backendFilters := scan != nil && pushdown.Exact
+	filter := pageFilter{ctx: s.env.Ctx, exact: true}
+	switch {
+	case s.cond == nil, backendFilters:
+	case s.env.vmOnly():
+		filter.exact = false
+	default:
+		filter.kernels = s.cond.conditionKernels()
+		filter.exact = !anyVolatile(s.cond)
 	}
+
 	if scan != nil {
-		if err := f.run(scan, false, yield); !errors.Is(err, backend.ErrDeclined) {
+		if err := filter.run(scan, false, yield); !errors.Is(err, backend.ErrDeclined) {
 			return err
 		}
 		return s.pages(backend.Pushdown{}, yield)
 	}
-	if parts, cores := s.split(f.kernels); parts != nil {
-		return f.share(parts, cores, yield)
+	if parts, cores := s.split(filter.kernels); parts != nil {
+		return filter.runParallel(parts, cores, yield)
 	}
-	return f.run(s.env.Tx.Scanner(s.tested()), false, yield)
+	return filter.run(s.env.Tx.Scanner(s.conditionSearch()), false, yield)
 }
 
-// split returns the parts of the scan, if several goroutines should run its kernels.
+// split divides the scan into parts for several goroutines. It returns no parts if the scan should
+// stay on one, as it must if the kernels need the VM.
 func (s *search) split(kernels *kernel.Program) (parts []journal.Scanner, cores int) {
 	if kernels == nil || kernels.LeftToVM() != nil {
 		return nil, 1
 	}
-	return s.env.Tx.Split(s.tested())
+	return s.env.Tx.Split(s.conditionSearch())
 }
 
-// sifter runs the kernels of a condition.
-type sifter struct {
+// pageFilter narrows the pages of a scan with the kernels of a condition.
+type pageFilter struct {
 	ctx     context.Context
 	kernels *kernel.Program // nil to pass every row
-	sure    bool            // what passes them matches
+	exact   bool            // the kernels cover the whole condition, so a row that passes is a match
 }
 
-// run sifts a scan. Unless the kernels are bound, it binds them once there is a row.
-func (f *sifter) run(scan journal.Scanner, bound bool, yield func(*match) error) error {
-	var found match
+// run filters a scan, and yields each page that has rows left. Unless bound says that the kernels
+// are already bound, it binds them at the first page.
+func (f *pageFilter) run(scan journal.Scanner, bound bool, yield func(*pageMatch) error) error {
+	var found pageMatch
 	var batch *backend.Batch
 	var m *kernel.Machine
 	if f.kernels != nil {
@@ -207,14 +232,19 @@ func (f *sifter) run(scan journal.Scanner, bound bool, yield func(*match) error)
 		if f.ctx.Err() != nil {
 			return context.Cause(f.ctx)
 		}
-		batch, found.n, found.rows, found.sure = b, b.N, b.Rows, f.sure
+		batch = b
+		found.page = b.N
+		found.rows = b.Rows
+		found.exact = f.exact
 		if m != nil {
 			if !bound {
 				f.kernels.Bind()
 				bound = true
 			}
 			m.Turn(b.N)
-			found.sure = m.Filter(&found.rows, !f.sure, nil) && f.sure
+			// If the VM has more conjuncts to evaluate, it must also see the rows that are nil so far.
+			keepUnknown := !f.exact
+			found.exact = m.Filter(&found.rows, keepUnknown, nil) && f.exact
 		}
 		if found.rows.Empty() {
 			return nil

@@ -9,49 +9,60 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// term is a checked part of an expression.
+// term is a type-checked subexpression: the code for it, and what the compiler knows about it.
 type term struct {
-	node ast.Node // what the VM runs
-	typ  *schema.Type
-	depends
-	shape shape
+	node ast.Node     // what the VM runs
+	typ  *schema.Type // nil if unknown
+	dependencies
+	shape shape // what the term does, for its plan
 
-	constant bool
-	value    any
+	constant bool // the term is a literal
+	value    any  // the value of the literal
 
-	// nilWithout is components of the current entity whose absence makes the
-	// term nil. falseWithout is those whose absence makes it anything but true.
-	// A scan skips the entities that lack them.
-	nilWithout, falseWithout []*journal.Table
+	// nilWithout lists components of the current entity whose absence makes the term nil.
+	// falseWithout lists those whose absence makes it false or nil. A scan skips the entities
+	// that lack them.
+	nilWithout   []*journal.Table
+	falseWithout []*journal.Table
 
-	// level is set if the term is a current entity.
+	// level is set if the term is the current entity of that level.
 	level *level
-	// component is set if the term is a whole component, and owner if that is an entity's.
+	// component is set if the term is a whole component or resource.
 	component *journal.Table
-	owner     *term
-	// home is the last component on the way to the term, if it is a path.
-	home *journal.Table
+	// owner is the entity that component is read from. It is nil for a resource.
+	owner *term
+	// rootTable is set if the term is a path. It is the last component that the path goes through.
+	rootTable *journal.Table
 	// own is set if the term is a component of the command's current entity, or a field of one.
 	own ownField
-	// test, if set, gives the term's meaning as a condition.
-	test func(presenceOnly bool) term
+
+	// asCondition is set if the term has a special meaning as a condition, as a component does: it
+	// tests for presence. A bool component is tested for its value too, unless presenceOnly is set.
+	asCondition func(presenceOnly bool) term
 }
 
+// ownField identifies a component of the command's current entity, or one field of it.
 type ownField struct {
 	table *journal.Table
 	field int // or column.Whole
 }
 
-// depends is what makes a term differ from one evaluation to the next within a command.
-type depends struct {
-	selves  uint64 // a bit for each level whose entity it reads
-	binders uint64 // a bit for each enclosing let or closure whose value it reads
-	varies  bool   // it is random, or reads the current group
+// dependencies records what can make a term's value differ between evaluations within one command.
+type dependencies struct {
+	levels   uint64 // a bit for each level whose current entity the term reads
+	binders  uint64 // a bit for each enclosing let or closure whose value the term reads
+	volatile bool   // the term is random, or reads the current group
 }
 
-func (d *depends) add(others ...term) {
-	for _, o := range others {
-		d.selves, d.binders, d.varies = d.selves|o.selves, d.binders|o.binders, d.varies || o.varies
+// invariant reports whether the value is the same throughout a command.
+func (d *dependencies) invariant() bool { return *d == dependencies{} }
+
+// add includes the dependencies of other terms in d.
+func (d *dependencies) add(others ...term) {
+	for _, other := range others {
+		d.levels |= other.levels
+		d.binders |= other.binders
+		d.volatile = d.volatile || other.volatile
 	}
 }
 
@@ -62,7 +73,7 @@ func constant(v any, t *schema.Type) term {
 }
 
 // apply returns the term that calls fn with the values of args.
-func (c *Compiler) apply(n ast.Node, result *schema.Type, fn native, args ...term) term {
+func (c *Compiler) apply(n ast.Node, result *schema.Type, fn nativeFunc, args ...term) term {
 	t := term{typ: result}
 	t.add(args...)
 	nodes := make([]ast.Node, len(args))
@@ -74,7 +85,7 @@ func (c *Compiler) apply(n ast.Node, result *schema.Type, fn native, args ...ter
 }
 
 // strict is apply for a function that gives nil if any argument is nil.
-func (c *Compiler) strict(n ast.Node, result *schema.Type, fn native, args ...term) term {
+func (c *Compiler) strict(n ast.Node, result *schema.Type, fn nativeFunc, args ...term) term {
 	t := c.apply(n, result, func(args ...any) (any, error) {
 		if slices.Contains(args, nil) {
 			return nil, nil
@@ -90,54 +101,68 @@ func (c *Compiler) strict(n ast.Node, result *schema.Type, fn native, args ...te
 // cell holds a value between two steps of one evaluation.
 type cell struct{ value any }
 
+// load returns a node that reads a cell.
 func (c *Compiler) load(n ast.Node, from *cell) ast.Node {
 	return c.call(n, func(...any) (any, error) { return from.value, nil })
 }
 
-// branch evaluates first. If it settles the matter, that is the result;
-// otherwise the result is rest's, which may read first's value.
-func (c *Compiler) branch(n ast.Node, first term, settles func(any) bool, rest func(first term) term) term {
-	kept := new(cell)
-	again := first
-	again.node, again.constant = c.load(n, kept), false
-	t := rest(again)
-	out := term{typ: t.typ}
-	out.add(first, t)
+// shortCircuit returns a term that evaluates first, and stops with that value if decides accepts
+// it. Otherwise it evaluates the term that rest builds. The argument of rest reads the value of
+// first without evaluating it again.
+func (c *Compiler) shortCircuit(n ast.Node, first term, decides func(any) bool, rest func(first term) term) term {
+	saved := new(cell)
+	reload := first
+	reload.node = c.load(n, saved)
+	reload.constant = false
+	second := rest(reload)
+
+	saveAndTest := func(args ...any) (any, error) {
+		saved.value = args[0]
+		return decides(args[0]), nil
+	}
+	out := term{typ: second.typ}
+	out.add(first, second)
 	out.node = &ast.ConditionalNode{
-		Cond: c.call(n, func(args ...any) (any, error) {
-			kept.value = args[0]
-			return settles(args[0]), nil
-		}, first.node),
-		Exp1: again.node,
-		Exp2: t.node,
+		Cond: c.call(n, saveAndTest, first.node),
+		Exp1: reload.node,
+		Exp2: second.node,
 	}
 	return out
 }
 
-// once makes a term that is the same throughout a command evaluate only the first time.
-func (c *Compiler) once(n ast.Node, t term) term {
-	repeats := len(c.binders) > 0 || slices.ContainsFunc(c.levels, func(l *level) bool { return l.present })
-	if t.constant || t.depends != (depends{}) || !repeats {
+// cacheInvariant caches the value of t until [Env.Forget], if that value is the same throughout the
+// command and would otherwise be computed for each entity or item.
+func (c *Compiler) cacheInvariant(n ast.Node, t term) term {
+	inLoop := len(c.binders) > 0 || slices.ContainsFunc(c.levels, func(l *level) bool { return l.hasEntity })
+	if t.constant || !t.invariant() || !inLoop {
 		return t
 	}
-	env, kept, generation := c.Env, new(cell), c.Env.generation-1
+
+	env := c.Env
+	cache := new(cell)
+	cachedAt := env.generation - 1 // the cache starts out stale
+	isCached := func(...any) (any, error) { return cachedAt == env.generation, nil }
+	store := func(args ...any) (any, error) {
+		cache.value = args[0]
+		cachedAt = env.generation
+		return args[0], nil
+	}
 	t.node = &ast.ConditionalNode{
-		Cond: c.call(n, func(...any) (any, error) { return generation == env.generation, nil }),
-		Exp1: c.load(n, kept),
-		Exp2: c.call(n, func(args ...any) (any, error) {
-			kept.value, generation = args[0], env.generation
-			return args[0], nil
-		}, t.node),
+		Cond: c.call(n, isCached),
+		Exp1: c.load(n, cache),
+		Exp2: c.call(n, store, t.node),
 	}
 	return t
 }
 
-// value checks n.
+// value compiles n for its value.
 func (c *Compiler) value(n ast.Node) term {
-	c.terms++
-	if c.terms > maxTerms {
+	c.termCount++
+	if c.termCount > maxTerms {
 		c.fail(c.expr.Tree, "this expression is too complex")
 	}
+
+	// A group key is recognized by its text or, once it is compiled, by the field that it reads.
 	if key, ok := c.groupKey(n, ownField{}); ok {
 		return key
 	}
@@ -145,9 +170,10 @@ func (c *Compiler) value(n ast.Node) term {
 	if key, ok := c.groupKey(n, t.own); ok {
 		return key
 	}
-	return c.once(n, t)
+	return c.cacheInvariant(n, t)
 }
 
+// dispatch compiles n according to its type of node.
 func (c *Compiler) dispatch(n ast.Node) term {
 	switch n := n.(type) {
 	case *ast.NilNode:
@@ -182,12 +208,13 @@ func (c *Compiler) dispatch(n ast.Node) term {
 	case *ast.BuiltinNode:
 		return c.function(n, n.Name, n.Arguments)
 	case *ast.PointerNode:
-		return c.bound(n, "#"+n.Name)
+		return c.boundName(n, "#"+n.Name)
 	case *ast.VariableDeclaratorNode:
 		return c.let(n)
 	case *ast.SequenceNode:
 		parts := c.values(n.Nodes)
-		return c.apply(n, parts[len(parts)-1].typ, func(args ...any) (any, error) { return args[len(args)-1], nil }, parts...)
+		last := func(args ...any) (any, error) { return args[len(args)-1], nil }
+		return c.apply(n, parts[len(parts)-1].typ, last, parts...)
 	case *ast.ArrayNode:
 		return c.list(n)
 	case *ast.MapNode:
@@ -205,13 +232,12 @@ func (c *Compiler) values(nodes []ast.Node) []term {
 	return terms
 }
 
-// cond checks n as a condition.
-func (c *Compiler) cond(n ast.Node) term { return c.asCond(n, c.value(n)) }
-
-func (c *Compiler) asCond(n ast.Node, t term) term {
+// cond compiles n as a condition.
+func (c *Compiler) cond(n ast.Node) term {
+	t := c.value(n)
 	switch class := classOf(t.typ); {
-	case t.test != nil:
-		t = c.once(n, t.test(false))
+	case t.asCondition != nil:
+		t = c.cacheInvariant(n, t.asCondition(false))
 	case class == unknown:
 		t = c.strict(n, boolType, func(args ...any) (any, error) { return as[bool](args[0], aBool) }, t)
 	case class == anEntity:
@@ -223,7 +249,8 @@ func (c *Compiler) asCond(n ast.Node, t term) term {
 	return t
 }
 
-// expect checks that t may be of one of the classes.
+// expect fails unless t is of one of the classes, or of an unknown type. The error names the first
+// class.
 func (c *Compiler) expect(n ast.Node, t term, classes ...class) {
 	if got := classOf(t.typ); got != unknown && !slices.Contains(classes, got) {
 		c.fail(n, "want %s, but %s is %s", classes[0], c.text(n), got)

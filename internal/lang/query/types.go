@@ -4,7 +4,8 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// The types of results. A nil type is unknown until the value is seen.
+// These are the types that expressions can have, besides those in the schema. Throughout the package,
+// a nil type means that the type is unknown until run time.
 var (
 	EntityType   = &schema.Type{Kind: schema.KindEntity}
 	EntitiesType = listOf(EntityType)
@@ -31,17 +32,19 @@ func ElemType(list *schema.Type) *schema.Type {
 	if classOf(list) != aList {
 		return nil
 	}
-	return known(list.Required().Elem)
+	return knownType(list.Required().Elem)
 }
 
-func known(t *schema.Type) *schema.Type {
+// knownType returns t without its optional wrapper, or nil if the class of its values is unknown.
+func knownType(t *schema.Type) *schema.Type {
 	if classOf(t) == unknown {
 		return nil
 	}
 	return t.Required()
 }
 
-// class is a set of types that operators treat alike. It is worded for messages.
+// class is a set of types that operators treat alike. Its value is the phrase used in error
+// messages.
 type class string
 
 const (
@@ -77,7 +80,7 @@ func classOf(t *schema.Type) class {
 		return anOpaque
 	case schema.KindEnum:
 		for _, f := range t.Fields {
-			if f.Type != nil {
+			if f.Type != nil { // a variant with a payload is an object, and the others are strings
 				return unknown
 			}
 		}
@@ -106,15 +109,25 @@ func classOfValue(v any) class {
 	return unknown
 }
 
-// common returns a type that covers the values of two others.
-func common(a, b *schema.Type) *schema.Type {
-	switch class := classOf(a); {
-	case a == b:
+// commonType returns a type that covers the values of both a and b, or nil if there is none.
+func commonType(a, b *schema.Type) *schema.Type {
+	if a == b {
 		return a
-	case class != classOf(b):
-		return nil
-	case class == aList:
-		return listOf(common(ElemType(a), ElemType(b)))
 	}
-	return map[class]*schema.Type{aBool: boolType, aNumber: numberType, aString: stringType, anEntity: EntityType}[classOf(a)]
+	if classOf(a) != classOf(b) {
+		return nil
+	}
+	switch classOf(a) {
+	case aList:
+		return listOf(commonType(ElemType(a), ElemType(b)))
+	case aBool:
+		return boolType
+	case aNumber:
+		return numberType
+	case aString:
+		return stringType
+	case anEntity:
+		return EntityType
+	}
+	return nil
 }

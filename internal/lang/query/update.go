@@ -11,137 +11,167 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Assignment is one part of a set.
+// Assignment is one assignment in a set command.
 type Assignment struct {
 	Path     *Path
-	Operator string // "", or that of += -= *= /=
+	Operator string // "" for =, "+" for +=, and so on
 	Value    *Program
 }
 
-// Update is the scan of a set that goes through entities.
+// Update is the compiled scan of a set command that applies to many entities.
 type Update struct {
 	search  *search
-	kernels *kernel.Program // of the new values; nil if they are for the VM
-	targets []target
-	writes  []*journal.Table
+	kernels *kernel.Program  // computes the new values; nil if the VM must
+	targets []target         // where each of those values goes
+	writes  []*journal.Table // the tables that the command may write
 }
 
+// target is the place that one assignment writes, in each entity.
 type target struct {
 	*kernel.Target
 	table *journal.Table
-	// takesNil is set if nil is stored. Otherwise it has the entity skipped.
-	takesNil bool
+	// nilable is set if the place can store nil. Otherwise an entity whose new value is nil is
+	// skipped.
+	nilable bool
 }
 
-// writes is the new values for one page.
-type writes struct {
-	n      uint64
+// pageWrites holds the new values for one page.
+type pageWrites struct {
+	page   uint64
 	rows   column.Mask
-	values []column.Strided // by target
+	values []column.Strided // the encoded values for each target
 }
 
-// Update compiles the scan of a set. With no cond, it covers the entities that have the
-// components assigned. apart says that each write is to a place of its own in the current entity.
-func (c *Compiler) Update(all []*Assignment, cond *Program, apart bool) *Update {
+// Update compiles the scan of a set command. If cond is nil, the scan covers the entities that have
+// the assigned components. The argument disjoint says that each assignment writes a different place
+// in the current entity, which kernels require.
+func (c *Compiler) Update(all []*Assignment, cond *Program, disjoint bool) *Update {
 	u := &Update{search: c.Env.searchFor(cond), writes: c.Writes}
-	var steps []work
+	var steps []explainedExpr
 	var values []*plan.Node
 	for _, a := range all {
 		if cond == nil && a.Path.Own {
 			u.search.All = include(u.search.All, a.Path.Home)
 		}
 		u.search.Read = include(include(u.search.Read, a.Path.Reads...), a.Value.Reads...)
+
 		t, v := a.lower()
-		steps = append(steps, work{"set", v, a.Path.Text() + " " + a.Operator + "= " + a.Value.Text()})
+		steps = append(steps, explainedExpr{"set", v, a.Path.Text() + " " + a.Operator + "= " + a.Value.Text()})
 		if t.Target != nil {
-			u.targets, values = append(u.targets, t), append(values, v)
+			u.targets = append(u.targets, t)
+			values = append(values, v)
 		}
 	}
-	if apart && len(values) == len(all) {
+
+	if disjoint && len(values) == len(all) {
 		u.kernels = kernel.Compile(values...)
 	}
-	c.scanning(cond, func() []Step { return append(u.search.explainEach(), divide(u.kernels, steps)...) })
+	c.recordScan(cond, func() []Step { return append(u.search.explainEach(), assignEvaluators(u.kernels, steps)...) })
 	return u
 }
 
-// lower returns where a writes and the plan of the new value, if kernels can do it.
+// lower returns the target of a and the plan of its new value. If kernels cannot do the assignment,
+// the result has no kernel Target.
 func (a *Assignment) lower() (target, *plan.Node) {
-	place, v := a.Path.plan(), a.Value.plan()
+	place := a.Path.plan()
+	v := a.Value.plan()
 	if place.Op != plan.Column || v.Random {
 		return target{}, nil
 	}
 	part := place.Component.Part(place.Path)
 	t := target{kernel.NewTarget(part), a.Path.Home, part.Type.Nilable()}
 	switch {
-	case a.Value.term.isNil() && !t.takesNil, a.Operator != "" && classOf(part.Type) != aNumber:
+	case a.Value.term.isNil() && !t.nilable:
+		return target{}, nil
+	case a.Operator != "" && classOf(part.Type) != aNumber:
 		return target{}, nil
 	case a.Operator != "":
-		v = &plan.Node{Op: plan.Op(a.Operator), Args: []*plan.Node{place, v}, Type: numberType, Text: v.Text, Eval: decline}
+		// x += v becomes x = x + v.
+		v = &plan.Node{
+			Op:   plan.Op(a.Operator),
+			Args: []*plan.Node{place, v},
+			Type: numberType,
+			Text: v.Text,
+			Eval: declineEval,
+		}
 	}
 	return t, v
 }
 
-// decline is the Eval of a node that the VM has no code for, so that it gets the whole page.
-func decline(schema.Entity) (any, error) { return nil, errors.ErrUnsupported }
+// declineEval is the Eval of a node that has no VM code. It fails, so the kernel declines the whole
+// page.
+func declineEval(schema.Entity) (any, error) { return nil, errors.ErrUnsupported }
 
-// Run makes the writes that kernels can, and calls stage for the other entities, whose writes
-// the caller makes afterwards. Every value is worked out from the world as it was before.
+// Run makes the writes that kernels can make. It calls stage for the other entities, whose writes
+// the caller must make afterwards. Every new value is computed from the world as it was before the
+// command.
 func (u *Update) Run(stage func(schema.Entity) error) error {
 	s := u.search
 	if u.kernels == nil || s.env.vmOnly() || !s.env.Tx.Permits(nil, u.writes) {
 		return s.each(stage)
 	}
-	atOnce := u.independent()
-	var later []writes
-	w := writes{values: make([]column.Strided, len(u.targets))}
+
+	// If writing a page could change what a later page reads, all writes wait until the scan ends.
+	writeAtOnce := u.pagesIndependent()
+	var deferred []pageWrites
+	w := pageWrites{values: make([]column.Strided, len(u.targets))}
 	err := s.batches(u.kernels, func(m *kernel.Machine, n uint64, rows *column.Mask) (bool, error) {
-		w.n, w.rows = n, *rows
+		w.page = n
+		w.rows = *rows
 		switch {
-		case !u.workOut(m, &w):
+		case !u.computeWrites(m, &w):
 			return false, nil
 		case w.rows.Empty():
-		case atOnce:
+		case writeAtOnce:
 			u.store(&w, m.List(&w.rows))
 		default:
-			kept := writes{n: n, rows: w.rows}
+			kept := pageWrites{page: n, rows: w.rows}
 			for i, t := range u.targets {
-				kept.values = append(kept.values, t.Keep(w.values[i], m.List(&w.rows)))
+				kept.values = append(kept.values, t.Clone(w.values[i], m.List(&w.rows)))
 			}
-			later = append(later, kept)
+			deferred = append(deferred, kept)
 		}
 		return true, nil
 	}, stage)
-	var room column.List
-	for i := 0; i < len(later) && err == nil; i++ {
-		u.store(&later[i], later[i].rows.List(&room))
+	if err != nil {
+		return err
 	}
-	return err
+
+	var buffer column.List
+	for i := range deferred {
+		u.store(&deferred[i], deferred[i].rows.List(&buffer))
+	}
+	return nil
 }
 
-// independent reports whether writing one page is sure not to change what is read for another.
-func (u *Update) independent() bool {
-	programs := []*kernel.Program{u.kernels}
-	if cond := u.search.cond; random(cond) || u.search.env.Tx.Traits().Sequential {
+// pagesIndependent reports whether writing one page is sure not to change what is read for another.
+func (u *Update) pagesIndependent() bool {
+	cond := u.search.cond
+	if anyVolatile(cond) || u.search.env.Tx.Traits().Sequential {
 		return false
-	} else if cond != nil {
-		programs = append(programs, cond.conditions())
 	}
-	// A constant that has been evaluated is not evaluated again, even by the VM, unless it failed.
+	programs := []*kernel.Program{u.kernels}
+	if cond != nil {
+		programs = append(programs, cond.conditionKernels())
+	}
+	// A constant may read other entities. But once Bind has evaluated it without an error, its
+	// value is cached, and not even the VM evaluates it again.
 	return !slices.ContainsFunc(programs, func(p *kernel.Program) bool { return p.LeftToVM() != nil || !p.Bind() })
 }
 
-// workOut narrows w to the entities that are not skipped, and fills in their values. It returns false to decline.
-func (u *Update) workOut(m *kernel.Machine, w *writes) (ok bool) {
-	var room [8]*kernel.Vector
-	vectors := room[:0]
+// computeWrites narrows w to the entities that are not skipped, and fills in their encoded values.
+// It returns false to decline the page.
+func (u *Update) computeWrites(m *kernel.Machine, w *pageWrites) (ok bool) {
+	var buffer [8]*kernel.Vector // avoids an allocation for each page
+	vectors := buffer[:0]
 	for i, t := range u.targets {
-		w.rows.And(u.search.env.Tx.Page(t.table, w.n).Rows())
+		w.rows.And(u.search.env.Tx.Page(t.table, w.page).Rows())
 		v := m.Eval(i, &w.rows)
 		if v == nil {
 			return false
 		}
 		vectors = append(vectors, v)
-		if !t.takesNil {
+		if !t.nilable {
 			w.rows.And(&v.Known)
 		}
 	}
@@ -153,16 +183,18 @@ func (u *Update) workOut(m *kernel.Machine, w *writes) (ok bool) {
 	return true
 }
 
-func (u *Update) store(w *writes, slots []uint16) {
+// store writes the values in w, opening each table's page once. It tells the journal which rows
+// really change. The slots are those of w.rows.
+func (u *Update) store(w *pageWrites, slots []uint16) {
 	for i, first := range u.targets {
 		if slices.ContainsFunc(u.targets[:i], func(t target) bool { return t.table == first.table }) {
-			continue
+			continue // an earlier target has written this table
 		}
-		page := u.search.env.Tx.Overwrite(first.table, w.n, func(page *column.Page) column.Mask {
+		page := u.search.env.Tx.Overwrite(first.table, w.page, func(page *column.Page) column.Mask {
 			same := w.rows
 			for j, t := range u.targets {
 				if t.table == first.table && !same.Empty() {
-					t.KeepSame(page, w.values[j], &same, slots)
+					t.KeepUnchanged(page, w.values[j], &same, slots)
 				}
 			}
 			changed := w.rows

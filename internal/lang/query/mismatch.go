@@ -2,7 +2,8 @@ package query
 
 import "github.com/ecsctl/ecsctl/schema"
 
-// TypeMismatchError is the error for a value that a type in the schema refuses. A wider type might take it.
+// TypeMismatchError is the error for a value that a type in the schema rejects. A wider type might
+// accept it.
 type TypeMismatchError struct {
 	Err   error
 	Type  *schema.Type
@@ -14,7 +15,8 @@ func (m *TypeMismatchError) Error() string { return m.Err.Error() }
 // Unwrap returns the type's own error.
 func (m *TypeMismatchError) Unwrap() error { return m.Err }
 
-// Unfit returns err, unless it is nil, as a [*Misfit] of v in t. A path in err stays in front.
+// Unfit wraps err, the error from assigning v to the type t, in a [*TypeMismatchError]. It returns
+// nil if err is nil. If err has a path, the path stays outermost.
 func Unfit(err error, t *schema.Type, v any) error {
 	if err == nil {
 		return nil

@@ -1,0 +1,76 @@
+package query
+
+import (
+	"errors"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/vm"
+
+	"github.com/ecsctl/ecsctl/internal/lang/kernel"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/internal/store/plan"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Program is a compiled expression.
+type Program struct {
+	syntax.Span
+	Type *schema.Type // nil if unknown
+	// Reads lists the components of the current entity that the expression names, in order.
+	Reads []*journal.Table
+
+	term    term
+	env     *Env
+	code    *vm.Program // nil for a constant
+	machine vm.VM
+
+	planner planner
+	source  ast.Node // for an aggregate's argument, its node; Span is then only the aggregate's name
+
+	// These fields are built on first use.
+	planned       *plan.Node
+	valueKernels  *kernel.Program
+	filterKernels *kernel.Program
+}
+
+// ReadsSelf reports whether p depends on the current entity.
+func (p *Program) ReadsSelf() bool { return p.term.levels&1 != 0 }
+
+// IsCondition reports whether p could be compiled as a condition.
+func (p *Program) IsCondition() bool {
+	return p.term.asCondition != nil || classOf(p.Type) == aBool || classOf(p.Type) == unknown
+}
+
+// Component returns the component or resource if p reads exactly one of them whole, and otherwise
+// nil.
+func (p *Program) Component() *journal.Table { return p.term.component }
+
+// Constant returns the value of p if it is a literal.
+func (p *Program) Constant() (v any, ok bool) { return p.term.value, p.term.constant }
+
+// Eval returns the value of p for the current entity.
+func (p *Program) Eval() (any, error) {
+	if p.code == nil {
+		return p.term.value, nil
+	}
+	v, err := p.machine.Run(p.code, nil)
+	if err == nil {
+		return v, nil
+	}
+
+	if positioned, ok := errors.AsType[*syntax.Error](err); ok {
+		return nil, positioned
+	}
+	if vmErr, ok := errors.AsType[*file.Error](err); ok {
+		err = errors.New(vmErr.Message) // its position is not in the user's text
+	}
+	return nil, p.Wrap(err)
+}
+
+// Holds reports whether the condition p is true of the current entity.
+func (p *Program) Holds() (bool, error) {
+	v, err := p.Eval()
+	return v == true, err
+}
