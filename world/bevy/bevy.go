@@ -49,7 +49,7 @@ func Dial(ctx context.Context, address string) (*Game, error) {
 	}
 	c := &clock{source: s, step: hello.stepper()}
 	b := external.NewOutOfProcess(backend.Traits{Name: "Bevy " + hello.Info.Version, Refuses: c.refusals()}, s, s.ids)
-	s.taken = b.Overlaid
+	s.taken = b.HasOverlay
 	watching, unwatch := context.WithCancel(context.WithoutCancel(ctx))
 	go s.watch(watching)
 	return &Game{(*world.World)(core.NewSampled(b, newDoor(s.client), c)), b, s.client, unwatch}, nil

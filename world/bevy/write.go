@@ -34,7 +34,7 @@ func (s *source) Validate(ctx context.Context, writes []external.Write) ([]error
 	var doomed []uint64
 	moves := map[uint64]uint64{} // to new parents
 	for _, w := range writes {
-		if w.Despawns() {
+		if w.IsDespawn() {
 			doomed = append(doomed, w.ID)
 		} else if parent, _ := w.New.Get(w.Slot, column.Whole).(schema.Entity); w.Component == s.number(childOfPath) && parent != 0 {
 			moves[w.ID], _ = s.ids.ID(parent)
@@ -53,7 +53,7 @@ func (s *source) Validate(ctx context.Context, writes []external.Write) ([]error
 }
 
 func (s *source) vet(w external.Write, moves map[uint64]uint64) error {
-	if w.Despawns() {
+	if w.IsDespawn() {
 		if s.listings[w.ID].machinery {
 			return errors.New("it is one of the engine's systems or observers")
 		}
@@ -108,7 +108,7 @@ func (s *source) vetParent(child uint64, v any, moves map[uint64]uint64) error {
 
 // requests returns what makes a write.
 func (s *source) requests(w external.Write) ([]request, error) {
-	if w.Despawns() {
+	if w.IsDespawn() {
 		return []request{ask("world.despawn_entity", members{"entity": flip(w.ID)})}, nil
 	}
 	c := s.components[w.Component]

@@ -54,36 +54,36 @@ func (s Structs[T, E]) holdsID(f reflect.StructField) (holds bool) {
 	return s.ID(probe) != before
 }
 
-// findLinks makes opaque the pointers that lead back to the game, which as
+// markBackPointers makes opaque the pointers that lead back to the game, which as
 // components would be copied whole for each entity. Its type does not tell such a
 // one from an inventory, so it takes entities that do not share it to clear it.
-func findLinks[T any](fields []structField, entities []*T) {
+func markBackPointers[T any](fields []structField, entities []*T) {
 	for i := range fields {
 		f := &fields[i]
-		if f.pointer && !f.tagged && holdsMany(f.typ, reflect.TypeFor[T](), false, map[reflect.Type]bool{}) && !unshared(f, entities) {
+		if f.pointer && !f.tagged && reachesEntityCollection(f.typ, reflect.TypeFor[T](), false, map[reflect.Type]bool{}) && !isUnshared(f, entities) {
 			f.pointer, f.opaque, f.typ = false, true, reflect.PointerTo(f.typ)
 		}
 	}
 }
 
-// holdsMany reports whether a t, or a collection of them, can lead to a collection of entities.
-func holdsMany(t, entity reflect.Type, collected bool, seen map[reflect.Type]bool) bool {
+// reachesEntityCollection reports whether a t, or a collection of them, can lead to a collection of entities.
+func reachesEntityCollection(t, entity reflect.Type, collected bool, seen map[reflect.Type]bool) bool {
 	switch k := t.Kind(); {
 	case t == entity:
 		return collected
 	case k == reflect.Pointer:
-		return holdsMany(t.Elem(), entity, collected, seen)
+		return reachesEntityCollection(t.Elem(), entity, collected, seen)
 	case seen[t]:
 	case k == reflect.Slice, k == reflect.Array:
 		seen[t] = true
-		return holdsMany(t.Elem(), entity, true, seen)
+		return reachesEntityCollection(t.Elem(), entity, true, seen)
 	case k == reflect.Map:
 		seen[t] = true
-		return holdsMany(t.Key(), entity, true, seen) || holdsMany(t.Elem(), entity, true, seen)
+		return reachesEntityCollection(t.Key(), entity, true, seen) || reachesEntityCollection(t.Elem(), entity, true, seen)
 	case k == reflect.Struct:
 		seen[t] = true
 		for f := range t.Fields() {
-			if holdsMany(f.Type, entity, false, seen) {
+			if reachesEntityCollection(f.Type, entity, false, seen) {
 				return true
 			}
 		}
@@ -91,8 +91,8 @@ func holdsMany(t, entity reflect.Type, collected bool, seen map[reflect.Type]boo
 	return false
 }
 
-// unshared reports whether there are several entities, and no two have the same pointer in f.
-func unshared[T any](f *structField, entities []*T) bool {
+// isUnshared reports whether there are several entities, and no two have the same pointer in f.
+func isUnshared[T any](f *structField, entities []*T) bool {
 	held := map[unsafe.Pointer]bool{}
 	for _, e := range entities {
 		if e == nil {

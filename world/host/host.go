@@ -39,39 +39,39 @@ type World interface {
 type adapter interface {
 	options() []Option
 	traits(c int) traits
-	// point gives an entity another pointer, for a component that it holds by one.
-	point(id uint64, c int, to reflect.Value) error
+	// setPointer gives an entity another pointer, for a component that it holds by one.
+	setPointer(id uint64, c int, to reflect.Value) error
 }
 
 // Host is a game's own ECS as ecsctl sees it. Its methods are for the goroutine of the game's loop.
 type Host struct {
-	world   *world.World
-	gates   core.FrameHooks
-	door    *door
-	backend *external.Backend
-	source  *source
-	readers map[reflect.Type]*column.Layout // for [Get]
+	world      *world.World
+	hooks      core.FrameHooks
+	syncPoint  *syncPoint
+	backend    *external.Backend
+	source     *source
+	getLayouts map[reflect.Type]*column.Layout // for [Get]
 }
 
 // New returns the host of w. It does not call w until a client asks.
 func New(w World, options ...Option) *Host {
-	s := &source{game: w, born: map[uint64]bool{}, config: config{spelling: backend.Numbers, traits: func(int) traits { return traits{} }}}
+	s := &source{game: w, spawned: map[uint64]bool{}, config: config{idFormat: backend.Numbers, traits: func(int) traits { return traits{} }}}
 	if ready, ok := w.(adapter); ok {
 		options, s.traits = append(ready.options(), options...), ready.traits
 	}
 	for _, o := range options {
 		o.apply(&s.config)
 	}
-	h := &Host{source: s, door: newDoor(s.lock), readers: map[reflect.Type]*column.Layout{}}
-	s.door, s.ids = h.door, external.NewRegistry(s.spelling)
-	var data external.Source = s
+	h := &Host{source: s, syncPoint: newSyncPoint(s.lock), getLayouts: map[reflect.Type]*column.Layout{}}
+	s.syncPoint, s.ids = h.syncPoint, external.NewRegistry(s.idFormat)
+	var data external.InProcess = s
 	if s.tables != nil {
-		data = contiguous{s}
+		data = contiguousSource{s}
 	}
-	h.backend = external.New("Go host", data, s.ids, pacer{h})
-	inner, gates := core.NewExternal(h.backend, h.door)
-	h.world, h.gates = (*world.World)(inner), gates
-	s.taken, s.remark = h.backend.Overlaid, h.backend.Warn
+	h.backend = external.NewInProcess("Go host", data, s.ids, pacer{h})
+	inner, gates := core.NewExternal(h.backend, h.syncPoint)
+	h.world, h.hooks = (*world.World)(inner), gates
+	s.hasOverlay, s.warn = h.backend.HasOverlay, h.backend.Warn
 	return h
 }
 
@@ -86,9 +86,9 @@ func (h *Host) World() *world.World { return h.world }
 // It reports whether time moves in this frame. A game that names no [Host.System]
 // skips its update if not, and is then stepped by whole frames.
 func (h *Host) Frame(dt time.Duration) bool {
-	h.gates.EndFrame()
-	h.door.serve(h.world.Paused())
-	return h.gates.BeginFrame(dt)
+	h.hooks.EndFrame()
+	h.syncPoint.serve(h.world.Paused())
+	return h.hooks.BeginFrame(dt)
 }
 
 // System calls fn, unless the system is disabled, or the game is paused and no
@@ -99,10 +99,10 @@ func (h *Host) System(name string, fn func()) { h.run(name, false, fn) }
 func (h *Host) Always(name string, fn func()) { h.run(name, true, fn) }
 
 func (h *Host) run(name string, always bool, fn func()) {
-	if h.source.calling { // it is a part of a client's edit
+	if h.source.inGameCall { // it is a part of a client's edit
 		fn()
-	} else if h.gates.Enter(name, always) {
-		defer h.gates.Exit()
+	} else if h.hooks.Enter(name, always) {
+		defer h.hooks.Exit()
 		fn()
 	}
 }
@@ -110,7 +110,9 @@ func (h *Host) run(name string, always bool, fn func()) {
 // pacer implements [external.Pacer].
 type pacer struct{ *Host }
 
-func (p pacer) Background(ctx context.Context) bool { return core.IsBackground(ctx) }
-func (p pacer) Due(ctx context.Context) bool        { return core.IsBackground(ctx) && p.door.spent() }
+func (p pacer) IsBackground(ctx context.Context) bool { return core.IsBackground(ctx) }
+func (p pacer) ShouldYield(ctx context.Context) bool {
+	return core.IsBackground(ctx) && p.syncPoint.backgroundSliceUsed()
+}
 
-func (p pacer) Yield(ctx context.Context, fn func()) error { return p.gates.Yield(ctx, fn) }
+func (p pacer) Yield(ctx context.Context, fn func()) error { return p.hooks.Yield(ctx, fn) }

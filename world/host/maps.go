@@ -24,13 +24,13 @@ type Maps[E ID] struct {
 
 // Store is the map of one component, made by [Map].
 type Store[E ID] struct {
-	name   string
-	typ    reflect.Type
-	traits traits
-	get    func(E) any
-	set    func(E, any)
-	point  func(E, any) // for a map of pointers
-	remove func(E)
+	name       string
+	typ        reflect.Type
+	traits     traits
+	get        func(E) any
+	set        func(E, any)
+	setPointer func(E, any) // for a map of pointers
+	remove     func(E)
 }
 
 // Map describes a map of values or of pointers. With no name, the component takes that of its type.
@@ -45,7 +45,7 @@ func Map[M ~map[E]V, E ID, V any](name string, m *M) Store[E] {
 	if s.typ.Kind() == reflect.Pointer {
 		s.typ, s.traits.pointer = s.typ.Elem(), true
 		s.get = func(e E) any { return (*m)[e] }
-		s.point = func(e E, ptr any) { put(e, ptr.(V)) }
+		s.setPointer = func(e E, ptr any) { put(e, ptr.(V)) }
 		s.set = func(e E, ptr any) {
 			if held := reflect.ValueOf((*m)[e]); !held.IsNil() {
 				held.Elem().Set(reflect.ValueOf(ptr).Elem()) // others may hold the pointer
@@ -71,17 +71,17 @@ func Map[M ~map[E]V, E ID, V any](name string, m *M) Store[E] {
 // of that type are references, in which 0 and below are nil; [Refs] can say otherwise.
 func (m Maps[E]) Host(options ...Option) *Host { return New(&mapWorld[E]{m}, options...) }
 
-type mapWorld[E ID] struct{ m Maps[E] }
+type mapWorld[E ID] struct{ game Maps[E] }
 
 var (
 	errNoSpawn   = errors.New("the game does not let ecsctl spawn entities")
 	errNoDespawn = errors.New("the game does not let ecsctl despawn entities")
 )
 
-func (w *mapWorld[E]) traits(c int) traits { return w.m.Components[c].traits }
+func (w *mapWorld[E]) traits(c int) traits { return w.game.Components[c].traits }
 
 func (w *mapWorld[E]) options() []Option {
-	return append(idRefs[E](), TypeNames(func(c int) string { return w.m.Components[c].name }))
+	return append(idRefs[E](), TypeNames(func(c int) string { return w.game.Components[c].name }))
 }
 
 // idRefs makes fields of a game's own id type references, where 0 is nil.
@@ -93,47 +93,47 @@ func idRefs[E ID]() []Option {
 }
 
 func (w *mapWorld[E]) Types() []reflect.Type {
-	types := make([]reflect.Type, len(w.m.Components))
-	for c, s := range w.m.Components {
+	types := make([]reflect.Type, len(w.game.Components))
+	for c, s := range w.game.Components {
 		types[c] = s.typ
 	}
 	return types
 }
 
 func (w *mapWorld[E]) Entities(yield func(uint64) bool) {
-	w.m.Entities()(func(e E) bool { return yield(uint64(e)) })
+	w.game.Entities()(func(e E) bool { return yield(uint64(e)) })
 }
 
-func (w *mapWorld[E]) Alive(id uint64) bool     { return w.m.Alive(E(id)) }
-func (w *mapWorld[E]) Get(id uint64, c int) any { return w.m.Components[c].get(E(id)) }
+func (w *mapWorld[E]) Alive(id uint64) bool     { return w.game.Alive(E(id)) }
+func (w *mapWorld[E]) Get(id uint64, c int) any { return w.game.Components[c].get(E(id)) }
 
 func (w *mapWorld[E]) Set(id uint64, c int, ptr any) error {
-	w.m.Components[c].set(E(id), ptr)
+	w.game.Components[c].set(E(id), ptr)
 	return nil
 }
 
 //nolint:unparam // it implements adapter
-func (w *mapWorld[E]) point(id uint64, c int, to reflect.Value) error {
-	w.m.Components[c].point(E(id), to.Interface())
+func (w *mapWorld[E]) setPointer(id uint64, c int, to reflect.Value) error {
+	w.game.Components[c].setPointer(E(id), to.Interface())
 	return nil
 }
 
 func (w *mapWorld[E]) Remove(id uint64, c int) error {
-	w.m.Components[c].remove(E(id))
+	w.game.Components[c].remove(E(id))
 	return nil
 }
 
 func (w *mapWorld[E]) Spawn() (uint64, error) {
-	if w.m.Spawn == nil {
+	if w.game.Spawn == nil {
 		return 0, errNoSpawn
 	}
-	return uint64(w.m.Spawn()), nil
+	return uint64(w.game.Spawn()), nil
 }
 
 func (w *mapWorld[E]) Despawn(id uint64) error {
-	if w.m.Despawn == nil {
+	if w.game.Despawn == nil {
 		return errNoDespawn
 	}
-	w.m.Despawn(E(id))
+	w.game.Despawn(E(id))
 	return nil
 }

@@ -12,17 +12,17 @@ import (
 type Option struct{ apply func(*config) }
 
 type config struct {
-	lock       sync.Locker
-	spelling   backend.IDFormat
-	name       func(id uint64) string
-	typeName   func(c int) string
-	fallback   func(c int) any
-	list       func(id uint64, yield func(c int))
-	tables     func(yield func(n int, id func(row int) uint64, values func(c int) any) bool)
-	refs       map[reflect.Type]reference
-	resources  []resource
-	unexported bool
-	traits     func(c int) traits
+	lock           sync.Locker
+	idFormat       backend.IDFormat
+	entityName     func(id uint64) string
+	typeName       func(c int) string
+	defaults       func(c int) any
+	listComponents func(id uint64, yield func(c int))
+	tables         func(yield func(n int, id func(row int) uint64, values func(c int) any) bool)
+	refs           map[reflect.Type]refConverter
+	resources      []resource
+	editUnexported bool
+	traits         func(c int) traits
 }
 
 // traits is what a ready adapter knows of a component besides its type.
@@ -32,9 +32,9 @@ type traits struct {
 	opaque, unexported bool
 }
 
-type reference struct {
-	id func(ref reflect.Value) (uint64, bool)
-	of func(id uint64) reflect.Value
+type refConverter struct {
+	toID   func(ref reflect.Value) (uint64, bool)
+	fromID func(id uint64) reflect.Value
 }
 
 type resource struct {
@@ -50,7 +50,7 @@ func Lock(l sync.Locker) Option { return Option{func(c *config) { c.lock = l }} 
 // Names gives entities the names that commands spell @name; "" is none. If
 // several have one name, the first seen keeps it.
 func Names(name func(id uint64) string) Option {
-	return Option{func(c *config) { c.name = name }}
+	return Option{func(c *config) { c.entityName = name }}
 }
 
 // TypeNames names the components in place of their Go types; "" leaves one as it is.
@@ -60,17 +60,17 @@ func TypeNames(name func(c int) string) Option {
 
 // Defaults gives, as a pointer, the value that a component starts from when a command adds it. nil is the zero value.
 func Defaults(value func(c int) any) Option {
-	return Option{func(c *config) { c.fallback = value }}
+	return Option{func(c *config) { c.defaults = value }}
 }
 
 // ComponentList lists one entity's components, which is quicker than asking for
 // each when there are many types.
 func ComponentList(list func(id uint64, yield func(c int))) Option {
-	return Option{func(c *config) { c.list = list }}
+	return Option{func(c *config) { c.listComponents = list }}
 }
 
 // Generations spells ids as @12v1: the low 32 bits are an index, and the high ones its generation.
-func Generations() Option { return Option{func(c *config) { c.spelling = backend.Generations }} }
+func Generations() Option { return Option{func(c *config) { c.idFormat = backend.Generations }} }
 
 // Spelling spells ids the game's own way, after the "@". The text must start with
 // a digit and have only letters, digits and "_". Both functions may be called from
@@ -93,7 +93,7 @@ func Spelling(format func(id uint64) string, parse func(text string) (uint64, bo
 		}()
 		return parse(text)
 	}
-	return Option{func(c *config) { c.spelling = spelling }}
+	return Option{func(c *config) { c.idFormat = spelling }}
 }
 
 // Refs makes fields of type T entity references. id returns false for the nil
@@ -102,11 +102,11 @@ func Spelling(format func(id uint64) string, parse func(text string) (uint64, bo
 func Refs[T any](id func(ref T) (uint64, bool), of func(id uint64) T) Option {
 	return Option{func(c *config) {
 		if c.refs == nil {
-			c.refs = map[reflect.Type]reference{}
+			c.refs = map[reflect.Type]refConverter{}
 		}
-		c.refs[reflect.TypeFor[T]()] = reference{
-			id: func(ref reflect.Value) (uint64, bool) { return id(*ref.Addr().Interface().(*T)) },
-			of: func(id uint64) reflect.Value { return reflect.ValueOf(new(of(id))).Elem() },
+		c.refs[reflect.TypeFor[T]()] = refConverter{
+			toID:   func(ref reflect.Value) (uint64, bool) { return id(*ref.Addr().Interface().(*T)) },
+			fromID: func(id uint64) reflect.Value { return reflect.ValueOf(new(of(id))).Elem() },
 		}
 	}}
 }
@@ -122,4 +122,4 @@ func Resource(name string, ptr any) Option {
 }
 
 // EditUnexported lets commands change unexported fields, which are otherwise only shown.
-func EditUnexported() Option { return Option{func(c *config) { c.unexported = true }} }
+func EditUnexported() Option { return Option{func(c *config) { c.editUnexported = true }} }

@@ -11,35 +11,35 @@ import (
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
-// sharing has, by component, the pointers that a batch may write through.
-type sharing map[int]map[unsafe.Pointer]*share
+// sharedPointers has, by component, the pointers that a batch may write through.
+type sharedPointers map[int]map[unsafe.Pointer]*sharedValue
 
-// share is one value, and the entities that point to it.
-type share struct {
+// sharedValue is one value, and the entities that point to it.
+type sharedValue struct {
 	holders int
 	writes  int
 	first   external.Write
 }
 
-// sharing counts the holders in one pass for each component.
-func (s *source) sharing(writes []external.Write) sharing {
+// findSharedPointers counts the holders in one pass for each component.
+func (s *source) findSharedPointers(writes []external.Write) sharedPointers {
 	held := func(id uint64, c int) unsafe.Pointer {
 		if v := reflect.ValueOf(s.game.Get(id, c)); v.IsValid() && v.Type().Elem().Size() > 0 {
 			return v.UnsafePointer()
 		}
 		return nil
 	}
-	found := sharing{}
+	found := sharedPointers{}
 	for _, w := range writes {
 		c := w.Component - len(s.resources)
-		if w.Despawns() || c < 0 || !s.traits(c).pointer || !w.New.Has(w.Slot) || !s.game.Alive(w.ID) {
+		if w.IsDespawn() || c < 0 || !s.traits(c).pointer || !w.New.Has(w.Slot) || !s.game.Alive(w.ID) {
 			continue
 		}
 		if p := held(w.ID, c); p != nil {
 			if found[c] == nil {
-				found[c] = map[unsafe.Pointer]*share{}
+				found[c] = map[unsafe.Pointer]*sharedValue{}
 			}
-			found[c][p] = &share{}
+			found[c][p] = &sharedValue{}
 		}
 	}
 	for c, shares := range found {
@@ -62,32 +62,32 @@ func (s *source) sharing(writes []external.Write) sharing {
 // sprites, must not land in what others use: the entity is pointed to a copy.
 func (s writer) writePointer(w external.Write, c int, now reflect.Value) error {
 	l, origin := w.New.Layout, w.New.Origin(w.Slot)
-	if !now.IsValid() && !w.Back {
-		return s.game.Set(w.ID, c, written(w, s.initial(c, l.Go)).Interface())
+	if !now.IsValid() && !w.Revert {
+		return s.game.Set(w.ID, c, valueToWrite(w, s.defaultValue(c, l.Go)).Interface())
 	}
-	v := written(w, now)
+	v := valueToWrite(w, now)
 	if now.IsValid() {
 		share := s.shared[c][now.UnsafePointer()]
-		shared, preset := share != nil && share.holders > 1, origin == nil || s.born[w.ID]
+		shared, preset := share != nil && share.holders > 1, origin == nil || s.spawned[w.ID]
 		switch same := l.Equal(now.Elem(), v.Elem()); {
 		case shared && preset && same:
 			return nil
 		case preset && !shared, !preset && origin == now.UnsafePointer():
-			if err := s.join(share, w); err != nil {
+			if err := s.recordSharedWrite(share, w); err != nil {
 				return err
 			}
 			return s.game.Set(w.ID, c, v.Interface())
 		}
 	}
-	if w.Back && origin != nil {
+	if w.Revert && origin != nil {
 		v = reflect.NewAt(l.Go, origin) // nothing has run since it was taken off
 	}
-	return s.game.(adapter).point(w.ID, c, v)
+	return s.game.(adapter).setPointer(w.ID, c, v)
 }
 
-// join refuses a write that would undo that of another holder.
-func (s writer) join(share *share, w external.Write) error {
-	if share == nil || w.Back {
+// recordSharedWrite refuses a write that would undo that of another holder.
+func (s writer) recordSharedWrite(share *sharedValue, w external.Write) error {
+	if share == nil || w.Revert {
 		return nil
 	}
 	share.writes++
@@ -99,8 +99,8 @@ func (s writer) join(share *share, w external.Write) error {
 	return nil
 }
 
-// remark tells of the entities that changed without being asked to.
-func (s sharing) remark(tell func(string)) {
+// warnOfSideEffects tells of the entities that changed without being asked to.
+func (s sharedPointers) warnOfSideEffects(tell func(string)) {
 	for _, c := range slices.Sorted(maps.Keys(s)) {
 		others, name := 0, ""
 		for _, share := range s[c] {

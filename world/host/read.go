@@ -13,20 +13,20 @@ import (
 // name, as in [schema.FromGo]; one that is missing or does not fit is left at its
 // default, and a dead reference is nil. Get is for the game's loop, and for what its [World] calls.
 func Get[T any](h *Host, id uint64, component string) (value T, ok bool) {
-	if !h.source.calling { // or else a client has the lock, and is waiting for the caller
+	if !h.source.inGameCall { // or else a client has the lock, and is waiting for the caller
 		c := (*core.World)(h.world)
 		c.LockState()
 		defer c.Unlock()
 	}
-	page, slot := h.backend.Overlay(component, id)
+	page, slot := h.backend.LocateOverlay(component, id)
 	if !page.Has(slot) {
 		return value, false
 	}
 	t := reflect.TypeFor[T]()
-	l := h.readers[t]
+	l := h.getLayouts[t]
 	if l == nil {
-		l = column.NewHostLayout(h.source.layout("", t, false, traits{}, reflect.Value{}).Component, t, livingOnly{references{h.source}})
-		h.readers[t] = l
+		l = column.NewHostLayout(h.source.newLayout("", t, false, traits{}, reflect.Value{}).Component, t, livingOnly{references{h.source}})
+		h.getLayouts[t] = l
 	}
 	fitted, _ := schema.Field{Type: l.Type}.Migrate(page.Layout.Type, page.Get(slot, column.Whole))
 	read := new(T)

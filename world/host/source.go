@@ -10,38 +10,38 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
-// listAfter is how many components of a page are asked for entity by entity, before its component lists are.
-const listAfter = 3
+// maxReadsWithoutList is how many components of a page are asked for entity by entity, before its component lists are.
+const maxReadsWithoutList = 3
 
 // source implements [external.Source]. The resources come first among its layouts, and then the game's types.
 type source struct {
 	game World
 	config
-	door *door
-	ids  *external.Registry
-	// taken reports whether a component defined at run time has the name.
-	taken func(name string) bool
-	// remark tells the client of a side effect.
-	remark func(text string)
+	syncPoint *syncPoint
+	ids       *external.Registry
+	// hasOverlay reports whether a component defined at run time has the name.
+	hasOverlay func(name string) bool
+	// warn tells the client of a side effect.
+	warn func(text string)
 
 	layouts []*column.Layout
-	// born has the entities that were spawned for a client since the last listing.
-	born map[uint64]bool
-	// calling is set while the game's code is being run, for [references] to know.
-	calling bool
+	// spawned has the entities that were spawned for a client since the last listing.
+	spawned map[uint64]bool
+	// inGameCall is set while the game's code is being run, for [references] to know.
+	inGameCall bool
 }
 
 func (s *source) call(fn func() error) error {
-	if s.calling {
+	if s.inGameCall {
 		return fn()
 	}
-	s.calling = true
-	defer func() { s.calling = false }()
-	return s.door.call(fn)
+	s.inGameCall = true
+	defer func() { s.inGameCall = false }()
+	return s.syncPoint.call(fn)
 }
 
 func (s *source) Entities(_ context.Context, ids []uint64) ([]uint64, error) {
-	clear(s.born)
+	clear(s.spawned)
 	err := s.call(func() error {
 		s.game.Entities(func(id uint64) bool {
 			ids = append(ids, id)
@@ -52,8 +52,8 @@ func (s *source) Entities(_ context.Context, ids []uint64) ([]uint64, error) {
 	return ids, err
 }
 
-// presence is the [external.Rows.Memo] of a game with a [ComponentList].
-type presence struct {
+// presenceCache is the [external.Rows.Memo] of a game with a [ComponentList].
+type presenceCache struct {
 	reads int
 	has   map[int]*column.Mask // by component
 }
@@ -68,21 +68,21 @@ func (s *source) candidates(c int, rows *external.Rows) column.Mask {
 			}
 		}
 	}
-	if s.list == nil || c < 0 {
+	if s.listComponents == nil || c < 0 {
 		return living
 	}
-	if rows.Memo == nil {
-		rows.Memo = &presence{}
+	if rows.Cache == nil {
+		rows.Cache = &presenceCache{}
 	}
-	p := rows.Memo.(*presence)
+	p := rows.Cache.(*presenceCache)
 	p.reads++
-	if p.reads <= listAfter {
+	if p.reads <= maxReadsWithoutList {
 		return living
 	}
 	if p.has == nil {
 		p.has = map[int]*column.Mask{}
 		for slot := range living.Slots() {
-			s.list(rows.IDs[slot], func(c int) {
+			s.listComponents(rows.IDs[slot], func(c int) {
 				if p.has[c] == nil {
 					p.has[c] = new(column.Mask)
 				}
@@ -137,14 +137,14 @@ func (s *source) get(id uint64, c int, want reflect.Type) (reflect.Value, error)
 }
 
 func (s *source) Names(_ context.Context, rows *external.Rows) (found map[int]string, err error) {
-	if s.name == nil {
+	if s.entityName == nil {
 		return nil, nil
 	}
 	found = map[int]string{}
 	return found, s.call(func() error {
 		living := s.candidates(-1, rows)
 		for slot := range living.Slots() {
-			if name := s.name(rows.IDs[slot]); name != "" {
+			if name := s.entityName(rows.IDs[slot]); name != "" {
 				found[slot] = name
 			}
 		}

@@ -32,21 +32,21 @@ type Structs[T any, E ID] struct {
 
 // Host is [New] for this ECS. Fields of type E are as for [Maps.Host]. It panics if T is not a struct.
 func (s Structs[T, E]) Host(options ...Option) *Host {
-	return New(&structWorld[T, E]{s: s, fields: s.fields()}, options...)
+	return New(&structWorld[T, E]{game: s, fields: s.fields()}, options...)
 }
 
 type structWorld[T any, E ID] struct {
-	s      Structs[T, E]
-	fields []structField
-	sorted bool // links have been told from components
+	game       Structs[T, E]
+	fields     []structField
+	classified bool // links have been told from components
 
 	// The entities as last listed. Ids in rising order are searched; others need the index.
-	ids     []uint64
-	structs []*T
-	rising  bool
-	index   map[uint64]int
-	misses  int
-	next    int // where the next lookup is likely to be
+	ids       []uint64
+	structs   []*T
+	ascending bool
+	index     map[uint64]int
+	misses    int
+	next      int // where the next lookup is likely to be
 }
 
 func (w *structWorld[T, E]) traits(c int) traits { return w.fields[c].traits }
@@ -56,19 +56,19 @@ func (w *structWorld[T, E]) options() []Option {
 		if e == nil {
 			return 0, false
 		}
-		return uint64(w.s.ID(e)), true
+		return uint64(w.game.ID(e)), true
 	}, w.find)
 	options := append(idRefs[E](), pointers, TypeNames(func(c int) string { return w.fields[c].name }))
-	if w.s.Name != nil {
-		options = append(options, Names(func(id uint64) string { return w.s.Name(w.find(id)) }))
+	if w.game.Name != nil {
+		options = append(options, Names(func(id uint64) string { return w.game.Name(w.find(id)) }))
 	}
 	return options
 }
 
 func (w *structWorld[T, E]) Types() []reflect.Type {
-	if !w.sorted {
-		findLinks(w.fields, w.s.Entities())
-		w.sorted = true
+	if !w.classified {
+		markBackPointers(w.fields, w.game.Entities())
+		w.classified = true
 	}
 	types := make([]reflect.Type, len(w.fields))
 	for c, f := range w.fields {
@@ -79,9 +79,9 @@ func (w *structWorld[T, E]) Types() []reflect.Type {
 
 func (w *structWorld[T, E]) Entities(yield func(uint64) bool) {
 	before := len(w.structs)
-	w.ids, w.structs, w.rising = w.ids[:0], w.structs[:0], true
-	for _, e := range w.s.Entities() {
-		if e != nil && (w.s.Alive == nil || w.s.Alive(e)) {
+	w.ids, w.structs, w.ascending = w.ids[:0], w.structs[:0], true
+	for _, e := range w.game.Entities() {
+		if e != nil && (w.game.Alive == nil || w.game.Alive(e)) {
 			w.add(e)
 		}
 	}
@@ -97,29 +97,29 @@ func (w *structWorld[T, E]) Entities(yield func(uint64) bool) {
 }
 
 func (w *structWorld[T, E]) add(e *T) uint64 {
-	id := uint64(w.s.ID(e))
-	w.rising = w.rising && (len(w.ids) == 0 || w.ids[len(w.ids)-1] < id)
+	id := uint64(w.game.ID(e))
+	w.ascending = w.ascending && (len(w.ids) == 0 || w.ids[len(w.ids)-1] < id)
 	w.ids, w.structs = append(w.ids, id), append(w.structs, e)
 	return id
 }
 
 // find returns the entity that had the id when they were listed, or nil.
 func (w *structWorld[T, E]) find(id uint64) *T {
-	if i := w.place(id); i >= 0 {
+	if i := w.position(id); i >= 0 {
 		return w.structs[i]
 	}
 	return nil
 }
 
-// place returns where the id is in the list, or -1.
-func (w *structWorld[T, E]) place(id uint64) int {
+// position returns where the id is in the list, or -1.
+func (w *structWorld[T, E]) position(id uint64) int {
 	at := func(i int) bool { return i < len(w.ids) && w.ids[i] == id }
 	i := w.next
 	switch {
 	case at(i):
 	case i > 0 && at(i-1):
 		i--
-	case w.rising:
+	case w.ascending:
 		i, _ = slices.BinarySearch(w.ids, id)
 	default:
 		i = w.index[id]
@@ -156,7 +156,7 @@ func (w *structWorld[T, E]) reindex(id uint64) int {
 
 func (w *structWorld[T, E]) Alive(id uint64) bool {
 	e := w.find(id)
-	return e != nil && uint64(w.s.ID(e)) == id && (w.s.Alive == nil || w.s.Alive(e))
+	return e != nil && uint64(w.game.ID(e)) == id && (w.game.Alive == nil || w.game.Alive(e))
 }
 
 // field returns a pointer to field c of the entity: for an optional one, a pointer to its pointer.
@@ -177,9 +177,9 @@ func (w *structWorld[T, E]) Get(id uint64, c int) any {
 
 func (w *structWorld[T, E]) Set(id uint64, c int, ptr any) error {
 	if held := w.Get(id, c); held != nil {
-		return w.change(id, c, reflect.ValueOf(held).Elem(), reflect.ValueOf(ptr).Elem())
+		return w.setChecked(id, c, reflect.ValueOf(held).Elem(), reflect.ValueOf(ptr).Elem())
 	}
-	return w.point(id, c, reflect.ValueOf(ptr))
+	return w.setPointer(id, c, reflect.ValueOf(ptr))
 }
 
 func (w *structWorld[T, E]) Remove(id uint64, c int) error {
@@ -187,15 +187,15 @@ func (w *structWorld[T, E]) Remove(id uint64, c int) error {
 	if !f.pointer {
 		return fmt.Errorf("%s is a plain field, which every entity has", f.name)
 	}
-	return w.point(id, c, reflect.Zero(reflect.PointerTo(f.typ)))
+	return w.setPointer(id, c, reflect.Zero(reflect.PointerTo(f.typ)))
 }
 
-func (w *structWorld[T, E]) point(id uint64, c int, to reflect.Value) error {
-	return w.change(id, c, reflect.NewAt(to.Type(), w.field(id, c)).Elem(), to)
+func (w *structWorld[T, E]) setPointer(id uint64, c int, to reflect.Value) error {
+	return w.setChecked(id, c, reflect.NewAt(to.Type(), w.field(id, c)).Elem(), to)
 }
 
-// change sets target, a part of component c, unless the entity would then be another or dead.
-func (w *structWorld[T, E]) change(id uint64, c int, target, to reflect.Value) error {
+// setChecked sets target, a part of component c, unless the entity would then be another or dead.
+func (w *structWorld[T, E]) setChecked(id uint64, c int, target, to reflect.Value) error {
 	e, was, kept := w.find(id), reflect.New(target.Type()).Elem(), false
 	was.Set(target)
 	defer func() { // the game's functions may panic
@@ -204,7 +204,7 @@ func (w *structWorld[T, E]) change(id uint64, c int, target, to reflect.Value) e
 		}
 	}()
 	target.Set(to)
-	if uint64(w.s.ID(e)) != id {
+	if uint64(w.game.ID(e)) != id {
 		return fmt.Errorf("%s holds the entity's id", w.fields[c].name)
 	}
 	kept = w.Alive(id)
@@ -215,10 +215,10 @@ func (w *structWorld[T, E]) change(id uint64, c int, target, to reflect.Value) e
 }
 
 func (w *structWorld[T, E]) Spawn() (uint64, error) {
-	if w.s.Spawn == nil {
+	if w.game.Spawn == nil {
 		return 0, errNoSpawn
 	}
-	id := w.add(w.s.Spawn())
+	id := w.add(w.game.Spawn())
 	if w.index != nil {
 		w.index[id] = len(w.ids) - 1
 	}
@@ -226,9 +226,9 @@ func (w *structWorld[T, E]) Spawn() (uint64, error) {
 }
 
 func (w *structWorld[T, E]) Despawn(id uint64) error {
-	if w.s.Despawn == nil {
+	if w.game.Despawn == nil {
 		return errNoDespawn
 	}
-	w.s.Despawn(w.find(id))
+	w.game.Despawn(w.find(id))
 	return nil
 }

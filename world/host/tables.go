@@ -49,14 +49,14 @@ func (s *source) Gather(_ context.Context, c int, rows *external.Rows, parts []*
 	return nil
 }
 
-// contiguous implements [external.Contiguous].
-type contiguous struct{ *source }
+// contiguousSource implements [external.Contiguous].
+type contiguousSource struct{ *source }
 
-func (s contiguous) Chunks(_ context.Context, visit func(*external.Chunk) error) (err error) {
+func (s contiguousSource) Chunks(_ context.Context, visit func(*external.Chunk) error) (err error) {
 	failure := s.call(func() error {
 		s.tables(func(n int, id func(int) uint64, values func(int) any) bool {
 			if err == nil {
-				err = journal.Catch(func() error { return s.chunks(n, id, values, visit) })
+				err = journal.Catch(func() error { return s.visitTable(n, id, values, visit) })
 			}
 			return err == nil
 		})
@@ -65,14 +65,14 @@ func (s contiguous) Chunks(_ context.Context, visit func(*external.Chunk) error)
 	return cmp.Or(failure, err)
 }
 
-func (s contiguous) chunks(n int, id func(int) uint64, values func(int) any, visit func(*external.Chunk) error) error {
+func (s contiguousSource) visitTable(n int, id func(int) uint64, values func(int) any, visit func(*external.Chunk) error) error {
 	var first int
 	var windows []*column.Window
 	chunk := external.Chunk{ID: func(slot int) uint64 { return id(first + slot) }}
 	chunk.Page = func(l *column.Layout) *column.Page {
 		i := slices.IndexFunc(windows, func(w *column.Window) bool { return w.Layout == l })
 		if i < 0 {
-			i, windows = len(windows), append(windows, column.NewWindow(l, s.slice(l, n, values)))
+			i, windows = len(windows), append(windows, column.NewWindow(l, s.columnOf(l, n, values)))
 		}
 		return windows[i].At(first, &chunk.Rows)
 	}
@@ -85,8 +85,8 @@ func (s contiguous) chunks(n int, id func(int) uint64, values func(int) any, vis
 	return nil
 }
 
-// slice returns the n values of a component in a table, or the zero Value.
-func (s contiguous) slice(l *column.Layout, n int, values func(int) any) reflect.Value {
+// columnOf returns the n values of a component in a table, or the zero Value.
+func (s contiguousSource) columnOf(l *column.Layout, n int, values func(int) any) reflect.Value {
 	switch v := reflect.ValueOf(values(slices.Index(s.layouts, l) - len(s.resources))); {
 	case !v.IsValid():
 	case v.Kind() != reflect.Slice || v.Type().Elem() != l.Go:

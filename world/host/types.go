@@ -19,7 +19,7 @@ import (
 func (s *source) Layouts(context.Context) ([]*column.Layout, error) {
 	err := s.call(func() error {
 		for _, r := range s.resources[min(len(s.layouts), len(s.resources)):] {
-			s.layouts = append(s.layouts, s.layout(r.name, r.ptr.Type().Elem(), true, traits{}, reflect.Value{}))
+			s.layouts = append(s.layouts, s.newLayout(r.name, r.ptr.Type().Elem(), true, traits{}, reflect.Value{}))
 		}
 		types := s.game.Types()
 		for c := len(s.layouts) - len(s.resources); c < len(types); c++ {
@@ -27,17 +27,17 @@ func (s *source) Layouts(context.Context) ([]*column.Layout, error) {
 			if s.typeName != nil {
 				name = s.typeName(c)
 			}
-			s.layouts = append(s.layouts, s.layout(name, types[c], false, s.traits(c), s.initial(c, types[c])))
+			s.layouts = append(s.layouts, s.newLayout(name, types[c], false, s.traits(c), s.defaultValue(c, types[c])))
 		}
 		return nil
 	})
 	return s.layouts, err
 }
 
-// initial returns a pointer to the game's default for component c, or the zero Value.
-func (s *source) initial(c int, t reflect.Type) reflect.Value {
-	if s.fallback != nil {
-		if v := reflect.ValueOf(s.fallback(c)); v.IsValid() && v.Type() == reflect.PointerTo(t) && !v.IsNil() {
+// defaultValue returns a pointer to the game's default for component c, or the zero Value.
+func (s *source) defaultValue(c int, t reflect.Type) reflect.Value {
+	if s.defaults != nil {
+		if v := reflect.ValueOf(s.defaults(c)); v.IsValid() && v.Type() == reflect.PointerTo(t) && !v.IsNil() {
 			return v
 		}
 	}
@@ -45,13 +45,13 @@ func (s *source) initial(c int, t reflect.Type) reflect.Value {
 }
 
 func (s *source) rules() schema.GoRules {
-	return schema.GoRules{Entities: slices.Collect(maps.Keys(s.refs)), Foreign: true, Unexported: s.unexported}
+	return schema.GoRules{Entities: slices.Collect(maps.Keys(s.refs)), Foreign: true, Unexported: s.editUnexported}
 }
 
-// layout describes a Go type, whatever it is: one that has no schema can still be looked at.
-func (s *source) layout(name string, t reflect.Type, resource bool, traits traits, initial reflect.Value) *column.Layout {
+// newLayout describes a Go type, whatever it is: one that has no schema can still be looked at.
+func (s *source) newLayout(name string, t reflect.Type, resource bool, traits traits, initial reflect.Value) *column.Layout {
 	c, err := s.rules().FromGo(t)
-	c.Name, c.Resource = s.unique(cmp.Or(name, c.Name, "component")), resource
+	c.Name, c.Resource = s.uniqueName(cmp.Or(name, c.Name, "component")), resource
 	if err != nil || traits.opaque || c.Check() != nil {
 		c.Type = &schema.Type{Kind: schema.KindOpaque, Name: t.String()}
 	}
@@ -76,10 +76,10 @@ func (s *source) layout(name string, t reflect.Type, resource bool, traits trait
 	return l
 }
 
-// unique returns name, with a number after it if it is taken.
-func (s *source) unique(name string) string {
+// uniqueName returns name, with a number after it if it is taken.
+func (s *source) uniqueName(name string) string {
 	taken := func(name string) bool {
-		return name == "self" || s.taken(name) || slices.ContainsFunc(s.layouts, func(l *column.Layout) bool { return l.Name == name })
+		return name == "self" || s.hasOverlay(name) || slices.ContainsFunc(s.layouts, func(l *column.Layout) bool { return l.Name == name })
 	}
 	name = strings.ToValidUTF8(name, "\uFFFD")
 	n, base := 2, name
@@ -95,7 +95,7 @@ type references struct{ *source }
 // Entity takes a reference that cannot be read as nil.
 func (r references) Entity(ref reflect.Value) (e schema.Entity) {
 	defer func() { _ = recover() }()
-	if id, ok := r.refs[ref.Type()].id(ref); ok {
+	if id, ok := r.refs[ref.Type()].toID(ref); ok {
 		return r.ids.Handle(id)
 	}
 	return 0
@@ -114,8 +114,8 @@ func (r references) refer(ref reflect.Value, e schema.Entity) error {
 			return fmt.Errorf("the game's own components cannot be made to refer to %s, which is dead", r.ids.Format(e))
 		}
 		convert := r.refs[ref.Type()]
-		made := convert.of(id)
-		if back, ok := convert.id(made); !ok || back != id {
+		made := convert.fromID(id)
+		if back, ok := convert.toID(made); !ok || back != id {
 			return fmt.Errorf("a %s cannot refer to %s: the game would not read it as that entity", ref.Type(), r.ids.Format(e))
 		}
 		ref.Set(made)

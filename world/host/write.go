@@ -17,7 +17,7 @@ import (
 func (s *source) Spawn(context.Context) (id uint64, err error) {
 	err = s.call(func() (err error) {
 		if id, err = s.game.Spawn(); err == nil {
-			s.born[id] = true
+			s.spawned[id] = true
 		}
 		return err
 	})
@@ -29,40 +29,40 @@ type writer struct {
 	*source
 	// restoring is set if they put back what the game itself has changed.
 	restoring bool
-	shared    sharing
+	shared    sharedPointers
 }
 
 func (s *source) Apply(ctx context.Context, writes []external.Write) (done int, err error) {
 	err = s.call(func() error {
-		w := writer{s, core.IsRestoring(ctx), s.sharing(writes)}
+		w := writer{s, core.IsRestoring(ctx), s.findSharedPointers(writes)}
 		for _, write := range writes {
 			if err := journal.Catch(func() error { return w.write(write) }); err != nil {
 				return err
 			}
 			done++
 		}
-		w.shared.remark(s.remark)
+		w.shared.warnOfSideEffects(s.warn)
 		return nil
 	})
 	return done, err
 }
 
 func (s writer) write(w external.Write) error {
-	if !w.Despawns() && w.Component < len(s.resources) {
+	if !w.IsDespawn() && w.Component < len(s.resources) {
 		target := s.resources[w.Component].ptr
-		target.Elem().Set(written(w, target).Elem())
+		target.Elem().Set(valueToWrite(w, target).Elem())
 		return nil
 	}
 	switch alive := s.game.Alive(w.ID); {
-	case w.Despawns() && alive:
+	case w.IsDespawn() && alive:
 		return s.game.Despawn(w.ID)
-	case w.Despawns():
+	case w.IsDespawn():
 		return nil // it went with another
 	case !alive:
 		return external.ErrDead
 	}
 	c, l := w.Component-len(s.resources), w.New.Layout
-	if s.traits(c).unexported && !s.unexported && !s.restoring && !s.born[w.ID] {
+	if s.traits(c).unexported && !s.editUnexported && !s.restoring && !s.spawned[w.ID] {
 		return external.RefusedError{Reason: fmt.Errorf("%s is an unexported field, and the game has not opted in to editing those", names.Quote(l.Name))}
 	}
 	now, err := s.get(w.ID, c, reflect.PointerTo(l.Go))
@@ -74,34 +74,34 @@ func (s writer) write(w external.Write) error {
 	case s.traits(c).pointer:
 		return s.writePointer(w, c, now)
 	case !now.IsValid():
-		now = s.initial(c, l.Go)
-	case w.Back && l.Equal(now.Elem(), w.New.Value(w.Slot)):
+		now = s.defaultValue(c, l.Go)
+	case w.Revert && l.Equal(now.Elem(), w.New.Value(w.Slot)):
 		return nil
 	}
-	return s.game.Set(w.ID, c, written(w, now).Interface())
+	return s.game.Set(w.ID, c, valueToWrite(w, now).Interface())
 }
 
-// written returns a pointer to the value that w gives. An edit changes a copy of
+// valueToWrite returns a pointer to the value that w gives. An edit changes a copy of
 // base, and only in the parts that differ, so that what is hidden or shared stays
 // as it is. A value that is coming back is taken whole.
-func written(w external.Write, base reflect.Value) reflect.Value {
+func valueToWrite(w external.Write, base reflect.Value) reflect.Value {
 	l := w.New.Layout
 	out := reflect.New(l.Go)
-	if w.Back || !base.IsValid() || (!w.Old.Has(w.Slot) && !w.New.Built(w.Slot)) {
+	if w.Revert || !base.IsValid() || (!w.Old.Has(w.Slot) && !w.New.Built(w.Slot)) {
 		out.Elem().Set(w.New.Value(w.Slot))
 		return out
 	}
 	v := w.New.Get(w.Slot, column.Whole)
 	if w.New.Built(w.Slot) {
-		v = value.Map(v, notGiven)
+		v = value.Map(v, omitZeroOpaque)
 	}
 	out.Elem().Set(base.Elem())
 	l.Store(out.Elem(), v)
 	return out
 }
 
-// notGiven makes an opaque part that a command left at zero one that is not stored.
-func notGiven(leaf any) any {
+// omitZeroOpaque makes an opaque part that a command left at zero one that is not stored.
+func omitZeroOpaque(leaf any) any {
 	if o, ok := leaf.(schema.Opaque); ok && (o.Value == nil || reflect.ValueOf(o.Value).IsZero()) {
 		return schema.Opaque{}
 	}

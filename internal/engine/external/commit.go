@@ -4,96 +4,131 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// errSkipped is the outcome of a write that was not tried, as an earlier one had failed.
+// errSkipped is the outcome of a write that was not tried because an earlier write had failed.
 var errSkipped = errors.New("it was not tried")
 
-// Commit implements [backend.Backend]. Once it has begun to write, cancelling does not stop it.
+// Commit implements [backend.Backend]. It sends the staged edits to the game, and tries to revert
+// them all if one fails. Once it has begun to write, cancelling the context does not stop it.
 func (b *Backend) Commit() error {
-	stages := b.writes()
-	if err := b.vet(stages); err != nil {
+	stages := b.stagedWrites()
+	if err := b.validate(stages); err != nil {
 		return err
 	}
-	var touched []Write
-	late, born := map[uint64]bool{}, b.bornIDs()
+
+	progress := commitProgress{spawned: b.spawnedIDs(), diedEarly: map[uint64]bool{}}
 	for _, writes := range stages {
-		var failure error
-		failures := 0
-		for i, err := range b.apply(writes) {
-			_, whole := errors.AsType[RefusedError](err)
-			_, unanswered := errors.AsType[UnconfirmedError](err)
-			switch w := writes[i]; {
-			case err == nil:
-				touched = append(touched, w)
-			case errors.Is(err, errSkipped):
-			case errors.Is(err, ErrDead) && b.distant != nil: // as if it had died just afterwards
-				late[w.ID] = late[w.ID] || !w.Despawns()
-			case whole && b.distant != nil && !w.Despawns() && !w.New.Layout.Resource && born[w.ID] && !w.New.Built(w.Slot):
-				b.leaveOut(w, err)
-			default:
-				failures++
-				switch {
-				case failure != nil:
-				case unanswered:
-					failure = fmt.Errorf("the game did not answer %s, and may have made it or crashed on it: %w", b.describe(w), err)
-				default:
-					failure = fmt.Errorf("the game refused %s: %w", b.describe(w), err)
-				}
-				if !whole && (!w.Despawns() || b.distant != nil) {
-					touched = append(touched, w)
-				}
-			}
-		}
-		if failures > 1 {
-			failure = fmt.Errorf("%w; %d more failed", failure, failures-1)
-		}
-		if failure != nil {
-			b.remarks = nil
-			return fmt.Errorf("%w%s", failure, b.putBack(touched))
+		if err := b.commitStage(writes, &progress); err != nil {
+			b.warnings = nil
+			return fmt.Errorf("%w%s", err, b.revert(progress.applied))
 		}
 	}
-	maps.DeleteFunc(late, func(_ uint64, missed bool) bool { return !missed })
-	if len(late) > 0 {
-		b.remarks = append(b.remarks, names.Count(len(late), "entity")+" died before the edit reached the game")
+	if n := len(progress.diedEarly); n > 0 {
+		b.Warn(names.Count(n, "entity") + " died before the edit reached the game")
 	}
-	b.born = slices.DeleteFunc(b.born, b.staged)
+
+	// Keep the new entities that are still alive. Rollback despawns the others and clears the edits.
+	b.spawned = slices.DeleteFunc(b.spawned, b.isAlive)
 	b.Rollback()
 	return nil
 }
 
-// Warn adds to [Backend.Remarks].
-func (b *Backend) Warn(text string) { b.remarks = append(b.remarks, text) }
+// commitProgress is the state that one commit carries from stage to stage.
+type commitProgress struct {
+	// spawned holds the ids of the entities that the transaction made.
+	spawned map[uint64]bool
+	// applied lists the writes that the game has made, or may have made in whole or in part.
+	applied []Write
+	// diedEarly holds the ids of the entities that died before a write reached them.
+	diedEarly map[uint64]bool
+}
 
-// Warnings implements [backend.Foreign].
-func (b *Backend) Warnings() []string { return b.remarks }
+// commitStage applies one stage of writes. Its error describes the first write that failed, and
+// counts the others.
+func (b *Backend) commitStage(writes []Write, progress *commitProgress) error {
+	outOfProcess := b.outOfProcess != nil
+	var firstFailure error
+	failures := 0
+	for i, err := range b.apply(writes) {
+		w := writes[i]
+		_, refused := errors.AsType[RefusedError](err)
+		switch {
+		case err == nil:
+			progress.applied = append(progress.applied, w)
+		case errors.Is(err, errSkipped):
+		case outOfProcess && errors.Is(err, ErrDead):
+			// This is no failure: the result is as if the entity had died just after the write.
+			if !w.IsDespawn() {
+				progress.diedEarly[w.ID] = true
+			}
+		case outOfProcess && refused && isForNewEntity(w, progress.spawned) && !w.New.Built(w.Slot):
+			// The value is a copy, such as one that undo restores. The entity is made without it.
+			b.leaveOut(w, err)
+		default:
+			failures++
+			if firstFailure == nil {
+				firstFailure = b.writeError(w, err)
+			}
+			mayHaveApplied := !refused && (outOfProcess || !w.IsDespawn())
+			if mayHaveApplied {
+				progress.applied = append(progress.applied, w)
+			}
+		}
+	}
+	if failures > 1 {
+		return fmt.Errorf("%w; %d more failed", firstFailure, failures-1)
+	}
+	return firstFailure
+}
 
-// apply returns the outcome of each write.
+// isForNewEntity reports whether w changes a component of one of the spawned entities.
+func isForNewEntity(w Write, spawned map[uint64]bool) bool {
+	return !w.IsDespawn() && !w.isResource() && spawned[w.ID]
+}
+
+// writeError returns the error to show the user for a write that failed with err.
+func (b *Backend) writeError(w Write, err error) error {
+	if _, unconfirmed := errors.AsType[UnconfirmedError](err); unconfirmed {
+		return fmt.Errorf("the game did not answer %s, and may have made it or crashed on it: %w", b.describe(w), err)
+	}
+	return fmt.Errorf("the game refused %s: %w", b.describe(w), err)
+}
+
+// Warn adds a warning to those that [Backend.Warnings] returns for the current transaction.
+func (b *Backend) Warn(text string) { b.warnings = append(b.warnings, text) }
+
+// Warnings implements [backend.External].
+func (b *Backend) Warnings() []string { return b.warnings }
+
+// apply sends the writes to the game, and returns the outcome of each. An in-process game stops at
+// the first failure, and the writes after it get errSkipped.
 func (b *Backend) apply(writes []Write) []error {
-	ctx := context.WithoutCancel(b.ctx)
 	if len(writes) == 0 {
 		return nil
-	} else if b.distant != nil {
-		return b.distant.Apply(ctx, writes)
 	}
+	ctx := context.WithoutCancel(b.ctx)
+	if b.outOfProcess != nil {
+		return b.outOfProcess.Apply(ctx, writes)
+	}
+
 	outcomes := make([]error, len(writes))
-	if done, err := b.source.Apply(ctx, writes); err != nil {
-		for i := done; i < len(writes); i++ {
-			outcomes[i], err = err, errSkipped
+	done, err := b.inProcess.Apply(ctx, writes)
+	if err != nil && done < len(writes) {
+		outcomes[done] = err
+		for i := done + 1; i < len(writes); i++ {
+			outcomes[i] = errSkipped
 		}
 	}
 	return outcomes
 }
 
-// applyAll is apply that goes on past a failure.
+// applyAll is like apply, but it tries every write even after one has failed.
 func (b *Backend) applyAll(writes []Write) []error {
 	outcomes := b.apply(writes)
 	from := 0
@@ -107,103 +142,84 @@ func (b *Backend) applyAll(writes []Write) []error {
 	}
 }
 
-// vet refuses what a distant game must not be sent. A new entity is still made
-// if it only lacks what cannot be written, or a part of what undo is bringing back.
-func (b *Backend) vet(stages [][]Write) error {
-	if b.distant == nil || len(b.edits) == 0 {
+// validate checks the writes before any is sent to an out-of-process game. An invalid write fails
+// the commit, with two exceptions for a new entity: a component that nobody can write, and a copied
+// value such as one that undo restores. Those writes are removed from stages.
+func (b *Backend) validate(stages [][]Write) error {
+	if b.outOfProcess == nil || len(b.edits) == 0 {
 		return nil
 	}
-	born := b.bornIDs()
+	spawned := b.spawnedIDs()
 	for stage, writes := range stages {
-		faults, err := b.distant.Validate(b.ctx, writes)
+		faults, err := b.outOfProcess.Validate(b.ctx, writes)
 		if err != nil {
 			return err
 		}
 		stages[stage] = nil
 		for i, w := range writes {
-			switch unwritable, is := errors.AsType[UnwritableError](faults[i]); {
-			case faults[i] == nil:
+			fault := faults[i]
+			if fault == nil {
 				stages[stage] = append(stages[stage], w)
-			case w.Despawns() || w.New.Layout.Resource || !born[w.ID] || (!is && w.New.Built(w.Slot)):
-				return fmt.Errorf("%s is refused: %w", b.describe(w), faults[i])
-			case !unwritable.Derived || w.New.Built(w.Slot):
-				b.leaveOut(w, faults[i])
+				continue
+			}
+
+			unwritable, isUnwritable := errors.AsType[UnwritableError](fault)
+			canLeaveOut := isForNewEntity(w, spawned) && (isUnwritable || !w.New.Built(w.Slot))
+			if !canLeaveOut {
+				return fmt.Errorf("%s is refused: %w", b.describe(w), fault)
+			}
+			// A copy of a derived component needs no warning, since the game computes it again.
+			if !unwritable.Derived || w.New.Built(w.Slot) {
+				b.leaveOut(w, fault)
 			}
 		}
 	}
 	return nil
 }
 
-func (b *Backend) leaveOut(w Write, why error) {
-	if remark := fmt.Sprintf("%s was left out: %v", names.Quote(w.New.Layout.Name), why); !slices.Contains(b.remarks, remark) {
-		b.remarks = append(b.remarks, remark)
+// leaveOut warns that a new entity was made without the component that w sets. It gives each
+// distinct warning once.
+func (b *Backend) leaveOut(w Write, reason error) {
+	warning := fmt.Sprintf("%s was left out: %v", names.Quote(w.New.Layout.Name), reason)
+	if !slices.Contains(b.warnings, warning) {
+		b.Warn(warning)
 	}
 }
 
-func (b *Backend) bornIDs() map[uint64]bool {
-	born := map[uint64]bool{}
-	for _, e := range b.born {
+// spawnedIDs returns the game's ids for the entities that this transaction made.
+func (b *Backend) spawnedIDs() map[uint64]bool {
+	spawned := map[uint64]bool{}
+	for _, e := range b.spawned {
 		id, _ := b.ids.ID(e)
-		born[id] = true
+		spawned[id] = true
 	}
-	return born
+	return spawned
 }
 
-// unspawn despawns the entities that were made for this transaction, and returns those that stay.
-func (b *Backend) unspawn() (stay []uint64) {
-	var unwanted []Write
-	for _, e := range b.born {
-		id, _ := b.ids.ID(e)
-		unwanted = append(unwanted, Write{ID: id})
-	}
-	for _, id := range b.spares {
-		unwanted = append(unwanted, Write{ID: id})
-	}
-	for i, err := range b.applyAll(unwanted) {
-		if err != nil && !errors.Is(err, ErrDead) {
-			stay = append(stay, unwanted[i].ID)
-		}
-	}
-	b.born, b.spares = nil, nil
-	return stay
-}
-
-// Rollback implements [backend.Backend].
-func (b *Backend) Rollback() {
-	changed := len(b.edits)+len(b.born) > 0
-	b.unspawn() // if the game insists, it keeps an empty entity
-	if changed {
-		b.listed = time.Time{}
-	}
-	if changed || (b.seen != nil && b.seen.stale) {
-		b.Invalidate() // the game may have acted on what it was told
-	}
-	b.edits = nil
-	b.own.Rollback()
-}
-
-// staged reports whether e is alive in this transaction.
-func (b *Backend) staged(e schema.Entity) bool {
+// isAlive reports whether e is alive, counting the edits that this transaction has staged.
+func (b *Backend) isAlive(e schema.Entity) bool {
 	n, slot := column.Locate(e)
 	return b.Entities().Page(n).Has(slot)
 }
 
-// writes lists what was staged, in stages, with the changes that are hardest to take back last.
-func (b *Backend) writes() [][]Write {
+// stagedWrites turns the edited pages into three stages of writes: sets, removals and despawns.
+// The changes that are hardest to revert come last.
+func (b *Backend) stagedWrites() [][]Write {
 	var sets, removals, despawns []Write
 	for _, edit := range b.edits {
 		changed := edit.before.Diff(edit.page)
 		for slot := range changed.Slots() {
 			e := column.EntityAt(edit.page.N, slot)
 			id, _ := b.ids.ID(e)
-			w := (Write{ID: id, Component: edit.component, Old: edit.before, New: edit.page, Slot: slot})
+			w := Write{ID: id, Component: edit.component, Old: edit.before, New: edit.page, Slot: slot}
 			switch {
-			case edit.component == entities && !edit.page.Has(slot):
+			case edit.component == entitiesComponent && !edit.page.Has(slot):
 				despawns = append(despawns, Write{ID: id})
-			case edit.component == entities:
+			case edit.component == entitiesComponent:
+				// Spawn has already made the entity.
 			case edit.page.Has(slot):
 				sets = append(sets, w)
-			case b.staged(e):
+			case b.isAlive(e):
 				removals = append(removals, w)
 			}
 		}
@@ -211,50 +227,14 @@ func (b *Backend) writes() [][]Write {
 	return [][]Write{sets, removals, despawns}
 }
 
-// putBack takes back the writes that the game has made, in whole or in part, and words those that stay.
-func (b *Backend) putBack(made []Write) string {
-	const most = 20
-	var stay []string
-	var undo []Write
-	born := b.bornIDs()
-	for _, w := range slices.Backward(made) {
-		switch {
-		case w.Despawns():
-			stay = append(stay, b.describe(w))
-		case !born[w.ID] || w.New.Layout.Resource:
-			w.Old, w.New, w.Back = w.New, w.Old, true
-			undo = append(undo, w)
-		}
-	}
-	for i, err := range b.applyAll(undo) {
-		w := undo[i]
-		if err != nil && !errors.Is(err, ErrDead) {
-			w.Old, w.New = w.New, w.Old
-			stay = append(stay, b.describe(w))
-		}
-	}
-	for _, id := range b.unspawn() {
-		stay = append(stay, "spawning "+b.ids.Format(b.ids.Handle(id)))
-	}
-	if b.distant != nil && slices.ContainsFunc(undo, func(w Write) bool { return !w.New.Has(w.Slot) && !w.New.Layout.Resource }) {
-		stay = append(stay, "any components that the game added as required ones")
-	}
-	if len(stay) == 0 {
-		return "; nothing was changed"
-	}
-	if len(stay) > most {
-		stay = append(stay[:most], fmt.Sprintf("and %d more", len(stay)-most))
-	}
-	return "; all was put back except " + strings.Join(stay, ", ")
-}
-
+// describe words a write for an error message, such as "adding health to @3".
 func (b *Backend) describe(w Write) string {
-	if !w.Despawns() && w.New.Layout.Resource {
+	if w.isResource() {
 		return "setting " + names.Quote(w.New.Layout.Name)
 	}
 	entity := b.ids.Format(b.ids.Handle(w.ID))
 	switch {
-	case w.Despawns():
+	case w.IsDespawn():
 		return "despawning " + entity
 	case !w.New.Has(w.Slot):
 		return "removing " + names.Quote(w.New.Layout.Name) + " from " + entity

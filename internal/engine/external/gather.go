@@ -11,102 +11,119 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/plan"
 )
 
-// Gatherer is a source for which a few fields of a few rows cost less than their page.
+// Gatherer is an [InProcess] game that can read a few fields of a few rows more cheaply than
+// their whole page.
 type Gatherer interface {
-	// Gather is [Source.Read] of some parts of a component, which [column.Page.PutParts] can take.
+	// Gather is like [Reader.Read], but copies only the given parts of the component. Each part
+	// is one that [column.Page.PutParts] accepts.
 	Gather(ctx context.Context, c int, rows *Rows, parts []*column.Part, into *column.Page) error
 }
 
-// gathering is a condition over a [Gatherer]. Each conjunct reads only the entities that the ones before it left.
-type gathering struct {
-	b      *Backend
-	source Gatherer
+// gatherScan evaluates a condition on a [Gatherer]. Each conjunct reads only the entities that
+// passed the conjuncts before it.
+type gatherScan struct {
+	backend *Backend
+	source  Gatherer
 	backend.QuerySpec
 	kernels *kernel.Program
-	needs   []*need
+	inputs  []*gatherInput
 }
 
-// need is what a condition reads of one component.
-type need struct {
+// gatherInput is what a condition reads of one component.
+type gatherInput struct {
 	*table
-	first int // the conjunct that reads it first
-	parts []*column.Part
-	page  *column.Page // used again for each page of entities
+	// firstConjunct is the index of the first conjunct that reads the component.
+	firstConjunct int
+	parts         []*column.Part
+	// page is a buffer that is reused for each page of entities.
+	page *column.Page
 }
 
-func (g *gathering) need(l *column.Layout) *need {
-	if i := slices.IndexFunc(g.needs, func(n *need) bool { return n.layout == l }); i >= 0 {
-		return g.needs[i]
+// inputFor returns the input for a component, or nil if there is none.
+func (g *gatherScan) inputFor(l *column.Layout) *gatherInput {
+	if i := slices.IndexFunc(g.inputs, func(n *gatherInput) bool { return n.layout == l }); i >= 0 {
+		return g.inputs[i]
 	}
 	return nil
 }
 
-func (g *gathering) prepare() {
+// prepare finds the components and parts that the condition reads, and binds the kernels.
+func (g *gatherScan) prepare() {
 	for i, conjunct := range g.Where {
 		for node := range conjunct.All {
 			l := node.Component
 			if l == nil {
 				continue
 			}
-			if g.need(l) == nil {
-				page := column.NewPage(l, 0)
-				page.Expand()
-				g.needs = append(g.needs, &need{table: &table{g.b, slices.Index(g.b.layouts, l), l}, first: i, page: page})
+			input := g.inputFor(l)
+			if input == nil {
+				input = &gatherInput{
+					table:         &table{g.backend, slices.Index(g.backend.layouts, l), l},
+					firstConjunct: i,
+					page:          column.NewPage(l, 0),
+				}
+				input.page.Expand()
+				g.inputs = append(g.inputs, input)
 			}
-			n := g.need(l)
 			if node.Op == plan.Column {
-				n.parts = append(n.parts, l.Part(node.Path))
+				input.parts = append(input.parts, l.Part(node.Path))
 			}
 		}
 	}
 	g.kernels.Bind()
 }
 
-// read fills the page of n for the open rows, and closes those that must have the component and lack it.
-func (g *gathering) read(n *need, all *Rows, open *column.Mask) {
-	rows := Rows{Mask: *open, IDs: all.IDs, Stale: all.Stale}
-	n.page.Present = (column.Mask{})
+// read fills the input's page for the candidate rows. If the query requires the component, read
+// also removes the candidates that lack it.
+func (g *gatherScan) read(input *gatherInput, all *Rows, candidates *column.Mask) {
+	rows := Rows{Mask: *candidates, IDs: all.IDs, Stale: all.Stale}
+	input.page.Present = column.Mask{}
+	needsWholeValue := func(part *column.Part) bool { return part.Kind == reflect.Invalid }
 	switch {
-	case open.Empty():
-	case slices.ContainsFunc(n.parts, func(part *column.Part) bool { return part.Kind == reflect.Invalid }):
-		must(g.b.source.Read(g.b.ctx, n.component, &rows, n.page))
+	case candidates.Empty():
+	case slices.ContainsFunc(input.parts, needsWholeValue):
+		must(g.backend.inProcess.Read(g.backend.ctx, input.component, &rows, input.page))
 	default:
-		must(g.source.Gather(g.b.ctx, n.component, &rows, n.parts, n.page))
+		must(g.source.Gather(g.backend.ctx, input.component, &rows, input.parts, input.page))
 	}
-	if slices.ContainsFunc(g.All, func(t backend.Table) bool { return t.(*table).layout == n.layout }) {
-		open.And(&n.page.Present)
+
+	required := slices.ContainsFunc(g.All, func(t backend.Table) bool { return t.(*table).layout == input.layout })
+	if required {
+		candidates.And(&input.page.Present)
 	}
 }
 
-func (g *gathering) scan(yield func(*backend.Batch) error) error {
-	seen := g.b.look()
-	seen.gathered = true
+func (g *gatherScan) scan(yield func(*backend.Batch) error) error {
+	cache := g.backend.ensureCache()
+	cache.gathered = true
 	g.prepare()
-	m := g.kernels.Start(func(l *column.Layout) *column.Page { return g.need(l).page })
+	m := g.kernels.Start(func(l *column.Layout) *column.Page { return g.inputFor(l).page })
 	defer m.Stop()
+
 	var rows *Rows
-	before := func(conjunct int, open *column.Mask) {
-		for _, n := range g.needs {
-			if n.first == conjunct {
-				g.read(n, rows, open)
+	readInputs := func(conjunct int, candidates *column.Mask) {
+		for _, input := range g.inputs {
+			if input.firstConjunct == conjunct {
+				g.read(input, rows, candidates)
 			}
 		}
 	}
-	found := make([]column.Mask, len(seen.rows))
+
+	found := make([]column.Mask, len(cache.rows))
 	for n := range uint64(len(found)) {
-		if err := context.Cause(g.b.ctx); err != nil {
+		if err := context.Cause(g.backend.ctx); err != nil {
 			return err
 		}
-		g.b.breathe()
-		rows = seen.rowsOf(n)
+		g.backend.yieldIfDue()
+		rows = cache.rowsOf(n)
 		if rows == nil {
 			continue
 		}
 		found[n] = rows.Mask
 		m.Turn(n)
-		if !m.Filter(&found[n], false, before) {
+		if !m.Filter(&found[n], false, readInputs) {
 			return backend.ErrDeclined
 		}
 	}
-	return g.b.deliver(seen, found, yield)
+	return g.backend.yieldMatches(cache, found, yield)
 }

@@ -9,30 +9,32 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// A user's name for an entity comes before the game's. The game may give many
-// entities one name: the first that is seen with it holds it, while it lives and keeps it.
+// An entity can get its name from a user or from the game, and the user's name takes precedence.
+// The game may give many entities the same name. The first entity that is seen with a name becomes
+// its holder, for as long as that entity lives and the game does not rename it.
 
-// maxHolders bounds the names remembered, in a game that keeps making new ones.
-const maxHolders = 1 << 20
+// maxNameHolders limits how many names are remembered, for a game that keeps making new ones.
+const maxNameHolders = 1 << 20
 
-// gameName returns the name that the game gives e, unless a user has given it another.
+// gameName returns the name that the game gives e. It returns "" if a user has named e.
 func (b *Backend) gameName(e schema.Entity) string {
-	s := b.look()
+	cache := b.ensureCache()
 	n, slot := column.Locate(e)
-	if t, ok := b.role(nameRole); ok && e != 0 && b.own.Name(e) == "" {
+	if t, ok := b.roleTable(nameRole); ok && e != 0 && b.local.Name(e) == "" {
 		name, _ := t.Page(n).Get(slot, column.Whole).(string)
 		return name
 	}
-	if s.rowsOf(n) == nil || b.own.Name(e) != "" || b.source == nil {
+	if cache.rowsOf(n) == nil || b.local.Name(e) != "" || b.inProcess == nil {
 		return ""
 	}
-	names, read := s.names[n]
-	if !read {
-		b.breathe()
+
+	names, cached := cache.names[n]
+	if !cached {
+		b.yieldIfDue()
 		var err error
-		names, err = b.source.Names(b.ctx, s.rowsOf(n))
+		names, err = b.inProcess.Names(b.ctx, cache.rowsOf(n))
 		must(err)
-		s.names[n] = names
+		cache.names[n] = names
 	}
 	return strings.ToValidUTF8(names[slot], "\uFFFD")
 }
@@ -40,56 +42,62 @@ func (b *Backend) gameName(e schema.Entity) string {
 // Name implements [backend.Names].
 func (b *Backend) Name(e schema.Entity) string {
 	name := b.gameName(e)
-	if last := b.held[e]; name == "" && b.holders[last] == e && !b.staged(e) {
-		name = last // it keeps its name in death
+	if last := b.heldNames[e]; name == "" && b.nameHolders[last] == e && !b.isAlive(e) {
+		name = last // A dead entity keeps its last name.
 	}
-	if own := b.own.Name(e); own != "" || name == "" || b.own.Named(name) != 0 {
-		return own
+	if userName := b.local.Name(e); userName != "" {
+		return userName
 	}
-	if holder := b.holders[name]; holder != e && b.gameName(holder) == name {
+	if name == "" || b.local.Named(name) != 0 {
 		return ""
 	}
-	b.hold(name, e)
+	if holder := b.nameHolders[name]; holder != e && b.gameName(holder) == name {
+		return ""
+	}
+	b.assignName(name, e)
 	return name
 }
 
-func (b *Backend) hold(name string, e schema.Entity) {
-	if len(b.holders) > maxHolders {
-		clear(b.holders)
-		clear(b.held)
+// assignName makes e the holder of one of the game's names.
+func (b *Backend) assignName(name string, e schema.Entity) {
+	if len(b.nameHolders) > maxNameHolders {
+		clear(b.nameHolders)
+		clear(b.heldNames)
 	}
-	delete(b.held, b.holders[name])
-	b.holders[name], b.held[e] = e, name
+	delete(b.heldNames, b.nameHolders[name])
+	b.nameHolders[name] = e
+	b.heldNames[e] = name
 }
 
 // Named implements [backend.Names].
 func (b *Backend) Named(name string) schema.Entity {
-	if e := b.own.Named(name); e != 0 || name == "" {
+	if e := b.local.Named(name); e != 0 || name == "" {
 		return e
 	}
-	holder := b.holders[name]
+	holder := b.nameHolders[name]
 	if b.gameName(holder) == name {
 		return holder
 	}
-	for e := range b.living {
+	for e := range b.livingEntities {
 		if b.gameName(e) == name {
-			b.hold(name, e)
+			b.assignName(name, e)
 			return e
 		}
 	}
-	if b.staged(holder) {
-		return 0 // it has another name now
+	if b.isAlive(holder) {
+		return 0 // The holder is alive, so it has been renamed.
 	}
 	return holder
 }
 
-func (b *Backend) living(yield func(schema.Entity) bool) {
-	for _, e := range b.born {
+// livingEntities yields the entities that this transaction spawned, and then those that were listed.
+func (b *Backend) livingEntities(yield func(schema.Entity) bool) {
+	for _, e := range b.spawned {
 		if !yield(e) {
 			return
 		}
 	}
-	for n, rows := range b.look().rows {
+	for n, rows := range b.ensureCache().rows {
 		if rows == nil {
 			continue
 		}
@@ -103,22 +111,22 @@ func (b *Backend) living(yield func(schema.Entity) bool) {
 
 // SetName implements [backend.Names].
 func (b *Backend) SetName(e schema.Entity, name string) {
-	if name == "" && !b.staged(e) {
-		delete(b.held, e)
+	if name == "" && !b.isAlive(e) {
+		delete(b.heldNames, e)
 	}
-	b.own.SetName(e, "")
+	b.local.SetName(e, "")
 	if name != "" && b.Name(e) != name {
-		b.own.SetName(e, name)
+		b.local.SetName(e, name)
 	}
 }
 
 // AllNames implements [backend.Names].
 func (b *Backend) AllNames() []string {
 	all := map[string]bool{}
-	for e := range b.living {
+	for e := range b.livingEntities {
 		all[b.gameName(e)] = true
 	}
-	for _, name := range b.own.AllNames() {
+	for _, name := range b.local.AllNames() {
 		all[name] = true
 	}
 	delete(all, "")

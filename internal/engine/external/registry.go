@@ -10,54 +10,68 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// keptDead is about how many dead entities keep their ids.
-const keptDead = 1 << 18
+// maxDeadIDs is roughly how many ids of dead entities are remembered.
+const maxDeadIDs = 1 << 18
 
-// Registry gives a game's ids handles, counting from 1 in the order that they
-// are first seen. That keeps pages full whatever the ids look like, and an id
-// that comes back after it was seen dead is another entity. It implements [backend.IDs].
+// Registry maps a game's ids to entity handles. It implements [backend.IDs], and is safe for
+// concurrent use.
+//
+// Handles count up from 1 in the order that ids are first seen, which keeps pages full whatever
+// the ids look like. An id that comes back after it was seen dead gets a new handle.
 type Registry struct {
-	spelling backend.IDFormat
+	format backend.IDFormat
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// handles maps each id to the entity that has it or last had it.
 	handles map[uint64]schema.Entity
-	pages   []*idPage // nil once all its entities are long dead
-	next    schema.Entity
+	// pages maps handles back to ids. A page becomes nil once all its entities are long dead.
+	pages []*idPage
+	// next is the handle that the next new id gets.
+	next schema.Entity
+	// version changes whenever the set of living entities may have changed.
 	version uint64
-	// recent is a direct-mapped cache of the living in handles, which listing would otherwise spend its time in.
-	recent []pair
+	// cache is a direct-mapped cache of the living entities in handles. Without it, listing the
+	// entities would spend most of its time in map lookups. Its length is a power of two.
+	cache []cacheEntry
 }
 
+// idPage holds the game's ids for one page of handles.
 type idPage struct {
 	ids   [column.PageSize]uint64
 	alive column.Mask
 }
 
-type pair struct {
-	id uint64
-	e  schema.Entity
+type cacheEntry struct {
+	id     uint64
+	entity schema.Entity
 }
 
 // NewRegistry returns an empty registry.
-func NewRegistry(s backend.IDFormat) *Registry {
-	return &Registry{spelling: s, handles: map[uint64]schema.Entity{}, next: 1, recent: make([]pair, column.PageSize)}
+func NewRegistry(format backend.IDFormat) *Registry {
+	return &Registry{
+		format:  format,
+		handles: map[uint64]schema.Entity{},
+		next:    1,
+		cache:   make([]cacheEntry, column.PageSize),
+	}
 }
 
-// Handle returns the entity that has the id or last had it. An id never seen gets a dead one.
+// Handle returns the entity that has the id or last had it. An id that was never seen gets a new
+// handle, which counts as dead.
 func (r *Registry) Handle(id uint64) schema.Entity {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if e := r.handles[id]; e != 0 {
 		return e
 	}
-	return r.issue(id)
+	return r.newHandle(id)
 }
 
-// Living returns the entity that had the id when the game was last looked at, or nil.
+// Living returns the entity that had the id when the game was last listed, or the nil entity.
 func (r *Registry) Living(id uint64) schema.Entity {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.living(id)
+	return r.livingLocked(id)
 }
 
 // ID is the inverse of [Registry.Handle]. It also reports whether e was alive when last seen.
@@ -71,125 +85,144 @@ func (r *Registry) ID(e schema.Entity) (id uint64, alive bool) {
 	return r.pages[n].ids[slot], r.pages[n].alive.Has(slot)
 }
 
-// end returns the handle that the next new id will get.
-func (r *Registry) end() schema.Entity {
+// nextHandle returns the handle that the next new id will get.
+func (r *Registry) nextHandle() schema.Entity {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.next
 }
 
-func (r *Registry) issue(id uint64) schema.Entity {
+// newHandle gives the id the next handle. The caller must hold r.mu.
+func (r *Registry) newHandle(id uint64) schema.Entity {
 	e := r.next
 	n, slot := column.Locate(e)
 	if n == uint64(len(r.pages)) {
 		r.pages = append(r.pages, &idPage{})
 	}
-	r.next, r.handles[id], r.pages[n].ids[slot] = e+1, e, id
+	r.next++
+	r.handles[id] = e
+	r.pages[n].ids[slot] = id
 	return e
 }
 
-func (r *Registry) cached(id uint64) *pair { return &r.recent[id&uint64(len(r.recent)-1)] }
+// cacheEntryFor returns the only entry of the cache that can hold the id.
+func (r *Registry) cacheEntryFor(id uint64) *cacheEntry { return &r.cache[id&uint64(len(r.cache)-1)] }
 
-func (r *Registry) living(id uint64) schema.Entity {
-	cached := r.cached(id)
-	if cached.id == id && cached.e != 0 {
-		return cached.e
+// livingLocked is [Registry.Living] for a caller that holds r.mu. It caches what it finds.
+func (r *Registry) livingLocked(id uint64) schema.Entity {
+	cached := r.cacheEntryFor(id)
+	if cached.id == id && cached.entity != 0 {
+		return cached.entity
 	}
 	e := r.handles[id]
 	if n, slot := column.Locate(e); e == 0 || !r.pages[n].alive.Has(slot) {
 		return 0
 	}
-	*cached = pair{id, e}
+	*cached = cacheEntry{id, e}
 	return e
 }
 
-// admit makes the ids living, in their own order, and returns the handle of the last.
-func (r *Registry) admit(ids ...uint64) (e schema.Entity) {
-	slices.SortFunc(ids, r.spelling.Compare)
+// markAlive records the ids as living, and returns the handle of the last. It sorts ids first, so
+// that new handles follow the game's own order.
+func (r *Registry) markAlive(ids ...uint64) (e schema.Entity) {
+	slices.SortFunc(ids, r.format.Compare)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.version++
-	if len(r.handles)+len(ids) > len(r.recent) && len(ids) > 1 {
-		r.recent = make([]pair, 1<<bits.Len(uint(len(r.handles)+len(ids))))
+	if len(r.handles)+len(ids) > len(r.cache) && len(ids) > 1 {
+		// Grow the cache and fill it again.
+		r.cache = make([]cacheEntry, 1<<bits.Len(uint(len(r.handles)+len(ids))))
 		for id := range r.handles {
-			r.living(id)
+			r.livingLocked(id)
 		}
 	}
 	for _, id := range ids {
-		e = r.living(id)
+		e = r.livingLocked(id)
 		if e == 0 {
-			e = r.issue(id)
+			e = r.newHandle(id)
 			n, slot := column.Locate(e)
 			r.pages[n].alive.Add(slot)
-			*r.cached(id) = pair{id, e}
+			*r.cacheEntryFor(id) = cacheEntry{id, e}
 		}
 	}
 	return e
 }
 
-// census is a listing of all the game's ids, compared with the living.
-type census struct {
-	seen    []column.Mask // by page
-	fresh   []uint64      // for admit
-	total   int
+// entityScan is the result of comparing a listing of all the game's ids with the registry.
+type entityScan struct {
+	// alive marks, for each page, the living entities that are still in the listing.
+	alive []column.Mask
+	// newIDs holds the listed ids that no living entity has.
+	newIDs []uint64
+	// total is the length of the listing.
+	total int
+	// version is the registry's version at the time of the listing.
 	version uint64
 }
 
-// count compares a listing, made when [Registry.changes] gave version, with the living. It changes nothing.
-func (r *Registry) count(ids []uint64, version uint64) census {
+// compare compares a listing with the living entities, and changes none of them. version is what
+// currentVersion returned before the listing was made.
+func (r *Registry) compare(ids []uint64, version uint64) entityScan {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	c := census{seen: make([]column.Mask, len(r.pages)), total: len(ids), version: version}
-	recent, mask := r.recent, uint64(len(r.recent)-1)
+	scan := entityScan{alive: make([]column.Mask, len(r.pages)), total: len(ids), version: version}
+	cache := r.cache
+	mask := uint64(len(cache) - 1)
 	for _, id := range ids {
-		e := recent[id&mask].e
-		if recent[id&mask].id != id || e == 0 {
-			e = r.living(id)
+		// This loop is hot, so it probes the cache itself before it calls livingLocked.
+		e := cache[id&mask].entity
+		if cache[id&mask].id != id || e == 0 {
+			e = r.livingLocked(id)
 			if e == 0 {
-				c.fresh = append(c.fresh, id)
+				scan.newIDs = append(scan.newIDs, id)
 				continue
 			}
 		}
-		c.seen[e/column.PageSize].Add(int(e % column.PageSize))
+		scan.alive[e/column.PageSize].Add(int(e % column.PageSize))
 	}
-	return c
+	return scan
 }
 
-// changes returns a number that differs whenever the living may.
-func (r *Registry) changes() uint64 {
+// currentVersion returns a number that changes whenever the set of living entities may have.
+func (r *Registry) currentVersion() uint64 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.version
 }
 
-// bury returns the entities that c lacks, and makes them dead. It refuses if the living have changed since c.
-func (r *Registry) bury(c census) (died []schema.Entity, ok bool) {
+// markDead records as dead the entities that the scan did not find, and returns them. If the living
+// entities have changed since the scan's listing, it does nothing and returns false.
+func (r *Registry) markDead(scan entityScan) (died []schema.Entity, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if c.version != r.version {
+	if scan.version != r.version {
 		return nil, false
 	}
 	r.version++
-	seen, spare := c.seen, len(r.handles)-c.total-keptDead
-	for n, page := range r.pages[:len(seen)] {
+
+	excessDead := len(r.handles) - scan.total - maxDeadIDs
+	for n, page := range r.pages[:len(scan.alive)] {
 		if page == nil {
 			continue
 		}
 		gone := page.alive
-		gone.AndNot(&seen[n])
+		gone.AndNot(&scan.alive[n])
 		for slot := range gone.Slots() {
 			died = append(died, column.EntityAt(uint64(n), slot))
-			*r.cached(page.ids[slot]) = pair{}
+			*r.cacheEntryFor(page.ids[slot]) = cacheEntry{}
 		}
-		page.alive = seen[n]
-		if spare > 0 && page.alive.Empty() && n < len(r.pages)-1 {
-			spare -= r.forget(n)
+		page.alive = scan.alive[n]
+
+		// The last page is kept, because new handles are still issued from it.
+		if excessDead > 0 && page.alive.Empty() && n < len(r.pages)-1 {
+			excessDead -= r.forgetPage(n)
 		}
 	}
 	return died, true
 }
 
-func (r *Registry) forget(n int) (count int) {
+// forgetPage drops page n, whose entities are all dead, and returns how many ids it forgot.
+func (r *Registry) forgetPage(n int) (count int) {
 	for slot, id := range &r.pages[n].ids {
 		if r.handles[id] == column.EntityAt(uint64(n), slot) {
 			delete(r.handles, id)
@@ -200,7 +233,7 @@ func (r *Registry) forget(n int) (count int) {
 	return count
 }
 
-// rows returns the living, by page. A page with none may be nil.
+// rows returns the living entities of each page. The entry for a page with none may be nil.
 func (r *Registry) rows() []*Rows {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -213,7 +246,7 @@ func (r *Registry) rows() []*Rows {
 	return all
 }
 
-// All yields the ids of the living.
+// All yields the ids of the living entities.
 func (r *Registry) All(yield func(id uint64) bool) {
 	for _, rows := range r.rows() {
 		if rows == nil {
@@ -227,52 +260,9 @@ func (r *Registry) All(yield func(id uint64) bool) {
 	}
 }
 
-// Style implements [backend.IDs].
-func (r *Registry) Style() string { return r.spelling.Style }
-
-// Format implements [backend.IDs].
-func (r *Registry) Format(e schema.Entity) string { return spelled{r, r.spelling}.Format(e) }
-
-// Parse implements [backend.IDs].
-func (r *Registry) Parse(text string) (schema.Entity, bool) {
-	return spelled{r, r.spelling}.Parse(text)
-}
-
-// Portable is for [backend.Portable].
-func (r *Registry) Portable() backend.IDs {
-	s, _ := backend.IDFormatOf(r.spelling.Style)
-	return spelled{r, s}
-}
-
-type spelled struct {
-	ids      *Registry
-	spelling backend.IDFormat
-}
-
-func (s spelled) Style() string { return s.spelling.Style }
-
-// Format marks an entity whose id has passed to another, or is forgotten.
-func (s spelled) Format(e schema.Entity) string {
-	id, alive := s.ids.ID(e)
-	if !alive && s.ids.holder(id) != e {
-		return "@" + s.spelling.Format(id) + "x"
-	}
-	return "@" + s.spelling.Format(id)
-}
-
-func (r *Registry) holder(id uint64) schema.Entity {
+// lastHolder returns the entity that has the id or last had it, without issuing a new handle.
+func (r *Registry) lastHolder(id uint64) schema.Entity {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.handles[id]
-}
-
-func (s spelled) Parse(text string) (schema.Entity, bool) {
-	switch id, superseded, ok := s.spelling.Read(text); {
-	case !ok:
-		return 0, false
-	case superseded:
-		return s.ids.Handle(id) | backend.Rewound, true
-	default:
-		return s.ids.Handle(id), true
-	}
 }

@@ -9,23 +9,25 @@ import (
 )
 
 const (
-	// entities stands for the table of the living where a component's number is expected.
-	entities = -1
-	// packLimit is the most rows for which a page that was read is packed.
+	// entitiesComponent stands for the table of living entities where a component's number is expected.
+	entitiesComponent = -1
+	// packLimit is the largest number of rows for which a page is packed after it is read.
 	packLimit = 64
 )
 
-// table is one of the game's components, or its entities.
+// table is a [backend.Table] that reads one of the game's components, or its list of entities.
 type table struct {
-	b         *Backend
+	backend   *Backend
 	component int
 	layout    *column.Layout
 }
 
-// edit is a page being written to, and how it was.
-type edit struct {
+// pageEdit is a page that the current transaction writes to.
+type pageEdit struct {
 	*table
-	page, before *column.Page
+	page *column.Page
+	// before is a copy of the page from before the first write.
+	before *column.Page
 }
 
 func (t *table) Len() (rows int) {
@@ -35,10 +37,12 @@ func (t *table) Len() (rows int) {
 	return rows
 }
 
-func (t *table) Seek(n uint64) *column.Page { return t.b.seek(t, n) }
+func (t *table) Seek(n uint64) *column.Page { return t.backend.seek(t, n) }
 
+// seek returns the first page of t that has rows, starting from page n. It always tries page 0,
+// because a resource is there even if the game has no entities.
 func (b *Backend) seek(t backend.Table, n uint64) *column.Page {
-	for ; n < max(uint64(len(b.look().rows)), 1); n++ {
+	for ; n < max(uint64(len(b.ensureCache().rows)), 1); n++ {
 		if p := t.Page(n); p != nil {
 			return p
 		}
@@ -47,36 +51,31 @@ func (b *Backend) seek(t backend.Table, n uint64) *column.Page {
 }
 
 func (t *table) Page(n uint64) *column.Page {
-	s, key := t.b.look(), pageKey{t.component, n}
-	p, read := s.pages[key]
-	if !read {
-		p = t.read(s, n)
-		s.pages[key] = p
+	cache := t.backend.ensureCache()
+	key := pageKey{t.component, n}
+	p, cached := cache.pages[key]
+	if !cached {
+		p = t.read(cache, n)
+		cache.pages[key] = p
 	}
 	return p
 }
 
-func (s *sight) rowsOf(n uint64) *Rows {
-	if n >= uint64(len(s.rows)) || s.rows[n] == nil || s.rows[n].Mask.Empty() {
-		return nil
-	}
-	s.rows[n].Stale = s.stale
-	return s.rows[n]
-}
-
-func (t *table) read(s *sight, n uint64) *column.Page {
-	if (t.layout.Resource && n != 0) || (!t.layout.Resource && s.rowsOf(n) == nil) {
+// read copies page n from the game. It returns nil if the page has no rows.
+func (t *table) read(cache *readCache, n uint64) *column.Page {
+	if (t.layout.Resource && n != 0) || (!t.layout.Resource && cache.rowsOf(n) == nil) {
 		return nil
 	}
 	p := column.NewPage(t.layout, n)
 	p.Expand()
-	if t.component == entities {
-		p.Present = s.rows[n].Mask
+	if t.component == entitiesComponent {
+		p.Present = cache.rows[n].Mask
 		return p
 	}
-	must(context.Cause(t.b.ctx))
-	t.b.breathe()
-	must(t.b.reader.Read(t.b.ctx, t.component, s.rowsOf(n), p))
+
+	must(context.Cause(t.backend.ctx))
+	t.backend.yieldIfDue()
+	must(t.backend.reader.Read(t.backend.ctx, t.component, cache.rowsOf(n), p))
 	if p.Present.Count() <= packLimit {
 		p.Pack()
 	}
@@ -90,38 +89,21 @@ func (t *table) Edit(n uint64) *column.Page {
 	p := t.Page(n)
 	if p == nil {
 		p = column.NewPage(t.layout, n)
-		t.b.seen.pages[pageKey{t.component, n}] = p
+		t.backend.cache.pages[pageKey{t.component, n}] = p
 	}
 	return t.stage(p)
 }
 
-func (b *Backend) editing(p *column.Page) bool {
-	return slices.ContainsFunc(b.edits, func(e edit) bool { return e.page == p })
+// isEditing reports whether the current transaction has staged p.
+func (b *Backend) isEditing(p *column.Page) bool {
+	return slices.ContainsFunc(b.edits, func(e pageEdit) bool { return e.page == p })
 }
 
+// stage makes p writable, and records it so that Commit can find what changed.
 func (t *table) stage(p *column.Page) *column.Page {
-	if !t.b.editing(p) {
-		t.b.edits = append(t.b.edits, edit{t, p, p.Clone()})
+	if !t.backend.isEditing(p) {
+		t.backend.edits = append(t.backend.edits, pageEdit{table: t, page: p, before: p.Clone()})
 		p.Expand()
 	}
 	return p
 }
-
-// overlay is a component defined at run time. Looking at the game first takes it off the dead.
-type overlay struct {
-	own    backend.Table
-	b      *Backend
-	layout *column.Layout
-}
-
-func (t *overlay) current() backend.Table {
-	if !t.layout.Resource {
-		t.b.look()
-	}
-	return t.own
-}
-
-func (t *overlay) Len() int                   { return t.current().Len() }
-func (t *overlay) Page(n uint64) *column.Page { return t.current().Page(n) }
-func (t *overlay) Edit(n uint64) *column.Page { return t.current().Edit(n) }
-func (t *overlay) Seek(n uint64) *column.Page { return t.current().Seek(n) }

@@ -1,0 +1,147 @@
+package external
+
+import (
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+const (
+	// largeListing is the number of ids above which a background read lets the game run while it
+	// processes them.
+	largeListing = 4096
+
+	// Background reads reuse a large listing for a while, so that listing does not use up their
+	// share of the game's time. The listing's lifetime is listingLifetimeFactor times as long as
+	// it took to make, within these bounds.
+	minListingLifetime    = 500 * time.Millisecond
+	maxListingLifetime    = 4 * minListingLifetime
+	listingLifetimeFactor = 200
+)
+
+// listing describes the last time that the game's entities were listed.
+type listing struct {
+	// buffer is reused for the ids of each listing.
+	buffer   []uint64
+	takenAt  time.Time
+	size     int
+	lifetime time.Duration
+}
+
+// reusable reports whether a background read may use this listing instead of making a new one.
+func (l *listing) reusable() bool {
+	return l.size > largeListing && time.Since(l.takenAt) < l.lifetime
+}
+
+// readCache holds what has been read since the game last ran.
+type readCache struct {
+	// rows holds the living entities of each page.
+	rows []*Rows
+	// pages holds each page that has been read. A page with no rows is nil.
+	pages map[pageKey]*column.Page
+	// names holds the game's names for its entities, by page and then by slot.
+	names map[uint64]map[int]string
+	// stale is set if the game has run since the entities were listed.
+	stale bool
+	// gathered is set once a [gatherScan] has read the game, which leaves no pages in the cache.
+	gathered bool
+
+	// The remaining fields are used only for an out-of-process game.
+	partialPages map[pageKey]*partialPage
+	// singleReads lists, for each component, the entities whose rows were fetched one at a time.
+	singleReads map[int][]schema.Entity
+	// children maps each parent to its children. It is nil until it is first needed.
+	children map[schema.Entity][]schema.Entity
+}
+
+// pageKey identifies one page of one component.
+type pageKey struct {
+	component int
+	page      uint64
+}
+
+// rowsOf returns the living entities of page n, or nil if it has none.
+func (c *readCache) rowsOf(n uint64) *Rows {
+	if n >= uint64(len(c.rows)) || c.rows[n] == nil || c.rows[n].Mask.Empty() {
+		return nil
+	}
+	c.rows[n].Stale = c.stale
+	return c.rows[n]
+}
+
+// ensureCache returns the read cache. If there is none, it lists the entities and starts one.
+func (b *Backend) ensureCache() *readCache {
+	if b.cache != nil {
+		return b.cache
+	}
+	stale := b.refreshEntities()
+	b.cache = &readCache{
+		rows:  b.ids.rows(),
+		pages: map[pageKey]*column.Page{},
+		names: map[uint64]map[int]string{},
+		stale: stale,
+	}
+	if b.outOfProcess != nil {
+		b.cache.partialPages = map[pageKey]*partialPage{}
+		b.cache.singleReads = map[int][]schema.Entity{}
+	}
+	return b.cache
+}
+
+// refreshEntities brings the registry up to date, unless a background read can reuse the last
+// listing. It reports whether the game may have run since its entities were listed.
+func (b *Backend) refreshEntities() (stale bool) {
+	background := b.pacer != nil && b.pacer.IsBackground(b.ctx)
+	for {
+		if background && b.listing.reusable() {
+			return true
+		}
+		if stale, ok := b.listEntities(background); ok {
+			return stale
+		}
+	}
+}
+
+// listEntities lists the game's entities, updates the registry, and removes the overlay rows of
+// the entities that have died.
+//
+// A background read lets the game run while it processes a large listing, which makes the listing
+// stale. If another client changes the living entities meanwhile, ok is false and the caller must
+// try again.
+func (b *Backend) listEntities(background bool) (stale, ok bool) {
+	version := b.ids.currentVersion()
+	start := time.Now()
+	ids, err := b.reader.Entities(b.ctx, b.listing.buffer[:0])
+	must(err)
+	lifetime := listingLifetimeFactor * time.Since(start)
+	b.listing.lifetime = min(max(lifetime, minListingLifetime), maxListingLifetime)
+
+	run := func(fn func()) { fn() }
+	stale = background && len(ids) > largeListing
+	if stale {
+		run = b.yieldDuring
+		// Other clients may run meanwhile. They must not write to the buffer, and their background
+		// reads reuse the previous listing if that was large too.
+		b.listing.buffer = nil
+		b.listing.takenAt = time.Now()
+	}
+	var scan entityScan
+	run(func() { scan = b.ids.compare(ids, version) })
+	b.listing.buffer = ids
+
+	died, ok := b.ids.markDead(scan)
+	if !ok {
+		return false, false
+	}
+	b.removeOverlayRows(died)
+	if len(scan.newIDs) > largeListing {
+		run(func() { b.ids.markAlive(scan.newIDs...) })
+	} else {
+		b.ids.markAlive(scan.newIDs...)
+	}
+
+	b.listing.takenAt = time.Now()
+	b.listing.size = scan.total
+	return stale, true
+}
