@@ -16,18 +16,18 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Decoder reads values.
+// Decoder reads values from a stream of JSON tokens.
 type Decoder struct {
 	*jsontext.Decoder
-	// IDs parses entities. If it is nil, they are read as Refs.
+	// IDs parses entity ids. If it is nil, entities are read as [schema.Ref] values.
 	IDs backend.IDs
 
-	depth int
+	depth int // the number of nested calls of Read
 }
 
-// Error is a value that is good JSON but wrong.
+// Error reports a value that is valid JSON, but is not allowed where it stands.
 type Error struct {
-	Offset int64 // just after the token before the wrong one
+	Offset int64 // the end of the token that precedes the wrong value
 	Err    error
 }
 
@@ -36,7 +36,7 @@ func (e *Error) Error() string { return e.Err.Error() }
 // Unwrap returns the reason.
 func (e *Error) Unwrap() error { return e.Err }
 
-// At gives err a place, unless it has one.
+// At attaches an input offset to err. It returns err itself if err is nil or has an offset.
 func At(offset int64, err error) error {
 	var placed *Error
 	var syntax *jsontext.SyntacticError
@@ -46,8 +46,8 @@ func At(offset int64, err error) error {
 	return &Error{offset, err}
 }
 
-// Read reads a value of type t, where nil is any. Fields left out take their
-// defaults. Ranges and enum values are not checked, since Go code may overstep them.
+// Read reads a value of type t. A nil t means the type any. Missing fields take their defaults.
+// Read does not check ranges and enum values, because Go code can store values outside them.
 func (d *Decoder) Read(t *schema.Type) (any, error) {
 	offset := d.InputOffset()
 	if d.depth >= 2*value.MaxDepth {
@@ -96,9 +96,10 @@ func (d *Decoder) read(t *schema.Type) (any, error) {
 	return d.convertScalar(t, v)
 }
 
+// hasData reports whether a variant of an enum carries a value.
 func hasData(f schema.Field) bool { return f.Type != nil }
 
-// convertScalar turns a scalar read without its type into a value of t.
+// convertScalar converts v, which was read without its type, to a value of type t.
 func (d *Decoder) convertScalar(t *schema.Type, v any) (any, error) {
 	if text, ok := v.(string); ok {
 		var err error
@@ -121,11 +122,12 @@ func (d *Decoder) convertScalar(t *schema.Type, v any) (any, error) {
 		}
 	}
 	if t.Min != nil || t.Max != nil {
-		t = &schema.Type{Kind: t.Kind, Bits: t.Bits}
+		t = &schema.Type{Kind: t.Kind, Bits: t.Bits} // Drop the range, so that Coerce does not check it.
 	}
 	return t.Coerce(v)
 }
 
+// parseInteger returns an int64, or a uint64 if the number is too large for an int64.
 func parseInteger(text string) (any, error) {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return n, nil
@@ -148,6 +150,7 @@ func parseSpecialFloat(text string) (any, error) {
 	return nil, fmt.Errorf("%s is not NaN, Infinity or -Infinity", schema.Brief(text))
 }
 
+// resolveEntity returns the entity that r refers to, or r itself if the decoder has no IDs.
 func (d *Decoder) resolveEntity(r schema.Ref) (any, error) {
 	if d.IDs == nil {
 		return r, nil
@@ -155,7 +158,7 @@ func (d *Decoder) resolveEntity(r schema.Ref) (any, error) {
 	return ParseID(d.IDs, r.ID)
 }
 
-// ParseID is [backend.IDs.Parse] with an error.
+// ParseID is like [backend.IDs.Parse], but reports failure as an error.
 func ParseID(ids backend.IDs, text string) (schema.Entity, error) {
 	e, ok := ids.Parse(text)
 	if !ok {
@@ -164,10 +167,10 @@ func ParseID(ids backend.IDs, text string) (schema.Entity, error) {
 	return e, nil
 }
 
-// Each reads an array, calling item before each element, for it to read.
+// Each reads an array. It calls item once for each element, and item must read that element.
 func (d *Decoder) Each(item func() error) error { return d.readContainer('[', ']', "an array", item) }
 
-// Members reads an object, calling member after each name, for it to read the value.
+// Members reads an object. It calls member with each name, and member must read the value.
 func (d *Decoder) Members(member func(name string) error) error {
 	return d.readContainer('{', '}', "an object", func() error {
 		name, err := d.ReadToken()
@@ -178,18 +181,18 @@ func (d *Decoder) Members(member func(name string) error) error {
 	})
 }
 
-func (d *Decoder) readContainer(open, shut jsontext.Kind, what string, part func() error) error {
+func (d *Decoder) readContainer(opening, closing jsontext.Kind, what string, readChild func() error) error {
 	offset := d.InputOffset()
 	token, err := d.ReadToken()
 	if err != nil {
 		return err
 	}
-	if token.Kind() != open {
+	if token.Kind() != opening {
 		return At(offset, errors.New("want "+what))
 	}
-	for d.PeekKind() != shut {
+	for d.PeekKind() != closing {
 		offset := d.InputOffset()
-		if err := part(); err != nil {
+		if err := readChild(); err != nil {
 			return At(offset, err)
 		}
 	}
@@ -228,12 +231,14 @@ func (d *Decoder) readStruct(t *schema.Type) (any, error) {
 	})
 	for i, f := range t.Fields {
 		if o.Keys[i] == nil {
-			o.Keys[i], o.Values[i] = f.Name, f.Initial()
+			o.Keys[i] = f.Name
+			o.Values[i] = f.Initial()
 		}
 	}
 	return o, err
 }
 
+// readVariant reads an enum value that carries data, written as {"variant": data}.
 func (d *Decoder) readVariant(t *schema.Type) (any, error) {
 	o := &schema.Object{}
 	err := d.Members(func(name string) error {
@@ -254,6 +259,7 @@ func (d *Decoder) readVariant(t *schema.Type) (any, error) {
 	return o, err
 }
 
+// readMap reads a map, written either as an object or as an array of [key, value] pairs.
 func (d *Decoder) readMap(t *schema.Type) (any, error) {
 	if d.PeekKind() == '[' {
 		o, err := d.readPairs(t.Key, t.Elem)
@@ -266,7 +272,8 @@ func (d *Decoder) readMap(t *schema.Type) (any, error) {
 			return err
 		}
 		member, err := d.Read(t.Elem)
-		o.Keys, o.Values = append(o.Keys, key), append(o.Values, member)
+		o.Keys = append(o.Keys, key)
+		o.Values = append(o.Values, member)
 		return schema.At(names.Member(name), err)
 	})
 	if err != nil {
@@ -275,14 +282,14 @@ func (d *Decoder) readMap(t *schema.Type) (any, error) {
 	return o.Sorted(), checkDistinctKeys(o)
 }
 
-func (d *Decoder) readPairs(key, member *schema.Type) (*schema.Object, error) {
+func (d *Decoder) readPairs(keyType, valueType *schema.Type) (*schema.Object, error) {
 	o := &schema.Object{}
 	err := d.Each(func() error {
 		var pair []any
 		err := d.Each(func() error {
-			t := member
+			t := valueType
 			if len(pair) == 0 {
-				t = key
+				t = keyType
 			}
 			v, err := d.Read(t)
 			pair = append(pair, v)
@@ -294,7 +301,8 @@ func (d *Decoder) readPairs(key, member *schema.Type) (*schema.Object, error) {
 		if len(pair) != 2 {
 			return errors.New("want a [key, value] pair")
 		}
-		o.Keys, o.Values = append(o.Keys, pair[0]), append(o.Values, pair[1])
+		o.Keys = append(o.Keys, pair[0])
+		o.Values = append(o.Values, pair[1])
 		return nil
 	})
 	if err != nil {
@@ -313,6 +321,7 @@ func checkDistinctKeys(o *schema.Object) error {
 	return nil
 }
 
+// readAny reads a value that has no type. A number is a float if it has a point or an exponent.
 func (d *Decoder) readAny() (any, error) {
 	switch d.PeekKind() {
 	case '[':

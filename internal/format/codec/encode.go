@@ -1,8 +1,9 @@
-// Package codec is the one JSON form of values, for files, the wire and the feed.
+// Package codec converts values and types to and from JSON. World files, the remote protocol and
+// the change feed all use this one encoding.
 //
-// With a type, a value is plain JSON wherever JSON can hold it exactly. Without
-// one, or as an any, what JSON cannot tell apart is an object with a "$" key.
-// docs/file-format.md has the table.
+// A value whose type is known is plain JSON wherever JSON can hold it exactly. A value with no
+// type, or of type any, is tagged where plain JSON would be ambiguous: it becomes an object with a
+// key such as "$int". docs/file-format.md has the full table.
 package codec
 
 import (
@@ -26,15 +27,15 @@ const maxExactInt = 1 << 53
 
 // Encoder appends values as JSON.
 type Encoder struct {
-	// IDs spells a [schema.Entity]. It may be nil if values hold only Refs.
+	// IDs formats each [schema.Entity]. It may be nil if all entities are [schema.Ref] values.
 	IDs backend.IDs
-	// Plain leaves the tags off values that have no type, for output that is not read back.
+	// Plain turns off the tags on untyped values. It suits output that is never read back.
 	Plain bool
-	// Opaque, if set, gives what has no schema a better text.
+	// Opaque, if set, may replace each opaque value with one that has a more useful text.
 	Opaque func(schema.Opaque) schema.Opaque
 }
 
-// Append appends v, a value of type t. A nil t is any.
+// Append appends the JSON of v, a value of type t, to dst. A nil t means the type any.
 func (e Encoder) Append(dst []byte, t *schema.Type, v any) []byte {
 	if t != nil {
 		t = t.Required()
@@ -75,6 +76,7 @@ func (e Encoder) Append(dst []byte, t *schema.Type, v any) []byte {
 	return append(dst, "null"...)
 }
 
+// elemType returns the element type of t, or nil if t is nil.
 func elemType(t *schema.Type) *schema.Type {
 	if t == nil {
 		return nil
@@ -82,6 +84,7 @@ func elemType(t *schema.Type) *schema.Type {
 	return t.Elem
 }
 
+// appendComma appends the comma that goes before item i of an array or object.
 func appendComma(dst []byte, i int) []byte {
 	if i > 0 {
 		return append(dst, ',')
@@ -89,7 +92,7 @@ func appendComma(dst []byte, i int) []byte {
 	return dst
 }
 
-// AppendString appends s: as a JSON string, or as tagged base64 if it is not UTF-8.
+// AppendString appends s as a JSON string or, if s is not valid UTF-8, as tagged base64.
 func AppendString(dst []byte, s string) []byte {
 	if !utf8.ValidString(s) {
 		return appendText(dst, true, "$bytes", base64.StdEncoding.EncodeToString([]byte(s)))
@@ -99,17 +102,18 @@ func AppendString(dst []byte, s string) []byte {
 
 func appendQuoted(dst []byte, s string) []byte {
 	start := len(dst)
-	dst, _ = jsontext.AppendQuote(dst, s) // invalid bytes become U+FFFD
+	dst, _ = jsontext.AppendQuote(dst, s) // Invalid bytes become U+FFFD.
 	return escapeControls(dst, start)
 }
 
-// Marshal returns the JSON of a struct, with its text escaped as that of a value is.
+// Marshal returns the JSON of a Go value. It escapes control characters as [Encoder] does.
 func Marshal(v any) ([]byte, error) {
 	text, err := json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	return escapeControls(text, 0), err
 }
 
-// escapeControls escapes, from start on, the controls that JSON allows raw and terminals obey.
+// escapeControls escapes DEL and the C1 control characters in text[start:]. JSON allows them
+// unescaped, but a terminal would act on them.
 func escapeControls(text []byte, start int) []byte {
 	isControl := func(r rune) bool { return r >= 0x7f && r <= 0x9f }
 	if !bytes.ContainsFunc(text[start:], isControl) {
@@ -127,6 +131,7 @@ func escapeControls(text []byte, start int) []byte {
 	return text
 }
 
+// appendText appends text as a JSON string or, if tagged is set, as the object {tag: text}.
 func appendText(dst []byte, tagged bool, tag, text string) []byte {
 	if !tagged {
 		return appendQuoted(dst, text)
@@ -135,10 +140,10 @@ func appendText(dst []byte, tagged bool, tag, text string) []byte {
 	return append(appendQuoted(dst, text), '}')
 }
 
-// AppendInt appends a value whose type is known.
+// AppendInt appends n without a tag, for a place that is known to hold integers.
 func AppendInt(dst []byte, n int64) []byte { return appendInt(dst, false, n) }
 
-// AppendFloat appends a value whose type is known.
+// AppendFloat appends f without a tag, for a place that is known to hold floats.
 func AppendFloat(dst []byte, f float64) []byte { return appendFloat(dst, false, f) }
 
 func appendInt(dst []byte, tagged bool, n int64) []byte {
@@ -167,12 +172,13 @@ func appendFloat(dst []byte, tagged bool, f float64) []byte {
 	return dst
 }
 
+// appendRef appends an entity's id. The tagged form also has its name and says whether it is dead.
 func appendRef(dst []byte, tagged bool, r schema.Ref) []byte {
 	dst = appendText(dst, tagged, "$entity", r.ID)
 	if !tagged {
 		return dst
 	}
-	dst = dst[:len(dst)-1]
+	dst = dst[:len(dst)-1] // Reopen the object.
 	if r.Name != "" {
 		dst = appendQuoted(append(dst, `,"name":`...), r.Name)
 	}
@@ -182,40 +188,54 @@ func appendRef(dst []byte, tagged bool, r schema.Ref) []byte {
 	return append(dst, '}')
 }
 
+// appendObject appends a struct, a map or an enum variant. If the keys cannot be those of a JSON
+// object, it appends an array of [key, value] pairs.
 func (e Encoder) appendObject(dst []byte, t *schema.Type, o *schema.Object) []byte {
 	tagged := t == nil && !e.Plain
 	needsPairs := slices.ContainsFunc(o.Keys, func(key any) bool {
 		name, ok := key.(string)
 		return !ok || !utf8.ValidString(name) || (tagged && strings.HasPrefix(name, "$"))
 	})
+	isMap := t != nil && t.Kind == schema.KindMap
+	hasNonTextKeys := isMap && t.Key.Kind != schema.KindString && t.Key.Kind != schema.KindEnum
 	switch {
 	case needsPairs && tagged:
-		return append(e.appendPairs(append(dst, `{"$map":`...), nil, nil, o), '}')
+		dst = append(dst, `{"$map":`...)
+		dst = e.appendPairs(dst, nil, nil, o)
+		return append(dst, '}')
 	case needsPairs && t == nil:
 		return e.appendPairs(dst, nil, nil, o)
-	case needsPairs || (t != nil && t.Kind == schema.KindMap && t.Key.Kind != schema.KindString && t.Key.Kind != schema.KindEnum):
+	case needsPairs || hasNonTextKeys:
 		return e.appendPairs(dst, t.Key, t.Elem, o)
 	}
+
 	dst = append(dst, '{')
 	for i, key := range o.Keys {
-		member := elemType(t)
+		memberType := elemType(t)
 		if t != nil && t.Kind == schema.KindStruct {
-			member = t.Fields[i].Type
+			memberType = t.Fields[i].Type
 		} else if t != nil && t.Kind == schema.KindEnum {
-			at, _ := t.Field(key.(string))
-			member = t.Fields[at].Type
+			variant, _ := t.Field(key.(string))
+			memberType = t.Fields[variant].Type
 		}
-		dst = append(appendQuoted(appendComma(dst, i), key.(string)), ':')
-		dst = e.Append(dst, member, o.Values[i])
+		dst = appendComma(dst, i)
+		dst = appendQuoted(dst, key.(string))
+		dst = append(dst, ':')
+		dst = e.Append(dst, memberType, o.Values[i])
 	}
 	return append(dst, '}')
 }
 
-func (e Encoder) appendPairs(dst []byte, key, member *schema.Type, o *schema.Object) []byte {
+// appendPairs appends o as an array of [key, value] pairs.
+func (e Encoder) appendPairs(dst []byte, keyType, valueType *schema.Type, o *schema.Object) []byte {
 	dst = append(dst, '[')
 	for i := range o.Keys {
-		dst = e.Append(append(appendComma(dst, i), '['), key, o.Keys[i])
-		dst = append(e.Append(append(dst, ','), member, o.Values[i]), ']')
+		dst = appendComma(dst, i)
+		dst = append(dst, '[')
+		dst = e.Append(dst, keyType, o.Keys[i])
+		dst = append(dst, ',')
+		dst = e.Append(dst, valueType, o.Values[i])
+		dst = append(dst, ']')
 	}
 	return append(dst, ']')
 }

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// readTagged reads an object that has no type, which a "$" key makes some other value.
+// readTagged reads an object that has no type. If the object has one of the [tags] as a key, it
+// stands for another kind of value.
 func (d *Decoder) readTagged() (any, error) {
 	o := &schema.Object{}
 	err := d.Members(func(name string) (err error) {
@@ -20,18 +19,24 @@ func (d *Decoder) readTagged() (any, error) {
 		} else {
 			member, err = d.Read(nil)
 		}
-		o.Keys, o.Values = append(o.Keys, name), append(o.Values, member)
+		o.Keys = append(o.Keys, name)
+		o.Values = append(o.Values, member)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+
 	at := slices.IndexFunc(o.Keys, func(key any) bool { return slices.Contains(tags, key.(string)) })
 	if at < 0 {
 		return o, nil
 	}
-	tag := o.Keys[at].(string)
-	text, isText := o.Values[at].(string)
+	return d.untag(o, o.Keys[at].(string), o.Values[at])
+}
+
+// untag returns the value that the object o stands for. The payload is o's member under tag.
+func (d *Decoder) untag(o *schema.Object, tag string, payload any) (any, error) {
+	text, isText := payload.(string)
 	switch {
 	case tag == "$entity" && isText:
 		name, _ := o.Get("name").(string)
@@ -39,7 +44,7 @@ func (d *Decoder) readTagged() (any, error) {
 	case len(o.Keys) > 1:
 		return nil, fmt.Errorf("%q must be the only key of its object", tag)
 	case tag == "$map":
-		return o.Values[at], nil
+		return payload, nil
 	case !isText:
 		return nil, fmt.Errorf("%q must hold a string", tag)
 	case tag == "$int":
@@ -53,22 +58,5 @@ func (d *Decoder) readTagged() (any, error) {
 	return schema.Opaque{Text: text}, nil
 }
 
+// tags are the object keys that mark a value that plain JSON cannot express.
 var tags = []string{"$int", "$float", "$bytes", "$entity", "$opaque", "$map"}
-
-// Value is a value with no type, as a member of a struct that is marshalled.
-// Its entities are Refs.
-type Value struct{ V any }
-
-// IsZero reports whether v is nil, for omitzero.
-func (v Value) IsZero() bool { return v.V == nil }
-
-// MarshalJSONTo implements json.MarshalerTo.
-func (v Value) MarshalJSONTo(enc *jsontext.Encoder) error {
-	return enc.WriteValue(Encoder{}.Append(nil, nil, v.V))
-}
-
-// UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (v *Value) UnmarshalJSONFrom(dec *jsontext.Decoder) (err error) {
-	v.V, err = (&Decoder{Decoder: dec}).Read(nil)
-	return err
-}

@@ -15,10 +15,12 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Type is the JSON form of a [schema.Type]: a name such as "int32" where that
-// says it all, and otherwise an object.
+// Type is the JSON form of a [schema.Type]. A simple type is written as a name, such as "int32",
+// and any other type as an object.
 type Type typeObject
 
+// typeObject is the object form of a [Type]. It lacks Type's methods, so it is marshalled field by
+// field.
 type typeObject struct {
 	Kind   string  `json:"kind"`
 	Min    Value   `json:"min,omitzero"`
@@ -38,7 +40,7 @@ type Field struct {
 	ReadOnly bool   `json:"readOnly,omitzero"`
 }
 
-// typesByName maps the name of each kind and width to a type with only those set.
+// typesByName maps a name such as "int32" to a type that has only its kind and width set.
 var typesByName = func() map[string]schema.Type {
 	all := map[string]schema.Type{}
 	for k := schema.KindAny; k <= schema.KindOpaque; k++ {
@@ -57,32 +59,12 @@ var typesByName = func() map[string]schema.Type {
 	return all
 }()
 
+// kindName returns the name of t's kind, with the width if t is a number.
 func kindName(t *schema.Type) string {
 	if t.Bits == 0 {
 		return t.Kind.String()
 	}
 	return (&schema.Type{Kind: t.Kind, Bits: t.Bits}).String()
-}
-
-// Export returns v with its entities as Refs that hold only an id.
-func Export(ids backend.IDs, v any) Value {
-	return Value{value.Map(v, func(leaf any) any {
-		if e, ok := leaf.(schema.Entity); ok {
-			return schema.Ref{ID: ids.Format(e)}
-		}
-		return leaf
-	})}
-}
-
-// Import is the inverse of [Export]. With no ids, it leaves Refs as they are.
-func (v Value) Import(ids backend.IDs) (out any, err error) {
-	out = value.Map(v.V, func(leaf any) any {
-		if r, ok := leaf.(schema.Ref); ok && ids != nil && err == nil {
-			leaf, err = ParseID(ids, r.ID)
-		}
-		return leaf
-	})
-	return out, err
 }
 
 // ExportType returns the JSON form of t, which may be nil.
@@ -91,34 +73,47 @@ func ExportType(ids backend.IDs, t *schema.Type) *Type {
 		return nil
 	}
 	out := &Type{
-		Kind: kindName(t), Min: Value{t.Min}, Max: Value{t.Max},
-		Key: ExportType(ids, t.Key), Elem: ExportType(ids, t.Elem), Len: t.Len, Name: t.Name,
+		Kind: kindName(t),
+		Min:  Value{t.Min},
+		Max:  Value{t.Max},
+		Key:  ExportType(ids, t.Key),
+		Elem: ExportType(ids, t.Elem),
+		Len:  t.Len,
+		Name: t.Name,
 	}
 	for _, f := range t.Fields {
-		out.Fields = append(out.Fields, Field{f.Name, ExportType(ids, f.Type), Export(ids, f.Default), f.ReadOnly})
+		out.Fields = append(out.Fields, Field{
+			Name:     f.Name,
+			Type:     ExportType(ids, f.Type),
+			Default:  Export(ids, f.Default),
+			ReadOnly: f.ReadOnly,
+		})
 	}
 	return out
 }
 
-// Import is the inverse of [ExportType]. The result has yet to be checked.
+// Import is the inverse of [ExportType]. The caller must validate the result.
 func (t *Type) Import(ids backend.IDs) (*schema.Type, error) {
 	if t == nil {
 		return nil, nil
 	}
 	out := typesByName[t.Kind]
-	out.Len, out.Name = t.Len, t.Name
-	var errs [4]error
+	out.Len = t.Len
+	out.Name = t.Name
+
+	var minErr, maxErr, keyErr, elemErr error
 	if out.Bits > 0 {
-		// A bound may have lost its ".0" in another program's hands.
-		bound := (&schema.Type{Kind: schema.KindOptional, Elem: &schema.Type{Kind: out.Kind, Bits: out.Bits}}).Coerce
-		out.Min, errs[0] = bound(t.Min.V)
-		out.Max, errs[1] = bound(t.Max.V)
+		// The bounds are coerced because another program may have rewritten 1.0 as 1.
+		bound := &schema.Type{Kind: schema.KindOptional, Elem: &schema.Type{Kind: out.Kind, Bits: out.Bits}}
+		out.Min, minErr = bound.Coerce(t.Min.V)
+		out.Max, maxErr = bound.Coerce(t.Max.V)
 	}
-	out.Key, errs[2] = t.Key.Import(ids)
-	out.Elem, errs[3] = t.Elem.Import(ids)
-	if err := errors.Join(errs[:]...); err != nil {
+	out.Key, keyErr = t.Key.Import(ids)
+	out.Elem, elemErr = t.Elem.Import(ids)
+	if err := errors.Join(minErr, maxErr, keyErr, elemErr); err != nil {
 		return nil, err
 	}
+
 	for _, f := range t.Fields {
 		field, err := f.Import(ids)
 		if err != nil {
@@ -129,7 +124,8 @@ func (t *Type) Import(ids backend.IDs) (*schema.Type, error) {
 	return &out, nil
 }
 
-// irrelevantKey returns a key of t that means nothing for its kind, or "".
+// irrelevantKey returns a JSON key that t has set but that means nothing for the given kind. It
+// returns "" if there is none.
 func (t *Type) irrelevantKey(kind schema.Type) string {
 	is := func(kinds ...schema.Kind) bool { return slices.Contains(kinds, kind.Kind) }
 	switch {
@@ -151,13 +147,13 @@ func (t *Type) irrelevantKey(kind schema.Type) string {
 	return ""
 }
 
-// Import returns f as a field, with its default in the form of its type.
+// Import converts f to a [schema.Field], and coerces the default to the field's type.
 func (f Field) Import(ids backend.IDs) (out schema.Field, err error) {
 	out = schema.Field{Name: f.Name, ReadOnly: f.ReadOnly}
 	if out.Type, err = f.Type.Import(ids); err != nil || f.Default.V == nil {
 		return out, err
 	}
-	if err = out.Check(); err != nil { // Coerce needs a sound type
+	if err = out.Check(); err != nil { // Coerce needs a valid type.
 		return out, err
 	}
 	if out.Default, err = f.Default.Import(ids); err == nil {
@@ -180,7 +176,8 @@ func (t *Type) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		return value.ErrTooLarge
 	}
 	var into any = (*typeObject)(t)
-	kind, start := dec.PeekKind(), dec.InputOffset()
+	kind := dec.PeekKind()
+	start := dec.InputOffset()
 	if kind == '"' {
 		into = &t.Kind
 	} else if kind != '{' {
@@ -189,6 +186,7 @@ func (t *Type) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if err := json.UnmarshalDecode(dec, into); err != nil {
 		return err
 	}
+
 	known, ok := typesByName[t.Kind]
 	switch key := t.irrelevantKey(known); {
 	case t.Kind == "":
@@ -201,7 +199,8 @@ func (t *Type) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return nil
 }
 
-// unknownKind gives no advice from the command language, whose types are spelled otherwise.
+// unknownKind returns the error for an unknown type name. It suggests only names of the file
+// format, because the command language spells types differently.
 func unknownKind(name string) error {
 	if near, ok := names.Nearest(name, slices.Sorted(maps.Keys(typesByName))); ok {
 		return fmt.Errorf("unknown type %q; did you mean %q?", name, near)

@@ -1,4 +1,5 @@
-// Package database tells a database from a world file, and lets the interpreter save to one without linking a driver.
+// Package database tells a database from a world file, and lets the interpreter save to a database
+// without linking a SQL driver. Package sqldb supplies the driver through [Register].
 package database
 
 import (
@@ -16,10 +17,10 @@ import (
 	"github.com/ecsctl/ecsctl/internal/secret"
 )
 
-// ErrExists is the error of saving, without force, to a database that holds a world.
+// ErrExists is returned by an unforced save to a database that already holds a world.
 var ErrExists = errors.New("this database holds a world already")
 
-// IsURL reports whether target is that of a PostgreSQL database.
+// IsURL reports whether target is the URL of a PostgreSQL database.
 func IsURL(target string) bool {
 	scheme, _, ok := strings.Cut(strings.ToLower(target), "://")
 	return ok && (scheme == "postgres" || scheme == "postgresql")
@@ -27,22 +28,24 @@ func IsURL(target string) bool {
 
 var anyURL = regexp.MustCompile(`^[a-zA-Z][\w+.:-]+://`)
 
-// Check refuses a target that is meant for a server, in a form that would be taken for the name of a file.
+// Check returns an error if target looks like the address of a server but is not a PostgreSQL URL.
+// Such a target would otherwise be taken for a file name.
 func Check(target string) error {
 	shown := secret.HideURL(target)
-	if IsURL(target) || (shown == target && !anyURL.MatchString(target)) {
+	looksLikeServer := shown != target || anyURL.MatchString(target)
+	if IsURL(target) || !looksLikeServer {
 		return nil
 	}
 	return fmt.Errorf("%s is neither a file nor a URL of the form postgres://USER@HOST:PORT/DATABASE", shown)
 }
 
-// Is reports whether target is a database: by its URL, or else by the content of the file.
+// Is reports whether target is a PostgreSQL URL or an existing SQLite file.
 func Is(target string) bool {
 	const magic = "SQLite format 3\x00"
 	if IsURL(target) {
 		return true
 	}
-	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() { // reading a pipe would use it up
+	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() { // Reading a pipe would consume its data.
 		return false
 	}
 	f, err := os.Open(target)
@@ -55,12 +58,13 @@ func Is(target string) bool {
 	return err == nil && string(start) == magic
 }
 
-// Named reports whether a file's name asks for a SQLite database.
+// Named reports whether path has the extension of a SQLite database.
 func Named(path string) bool {
 	return slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// Save stores a world file in a database. Replacing a world, or a file of another kind, needs force.
+// Save stores content, the text of a world file, in the database at target. It needs force to
+// replace a stored world, or a file that is not a database.
 func Save(ctx context.Context, target string, content textfile.Content, force bool) error {
 	if driver == nil {
 		return fmt.Errorf("%s is a database, and this program does not link world/sqldb", secret.HideURL(target))
@@ -78,7 +82,7 @@ func Save(ctx context.Context, target string, content textfile.Content, force bo
 	return err
 }
 
-// replaceFile puts a complete database in the place of a file.
+// replaceFile builds a SQLite database in a temporary directory, and then renames it over path.
 func replaceFile(ctx context.Context, path string, content textfile.Content, mode os.FileMode) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {

@@ -17,6 +17,6 @@ type Driver interface {
 // driver is nil in a program that does not link package sqldb.
 var driver Driver
 
-// Register makes databases available, as [database/sql.Register] does. Package repl
-// cannot import sqldb, because every game would then link the SQL drivers.
+// Register installs the driver, as [database/sql.Register] does. Package repl cannot import sqldb
+// directly, because every game would then link the SQL drivers.
 func Register(d Driver) { driver = d }

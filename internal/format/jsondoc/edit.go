@@ -8,18 +8,25 @@ import (
 	"strings"
 )
 
-// Editor collects changes to a [Doc]. New values are given as compact JSON, and
-// laid out like their neighbours. Nothing may be changed inside a value that is replaced or deleted.
+// Editor collects changes to a [Doc]. It takes new values as compact JSON, and formats them like
+// their neighbours. The caller must not edit inside a value that it replaces or deletes.
 type Editor struct {
 	*Doc
-	splices []splice
+	splices []splice // the replacements
 	deleted map[*Node]bool
-	added   map[*Node][]addition // has every container that gains or loses children
-	style   style
+	// added holds the new children of each container. A container that only loses children has an
+	// empty entry.
+	added map[*Node][]addition
+	style style
 }
 
-type addition struct{ key, text string }
+// addition is a new child of a container.
+type addition struct {
+	key  string // ignored in an array
+	text string // compact JSON
+}
 
+// splice replaces the bytes in the range [from, to) with text.
 type splice struct {
 	from, to uint32
 	text     string
@@ -30,49 +37,74 @@ func (d *Doc) Edit() *Editor {
 	return &Editor{Doc: d, deleted: map[*Node]bool{}, added: map[*Node][]addition{}, style: d.detectStyle()}
 }
 
-// Replace gives n another value.
+// Replace replaces the value of n with text.
 func (e *Editor) Replace(n *Node, text string) {
 	e.splices = append(e.splices, splice{n.start, n.end, e.reformat(text, n)})
 }
 
-// Delete removes a child of parent.
+// Delete removes a child from parent.
 func (e *Editor) Delete(parent, child *Node) {
-	e.deleted[child], e.added[parent] = true, slices.Clip(e.added[parent])
+	e.deleted[child] = true
+	if _, ok := e.added[parent]; !ok {
+		e.added[parent] = nil
+	}
 }
 
-// Append adds a member to an object, or an item to an array, which has no use for the key.
+// Append adds a member to an object, or an item to an array. An array ignores the key.
 func (e *Editor) Append(parent *Node, key, text string) {
 	e.added[parent] = append(e.added[parent], addition{key, text})
 }
 
-// Bytes returns the changed text. It fails if that would lack a comment.
+// Bytes returns the edited text. It fails if an edit would remove a comment.
 func (e *Editor) Bytes() ([]byte, error) {
 	splices := slices.Clone(e.splices)
 	for parent, added := range e.added {
 		splices = e.spliceChildren(splices, parent, added)
 	}
-	slices.SortFunc(splices, func(a, b splice) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
-	out, done := make([]byte, 0, len(e.text)), uint32(0)
+	slices.SortFunc(splices, func(a, b splice) int {
+		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
+	})
+
+	out := make([]byte, 0, len(e.text))
+	var done uint32
 	for _, s := range splices {
-		if i, _ := slices.BinarySearch(e.comments, int(s.from)); i < len(e.comments) && e.comments[i] < int(s.to) {
-			return nil, fmt.Errorf("the comment on line %d would be lost", ErrorAt(e.text, e.comments[i], "").Line)
+		if comment, ok := e.firstComment(s.from, s.to); ok {
+			return nil, fmt.Errorf("the comment on line %d would be lost", ErrorAt(e.text, comment, "").Line)
 		}
-		out, done = append(append(out, e.text[done:s.from]...), s.text...), s.to
+		out = append(out, e.text[done:s.from]...)
+		out = append(out, s.text...)
+		done = s.to
 	}
 	return append(out, e.text[done:]...), nil
 }
 
-// spliceChildren appends the splices that delete children of parent and add others.
-func (e *Editor) spliceChildren(splices []splice, parent *Node, added []addition) []splice {
-	children, kept := parent.Children, len(parent.Children) // none from kept on stays
-	for kept > 0 && e.deleted[&children[kept-1]] {
-		kept--
+// firstComment returns the offset of the first comment that starts in the range [from, to).
+func (d *Doc) firstComment(from, to uint32) (offset int, ok bool) {
+	i, _ := slices.BinarySearch(d.comments, int(from))
+	if i == len(d.comments) || d.comments[i] >= int(to) {
+		return 0, false
 	}
-	for i := range kept {
+	return d.comments[i], true
+}
+
+// spliceChildren appends the splices that remove parent's deleted children and add its new ones.
+func (e *Editor) spliceChildren(splices []splice, parent *Node, added []addition) []splice {
+	children := parent.Children
+	tail := len(children) // All children from this index on are deleted.
+	for tail > 0 && e.deleted[&children[tail-1]] {
+		tail--
+	}
+	for i := range tail {
 		if e.deleted[&children[i]] {
-			splices = append(splices, splice{children[i].keyStart, e.deletionEnd(children[i].end, children[i+1].keyStart), ""})
+			end := e.deletionEnd(children[i].end, children[i+1].keyStart)
+			splices = append(splices, splice{from: children[i].keyStart, to: end})
 		}
 	}
+	return append(splices, e.spliceTail(parent, tail, added))
+}
+
+// spliceTail returns the splice that replaces parent's children from index tail on with new ones.
+func (e *Editor) spliceTail(parent *Node, tail int, added []addition) splice {
 	items := make([]string, len(added))
 	for i, a := range added {
 		items[i] = e.reformat(a.text, e.templateChild(parent))
@@ -82,30 +114,37 @@ func (e *Editor) spliceChildren(splices []splice, parent *Node, added []addition
 	}
 	separator := e.separator(parent)
 	text := strings.Join(items, separator)
-	switch last := len(children) - 1; {
-	case kept > 0:
+
+	children := parent.Children
+	last := len(children) - 1
+	switch {
+	case tail > 0: // Some children stay.
 		if text != "" {
 			text = separator + text
 		}
-		return append(splices, splice{children[kept-1].end, children[last].end, text})
-	case last >= 0 && text != "":
-		return append(splices, splice{children[0].keyStart, children[last].end, text})
-	case parent == &e.Top:
-		return append(splices, splice{children[0].keyStart, parent.end, ""})
-	case last < 0 && !e.OneLine(parent):
+		return splice{children[tail-1].end, children[last].end, text}
+	case last >= 0 && text != "": // All children are replaced.
+		return splice{children[0].keyStart, children[last].end, text}
+	case parent == &e.Top: // The top level becomes empty, and has no brackets to keep.
+		return splice{children[0].keyStart, parent.end, ""}
+	case last < 0 && !e.OneLine(parent): // An empty container that spans lines is filled.
 		indent := e.style.newline + e.indentOf(parent) + e.style.indent
-		return append(splices, splice{parent.start + 1, parent.start + 1, indent + strings.Join(items, ","+indent)})
+		return splice{parent.start + 1, parent.start + 1, indent + strings.Join(items, ","+indent)}
 	}
-	return append(splices, splice{parent.start + 1, parent.end - 1, text})
+	return splice{parent.start + 1, parent.end - 1, text}
 }
 
-// deletionEnd returns how much of the gap between two children goes with the first: all,
-// but for comments on lines of their own, which are about the second.
+// deletionEnd returns where the deletion of a child ends, given the gap [from, to) before the next
+// child. The whole gap is deleted, except that a comment on its own line belongs to the next child
+// and stays.
 func (e *Editor) deletionEnd(from, to uint32) uint32 {
-	if i, _ := slices.BinarySearch(e.comments, int(from)); i < len(e.comments) && e.comments[i] < int(to) {
-		if gap := e.text[from:e.comments[i]]; bytes.ContainsRune(gap, '\n') && bytes.ContainsRune(gap, ',') {
-			return uint32(e.comments[i])
-		}
+	comment, ok := e.firstComment(from, to)
+	if !ok {
+		return to
+	}
+	before := e.text[from:comment]
+	if bytes.ContainsRune(before, '\n') && bytes.ContainsRune(before, ',') {
+		return uint32(comment)
 	}
 	return to
 }

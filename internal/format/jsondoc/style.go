@@ -6,15 +6,22 @@ import (
 	"strings"
 )
 
-// style is how a text is laid out.
-type style struct{ newline, indent, colon, comma string }
+// style is the white space that a document uses.
+type style struct {
+	newline string
+	indent  string // one level of indentation
+	colon   string // a colon with the spaces around it
+	comma   string // a comma with the spaces after it, within a line
+}
 
+// detectStyle infers the document's style from its first nodes.
 func (d *Doc) detectStyle() style {
 	s := style{newline: "\n"}
 	if bytes.Contains(d.text, []byte("\r\n")) {
 		s.newline = "\r\n"
 	}
-	budget := 1000 // nodes to learn from
+
+	budget := 1000 // the number of nodes that may still be sampled
 	var learn func(n *Node)
 	learn = func(n *Node) {
 		for i := 0; i < len(n.Children) && budget > 0; i, budget = i+1, budget-1 {
@@ -33,12 +40,15 @@ func (d *Doc) detectStyle() style {
 	for root := range d.Top.All {
 		learn(root)
 	}
-	s.colon, s.indent = cmp.Or(s.colon, ":"), cmp.Or(s.indent, "  ")
-	s.comma = cmp.Or(s.comma, ","+s.colon[strings.IndexByte(s.colon, ':')+1:])
+
+	s.colon = cmp.Or(s.colon, ":")
+	s.indent = cmp.Or(s.indent, "  ")
+	_, spaceAfterColon, _ := strings.Cut(s.colon, ":")
+	s.comma = cmp.Or(s.comma, ","+spaceAfterColon)
 	return s
 }
 
-// spaceBefore returns the white space before n, from the last line break on.
+// spaceBefore returns the white space before n, back to and including the nearest line break.
 func (d *Doc) spaceBefore(n *Node) string {
 	before := d.text[:n.keyStart]
 	lead := before[len(bytes.TrimRight(before, " \t")):]
@@ -68,6 +78,7 @@ func (d *Doc) colonOf(member *Node) string {
 	return colon
 }
 
+// colon returns the colon to use in a new member of parent.
 func (e *Editor) colon(parent *Node) string {
 	if len(parent.Children) == 0 {
 		return e.style.colon
@@ -88,9 +99,11 @@ func (e *Editor) separator(parent *Node) string {
 	return e.style.comma
 }
 
-// templateChild returns the child that a new one should look like, or nil.
+// templateChild returns the child of parent whose layout a new child should copy. That is the last
+// non-empty container among the final few children, or nil if there is none.
 func (e *Editor) templateChild(parent *Node) *Node {
-	for i := len(parent.Children) - 1; i >= max(len(parent.Children)-8, 0); i-- {
+	const lookBack = 8
+	for i := len(parent.Children) - 1; i >= max(len(parent.Children)-lookBack, 0); i-- {
 		if child := &parent.Children[i]; len(child.Children) > 0 {
 			return child
 		}
@@ -98,27 +111,26 @@ func (e *Editor) templateChild(parent *Node) *Node {
 	return nil
 }
 
-// reformat spaces compact JSON, and breaks as many levels of it into lines as like has.
+// reformat adds the document's white space to compact JSON. It breaks as many levels of nesting
+// into lines as the node like does. That node may be nil.
 func (e *Editor) reformat(compact string, like *Node) string {
 	if compact[0] != '{' && compact[0] != '[' {
 		return compact
 	}
 	var out strings.Builder
-	levels, depth, margin := e.multilineDepth(like), 0, ""
+	levels := e.multilineDepth(like)
+	margin := ""
 	if levels > 0 {
 		margin = e.style.newline + e.indentOf(like)
 	}
-	line := func(depth int) { out.WriteString(margin + strings.Repeat(e.style.indent, depth)) }
+	breakLine := func(depth int) { out.WriteString(margin + strings.Repeat(e.style.indent, depth)) }
+
+	depth := 0
 	for i := 0; i < len(compact); i++ {
 		switch c := compact[i]; {
 		case c == '"':
 			start := i
-			i++
-			for ; compact[i] != '"'; i++ {
-				if compact[i] == '\\' {
-					i++
-				}
-			}
+			i = closingQuote(compact, start)
 			out.WriteString(compact[start : i+1])
 		case strings.HasPrefix(compact[i:], "{}"), strings.HasPrefix(compact[i:], "[]"):
 			out.WriteString(compact[i : i+2])
@@ -129,12 +141,12 @@ func (e *Editor) reformat(compact string, like *Node) string {
 				depth++
 			}
 			if depth <= levels {
-				line(depth)
+				breakLine(depth)
 			}
 		case c == '}' || c == ']':
 			depth--
 			if depth < levels {
-				line(depth)
+				breakLine(depth)
 			}
 			out.WriteByte(c)
 		case c == ',':
@@ -150,14 +162,15 @@ func (e *Editor) reformat(compact string, like *Node) string {
 	return out.String()
 }
 
-// multilineDepth returns how deep n is broken into lines. If that is all the way, so is a value of any depth.
+// multilineDepth returns how many levels of n are broken into lines. If all of them are, it returns
+// a large number, so that a deeper value is fully broken up too.
 func (e *Editor) multilineDepth(n *Node) int {
-	const all = 1 << 10
+	const unlimited = 1 << 10
 	if n == nil || len(n.Children) == 0 || !strings.Contains(e.spaceBefore(&n.Children[0]), "\n") {
 		return 0
 	}
 	if inner := e.templateChild(n); inner != nil {
 		return 1 + e.multilineDepth(inner)
 	}
-	return all
+	return unlimited
 }

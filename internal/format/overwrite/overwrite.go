@@ -1,4 +1,5 @@
-// Package overwrite decides where a world file may be written without force.
+// Package overwrite guards against saves that would destroy a file by mistake. Commands call
+// [Check] before they write a world file, unless the user forces the write.
 package overwrite
 
 import (
@@ -16,24 +17,34 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// kindByExtension says what a name stands for, by its ending, if that is not a world file.
-var kindByExtension = map[string]string{".ecs": "a script", ".csv": "a table", ".db": "a database", ".sqlite": "a database"}
+// kindByExtension describes the file extensions that do not belong to a world file.
+var kindByExtension = map[string]string{
+	".ecs":    "a script",
+	".csv":    "a table",
+	".db":     "a database",
+	".sqlite": "a database",
+}
 
-// Check refuses to write the world text under a misleading name, or over
-// anything but a sound world: a damaged one may be all that is left of a bug.
-// An empty world may replace one with entities only if it came from that file.
-func Check(path string, text textfile.Content, cameFrom bool) error {
+// Check returns an error if writing text, a world file, to path is likely to be a mistake. The flag
+// isOrigin says that the world was loaded from path. Check refuses:
+//   - a name that suggests another kind of file, unless isOrigin is set;
+//   - replacing anything but a valid world file, since a damaged one may be the only trace of a bug;
+//   - replacing a world that has entities with an empty one, unless isOrigin is set.
+func Check(path string, text textfile.Content, isOrigin bool) error {
 	kind := kindByExtension[strings.ToLower(filepath.Ext(path))]
 	if path == "-" {
 		kind = "standard output"
 	}
-	if kind != "" && !cameFrom {
+	if kind != "" && !isOrigin {
 		return fmt.Errorf("%s is the name of %s, and a world is saved as JSON; end the name in .json or .json.gz", path, kind)
 	}
+
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && (info.Size() == 0 || !info.Mode().IsRegular())) {
+	hasNoContent := err == nil && (info.Size() == 0 || !info.Mode().IsRegular())
+	if hasNoContent || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+
 	old := core.New(core.DefaultOptions())
 	if err := savefile.Skim(old, path); err != nil {
 		return fmt.Errorf("will not overwrite a file that is not a sound world unless forced: %w", err)
@@ -41,23 +52,37 @@ func Check(path string, text textfile.Content, cameFrom bool) error {
 	if !isWorldFile(old) {
 		return fmt.Errorf("will not overwrite %s, which is in another format, with ecsctl's own unless forced", path)
 	}
-	var start cappedBuffer
-	if fresh := core.New(core.DefaultOptions()); !cameFrom && !isEmpty(old) && text(&start) == nil && savefile.Load(fresh, &start.text) == nil && isEmpty(fresh) {
+	if !isOrigin && !isEmpty(old) && holdsEmptyWorld(text) {
 		return fmt.Errorf("will not overwrite %s with a world that has no entities unless forced", path)
 	}
 	return nil
 }
 
-// cappedBuffer refuses the text of a large world, which is no slip, and is slow to load.
-type cappedBuffer struct{ text bytes.Buffer }
-
-func (s *cappedBuffer) Write(p []byte) (int, error) {
-	if s.text.Len()+len(p) > 1<<20 {
-		return 0, bytes.ErrTooLarge
+// holdsEmptyWorld reports whether text is a world file with no entities.
+func holdsEmptyWorld(text textfile.Content) bool {
+	var buffer cappedBuffer
+	if text(&buffer) != nil {
+		return false
 	}
-	return s.text.Write(p)
+	w := core.New(core.DefaultOptions())
+	return savefile.Load(w, &buffer.text) == nil && isEmpty(w)
 }
 
+// maxEmptyWorldSize is the size of the largest text that is tested for being an empty world. A
+// larger one is slow to load, and is unlikely to be saved by mistake.
+const maxEmptyWorldSize = 1 << 20
+
+// cappedBuffer is a writer that fails rather than hold more than maxEmptyWorldSize bytes.
+type cappedBuffer struct{ text bytes.Buffer }
+
+func (b *cappedBuffer) Write(p []byte) (int, error) {
+	if b.text.Len()+len(p) > maxEmptyWorldSize {
+		return 0, bytes.ErrTooLarge
+	}
+	return b.text.Write(p)
+}
+
+// isWorldFile reports whether w was loaded from a file in ecsctl's own format.
 func isWorldFile(w *core.World) bool {
 	w.LockState()
 	defer w.Unlock()
@@ -65,7 +90,7 @@ func isWorldFile(w *core.World) bool {
 }
 
 func isEmpty(w *core.World) (empty bool) {
-	_ = w.GameView(func(tx *journal.Tx) error { // counting cannot fail
+	_ = w.GameView(func(tx *journal.Tx) error { // Counting cannot fail.
 		empty = tx.Len(tx.Entities()) == 0
 		return nil
 	})

@@ -1,5 +1,6 @@
-// Package savefile loads a world from a file in any format that ecsctl reads, and
-// remembers how to write that file back.
+// Package savefile loads a world from a file in any format that ecsctl reads, and remembers how to
+// write that file back. It detects the format, and hands the work to package worldfile, ark or
+// plain.
 package savefile
 
 import (
@@ -22,13 +23,15 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// Load reads a saved world into w, which must not have had any entity yet. It tells the format from the content.
+// Load reads a saved world into w, which must never have had an entity. It detects the format from
+// the content.
 func Load(w *core.World, in io.Reader) error { return load(w, in, "", worldfile.Stream) }
 
 // LoadFile is [Load] from a file.
 func LoadFile(w *core.World, path string) error { return loadFile(w, path, worldfile.Stream) }
 
-// Skim is [LoadFile] for judging a file: w gets its entities, but perhaps not their components.
+// Skim is like [LoadFile], but is meant for validating a file with little memory. The world gets
+// the file's entities, but may not get their components.
 func Skim(w *core.World, path string) error { return loadFile(w, path, worldfile.Skim) }
 
 // streamFunc is [worldfile.Stream] or [worldfile.Skim].
@@ -50,6 +53,8 @@ func loadFile(w *core.World, path string, stream streamFunc) error {
 	return nil
 }
 
+// load first tries to stream the input as a world file, and otherwise reads it whole. If path is
+// not empty, the file becomes the world's origin.
 func load(w *core.World, in io.Reader, path string, stream streamFunc) error {
 	source, err := textfile.NewSource(in)
 	if err != nil {
@@ -64,7 +69,8 @@ func load(w *core.World, in io.Reader, path string, stream streamFunc) error {
 		return w.Load(ctx, func(tx *journal.Tx) error { return stream(tx, in) })
 	}
 	return w.Do(ctx, func() error {
-		// A database gets one attempt, since its tables are made in the same transaction.
+		// A database is not streamed into. Its tables are created in the same transaction as the
+		// load, so it gets only one attempt.
 		if w.State().Durable || source.Stream(streamed) != nil {
 			if err := o.readWhole(ctx, source); err != nil {
 				return err
@@ -77,6 +83,7 @@ func load(w *core.World, in io.Reader, path string, stream streamFunc) error {
 	})
 }
 
+// readWhole reads the source into memory, and loads it in whichever format it has.
 func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
 	text, err := source.ReadAll()
 	if err != nil {
@@ -84,9 +91,9 @@ func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
 	}
 	line, _, _ := bytes.Cut(text, []byte("\n"))
 	o.crlf = bytes.HasSuffix(line, []byte("\r"))
-	if blanked, comments := jsondoc.Standardize(text); isWorldFile(blanked) {
+	if standard, comments := jsondoc.Standardize(text); isWorldFile(standard) {
 		o.hasComments = comments != nil
-		return o.world.Load(ctx, func(tx *journal.Tx) error { return worldfile.Read(tx, blanked) })
+		return o.world.Load(ctx, func(tx *journal.Tx) error { return worldfile.Read(tx, standard) })
 	}
 	if o.doc, err = jsondoc.Parse(text); err != nil {
 		return err
@@ -94,7 +101,8 @@ func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
 	return o.world.Load(ctx, o.readExternal)
 }
 
-// isWorldFile reports whether text has our "format", as far as it can be read.
+// isWorldFile reports whether text has the top-level member "format":"ecsctl-world". The text may
+// be damaged after that member.
 func isWorldFile(text []byte) bool {
 	const name = "ecsctl-world"
 	if !bytes.Contains(text, []byte(name)) {
@@ -105,32 +113,42 @@ func isWorldFile(text []byte) bool {
 		return false
 	}
 	for d.PeekKind() == '"' {
-		if key, err := d.ReadToken(); err == nil && key.String() == "format" {
+		key, err := d.ReadToken()
+		if err != nil {
+			return false
+		}
+		if key.String() == "format" {
 			value, err := d.ReadToken()
 			return err == nil && value.String() == name
-		} else if err != nil || d.SkipValue() != nil {
-			break
+		}
+		if d.SkipValue() != nil {
+			return false
 		}
 	}
 	return false
 }
 
+// readExternal loads o.doc as an Ark save or as plain JSON.
 func (o *origin) readExternal(tx *journal.Tx) (err error) {
 	root := &o.doc.Top.Children[0]
-	if root.Member("components").Is(jsondoc.Array) && root.Member("clock").Member("nextId") != nil && root.Member("systems") != nil {
+	looksLikeWorldFile := root.Member("components").Is(jsondoc.Array) &&
+		root.Member("clock").Member("nextId") != nil &&
+		root.Member("systems") != nil
+	if looksLikeWorldFile {
 		return o.doc.Errorf(root, `this looks like an ecsctl world, but lacks "format":"ecsctl-world"`)
 	}
 	if tx.Meta.NextID != 1 || len(tx.Tables()) > 0 {
 		return o.doc.Errorf(root, "this is not an ecsctl world, and other formats load only into an empty one")
 	}
-	ids := tx.IDs()
+
+	previousIDs := tx.IDs()
 	if ark.Is(o.doc) {
 		o.external, err = ark.Load(tx, o.doc)
 	} else {
 		o.external, err = plain.Load(tx, o.doc, o.file.Path)
 	}
 	if err != nil {
-		tx.SetIDs(ids)
+		tx.SetIDs(previousIDs)
 	}
 	return err
 }

@@ -15,21 +15,26 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// externalSave is a save in another program's format, as it was opened.
+// externalSave is a loaded save in another program's format.
 type externalSave interface {
+	// Facts describes how the save was read.
 	Facts() []core.Fact
 	// Write edits the document so that it holds the world that tx sees.
 	Write(*journal.Tx, *jsondoc.Editor) (warnings []string, err error)
 }
 
-// origin implements [core.Origin].
+// origin is the file that a world was loaded from. It implements [core.Origin].
 type origin struct {
 	world *core.World
-	mu    sync.Mutex // orders writes
+	mu    sync.Mutex // serializes writes to file
 	file  *textfile.File
 
-	crlf, hasComments bool // of a file in our format
-	// Every save of another format edits the text as it was first read.
+	// These fields matter only for a file in ecsctl's own format.
+	crlf        bool // whether lines end in CRLF
+	hasComments bool
+
+	// These fields are set only for a file in another format. Each save edits doc, which is the
+	// text as it was first read.
 	doc      *jsondoc.Doc
 	external externalSave
 }
@@ -45,23 +50,25 @@ func (o *origin) Facts() []core.Fact {
 	return append(facts, o.external.Facts()...)
 }
 
-func (o *origin) Render(ctx context.Context, ours textfile.Content) (text textfile.Content, warnings []string, err error) {
+func (o *origin) Render(ctx context.Context, native textfile.Content) (text textfile.Content, warnings []string, err error) {
 	switch {
 	case !o.IsWorldFile():
 		text, warnings, err = o.patch(ctx)
 	case o.hasComments:
 		err = errors.New("its comments would be lost")
 	case o.crlf:
-		text = func(out io.Writer) error { return ours(crlfWriter{out}) }
+		text = func(out io.Writer) error { return native(crlfWriter{out}) }
 	default:
-		text = ours
+		text = native
 	}
 	if err != nil && context.Cause(ctx) == nil {
-		err = fmt.Errorf("cannot write %s back: %w; -o FILE or save FILE writes the world to another file, in ecsctl's own format", o.file.Path, err)
+		const advice = "-o FILE or save FILE writes the world to another file, in ecsctl's own format"
+		err = fmt.Errorf("cannot write %s back: %w; %s", o.file.Path, err, advice)
 	}
 	return text, warnings, err
 }
 
+// crlfWriter turns each LF into CRLF.
 type crlfWriter struct{ out io.Writer }
 
 func (w crlfWriter) Write(p []byte) (int, error) {
@@ -71,6 +78,7 @@ func (w crlfWriter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// patch returns the original text of an external save, edited to hold the current world.
 func (o *origin) patch(ctx context.Context) (_ textfile.Content, warnings []string, err error) {
 	editor := o.doc.Edit()
 	err = o.world.Do(ctx, func() error {

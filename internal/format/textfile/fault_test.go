@@ -18,7 +18,7 @@ import (
 // faultyDisk records the file system calls of a save, and makes one of them fail.
 type faultyDisk struct {
 	calls      []string
-	failAt     int
+	failAt     int    // the number of the call that fails, counted from 1
 	beforeCall func() // runs before each call
 }
 

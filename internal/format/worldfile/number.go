@@ -6,8 +6,9 @@ import (
 	"strconv"
 )
 
-// readFloat returns the finite JSON number that text starts with, and its length, or 0 if there is none.
-// strconv alone would take half the time of a load.
+// readFloat parses the finite JSON number at the start of text, and returns it with its length. The
+// length is 0 if there is no such number. Simple decimals bypass strconv, which would otherwise
+// take half the time of a load.
 func readFloat(text []byte) (float64, int) {
 	if f, n := readDecimal(text); n > 0 {
 		return f, n
@@ -20,27 +21,39 @@ func readFloat(text []byte) (float64, int) {
 	return f, n
 }
 
-// readDecimal is readFloat for a number with a point, no exponent and few enough digits for a uint64.
+// readDecimal is the fast path of readFloat. It handles a number that has a decimal point, no
+// exponent, and few enough digits to fit a uint64. For any other text, the length is 0.
 func readDecimal(text []byte) (f float64, n int) {
-	const mostDigits = 19
+	const maxDigits = 19
 	if len(text) > 0 && text[0] == '-' {
 		n++
 	}
-	first, digits, scale := n, uint64(0), uint64(1)
+
+	// The number's magnitude is digits/scale.
+	first := n
+	digits := uint64(0)
+	scale := uint64(1)
 	for ; n < len(text) && text[n]-'0' <= 9; n++ {
 		digits = digits*10 + uint64(text[n]-'0')
 	}
 	point := n
-	if point == first || point == len(text) || text[point] != '.' || (text[first] == '0' && point > first+1) {
+	if point == first || point == len(text) || text[point] != '.' {
 		return 0, 0
 	}
+	if text[first] == '0' && point > first+1 { // JSON forbids leading zeros.
+		return 0, 0
+	}
+
 	n++
 	for ; n < len(text) && text[n]-'0' <= 9; n++ {
-		digits, scale = digits*10+uint64(text[n]-'0'), scale*10
+		digits = digits*10 + uint64(text[n]-'0')
+		scale *= 10
 	}
-	if n == point+1 || n-first-1 > mostDigits || (n < len(text) && text[n]|' ' == 'e') {
+	hasExponent := n < len(text) && (text[n] == 'e' || text[n] == 'E')
+	if n == point+1 || n-first-1 > maxDigits || hasExponent {
 		return 0, 0
 	}
+
 	f = quotient(digits, scale)
 	if first > 0 {
 		f = -f
@@ -50,13 +63,18 @@ func readDecimal(text []byte) (f float64, n int) {
 
 // quotient returns a/b, correctly rounded.
 func quotient(a, b uint64) float64 {
-	up, down := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
-	q, rest := bits.Div64(a<<up>>2, a<<up<<62, b<<down) // 62 or 63 bits
-	if rest != 0 {
-		q |= 1 // so that it is not taken for a tie
+	// Scale both operands so that the integer quotient has 62 or 63 bits.
+	aShift := bits.LeadingZeros64(a)
+	bShift := bits.LeadingZeros64(b)
+	q, remainder := bits.Div64(a<<aShift>>2, a<<aShift<<62, b<<bShift)
+	if remainder != 0 {
+		q |= 1 // This sticky bit keeps an inexact quotient from being rounded as a tie.
 	}
-	const bias, mantissa = 1023, 52
-	return float64(int64(q)) * math.Float64frombits(uint64(bias+down-up-62)<<mantissa)
+
+	// Undo the scaling by multiplying with a power of two.
+	const exponentBias = 1023
+	const mantissaBits = 52
+	return float64(int64(q)) * math.Float64frombits(uint64(exponentBias+bShift-aShift-62)<<mantissaBits)
 }
 
 // numberLength returns the length of the JSON number that text starts with, or 0.
@@ -88,7 +106,7 @@ func numberLength(text []byte) (n int) {
 	return n
 }
 
-// skipDigits returns the end of the digits at from, or 0 if there are none.
+// skipDigits returns the offset after the digits that start at from, or 0 if there are none.
 func skipDigits(text []byte, from int) int {
 	n := from
 	for n < len(text) && text[n]-'0' <= 9 {

@@ -14,7 +14,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/codec"
 )
 
-// PositionError is a fault at a place in a file.
+// PositionError is an error at a line and column of a file. Both are counted from 1.
 type PositionError struct {
 	Line, Column int
 	Message      string
@@ -22,37 +22,52 @@ type PositionError struct {
 
 func (e *PositionError) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message) }
 
-// positionError turns an error from a decoder that began at base into a [*PositionError].
+// positionError converts err to a [*PositionError]. The error comes from a decoder whose input
+// began at the offset base in data.
 func positionError(data []byte, base int64, err error) error {
-	var (
-		syntax   *jsontext.SyntacticError
-		semantic *json.SemanticError
-		wrong    *codec.Error
-	)
-	offset, message := base, err.Error()
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		offset, message = int64(len(bytes.TrimRight(data, " \t\r\n"))), "the file is cut short"
-	case errors.As(err, &syntax):
-		offset, message = base+syntax.ByteOffset, "bad JSON: "+syntax.Err.Error()
+	offset, message := locateError(data, base, err)
+	before := data[:min(offset, int64(len(data)))]
+	lineStart := bytes.LastIndexByte(before, '\n') + 1
+	return &PositionError{
+		Line:    bytes.Count(before, []byte{'\n'}) + 1,
+		Column:  utf8.RuneCount(before[lineStart:]) + 1,
+		Message: message,
+	}
+}
+
+// locateError returns the offset in data that err refers to, and a message for the user.
+func locateError(data []byte, base int64, err error) (offset int64, message string) {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return int64(len(bytes.TrimRight(data, " \t\r\n"))), "the file is cut short"
+	}
+
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		message = "bad JSON: " + syntax.Err.Error()
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			message = fmt.Sprintf("the key %q is given twice", syntax.JSONPointer.LastToken())
 		}
-	case errors.As(err, &semantic) && !errors.As(semantic, &wrong):
-		offset, message = base+semantic.ByteOffset, describeSemanticError(semantic)
-	case wrong != nil || errors.As(err, &wrong):
-		if semantic != nil {
-			message = wrong.Error()
-		}
-		rest := data[base+wrong.Offset:]
-		offset = int64(len(data) - len(bytes.TrimLeft(rest, " \t\r\n,:")))
+		return base + syntax.ByteOffset, message
 	}
-	before := data[:min(offset, int64(len(data)))]
-	lineStart := bytes.LastIndexByte(before, '\n') + 1
-	return &PositionError{bytes.Count(before, []byte{'\n'}) + 1, utf8.RuneCount(before[lineStart:]) + 1, message}
+
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		if valueErr, ok := errors.AsType[*codec.Error](semantic); ok {
+			return nextToken(data, base+valueErr.Offset), valueErr.Error()
+		}
+		return base + semantic.ByteOffset, describeSemanticError(semantic)
+	}
+
+	if valueErr, ok := errors.AsType[*codec.Error](err); ok {
+		return nextToken(data, base+valueErr.Offset), err.Error()
+	}
+	return base, err.Error()
 }
 
-// describeSemanticError words an error about Go types for someone who sees only the file.
+// nextToken returns the offset of the first token at or after offset.
+func nextToken(data []byte, offset int64) int64 {
+	return int64(len(data) - len(bytes.TrimLeft(data[offset:], " \t\r\n,:")))
+}
+
+// describeSemanticError rewords an error about Go types for a user who sees only the file.
 func describeSemanticError(e *json.SemanticError) string {
 	key := e.JSONPointer.LastToken()
 	switch {

@@ -8,15 +8,16 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// Save writes w to out as it encodes it, and stops if ctx ends. The caller holds the world's lock.
+// Save streams w to out as a world file, and stops if ctx ends. The caller must hold the world's
+// lock.
 func Save(ctx context.Context, w *core.World, out io.Writer) error {
 	return w.View(ctx, func(tx *journal.Tx) error {
-		// The writer may be the game's own, and may try to lock the world.
+		// The writer may be the game's code, which could try to lock the world.
 		return w.CallGame(func() error { return Write(contextWriter{ctx, out}, tx) })
 	})
 }
 
-// contextWriter writes until its context ends.
+// contextWriter is a writer that fails once its context has ended.
 type contextWriter struct {
 	ctx context.Context
 	out io.Writer

@@ -15,41 +15,41 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// maxLine bounds the header of a file that is streamed, and each line after it.
+// maxLine limits the size of a streamed file's header, and of each line after the header.
 const maxLine = 16 << 20
 
-// errNotStreamable says that a file is not as [Write] lays it out. [Read] then loads it, or says what is wrong.
+// errNotStreamable means that a file is not laid out as [Write] does it, or has a mistake. The
+// caller should fall back to [Read], which loads the file or explains the mistake.
 var errNotStreamable = errors.New("the file must be read whole")
 
-// streamer loads entities a line at a time.
+// streamer loads entities one line at a time.
 type streamer struct {
 	*reader
-	codecs  map[string]*componentCodec // by key, for the components that can be read in place
-	skim    bool
+	codecs map[string]*componentCodec // the components that can be read in place, by their key
+	skim   bool                       // whether to discard components after reading them
+
+	// The decoder and its buffer are reused for every value that cannot be read in place.
 	buffer  bytes.Buffer
 	decoder codec.Decoder
 }
 
-// Stream is [Read] for a file just as Write left it, with our own ids, which it
-// never holds whole. It knows only whether all went well.
+// Stream is like [Read], but never holds the whole file in memory. It accepts only a file with
+// sequential ids in the exact layout that [Write] produces. Its error does not say what is wrong.
 func Stream(tx *journal.Tx, in io.Reader) error { return stream(tx, in, false) }
 
-// Skim is [Stream] for finding out whether a file is sound. It lets go of components once it has read them.
+// Skim is like [Stream], but discards components after reading them. It serves to validate a file.
 func Skim(tx *journal.Tx, in io.Reader) error { return stream(tx, in, true) }
 
 func stream(tx *journal.Tx, in io.Reader, skim bool) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(make([]byte, 1<<16), maxLine)
-	var header []byte
-	for !bytes.HasSuffix(header, []byte("\n\"entities\":[\n")) {
-		if !lines.Scan() || len(header) > maxLine || (header == nil && string(lines.Bytes()) != "{") {
-			return errNotStreamable
-		}
-		header = append(append(header, lines.Bytes()...), '\n')
-	}
-	if !bytes.Contains(header, []byte("\n\"ids\":\""+backend.Sequential{}.Style()+"\",\n")) {
+	header, ok := scanHeader(lines)
+	sequentialIDs := "\n\"ids\":\"" + backend.Sequential{}.Style() + "\",\n"
+	if !ok || !bytes.Contains(header, []byte(sequentialIDs)) {
 		return errNotStreamable
 	}
+
+	// With its brackets closed, the header is a world file with no entities.
 	r, err := read(tx, append(header, "]}"...))
 	if err != nil || !newStreamer(r, skim).readEntities(lines) {
 		return errNotStreamable
@@ -58,17 +58,39 @@ func stream(tx *journal.Tx, in io.Reader, skim bool) error {
 	return nil
 }
 
+// scanHeader returns the lines up to and including the one that opens the "entities" section.
+func scanHeader(lines *bufio.Scanner) (header []byte, ok bool) {
+	for !bytes.HasSuffix(header, []byte("\n\"entities\":[\n")) {
+		if !lines.Scan() || len(header) > maxLine {
+			return nil, false
+		}
+		if header == nil && string(lines.Bytes()) != "{" {
+			return nil, false
+		}
+		header = append(header, lines.Bytes()...)
+		header = append(header, '\n')
+	}
+	return header, true
+}
+
 func newStreamer(r *reader, skim bool) *streamer {
-	s := &streamer{reader: r, skim: skim, codecs: map[string]*componentCodec{}, decoder: codec.Decoder{Decoder: new(jsontext.Decoder), IDs: r.tx.IDs()}}
+	s := &streamer{
+		reader:  r,
+		skim:    skim,
+		codecs:  map[string]*componentCodec{},
+		decoder: codec.Decoder{Decoder: new(jsontext.Decoder), IDs: r.tx.IDs()},
+	}
 	for _, c := range r.defined {
-		if !c.Resource && (c.convert == nil || c.Type.String() == c.table.Type.String()) {
-			f := newComponentCodec(c.table)
-			s.codecs[string(f.key)] = f
+		hasFileType := c.convert == nil || c.Type.String() == c.table.Type.String()
+		if !c.Resource && hasFileType {
+			inPlace := newComponentCodec(c.table)
+			s.codecs[string(inPlace.key)] = inPlace
 		}
 	}
 	return s
 }
 
+// readEntities reads the rest of the file, and reports whether it succeeded.
 func (s *streamer) readEntities(lines *bufio.Scanner) bool {
 	for more := true; more; {
 		if !lines.Scan() {
@@ -84,6 +106,7 @@ func (s *streamer) readEntities(lines *bufio.Scanner) bool {
 			return false
 		}
 	}
+
 	for _, want := range []string{"]", "}"} {
 		if !lines.Scan() || string(lines.Bytes()) != want {
 			return false
@@ -92,7 +115,8 @@ func (s *streamer) readEntities(lines *bufio.Scanner) bool {
 	return !lines.Scan() && lines.Err() == nil
 }
 
-// finishPage lets the backend pack a page that is complete.
+// finishPage lets the backend pack a page that has been read completely. When skimming, it empties
+// the page first.
 func (s *streamer) finishPage(page uint64) error {
 	for _, t := range s.tx.Tables() {
 		if s.skim && !t.Resource && s.tx.Page(t, page) != nil {
@@ -102,7 +126,8 @@ func (s *streamer) finishPage(page uint64) error {
 	return s.tx.PackPages()
 }
 
-// readLine loads one entity: in place if it is plain, and otherwise as Read would.
+// readLine loads one entity, and reports whether it succeeded. It tries to read the line in place,
+// and falls back to the decoder that [Read] uses.
 func (s *streamer) readLine(line []byte) bool {
 	if e, rest := s.parseNewID(line); e != 0 {
 		s.tx.Revive(e)
@@ -116,41 +141,48 @@ func (s *streamer) readLine(line []byte) bool {
 	return s.readEntity(d) == nil && d.InputOffset() == int64(len(line))
 }
 
+// resetDecoder points the shared decoder at text, and returns it.
 func (s *streamer) resetDecoder(text []byte) *codec.Decoder {
 	s.buffer = *bytes.NewBuffer(text)
 	s.decoder.Reset(&s.buffer)
 	return &s.decoder
 }
 
-// parseNewID returns the entity of a line that has no name and an id above all before it, and what follows the id.
+// parseNewID parses a line up to the brace that opens its components, and returns the entity and
+// the rest of the line. It returns 0 unless the entity has no name and a higher id than all before.
 func (s *streamer) parseNewID(line []byte) (e schema.Entity, rest []byte) {
-	rest, ok := bytes.CutPrefix(line, []byte(`{"id":"@`))
+	const maxDigits = 18 // A longer id could overflow.
+	rest, hasID := bytes.CutPrefix(line, []byte(`{"id":"@`))
 	n := skipDigits(rest, 0)
 	for _, digit := range rest[:n] {
 		e = e*10 + schema.Entity(digit-'0')
 	}
-	rest, plain := bytes.CutPrefix(rest[n:], []byte(`","components":{`))
-	if !ok || !plain || n > 18 || e <= s.maxID {
+	rest, hasComponents := bytes.CutPrefix(rest[n:], []byte(`","components":{`))
+	if !hasID || !hasComponents || n > maxDigits || e <= s.maxID {
 		return 0, nil
 	}
 	return e, rest
 }
 
+// readComponentsInPlace reads the rest of an entity's line, and reports whether it succeeded.
 func (s *streamer) readComponentsInPlace(e schema.Entity, text []byte) bool {
-	for more := string(text) != "}}"; more; text, more = bytes.CutPrefix(text, []byte(",")) {
-		f := s.codecs[string(text[:keyLength(text)])]
-		if f == nil || s.tx.Has(f.table, e) {
+	more := string(text) != "}}"
+	for more {
+		c := s.codecs[string(text[:keyLength(text)])]
+		if c == nil || s.tx.Has(c.table, e) {
 			return false
 		}
-		text = s.readComponentInPlace(f, e, text[len(f.key):])
+		text = s.readComponentInPlace(c, e, text[len(c.key):])
 		if text == nil {
 			return false
 		}
+		text, more = bytes.CutPrefix(text, []byte(","))
 	}
 	return string(text) == "}}"
 }
 
-// keyLength guesses where the key that text starts with ends, after its colon.
+// keyLength guesses the length of the key at the start of text, including its colon. A wrong guess
+// matches no codec, and so only sends the line to the general decoder.
 func keyLength(text []byte) int {
 	for i := 2; i < len(text); i++ {
 		if text[i] == ':' && text[i-1] == '"' {
@@ -160,11 +192,12 @@ func keyLength(text []byte) int {
 	return 0
 }
 
-// readComponentInPlace returns the text after the value, or nil if that is not in its form.
-func (s *streamer) readComponentInPlace(f *componentCodec, e schema.Entity, text []byte) []byte {
-	page, slot := s.tx.Add(f.table, e)
-	for i := range f.fields {
-		field := &f.fields[i]
+// readComponentInPlace reads one component's value directly into its page, and returns the text
+// after the value. It returns nil if the text does not have the layout that c describes.
+func (s *streamer) readComponentInPlace(c *componentCodec, e schema.Entity, text []byte) []byte {
+	page, slot := s.tx.Add(c.table, e)
+	for i := range c.fields {
+		field := &c.fields[i]
 		rest, ok := bytes.CutPrefix(text, field.prefix)
 		if !ok {
 			return nil
@@ -178,13 +211,13 @@ func (s *streamer) readComponentInPlace(f *componentCodec, e schema.Entity, text
 			}
 			page.Set(slot, field.index, v)
 			n = int(d.InputOffset())
-			if f.table.Go != nil && !schema.Equal(page.Get(slot, field.index), v) {
-				return nil // adopting it will say what would be lost
+			if c.table.Go != nil && !schema.Equal(page.Get(slot, field.index), v) {
+				return nil // The Go type cannot hold v. The general path reports what would be lost.
 			}
 		}
 		text = rest[n:]
 	}
-	if rest, ok := bytes.CutPrefix(text, []byte(f.suffix)); ok {
+	if rest, ok := bytes.CutPrefix(text, []byte(c.suffix)); ok {
 		return rest
 	}
 	return nil

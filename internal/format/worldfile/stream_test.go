@@ -70,11 +70,15 @@ func TestWhatWeWriteIsStreamed(t *testing.T) {
 	}
 }
 
-// Stream may give up on anything, but may take only what Read takes, and must agree with it.
+// FuzzStreamAgreesWithRead checks that any file that Stream accepts gives the same world as with
+// Read. Stream is free to refuse any file.
 func FuzzStreamAgreesWithRead(f *testing.F) {
 	f.Add(version1(f))
 	for old, others := range map[string][]string{
-		`-0.0`:     {`01`, `01.5`, `-.5`, `1.e1`, `1.5e`, `1.5.2`, `+1`, `.5`, `1.`, `1e`, `1e999`, `0x10`, `Inf`, `1_0`, `-`, `1E+2`, `"1"`, `null`},
+		`-0.0`: {
+			`01`, `01.5`, `-.5`, `1.e1`, `1.5e`, `1.5.2`, `+1`,
+			`.5`, `1.`, `1e`, `1e999`, `0x10`, `Inf`, `1_0`, `-`, `1E+2`, `"1"`, `null`,
+		},
 		`-128`:     {`128`, `1.0`, `1.5`, `-0`, `007`, `"5"`},
 		`true`:     {`truer`, `1`},
 		`"é"`:      {"\"\xff\"", "\"\t\"", `"\ud800"`, `"`},

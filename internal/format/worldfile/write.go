@@ -14,23 +14,29 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// writer writes a file line by line. Its bufio.Writer keeps the first error for Flush.
+// writer writes a world file line by line. It can ignore most write errors, because its
+// [bufio.Writer] keeps the first one and returns it from Flush.
 type writer struct {
 	out   *bufio.Writer
 	tx    *journal.Tx
 	enc   codec.Encoder
-	items int // in the open list
+	items int // the number of items written to the open list
 }
 
 // Write writes the world that tx sees. The same world gives the same bytes.
 func Write(out io.Writer, tx *journal.Tx) error {
 	ids := backend.Portable(tx.IDs())
-	w := &writer{out: bufio.NewWriterSize(out, 1<<16), tx: tx, enc: codec.Encoder{IDs: ids, Opaque: column.Describe}}
+	w := &writer{
+		out: bufio.NewWriterSize(out, 1<<16),
+		tx:  tx,
+		enc: codec.Encoder{IDs: ids, Opaque: column.Describe},
+	}
 	clock, err := codec.Marshal(ExportClock(ids, &tx.Meta))
 	if err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(w.out, "{\n\"format\":%q,\n\"version\":%d,\n\"ids\":%q,\n\"clock\":%s", formatName, version, ids.Style(), clock)
+	const header = "{\n\"format\":%q,\n\"version\":%d,\n\"ids\":%q,\n\"clock\":%s"
+	_, _ = fmt.Fprintf(w.out, header, formatName, version, ids.Style(), clock)
 
 	var tables []*journal.Table
 	var components, resources []Definition
@@ -38,21 +44,25 @@ func Write(out io.Writer, tx *journal.Tx) error {
 		d := ExportDefinition(ids, t.Component)
 		switch {
 		case !t.Resource:
-			tables, components = append(tables, t), append(components, d)
-		case tx.Has(t, 0): // a foreign game may have the type, but not have inserted it
+			tables = append(tables, t)
+			components = append(components, d)
+		case tx.Has(t, 0): // An external game may have registered a resource without inserting it.
 			d.Value = w.enc.Append(nil, t.Type, tx.Get(t, 0, column.Whole))
 			resources = append(resources, d)
 		}
 	}
-	for _, section := range []func() error{
-		func() error { return writeList(w, "components", components) },
-		func() error { return writeList(w, "resources", resources) },
-		func() error { return writeList(w, "systems", ExportSystems(ids, &tx.Meta)) },
-		func() error { return w.writeEntities(tables) },
-	} {
-		if err := section(); err != nil {
-			return err
-		}
+
+	if err := writeList(w, "components", components); err != nil {
+		return err
+	}
+	if err := writeList(w, "resources", resources); err != nil {
+		return err
+	}
+	if err := writeList(w, "systems", ExportSystems(ids, &tx.Meta)); err != nil {
+		return err
+	}
+	if err := w.writeEntities(tables); err != nil {
+		return err
 	}
 	_, _ = w.out.WriteString("\n}\n")
 	return w.out.Flush()
@@ -79,6 +89,7 @@ func (w *writer) closeList() {
 	_ = w.out.WriteByte(']')
 }
 
+// writeList writes a section of the file as an array with one item on each line.
 func writeList[T any](w *writer, name string, items []T) error {
 	w.openList(name)
 	for _, item := range items {
@@ -92,13 +103,14 @@ func writeList[T any](w *writer, name string, items []T) error {
 	return nil
 }
 
-// writeEntities writes the living, and then the dead that still have a name.
+// writeEntities writes the living entities, and then the dead ones that still have a name.
 func (w *writer) writeEntities(tables []*journal.Table) error {
 	w.openList("entities")
-	forms := make([]*componentCodec, len(tables))
+	codecs := make([]*componentCodec, len(tables))
 	for i, t := range tables {
-		forms[i] = newComponentCodec(t)
+		codecs[i] = newComponentCodec(t)
 	}
+
 	var text []byte
 	err := w.tx.Scan(nil, nil, tables, func(b *backend.Batch) error {
 		for slot := range b.Rows.Slots() {
@@ -110,14 +122,15 @@ func (w *writer) writeEntities(tables []*journal.Table) error {
 				if text[len(text)-1] != '{' {
 					text = append(text, ',')
 				}
-				text = forms[i].append(text, w.enc, page, slot)
+				text = codecs[i].append(text, w.enc, page, slot)
 			}
 			text = append(text, "}}"...)
 			w.writeItem(text)
 		}
-		_, err := w.out.Write(nil) // there is no use in going on after a failure
+		_, err := w.out.Write(nil) // This returns any earlier write error, which stops the scan.
 		return err
 	})
+
 	var dead []schema.Entity
 	for _, name := range w.tx.AllNames() {
 		if e := w.tx.Named(name); !w.tx.Alive(e) {
@@ -132,8 +145,10 @@ func (w *writer) writeEntities(tables []*journal.Table) error {
 	return err
 }
 
+// appendEntityStart appends the opening brace, the id and any name of an entity's line.
 func (w *writer) appendEntityStart(text []byte, e schema.Entity) []byte {
-	if _, ours := w.enc.IDs.(backend.Sequential); ours && e < backend.Rewound {
+	if _, sequential := w.enc.IDs.(backend.Sequential); sequential && e < backend.Rewound {
+		// This common case avoids allocating a string for the id.
 		text = append(strconv.AppendUint(append(text, `{"id":"@`...), uint64(e), 10), '"')
 	} else {
 		text = codec.AppendString(append(text, `{"id":`...), w.enc.IDs.Format(e))

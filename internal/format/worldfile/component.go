@@ -12,48 +12,51 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// componentCodec is how one component is laid out in an entity's line: its key, each
-// field after the text that leads up to it, and the text that closes it. Going
-// by that, plain numbers, booleans and strings are written and read in place, with
-// no value made of them.
+// componentCodec describes the exact text of one component in an entity's line: the key, each field
+// after its prefix, and a suffix. With it, numbers, booleans and strings move directly between the
+// text and a page, without being boxed in an interface.
 type componentCodec struct {
 	table  *journal.Table
-	key    []byte
+	key    []byte // the quoted name and a colon
 	fields []fieldCodec
-	suffix string
+	suffix string // the text after the last field
 }
 
+// fieldCodec describes one field of a struct component, or the whole of any other component.
 type fieldCodec struct {
-	prefix []byte
-	index  int // or [column.Whole]
+	prefix []byte // the text before the value, such as `{"x":`
+	index  int    // the index of the field, or [column.Whole]
 	typ    *schema.Type
 }
 
 func newComponentCodec(t *journal.Table) *componentCodec {
-	f := &componentCodec{table: t, key: append(codec.AppendString(nil, t.Name), ':')}
+	c := &componentCodec{table: t, key: append(codec.AppendString(nil, t.Name), ':')}
 	if t.Type.Kind != schema.KindStruct {
-		f.fields = []fieldCodec{{nil, column.Whole, t.Type}}
-		return f
+		c.fields = []fieldCodec{{index: column.Whole, typ: t.Type}}
+		return c
 	}
-	lead := "{"
+
+	separator := "{"
 	for i, field := range t.Type.Fields {
-		f.fields = append(f.fields, fieldCodec{append(codec.AppendString([]byte(lead), field.Name), ':'), i, field.Type})
-		lead = ","
+		prefix := append(codec.AppendString([]byte(separator), field.Name), ':')
+		c.fields = append(c.fields, fieldCodec{prefix: prefix, index: i, typ: field.Type})
+		separator = ","
 	}
-	f.suffix = "}"
+	c.suffix = "}"
 	if t.IsTag() {
-		f.suffix = "{}"
+		c.suffix = "{}"
 	}
-	return f
+	return c
 }
 
-// append appends the component in slot, with its key.
-func (f *componentCodec) append(dst []byte, enc codec.Encoder, page *column.Page, slot int) []byte {
-	dst = append(dst, f.key...)
-	for i := range f.fields {
-		field := &f.fields[i]
+// append appends the key and the value of the component in a slot of page.
+func (c *componentCodec) append(dst []byte, enc codec.Encoder, page *column.Page, slot int) []byte {
+	dst = append(dst, c.key...)
+	for i := range c.fields {
+		field := &c.fields[i]
 		dst = append(dst, field.prefix...)
-		switch v, kind := page.Cell(slot, field.index), field.typ.Kind; {
+		v := page.Cell(slot, field.index)
+		switch kind := field.typ.Kind; {
 		case kind == schema.KindFloat && v.Kind() == reflect.Float64:
 			dst = codec.AppendFloat(dst, v.Float())
 		case kind == schema.KindInt && v.CanInt():
@@ -66,10 +69,11 @@ func (f *componentCodec) append(dst []byte, enc codec.Encoder, page *column.Page
 			dst = enc.Append(dst, field.typ, page.Get(slot, field.index))
 		}
 	}
-	return append(dst, f.suffix...)
+	return append(dst, c.suffix...)
 }
 
-// readScalar stores the plain value that text starts with in v, and returns its length, or 0 if there is none.
+// readScalar parses the scalar of type t at the start of text into v, and returns its length. It
+// returns 0 if the value needs the general decoder.
 func readScalar(text []byte, t *schema.Type, v reflect.Value) int {
 	switch kind := t.Kind; {
 	case kind == schema.KindFloat && v.Kind() == reflect.Float64:
@@ -107,7 +111,8 @@ func readScalar(text []byte, t *schema.Type, v reflect.Value) int {
 	return 0
 }
 
-// unescapedString returns the inside of the JSON string that text starts with, if it has no escapes.
+// unescapedString returns the content of the JSON string at the start of text. It returns false if
+// the string is invalid or has escapes.
 func unescapedString(text []byte) ([]byte, bool) {
 	if len(text) == 0 || text[0] != '"' {
 		return nil, false
@@ -115,7 +120,8 @@ func unescapedString(text []byte) ([]byte, bool) {
 	for i, c := range text[1:] {
 		if c == '"' {
 			return text[1 : i+1], utf8.Valid(text[1 : i+1])
-		} else if c == '\\' || c < ' ' {
+		}
+		if c == '\\' || c < ' ' {
 			break
 		}
 	}
