@@ -19,7 +19,11 @@ var (
 		{nil, uint64(math.MaxUint64), "=1+1"},
 		{point, math.NaN(), "a\nb"},
 	}}
-	changes = repl.Changes{Title: "heal", Summary: "in all: 9", Changes: []repl.Change{{Op: "set", Entity: door, Path: "hp", Old: int64(1), New: int64(2)}}}
+	changes = repl.Changes{
+		Title:   "heal",
+		Summary: "in all: 9",
+		Changes: []repl.Change{{Op: "set", Entity: door, Path: "hp", Old: int64(1), New: int64(2)}},
+	}
 )
 
 func printed(format render.Format, result repl.Result) (out, notes string) {
@@ -29,8 +33,8 @@ func printed(format render.Format, result repl.Result) (out, notes string) {
 }
 
 func TestFormats(t *testing.T) {
-	const few = "warning: only 3 of 5 rows; use limit and offset\n"
-	const cut = "warning: not every change is listed; in all: 9\n"
+	const rowsWarning = "warning: only 3 of 5 rows; use limit and offset\n"
+	const changesWarning = "warning: not every change is listed; in all: 9\n"
 	for _, c := range []struct {
 		format     render.Format
 		result     repl.Result
@@ -45,18 +49,18 @@ func TestFormats(t *testing.T) {
 		{render.JSON, table, `{"e":"@3","=n":-5,"text":"日本, \"x\""}
 {"e":null,"=n":"18446744073709551615","text":"=1+1"}
 {"e":{"x":1.5},"=n":"NaN","text":"a\nb"}
-`, few},
+`, rowsWarning},
 		{render.CSV, table, `e,'=n,text
 3,-5,"日本, ""x"""
 ,18446744073709551615,'=1+1
 "{""x"":1.5}",NaN,"a
 b"
-`, few},
+`, rowsWarning},
 		{render.JSON, repl.Value{Value: "a"}, "\"a\"\n", ""},
 		{render.CSV, repl.Value{Value: " @SUM(1)"}, "' @SUM(1)\n", ""},
 		{render.JSON, repl.Rows{Columns: []string{"a"}}, "", ""},
-		{render.JSON, changes, `{"op":"set","entity":"@3","name":"door","path":"hp","old":1,"new":2}` + "\n", cut},
-		{render.CSV, changes, "op,entity,name,path,old,new\nset,3,door,hp,1,2\n", cut},
+		{render.JSON, changes, `{"op":"set","entity":"@3","name":"door","path":"hp","old":1,"new":2}` + "\n", changesWarning},
+		{render.CSV, changes, "op,entity,name,path,old,new\nset,3,door,hp,1,2\n", changesWarning},
 		{render.JSON, repl.Entity{Ref: door, Components: []repl.Component{{Name: "at", Type: &schema.Type{}, Value: point}}},
 			`{"id":"@3","name":"door","dead":false,"components":{"at":{"x":1.5}},"referrers":[]}` + "\n", ""},
 		{render.JSON, repl.Stop{Break: 1, Message: "m"}, `{"break":1,"system":null,"entity":null,"message":"m"}` + "\n", ""},
@@ -70,8 +74,12 @@ b"
 
 func TestNoControlCodeReachesATerminal(t *testing.T) {
 	const bad = "a\x1b[2J\r\u009b\x7f\u202e\xffz"
-	ref, object := schema.Ref{ID: "@1", Name: bad}, &schema.Object{Keys: []any{bad}, Values: []any{bad}}
-	outputs := []string{render.Error(errors.New(bad)), render.Error(&repl.Error{Message: bad, File: bad, Text: bad, Column: 2, Length: 3})}
+	ref := schema.Ref{ID: "@1", Name: bad}
+	object := &schema.Object{Keys: []any{bad}, Values: []any{bad}}
+	outputs := []string{
+		render.Error(errors.New(bad)),
+		render.Error(&repl.Error{Message: bad, File: bad, Text: bad, Column: 2, Length: 3}),
+	}
 	for _, result := range []repl.Result{
 		repl.Value{Value: bad}, repl.Value{Value: []any{ref, object, schema.Opaque{Text: bad}}},
 		repl.Rows{Columns: []string{bad, "b"}, Rows: [][]any{{bad, object}}},
@@ -80,7 +88,11 @@ func TestNoControlCodeReachesATerminal(t *testing.T) {
 			Ref: ref, Components: []repl.Component{{Name: bad, Type: &schema.Type{}, Value: bad, Problem: bad}},
 			Referrers: []repl.Referrer{{Entity: ref, Path: bad}}, ReferrerCount: 1,
 		},
-		repl.Changes{Title: bad, Summary: bad, Changes: []repl.Change{{Op: "spawn", Entity: ref, New: object}, {Op: "add", Path: bad}}},
+		repl.Changes{
+			Title:   bad,
+			Summary: bad,
+			Changes: []repl.Change{{Op: "spawn", Entity: ref, New: object}, {Op: "add", Path: bad}},
+		},
 		repl.Stop{Message: bad}, repl.Note{Text: bad}, repl.Text{Text: bad},
 	} {
 		for _, format := range []render.Format{render.Table, render.JSON, render.CSV} {

@@ -2,190 +2,124 @@ package render
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/tui/escape"
+	"github.com/ecsctl/ecsctl/internal/tui/table"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Text spells a result for a person, with no final newline.
-func Text(result repl.Result) string {
-	switch r := result.(type) {
-	case repl.Value:
-		if text, ok := r.Value.(string); ok {
-			return Lines(text)
-		}
-		return Line(schema.Format(r.Value))
-	case repl.Rows:
-		return rows(r)
-	case repl.Entity:
-		return entity(r)
-	case repl.Changes:
-		lines := []string{Line(r.Title)}
-		for _, c := range r.Changes {
-			lines = append(lines, "  "+Change(c))
-		}
-		if r.Summary != "" {
-			lines = append(lines, "  … "+Line(r.Summary))
-		}
-		return strings.Join(lines, "\n")
-	case repl.Stop:
-		return "stopped: " + Lines(r.Message)
-	case repl.Saved:
-		return "saved " + Lines(r.Path)
-	case repl.Note:
-		if r.Warning {
-			return "warning: " + Lines(r.Text)
-		}
-		return Lines(r.Text)
-	case repl.Text: // it may be code, which keeps its tabs
-		parts := strings.Split(r.Text, "\t")
-		for i, part := range parts {
-			parts[i] = Lines(part)
-		}
-		return strings.Join(parts, "\t")
+// maxValueWidth is the width at which a list or struct is truncated in a table of several columns.
+const maxValueWidth = 120
+
+// formatRecord formats a single row vertically, with one column name and its value on each line.
+func formatRecord(r repl.Rows) string {
+	var rows [][]string
+	for i, name := range r.Columns {
+		rows = append(rows, []string{escape.Line(name), formatCell(r.Rows[0][i])})
 	}
-	return ""
+	return alignRows(make(table.Layout, 2), rows)
 }
 
-func rows(r repl.Rows) string {
-	var cells [][]string
-	if r.Record {
-		for i, name := range r.Columns {
-			cells = append(cells, []string{Line(name), Cell(r.Rows[0][i])})
-		}
-		return align(cells, nil)
-	}
-	header, numeric := make([]string, len(r.Columns)), make([]bool, len(r.Columns))
+// formatTable formats rows under a header, and ends with a note about anything that was left out.
+func formatTable(r repl.Rows) string {
+	header := make([]string, len(r.Columns))
+	layout := make(table.Layout, len(r.Columns))
 	for i, name := range r.Columns {
-		header[i] = Line(name)
-		numeric[i] = slices.ContainsFunc(r.Rows, func(row []any) bool { return row[i] != nil }) &&
-			!slices.ContainsFunc(r.Rows, func(row []any) bool { return row[i] != nil && !isNumber(row[i]) })
+		header[i] = escape.Line(name)
+		layout[i].AlignRight = isNumericColumn(r.Rows, i)
 	}
-	cells = append(cells, header)
-	cut := false
-	for _, row := range r.Rows {
-		line := make([]string, len(row))
-		for i, v := range row {
-			line[i] = listCell(v)
-			if len(row) > 1 && !isText(v) && ansi.StringWidth(line[i]) > widestValue {
-				line[i], cut = ansi.Truncate(line[i], widestValue, "…"), true
+
+	rows := [][]string{header}
+	truncated := false
+	for _, values := range r.Rows {
+		row := make([]string, len(values))
+		for i, value := range values {
+			row[i] = formatTableCell(value)
+			_, isString := value.(string)
+			if len(values) > 1 && !isString && ansi.StringWidth(row[i]) > maxValueWidth {
+				row[i] = ansi.Truncate(row[i], maxValueWidth, "…")
+				truncated = true
 			}
 		}
-		cells = append(cells, line)
+		rows = append(rows, row)
 	}
-	text := align(cells, numeric)
+
+	text := alignRows(layout, rows)
 	if len(r.Rows) < r.Total {
 		text += fmt.Sprintf("\n(%d of %d rows)", len(r.Rows), r.Total)
 	}
-	if cut {
+	if truncated {
 		text += "\n(long values are cut; print shows one whole)"
 	}
 	return text
 }
 
-// widestValue is where a list or struct is cut, in a table with other columns.
-const widestValue = 120
-
-func isText(v any) bool {
-	_, ok := v.(string)
-	return ok
+// isNumericColumn reports whether a column holds at least one number, and otherwise only nils.
+func isNumericColumn(rows [][]any, column int) bool {
+	hasNumber := false
+	for _, row := range rows {
+		switch row[column].(type) {
+		case nil:
+		case int64, uint64, float64:
+			hasNumber = true
+		default:
+			return false
+		}
+	}
+	return hasNumber
 }
 
-// listCell is [Cell], with a list of plain names unquoted.
-func listCell(v any) string {
-	items, ok := v.([]any)
-	if !ok {
-		return Cell(v)
+// formatCell formats a value for a cell. A string has no quotes, and nil is empty.
+func formatCell(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return escape.Line(value)
+	}
+	return escape.Line(schema.Format(value))
+}
+
+// formatTableCell is like formatCell, but also drops the quotes in a list of plain names.
+func formatTableCell(value any) string {
+	items, isList := value.([]any)
+	if !isList {
+		return formatCell(value)
 	}
 	words := make([]string, len(items))
 	for i, item := range items {
-		if words[i], ok = item.(string); !ok || !names.Bare(words[i]) {
-			return Cell(v)
+		word, isString := item.(string)
+		if !isString || !names.Bare(word) {
+			return formatCell(value)
 		}
+		words[i] = word
 	}
 	return "[" + strings.Join(words, ", ") + "]"
 }
 
-func isNumber(v any) bool {
-	switch v.(type) {
-	case int64, uint64, float64:
-		return true
-	}
-	return false
-}
-
-// align lays out cells in columns, those marked in right against their right edge.
-func align(cells [][]string, right []bool) string {
-	var widths []int
-	for _, row := range cells {
-		widths = append(widths, make([]int, max(len(row)-len(widths), 0))...)
+// alignRows widens the columns of layout to hold every cell, and returns the rows as aligned lines.
+func alignRows(layout table.Layout, rows [][]string) string {
+	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], ansi.StringWidth(cell))
+			layout.Grow(i, ansi.StringWidth(cell))
 		}
 	}
-	lines := make([]string, len(cells))
-	for n, row := range cells {
-		var b strings.Builder
-		for i, cell := range row {
-			padding := strings.Repeat(" ", widths[i]-ansi.StringWidth(cell))
-			if i < len(right) && right[i] {
-				b.WriteString(padding + cell + "  ")
-			} else {
-				b.WriteString(cell + padding + "  ")
-			}
-		}
-		lines[n] = strings.TrimRight(b.String(), " ")
-	}
-	return strings.Join(lines, "\n")
-}
 
-func entity(e repl.Entity) string {
-	var lines []string
-	if e.Ref.ID != "" {
-		title := e.Ref.ID
-		if e.Ref.Name != "" {
-			title += " " + names.Quote(e.Ref.Name)
+	lines := make([]string, len(rows))
+	for n, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			before, after := layout.Padding(i, ansi.StringWidth(cell))
+			line.WriteString(strings.Repeat(" ", before))
+			line.WriteString(cell)
+			line.WriteString(strings.Repeat(" ", after))
 		}
-		if e.Ref.Dead {
-			title += " (dead)"
-		}
-		lines = append(lines, Line(title))
-	}
-	var cells [][]string
-	for _, c := range e.Components {
-		row := []string{"  " + Line(names.Quote(c.Name)), Line(schema.Format(c.Value))}
-		if c.Type.Kind == schema.KindStruct && len(c.Type.Fields) == 0 {
-			row[1] = ""
-		}
-		var labels []string
-		for _, path := range slices.Sorted(maps.Keys(c.Labels)) {
-			labels = append(labels, strings.TrimSpace(strings.TrimPrefix(path, ".")+" "+c.Labels[path]))
-		}
-		if labels != nil {
-			row[1] += "  // " + Line(strings.Join(labels, ", "))
-		}
-		if c.Problem != "" {
-			row[1] += "  ! " + Line(c.Problem)
-		}
-		cells = append(cells, row)
-	}
-	if cells != nil {
-		lines = append(lines, align(cells, nil))
-	}
-	if e.ReferrerCount > 0 {
-		lines = append(lines, "referred to by")
-	}
-	for _, r := range e.Referrers {
-		lines = append(lines, "  "+Line(strings.TrimSpace(r.Entity.String()+" "+r.Path)))
-	}
-	if more := e.ReferrerCount - len(e.Referrers); more > 0 {
-		lines = append(lines, fmt.Sprintf("  and %d more", more))
+		lines[n] = strings.TrimRight(line.String(), " ")
 	}
 	return strings.Join(lines, "\n")
 }

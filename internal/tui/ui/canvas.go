@@ -5,89 +5,109 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 )
 
-// Canvas is a rectangle of a screen. Its coordinates start at its own top
-// left, and what falls outside it is not drawn.
+// Canvas is a rectangular part of a screen. Coordinates are relative to its top left corner, and
+// anything drawn outside it is clipped. Later drawing covers earlier drawing.
+//
+// A Canvas keeps its own cells instead of using a lipgloss.Canvas, because filling and rendering
+// one of those costs about as much as all the rest of a frame.
 type Canvas struct {
-	W, H   int
+	W, H int
+	// origin is the position of the top left corner on the screen.
 	origin image.Point
-	*surface
+	screen *screenBuffer
 }
 
-type surface struct {
-	stride int
-	cells  []span // the cell after a wide character has no text
+// screenBuffer holds the cells that a canvas shares with all of its parts.
+type screenBuffer struct {
+	width int
+	// cells holds one span for each cell, row by row. A wide character is stored in its first
+	// cell, and its continuation cells have no text.
+	cells []span
+	// cursor is the position of the terminal's cursor, or nil if the cursor is hidden.
 	cursor *image.Point
 }
 
-// NewCanvas returns a blank screen.
-func NewCanvas(w, h int) Canvas {
-	w, h = max(w, 0), max(h, 0)
-	c := Canvas{W: w, H: h, surface: &surface{stride: w, cells: make([]span, w*h)}}
-	for i := range c.cells {
-		c.cells[i].text = " "
+var blankCell = span{text: " "}
+
+// NewCanvas returns a canvas that covers a new, blank screen.
+func NewCanvas(width, height int) Canvas {
+	width, height = max(width, 0), max(height, 0)
+	cells := make([]span, width*height)
+	for i := range cells {
+		cells[i] = blankCell
 	}
-	return c
+	return Canvas{W: width, H: height, screen: &screenBuffer{width: width, cells: cells}}
 }
 
-// Rect returns the rectangle with a corner and a size.
-func Rect(x, y, w, h int) image.Rectangle { return image.Rect(x, y, x+max(w, 0), y+max(h, 0)) }
+// Rect returns the rectangle with the given top left corner and size. A negative size counts as 0.
+func Rect(x, y, width, height int) image.Rectangle {
+	return image.Rect(x, y, x+max(width, 0), y+max(height, 0))
+}
 
-// Sub returns a part of c.
+// Sub returns the part of c that lies inside r. Drawing on the part draws on c.
 func (c Canvas) Sub(r image.Rectangle) Canvas {
 	r = r.Intersect(Rect(0, 0, c.W, c.H))
-	return Canvas{r.Dx(), r.Dy(), c.origin.Add(r.Min), c.surface}
+	return Canvas{W: r.Dx(), H: r.Dy(), origin: c.origin.Add(r.Min), screen: c.screen}
 }
 
-// Below returns c without its first rows.
+// Below returns c without the given number of rows at its top.
 func (c Canvas) Below(rows int) Canvas { return c.Sub(Rect(0, rows, c.W, c.H)) }
 
-func (c Canvas) row(y int) []span {
-	start := (c.origin.Y + y) * c.stride
-	return c.cells[start : start+c.stride]
+// screenRow returns the cells of the whole screen row that holds row y of c.
+func (c Canvas) screenRow(y int) []span {
+	start := (c.origin.Y + y) * c.screen.width
+	return c.screen.cells[start : start+c.screen.width]
 }
 
-// Put draws a line, cut with an ellipsis at the right edge, and returns the column after it.
+// Put draws a line, truncated with an ellipsis at the right edge, and returns the column after it.
 func (c Canvas) Put(x, y int, line Line) int {
 	if y < 0 || y >= c.H || x < 0 {
 		return x
 	}
-	row := c.row(y)
+	row := c.screenRow(y)
 	for g := range line.Fit(c.W - x).glyphs() {
-		from, to := c.origin.X+x, c.origin.X+x+g.width
-		// A wide character that is partly covered goes altogether.
-		for i := from; row[i].text == ""; i-- {
-			if row[i-1].text != "" {
-				row[i-1].text = " "
-				clearTail(row, i)
-			}
-		}
-		clearTail(row, to)
-		row[from] = g.span
-		for i := from + 1; i < to; i++ {
-			row[i] = span{style: g.style}
-		}
+		setGlyph(row, c.origin.X+x, g)
 		x += g.width
 	}
 	return x
 }
 
-func clearTail(row []span, from int) {
-	for i := from; i < len(row) && row[i].text == ""; i++ {
+// setGlyph stores a glyph in a screen row, and erases any wide character that it partly covers.
+func setGlyph(row []span, x int, g glyph) {
+	end := x + g.width
+	eraseSplitGlyph(row, x)
+	eraseSplitGlyph(row, end)
+
+	row[x] = g.span
+	for i := x + 1; i < end; i++ {
+		row[i] = span{style: g.style}
+	}
+}
+
+// eraseSplitGlyph replaces a wide character with spaces, if x is one of its continuation cells.
+func eraseSplitGlyph(row []span, x int) {
+	if x >= len(row) || row[x].text != "" {
+		return
+	}
+	for row[x].text == "" {
+		x--
+	}
+	row[x].text = " "
+	for i := x + 1; i < len(row) && row[i].text == ""; i++ {
 		row[i].text = " "
 	}
 }
 
-// PutRight draws a line against the right edge, and returns the column where it starts.
+// PutRight draws a line against the right edge, and returns the column where the line starts.
 func (c Canvas) PutRight(y int, line Line) int {
 	x := max(c.W-line.Width(), 0)
 	c.Put(x, y, line)
 	return x
 }
 
-// Say fills c with a quiet message, for when there is nothing else to show.
+// Say draws a wrapped message from the top of c. It is for a pane with nothing else to show.
 func (c Canvas) Say(color Color, text string) {
 	y := 0
 	for paragraph := range strings.SplitSeq(text, "\n") {
@@ -98,91 +118,71 @@ func (c Canvas) Say(color Color, text string) {
 	}
 }
 
-// Restyle changes the style of every cell.
+// Restyle applies change to the style of every cell of c.
 func (c Canvas) Restyle(change func(*Style)) {
 	for y := range c.H {
-		i, row := c.origin.X, c.row(y)
-		for ; i < c.origin.X+c.W; i++ {
-			change(&row[i].style)
+		row := c.screenRow(y)
+		for x := range c.W {
+			change(&row[c.origin.X+x].style)
 		}
 	}
 }
 
-// Select marks a row as the selected one.
+// Select highlights row y as the selected row of a pane, more strongly if the pane is focused.
 func (c Canvas) Select(y int, focused bool) {
+	background := SelectedUnfocused
+	if focused {
+		background = Selected
+	}
 	c.Sub(Rect(0, y, c.W, 1)).Restyle(func(s *Style) {
-		s.Bg = Resting
-		if focused {
-			s.Bg = Selected
-		}
-		if s.Fg == Faint {
+		s.Bg = background
+		if s.Fg == Faint { // Faint text would be unreadable on the highlight.
 			s.Fg = Muted
 		}
 	})
 }
 
-// Frame clears c, draws a border with a title and a footer, and returns the inside.
-func (c Canvas) Frame(color Color, title, footer Line) Canvas {
-	if c.W < 2 || c.H < 2 {
-		return c.Sub(image.Rectangle{})
-	}
-	b, inner := lipgloss.RoundedBorder(), c.W-2
-	side := Join(color.Text(b.Left), Space(inner), color.Text(b.Right))
-	for y := 1; y < c.H-1; y++ {
-		c.Put(0, y, side)
-	}
-	c.Put(0, 0, color.Text(b.TopLeft+strings.Repeat(b.Top, inner)+b.TopRight))
-	c.Put(0, c.H-1, color.Text(b.BottomLeft+strings.Repeat(b.Bottom, inner)+b.BottomRight))
-	edges := c.Sub(Rect(1, 0, inner, c.H))
-	if len(title) > 0 {
-		edges.Put(0, 0, Join(Space(1), title.Fit(inner-2), Space(1)))
-	}
-	if len(footer) > 0 {
-		edges.PutRight(c.H-1, Join(Space(1), footer.Fit(inner-2), Space(1)))
-	}
-	return c.Sub(Rect(1, 1, inner, c.H-2))
-}
-
-// SetCursor shows the terminal's cursor.
+// SetCursor shows the terminal's cursor at a position, unless the position is outside c.
 func (c Canvas) SetCursor(x, y int) {
 	if at := image.Pt(x, y); at.In(Rect(0, 0, c.W, c.H)) {
-		c.cursor = new(at.Add(c.origin))
+		c.screen.cursor = new(at.Add(c.origin))
 	}
 }
 
-// Render spells the whole screen for the terminal. The cursor is nil if hidden.
-func (c Canvas) Render(t *Theme) (text string, cursor *image.Point) {
-	var out, run strings.Builder
+// View renders the screen and its cursor for Bubble Tea. Call it on the result of [NewCanvas].
+func (c Canvas) View(theme *Theme) tea.View {
+	view := tea.NewView(c.render(theme))
+	if cursor := c.screen.cursor; cursor != nil {
+		view.Cursor = tea.NewCursor(cursor.X, cursor.Y)
+	}
+	return view
+}
+
+// render returns the screen as text with escape sequences, without blanks at the ends of rows.
+func (c Canvas) render(theme *Theme) string {
+	var out strings.Builder
+	out.Grow(2 * len(c.screen.cells))
+	var run []byte // the text of neighbouring cells that share a style
 	for y := range c.H {
 		if y > 0 {
 			out.WriteByte('\n')
 		}
-		row := c.row(y)
-		for len(row) > 0 && row[len(row)-1] == (span{text: " "}) {
+		row := c.screenRow(y)
+		for len(row) > 0 && row[len(row)-1] == blankCell {
 			row = row[:len(row)-1]
 		}
-		for i, cell := range row {
-			run.WriteString(cell.text)
-			if i+1 == len(row) || row[i+1].style != cell.style {
-				t.write(&out, cell.style, run.String())
-				run.Reset()
+		for x, cell := range row {
+			run = append(run, cell.text...)
+			if x+1 == len(row) || row[x+1].style != cell.style {
+				theme.write(&out, cell.style, run)
+				run = run[:0]
 			}
 		}
 	}
-	return out.String(), c.cursor
+	return out.String()
 }
 
-// View returns the whole screen, with its cursor.
-func (c Canvas) View(t *Theme) tea.View {
-	text, cursor := c.Render(t)
-	v := tea.NewView(text)
-	if cursor != nil {
-		v.Cursor = tea.NewCursor(cursor.X, cursor.Y)
-	}
-	return v
-}
-
-// Usable returns the terminal's size, or the classic one if it has none.
+// Usable returns the size of the terminal, or 80 by 24 if the terminal reports no size.
 func Usable(size tea.WindowSizeMsg) image.Point {
 	if size.Width <= 0 || size.Height <= 0 {
 		return image.Pt(80, 24)

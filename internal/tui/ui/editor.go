@@ -9,91 +9,123 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// Editor is text being typed, with the keys of readline. Its owner draws it, to colour it.
+// Editor is a text input with readline keys. A Bubbles textarea does the editing but not the
+// drawing, because a textarea cannot highlight syntax.
 type Editor struct {
-	// Multiline keeps the line breaks in pasted text.
+	// Multiline keeps the line breaks in pasted text. Otherwise they become spaces.
 	Multiline bool
-	// Selected marks all the text, so that typing replaces it. Any other key keeps it.
+	// Selected means that all the text is selected, so that typing, pasting or Backspace replaces
+	// it. Any other key clears the selection and keeps the text.
 	Selected bool
-	area     textarea.Model
+
+	area textarea.Model
 }
 
-// NewEditor returns an editor with the cursor at the end of text.
+// NewEditor returns an editor that holds text, with the cursor at the end.
 func NewEditor(text string) *Editor {
 	area := textarea.New()
-	area.CharLimit, area.MaxHeight = 0, 0
+	area.CharLimit = 0
+	area.MaxHeight = 0
 	area.SetVirtualCursor(false)
 	area.SetWidth(area.MaxWidth)
 	area.SetHeight(1)
-	k := &area.KeyMap
+
+	keys := &area.KeyMap
 	for _, unwanted := range []*key.Binding{
-		&k.InsertNewline, &k.Paste, &k.SelectAll, &k.CopySelection, &k.SelectLineUp, &k.SelectLineDown,
-		&k.SelectCharacterForward, &k.SelectCharacterBackward, &k.SelectWordForward, &k.SelectWordBackward,
+		&keys.InsertNewline,
+		&keys.Paste,
+		&keys.CopySelection,
+		&keys.SelectAll,
+		&keys.SelectLineUp,
+		&keys.SelectLineDown,
+		&keys.SelectCharacterForward,
+		&keys.SelectCharacterBackward,
+		&keys.SelectWordForward,
+		&keys.SelectWordBackward,
 	} {
 		unwanted.Unbind()
 	}
+
 	area.Focus()
 	area.SetValue(text)
 	return &Editor{area: area}
 }
 
-// Text returns all that is typed.
+// Text returns the whole text.
 func (e *Editor) Text() string { return e.area.Value() }
 
 // SetText replaces the text, and puts the cursor at its end.
 func (e *Editor) SetText(text string) { e.area.SetValue(text) }
 
-// Insert types text.
+// Insert inserts text at the cursor.
 func (e *Editor) Insert(text string) { e.area.InsertString(text) }
 
 // Before returns the text before the cursor.
 func (e *Editor) Before() string {
-	text, at := e.Text(), 0
+	text := e.Text()
+	offset := 0
 	for range e.area.Line() {
-		at += strings.IndexByte(text[at:], '\n') + 1
+		offset += strings.IndexByte(text[offset:], '\n') + 1
 	}
 	for range e.area.Column() {
-		_, size := utf8.DecodeRuneInString(text[at:])
-		at += size
+		_, size := utf8.DecodeRuneInString(text[offset:])
+		offset += size
 	}
-	return text[:at]
+	return text[:offset]
 }
 
-// Replace puts text in the place of what lies between a byte offset and the cursor.
-func (e *Editor) Replace(from int, text string) {
-	all, before := e.Text(), e.Before()
+// Replace replaces the text between the byte offset from and the cursor.
+func (e *Editor) Replace(from int, replacement string) {
+	before := e.Before()
+	after := e.Text()[len(before):]
 	e.Selected = false
-	e.SetText(all[len(before):])
+
+	// Inserting the first part last leaves the cursor at the end of the replacement.
+	e.SetText(after)
 	e.area.MoveToBegin()
-	e.Insert(before[:from] + text)
+	e.Insert(before[:from] + replacement)
 }
 
-// Update takes a key or a paste, and reports whether the text changed.
+// Update handles a key press or a paste, and reports whether the text changed.
 func (e *Editor) Update(msg tea.Msg) (changed bool) {
 	if paste, ok := msg.(tea.PasteMsg); ok {
-		paste.Content = strings.ReplaceAll(paste.Content, "\r\n", "\n")
-		if !e.Multiline {
-			paste.Content = strings.NewReplacer("\n", " ", "\r", " ").Replace(strings.TrimRight(paste.Content, "\r\n"))
-		}
+		paste.Content = e.normalizeLineBreaks(paste.Content)
 		msg = paste
 	}
-	was := e.Text()
-	if key, isKey := msg.(tea.KeyPressMsg); e.Selected && (!isKey || key.Text != "" || key.Code == tea.KeyBackspace) {
+
+	oldText := e.Text()
+	if e.Selected && replacesSelection(msg) {
 		e.SetText("")
 	}
 	e.Selected = false
-	e.area, _ = e.area.Update(msg) // its commands serve only the cursor and the clipboard, which are off
-	return e.Text() != was
+	// The textarea's commands serve only its own cursor and the clipboard, and both are disabled.
+	e.area, _ = e.area.Update(msg)
+	return e.Text() != oldText
 }
 
-// Draw puts styled, which is the text in colour, on the first row of c, scrolled to show the cursor.
+func (e *Editor) normalizeLineBreaks(pasted string) string {
+	pasted = strings.ReplaceAll(pasted, "\r\n", "\n")
+	if e.Multiline {
+		return pasted
+	}
+	pasted = strings.TrimRight(pasted, "\r\n")
+	return strings.NewReplacer("\n", " ", "\r", " ").Replace(pasted)
+}
+
+func replacesSelection(msg tea.Msg) bool {
+	press, isKey := msg.(tea.KeyPressMsg)
+	return !isKey || press.Text != "" || press.Code == tea.KeyBackspace
+}
+
+// Draw draws styled, which is the editor's text as the caller has coloured it, on the first row of
+// c. A focused editor also shows its cursor, and scrolls sideways to keep the cursor in view.
 func (e *Editor) Draw(c Canvas, styled Line, focused bool) {
 	if !focused {
 		c.Put(0, 0, styled)
 		return
 	}
-	x := Plain.Text(e.Before()).Width()
-	skip := max(x-c.W+1, 0)
-	c.Put(0, 0, styled.Cut(skip, skip+c.W))
-	c.SetCursor(x-skip, 0)
+	cursorX := Plain.Text(e.Before()).Width()
+	scroll := max(cursorX-c.W+1, 0)
+	c.Put(0, 0, styled.Cut(scroll, scroll+c.W))
+	c.SetCursor(cursorX-scroll, 0)
 }

@@ -1,9 +1,6 @@
-// Package ui holds the parts of a screen that know nothing of worlds: styled
-// text, a canvas, lists, key bindings and a text editor.
 package ui
 
 import (
-	"fmt"
 	"image/color"
 	"strings"
 
@@ -12,122 +9,136 @@ import (
 	"github.com/charmbracelet/colorprofile"
 )
 
-// Color is a role, to which a [Theme] gives a colour, or else an [RGB] colour.
-type Color uint32
-
-// The roles. Plain is the terminal's own colour.
-const (
-	Plain Color = iota
-	Muted
-	Faint
-	Blue
-	Cyan
-	Green
-	Yellow
-	Orange
-	Red
-	Magenta
-	Area // for large blocks
-	// These are backgrounds.
-	Selected
-	Resting // the selection of a pane without the focus
-	Matched
-
-	Accent = Blue
-	exact  = Color(1) << 24
-)
-
-// RGB returns a colour that a theme changes only if it would not show.
-func RGB(r, g, b uint8) Color { return exact | Color(r)<<16 | Color(g)<<8 | Color(b) }
-
+// palette holds the colour of each role on a light terminal and on a dark one.
 var palette = [...]struct{ light, dark string }{
-	Muted: {"#687083", "#8b93a7"}, Faint: {"#b4bac7", "#4a5165"},
-	Blue: {"#2860c8", "#7aa9f7"}, Cyan: {"#0b7285", "#6fcbd9"}, Green: {"#2f7a2a", "#9bcf7f"},
-	Yellow: {"#8f6400", "#e8c574"}, Orange: {"#b1500f", "#f0a070"}, Red: {"#c42b3c", "#f27c8a"},
-	Magenta:  {"#8440bd", "#c5a0f5"},
-	Area:     {"#8fb3ec", "#4f74b5"},
-	Selected: {"#cfe0fc", "#2d4273"}, Resting: {"#e6e9ef", "#2c3040"}, Matched: {"#fbe9a9", "#5a4a1a"},
+	Muted:             {"#687083", "#8b93a7"},
+	Faint:             {"#b4bac7", "#4a5165"},
+	Blue:              {"#2860c8", "#7aa9f7"},
+	Cyan:              {"#0b7285", "#6fcbd9"},
+	Green:             {"#2f7a2a", "#9bcf7f"},
+	Yellow:            {"#8f6400", "#e8c574"},
+	Orange:            {"#b1500f", "#f0a070"},
+	Red:               {"#c42b3c", "#f27c8a"},
+	Magenta:           {"#8440bd", "#c5a0f5"},
+	Area:              {"#8fb3ec", "#4f74b5"},
+	Selected:          {"#cfe0fc", "#2d4273"},
+	SelectedUnfocused: {"#e6e9ef", "#2c3040"},
+	Matched:           {"#fbe9a9", "#5a4a1a"},
 }
 
-// Style is how text looks.
-type Style struct {
-	Fg, Bg          Color
-	Bold, Underline bool
-}
+// maxCachedSpans bounds the caches of a theme, since a game may change its text and colours on
+// every frame.
+const maxCachedSpans = 4096
 
-// Theme turns styles into escape codes. Its zero value suits a dark terminal.
+// Theme maps each [Style] to a Lip Gloss style that suits the terminal's background and colour
+// support. Its zero value suits a dark terminal with full colour.
 type Theme struct {
 	light   bool
 	profile colorprofile.Profile
-	codes   map[Style][2]string
+
+	// styles caches the results of Style.
+	styles map[Style]*lipgloss.Style
+	// rendered caches the output of Lip Gloss for each span. Most spans are the same from one frame
+	// to the next, and rendering them all again would double the cost of a frame.
+	rendered map[span]string
 }
 
-// Update takes note of what a message says about the terminal.
+// Update adapts the theme to a message that reports the terminal's background or colour profile.
+// It ignores all other messages.
 func (t *Theme) Update(msg tea.Msg) {
 	switch msg := msg.(type) {
 	case tea.BackgroundColorMsg:
-		t.light, t.codes = !msg.IsDark(), nil
+		t.light = !msg.IsDark()
+		t.resetCaches()
 	case tea.ColorProfileMsg:
-		t.profile, t.codes = msg.Profile, nil
+		t.profile = msg.Profile
+		t.resetCaches()
 	}
 }
 
-// Render spells a line for the terminal.
+func (t *Theme) resetCaches() {
+	t.styles = map[Style]*lipgloss.Style{}
+	t.rendered = map[span]string{}
+}
+
+// Render returns a line as text with escape sequences, ready for the terminal.
 func (t *Theme) Render(line Line) string {
-	var b strings.Builder
+	var out strings.Builder
 	for _, s := range line {
-		t.write(&b, s.style, s.text)
+		t.write(&out, s.style, []byte(s.text))
 	}
-	return b.String()
+	return out.String()
 }
 
-func (t *Theme) write(b *strings.Builder, s Style, text string) {
-	codes, ok := t.codes[s]
+// write appends text in a style to out. The text is in bytes so that a caller can reuse its buffer.
+func (t *Theme) write(out *strings.Builder, style Style, text []byte) {
+	if style == (Style{}) {
+		out.Write(text)
+		return
+	}
+	rendered, ok := t.rendered[span{string(text), style}]
 	if !ok {
-		if t.codes == nil || len(t.codes) > 4096 { // a game may animate its colours
-			t.codes = map[Style][2]string{}
-		}
-		codes[0], codes[1], _ = strings.Cut(t.resolve(s).Render("x"), "x")
-		t.codes[s] = codes
+		rendered = t.renderAndCache(span{string(text), style})
 	}
-	b.WriteString(codes[0])
-	b.WriteString(text)
-	b.WriteString(codes[1])
+	out.WriteString(rendered)
 }
 
-func (t *Theme) resolve(s Style) lipgloss.Style {
-	out := lipgloss.NewStyle().Bold(s.Bold).Underline(s.Underline)
-	if t.profile == colorprofile.Unknown || t.profile > colorprofile.ANSI {
-		return out.Foreground(t.color(s.Fg)).Background(t.color(s.Bg))
+func (t *Theme) renderAndCache(s span) string {
+	if t.rendered == nil || len(t.rendered) >= maxCachedSpans {
+		t.resetCaches()
 	}
-	// With few colours or none, attributes stand in for the soft ones.
+	if t.styles[s.style] == nil {
+		t.styles[s.style] = new(t.Style(s.style))
+	}
+	rendered := t.styles[s.style].Render(s.text)
+	t.rendered[s] = rendered
+	return rendered
+}
+
+// Style returns the Lip Gloss style that shows s on this terminal.
+func (t *Theme) Style(s Style) lipgloss.Style {
+	style := lipgloss.NewStyle().Bold(s.Bold).Underline(s.Underline)
+	if t.profile == colorprofile.Unknown || t.profile > colorprofile.ANSI {
+		return style.Foreground(t.color(s.Fg)).Background(t.color(s.Bg))
+	}
+
+	// With 16 colours or none, text attributes replace the backgrounds and the greys.
 	switch {
 	case s.Bg == Selected:
-		return out.Reverse(true)
+		return style.Reverse(true)
 	case s.Bg != Plain:
-		out = out.Underline(true)
+		style = style.Underline(true)
 	}
 	switch {
 	case s.Fg == Muted || s.Fg == Faint:
-		return out.Faint(true)
+		return style.Faint(true)
 	case t.profile == colorprofile.ANSI:
-		return out.Foreground(t.color(s.Fg))
+		return style.Foreground(t.color(s.Fg))
 	}
-	return out
+	return style
 }
 
 func (t *Theme) color(c Color) color.Color {
-	switch {
-	case c == Plain, c >= exact && t.hides(c):
+	if c == Plain {
 		return lipgloss.NoColor{}
-	case c >= exact:
-		return lipgloss.Color(fmt.Sprintf("#%06x", uint32(c-exact)))
 	}
-	return lipgloss.LightDark(!t.light)(lipgloss.Color(palette[c].light), lipgloss.Color(palette[c].dark))
+	if c&rgbFlag == 0 {
+		choose := lipgloss.LightDark(!t.light)
+		return choose(lipgloss.Color(palette[c].light), lipgloss.Color(palette[c].dark))
+	}
+	r, g, b := c.rgb()
+	if t.isInvisible(r, g, b) {
+		return lipgloss.NoColor{}
+	}
+	return color.RGBA{R: r, G: g, B: b, A: 0xff}
 }
 
-// hides reports whether an [RGB] colour is too like the background, as a game's white is on a light terminal.
-func (t *Theme) hides(c Color) bool {
-	luma := (299*(c>>16&0xff) + 587*(c>>8&0xff) + 114*(c&0xff)) / 1000
-	return (t.light && luma > 230) || (!t.light && luma < 25)
+// isInvisible reports whether a colour is too close to the background to read, as white is on a
+// light terminal.
+func (t *Theme) isInvisible(r, g, b uint8) bool {
+	luma := (299*int(r) + 587*int(g) + 114*int(b)) / 1000
+	if t.light {
+		return luma > 230
+	}
+	return luma < 25
 }
