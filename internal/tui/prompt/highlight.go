@@ -1,139 +1,115 @@
 package prompt
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/secret"
-	"github.com/ecsctl/ecsctl/internal/tui/render"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// Text being typed is seldom whole, so colours go by patterns and not by the parser.
-var token = regexp.MustCompile(`//.*|@?"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|@[\pL\d_$]*|\d[\w]*(?:\.\d+)?|[\pL_$][\pL\d_$]*|\s+|.`)
-
 var (
 	constants = strings.Fields("true false nil self outer NaN Inf")
-	clauses   = strings.Fields(`where to from like as order group by having limit offset asc desc force since when on
+	keywords  = strings.Fields(`where to from like as order group by having limit offset asc desc force since when on
 		before after every always parallel reads writes resource in not and or else`)
 )
 
-// Highlight colours one line of a command.
-func Highlight(line string) ui.Line { return highlight(line, true) }
+// commandStart matches a statement whose first word is a command's name. A word that an operator,
+// a dot or a bracket follows starts an expression instead.
+var commandStart = regexp.MustCompile(`^[a-zA-Z]+($|;|\s+($|[^-+*/<>=&|\s]))`)
 
-// HighlightValue colours an expression or a result.
-func HighlightValue(line string) ui.Line { return highlight(line, false) }
-
-func highlight(line string, commands bool) (out ui.Line) {
-	if commands && strings.HasPrefix(strings.TrimSpace(line), "#") {
+// Highlight colours one line of a command, which may be unfinished.
+func Highlight(line string) ui.Line {
+	if strings.HasPrefix(strings.TrimSpace(line), "#") {
 		return ui.Muted.Text(line)
 	}
-	first, previous := commands, ""
-	for _, at := range token.FindAllStringIndex(line, -1) {
-		text, after, style := line[at[0]:at[1]], line[at[1]:], ui.Style{}
-		switch c := text[0]; {
-		case strings.TrimSpace(text) == "":
-			out, previous = append(out, ui.Plain.Text(text)...), " "
-			continue
-		case strings.HasPrefix(text, "//"):
-			style.Fg = ui.Muted
-		case c == '@':
-			style.Fg = ui.Cyan
-		case c == '"' || c == '\'':
-			style.Fg = ui.Green
-		case (c >= '0' && c <= '9') || slices.Contains(constants, text):
-			style.Fg = ui.Orange
-		case first && commandWord.MatchString(text+after):
-			style = ui.Style{Fg: ui.Accent, Bold: true}
-		case commands && previous != "." && slices.Contains(clauses, text) && !strings.HasPrefix(after, ":"):
-			style.Fg = ui.Magenta
-		}
-		out = append(out, ui.Text(style, text)...)
-		first, previous = commands && (text == ";" || (text == "{" && previous == " ")), text
-	}
-	return out
+	return highlight(line, commandStyle)
 }
 
-var commandWord = regexp.MustCompile(`^[a-zA-Z]+($|;|\s+($|[^-+*/<>=&|\s]))`)
+// HighlightValue colours one line of an expression or a result. It marks no commands or keywords.
+func HighlightValue(line string) ui.Line {
+	// The lexer takes a leading # for the start of a comment, which in a value it is not.
+	rest := strings.TrimLeft(line, "# \t")
+	prefix := line[:len(line)-len(rest)]
+	return append(ui.Plain.Text(prefix), highlight(rest, valueStyle)...)
+}
 
-// Underline marks the place of an error in the line that it is about.
-func Underline(line ui.Line, text string, failure *repl.Error) ui.Line {
+// A styleFunc chooses the style of tokens[i], which is a token of line.
+type styleFunc func(line string, tokens []syntax.Token, i int) ui.Style
+
+func highlight(line string, styleOf styleFunc) ui.Line {
+	var out ui.Line
+	tokens := syntax.Scan(line)
+	end := 0 // of the previous token
+	for i, token := range tokens {
+		out = append(out, ui.Plain.Text(line[end:token.From])...)
+		out = append(out, ui.Text(styleOf(line, tokens, i), token.Text())...)
+		end = token.To
+	}
+	return append(out, ui.Plain.Text(line[end:])...)
+}
+
+// valueStyle colours literals and comments.
+func valueStyle(_ string, tokens []syntax.Token, i int) ui.Style {
+	switch token := tokens[i]; {
+	case token.Kind == syntax.Comment:
+		return ui.Style{Fg: ui.Muted}
+	case token.Kind == syntax.Entity:
+		return ui.Style{Fg: ui.Cyan}
+	case token.Kind == syntax.String:
+		return ui.Style{Fg: ui.Green}
+	case token.Kind == syntax.Number, slices.Contains(constants, token.Text()):
+		return ui.Style{Fg: ui.Orange}
+	}
+	return ui.Style{}
+}
+
+// commandStyle colours the names of commands and their keywords, as well as literals and comments.
+func commandStyle(line string, tokens []syntax.Token, i int) ui.Style {
+	if style := valueStyle(line, tokens, i); style != (ui.Style{}) {
+		return style
+	}
+	switch {
+	case startsStatement(tokens, i) && commandStart.MatchString(line[tokens[i].From:]):
+		return ui.Style{Fg: ui.Accent, Bold: true}
+	case slices.Contains(keywords, tokens[i].Text()) && !isFieldName(line, tokens[i]):
+		return ui.Style{Fg: ui.Magenta}
+	}
+	return ui.Style{}
+}
+
+// startsStatement reports whether tokens[i] is first on its line, or follows a semicolon or the
+// start of a block. A space before the { tells a block from a component, such as health{hp: 1}.
+func startsStatement(tokens []syntax.Token, i int) bool {
+	if i == 0 || tokens[i-1].Is(";") {
+		return true
+	}
+	brace := tokens[i-1]
+	touchesPrevious := brace.From == 0 || (i >= 2 && tokens[i-2].Touches(brace))
+	return brace.Is("{") && !touchesPrevious
+}
+
+// isFieldName reports whether a word comes right after a dot or right before a colon.
+func isFieldName(line string, word syntax.Token) bool {
+	return strings.HasSuffix(line[:word.From], ".") || strings.HasPrefix(line[word.To:], ":")
+}
+
+// Underline returns line, which is the highlighted form of text, with the faulty part of an error
+// underlined in red.
+func Underline(line ui.Line, text string, err *repl.Error) ui.Line {
+	// The error counts runes, but the line is cut by cells.
 	runes := []rune(text)
-	from := min(max(failure.Column-1, 0), len(runes))
+	from := min(max(err.Column-1, 0), len(runes))
+	to := min(from+err.Length, len(runes))
 	start := ui.Plain.Text(string(runes[:from])).Width()
-	end := start + max(ui.Plain.Text(string(runes[from:min(from+failure.Length, len(runes))])).Width(), 1)
-	line = ui.Join(line, ui.Space(1))
-	place := line.Cut(start, end).With(func(s *ui.Style) { s.Fg, s.Underline = ui.Red, true })
-	return ui.Join(line.Cut(0, start), place, line.Cut(end, line.Width()))
-}
+	end := start + max(ui.Plain.Text(string(runes[from:to])).Width(), 1)
 
-// Echo returns a command as it is shown above its results.
-func Echo(text string) (lines []ui.Line) {
-	for i, line := range strings.Split(secret.Hide(text), "\n") {
-		lines = append(lines, ui.Join(marker(i), Highlight(line)))
-	}
-	return lines
-}
-
-func marker(line int) ui.Line {
-	if line == 0 {
-		return ui.Accent.Bold("› ")
-	}
-	return ui.Faint.Text("· ")
-}
-
-// Result returns a result in colour.
-func Result(result repl.Result) []ui.Line {
-	paint := func(_ int, line string) ui.Line { return HighlightValue(line) }
-	all := func(color ui.Color) { paint = func(_ int, line string) ui.Line { return color.Text(line) } }
-	switch r := result.(type) {
-	case repl.Note:
-		all(ui.Muted)
-		if r.Warning {
-			all(ui.Yellow)
-		}
-	case repl.Saved:
-		all(ui.Muted)
-	case repl.Stop:
-		all(ui.Yellow)
-	case repl.Text:
-		all(ui.Plain)
-	case repl.Rows, repl.Changes:
-		rows, _ := r.(repl.Rows)
-		paint = func(i int, line string) ui.Line {
-			if i == 0 && !rows.Record {
-				return ui.Muted.Bold(line)
-			}
-			return HighlightValue(line)
-		}
-	}
-	return paintLines(strings.ReplaceAll(render.Text(result), "\t", "    "), paint)
-}
-
-// Error returns an error in colour, with its place underlined.
-func Error(err error) []ui.Line {
-	_, placed := errors.AsType[*repl.Error](err)
-	return paintLines(render.Error(err), func(i int, line string) ui.Line {
-		if placed && i == 1 {
-			return Highlight(line)
-		}
-		return ui.Red.Text(line)
+	line = ui.Join(line, ui.Space(1)) // An error at the end of the text underlines this space.
+	faulty := line.Cut(start, end).With(func(s *ui.Style) {
+		s.Fg = ui.Red
+		s.Underline = true
 	})
-}
-
-func paintLines(text string, paint func(int, string) ui.Line) (lines []ui.Line) {
-	// longest is the most of one line that is shown.
-	const longest = 10_000
-	for i, line := range strings.Split(text, "\n") {
-		if len(line) > longest {
-			cut := strings.ToValidUTF8(line[:longest], "")
-			lines = append(lines, ui.Join(paint(i, cut), ui.Muted.Text("… (cut short; ecsctl run prints it all)")))
-		} else {
-			lines = append(lines, paint(i, line))
-		}
-	}
-	return lines
+	return ui.Join(line.Cut(0, start), faulty, line.Cut(end, line.Width()))
 }

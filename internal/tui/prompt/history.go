@@ -12,15 +12,19 @@ import (
 	"github.com/ecsctl/ecsctl/internal/secret"
 )
 
-const keptEntries = 1000
+// maxHistoryEntries is how many commands are loaded from the history file. The file is trimmed to
+// this length once it has grown to twice as many.
+const maxHistoryEntries = 1000
 
-// History is the commands typed before, oldest first. Its file has one quoted command a line.
+// History holds the commands that the user has entered. Its file has one quoted command on each line.
 type History struct {
+	// Entries lists the commands, oldest first.
 	Entries []string
-	path    string
+	// path is the history file, or "" if the history is kept only in memory.
+	path string
 }
 
-// HistoryPath returns the user's history file, or "" if there is to be none.
+// HistoryPath returns the path of the user's history file, or "" if no file should be kept.
 func HistoryPath() string {
 	if path, ok := os.LookupEnv("ECSCTL_HISTORY"); ok {
 		return path
@@ -39,14 +43,17 @@ func HistoryPath() string {
 	return filepath.Join(dir, "ecsctl", "history")
 }
 
-// LoadHistory reads the history at path, if there is one. The History is usable even with an error.
+// LoadHistory reads the history file at path, if it exists. After an error, it still returns a
+// usable History, which is kept only in memory.
 func LoadHistory(path string) (*History, error) {
 	data, err := os.ReadFile(path)
 	if path == "" || errors.Is(err, fs.ErrNotExist) {
 		return &History{path: path}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return &History{}, err
 	}
+
 	h := &History{path: path}
 	lines := strings.Split(string(data), "\n")
 	for _, line := range lines {
@@ -54,16 +61,19 @@ func LoadHistory(path string) (*History, error) {
 			h.Entries = append(h.Entries, entry)
 		}
 	}
-	// A file with lines that are not ours, apart from the empty last one, is left as it is.
-	ours := len(h.Entries) == len(lines)-1
-	h.Entries = h.Entries[max(len(h.Entries)-keptEntries, 0):]
-	if ours && len(lines) > 2*keptEntries {
+
+	// A file with lines in another format may belong to another program, so it is never trimmed.
+	// The last line is always empty.
+	allLinesParsed := len(h.Entries) == len(lines)-1
+	h.Entries = h.Entries[max(len(h.Entries)-maxHistoryEntries, 0):]
+	if allLinesParsed && len(lines) > 2*maxHistoryEntries {
 		return h, h.write(os.O_TRUNC, h.Entries...)
 	}
 	return h, nil
 }
 
-// Add records a command, without its passwords. After an error, the file is left alone.
+// Add records a command with its passwords hidden, unless it repeats the previous command. After a
+// write fails, the history is kept only in memory.
 func (h *History) Add(entry string) error {
 	entry = secret.Hide(entry)
 	if n := len(h.Entries); n > 0 && h.Entries[n-1] == entry {
@@ -80,6 +90,8 @@ func (h *History) Add(entry string) error {
 	return err
 }
 
+// write stores entries in the history file, and makes the file private to the user. The mode is
+// os.O_APPEND or os.O_TRUNC.
 func (h *History) write(mode int, entries ...string) error {
 	if err := os.MkdirAll(filepath.Dir(h.path), 0o700); err != nil {
 		return err
@@ -88,11 +100,12 @@ func (h *History) write(mode int, entries ...string) error {
 	if err != nil {
 		return err
 	}
-	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() && info.Mode().Perm()&0o077 != 0 {
+	if isOpenToOthers(f) {
 		if err := f.Chmod(0o600); err != nil {
 			return errors.Join(err, f.Close())
 		}
 	}
+
 	var text strings.Builder
 	for _, entry := range entries {
 		text.WriteString(strconv.Quote(entry) + "\n")
@@ -101,7 +114,14 @@ func (h *History) write(mode int, entries ...string) error {
 	return errors.Join(err, f.Close())
 }
 
-// Search returns the newest entry before the given one that holds text, in any letter case, or -1.
+// isOpenToOthers reports whether f is a regular file to which other users have any access.
+func isOpenToOthers(f *os.File) bool {
+	info, err := f.Stat()
+	return err == nil && info.Mode().IsRegular() && info.Mode().Perm()&0o077 != 0
+}
+
+// Search returns the index of the newest entry that contains text, ignoring case, among those with
+// an index less than before. It returns -1 if there is none.
 func (h *History) Search(text string, before int) int {
 	for i := before - 1; i >= 0; i-- {
 		if strings.Contains(strings.ToLower(h.Entries[i]), strings.ToLower(text)) {

@@ -2,72 +2,89 @@ package prompt
 
 import (
 	"context"
-	"os"
-	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// Menu offers ways to finish the word before an editor's cursor.
+// Menu is a completion menu for the word before an editor's cursor. It fetches its candidates in
+// the background.
 type Menu struct {
 	Loop   *ui.Loop
 	Conn   repl.Conn
 	Editor *ui.Editor
-	// Prefix is the command that the text continues, if it is not one itself.
+	// Prefix is the start of the command that the editor's text continues, such as "print ". It is
+	// empty if the editor holds a whole command.
 	Prefix string
-	// Changed, if set, is called after a candidate is typed.
+	// Changed, if set, is called after a candidate is inserted into the editor.
 	Changed func()
 
-	offer  repl.Completion
-	chosen int // counting from 1; 0 is none
-	serial int
+	completion repl.Completion
+	// selected is the position of the inserted candidate, counting from 1, or 0 if there is none.
+	selected int
+	// requestID identifies the latest request, so that the replies to earlier ones are dropped.
+	requestID int
 }
 
-// Open reports whether there is anything on offer.
-func (m *Menu) Open() bool { return len(m.offer.Candidates) > 0 }
+// Open reports whether the menu has any candidates to show.
+func (m *Menu) Open() bool { return len(m.completion.Candidates) > 0 }
 
-// Close withdraws the offer, and any that is on its way.
+// Close empties the menu, and drops the reply to any pending request.
 func (m *Menu) Close() {
-	m.serial++
-	m.offer, m.chosen = repl.Completion{}, 0
+	m.requestID++
+	m.completion = repl.Completion{}
+	m.selected = 0
 }
 
-// Suggest makes an offer, if the cursor is in the middle of something.
+// Suggest opens the menu as the user types, if the cursor follows something that can be completed.
 func (m *Menu) Suggest() {
-	if before := m.Editor.Before(); before == "" || strings.ContainsAny(before[len(before)-1:], " \n") {
+	if before := m.Editor.Before(); before == "" || endsWithAny(before, " \n") {
 		m.Close()
 		return
 	}
-	m.ask(func(before string) {
-		word := before[m.offer.Start:]
-		if (len(m.offer.Candidates) == 1 && m.offer.Candidates[0] == word) || (word == "" && !strings.ContainsAny(before[len(before)-1:], ".{")) {
+	m.request(func(before string) {
+		word := before[m.completion.Start:]
+		candidates := m.completion.Candidates
+		alreadyComplete := len(candidates) == 1 && candidates[0] == word
+		nothingToComplete := word == "" && !endsWithAny(before, ".{")
+		if alreadyComplete || nothingToComplete {
 			m.Close()
 		}
 	})
 }
 
-// Next types the next candidate, or the previous if by is -1.
-func (m *Menu) Next(by int) {
-	if m.chosen == 0 {
-		// What is on offer may be for the text of a moment ago.
-		m.ask(func(string) { m.choose(by) })
-		return
-	}
-	m.choose(by)
+// endsWithAny reports whether text, which must not be empty, ends with one of the ASCII characters.
+func endsWithAny(text, characters string) bool {
+	return strings.ContainsAny(text[len(text)-1:], characters)
 }
 
-func (m *Menu) choose(by int) {
-	n := len(m.offer.Candidates)
-	if n == 0 {
+// Next inserts the next candidate if step is 1, or the previous one if step is -1.
+func (m *Menu) Next(step int) {
+	if m.selected == 0 {
+		// The candidates on show may be for text that has changed since, so they are fetched again.
+		m.request(func(string) { m.moveSelection(step) })
 		return
 	}
-	m.chosen = (max(m.chosen+by, 0)+n-1)%n + 1
-	m.Editor.Replace(m.offer.Start, m.offer.Candidates[m.chosen-1])
-	if n == 1 {
+	m.moveSelection(step)
+}
+
+// moveSelection selects a neighbouring candidate, wrapping around at the ends, and inserts it.
+func (m *Menu) moveSelection(step int) {
+	count := len(m.completion.Candidates)
+	if count == 0 {
+		return
+	}
+	m.selected += step
+	switch {
+	case m.selected < 1:
+		m.selected = count
+	case m.selected > count:
+		m.selected = 1
+	}
+
+	m.Editor.Replace(m.completion.Start, m.completion.Candidates[m.selected-1])
+	if count == 1 {
 		m.Close()
 	}
 	if m.Changed != nil {
@@ -75,76 +92,50 @@ func (m *Menu) choose(by int) {
 	}
 }
 
-func (m *Menu) ask(then func(before string)) {
-	m.serial++
-	m.chosen = 0
-	serial, before, prefix := m.serial, m.Editor.Before(), m.Prefix
-	ui.Go(m.Loop, func(ctx context.Context) (repl.Completion, error) {
-		if offer, ok := completeFile(before); ok && prefix == "" {
-			return offer, nil
+// request fetches the candidates for the text before the cursor, and then calls onReply with that
+// text. If the request fails, or the text has changed meanwhile, the menu closes instead.
+func (m *Menu) request(onReply func(before string)) {
+	m.requestID++
+	m.selected = 0
+	id := m.requestID
+	before := m.Editor.Before()
+	prefix := m.Prefix
+
+	fetch := func(ctx context.Context) (repl.Completion, error) {
+		if completion, ok := completeFile(before); ok && prefix == "" {
+			return completion, nil
 		}
-		offer, err := m.Conn.Complete(ctx, prefix+before)
-		offer.Start -= len(prefix)
-		return offer, err
-	}, func(offer repl.Completion, err error) {
-		switch {
-		case serial != m.serial:
-		case err != nil || before != m.Editor.Before() || offer.Start < 0 || offer.Start > len(before):
+		completion, err := m.Conn.Complete(ctx, prefix+before)
+		completion.Start -= len(prefix)
+		return completion, err
+	}
+	ui.Go(m.Loop, fetch, func(completion repl.Completion, err error) {
+		if id != m.requestID {
+			return
+		}
+		startsInText := completion.Start >= 0 && completion.Start <= len(before)
+		if err != nil || before != m.Editor.Before() || !startsInText {
 			m.Close()
-		default:
-			m.offer = offer
-			then(before)
+			return
 		}
+		m.completion = completion
+		onReply(before)
 	})
 }
 
-// Line lists the candidates, scrolled to show the chosen one.
-func (m *Menu) Line(width int) (line ui.Line) {
-	for i, candidate := range m.offer.Candidates {
+// Line returns the candidates on one line, scrolled to show the selected one.
+func (m *Menu) Line(width int) ui.Line {
+	var line ui.Line
+	for i, candidate := range m.completion.Candidates {
 		item := ui.Muted.Text(" " + candidate + " ")
-		if i+1 == m.chosen {
+		if i+1 == m.selected {
 			item = ui.Plain.Bold(" " + candidate + " ").On(ui.Selected)
 		}
-		if i < m.chosen && len(line) > 0 && line.Width()+item.Width() >= width {
+		// Until the selected candidate is on the line, a full line starts again.
+		if i < m.selected && len(line) > 0 && line.Width()+item.Width() >= width {
 			line = ui.Muted.Text("…")
 		}
 		line = append(line, item...)
 	}
 	return line.Fit(width)
-}
-
-var fileArgument = regexp.MustCompile(`(?i)(?:^|[;{\n])\s*(?:source|save|export\s[^;\n]*\bto)\s+("[^"]*"?|[^\s;"(]*)$`)
-
-// completeFile offers files where a command takes one. They are the client's, so the world cannot.
-func completeFile(before string) (offer repl.Completion, ok bool) {
-	m := fileArgument.FindStringSubmatch(before)
-	if m == nil {
-		return offer, false
-	}
-	offer.Start = len(before) - len(m[1])
-	typed, err := strconv.Unquote(m[1])
-	if err != nil {
-		typed = strings.TrimPrefix(m[1], `"`)
-	}
-	dir, start := filepath.Split(typed)
-	folder := dir
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(dir, "~/") {
-		folder = home + dir[1:]
-	}
-	entries, _ := os.ReadDir(filepath.Clean(folder)) // a folder that cannot be read has nothing to offer
-	for _, entry := range entries {
-		name := entry.Name()
-		if !strings.HasPrefix(name, start) || (start == "" && name[0] == '.') {
-			continue
-		}
-		name = dir + name
-		if entry.IsDir() {
-			name += "/"
-		}
-		if quoted := strconv.Quote(name); strings.ContainsAny(name, " ;(){}'`") || len(quoted) > len(name)+2 {
-			name = quoted
-		}
-		offer.Candidates = append(offer.Candidates, name)
-	}
-	return offer, true
 }

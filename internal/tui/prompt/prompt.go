@@ -1,4 +1,6 @@
-// Package prompt is the command prompt that the inspector and ecsctl repl share.
+// Package prompt is the interactive command prompt that the inspector and "ecsctl repl" share. It
+// provides editing, history, completion and syntax highlighting, and runs commands in the
+// background. The program around it, its [Host], draws the prompt and shows the output.
 package prompt
 
 import (
@@ -11,106 +13,109 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// Host is what a prompt needs of the program around it.
+// Host is what a prompt needs from the program around it.
 type Host struct {
-	Loop     *ui.Loop
-	Conn     *link.Conn
+	Loop *ui.Loop
+	Conn *link.Conn
+	// SavePath is where a save command without a path writes.
 	SavePath string
 	// Print shows commands and their results.
 	Print func(...ui.Line)
-	// Ran is called after each command.
+	// Ran is called after each command has finished.
 	Ran func(results []repl.Result, err error)
-	// Leave is called when the user is done with the prompt.
+	// Leave is called when the user leaves the prompt.
 	Leave func()
-	// Redial makes the prompt attach again to a game that has gone, for a host that does not.
+	// Redial makes the prompt reconnect before a command if the connection is lost. It is for a
+	// host that does not reconnect by itself.
 	Redial bool
 }
 
-// Model is a prompt.
+// Model is the state of a prompt. Only the goroutine of the host's loop may use it.
 type Model struct {
 	Host
 	editor  *ui.Editor
 	menu    Menu
 	history *History
 
-	// recalled is how far back in the history the text is from, and draft what it replaced.
-	recalled int
-	draft    string
-	search   *search
+	// historyOffset is how many entries back in the history the editor's text came from. It is 0
+	// for text that the user typed.
+	historyOffset int
+	// draft is the text that the user had typed before browsing the history.
+	draft string
+	// search is the Ctrl-R search in progress, or nil.
+	search *historySearch
 
-	job     *job
-	waiting []string // entered while the job runs
-	last    string   // the last command, if it can be repeated
+	// job is the running command, or nil.
+	job *job
+	// queued holds the commands that were entered while another was running.
+	queued []string
+	// repeatCommand is the command that Enter repeats on an empty line, or "".
+	repeatCommand string
 }
 
-// search is the state of Ctrl-R.
-type search struct {
-	editor *ui.Editor
-	found  int
-}
-
-// New returns a prompt with the user's history.
+// New returns a prompt with the user's history loaded.
 func New(host Host) *Model {
-	m := &Model{Host: host, editor: ui.NewEditor("")}
-	m.editor.Multiline = true
-	m.menu = Menu{Loop: host.Loop, Conn: host.Conn, Editor: m.editor}
-	var err error
-	m.history, err = LoadHistory(HistoryPath())
-	m.warn("history is not kept", err)
+	editor := ui.NewEditor("")
+	editor.Multiline = true
+	history, err := LoadHistory(HistoryPath())
+
+	m := &Model{
+		Host:    host,
+		editor:  editor,
+		menu:    Menu{Loop: host.Loop, Conn: host.Conn, Editor: editor},
+		history: history,
+	}
+	m.warnOnError("history is not kept", err)
 	return m
 }
 
-func (m *Model) warn(what string, err error) {
+func (m *Model) warnOnError(message string, err error) {
 	if err != nil {
-		m.Print(Result(repl.Note{Text: what + ": " + err.Error(), Warning: true})...)
+		m.Print(Result(repl.Note{Text: message + ": " + err.Error(), Warning: true})...)
 	}
 }
 
-// Keys returns the keys that do something now, beside those that edit text.
+// Keys returns the bindings that are active now, other than the editor's own.
 func (m *Model) Keys() []ui.Binding {
-	if s := m.search; s != nil {
-		return []ui.Binding{
-			ui.Bind("enter", "run the command found", func() { m.endSearch(true); m.enter() }).Hinted("run"),
-			ui.Bind("tab left right up down", "edit the command found", func() { m.endSearch(true) }).Hinted("edit"),
-			ui.Bind("ctrl+r", "find an older command", func() { m.find(s.found) }).Hinted("older"),
-			ui.Bind("esc ctrl+c ctrl+g", "stop searching", func() { m.endSearch(false) }).Hinted("cancel"),
-		}
+	if m.search != nil {
+		return m.searchKeys()
 	}
+	const enterHelp = "run the command, or continue it if a bracket is open; " +
+		"on an empty line, repeat step, tick, back or rewind"
 	return []ui.Binding{
-		ui.Bind("enter", "run the command, or continue it if a bracket is open; on an empty line, repeat step, tick, back or rewind", m.enter).Hinted("run"),
+		ui.Bind("enter", enterHelp, m.enter).Hinted("run"),
 		ui.Bind("alt+enter ctrl+j shift+enter", "start a new line", m.newLine),
 		ui.Bind("tab", "complete, or take the next completion", func() { m.menu.Next(1) }).Hinted("complete"),
 		ui.Bind("shift+tab", "take the previous completion", func() { m.menu.Next(-1) }),
-		ui.Bind("up ctrl+p", "the line above, or an older command", func() { m.vertical(1, tea.KeyUp) }).Hinted("history"),
-		ui.Bind("down ctrl+n", "the line below, or a newer command", func() { m.vertical(-1, tea.KeyDown) }),
+		ui.Bind("up ctrl+p", "the line above, or an older command", m.moveUp).Hinted("history"),
+		ui.Bind("down ctrl+n", "the line below, or a newer command", m.moveDown),
 		ui.Bind("ctrl+r", "search the history", m.startSearch).Hinted("search"),
-		ui.Bind("ctrl+o ctrl+x", "edit the command in $VISUAL or $EDITOR", m.openEditor).Hinted("editor"),
+		ui.Bind("ctrl+o ctrl+x", "edit the command in $VISUAL or $EDITOR", m.openExternalEditor).Hinted("editor"),
 		ui.Bind("ctrl+c", "cancel the running command, or clear the line", m.interrupt),
-		ui.Bind("ctrl+d", "leave, if the line is empty", m.endOfInput),
+		ui.Bind("ctrl+d", "leave, if the line is empty", m.leaveOrDelete),
 	}
 }
 
-// Searching reports whether Ctrl-R has the keys.
+// Searching reports whether a Ctrl-R search of the history is in progress.
 func (m *Model) Searching() bool { return m.search != nil }
 
 // Busy reports whether a command is running.
 func (m *Model) Busy() bool { return m.job != nil }
 
-// Update takes a key or a paste.
+// Update handles a key press or a paste.
 func (m *Model) Update(msg tea.Msg) {
 	if key, ok := msg.(tea.KeyPressMsg); ok {
 		if found, _ := ui.Press(m.Keys(), key); found {
 			return
 		}
 	}
-	switch {
-	case m.search != nil:
-		if m.search.editor.Update(msg) {
-			m.find(len(m.history.Entries))
-		}
-	case m.editor.Update(msg):
+	if m.search != nil {
+		m.updateSearch(msg)
+		return
+	}
+	if changed := m.editor.Update(msg); changed {
 		m.menu.Suggest()
-	default:
+	} else {
 		m.menu.Close()
 	}
 }
@@ -120,21 +125,27 @@ func (m *Model) setText(text string) {
 	m.menu.Close()
 }
 
+// clearLine empties the editor, and stops browsing the history.
+func (m *Model) clearLine() {
+	m.setText("")
+	m.historyOffset = 0
+}
+
 func (m *Model) enter() {
 	text := strings.TrimRight(m.editor.Text(), " \n")
 	switch {
-	case text == "" && m.last != "":
-		m.Submit(m.last)
 	case text == "":
+		if m.repeatCommand != "" {
+			m.Submit(m.repeatCommand)
+		}
 	case text == "quit" || text == "exit":
 		m.setText("")
 		m.Leave()
 	case repl.Incomplete(text):
 		m.newLine()
 	default:
-		m.setText("")
-		m.recalled = 0
-		m.warn("history is not kept", m.history.Add(text))
+		m.clearLine()
+		m.warnOnError("history is not kept", m.history.Add(text))
 		m.Submit(text)
 	}
 }
@@ -149,11 +160,11 @@ func (m *Model) interrupt() {
 		m.Cancel()
 		return
 	}
-	m.setText("")
-	m.recalled = 0
+	m.clearLine()
 }
 
-func (m *Model) endOfInput() {
+// leaveOrDelete handles Ctrl-D as a shell does.
+func (m *Model) leaveOrDelete() {
 	if m.editor.Text() == "" {
 		m.Leave()
 		return
@@ -161,47 +172,45 @@ func (m *Model) endOfInput() {
 	m.Update(tea.KeyPressMsg{Code: tea.KeyDelete})
 }
 
-// vertical moves within the text if it can, and otherwise through the history.
-func (m *Model) vertical(older int, arrow rune) {
-	beyond := m.editor.Before()
-	if older < 0 {
-		beyond = m.editor.Text()[len(beyond):]
-	}
-	entries, to := m.history.Entries, m.recalled+older
-	switch {
-	case strings.Contains(beyond, "\n"):
-		m.editor.Update(tea.KeyPressMsg{Code: arrow})
-		m.menu.Close()
-	case to == 0:
-		m.setText(m.draft)
-		m.recalled = 0
-	case to > 0 && to <= len(entries):
-		if m.recalled == 0 {
-			m.draft = m.editor.Text()
-		}
-		m.setText(entries[len(entries)-to])
-		m.recalled = to
+// moveUp moves the cursor up a line or, from the first line, recalls an older command.
+func (m *Model) moveUp() {
+	if strings.Contains(m.editor.Before(), "\n") {
+		m.moveCursor(tea.KeyUp)
+	} else {
+		m.recall(m.historyOffset + 1)
 	}
 }
 
-func (m *Model) startSearch() {
+// moveDown moves the cursor down a line or, from the last line, recalls a newer command.
+func (m *Model) moveDown() {
+	afterCursor := m.editor.Text()[len(m.editor.Before()):]
+	if strings.Contains(afterCursor, "\n") {
+		m.moveCursor(tea.KeyDown)
+	} else {
+		m.recall(m.historyOffset - 1)
+	}
+}
+
+func (m *Model) moveCursor(arrowKey rune) {
+	m.editor.Update(tea.KeyPressMsg{Code: arrowKey})
 	m.menu.Close()
-	m.search = &search{editor: ui.NewEditor(""), found: -1}
 }
 
-// find looks further back than an entry. If there is no older match, the present one stays.
-func (m *Model) find(before int) {
-	if before < 0 {
-		before = len(m.history.Entries)
+// recall puts the command that is offset entries back in the history into the editor. An offset of
+// 0 restores the draft.
+func (m *Model) recall(offset int) {
+	entries := m.history.Entries
+	if offset < 0 || offset > len(entries) {
+		return
 	}
-	if found := m.history.Search(m.search.editor.Text(), before); found >= 0 || before == len(m.history.Entries) {
-		m.search.found = found
+	if m.historyOffset == 0 {
+		m.draft = m.editor.Text()
 	}
-}
 
-func (m *Model) endSearch(take bool) {
-	if found := m.search.found; take && found >= 0 {
-		m.setText(m.history.Entries[found])
+	m.historyOffset = offset
+	if offset == 0 {
+		m.setText(m.draft)
+	} else {
+		m.setText(entries[len(entries)-offset])
 	}
-	m.search = nil
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
@@ -18,6 +20,10 @@ func TestHighlight(t *testing.T) {
 		`set a.to = "x" where @e // 1`: ui.Join(ui.Accent.Bold("set"), plain(" a.to = "), ui.Green.Text(`"x"`), plain(" "),
 			ui.Magenta.Text("where"), plain(" "), ui.Cyan.Text("@e"), plain(" "), ui.Muted.Text("// 1")),
 		`hp < 1.5; step`: ui.Join(plain("hp < "), ui.Orange.Text("1.5"), plain("; "), ui.Accent.Bold("step")),
+		`if a { step }`:  ui.Join(ui.Accent.Bold("if"), plain(" a { "), ui.Accent.Bold("step"), plain(" }")),
+		`a{to: 1e-3}`:    ui.Join(plain("a{to: "), ui.Orange.Text("1e-3"), plain("}")),
+		"`a` /* b */":    ui.Join(ui.Green.Text("`a`"), plain(" "), ui.Muted.Text("/* b */")),
+		`# step`:         ui.Muted.Text("# step"),
 		`print "open`:    ui.Join(ui.Accent.Bold("print"), plain(" "), ui.Green.Text(`"open`)),
 	} {
 		if got := Highlight(text).Cut(0, len(text)); !slices.Equal(got, want) {
@@ -26,20 +32,41 @@ func TestHighlight(t *testing.T) {
 	}
 }
 
+func TestHighlightValueHasNoCommandsOrHashComments(t *testing.T) {
+	const text = "# step where 1"
+	want := ui.Join(ui.Plain.Text("# step where "), ui.Orange.Text("1"))
+	if got := HighlightValue(text).Cut(0, len(text)); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestHighlightKeepsTheText(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{"set", " ", "\t", `"`, "`", `\`, "@", "#", "/*", "//", "{", "1", ".", "龍", "\xff"})
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")
+		want := ui.Plain.Text(text).String()
+		for _, line := range []ui.Line{Highlight(text), HighlightValue(text)} {
+			if line.String() != want {
+				t.Fatalf("got %q, want %q", line.String(), want)
+			}
+		}
+	})
+}
+
 func TestHistoryFileStaysSmallAndPrivate(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "history")
 	var text strings.Builder
-	for i := range 3 * keptEntries {
+	for i := range 3 * maxHistoryEntries {
 		text.WriteString(strconv.Quote("tick "+strconv.Itoa(i)) + "\n")
 	}
 	if err := os.WriteFile(path, []byte(text.String()), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	h, err := LoadHistory(path)
-	if err != nil || len(h.Entries) != keptEntries || h.Entries[0] != "tick 2000" {
+	if err != nil || len(h.Entries) != maxHistoryEntries || h.Entries[0] != "tick 2000" {
 		t.Fatalf("it has %d entries: %v", len(h.Entries), err)
 	}
-	if data, err := os.ReadFile(path); err != nil || strings.Count(string(data), "\n") != keptEntries {
+	if data, err := os.ReadFile(path); err != nil || strings.Count(string(data), "\n") != maxHistoryEntries {
 		t.Errorf("the file was not trimmed: %v", err)
 	}
 	if info, err := os.Stat(path); err != nil || (info.Mode().Perm() != 0o600 && runtime.GOOS != "windows") {
