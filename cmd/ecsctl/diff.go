@@ -1,63 +1,63 @@
 package main
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ecsctl/ecsctl/internal/secret"
+	"github.com/ecsctl/ecsctl/internal/target"
+	"github.com/ecsctl/ecsctl/internal/target/diff"
+	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
-	"github.com/ecsctl/ecsctl/world"
 )
 
-func newDiff() *cobra.Command {
+func newDiffCommand() *cobra.Command {
+	var format formatFlag
 	cmd := &cobra.Command{
 		Use:   "diff A B",
 		Short: "Compare two targets by schema, entity and field",
 		Long: "List what would turn A into B: definitions, systems, entities by id, and fields.\n" +
-			"The exit status is 1 if there is any. Clocks are mentioned, but do not count.\n\n" + targetHelp,
-		Args:              takes(2, 2),
+			"The exit status is 1 if there is any. Clocks are mentioned, but do not count.\n\n" + targetHelp(),
+		Args:              argCount(2, 2),
 		ValidArgsFunction: completeTargets(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runDiff(cmd.Context(), args[0], args[1], format.printer(cmd))
+		},
 	}
-	readOnlyFlag(cmd, new(bool)) // it always is
-	printer := newPrinter(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		var worlds [2]*world.World
-		for i, name := range args {
-			if worlds[i], err = still(cmd.Context(), name); err != nil {
-				return err
-			}
-		}
-		p := printer()
-		var outcome error
-		err = compare(cmd.Context(), worlds[0], worlds[1], secret.HideURL(args[0])+" -> "+secret.HideURL(args[1]), func(result repl.Result) {
-			if _, ok := result.(repl.Changes); ok {
-				outcome = errReported
-			}
-			p.Print(result)
-		})
-		if err != nil || p.Failure() != nil {
-			return cmp.Or(err, p.Failure())
-		}
-		return failure(outcome)
-	}
+	acceptReadOnlyFlag(cmd)
+	addFormatFlag(cmd, &format)
 	return cmd
 }
 
-// still returns a target as a world that stays as it is.
-func still(ctx context.Context, name string) (*world.World, error) {
-	t, err := openBuilt(ctx, name)
+func runDiff(ctx context.Context, beforeName, afterName string, printer *render.Printer) error {
+	before, err := target.Snapshot(ctx, beforeName)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer t.close()
-	if t.world != nil && !t.database {
-		return t.world, nil
-	}
-	conn, err := t.connect(ctx, repl.Options{ReadOnly: true}, false)
+	after, err := target.Snapshot(ctx, afterName)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return copyOf(ctx, conn)
+
+	title := secret.HideURL(beforeName) + " -> " + secret.HideURL(afterName)
+	differ := false
+	err = diff.Worlds(ctx, before, after, title, func(result repl.Result) {
+		if _, ok := result.(repl.Changes); ok {
+			differ = true
+		}
+		printer.Print(result)
+	})
+
+	// As with diff(1), exit status 1 means only that the targets differ, so no error is a runError.
+	if err != nil {
+		return err
+	}
+	if err := printer.Failure(); err != nil {
+		return err
+	}
+	if differ {
+		return asRunError(errAlreadyReported)
+	}
+	return nil
 }

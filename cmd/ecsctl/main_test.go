@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/ecsctl/ecsctl/internal/target"
 )
 
 const module = "github.com/ecsctl/ecsctl"
@@ -19,7 +21,7 @@ const module = "github.com/ecsctl/ecsctl"
 var bin string
 
 func TestMain(m *testing.M) {
-	os.Setenv(bevyVariable, "") // so that no test reaches a game that it did not start
+	os.Setenv(target.BevyVariable, "") // so that no test reaches a game that it did not start
 	status, err := withPrograms(m.Run)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -58,16 +60,16 @@ func poll(done func() bool) bool {
 	return true
 }
 
-func TestScripts(t *testing.T) { testscript.Run(t, scripts("testdata", "")) }
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams("testdata", "")) }
 
 // scripts runs those in a folder, with the address of a Bevy game or "".
-func scripts(folder, bevy string) testscript.Params {
+func scriptParams(folder, bevy string) testscript.Params {
 	return testscript.Params{
 		Dir: folder,
 		Setup: func(env *testscript.Env) error {
 			dir, err := socketDirectory(env.Defer)
 			env.Setenv("ECSCTL_DIR", dir)
-			env.Setenv(bevyVariable, bevy)
+			env.Setenv(target.BevyVariable, bevy)
 			env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
 			return err
 		},

@@ -1,53 +1,59 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
+	"github.com/ecsctl/ecsctl/internal/target"
 	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
-	"github.com/ecsctl/ecsctl/repl/remote"
 )
 
-func newPs() *cobra.Command {
-	cmd := &cobra.Command{Use: "ps", Short: "List running games", Args: takes(0, 0), ValidArgsFunction: cobra.NoFileCompletions}
-	printer := newPrinter(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		games, err := remote.List(cmd.Context())
-		if err != nil {
-			return err
-		}
-		rows := repl.Rows{Columns: []string{"name", "pid", "state", "tick", "entities", "target"}, Total: len(games)}
-		for _, g := range games {
-			row := []any{g.Name, int64(g.PID), state(g), nil, nil, g.Target}
-			if g.Answering {
-				row[3], row[4] = g.Tick, int64(g.Entities)
-			}
-			rows.Rows = append(rows.Rows, row)
-		}
-		if target, found := localBevy(cmd.Context()); target != "" {
-			rows.Rows, rows.Total = append(rows.Rows, bevyRow(target, found)), rows.Total+1
-		}
-		p := printer()
-		if rows.Total == 0 && p.Format == render.Table {
-			p.Print(repl.Note{Text: "no game is running"})
-		} else {
-			p.Print(rows)
-		}
-		return failure(p.Failure())
+func newPsCommand() *cobra.Command {
+	var format formatFlag
+	cmd := &cobra.Command{
+		Use:               "ps",
+		Short:             "List running games",
+		Args:              argCount(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return runPs(cmd.Context(), format.printer(cmd))
+		},
 	}
+	addFormatFlag(cmd, &format)
 	return cmd
 }
 
-func state(g remote.Game) string {
-	text := "running"
-	switch {
-	case !g.Answering:
-		return "not answering"
-	case g.Paused:
-		text = "paused"
+func runPs(ctx context.Context, printer *render.Printer) error {
+	games, err := target.List(ctx)
+	if err != nil {
+		return err
 	}
-	if g.ReadOnly {
-		text += ", read-only"
+	if len(games) == 0 && printer.Format == render.Table {
+		printer.Print(repl.Note{Text: "no game is running"})
+	} else {
+		printer.Print(gameTable(games))
 	}
-	return text
+	return asRunError(printer.Failure())
+}
+
+// gameTable returns a row for each game, with nil for what is unknown.
+func gameTable(games []target.Game) repl.Rows {
+	table := repl.Rows{
+		Columns: []string{"name", "pid", "state", "tick", "entities", "target"},
+		Total:   len(games),
+	}
+	for _, game := range games {
+		var pid, tick, entities any
+		if game.PID != 0 {
+			pid = int64(game.PID)
+		}
+		if game.HasCounts {
+			tick = game.Tick
+			entities = int64(game.Entities)
+		}
+		table.Rows = append(table.Rows, []any{game.Name, pid, game.State, tick, entities, game.Target})
+	}
+	return table
 }

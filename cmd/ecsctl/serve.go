@@ -11,71 +11,96 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ecsctl/ecsctl/internal/target"
 	"github.com/ecsctl/ecsctl/repl/remote"
 )
 
-func newServe() *cobra.Command {
-	var (
-		name, listen     string
-		paused, readOnly bool
-		budget           time.Duration
-	)
+// serveFlags holds the flags of ecsctl serve.
+type serveFlags struct {
+	name     string
+	listen   string
+	paused   bool
+	readOnly bool
+	budget   time.Duration
+}
+
+func newServeCommand() *cobra.Command {
+	var flags serveFlags
 	cmd := &cobra.Command{
-		Use:               "serve TARGET --name NAME",
-		Short:             "Run a world with no screen, for others to attach",
-		Long:              "Run a world file, database, script or demo with no screen until interrupted. It writes no world file; a client can save.",
-		Args:              takes(1, 1),
+		Use:   "serve TARGET --name NAME",
+		Short: "Run a world with no screen, for others to attach",
+		Long: "Run a world file, database, script or demo with no screen until interrupted. " +
+			"It writes no world file; a client can save.",
+		Args:              argCount(1, 1),
 		ValidArgsFunction: completeTargets(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if name == "" {
-				return errors.New("give --name NAME, for clients to attach by")
-			}
-			t, err := openBuilt(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			defer t.close()
-			if t.world == nil {
-				return fmt.Errorf("%s is not a world file, a database, a script or a demo", args[0])
-			}
-			options := []remote.Option{remote.Budget(budget)}
-			if readOnly {
-				options = append(options, remote.ReadOnly())
-			}
-			token := cmp.Or(os.Getenv(remote.TokenVariable), rand.Text())
-			if listen != "" {
-				options = append(options, remote.Listen(listen, token))
-			}
-			if !paused {
-				t.world.Resume()
-			}
-			attachBy := name
-			if running(cmd.Context(), name) {
-				attachBy = strconv.Itoa(os.Getpid())
-				cmd.PrintErrf("warning: another game is called %s, so that name is now ambiguous\n", name)
-			}
-			srv, err := remote.Serve(t.world, name, options...)
-			if err != nil {
-				return err
-			}
-			stop := t.drive(true, func(err error) { report(cmd.ErrOrStderr(), err) })
-			cmd.PrintErrf("serving; attach with: ecsctl attach %s\n", attachBy)
-			if listen != "" && token == os.Getenv(remote.TokenVariable) {
-				cmd.PrintErrf("or, with %s set: ecsctl attach %s\n", remote.TokenVariable, srv.URL())
-			} else if listen != "" {
-				cmd.PrintErrf("or: %s=%s ecsctl attach %s\n", remote.TokenVariable, token, srv.URL())
-			}
-			<-cmd.Context().Done()
-			stop()
-			return failure(srv.Close())
+			return runServe(cmd, args[0], &flags)
 		},
 	}
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&name, "name", "", "the `NAME` to attach by")
-	flags.BoolVar(&paused, "paused", false, "start paused")
-	flags.StringVar(&listen, "listen", "", "also serve on `HOST:PORT`, with the token in "+remote.TokenVariable+" or a new one")
-	flags.DurationVar(&budget, "budget", 10*time.Second, "the longest that one command may take; 0 is no limit")
-	readOnlyFlag(cmd, &readOnly)
+	set := cmd.Flags()
+	set.SortFlags = false
+	set.StringVar(&flags.name, "name", "", "the `NAME` to attach by")
+	set.BoolVar(&flags.paused, "paused", false, "start paused")
+	set.StringVar(&flags.listen, "listen", "",
+		"also serve on `HOST:PORT`, with the token in "+remote.TokenVariable+" or a new one")
+	set.DurationVar(&flags.budget, "budget", 10*time.Second, "the longest that one command may take; 0 is no limit")
+	addReadOnlyFlag(cmd, &flags.readOnly)
 	return cmd
+}
+
+func runServe(cmd *cobra.Command, targetName string, flags *serveFlags) error {
+	ctx := cmd.Context()
+	if flags.name == "" {
+		return errors.New("give --name NAME, for clients to attach by")
+	}
+	t, err := target.Open(ctx, targetName)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	if !t.Servable {
+		return fmt.Errorf("%s is not a world file, a database, a script or a demo", targetName)
+	}
+	if !flags.paused {
+		t.Resume()
+	}
+
+	attachBy := flags.name
+	if target.IsServed(ctx, flags.name) {
+		attachBy = strconv.Itoa(os.Getpid())
+		cmd.PrintErrf("warning: another game is called %s, so that name is now ambiguous\n", flags.name)
+	}
+
+	token := cmp.Or(os.Getenv(remote.TokenVariable), rand.Text())
+	server, err := t.Serve(flags.name, errorPrinter(cmd), flags.serverOptions(token)...)
+	if err != nil {
+		return err
+	}
+	cmd.PrintErrf("serving; attach with: ecsctl attach %s\n", attachBy)
+	if flags.listen != "" {
+		printTCPInstructions(cmd, server.URL(), token)
+	}
+
+	<-ctx.Done()
+	return asRunError(server.Close())
+}
+
+func (f *serveFlags) serverOptions(token string) []remote.Option {
+	options := []remote.Option{remote.Budget(f.budget)}
+	if f.readOnly {
+		options = append(options, remote.ReadOnly())
+	}
+	if f.listen != "" {
+		options = append(options, remote.Listen(f.listen, token))
+	}
+	return options
+}
+
+// printTCPInstructions says how to attach over TCP. It shows the token only if ecsctl generated it.
+func printTCPInstructions(cmd *cobra.Command, url, token string) {
+	if token == os.Getenv(remote.TokenVariable) {
+		cmd.PrintErrf("or, with %s set: ecsctl attach %s\n", remote.TokenVariable, url)
+	} else {
+		cmd.PrintErrf("or: %s=%s ecsctl attach %s\n", remote.TokenVariable, token, url)
+	}
 }

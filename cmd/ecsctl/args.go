@@ -1,0 +1,91 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"github.com/ecsctl/ecsctl/internal/target"
+	"github.com/ecsctl/ecsctl/internal/tui/chooser"
+)
+
+// helpWidth is the number of columns that help text is wrapped to.
+const helpWidth = 80
+
+// targetHelp returns the paragraph of help that says what a TARGET can be.
+func targetHelp() string {
+	forms := target.Forms()
+	last := len(forms) - 1
+	sentence := fmt.Sprintf("A TARGET is %s or %s.", strings.Join(forms[:last], ", "), forms[last])
+	return ansi.Wordwrap(sentence, helpWidth, "")
+}
+
+// argCount checks the number of a command's arguments, and shows its usage if that is wrong.
+func argCount(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// optionalArg returns the first argument, or "" if there is none.
+func optionalArg(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}
+
+// completeTargets completes the arguments of a command that takes up to maxTargets targets. If no
+// target matches, the shell offers files.
+func completeTargets(maxTargets int) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) >= maxTargets {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return target.Complete(cmd.Context(), typed), cobra.ShellCompDirectiveDefault
+	}
+}
+
+// targetOrRunningGame returns the target that was given, or else a running game. If several games
+// are running it asks the user, and returns "" with no error if the user picks none.
+func targetOrRunningGame(cmd *cobra.Command, args []string) (string, error) {
+	if name := optionalArg(args); name != "" {
+		return name, nil
+	}
+	games, err := target.Defaults(cmd.Context())
+	switch {
+	case err != nil:
+		return "", err
+	case len(games) == 0:
+		return "", errors.New("no game is running; name a world file, or try ecsctl demo")
+	case len(games) == 1:
+		return games[0].Target, nil
+	}
+	return chooseGame(cmd, games)
+}
+
+func chooseGame(cmd *cobra.Command, games []target.Game) (string, error) {
+	if err := requireTerminal(cmd); err != nil {
+		return "", err
+	}
+	labels := make([]string, len(games))
+	for i, game := range games {
+		details := game.State
+		if game.PID != 0 {
+			details = fmt.Sprintf("pid %d, %s", game.PID, game.State)
+		}
+		labels[i] = fmt.Sprintf("%s (%s)", game.Name, details)
+	}
+
+	chosen, err := chooser.Choose(cmd.Context(), "Attach to", labels)
+	if err != nil || chosen < 0 {
+		return "", err
+	}
+	return games[chosen].Target, nil
+}
