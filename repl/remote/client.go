@@ -13,101 +13,130 @@ import (
 
 var errClosed = errors.New("the connection is closed")
 
-// client implements [repl.Conn].
+// client is the [repl.Conn] to a game in another process.
 type client struct {
 	*endpoint
 	session sessionParams
-	lease   time.Duration
-	// alive ends, with the reason, when the connection is lost or closed.
-	alive    context.Context
-	end      context.CancelCauseFunc
+	// lease is how long the game keeps the session without hearing from the client.
+	lease time.Duration
+
+	// alive is cancelled when the connection is lost or closed, with the reason as its cause.
+	alive      context.Context
+	disconnect context.CancelCauseFunc
+	// renewing waits for the keepAlive goroutine.
 	renewing sync.WaitGroup
 }
 
-// Dial connects to a game. The target is its name or pid, "unix:PATH", or
-// "http://HOST:PORT" with the token in ECSCTL_TOKEN. The game sets the budget,
-// so that of the options is not used.
+// Dial connects to a game. The target is the game's name or pid, "unix:PATH", or
+// "http://HOST:PORT" with the token in ECSCTL_TOKEN. Dial ignores options.Budget,
+// because the game sets the budget.
 func Dial(ctx context.Context, target string, options repl.Options) (repl.Conn, error) {
-	e, err := reach(ctx, target)
+	e, err := connectEndpoint(ctx, target)
 	if err != nil {
 		return nil, err
 	}
+
 	ctx, cancel := context.WithTimeoutCause(ctx, ioTimeout, fmt.Errorf("the game has not answered for %s", ioTimeout))
 	defer cancel()
-	var session opened
-	if err := call(ctx, e, "open", openParams{options.ReadOnly, options.HandOver}, &session); err != nil {
-		e.client.CloseIdleConnections()
+	params := openParams{ReadOnly: options.ReadOnly, HandOver: options.HandOver}
+	var opened openResult
+	if err := call(ctx, e, "open", params, &opened); err != nil {
+		e.httpClient.CloseIdleConnections()
 		return nil, fmt.Errorf("cannot attach to %s: %w", target, err)
 	}
-	c := &client{endpoint: e, session: sessionParams{session.Session}, lease: time.Duration(session.Lease * float64(time.Second))}
-	c.alive, c.end = context.WithCancelCause(context.Background())
-	c.renewing.Go(c.renew)
+
+	c := &client{
+		endpoint: e,
+		session:  sessionParams{Session: opened.Session},
+		lease:    time.Duration(opened.Lease * float64(time.Second)),
+	}
+	c.alive, c.disconnect = context.WithCancelCause(context.Background())
+	c.renewing.Go(c.keepAlive)
 	return c, nil
 }
 
-// renew keeps the lease, and notices a game that has gone or frozen.
-func (c *client) renew() {
+// keepAlive renews the session's lease until the connection ends. The game holds each renewal open
+// for a while, so the loop does not spin. A failed renewal means that the game has gone or frozen.
+func (c *client) keepAlive() {
 	for c.alive.Err() == nil {
-		ctx, cancel := context.WithTimeoutCause(c.alive, c.lease, &lost{fmt.Errorf("it has not answered for %s", c.lease)})
-		err := call(ctx, c.endpoint, "renew", renewParams{c.session, true}, new(struct{}))
-		cancel()
-		if err != nil && !errors.Is(err, repl.ErrDisconnected) {
-			err = &lost{err}
+		err := c.renewLease()
+		if err == nil {
+			continue
 		}
-		if err != nil {
-			c.end(err)
+		if !errors.Is(err, repl.ErrDisconnected) {
+			err = &disconnectedError{err}
 		}
+		c.disconnect(err)
 	}
 }
 
-// ask is a call that ends when the connection does.
-func ask[R, P any](ctx context.Context, c *client, method string, params P) (result R, err error) {
+func (c *client) renewLease() error {
+	errTimeout := &disconnectedError{fmt.Errorf("it has not answered for %s", c.lease)}
+	ctx, cancel := context.WithTimeoutCause(c.alive, c.lease, errTimeout)
+	defer cancel()
+	return call(ctx, c.endpoint, "renew", renewParams{sessionParams: c.session, Hold: true}, new(struct{}))
+}
+
+// callConnected is like call, but fails as soon as the connection is lost or closed.
+func callConnected[R, P any](ctx context.Context, c *client, method string, params P) (result R, err error) {
 	if err := context.Cause(c.alive); err != nil {
 		return result, err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer context.AfterFunc(c.alive, func() { cancel(context.Cause(c.alive)) })()
+	stopWatching := context.AfterFunc(c.alive, func() { cancel(context.Cause(c.alive)) })
+	defer stopWatching()
+
 	err = call(ctx, c.endpoint, method, params, &result)
 	return result, err
 }
 
-func (c *client) Exec(ctx context.Context, req repl.Request) (_ []repl.Result, err error) {
-	if req.Args, err = portable(req.Args); err != nil {
+func (c *client) Exec(ctx context.Context, req repl.Request) ([]repl.Result, error) {
+	args, err := wireArguments(req.Args)
+	if err != nil {
 		return nil, err
 	}
-	done, err := ask[executed](ctx, c, "exec", execParams{sessionParams: c.session, Request: req, Text: &req.Text})
-	if failed, ok := errors.AsType[*rpcError](err); ok && failed.Data != nil {
-		done.Results = failed.Data.Results
-		if failed.Data.Place != nil {
-			err = failed.Data.Place
-		}
+	req.Args = args
+
+	params := execParams{sessionParams: c.session, Request: req, Text: &req.Text}
+	result, err := callConnected[execResult](ctx, c, "exec", params)
+	rpcErr, ok := errors.AsType[*rpcError](err)
+	if !ok || rpcErr.Data == nil {
+		return result.Results, err
 	}
-	return done.Results, err
+
+	// A command failed. The error carries the results of the commands before it.
+	if rpcErr.Data.CommandError != nil {
+		err = rpcErr.Data.CommandError
+	}
+	return rpcErr.Data.Results, err
 }
 
 func (c *client) Status(ctx context.Context) (repl.Status, error) {
-	return ask[repl.Status](ctx, c, "status", c.session)
+	return callConnected[repl.Status](ctx, c, "status", c.session)
 }
 
 func (c *client) Complete(ctx context.Context, text string) (repl.Completion, error) {
-	if secret.HasURL(text) { // its password is not for the game
+	// A URL may hold a password, which must not be sent to the game.
+	if secret.HasURL(text) {
 		return repl.Completion{Start: len(text)}, nil
 	}
-	return ask[repl.Completion](ctx, c, "complete", completeParams{c.session, text})
+	return callConnected[repl.Completion](ctx, c, "complete", completeParams{sessionParams: c.session, Text: text})
 }
 
-// Close has nothing to report of a game that has gone: it holds nothing of ours.
-func (c *client) Close() (err error) {
+// Close ends the session. It is no error if the game has gone, since the session went with it.
+func (c *client) Close() error {
+	var err error
 	if c.alive.Err() == nil {
-		ctx, cancel := context.WithTimeout(context.Background(), greetingPatience)
+		ctx, cancel := context.WithTimeout(context.Background(), helloTimeout)
 		defer cancel()
-		if err = call(ctx, c.endpoint, "close", c.session, new(struct{})); errors.Is(err, repl.ErrDisconnected) {
+		err = call(ctx, c.endpoint, "close", c.session, new(struct{}))
+		if errors.Is(err, repl.ErrDisconnected) {
 			err = nil
 		}
 	}
-	c.end(errClosed)
+	c.disconnect(errClosed)
 	c.renewing.Wait()
-	c.client.CloseIdleConnections()
+	c.httpClient.CloseIdleConnections()
 	return err
 }

@@ -9,6 +9,10 @@
 //
 // The game listens on a Unix socket in a directory that only its user can enter.
 // TCP is opt-in and needs a token. Requests are read, parsed and answered on
-// the server's goroutines; the world is locked only while a command runs, and
-// for no longer than the [Budget] unless the command is save. docs/remote.md has the protocol and its limits.
+// the server's goroutines. The world is locked only while a command runs, and
+// for no longer than the [Budget] unless the command is save.
+//
+// On the client's side, [List] finds the running games, [Dial] returns a
+// [repl.Conn] to one, and [Follow] streams its changes. The protocol is JSON-RPC
+// over HTTP; docs/remote.md describes it and its limits.
 package remote

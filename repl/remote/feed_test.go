@@ -23,7 +23,7 @@ func TestFeedReplaysAcrossARewind(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer f.Close()
-	want := exec(t, conn, "tick 5; rewind 3; despawn @1; tick; save")
+	results := exec(t, conn, "tick 5; rewind 3; despawn @1; tick; save")
 	if err := srv.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -35,9 +35,15 @@ func TestFeedReplaysAcrossARewind(t *testing.T) {
 			err = feed.Replay(replica, event)
 		}
 	}
+	if !errors.Is(err, io.EOF) {
+		t.Fatalf("the feed ended with %v", err)
+	}
 	var got bytes.Buffer
-	if !errors.Is(err, io.EOF) || save.Write(&got, replica) != nil || got.String() != want[len(want)-1].(repl.Snapshot).World {
-		t.Errorf("the feed ended with %v, and gave\n%s\nwant\n%v", err, &got, want)
+	if err := save.Write(&got, replica); err != nil {
+		t.Fatal(err)
+	}
+	if want := results[len(results)-1].(repl.Snapshot).World; got.String() != want {
+		t.Errorf("the feed gave\n%s\nwant\n%s", &got, want)
 	}
 }
 

@@ -20,17 +20,18 @@ import (
 
 const testToken = "0123456789abcdef"
 
+// post sends a body with the given header names and values, and returns the status and the reply.
 func post(t *testing.T, e *endpoint, body string, header ...string) (int, string) {
 	t.Helper()
-	defer e.client.CloseIdleConnections()
-	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, e.base+"/", strings.NewReader(body))
+	defer e.httpClient.CloseIdleConnections()
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, e.baseURL+"/", strings.NewReader(body))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i := 0; i < len(header); i += 2 {
 		req.Header.Set(header[i], header[i+1])
 	}
-	response, err := e.client.Do(req)
+	response, err := e.httpClient.Do(req)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,6 +47,7 @@ func execBody(params string) string {
 	return `{"jsonrpc":"2.0","id":1,"method":"exec","params":` + params + `}`
 }
 
+// exchanges pairs each request with a part of the reply that it must get.
 var exchanges = []struct{ request, reply string }{
 	{execBody(`{"text":"print n + 1","args":{"n":2}}`), `{"jsonrpc":"2.0","id":1,"result":{"results":[{"kind":"value","value":3}]}}`},
 	{execBody(`{"text":"spawn @a; select self"}`), `"kind":"rows","columns":["self"],"rows":[[{"$entity":"@1","name":"a"}]],"total":1`},
@@ -68,13 +70,14 @@ var exchanges = []struct{ request, reply string }{
 }
 
 func TestPlainHTTP(t *testing.T) {
-	e := newEndpoint("unix", serve(t, world.New()).socket, "")
-	for _, x := range exchanges {
-		if _, reply := post(t, e, x.request); !strings.Contains(reply, x.reply) {
-			t.Errorf("%.80s\n got %.300s\nwant %s", x.request, reply, x.reply)
+	e := newEndpoint("unix", serve(t, world.New()).socketPath, "")
+	for _, exchange := range exchanges {
+		if _, reply := post(t, e, exchange.request); !strings.Contains(reply, exchange.reply) {
+			t.Errorf("%.80s\n got %.300s\nwant %s", exchange.request, reply, exchange.reply)
 		}
 	}
-	if status, reply := post(t, e, `{"jsonrpc":"2.0","method":"exec","params":{"text":"let kept = 7","handOver":true}}`); status != http.StatusNoContent {
+	const notification = `{"jsonrpc":"2.0","method":"exec","params":{"text":"let kept = 7","handOver":true}}`
+	if status, reply := post(t, e, notification); status != http.StatusNoContent {
 		t.Errorf("a notification got %d %s", status, reply)
 	}
 	if _, reply := post(t, e, execBody(`{"text":"print kept"}`)); !strings.Contains(reply, `"value":7`) {
@@ -83,8 +86,8 @@ func TestPlainHTTP(t *testing.T) {
 }
 
 func FuzzRequest(f *testing.F) {
-	for _, x := range exchanges {
-		f.Add(x.request)
+	for _, exchange := range exchanges {
+		f.Add(exchange.request)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		s := &Server{world: world.New(), config: config{budget: 50 * time.Millisecond, lease: time.Minute}}
@@ -97,7 +100,9 @@ func FuzzRequest(f *testing.F) {
 		if w.Code == http.StatusNoContent {
 			return
 		}
-		if err := json.Unmarshal(w.Body.Bytes(), &reply, wire); err != nil || (reply.Error != nil && reply.Error.Code == codeInternal) {
+		err := json.Unmarshal(w.Body.Bytes(), &reply, wireOptions)
+		panicked := reply.Error != nil && reply.Error.Code == codeInternal
+		if err != nil || panicked {
 			t.Errorf("%v: %s", err, w.Body)
 		}
 	})
@@ -105,7 +110,7 @@ func FuzzRequest(f *testing.F) {
 
 func TestOversizedRequestIsRefusedUnread(t *testing.T) {
 	srv := serve(t, world.New())
-	c, err := net.Dial("unix", srv.socket)
+	c, err := net.Dial("unix", srv.socketPath)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -114,13 +119,14 @@ func TestOversizedRequestIsRefusedUnread(t *testing.T) {
 	if reply, _ := io.ReadAll(c); !bytes.Contains(reply, []byte("at most 16 MiB")) {
 		t.Errorf("got %s", reply)
 	}
-	_, err = dial(t, repl.Options{}).Exec(t.Context(), repl.Request{Text: strings.Repeat(" ", maxRequest)})
+	_, err = dial(t, repl.Options{}).Exec(t.Context(), repl.Request{Text: strings.Repeat(" ", maxRequestBytes)})
 	wantError(t, err, "at most 16 MiB")
 }
 
 func TestTCPNeedsTheTokenAndNoBrowser(t *testing.T) {
 	srv := serve(t, world.New(), Listen("127.0.0.1:0", testToken))
-	tcp, socket := newEndpoint("tcp", strings.TrimPrefix(srv.URL(), "http://"), ""), newEndpoint("unix", srv.socket, "")
+	tcp := newEndpoint("tcp", strings.TrimPrefix(srv.URL(), "http://"), "")
+	socket := newEndpoint("unix", srv.socketPath, "")
 	for _, c := range []struct {
 		e      *endpoint
 		header []string
@@ -158,7 +164,7 @@ func TestTCPNeedsTheTokenAndNoBrowser(t *testing.T) {
 	wantError(t, err, "at least 16 characters")
 }
 
-func TestOnlyLoopbackGoesUnwarned(t *testing.T) {
+func TestListeningBeyondLoopbackWarns(t *testing.T) {
 	for ip, warned := range map[string]bool{"127.0.0.1": false, "::1": false, "0.0.0.0": true, "::": true, "192.0.2.1": true} {
 		var log bytes.Buffer
 		warnIfExposed(slog.New(slog.NewTextHandler(&log, nil)), &net.TCPAddr{IP: net.ParseIP(ip)})
@@ -168,12 +174,14 @@ func TestOnlyLoopbackGoesUnwarned(t *testing.T) {
 	}
 }
 
-func TestStrangersAreNamed(t *testing.T) {
+func TestDialExplainsAnIncompatibleServer(t *testing.T) {
 	for reply, message := range map[string]string{
 		`<html>`: "not that of a game",
 		`{"jsonrpc":"2.0","id":1,"result":{"protocol":2}}`: "version 2 of the protocol",
 	} {
-		other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, reply) }))
+		other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, reply)
+		}))
 		_, err := Dial(t.Context(), other.URL, repl.Options{})
 		wantError(t, err, message)
 		other.Close()
@@ -181,8 +189,9 @@ func TestStrangersAreNamed(t *testing.T) {
 }
 
 func TestUnknownResultBecomesAWarning(t *testing.T) {
-	var done executed
-	if err := json.Unmarshal([]byte(`{"results":[{"kind":"hologram"},{"kind":"value","value":1,"extra":2}]}`), &done, wire); err != nil {
+	var done execResult
+	const reply = `{"results":[{"kind":"hologram"},{"kind":"value","value":1,"extra":2}]}`
+	if err := json.Unmarshal([]byte(reply), &done, wireOptions); err != nil {
 		t.Fatal(err)
 	}
 	if note, _ := done.Results[0].(repl.Note); !note.Warning || done.Results[1] != (repl.Value{Value: int64(1)}) {

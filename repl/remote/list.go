@@ -6,16 +6,17 @@ import (
 	"time"
 )
 
-// listPatience is how long List waits for a game.
-const listPatience = time.Second
+// listTimeout is how long List waits for each game to answer.
+const listTimeout = time.Second
 
-// Game is a running game of this user's.
+// Game describes a running game that belongs to the current user.
 type Game struct {
 	Name string
 	PID  int
 	// Target names this game and no other, for [Dial].
 	Target string
-	// Answering is false for a game that is stuck, or stopped in a debugger. The rest is then unknown.
+	// Answering is false for a game that is stuck, or stopped in a debugger. The fields below are
+	// then unknown.
 	Answering bool
 	Tick      int64
 	Entities  int
@@ -23,23 +24,33 @@ type Game struct {
 	ReadOnly  bool
 }
 
-// List returns the running games by name. It does not attach to them.
+// List returns the running games, sorted by name. It does not attach to them.
 func List(ctx context.Context) ([]Game, error) {
-	found, err := sockets()
-	games := make([]Game, len(found))
-	var asking sync.WaitGroup
-	for i, s := range found {
-		g := &games[i]
-		*g = Game{Name: s.name, PID: s.pid, Target: "unix:" + s.path}
-		asking.Go(func() {
-			e := newEndpoint("unix", s.path, "")
-			defer e.client.CloseIdleConnections()
-			if hello, err := e.greet(ctx, listPatience); err == nil && hello.Glance != nil {
-				g.Answering, g.ReadOnly = true, hello.ReadOnly
-				g.Tick, g.Entities, g.Paused = hello.Glance.Tick, hello.Glance.Entities, hello.Glance.Paused
-			}
-		})
+	sockets, err := liveSockets()
+	games := make([]Game, len(sockets))
+	var probes sync.WaitGroup
+	for i, socket := range sockets {
+		probes.Go(func() { games[i] = describeGame(ctx, socket) })
 	}
-	asking.Wait()
+	probes.Wait()
 	return games, err
+}
+
+// describeGame asks the game behind a socket for its state.
+func describeGame(ctx context.Context, socket gameSocket) Game {
+	game := Game{Name: socket.name, PID: socket.pid, Target: "unix:" + socket.path}
+
+	e := newEndpoint("unix", socket.path, "")
+	defer e.httpClient.CloseIdleConnections()
+	hello, err := e.hello(ctx, listTimeout)
+	if err != nil || hello.Summary == nil {
+		return game
+	}
+
+	game.Answering = true
+	game.ReadOnly = hello.ReadOnly
+	game.Tick = hello.Summary.Tick
+	game.Entities = hello.Summary.Entities
+	game.Paused = hello.Summary.Paused
+	return game
 }

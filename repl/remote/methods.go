@@ -11,121 +11,170 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// glancePatience is how long a greeting waits for the world.
-const glancePatience = 250 * time.Millisecond
+// summaryTimeout is how long hello waits for the world's lock.
+const summaryTimeout = 250 * time.Millisecond
 
-var methods = map[string]method{
-	"hello":    typed((*Server).hello),
-	"open":     typed((*Server).open),
-	"renew":    typed((*Server).renew),
-	"close":    typed((*Server).goodbye),
-	"exec":     typed((*Server).exec),
-	"status":   typed((*Server).status),
-	"complete": typed((*Server).complete),
+// rpcHandlers maps the name of each JSON-RPC method to its handler.
+var rpcHandlers = map[string]rpcHandler{
+	"hello":    typedHandler((*Server).hello),
+	"open":     typedHandler((*Server).openSession),
+	"renew":    typedHandler((*Server).renewSession),
+	"close":    typedHandler((*Server).closeSession),
+	"exec":     typedHandler((*Server).exec),
+	"status":   typedHandler((*Server).status),
+	"complete": typedHandler((*Server).complete),
 }
 
-// hello attaches no client, so that listing games does not turn their history on.
-func (s *Server) hello(ctx context.Context, _ struct{}) (greeting, error) {
-	g := greeting{Protocol: protocol, Name: s.name, PID: os.Getpid(), ReadOnly: s.readOnly}
-	ctx, cancel := context.WithTimeout(ctx, glancePatience)
+// hello describes the game. It opens no connection to the world, because that would turn the
+// world's history on whenever somebody lists the games.
+func (s *Server) hello(ctx context.Context, _ struct{}) (helloResult, error) {
+	return helloResult{
+		Protocol: protocolVersion,
+		Name:     s.name,
+		PID:      os.Getpid(),
+		ReadOnly: s.readOnly,
+		Summary:  s.summarize(ctx),
+	}, nil
+}
+
+// summarize returns the state of the world, or nil if the game is too busy to give it in time.
+func (s *Server) summarize(ctx context.Context) *worldSummary {
+	ctx, cancel := context.WithTimeout(ctx, summaryTimeout)
 	defer cancel()
-	c := (*core.World)(s.world)
-	_ = c.Do(ctx, func() error { // the greeting stands without it
-		return c.View(ctx, func(tx *journal.Tx) error {
-			g.Glance = &glance{tx.Meta.Tick, tx.Len(tx.Entities()), s.world.Paused()}
+
+	var summary *worldSummary
+	w := (*core.World)(s.world)
+	_ = w.Do(ctx, func() error {
+		return w.View(ctx, func(tx *journal.Tx) error {
+			summary = &worldSummary{
+				Tick:     tx.Meta.Tick,
+				Entities: tx.Len(tx.Entities()),
+				Paused:   s.world.Paused(),
+			}
 			return nil
 		})
 	})
-	return g, nil
+	return summary
 }
 
-func (s *Server) connect(ctx context.Context, p openParams) (repl.Conn, error) {
-	return repl.Open(ctx, s.world, repl.Options{ReadOnly: p.ReadOnly || s.readOnly, HandOver: p.HandOver, Budget: s.budget})
+// connect opens a connection to the world on behalf of a client.
+func (s *Server) connect(ctx context.Context, params openParams) (repl.Conn, error) {
+	return repl.Open(ctx, s.world, repl.Options{
+		ReadOnly: params.ReadOnly || s.readOnly,
+		HandOver: params.HandOver,
+		Budget:   s.budget,
+	})
 }
 
-func (s *Server) open(ctx context.Context, p openParams) (opened, error) {
-	client, err := s.sessions.open(s.lease, func() (repl.Conn, error) { return s.connect(ctx, p) })
+func (s *Server) openSession(ctx context.Context, params openParams) (openResult, error) {
+	session, err := s.sessions.open(s.lease, func() (repl.Conn, error) { return s.connect(ctx, params) })
 	if err != nil {
-		return opened{}, err
+		return openResult{}, err
 	}
-	return opened{client.id, s.lease.Seconds()}, nil
+	return openResult{Session: session.id, Lease: s.lease.Seconds()}, nil
 }
 
-// renew with hold answers only after a while. Hanging up meanwhile ends the
-// session, which is how a killed client lets go of the game at once.
-func (s *Server) renew(ctx context.Context, p renewParams) (struct{}, error) {
-	client, err := s.sessions.renew(p.Session, s.lease)
-	if err != nil || !p.Hold {
+// renewSession restarts a session's lease. With Hold it is a long poll, which answers after a
+// quarter of the lease. If the client hangs up meanwhile, the session ends. That is how a killed
+// client releases the game at once, and not only when its lease lapses.
+func (s *Server) renewSession(ctx context.Context, params renewParams) (struct{}, error) {
+	session, err := s.sessions.renew(params.Session, s.lease)
+	if err != nil || !params.Hold {
 		return struct{}{}, err
 	}
 	select {
 	case <-time.After(s.lease / 4):
 		return struct{}{}, nil
 	case <-ctx.Done():
-		s.sessions.end(client, false)
-	case <-client.ctx.Done():
+		s.sessions.end(session, abandoned)
+	case <-session.ctx.Done():
 	}
 	return struct{}{}, errNoSession
 }
 
-func (s *Server) goodbye(_ context.Context, p sessionParams) (struct{}, error) {
-	client, err := s.sessions.renew(p.Session, s.lease)
+func (s *Server) closeSession(_ context.Context, params sessionParams) (struct{}, error) {
+	session, err := s.sessions.renew(params.Session, s.lease)
 	if err == nil {
-		s.sessions.end(client, true)
+		s.sessions.end(session, closedByClient)
 	}
 	return struct{}{}, err
 }
 
-// within calls fn in the named session. With none it opens one for this call
-// alone, which hands over to the world if asked.
-func within[R any](ctx context.Context, s *Server, p sessionParams, handOver bool, fn func(context.Context, repl.Conn) (R, error)) (result R, err error) {
-	if p.Session == "" {
-		leave, err := s.sessions.seat()
-		if err != nil {
-			return result, err
-		}
-		defer leave()
-		conn, err := s.connect(ctx, openParams{HandOver: handOver})
-		if err != nil {
-			return result, err
-		}
-		defer conn.Close()
-		return fn(ctx, conn)
+func (s *Server) exec(ctx context.Context, params execParams) (execResult, error) {
+	if params.Text == nil {
+		return execResult{}, &rpcError{Code: codeInvalidParams, Message: "bad params: text is missing"}
 	}
-	client, err := s.sessions.renew(p.Session, s.lease)
+	request := params.Request
+	request.Text = *params.Text
+
+	run := func(ctx context.Context, conn repl.Conn) (execResult, error) {
+		results, err := conn.Exec(ctx, request)
+		if err != nil {
+			commandErr, _ := errors.AsType[*repl.Error](err)
+			failure := &execFailure{CommandError: commandErr, Results: results}
+			err = &rpcError{Code: codeFailed, Message: err.Error(), Data: failure}
+		}
+		return execResult{Results: results}, err
+	}
+	return withConn(ctx, s, params.sessionParams, params.HandOver, run)
+}
+
+func (s *Server) status(ctx context.Context, params sessionParams) (repl.Status, error) {
+	run := func(ctx context.Context, conn repl.Conn) (repl.Status, error) {
+		return conn.Status(ctx)
+	}
+	return withConn(ctx, s, params, false, run)
+}
+
+func (s *Server) complete(ctx context.Context, params completeParams) (repl.Completion, error) {
+	run := func(ctx context.Context, conn repl.Conn) (repl.Completion, error) {
+		return conn.Complete(ctx, params.Text)
+	}
+	return withConn(ctx, s, params.sessionParams, false, run)
+}
+
+// A connFunc is the part of a method that needs a connection to the world.
+type connFunc[R any] func(context.Context, repl.Conn) (R, error)
+
+// withConn calls run with the connection of the request's session. A request with no session gets
+// a connection for this one call, and handOver is then the HandOver option of that connection.
+func withConn[R any](ctx context.Context, s *Server, params sessionParams, handOver bool, run connFunc[R]) (R, error) {
+	if params.Session == "" {
+		return withTemporaryConn(ctx, s, handOver, run)
+	}
+	return withSessionConn(ctx, s, params.Session, run)
+}
+
+func withTemporaryConn[R any](ctx context.Context, s *Server, handOver bool, run connFunc[R]) (result R, err error) {
+	releaseSlot, err := s.sessions.reserveSlot()
 	if err != nil {
 		return result, err
 	}
-	running, cancel := context.WithCancel(ctx)
+	defer releaseSlot()
+
+	conn, err := s.connect(ctx, openParams{HandOver: handOver})
+	if err != nil {
+		return result, err
+	}
+	defer conn.Close()
+	return run(ctx, conn)
+}
+
+// withSessionConn cancels run if the session ends, and then reports that in place of run's error.
+func withSessionConn[R any](ctx context.Context, s *Server, id string, run connFunc[R]) (result R, err error) {
+	session, err := s.sessions.renew(id, s.lease)
+	if err != nil {
+		return result, err
+	}
+	runCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(client.ctx, cancel)()
-	if result, err = fn(running, client); err != nil && (client.ctx.Err() != nil || errors.Is(context.Cause(ctx), errClosing)) {
+	stopWatching := context.AfterFunc(session.ctx, cancel)
+	defer stopWatching()
+
+	result, err = run(runCtx, session)
+	sessionEnded := session.ctx.Err() != nil || errors.Is(context.Cause(ctx), errClosing)
+	if err != nil && sessionEnded {
 		err = errNoSession
 	}
 	return result, err
-}
-
-func (s *Server) exec(ctx context.Context, p execParams) (executed, error) {
-	if p.Text == nil {
-		return executed{}, &rpcError{Code: codeParams, Message: "bad params: text is missing"}
-	}
-	p.Request.Text = *p.Text
-	return within(ctx, s, p.sessionParams, p.HandOver, func(ctx context.Context, conn repl.Conn) (executed, error) {
-		results, err := conn.Exec(ctx, p.Request)
-		if err != nil {
-			place, _ := errors.AsType[*repl.Error](err)
-			err = &rpcError{Code: codeFailed, Message: err.Error(), Data: &failure{place, results}}
-		}
-		return executed{results}, err
-	})
-}
-
-func (s *Server) status(ctx context.Context, p sessionParams) (repl.Status, error) {
-	return within(ctx, s, p, false, func(ctx context.Context, conn repl.Conn) (repl.Status, error) { return conn.Status(ctx) })
-}
-
-func (s *Server) complete(ctx context.Context, p completeParams) (repl.Completion, error) {
-	return within(ctx, s, p.sessionParams, false, func(ctx context.Context, conn repl.Conn) (repl.Completion, error) {
-		return conn.Complete(ctx, p.Text)
-	})
 }

@@ -4,9 +4,10 @@ package remote
 
 import "errors"
 
-// A game still builds for a browser, say, and Serve then fails.
-var errRefused = errors.New("this system has no private directory for sockets")
+// errNoPrivateDirectory is what Serve fails with on ports such as js/wasm. A game that links this
+// package still builds there.
+var errNoPrivateDirectory = errors.New("this system has no private directory for sockets")
 
 func defaultDirectory() string  { return "" }
-func makePrivate(string) error  { return errRefused }
-func checkPrivate(string) error { return errRefused }
+func makePrivate(string) error  { return errNoPrivateDirectory }
+func checkPrivate(string) error { return errNoPrivateDirectory }

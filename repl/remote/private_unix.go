@@ -9,17 +9,21 @@ import (
 	"syscall"
 )
 
-// defaultDirectory depends on no variable, which a game started from an editor might not share with a terminal.
+// defaultDirectory returns the socket directory. It reads no environment variable such as TMPDIR,
+// because a game started from an editor may not have the same value as the terminal.
 func defaultDirectory() string { return fmt.Sprintf("/tmp/ecsctl-%d", os.Geteuid()) }
 
+// makePrivate creates a directory that only this user can enter.
 func makePrivate(dir string) error { return os.Mkdir(dir, 0o700) }
 
+// checkPrivate returns an error unless dir is a real directory that only this user can enter.
 func checkPrivate(dir string) error {
 	info, err := os.Lstat(dir)
 	if err != nil {
 		return err
 	}
-	switch stat, ok := info.Sys().(*syscall.Stat_t); {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	switch {
 	case !info.IsDir():
 		return errors.New("it is a link or a file")
 	case !ok || int(stat.Uid) != os.Geteuid():

@@ -19,13 +19,15 @@ func currentUser() (*windows.SID, error) {
 	return user.User.Sid, nil
 }
 
-// makePrivate makes a directory that inherits nothing and admits only this user.
+// makePrivate creates a directory that inherits no permissions, and that only this user can enter.
 func makePrivate(dir string) error {
 	me, err := currentUser()
 	if err != nil {
 		return err
 	}
-	descriptor, err := windows.SecurityDescriptorFromString("O:" + me.String() + "D:P(A;OICI;FA;;;" + me.String() + ")")
+	// The user is the owner, and the protected access list has one entry: full access for the user.
+	sddl := "O:" + me.String() + "D:P(A;OICI;FA;;;" + me.String() + ")"
+	descriptor, err := windows.SecurityDescriptorFromString(sddl)
 	if err != nil {
 		return err
 	}
@@ -38,7 +40,7 @@ func makePrivate(dir string) error {
 	return windows.CreateDirectory(path, &attributes)
 }
 
-// checkPrivate admits this user, and those who could take the directory over anyway.
+// checkPrivate returns an error unless dir is a real directory that only trusted accounts can enter.
 func checkPrivate(dir string) error {
 	info, err := os.Lstat(dir)
 	if err != nil {
@@ -51,29 +53,43 @@ func checkPrivate(dir string) error {
 	if err != nil {
 		return err
 	}
-	trusted := func(sid *windows.SID) bool {
-		return sid.Equals(me) || sid.IsWellKnown(windows.WinLocalSystemSid) || sid.IsWellKnown(windows.WinBuiltinAdministratorsSid)
-	}
-	descriptor, err := windows.GetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, windows.OWNER_SECURITY_INFORMATION|windows.DACL_SECURITY_INFORMATION)
+
+	const wanted = windows.OWNER_SECURITY_INFORMATION | windows.DACL_SECURITY_INFORMATION
+	descriptor, err := windows.GetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, wanted)
 	if err != nil {
 		return err
 	}
-	if owner, _, err := descriptor.Owner(); err != nil || owner == nil || !trusted(owner) {
+	if owner, _, err := descriptor.Owner(); err != nil || owner == nil || !isTrusted(owner, me) {
 		return errors.New("another user owns it")
 	}
-	list, _, err := descriptor.DACL()
-	if err != nil || list == nil {
+	accessList, _, err := descriptor.DACL()
+	if err != nil || accessList == nil {
 		return errors.New("it has no access list")
 	}
-	for i := range uint32(list.AceCount) {
+	return checkAccessList(accessList, me)
+}
+
+// checkAccessList returns an error unless each entry denies access or allows a trusted account.
+func checkAccessList(accessList *windows.ACL, me *windows.SID) error {
+	for i := range uint32(accessList.AceCount) {
 		var entry *windows.ACCESS_ALLOWED_ACE
-		if err := windows.GetAce(list, i, &entry); err != nil {
+		if err := windows.GetAce(accessList, i, &entry); err != nil {
 			return err
 		}
-		kind := entry.Header.AceType
-		if kind != windows.ACCESS_DENIED_ACE_TYPE && (kind != windows.ACCESS_ALLOWED_ACE_TYPE || !trusted((*windows.SID)(unsafe.Pointer(&entry.SidStart)))) {
+		if entry.Header.AceType == windows.ACCESS_DENIED_ACE_TYPE {
+			continue
+		}
+		account := (*windows.SID)(unsafe.Pointer(&entry.SidStart))
+		if entry.Header.AceType != windows.ACCESS_ALLOWED_ACE_TYPE || !isTrusted(account, me) {
 			return errors.New("other users may enter it")
 		}
 	}
 	return nil
+}
+
+// isTrusted reports whether an account is this user's, or could take the directory over anyway.
+func isTrusted(account, me *windows.SID) bool {
+	return account.Equals(me) ||
+		account.IsWellKnown(windows.WinLocalSystemSid) ||
+		account.IsWellKnown(windows.WinBuiltinAdministratorsSid)
 }

@@ -24,7 +24,8 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// privateDirectory gives the test a socket directory of its own, with a path short enough.
+// privateDirectory gives the test a socket directory of its own, whose path is short enough for a
+// socket.
 func privateDirectory(t *testing.T) string {
 	t.Helper()
 	parent, err := os.MkdirTemp("", "ecs") //nolint:usetesting // the path of t.TempDir is too long for a socket
@@ -92,7 +93,10 @@ func TestTranscriptsOverTheWire(t *testing.T) {
 		ctx, cancel := context.WithCancel(context.Background())
 		var driving sync.WaitGroup
 		driving.Go(func() { (*core.World)(w).Drive(ctx, false, func(error) {}) })
-		t.Cleanup(func() { cancel(); driving.Wait() })
+		t.Cleanup(func() {
+			cancel()
+			driving.Wait()
+		})
 		return dial(t, repl.Options{})
 	})
 }
@@ -115,7 +119,8 @@ func TestValuesCrossUnchanged(t *testing.T) {
 	wantError(t, err, "argument v: a time.Duration is not a value")
 }
 
-// dump spells out every field, without the wire's own forms, and a nil slice as an empty one.
+// dump encodes every field of the results as plain JSON, without wireOptions. A nil slice comes out
+// the same as an empty one.
 func dump(t *testing.T, results []repl.Result) string {
 	t.Helper()
 	text, err := json.Marshal(results)
@@ -127,7 +132,7 @@ func dump(t *testing.T, results []repl.Result) string {
 
 func TestAURLIsNotSentForCompletion(t *testing.T) {
 	const text = `print "postgres://u:sekret`
-	got, err := (&client{}).Complete(t.Context(), text) // it has no game to ask
+	got, err := (&client{}).Complete(t.Context(), text) // This client has no game that it could ask.
 	if err != nil || got.Start != len(text) || got.Candidates != nil {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -136,23 +141,25 @@ func TestAURLIsNotSentForCompletion(t *testing.T) {
 func TestRemoteAnswersAsLocalDoes(t *testing.T) {
 	w := world.New()
 	serve(t, w)
-	local, far := transcript.Open(t, w, repl.Options{}), dial(t, repl.Options{})
+	local := transcript.Open(t, w, repl.Options{})
+	remote := dial(t, repl.Options{})
 	defer local.Close()
-	exec(t, local, `define tag; spawn @a tag; define c { n: uint8(1..9) = 2, e: enum(x, y), to: entity? = @a, l: [map(float32)] }; spawn @b c`)
+	exec(t, local, `define tag; spawn @a tag`)
+	exec(t, local, `define c { n: uint8(1..9) = 2, e: enum(x, y), to: entity? = @a, l: [map(float32)] }; spawn @b c`)
 	for _, text := range []string{"show @b", "show @a", "find c", "help set", "count; print nope", "save x.json force"} {
 		want, wantErr := local.Exec(t.Context(), repl.Request{Text: text})
-		got, gotErr := far.Exec(t.Context(), repl.Request{Text: text})
+		got, gotErr := remote.Exec(t.Context(), repl.Request{Text: text})
 		if dump(t, got) != dump(t, want) || !reflect.DeepEqual(gotErr, wantErr) {
 			t.Errorf("%s:\n got %s, %v\nwant %s, %v", text, dump(t, got), gotErr, dump(t, want), wantErr)
 		}
 	}
 	wantStatus, _ := local.Status(t.Context())
-	wantStatus.Edits = 0 // each client has its own
-	if got, err := far.Status(t.Context()); err != nil || got != wantStatus {
+	wantStatus.Edits = 0 // Each client counts its own edits.
+	if got, err := remote.Status(t.Context()); err != nil || got != wantStatus {
 		t.Errorf("status is %+v, %v; want %+v", got, err, wantStatus)
 	}
 	wantWords, _ := local.Complete(t.Context(), "show @")
-	if got, err := far.Complete(t.Context(), "show @"); err != nil || !reflect.DeepEqual(got, wantWords) || len(got.Candidates) != 2 {
+	if got, err := remote.Complete(t.Context(), "show @"); err != nil || !reflect.DeepEqual(got, wantWords) || len(got.Candidates) != 2 {
 		t.Errorf("completion is %+v, %v; want %+v", got, err, wantWords)
 	}
 }
@@ -176,24 +183,27 @@ func TestLeavingReleasesUnlessHandedOver(t *testing.T) {
 func TestLapsedLeaseReleasesEvenWithHandOver(t *testing.T) {
 	w := world.New()
 	srv := serve(t, w)
-	e := newEndpoint("unix", srv.socket, "")
-	defer e.client.CloseIdleConnections()
-	var session opened
+	e := newEndpoint("unix", srv.socketPath, "")
+	defer e.httpClient.CloseIdleConnections()
+	var session openResult
 	if err := call(t.Context(), e, "open", openParams{HandOver: true}, &session); err != nil {
 		t.Fatal(err)
 	}
 	pause := execParams{sessionParams: sessionParams{session.Session}, Text: new("pause")}
-	if err := call(t.Context(), e, "exec", pause, new(executed)); err != nil || !w.Paused() {
+	if err := call(t.Context(), e, "exec", pause, new(execResult)); err != nil || !w.Paused() {
 		t.Fatalf("not paused: %v", err)
 	}
 	if _, err := srv.sessions.renew(session.Session, time.Millisecond); err != nil {
 		t.Fatal(err)
 	}
 	eventually(t, "the game resumes", func() bool { return !w.Paused() })
-	if err := call(t.Context(), e, "exec", pause, new(executed)); !errors.Is(err, repl.ErrDisconnected) {
+	if err := call(t.Context(), e, "exec", pause, new(execResult)); !errors.Is(err, repl.ErrDisconnected) {
 		t.Errorf("a lapsed session gave %v", err)
 	}
 }
+
+// endlessTransaction changes the world, and then runs until it is stopped.
+const endlessTransaction = "atomic { spawn; repeat 9999999999999 { let x = i } }"
 
 func TestCancelRollsBack(t *testing.T) {
 	w := world.New()
@@ -201,7 +211,7 @@ func TestCancelRollsBack(t *testing.T) {
 	conn := dial(t, repl.Options{})
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if _, err := conn.Exec(ctx, repl.Request{Text: "atomic { spawn; repeat 9999999999999 { let x = i } }"}); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := conn.Exec(ctx, repl.Request{Text: endlessTransaction}); !errors.Is(err, context.DeadlineExceeded) {
 		t.Fatalf("got %v", err)
 	}
 	transcript.Check(t, conn, "> count\n0\n")
@@ -210,7 +220,7 @@ func TestCancelRollsBack(t *testing.T) {
 func TestBudgetRollsBack(t *testing.T) {
 	serve(t, world.New(), Budget(200*time.Millisecond))
 	conn := dial(t, repl.Options{})
-	_, err := conn.Exec(t.Context(), repl.Request{Text: "atomic { spawn; repeat 9999999999999 { let x = i } }"})
+	_, err := conn.Exec(t.Context(), repl.Request{Text: endlessTransaction})
 	wantError(t, err, "longer than the 200ms that the game allows")
 	transcript.Check(t, conn, "> count\n0\n")
 }
@@ -218,7 +228,8 @@ func TestBudgetRollsBack(t *testing.T) {
 func TestClosingTheServerDisconnectsAndResumes(t *testing.T) {
 	w := world.New()
 	srv := serve(t, w)
-	waiter, pauser := dial(t, repl.Options{}), dial(t, repl.Options{HandOver: true})
+	waiter := dial(t, repl.Options{})
+	pauser := dial(t, repl.Options{HandOver: true})
 	exec(t, pauser, "pause")
 	waited := make(chan error)
 	go func() {

@@ -14,121 +14,152 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// method answers one call, given its params.
-type method func(s *Server, ctx context.Context, params jsontext.Value) (jsontext.Value, error)
+// An rpcHandler handles one JSON-RPC call. Its params and its result are raw JSON.
+type rpcHandler func(s *Server, ctx context.Context, params jsontext.Value) (jsontext.Value, error)
 
-// typed makes a method of a function with Go types on both sides.
-func typed[P, R any](fn func(*Server, context.Context, P) (R, error)) method {
+// typedHandler returns a handler that decodes the params for fn, and encodes its result.
+func typedHandler[P, R any](fn func(*Server, context.Context, P) (R, error)) rpcHandler {
 	return func(s *Server, ctx context.Context, raw jsontext.Value) (jsontext.Value, error) {
 		var params P
 		if raw != nil {
-			if err := json.Unmarshal(raw, &params, wire); err != nil {
-				return nil, &rpcError{Code: codeParams, Message: "bad params: " + explain(err)}
+			if err := json.Unmarshal(raw, &params, wireOptions); err != nil {
+				return nil, &rpcError{Code: codeInvalidParams, Message: "bad params: " + describeDecodeError(err)}
 			}
 		}
 		result, err := fn(s, ctx, params)
 		if err != nil {
 			return nil, err
 		}
-		return json.Marshal(result, wire)
+		return json.Marshal(result, wireOptions)
 	}
 }
 
-// explain words a decoding error without our Go types.
-func explain(err error) string {
-	wrong, ok := errors.AsType[*json.SemanticError](err)
+// describeDecodeError returns a message for the client that does not mention Go types.
+func describeDecodeError(err error) string {
+	semantic, ok := errors.AsType[*json.SemanticError](err)
 	switch {
 	case !ok:
 		return err.Error()
-	case wrong.Err != nil:
-		return wrong.Err.Error()
-	case wrong.JSONPointer == "":
+	case semantic.Err != nil:
+		return semantic.Err.Error()
+	case semantic.JSONPointer == "":
 		return "want one JSON object"
 	}
-	return fmt.Sprintf("%s has the wrong kind of value", wrong.JSONPointer)
+	return fmt.Sprintf("%s has the wrong kind of value", semantic.JSONPointer)
 }
 
+// serveRPC answers an HTTP request whose body is one JSON-RPC call.
 func (s *Server) serveRPC(w http.ResponseWriter, r *http.Request) {
-	deadlines := http.NewResponseController(w)
-	_ = deadlines.SetReadDeadline(time.Now().Add(ioTimeout)) // supported on every connection that we accept
-	var body []byte
-	var err error = &http.MaxBytesError{}
-	if r.ContentLength <= maxRequest {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
-	}
-	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+	body, err := readBody(w, r)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		refuse(w, http.StatusRequestEntityTooLarge, errTooLarge.Error())
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		refuse(w, http.StatusBadRequest, "the request did not arrive whole")
 		return
 	}
-	_ = deadlines.SetReadDeadline(time.Time{}) // or it would cancel a long wait
 
 	var req rpcRequest
 	if err := json.Unmarshal(body, &req, jsontext.AllowInvalidUTF8(true)); err != nil {
-		code := codeRequest
-		if _, syntax := errors.AsType[*jsontext.SyntacticError](err); syntax {
-			code = codeParse
-		}
-		respond(w, http.StatusBadRequest, rpcResponse{Error: &rpcError{Code: code, Message: "bad request: " + explain(err)}})
+		respond(w, http.StatusBadRequest, rpcResponse{Error: badRequestError(err)})
 		return
 	}
-	response := rpcResponse{ID: req.ID}
-	if response.Result, err = s.call(r.Context(), req); err != nil {
-		var ok bool
-		if response.Error, ok = errors.AsType[*rpcError](err); !ok {
-			response.Error = &rpcError{Code: codeFailed, Message: err.Error()}
-		}
-	}
-	if req.ID == nil && req.Version == "2.0" {
-		w.WriteHeader(http.StatusNoContent) // a notification
+
+	result, err := s.dispatch(r.Context(), req)
+	isNotification := req.ID == nil && req.Version == jsonRPCVersion
+	if isNotification {
+		w.WriteHeader(http.StatusNoContent)
 		return
 	}
-	respond(w, http.StatusOK, response)
+	respond(w, http.StatusOK, rpcResponse{ID: req.ID, Result: result, Error: toRPCError(err)})
 }
 
-var errTooLarge = fmt.Errorf("a request may be at most %d MiB", maxRequest>>20)
+// readBody reads a request's body, within the limits on its size and on the time that it may take.
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	// Every kind of connection that the server accepts supports deadlines.
+	controller := http.NewResponseController(w)
+	_ = controller.SetReadDeadline(time.Now().Add(ioTimeout))
 
-func (s *Server) call(ctx context.Context, req rpcRequest) (result jsontext.Value, err error) {
+	if r.ContentLength > maxRequestBytes {
+		return nil, &http.MaxBytesError{Limit: maxRequestBytes}
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	if err != nil {
+		return nil, err
+	}
+
+	// If the deadline stayed, it would cancel the request's context during a long command.
+	_ = controller.SetReadDeadline(time.Time{})
+	return body, nil
+}
+
+// badRequestError returns the JSON-RPC error for a body that could not be decoded.
+func badRequestError(err error) *rpcError {
+	code := codeInvalidRequest
+	if _, isSyntax := errors.AsType[*jsontext.SyntacticError](err); isSyntax {
+		code = codeParseError
+	}
+	return &rpcError{Code: code, Message: "bad request: " + describeDecodeError(err)}
+}
+
+// toRPCError returns the JSON-RPC form of a handler's error, or nil if err is nil.
+func toRPCError(err error) *rpcError {
+	if err == nil {
+		return nil
+	}
+	if rpcErr, ok := errors.AsType[*rpcError](err); ok {
+		return rpcErr
+	}
+	return &rpcError{Code: codeFailed, Message: err.Error()}
+}
+
+var errTooLarge = fmt.Errorf("a request may be at most %d MiB", maxRequestBytes>>20)
+
+// dispatch calls the handler of the request's method. It turns a panic into an error, so that no
+// request can crash the game.
+func (s *Server) dispatch(ctx context.Context, req rpcRequest) (result jsontext.Value, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = &rpcError{Code: codeInternal, Message: fmt.Sprintf("internal error: %v", cause)}
 		}
 	}()
-	answer := methods[req.Method]
+
+	handler := rpcHandlers[req.Method]
 	switch {
-	case req.Version != "2.0":
-		return nil, &rpcError{Code: codeRequest, Message: `bad request: want "jsonrpc":"2.0"`}
-	case answer == nil:
-		return nil, &rpcError{Code: codeMethod, Message: fmt.Sprintf("there is no method %.40q", req.Method)}
+	case req.Version != jsonRPCVersion:
+		return nil, &rpcError{Code: codeInvalidRequest, Message: `bad request: want "jsonrpc":"2.0"`}
+	case handler == nil:
+		return nil, &rpcError{Code: codeUnknownMethod, Message: fmt.Sprintf("there is no method %.40q", req.Method)}
 	}
-	return answer(s, ctx, req.Params)
+	return handler(s, ctx, req.Params)
 }
 
+// refuse answers with an error that is not about any one call, and closes the connection.
 func refuse(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Connection", "close")
 	respond(w, status, rpcResponse{Error: &rpcError{Code: codeRefused, Message: message}})
 }
 
 func respond(w http.ResponseWriter, status int, response rpcResponse) {
-	response.Version = "2.0"
+	response.Version = jsonRPCVersion
 	var body bytes.Buffer
-	if err := json.MarshalWrite(&body, response, wire); err != nil {
+	if err := json.MarshalWrite(&body, response, wireOptions); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	body.WriteByte('\n')
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	send(w, body.Bytes())
+	writeWithTimeout(w, body.Bytes())
 }
 
-// send gives up on a client that stops reading. A failed write ends the request's context.
-func send(w http.ResponseWriter, data []byte) {
-	for part := range slices.Chunk(data, 1<<20) {
+// writeWithTimeout writes data, and gives up on a client that stops reading. It returns no error,
+// because a failed write cancels the request's context.
+func writeWithTimeout(w http.ResponseWriter, data []byte) {
+	for chunk := range slices.Chunk(data, 1<<20) {
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(ioTimeout))
-		if _, err := w.Write(part); err != nil {
+		if _, err := w.Write(chunk); err != nil {
 			return
 		}
 	}

@@ -18,12 +18,12 @@ import (
 
 // The limits that docs/remote.md states.
 const (
-	defaultBudget  = time.Second
-	defaultLease   = 10 * time.Second
-	maxRequest     = 16 << 20
-	maxClients     = 32
-	maxConnections = 256
-	minToken       = 16
+	defaultBudget   = time.Second
+	defaultLease    = 10 * time.Second
+	maxRequestBytes = 16 << 20
+	maxClients      = 32
+	maxConnections  = 256
+	minTokenLength  = 16
 	// ioTimeout bounds the reading of a request, and each write of a reply.
 	ioTimeout = 30 * time.Second
 	// closeGrace is how long Close lets replies and feeds drain.
@@ -32,24 +32,34 @@ const (
 
 var errClosing = errors.New("the game is closing")
 
-// Server is a world being served.
+// Server serves one world to ecsctl's clients.
 type Server struct {
 	world *world.World
 	name  string
 	config
 
-	socket, url string
-	http        *http.Server
-	cancel      context.CancelCauseFunc
-	serving     sync.WaitGroup
-	sessions    sessions
+	socketPath string
+	// url is the address for TCP clients, or "" if there is none.
+	url        string
+	httpServer *http.Server
+	// cancel cancels the context of every request.
+	cancel context.CancelCauseFunc
+	// serving waits for the goroutines that accept connections.
+	serving  sync.WaitGroup
+	sessions sessionTable
 }
 
+// config is what the options of Serve set.
 type config struct {
-	readOnly       bool
-	budget, lease  time.Duration
-	tcp            bool
-	address, token string
+	readOnly bool
+	budget   time.Duration
+	// lease is how long a session lasts without a request from its client.
+	lease time.Duration
+
+	// tcp is true if the server also listens at address, for clients that have the token.
+	tcp     bool
+	address string
+	token   string
 }
 
 // Option configures [Serve].
@@ -60,7 +70,8 @@ func ReadOnly() Option { return Option{func(c *config) { c.readOnly = true }} }
 
 // Budget sets the longest that one command, atomic block or run of a script
 // system may hold the world before it is rolled back. It is a second by default.
-// It does not apply to save. 0 lifts this limit, and those on rows, bytes and history.
+// It does not apply to save. A limit of 0 removes this limit, and also the limits
+// on rows, bytes and history.
 func Budget(limit time.Duration) Option {
 	return Option{func(c *config) { c.budget = max(limit, 0) }}
 }
@@ -69,15 +80,23 @@ func Budget(limit time.Duration) Option {
 // have the token, which must be 16 characters or more. Nothing is encrypted, so
 // an address beyond loopback is logged as a warning.
 func Listen(address, token string) Option {
-	return Option{func(c *config) { c.tcp, c.address, c.token = true, address, token }}
+	return Option{func(c *config) {
+		c.tcp = true
+		c.address = address
+		c.token = token
+	}}
 }
 
 // Serve makes w attachable under a name of letters, digits, "-" and "_", until
 // the server is closed. It returns at once.
 func Serve(w *world.World, name string, options ...Option) (*Server, error) {
-	s := &Server{world: w, name: name, config: config{budget: defaultBudget, lease: defaultLease}}
-	for _, o := range options {
-		o.apply(&s.config)
+	s := &Server{
+		world:  w,
+		name:   name,
+		config: config{budget: defaultBudget, lease: defaultLease},
+	}
+	for _, option := range options {
+		option.apply(&s.config)
 	}
 	listeners, err := s.listen()
 	if err != nil {
@@ -90,33 +109,35 @@ func Serve(w *world.World, name string, options ...Option) (*Server, error) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /{$}", s.serveRPC)
 	routes.HandleFunc("GET /feed", s.serveFeed)
-	s.http = &http.Server{
-		Handler:           s.guard(routes),
+	s.httpServer = &http.Server{
+		Handler:           s.authorize(routes),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ConnState:         limitConnections(maxConnections),
 		ReadHeaderTimeout: ioTimeout,
 		IdleTimeout:       2 * ioTimeout,
 		MaxHeaderBytes:    16 << 10,
-		ErrorLog:          log.New(io.Discard, "", 0), // the terminal is the game's
+		ErrorLog:          log.New(io.Discard, "", 0), // The terminal belongs to the game.
 	}
-	for _, l := range listeners {
-		s.serving.Go(func() { _ = s.http.Serve(l) }) // it ends only at Close
+	for _, listener := range listeners {
+		s.serving.Go(func() { _ = s.httpServer.Serve(listener) }) // Serve returns only at Close.
 	}
 	return s, nil
 }
 
+// listen opens the Unix socket and, if the options ask for it, the TCP port.
 func (s *Server) listen() ([]net.Listener, error) {
-	if s.tcp && len(s.token) < minToken {
-		return nil, fmt.Errorf("listening on TCP needs a token of at least %d characters", minToken)
+	if s.tcp && len(s.token) < minTokenLength {
+		return nil, fmt.Errorf("listening on TCP needs a token of at least %d characters", minTokenLength)
 	}
 	socket, err := listenPrivately(s.name)
 	if err != nil {
 		return nil, err
 	}
-	s.socket = socket.Addr().String()
+	s.socketPath = socket.Addr().String()
 	if !s.tcp {
 		return []net.Listener{socket}, nil
 	}
+
 	tcp, err := net.Listen("tcp", s.address)
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
@@ -134,8 +155,8 @@ func (s *Server) Close() error {
 	s.cancel(errClosing)
 	grace, cancel := context.WithTimeout(context.Background(), closeGrace)
 	defer cancel()
-	_ = s.http.Shutdown(grace) // whoever is still there is cut off next
-	err := s.http.Close()
+	_ = s.httpServer.Shutdown(grace) // Close cuts off the clients that remain after the grace period.
+	err := s.httpServer.Close()
 	s.serving.Wait()
 	s.sessions.close(closeGrace)
 	return err

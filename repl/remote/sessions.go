@@ -17,115 +17,133 @@ var (
 	errNoSession      = &rpcError{Code: codeNoSession, Message: "the session has ended, or its lease has lapsed"}
 )
 
-// sessions is a server's clients.
-type sessions struct {
-	mu     sync.Mutex
-	byID   map[string]*session
-	seats  int // taken by sessions, lone requests and feeds
-	closed bool
+// A sessionTable holds a server's sessions, and limits the number of its clients.
+type sessionTable struct {
+	mu   sync.Mutex
+	byID map[string]*session
+	// usedSlots counts the clients: sessions, feeds, and running requests that have no session.
+	usedSlots int
+	closed    bool
 }
 
-// session is a client's connection to the world, for as long as it renews its lease.
+// A session is a client's connection to the world. It lasts as long as the client renews its lease.
 type session struct {
 	repl.Conn
-	id    string
-	lease *time.Timer
-	leave func()
-	// ctx ends with the session, and cancels what it is running.
+	id string
+	// expiry ends the session when its lease lapses.
+	expiry      *time.Timer
+	releaseSlot func()
+	// ctx is cancelled when the session ends, which cancels the session's running command.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 }
 
-// abandoner is a [repl.Conn] from [repl.Open], which can close without handing anything over.
+// An endReason says how a session ended.
+type endReason int
+
+const (
+	// abandoned means that the client hung up, its lease lapsed, or the server closed. The session's
+	// pause, breakpoints and watches are released, even if the client asked for HandOver.
+	abandoned endReason = iota
+	// closedByClient means that the client ended the session in order, so HandOver applies.
+	closedByClient
+)
+
+// An abandoner can close without handing anything over to the world. Every connection from
+// [repl.Open] is one.
 type abandoner interface{ Abandon() error }
 
-// seat counts a client in, unless there are too many.
-func (all *sessions) seat() (leave func(), err error) {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if all.seats == maxClients {
+// reserveSlot counts one more client, or fails if the server already has maxClients.
+func (t *sessionTable) reserveSlot() (release func(), err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.usedSlots == maxClients {
 		return nil, errTooManyClients
 	}
-	all.seats++
+	t.usedSlots++
 	return func() {
-		all.mu.Lock()
-		defer all.mu.Unlock()
-		all.seats--
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.usedSlots--
 	}, nil
 }
 
-func (all *sessions) open(lease time.Duration, connect func() (repl.Conn, error)) (*session, error) {
-	leave, err := all.seat()
+// open starts a session on the connection that connect returns.
+func (t *sessionTable) open(lease time.Duration, connect func() (repl.Conn, error)) (*session, error) {
+	releaseSlot, err := t.reserveSlot()
 	if err != nil {
 		return nil, err
 	}
 	conn, err := connect()
 	if err != nil {
-		leave()
+		releaseSlot()
 		return nil, err
 	}
-	s := &session{Conn: conn, id: rand.Text(), leave: leave}
+	s := &session{Conn: conn, id: rand.Text(), releaseSlot: releaseSlot}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if all.closed {
-		lease = 0
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.closed {
+		lease = 0 // The server closed while this session was opening, so the session expires at once.
 	}
-	if all.byID == nil {
-		all.byID = map[string]*session{}
+	if t.byID == nil {
+		t.byID = map[string]*session{}
 	}
-	all.byID[s.id], s.lease = s, time.AfterFunc(lease, func() { all.end(s, false) })
+	t.byID[s.id] = s
+	s.expiry = time.AfterFunc(lease, func() { t.end(s, abandoned) })
 	return s, nil
 }
 
-// renew returns the session with the id, its lease begun afresh.
-func (all *sessions) renew(id string, lease time.Duration) (*session, error) {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	s := all.byID[id]
+// renew restarts the lease of the session with this id, and returns the session.
+func (t *sessionTable) renew(id string, lease time.Duration) (*session, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := t.byID[id]
 	if s == nil {
 		return nil, errNoSession
 	}
-	s.lease.Reset(lease)
+	s.expiry.Reset(lease)
 	return s, nil
 }
 
-// end ends a session, once. Only a client that says goodbye may hand anything over.
-func (all *sessions) end(s *session, goodbye bool) {
-	all.mu.Lock()
-	_, open := all.byID[s.id]
-	delete(all.byID, s.id)
-	s.lease.Stop()
-	all.mu.Unlock()
-	if !open {
+// end ends a session. It does nothing if the session has already ended.
+func (t *sessionTable) end(s *session, reason endReason) {
+	t.mu.Lock()
+	_, wasOpen := t.byID[s.id]
+	delete(t.byID, s.id)
+	s.expiry.Stop()
+	t.mu.Unlock()
+	if !wasOpen {
 		return
 	}
-	defer s.leave()
+
+	defer s.releaseSlot()
 	s.cancel(errNoSession)
-	if goodbye {
-		_ = s.Close() // a local connection's cannot fail
+	if reason == closedByClient {
+		_ = s.Close() // Closing a local connection cannot fail.
 	} else {
 		_ = s.Conn.(abandoner).Abandon()
 	}
 }
 
-// close ends every session. That takes the world's lock, which the caller may
-// be holding, so it waits only so long.
-func (all *sessions) close(patience time.Duration) {
-	all.mu.Lock()
-	all.closed = true
-	open := slices.Collect(maps.Values(all.byID))
-	all.mu.Unlock()
+// close ends every session. Ending a session takes the world's lock, which the caller may be
+// holding, so close stops waiting after the timeout.
+func (t *sessionTable) close(timeout time.Duration) {
+	t.mu.Lock()
+	t.closed = true
+	open := slices.Collect(maps.Values(t.byID))
+	t.mu.Unlock()
+
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		for _, s := range open {
-			all.end(s, false)
+			t.end(s, abandoned)
 		}
 	}()
 	select {
 	case <-done:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 }

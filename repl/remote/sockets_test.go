@@ -23,7 +23,7 @@ func must(t *testing.T, err error) {
 }
 
 func TestUnsafeDirectoryIsRefused(t *testing.T) {
-	for reason, spoil := range map[string]func(t *testing.T, dir string){
+	for reason, makeUnsafe := range map[string]func(t *testing.T, dir string){
 		"its mode is 0750": func(t *testing.T, dir string) {
 			must(t, os.Mkdir(dir, 0o700))
 			must(t, os.Chmod(dir, 0o750))
@@ -37,7 +37,7 @@ func TestUnsafeDirectoryIsRefused(t *testing.T) {
 		},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			spoil(t, privateDirectory(t))
+			makeUnsafe(t, privateDirectory(t))
 			_, err := Serve(world.New(), "game")
 			wantError(t, err, reason)
 			_, err = Dial(t.Context(), "game", repl.Options{})
@@ -57,7 +57,7 @@ func TestNames(t *testing.T) {
 		_, err := Serve(world.New(), name)
 		wantError(t, err, reason)
 	}
-	for _, target := range []string{"game", strconv.Itoa(os.Getpid()), "unix:" + srv.socket} {
+	for _, target := range []string{"game", strconv.Itoa(os.Getpid()), "unix:" + srv.socketPath} {
 		conn, err := Dial(t.Context(), target, repl.Options{})
 		must(t, err)
 		must(t, conn.Close())
@@ -65,7 +65,7 @@ func TestNames(t *testing.T) {
 	_, err := Dial(t.Context(), "gane", repl.Options{})
 	wantError(t, err, "did you mean game?")
 
-	twin, err := net.Listen("unix", filepath.Join(directory(), "game.1.sock"))
+	twin, err := net.Listen("unix", filepath.Join(socketDirectory(), "game.1.sock"))
 	must(t, err)
 	defer twin.Close()
 	_, err = Dial(t.Context(), "game", repl.Options{})
@@ -74,23 +74,26 @@ func TestNames(t *testing.T) {
 
 func TestListCleansUpAfterACrash(t *testing.T) {
 	w := world.New()
-	must(t, w.Update(func(tx *world.Tx) error { tx.Spawn(); return nil }))
+	must(t, w.Update(func(tx *world.Tx) error {
+		tx.Spawn()
+		return nil
+	}))
 	w.Pause()
 	srv := serve(t, w)
-	stale := filepath.Join(directory(), "crashed.1.sock")
+	stale := filepath.Join(socketDirectory(), "crashed.1.sock")
 	l, err := net.ListenUnix("unix", &net.UnixAddr{Name: stale})
 	must(t, err)
 	l.SetUnlinkOnClose(false)
 	must(t, l.Close())
 	must(t, os.Chtimes(stale, time.Time{}, time.Now().Add(-time.Minute)))
 
-	want := Game{Name: "game", PID: os.Getpid(), Target: "unix:" + srv.socket, Answering: true, Entities: 1, Paused: true}
+	want := Game{Name: "game", PID: os.Getpid(), Target: "unix:" + srv.socketPath, Answering: true, Entities: 1, Paused: true}
 	eventually(t, "the game is listed alone", func() bool {
 		games, err := List(t.Context())
 		return err == nil && len(games) == 1 && games[0] == want
 	})
 	must(t, srv.Close())
-	if left, _ := os.ReadDir(directory()); len(left) > 0 {
+	if left, _ := os.ReadDir(socketDirectory()); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
 }
