@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"context"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
@@ -11,29 +10,24 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// entityKeys act on the selected entity or the marked ones, in every pane that shows entities.
+// entityKeys returns the keys that act on the selected entity or on the marked ones. They work in
+// every pane that shows entities.
 func (s *session) entityKeys() keyGroup {
-	some := func() string {
-		if len(s.marks) > 0 {
-			return ""
-		}
-		return s.needLiveSelection()
-	}
-	add := ui.Bind("a", "add a component", s.addComponent).Needs(s.needWritable, some)
+	add := ui.Bind("a", "add a component", s.addComponent).Needs(s.needWritable, s.needTargets)
 	if s.focus == entityID {
 		add.Hint = "add"
 	}
 	return keyGroup{"The selected or marked entities", []ui.Binding{
 		add,
-		ui.Bind("X", "remove a component", s.removeComponent).Needs(s.needWritable, some),
-		ui.Bind("n", "spawn an entity", func() { s.spawn(link.Raw("spawn"), func(e selection) { s.selectEntity(e.ref); s.focusPane(entityID) }) }).Needs(s.needWritable),
-		ui.Bind("c", "clone the selected entity", func() { s.spawn(link.Fill("spawn like %", s.selection.ref), s.navigateTo) }).Needs(s.needWritable, s.needLiveSelection),
+		ui.Bind("X", "remove a component", s.removeComponent).Needs(s.needWritable, s.needTargets),
+		ui.Bind("n", "spawn an entity", s.spawnEmpty).Needs(s.needWritable),
+		ui.Bind("c", "clone the selected entity", s.cloneSelected).Needs(s.needWritable, s.needLiveSelection),
 		ui.Bind("N", "name the selected entity", s.askName).Needs(s.needWritable, s.needLiveSelection),
-		ui.Bind("D", "despawn", s.despawn).Needs(s.needWritable, some),
+		ui.Bind("D", "despawn", s.despawn).Needs(s.needWritable, s.needTargets),
 	}}
 }
 
-// needSelection and living are needs of keys that act on the selected entity.
+// needSelection is the [ui.Need] of a key that acts on the selected entity, dead or alive.
 func (s *session) needSelection() string {
 	if s.selectionPending && s.viewPending {
 		return ui.Later
@@ -44,6 +38,7 @@ func (s *session) needSelection() string {
 	return ""
 }
 
+// needLiveSelection is the [ui.Need] of a key that acts on the selected entity while it is alive.
 func (s *session) needLiveSelection() string {
 	if s.selection.ref.Dead && s.needSelection() == "" {
 		return "the entity is dead"
@@ -51,8 +46,18 @@ func (s *session) needLiveSelection() string {
 	return s.needSelection()
 }
 
-// targets returns what a key acts on, as a value and in words: the marked entities, or else the selected one.
-func (s *session) targets() (value any, words string) {
+// needTargets is the [ui.Need] of a key that acts on the marked entities, or else on the selected
+// one.
+func (s *session) needTargets() string {
+	if len(s.marks) > 0 {
+		return ""
+	}
+	return s.needLiveSelection()
+}
+
+// targets returns the marked entities, or else the selected one, as a value to bind in a command
+// and as a description for a dialog.
+func (s *session) targets() (value any, description string) {
 	if len(s.marks) == 0 {
 		return s.selection.ref, s.selection.ref.String()
 	}
@@ -60,42 +65,61 @@ func (s *session) targets() (value any, words string) {
 }
 
 func (s *session) addComponent() {
-	targets, words := s.targets()
+	targets, description := s.targets()
 	var choices []choice
 	for _, t := range s.catalog.Value.tables {
 		if !t.resource {
-			choices = append(choices, choice{label: t.Name, detail: typeText(t.Type), take: func() { s.run("add % to %", link.Name(t.Name), targets) }})
+			choices = append(choices, s.componentChoice(t, "add % to %", targets))
 		}
 	}
-	s.pick("Add a component to "+words, choices)
+	s.pick("Add a component to "+description, choices)
 }
 
+// removeComponent offers the components that at least one of the targets has.
 func (s *session) removeComponent() {
-	targets, words := s.targets()
-	all := s.marks.asList()
-	if len(all) == 0 {
-		all = []any{targets}
+	targets, description := s.targets()
+	entities := s.marks.asList()
+	if len(entities) == 0 {
+		entities = []any{targets}
 	}
-	fetch(s, func(ctx context.Context, conn repl.Conn) ([]any, error) {
-		return link.Eval[[]any](ctx, conn, link.Fill("flatten(map(%, components(#) ?? []))", all))
-	}, func(held []any) {
+	fetchValue(s, link.Fill("flatten(map(%, components(#) ?? []))", entities), func(present []any) {
 		var choices []choice
 		for _, t := range s.catalog.Value.tables {
-			if slices.Contains(held, any(t.Name)) {
-				choices = append(choices, choice{label: t.Name, detail: typeText(t.Type), take: func() { s.run("remove % from %", link.Name(t.Name), targets) }})
+			if slices.Contains(present, any(t.Name)) {
+				choices = append(choices, s.componentChoice(t, "remove % from %", targets))
 			}
 		}
-		s.pick("Remove a component from "+words, choices)
+		s.pick("Remove a component from "+description, choices)
 	})
 }
 
-// spawn runs a command that makes an entity, and opens that.
-func (s *session) spawn(code link.Code, open func(selection)) {
+// componentChoice returns a choice that runs a command template with the name of t and the targets.
+func (s *session) componentChoice(t table, template string, targets any) choice {
+	return choice{
+		label:  t.Name,
+		detail: typeText(t.Type),
+		take:   func() { s.run(template, link.Name(t.Name), targets) },
+	}
+}
+
+func (s *session) spawnEmpty() {
+	s.spawn(link.Raw("spawn"), func(e schema.Ref) {
+		s.selectEntity(e)
+		s.focusPane(entityID)
+	})
+}
+
+func (s *session) cloneSelected() {
+	s.spawn(link.Fill("spawn like %", s.selection.ref), func(e schema.Ref) {
+		s.navigateTo(selection{ref: e})
+	})
+}
+
+// spawn runs a spawn command, and calls done with the new entity.
+func (s *session) spawn(code link.Code, done func(schema.Ref)) {
 	s.runThen(code, func(_ []repl.Result, err error) {
 		if err == nil {
-			fetch(s, func(ctx context.Context, conn repl.Conn) (schema.Ref, error) {
-				return link.Eval[schema.Ref](ctx, conn, link.Raw("spawned"))
-			}, func(e schema.Ref) { open(selection{ref: e}) })
+			fetchValue(s, link.Raw("spawned"), done)
 		}
 	})
 }
@@ -119,7 +143,7 @@ func (s *session) despawn() {
 	})
 }
 
-// why shows who changed a place.
+// why opens a pager that lists who changed an entity or a value.
 func (s *session) why(place link.Code) {
 	code := link.Fill("why %", place)
 	s.runThen(code, func(results []repl.Result, err error) {
@@ -135,17 +159,18 @@ func (s *session) why(place link.Code) {
 	})
 }
 
-// addProbe sets a breakpoint or a watch. Their text is kept and shown, so a place is spelled out and not bound.
+// addProbe sets a breakpoint or a watch on a place. The world keeps and lists the command's text,
+// so the place is written out and not bound as an argument.
 func (s *session) addProbe(command string, place link.Code) {
 	s.run(command+" %", link.Raw(place.String()))
 	s.raise(watchesID)
 }
 
-// toggleColumn adds a field to the table of entities, or takes it out.
+// toggleColumn adds a field to the columns of the entity list, or removes it if it is there.
 func (s *session) toggleColumn(f field) {
-	kept := slices.DeleteFunc(slices.Clone(s.columns), func(other field) bool { return other.selector == f.selector })
-	if len(kept) == len(s.columns) {
-		kept = append(kept, f)
+	columns := slices.DeleteFunc(slices.Clone(s.columns), f.equal)
+	if len(columns) == len(s.columns) {
+		columns = append(columns, f)
 	}
-	s.columns = kept
+	s.columns = columns
 }

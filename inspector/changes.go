@@ -16,39 +16,55 @@ import (
 )
 
 const (
+	// maxChanges is the most changes that are read at once.
 	maxChanges = 200
-	// recentTicks is how far back the changes of a running world reach.
+	// recentTicks is how many ticks of changes are shown for a running world.
 	recentTicks = 60
 )
 
-// changeLog is the changes of the last step or, in a running world, of the last few ticks.
+// changeLog holds the changes of the last step or, in a running world, of the last few ticks. The
+// changes pane lists them, and the entity pane takes old values from them.
 type changeLog struct {
 	link.Feed[repl.Changes]
-	// since is the tick under the timeline's cursor, if there is one.
+	// since is the tick under the timeline's cursor. If it is set, the log starts there instead.
 	since *int64
 }
 
 func (l *changeLog) sync(s *session) {
-	key, code := "step", link.Raw("changes")
+	key := "step"
+	code := link.Raw("changes")
 	switch {
 	case l.since != nil:
-		key, code = tickText(*l.since), link.Fill("changes since %", *l.since)
+		key = tickText(*l.since)
+		code = link.Fill("changes since %", *l.since)
 	case !s.Status.Paused:
 		ticks := int64(recentTicks)
 		if s.isLargeWorld() {
 			ticks = 1
 		}
-		key, code = "recent", link.Fill("changes since %", max(s.Status.Tick-ticks, s.Status.HistoryFrom))
+		key = "recent"
+		code = link.Fill("changes since %", max(s.Status.Tick-ticks, s.Status.HistoryFrom))
 	}
 	l.Request(s.Monitor, key, func(ctx context.Context, conn repl.Conn) (repl.Changes, error) {
-		changes, err := link.Read[repl.Changes](ctx, conn, link.Window{Rows: maxChanges}, code)
-		if failure, ok := errors.AsType[*repl.Error](err); ok { // such as there being no history yet
-			return repl.Changes{Title: failure.Message}, nil
-		}
-		isResource := func(c repl.Change) int { return 1 - min(len(c.Entity.ID), 1) }
-		slices.SortStableFunc(changes.Changes, func(a, b repl.Change) int { return isResource(a) - isResource(b) })
-		return changes, err
+		return readChanges(ctx, conn, code)
 	})
+}
+
+// readChanges runs a changes command, and puts the changes to entities first. If the world refuses
+// the command, such as when it has no history yet, the reason becomes the title.
+func readChanges(ctx context.Context, conn repl.Conn, code link.Code) (repl.Changes, error) {
+	changes, err := link.Read[repl.Changes](ctx, conn, link.Window{Rows: maxChanges}, code)
+	if failure, ok := errors.AsType[*repl.Error](err); ok {
+		return repl.Changes{Title: failure.Message}, nil
+	}
+	rank := func(c repl.Change) int {
+		if c.Entity.ID == "" {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(changes.Changes, func(a, b repl.Change) int { return rank(a) - rank(b) })
+	return changes, err
 }
 
 // changesPane lists the change log.
@@ -56,7 +72,7 @@ type changesPane struct {
 	*session
 	list  ui.List
 	table ui.Table
-	// suspended means that the pane leaves a large running world alone.
+	// suspended is true while the pane reads nothing, so as not to slow a large running world.
 	suspended bool
 }
 
@@ -69,9 +85,10 @@ func (p *changesPane) sync(size image.Point) {
 	p.list.Resize(len(p.history.Value.Changes), size.Y-1)
 }
 
-func (p *changesPane) onChanges(was repl.Changes, _ string) {
-	keepCursor(&p.list, was.Changes, p.history.Value.Changes, func(c repl.Change) string { return c.Entity.ID + c.Path })
-	if p.focus != changesID && was.Title != p.history.Value.Title {
+func (p *changesPane) onChanges(previous repl.Changes, _ string) {
+	current := p.history.Value
+	keepCursor(&p.list, previous.Changes, current.Changes, func(c repl.Change) string { return c.Entity.ID + c.Path })
+	if p.focus != changesID && previous.Title != current.Title {
 		p.list.MoveTo(0)
 	}
 	if p.Status.Paused {
@@ -85,23 +102,32 @@ func (p *changesPane) click(at image.Point) { p.list.MoveTo(p.list.Top + at.Y - 
 
 func (p *changesPane) keys() []ui.Binding {
 	c := itemAt(p.history.Value.Changes, p.list)
-	place := link.Raw(c.Path)
-	if c.Entity.ID != "" {
-		steps := strings.TrimPrefix(c.Path, "self[")
-		if steps != c.Path {
-			steps = "[" + steps
-		} else if steps != "" {
-			steps = "." + steps
-		}
-		place = link.Fill("%%", c.Entity, link.Raw(steps))
-	}
-	some := ui.Unless(place == nil, "there is no change here")
+	place := changedPlace(c)
+	onChange := ui.Unless(place == nil, "there is no change here")
 	return []ui.Binding{
-		ui.Bind("enter", "open the entity", func() { p.navigateTo(selection{ref: c.Entity}) }).Hinted("open").
-			Needs(some, ui.Unless(c.Entity.ID == "", "this change is not to an entity")),
-		ui.Bind("w", "why: list who changed the value", func() { p.why(place) }).Hinted("why").Needs(p.needConnection, some),
-		ui.Bind("B", "break when the value changes", func() { p.addProbe("break on", place) }).Hinted("break").Needs(p.needWritable, some),
+		ui.Bind("enter", "open the entity", func() { p.navigateTo(selection{ref: c.Entity}) }).
+			Hinted("open").Needs(onChange, ui.Unless(c.Entity.ID == "", "this change is not to an entity")),
+		ui.Bind("w", "why: list who changed the value", func() { p.why(place) }).
+			Hinted("why").Needs(p.needConnection, onChange),
+		ui.Bind("B", "break when the value changes", func() { p.addProbe("break on", place) }).
+			Hinted("break").Needs(p.needWritable, onChange),
 	}
+}
+
+// changedPlace returns the code that names the value that a change wrote. It is nil for the zero
+// Change.
+func changedPlace(c repl.Change) link.Code {
+	if c.Entity.ID == "" {
+		return link.Raw(c.Path)
+	}
+	var selector string
+	switch {
+	case strings.HasPrefix(c.Path, "self["): // the component's name needs quotes
+		selector = strings.TrimPrefix(c.Path, "self")
+	case c.Path != "":
+		selector = "." + c.Path
+	}
+	return link.Fill("%%", c.Entity, link.Raw(selector))
 }
 
 func (p *changesPane) footer() ui.Line {
@@ -138,23 +164,29 @@ func (p *changesPane) draw(c ui.Canvas, focused bool) {
 	}
 }
 
+// changeCells returns the row for a change: the entity, what changed, and the values.
 func changeCells(c repl.Change) []ui.Line {
-	who := ui.Cyan.Text(c.Entity.String())
+	const maxTextBytes = 200
+	entity := ui.Cyan.Text(c.Entity.String())
 	switch c.Op {
 	case "add":
-		return []ui.Line{who, ui.Green.Text("+" + c.Path), formatValue(c.New)}
+		return []ui.Line{entity, ui.Green.Text("+" + c.Path), formatValue(c.New)}
 	case "remove":
-		return []ui.Line{who, ui.Red.Text("-" + c.Path), ui.Muted.Text(schema.Brief(c.Old))}
+		return []ui.Line{entity, ui.Red.Text("-" + c.Path), ui.Muted.Text(schema.Brief(c.Old))}
 	case "spawn", "despawn":
-		c.Entity = schema.Ref{}
+		c.Entity = schema.Ref{} // the entity has its own cell
 		verb, rest, _ := strings.Cut(render.Change(c), " ")
+		rest = rest[:min(len(rest), maxTextBytes)]
 		if c.Op == "spawn" {
-			return []ui.Line{who, ui.Green.Text(verb), prompt.HighlightValue(rest[:min(len(rest), 200)])}
+			return []ui.Line{entity, ui.Green.Text(verb), prompt.HighlightValue(rest)}
 		}
-		return []ui.Line{who, ui.Red.Text(verb), ui.Muted.Text(rest[:min(len(rest), 200)])}
-	case "set":
-	default:
-		c.Path = strings.TrimSpace(c.Op + " " + c.Path)
+		return []ui.Line{entity, ui.Red.Text(verb), ui.Muted.Text(rest)}
 	}
-	return []ui.Line{who, ui.Plain.Text(c.Path), ui.Join(ui.Muted.Text(formatValue(c.Old).Fit(20).String()+" → "), formatValue(c.New))}
+
+	what := c.Path
+	if c.Op != "set" {
+		what = strings.TrimSpace(c.Op + " " + c.Path)
+	}
+	old := ui.Muted.Text(formatValue(c.Old).Fit(20).String() + " → ")
+	return []ui.Line{entity, ui.Plain.Text(what), ui.Join(old, formatValue(c.New))}
 }

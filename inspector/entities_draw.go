@@ -10,7 +10,8 @@ import (
 )
 
 func (p *entitiesPane) footer() ui.Line {
-	if scans := p.filtering() || p.order != (ordering{}) || p.tree.parent.exists(); scans && p.isLargeWorld() && p.page.LoadingNewKey() {
+	scansWorld := p.filtering() || p.order != (ordering{}) || p.tree.parent.exists()
+	if scansWorld && p.isLargeWorld() && p.page.LoadingNewKey() {
 		return ui.Yellow.Text("reading…")
 	}
 	var marked ui.Line
@@ -21,11 +22,36 @@ func (p *entitiesPane) footer() ui.Line {
 }
 
 func (p *entitiesPane) draw(c ui.Canvas, focused bool) {
-	shown, problem := p.page.Value, ""
+	var problem string
 	if p.filtering() {
 		problem = p.drawFilter(c.Sub(ui.Rect(1, 0, c.W-2, 1)))
 		c = c.Below(1)
 	}
+	p.drawTable(c, focused)
+
+	shown := p.page.Value
+	empty := shown.total == 0 && p.page.Key != ""
+	below := c.Below(1 + len(shown.pinned))
+	switch {
+	case p.page.Err != nil:
+		problem = link.Message(p.page.Err)
+	case empty && shown.cond != nil:
+		below.Say(ui.Muted, "No entity matches.")
+	case empty:
+		below.Say(ui.Muted, "There are no entities yet. n spawns one, and : opens the prompt.")
+	}
+
+	if problem != "" {
+		lines := ui.Red.Text(problem).Wrap(c.W - 2)
+		for i, line := range lines {
+			c.Put(0, max(c.H-len(lines), 0)+i, ui.Join(ui.Space(1), line).Left(c.W))
+		}
+	}
+}
+
+// drawTable draws the column titles, the pinned rows, and the rows of the page.
+func (p *entitiesPane) drawTable(c ui.Canvas, focused bool) {
+	shown := p.page.Value
 	rows := slices.Concat(shown.pinned, shown.rows)
 	cells := make([][]ui.Line, len(rows))
 	for i, row := range rows {
@@ -33,24 +59,10 @@ func (p *entitiesPane) draw(c ui.Canvas, focused bool) {
 	}
 	for y, line := range p.table.Lines(p.headings(), cells, c.W-1) {
 		c.Put(0, y, line)
-		if y > 0 && rows[y-1].ref.ID == p.selection.ref.ID && p.onPin == (y <= len(shown.pinned)) {
+		// A pinned entity can have two rows, and only the one with the cursor is highlighted.
+		pinned := y <= len(shown.pinned)
+		if y > 0 && rows[y-1].ref.ID == p.selection.ref.ID && p.onPin == pinned {
 			c.Select(y, focused)
-		}
-	}
-	below := c.Below(1 + len(shown.pinned))
-	switch {
-	case p.page.Err != nil:
-		problem = link.Message(p.page.Err)
-	case shown.total > 0 || p.page.Key == "":
-	case shown.cond != nil:
-		below.Say(ui.Muted, "No entity matches.")
-	default:
-		below.Say(ui.Muted, "There are no entities yet. n spawns one, and : opens the prompt.")
-	}
-	if problem != "" {
-		lines := ui.Red.Text(problem).Wrap(c.W - 2)
-		for i, line := range lines {
-			c.Put(0, max(c.H-len(lines), 0)+i, ui.Join(ui.Space(1), line).Left(c.W))
 		}
 	}
 }
@@ -66,24 +78,30 @@ func (p *entitiesPane) headings() []ui.Column {
 		}
 		return ui.Muted.Text(text)
 	}
-	byID := !shown.order.byName && !shown.order.by.exists()
 	name := "name"
 	if shown.tree.parent.exists() {
 		name = "by " + shown.tree.parent.String()
 	}
-	columns := []ui.Column{{Title: title("  id", byID && shown.order.descending)}, {Title: title(name, shown.order.byName)}}
+
+	columns := []ui.Column{
+		{Title: title("  id", shown.order.byID() && shown.order.descending)}, // the default order has no arrow
+		{Title: title(name, shown.order.byName)},
+	}
 	for _, f := range shown.columns {
-		columns = append(columns, ui.Column{Title: title(f.String(), f.selector == shown.order.by.selector), Right: isNumeric(f.typ)})
+		columns = append(columns, ui.Column{Title: title(f.String(), f.equal(shown.order.by)), Right: isNumeric(f.typ)})
 	}
 	return append(columns, ui.Column{Title: ui.Muted.Text("components"), Loose: true})
 }
 
+// cells returns the cells of a row: the id, the name, the user's columns, and the components.
 func (p *entitiesPane) cells(row entityRow, pinned bool) []ui.Line {
 	shown := p.page.Value
-	mark, name := ui.Space(1), ui.Plain.Text(row.ref.Name)
+	mark := ui.Space(1)
+	name := ui.Plain.Text(row.ref.Name)
 	switch {
 	case p.marks.has(row.ref):
-		mark, name = ui.Yellow.Text("●"), ui.Yellow.Bold(row.ref.Name)
+		mark = ui.Yellow.Text("●")
+		name = ui.Yellow.Bold(row.ref.Name)
 	case pinned:
 		mark = ui.Magenta.Text("◆")
 	}
@@ -94,8 +112,10 @@ func (p *entitiesPane) cells(row entityRow, pinned bool) []ui.Line {
 		name = ui.Join(row.glyph.Left(max(row.glyph.Width(), 1)), ui.Space(1), name)
 	}
 	if len(row.lineage) > 0 {
-		name = ui.Join(ui.Space(2*(len(row.lineage)-1)), foldMark(row.children > 0, shown.tree.isOpen(row.ref)), name)
+		indent := ui.Space(2 * (len(row.lineage) - 1))
+		name = ui.Join(indent, foldMark(row.children > 0, shown.tree.isOpen(row.ref)), name)
 	}
+
 	cells := []ui.Line{ui.Spaced(1, mark, ui.Muted.Text(row.ref.ID)), name}
 	for i, v := range row.cells {
 		var cell ui.Line

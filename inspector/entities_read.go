@@ -14,34 +14,45 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// pageRequest is everything that decides the rows on the screen.
+// pageRequest describes a page of the entity list. It is a copy of the pane's state, so that the
+// read can run on another goroutine.
 type pageRequest struct {
 	catalog    catalog
-	filterText string    // of the filter
-	fallback   link.Code // the last condition that worked
+	filterText string
+	fallback   link.Code // the last condition that worked, for when filterText has an error
 	columns    []field
 	order      ordering
 	tree       tree
 	pins       refs
-	top, count int
-	// seek, if set, moves the window to an entity.
-	seek schema.Ref
+	top        int        // the index in the list of the first row
+	count      int        // the number of rows
+	seek       schema.Ref // if set, the page moves to include this entity
 
-	epoch uint64
-	// scrolling means that a large list is as it was for the last page, which may have left the ids near it.
+	epoch uint64 // the monitor's epoch when the request was made
+	// scrolling is true if the world is large and the list is the same as for the last page, so
+	// that cachedIDs can be used.
 	scrolling bool
 	cachedIDs idCache
 }
 
-// idCache is some of the ids in a list.
+// idCache holds the ids of a range of a filtered or sorted list.
 type idCache struct {
-	clauses     string // that make the list
-	ids         refs
-	from, total int
+	clauses string // the where and order by clauses that define the list
+	ids     refs
+	from    int // the index in the list of ids[0]
+	total   int // the length of the list
 }
 
-// readAhead is how far a stretch reaches on each side of the rows that it is read for.
+// covers reports whether the cache holds count rows from top, of the list that clauses define.
+func (c idCache) covers(clauses link.Code, top, count int) bool {
+	end := min(top+count, c.total)
+	return c.clauses == clauses.String() && top >= c.from && end <= c.from+len(c.ids)
+}
+
+// readAhead is how many ids an idCache holds on each side of the page that it was read for.
 const readAhead = 2000
+
+func (o ordering) byID() bool { return !o.byName && !o.by.exists() }
 
 // ordering is how the entities are sorted. The zero value is by id.
 type ordering struct {
@@ -50,29 +61,22 @@ type ordering struct {
 	descending bool
 }
 
-// tree arranges entities under those that a field of theirs refers to.
-type tree struct {
-	parent field
-	// open has, for each unfolded entity, the entities from its root down to it.
-	open []refs
-}
-
-// page is the rows on the screen.
+// page is the rows of the entity list that are on the screen.
 type page struct {
 	pageRequest
-	cond      link.Code
-	filterErr *repl.Error // in the filter's text
+	cond      link.Code   // the condition that the rows meet, or nil
+	filterErr *repl.Error // the error in filterText, if it has one
 	rows      []entityRow
 	pinned    []entityRow
-	total     int
+	total     int // the length of the whole list
 }
 
 type entityRow struct {
 	ref        schema.Ref
-	components []any
+	components []any // their names
 	glyph      ui.Line
-	cells      []any
-	lineage    refs
+	cells      []any // the values of the user's columns
+	lineage    refs  // in a tree, the path from the root down to this entity
 	children   int
 }
 
@@ -80,86 +84,88 @@ func (r pageRequest) key() string {
 	return fmt.Sprint(r.filterText, "/", r.columns, r.order, r.tree, r.pins, r.top, r.count, r.seek.ID)
 }
 
+// index returns the position of e in p.rows, or -1.
 func (p page) index(e schema.Ref) int {
 	return slices.IndexFunc(p.rows, func(row entityRow) bool { return row.ref.ID == e.ID })
 }
 
-// read tries the filter as a query and then as plain text. If it is neither, the last good one stands in.
+// read reads the page. It tries the filter as a query, and then as plain text. If the filter is
+// neither, the page has the rows of the last filter that worked, and the error.
 func (r pageRequest) read(ctx context.Context, conn repl.Conn) (page, error) {
 	if strings.TrimSpace(r.filterText) == "" {
 		return r.readWhere(ctx, conn, nil)
 	}
-	var out page
-	plain := plainText.MatchString(r.filterText)
+
+	isPlain := plainText.MatchString(r.filterText)
+	isNameSearch := isPlain && strings.Contains(r.filterText, "@")
 	cond, err := link.Expression(r.filterText)
-	if err == nil && (!plain || !strings.Contains(r.filterText, "@")) {
-		if out, err = r.readWhere(ctx, conn, cond); err == nil {
-			return out, nil
+	if err == nil && !isNameSearch {
+		matches, queryErr := r.readWhere(ctx, conn, cond)
+		if queryErr == nil {
+			return matches, nil
 		}
-		err = locateInFilter(err, r.filterText, cond)
+		err = locateInFilter(queryErr, r.filterText, cond)
 	}
-	problem, bad := errors.AsType[*repl.Error](err)
-	switch {
-	case err != nil && !bad:
-		return out, err
-	case plain:
+
+	filterErr, isFilterErr := errors.AsType[*repl.Error](err)
+	if err != nil && !isFilterErr {
+		return page{}, err
+	}
+	if isPlain {
 		return r.readWhere(ctx, conn, textMatch(r.filterText, r.catalog))
 	}
-	if out, err = r.readWhere(ctx, conn, r.fallback); err != nil {
-		out, err = r.readWhere(ctx, conn, nil)
+
+	fallback, err := r.readWhere(ctx, conn, r.fallback)
+	if err != nil {
+		fallback, err = r.readWhere(ctx, conn, nil)
 	}
-	out.filterErr = problem
-	return out, err
+	fallback.filterErr = filterErr
+	return fallback, err
 }
 
-// locateInFilter turns a position in the command into one in the filter's text.
+// locateInFilter converts the position of an error in the select command to a position in the
+// filter's text. An error outside the condition is given the whole filter.
 func locateInFilter(err error, text string, cond link.Code) error {
 	failure, ok := errors.AsType[*repl.Error](err)
 	if !ok {
 		return err
 	}
-	at := strings.Index(failure.Text, " where ("+cond.String())
-	placed := *failure
-	placed.Column -= utf8.RuneCountInString(failure.Text[:max(at, 0)]) + len(" where (")
-	if at < 0 || placed.Column < 1 {
-		placed.Column, placed.Length = 1, len(text)
+	const opening = " where ("
+	at := strings.Index(failure.Text, opening+cond.String())
+	located := *failure
+	located.Column -= utf8.RuneCountInString(failure.Text[:max(at, 0)]) + len(opening)
+	if at < 0 || located.Column < 1 {
+		located.Column = 1
+		located.Length = len(text)
 	} else {
-		lead, _, _ := strings.Cut(text, cond.String())
-		placed.Column += utf8.RuneCountInString(lead)
+		beforeCond, _, _ := strings.Cut(text, cond.String())
+		located.Column += utf8.RuneCountInString(beforeCond)
 	}
-	return &placed
+	return &located
 }
 
-func (r pageRequest) readWhere(ctx context.Context, conn repl.Conn, cond link.Code) (out page, err error) {
-	clauses, lineage := link.Raw(" where true"), link.Raw("nil")
+// readWhere reads the page of the entities that meet cond, which may be nil.
+func (r pageRequest) readWhere(ctx context.Context, conn repl.Conn, cond link.Code) (page, error) {
 	if cond != nil {
-		clauses, r.tree = link.Fill(" where (%)", cond), tree{}
+		r.tree = tree{} // a filtered list is flat
 	}
-	r.scrolling = r.scrolling && !r.tree.parent.exists() && (cond != nil || r.order != ordering{})
-	if r.tree.parent.exists() {
-		clauses, lineage = r.tree.clauses()
-	} else {
-		clauses = append(clauses, r.order.clause()...)
-	}
-	if r.seek.ID != "" {
-		found, err := link.Read[repl.Value](ctx, conn, link.Window{}, link.Fill("if true { let all = find%; print findIndex(all, # == %) }", clauses, r.seek))
-		if err != nil {
-			return out, err
-		}
-		if at, ok := found.Value.(int64); ok && at >= 0 && (int(at) < r.top || int(at) >= r.top+r.count) {
-			r.top = max(int(at)-r.count/2, 0)
-		}
-	}
+	filteredOrSorted := cond != nil || r.order != ordering{}
+	r.scrolling = r.scrolling && filteredOrSorted && !r.tree.parent.exists()
 
+	clauses, lineage := r.clauses(cond)
+	if err := r.moveToSeek(ctx, conn, clauses); err != nil {
+		return page{}, err
+	}
 	rows, err := r.readWindow(ctx, conn, clauses, lineage)
-	if last := max(rows.Total-r.count, 0); err == nil && r.top > last { // the list has shrunk
-		r.top = last
+	if lastTop := max(rows.Total-r.count, 0); err == nil && r.top > lastTop { // the list has shrunk
+		r.top = lastTop
 		rows, err = r.readWindow(ctx, conn, clauses, lineage)
 	}
 	if err != nil {
-		return out, err
+		return page{}, err
 	}
-	out = page{pageRequest: r, cond: cond, total: rows.Total}
+
+	out := page{pageRequest: r, cond: cond, total: rows.Total}
 	for _, values := range rows.Rows {
 		row := r.decodeRow(values)
 		for _, e := range as[[]any](values[len(values)-1]) {
@@ -167,60 +173,121 @@ func (r pageRequest) readWhere(ctx context.Context, conn repl.Conn, cond link.Co
 		}
 		out.rows = append(out.rows, row)
 	}
-	if len(r.pins) > 0 {
-		pinned, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%])", r.pins.asList(), r.rowExpressions("#")))
-		if err != nil {
-			return out, err
-		}
-		for _, values := range pinned {
-			out.pinned = append(out.pinned, r.decodeRow(as[[]any](values)))
-		}
+	out.pinned, err = r.readPins(ctx, conn)
+	if err != nil {
+		return page{}, err
 	}
 	return out, r.tree.countChildren(ctx, conn, out.rows)
 }
 
-// readWindow reads the rows to show. A filter or a sort reads every entity, so
-// scrolling has that done once for the ids of many pages, and then reads by id.
+// clauses returns the where and order by clauses that define the list, and the expression for an
+// entity's lineage.
+func (r pageRequest) clauses(cond link.Code) (clauses, lineage link.Code) {
+	if r.tree.parent.exists() {
+		return r.tree.clauses()
+	}
+	where := link.Raw(" where true")
+	if cond != nil {
+		where = link.Fill(" where (%)", cond)
+	}
+	return append(where, r.order.clause()...), link.Raw("nil")
+}
+
+// moveToSeek centres the page on r.seek, if that entity is in the list and not on the page.
+func (r *pageRequest) moveToSeek(ctx context.Context, conn repl.Conn, clauses link.Code) error {
+	if r.seek.ID == "" {
+		return nil
+	}
+	// The block keeps the variable out of the user's scope.
+	query := link.Fill("if true { let all = find%; print findIndex(all, # == %) }", clauses, r.seek)
+	found, err := link.Read[repl.Value](ctx, conn, link.Window{}, query)
+	if err != nil {
+		return err
+	}
+	index, ok := found.Value.(int64)
+	onPage := int(index) >= r.top && int(index) < r.top+r.count
+	if ok && index >= 0 && !onPage {
+		r.top = max(int(index)-r.count/2, 0)
+	}
+	return nil
+}
+
+// readWindow reads the rows of the page, each with its lineage in the last column. A filter or a
+// sort scans every entity, so scrolling does one scan for the ids of many pages, and then reads
+// each page by id.
 func (r *pageRequest) readWindow(ctx context.Context, conn repl.Conn, clauses, lineage link.Code) (repl.Rows, error) {
 	if !r.scrolling {
-		return link.Read[repl.Rows](ctx, conn, link.Window{Skip: r.top, Rows: r.count}, link.Fill("select %, %%", r.rowExpressions("self"), lineage, clauses))
+		query := link.Fill("select %, %%", r.rowExpressions("self"), lineage, clauses)
+		return link.Read[repl.Rows](ctx, conn, link.Window{Skip: r.top, Rows: r.count}, query)
 	}
-	if n := r.cachedIDs; n.clauses != clauses.String() || r.top < n.from || min(r.top+r.count, n.total) > n.from+len(n.ids) {
-		from := max(r.top-readAhead, 0)
-		found, err := link.Read[repl.Rows](ctx, conn, link.Window{Skip: from, Rows: r.count + 2*readAhead}, link.Fill("select self%", clauses))
-		if err != nil {
-			return found, err
-		}
-		r.cachedIDs = idCache{clauses.String(), make(refs, len(found.Rows)), from, found.Total}
-		for i, row := range found.Rows {
-			r.cachedIDs.ids[i] = as[schema.Ref](row[0])
+	if !r.cachedIDs.covers(clauses, r.top, r.count) {
+		if err := r.refillCache(ctx, conn, clauses); err != nil {
+			return repl.Rows{}, err
 		}
 	}
-	ids := r.cachedIDs.ids[min(r.top-r.cachedIDs.from, len(r.cachedIDs.ids)):]
-	found, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%, nil])", ids[:min(r.count, len(ids))].asList(), r.rowExpressions("#")))
-	rows := repl.Rows{Total: r.cachedIDs.total}
+
+	cache := r.cachedIDs
+	ids := cache.ids[min(r.top-cache.from, len(cache.ids)):]
+	ids = ids[:min(r.count, len(ids))]
+	found, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%, nil])", ids.asList(), r.rowExpressions("#")))
+	rows := repl.Rows{Total: cache.total}
 	for _, values := range found {
 		rows.Rows = append(rows.Rows, as[[]any](values))
 	}
 	return rows, err
 }
 
-// rowExpressions is the code for what a row shows of an entity.
-func (r pageRequest) rowExpressions(e string) link.Code {
-	cells := []link.Code{link.Raw(e), link.Raw("components(" + e + ")"), r.catalog.glyph.of(e), r.catalog.color.of(e)}
-	for _, f := range r.columns {
-		cells = append(cells, f.of(e))
+func (r *pageRequest) refillCache(ctx context.Context, conn repl.Conn, clauses link.Code) error {
+	window := link.Window{Skip: max(r.top-readAhead, 0), Rows: r.count + 2*readAhead}
+	found, err := link.Read[repl.Rows](ctx, conn, window, link.Fill("select self%", clauses))
+	if err != nil {
+		return err
 	}
-	return link.List(", ", cells...)
+	r.cachedIDs = idCache{
+		clauses: clauses.String(),
+		ids:     firstColumnRefs(found),
+		from:    window.Skip,
+		total:   found.Total,
+	}
+	return nil
 }
 
+func (r pageRequest) readPins(ctx context.Context, conn repl.Conn) (rows []entityRow, err error) {
+	if len(r.pins) == 0 {
+		return nil, nil
+	}
+	found, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%])", r.pins.asList(), r.rowExpressions("#")))
+	for _, values := range found {
+		rows = append(rows, r.decodeRow(as[[]any](values)))
+	}
+	return rows, err
+}
+
+// rowExpressions returns the expressions for what a row shows of an entity, separated by commas.
+func (r pageRequest) rowExpressions(entity string) link.Code {
+	expressions := []link.Code{
+		link.Raw(entity),
+		link.Raw("components(" + entity + ")"),
+		r.catalog.glyph.of(entity),
+		r.catalog.color.of(entity),
+	}
+	for _, f := range r.columns {
+		expressions = append(expressions, f.of(entity))
+	}
+	return link.List(", ", expressions...)
+}
+
+// decodeRow builds a row from the values of rowExpressions.
 func (r pageRequest) decodeRow(values []any) entityRow {
 	return entityRow{
-		ref: as[schema.Ref](values[0]), components: as[[]any](values[1]),
-		glyph: glyphOf(values[2], values[3]), cells: values[4 : 4+len(r.columns)],
+		ref:        as[schema.Ref](values[0]),
+		components: as[[]any](values[1]),
+		glyph:      glyphOf(values[2], values[3]),
+		cells:      values[4 : 4+len(r.columns)],
 	}
 }
 
+// clause returns the order by clause, or nil for the world's own order.
 func (o ordering) clause() link.Code {
 	key := link.Raw("self")
 	switch {
@@ -235,51 +302,4 @@ func (o ordering) clause() link.Code {
 		return link.Fill(" order by % desc", key)
 	}
 	return link.Fill(" order by %", key)
-}
-
-// clauses selects the roots and the children of open entities, each sorted by
-// its lineage, so that the world can cut a window from a tree as from a table.
-//
-// References can form a ring, which has no top. Its member with the least id
-// serves as the root: the one whose walk upwards neither ends nor meets a lesser id.
-func (t tree) clauses() (clauses, lineage link.Code) {
-	var open, lineages []any
-	for _, line := range t.open {
-		open, lineages = append(open, line[len(line)-1]), append(lineages, line.asList())
-	}
-	parent := t.parent.of("self")
-	root := link.Fill("(!alive(%) || alive(reduce(1..32, #acc == self ? self : (id(#acc) > id(self) ? % : nil), %)))", parent, t.parent.of("#acc"), parent)
-	if open == nil {
-		return link.Fill(" where %", root), link.Raw("[self]")
-	}
-	lineage = link.Fill("(% ? [self] : concat(%[findIndex(%, # == %)], [self]))", root, lineages, open, parent)
-	return link.Fill(" where % in % || % order by %", parent, open, root, lineage), lineage
-}
-
-func (t tree) countChildren(ctx context.Context, conn repl.Conn, rows []entityRow) error {
-	if !t.parent.exists() || len(rows) == 0 {
-		return nil
-	}
-	var shown refs
-	for _, row := range rows {
-		shown = append(shown, row.ref)
-	}
-	parent := t.parent.of("self")
-	counts, err := link.Read[repl.Rows](ctx, conn, link.Window{},
-		link.Fill("select %, count() where % in % && % != self group by 1", parent, parent, shown.asList(), parent))
-	for _, count := range counts.Rows {
-		if i := shown.index(as[schema.Ref](count[0])); i >= 0 {
-			rows[i].children = int(as[int64](count[1]))
-		}
-	}
-	return err
-}
-
-func (t tree) isOpen(e schema.Ref) bool {
-	return slices.ContainsFunc(t.open, func(line refs) bool { return line[len(line)-1].ID == e.ID })
-}
-
-// folded returns t with an entity, and all below it, folded.
-func (t tree) folded(e schema.Ref) tree {
-	return tree{t.parent, slices.DeleteFunc(slices.Clone(t.open), func(line refs) bool { return line.has(e) })}
 }

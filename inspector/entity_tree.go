@@ -11,7 +11,7 @@ import (
 const (
 	// itemsPerPage is how many items of a list or map are unfolded at a time.
 	itemsPerPage = 50
-	// referrersPath is the path of the row above the referrers. No value has it.
+	// referrersPath is the path of the heading above the referrers. No value can have this path.
 	referrersPath = "<"
 )
 
@@ -20,10 +20,10 @@ var anyType = &schema.Type{Kind: schema.KindAny}
 type nodeKind int
 
 const (
-	valueNode nodeKind = iota
-	moreNode           // stands for the items that are not unfolded yet
-	referrersNode
-	referrerNode
+	valueNode     nodeKind = iota // a component, a field or an item
+	moreNode                      // stands for the items that are not shown yet
+	referrersNode                 // the heading "referred to by"
+	referrerNode                  // an entity that refers to the one shown
 )
 
 // node is one row of the entity pane.
@@ -32,24 +32,28 @@ type node struct {
 	parent *node
 	depth  int
 	label  string
-	// path is spelled as in a change, "health.hp", and steps as after an entity, ".health.hp".
-	path, selector string
-	key            any // in the parent
-	typ            *schema.Type
-	value          any
-	readOnly       bool
-	problem        string
-	// labels has what String methods say of the component, by the steps from it.
+
+	path     string // as a repl.Change spells it, such as "health.hp"
+	selector string // the path as it follows an entity, such as ".health.hp"
+	key      any    // the field name, map key or list index in the parent
+	typ      *schema.Type
+	value    any
+	readOnly bool
+	problem  string // what the world reports as wrong with the component
+	// labels is set on a component. It holds the output of the game's String methods, by the
+	// selector relative to the component.
 	labels map[string]string
 
-	foldable, open bool
-	// items is how many a list or map has. A game sends only the first of a long one.
+	foldable bool
+	open     bool
+	// items is the number of children, including any that the game left out of a long collection.
 	items int
 }
 
-// stringLabel returns what a String method says of n, or "".
+// stringLabel returns the output of the String method of n's Go type, or "" if it has none.
 func (n *node) stringLabel() string {
-	return n.root().labels[strings.TrimPrefix(n.selector, n.root().selector)]
+	root := n.root()
+	return root.labels[strings.TrimPrefix(n.selector, root.selector)]
 }
 
 // root returns the component that n is in.
@@ -60,7 +64,7 @@ func (n *node) root() *node {
 	return n
 }
 
-// collection returns the list or map that n is, or else the one that it is an item of.
+// collection returns n if it is a list or map, or else its parent if that is one, or else nil.
 func (n *node) collection() *node {
 	for _, c := range []*node{n, n.parent} {
 		if c != nil && c.kind == valueNode && c.resizable() {
@@ -70,6 +74,7 @@ func (n *node) collection() *node {
 	return nil
 }
 
+// resizable reports whether items can be added to n and removed from it.
 func (n *node) resizable() bool {
 	switch n.value.(type) {
 	case []any, *schema.Object:
@@ -78,99 +83,166 @@ func (n *node) resizable() bool {
 	return false
 }
 
-// folds is which rows the user has folded or unfolded, by path. It carries over from one entity to the next.
+// folds records, by path, which rows the user has folded or unfolded. It carries over from one
+// entity to the next.
 type folds struct {
 	open  map[string]bool
-	pages map[string]paging
+	pages map[string]paging // the collections that show more than their first page
 }
 
-// paging is how much of a list or map is unfolded.
+// paging says how much of a list or map is shown.
 type paging struct {
-	component, selector string
-	isList              bool
-	items               int
+	component string
+	selector  string
+	isList    bool
+	items     int
 }
 
-// showMore unfolds more of a list or map.
+// itemsShown returns how many items of a list or map may be shown.
+func (f folds) itemsShown(n *node) int { return max(f.pages[n.path].items, itemsPerPage) }
+
+// showMore shows another page of a list or map.
 func (f folds) showMore(n *node) {
 	_, isList := n.value.([]any)
-	f.pages[n.path] = paging{n.root().label, n.selector, isList, max(f.pages[n.path].items, itemsPerPage) + itemsPerPage}
+	f.pages[n.path] = paging{
+		component: n.root().label,
+		selector:  n.selector,
+		isList:    isList,
+		items:     f.itemsShown(n) + itemsPerPage,
+	}
 }
 
-// flatten returns the rows for an entity. Components start unfolded, and what is inside them folded.
-func (f folds) flatten(e snapshot) (rows []*node) {
-	for _, c := range e.Components {
-		rows = f.appendRows(rows, e.expanded, &node{
-			label: c.Name, path: value.Root(c.Name), selector: value.Step(c.Name),
-			typ: c.Type, value: c.Value, problem: c.Problem, labels: c.Labels,
+// flatten returns the visible rows of a snapshot. Components start unfolded, and the values inside
+// them start folded.
+func (f folds) flatten(s snapshot) (rows []*node) {
+	for _, c := range s.Components {
+		rows = f.appendRows(rows, s.expanded, &node{
+			label:    c.Name,
+			path:     value.Root(c.Name),
+			selector: value.Step(c.Name),
+			typ:      c.Type,
+			value:    c.Value,
+			problem:  c.Problem,
+			labels:   c.Labels,
 		})
 	}
-	if e.selection.resource != "" {
+	if s.selection.resource != "" {
 		return rows
 	}
-	heading := &node{kind: referrersNode, label: "referred to by", path: referrersPath, typ: anyType, foldable: true, open: f.open[referrersPath]}
+	return f.appendReferrers(rows, s)
+}
+
+func (f folds) appendReferrers(rows []*node, s snapshot) []*node {
+	heading := &node{
+		kind:     referrersNode,
+		label:    "referred to by",
+		path:     referrersPath,
+		typ:      anyType,
+		foldable: true,
+		open:     f.open[referrersPath],
+	}
 	rows = append(rows, heading)
-	if heading.open {
-		for _, r := range e.Referrers {
-			rows = append(rows, &node{
-				kind: referrerNode, parent: heading, depth: 1, label: r.Path, path: referrersPath + r.Entity.ID + r.Path,
-				typ: anyType, value: r.Entity,
-			})
-		}
+	if !heading.open {
+		return rows
+	}
+	for _, r := range s.Referrers {
+		rows = append(rows, &node{
+			kind:   referrerNode,
+			parent: heading,
+			depth:  1,
+			label:  r.Path,
+			path:   referrersPath + r.Entity.ID + r.Path,
+			typ:    anyType,
+			value:  r.Entity,
+		})
 	}
 	return rows
 }
 
-func (f folds) appendRows(rows []*node, longer map[string]any, n *node) []*node {
-	if v, ok := longer[n.path]; ok {
+// appendRows completes n and appends it, followed by its descendants if it is unfolded.
+func (f folds) appendRows(rows []*node, expanded map[string]any, n *node) []*node {
+	if v, ok := expanded[n.path]; ok {
 		n.value = v
 	}
-	var keys, values []any
-	switch v := n.value.(type) {
+	keys, values, missing := childValues(n.value)
+	kind := n.typ.Required().Kind
+	open, toggled := f.open[n.path]
+	if !toggled {
+		open = n.depth == 0
+	}
+	n.items = len(values) + missing
+	n.readOnly = n.readOnly || kind == schema.KindOpaque
+	n.foldable = n.items > 0
+	n.open = n.foldable && open
+	rows = append(rows, n)
+	if !n.open {
+		return rows
+	}
+
+	if kind != schema.KindStruct {
+		values = values[:min(len(values), f.itemsShown(n))]
+	}
+	for i, v := range values {
+		var key any = int64(i)
+		if keys != nil {
+			key = keys[i]
+		}
+		rows = f.appendRows(rows, expanded, n.child(key, v))
+	}
+	if hidden := n.items - len(values); hidden > 0 {
+		rows = append(rows, &node{
+			kind:   moreNode,
+			parent: n,
+			depth:  n.depth + 1,
+			label:  "… " + formatCount(hidden) + " more",
+			path:   n.path + "…",
+			typ:    anyType,
+		})
+	}
+	return rows
+}
+
+// childValues returns the items of a list, or the keys and values of a map or struct. missing is
+// the number of items that the game left out.
+func childValues(v any) (keys, values []any, missing int) {
+	switch v := v.(type) {
 	case []any:
 		values = v
 	case *schema.Object:
 		keys, values = v.Keys, v.Values
 	}
-	missing := value.Missing(n.value)
-	if last := len(values) - 1; last >= 0 && value.Missing(values[last]) > 0 && (keys == nil || value.Missing(keys[last]) > 0) {
-		values, missing = values[:last], value.Missing(values[last])
+	// A truncated collection ends with a marker that counts the rest.
+	last := len(values) - 1
+	if last >= 0 && value.Missing(values[last]) > 0 && (keys == nil || value.Missing(keys[last]) > 0) {
+		return keys, values[:last], value.Missing(values[last])
 	}
-	n.items = len(values) + missing
+	return keys, values, value.Missing(v)
+}
+
+// child returns the node for a field or an item of n.
+func (n *node) child(key, v any) *node {
 	t := n.typ.Required()
-	open, chosen := f.open[n.path]
-	n.readOnly = n.readOnly || t.Kind == schema.KindOpaque
-	n.foldable = n.items > 0
-	n.open = n.foldable && (open || (!chosen && n.depth == 0))
-	rows = append(rows, n)
-	if !n.open {
-		return rows
+	step := value.Step(key)
+	name, _ := key.(string)
+	child := &node{
+		parent:   n,
+		depth:    n.depth + 1,
+		label:    name,
+		path:     n.path + step,
+		selector: n.selector + step,
+		key:      key,
+		typ:      cmp.Or(t.Elem, anyType),
+		value:    v,
+		readOnly: n.readOnly,
 	}
-	shown := values
-	if t.Kind != schema.KindStruct {
-		shown = values[:min(len(values), max(f.pages[n.path].items, itemsPerPage))]
+	if name == "" {
+		child.label = schema.Brief(key)
 	}
-	for i, v := range shown {
-		child := &node{parent: n, depth: n.depth + 1, key: int64(i), typ: cmp.Or(t.Elem, anyType), value: v, readOnly: n.readOnly}
-		if keys != nil {
-			child.key = keys[i]
+	for _, member := range t.Fields {
+		if member.Name == name && member.Type != nil {
+			child.typ = member.Type
+			child.readOnly = n.readOnly || member.ReadOnly
 		}
-		name, named := child.key.(string)
-		child.label = name
-		if !named || name == "" {
-			child.label = schema.Brief(child.key)
-		}
-		for _, member := range t.Fields {
-			if member.Name == name && member.Type != nil {
-				child.typ, child.readOnly = member.Type, n.readOnly || member.ReadOnly
-			}
-		}
-		step := value.Step(child.key)
-		child.path, child.selector = n.path+step, n.selector+step
-		rows = f.appendRows(rows, longer, child)
 	}
-	if more := n.items - len(shown); more > 0 {
-		rows = append(rows, &node{kind: moreNode, parent: n, depth: n.depth + 1, label: "… " + formatCount(more) + " more", path: n.path + "…", typ: anyType})
-	}
-	return rows
+	return child
 }

@@ -12,32 +12,36 @@ import (
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
-// search is the line that filters the entities.
+// search is the input line that filters the entities.
 type search struct {
-	menu   prompt.Menu
-	typing bool
+	menu   prompt.Menu // the editor, with its completions
+	typing bool        // the line has the focus
 }
 
 func (s *search) text() string { return s.menu.Editor.Text() }
 
-// plainText is what is searched for as it stands, unless it is a query.
+// plainText matches a filter that may be searched for literally, if it does not work as a query.
 var plainText = regexp.MustCompile(`^\s*@?[\pL\pM\d_ -]*$`)
 
-// textMatch is the condition that an entity's name, or that of one of its components, holds text, or that text is its id.
+// textMatch returns the condition for a plain-text search. An entity matches if its name or the
+// name of one of its components contains text, or if text is its id. A leading @ leaves out the
+// components.
 func textMatch(text string, known catalog) link.Code {
-	needle, isName := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), "@")
+	needle, namesOnly := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), "@")
 	tests := []link.Code{link.Fill("lower(name(self)) contains %", needle)}
 	if needle != "" && needle[0] >= '0' && needle[0] <= '9' {
 		tests = append(tests, link.Fill("string(self) == % || string(id(self)) == %", "@"+needle, needle))
 	}
 	for _, t := range known.tables {
-		if !t.resource && !isName && strings.Contains(strings.ToLower(t.Name), needle) {
+		if !t.resource && !namesOnly && strings.Contains(strings.ToLower(t.Name), needle) {
 			tests = append(tests, link.Raw("has(self"+names.Member(t.Name)+")"))
 		}
 	}
 	return link.List(" || ", tests...)
 }
 
+// startTyping gives the focus to the filter. The map stays in front if it has the focus, because it
+// highlights the matches.
 func (p *entitiesPane) startTyping() {
 	if p.focus != mapID {
 		p.focusPane(entitiesID)
@@ -45,7 +49,12 @@ func (p *entitiesPane) startTyping() {
 	p.search.typing = true
 }
 
-// setFilter lists the entities that match some text.
+func (p *entitiesPane) stopTyping() {
+	p.search.typing = false
+	p.search.menu.Close()
+}
+
+// setFilter replaces the text of the filter, and shows the list.
 func (p *entitiesPane) setFilter(text string) {
 	p.search.menu.Editor.SetText(text)
 	p.focusPane(entitiesID)
@@ -54,10 +63,11 @@ func (p *entitiesPane) setFilter(text string) {
 
 func (p *entitiesPane) clearFilter() {
 	p.search.menu.Editor.SetText("")
-	p.search.menu.Close()
-	p.search.typing, p.cursorSync = false, seekSelection
+	p.stopTyping()
+	p.cursorSync = seekSelection
 }
 
+// editFilter gives a key or a paste to the filter's editor.
 func (p *entitiesPane) editFilter(msg tea.Msg) {
 	if !p.search.menu.Editor.Update(msg) {
 		p.search.menu.Close()
@@ -67,9 +77,10 @@ func (p *entitiesPane) editFilter(msg tea.Msg) {
 	p.resetCursor()
 }
 
+// filterKeys returns the bindings that apply while the user types the filter.
 func (p *entitiesPane) filterKeys() []ui.Binding {
 	return []ui.Binding{
-		ui.Bind("enter", "keep the filter", func() { p.search.typing = false; p.search.menu.Close() }).Hinted("keep"),
+		ui.Bind("enter", "keep the filter", p.stopTyping).Hinted("keep"),
 		ui.Bind("esc ctrl+c", "clear the filter", p.clearFilter).Hinted("clear"),
 		ui.Bind("tab", "complete", func() { p.search.menu.Next(1) }).Hinted("complete"),
 		ui.Bind("down ctrl+n", "next entity", func() { p.move(1) }),
@@ -77,15 +88,18 @@ func (p *entitiesPane) filterKeys() []ui.Binding {
 	}
 }
 
-// drawFilter draws the filter, with the place of its error underlined, and returns that error.
+// drawFilter draws the filter. If the filter has an error, it underlines the place and returns the
+// message.
 func (p *entitiesPane) drawFilter(c ui.Canvas) (problem string) {
-	text, shown := p.search.text(), p.page.Value
+	text := p.search.text()
+	shown := p.page.Value
 	line := prompt.HighlightValue(text)
 	switch {
 	case text == "":
 		line = ui.Faint.Text("a name, or a query such as health.hp < 5")
 	case shown.filterText == text && shown.filterErr != nil:
-		line, problem = prompt.Underline(line, text, shown.filterErr), shown.filterErr.Message
+		line = prompt.Underline(line, text, shown.filterErr)
+		problem = shown.filterErr.Message
 	}
 	x := c.Put(0, 0, ui.Accent.Bold("/ "))
 	p.search.menu.Editor.Draw(c.Sub(ui.Rect(x, 0, c.W, 1)), line, p.search.typing)

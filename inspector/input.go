@@ -10,31 +10,38 @@ import (
 )
 
 const (
-	// maxTypeAhead is how many keys can wait. More than that, and one must be held down.
+	// maxTypeAhead is how many keys can wait. Any more must come from a key that is held down, so
+	// they are all dropped.
 	maxTypeAhead = 256
-	// waitNoticeDelay is how long a wait goes unmentioned.
+	// waitNoticeDelay is how long a wait for the world lasts before the screen mentions it.
 	waitNoticeDelay = 400 * time.Millisecond
 )
 
-// inputBlocked reports whether what the next key means depends on a reply.
+// inputBlocked reports whether the meaning of the next key depends on a reply from the world.
 func (m *screen) inputBlocked() bool {
-	p, _ := m.dialog.(*picker)
-	return m.cancelAwait != nil || (p != nil && p.eager) || slices.ContainsFunc(m.commands, func(o queuedCommand) bool { return o.done != nil })
+	if p, ok := m.dialog.(*picker); ok && p.eager {
+		return true
+	}
+	hasCallback := func(c queuedCommand) bool { return c.done != nil }
+	return m.cancelAwait != nil || slices.ContainsFunc(m.commands, hasCallback)
 }
 
-// receiveInput takes a key or a paste now, or keeps it for when the world has answered.
+// receiveInput handles a key or a paste now, or buffers it until the world has answered.
 func (m *screen) receiveInput(msg tea.Msg) {
 	key, _ := msg.(tea.KeyPressMsg)
-	holding := m.inputBlocked()
+	blocked := m.inputBlocked()
+	interrupt := key.String() == "ctrl+c"
+	closesDialog := key.String() == "esc" && m.dialog != nil && len(m.typeAhead) == 0
+
 	m.message = nil
 	switch {
-	case !holding && len(m.typeAhead) == 0:
+	case !blocked && len(m.typeAhead) == 0:
 		m.dispatchInput(msg)
-	case key.String() == "ctrl+c", len(m.typeAhead) == maxTypeAhead, key.String() == "esc" && m.dialog != nil && len(m.typeAhead) == 0:
+	case interrupt || closesDialog || len(m.typeAhead) == maxTypeAhead:
 		m.cancelPending()
-		if holding {
+		if blocked {
 			m.close()
-		} else if key.String() == "ctrl+c" {
+		} else if interrupt {
 			m.prompt.Cancel()
 		}
 	default:
@@ -42,38 +49,52 @@ func (m *screen) receiveInput(msg tea.Msg) {
 	}
 }
 
-// processTypeAhead brings the panes up to date, and takes the keys that have waited, each as if the user had waited too.
+// processTypeAhead syncs the panes, and dispatches the buffered keys that can now be handled. Each
+// key has the effect that it would have had if the user had waited for the screen.
 func (m *screen) processTypeAhead() {
 	m.sync()
-	for ; ; m.sync() {
-		if m.inputBlocked() {
-			m.waitingDialog = m.dialog
-			break
-		}
-		if m.waitingDialog != nil && m.waitingDialog == m.dialog { // it was refused
-			m.dropPending()
-		}
-		m.waitingDialog = nil
-		if len(m.typeAhead) == 0 || m.viewPending {
-			break
-		}
-		next := m.typeAhead[0]
-		m.typeAhead = m.typeAhead[1:]
-		if !m.dispatchInput(next) {
-			break
-		}
+	for m.dispatchBuffered() {
+		m.sync()
 	}
+	m.updateWaitTimer()
+}
+
+// dispatchBuffered dispatches the oldest buffered key, and reports whether it could.
+func (m *screen) dispatchBuffered() bool {
+	if m.inputBlocked() {
+		m.waitingDialog = m.dialog
+		return false
+	}
+	if m.waitingDialog != nil && m.waitingDialog == m.dialog {
+		// The dialog is still open after its reply, so the world refused its input.
+		m.dropPending()
+	}
+	m.waitingDialog = nil
+
+	if len(m.typeAhead) == 0 || m.viewPending {
+		return false
+	}
+	next := m.typeAhead[0]
+	m.typeAhead = m.typeAhead[1:]
+	return m.dispatchInput(next)
+}
+
+// updateWaitTimer starts the timer of the wait notice when a wait begins, and clears the notice
+// when the wait ends.
+func (m *screen) updateWaitTimer() {
+	waiting := len(m.commands) > 0 || len(m.typeAhead) > 0 || m.inputBlocked()
 	switch {
-	case len(m.commands) == 0 && len(m.typeAhead) == 0 && !m.inputBlocked():
+	case !waiting:
 		m.waitIsLong = nil
 	case m.waitIsLong == nil:
-		overdue := new(bool)
-		m.waitIsLong = overdue
-		m.Loop.After(waitNoticeDelay, func() { *overdue = true })
+		isLong := new(bool)
+		m.waitIsLong = isLong
+		m.Loop.After(waitNoticeDelay, func() { *isLong = true })
 	}
 }
 
-// waitLine says what is waiting, once that has gone on for long enough to notice.
+// waitLine returns the notice that the inspector is waiting for the world, or nil if no wait has
+// lasted long enough to mention.
 func (m *screen) waitLine() ui.Line {
 	if m.waitIsLong == nil || !*m.waitIsLong {
 		return nil
@@ -85,7 +106,8 @@ func (m *screen) waitLine() ui.Line {
 	return ui.Spaced(2, ui.Yellow.Text(text), ui.Hint("ctrl+c", "cancel"))
 }
 
-// dispatchInput gives a key or a paste to whatever has the focus, unless it has to wait.
+// dispatchInput gives a key or a paste to whatever has the focus. If the key's binding must wait
+// for the world, it puts the key back at the front of the buffer and returns false.
 func (m *screen) dispatchInput(msg tea.Msg) (taken bool) {
 	m.editedAt = nil
 	key, isKey := msg.(tea.KeyPressMsg)
@@ -117,7 +139,9 @@ func (m *screen) dispatchInput(msg tea.Msg) (taken bool) {
 	return true
 }
 
-// editing reports whether the next key is likely to be meant for the entity that is selected now.
+// editing reports whether the next key is likely to be meant for the entity that is selected now. A
+// breakpoint must not change the selection then.
 func (s *session) editing() bool {
-	return s.dragged.ID != "" || s.dialog != nil || len(s.typeAhead) > 0 || (s.editedAt != nil && s.Loop.Now().Sub(*s.editedAt) < time.Second)
+	justEdited := s.editedAt != nil && s.Loop.Now().Sub(*s.editedAt) < time.Second
+	return justEdited || s.dragged.ID != "" || s.dialog != nil || len(s.typeAhead) > 0
 }

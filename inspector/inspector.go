@@ -1,5 +1,12 @@
-// Package inspector is the terminal interface of ecsctl: a full screen of panes,
-// and the prompt alone. It reaches a world only through a [repl.Conn].
+// Package inspector is the terminal interface of ecsctl. [Run] shows a full screen of panes, and
+// [Prompt] shows the prompt alone. Both reach a world only through a [repl.Conn], by sending the
+// same commands that a user could type.
+//
+// The full screen is one Bubble Tea model, the type screen. Its panes share a session, which holds
+// the world's status, the schema and the selection. After every message, each visible pane requests
+// the data that it needs, and the reads run in the background, so drawing never waits for a world.
+// A key that changes the world puts a command in a queue (queue.go). A key whose meaning depends on
+// a reply that has not arrived is buffered until it does (input.go).
 package inspector
 
 import (
@@ -15,15 +22,15 @@ import (
 
 // Options says which world to inspect.
 type Options struct {
-	// Conn is the caller's to close.
+	// Conn is the connection to the world. The caller must close it.
 	Conn repl.Conn
-	// Target names the world on the screen.
+	// Target is the name of the world, as shown on the screen.
 	Target string
 	// SavePath is the file that the world came from, if any.
 	SavePath string
 	// Watch is a script to load, and to load again whenever it is saved or the game restarts.
 	Watch string
-	// Redial, for a running game, connects again after [repl.ErrDisconnected].
+	// Redial connects to a running game again after [repl.ErrDisconnected]. It may be nil.
 	Redial func(context.Context) (repl.Conn, error)
 }
 

@@ -15,17 +15,11 @@ type keyGroup struct {
 	keys  []ui.Binding
 }
 
-// keys returns what each key does now. The first binding for a key wins.
+// keys returns the bindings that apply now. If a key has several, the first wins.
 func (m *screen) keys() (all []ui.Binding) {
 	switch {
 	case m.dialog != nil:
-		all = m.dialog.keys()
-		for i, b := range all {
-			if !slices.Contains(b.Keys(), "esc") && m.dialog == m.staleDialog {
-				all[i] = b.Needs(ui.Unless(true, "the game has restarted since this was opened; esc closes it"))
-			}
-		}
-		return all
+		return m.dialogKeys()
 	case m.prompting && m.prompt.Searching():
 		return m.prompt.Keys()
 	case m.prompting:
@@ -39,6 +33,21 @@ func (m *screen) keys() (all []ui.Binding) {
 	return all
 }
 
+// dialogKeys returns the bindings of the open dialog. In a stale dialog, only Esc works.
+func (m *screen) dialogKeys() []ui.Binding {
+	bindings := m.dialog.keys()
+	if m.dialog != m.staleDialog {
+		return bindings
+	}
+	refused := ui.Unless(true, "the game has restarted since this was opened; esc closes it")
+	for i, b := range bindings {
+		if !slices.Contains(b.Keys(), "esc") {
+			bindings[i] = b.Needs(refused)
+		}
+	}
+	return bindings
+}
+
 // keyGroups returns the keys of the focused pane, and then those that work anywhere.
 func (m *screen) keyGroups() []keyGroup {
 	groups := []keyGroup{{paneNames[m.focus], m.panes[m.focus].keys()}}
@@ -48,70 +57,98 @@ func (m *screen) keyGroups() []keyGroup {
 	return append(groups, m.commonKeys()...)
 }
 
+// commonKeys returns the keys that work in every pane.
 func (m *screen) commonKeys() []keyGroup {
-	command := func(keys, text, help string) ui.Binding {
-		return ui.Bind(keys, help, func() { m.run(text) }).Needs(m.needWritable)
+	return []keyGroup{
+		{"Time", m.timeKeys()},
+		{"Anywhere", m.globalKeys()},
+		{"Moving", m.navigationKeys()},
+		{"Panes", m.paneKeys()},
 	}
-	moving := func(keys, text, help string) ui.Binding {
-		return ui.Bind(keys, help, func() { m.run(text); m.raise(changesID) }).Needs(m.needWritable)
+}
+
+// bindCommand binds keys to a command that changes the world.
+func (m *screen) bindCommand(keys, command, help string) ui.Binding {
+	return ui.Bind(keys, help, func() { m.run(command) }).Needs(m.needWritable)
+}
+
+func (m *screen) timeKeys() []ui.Binding {
+	// A command that moves time also brings its changes into view.
+	bindMove := func(keys, command, help string) ui.Binding {
+		return ui.Bind(keys, help, func() {
+			m.run(command)
+			m.raise(changesID)
+		}).Needs(m.needWritable)
 	}
-	ours := ui.Unless(m.Status.Sampled, "this game is only sampled, so its time can only be paused")
+	notSampled := ui.Unless(m.Status.Sampled, "this game is only sampled, so its time can only be paused")
 	toggle := "pause"
 	if m.Status.Paused {
 		toggle = "resume"
 	}
-	pause := command("p", toggle, "pause, or resume").Hinted(toggle)
-
-	digits := make([]ui.Binding, paneCount)
-	for id := range paneCount {
-		digits[id] = ui.Bind(strconv.Itoa(int(id)+1), "go to "+paneNames[id], func() { m.focusPane(id) })
+	return []ui.Binding{
+		m.bindCommand("p", toggle, "pause, or resume").Hinted(toggle),
+		bindMove("s", "step", "step: run the next system").Hinted("step"),
+		bindMove("t", "tick", "finish one tick").Needs(notSampled).Hinted("tick"),
+		bindMove("b", "back", "take back one system run").Needs(notSampled).Hinted("back"),
+		bindMove("r", "rewind", "take back one tick").Needs(notSampled),
 	}
-	page := func() int { return max(m.slotOf(m.focus).inside().Dy()-1, 1) }
-	motions := ui.Motions(page, m.panes[m.focus].move)
+}
+
+func (m *screen) globalKeys() []ui.Binding {
+	return []ui.Binding{
+		ui.Bind("/", "filter the entities by a query or by plain text", m.entities.startTyping),
+		ui.Bind(":", "open the prompt", m.enterPrompt),
+		m.bindCommand("u", "undo", "undo your last edit").Hinted("undo"),
+		m.bindCommand("U ctrl+r", "redo", "redo"),
+		ui.Bind("ctrl+s", "save the world to a file", func() { m.save(nil) }).Needs(m.needConnection, m.needIdle),
+		ui.Bind("?", "list the keys that work here", m.help),
+		ui.Bind("q", "quit", m.quit).Needs(m.needIdle),
+		ui.Bind("ctrl+c", "cancel what is running or waiting, or else quit", m.interrupt),
+		ui.Bind("ctrl+z", "suspend", func() { m.Loop.Send(tea.Suspend) }),
+	}
+}
+
+func (m *screen) navigationKeys() []ui.Binding {
+	pageRows := func() int { return max(m.slotOf(m.focus).inside().Dy()-1, 1) }
+	motions := ui.Motions(pageRows, m.panes[m.focus].move)
 	if m.focus == entityID {
 		for i, b := range motions {
 			motions[i] = b.Needs(m.entity.needCurrentRows)
 		}
 	}
-	return []keyGroup{
-		{"Time", []ui.Binding{
-			pause,
-			moving("s", "step", "step: run the next system").Hinted("step"),
-			moving("t", "tick", "finish one tick").Needs(ours).Hinted("tick"),
-			moving("b", "back", "take back one system run").Needs(ours).Hinted("back"),
-			moving("r", "rewind", "take back one tick").Needs(ours),
-		}},
-		{"Anywhere", []ui.Binding{
-			ui.Bind("/", "filter the entities by a query or by plain text", m.entities.startTyping),
-			ui.Bind(":", "open the prompt", m.enterPrompt),
-			command("u", "undo", "undo your last edit").Hinted("undo"),
-			command("U ctrl+r", "redo", "redo"),
-			ui.Bind("ctrl+s", "save the world to a file", func() { m.save(nil) }).Needs(m.needConnection, m.needIdle),
-			ui.Bind("?", "list the keys that work here", m.help),
-			ui.Bind("q", "quit", m.quit).Needs(m.needIdle),
-			ui.Bind("ctrl+c", "cancel what is running or waiting, or else quit", m.interrupt),
-			ui.Bind("ctrl+z", "suspend", func() { m.Loop.Send(tea.Suspend) }),
-		}},
-		{"Moving", append(motions,
-			ui.Bind("tab", "next pane", func() { m.cycleFocus(1) }).Hinted("pane"),
-			ui.Bind("shift+tab", "previous pane", func() { m.cycleFocus(-1) }),
-			ui.Bind("z", "give the pane the whole screen, or take it back", func() { m.zoomed = !m.zoomed }),
-			ui.Bind("esc", "back to Entities", func() { m.zoomed = false; m.focusPane(entitiesID) }),
-		)},
-		{"Panes", digits},
-	}
+	return append(motions,
+		ui.Bind("tab", "next pane", func() { m.cycleFocus(1) }).Hinted("pane"),
+		ui.Bind("shift+tab", "previous pane", func() { m.cycleFocus(-1) }),
+		ui.Bind("z", "give the pane the whole screen, or take it back", func() { m.zoomed = !m.zoomed }),
+		ui.Bind("esc", "back to Entities", func() {
+			m.zoomed = false
+			m.focusPane(entitiesID)
+		}),
+	)
 }
 
-// promptKeys are those that the screen adds to the prompt's own.
+// paneKeys binds a digit to each pane.
+func (m *screen) paneKeys() []ui.Binding {
+	digits := make([]ui.Binding, paneCount)
+	for id := range paneCount {
+		digits[id] = ui.Bind(strconv.Itoa(int(id)+1), "go to "+paneNames[id], func() { m.focusPane(id) })
+	}
+	return digits
+}
+
+// promptKeys returns the bindings that the screen adds to the prompt's own.
 func (m *screen) promptKeys() []ui.Binding {
+	pageUp := func() { m.log.move(1 - m.log.size.Y) }
+	pageDown := func() { m.log.move(m.log.size.Y - 1) }
 	return []ui.Binding{
 		ui.Bind("esc", "back to the panes, in the inspector", m.leavePrompt).Hinted("leave"),
-		ui.Bind("pgup", "scroll the results up, in the inspector", func() { m.log.move(1 - m.log.size.Y) }).Hinted("scroll"),
-		ui.Bind("pgdown", "scroll the results down, in the inspector", func() { m.log.move(m.log.size.Y - 1) }),
+		ui.Bind("pgup", "scroll the results up, in the inspector", pageUp).Hinted("scroll"),
+		ui.Bind("pgdown", "scroll the results down, in the inspector", pageDown),
 	}
 }
 
-// cycleFocus moves the focus to the next slot or, if there is only one, to its next tab.
+// cycleFocus moves the focus forwards or backwards through the slots. If there is only one slot, it
+// moves through that slot's tabs.
 func (m *screen) cycleFocus(by int) {
 	slots := m.slots()
 	order := slots[0].panes
@@ -121,5 +158,6 @@ func (m *screen) cycleFocus(by int) {
 			order = append(order, m.frontPane(s))
 		}
 	}
-	m.focusPane(order[(slices.Index(order, m.focus)+by+len(order))%len(order)])
+	next := (slices.Index(order, m.focus) + by + len(order)) % len(order)
+	m.focusPane(order[next])
 }

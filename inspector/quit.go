@@ -10,12 +10,13 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// needIdle is the need of saving and quitting: that all which was asked for has been done.
+// needIdle is the [ui.Need] of saving and quitting, which wait until every command has finished.
 func (m *screen) needIdle() string {
 	return ui.Unless(m.prompt.Busy() || m.changesInFlight(), ui.Later)()
 }
 
-// changesInFlight reports whether an order may have changed the world in a way that its status does not show yet.
+// changesInFlight reports whether a command may have changed the world in a way that the status
+// does not show yet.
 func (m *screen) changesInFlight() bool {
 	return len(m.commands) > 0 || (m.file.Path != "" && m.Refreshing())
 }
@@ -23,47 +24,63 @@ func (m *screen) changesInFlight() bool {
 // unsaved reports whether the world differs from the file that it came from.
 func (m *screen) unsaved() bool { return m.HasStatus && m.file.Unsaved(m.Status) }
 
+// interrupt handles Ctrl+C. It cancels whatever is running or waiting, and quits if nothing is.
 func (m *screen) interrupt() {
-	if busy := m.prompt.Busy(); m.cancelPending() || busy {
+	promptBusy := m.prompt.Busy()
+	cancelled := m.cancelPending()
+	if cancelled || promptBusy {
 		m.prompt.Cancel()
 		return
 	}
 	m.quit()
 }
 
+// quit ends the program. If that could lose changes, it asks first.
 func (m *screen) quit() {
-	leave := func() { m.Loop.Send(tea.Quit) }
-	if !m.unsaved() && (m.file.Path == "" || !m.changesInFlight()) {
-		leave()
+	exit := func() { m.Loop.Send(tea.Quit) }
+	mayLoseChanges := m.unsaved() || (m.file.Path != "" && m.changesInFlight())
+	if !mayLoseChanges {
+		exit()
 		return
 	}
+	saveAndExit := func() {
+		m.close()
+		m.save(exit)
+	}
 	m.open(&question{
-		title: "Quit", text: "The world has changed since " + m.file.Path + " was saved.", close: m.close,
+		title: "Quit",
+		text:  "The world has changed since " + m.file.Path + " was saved.",
+		close: m.close,
 		answers: []ui.Binding{
-			ui.Bind("s", "save and quit", func() { m.close(); m.save(leave) }).Hinted("save and quit"),
-			ui.Bind("d", "quit without saving", leave).Hinted("discard and quit"),
+			ui.Bind("s", "save and quit", saveAndExit).Hinted("save and quit"),
+			ui.Bind("d", "quit without saving", exit).Hinted("discard and quit"),
 		},
 	})
 }
 
-// save writes the world to its file, or asks for one, and then calls done, if that is set.
-func (m *screen) save(done func()) {
-	write := func(path string, result func(error)) {
+// save writes the world to its file, and asks for a path if it has none. If onSaved is not nil, it
+// is called after a successful save.
+func (m *screen) save(onSaved func()) {
+	saveTo := func(path string, done func(error)) {
 		shell := repl.Shell{Conn: m.Conn, SavePath: path}
-		m.enqueue(queuedCommand{text: link.Fill("save %", path).String(), exec: func(ctx context.Context) (results []repl.Result, err error) {
-			err = shell.Run(ctx, "save", func(r repl.Result) { results = append(results, r) })
-			return results, err
-		}, done: func(results []repl.Result, err error) {
-			m.file.RecordSaves(results)
-			result(err)
-			if err == nil && done != nil {
-				done()
-			}
-		}})
+		m.enqueue(queuedCommand{
+			text: link.Fill("save %", path).String(),
+			exec: func(ctx context.Context) (results []repl.Result, err error) {
+				err = shell.Run(ctx, "save", func(r repl.Result) { results = append(results, r) })
+				return results, err
+			},
+			done: func(results []repl.Result, err error) {
+				m.file.RecordSaves(results)
+				done(err)
+				if err == nil && onSaved != nil {
+					onSaved()
+				}
+			},
+		})
 	}
 	if m.file.Path != "" {
-		write(m.file.Path, func(error) {})
+		saveTo(m.file.Path, func(error) {})
 		return
 	}
-	m.ask("Save the world", "a file name; an existing world there is replaced", "", write)
+	m.ask("Save the world", "a file name; an existing world there is replaced", "", saveTo)
 }

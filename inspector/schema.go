@@ -14,7 +14,7 @@ import (
 // schemaPane lists the components and resources.
 type schemaPane struct {
 	*session
-	// setFilter lists the entities that match a filter.
+	// setFilter makes the entities pane list the entities that match a filter.
 	setFilter func(string)
 	tables    []table
 	list      ui.List
@@ -33,41 +33,54 @@ func (p *schemaPane) click(at image.Point) { p.list.MoveTo(p.list.Top + at.Y - 1
 
 func (p *schemaPane) keys() []ui.Binding {
 	t := itemAt(p.tables, p.list)
-	some := ui.Unless(t.Type == nil, "nothing is defined yet")
-	changing := func(keys, help string, do func()) ui.Binding {
-		return ui.Bind(keys, help, do).Needs(p.needWritable, some, ui.Unless(t.inGo, "it is a type in the game's code"))
+	onTable := ui.Unless(t.Type == nil, "nothing is defined yet")
+	changeable := ui.Unless(t.native, "it is a type in the game's code")
+	bindChange := func(keys, help string, do func()) ui.Binding {
+		return ui.Bind(keys, help, do).Needs(p.needWritable, onTable, changeable)
+	}
+	openForm := func(original table) func() {
+		return func() { p.open(newForm(p.session, original)) }
 	}
 	return []ui.Binding{
-		ui.Bind("enter", "list the entities that have the component, or open the resource", func() { p.enter(t) }).Hinted("open").Needs(some),
-		ui.Bind("n", "define a component", func() { p.open(newForm(p.session, table{})) }).Hinted("new").Needs(p.needWritable),
-		ui.Bind("N", "define a resource", func() { p.open(newForm(p.session, table{resource: true})) }).Needs(p.needWritable),
-		changing("e", "change its fields", func() { p.open(newForm(p.session, t)) }).Hinted("change"),
-		changing("R", "rename it", func() {
-			p.askText("Rename "+t.Name, "the data is kept", t.Name, func(name string) link.Code {
-				return link.Fill("rename % to %", link.Name(t.Name), link.Name(name))
-			})
-		}),
-		changing("d D", "drop it", func() { p.drop(t) }).Hinted("drop"),
+		ui.Bind("enter", "list the entities that have the component, or open the resource", func() { p.enter(t) }).
+			Hinted("open").Needs(onTable),
+		ui.Bind("n", "define a component", openForm(table{})).Hinted("new").Needs(p.needWritable),
+		ui.Bind("N", "define a resource", openForm(table{resource: true})).Needs(p.needWritable),
+		bindChange("e", "change its fields", openForm(t)).Hinted("change"),
+		bindChange("R", "rename it", func() { p.rename(t) }),
+		bindChange("d D", "drop it", func() { p.drop(t) }).Hinted("drop"),
 	}
 }
 
+// enter opens a resource, or lists the entities that have a component.
 func (p *schemaPane) enter(t table) {
 	switch {
 	case t.resource:
 		p.navigateTo(selection{resource: t.Name})
-	case t.Type.Required().Kind == schema.KindBool: // alone, it would have to be true
+	case t.Type.Required().Kind == schema.KindBool:
+		// The bare name of a bool would match only the entities in which it is true.
 		p.setFilter("has(" + value.Root(t.Name) + ")")
 	default:
 		p.setFilter(value.Root(t.Name))
 	}
 }
 
+func (p *schemaPane) rename(t table) {
+	p.askText("Rename "+t.Name, "the data is kept", t.Name, func(name string) link.Code {
+		return link.Fill("rename % to %", link.Name(t.Name), link.Name(name))
+	})
+}
+
 func (p *schemaPane) drop(t table) {
-	kind, loss := "component", "its data in "+countNoun(t.count, "entity")
+	kind := "component"
+	loss := "its data in " + countNoun(t.count, "entity")
 	if t.resource {
-		kind, loss = "resource", "its value"
+		kind = "resource"
+		loss = "its value"
 	}
-	p.confirm("Drop", "Drop "+t.Name+", and "+loss+"?", func() { p.run("drop "+kind+" % force", link.Name(t.Name)) })
+	p.confirm("Drop", "Drop "+t.Name+", and "+loss+"?", func() {
+		p.run("drop "+kind+" % force", link.Name(t.Name))
+	})
 }
 
 func (p *schemaPane) footer() ui.Line { return position(p.list) }
@@ -80,23 +93,32 @@ func (p *schemaPane) draw(c ui.Canvas, focused bool) {
 	from, to := p.list.Visible()
 	var rows [][]ui.Line
 	for _, t := range p.tables[from:to] {
-		count := ui.Plain.Text(formatCount(t.count))
-		if t.resource {
-			count = ui.Magenta.Text("resource")
-		}
-		text := typeText(t.Type)
-		if t.Type.Kind == schema.KindStruct {
-			text = strings.TrimSuffix(strings.TrimPrefix(text, "{ "), " }")
-		}
-		rows = append(rows, []ui.Line{ui.Plain.Text(t.Name), count, prompt.HighlightValue(text).With(func(s *ui.Style) {
-			if s.Fg == ui.Plain {
-				s.Fg = ui.Muted
-			}
-		})})
+		rows = append(rows, schemaCells(t))
 	}
-	columns := []ui.Column{{Title: ui.Muted.Text("name")}, {Title: ui.Muted.Text("entities"), Right: true}, {Title: ui.Muted.Text("type"), Loose: true}}
+	columns := []ui.Column{
+		{Title: ui.Muted.Text("name")},
+		{Title: ui.Muted.Text("entities"), Right: true},
+		{Title: ui.Muted.Text("type"), Loose: true},
+	}
 	for y, line := range p.table.Lines(columns, rows, c.W-2) {
 		c.Put(1, y, line)
 	}
 	c.Select(1+p.list.Cursor-from, focused)
+}
+
+func schemaCells(t table) []ui.Line {
+	count := ui.Plain.Text(formatCount(t.count))
+	if t.resource {
+		count = ui.Magenta.Text("resource")
+	}
+	text := typeText(t.Type)
+	if t.Type.Kind == schema.KindStruct {
+		text = strings.TrimSuffix(strings.TrimPrefix(text, "{ "), " }")
+	}
+	typ := prompt.HighlightValue(text).With(func(s *ui.Style) {
+		if s.Fg == ui.Plain {
+			s.Fg = ui.Muted
+		}
+	})
+	return []ui.Line{ui.Plain.Text(t.Name), count, typ}
 }

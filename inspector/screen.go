@@ -1,10 +1,7 @@
 package inspector
 
 import (
-	"context"
-	"errors"
 	"image"
-	"path/filepath"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -13,22 +10,26 @@ import (
 	"github.com/ecsctl/ecsctl/internal/tui/prompt"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
-	"github.com/ecsctl/ecsctl/schema"
 )
 
 // pane is one view of the world.
 type pane interface {
-	// sync asks for what the pane needs at its size. It is called after every message, while the pane shows.
+	// sync requests the data that the pane needs at the given size. The screen calls it after
+	// every message, while the pane is visible.
 	sync(size image.Point)
 	draw(c ui.Canvas, focused bool)
-	// footer is a few words for the bottom of the frame.
+	// footer returns a few words for the bottom edge of the pane's frame.
 	footer() ui.Line
+	// keys returns the bindings that apply while the pane has the focus.
 	keys() []ui.Binding
+	// move moves the cursor down, or up if rows is negative.
 	move(rows int)
+	// click handles a click at a point relative to the inside of the pane.
 	click(at image.Point)
 }
 
-// screen is the inspector. It owns the panes, and gives each key to whatever has the focus.
+// screen is the Bubble Tea model of the full-screen inspector. It owns the panes, and routes each
+// key to whatever has the focus.
 type screen struct {
 	*session
 	options  Options
@@ -36,30 +37,41 @@ type screen struct {
 	entities *entitiesPane
 	entity   *entityPane
 	prompt   *prompt.Model
+	theme    ui.Theme
+	watcher  *link.Watcher // nil unless a script is watched
+	file     link.File
 
-	theme     ui.Theme
+	// prompting is true while the prompt has the focus.
 	prompting bool
-	// logOverlayRows is the rows that the log takes over the panes, while the prompt's results need them.
+	// logOverlayRows is the height of the log when it is drawn over the panes, because the prompt's
+	// results do not fit in its own slot. It is 0 otherwise.
 	logOverlayRows int
-	// staleDialog is a dialog that was opened before the game restarted.
+	// staleDialog is a dialog that was opened before the game restarted. It can only be closed.
 	staleDialog dialog
-	lastStop    uint64
-	// waitingDialog is the dialog that waits for a reply, and overdue is set while anything does.
+	// lastStop is the serial number of the last breakpoint stop that was announced.
+	lastStop uint64
+	// waitingDialog is the dialog that is waiting for a reply from the world, if any.
 	waitingDialog dialog
-	waitIsLong    *bool
-	watcher       *link.Watcher
-	file          link.File
+	// waitIsLong is nil unless something waits for the world. A timer sets the bool after
+	// waitNoticeDelay. Each wait has a new bool, so the timer of an earlier wait has no effect.
+	waitIsLong *bool
 }
 
 func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 	s := &session{Monitor: &link.Monitor{Conn: conn, Loop: loop}}
-	m := &screen{session: s, options: o, entities: newEntitiesPane(s), entity: newEntityPane(s), file: link.OpenFile(loop.Ctx, conn, o.SavePath)}
-	s.OnError = func() {
-		s.message = nil // so that the trouble shows
-		s.dropPending()
+	m := &screen{
+		session:  s,
+		options:  o,
+		entities: newEntitiesPane(s),
+		entity:   newEntityPane(s),
+		file:     link.OpenFile(loop.Ctx, conn, o.SavePath),
 	}
-	s.OnStatus, s.OnReconnect, s.catalog.OnUpdate = m.onStatus, m.onReconnect, m.onCatalog
+	s.OnStatus = m.onStatus
+	s.OnError = m.onStatusError
+	s.OnReconnect = m.onReconnect
+	s.catalog.OnUpdate = m.onCatalog
 	s.catalog.LowPriority = true
+
 	m.panes = [paneCount]pane{
 		entitiesID: m.entities,
 		mapID:      newMapPane(s),
@@ -72,8 +84,12 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 		timelineID: &timelinePane{session: s},
 	}
 	m.prompt = prompt.New(prompt.Host{
-		Loop: loop, Conn: conn, SavePath: o.SavePath,
-		Print: s.log.print, Ran: m.onPromptResult, Leave: m.leavePrompt,
+		Loop:     loop,
+		Conn:     conn,
+		SavePath: o.SavePath,
+		Print:    s.log.print,
+		Ran:      m.onPromptResult,
+		Leave:    m.leavePrompt,
 	})
 	return m
 }
@@ -107,9 +123,11 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *screen) slots() []slot { return arrange(m.size, m.zoomed) }
 
-// frontPane returns the pane that a slot shows.
+// frontPane returns the pane that a slot shows: the focused pane if the slot has it, or else the
+// one raised last. While the prompt is open, the log stays in front of the focused pane.
 func (m *screen) frontPane(s slot) paneID {
-	if slices.Contains(s.panes, m.focus) && (!m.prompting || !slices.Contains(s.panes, logID)) {
+	showsPromptResults := m.prompting && slices.Contains(s.panes, logID)
+	if slices.Contains(s.panes, m.focus) && !showsPromptResults {
 		return m.focus
 	}
 	for _, id := range slices.Backward(m.raised) {
@@ -125,9 +143,11 @@ func (m *screen) slotOf(id paneID) slot {
 	return slots[slices.IndexFunc(slots, func(s slot) bool { return slices.Contains(s.panes, id) })]
 }
 
+// sync has the catalog and each visible pane request their data, and works out whether the view is
+// still waiting for any.
 func (m *screen) sync() {
-	lags := m.AnyPending(func() { m.catalog.Request(m.Monitor, "schema", readCatalog) })
-	m.viewPending = lags || len(m.commands) > 0
+	catalogPending := m.AnyPending(func() { m.catalog.Request(m.Monitor, "schema", readCatalog) })
+	m.viewPending = catalogPending || len(m.commands) > 0
 	if m.size.X == 0 || m.catalog.Key == "" {
 		return
 	}
@@ -135,115 +155,28 @@ func (m *screen) sync() {
 		m.history.since = nil
 	}
 	m.selectionPending = false
-	sync := func(id paneID, s slot) {
-		// Keys depend on the selection, and on the pane that has them.
-		if m.AnyPending(func() { m.panes[id].sync(s.inside().Size()) }) && (id == entitiesID || id == m.focus) {
-			m.viewPending = true
-		}
-	}
-	if s := m.slotOf(entitiesID); m.frontPane(s) != entitiesID && (m.entities.filtering() || m.filter != nil || m.entities.page.Key == "") {
-		sync(entitiesID, s) // it works out the filter and the first selection, which the map shows too
+
+	// The entities pane computes the filter and the first selection, which the map shows too, so
+	// it may have to sync while it is hidden.
+	entitiesSlot := m.slotOf(entitiesID)
+	entitiesNeeded := m.entities.filtering() || m.filter != nil || m.entities.page.Key == ""
+	if m.frontPane(entitiesSlot) != entitiesID && entitiesNeeded {
+		m.syncPane(entitiesID, entitiesSlot)
 	}
 	for _, s := range m.slots() {
-		sync(m.frontPane(s), s)
+		m.syncPane(m.frontPane(s), s)
 	}
 	if m.logOverlayRows > 0 {
 		m.log.sync(m.logOverlaySlot().inside().Size())
 	}
 }
 
-// onStatus acts on a new status.
-func (m *screen) onStatus() {
-	stop := m.Status.Stop
-	if stop == nil || stop.Serial == m.lastStop {
-		return
+func (m *screen) syncPane(id paneID, s slot) {
+	pending := m.AnyPending(func() { m.panes[id].sync(s.inside().Size()) })
+	// What a key does depends only on the selection and on the focused pane.
+	if pending && (id == entitiesID || id == m.focus) {
+		m.viewPending = true
 	}
-	m.lastStop = stop.Serial
-	lines := prompt.Result(*stop)
-	m.message = lines[0]
-	if !m.log.endsWith(lines) && !m.prompt.Busy() {
-		m.log.print(lines...)
-	}
-	if stop.Entity.ID != "" && !m.editing() {
-		m.selectEntity(stop.Entity)
-	}
-	if !m.prompting {
-		m.raise(changesID)
-	}
-}
-
-// onCatalog drops what a change of schema has made meaningless.
-func (m *screen) onCatalog(was catalog, _ string) {
-	now := &m.catalog.Value
-	now.keepRanks(was)
-	if !slices.EqualFunc(was.fields, now.fields, func(a, b field) bool { return a.selector == b.selector }) {
-		m.Invalidate() // the panes asked by the old schema
-	}
-	m.columns = slices.DeleteFunc(slices.Clone(m.columns), func(f field) bool { return !now.has(f) })
-}
-
-// onReconnect forgets the ids of a game that has restarted, and finds the named entities again.
-func (m *screen) onReconnect() {
-	selected, pinned := m.selection.ref.Name, m.pins
-	m.marks, m.pins, m.backStack, m.lastStop, m.staleDialog = nil, nil, nil, 0, m.dialog
-	m.selection.ref, m.dragged = schema.Ref{}, schema.Ref{}
-	m.cancelPending()
-	m.entities.forgetIDs()
-	m.entity.forgetIDs()
-	m.setMessage(ui.Green, "attached again; breakpoints, watches and undo start afresh")
-	m.log.print(m.message)
-	fetch(m.session, func(ctx context.Context, conn repl.Conn) (found refs, err error) {
-		for _, old := range append(refs{{Name: selected}}, pinned...) {
-			var e schema.Ref
-			if old.Name != "" {
-				e, err = link.Eval[schema.Ref](ctx, conn, link.Raw(schema.Ref{Name: old.Name}.String()))
-			}
-			if _, unknown := errors.AsType[*repl.Error](err); err != nil && !unknown {
-				return nil, err
-			}
-			found = append(found, e)
-		}
-		return found, nil
-	}, func(found refs) {
-		if found[0].ID != "" {
-			m.selectEntity(found[0])
-		}
-		m.pins = slices.DeleteFunc(found[1:], func(e schema.Ref) bool { return e.ID == "" })
-	})
-}
-
-// onScriptLoaded follows a load of the watched script.
-func (m *screen) onScriptLoaded(results []repl.Result, err error) {
-	lines := reloadReport(results, err)
-	m.log.print(lines...)
-	m.log.scrollToEnd()
-	m.message = lines[len(lines)-1]
-	if err != nil {
-		m.setMessage(ui.Red, err.Error())
-	}
-	m.Refresh()
-}
-
-// watchIndicator says that a script is watched, and whether its last load failed.
-func watchIndicator(w *link.Watcher) ui.Line {
-	const longest = 16
-	switch {
-	case w == nil:
-		return nil
-	case w.Failed:
-		return ui.Join(ui.Red.Bold(filepath.Base(w.Path)).Fit(longest), ui.Red.Bold(" failed"))
-	}
-	return ui.Muted.Text("watching " + filepath.Base(w.Path)).Fit(longest + len("watching "))
-}
-
-func reloadReport(results []repl.Result, err error) (lines []ui.Line) {
-	for _, result := range results {
-		lines = append(lines, prompt.Result(result)...)
-	}
-	if err != nil {
-		lines = append(append(lines, prompt.Error(err)...), ui.Yellow.Text("the script was not loaded, and nothing has changed"))
-	}
-	return lines
 }
 
 func (m *screen) enterPrompt() {
@@ -252,9 +185,13 @@ func (m *screen) enterPrompt() {
 	m.raise(logID)
 }
 
-func (m *screen) leavePrompt() { m.prompting, m.logOverlayRows = false, 0 }
+func (m *screen) leavePrompt() {
+	m.prompting = false
+	m.logOverlayRows = 0
+}
 
-// onPromptResult follows a command of the prompt.
+// onPromptResult is called after each command typed at the prompt. If the output does not fit in
+// the log's slot, the log grows over the panes.
 func (m *screen) onPromptResult(results []repl.Result, err error) {
 	m.file.RecordSaves(results)
 	m.log.scrollToEnd()
@@ -266,14 +203,19 @@ func (m *screen) onPromptResult(results []repl.Result, err error) {
 		}
 		return
 	}
-	output, room := m.log.lastCommand(), m.slotOf(logID).inside().Size()
+
+	output := m.log.lastCommand()
+	room := m.slotOf(logID).inside().Size()
+	tooWide := slices.ContainsFunc(output, func(l ui.Line) bool { return l.Width() > room.X-2 })
 	m.logOverlayRows = 0
-	if len(output) > room.Y || slices.ContainsFunc(output, func(l ui.Line) bool { return l.Width() > room.X-2 }) {
+	if len(output) > room.Y || tooWide {
 		rows := len(wrapAll(output, m.size.X-4)) + 2
 		m.logOverlayRows = max(rows, m.slotOf(logID).Dy())
 	}
 }
 
+// logOverlaySlot returns where the log is drawn over the panes. The slot is empty if there is no
+// overlay.
 func (m *screen) logOverlaySlot() slot {
 	all := body(m.size)
 	_, bottom := splitRows(all, max(all.Dy()-m.logOverlayRows, 0))

@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"context"
 	"image"
 	"slices"
 	"strings"
@@ -11,51 +10,52 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
-	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// largeWorld is the number of entities from which nothing reads them all unless the user asks.
+// largeWorld is the number of entities at which the inspector stops scanning them all unless the
+// user asks.
 const largeWorld = 10_000
 
-// session is what the panes share: the world, what the user has chosen in it, and the ways to act.
+// session is the state that the panes share: the world's status and schema, what the user has
+// selected, and the queue of commands.
 type session struct {
 	*link.Monitor
 	catalog link.Feed[catalog]
 	history changeLog
 
 	selection selection
-	backStack []selection // where Esc goes back to
-	marks     refs
-	pins      refs
-	columns   []field
-	// filter is the condition that the listed entities meet, if any.
-	filter link.Code
+	backStack []selection // earlier selections, which Esc returns to
+	marks     refs        // the entities that a bulk edit applies to
+	pins      refs        // the entities that stay at the top of the list
+	columns   []field     // the extra columns of the list
+	filter    link.Code   // the condition that the listed entities meet, or nil
+	dragged   schema.Ref  // the entity that the map's cursor keys move, if any
 
-	focus, previousFocus paneID
-	size                 image.Point
-	zoomed               bool
-	// raised orders the panes by when they last came to the front of their slot.
-	raised  []paneID
-	dialog  dialog
-	message ui.Line
-	log     logPane
+	focus         paneID
+	previousFocus paneID
+	size          image.Point
+	zoomed        bool     // the focused pane fills the screen
+	raised        []paneID // the panes in the order in which they last came to the front
+	dialog        dialog   // the open dialog, or nil
+	message       ui.Line  // the message line, below the panes
+	log           logPane
 
-	commands []queuedCommand // the first is running
-	// cancelAwait ends the read that later keys wait for, if there is one.
+	// commands is the queue of commands given by key. The first is running.
+	commands []queuedCommand
+	// cancelAwait cancels the read that await started. It is nil if there is none.
 	cancelAwait func()
-	// typeAhead has the keys and pastes that wait for the world.
+	// typeAhead holds the keys and pastes that wait for the world to answer.
 	typeAhead []tea.Msg
-	// viewPending means that the screen is yet to show what the keys so far have done,
-	// and landing that this includes which entity is selected.
-	viewPending, selectionPending bool
-	// editedAt is when the last key was pressed, if it changed a value.
+	// viewPending is true while the screen does not yet show the effect of the keys so far.
+	viewPending bool
+	// selectionPending is true if the data that is pending may change which entity is selected.
+	selectionPending bool
+	// editedAt is when the last key was pressed if that key changed a value, and nil otherwise.
 	editedAt *time.Time
-	// dragged is the entity that the map's cursor keys move, if any.
-	dragged schema.Ref
 }
 
-// selection is the selected entity or resource, or neither.
+// selection is the selected entity or resource. The zero value selects nothing.
 type selection struct {
 	ref      schema.Ref
 	resource string
@@ -63,37 +63,16 @@ type selection struct {
 
 func (s selection) key() string { return s.ref.ID + "/" + s.resource }
 
-// refs is a set of entities, in the order they were added.
-type refs []schema.Ref
-
-func (r refs) index(e schema.Ref) int {
-	return slices.IndexFunc(r, func(other schema.Ref) bool { return other.ID == e.ID })
-}
-
-func (r refs) has(e schema.Ref) bool { return r.index(e) >= 0 }
-
-func (r refs) toggled(e schema.Ref) refs {
-	if i := r.index(e); i >= 0 {
-		return slices.Concat(r[:i], r[i+1:])
-	}
-	return append(slices.Clip(r), e)
-}
-
-func (r refs) asList() []any {
-	list := make([]any, len(r))
-	for i, e := range r {
-		list[i] = e
-	}
-	return list
-}
-
+// raise brings a pane to the front of its slot, without giving it the focus.
 func (s *session) raise(id paneID) {
-	s.raised = append(slices.DeleteFunc(s.raised, func(other paneID) bool { return other == id }), id)
+	s.raised = slices.DeleteFunc(s.raised, func(other paneID) bool { return other == id })
+	s.raised = append(s.raised, id)
 }
 
 func (s *session) focusPane(id paneID) {
 	if id != s.focus {
-		s.focus, s.previousFocus = id, s.focus
+		s.previousFocus = s.focus
+		s.focus = id
 	}
 	s.raise(id)
 }
@@ -101,9 +80,14 @@ func (s *session) focusPane(id paneID) {
 // focusPrevious gives the focus back to the pane that had it before.
 func (s *session) focusPrevious() { s.focusPane(s.previousFocus) }
 
-func (s *session) selectEntity(e schema.Ref) { s.selection, s.backStack = selection{ref: e}, nil }
+// selectEntity selects e, and clears the back stack.
+func (s *session) selectEntity(e schema.Ref) {
+	s.selection = selection{ref: e}
+	s.backStack = nil
+}
 
-// navigateTo opens something in the entity pane, remembering the way back.
+// navigateTo opens an entity or resource in the entity pane, and pushes the old selection on the
+// back stack.
 func (s *session) navigateTo(to selection) {
 	if s.selection.key() != to.key() && s.selection != (selection{}) {
 		s.backStack = append(s.backStack, s.selection)
@@ -122,7 +106,8 @@ func (s *session) setMessage(color ui.Color, text string) {
 
 func (s *session) isLargeWorld() bool { return s.Status.Entities >= largeWorld }
 
-// needConnection and writable are what most keys need.
+// needConnection is the [ui.Need] of a key that talks to the world. Like every need, it returns the
+// reason why the key cannot work now, or "" if it can.
 func (s *session) needConnection() string {
 	if link.IsDisconnected(s.StatusErr) {
 		return "the game is gone"
@@ -130,6 +115,7 @@ func (s *session) needConnection() string {
 	return ""
 }
 
+// needWritable is the [ui.Need] of a key that changes the world.
 func (s *session) needWritable() string {
 	if s.Status.ReadOnly {
 		return "the world is read-only"
@@ -137,21 +123,9 @@ func (s *session) needWritable() string {
 	return s.needConnection()
 }
 
-// needCurrentView is the need of a key that acts on what the screen says a value is.
+// needCurrentView is the [ui.Need] of a key that acts on a value as the screen shows it. Such a key
+// waits until the screen is up to date.
 func (s *session) needCurrentView() string { return ui.Unless(s.viewPending, ui.Later)() }
-
-// listing reads the rows of a command such as systems, each by the names of its columns.
-func listing(ctx context.Context, conn repl.Conn, w link.Window, command string) ([]map[string]any, error) {
-	rows, err := link.Read[repl.Rows](ctx, conn, w, link.Raw(command))
-	all := make([]map[string]any, len(rows.Rows))
-	for n, row := range rows.Rows {
-		all[n] = map[string]any{}
-		for i, name := range rows.Columns {
-			all[n][name] = row[i]
-		}
-	}
-	return all, err
-}
 
 // as returns v as a T, or else the zero T.
 func as[T any](v any) T {

@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"context"
 	"fmt"
 	"image"
 	"slices"
@@ -9,72 +8,32 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
-	"github.com/ecsctl/ecsctl/repl"
 )
 
-// systemsPane lists the systems in order, with their timings.
+// systemsPane lists the systems in the order in which they run, with their timings.
 type systemsPane struct {
 	*session
-	feed  link.Feed[[]system]
+	feed  link.Feed[[]systemInfo]
 	list  ui.List
 	table ui.Table
 }
 
-type system struct {
-	name, state, runs string
-	reads, writes     string
-	next, timed       bool
-	mean, worst       float64 // in milliseconds
-	touched           int64
-}
-
-func readSystems(ctx context.Context, conn repl.Conn) (all []system, err error) {
-	words := func(v any) string { return strings.Trim(fmt.Sprint(as[[]any](v)), "[]") }
-	rows, err := listing(ctx, conn, link.Window{}, "systems")
-	for _, row := range rows {
-		sys := system{
-			name: as[string](row["system"]), state: as[string](row["state"]), runs: as[string](row["runs"]),
-			reads: words(row["reads"]), writes: words(row["writes"]), next: row["next"] == true, touched: as[int64](row["touched"]),
-		}
-		sys.mean, sys.timed = number(row["mean_ms"])
-		sys.worst, _ = number(row["worst_ms"])
-		all = append(all, sys)
-	}
-	return all, err
-}
-
 func (p *systemsPane) sync(size image.Point) {
 	p.feed.OnUpdate = p.onSystems
-	p.feed.Request(p.Monitor, "systems", readSystems)
+	p.feed.Request(p.Monitor, "systems", listSystems)
 	p.list.Resize(len(p.feed.Value), size.Y-1)
-	if next := slices.IndexFunc(p.feed.Value, func(sys system) bool { return sys.next }); next >= 0 && p.Status.Paused && p.focus != systemsID {
-		window := p.list
-		window.MoveTo(next)
-		p.list.Top = window.Top
+
+	// While the user steps from another pane, the next system scrolls into view. The cursor stays.
+	next := slices.IndexFunc(p.feed.Value, func(sys systemInfo) bool { return sys.next })
+	if next >= 0 && p.Status.Paused && p.focus != systemsID {
+		scrolled := p.list
+		scrolled.MoveTo(next)
+		p.list.Top = scrolled.Top
 	}
 }
 
-func (p *systemsPane) onSystems(was []system, _ string) {
-	keepCursor(&p.list, was, p.feed.Value, func(sys system) string { return sys.name })
-}
-
-// keepCursor leaves the cursor on the same item when a list is read again.
-func keepCursor[T any](l *ui.List, was, now []T, key func(T) string) {
-	l.Len = len(now)
-	if l.Cursor < len(was) {
-		if i := slices.IndexFunc(now, func(item T) bool { return key(item) == key(was[l.Cursor]) }); i >= 0 {
-			l.Cursor = i
-		}
-	}
-	l.MoveTo(l.Cursor)
-}
-
-// itemAt returns the item under a cursor, or the zero one.
-func itemAt[T any](items []T, l ui.List) (item T) {
-	if l.Cursor < len(items) {
-		return items[l.Cursor]
-	}
-	return item
+func (p *systemsPane) onSystems(previous []systemInfo, _ string) {
+	keepCursor(&p.list, previous, p.feed.Value, func(sys systemInfo) string { return sys.name })
 }
 
 func (p *systemsPane) move(rows int) { p.list.MoveTo(p.list.Cursor + rows) }
@@ -83,37 +42,39 @@ func (p *systemsPane) click(at image.Point) { p.list.MoveTo(p.list.Top + at.Y - 
 
 func (p *systemsPane) keys() []ui.Binding {
 	sys := itemAt(p.feed.Value, p.list)
-	some := ui.Unless(sys.name == "", "there are no systems")
-	command := func(keys, verb, help string) ui.Binding {
-		return ui.Bind(keys, help, func() { p.run(verb+" %", link.Name(sys.name)) }).Needs(p.needWritable, some)
+	onSystem := ui.Unless(sys.name == "", "there are no systems")
+	loaded := ui.Unless(sys.state == systemNotLoaded, "its code is in the game, which is not running")
+	bindCommand := func(keys, verb, help string) ui.Binding {
+		return ui.Bind(keys, help, func() { p.run(verb+" %", link.Name(sys.name)) }).Needs(p.needWritable, onSystem)
 	}
+	showDetails := func() { p.open(newPager(sys.name, systemDetails(sys), p.close)) }
 	toggle := "disable"
-	if sys.state == "off" {
+	if sys.state == systemOff {
 		toggle = "enable"
 	}
 	return []ui.Binding{
-		command("enter", "step", "run this system alone").Hinted("run").
-			Needs(ui.Unless(sys.state == "not loaded", "its code is in the game, which is not running")),
-		command("space", toggle, "switch it off or on").Hinted(toggle),
-		command("B", "break before", "break before it runs").Hinted("break"),
-		ui.Bind("i", "show what it reads and writes", func() { p.open(newPager(sys.name, sys.details(), p.close)) }).Needs(some).Hinted("info"),
+		bindCommand("enter", "step", "run this system alone").Hinted("run").Needs(loaded),
+		bindCommand("space", toggle, "switch it off or on").Hinted(toggle),
+		bindCommand("B", "break before", "break before it runs").Hinted("break"),
+		ui.Bind("i", "show what it reads and writes", showDetails).Needs(onSystem).Hinted("info"),
 	}
 }
 
-func (sys system) details() (lines []ui.Line) {
+func systemDetails(sys systemInfo) (lines []ui.Line) {
 	add := func(name, text string) {
 		label := ui.Muted.Text(name)
 		for _, part := range ui.Plain.Text(text).Wrap(dialogWidth - 14) {
-			lines, label = append(lines, ui.Join(label.Left(10), part)), nil
+			lines = append(lines, ui.Join(label.Left(10), part))
+			label = nil
 		}
 	}
-	add("state", sys.state)
-	add("runs", sys.runs)
+	add("state", string(sys.state))
+	add("runs", sys.schedule)
 	add("reads", sys.reads)
 	add("writes", sys.writes)
 	if sys.timed {
-		add("time", fmt.Sprintf("%.3f ms on average, %.3f ms at worst", sys.mean, sys.worst))
-		add("touched", countNoun(int(sys.touched), "entity")+" in its last run")
+		add("time", fmt.Sprintf("%.3f ms on average, %.3f ms at worst", sys.meanMS, sys.worstMS))
+		add("touched", countNoun(sys.touched, "entity")+" in its last run")
 	}
 	return lines
 }
@@ -129,36 +90,24 @@ func (p *systemsPane) draw(c ui.Canvas, focused bool) {
 		c.Say(ui.Muted, "There are no systems. The prompt defines one:\nsystem NAME { commands }")
 		return
 	}
-	slowest := 0.001
+
+	slowestMS := 0.001
 	for _, sys := range p.feed.Value {
-		slowest = max(slowest, sys.mean)
+		slowestMS = max(slowestMS, sys.meanMS)
 	}
-	const barWidth = 8
 	from, to := p.list.Visible()
 	var rows [][]ui.Line
 	for _, sys := range p.feed.Value[from:to] {
-		next, name := ui.Space(2), ui.Plain.Text(sys.name)
-		if sys.next && p.Status.Paused {
-			next, name = ui.Yellow.Bold("▶ "), ui.Yellow.Bold(sys.name)
-		}
-		var gauge, mean, worst ui.Line
-		if sys.timed {
-			gauge, mean, worst = ui.Cyan.Text(bar(sys.mean/slowest, barWidth)), ui.Plain.Text(fmt.Sprintf("%.3f", sys.mean)), ui.Muted.Text(fmt.Sprintf("%.3f", sys.worst))
-		}
-		switch sys.state {
-		case "on":
-			if strings.Contains(sys.runs, "always") { // so that its times make sense in a pause
-				name = ui.Spaced(1, name, ui.Muted.Text("always"))
-			}
-		case "failed":
-			gauge = ui.Red.Bold(sys.state)
-		default:
-			name, gauge = ui.Muted.Text(sys.name), ui.Orange.Text(sys.state)
-		}
-		rows = append(rows, []ui.Line{ui.Join(next, name), gauge.Left(max(barWidth, gauge.Width())), mean, worst, ui.Muted.Text(sys.writes)})
+		rows = append(rows, p.cells(sys, slowestMS))
 	}
-	title := ui.Muted.Text
-	columns := []ui.Column{{Title: title("  system")}, {}, {Title: title("ms"), Right: true}, {Title: title("worst"), Right: true}, {Title: title("writes"), Loose: true}}
+
+	columns := []ui.Column{
+		{Title: ui.Muted.Text("  system")},
+		{}, // the gauge
+		{Title: ui.Muted.Text("ms"), Right: true},
+		{Title: ui.Muted.Text("worst"), Right: true},
+		{Title: ui.Muted.Text("writes"), Loose: true},
+	}
 	for y, line := range p.table.Lines(columns, rows, c.W-1) {
 		c.Put(0, y, line)
 	}
@@ -167,7 +116,39 @@ func (p *systemsPane) draw(c ui.Canvas, focused bool) {
 	}
 }
 
-// bar draws a fraction of a width, to half a cell.
+// cells returns the row for a system. Its gauge shows its mean time as a fraction of slowestMS, or
+// its state if it is not on.
+func (p *systemsPane) cells(sys systemInfo, slowestMS float64) []ui.Line {
+	const barWidth = 8
+	pointer := ui.Space(2)
+	name := ui.Plain.Text(sys.name)
+	if sys.next && p.Status.Paused {
+		pointer = ui.Yellow.Bold("▶ ")
+		name = ui.Yellow.Bold(sys.name)
+	}
+
+	var gauge, mean, worst ui.Line
+	if sys.timed {
+		gauge = ui.Cyan.Text(bar(sys.meanMS/slowestMS, barWidth))
+		mean = ui.Plain.Text(fmt.Sprintf("%.3f", sys.meanMS))
+		worst = ui.Muted.Text(fmt.Sprintf("%.3f", sys.worstMS))
+	}
+	switch sys.state {
+	case systemOn:
+		if sys.always { // the label explains why its times change during a pause
+			name = ui.Spaced(1, name, ui.Muted.Text("always"))
+		}
+	case systemFailed:
+		gauge = ui.Red.Bold(string(sys.state))
+	default:
+		name = ui.Muted.Text(sys.name)
+		gauge = ui.Orange.Text(string(sys.state))
+	}
+	gauge = gauge.Left(max(barWidth, gauge.Width()))
+	return []ui.Line{ui.Join(pointer, name), gauge, mean, worst, ui.Muted.Text(sys.writes)}
+}
+
+// bar returns a horizontal bar that fills a fraction of width, to the nearest half cell.
 func bar(fraction float64, width int) string {
 	halves := max(int(fraction*float64(2*width)+0.5), 1)
 	return strings.Repeat("━", halves/2) + strings.Repeat("╸", halves%2)

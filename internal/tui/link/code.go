@@ -2,9 +2,7 @@ package link
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -15,16 +13,18 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Code is a command, or a part of one, in which values are kept apart from the text.
+// Code is a command, or a part of one, in which values are kept apart from the text. A value
+// therefore needs no quoting, and cannot change the meaning of the command.
 type Code []segment
 
-// segment is some text, or else a value.
+// segment is literal command text or, if text is empty, a value to bind.
 type segment struct {
 	text  string
 	value any
 }
 
-// Raw returns text as code. It is for text that the inspector wrote or has checked.
+// Raw returns text as code, without escaping it. Use it only for text that the inspector wrote
+// itself or has checked.
 func Raw(text string) Code {
 	if text == "" {
 		return nil
@@ -35,11 +35,14 @@ func Raw(text string) Code {
 // Name returns the name of a component, field or system, quoted if it must be.
 func Name(name string) Code { return Raw(names.Quote(name)) }
 
-// Fill replaces each % in a template with an argument: [Code] as it is, and anything else as a bound value.
+// Fill replaces each % in template with the next argument. A [Code] argument is inserted as it is,
+// and any other argument becomes a bound value.
 func Fill(template string, args ...any) (code Code) {
 	for _, arg := range args {
 		before, after, _ := strings.Cut(template, "%")
-		code, template = append(code, Raw(before)...), after
+		code = append(code, Raw(before)...)
+		template = after
+
 		switch arg := arg.(type) {
 		case Code:
 			code = append(code, arg...)
@@ -63,7 +66,7 @@ func List(separator string, items ...Code) (code Code) {
 	return code
 }
 
-// Request returns c with its values as arguments.
+// Request returns a request that runs c, with its values bound as the arguments $1, $2 and so on.
 func (c Code) Request() repl.Request {
 	var text strings.Builder
 	args := map[string]any{}
@@ -89,7 +92,8 @@ func (c Code) String() string {
 	return text.String()
 }
 
-// Literal spells a value as an expression.
+// Literal formats a value as an expression that evaluates to it. A reference to a dead entity is
+// written as its id alone.
 func Literal(v any) string {
 	return schema.Format(value.Map(v, func(leaf any) any {
 		if ref, ok := leaf.(schema.Ref); ok && ref.Dead {
@@ -99,8 +103,8 @@ func Literal(v any) string {
 	}))
 }
 
-// Expression returns what a user typed as code, if it is one whole expression
-// and so cannot reach into the command around it. An error is a [*repl.Error].
+// Expression returns text that a user typed as code. The text must be exactly one expression, so
+// that it cannot alter the command around it. An error is a [*repl.Error].
 func Expression(text string) (Code, error) {
 	var e *syntax.Expr
 	_, err := syntax.Parse(&syntax.Source{Line: 1, Text: text}, func(p *syntax.Parser) {
@@ -114,38 +118,4 @@ func Expression(text string) (Code, error) {
 		return nil, &repl.Error{Message: failure.Error(), Line: line, Column: column, Length: length, Text: source}
 	}
 	return Raw(e.Text()), nil
-}
-
-// Window is the rows to read: all of them if it is zero.
-type Window struct{ Skip, Rows int }
-
-// Read runs a command that changes nothing, and returns its first result of type R.
-func Read[R repl.Result](ctx context.Context, conn repl.Conn, w Window, code Code) (out R, err error) {
-	req := code.Request()
-	req.ReadOnly, req.Background, req.Skip, req.MaxRows = true, true, w.Skip, w.Rows
-	results, err := conn.Exec(ctx, req)
-	if err != nil {
-		return out, err
-	}
-	for _, result := range results {
-		if out, ok := result.(R); ok {
-			return out, nil
-		}
-	}
-	return out, fmt.Errorf("%s gave no result", req.Text)
-}
-
-// Eval returns the value of an expression, which is zero if it is not a V.
-func Eval[V any](ctx context.Context, conn repl.Conn, expression Code) (V, error) {
-	result, err := Read[repl.Value](ctx, conn, Window{}, Fill("print %", expression))
-	v, _ := result.Value.(V)
-	return v, err
-}
-
-// Message returns an error without its position, for a command that the user did not type.
-func Message(err error) string {
-	if failure, ok := errors.AsType[*repl.Error](err); ok {
-		return failure.Message
-	}
-	return err.Error()
 }

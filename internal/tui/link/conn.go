@@ -1,5 +1,3 @@
-// Package link is the inspector's end of a connection: it outlives a game's
-// restart, binds values into commands, and keeps what is on the screen fresh.
 package link
 
 import (
@@ -10,31 +8,31 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// Conn is a [repl.Conn] that can replace a lost connection.
+// Conn is a [repl.Conn] that can replace a lost connection. It also keeps the list of the user's
+// edits across restarts of the game.
 type Conn struct {
-	redial func(context.Context) (repl.Conn, error)
+	redial func(context.Context) (repl.Conn, error) // nil unless the world is a running game
+	edits  editLog
 
-	mu      sync.Mutex
+	mu      sync.Mutex // guards the fields below
 	current repl.Conn
-	owned   bool // current came from redial
+	owned   bool // current came from redial, so Conn must close it
 	closed  bool
 	redials int
-
-	edits editLog
 }
 
-// Open wraps first, which stays its caller's to close. redial may be nil.
+// Open wraps first, which the caller remains responsible for closing. redial may be nil.
 func Open(first repl.Conn, redial func(context.Context) (repl.Conn, error)) *Conn {
 	return &Conn{current: first, redial: redial}
 }
 
-// IsDisconnected reports whether err means that the game has gone.
+// IsDisconnected reports whether err means that the connection to the game is lost.
 func IsDisconnected(err error) bool { return errors.Is(err, repl.ErrDisconnected) }
 
 // CanRedial reports whether the world is a running game, which may come back.
 func (c *Conn) CanRedial() bool { return c.redial != nil }
 
-// Redial replaces the connection.
+// Redial connects to the game again, and replaces the current connection with the new one.
 func (c *Conn) Redial(ctx context.Context) error {
 	if c.redial == nil {
 		return repl.ErrDisconnected
@@ -44,17 +42,27 @@ func (c *Conn) Redial(ctx context.Context) error {
 		return err
 	}
 	c.edits.restarted()
-	c.mu.Lock()
-	spent, owned := fresh, true
-	if !c.closed {
-		spent, owned, c.current, c.owned = c.current, c.owned, fresh, true
-		c.redials++
-	}
-	c.mu.Unlock()
-	if owned {
-		_ = spent.Close() // nobody is left to tell
+	if unused := c.replace(fresh); unused != nil {
+		_ = unused.Close() // the connection is no longer in use, so its error does not matter
 	}
 	return nil
+}
+
+// replace makes fresh the current connection, and returns the connection that must now be closed,
+// if any. That is fresh itself if c was closed during the dial.
+func (c *Conn) replace(fresh repl.Conn) (unused repl.Conn) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return fresh
+	}
+	if c.owned {
+		unused = c.current
+	}
+	c.current = fresh
+	c.owned = true
+	c.redials++
+	return unused
 }
 
 func (c *Conn) active() repl.Conn {
@@ -63,7 +71,8 @@ func (c *Conn) active() repl.Conn {
 	return c.current
 }
 
-// redialCount differs for each run of the game.
+// redialCount returns how often the connection has been replaced, which identifies a run of the
+// game.
 func (c *Conn) redialCount() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -91,16 +100,18 @@ func (c *Conn) Complete(ctx context.Context, text string) (repl.Completion, erro
 	return c.active().Complete(ctx, text)
 }
 
-// Close closes the connection if it came from redialling.
+// Close closes the current connection if [Conn.Redial] opened it.
 func (c *Conn) Close() error {
 	c.mu.Lock()
-	spent, owned := c.current, c.owned
-	c.closed, c.owned = true, false
+	current, owned := c.current, c.owned
+	c.closed = true
+	c.owned = false
 	c.mu.Unlock()
+
 	if !owned {
 		return nil
 	}
-	if err := spent.Close(); !IsDisconnected(err) {
+	if err := current.Close(); !IsDisconnected(err) {
 		return err
 	}
 	return nil

@@ -6,23 +6,24 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// File follows whether a world differs from the file that it came from.
+// File tracks whether a world differs from the file that it was loaded from.
 type File struct {
-	// Path is empty if there is no such file.
-	Path    string
+	// Path is empty if the world did not come from a file.
+	Path string
+	// version is the world's version when it was last loaded or saved.
 	version uint64
 }
 
-// OpenFile takes the world to be as the file has it.
+// OpenFile starts tracking a world that has just been loaded from path.
 func OpenFile(ctx context.Context, conn repl.Conn, path string) File {
 	if path == "" {
 		return File{}
 	}
-	status, _ := conn.Status(ctx) // without it, the world counts as changed
-	return File{path, status.Version}
+	status, _ := conn.Status(ctx) // on an error the version is 0, so the world counts as unsaved
+	return File{Path: path, version: status.Version}
 }
 
-// RecordSaves takes note of any save to the file among some results.
+// RecordSaves marks the world as saved if any of the results reports a save to its own file.
 func (f *File) RecordSaves(results []repl.Result) {
 	for _, result := range results {
 		if saved, ok := result.(repl.Saved); ok && saved.Home {
@@ -31,7 +32,7 @@ func (f *File) RecordSaves(results []repl.Result) {
 	}
 }
 
-// Unsaved reports whether the world has changed since it was read or saved.
+// Unsaved reports whether the world has changed since it was loaded or saved.
 func (f *File) Unsaved(status repl.Status) bool {
 	return f.Path != "" && !status.ReadOnly && status.Version != f.version
 }
