@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ecsctl/ecsctl/internal/lang/interp"
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
@@ -116,19 +117,19 @@ func writeFiles(t *testing.T, files map[string]string) {
 }
 
 func TestManual(t *testing.T) {
-	transcript.Golden(t, "../docs/commands.md", repl.Manual(exampleWorld))
+	transcript.Golden(t, "../docs/commands.md", interp.Manual(exampleWorld))
 }
 
 func TestEveryExampleRuns(t *testing.T) {
-	for _, row := range repl.CommandTable() {
+	for _, row := range interp.Examples() {
 		t.Run(row.Name, func(t *testing.T) {
-			if !slices.Contains(strings.Fields(row.Example), row.Name) {
-				t.Fatalf("the example does not use the command: %q", row.Example)
+			if !slices.Contains(strings.Fields(row.Text), row.Name) {
+				t.Fatalf("the example does not use the command: %q", row.Text)
 			}
 			writeFiles(t, map[string]string{"traps.ecs": "spawn @trap"})
 			w, conn := openExample(t, repl.Options{})
 			driving(t, w)
-			if err := (&repl.Shell{Conn: conn}).RunScript(t.Context(), "example", row.Example, func(repl.Result) {}); err != nil {
+			if err := (&repl.Shell{Conn: conn}).RunScript(t.Context(), "example", row.Text, func(repl.Result) {}); err != nil {
 				t.Fatal(render.Error(err))
 			}
 		})
@@ -161,11 +162,11 @@ func TestReadOnly(t *testing.T) {
 			}
 		}
 	}
-	for _, row := range repl.CommandTable() {
+	for _, row := range interp.Examples() {
 		if text, ok := alone[row.Name]; ok {
-			row.Example = text
+			row.Text = text
 		}
-		try(row.Example, slices.Contains(allowed, row.Name))
+		try(row.Text, slices.Contains(allowed, row.Name))
 	}
 	for _, text := range refused {
 		try(text, false)

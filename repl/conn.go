@@ -11,10 +11,11 @@ package repl
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/lang/interp"
+	"github.com/ecsctl/ecsctl/world"
 )
 
 // ErrDisconnected is in the error of every call once a connection has lost its game.
@@ -34,105 +35,26 @@ type Conn interface {
 	Close() error
 }
 
-// Options configures a connection.
-type Options struct {
-	// ReadOnly refuses every command that changes data or time.
-	ReadOnly bool
-	// HandOver leaves the client's variables, undo list, breakpoints, watches
-	// and pause with the world when it closes, for later clients.
-	HandOver bool
-	// Budget, if set, is the longest that one of this client's commands or atomic
-	// blocks may hold the world. It is then rolled back. With a budget, a
-	// result also has at most 100,000 rows, results and variables take at most
-	// 64 MiB each, and history stays within the game's limit. Save has no budget.
+// Open connects to w. It gives up if ctx ends, or if the game holds its world's lock for five
+// seconds. History is recorded until the connection closes. Script systems run from now on,
+// as they do after [EnableScripts].
+func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
+	session, err := interp.Open(ctx, (*core.World)(w), options)
+	if err != nil {
+		return nil, err
+	}
+	return session, nil
+}
+
+// ScriptOptions configures [EnableScripts].
+type ScriptOptions struct {
+	// Budget, if set, is the longest that one run of a script system may hold
+	// the world. A run that takes longer is rolled back.
 	Budget time.Duration
 }
 
-// Request is some commands to run.
-type Request struct {
-	Text string `json:"text"`
-	// Args are variables for this request alone. Pass a user's value here, never as part of Text.
-	Args map[string]any `json:"args,omitempty"`
-	// ReadOnly is [Options.ReadOnly] for this request.
-	ReadOnly bool `json:"readOnly,omitzero"`
-	// Background marks a refresh that no one is waiting for. It is read-only, and a
-	// game with its own ECS may spread it over several frames, so it can mix them.
-	Background bool `json:"background,omitzero"`
-	// Skip and MaxRows choose the rows of a find or select to return. MaxRows 0 is all.
-	Skip    int `json:"skip,omitzero"`
-	MaxRows int `json:"maxRows,omitzero"`
-
-	// Script selects the rules for files over those of the prompt: a clause
-	// may start a line, and a bare expression is not a command.
-	Script bool `json:"script,omitzero"`
-	// File and Line say where Text starts, for errors.
-	File string `json:"file,omitzero"`
-	Line int    `json:"line,omitzero"`
-	// Reload runs Text as one transaction that replaces the last version of File: see [Shell.Reload].
-	Reload bool `json:"reload,omitzero"`
-	// Unlisted keeps the edits out of export edits, as does Reload.
-	Unlisted bool `json:"unlisted,omitzero"`
-	// Sources has the scripts for the source commands inside blocks.
-	Sources []Source `json:"sources,omitempty"`
-
-	// streams is set for a lone save whose Snapshot goes straight to a [Shell], which encodes the world as it writes.
-	streams bool
-}
-
-// Source is the script that "source Path" means in the file From.
-type Source struct {
-	From string `json:"from"`
-	Path string `json:"path"`
-	File string `json:"file"`
-	Text string `json:"text"`
-}
-
-// Status is where a world stands.
-type Status struct {
-	Tick     int64 `json:"tick"` // whole ticks completed
-	MidTick  bool  `json:"midTick"`
-	Paused   bool  `json:"paused"`
-	ReadOnly bool  `json:"readOnly"`
-	Entities int   `json:"entities"`
-	// Foreign is set for a game with its own ECS, which spaces background reads out by itself.
-	Foreign bool `json:"foreign,omitzero"`
-	// Sampled is set for a game that is only sampled, whose time cannot be moved by ticks or taken back.
-	Sampled bool `json:"sampled,omitzero"`
-	// Next is the system that step would run, if one is due in this tick.
-	Next string `json:"next"`
-	// Version differs whenever anything in the world does.
-	Version uint64 `json:"version"`
-	// Edits differs whenever what export edits gives may.
-	Edits uint64 `json:"edits,omitzero"`
-	// HistoryFrom is the earliest tick that rewind can reach.
-	HistoryFrom int64 `json:"historyFrom"`
-	// Stop is why the world paused by itself, until time moves again.
-	Stop *Stop `json:"stop,omitzero"`
-}
-
-// Completion is the ways to finish the word at the end of some text.
-type Completion struct {
-	// Start is the offset in bytes from which a candidate replaces the text.
-	Start      int      `json:"start"`
-	Candidates []string `json:"candidates"`
-}
-
-// Error is a failed command.
-type Error struct {
-	Message string `json:"message"`
-	File    string `json:"file,omitzero"`
-	// Line and Column count from 1. Column and Length are in characters of Text, the line.
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
-	Length int    `json:"length"`
-	Text   string `json:"text"`
-	// Forceable means that force would overrule the refusal. Message says so after its last semicolon.
-	Forceable bool `json:"forceable,omitzero"`
-}
-
-func (e *Error) Error() string {
-	if e.File == "" {
-		return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message)
-	}
-	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
+// EnableScripts lets w run the script systems of a loaded file while no client is attached.
+// Until then, w skips them. If it is called more than once, the last options apply.
+func EnableScripts(w *world.World, options ScriptOptions) {
+	interp.EnableScripts((*core.World)(w), options.Budget)
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/lang/interp"
 	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
@@ -17,8 +18,8 @@ import (
 )
 
 func FuzzExec(f *testing.F) {
-	for _, row := range repl.CommandTable() {
-		f.Add(row.Example)
+	for _, row := range interp.Examples() {
+		f.Add(row.Text)
 	}
 	transcripts, _ := filepath.Glob("testdata/*.txt")
 	for _, path := range transcripts {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/lang/interp"
+	"github.com/ecsctl/ecsctl/internal/lang/protocol"
 )
 
 // Shell runs commands and scripts on the client's side. It parses a script
@@ -47,43 +48,42 @@ func (s *Shell) RunFile(ctx context.Context, path string, emit func(Result)) err
 
 // local reports whether the world is known to be in this process.
 func (s *Shell) local() bool {
-	_, ok := s.Conn.(*session)
+	_, ok := s.Conn.(*interp.Session)
 	return ok
 }
 
 // Incomplete reports whether text stops in the middle of a command, so that a
 // prompt should read another line.
 func Incomplete(text string) bool {
-	_, err := (&parseState{open: readSource}).request(Request{Text: text})
-	failure, ok := errors.AsType[*syntax.Error](err)
-	return ok && failure.Incomplete
+	return interp.Incomplete(text, readSource)
 }
 
 // run runs a script from inside the given files.
 func (s *Shell) run(ctx context.Context, script Request, inside []string, emit func(Result)) error {
 	script.Text = plainLines(script.Text)
-	var sources []Source
-	parsing := reading(inside, &sources)
-	statements, err := parsing.request(script)
+	outline, err := interp.Split(script, inside, readSource)
 	if err != nil {
-		return hidePasswords(clientError(err))
+		return hidePasswords(interp.ClientError(err))
 	}
-	requests := make([]Request, len(statements))
-	for i, st := range statements {
+	requests := make([]Request, len(outline.Commands))
+	for i, st := range outline.Commands {
 		alone := st.Alone()
 		req := Request{Text: alone.Text, File: alone.File, Line: alone.Line, Script: script.Script, MaxRows: s.MaxRows, Unlisted: s.Unlisted}
-		req.streams, req.Sources = st.command != nil && st.name == "save", st.inlined(sources)
+		req.Sources = st.Sources
+		if st.Name == "save" {
+			protocol.AllowStreaming(&req)
+		}
 		if requests[i], err = s.withoutPasswords(req, st); err != nil {
 			return hidePasswords(placeIn(st, err))
 		}
 	}
-	for _, w := range parsing.warnings {
+	for _, w := range outline.Warnings {
 		emit(w)
 	}
-	for i, st := range statements {
+	for i, st := range outline.Commands {
 		results, err := s.Conn.Exec(ctx, requests[i])
 		for _, result := range results {
-			if failure := s.handle(ctx, st, result, append(inside, script.File), parsing.warnings, emit); failure != nil {
+			if failure := s.handle(ctx, st, result, append(inside, script.File), outline.Warnings, emit); failure != nil {
 				err = failure
 				break
 			}
@@ -96,10 +96,10 @@ func (s *Shell) run(ctx context.Context, script Request, inside []string, emit f
 }
 
 // placeIn gives an error the place of the statement, or the whole of a line that was sent in part.
-func placeIn(st *statement, err error) error {
+func placeIn(st interp.Command, err error) error {
 	failure, ok := errors.AsType[*Error](err)
 	if !ok {
-		return clientError(st.Wrap(err))
+		return interp.ClientError(st.Wrap(err))
 	}
 	sent := st.Alone()
 	lines := strings.Split(sent.Text, "\n")
@@ -109,10 +109,10 @@ func placeIn(st *statement, err error) error {
 	return failure
 }
 
-func (s *Shell) handle(ctx context.Context, st *statement, result Result, inside []string, said []Result, emit func(Result)) error {
+func (s *Shell) handle(ctx context.Context, st interp.Command, result Result, inside []string, said []Result, emit func(Result)) error {
 	switch result := result.(type) {
 	case Include:
-		if err := s.permit(st, sources, result.Path, false); err != nil {
+		if err := s.permit(st, interp.ForSource, result.Path, false); err != nil {
 			return err
 		}
 		src, err := readSource(inside[len(inside)-1], result.Path)
@@ -124,15 +124,15 @@ func (s *Shell) handle(ctx context.Context, st *statement, result Result, inside
 		}
 		return s.run(ctx, Request{Text: src.Text, File: src.File, Script: true}, inside, emit)
 	case Snapshot:
-		if use, ok := st.secretTarget(); ok {
+		if use, ok := secretTarget(st); ok {
 			result.Path = use.Path
 		}
-		if err := s.permit(st, saves, result.Path, result.Force); err != nil {
+		if err := s.permit(st, interp.ForSave, result.Path, result.Force); err != nil {
 			return err
 		}
 		return s.save(ctx, result, emit)
 	case Export:
-		if err := s.permit(st, exports, result.Path, result.Force); err != nil {
+		if err := s.permit(st, interp.ForExport, result.Path, result.Force); err != nil {
 			return err
 		}
 		return s.export(result, emit)

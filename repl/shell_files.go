@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
+	"github.com/ecsctl/ecsctl/internal/lang/interp"
 )
 
 func readSource(from, path string) (Source, error) {
@@ -16,29 +16,18 @@ func readSource(from, path string) (Source, error) {
 		file = filepath.Join(filepath.Dir(from), path)
 	}
 	text, err := textfile.Read(file)
-	return Source{from, path, file, plainLines(string(text))}, err
+	return Source{From: from, Path: path, File: file, Text: plainLines(string(text))}, err
 }
 
 func plainLines(text string) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
-// reading returns a parser's state that adds the files it sources to a list.
-func reading(inside []string, sources *[]Source) *parseState {
-	return &parseState{readsFiles: true, files: slices.Clone(inside), open: func(from, path string) (Source, error) {
-		src, err := readSource(from, path)
-		if !slices.Contains(*sources, src) {
-			*sources = append(*sources, src)
-		}
-		return src, err
-	}}
-}
-
 // permit refuses to touch a file unless st names it, since the other end may not be honest.
-func (s *Shell) permit(st *statement, purpose purpose, path string, force bool) error {
+func (s *Shell) permit(st interp.Command, purpose interp.Purpose, path string, force bool) error {
 	computed := false
-	for _, use := range st.uses {
-		if use.purpose == purpose && use.force == force {
+	for _, use := range st.Files {
+		if use.Purpose == purpose && use.Force == force {
 			if use.Expr == nil && use.Path == path {
 				return nil
 			}

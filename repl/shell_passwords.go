@@ -6,22 +6,23 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ecsctl/ecsctl/internal/lang/interp"
 	"github.com/ecsctl/ecsctl/internal/secret"
 )
 
 // secretTarget returns the target of st, if that is a save to a URL with a password.
-func (st *statement) secretTarget() (fileUse, bool) {
-	for _, use := range st.uses {
-		if use.purpose == saves && secret.HideURL(use.Path) != use.Path {
+func secretTarget(st interp.Command) (interp.FileUse, bool) {
+	for _, use := range st.Files {
+		if use.Purpose == interp.ForSave && secret.HideURL(use.Path) != use.Path {
 			return use, true
 		}
 	}
-	return fileUse{}, false
+	return interp.FileUse{}, false
 }
 
 // withoutPasswords returns the request for st as a game may see it.
-func (s *Shell) withoutPasswords(req Request, st *statement) (_ Request, err error) {
-	if use, ok := st.secretTarget(); ok {
+func (s *Shell) withoutPasswords(req Request, st interp.Command) (_ Request, err error) {
+	if use, ok := secretTarget(st); ok {
 		req.Text = strings.Replace(req.Text, use.Text(), strconv.Quote(secret.HideURL(use.Path)), 1)
 	}
 	if s.local() {

@@ -10,7 +10,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/database"
 	"github.com/ecsctl/ecsctl/internal/format/overwrite"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
-	"github.com/ecsctl/ecsctl/internal/format/worldfile"
+	"github.com/ecsctl/ecsctl/internal/lang/protocol"
 	"github.com/ecsctl/ecsctl/internal/secret"
 )
 
@@ -32,41 +32,43 @@ func (s *Shell) save(ctx context.Context, snapshot Snapshot, emit func(Result)) 
 	if s.DryRun {
 		emit(Note{Text: "would save " + shown})
 	} else if err = write(); err == nil {
-		emit(Saved{shown, snapshot.Version, sameFile(target, s.SavePath)})
+		emit(Saved{Path: shown, Version: snapshot.Version, Home: sameFile(target, s.SavePath)})
 	}
 	return err
 }
 
 // writer makes the checks that change nothing, and returns what is left of a save.
 func (s *Shell) writer(ctx context.Context, target string, snapshot Snapshot, emit func(Result)) (write func() error, err error) {
-	content := snapshot.content(ctx)
+	content := snapshotContent(ctx, snapshot)
+	origin := protocol.LocalOf(snapshot).Origin
 	switch {
 	case target == "":
 		return nil, errors.New("this world did not come from a file; say where to save it")
 	case database.Is(target) || (database.Named(target) && target != s.SavePath):
 		return func() error { return database.Save(ctx, target, content, snapshot.Force) }, nil
-	case snapshot.origin != nil && snapshot.origin.Is(target): // it keeps its format
-		text, warnings, err := snapshot.origin.Render(ctx, content)
+	case origin != nil && origin.Is(target): // it keeps its format
+		text, warnings, err := origin.Render(ctx, content)
 		if err != nil {
 			return nil, err
 		}
 		for _, warning := range warnings {
 			emit(Note{Text: warning, Warning: true})
 		}
-		return func() error { return snapshot.origin.Write(text, snapshot.Force) }, nil
+		return func() error { return origin.Write(text, snapshot.Force) }, nil
 	case !snapshot.Force:
 		err = overwrite.Check(target, content, target == s.SavePath)
 	}
 	return func() error { return textfile.Replace(target, content) }, err
 }
 
-// content returns the world file.
-func (s Snapshot) content(ctx context.Context) textfile.Content {
-	if s.from == nil {
+// snapshotContent returns the world file.
+func snapshotContent(ctx context.Context, s Snapshot) textfile.Content {
+	encoder := protocol.LocalOf(s).Encoder
+	if encoder == nil {
 		return textfile.Text(s.World)
 	}
 	return func(out io.Writer) error {
-		return s.from.locked(ctx, func() error { return worldfile.Save(ctx, s.from.control, out) })
+		return encoder.Encode(ctx, out)
 	}
 }
 
