@@ -242,9 +242,9 @@ func (l Line) Wrap(width int) []Line {
 }
 
 // breakPoint returns how many glyphs of a full row stay on it: those up to the last space in its
-// second half, or all of them if there is no such space.
+// second half, or all of them if there is no such space. The row's final glyph is not considered.
 func breakPoint(row []glyph) int {
-	for i := len(row) - 1; i > len(row)/2; i-- {
+	for i := len(row) - 2; i > len(row)/2; i-- {
 		if row[i].text == " " {
 			return i + 1
 		}

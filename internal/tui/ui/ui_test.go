@@ -27,9 +27,18 @@ func TestFit(t *testing.T) {
 }
 
 func TestWrap(t *testing.T) {
-	want := []string{"one two ", "three ", "龍龍龍龍", "龍"}
-	if got := texts(Plain.Text("one two three 龍龍龍龍龍").Wrap(9)); !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+	for _, c := range []struct {
+		text  string
+		width int
+		want  []string
+	}{
+		{"one two three 龍龍龍龍龍", 9, []string{"one two ", "three ", "龍龍龍龍", "龍"}},
+		{"deleting the item", 13, []string{"deleting ", "the item"}},
+		{"deleting items", 9, []string{"deleting ", "items"}},
+	} {
+		if got := texts(Plain.Text(c.text).Wrap(c.width)); !slices.Equal(got, c.want) {
+			t.Errorf("%q at width %d: got %q, want %q", c.text, c.width, got, c.want)
+		}
 	}
 }
 
