@@ -14,9 +14,10 @@ import (
 	"github.com/ecsctl/ecsctl/world/save"
 )
 
-func empty(*testing.T) *world.World { return world.New() }
+func emptyWorld(*testing.T) *world.World { return world.New() }
 
-func game(t *testing.T) *world.World {
+// runningGame returns a roguelike world that has its systems.
+func runningGame(t *testing.T) *world.World {
 	w := world.New()
 	if err := roguelike.New(w).Populate(false); err != nil {
 		t.Fatal(err)
@@ -24,10 +25,11 @@ func game(t *testing.T) *world.World {
 	return w
 }
 
-func saved(t *testing.T) *world.World {
+// savedGame returns a roguelike world that was loaded from a file, and so has no systems.
+func savedGame(t *testing.T) *world.World {
 	var file strings.Builder
 	w := world.New()
-	if err := save.Write(&file, game(t)); err != nil {
+	if err := save.Write(&file, runningGame(t)); err != nil {
 		t.Fatal(err)
 	}
 	if err := save.Load(w, strings.NewReader(file.String())); err != nil {
@@ -36,19 +38,27 @@ func saved(t *testing.T) *world.World {
 	return w
 }
 
-var checks = map[string]struct {
-	world         func(*testing.T) *world.World
-	runs          int
-	before, after string
-}{
-	"dungeon.ecs": {world: empty, runs: 1, after: `
+// A scriptCheck says how to test one script.
+type scriptCheck struct {
+	newWorld func(*testing.T) *world.World
+	// runs is how many times the script is run. A second run shows that it is safe to repeat.
+	runs int
+	// before holds commands that prepare the world.
+	before string
+	// after holds commands that assert what the script did.
+	after string
+}
+
+// checks maps the file name of each script to its test.
+var checks = map[string]scriptCheck{
+	"dungeon.ecs": {newWorld: emptyWorld, runs: 1, after: `
 		assert count(room) == 4 && count(glyph.char == "+" && health) == 3
 		assert map(entities(ai), .health.hp) == [7, 10, 10, 13, 13, 13]
 		assert !ai || inside.room.x < position.x < inside.room.x + inside.room.width
 		assert count(blocks && !ai && !player) == 2 * (sum(room.width) + 1) + 5 * 5
 		undo
 		assert count() == 0`},
-	"regrowing-door.ecs": {world: game, runs: 2, after: `
+	"regrowing-door.ecs": {newWorld: runningGame, runs: 2, after: `
 		let first = @door
 		tick 60
 		assert @door.health.hp > 12 && count(root) == 1
@@ -61,7 +71,7 @@ var checks = map[string]struct {
 		assert @door != first && @door.position == {x: 14, y: 3} && @door.health.hp == 1
 		tick 300
 		assert @door.health.hp == 20 && count(glyph.char == "+") == 1`},
-	"poison.ecs": {world: game, runs: 2, after: `
+	"poison.ecs": {newWorld: runningGame, runs: 2, after: `
 		assert entities(venom) == [@bat1, @bat2, @bat3, @bat4]
 		add bump{into: @player} to @bat1
 		tick
@@ -69,7 +79,7 @@ var checks = map[string]struct {
 		add poison{damage: 9} to @orc
 		tick 120
 		assert @player.health.hp == 26 && count(poison) == 0 && !alive(@orc)`},
-	"balance.ecs": {world: saved, runs: 2, before: "set @troll.health.hp = 10", after: `
+	"balance.ecs": {newWorld: savedGame, runs: 2, before: "set @troll.health.hp = 10", after: `
 		assert @troll.health == {hp: 8, max: 15} && @troll.attack.damage == 4
 		assert @orc.health.max == 8 && @door.health.max == 20 && @player.attack.damage == 5`},
 }
@@ -85,10 +95,11 @@ func TestScripts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			shell := &repl.Shell{Conn: transcript.Open(t, check.world(t), repl.Options{})}
+			shell := &repl.Shell{Conn: transcript.Open(t, check.newWorld(t), repl.Options{})}
 			defer shell.Conn.Close()
+			logResult := func(r repl.Result) { t.Log(render.Text(r)) }
 			run := func(name, text string) {
-				if err := shell.RunScript(t.Context(), name, text, func(r repl.Result) { t.Log(render.Text(r)) }); err != nil {
+				if err := shell.RunScript(t.Context(), name, text, logResult); err != nil {
 					t.Fatal(render.Error(err))
 				}
 			}

@@ -2,20 +2,24 @@ package platformer
 
 import "math"
 
-// slack keeps rounding from making boxes that touch overlap.
-const slack = 1e-6
+// epsilon is the overlap that is ignored, so that a rounding error cannot make two bounding boxes
+// collide when they only touch.
+const epsilon = 1e-6
 
-// collision pushes what falls out of what does not: first up or down, and then
-// sideways, so that running along a floor does not catch on its tiles.
-func (g *Game) collision() {
+// collisionSystem pushes each solid entity that has gravity out of the fixed solids, which have
+// none. It resolves the vertical axis first, so that an entity running along a floor does not catch
+// on the edges of the tiles.
+func (g *Game) collisionSystem() {
 	for e := range g.entities.each {
 		if e.Transform == nil || e.BoundingBox == nil || e.Gravity == nil {
 			continue
 		}
 		landed := g.collideVertically(e)
-		g.collideSideways(e)
+		g.collideHorizontally(e)
+		if e.State == nil {
+			continue
+		}
 		switch {
-		case e.State == nil:
 		case !landed:
 			e.State.Motion = air
 		case e.Transform.Velocity.X != 0:
@@ -26,55 +30,76 @@ func (g *Game) collision() {
 	}
 }
 
+// collideVertically stops e at a floor or a ceiling, and reports whether e is on a floor. A box
+// that e hits from below breaks.
 func (g *Game) collideVertically(e *entity) (landed bool) {
 	t := e.Transform
-	hit := g.touching(vec{t.Previous.X, t.Position.Y}, e.BoundingBox.Size)
-	if hit == nil {
+	solid := g.nearestOverlap(vec{t.Previous.X, t.Position.Y}, e.BoundingBox.Size)
+	if solid == nil {
 		return false
 	}
-	y, reach := hit.Transform.Position.Y, (e.BoundingBox.Size.Y+hit.BoundingBox.Size.Y)/2
+	solidY := solid.Transform.Position.Y
+	distance := contactDistance(e.BoundingBox.Size, solid.BoundingBox.Size).Y
 	t.Velocity.Y = 0
-	if t.Previous.Y <= y {
-		t.Position.Y = y - reach
+	if t.Previous.Y <= solidY {
+		t.Position.Y = solidY - distance
 		return true
 	}
-	t.Position.Y = y + reach
-	if hit.Tag == boxTag {
-		g.shatter(hit)
+	t.Position.Y = solidY + distance
+	if solid.Tag == boxTag {
+		g.breakBox(solid)
 	}
 	return false
 }
 
-func (g *Game) collideSideways(e *entity) {
+// collideHorizontally stops e at a wall, on the side that e came from.
+func (g *Game) collideHorizontally(e *entity) {
 	t := e.Transform
-	if hit := g.touching(t.Position, e.BoundingBox.Size); hit != nil {
-		x, reach := hit.Transform.Position.X, (e.BoundingBox.Size.X+hit.BoundingBox.Size.X)/2
-		t.Position.X, t.Velocity.X = x+math.Copysign(reach, t.Previous.X-x), 0
+	solid := g.nearestOverlap(t.Position, e.BoundingBox.Size)
+	if solid == nil {
+		return
 	}
+	solidX := solid.Transform.Position.X
+	distance := contactDistance(e.BoundingBox.Size, solid.BoundingBox.Size).X
+	t.Position.X = solidX + math.Copysign(distance, t.Previous.X-solidX)
+	t.Velocity.X = 0
 }
 
-func (g *Game) shatter(box *entity) {
+// contactDistance returns how far apart the centres of two bounding boxes of these sizes are when
+// the boxes touch, along each axis.
+func contactDistance(a, b vec) vec { return vec{(a.X + b.X) / 2, (a.Y + b.Y) / 2} }
+
+// breakBox replaces a box with two chips that fly apart.
+func (g *Game) breakBox(box *entity) {
 	box.destroy()
 	g.score.Boxes++
 	for _, side := range []float64{-1, 1} {
-		chip := g.place("chip", box.Transform.Position, "yellow", "*", "+")
+		chip := g.addSprite("chip", box.Transform.Position, "yellow", "*", "+")
 		chip.Transform.Velocity = vec{side * (2 + 4*g.random.Float64()), -10}
 		chip.Gravity = &gravity{Pull: 50, TopSpeed: 20}
 	}
 }
 
-func (g *Game) solidAt(point vec) *entity { return g.touching(point, vec{4 * slack, 4 * slack}) }
+// solidAt returns the fixed solid at a point, or nil.
+func (g *Game) solidAt(point vec) *entity {
+	return g.nearestOverlap(point, vec{4 * epsilon, 4 * epsilon})
+}
 
-// touching returns the nearest fixed solid that overlaps a box, or nil.
-func (g *Game) touching(centre, size vec) (nearest *entity) {
-	least := math.Inf(1)
+// nearestOverlap returns the nearest fixed solid that overlaps a rectangle, or nil.
+func (g *Game) nearestOverlap(centre, size vec) *entity {
+	var nearest *entity
+	nearestDistance := math.Inf(1)
 	for e := range g.entities.each {
 		if e.Transform == nil || e.BoundingBox == nil || e.Gravity != nil {
 			continue
 		}
-		dx, dy := math.Abs(e.Transform.Position.X-centre.X), math.Abs(e.Transform.Position.Y-centre.Y)
-		if dx < (size.X+e.BoundingBox.Size.X)/2-slack && dy < (size.Y+e.BoundingBox.Size.Y)/2-slack && dx+dy < least {
-			nearest, least = e, dx+dy
+		dx := math.Abs(e.Transform.Position.X - centre.X)
+		dy := math.Abs(e.Transform.Position.Y - centre.Y)
+		contact := contactDistance(size, e.BoundingBox.Size)
+		overlaps := dx < contact.X-epsilon && dy < contact.Y-epsilon
+		if overlaps && dx+dy < nearestDistance {
+			nearest = e
+			nearestDistance = dx + dy
 		}
 	}
 	return nearest

@@ -1,5 +1,7 @@
-// Package platformer is a small game with an entity manager and a loop of its
-// own. All that ecsctl needs of it is in [New] and [Game.Update].
+// Package platformer is a small game with an entity manager and a frame loop of
+// its own. It shows how such a game opens itself to ecsctl through package host:
+// all of the integration is in [New], [Game.Frame] and [Game.Update]. The program
+// in cmd/platformer plays it in a terminal.
 package platformer
 
 import (
@@ -9,16 +11,18 @@ import (
 	"github.com/ecsctl/ecsctl/world/host"
 )
 
-const rate = 60
+// frameRate is the number of updates a second.
+const frameRate = 60
 
 // FrameLength is the time that one update simulates.
-const FrameLength = time.Second / rate
+const FrameLength = time.Second / frameRate
 
-// Game is one level, played over and over. It is for one goroutine.
+// Game is one level, played over and over. It is not safe for concurrent use.
 type Game struct {
+	// Host presents the game to ecsctl as a world.
 	Host *host.Host
 
-	entities manager
+	entities entityManager
 	score    Score
 	random   *rand.Rand
 }
@@ -26,23 +30,23 @@ type Game struct {
 // Score counts the boxes broken, the times that the level was finished, and the falls.
 type Score struct{ Boxes, Laps, Falls int }
 
-// New returns a game at its start. With auto, it plays itself.
+// New returns a game at its start. If auto is true, the game plays itself.
 func New(seed uint64, auto bool, options ...host.Option) *Game {
 	g := &Game{random: rand.New(rand.NewPCG(seed, 0))}
-	g.build(auto)
+	g.buildLevel(auto)
 	g.Host = host.Structs[entity, int]{
 		Entities: func() []*entity { return g.entities.all },
 		ID:       func(e *entity) int { return e.ID },
 		Alive:    func(e *entity) bool { return e.Active },
-		Name:     func(e *entity) string { return names[e.Tag] },
+		Name:     func(e *entity) string { return entityNames[e.Tag] },
 		Spawn:    func() *entity { return g.entities.add("") },
 		Despawn:  (*entity).destroy,
 	}.Host(append(options, host.Resource("score", &g.score))...)
 	return g
 }
 
-// names has the tags that only one entity has.
-var names = map[string]string{playerTag: "player", "sign": "sign", "flag": "flag"}
+// entityNames gives a name, for clients to use, to each tag that only one entity has.
+var entityNames = map[string]string{playerTag: "player", "sign": "sign", "flag": "flag"}
 
 // Frame serves ecsctl's clients and updates the game. Call it every [FrameLength], paused or not.
 func (g *Game) Frame() {
@@ -50,71 +54,12 @@ func (g *Game) Frame() {
 	g.Update()
 }
 
-// Update is the part of [Game.Frame] that follows the host's.
+// Update runs the systems once. It is the second half of [Game.Frame], for a caller that calls
+// Host.Frame itself.
 func (g *Game) Update() {
-	g.entities.apply()
-	g.Host.System("input", g.input)
-	g.Host.System("movement", g.movement)
-	g.Host.System("collision", g.collision)
-	g.Host.Always("animation", g.animation)
-}
-
-// Key is an order to the player. A terminal does not report the release of a key, so running lasts until another order.
-type Key int
-
-// The keys.
-const (
-	Left Key = iota
-	Right
-	Stop
-	Jump
-)
-
-// Press gives the player an order, and ends its playing by itself.
-func (g *Game) Press(key Key) {
-	for e := range g.entities.each {
-		if in := e.Input; in != nil && e.Tag == playerTag {
-			in.Auto = false
-			if key == Jump {
-				in.Jump = true
-			} else {
-				in.Left, in.Right = key == Left, key == Right
-			}
-		}
-	}
-}
-
-// Scene is what there is to draw.
-type Scene struct {
-	// Sprites has the player last.
-	Sprites []Sprite
-	// Focus is the x of the player.
-	Focus  float64
-	Score  Score
-	Paused bool
-}
-
-// Sprite is an entity's look, centred on a place in tiles. A client can give it any text and any numbers.
-type Sprite struct {
-	X, Y         float64
-	Glyph, Color string
-}
-
-// Scene returns the game as it stands.
-func (g *Game) Scene() Scene {
-	s := Scene{Score: g.score, Paused: g.Host.World().Paused()}
-	var players []Sprite
-	for e := range g.entities.each {
-		if e.Transform == nil || e.Animation == nil {
-			continue
-		}
-		sprite := Sprite{e.Transform.Position.X, e.Transform.Position.Y, e.Animation.Glyph, e.Animation.Color}
-		if e.Tag == playerTag {
-			players, s.Focus = append(players, sprite), sprite.X
-		} else {
-			s.Sprites = append(s.Sprites, sprite)
-		}
-	}
-	s.Sprites = append(s.Sprites, players...)
-	return s
+	g.entities.flush()
+	g.Host.System("input", g.inputSystem)
+	g.Host.System("movement", g.movementSystem)
+	g.Host.System("collision", g.collisionSystem)
+	g.Host.Always("animation", g.animationSystem)
 }

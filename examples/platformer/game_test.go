@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// at returns a game whose player has been put somewhere.
-func at(x, y float64) (*Game, *entity) {
+// startAt returns a game and its player, one frame after the player was put at x, y.
+func startAt(x, y float64) (*Game, *entity) {
 	g := New(0, false)
 	player := g.entities.all[0]
 	player.Transform.Position = vec{x, y}
@@ -32,25 +32,25 @@ func (g *Game) count(tag string) (n int) {
 }
 
 func TestFallingHasATopSpeed(t *testing.T) {
-	g, player := at(2, -40)
+	g, player := startAt(2, -40)
 	g.play(60)
 	if player.Transform.Velocity.Y != 20 || player.State.Motion != air {
 		t.Errorf("after a second: %+v, %s", player.Transform, player.State.Motion)
 	}
 	g.play(200)
-	if player.Transform.Position != start || player.State.Motion != stand || g.score.Falls != 0 {
+	if player.Transform.Position != startPosition || player.State.Motion != stand || g.score.Falls != 0 {
 		t.Errorf("in the end: %+v, %s, %+v", player.Transform, player.State.Motion, g.score)
 	}
 }
 
 func TestABoxBreaksOnlyFromBelow(t *testing.T) {
-	g, player := at(9, 5)
+	g, player := startAt(9, 5)
 	boxes := g.count(boxTag)
 	g.play(60)
 	if player.Transform.Position.Y != 7 || g.count(boxTag) != boxes {
 		t.Fatalf("the player is at %v, not on the box", player.Transform.Position)
 	}
-	g, _ = at(9, 11)
+	g, _ = startAt(9, 11)
 	g.Press(Jump)
 	g.play(15)
 	if g.count(boxTag) != boxes-1 || g.score.Boxes != 1 || g.count("chip") != 2 {
@@ -64,10 +64,10 @@ func TestABoxBreaksOnlyFromBelow(t *testing.T) {
 
 func TestOnlyABoundingBoxStopsThePlayer(t *testing.T) {
 	for solid, want := range map[bool]float64{false: 10, true: 4.1} {
-		g, player := at(2, 11)
+		g, player := startAt(2, 11)
 		for e := range g.entities.each {
 			if solid && e.Tag == "sign" {
-				e.solidify()
+				e.makeSolid()
 			}
 		}
 		g.Press(Right)
@@ -79,7 +79,7 @@ func TestOnlyABoundingBoxStopsThePlayer(t *testing.T) {
 }
 
 func TestNoJumpingInTheAir(t *testing.T) {
-	g, player := at(2, 3)
+	g, player := startAt(2, 3)
 	g.Press(Jump)
 	g.Frame()
 	if player.Transform.Velocity.Y <= 0 {
@@ -88,36 +88,38 @@ func TestNoJumpingInTheAir(t *testing.T) {
 }
 
 func TestAPitStartsTheLevelAgain(t *testing.T) {
-	g, player := at(16.5, 11)
+	g, player := startAt(16.5, 11)
 	g.play(60)
-	if g.score.Falls != 1 || player.Transform.Position != start {
+	if g.score.Falls != 1 || player.Transform.Position != startPosition {
 		t.Errorf("%+v at %v", g.score, player.Transform.Position)
 	}
 }
 
 func TestAdditionsAndRemovalsWait(t *testing.T) {
-	var m manager
+	var m entityManager
 	first := m.add("first")
-	m.apply()
-	if m.add("second") == nil || !slices.Equal(slices.Collect(m.each), []*entity{first}) {
+	m.flush()
+	second := m.add("second")
+	if second == nil || !slices.Equal(slices.Collect(m.each), []*entity{first}) {
 		t.Error("an addition did not wait")
 	}
 	first.destroy()
 	if len(m.all) != 2 {
 		t.Error("a removal did not wait")
 	}
-	m.apply()
+	m.flush()
 	if len(m.all) != 1 || slices.Collect(m.each)[0].Tag != "second" {
 		t.Errorf("%d entities are left", len(m.all))
 	}
 }
 
 func TestOnlyAnimationGoesOnWhilePaused(t *testing.T) {
-	g, player := at(2, 11)
+	g, player := startAt(2, 11)
 	g.Press(Right)
 	g.Frame()
 	g.Host.World().Pause()
-	was, glyphs := *player.Transform, map[string]bool{}
+	was := *player.Transform
+	glyphs := map[string]bool{}
 	for range 20 {
 		g.Frame()
 		glyphs[player.Animation.Glyph] = true

@@ -6,7 +6,7 @@ const (
 	Height = len(level)
 )
 
-// In the level, # is ground, = a ledge, ? a box, S the sign and F the flag.
+// level is the map: # is ground, = is a ledge, ? is a box, S is the sign and F is the flag.
 var level = [...]string{
 	"",
 	"",
@@ -24,30 +24,36 @@ var level = [...]string{
 	"################  ################   ################  #########",
 }
 
-var start = vec{2, 11}
+// finishX is the x coordinate of the flag. The player finishes a lap by passing it.
+const finishX = Width - 3
 
-func (g *Game) build(auto bool) {
-	player := g.place(playerTag, start, "cyan", poses[stand]...)
+// startPosition is where the player begins each lap.
+var startPosition = vec{2, 11}
+
+// buildLevel adds the player and the tiles.
+func (g *Game) buildLevel(auto bool) {
+	player := g.addSprite(playerTag, startPosition, "cyan", playerFrames[stand]...)
 	player.Input = &input{Auto: auto, RunSpeed: 8, JumpSpeed: 21}
-	player.BoundingBox = &boundingBox{vec{0.8, 1}}
+	player.BoundingBox = &boundingBox{Size: vec{0.8, 1}}
 	player.Gravity = &gravity{Pull: 50, TopSpeed: 20}
-	player.State = &state{stand}
+	player.State = &state{Motion: stand}
 	for at, tile := range tiles {
 		switch tile {
 		case '#':
-			g.place("ground", at, "green", "██").solidify()
+			g.addSprite("ground", at, "green", "██").makeSolid()
 		case '=':
-			g.place("ledge", at, "blue", "▀▀").solidify()
+			g.addSprite("ledge", at, "blue", "▀▀").makeSolid()
 		case 'S':
-			g.place("sign", at, "white", "->")
+			g.addSprite("sign", at, "white", "->")
 		case 'F':
-			g.place("flag", at, "red", "|>", "|=")
+			g.addSprite("flag", at, "red", "|>", "|=")
 		}
 	}
-	g.restock()
-	g.entities.apply()
+	g.restoreBoxes()
+	g.entities.flush()
 }
 
+// tiles yields the position and the character of each tile of the level.
 func tiles(yield func(vec, rune) bool) {
 	for y, row := range level {
 		for x, tile := range row {
@@ -58,22 +64,24 @@ func tiles(yield func(vec, rune) bool) {
 	}
 }
 
-// restock puts back the boxes that are missing.
-func (g *Game) restock() {
+// restoreBoxes puts back the boxes that are missing.
+func (g *Game) restoreBoxes() {
 	for at, tile := range tiles {
 		if tile == '?' && g.solidAt(at) == nil {
-			box := g.place(boxTag, at, "yellow", "[]", "[]", "[]", "??")
+			box := g.addSprite(boxTag, at, "yellow", "[]", "[]", "[]", "??")
 			box.Animation.Hold = 20
-			box.solidify()
+			box.makeSolid()
 		}
 	}
 }
 
-func (g *Game) place(tag string, at vec, color string, frames ...string) *entity {
+// addSprite adds an entity that has a position and an animation.
+func (g *Game) addSprite(tag string, at vec, color string, frames ...string) *entity {
 	e := g.entities.add(tag)
 	e.Transform = &transform{Position: at, Previous: at}
 	e.Animation = &animation{Frames: frames, Hold: 8, Glyph: frames[0], Color: color}
 	return e
 }
 
-func (e *entity) solidify() { e.BoundingBox = &boundingBox{vec{1, 1}} }
+// makeSolid gives e a bounding box of one tile.
+func (e *entity) makeSolid() { e.BoundingBox = &boundingBox{Size: vec{1, 1}} }

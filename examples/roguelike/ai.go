@@ -2,52 +2,61 @@ package roguelike
 
 import "github.com/ecsctl/ecsctl/world"
 
-// maxChase is the length of the longest path that anyone follows.
+// maxChase is the length, in steps, of the longest path that a chaser follows.
 const maxChase = 99
 
-// think is the ai system. It gives an intent to those whose turn has come.
-func (g *Game) think(tx *world.Tx) error {
-	world.EditEach3(tx, g.ai, g.energy, g.position, func(e world.Entity, mind *ai, en energy, at position) {
+// aiSystem gives an intent to each entity that has ai and whose turn has come.
+func (g *Game) aiSystem(tx *world.Tx) error {
+	decide := func(e world.Entity, mind *ai, en energy, at position) {
 		if !en.ready() {
 			return
 		}
 		if mind.Kind == chase {
-			g.intent.Set(tx, e, g.chase(tx, e, at, mind))
+			g.intent.Set(tx, e, g.chaseStep(tx, e, at, mind))
 		} else {
-			g.intent.Set(tx, e, g.wander(tx, e, at))
+			g.intent.Set(tx, e, g.wanderStep(tx, e, at))
 		}
-	}, world.None(g.intent))
+	}
+	world.EditEach3(tx, g.ai, g.energy, g.position, decide, world.None(g.intent))
 	return nil
 }
 
-func (g *Game) wander(tx *world.Tx, e world.Entity, at position) intent {
+// wanderStep returns a step in a random direction. If the step would hit an entity that e has no
+// reason to attack, e waits instead.
+func (g *Game) wanderStep(tx *world.Tx, e world.Entity, at position) intent {
 	step := directions[tx.Rand().IntN(len(directions))]
-	if other, ok := g.board(tx).blockers[at.plus(step)]; ok && !g.wants(tx, e, other) {
+	other, blocked := g.buildBoard(tx).blockers[at.plus(step)]
+	if blocked && !g.isGoal(tx, e, other) {
 		return intent{}
 	}
 	return step
 }
 
-func (g *Game) chase(tx *world.Tx, e world.Entity, at position, mind *ai) intent {
-	b := g.board(tx)
-	if there, ok := g.position.Get(tx, mind.Target); ok {
-		if found, step := b.nearest(at, maxChase, map[position]world.Entity{there: mind.Target}); found != 0 {
+// chaseStep returns a step towards mind.Target. If there is no path to that target, chaseStep
+// replaces it with the nearest goal in sight.
+func (g *Game) chaseStep(tx *world.Tx, e world.Entity, at position, mind *ai) intent {
+	b := g.buildBoard(tx)
+	if targetAt, ok := g.position.Get(tx, mind.Target); ok {
+		found, step := b.nearestGoal(at, maxChase, map[position]world.Entity{targetAt: mind.Target})
+		if found != 0 {
 			return step
 		}
 	}
+
 	goals := map[position]world.Entity{}
-	for other, there := range g.position.Each(tx) {
-		if g.wants(tx, e, other) {
-			goals[there] = other
+	for other, otherAt := range g.position.Each(tx) {
+		if g.isGoal(tx, e, other) {
+			goals[otherAt] = other
 		}
 	}
-	var step intent
-	mind.Target, step = b.nearest(at, mind.Sight, goals)
+	target, step := b.nearestGoal(at, mind.Sight, goals)
+	mind.Target = target
 	return step
 }
 
-// wants reports whether e would go for other unprompted.
-func (g *Game) wants(tx *world.Tx, e, other world.Entity) bool {
+// isGoal reports whether e would choose other as its target. Monsters hunt players. A player hunts
+// monsters, and also seeks pickups once it has lost half of its hit points.
+func (g *Game) isGoal(tx *world.Tx, e, other world.Entity) bool {
 	if !g.player.Has(tx, e) {
 		return g.player.Has(tx, other)
 	}

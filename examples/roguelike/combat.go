@@ -2,9 +2,9 @@ package roguelike
 
 import "github.com/ecsctl/ecsctl/world"
 
-// fight is the combat system, and the only one that lowers hit points. A bump
-// is a blow if one side has attack and the other has health.
-func (g *Game) fight(tx *world.Tx) error {
+// combatSystem turns a bump into a blow, if the entity that moved has attack and the entity in its
+// way has health. No other system lowers hit points.
+func (g *Game) combatSystem(tx *world.Tx) error {
 	for e, b := range g.bump.Each(tx) {
 		g.bump.Remove(tx, e)
 		weapon, _ := g.attack.Get(tx, e)
@@ -14,7 +14,7 @@ func (g *Game) fight(tx *world.Tx) error {
 		}
 		damage := weapon.Damage - tx.Rand().IntN(weapon.Damage/2+1)
 		victim.HP = max(victim.HP-damage, 0)
-		g.say(tx, "%s hits %s for %d.", label(tx, e), label(tx, b.Into), damage)
+		g.logMessage(tx, "%s hits %s for %d.", displayName(tx, e), displayName(tx, b.Into), damage)
 	}
 	return nil
 }

@@ -5,28 +5,31 @@ import "github.com/ecsctl/ecsctl/world"
 // position is a cell of the dungeon, counted from the top left.
 type position struct{ X, Y int }
 
+// glyph is how an entity is drawn.
 type glyph struct {
 	Char  string `ecs:",default=?"`
 	Color string `ecs:",enum=white|red|green|yellow|blue|magenta|cyan"`
 }
 
+// health is an entity's hit points. The entity dies when HP reaches 0.
 type health struct {
 	HP  int `ecs:",default=10"`
 	Max int `ecs:",min=1,default=10"`
 }
 
-// energy gains Speed points a tick, until they pay for a turn.
+// energy gains Speed points a tick, until Points is enough to pay for a turn.
 type energy struct {
 	Speed  int `ecs:",min=0,max=100,default=10"`
 	Points int `ecs:",min=0"`
 }
 
+// regenerate restores hit points over time.
 type regenerate struct {
 	PerTurn int `ecs:",min=0,default=1"`
 }
 
-// ai takes an entity's turns for it. A chaser follows Target for as long as
-// there is a way, and then looks for another within Sight steps.
+// ai makes the computer take an entity's turns. A chaser follows Target for as long as there is a
+// path to it, and then looks for another target within Sight steps.
 type ai struct {
 	Kind   string `ecs:",enum=wander|chase"`
 	Target world.Entity
@@ -39,10 +42,11 @@ const (
 	chase  = "chase"
 )
 
-// player marks whom monsters hunt, who takes pickups and, if it has no ai, whom the keys move.
+// player marks the entity that monsters hunt and that collects pickups. The keyboard moves it,
+// unless it has ai.
 type player struct{}
 
-// blocks keeps others out of an entity's cell.
+// blocks keeps other entities out of an entity's cell.
 type blocks struct{}
 
 // attack is the most damage that a blow does. The least is half of that, rounded up.
@@ -76,11 +80,11 @@ type healing struct {
 	Left int `ecs:",min=0,default=10"`
 }
 
-// dead is an entity that is off the map, waiting to respawn.
+// dead marks an entity that is off the map, waiting to respawn.
 type dead struct{ UntilTick int64 }
 
 // dungeon is the map. A dot is floor, and all else is solid.
 type dungeon struct{ Rows []string }
 
-// messages is the last few things that happened, oldest first.
+// messages is the log of the last few events, oldest first.
 type messages struct{ Lines []string }

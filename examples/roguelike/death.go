@@ -2,12 +2,13 @@ package roguelike
 
 import "github.com/ecsctl/ecsctl/world"
 
-// dieAndReturn is the death system.
-func (g *Game) dieAndReturn(tx *world.Tx) error {
+// deathSystem removes the entities that have no hit points left, and revives those that are due to
+// respawn.
+func (g *Game) deathSystem(tx *world.Tx) error {
 	for e, h := range g.health.Each(tx, world.None(g.dead)) {
 		if h.HP <= 0 {
-			g.say(tx, "%s falls.", label(tx, e))
-			g.retire(tx, e)
+			g.logMessage(tx, "%s falls.", displayName(tx, e))
+			g.removeFromPlay(tx, e)
 		}
 	}
 	world.EditEach2(tx, g.dead, g.respawn, func(e world.Entity, d *dead, r respawn) {
@@ -18,8 +19,8 @@ func (g *Game) dieAndReturn(tx *world.Tx) error {
 	return nil
 }
 
-// retire takes e out of play, for good unless it has respawn.
-func (g *Game) retire(tx *world.Tx, e world.Entity) {
+// removeFromPlay takes e off the map until it respawns, or despawns e if it has no respawn.
+func (g *Game) removeFromPlay(tx *world.Tx, e world.Entity) {
 	r, ok := g.respawn.Get(tx, e)
 	if !ok {
 		tx.Despawn(e)
@@ -29,17 +30,16 @@ func (g *Game) retire(tx *world.Tx, e world.Entity) {
 	g.dead.Set(tx, e, dead{UntilTick: tx.Ticks() + r.Ticks})
 }
 
-// revive puts e at home or beside it. With no room there, e stays dead for now.
+// revive puts e on its home cell or beside it, at full health. If none of those cells is free, e
+// stays dead until a later tick.
 func (g *Game) revive(tx *world.Tx, e world.Entity, home position) {
-	b := g.board(tx)
-	for _, step := range append([]intent{{}}, directions[:]...) {
-		if at := home.plus(step); b.free(at) {
-			g.dead.Remove(tx, e)
-			g.position.Set(tx, e, at)
-			if h := g.health.Edit(tx, e); h != nil {
-				h.HP = max(h.HP, h.Max)
-			}
-			return
-		}
+	at, ok := g.buildBoard(tx).freeCellNear(home)
+	if !ok {
+		return
+	}
+	g.dead.Remove(tx, e)
+	g.position.Set(tx, e, at)
+	if h := g.health.Edit(tx, e); h != nil {
+		h.HP = max(h.HP, h.Max)
 	}
 }

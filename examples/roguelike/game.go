@@ -1,5 +1,6 @@
-// Package roguelike is the rules of a small dungeon game, as components and
-// systems. Its cmd/roguelike plays it in a terminal.
+// Package roguelike is a small dungeon game, written as components and systems
+// on package world. It is ecsctl's default demo, and the program in
+// cmd/roguelike plays it in a terminal.
 //
 // No code asks what kind of thing an entity is. A door can be chopped down
 // because it has health, a mimic is a monster with a potion's glyph, and the
@@ -63,35 +64,47 @@ func New(w *world.World) *Game {
 		dungeon:    world.RegisterResource[dungeon](w),
 		messages:   world.RegisterResource[messages](w),
 	}
-	w.AddSystem(world.System{
-		Name: "energy", Run: g.gainEnergy,
+	g.addSystems()
+	return g
+}
+
+// addSystems registers the systems, in the order in which they run in each tick.
+func (g *Game) addSystems() {
+	g.world.AddSystem(world.System{
+		Name:   "energy",
+		Run:    g.energySystem,
 		Reads:  world.Uses(g.player, g.ai, g.intent, g.dead),
 		Writes: world.Uses(g.energy),
 	})
-	w.AddSystem(world.System{
-		Name: "ai", Run: g.think,
+	g.world.AddSystem(world.System{
+		Name:   "ai",
+		Run:    g.aiSystem,
 		Reads:  world.Uses(g.energy, g.position, g.blocks, g.player, g.health, g.pickup, g.dungeon),
 		Writes: world.Uses(g.ai, g.intent),
 	})
-	w.AddSystem(world.System{
-		Name: "movement", Run: g.move,
+	g.world.AddSystem(world.System{
+		Name:   "movement",
+		Run:    g.movementSystem,
 		Reads:  world.Uses(g.blocks, g.player, g.pickup, g.respawn, g.dungeon),
 		Writes: world.Uses(g.position, g.energy, g.intent, g.bump, g.attack, g.healing, g.dead, g.messages),
 	})
-	w.AddSystem(world.System{
-		Name: "combat", Run: g.fight,
+	g.world.AddSystem(world.System{
+		Name:   "combat",
+		Run:    g.combatSystem,
 		Reads:  world.Uses(g.attack),
 		Writes: world.Uses(g.health, g.bump, g.messages),
 	})
-	w.AddSystem(world.System{
-		Name: "regenerate", Run: g.heal, EveryTicks: TurnTicks,
-		Reads:  world.Uses(g.regenerate, g.energy, g.player, g.ai, g.intent, g.dead),
-		Writes: world.Uses(g.health, g.healing),
+	g.world.AddSystem(world.System{
+		Name:       "regenerate",
+		Run:        g.regenerateSystem,
+		EveryTicks: TurnTicks,
+		Reads:      world.Uses(g.regenerate, g.energy, g.player, g.ai, g.intent, g.dead),
+		Writes:     world.Uses(g.health, g.healing),
 	})
-	w.AddSystem(world.System{
-		Name: "death", Run: g.dieAndReturn,
+	g.world.AddSystem(world.System{
+		Name:   "death",
+		Run:    g.deathSystem,
 		Reads:  world.Uses(g.respawn, g.blocks, g.dungeon),
 		Writes: world.Uses(g.dead, g.position, g.health, g.messages),
 	})
-	return g
 }

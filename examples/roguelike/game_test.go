@@ -25,8 +25,8 @@ func start(t *testing.T, seed int64, autoplay bool) fixture {
 	return f
 }
 
-// only starts a human's game with just the named entities.
-func only(t *testing.T, names ...string) fixture {
+// startWithOnly starts a game without autoplay, and despawns all but the named entities.
+func startWithOnly(t *testing.T, names ...string) fixture {
 	t.Helper()
 	f := start(t, 0, false)
 	f.edit(func(tx *world.Tx) {
@@ -65,7 +65,7 @@ func (f fixture) tick(n int) {
 	}
 }
 
-// turns has the player make a move n times, and think for a while after each.
+// turns has the player make a move n times, and lets the game wait for input after each.
 func (f fixture) turns(n, dx, dy int) {
 	f.t.Helper()
 	for range n {
@@ -105,7 +105,7 @@ func TestOnlyTheDoorStartsHurt(t *testing.T) {
 }
 
 func TestChoppingTheDoor(t *testing.T) {
-	f := only(t, "player", "door")
+	f := startWithOnly(t, "player", "door")
 	f.turns(7, 1, 0)
 	expect(t, "position at the door", get(f, f.position, "player"), position{13, 3})
 	if hp := f.hp("door"); hp < 7 || hp > 9 {
@@ -117,7 +117,7 @@ func TestChoppingTheDoor(t *testing.T) {
 }
 
 func TestADoorRegeneratesWhileTheHumanThinks(t *testing.T) {
-	f := only(t, "player", "door")
+	f := startWithOnly(t, "player", "door")
 	f.tick(2 * TurnTicks)
 	f.edit(func(tx *world.Tx) { f.regenerate.Add(tx, tx.Named("door")) })
 	f.tick(3 * TurnTicks)
@@ -127,7 +127,7 @@ func TestADoorRegeneratesWhileTheHumanThinks(t *testing.T) {
 }
 
 func TestTheTrollRegeneratesByTurns(t *testing.T) {
-	f := only(t, "player", "troll")
+	f := startWithOnly(t, "player", "troll")
 	f.tick(2 * TurnTicks)
 	f.edit(func(tx *world.Tx) { f.health.Edit(tx, tx.Named("troll")).HP = 1 })
 	f.turns(10, 0, 0)
@@ -157,7 +157,7 @@ func TestMonstersWaitForInput(t *testing.T) {
 }
 
 func TestChaseGoesRoundWalls(t *testing.T) {
-	f := only(t, "player", "door", "orc")
+	f := startWithOnly(t, "player", "door", "orc")
 	f.place("orc", position{12, 11})
 	f.turns(3, 0, 0)
 	expect(t, "position with nobody in sight", get(f, f.position, "orc"), position{12, 11})
@@ -168,7 +168,7 @@ func TestChaseGoesRoundWalls(t *testing.T) {
 }
 
 func TestTheMimicLiesInWait(t *testing.T) {
-	f := only(t, "player", "mimic", "potion1")
+	f := startWithOnly(t, "player", "mimic", "potion1")
 	expect(t, "glyph", get(f, f.glyph, "mimic"), get(f, f.glyph, "potion1"))
 	f.place("mimic", position{9, 3})
 	f.turns(10, 0, 0)
@@ -182,7 +182,7 @@ func TestTheMimicLiesInWait(t *testing.T) {
 }
 
 func TestPickups(t *testing.T) {
-	f := only(t, "player", "potion1", "sword")
+	f := startWithOnly(t, "player", "potion1", "sword")
 	f.place("potion1", position{8, 3})
 	f.place("sword", position{9, 3})
 	f.edit(func(tx *world.Tx) { f.health.Edit(tx, tx.Named("player")).HP = 5 })
@@ -219,7 +219,8 @@ func TestALoadedGameCarriesOnTheSame(t *testing.T) {
 		f.check(save.Write(&file, f.world))
 		return file.Bytes()
 	}
-	original, loaded := start(t, 1, true), fixture{New(world.New()), t}
+	original := start(t, 1, true)
+	loaded := fixture{New(world.New()), t}
 	original.tick(777)
 	loaded.check(save.Load(loaded.world, bytes.NewReader(saved(original))))
 	original.tick(2000)
@@ -227,7 +228,7 @@ func TestALoadedGameCarriesOnTheSame(t *testing.T) {
 	expect(t, "file", string(saved(loaded)), string(saved(original)))
 }
 
-func TestAutoplayDrawsBloodAtOnce(t *testing.T) {
+func TestAutoplayHurtsThePlayerInTheFirstSecond(t *testing.T) {
 	for seed := range int64(20) {
 		f := start(t, seed, true)
 		f.tick(Rate)
@@ -260,8 +261,8 @@ func TestAutoplayKeepsGoing(t *testing.T) {
 	expect(t, "the door's hp", f.hp("door"), 12)
 }
 
-func TestThePlayerRespawnsBesideASquatter(t *testing.T) {
-	f := only(t, "player", "door")
+func TestThePlayerRespawnsBesideAnOccupiedCell(t *testing.T) {
+	f := startWithOnly(t, "player", "door")
 	f.edit(func(tx *world.Tx) {
 		f.respawn.Set(tx, tx.Named("player"), respawn{At: position{14, 3}, Ticks: 5})
 		f.health.Edit(tx, tx.Named("player")).HP = 0

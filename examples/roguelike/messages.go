@@ -7,12 +7,17 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-const keptMessages = 4
+// maxMessages is the number of lines that the message log keeps.
+const maxMessages = 4
 
-func (g *Game) say(tx *world.Tx, format string, args ...any) {
+// logMessage adds a line to the message log, and drops the oldest if the log is full.
+func (g *Game) logMessage(tx *world.Tx, format string, args ...any) {
 	m := g.messages.Edit(tx)
 	m.Lines = append(m.Lines, fmt.Sprintf(format, args...))
-	m.Lines = m.Lines[max(len(m.Lines)-keptMessages, 0):]
+	m.Lines = m.Lines[max(len(m.Lines)-maxMessages, 0):]
 }
 
-func label(tx *world.Tx, e world.Entity) string { return cmp.Or(tx.Name(e), "something") }
+// displayName returns what to call e on the screen, even if e has no name.
+func displayName(tx *world.Tx, e world.Entity) string {
+	return cmp.Or(tx.Name(e), "something")
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
+// floorPlan is the map of a new game. A dot is floor.
 var floorPlan = []string{
 	"###############        ###############                    ",
 	"#.............#######  #.............#     ###############",
@@ -37,59 +38,91 @@ var (
 	lair  = room{44, 12, 13, 4}
 )
 
-// Populate builds the dungeon and all that is in it. With autoplay the player
-// walks by itself and the fallen come back, so the game never ends.
+// Populate builds the dungeon and everything in it. With autoplay, the player
+// moves by itself and the dead respawn, so the game never ends.
 func (g *Game) Populate(autoplay bool) error {
 	return g.world.Update(func(tx *world.Tx) error {
 		g.dungeon.Set(tx, dungeon{Rows: slices.Clone(floorPlan)})
 		g.spawnAll(tx)
 		if autoplay {
-			g.automate(tx)
+			g.enableAutoplay(tx)
 		}
-		g.say(tx, "Clear the dungeon. Something gleams behind the door.")
+		g.logMessage(tx, "Clear the dungeon. Something gleams behind the door.")
 		return nil
 	})
 }
 
+// spawnAll spawns the player, the monsters and the items. The order of the calls decides the
+// entities' ids and, for a given seed, their places.
 func (g *Game) spawnAll(tx *world.Tx) {
-	spawn := func(name string, at position, look glyph, parts ...world.Part) {
-		tx.SetName(tx.Spawn(append(parts, g.position.Of(at), g.glyph.Of(look))...), name)
-	}
-	fighter := func(hp, damage, speed int, more ...world.Part) []world.Part {
-		return append(more, g.blocks, g.health.Of(health{hp, hp}), g.attack.Of(attack{damage}), g.energy.Of(energy{Speed: speed}))
-	}
-	chaser := func(sight int) world.Part { return g.ai.Of(ai{Kind: chase, Sight: sight}) }
-	orc, potion := fighter(8, 2, normalSpeed, chaser(8)), g.pickup.Of(pickup{Heal: 12})
-	flask := glyph{"!", "magenta"}
+	var (
+		player = g.fighter(stats{hp: 30, damage: 5, speed: normalSpeed}, g.player)
+		orc    = g.fighter(stats{hp: 8, damage: 2, speed: normalSpeed}, g.chaser(8))
+		troll  = g.fighter(stats{hp: 20, damage: 5, speed: 7}, g.chaser(8), g.regenerate)
+		mimic  = g.fighter(stats{hp: 12, damage: 4, speed: 5}, g.chaser(1))
+		bat    = g.fighter(stats{hp: 3, damage: 1, speed: 12}, g.ai)
+		sword  = g.pickup.Of(pickup{Damage: 2})
+		potion = g.pickup.Of(pickup{Heal: 12})
 
-	spawn("player", position{7, 3}, glyph{"@", "white"}, fighter(30, 5, normalSpeed, g.player)...)
-	spawn("door", position{14, 3}, glyph{"+", "yellow"}, g.blocks, g.health.Of(health{12, 20}))
-	spawn("orc", position{3, 6}, glyph{"o", "green"}, orc...)
-	spawn("troll", g.spot(tx, lair), glyph{"T", "red"}, fighter(20, 5, 7, chaser(8), g.regenerate)...)
-	spawn("mimic", g.spot(tx, halls[2]), flask, fighter(12, 4, 5, chaser(1))...)
-	spawn("sword", g.spot(tx, vault), glyph{"/", "cyan"}, g.pickup.Of(pickup{Damage: 2}))
+		orcGlyph    = glyph{"o", "green"}
+		potionGlyph = glyph{"!", "magenta"}
+	)
+	g.spawn(tx, "player", position{7, 3}, glyph{"@", "white"}, player...)
+	g.spawn(tx, "door", position{14, 3}, glyph{"+", "yellow"}, g.blocks, g.health.Of(health{HP: 12, Max: 20}))
+	g.spawn(tx, "orc", position{3, 6}, orcGlyph, orc...)
+	g.spawn(tx, "troll", g.randomEmptyCell(tx, lair), glyph{"T", "red"}, troll...)
+	g.spawn(tx, "mimic", g.randomEmptyCell(tx, halls[2]), potionGlyph, mimic...)
+	g.spawn(tx, "sword", g.randomEmptyCell(tx, vault), glyph{"/", "cyan"}, sword)
 	for i, hall := range halls {
-		spawn(fmt.Sprint("orc", i+2), g.spot(tx, hall), glyph{"o", "green"}, orc...)
-		spawn(fmt.Sprint("bat", i+1), g.spot(tx, hall), glyph{"b", "blue"}, fighter(3, 1, 12, g.ai)...)
-		spawn(fmt.Sprint("potion", i+1), g.spot(tx, hall), flask, potion)
+		g.spawn(tx, fmt.Sprint("orc", i+2), g.randomEmptyCell(tx, hall), orcGlyph, orc...)
+		g.spawn(tx, fmt.Sprint("bat", i+1), g.randomEmptyCell(tx, hall), glyph{"b", "blue"}, bat...)
+		g.spawn(tx, fmt.Sprint("potion", i+1), g.randomEmptyCell(tx, hall), potionGlyph, potion)
 	}
 }
 
-// spot picks an empty cell of r.
-func (g *Game) spot(tx *world.Tx, r room) position {
-	b := g.board(tx)
+// spawn puts a named entity on the map.
+func (g *Game) spawn(tx *world.Tx, name string, at position, look glyph, parts ...world.Part) {
+	parts = append(parts, g.position.Of(at), g.glyph.Of(look))
+	e := tx.Spawn(parts...)
+	tx.SetName(e, name)
+}
+
+// stats holds the numbers in which fighters differ.
+type stats struct{ hp, damage, speed int }
+
+// fighter returns the components of an entity that takes turns and fights, after any extra ones.
+func (g *Game) fighter(s stats, extra ...world.Part) []world.Part {
+	return append(extra,
+		g.blocks,
+		g.health.Of(health{HP: s.hp, Max: s.hp}),
+		g.attack.Of(attack{Damage: s.damage}),
+		g.energy.Of(energy{Speed: s.speed}),
+	)
+}
+
+// chaser returns an ai component that chases targets within sight steps.
+func (g *Game) chaser(sight int) world.Part { return g.ai.Of(ai{Kind: chase, Sight: sight}) }
+
+// randomEmptyCell returns a floor cell of r that has no entity on it.
+func (g *Game) randomEmptyCell(tx *world.Tx, r room) position {
+	b := g.buildBoard(tx)
+	// Items do not block movement, but nothing should start on top of one.
 	for e, at := range g.position.Each(tx) {
-		b.blockers[at] = e // items too
+		b.blockers[at] = e
 	}
 	for {
-		if at := (position{r.x + tx.Rand().IntN(r.width), r.y + tx.Rand().IntN(r.height)}); b.free(at) {
+		at := position{
+			X: r.x + tx.Rand().IntN(r.width),
+			Y: r.y + tx.Rand().IntN(r.height),
+		}
+		if b.isFree(at) {
 			return at
 		}
 	}
 }
 
-// automate gives the player a mind, and has fighters and potions come back where they began.
-func (g *Game) automate(tx *world.Tx) {
+// enableAutoplay gives the player ai, and makes fighters and potions respawn where they started.
+func (g *Game) enableAutoplay(tx *world.Tx) {
 	for e, at := range g.position.Each(tx) {
 		gain, _ := g.pickup.Get(tx, e)
 		switch {

@@ -2,12 +2,13 @@ package roguelike
 
 import "github.com/ecsctl/ecsctl/world"
 
+// healingPerTurn is the number of hit points that a potion restores in one turn.
 const healingPerTurn = 3
 
-// heal is the regenerate system. It runs once in the time of a normal turn, so
-// it also serves what takes no turns, such as a door. Those that do take turns
-// gain nothing while a human thinks.
-func (g *Game) heal(tx *world.Tx) error {
+// regenerateSystem restores hit points from regeneration and from potions. It runs every TurnTicks
+// ticks, so it also heals entities that take no turns, such as a door. Entities that do take turns
+// are not healed while the game waits for input.
+func (g *Game) regenerateSystem(tx *world.Tx) error {
 	waiting := g.awaitingInput(tx)
 	for e, h := range g.health.EditEach(tx, world.Any(g.regenerate, g.healing)) {
 		if waiting && g.energy.Has(tx, e) {
@@ -27,7 +28,8 @@ func (g *Game) heal(tx *world.Tx) error {
 	return nil
 }
 
-// restore neither undoes a killing blow nor trims hit points that are above the maximum.
+// restore adds hit points, up to the maximum. It does not undo a killing blow, and does not lower
+// hit points that are already above the maximum.
 func (h *health) restore(points int) {
 	if h.HP > 0 && h.HP < h.Max {
 		h.HP += min(points, h.Max-h.HP)

@@ -12,7 +12,13 @@ import (
 
 func TestAnySceneFitsTheScreen(t *testing.T) {
 	junk := strings.Repeat("\a龍\x1b[2J\n\xff", 50)
-	sprites := []platformer.Sprite{{X: math.NaN(), Glyph: junk}, {Y: math.Inf(1), Glyph: junk}, {X: -1, Glyph: junk}, {X: 39.5, Y: 1, Glyph: junk, Color: junk}, {Glyph: junk}}
+	sprites := []platformer.Sprite{
+		{X: math.NaN(), Glyph: junk},
+		{Y: math.Inf(1), Glyph: junk},
+		{X: -1, Glyph: junk},
+		{X: 39.5, Y: 1, Glyph: junk, Color: junk},
+		{Glyph: junk},
+	}
 	score := platformer.Score{Boxes: math.MinInt, Laps: math.MinInt, Falls: math.MinInt}
 	for _, focus := range []float64{0, -1e300, 1e300, math.NaN()} {
 		got := draw(platformer.Scene{Sprites: sprites, Focus: focus, Score: score, Paused: true})
@@ -27,7 +33,9 @@ func TestAnySceneFitsTheScreen(t *testing.T) {
 
 func TestTheViewFollowsThePlayer(t *testing.T) {
 	for _, x := range []float64{0, 30, platformer.Width - 1} {
-		if got := draw(platformer.Scene{Sprites: []platformer.Sprite{{X: x, Y: 3, Glyph: "@@"}}, Focus: x}); !strings.Contains(got, "@@") {
+		player := platformer.Sprite{X: x, Y: 3, Glyph: "@@"}
+		got := draw(platformer.Scene{Sprites: []platformer.Sprite{player}, Focus: x})
+		if !strings.Contains(got, "@@") {
 			t.Errorf("at %v the screen is\n%s", x, got)
 		}
 	}

@@ -38,7 +38,8 @@ func run() error {
 	if *paused {
 		game.Host.World().Pause()
 	}
-	game.Frame() // so that the first client finds the systems
+	// The first frame tells the host which systems there are, before any client can ask.
+	game.Frame()
 
 	srv, err := remote.Serve(game.Host.World(), *name)
 	if err != nil {
@@ -49,8 +50,10 @@ func run() error {
 	if !*headless {
 		return play(ctx, game)
 	}
-	for frames := time.Tick(platformer.FrameLength); ctx.Err() == nil; <-frames {
+	frames := time.Tick(platformer.FrameLength)
+	for ctx.Err() == nil {
 		game.Frame()
+		<-frames
 	}
 	return nil
 }

@@ -10,13 +10,13 @@ import (
 	"github.com/ecsctl/ecsctl/examples/roguelike"
 )
 
-// The map and its gauges, a status line, the messages and the keys fit 80 by 24.
+// The map and its gauges, a status line, the messages and the key help fit 80 by 24 cells.
 const (
 	screenWidth  = 80
 	mapWidth     = 58
 	mapHeight    = 17
 	messageLines = 4
-	keys         = "arrows hjkl yubn move or attack   . wait   p pause   q quit"
+	keyHelp      = "arrows hjkl yubn move or attack   . wait   p pause   q quit"
 )
 
 var (
@@ -29,24 +29,33 @@ var (
 		"blue":    bold.Foreground(lipgloss.BrightBlue),
 		"magenta": bold.Foreground(lipgloss.BrightMagenta),
 		"cyan":    bold.Foreground(lipgloss.BrightCyan),
-		"white":   bold, // the terminal's own, to show on a light background too
+		"white":   bold, // The terminal's default colour shows on a light background too.
 	}
 )
 
+// draw renders the whole screen.
 func draw(s roguelike.Scene, paused bool) string {
 	lines := drawMap(s)
 	for y, other := range s.Others[:min(len(s.Others), mapHeight)] {
-		lines[y] += "  " + gauge(other)
+		lines[y] += "  " + drawGauge(other)
 	}
-	lines = append(lines, bold.Render(status(s, paused)))
-	recent := make([]string, messageLines)
-	for i, message := range s.Messages[max(len(s.Messages)-messageLines, 0):] {
-		recent[i] = printable(message)
-	}
-	lines = append(append(lines, recent...), faint.Render(keys))
+	lines = append(lines, bold.Render(drawStatus(s, paused)))
+	lines = append(lines, drawMessages(s.Messages)...)
+	lines = append(lines, faint.Render(keyHelp))
 	return lipgloss.NewStyle().MaxWidth(screenWidth).Render(strings.Join(lines, "\n"))
 }
 
+// drawMessages returns exactly messageLines lines, which hold the latest messages.
+func drawMessages(messages []string) []string {
+	latest := messages[max(len(messages)-messageLines, 0):]
+	lines := make([]string, messageLines)
+	for i, message := range latest {
+		lines[i] = printable(message)
+	}
+	return lines
+}
+
+// drawMap returns exactly mapHeight lines, each mapWidth cells wide.
 func drawMap(s roguelike.Scene) []string {
 	var cells [mapHeight][mapWidth]string
 	for y := range mapHeight {
@@ -62,7 +71,8 @@ func drawMap(s roguelike.Scene) []string {
 		}
 	}
 	for _, sprite := range s.Sprites {
-		if x, y := sprite.X, sprite.Y; x >= 0 && x < mapWidth && y >= 0 && y < mapHeight {
+		x, y := sprite.X, sprite.Y
+		if x >= 0 && x < mapWidth && y >= 0 && y < mapHeight {
 			cells[y][x] = colors[sprite.Color].Render(oneCell(sprite.Char))
 		}
 	}
@@ -73,28 +83,31 @@ func drawMap(s roguelike.Scene) []string {
 	return lines
 }
 
-func status(s roguelike.Scene, paused bool) string {
-	state, player, progress := "running", "You are dead.", fmt.Sprintf("monsters %d", s.Monsters)
+func drawStatus(s roguelike.Scene, paused bool) string {
+	state := "running"
 	switch {
 	case paused:
 		state = "paused"
 	case s.YourTurn:
 		state = "your turn"
 	}
+	player := "You are dead."
 	if len(s.Players) > 0 {
-		player = gauge(s.Players[0])
+		player = drawGauge(s.Players[0])
 	}
+	progress := fmt.Sprintf("monsters %d", s.Monsters)
 	if s.Monsters == 0 {
 		progress = "The dungeon is clear!"
 	}
 	return fmt.Sprintf("%-9s   %s   %s", state, player, progress)
 }
 
-func gauge(g roguelike.Gauge) string {
+func drawGauge(g roguelike.Gauge) string {
 	return fmt.Sprintf("%.10s %d/%d", printable(g.Name), g.HP, g.Max)
 }
 
-// printable keeps text from the world from acting on the terminal.
+// printable replaces each unprintable character with ?, so that the world's text cannot send
+// control codes to the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
@@ -104,9 +117,10 @@ func printable(text string) string {
 	}, text)
 }
 
-// oneCell returns the first character of text, or ? unless that fills exactly one cell.
+// oneCell returns the first character of text, or ? if that character is not exactly one cell wide.
 func oneCell(text string) string {
-	if runes := []rune(printable(text)); len(runes) > 0 && lipgloss.Width(string(runes[0])) == 1 {
+	runes := []rune(printable(text))
+	if len(runes) > 0 && lipgloss.Width(string(runes[0])) == 1 {
 		return string(runes[0])
 	}
 	return "?"

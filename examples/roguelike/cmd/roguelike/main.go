@@ -32,18 +32,13 @@ func main() {
 	}
 }
 
-func run() (err error) {
+func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
 	w := world.New(world.Seed(*seed))
 	game := roguelike.New(w)
-	if *load != "" {
-		err = save.LoadFile(w, *load)
-	} else {
-		err = game.Populate(*auto)
-	}
-	if err != nil {
+	if err := loadOrPopulate(w, game); err != nil {
 		return err
 	}
 	if *paused {
@@ -60,4 +55,12 @@ func run() (err error) {
 		return w.Run(ctx)
 	}
 	return play(ctx, w, game)
+}
+
+// loadOrPopulate fills the world from the file that -load names, or else with a new game.
+func loadOrPopulate(w *world.World, game *roguelike.Game) error {
+	if *load != "" {
+		return save.LoadFile(w, *load)
+	}
+	return game.Populate(*auto)
 }

@@ -12,6 +12,7 @@ import (
 
 const tickLength = time.Second / roguelike.Rate
 
+// moves maps each movement key to its direction.
 var moves = map[string]struct{ dx, dy int }{
 	"y": {-1, -1}, "k": {0, -1}, "u": {1, -1},
 	"h": {-1, 0}, ".": {0, 0}, "l": {1, 0},
@@ -23,22 +24,25 @@ var moves = map[string]struct{ dx, dy int }{
 func play(ctx context.Context, w *world.World, game *roguelike.Game) error {
 	s := &screen{world: w, game: game}
 	program := tea.NewProgram(s, tea.WithoutSignalHandler())
-	defer context.AfterFunc(ctx, program.Quit)()
+	stopWatching := context.AfterFunc(ctx, program.Quit)
+	defer stopWatching()
 	if _, err := program.Run(); err != nil {
 		return err
 	}
 	return s.err
 }
 
-// screen is the game loop. It ticks and reads the world on every frame, paused
-// or not, so that an edit from outside shows at once.
+// screen is the Bubble Tea model that runs the game loop. It ticks and reads the
+// world on every frame, paused or not, so that a client's edit shows at once.
 type screen struct {
 	world *world.World
 	game  *roguelike.Game
 	scene roguelike.Scene
-	err   error
+	// err is the error that ends the game, if there is one.
+	err error
 }
 
+// frameMsg says that it is time for the next frame.
 type frameMsg struct{}
 
 func nextFrame() tea.Cmd {
@@ -54,7 +58,7 @@ func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = nextFrame()
 		s.advance(1)
 	case tea.KeyPressMsg:
-		cmd = s.press(msg.String())
+		cmd = s.handleKey(msg.String())
 	}
 	if s.err != nil {
 		return s, tea.Quit
@@ -62,9 +66,10 @@ func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return s, cmd
 }
 
-func (s *screen) press(key string) tea.Cmd {
+func (s *screen) handleKey(key string) tea.Cmd {
 	move, isMove := moves[key]
-	switch paused := s.world.Paused(); {
+	paused := s.world.Paused()
+	switch {
 	case key == "q" || key == "ctrl+c":
 		return tea.Quit
 	case key == "p" && paused:
@@ -72,15 +77,17 @@ func (s *screen) press(key string) tea.Cmd {
 	case key == "p":
 		s.world.Pause()
 	case isMove:
-		var obeyed bool
-		obeyed, s.err = s.game.Move(move.dx, move.dy)
-		if obeyed {
-			s.advance(roguelike.TurnTicks) // at once, to keep up with fast typing
+		var accepted bool
+		accepted, s.err = s.game.Move(move.dx, move.dy)
+		if accepted {
+			// Running the whole turn now lets the game keep up with fast typing.
+			s.advance(roguelike.TurnTicks)
 		}
 	}
 	return nil
 }
 
+// advance runs some ticks, and then refreshes the scene. It stops at the first error.
 func (s *screen) advance(ticks int) {
 	for ; ticks > 0 && s.err == nil; ticks-- {
 		s.err = s.world.Tick(tickLength)
