@@ -12,9 +12,10 @@ import (
 	"github.com/ecsctl/ecsctl/world/host"
 )
 
-var plain = sync.OnceValue(func() *joined { return join(million) })
+// loops returns the data of the hand-written baselines.
+var loops = sync.OnceValue(func() *joined { return join(million) })
 
-func limit() { plain().limit() }
+func countLoop() { loops().countQ() }
 
 // countQ returns work that counts Q in w, and checks the answer.
 func countQ(b *testing.B, w *world.World, want int64) func() {
@@ -28,46 +29,43 @@ func countQ(b *testing.B, w *world.World, want int64) func() {
 }
 
 func BenchmarkCount(b *testing.B) {
-	want := plain().limit()
-	b.Run("OneCore", func(b *testing.B) { within(b, 3, countQ(b, benchworld.World(million, 0), want), limit) })
+	want := loops().countQ()
+	b.Run("OneCore", func(b *testing.B) {
+		compare(b, 3, countQ(b, benchworld.World(million, 0), want), countLoop)
+	})
 	b.Run("AgainstNaive", func(b *testing.B) {
 		w, err := newNaive(million)
 		if err != nil || w.count() != want {
 			b.Fatal("the naive world does not agree:", err)
 		}
-		ms := medians(b, countQ(b, benchworld.World(million, 0), want), func() { w.count() })
-		b.ReportMetric(ms[0], "ms")
-		b.ReportMetric(ms[1], "ms-baseline")
-		report(b, ms[1]/ms[0], "x-faster", ">=", 250)
+		compareSpeedup(b, 250, countQ(b, benchworld.World(million, 0), want), func() { w.count() })
 	})
-	b.Run("SparseTypes", func(b *testing.B) { within(b, 4, countQ(b, benchworld.World(million, 100), want), limit) })
-	b.Run("GoStructs", func(b *testing.B) { within(b, 4, countQ(b, benchworld.NewGame(million).World, want), limit) })
+	b.Run("SparseTypes", func(b *testing.B) {
+		compare(b, 4, countQ(b, benchworld.World(million, 100), want), countLoop)
+	})
+	b.Run("GoStructs", func(b *testing.B) {
+		compare(b, 4, countQ(b, benchworld.NewGame(million).World, want), countLoop)
+	})
 	b.Run("TwoCores", func(b *testing.B) {
-		ms := medians(b, countQ(b, benchworld.World(million, 0, world.Cores(2)), want), countQ(b, benchworld.World(million, 0), want))
-		b.ReportMetric(ms[0], "ms")
-		b.ReportMetric(ms[1], "ms-baseline")
-		report(b, ms[1]/ms[0], "x-faster", ">=", 1.5)
+		twoCores := countQ(b, benchworld.World(million, 0, world.Cores(2)), want)
+		oneCore := countQ(b, benchworld.World(million, 0), want)
+		compareSpeedup(b, 1.5, twoCores, oneCore)
 	})
 	b.Run("HostTables", func(b *testing.B) {
 		game := newArchetypes(million)
-		within(b, 8, countQ(b, host.New(game, host.Lock(new(sync.Mutex)), host.Tables(game.eachTable)).World(), want), limit)
+		h := host.New(game, host.Lock(new(sync.Mutex)), host.Tables(game.eachTable))
+		compare(b, 8, countQ(b, h.World(), want), countLoop)
 	})
 	b.Run("HostByEntity", func(b *testing.B) {
 		h := host.New(newArchetypes(million), host.Lock(new(sync.Mutex)))
-		timed(b, countQ(b, h.World(), want))
+		measure(b, countQ(b, h.World(), want))
 	})
 }
 
-// BenchmarkVM is a condition that no kernel covers.
+// BenchmarkVM measures a condition that no kernel covers.
 func BenchmarkVM(b *testing.B) {
 	conn := open(b, benchworld.World(million, 0))
-	timed(b, func() { exec(b, conn, repl.Request{Text: "count (let hp = health.hp; hp < 10 && position.x > 500.0)"}) })
-}
-
-func timed(b *testing.B, work func()) {
-	b.Helper()
-	b.ReportMetric(medians(b, work)[0], "ms")
-	b.ReportMetric(0, "ns/op")
+	measure(b, func() { exec(b, conn, repl.Request{Text: "count (let hp = health.hp; hp < 10 && position.x > 500.0)"}) })
 }
 
 func BenchmarkSelect(b *testing.B) {
@@ -77,95 +75,100 @@ func BenchmarkSelect(b *testing.B) {
 		return exec(b, conn, repl.Request{Text: text}).(repl.Rows).Rows
 	}
 	b.Run("OrderByLimit", func(b *testing.B) {
-		want := plain().lowest()
-		within(b, 4, func() {
+		want := loops().lowest()
+		compare(b, 4, func() {
 			if got := rows(b, "select self, position.x order by position.x limit 20"); got[19][1] != want[19] {
 				b.Fatalf("got %v, want %v", got, want)
 			}
-		}, func() { plain().lowest() })
+		}, func() { loops().lowest() })
 	})
 	b.Run("GroupBy", func(b *testing.B) {
-		want := plain().byKind()["chase"]
-		within(b, 4, func() {
-			if got := rows(b, "select ai.kind, count(), sum(position.x) where ai group by ai.kind"); got[0][1] != want.n || got[0][2] != want.sum {
+		want := loops().byKind()["chase"]
+		compare(b, 4, func() {
+			got := rows(b, "select ai.kind, count(), sum(position.x) where ai group by ai.kind")
+			if got[0][1] != want.n || got[0][2] != want.sum {
 				b.Fatalf("got %v, want %v", got[0], want)
 			}
-		}, func() { plain().byKind() })
+		}, func() { loops().byKind() })
 	})
 }
 
 const frame = time.Second / 60
 
-func update() { plain().update(frame.Seconds()) }
+func updateLoop() { loops().update(frame.Seconds()) }
 
-func ticking(b *testing.B, w *world.World) func() {
+// warmedTick returns work that ticks w once. It first ticks until the history is full and the heap
+// has stopped growing.
+func warmedTick(b *testing.B, w *world.World) func() {
 	b.Helper()
 	tick := func() {
 		if err := w.Tick(frame); err != nil {
 			b.Fatal(err)
 		}
 	}
-	for range 100 { // until history is full, and the heap has stopped growing
+	for range 100 {
 		tick()
 	}
 	return tick
 }
 
-// scripted returns work that runs U as a script system, and keeps so many bytes of history.
-func scripted(b *testing.B, history int) func() {
+// scriptTick returns work that runs U as a script system, with a history limit in bytes.
+func scriptTick(b *testing.B, history int) func() {
 	b.Helper()
 	w := benchworld.World(million, 0, world.HistoryLimit(history))
 	conn := open(b, w)
 	exec(b, conn, repl.Request{Text: "system move { " + benchworld.U + " }"})
 	before := exec(b, conn, repl.Request{Text: "print sum(position.y)"})
-	tick := ticking(b, w)
+	tick := warmedTick(b, w)
 	if exec(b, conn, repl.Request{Text: "print sum(position.y)"}) == before {
 		b.Fatal("nothing moved")
 	}
 	return tick
 }
 
-func compiled(b *testing.B, options ...world.Option) func() {
+// goTick returns work that runs U as a Go system.
+func goTick(b *testing.B, options ...world.Option) func() {
 	b.Helper()
-	return ticking(b, moving(million, options...))
+	return warmedTick(b, worldWithGoSystem(million, options...))
 }
 
-// moving returns a world that has U as a Go system.
-func moving(entities int, options ...world.Option) *world.World {
+// worldWithGoSystem returns a world that has U as a Go system.
+func worldWithGoSystem(entities int, options ...world.Option) *world.World {
 	g := benchworld.NewGame(entities, options...)
-	g.AddSystem(world.System{Name: "move", Reads: world.Uses(g.Velocity), Writes: world.Uses(g.Position), Run: func(tx *world.Tx) error {
+	move := func(tx *world.Tx) error {
 		dt := tx.DT()
 		world.EditEach2(tx, g.Position, g.Velocity, func(_ world.Entity, p *benchworld.Position, v benchworld.Velocity) {
 			p.X += v.X * dt
 			p.Y += v.Y * dt
 		})
 		return nil
-	}})
+	}
+	g.AddSystem(world.System{Name: "move", Reads: world.Uses(g.Velocity), Writes: world.Uses(g.Position), Run: move})
 	return g.World
 }
 
 func BenchmarkUpdate(b *testing.B) {
-	adds := func(b *testing.B, with, without func()) {
+	historyCost := func(b *testing.B, with, without func()) {
 		b.Helper()
-		ms := medians(b, with, without, update)
-		ratio(b, ms[0]-ms[1], ms[2], 4)
+		ms := medians(b, with, without, updateLoop)
+		reportRatio(b, ms[0]-ms[1], ms[2], 4)
 	}
-	b.Run("Script", func(b *testing.B) { within(b, 6, scripted(b, 0), update) })
-	b.Run("Go", func(b *testing.B) { within(b, 4, compiled(b), update) })
-	b.Run("HistoryAddsToScript", func(b *testing.B) { adds(b, scripted(b, 256<<20), scripted(b, 0)) })
-	b.Run("HistoryAddsToGo", func(b *testing.B) { adds(b, compiled(b, world.KeepHistory()), compiled(b)) })
+	b.Run("Script", func(b *testing.B) { compare(b, 6, scriptTick(b, 0), updateLoop) })
+	b.Run("Go", func(b *testing.B) { compare(b, 4, goTick(b), updateLoop) })
+	b.Run("HistoryAddsToScript", func(b *testing.B) { historyCost(b, scriptTick(b, 256<<20), scriptTick(b, 0)) })
+	b.Run("HistoryAddsToGo", func(b *testing.B) { historyCost(b, goTick(b, world.KeepHistory()), goTick(b)) })
 }
 
 func BenchmarkMemory(b *testing.B) {
-	perEntity := func(sparse int, most float64) func(*testing.B) {
+	perEntity := func(sparse int, maxBytes float64) func(*testing.B) {
 		return func(b *testing.B) {
 			var bytes float64
 			for b.Loop() {
 				var w *world.World
-				w, bytes = weigh(func() *world.World { return benchworld.World(million, sparse) })
+				w, bytes = retainedBytes(func() *world.World { return benchworld.World(million, sparse) })
 				runtime.KeepAlive(w)
 			}
-			report(b, bytes/million, "B/entity", "<=", most)
+			report(b, bytes/million, "B/entity", "<=", maxBytes)
 		}
 	}
 	b.Run("Standard", perEntity(0, 64))
@@ -173,8 +176,8 @@ func BenchmarkMemory(b *testing.B) {
 }
 
 func BenchmarkTenMillion(b *testing.B) {
-	small, smallBytes := weigh(func() *world.World { return benchworld.World(million, 0) })
-	large, largeBytes := weigh(func() *world.World { return benchworld.World(10*million, 0) })
-	within(b, 12, countQ(b, large, join(10*million).limit()), countQ(b, small, plain().limit()))
+	small, smallBytes := retainedBytes(func() *world.World { return benchworld.World(million, 0) })
+	large, largeBytes := retainedBytes(func() *world.World { return benchworld.World(10*million, 0) })
+	compare(b, 12, countQ(b, large, join(10*million).countQ()), countQ(b, small, loops().countQ()))
 	report(b, largeBytes/smallBytes, "x-memory", "<=", 12)
 }

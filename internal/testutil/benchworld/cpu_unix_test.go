@@ -9,7 +9,8 @@ import (
 )
 
 func init() {
-	flag.BoolFunc("cputime", "measure processor time, which a busy machine disturbs less than the time that passes", func(string) error {
+	const usage = "measure processor time, which a busy machine disturbs less than wall-clock time"
+	flag.BoolFunc("cputime", usage, func(string) error {
 		clock = processorTime
 		return nil
 	})

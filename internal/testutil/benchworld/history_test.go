@@ -9,15 +9,16 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// Systems that write most of a page reuse the memory of the history that they push out.
-func TestRewindAfterHistoryHasGoneRound(t *testing.T) {
+// A system that writes most of a page reuses the memory of the history that it evicts. The history
+// that remains must still rewind to the right values.
+func TestRewindAfterHistoryIsEvicted(t *testing.T) {
 	const entities, ticks, back = 3000, 40, 4
 	limit := world.HistoryLimit(8 * entities * 16)
 	for name, build := range map[string]func() (*world.World, string){
 		"script": func() (*world.World, string) {
 			return benchworld.World(entities, 0, limit), "system move { " + benchworld.U + " }"
 		},
-		"go": func() (*world.World, string) { return moving(entities, limit), "info" },
+		"go": func() (*world.World, string) { return worldWithGoSystem(entities, limit), "info" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, setUp := build()
@@ -31,13 +32,15 @@ func TestRewindAfterHistoryHasGoneRound(t *testing.T) {
 				sums = append(sums, exec(t, conn, repl.Request{Text: "print sum(position.x * position.y)"}))
 			}
 			if _, err := conn.Exec(t.Context(), repl.Request{Text: "rewind " + strconv.Itoa(ticks/2)}); err == nil {
-				t.Fatal("history has not gone round")
+				t.Fatal("no history has been evicted")
 			}
-			// This one fails after it has written, and then made the whole page its own.
-			if _, err := conn.Exec(t.Context(), repl.Request{Text: "system bad { " + benchworld.U + "; remove position from @7; print 1 % 0 }; step bad"}); err == nil {
+			// This system writes to a page, forces a copy of the whole page by a removal, and then fails.
+			const failing = "system bad { " + benchworld.U + "; remove position from @7; print 1 % 0 }; step bad"
+			if _, err := conn.Exec(t.Context(), repl.Request{Text: failing}); err == nil {
 				t.Fatal("the bad system ran")
 			}
-			if got := exec(t, conn, repl.Request{Text: "drop system bad; print sum(position.x * position.y)"}); got != sums[ticks-1] {
+			got := exec(t, conn, repl.Request{Text: "drop system bad; print sum(position.x * position.y)"})
+			if got != sums[ticks-1] {
 				t.Errorf("after a failed run the sum is %v, want %v", got, sums[ticks-1])
 			}
 			for i := 1; i <= back; i++ {

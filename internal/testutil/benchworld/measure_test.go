@@ -15,13 +15,15 @@ const million = 1_000_000
 
 var (
 	epoch = time.Now()
+	// clock is what the benchmarks measure. The -cputime flag replaces it.
 	clock = func() time.Duration { return time.Since(epoch) }
 )
 
-// medians runs some work in turns for as long as b lasts, and returns the median milliseconds of each.
+// medians runs the functions in turn for as long as b lasts, and returns the median time of each in
+// milliseconds.
 func medians(b *testing.B, work ...func()) []float64 {
 	b.Helper()
-	const fewest = 5
+	const minSamples = 5
 	samples := make([][]float64, len(work))
 	round := func() {
 		for i, fn := range work {
@@ -34,7 +36,7 @@ func medians(b *testing.B, work ...func()) []float64 {
 	for b.Loop() {
 		round()
 	}
-	for len(samples[0]) < fewest {
+	for len(samples[0]) < minSamples {
 		round()
 	}
 	out := make([]float64, len(work))
@@ -56,18 +58,35 @@ func report(b *testing.B, figure float64, unit, relation string, target float64)
 	b.ReportMetric(figure, fmt.Sprintf("%s(%s%g:%s)", unit, relation, target, verdict))
 }
 
-// ratio reports the time of some work, that of its baseline, and their ratio against the most it may be.
-func ratio(b *testing.B, ms, baseline, most float64) {
+// reportRatio reports a time, its baseline, and their ratio beside the target.
+func reportRatio(b *testing.B, ms, baseline, maxRatio float64) {
 	b.Helper()
 	b.ReportMetric(ms, "ms")
 	b.ReportMetric(baseline, "ms-baseline")
-	report(b, ms/baseline, "x", "<=", most)
+	report(b, ms/baseline, "x", "<=", maxRatio)
 }
 
-func within(b *testing.B, most float64, work, baseline func()) {
+// compare measures work and a baseline, and reports their ratio beside the target.
+func compare(b *testing.B, maxRatio float64, work, baseline func()) {
 	b.Helper()
 	ms := medians(b, work, baseline)
-	ratio(b, ms[0], ms[1], most)
+	reportRatio(b, ms[0], ms[1], maxRatio)
+}
+
+// compareSpeedup measures work and a slower baseline, and reports the speedup beside the target.
+func compareSpeedup(b *testing.B, minSpeedup float64, work, baseline func()) {
+	b.Helper()
+	ms := medians(b, work, baseline)
+	b.ReportMetric(ms[0], "ms")
+	b.ReportMetric(ms[1], "ms-baseline")
+	report(b, ms[1]/ms[0], "x-faster", ">=", minSpeedup)
+}
+
+// measure reports the time of work that has no target.
+func measure(b *testing.B, work func()) {
+	b.Helper()
+	b.ReportMetric(medians(b, work)[0], "ms")
+	b.ReportMetric(0, "ns/op")
 }
 
 func open(tb testing.TB, w *world.World) repl.Conn {
@@ -90,12 +109,12 @@ func exec(tb testing.TB, conn repl.Conn, request repl.Request) repl.Result {
 	return results[len(results)-1]
 }
 
-// weigh returns what build makes, and the bytes that it keeps alive.
-func weigh[T any](build func() T) (T, float64) {
+// retainedBytes returns the result of build, and the bytes of heap that the result keeps alive.
+func retainedBytes[T any](build func() T) (T, float64) {
 	live := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()
-		runtime.GC() // pools take two
+		runtime.GC() // a sync.Pool is emptied only by the second collection
 		runtime.ReadMemStats(&stats)
 		return float64(stats.HeapAlloc)
 	}
