@@ -19,7 +19,10 @@ func TestMovingThroughEntities(t *testing.T) {
 	j := start(t, crowded).cursorOn("@1 ").sees("hp 1000", "1 of 500")
 	j.press("j<down>").cursorOn("@3 ").sees("hp 998").press("k").cursorOn("@2 ")
 	j.press("G").cursorOn("@500").sees("hp 501", "500 of 500").press("j").cursorOn("@500")
-	j.press("<pgup>").cursorOn("@492").press("<ctrl+u>").cursorOn("@488").press("g").cursorOn("@1 ").press("<pgdown>").cursorOn("@9 ")
+	j.press("<pgup>").cursorOn("@492").
+		press("<ctrl+u>").cursorOn("@488").
+		press("g").cursorOn("@1 ").
+		press("<pgdown>").cursorOn("@9 ")
 	j.click("@5 ").cursorOn("@5 ").sees("hp 996")
 	at := j.find("@7 ")
 	j.send(tea.MouseWheelMsg{X: at.X, Y: at.Y, Button: tea.MouseWheelDown})
@@ -84,17 +87,23 @@ func TestColumnsAndSorting(t *testing.T) {
 	j.press("o<enter>").sees("health.hp↓", "hero", "door", "orc", "coin")
 	j.press("oname<enter>").sees("name↑", "coin", "door", "hero", "orc")
 	j.press("Chealthmax<enter>").seesNo("health.max")
-	j.press("ohp<enter>").otherClientRuns("drop system heal; drop component health force").seesNo("health").sees("hero", "orc", "door")
+	j.press("ohp<enter>").
+		otherClientRuns("drop system heal; drop component health force").seesNo("health").sees("hero", "orc", "door")
 }
 
 func TestBulkEdit(t *testing.T) {
-	j := start(t, dungeon).press("j  ").sees("2 marked").cursorOn("coin").press("<enter>").sees("@door @3 edits 2 marked")
+	j := start(t, dungeon).
+		press("j  ").sees("2 marked").cursorOn("coin").
+		press("<enter>").sees("@door @3 edits 2 marked")
 	j.moveDownTo("hp").press("<enter>7<enter>").sees("set self.health.hp = 7 where self in [@orc, @door]")
 	j.worldHas("map(entities(health), #.health.hp)", "[30, 7, 7]")
 	j.press("abag<enter>").worldHas("count(bag)", "3").press("Xblocks<enter>").worldHas("count(blocks)", "0")
-	j.press("<esc>g4").seesNo("edits").moveDownTo("hp").press("+").worldHas("map(entities(health), #.health.hp)", "[31, 7, 7]")
+	j.press("<esc>g4").seesNo("edits").moveDownTo("hp").
+		press("+").worldHas("map(entities(health), #.health.hp)", "[31, 7, 7]")
 	j.press("<esc><esc>").seesNo("marked")
-	j.press("/bag<enter>*").sees("3 marked").press("D").sees("Despawn 3 marked entities?").press("y").worldHas("entities(true)", "[@coin]")
+	j.press("/bag<enter>*").sees("3 marked").
+		press("D").sees("Despawn 3 marked entities?").
+		press("y").worldHas("entities(true)", "[@coin]")
 	j.press("u").worldHas("count()", "4")
 }
 

@@ -8,8 +8,8 @@ import (
 	"unicode"
 
 	"github.com/ecsctl/ecsctl/internal/store/value"
+	"github.com/ecsctl/ecsctl/internal/tui/escape"
 	"github.com/ecsctl/ecsctl/internal/tui/link"
-	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -106,7 +106,7 @@ func (s *session) askFor(title string, typ *schema.Type, current any, use func(v
 	// A picker closes as soon as a choice is made, so only the message line can show an error.
 	choose := func(v any) { use(v, func(error) {}) }
 	text, _ := current.(string)
-	typeable := render.Line(text) == text && !strings.ContainsRune(text, unicode.ReplacementChar)
+	typeable := escape.Line(text) == text && !strings.ContainsRune(text, unicode.ReplacementChar)
 
 	switch t := typ.Required(); {
 	case t.Kind == schema.KindEntity:

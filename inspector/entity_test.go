@@ -17,34 +17,47 @@ func TestEditingNumbers(t *testing.T) {
 	j.moveDownTo("max").press("<enter>").sees("Set @orc.health.max", "8", "int(1..999)")
 	j.press("0<enter>").sees("Set @orc.health.max", "1..999", "out").worldHas("@orc.health.max", "8")
 	j.press("<backspace>6 * 7<enter>").cursorOn("max 42 was 8").sees("› set @orc.health.max = 42 changed 1 entity")
-	j.press("<enter><end>0<enter>").cursorOn("max 420").press("+>-").cursorOn("max 430").sees("set @orc.health.max -= 1")
+	j.press("<enter><end>0<enter>").cursorOn("max 420").
+		press("+>-").cursorOn("max 430").sees("set @orc.health.max -= 1")
 	j.press("u").cursorOn("max 431").press("U").cursorOn("max 430")
 	j.press("<enter>1; despawn @orc<enter>").sees("unexpected ;").worldHas("alive(@orc)", "true")
 }
 
 func TestEditorsFitTheType(t *testing.T) {
 	j := start(t, dungeon).press("j<enter>")
-	j.moveDownTo("kind").press("<enter>").sees("wander", "● chase").press("<up><enter>").sees(`set @orc.ai.kind = "wander"`)
-	j.moveDownTo("target").press("e").cursorOn("● @hero").sees("nil", "@door").press("doo<enter>").worldHas("@orc.ai.target", "@door")
+	j.moveDownTo("kind").
+		press("<enter>").sees("wander", "● chase").
+		press("<up><enter>").sees(`set @orc.ai.kind = "wander"`)
+	j.moveDownTo("target").
+		press("e").cursorOn("● @hero").sees("nil", "@door").
+		press("doo<enter>").worldHas("@orc.ai.target", "@door")
 	j.press("x").worldHas("@orc.ai.target", "nil").press("<enter>@4<enter>").worldHas("@orc.ai.target", "@coin")
-	j.moveDownTo("alert").sees("space toggle", "a add").seesNo("enter edit").press(" ").worldHas("@orc.ai.alert", "true").press("<enter>").worldHas("@orc.ai.alert", "false")
+	j.moveDownTo("alert").sees("space toggle", "a add").seesNo("enter edit").
+		press(" ").worldHas("@orc.ai.alert", "true").
+		press("<enter>").worldHas("@orc.ai.alert", "false")
 	j.press("+").sees("+: this is not a number").press("x").sees("x: this cannot be nil")
 }
 
 func TestTypedTextStaysText(t *testing.T) {
 	j, conn := spyOn(t, paused(t, dungeon))
 	const text = `"; despawn @orc // 100%`
-	j.press("<enter>").moveDownTo("note").press("<enter>"+text+"<enter>").worldHas("@hero.bag.note", text).worldHas("count()", "4")
+	j.press("<enter>").moveDownTo("note").
+		press("<enter>"+text+"<enter>").worldHas("@hero.bag.note", text).worldHas("count()", "4")
 	for _, req := range conn.requests {
 		if strings.Contains(req.Text, "despawn") {
 			t.Errorf("a value is in the text of %q", req.Text)
 		}
 	}
-	j.otherClientRuns(`set @hero.bag.note = "a\tb\n"`).press("<enter>").sees(`"a\tb\n"`).press("<left>c<enter>").worldHas(`@hero.bag.note == "a\tb\nc"`, "true")
+	j.otherClientRuns(`set @hero.bag.note = "a\tb\n"`).
+		press("<enter>").sees(`"a\tb\n"`).
+		press("<left>c<enter>").worldHas(`@hero.bag.note == "a\tb\nc"`, "true")
 }
 
 func TestEchoedCommandsDoTheSame(t *testing.T) {
-	j := start(t, dungeon).press("<enter>").moveDownTo("items").press("i\"x\"<enter>jjjd").moveDownTo("coins").press("ia b<enter><enter>j+").
+	j := start(t, dungeon).
+		press("<enter>").moveDownTo("items").
+		press("i\"x\"<enter>jjjd").moveDownTo("coins").
+		press("ia b<enter><enter>j+").
 		moveDownTo("note").press("<enter>é\\<enter>aai<enter>c").press("Nthe twin<enter>Xglyph<enter>1gj  D<enter>")
 	var script []string
 	for _, line := range j.screen.log.lines {
@@ -69,13 +82,21 @@ func TestEchoedCommandsDoTheSame(t *testing.T) {
 
 func TestListsAndMaps(t *testing.T) {
 	j := start(t, dungeon).press("<enter>").moveDownTo("items").cursorOn(`["rope", "key", `)
-	j.press("<enter>").sees("3 items", `0 "rope"`, `1 "key"`).press("ilamp<enter>").sees(`set @hero.bag.items += ["lamp"]`)
+	j.press("<enter>").sees("3 items", `0 "rope"`, `1 "key"`).
+		press("ilamp<enter>").sees(`set @hero.bag.items += ["lamp"]`)
 	j.moveDownTo("2").press("d").worldHas("@hero.bag.items", `["rope", "key", "lamp"]`)
-	j.press("kd").worldHas("@hero.bag.items", `["rope", "lamp"]`).press("<enter>torch<enter>").worldHas("@hero.bag.items[1]", "torch")
+	j.press("kd").worldHas("@hero.bag.items", `["rope", "lamp"]`).
+		press("<enter>torch<enter>").worldHas("@hero.bag.items[1]", "torch")
 	j.press("h").cursorOn("▸ items").press(`e["a"]<enter>`).worldHas("@hero.bag.items", `["a"]`)
-	j.moveDownTo("coins").press("igold<enter>").sees("Set @hero.bag.coins[\"gold\"]").press("9<enter>").sees(`set @hero.bag.coins["gold"] = 9`).press("j+").worldHas("@hero.bag.coins", "{gold: 10}")
-	j.press("igold<enter><enter>").worldHas("@hero.bag.coins", "{gold: 10}").press("jd").worldHas("@hero.bag.coins", "{}")
-	j.otherClientRuns("set @hero.bag.items = map(1..120, string(#))").press("g").moveDownTo("items").press("l").moveDownTo("… 70 more")
+	j.moveDownTo("coins").
+		press("igold<enter>").sees("Set @hero.bag.coins[\"gold\"]").
+		press("9<enter>").sees(`set @hero.bag.coins["gold"] = 9`).
+		press("j+").worldHas("@hero.bag.coins", "{gold: 10}")
+	j.press("igold<enter><enter>").worldHas("@hero.bag.coins", "{gold: 10}").
+		press("jd").worldHas("@hero.bag.coins", "{}")
+	j.otherClientRuns("set @hero.bag.items = map(1..120, string(#))").
+		press("g").moveDownTo("items").
+		press("l").moveDownTo("… 70 more")
 	j.press("<enter>").cursorOn(`50 "51"`).moveDownTo("… 20 more")
 }
 
@@ -86,18 +107,21 @@ func TestFollowingReferences(t *testing.T) {
 }
 
 func TestComponentsAndEntities(t *testing.T) {
-	j := start(t, dungeon).press("<enter>argnt<enter>").sees("perTurn 1", "add regenerate to @hero").sees("regenerate added")
+	j := start(t, dungeon).
+		press("<enter>argnt<enter>").sees("perTurn 1", "add regenerate to @hero").sees("regenerate added")
 	j.moveDownTo("regenerate").press("d").worldHas("has(@hero.regenerate)", "false")
 	j.press("X").sees("bag").seesNo("blocks tag").press("bg<enter>").worldHas("has(@hero.bag)", "false")
 	j.press("c").sees("@5 from @hero", "spawn like @hero").press("Ntwin<enter>").worldHas("@twin.health.hp", "30")
-	j.press("Dn").worldHas("alive(@twin)", "true").press("Dy").sees("@twin @5 is dead", "hp 30").press("a").sees("the entity is dead")
+	j.press("Dn").worldHas("alive(@twin)", "true").
+		press("Dy").sees("@twin @5 is dead", "hp 30").
+		press("a").sees("the entity is dead")
 	j.press("n").sees("@6", "a add").seesNo("from @").worldHas("count()", "5")
 }
 
 func TestCopying(t *testing.T) {
 	j := start(t, dungeon).press("<enter>").moveDownTo("items")
 	for key, want := range map[string]string{"y": `["rope", "key", "rope"]`, "Y": "@hero.bag.items"} {
-		if _, cmd := j.screen.Update(keys(key)[0]); fmt.Sprint(cmd()) != want {
+		if _, cmd := j.screen.Update(parseKeys(key)[0]); fmt.Sprint(cmd()) != want {
 			t.Errorf("%s copies %v, want %s", key, cmd(), want)
 		}
 	}
@@ -116,7 +140,11 @@ func TestValuesFromGo(t *testing.T) {
 	}
 	w := world.New()
 	sprites := world.Register[sprite](w)
-	if err := w.Update(func(tx *world.Tx) error { tx.Spawn(sprites.Of(sprite{Frame: 9})); return nil }); err != nil {
+	spawn := func(tx *world.Tx) error {
+		tx.Spawn(sprites.Of(sprite{Frame: 9}))
+		return nil
+	}
+	if err := w.Update(spawn); err != nil {
 		t.Fatal(err)
 	}
 	j := attach(t, w, Options{}).press("z4").cursorOn("sprite").sees("!", "..3")
@@ -135,7 +163,8 @@ func TestReadOnlyKeysSayWhy(t *testing.T) {
 }
 
 func TestAFoldedVectorFits(t *testing.T) {
-	j := start(t, "define body { at: { x: float, y: float } }\nspawn body{at: {x: 19.199999312, y: -1 / 3}}").sees("at {x: 19.2, y: -0.33}")
+	j := start(t, "define body { at: { x: float, y: float } }\nspawn body{at: {x: 19.199999312, y: -1 / 3}}").
+		sees("at {x: 19.2, y: -0.33}")
 	j.press("<enter>jlj").cursorOn("x 19.2000").press("<enter>").sees("19.199999312")
 }
 
@@ -170,13 +199,21 @@ func TestValuesThatAGameCutsShort(t *testing.T) {
 		t.Errorf("the text is now %d bytes", len(d.Text))
 	}
 	j.moveDownTo("pages").cursorOn("160 items").press("e<end><left>, 7<enter>").cursorOn("161 items")
-	j.press("l").moveDownTo("… 111 more").press("<enter>").moveDownTo("… 61 more").press("<enter>").moveDownTo("… 11 more").press("<enter>").cursorOn("150 150")
+	j.press("l").moveDownTo("… 111 more").
+		press("<enter>").moveDownTo("… 61 more").
+		press("<enter>").moveDownTo("… 11 more").
+		press("<enter>").cursorOn("150 150")
 	j.press("+").worldHas("@1.doc.pages[149:152]", "[149, 151, 151]").cursorOn("150 151").press("h")
-	j.moveDownTo("words").press("l").moveDownTo("… 110 more").press("<enter>").moveDownTo("… 60 more").press("<enter>").cursorOn("100 100")
+	j.moveDownTo("words").
+		press("l").moveDownTo("… 110 more").
+		press("<enter>").moveDownTo("… 60 more").
+		press("<enter>").cursorOn("100 100")
 }
 
 func TestTheOutcomeIsNotCutForTheEcho(t *testing.T) {
-	start(t, dungeon).press("<enter>").moveDownTo("note").press("e"+strings.Repeat("x", 90)+"<enter>").sees("› set @hero.bag.note", "… changed 1 entity")
+	start(t, dungeon).
+		press("<enter>").moveDownTo("note").
+		press("e"+strings.Repeat("x", 90)+"<enter>").sees("› set @hero.bag.note", "… changed 1 entity")
 }
 
 func TestKeepingANameIsNoEdit(t *testing.T) {

@@ -20,7 +20,8 @@ func steadyTimings(_ repl.Request, results []repl.Result) {
 		if mean := slices.Index(rows.Columns, "mean_ms"); mean >= 0 {
 			for i, row := range rows.Rows {
 				if row[mean] != nil {
-					row[mean], row[slices.Index(rows.Columns, "worst_ms")] = float64(i%3+1)/100, float64(i+1)/10
+					row[mean] = float64(i%3+1) / 100
+					row[slices.Index(rows.Columns, "worst_ms")] = float64(i+1) / 10
 				}
 			}
 		}

@@ -13,45 +13,65 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// inline is the prompt alone. What it prints goes to the terminal's own scrollback.
+// inline is the Bubble Tea model of the prompt without the panes. Its output goes to the terminal's
+// own scrollback.
 type inline struct {
-	loop   *ui.Loop
-	prompt *prompt.Model
-	theme  ui.Theme
-	size   image.Point
+	loop    *ui.Loop
+	conn    *link.Conn
+	options Options
+	prompt  *prompt.Model
+	theme   ui.Theme
+	size    image.Point
+	watcher *link.Watcher // nil unless a script is watched
+	file    link.File
 
-	unprinted []ui.Line
-	// printing keeps to one print at a time, since commands run in any order.
-	printing, leaving bool
+	// output holds the lines that wait to be printed.
+	output []ui.Line
+	// printing is true while a batch of lines is being printed. Bubble Tea runs commands
+	// concurrently, so a second batch could overtake the first.
+	printing bool
 
-	conn          *link.Conn
-	options       Options
-	watcher       *link.Watcher
-	file          link.File
-	warned        bool // of unsaved changes, since the last command
-	pendingChecks int  // how many statuses are on their way
+	// leaving is true once the user has asked to quit.
+	leaving bool
+	// warned is true if the user has been warned of unsaved changes since the last command.
+	warned bool
+	// pendingChecks counts the checks for unsaved changes that have not been answered.
+	pendingChecks int
 }
 
 func newInline(loop *ui.Loop, conn *link.Conn, o Options) *inline {
-	m := &inline{loop: loop, conn: conn, options: o, file: link.OpenFile(loop.Ctx, conn, o.SavePath)}
-	m.print(ui.Spaced(1, ui.Plain.Bold(o.Target), ui.Muted.Text("· help lists the commands, tab completes, ctrl+d leaves")))
+	m := &inline{
+		loop:    loop,
+		conn:    conn,
+		options: o,
+		file:    link.OpenFile(loop.Ctx, conn, o.SavePath),
+	}
+	hint := ui.Muted.Text("· help lists the commands, tab completes, ctrl+d leaves")
+	m.print(ui.Spaced(1, ui.Plain.Bold(o.Target), hint))
 	m.prompt = prompt.New(prompt.Host{
-		Loop: loop, Conn: conn, SavePath: o.SavePath, Redial: true,
-		Print: m.print, Ran: m.onPromptResult, Leave: m.leave,
+		Loop:     loop,
+		Conn:     conn,
+		SavePath: o.SavePath,
+		Redial:   true,
+		Print:    m.print,
+		Ran:      m.onPromptResult,
+		Leave:    m.leave,
 	})
 	return m
 }
 
-func (m *inline) print(lines ...ui.Line) { m.unprinted = append(m.unprinted, lines...) }
+func (m *inline) print(lines ...ui.Line) { m.output = append(m.output, lines...) }
 
 func (m *inline) Init() tea.Cmd {
 	if path := m.options.Watch; path != "" {
-		m.watcher = &link.Watcher{Conn: m.conn, Loop: m.loop, Path: path, OnLoad: func(results []repl.Result, err error) {
-			m.print(reloadReport(results, err)...)
-		}}
+		m.watcher = &link.Watcher{Conn: m.conn, Loop: m.loop, Path: path, OnLoad: m.onScriptLoaded}
 		m.watcher.Start()
 	}
 	return tea.Batch(tea.RequestBackgroundColor, m.loop.Flush())
+}
+
+func (m *inline) onScriptLoaded(results []repl.Result, err error) {
+	m.print(reloadReport(results, err)...)
 }
 
 func (m *inline) onPromptResult(results []repl.Result, _ error) {
@@ -60,22 +80,27 @@ func (m *inline) onPromptResult(results []repl.Result, _ error) {
 	if m.leaving {
 		m.leave()
 	} else if m.conn.CanRedial() {
-		ui.Go(m.loop, m.conn.Status, func(repl.Status, error) {}) // which keeps the list of edits
+		// Reading the status updates the connection's copy of the edits, which outlives the game.
+		ui.Go(m.loop, m.conn.Status, func(repl.Status, error) {})
 	}
 }
 
-// leave warns once of changes that would be lost. It waits for commands typed ahead.
+// leave starts to quit. If there are unsaved changes, the first attempt only prints a warning. If
+// commands are still running, onPromptResult calls leave again after each.
 func (m *inline) leave() {
 	m.leaving = true
 	if m.prompt.Busy() || m.warned || m.file.Path == "" {
 		return
 	}
 	m.pendingChecks++
-	ui.Go(m.loop, m.conn.Status, func(status repl.Status, _ error) { // with none, it warns
+	// If the status cannot be read, the zero status counts as unsaved.
+	ui.Go(m.loop, m.conn.Status, func(status repl.Status, _ error) {
 		m.pendingChecks--
 		if m.file.Unsaved(status) && !m.prompt.Busy() {
-			m.leaving, m.warned = false, true
-			m.print(ui.Yellow.Text("the world has changed since " + m.file.Path + " was saved; type save, or leave again to discard"))
+			m.leaving = false
+			m.warned = true
+			warning := "the world has changed since " + m.file.Path + " was saved; type save, or leave again to discard"
+			m.print(ui.Yellow.Text(warning))
 		}
 	})
 }
@@ -94,7 +119,8 @@ func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	switch {
 	case m.printing || m.size.X == 0:
-	case len(m.unprinted) > 0:
+		// Wait for the batch to be printed, or for the terminal's size.
+	case len(m.output) > 0:
 		m.flush()
 	case m.readyToQuit():
 		m.loop.Send(tea.Quit)
@@ -102,34 +128,48 @@ func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, m.loop.Flush()
 }
 
-// promptRows is the most that the prompt takes, with its footer.
+// promptRows returns the most rows that the prompt may take, with its footer.
 func (m *inline) promptRows() int { return max(m.size.Y/2, 2) }
 
-// flush prints in pieces that fit above the prompt. Bubble Tea loses track of the cursor after a taller one.
+// flush prints the waiting output.
 func (m *inline) flush() {
-	room := max(m.size.Y-m.promptRows()-1, 1)
-	var prints []tea.Cmd
-	var piece []string
-	used := 0
-	end := func() {
-		prints, piece, used = append(prints, tea.Println(cmp.Or(strings.Join(piece, "\n"), " "))), nil, 0
+	var cmds []tea.Cmd
+	for _, chunk := range m.outputChunks() {
+		text := strings.Join(chunk, "\n")
+		cmds = append(cmds, tea.Println(cmp.Or(text, " ")))
 	}
-	for _, line := range m.unprinted {
-		parts := []ui.Line{line} // which the terminal wraps, so that it can be copied whole
-		if line.Width() > room*m.size.X {
+	done := ui.Then(func() { m.printing = false })
+	cmds = append(cmds, func() tea.Msg { return done })
+
+	m.output = nil
+	m.printing = true
+	m.loop.Send(tea.Sequence(cmds...))
+}
+
+// outputChunks renders the waiting output, in chunks that fit above the prompt. Bubble Tea loses
+// track of the cursor after it prints a taller one.
+func (m *inline) outputChunks() (chunks [][]string) {
+	maxRows := max(m.size.Y-m.promptRows()-1, 1)
+	var chunk []string
+	chunkRows := 0
+	for _, line := range m.output {
+		// Where possible the terminal does the wrapping, so that the line can be copied whole.
+		parts := []ui.Line{line}
+		if line.Width() > maxRows*m.size.X {
 			parts = line.Wrap(m.size.X)
 		}
 		for _, part := range parts {
 			rows := 1 + max(part.Width()-1, 0)/m.size.X
-			if used+rows > room {
-				end()
+			if chunkRows+rows > maxRows {
+				chunks = append(chunks, chunk)
+				chunk = nil
+				chunkRows = 0
 			}
-			piece, used = append(piece, m.theme.Render(part)), used+rows
+			chunk = append(chunk, m.theme.Render(part))
+			chunkRows += rows
 		}
 	}
-	end()
-	m.unprinted, m.printing = nil, true
-	m.loop.Send(tea.Sequence(append(prints, func() tea.Msg { return ui.Then(func() { m.printing = false }) })...))
+	return append(chunks, chunk)
 }
 
 func (m *inline) View() tea.View {

@@ -42,7 +42,7 @@ func runInTerminal(t *testing.T, model func(*ui.Loop) tea.Model) *terminal {
 	t.Cleanup(func() { _ = errors.Join(keyboard.Close(), in.Close()) })
 	term := &terminal{T: t, keyboard: keyboard, ended: make(chan error, 1), written: make(chan struct{}, 1)}
 	term.screen = vt.NewEmulator(80, 24)
-	go io.Copy(io.Discard, term.screen) //nolint:errcheck // its answers to queries
+	go io.Copy(io.Discard, term.screen) //nolint:errcheck // discards the emulator's answers to terminal queries
 	t.Cleanup(func() { _ = term.screen.InputPipe().(io.Closer).Close() })
 	program := tea.NewProgram(model(ui.NewLoop(t.Context())),
 		tea.WithContext(t.Context()), tea.WithInput(in), tea.WithOutput(term), tea.WithWindowSize(80, 24))
@@ -57,7 +57,7 @@ func (t *terminal) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.output = append(t.output, p...)
-	_, _ = t.screen.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n"))) // as a tty does
+	_, _ = t.screen.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n"))) // a tty translates newlines in the same way
 	select {
 	case t.written <- struct{}{}:
 	default:
@@ -65,7 +65,7 @@ func (t *terminal) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// types sends some keys, and waits for texts to be written, in order.
+// types sends keys, and waits until the program has written the texts, in order.
 func (t *terminal) types(keys string, texts ...string) {
 	t.Helper()
 	t.mu.Lock()
@@ -74,7 +74,7 @@ func (t *terminal) types(keys string, texts ...string) {
 	if _, err := io.WriteString(t.keyboard, keys); err != nil {
 		t.Fatal(err)
 	}
-	giveUp := time.After(time.Minute)
+	timeout := time.After(time.Minute)
 	for {
 		t.mu.Lock()
 		all := ansi.Strip(string(t.output))
@@ -88,7 +88,7 @@ func (t *terminal) types(keys string, texts ...string) {
 		}
 		select {
 		case <-t.written:
-		case <-giveUp:
+		case <-timeout:
 			t.Fatalf("after %q, want %q in:\n%s", keys, texts, all)
 		}
 	}

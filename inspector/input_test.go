@@ -26,7 +26,9 @@ func TestKeysTypedAheadDoAsIfTheUserHadWaited(t *testing.T) {
 		start(t, dungeon).press(c.before+c.keys).worldHas(c.expression, c.want)
 		start(t, dungeon).press(c.before).pressBeforeReplies(c.keys).deliverReplies().worldHas(c.expression, c.want)
 	}
-	j := start(t, dungeon).press("n7").pressBeforeReplies("a@hero.health.hp<enter>acount(blocks)<enter>").deliverReplies()
+	j := start(t, dungeon).
+		press("n7").
+		pressBeforeReplies("a@hero.health.hp<enter>acount(blocks)<enter>").deliverReplies()
 	j.sees("@hero.health.hp", "count(blocks)").worldHas("[count(), tick]", "[5, 0]")
 }
 
@@ -35,22 +37,30 @@ func TestKeysTypedAheadOfARefusalAreDropped(t *testing.T) {
 		j := start(t, dungeon).press("<enter>").moveDownTo("hp").pressBeforeReplies(keys + "5<enter>").deliverReplies()
 		j.sees("Set @hero.health.hp", "dropped 2 later keys").worldHas("@hero.health.hp", "30")
 	}
-	start(t, dungeon).press("j<enter>").moveDownTo("target").pressBeforeReplies("enobody<enter>x").deliverReplies().sees("nobody", "nothing matches", "dropped 1 later key")
+	start(t, dungeon).
+		press("j<enter>").moveDownTo("target").
+		pressBeforeReplies("enobody<enter>x").deliverReplies().sees("nobody", "nothing matches", "dropped 1 later key")
 }
 
 func TestCancellingADialogThatWaits(t *testing.T) {
 	for _, cancel := range []string{"<esc>", "<ctrl+c>", "+<ctrl+c>"} {
-		j := start(t, dungeon).press("<enter>").moveDownTo("hp").pressBeforeReplies("e7<enter>" + cancel).deliverReplies()
+		j := start(t, dungeon).
+			press("<enter>").moveDownTo("hp").
+			pressBeforeReplies("e7<enter>" + cancel).deliverReplies()
 		j.seesNo("Set @hero").sees("cancelled").worldHas("@hero.health.hp", "30")
-		start(t, dungeon).press("3nmana").pressBeforeReplies("<enter>"+cancel).deliverReplies().worldHas("defined(mana)", "false")
+		start(t, dungeon).
+			press("3nmana").
+			pressBeforeReplies("<enter>"+cancel).deliverReplies().worldHas("defined(mana)", "false")
 	}
 }
 
-func TestOrdersThatWait(t *testing.T) {
+func TestQueuedCommands(t *testing.T) {
 	held := strings.Repeat("t", 100)
 	start(t, dungeon).pressBeforeReplies(held).sees("not sent").deliverReplies().worldHas("tick", "16")
 
-	j := start(t, dungeon).pressBeforeReplies(held).seesNo("waiting").wait().sees("waiting for the world, with 15 keys to follow", "ctrl+c cancel")
+	j := start(t, dungeon).
+		pressBeforeReplies(held).seesNo("waiting").wait().
+		sees("waiting for the world, with 15 keys to follow", "ctrl+c cancel")
 	j.press("<ctrl+c>").deliverReplies().sees("cancelled").worldHas("tick", "0").seesNo("waiting")
 	if j.quit {
 		t.Error("ctrl+c quit")
@@ -61,7 +71,9 @@ func TestOrdersThatWait(t *testing.T) {
 func TestQuittingWaitsForEdits(t *testing.T) {
 	for _, edit := range []string{"---", ":set @hero.health.hp = 27<enter><esc>"} {
 		path, w := filepath.Join(t.TempDir(), "w.json"), world.New()
-		j := attach(t, paused(t, dungeon), Options{SavePath: path}).press("<enter>").moveDownTo("hp").pressBeforeReplies(edit + "qs").deliverReplies()
+		j := attach(t, paused(t, dungeon), Options{SavePath: path}).
+			press("<enter>").moveDownTo("hp").
+			pressBeforeReplies(edit + "qs").deliverReplies()
 		if err := save.LoadFile(w, path); err != nil || !j.quit {
 			t.Fatalf("quit is %t: %v", j.quit, err)
 		}

@@ -10,30 +10,36 @@ import (
 
 const maxLogLines = 5000
 
-// logPane is the commands that were typed or given by key, with their results.
+// logPane shows the commands that were typed or given by key, with their results.
 type logPane struct {
 	lines []ui.Line
-	// linesBelow is how many lines lie below the window.
+	// linesBelow is the number of lines below the window. It is 0 when the log shows its end.
 	linesBelow int
 	size       image.Point
 }
 
+// print appends lines. If the user has scrolled up, the window stays where it is.
 func (p *logPane) print(lines ...ui.Line) {
 	p.lines = append(p.lines, lines...)
 	if p.linesBelow > 0 {
 		p.linesBelow += len(lines)
 	}
 	p.lines = p.lines[max(len(p.lines)-maxLogLines, 0):]
-	p.move(0)
+	p.move(0) // keeps the window within the lines that remain
 }
 
 func (p *logPane) scrollToEnd() { p.linesBelow = 0 }
+
+func (p *logPane) clear() {
+	p.lines = nil
+	p.linesBelow = 0
+}
 
 func (p *logPane) endsWith(lines []ui.Line) bool {
 	return slices.EqualFunc(p.lines[max(len(p.lines)-len(lines), 0):], lines, slices.Equal)
 }
 
-// lastCommand returns the lines from the last command on.
+// lastCommand returns the last command and its output.
 func (p *logPane) lastCommand() []ui.Line {
 	for i, line := range slices.Backward(p.lines) {
 		if strings.HasPrefix(line.String(), "› ") {
@@ -46,17 +52,26 @@ func (p *logPane) lastCommand() []ui.Line {
 func (p *logPane) sync(size image.Point) { p.size = size }
 
 func (p *logPane) move(rows int) {
-	first := 0 // how many lines fill the window at the very top
-	for used := 0; first < len(p.lines) && used < p.size.Y; first++ {
-		used += len(p.lines[first].Wrap(p.size.X - 2))
+	maxBelow := len(p.lines) - p.firstPageLines()
+	p.linesBelow = max(min(p.linesBelow-rows, maxBelow), 0)
+}
+
+// firstPageLines returns how many lines fill the window when it is scrolled to the top.
+func (p *logPane) firstPageLines() int {
+	rows := 0
+	for i, line := range p.lines {
+		if rows >= p.size.Y {
+			return i
+		}
+		rows += len(line.Wrap(p.size.X - 2))
 	}
-	p.linesBelow = max(min(p.linesBelow-rows, len(p.lines)-first), 0)
+	return len(p.lines)
 }
 
 func (p *logPane) click(image.Point) {}
 
 func (p *logPane) keys() []ui.Binding {
-	return []ui.Binding{ui.Bind("ctrl+l", "clear the log", func() { p.lines, p.linesBelow = nil, 0 }).Hinted("clear")}
+	return []ui.Binding{ui.Bind("ctrl+l", "clear the log", p.clear).Hinted("clear")}
 }
 
 func (p *logPane) footer() ui.Line {

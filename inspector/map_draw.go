@@ -18,7 +18,8 @@ func (p *mapPane) footer() ui.Line {
 	case !p.fitted || p.suspended:
 		return nil
 	}
-	var mode, here, scale ui.Line
+
+	var mode, occupancy, scale ui.Line
 	switch {
 	case p.dragging():
 		mode = ui.Yellow.Bold("moving " + p.dragged.String())
@@ -26,13 +27,14 @@ func (p *mapPane) footer() ui.Line {
 		mode = ui.Muted.Text("following")
 	}
 	if n := p.cursorOccupants().total; n > 1 && p.focus == mapID {
-		here = ui.Yellow.Text(formatCount(n) + " here")
+		occupancy = ui.Yellow.Text(formatCount(n) + " here")
 	}
 	if p.grid.width != 1 {
 		scale = ui.Muted.Text(fmt.Sprintf("%.4g a cell", p.grid.width))
 	}
 	x, y := p.cursorCoordinates()
-	return ui.Spaced(2, mode, here, ui.Muted.Text(fmt.Sprintf("%s %.6g, %s %.6g", p.grid.x.name, x, p.grid.y.name, y)), scale)
+	position := ui.Muted.Text(fmt.Sprintf("%s %.6g, %s %.6g", p.grid.x.name, x, p.grid.y.name, y))
+	return ui.Spaced(2, mode, occupancy, position, scale)
 }
 
 func (p *mapPane) draw(c ui.Canvas, focused bool) {
@@ -49,28 +51,12 @@ func (p *mapPane) draw(c ui.Canvas, focused bool) {
 	case !p.fitted:
 		return
 	}
+
 	p.drawTerrain(c)
-	put := func(cell image.Point, glyph ui.Line) {
-		if at := cell.Sub(p.view.Min); at.X+glyph.Width() <= c.W {
-			c.Put(at.X, at.Y, glyph)
-		}
-	}
-	// Until the reply to a zoom arrives, the last one is drawn at the new scale.
-	shown := p.chart.Value
-	rescaled := shown.cells != nil && shown.grid.key() != p.grid.key()
-	for y := p.view.Min.Y; y < p.view.Max.Y; y++ {
-		for x := p.view.Min.X; x < p.view.Max.X; x++ {
-			cell := image.Pt(x, y)
-			if rescaled {
-				cell = shown.grid.cell(p.grid.corner(cell))
-			}
-			if here, ok := shown.at(cell, p.extent.Value.tiled); ok {
-				put(image.Pt(x, y), here.symbol())
-			}
-		}
-	}
+	p.drawEntities(c)
 	if cell, ok := p.selectedCell(); ok {
-		put(cell, cellSummary{count: 1, glyph: p.marker.Value.glyph}.symbol().On(ui.Selected))
+		selected := cellSummary{count: 1, glyph: p.marker.Value.glyph}
+		p.drawCell(c, cell, selected.symbol().On(ui.Selected))
 	}
 	if focused {
 		at := p.cursor.Sub(p.view.Min)
@@ -78,63 +64,73 @@ func (p *mapPane) draw(c ui.Canvas, focused bool) {
 	}
 }
 
-func (p *mapPane) drawTerrain(c ui.Canvas) {
-	if p.extent.Value.terrain == "" {
-		return
-	}
-	tiles := p.terrain.Value
-	for y := range c.H {
-		row := make([]rune, c.W)
-		for x := range row {
-			row[x] = ' '
-			wx, wy := p.grid.corner(p.view.Min.Add(image.Pt(x, y)))
-			if wx >= 0 && wy >= 0 && int(wy) < len(tiles) && int(wx) < len(tiles[int(wy)]) {
-				row[x] = tiles[int(wy)][int(wx)]
+// drawEntities draws the chart. After a zoom, it draws the old chart at the new scale until the new
+// chart arrives.
+func (p *mapPane) drawEntities(c ui.Canvas) {
+	shown := p.chart.Value
+	rescaled := shown.cells != nil && shown.grid.key() != p.grid.key()
+	for y := p.view.Min.Y; y < p.view.Max.Y; y++ {
+		for x := p.view.Min.X; x < p.view.Max.X; x++ {
+			cell := image.Pt(x, y)
+			chartCell := cell
+			if rescaled {
+				chartCell = shown.grid.cell(p.grid.corner(cell))
 			}
-			if row[x] < ' ' || (row[x] > '~' && ui.Plain.Text(string(row[x])).Width() != 1) {
-				row[x] = '?'
+			if summary, ok := shown.at(chartCell, p.extent.Value.tiled); ok {
+				p.drawCell(c, cell, summary.symbol())
 			}
 		}
-		c.Put(0, y, ui.Faint.Text(string(row)))
 	}
 }
 
-// at returns what to draw in a cell. In a level of tiles, blocks stay a solid surface at any scale.
-func (c chart) at(cell image.Point, tiled bool) (here cellSummary, ok bool) {
-	here, ok = c.cells[cell]
+// drawCell draws a symbol in a cell, unless the symbol would cross the right edge of the pane.
+func (p *mapPane) drawCell(c ui.Canvas, cell image.Point, symbol ui.Line) {
+	if at := cell.Sub(p.view.Min); at.X+symbol.Width() <= c.W {
+		c.Put(at.X, at.Y, symbol)
+	}
+}
+
+// at returns the summary to draw in a cell, if there is one. In a tiled level, entities that are
+// drawn as blocks form a solid surface at any scale.
+func (c chart) at(cell image.Point, tiled bool) (summary cellSummary, ok bool) {
+	summary, ok = c.cells[cell]
+	if !tiled {
+		return summary, ok
+	}
 	switch {
-	case !tiled:
-	case !ok && c.grid.width < 1:
+	case !ok && c.grid.width < 1: // zoomed in, a block fills every cell of its tile
 		x, y := c.grid.corner(cell)
-		here = c.cells[c.grid.cell(math.Floor(x), math.Floor(y))]
-		ok = here.isBlock()
-	case c.grid.width > 1 && here.isBlock():
-		here.count = 1
+		summary = c.cells[c.grid.cell(math.Floor(x), math.Floor(y))]
+		ok = summary.isBlock()
+	case c.grid.width > 1 && summary.isBlock(): // zoomed out, several blocks look like one
+		summary.count = 1
 	}
-	return here, ok
+	return summary, ok
 }
 
+// isBlock reports whether the glyph is one of Unicode's block elements, such as █.
 func (c cellSummary) isBlock() bool {
 	return strings.ContainsFunc(c.glyph.String(), func(r rune) bool { return r >= '▀' && r <= '▟' })
 }
 
-// symbol is an entity's glyph or, for several, their number and then ever darker shades.
+// symbol returns what a cell shows: the glyph of one entity, the number of up to nine, or a shade
+// that is denser for each power of ten.
 func (c cellSummary) symbol() ui.Line {
-	look := c.glyph
+	symbol := c.glyph
 	switch {
 	case c.count >= 1000:
-		look = ui.Orange.Text("█")
+		symbol = ui.Orange.Text("█")
 	case c.count >= 100:
-		look = ui.Orange.Text("▓")
+		symbol = ui.Orange.Text("▓")
 	case c.count >= 10:
-		look = ui.Orange.Text("▒")
+		symbol = ui.Orange.Text("▒")
 	case c.count > 1:
-		look = ui.Orange.Bold(formatCount(c.count))
-	case look == nil:
-		look = ui.Cyan.Text("•")
+		symbol = ui.Orange.Bold(formatCount(c.count))
+	case symbol == nil:
+		symbol = ui.Cyan.Text("•")
 	}
 	if c.matches > 0 {
-		return look.On(ui.Matched)
+		return symbol.On(ui.Matched)
 	}
-	return look
+	return symbol
 }

@@ -2,186 +2,148 @@ package inspector
 
 import (
 	"context"
-	"fmt"
 	"image"
-	"math"
-	"slices"
-	"unicode/utf8"
 
-	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// maxCoordinate bounds coordinates and cells, so that they convert exactly.
-const maxCoordinate = 1e15
-
-// grid cuts the plane of two fields into cells, each of which is one character.
-type grid struct {
-	x, y field
-	// width and height are those of a cell. If y grows upwards, height is negative.
-	width, height float64
-}
-
-func (g grid) key() string { return fmt.Sprint(g.x, g.y, g.width, g.height) }
-
-// isInteger reports whether the entities stand on tiles.
-func (g grid) isInteger() bool {
-	return !ofKind(schema.KindFloat)(g.x.typ) && !ofKind(schema.KindFloat)(g.y.typ)
-}
-
-func (g grid) cell(x, y float64) image.Point {
-	cut := func(f float64) int { return int(min(max(math.Floor(f), -maxCoordinate), maxCoordinate)) }
-	return image.Pt(cut(x/g.width), cut(y/g.height))
-}
-
-func (g grid) corner(cell image.Point) (x, y float64) {
-	return float64(cell.X)*g.width + 0, float64(cell.Y)*g.height + 0 // adding 0 clears the sign of -0
-}
-
-// within is the condition that an entity lies in some cells.
-func (g grid) within(r image.Rectangle) link.Code {
-	axis := func(f field, size float64, from, to int) link.Code {
-		return link.Fill("% / % >= % && % / % < %", f.of("self"), size, from, f.of("self"), size, to)
-	}
-	return link.List(" && ", axis(g.x, g.width, r.Min.X, r.Max.X), axis(g.y, g.height, r.Min.Y, r.Max.Y))
-}
-
-// chart is what the cells in view hold.
+// chart holds a summary of each occupied cell in view.
 type chart struct {
-	grid  grid
+	grid  grid // the grid that the chart was read for
 	cells map[image.Point]cellSummary
 }
 
+// cellSummary describes the entities in one cell.
 type cellSummary struct {
-	count, matches int64
-	glyph          ui.Line // the greatest of them
+	count   int64
+	matches int64   // how many of the entities meet the filter
+	glyph   ui.Line // if the entities differ, the character and the colour that sort last
 }
 
-// readChart has the world sum up each cell, so that the reply is no larger than the screen.
-func readChart(ctx context.Context, conn repl.Conn, g grid, view image.Rectangle, known catalog, filter link.Code) (chart, error) {
+// readChart has the world group the entities in view by cell, so that the reply is no larger than
+// the screen. The filter may be nil.
+func readChart(
+	ctx context.Context, conn repl.Conn, g grid, view image.Rectangle, known catalog, filter link.Code,
+) (chart, error) {
 	if filter == nil {
 		filter = link.Raw("false")
 	}
-	some := func(f field) link.Code {
+	// greatest picks one value of a field from a group. It compares JSON, so any type will do.
+	greatest := func(f field) link.Code {
 		if !f.exists() {
-			return link.Raw("nil")
+			return link.Raw("fromJSON(nil)")
 		}
-		return link.Fill("max(toJSON(%))", f.of("self"))
+		return link.Fill("fromJSON(max(toJSON(%)))", f.of("self"))
 	}
-	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{}, link.Fill(
-		"select floor(% / %), floor(% / %), count(), count(%), fromJSON(%), fromJSON(%) where % group by 1, 2",
-		g.x.of("self"), g.width, g.y.of("self"), g.height, filter, some(known.glyph), some(known.color), g.within(view)))
-	out := chart{g, map[image.Point]cellSummary{}}
+	columns := link.List(", ",
+		link.Fill("floor(% / %)", g.x.of("self"), g.width),
+		link.Fill("floor(% / %)", g.y.of("self"), g.height),
+		link.Raw("count()"),
+		link.Fill("count(%)", filter),
+		greatest(known.glyph),
+		greatest(known.color))
+	query := link.Fill("select % where % group by 1, 2", columns, g.within(view))
+	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{}, query)
+
+	out := chart{grid: g, cells: map[image.Point]cellSummary{}}
 	for _, row := range rows.Rows {
 		x, _ := number(row[0])
 		y, _ := number(row[1])
-		at := image.Pt(int(x), int(y))
-		was := out.cells[at] // 0 and -0 may be two groups
-		out.cells[at] = cellSummary{was.count + as[int64](row[2]), was.matches + as[int64](row[3]), glyphOf(row[4], row[5])}
+		cell := image.Pt(int(x), int(y))
+
+		// A cell can have several rows, because 0 and -0 may be separate groups.
+		summary := out.cells[cell]
+		summary.count += as[int64](row[2])
+		summary.matches += as[int64](row[3])
+		summary.glyph = glyphOf(row[4], row[5])
+		out.cells[cell] = summary
 	}
 	return out, err
 }
 
-// extent is the part of the plane that is in use.
+// extent is the bounding box of the entities and the terrain, in world coordinates.
 type extent struct {
 	left, top, right, bottom float64
-	// terrain is the path of a resource's list of strings that looks like the tiles under the entities.
+	// terrain is the path of a resource's list of strings that looks like a tile map, or "".
 	terrain string
-	// tiled means that many entities stand on whole numbers, and most of all, as the blocks of a level do.
+	// tiled is true if the world looks like a level of tiles: it has terrain, or most of its
+	// entities, and at least minTiles, have whole coordinates.
 	tiled bool
 }
 
-func readExtent(ctx context.Context, conn repl.Conn, g grid, known catalog) (out extent, err error) {
+const minTiles = 30
+
+// readExtent measures the world along the axes of g. It looks for terrain only if those axes are the
+// catalog's guess at the position, and are integers.
+func readExtent(ctx context.Context, conn repl.Conn, g grid, known catalog) (extent, error) {
 	x, y := g.x.of("self"), g.y.of("self")
-	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{}, link.Fill(
-		"select min(%), min(%), max(%), max(%), count(), count(floor(%) == % && floor(%) == %) where abs(%) < % && abs(%) < %",
-		x, y, x, y, x, x, y, y, x, maxCoordinate, y, maxCoordinate))
+	bounds := link.Fill("min(%), min(%), max(%), max(%)", x, y, x, y)
+	isWhole := link.Fill("floor(%) == % && floor(%) == %", x, x, y, y)
+	inRange := link.Fill("abs(%) < % && abs(%) < %", x, maxCoordinate, y, maxCoordinate)
+	query := link.Fill("select %, count(), count(%) where %", bounds, isWhole, inRange)
+	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{}, query)
 	if err != nil || len(rows.Rows) == 0 {
-		return out, err
+		return extent{}, err
 	}
-	for i, edge := range []*float64{&out.left, &out.top, &out.right, &out.bottom} {
-		*edge, _ = number(rows.Rows[0][i])
-	}
-	const many = 30
-	all, onTiles := as[int64](rows.Rows[0][4]), as[int64](rows.Rows[0][5])
-	out.tiled = onTiles >= many && 2*onTiles > all
-	if !g.isInteger() || g.x.selector != known.x.selector || g.y.selector != known.y.selector {
+
+	var out extent
+	row := rows.Rows[0]
+	out.left, _ = number(row[0])
+	out.top, _ = number(row[1])
+	out.right, _ = number(row[2])
+	out.bottom, _ = number(row[3])
+	total, onTiles := as[int64](row[4]), as[int64](row[5])
+	out.tiled = onTiles >= minTiles && 2*onTiles > total
+	if !g.isInteger() || !g.x.equal(known.x) || !g.y.equal(known.y) {
 		return out, nil
 	}
-	for _, path := range known.textGrids() {
-		tiles, err := readTerrain(ctx, conn, path)
-		if err != nil {
-			return out, err
-		}
-		if len(tiles) > 2 && len(tiles[0]) > 2 && !slices.ContainsFunc(tiles, func(row []rune) bool { return len(row) != len(tiles[0]) }) {
-			return extent{min(out.left, 0), min(out.top, 0), max(out.right, float64(len(tiles[0])-1)), max(out.bottom, float64(len(tiles)-1)), path, true}, nil
-		}
+
+	path, size, err := findTerrain(ctx, conn, known)
+	if path == "" {
+		return out, err
 	}
-	return out, nil
+	return extent{
+		left:    min(out.left, 0),
+		top:     min(out.top, 0),
+		right:   max(out.right, float64(size.X-1)),
+		bottom:  max(out.bottom, float64(size.Y-1)),
+		terrain: path,
+		tiled:   true,
+	}, nil
 }
 
-// textGrids returns the paths of the lists of strings in resources.
-func (c *catalog) textGrids() (paths []string) {
-	for _, t := range c.tables {
-		isGrid := func(typ *schema.Type) bool {
-			return t.resource && ofKind(schema.KindList, schema.KindArray)(typ) && typ.Required().Elem.Kind == schema.KindString
-		}
-		if isGrid(t.Type) {
-			paths = append(paths, value.Root(t.Name))
-		}
-		for _, f := range t.Type.Fields {
-			if t.Type.Kind == schema.KindStruct && isGrid(f.Type) {
-				paths = append(paths, value.Root(t.Name)+value.Step(f.Name))
-			}
-		}
-	}
-	return paths
-}
-
-// readTerrain returns rows of tiles, or none if there are too many to read at each refresh.
-func readTerrain(ctx context.Context, conn repl.Conn, path string) (tiles [][]rune, err error) {
-	const most = 500
-	rows, err := link.Eval[[]any](ctx, conn, link.Fill("len(%) <= % ? % : nil", link.Raw(path), most, link.Raw(path)))
-	for _, row := range rows {
-		if text := as[string](row); utf8.ValidString(text) {
-			tiles = append(tiles, []rune(text))
-		}
-	}
-	return tiles, err
-}
-
-// marker is where the selected entity is.
+// marker is the position and the glyph of the selected entity.
 type marker struct {
 	id     string
 	x, y   float64
-	placed bool
+	placed bool // the entity has both coordinates
 	glyph  ui.Line
 }
 
 func readMarker(ctx context.Context, conn repl.Conn, g grid, known catalog, e schema.Ref) (marker, error) {
-	values, err := link.Eval[[]any](ctx, conn, link.Fill("map([%], [%, %, %, %])[0]", e, g.x.of("#"), g.y.of("#"), known.glyph.of("#"), known.color.of("#")))
+	fields := link.List(", ", g.x.of("#"), g.y.of("#"), known.glyph.of("#"), known.color.of("#"))
+	values, err := link.Eval[[]any](ctx, conn, link.Fill("map([%], [%])[0]", e, fields))
 	if err != nil {
 		return marker{}, err
 	}
 	x, hasX := number(values[0])
 	y, hasY := number(values[1])
-	return marker{e.ID, x, y, hasX && hasY, glyphOf(values[2], values[3])}, nil
+	return marker{id: e.ID, x: x, y: y, placed: hasX && hasY, glyph: glyphOf(values[2], values[3])}, nil
 }
 
-// occupants is the first few entities in a cell.
+// occupants lists the entities in a cell.
 type occupants struct {
-	refs  refs
+	refs  refs // at most maxOccupants of them
 	total int
 }
 
-func readOccupants(ctx context.Context, conn repl.Conn, g grid, cell image.Point) (out occupants, err error) {
-	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{Rows: 100}, link.Fill("select self where %", g.within(ui.Rect(cell.X, cell.Y, 1, 1))))
-	for _, row := range rows.Rows {
-		out.refs = append(out.refs, as[schema.Ref](row[0]))
-	}
-	out.total = rows.Total
-	return out, err
+const maxOccupants = 100
+
+func readOccupants(ctx context.Context, conn repl.Conn, g grid, cell image.Point) (occupants, error) {
+	query := link.Fill("select self where %", g.within(ui.Rect(cell.X, cell.Y, 1, 1)))
+	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{Rows: maxOccupants}, query)
+	return occupants{refs: firstColumnRefs(rows), total: rows.Total}, err
 }

@@ -43,7 +43,8 @@ func TestMapShowsMatchesAndDensity(t *testing.T) {
 func TestMapOfAnyTwoNumbers(t *testing.T) {
 	j := start(t, `define body { mass: float, heat: float }
 		spawn @a body{mass: 0.001, heat: -0.002}; spawn body{mass: 0.002, heat: 0.001}; spawn body{mass: NaN, heat: Inf}`)
-	j.press("2").sees("No component has an x and a y").press("xmass<enter>heat<enter>").sees("•", "•", "mass 0.001, heat -0.002").cursorOn("•")
+	j.press("2").sees("No component has an x and a y").
+		press("xmass<enter>heat<enter>").sees("•", "•", "mass 0.001, heat -0.002").cursorOn("•")
 	j.press("ml").worldHas("@a.body.mass > 0.001", "true")
 }
 
@@ -70,7 +71,8 @@ func TestAnEscapeIsNoGlyph(t *testing.T) {
 
 func TestTheMapIsOfFieldsThatAreInUse(t *testing.T) {
 	vector := &schema.Type{Kind: schema.KindStruct, Fields: []schema.Field{
-		{Name: "x", Type: &schema.Type{Kind: schema.KindFloat, Bits: 64}}, {Name: "y", Type: &schema.Type{Kind: schema.KindFloat, Bits: 64}},
+		{Name: "x", Type: &schema.Type{Kind: schema.KindFloat, Bits: 64}},
+		{Name: "y", Type: &schema.Type{Kind: schema.KindFloat, Bits: 64}},
 	}}
 	c := catalog{ranks: map[string]int{"transform": 3}}
 	for _, name := range []string{"position", "transform"} {

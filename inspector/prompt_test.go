@@ -13,7 +13,9 @@ import (
 )
 
 func TestPromptRunsCommands(t *testing.T) {
-	j := start(t, dungeon).press(":set @hero.health.hp = 4<enter>").sees("hp 4 was 30").sees("› set @hero.health.hp = 4", "changed 1 entity")
+	j := start(t, dungeon).
+		press(":set @hero.health.hp = 4<enter>").sees("hp 4 was 30").
+		sees("› set @hero.health.hp = 4", "changed 1 entity")
 	j.press("count helth<enter>").sees("did you mean health?", "count helth", "^^^^^")
 	j.press("spawn 500 blocks; find blocks<enter>").sees("(100 of 502 rows)").press("<pgup>").sees("more ↓")
 	j.press("<esc>").cursorOn("hero").press(":<ctrl+d>").cursorOn("hero")
@@ -46,11 +48,13 @@ func TestPromptCompletes(t *testing.T) {
 		j.press(typed).sees("› " + want + "\n").press("<ctrl+c>")
 	}
 	j.press("find health.").sees("hp max").press("<ctrl+c>")
-	j.press("source m<tab><tab>").sees(`› source "my scripts/grow.ecs"`).press("<enter>").worldHas("alive(@sprout)", "true")
+	j.press("source m<tab><tab>").sees(`› source "my scripts/grow.ecs"`).
+		press("<enter>").worldHas("alive(@sprout)", "true")
 }
 
 func TestPromptTakesSeveralLines(t *testing.T) {
-	j := start(t, dungeon).press(":repeat 2 {<enter>spawn blocks<enter>").sees("› repeat 2 {", "· spawn blocks").worldHas("count()", "4")
+	j := start(t, dungeon).
+		press(":repeat 2 {<enter>spawn blocks<enter>").sees("› repeat 2 {", "· spawn blocks").worldHas("count()", "4")
 	j.press("}<up><end> regenerate<down><enter>").worldHas("count(regenerate)", "3")
 	j.press("spawn<alt+enter>spawn<enter>").worldHas("count()", "8").press("<esc>")
 	j.send(tea.PasteMsg{Content: "spawn @a\r\nspawn @b\r\n"})
@@ -64,14 +68,19 @@ func TestPromptHistory(t *testing.T) {
 	if info, err := os.Stat(path); err != nil || (info.Mode().Perm() != 0o600 && runtime.GOOS != "windows") {
 		t.Fatalf("the history file is %v: %v", info, err)
 	}
-	j := start(t, dungeon).press(":draft<up>").sees("› count ai").press("<up>").sees("› print [20,", "· 21]").press("<down><down>").sees("› draft")
-	j.press("<ctrl+r>PRI").sees("search: PRI print [20, 21]").press("<ctrl+r>").sees("search: PRI print 10").press("<esc>").sees("› draft")
+	j := start(t, dungeon).
+		press(":draft<up>").sees("› count ai").
+		press("<up>").sees("› print [20,", "· 21]").
+		press("<down><down>").sees("› draft")
+	j.press("<ctrl+r>PRI").sees("search: PRI print [20, 21]").
+		press("<ctrl+r>").sees("search: PRI print 10").
+		press("<esc>").sees("› draft")
 	j.press("<ctrl+r>zz").sees("no match").press("<backspace><backspace>21<enter>").sees("[20, 21]")
 }
 
 func TestPromptShowsProgressAndCancels(t *testing.T) {
 	j := start(t, dungeon).press(":tick 1000000000")
-	_, command := j.screen.Update(keys("<enter>")[0])
+	_, command := j.screen.Update(parseKeys("<enter>")[0])
 	done := make(chan tea.Msg)
 	go func() { done <- command() }()
 	for !strings.Contains(j.wait().text(), ", at tick") {

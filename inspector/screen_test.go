@@ -25,11 +25,16 @@ import (
 )
 
 func TestFocus(t *testing.T) {
-	j := start(t, dungeon).press("<tab>").cursorOn("bag").press("<tab>").cursorOn("heal").press("<shift+tab><shift+tab>").cursorOn("hero")
+	j := start(t, dungeon).
+		press("<tab>").cursorOn("bag").
+		press("<tab>").cursorOn("heal").
+		press("<shift+tab><shift+tab>").cursorOn("hero")
 	j.click("3 Schema").sees("entities type").click("drift").cursorOn("drift")
 	j.press("z").seesNo("@hero").sees("drift").press("<esc>").sees("@hero @1").cursorOn("hero")
 	j.press("%").sees("% does nothing here")
-	j.press("5?").sees("Systems", "run this system alone", "Time", "more ↓").press("G").sees("go to Timeline").press("?").seesNo("Keys")
+	j.press("5?").sees("Systems", "run this system alone", "Time", "more ↓").
+		press("G").sees("go to Timeline").
+		press("?").seesNo("Keys")
 	if !j.press("q").quit {
 		t.Error("q did not quit")
 	}
@@ -64,7 +69,8 @@ func TestQuittingWithUnsavedChangesAsks(t *testing.T) {
 
 func TestOnlyWhatIsInTheFileCountsAsSaved(t *testing.T) {
 	t.Chdir(t.TempDir())
-	j := attach(t, paused(t, dungeon), Options{SavePath: "world.json"}).press("n:save other.json<enter>").sees("unsaved", "saved other.json")
+	j := attach(t, paused(t, dungeon), Options{SavePath: "world.json"}).
+		press("n:save other.json<enter>").sees("unsaved", "saved other.json")
 	j.press("save ./world.json; print 1<enter>").seesNo("unsaved")
 	j.press("save; spawn<enter><esc>").sees("unsaved")
 
@@ -79,7 +85,9 @@ func TestOnlyWhatIsInTheFileCountsAsSaved(t *testing.T) {
 
 func TestSavingAGameAsksForAFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a b.json")
-	start(t, dungeon).press("<ctrl+s><enter>").sees("Save the world", "say where").press(path + "<enter>").seesNo("Save the world")
+	start(t, dungeon).
+		press("<ctrl+s><enter>").sees("Save the world", "say where").
+		press(path + "<enter>").seesNo("Save the world")
 	if err := save.LoadFile(world.New(), path); err != nil {
 		t.Error(err)
 	}
@@ -187,7 +195,7 @@ func TestLayoutTilesTheScreen(t *testing.T) {
 	}
 }
 
-// Whatever is pressed, at whatever size and however late the replies, the screen fits.
+// The screen must fit the terminal for any keys, any size and any delay of the replies.
 func TestRandomKeys(t *testing.T) {
 	t.Chdir(t.TempDir())
 	all := regexp.MustCompile(`<[a-z+]+>|.`).FindAllString(`123456789123456789jjjkhlgG  *PCoTwaXncNDexidBWyY+-><HJKLmf0vRstbrpuUz?/:龍"(`+
@@ -198,7 +206,7 @@ func TestRandomKeys(t *testing.T) {
 		for range 40 {
 			switch n := rapid.IntRange(0, len(all)+9).Draw(r, "step"); {
 			case n < len(all):
-				if all[n] != "<ctrl+x>" || !j.screen.prompting { // there it starts an editor
+				if all[n] != "<ctrl+x>" || !j.screen.prompting { // at the prompt, ctrl+x starts an external editor
 					j.press(all[n])
 				}
 			case n < len(all)+3:

@@ -9,7 +9,7 @@ import (
 func TestSteppingMarksWhatChanged(t *testing.T) {
 	j := start(t, dungeon).sees("paused", "tick 0", "next heal")
 	j.press("s").sees("next drift", "heal in tick 1: 1 entity changed", "@door health.hp 12 → 14")
-	j.press("jj").sees("hp 14 was 12") // also in an entity that was not showing
+	j.press("jj").sees("hp 14 was 12") // an entity that was not on the screen has its changes marked too
 	j.press("t").sees("tick 1").press("t").sees("tick 2", "hp 16 was 14")
 	j.press("bb").sees("tick 1", "hp 14").press("r").sees("tick 0", "hp 12 was 14")
 	j.press("r").sees("› rewind", "history")
@@ -39,13 +39,14 @@ func TestWhy(t *testing.T) {
 }
 
 func TestBreakpointJumpsToItsEntity(t *testing.T) {
-	j := start(t, dungeon+"spawn 100 position\nspawn @troll health{hp: 1} regenerate").press("G<enter>").moveDownTo("hp")
+	j := start(t, dungeon+"spawn 100 position\nspawn @troll health{hp: 1} regenerate").
+		press("G<enter>").moveDownTo("hp")
 	j.press("B").sees("● break on @troll.health.hp", "0 hits").press("1gp").cursorOn("hero")
 	if err := j.world.Tick(time.Second / 60); err != nil {
 		t.Fatal(err)
 	}
 	j.wait().cursorOn("troll").sees("stopped", "@troll @105", "hp 2 was 1", "heal in tick 1", "breakpoint 1")
-	j.press("g").wait().cursorOn("hero") // once only
+	j.press("g").wait().cursorOn("hero") // a stop selects its entity only once
 	j.press("7").sees("1 hit").press("d").seesNo("● break")
 	j.press("Bhealth.hp == 5<enter>:tick 100<enter>").sees("@troll @105", "hp 5 was 4")
 }
@@ -62,7 +63,10 @@ func TestSystems(t *testing.T) {
 func TestChangesLeadToTheirEntity(t *testing.T) {
 	j := start(t, dungeon+`system breed { spawn blocks; remove blocks from @orc; add blocks to @hero; set weather.wind += 1 }`)
 	j.press("tz6").sees("spawned").sees("@hero +blocks", "@orc -blocks", "weather.wind 0.5 → 1.5")
-	j.moveDownTo("@door").press("B").sees("break on @door.health.hp").press("<enter>").sees("@door @3").press("<esc><esc>").cursorOn("@door health.hp")
+	j.moveDownTo("@door").
+		press("B").sees("break on @door.health.hp").
+		press("<enter>").sees("@door @3").
+		press("<esc><esc>").cursorOn("@door health.hp")
 }
 
 func TestTimeline(t *testing.T) {
@@ -76,7 +80,8 @@ func TestTimeline(t *testing.T) {
 func TestWatches(t *testing.T) {
 	j := start(t, dungeon).press("jj<enter>").moveDownTo("hp").press("W:tick 5<enter><esc>7")
 	j.sees("@door.health.hp 20", "██", "min 14, max 20")
-	j.press("asum(helth.hp)<enter>").sees("did you mean health?").press("<ctrl+u>sum(health.hp)<enter>").sees("sum(health.hp) 53")
+	j.press("asum(helth.hp)<enter>").sees("did you mean health?").
+		press("<ctrl+u>sum(health.hp)<enter>").sees("sum(health.hp) 53")
 	j.press("d").seesNo("@door.health.hp 20").cursorOn("sum(health.hp)")
 }
 

@@ -5,28 +5,27 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/tui/prompt"
-	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// formatValue spells a value briefly, in the colour of its kind.
+// formatValue formats a value briefly, in the colour of its kind. It rounds floats; the editor
+// of a field shows every digit.
 func formatValue(v any) ui.Line {
 	switch v := v.(type) {
 	case nil:
 		return ui.Muted.Text("nil")
 	case float64:
 		if size := math.Abs(v); size >= 1e-3 && size < 1e12 && math.Round(v*1e4)/1e4 != v {
-			return ui.Orange.Text(strconv.FormatFloat(v, 'f', 4, 64)) // an editor shows every digit
+			return ui.Orange.Text(strconv.FormatFloat(v, 'f', 4, 64))
 		}
 	case []any:
-		return prompt.HighlightValue(schema.Brief(rounded(v)))
+		return prompt.HighlightValue(schema.Brief(roundedPrefix(v)))
 	case *schema.Object:
-		values := rounded(v.Values)
+		values := roundedPrefix(v.Values)
 		return prompt.HighlightValue(schema.Brief(&schema.Object{Keys: v.Keys[:len(values)], Values: values}))
 	case schema.Ref:
 		if v.Dead {
@@ -38,9 +37,11 @@ func formatValue(v any) ui.Line {
 	return prompt.HighlightValue(schema.Brief(v))
 }
 
-// rounded returns more items than a brief spelling shows, with floats short enough for a whole vector to fit.
-func rounded(items []any) []any {
-	items = slices.Clone(items[:min(len(items), 32)])
+// roundedPrefix returns the first items of a list, with floats rounded to two decimals so that a whole
+// vector fits on a line.
+func roundedPrefix(items []any) []any {
+	const maxItems = 32 // more than schema.Brief shows
+	items = slices.Clone(items[:min(len(items), maxItems)])
 	for i, item := range items {
 		if f, ok := item.(float64); ok && math.Abs(f) >= 0.01 && math.Abs(f) < 1e12 {
 			items[i] = math.Round(f*100) / 100
@@ -49,7 +50,7 @@ func rounded(items []any) []any {
 	return items
 }
 
-// formatTyped is paint for a value whose type is known.
+// formatTyped is like formatValue, but uses the type to tell an enum from a string.
 func formatTyped(t *schema.Type, v any) ui.Line {
 	if name, ok := v.(string); ok && t.Required().Kind == schema.KindEnum {
 		return ui.Magenta.Text(name)
@@ -57,6 +58,7 @@ func formatTyped(t *schema.Type, v any) ui.Line {
 	return formatValue(v)
 }
 
+// number converts a value to a float64, and reports whether the value is a finite number.
 func number(v any) (f float64, ok bool) {
 	switch v := v.(type) {
 	case int64:
@@ -74,7 +76,7 @@ func isNumeric(t *schema.Type) bool {
 	return kind == schema.KindInt || kind == schema.KindUint || kind == schema.KindFloat
 }
 
-// formatCount spells a count with commas.
+// formatCount formats a count with thousands separators.
 func formatCount[N int | int64](n N) string {
 	text := strconv.FormatInt(int64(n), 10)
 	for i := len(text) - 3; i > 0; i -= 3 {
@@ -83,60 +85,11 @@ func formatCount[N int | int64](n N) string {
 	return text
 }
 
-// tickText spells a tick as commands take and print it.
+// tickText formats a tick without separators, as commands accept and print it.
 func tickText(tick int64) string { return strconv.FormatInt(tick, 10) }
 
-// countNoun is [names.Count] with commas.
+// countNoun is like [names.Count], but with thousands separators.
 func countNoun(n int, noun string) string {
 	_, plural, _ := strings.Cut(names.Count(n, noun), " ")
 	return formatCount(n) + " " + plural
-}
-
-var namedColors = map[string]ui.Color{
-	"red": ui.Red, "green": ui.Green, "yellow": ui.Yellow, "gold": ui.Yellow, "blue": ui.Blue, "cyan": ui.Cyan,
-	"magenta": ui.Magenta, "purple": ui.Magenta, "pink": ui.Magenta, "orange": ui.Orange, "brown": ui.Orange,
-	"gray": ui.Muted, "grey": ui.Muted,
-}
-
-// colorOf reads a game's colour: a name, "#rrggbb", 0xrrggbb, or a struct of r, g and b.
-func colorOf(v any) ui.Color {
-	switch v := v.(type) {
-	case string:
-		if n, err := strconv.ParseInt(strings.TrimPrefix(v, "#"), 16, 32); err == nil && len(v) == len("#rrggbb") {
-			return colorOf(n)
-		}
-		return namedColors[strings.ToLower(v)]
-	case int64:
-		if v > 0xff {
-			return ui.RGB(uint8(v>>16), uint8(v>>8), uint8(v))
-		}
-	case *schema.Object:
-		var rgb [3]uint8
-		for i := range min(len(v.Values), 3) {
-			f, _ := number(v.Values[i])
-			if _, fraction := v.Values[i].(float64); fraction {
-				f *= 255
-			}
-			rgb[i] = uint8(min(max(f, 0), 255))
-		}
-		return ui.RGB(rgb[0], rgb[1], rgb[2])
-	}
-	return ui.Plain
-}
-
-// glyphOf returns the one character that an entity is drawn as, or nil.
-func glyphOf(char, color any) ui.Line {
-	text := as[string](char)
-	if code, ok := char.(int64); ok && code > ' ' && code <= 0x10ffff {
-		text = string(rune(code))
-	}
-	text = strings.TrimSpace(text[:min(len(text), 32)])
-	if _, size := utf8.DecodeRuneInString(text); render.Line(text[:size]) != text[:size] {
-		return nil // the start of its escape would pass for a glyph
-	}
-	line := colorOf(color).Bold(text)
-	if narrow := line.Cut(0, 1); narrow.String() != " " {
-		return narrow
-	}
-	return line.Cut(0, 2)
 }

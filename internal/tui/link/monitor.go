@@ -82,9 +82,9 @@ func (m *Monitor) Refreshing() bool { return m.refreshing }
 
 // AnyPending calls request, and reports whether any feed that it requests has yet to answer, either
 // for its current key or for the last [Monitor.Refresh].
-func (m *Monitor) AnyPending(want func()) bool {
+func (m *Monitor) AnyPending(request func()) bool {
 	m.feedPending = false
-	want()
+	request()
 	return m.StatusErr == nil && (m.feedPending || m.refreshing)
 }
 

@@ -24,7 +24,8 @@ func TestWatchedScriptIsLoadedAtEachSave(t *testing.T) {
 	j.sees("watching live.ecs", "5 entities", "flap", "loaded live.ecs")
 
 	saveFile(t, "more.ecs", "spawn helth")
-	j.wait().wait().sees("flap", "more.ecs:1:7: unknown component helth").press("jj").wait().wait().sees("live.ecs failed").seesNo("helth")
+	j.wait().wait().sees("flap", "more.ecs:1:7: unknown component helth").
+		press("jj").wait().wait().sees("live.ecs failed").seesNo("helth")
 
 	saveFile(t, "live.ecs", "once { spawn @bat }\nsystem glide { }")
 	j.wait().wait().sees("5 entities", "glide", "loaded live.ecs").seesNo("flap").seesNo("failed")

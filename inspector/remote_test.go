@@ -13,7 +13,7 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// open is how a journey reaches its world.
+// open connects a journey to its world. TestJourneysOverTheWire replaces it.
 var open = func(tb testing.TB, w *world.World, o repl.Options) repl.Conn { return transcript.Open(tb, w, o) }
 
 func overTheWire(tb testing.TB, w *world.World, o repl.Options) repl.Conn {

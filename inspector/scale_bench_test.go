@@ -9,11 +9,13 @@ import (
 )
 
 // BenchmarkScale reports what an action costs with 1,000,000 entities, as a multiple of its cost with 1,000, and
-// fails above 2. Each includes reading from the world and drawing the screen, from the end of the list upwards.
+// fails above 2. Each action reads from the world and draws the screen. Scrolling starts at the end of the list.
 func BenchmarkScale(b *testing.B) {
 	var worlds [2]*world.World
 	for i, n := range []int{1000, 1_000_000} {
-		worlds[i] = paused(b, fmt.Sprintf(`define position { x: int, y: int }; define health { hp: int }; define ai { target: entity }
+		worlds[i] = paused(b, fmt.Sprintf(`define position { x: int, y: int }
+			define health { hp: int }
+			define ai { target: entity }
 			spawn @first health; spawn %d position{x: i %% 1000, y: floor(i / 1000)} health{hp: i} ai{target: @first}
 			system rest { set @first.health.hp += 1 }`, n))
 	}
@@ -42,9 +44,9 @@ func BenchmarkScale(b *testing.B) {
 				var took [2]time.Duration
 				for b.Loop() {
 					for i, j := range journeys {
-						began := time.Now()
+						start := time.Now()
 						action.do(j)
-						took[i] += time.Since(began)
+						took[i] += time.Since(start)
 					}
 				}
 				ratio := float64(took[1]) / float64(took[0])
