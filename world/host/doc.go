@@ -7,14 +7,16 @@
 //	srv, err := remote.Serve(h.World(), "platformer")
 //	...
 //	for {
-//		h.Frame(dt) // clients are served here, and nowhere else
+//		h.Frame(dt) // Clients are served here, and nowhere else.
 //		h.System("movement", g.movement)
 //		h.System("collision", g.collision)
 //		h.Always("animation", g.animate)
 //		g.draw()
 //	}
 //
-// The methods of the World are called only from within [Host.Frame] and around
-// systems, on the game's goroutine, unless the game hands over a [Lock]. A panic
-// in one is a client's error. docs/host.md has the rest, with glue for Ark and Donburi.
+// The methods of the World are called on the game's goroutine, and only from within
+// [Host.Frame] and around systems, unless the game provides a [Lock]. A panic in one
+// of them becomes an error for the client whose command caused it.
+//
+// See docs/host.md for a guide, which includes adapters for Ark and Donburi.
 package host

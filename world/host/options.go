@@ -11,6 +11,7 @@ import (
 // Option tells a [Host] more about the game.
 type Option struct{ apply func(*config) }
 
+// config collects the options. A function is nil if its option was not given.
 type config struct {
 	lock           sync.Locker
 	idFormat       backend.IDFormat
@@ -22,62 +23,78 @@ type config struct {
 	refs           map[reflect.Type]refConverter
 	resources      []resource
 	editUnexported bool
-	traits         func(c int) traits
+	// traits is never nil. It returns the zero value unless the World is an [adapter].
+	traits func(c int) traits
 }
 
-// traits is what a ready adapter knows of a component besides its type.
-type traits struct {
-	// pointer is set if entities hold it by a pointer. Set writes through that if there is one.
-	pointer            bool
-	opaque, unexported bool
+// newConfig applies the options of w, if it is an [adapter], and then the given ones.
+func newConfig(w World, options []Option) config {
+	c := config{
+		idFormat: backend.Numbers,
+		traits:   func(int) traits { return traits{} },
+	}
+	if a, ok := w.(adapter); ok {
+		options = append(a.options(), options...)
+		c.traits = a.traits
+	}
+	for _, option := range options {
+		option.apply(&c)
+	}
+	return c
 }
 
+// refConverter converts between one of the game's reference types and entity ids.
 type refConverter struct {
 	toID   func(ref reflect.Value) (uint64, bool)
 	fromID func(id uint64) reflect.Value
 }
 
+// resource is a variable of the game's that is shown as a resource.
 type resource struct {
 	name string
 	ptr  reflect.Value
 }
 
-// Lock has clients take l and call the [World] on their own goroutines, so that a
+// Lock makes clients take l and call the [World] on their own goroutines, so that a
 // game that is waiting for input still answers. The game must hold l whenever it
 // touches its data or calls the [Host].
 func Lock(l sync.Locker) Option { return Option{func(c *config) { c.lock = l }} }
 
-// Names gives entities the names that commands spell @name; "" is none. If
-// several have one name, the first seen keeps it.
+// Names gives entities the names that commands write as @name. The function returns "" for
+// an entity with no name. If several entities have the same name, the first one seen keeps it.
 func Names(name func(id uint64) string) Option {
 	return Option{func(c *config) { c.entityName = name }}
 }
 
-// TypeNames names the components in place of their Go types; "" leaves one as it is.
+// TypeNames names the components. Where the function returns "", a component is named
+// after its Go type.
 func TypeNames(name func(c int) string) Option {
 	return Option{func(c *config) { c.typeName = name }}
 }
 
-// Defaults gives, as a pointer, the value that a component starts from when a command adds it. nil is the zero value.
+// Defaults sets the value that a component starts with when a command adds it. The function
+// returns a pointer to that value, or nil for the zero value.
 func Defaults(value func(c int) any) Option {
 	return Option{func(c *config) { c.defaults = value }}
 }
 
-// ComponentList lists one entity's components, which is quicker than asking for
-// each when there are many types.
+// ComponentList provides a way to list one entity's components. When there are many types,
+// that is faster than asking the entity for each of them.
 func ComponentList(list func(id uint64, yield func(c int))) Option {
 	return Option{func(c *config) { c.listComponents = list }}
 }
 
-// Generations spells ids as @12v1: the low 32 bits are an index, and the high ones its generation.
+// Generations formats ids as @12v1. The low 32 bits of an id are its index, and the high 32
+// bits are its generation.
 func Generations() Option { return Option{func(c *config) { c.idFormat = backend.Generations }} }
 
-// Spelling spells ids the game's own way, after the "@". The text must start with
-// a digit and have only letters, digits and "_". Both functions may be called from
-// any goroutine. World files and the feed have the plain numbers, which also stand in if one panics.
+// Spelling sets how the part of an id after the "@" is formatted and parsed. The text must
+// start with a digit, and contain only letters, digits and "_". Both functions may be called
+// from any goroutine. If one panics, the plain number is used instead. World files and the
+// feed always use plain numbers.
 func Spelling(format func(id uint64) string, parse func(text string) (uint64, bool)) Option {
-	spelling := backend.IDFormat{Style: backend.Numbers.Style}
-	spelling.Format = func(id uint64) (text string) {
+	idFormat := backend.IDFormat{Style: backend.Numbers.Style}
+	idFormat.Format = func(id uint64) (text string) {
 		defer func() {
 			if recover() != nil {
 				text = backend.Numbers.Format(id)
@@ -85,7 +102,7 @@ func Spelling(format func(id uint64) string, parse func(text string) (uint64, bo
 		}()
 		return format(id)
 	}
-	spelling.Parse = func(text string) (id uint64, ok bool) {
+	idFormat.Parse = func(text string) (id uint64, ok bool) {
 		defer func() {
 			if recover() != nil {
 				id, ok = backend.Numbers.Parse(text)
@@ -93,12 +110,15 @@ func Spelling(format func(id uint64) string, parse func(text string) (uint64, bo
 		}()
 		return parse(text)
 	}
-	return Option{func(c *config) { c.idFormat = spelling }}
+	return Option{func(c *config) { c.idFormat = idFormat }}
 }
 
-// Refs makes fields of type T entity references. id returns false for the nil
-// one; it may be called from any goroutine, and must look only at its argument.
-// of is called like the methods of the [World], for a living entity.
+// Refs treats fields of type T as entity references.
+//
+// The function id returns the entity that a reference refers to, or false for a nil
+// reference. It may be called from any goroutine, and must look only at its argument.
+// The function of returns a reference to a living entity. It is called under the same
+// rules as the methods of the [World].
 func Refs[T any](id func(ref T) (uint64, bool), of func(id uint64) T) Option {
 	return Option{func(c *config) {
 		if c.refs == nil {
@@ -111,8 +131,8 @@ func Refs[T any](id func(ref T) (uint64, bool), of func(id uint64) T) Option {
 	}}
 }
 
-// Resource shows what ptr points to as a resource. With no name, it takes that
-// of its type. Resource panics if ptr is not a pointer to something.
+// Resource shows what ptr points to as a resource. If name is "", the resource is named
+// after its type. Resource panics unless ptr is a non-nil pointer.
 func Resource(name string, ptr any) Option {
 	v := reflect.ValueOf(ptr)
 	if v.Kind() != reflect.Pointer || v.IsNil() {
@@ -121,5 +141,5 @@ func Resource(name string, ptr any) Option {
 	return Option{func(c *config) { c.resources = append(c.resources, resource{name, v}) }}
 }
 
-// EditUnexported lets commands change unexported fields, which are otherwise only shown.
+// EditUnexported lets commands change unexported fields, which are otherwise read-only.
 func EditUnexported() Option { return Option{func(c *config) { c.editUnexported = true }} }

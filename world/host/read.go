@@ -1,40 +1,171 @@
 package host
 
 import (
+	"context"
+	"fmt"
 	"reflect"
 
-	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/engine/external"
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
-	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Get returns a component that a client has defined at run time, and whether the
-// entity has it. For a resource, the id is not used. Fields go into those of T by
-// name, as in [schema.FromGo]; one that is missing or does not fit is left at its
-// default, and a dead reference is nil. Get is for the game's loop, and for what its [World] calls.
-func Get[T any](h *Host, id uint64, component string) (value T, ok bool) {
-	if !h.source.inGameCall { // or else a client has the lock, and is waiting for the caller
-		c := (*core.World)(h.world)
-		c.LockState()
-		defer c.Unlock()
-	}
-	page, slot := h.backend.LocateOverlay(component, id)
-	if !page.Has(slot) {
-		return value, false
-	}
-	t := reflect.TypeFor[T]()
-	l := h.getLayouts[t]
-	if l == nil {
-		l = column.NewHostLayout(h.source.newLayout("", t, false, traits{}, reflect.Value{}).Component, t, livingOnly{references{h.source}})
-		h.getLayouts[t] = l
-	}
-	fitted, _ := schema.Field{Type: l.Type}.Migrate(page.Layout.Type, page.Get(slot, column.Whole))
-	read := new(T)
-	l.Store(reflect.ValueOf(read).Elem(), fitted)
-	return *read, true
+// Entities implements [external.Reader].
+func (s *source) Entities(_ context.Context, ids []uint64) ([]uint64, error) {
+	clear(s.spawned)
+	err := s.call(func() error {
+		s.game.Entities(func(id uint64) bool {
+			ids = append(ids, id)
+			return true
+		})
+		return nil
+	})
+	return ids, err
 }
 
-// livingOnly leaves a reference to a dead entity nil.
-type livingOnly struct{ references }
+// Read implements [external.Reader].
+func (s *source) Read(_ context.Context, c int, rows *external.Rows, into *column.Page) error {
+	if c < len(s.resources) {
+		into.Put(0, s.resources[c].ptr.UnsafePointer())
+		return nil
+	}
+	c -= len(s.resources)
+	want := reflect.PointerTo(into.Layout.Go)
+	heldByPointer := s.traits(c).pointer
+	err := s.call(func() error {
+		candidates := s.candidates(c, rows)
+		for slot := range candidates.Slots() {
+			v, err := s.get(rows.IDs[slot], c, want)
+			if err != nil {
+				return err
+			}
+			if !v.IsValid() {
+				continue
+			}
+			into.Put(slot, v.UnsafePointer())
+			if heldByPointer {
+				into.SetOrigin(slot, v.UnsafePointer())
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", names.Quote(into.Layout.Name), err)
+	}
+	return nil
+}
 
-func (r livingOnly) Refer(ref reflect.Value, e schema.Entity) { _ = r.refer(ref, e) }
+// Gather implements [external.Gatherer].
+func (s *source) Gather(_ context.Context, c int, rows *external.Rows, parts []*column.Part, into *column.Page) error {
+	c -= len(s.resources)
+	want := reflect.PointerTo(into.Layout.Go)
+	err := s.call(func() error {
+		living := s.living(rows)
+		var buffer column.List
+		for _, slot := range living.List(&buffer) {
+			v, err := s.get(rows.IDs[slot], c, want)
+			if err != nil {
+				return err
+			}
+			if v.IsValid() {
+				into.PutParts(int(slot), v.UnsafePointer(), parts)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", names.Quote(into.Layout.Name), err)
+	}
+	return nil
+}
+
+// Names implements [external.InProcess].
+func (s *source) Names(_ context.Context, rows *external.Rows) (map[int]string, error) {
+	if s.entityName == nil {
+		return nil, nil
+	}
+	found := map[int]string{}
+	err := s.call(func() error {
+		living := s.living(rows)
+		for slot := range living.Slots() {
+			if name := s.entityName(rows.IDs[slot]); name != "" {
+				found[slot] = name
+			}
+		}
+		return nil
+	})
+	return found, err
+}
+
+// get returns a pointer to the game's component c, or the zero Value if the entity lacks it. It
+// fails if the game returns anything but the wanted pointer type.
+func (s *source) get(id uint64, c int, want reflect.Type) (reflect.Value, error) {
+	switch v := reflect.ValueOf(s.game.Get(id, c)); {
+	case v.IsValid() && v.Type() != want:
+		return v, fmt.Errorf("the game's glue gave a %s, not a %s", v.Type(), want)
+	case v.IsValid() && !v.IsNil():
+		return v, nil
+	}
+	return reflect.Value{}, nil
+}
+
+// living returns the rows whose entities are still alive.
+func (s *source) living(rows *external.Rows) column.Mask {
+	living := rows.Mask
+	if rows.Stale {
+		for slot, id := range rows.All() {
+			if !s.game.Alive(id) {
+				living.Remove(slot)
+			}
+		}
+	}
+	return living
+}
+
+// maxReadsWithoutList is how many components of a page are read by asking every entity for them.
+// After that many, it is cheaper to ask each entity once for its [ComponentList].
+const maxReadsWithoutList = 3
+
+// presenceCache is kept in [external.Rows.Cache], for a game that has a [ComponentList].
+type presenceCache struct {
+	// reads counts the components that have been read for the page.
+	reads int
+	// rows maps each component to the rows that have it. It is nil until the lists have been read.
+	rows map[int]*column.Mask
+}
+
+// candidates returns the living rows that may have the game's component c.
+func (s *source) candidates(c int, rows *external.Rows) column.Mask {
+	living := s.living(rows)
+	if s.listComponents == nil {
+		return living
+	}
+	if rows.Cache == nil {
+		rows.Cache = &presenceCache{}
+	}
+	cache := rows.Cache.(*presenceCache)
+	cache.reads++
+	if cache.reads <= maxReadsWithoutList {
+		return living
+	}
+
+	if cache.rows == nil {
+		cache.rows = map[int]*column.Mask{}
+		for slot := range living.Slots() {
+			s.listComponents(rows.IDs[slot], func(c int) { cache.add(c, slot) })
+		}
+	}
+	if cache.rows[c] == nil {
+		return column.Mask{}
+	}
+	living.And(cache.rows[c])
+	return living
+}
+
+// add records that the entity in a slot has component c.
+func (p *presenceCache) add(c, slot int) {
+	if p.rows[c] == nil {
+		p.rows[c] = new(column.Mask)
+	}
+	p.rows[c].Add(slot)
+}

@@ -14,9 +14,11 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
+// Spawn implements [external.InProcess].
 func (s *source) Spawn(context.Context) (id uint64, err error) {
 	err = s.call(func() (err error) {
-		if id, err = s.game.Spawn(); err == nil {
+		id, err = s.game.Spawn()
+		if err == nil {
 			s.spawned[id] = true
 		}
 		return err
@@ -24,70 +26,99 @@ func (s *source) Spawn(context.Context) (id uint64, err error) {
 	return id, err
 }
 
-// writer makes one batch of writes.
-type writer struct {
-	*source
-	// restoring is set if they put back what the game itself has changed.
-	restoring bool
-	shared    sharedPointers
-}
-
+// Apply implements [external.InProcess].
 func (s *source) Apply(ctx context.Context, writes []external.Write) (done int, err error) {
 	err = s.call(func() error {
-		w := writer{s, core.IsRestoring(ctx), s.findSharedPointers(writes)}
-		for _, write := range writes {
-			if err := journal.Catch(func() error { return w.write(write) }); err != nil {
+		b := writeBatch{
+			source:    s,
+			restoring: core.IsRestoring(ctx),
+			shared:    s.findSharedPointers(writes),
+		}
+		for _, w := range writes {
+			if err := journal.Catch(func() error { return b.write(w) }); err != nil {
 				return err
 			}
 			done++
 		}
-		w.shared.warnOfSideEffects(s.warn)
+		b.shared.warnOfSideEffects(s.warn)
 		return nil
 	})
 	return done, err
 }
 
-func (s writer) write(w external.Write) error {
-	if !w.IsDespawn() && w.Component < len(s.resources) {
-		target := s.resources[w.Component].ptr
-		target.Elem().Set(valueToWrite(w, target).Elem())
-		return nil
-	}
-	switch alive := s.game.Alive(w.ID); {
-	case w.IsDespawn() && alive:
-		return s.game.Despawn(w.ID)
-	case w.IsDespawn():
-		return nil // it went with another
-	case !alive:
-		return external.ErrDead
-	}
-	c, l := w.Component-len(s.resources), w.New.Layout
-	if s.traits(c).unexported && !s.editUnexported && !s.restoring && !s.spawned[w.ID] {
-		return external.RefusedError{Reason: fmt.Errorf("%s is an unexported field, and the game has not opted in to editing those", names.Quote(l.Name))}
-	}
-	now, err := s.get(w.ID, c, reflect.PointerTo(l.Go))
-	switch {
-	case err != nil, !w.New.Has(w.Slot) && !now.IsValid():
-		return err
-	case !w.New.Has(w.Slot):
-		return s.game.Remove(w.ID, c)
-	case s.traits(c).pointer:
-		return s.writePointer(w, c, now)
-	case !now.IsValid():
-		now = s.defaultValue(c, l.Go)
-	case w.Revert && l.Equal(now.Elem(), w.New.Value(w.Slot)):
-		return nil
-	}
-	return s.game.Set(w.ID, c, valueToWrite(w, now).Interface())
+// writeBatch is the state of one call of Apply.
+type writeBatch struct {
+	*source
+	// restoring is set if the writes undo changes that the game itself made, as the back command's do.
+	restoring bool
+	shared    sharedPointers
 }
 
-// valueToWrite returns a pointer to the value that w gives. An edit changes a copy of
-// base, and only in the parts that differ, so that what is hidden or shared stays
-// as it is. A value that is coming back is taken whole.
+// write makes one change to the game.
+func (b writeBatch) write(w external.Write) error {
+	switch {
+	case w.IsDespawn():
+		if !b.game.Alive(w.ID) {
+			return nil // Despawning another entity has already taken this one with it.
+		}
+		return b.game.Despawn(w.ID)
+	case w.Component < len(b.resources):
+		target := b.resources[w.Component].ptr
+		target.Elem().Set(valueToWrite(w, target).Elem())
+		return nil
+	case !b.game.Alive(w.ID):
+		return external.ErrDead
+	default:
+		return b.writeComponent(w)
+	}
+}
+
+// writeComponent adds, changes or removes a component of a living entity.
+func (b writeBatch) writeComponent(w external.Write) error {
+	c := w.Component - len(b.resources)
+	l := w.New.Layout
+	mayEditUnexported := b.editUnexported || b.restoring || b.spawned[w.ID]
+	if b.traits(c).unexported && !mayEditUnexported {
+		reason := fmt.Errorf("%s is an unexported field, and the game has not opted in to editing those", names.Quote(l.Name))
+		return external.RefusedError{Reason: reason}
+	}
+	current, err := b.get(w.ID, c, reflect.PointerTo(l.Go))
+	if err != nil {
+		return err
+	}
+
+	switch {
+	case !w.New.Has(w.Slot):
+		if !current.IsValid() {
+			return nil
+		}
+		return b.game.Remove(w.ID, c)
+	case b.traits(c).pointer:
+		return b.writePointer(w, c, current)
+	case !current.IsValid():
+		return b.addComponent(w, c)
+	case w.Revert && l.Equal(current.Elem(), w.New.Value(w.Slot)):
+		return nil // The write that is being reverted never took effect.
+	default:
+		return b.game.Set(w.ID, c, valueToWrite(w, current).Interface())
+	}
+}
+
+// addComponent gives an entity the game's component c, starting from the game's default for it.
+func (b writeBatch) addComponent(w external.Write, c int) error {
+	initial := b.defaultValue(c, w.New.Layout.Go)
+	return b.game.Set(w.ID, c, valueToWrite(w, initial).Interface())
+}
+
+// valueToWrite returns a pointer to the Go value that w stores.
+//
+// An edit starts from a copy of what base points to, and changes only the parts that differ, so
+// that hidden fields and shared pointers are kept. A value that is being restored is used whole.
 func valueToWrite(w external.Write, base reflect.Value) reflect.Value {
 	l := w.New.Layout
 	out := reflect.New(l.Go)
-	if w.Revert || !base.IsValid() || (!w.Old.Has(w.Slot) && !w.New.Built(w.Slot)) {
+	addsCopy := !w.Old.Has(w.Slot) && !w.New.Built(w.Slot)
+	if w.Revert || addsCopy || !base.IsValid() {
 		out.Elem().Set(w.New.Value(w.Slot))
 		return out
 	}
@@ -100,7 +131,8 @@ func valueToWrite(w external.Write, base reflect.Value) reflect.Value {
 	return out
 }
 
-// omitZeroOpaque makes an opaque part that a command left at zero one that is not stored.
+// omitZeroOpaque replaces an opaque part that a command left at zero with an empty [schema.Opaque].
+// Store skips those, so the part keeps the value that it has in the base.
 func omitZeroOpaque(leaf any) any {
 	if o, ok := leaf.(schema.Opaque); ok && (o.Value == nil || reflect.ValueOf(o.Value).IsZero()) {
 		return schema.Opaque{}

@@ -11,8 +11,8 @@ import (
 
 // Contiguous is an [InProcess] game whose components can be read in place, without copying.
 type Contiguous interface {
-	// Chunks calls visit with chunks that cover every entity, in any order, until visit fails.
-	Chunks(ctx context.Context, visit func(*Chunk) error) error
+	// Chunks calls yield with chunks that cover every entity, in any order, until yield fails.
+	Chunks(ctx context.Context, yield func(*Chunk) error) error
 }
 
 // Chunk is up to a page of entities that have the same components. It is valid only during the
@@ -33,8 +33,8 @@ type chunkScan struct {
 	kernels *kernel.Program
 }
 
-// run calls visit with the matching rows of each chunk that has the required components.
-func (s *chunkScan) run(visit func(c *Chunk, matches *column.Mask)) error {
+// run calls onMatches with the matching rows of each chunk that has the required components.
+func (s *chunkScan) run(onMatches func(c *Chunk, matches *column.Mask)) error {
 	var chunk *Chunk
 	var rows column.Mask
 	s.kernels.Bind()
@@ -50,16 +50,18 @@ func (s *chunkScan) run(visit func(c *Chunk, matches *column.Mask)) error {
 		if !m.Filter(&rows, false, nil) {
 			return backend.ErrDeclined
 		}
-		visit(c, &rows)
+		onMatches(c, &rows)
 		return context.Cause(s.backend.ctx)
 	})
 }
 
+// count returns the number of matching entities, without listing them.
 func (s *chunkScan) count() (n int64, err error) {
 	err = s.run(func(_ *Chunk, matches *column.Mask) { n += int64(matches.Count()) })
 	return n, err
 }
 
+// scan yields the matching entities in the order of their handles.
 func (s *chunkScan) scan(yield func(*backend.Batch) error) error {
 	cache := s.backend.ensureCache()
 	found := make([]column.Mask, len(cache.rows))

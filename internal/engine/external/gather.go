@@ -93,6 +93,7 @@ func (g *gatherScan) read(input *gatherInput, all *Rows, candidates *column.Mask
 	}
 }
 
+// scan yields the matching entities in the order of their handles.
 func (g *gatherScan) scan(yield func(*backend.Batch) error) error {
 	cache := g.backend.ensureCache()
 	cache.gathered = true
