@@ -2,7 +2,7 @@ package host_test
 
 import "testing"
 
-// BenchmarkFrame is a frame of three systems with no client.
+// BenchmarkFrame measures a frame of three systems with no client.
 func BenchmarkFrame(b *testing.B) {
 	g := newGame()
 	g.World().Resume()

@@ -22,9 +22,13 @@ func conformingMaps() host.World {
 		count   uint64
 	)
 	return host.Maps[uint64]{
-		Entities:   listing(maps.Keys(living)),
-		Alive:      func(e uint64) bool { return living[e] },
-		Spawn:      func() uint64 { count++; living[scatter(count)] = true; return scatter(count) },
+		Entities: constantSeq(maps.Keys(living)),
+		Alive:    func(e uint64) bool { return living[e] },
+		Spawn: func() uint64 {
+			count++
+			living[scatter(count)] = true
+			return scatter(count)
+		},
 		Despawn:    func(e uint64) { delete(living, e) },
 		Components: []host.Store[uint64]{host.Map("a", &a), host.Map("b", &b), host.Map("c", &c), host.Map("", &samples)},
 	}.World()
@@ -40,11 +44,18 @@ func conformingStructs(id func(uint64) uint64) host.World {
 	var all []*entity
 	var count uint64
 	return host.Structs[entity, uint64]{
-		Entities: func() []*entity { all = slices.DeleteFunc(all, func(e *entity) bool { return e.dead }); return all },
-		ID:       func(e *entity) uint64 { return e.id },
-		Alive:    func(e *entity) bool { return !e.dead },
-		Spawn:    func() *entity { all = append(all, &entity{id: id(count)}); count++; return all[len(all)-1] },
-		Despawn:  func(e *entity) { e.dead = true },
+		Entities: func() []*entity {
+			all = slices.DeleteFunc(all, func(e *entity) bool { return e.dead })
+			return all
+		},
+		ID:    func(e *entity) uint64 { return e.id },
+		Alive: func(e *entity) bool { return !e.dead },
+		Spawn: func() *entity {
+			all = append(all, &entity{id: id(count)})
+			count++
+			return all[len(all)-1]
+		},
+		Despawn: func(e *entity) { e.dead = true },
 	}.World()
 }
 

@@ -2,15 +2,12 @@ package host_test
 
 import (
 	"errors"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/ecsctl/ecsctl/repl"
-	"github.com/ecsctl/ecsctl/schema"
 	"github.com/ecsctl/ecsctl/world/host"
 )
 
@@ -20,87 +17,6 @@ func TestCommandsOnMaps(t *testing.T) {
 	d.attach(t).replay("maps")
 	if want := (weather{Rain: 0.5, Boss: 1}); d.weather != want || d.vitals[1].HP != 21 || len(d.asleep) != 1 {
 		t.Errorf("the game has %+v", d)
-	}
-}
-
-func TestAnIDWorksInTheFirstCommandAfterItsSpawn(t *testing.T) {
-	d := newDungeon(1, 2)
-	p := d.attach(t)
-	p.exec("assert @2.vitals.hp == 20 && !alive(@7)")
-	d.living[7], d.vitals[7] = true, vitals{70}
-	p.exec("assert @7.vitals.hp == 70")
-}
-
-func TestAReusedIDIsAnotherEntity(t *testing.T) {
-	d := newDungeon(1, 2)
-	p := d.attach(t)
-	p.exec("let old = @2; name @2 victim; define mark { who: entity }; add mark{who: @2} where true; set @2.vitals.hp = 5")
-	d.kill(2)
-	p.exec("assert count() == 1")
-	d.living[2], d.vitals[2] = true, vitals{99}
-	p.replay("reused")
-	if d.vitals[2].HP != 99 {
-		t.Errorf("the newcomer has %d hit points", d.vitals[2].HP)
-	}
-	p.reopen().exec("assert !alive(@victim) && @1.mark.who == @victim && @2.vitals.hp == 99")
-}
-
-func TestAGenerationTellsAnUnseenReuse(t *testing.T) {
-	const second = 1<<32 | 2
-	d := newDungeon(1, 2)
-	d.bonds[1] = &bond{To: 2}
-	p := d.attach(t, host.Generations())
-	p.exec("let old = @2v0")
-	d.kill(2)
-	d.living[second], d.vitals[second] = true, vitals{99}
-	p.replay("generations")
-}
-
-func TestFilesKeepIDs(t *testing.T) {
-	hex := host.Spelling(func(id uint64) string { return "0h" + strconv.FormatUint(id, 16) }, func(text string) (uint64, bool) {
-		digits, ok := strings.CutPrefix(text, "0h")
-		id, err := strconv.ParseUint(digits, 16, 64)
-		return id, ok && err == nil
-	})
-	for name, test := range map[string]struct {
-		options         []host.Option
-		ids             []handle
-		live, file, new string
-	}{
-		"from zero":   {nil, []handle{0, 1}, "@0 @1", "@0 @1", "@2"},
-		"far apart":   {nil, []handle{3, 1 << 40, 1<<60 - 1, math.MaxUint64}, "", "@3 @1099511627776 @1152921504606846975 @18446744073709551615", "@1152921504606846976"},
-		"only huge":   {nil, []handle{math.MaxUint64 - 1, math.MaxUint64}, "", "@18446744073709551614 @18446744073709551615", "@1"},
-		"generations": {[]host.Option{host.Generations()}, []handle{7<<32 | 1, 5, math.MaxUint64}, "", "@1v7 @5v0 @4294967295v4294967295", "@6v0"},
-		"own":         {[]host.Option{hex}, []handle{10, 255}, "@0ha @0hff", "@10 @255", "@256"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			d := newDungeon(test.ids...)
-			d.bonds[test.ids[0]] = &bond{To: test.ids[len(test.ids)-1]}
-			expect := func(p *prompt, want string) {
-				t.Helper()
-				var got []string
-				for _, row := range p.exec("find")[0].(repl.Rows).Rows {
-					got = append(got, row[0].(schema.Ref).ID)
-				}
-				if strings.Join(got, " ") != want {
-					t.Fatalf("the ids are %s, want %s", got, want)
-				}
-				p.exec("assert " + got[0] + ".bond.to == " + got[len(test.ids)-1])
-			}
-			p := d.attach(t, test.options...)
-			if test.live == "" {
-				test.live = test.file
-			}
-			expect(p, test.live)
-			file := p.reopen()
-			expect(file, test.file)
-			file.exec("spawn vitals; assert spawned == " + test.new)
-			again := file.reopen()
-			if a, b := again.file(), again.reopen().file(); a != b {
-				t.Errorf("saved again, the file went from\n%s\nto\n%s", a, b)
-			}
-			again.exec("assert alive(" + test.new + "); spawn; assert count() == " + strconv.Itoa(len(test.ids)+2))
-		})
 	}
 }
 
@@ -134,7 +50,7 @@ func TestTheGameReadsRunTimeComponents(t *testing.T) {
 	expect(1, poison{}, false)
 }
 
-// growing shows only the first few of its types.
+// growing is a World that lists only the first few of its types.
 type growing struct {
 	host.World
 	shown int
@@ -144,7 +60,8 @@ func (g *growing) Types() []reflect.Type { return g.World.Types()[:g.shown] }
 
 func TestTypesMayAppearLater(t *testing.T) {
 	d := newDungeon(1)
-	d.bonds[1], d.asleep = &bond{}, map[handle]asleep{1: {}}
+	d.bonds[1] = &bond{}
+	d.asleep = map[handle]asleep{1: {}}
 	w := &growing{d.ecs(), 1}
 	p := attachTo(t, w)
 	p.exec("define asleep: int; add asleep(4) to @1; set @1.vitals.hp = 1; assert !defined(bond.to)")
@@ -158,47 +75,55 @@ func TestDefaultsAndComponentLists(t *testing.T) {
 		OnClick  func()
 	}
 	d := newDungeon(1, 2)
-	sprites, others := map[handle]sprite{}, make([]map[handle]int, 6)
+	sprites := map[handle]sprite{}
+	others := make([]map[handle]int, 6)
 	stores := []host.Store[handle]{host.Map("", &sprites)}
 	for i := range others {
 		others[i] = map[handle]int{handle(i%2 + 1): i}
 		stores = append(stores, host.Map("n"+strconv.Itoa(i), &others[i]))
 	}
-	w := host.Maps[handle]{Entities: listing(slices.Values([]handle{1, 2})), Alive: func(e handle) bool { return d.living[e] }, Components: stores}.World()
+	w := host.Maps[handle]{
+		Entities:   constantSeq(slices.Values([]handle{1, 2})),
+		Alive:      func(e handle) bool { return d.living[e] },
+		Components: stores,
+	}.World()
 	listed := 0
-	p := attachTo(t, w, host.Defaults(func(int) any { return &sprite{Scale: 1, OnClick: func() {}} }), host.ComponentList(func(id uint64, yield func(int)) {
+	defaults := host.Defaults(func(int) any { return &sprite{Scale: 1, OnClick: func() {}} })
+	lists := host.ComponentList(func(id uint64, yield func(int)) {
 		for c := range stores {
 			listed++
 			if w.Get(id, c) != nil {
 				yield(c)
 			}
 		}
-	}))
+	})
+	p := attachTo(t, w, defaults, lists)
 	p.replay("defaults")
 	if s := sprites[1]; s.Scale != 1 || s.X != 4 || s.OnClick == nil || listed == 0 {
 		t.Errorf("the game has %+v, and was asked for %d lists", s, listed)
 	}
 }
 
-// faulty asks before each write. An error refuses it; if late, after making it.
+// faulty is a World whose Set and Despawn fail when inject returns an error. If late is set, Set
+// makes its write before it fails.
 type faulty struct {
 	host.World
-	late bool
-	ask  func(op string, id uint64) error
+	late   bool
+	inject func(op string, id uint64) error
 }
 
 func (f *faulty) Set(id uint64, c int, ptr any) error {
 	if f.late {
-		return errors.Join(f.World.Set(id, c, ptr), f.ask("set", id))
+		return errors.Join(f.World.Set(id, c, ptr), f.inject("set", id))
 	}
-	if err := f.ask("set", id); err != nil {
+	if err := f.inject("set", id); err != nil {
 		return err
 	}
 	return f.World.Set(id, c, ptr)
 }
 
 func (f *faulty) Despawn(id uint64) error {
-	if err := f.ask("despawn", id); err != nil {
+	if err := f.inject("despawn", id); err != nil {
 		return err
 	}
 	return f.World.Despawn(id)
@@ -206,7 +131,7 @@ func (f *faulty) Despawn(id uint64) error {
 
 func TestAWriteThatFailsHalfway(t *testing.T) {
 	errNo := errors.New("no")
-	// The calls are counted from 1.
+	// failing returns an injector that fails the given calls, which are counted from 1.
 	failing := func(calls ...int) func(string, uint64) error {
 		n := 0
 		return func(string, uint64) error {
@@ -220,23 +145,23 @@ func TestAWriteThatFailsHalfway(t *testing.T) {
 	for name, test := range map[string]struct {
 		glue          faulty
 		command, want string
-		hp            []int // 0 is dead
+		hp            []int // 0 means that the entity is dead.
 	}{
-		"set":        {faulty{ask: failing(3)}, "set vitals.hp += 1", "setting vitals on @3: no; nothing was changed", []int{10, 20, 30}},
-		"after":      {faulty{ask: failing(2), late: true}, "set vitals.hp += 1", "setting vitals on @2: no; nothing was changed", []int{10, 20, 30}},
-		"twice":      {faulty{ask: failing(3, 4)}, "set vitals.hp += 1", "setting vitals on @3: no; all was put back except setting vitals on @2", []int{10, 21, 30}},
-		"despawn":    {faulty{ask: failing(3)}, "atomic { despawn where vitals.hp > 10; set @1.vitals.hp = 1 }", "despawning @3: no; all was put back except despawning @2", []int{10, 0, 30}},
-		"spawn":      {faulty{ask: failing(2)}, "spawn 2 vitals", "adding vitals to @102: no; nothing was changed", []int{10, 20, 30}},
-		"panic":      {faulty{ask: func(_ string, id uint64) error { return []error{nil, nil}[id] }}, "set vitals.hp = 1", "setting vitals on @2: the game's glue panicked", []int{10, 20, 30}},
-		"of a slice": {faulty{ask: failing(2)}, "atomic { set @1.bond.friends += [3]; despawn @2 }", "despawning @2: no; nothing was changed", []int{10, 20, 30}},
+		"set":        {faulty{inject: failing(3)}, "set vitals.hp += 1", "setting vitals on @3: no; nothing was changed", []int{10, 20, 30}},
+		"after":      {faulty{inject: failing(2), late: true}, "set vitals.hp += 1", "setting vitals on @2: no; nothing was changed", []int{10, 20, 30}},
+		"twice":      {faulty{inject: failing(3, 4)}, "set vitals.hp += 1", "setting vitals on @3: no; all was put back except setting vitals on @2", []int{10, 21, 30}},
+		"despawn":    {faulty{inject: failing(3)}, "atomic { despawn where vitals.hp > 10; set @1.vitals.hp = 1 }", "despawning @3: no; all was put back except despawning @2", []int{10, 0, 30}},
+		"spawn":      {faulty{inject: failing(2)}, "spawn 2 vitals", "adding vitals to @102: no; nothing was changed", []int{10, 20, 30}},
+		"panic":      {faulty{inject: func(_ string, id uint64) error { return []error{nil, nil}[id] }}, "set vitals.hp = 1", "setting vitals on @2: the game's glue panicked", []int{10, 20, 30}},
+		"of a slice": {faulty{inject: failing(2)}, "atomic { set @1.bond.friends += [3]; despawn @2 }", "despawning @2: no; nothing was changed", []int{10, 20, 30}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d, friends := newDungeon(1, 2, 3), []handle{2}
-			d.bonds[1], test.glue.World = &bond{Friends: friends}, d.ecs()
+			d := newDungeon(1, 2, 3)
+			friends := []handle{2}
+			d.bonds[1] = &bond{Friends: friends}
+			test.glue.World = d.ecs()
 			p := attachTo(t, &test.glue)
-			if _, err := p.conn.Exec(t.Context(), repl.Request{Text: test.command}); err == nil || !strings.Contains(err.Error(), "the game refused "+test.want) {
-				t.Errorf("got %v, want %q", err, test.want)
-			}
+			p.refuses(test.command, "the game refused "+test.want)
 			for i, hp := range test.hp {
 				p.exec("assert (@" + strconv.Itoa(i+1) + ".vitals.hp ?? 0) == " + strconv.Itoa(hp))
 			}
@@ -263,25 +188,17 @@ func TestAQueuedDespawnIsLeftToTheGame(t *testing.T) {
 
 func TestGlueMayCallTheHost(t *testing.T) {
 	d := newDungeon(1, 2)
-	var p *prompt
+	var p *client
 	var fee int
 	glue := d.maps()
 	glue.Despawn = func(e handle) {
-		p.System("bury", func() { fee, _ = host.Get[int](p.Host, 0, "fee") })
+		p.System("cleanup", func() { fee, _ = host.Get[int](p.Host, 0, "fee") })
 		d.kill(e)
 	}
 	p = attachTo(t, glue.World())
 	p.exec("define resource fee: int = 3; despawn @2")
 	if fee != 3 {
 		t.Errorf("the game read a fee of %d", fee)
-	}
-}
-
-func TestNumbersStandInForASpellingThatPanics(t *testing.T) {
-	spelling := host.Spelling(func(uint64) string { panic("no") }, func(string) (uint64, bool) { panic("no") })
-	rows := newDungeon(7).attach(t, spelling).exec("find self == @7")[0].(repl.Rows).Rows
-	if len(rows) != 1 || rows[0][0].(schema.Ref).ID != "@7" {
-		t.Errorf("found %v", rows)
 	}
 }
 

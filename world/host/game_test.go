@@ -2,16 +2,11 @@ package host_test
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
-	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
-	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world/host"
 )
 
@@ -47,16 +42,25 @@ func (g *game) spawn() *actor {
 	return g.actors[len(g.actors)-1]
 }
 
-// despawn takes the nameless rivals of a along.
+// despawn removes a, and with it each unnamed actor whose rival is a.
 func (g *game) despawn(a *actor) {
-	g.actors = slices.DeleteFunc(g.actors, func(b *actor) bool { return b == a || (b.Name == "" && b.Health != nil && b.Health.Rival == a) })
+	g.actors = slices.DeleteFunc(g.actors, func(b *actor) bool {
+		return b == a || (b.Name == "" && b.Health != nil && b.Health.Rival == a)
+	})
 }
 
+// newGame returns a paused game with a hero, an orc whose rival is the hero, and an unnamed sign.
 func newGame(options ...host.Option) *game {
 	g := &game{}
-	hero, orc, sign := g.spawn(), g.spawn(), g.spawn()
-	hero.Name, hero.Position, hero.Health = "hero", &position{}, &health{HP: 30, seed: 7}
-	orc.Name, orc.Position, orc.Health = "orc", &position{X: 3}, &health{HP: 8, Rival: hero}
+	hero := g.spawn()
+	orc := g.spawn()
+	sign := g.spawn()
+	hero.Name = "hero"
+	hero.Position = &position{}
+	hero.Health = &health{HP: 30, seed: 7}
+	orc.Name = "orc"
+	orc.Position = &position{X: 3}
+	orc.Health = &health{HP: 8, Rival: hero}
 	sign.Position = &position{X: 9}
 	g.Host = host.New(g.ecs(), append(options, host.Resource("", &g.score))...)
 	g.World().Pause()
@@ -81,10 +85,14 @@ func (g *game) walk() {
 	}
 }
 
+// fight has each actor hit its rival, once the rival has walked up to it.
 func (g *game) fight() {
 	for _, a := range g.actors {
-		if h := a.Health; h != nil && h.Rival != nil && h.Rival.Health != nil && a.Position != nil && h.Rival.Position.X >= a.Position.X {
-			h.Rival.Health.HP--
+		if a.Health == nil || a.Position == nil {
+			continue
+		}
+		if rival := a.Health.Rival; rival != nil && rival.Health != nil && rival.Position.X >= a.Position.X {
+			rival.Health.HP--
 			g.score.Points++
 		}
 	}
@@ -108,26 +116,8 @@ func loop(t *testing.T, frame func()) {
 			runtime.Gosched()
 		}
 	})
-	t.Cleanup(func() { cancel(); running.Wait() })
-}
-
-func TestTranscripts(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*.txt")
-	if len(paths) == 0 {
-		t.Fatal("there are no transcripts", err)
-	}
-	for _, path := range paths {
-		name := strings.TrimSuffix(filepath.Base(path), ".txt")
-		t.Run(name, func(t *testing.T) {
-			bothWays(t, shapes[name], func(t *testing.T, r *rig) {
-				path, _ := filepath.Abs(path)
-				text, err := os.ReadFile(path)
-				if err != nil {
-					t.Fatal(err)
-				}
-				t.Chdir(t.TempDir())
-				transcript.Golden(t, path, transcript.Replay(t, &repl.Shell{Conn: r.conn}, string(text)))
-			})
-		})
-	}
+	t.Cleanup(func() {
+		cancel()
+		running.Wait()
+	})
 }

@@ -30,10 +30,16 @@ func TestPlainFieldsOfStructs(t *testing.T) {
 		all = append(all, &thing{ID: last, Look: look{Draw: func() int { return 0 }}})
 		return all[len(all)-1]
 	}
-	first, second := spawn(), spawn()
-	first.Tag, first.Odds = "a\xff", map[float64]int{}
-	first.Odds[math.NaN()], first.Odds[math.NaN()] = 1, 2
-	second.Look, second.Parent, second.Owner, second.serial = look{1, func() int { return 2 }, 3}, first, 1, 4
+	first := spawn()
+	second := spawn()
+	first.Tag = "a\xff"
+	first.Odds = map[float64]int{}
+	first.Odds[math.NaN()] = 1
+	first.Odds[math.NaN()] = 2
+	second.Look = look{1, func() int { return 2 }, 3}
+	second.Parent = first
+	second.Owner = 1
+	second.serial = 4
 	p := attachTo(t, host.Structs[thing, handle]{
 		Entities: func() []*thing { return all },
 		ID:       func(e *thing) handle { return e.ID },

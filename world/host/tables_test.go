@@ -30,7 +30,7 @@ type (
 // fleet keeps the entities that have the same components in one table.
 type fleet struct {
 	squadrons []*squadron
-	gets      [3]int // calls of Get, by component
+	gets      [3]int // gets counts the calls of Get for each component.
 }
 
 type squadron struct {
@@ -40,14 +40,20 @@ type squadron struct {
 	docked []Docked
 }
 
-// newFleet has tables of over two pages, of just one, of a few rows and of none. Their ids interleave.
+// newFleet returns four tables, with over two pages of rows, exactly one page, a few rows and none.
+// Their ids interleave: id%4 is the table, and id/4 is the row.
 func newFleet() *fleet {
 	f := &fleet{}
 	for i, n := range []int{2100, 1024, 7, 0} {
 		s := &squadron{}
 		for row := range n {
 			s.ids = append(s.ids, uint64(row*4+i))
-			s.hulls = append(s.hulls, Hull{int16(row % 7), int64(row % 100), []string{"scout", "tug"}[row%2], []*int{nil, &row, nil}[row%3]})
+			s.hulls = append(s.hulls, Hull{
+				Armor:  int16(row % 7),
+				HP:     int64(row % 100),
+				Class:  []string{"scout", "tug"}[row%2],
+				Shield: []*int{nil, &row, nil}[row%3],
+			})
 			if i != 1 {
 				s.orbits = append(s.orbits, Orbit{[]float64{1, 600, math.NaN()}[row%3]})
 			}
@@ -108,7 +114,8 @@ func (f *fleet) connect(t *testing.T, options ...host.Option) repl.Conn {
 	return conn
 }
 
-func answer(ctx context.Context, conn repl.Conn, text string) string {
+// execText returns the results of commands, or their error, as text.
+func execText(ctx context.Context, conn repl.Conn, text string) string {
 	results, err := conn.Exec(ctx, repl.Request{Text: text})
 	if err != nil {
 		return "error: " + err.Error()
@@ -129,19 +136,23 @@ func TestConditionsOnAGamesDataAgreeWithTheVM(t *testing.T) {
 		"set hull.hp += 1 where orbit.radius > 500; select self where hull.hp == 100",
 		"atomic { set hull.hp = 777 where hull.armor == 3; count hull.hp == 777 }",
 	)
-	for _, way := range []string{"gathered", "tables"} {
-		t.Run(way, func(t *testing.T) {
+	for _, mode := range []string{"gathered", "tables"} {
+		t.Run(mode, func(t *testing.T) {
 			f := newFleet()
-			conn, reference := f.connect(t), newFleet().connect(t)
-			if way == "tables" {
+			conn := f.connect(t)
+			reference := newFleet().connect(t)
+			if mode == "tables" {
 				conn = f.connect(t, host.Tables(f.tables))
 			}
-			if plan := answer(t.Context(), conn, "explain count hull.hp < 10"); !strings.Contains(plan, way) {
+			if plan := execText(t.Context(), conn, "explain count hull.hp < 10"); !strings.Contains(plan, mode) {
 				t.Fatalf("the plan is %s", plan)
 			}
 			for _, text := range commands {
-				got, want := answer(t.Context(), conn, text), answer(context.WithValue(t.Context(), query.VMOnly{}, true), reference, text)
-				if mayFail := strings.Contains(text, "%") || strings.Contains(text, "4611"); got != want || strings.HasPrefix(got, "error") != mayFail {
+				got := execText(t.Context(), conn, text)
+				want := execText(context.WithValue(t.Context(), query.VMOnly{}, true), reference, text)
+				// One condition divides by zero, and another overflows.
+				mustFail := strings.Contains(text, "%") || strings.Contains(text, "4611")
+				if got != want || strings.HasPrefix(got, "error") != mustFail {
 					t.Errorf("%s:\ngot  %.300s\nwant %.300s", text, got, want)
 				}
 			}
@@ -150,14 +161,18 @@ func TestConditionsOnAGamesDataAgreeWithTheVM(t *testing.T) {
 }
 
 func TestAConditionReadsNoMoreThanItNeeds(t *testing.T) {
-	const q, ships, weak = "count hull.hp < 10 && orbit.radius > 500.0", 2100 + 1024 + 7, 210 + 110 + 7
+	const (
+		q     = "count hull.hp < 10 && orbit.radius > 500.0"
+		ships = 2100 + 1024 + 7
+		weak  = 210 + 110 + 7 // These ships pass the first condition.
+	)
 	f := newFleet()
-	want := answer(t.Context(), f.connect(t), q)
+	want := execText(t.Context(), f.connect(t), q)
 	if f.gets != [3]int{ships, weak, 0} {
 		t.Errorf("entity by entity, the components were asked for %v times", f.gets)
 	}
 	f = newFleet()
-	if got := answer(t.Context(), f.connect(t, host.Tables(f.tables)), q); got != want || f.gets != [3]int{} {
+	if got := execText(t.Context(), f.connect(t, host.Tables(f.tables)), q); got != want || f.gets != [3]int{} {
 		t.Errorf("with tables it counted %s, not %s, and the components were asked for %v times", got, want, f.gets)
 	}
 }
@@ -171,7 +186,7 @@ func TestFaultyTablesAreTheClientsError(t *testing.T) {
 		conn := newFleet().connect(t, host.Tables(func(yield func(int, func(int) uint64, func(int) any) bool) {
 			yield(5, func(row int) uint64 { return uint64(row) }, values)
 		}))
-		if got := answer(t.Context(), conn, "count hull.hp < 10"); !strings.Contains(got, want) {
+		if got := execText(t.Context(), conn, "count hull.hp < 10"); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

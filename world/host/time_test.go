@@ -17,24 +17,25 @@ import (
 	"github.com/ecsctl/ecsctl/world/save"
 )
 
-// everyShape is [bothWays] for each loop.
-func everyShape(t *testing.T, test func(*testing.T, *rig)) {
-	t.Run("plain", func(t *testing.T) { bothWays(t, nil, test) })
-	for name, frame := range shapes {
-		t.Run(name, func(t *testing.T) { bothWays(t, frame, test) })
+// inEveryLoop calls [inBothModes] for each kind of main loop.
+func inEveryLoop(t *testing.T, test func(*testing.T, *fixture)) {
+	t.Run("plain", func(t *testing.T) { inBothModes(t, nil, test) })
+	for name, frame := range loopVariants {
+		t.Run(name, func(t *testing.T) { inBothModes(t, frame, test) })
 	}
 }
 
 func TestAFrameWithNoClientAllocatesNothing(t *testing.T) {
-	for name, frame := range shapes {
+	for name, frame := range loopVariants {
 		g := newGame()
 		check := func(when string) {
-			// One run of many frames, since the mean of several is rounded down.
-			if n := testing.AllocsPerRun(1, func() {
+			// AllocsPerRun rounds its mean down, so all the frames are measured as one run.
+			n := testing.AllocsPerRun(1, func() {
 				for range 30 {
 					frame(g)
 				}
-			}); n != 0 {
+			})
+			if n != 0 {
 				t.Errorf("%s, %s: %v allocations", name, when, n)
 			}
 		}
@@ -43,7 +44,7 @@ func TestAFrameWithNoClientAllocatesNothing(t *testing.T) {
 		check("running")
 		t.Run(name, func(t *testing.T) {
 			loop(t, func() { frame(g) })
-			r := &rig{game: g, t: t}
+			r := &fixture{game: g, t: t}
 			r.conn = r.connect()
 			r.do("record position; step; break when @hero.position.x < 0; resume")
 		})
@@ -52,14 +53,14 @@ func TestAFrameWithNoClientAllocatesNothing(t *testing.T) {
 }
 
 func TestTickDoesWhatRunningDoes(t *testing.T) {
-	for name, frame := range shapes {
+	for name, frame := range loopVariants {
 		free := newGame()
 		free.World().Resume()
 		for range 20 {
 			frame(free)
 		}
 		t.Run(name, func(t *testing.T) {
-			bothWays(t, frame, func(_ *testing.T, r *rig) {
+			inBothModes(t, frame, func(_ *testing.T, r *fixture) {
 				r.do("tick 20; assert [@hero.position.x, @hero.health.hp, @orc.health.hp, score.points] == [%d, %d, %d, %d]",
 					free.actors[0].Position.X, free.actors[0].Health.HP, free.actors[1].Health.HP, free.score.Points)
 			})
@@ -72,25 +73,25 @@ func TestSystemsAreTimed(t *testing.T) {
 		g.Frame(frameLength)
 		g.System("nap", func() { time.Sleep(3 * time.Millisecond) })
 	}
-	bothWays(t, slow, func(t *testing.T, r *rig) {
+	inBothModes(t, slow, func(t *testing.T, r *fixture) {
 		results, err := r.conn.Exec(t.Context(), repl.Request{Text: "tick 2; systems"})
 		if err != nil {
 			t.Fatal(err)
 		}
 		rows := results[len(results)-1].(repl.Rows)
 		if got := rows.Rows[0][slices.Index(rows.Columns, "worst_ms")]; got != 3.0 {
-			t.Errorf("it took %v ms", got)
+			t.Errorf("the system took %v ms", got)
 		}
 	})
 }
 
-func TestAlwaysSystemsGoOnDuringAPause(t *testing.T) {
+func TestAlwaysSystemsRunDuringAPause(t *testing.T) {
 	blink := func(g *game) {
 		g.Frame(frameLength)
 		g.System("walk", g.walk)
 		g.Always("blink", func() { g.actors[2].Position.Y++ })
 	}
-	bothWays(t, blink, func(_ *testing.T, r *rig) {
+	inBothModes(t, blink, func(_ *testing.T, r *fixture) {
 		r.do("system glow always { set @orc.position.y += 1 }; let before = @2.position.y")
 		time.Sleep(time.Second)
 		r.do("assert @2.position.y - before in 59..62 && @orc.position.y in 59..62; " + untouched)
@@ -104,7 +105,7 @@ func TestAlwaysSystemsGoOnDuringAPause(t *testing.T) {
 }
 
 func TestAFailingScriptDoesNotHoldUpAGameWithNoClient(t *testing.T) {
-	everyShape(t, func(t *testing.T, r *rig) {
+	inEveryLoop(t, func(t *testing.T, r *fixture) {
 		r.do("system bad { set @2.position.y = 1; assert false }; resume")
 		time.Sleep(time.Second)
 		if !r.World().Paused() {
@@ -117,35 +118,37 @@ func TestAFailingScriptDoesNotHoldUpAGameWithNoClient(t *testing.T) {
 	})
 }
 
-// wander gives random commands, with the game going on between them.
-func (r *rig) wander(random *rand.Rand, each func()) {
+// runRandomCommands runs random commands. After each, it lets the game run and calls afterEach.
+func (r *fixture) runRandomCommands(random *rand.Rand, afterEach func()) {
 	commands := []string{
 		"step", "step", "tick", "tick 2", "pause", "resume", "resume", "back", "back 2", "rewind 1", "undo",
 		"set @hero.position.x += 1", "set health.hp += 100", "set score.points = 7", "system heal { set @orc.health.hp += 1 }",
 	}
 	for range 80 {
 		text := commands[random.IntN(len(commands))]
-		if _, err := r.try(r.t.Context(), text); err != nil && text[0] != 'b' && text != "rewind 1" && text != "undo" {
+		needsHistory := text[0] == 'b' || text == "rewind 1" || text == "undo"
+		if _, err := r.try(r.t.Context(), text); err != nil && !needsHistory {
 			r.t.Fatalf("%s: %v", text, err)
 		}
 		time.Sleep(time.Duration(random.IntN(3)) * frameLength)
-		each()
+		afterEach()
 	}
 }
 
-const state = "[tick, map(entities(true), [#, #.name, #.position, #.health]), score]"
+// wholeState is an expression for all of the game's data.
+const wholeState = "[tick, map(entities(true), [#, #.name, #.position, #.health]), score]"
 
 func TestTheFeedReplays(t *testing.T) {
-	everyShape(t, func(t *testing.T, r *rig) {
-		r.do("spawn position health{rival: @2}") // it goes when its rival does
+	inEveryLoop(t, func(t *testing.T, r *fixture) {
+		r.do("spawn position health{rival: @2}") // This entity is despawned with its rival.
 		var start bytes.Buffer
 		f, err := feed.Follow(t.Context(), r.World(), &start)
 		if err != nil {
 			t.Fatal(err)
 		}
-		r.wander(rand.New(rand.NewPCG(1, 2)), func() {})
+		r.runRandomCommands(rand.New(rand.NewPCG(1, 2)), func() {})
 		r.do("pause; spawn position; set position.y = 1; despawn @2; tick")
-		want := r.do("print " + state)
+		want := r.do("print " + wholeState)
 		f.Close()
 
 		w := world.New()
@@ -163,18 +166,18 @@ func TestTheFeedReplays(t *testing.T) {
 		}
 		r.conn = transcript.Open(t, w, repl.Options{})
 		defer r.conn.Close()
-		if got := r.do("print " + state); got != want {
+		if got := r.do("print " + wholeState); got != want {
 			t.Errorf("the copy has\n%sand the game\n%s", got, want)
 		}
 	})
 }
 
-// Whatever is or is not recorded, each change that why lists starts where the one before ended.
+// Whatever is or is not recorded, each change that the why command lists starts where the one before ended.
 func TestHistoryHasNoGaps(t *testing.T) {
-	everyShape(t, func(t *testing.T, r *rig) {
+	inEveryLoop(t, func(t *testing.T, r *fixture) {
 		r.do("record position")
 		checked := 0
-		r.wander(rand.New(rand.NewPCG(3, 4)), func() {
+		r.runRandomCommands(rand.New(rand.NewPCG(3, 4)), func() {
 			for _, path := range []string{"@hero.position.x", "@hero.health.hp", "@orc.health.hp", "score.points"} {
 				results, err := r.conn.Exec(t.Context(), repl.Request{Text: fmt.Sprintf("atomic { print %s; why %[1]s }", path)})
 				if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/ecsctl/ecsctl/world/host"
 )
 
+// These types cover the Go values that are hard to show, edit or save.
 type (
 	ring struct {
 		N    int
@@ -109,16 +110,20 @@ func (grumpy) String() string { panic("no") }
 func (noisy) String() string  { return "\x1b[2J\n" }
 func (stuck) String() string  { select {} }
 
-func museum(t *testing.T, e *exhibit, options ...host.Option) *prompt {
+// attachExhibit returns a client of a game whose only entity is e.
+func attachExhibit(t *testing.T, e *exhibit, options ...host.Option) *client {
 	return attachTo(t, host.Structs[exhibit, int]{
 		Entities: func() []*exhibit { return []*exhibit{e} },
 		ID:       func(e *exhibit) int { return e.ID },
 	}.World(), options...)
 }
 
-func TestAnyValueCanBeLookedAt(t *testing.T) {
+func TestAnyValueCanBeShown(t *testing.T) {
 	c := &cycles{Ring: &ring{N: 1}, Map: map[string]any{}, Slice: make([]any, 1), Tree: tree{make([]tree, 1)}}
-	c.Ring.Next, c.Map["me"], c.Slice[0], c.Tree.Kids[0] = c.Ring, c.Map, c.Slice, c.Tree
+	c.Ring.Next = c.Ring
+	c.Map["me"] = c.Map
+	c.Slice[0] = c.Slice
+	c.Tree.Kids[0] = c.Tree
 	noon := time.Date(2020, 1, 2, 12, 0, 0, 0, time.UTC)
 	e := &exhibit{
 		ID: 1, Cycles: c, Born: &noon,
@@ -133,12 +138,12 @@ func TestAnyValueCanBeLookedAt(t *testing.T) {
 		Clashing: &clashing{HP: 1, hp: 2, Tagged: 3},
 	}
 	e.Self = e
-	p := museum(t, e)
+	p := attachExhibit(t, e)
 	p.replay("values")
 	if e.Timer.Left != 2*time.Minute || !e.Timer.At.Equal(noon) {
 		t.Errorf("the game has %+v", e.Timer)
 	}
-	transcript.Golden(t, "testdata/data/values.json", p.file())
+	transcript.Golden(t, "testdata/data/values.json", p.savedFile())
 	p.reopen().replay("values_saved")
 }
 
@@ -148,14 +153,14 @@ func TestLongValuesAreCutAndPaged(t *testing.T) {
 		l.Table[i] = i
 	}
 	l.Items[999_999] = 7
-	p := museum(t, &exhibit{ID: 1, Long: l})
+	p := attachExhibit(t, &exhibit{ID: 1, Long: l})
 	p.replay("long")
 	p.reopen().exec("assert @1.long.items[999999] == 7 && len(@1.long.table) == 20000 && len(@1.long.text) == 50000")
 }
 
 func TestUnexportedFieldsOnRequest(t *testing.T) {
 	e := &exhibit{ID: 1, Private: &private{Gone: 4}}
-	museum(t, e, host.EditUnexported()).exec("set @1.private.hidden = 5, @1.private.inner.n = 6")
+	attachExhibit(t, e, host.EditUnexported()).exec("set @1.private.hidden = 5, @1.private.inner.n = 6")
 	if want := (private{hidden: 5, inner: struct{ n int }{6}, Gone: 4}); *e.Private != want {
 		t.Errorf("the game has %+v", e.Private)
 	}
@@ -178,11 +183,14 @@ func TestEditsKeepWhatTheyDoNotTouch(t *testing.T) {
 		Cache  []int `ecs:"-"`
 		secret *Base
 	}
-	team, loop, marks, counts := &Base{}, &ring{}, make([]int, 1, 8), map[string]int{}
+	team := &Base{}
+	loop := &ring{}
+	marks := make([]int, 1, 8)
+	counts := map[string]int{}
 	held := &kit{0, team, loop, team, marks, counts, []item{{"a", &Base{}, 1}, {"b", team, 2}}, marks, team}
 	kits := map[handle]*kit{1: held}
 	p := attachTo(t, host.Maps[handle]{
-		Entities:   listing(func(yield func(handle) bool) { yield(1) }),
+		Entities:   constantSeq(func(yield func(handle) bool) { yield(1) }),
 		Alive:      func(handle) bool { return true },
 		Components: []host.Store[handle]{host.Map("", &kits)},
 	}.World(), host.Defaults(func(int) any { return &kit{} }))
@@ -193,8 +201,11 @@ func TestEditsKeepWhatTheyDoNotTouch(t *testing.T) {
 		p.exec(command)
 		counts[command]++
 		k := kits[1]
-		if k != held || k.Team != team || k.Ring != loop || k.Any != team || k.secret != team || len(k.Counts) != len(counts) ||
-			&k.Marks[0] != &marks[0] || cap(k.Marks) != 8 || &k.Cache[0] != &marks[0] || k.Items[len(k.Items)-1] != (item{"b", team, 2}) {
+		samePointers := k == held && k.Team == team && k.Ring == loop && k.Any == team && k.secret == team
+		sameMap := len(k.Counts) == len(counts)
+		sameSlices := &k.Marks[0] == &marks[0] && cap(k.Marks) == 8 && &k.Cache[0] == &marks[0]
+		sameItem := k.Items[len(k.Items)-1] == item{"b", team, 2}
+		if !samePointers || !sameMap || !sameSlices || !sameItem {
 			t.Fatalf("after %s, the game has %+v", command, k)
 		}
 	}
@@ -204,17 +215,18 @@ func TestEditsKeepWhatTheyDoNotTouch(t *testing.T) {
 	}
 }
 
-func TestAVastComponentCostsOnlyItsRows(t *testing.T) {
+func TestAHugeComponentCostsOnlyItsRows(t *testing.T) {
 	type level struct {
 		Name  string
 		Depth int
 		Tiles [64][256]uint64
 		Notes []string
 	}
-	d, levels := newDungeon(1, 2), map[handle]*level{1: {Name: "cave", Notes: []string{"wet"}}}
+	d := newDungeon(1, 2)
+	levels := map[handle]*level{1: {Name: "cave", Notes: []string{"wet"}}}
 	levels[1].Tiles[63][255] = 9
 	p := attachTo(t, host.Maps[handle]{
-		Entities:   listing(func(yield func(handle) bool) { _ = yield(1) && yield(2) }),
+		Entities:   constantSeq(func(yield func(handle) bool) { _ = yield(1) && yield(2) }),
 		Alive:      func(e handle) bool { return d.living[e] },
 		Components: []host.Store[handle]{host.Map("", &levels)},
 	}.World())

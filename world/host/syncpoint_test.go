@@ -15,8 +15,8 @@ import (
 	"github.com/ecsctl/ecsctl/world/host"
 )
 
-// stall has the game stop calling Frame, until fn has returned.
-func (r *rig) stall(fn func()) {
+// stall stops the game from calling Frame until fn has returned.
+func (r *fixture) stall(fn func()) {
 	r.stuck.Store(true)
 	time.Sleep(2 * frameLength)
 	fn()
@@ -24,10 +24,11 @@ func (r *rig) stall(fn func()) {
 	time.Sleep(time.Second)
 }
 
+// untouched asserts that the game is still as newGame made it.
 const untouched = "assert tick == 0 && @hero.position.x == 0 && @hero.health.hp == 30"
 
 func TestAStoppedGameRunsNothingLater(t *testing.T) {
-	bothWays(t, nil, func(t *testing.T, r *rig) {
+	inBothModes(t, nil, func(t *testing.T, r *fixture) {
 		for _, text := range []string{"set @hero.health.hp = 1", "step", "tick 5", "resume", "count"} {
 			r.stall(func() { r.refused(t.Context(), text, "the game has not") })
 			r.do(untouched)
@@ -36,11 +37,11 @@ func TestAStoppedGameRunsNothingLater(t *testing.T) {
 }
 
 func TestAClientComesAndGoesWhileTheGameIsStopped(t *testing.T) {
-	bothWays(t, nil, func(t *testing.T, r *rig) {
+	inBothModes(t, nil, func(t *testing.T, r *fixture) {
 		r.do("resume; pause")
 		r.stall(func() {
 			if _, err := r.connect().Status(t.Context()); err == nil {
-				t.Error("it gave a status")
+				t.Error("Status succeeded while the game was stopped")
 			}
 			if err := r.conn.Close(); err != nil || r.World().Paused() {
 				t.Errorf("the pause outlasts its client: %v", err)
@@ -49,15 +50,15 @@ func TestAClientComesAndGoesWhileTheGameIsStopped(t *testing.T) {
 	})
 }
 
-// The game here serves clients, but does not come to its systems.
-func TestAnArmedStepIsWithdrawn(t *testing.T) {
+// A step is cancelled if the game serves clients but never reaches its systems, as in a menu.
+func TestAPendingStepIsCancelled(t *testing.T) {
 	inMenu := func(g *game) {
 		g.Frame(frameLength)
 		if g.score.Points == 0 {
 			g.System("walk", g.walk)
 		}
 	}
-	bothWays(t, inMenu, func(t *testing.T, r *rig) {
+	inBothModes(t, inMenu, func(t *testing.T, r *fixture) {
 		for _, text := range []string{"step", "step walk", "tick"} {
 			check := func(ctx context.Context, reason string) {
 				r.do("set score.points = 1")
@@ -80,7 +81,7 @@ func TestAnArmedStepIsWithdrawn(t *testing.T) {
 }
 
 func TestOneClientStepsAtATime(t *testing.T) {
-	bothWays(t, shapes["time_conditional"], func(t *testing.T, r *rig) {
+	inBothModes(t, loopVariants["time_conditional"], func(t *testing.T, r *fixture) {
 		r.do("step")
 		other := r.connect()
 		var waiting sync.WaitGroup
@@ -94,7 +95,7 @@ func TestOneClientStepsAtATime(t *testing.T) {
 }
 
 func TestCancel(t *testing.T) {
-	bothWays(t, nil, func(t *testing.T, r *rig) {
+	inBothModes(t, nil, func(t *testing.T, r *fixture) {
 		interrupt := func(text string) {
 			ctx, cancel := context.WithTimeoutCause(t.Context(), 500*time.Millisecond, errors.New("interrupted"))
 			defer cancel()
@@ -113,17 +114,18 @@ func TestCancel(t *testing.T) {
 	})
 }
 
-func TestTickTakesAFrameATick(t *testing.T) {
-	bothWays(t, nil, func(t *testing.T, r *rig) {
+func TestEachTickTakesOneFrame(t *testing.T) {
+	inBothModes(t, nil, func(t *testing.T, r *fixture) {
 		start := time.Now()
 		r.do("tick 60")
 		if time.Since(start) > 63*frameLength {
-			t.Errorf("it took %s", time.Since(start))
+			t.Errorf("60 ticks took %s", time.Since(start))
 		}
 	})
 }
 
-func goroutine() string {
+// goroutineID returns the id of the calling goroutine.
+func goroutineID() string {
 	var stack [32]byte
 	return strings.Fields(string(stack[:runtime.Stack(stack[:], false)]))[1]
 }
@@ -131,22 +133,25 @@ func goroutine() string {
 func TestTheGameIsCalledOnlyOnItsGoroutine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newGame()
-		var own string
+		var gameGoroutine string
 		calls := map[string]bool{}
 		check := func(method string) {
 			calls[method] = true
-			if goroutine() != own {
+			if goroutineID() != gameGoroutine {
 				t.Errorf("%s was called on another goroutine", method)
 			}
 		}
-		g.Host = host.New(spy{g.ecs(), check}, host.Names(func(uint64) string { check("name"); return "" }))
+		g.Host = host.New(spy{g.ecs(), check}, host.Names(func(uint64) string {
+			check("name")
+			return ""
+		}))
 		g.World().Pause()
-		atRate(t, func(context.Context) {
-			own = goroutine()
+		runAt60Hz(t, func(context.Context) {
+			gameGoroutine = goroutineID()
 			g.frame()
 		})
 		time.Sleep(time.Second)
-		r := &rig{game: g, t: t}
+		r := &fixture{game: g, t: t}
 		r.conn = transcript.Open(t, g.World(), repl.Options{})
 		defer r.conn.Close()
 		r.do(`step; back; spawn position; set position.y = 1; remove position from @2; despawn @1; undo
@@ -171,8 +176,8 @@ func TestASlowScriptSystemIsStopped(t *testing.T) {
 		}})
 		g.World().Pause()
 		repl.EnableScripts(g.World(), repl.ScriptOptions{Budget: time.Second})
-		atRate(t, func(context.Context) { g.frame() })
-		r := &rig{game: g, t: t}
+		runAt60Hz(t, func(context.Context) { g.frame() })
+		r := &fixture{game: g, t: t}
 		r.conn = r.connect()
 		r.do("system slow { set @2.position.y += 1 }; tick 5; resume")
 		time.Sleep(time.Second)

@@ -18,8 +18,8 @@ import (
 
 const frameLength = time.Second / 60
 
-// shapes has the loops other than [game.frame], by the name of their transcript.
-var shapes = map[string]func(*game){
+// loopVariants holds the main loops other than [game.frame], by the name of the transcript that uses each.
+var loopVariants = map[string]func(*game){
 	"time_frames": func(g *game) {
 		if g.Frame(frameLength) {
 			g.walk()
@@ -60,37 +60,40 @@ var shapes = map[string]func(*game){
 	},
 }
 
-// chanLock is a lock that synctest's clock does not wait for.
+// chanLock is a lock made from a channel. Unlike a mutex, it lets synctest's clock advance while a
+// goroutine is waiting for it.
 type chanLock chan struct{}
 
 func (l chanLock) Lock()   { l <- struct{}{} }
 func (l chanLock) Unlock() { <-l }
 
-// rig is a game that runs at 60 Hz on synctest's clock, with a client.
-type rig struct {
+// fixture is a game that runs at 60 Hz on synctest's clock, with a client.
+type fixture struct {
 	*game
 	t    *testing.T
 	conn repl.Conn
-	// While stuck, the game starts no frame, and keeps its lock if it has one.
+	// While stuck is set, the game starts no frame, and keeps its lock if it has one.
 	stuck atomic.Bool
 }
 
-// bothWays runs a test on a paused game that serves clients in Frame, and on one that hands over a lock.
-func bothWays(t *testing.T, frame func(*game), test func(*testing.T, *rig)) {
+// inBothModes runs a test twice on a paused game: once with clients served in Frame, and once with
+// [host.Lock]. If frame is nil, the loop is [game.frame].
+func inBothModes(t *testing.T, frame func(*game), test func(*testing.T, *fixture)) {
 	if frame == nil {
 		frame = (*game).frame
 	}
-	for _, way := range []string{"frames", "lock"} {
-		t.Run(way, func(t *testing.T) {
+	for _, mode := range []string{"frames", "lock"} {
+		t.Run(mode, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				lock, r := make(chanLock, 1), &rig{t: t}
+				lock := make(chanLock, 1)
+				r := &fixture{t: t}
 				var options []host.Option
-				if way == "lock" {
+				if mode == "lock" {
 					options = append(options, host.Lock(lock))
 				}
 				r.game = newGame(options...)
 				frame(r.game)
-				atRate(t, func(ctx context.Context) {
+				runAt60Hz(t, func(ctx context.Context) {
 					lock.Lock()
 					defer lock.Unlock()
 					for r.stuck.Load() && ctx.Err() == nil {
@@ -105,11 +108,12 @@ func bothWays(t *testing.T, frame func(*game), test func(*testing.T, *rig)) {
 	}
 }
 
-// atRate calls frame 60 times a second until the test ends.
-func atRate(t testing.TB, frame func(context.Context)) {
+// runAt60Hz calls frame 60 times a second until the test ends.
+func runAt60Hz(t testing.TB, frame func(context.Context)) {
 	var running sync.WaitGroup
 	running.Go(func() {
-		frames, ctx := time.Tick(frameLength), t.Context()
+		frames := time.Tick(frameLength)
+		ctx := t.Context()
 		for ctx.Err() == nil {
 			<-frames
 			frame(ctx)
@@ -118,14 +122,14 @@ func atRate(t testing.TB, frame func(context.Context)) {
 	t.Cleanup(running.Wait)
 }
 
-func (r *rig) connect() repl.Conn {
+func (r *fixture) connect() repl.Conn {
 	conn := transcript.Open(r.t, r.World(), repl.Options{})
 	r.t.Cleanup(func() { _ = conn.Close() })
 	return conn
 }
 
 // do runs commands that must succeed, and returns what they print.
-func (r *rig) do(format string, args ...any) string {
+func (r *fixture) do(format string, args ...any) string {
 	r.t.Helper()
 	out, err := r.try(r.t.Context(), fmt.Sprintf(format, args...))
 	if err != nil {
@@ -134,7 +138,7 @@ func (r *rig) do(format string, args ...any) string {
 	return out
 }
 
-func (r *rig) try(ctx context.Context, text string) (string, error) {
+func (r *fixture) try(ctx context.Context, text string) (string, error) {
 	var out strings.Builder
 	results, err := r.conn.Exec(ctx, repl.Request{Text: text})
 	for _, result := range results {
@@ -144,7 +148,7 @@ func (r *rig) try(ctx context.Context, text string) (string, error) {
 }
 
 // refused runs commands that must fail for the given reason within four seconds.
-func (r *rig) refused(ctx context.Context, text, reason string) {
+func (r *fixture) refused(ctx context.Context, text, reason string) {
 	r.t.Helper()
 	start := time.Now()
 	if _, err := r.try(ctx, text); err == nil || !strings.Contains(err.Error(), reason) || time.Since(start) > 4*time.Second {

@@ -2,10 +2,8 @@ package host_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
-	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world/host"
 )
 
@@ -35,8 +33,9 @@ func (g *theatre) spawn() *puppet {
 	return g.puppets[len(g.puppets)-1]
 }
 
-// newTheatre returns a paused game of three puppets that runs one system, and a client of it.
-func newTheatre(t *testing.T, system func(*theatre)) (*theatre, *prompt) {
+// newTheatre returns a paused game of three puppets, and a client of it. If system is not nil, the
+// game has a loop that runs it.
+func newTheatre(t *testing.T, system func(*theatre)) (*theatre, *client) {
 	g := &theatre{idle: sprite{1}, run: sprite{8}}
 	g.spawn().Troupe = &troupe{[]*puppet{g.spawn()}}
 	g.spawn().Backup = &g.run
@@ -61,14 +60,7 @@ func newTheatre(t *testing.T, system func(*theatre)) (*theatre, *prompt) {
 	return g, p
 }
 
-func (p *prompt) refuses(text, reason string) {
-	p.t.Helper()
-	if _, err := p.conn.Exec(p.t.Context(), repl.Request{Text: text}); err == nil || !strings.Contains(err.Error(), reason) {
-		p.t.Errorf("%s: got %v, want %q", text, err, reason)
-	}
-}
-
-func TestAPointerBackToTheGameIsNoComponent(t *testing.T) {
+func TestAPointerBackToTheGameIsOpaque(t *testing.T) {
 	g, p := newTheatre(t, nil)
 	p.exec("assert @1.troupe.items[0] == @2; despawn @3")
 	p.refuses("set @1.theatre.score = 1", "opaque")
@@ -80,7 +72,7 @@ func TestAPointerBackToTheGameIsNoComponent(t *testing.T) {
 	}
 }
 
-func TestAnEditToASharedComponentSaysSo(t *testing.T) {
+func TestAnEditToASharedComponentWarns(t *testing.T) {
 	g, p := newTheatre(t, nil)
 	p.replay("shared")
 	if g.idle.Frames != 2 || slices.ContainsFunc(g.puppets[:3], func(p *puppet) bool { return p.Sprite != &g.idle }) {
