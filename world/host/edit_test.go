@@ -147,13 +147,48 @@ func TestAWriteThatFailsHalfway(t *testing.T) {
 		command, want string
 		hp            []int // 0 means that the entity is dead.
 	}{
-		"set":        {faulty{inject: failing(3)}, "set vitals.hp += 1", "setting vitals on @3: no; nothing was changed", []int{10, 20, 30}},
-		"after":      {faulty{inject: failing(2), late: true}, "set vitals.hp += 1", "setting vitals on @2: no; nothing was changed", []int{10, 20, 30}},
-		"twice":      {faulty{inject: failing(3, 4)}, "set vitals.hp += 1", "setting vitals on @3: no; all was put back except setting vitals on @2", []int{10, 21, 30}},
-		"despawn":    {faulty{inject: failing(3)}, "atomic { despawn where vitals.hp > 10; set @1.vitals.hp = 1 }", "despawning @3: no; all was put back except despawning @2", []int{10, 0, 30}},
-		"spawn":      {faulty{inject: failing(2)}, "spawn 2 vitals", "adding vitals to @102: no; nothing was changed", []int{10, 20, 30}},
-		"panic":      {faulty{inject: func(_ string, id uint64) error { return []error{nil, nil}[id] }}, "set vitals.hp = 1", "setting vitals on @2: the game's glue panicked", []int{10, 20, 30}},
-		"of a slice": {faulty{inject: failing(2)}, "atomic { set @1.bond.friends += [3]; despawn @2 }", "despawning @2: no; nothing was changed", []int{10, 20, 30}},
+		"set": {
+			glue:    faulty{inject: failing(3)},
+			command: "set vitals.hp += 1",
+			want:    "setting vitals on @3: no; nothing was changed",
+			hp:      []int{10, 20, 30},
+		},
+		"after": {
+			glue:    faulty{inject: failing(2), late: true},
+			command: "set vitals.hp += 1",
+			want:    "setting vitals on @2: no; nothing was changed",
+			hp:      []int{10, 20, 30},
+		},
+		"twice": {
+			glue:    faulty{inject: failing(3, 4)},
+			command: "set vitals.hp += 1",
+			want:    "setting vitals on @3: no; all was put back except setting vitals on @2",
+			hp:      []int{10, 21, 30},
+		},
+		"despawn": {
+			glue:    faulty{inject: failing(3)},
+			command: "atomic { despawn where vitals.hp > 10; set @1.vitals.hp = 1 }",
+			want:    "despawning @3: no; all was put back except despawning @2",
+			hp:      []int{10, 0, 30},
+		},
+		"spawn": {
+			glue:    faulty{inject: failing(2)},
+			command: "spawn 2 vitals",
+			want:    "adding vitals to @102: no; nothing was changed",
+			hp:      []int{10, 20, 30},
+		},
+		"panic": {
+			glue:    faulty{inject: func(_ string, id uint64) error { return []error{nil, nil}[id] }},
+			command: "set vitals.hp = 1",
+			want:    "setting vitals on @2: the game's glue panicked",
+			hp:      []int{10, 20, 30},
+		},
+		"of a slice": {
+			glue:    faulty{inject: failing(2)},
+			command: "atomic { set @1.bond.friends += [3]; despawn @2 }",
+			want:    "despawning @2: no; nothing was changed",
+			hp:      []int{10, 20, 30},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDungeon(1, 2, 3)

@@ -61,11 +61,35 @@ func TestFilesKeepIDs(t *testing.T) {
 		// next is the id of an entity that is then spawned in the file.
 		next string
 	}{
-		"from zero":   {nil, []handle{0, 1}, "@0 @1", "@0 @1", "@2"},
-		"far apart":   {nil, []handle{3, 1 << 40, 1<<60 - 1, math.MaxUint64}, "", "@3 @1099511627776 @1152921504606846975 @18446744073709551615", "@1152921504606846976"},
-		"only huge":   {nil, []handle{math.MaxUint64 - 1, math.MaxUint64}, "", "@18446744073709551614 @18446744073709551615", "@1"},
-		"generations": {[]host.Option{host.Generations()}, []handle{7<<32 | 1, 5, math.MaxUint64}, "", "@1v7 @5v0 @4294967295v4294967295", "@6v0"},
-		"own":         {[]host.Option{hex}, []handle{10, 255}, "@0ha @0hff", "@10 @255", "@256"},
+		"from zero": {
+			ids:  []handle{0, 1},
+			live: "@0 @1",
+			file: "@0 @1",
+			next: "@2",
+		},
+		"far apart": {
+			ids:  []handle{3, 1 << 40, 1<<60 - 1, math.MaxUint64},
+			file: "@3 @1099511627776 @1152921504606846975 @18446744073709551615",
+			next: "@1152921504606846976",
+		},
+		"only huge": {
+			ids:  []handle{math.MaxUint64 - 1, math.MaxUint64},
+			file: "@18446744073709551614 @18446744073709551615",
+			next: "@1",
+		},
+		"generations": {
+			options: []host.Option{host.Generations()},
+			ids:     []handle{7<<32 | 1, 5, math.MaxUint64},
+			file:    "@1v7 @5v0 @4294967295v4294967295",
+			next:    "@6v0",
+		},
+		"own": {
+			options: []host.Option{hex},
+			ids:     []handle{10, 255},
+			live:    "@0ha @0hff",
+			file:    "@10 @255",
+			next:    "@256",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDungeon(test.ids...)
