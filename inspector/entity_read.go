@@ -80,7 +80,8 @@ func (s snapshot) expand(ctx context.Context, conn repl.Conn, path string, page 
 
 	collection, length := found[0], int(as[int64](found[1]))
 	if items, ok := collection.([]any); ok && len(items) < length {
-		collection = append(items, value.More(length-len(items)))
+		items = append(items, value.More(length-len(items)))
+		collection = items
 	}
 	s.expanded[path] = collection
 	return nil
