@@ -29,14 +29,20 @@ func TestFeedReplaysAcrossARewind(t *testing.T) {
 	}
 
 	replica := world.New()
-	for err = save.Load(replica, &start); err == nil; {
-		var event []byte
-		if event, err = f.Next(t.Context()); err == nil {
-			err = feed.Replay(replica, event)
-		}
+	if err := save.Load(replica, &start); err != nil {
+		t.Fatal(err)
 	}
-	if !errors.Is(err, io.EOF) {
-		t.Fatalf("the feed ended with %v", err)
+	for {
+		event, err := f.Next(t.Context())
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			t.Fatalf("the feed ended with %v", err)
+		}
+		if err := feed.Replay(replica, event); err != nil {
+			t.Fatal(err)
+		}
 	}
 	var got bytes.Buffer
 	if err := save.Write(&got, replica); err != nil {
