@@ -69,8 +69,8 @@ var crowds = map[string]func() (*host.Host, func()){
 }
 
 // BenchmarkInspectorOnHost runs a game of 100,000 entities at 60 Hz, a frame an
-// iteration, with the inspector open in another process. It reports what Frame and
-// the gates take: their share of the time, and the cost of the dearest
+// iteration, with the inspector open in another process. It reports the time that
+// Host.Frame and Host.System add: their share of the whole, and the cost of the slowest
 // frames. worst-cpu-ms leaves out the time that other processes had the processor.
 // refreshes/s shows that the inspector was not starved.
 func BenchmarkInspectorOnHost(b *testing.B) {
@@ -136,7 +136,7 @@ func benchmarkInspector(b *testing.B, adapter, keys, shows string) {
 	pressed := time.Now()
 	c.press(keys)
 	until(shows)
-	waited := time.Since(pressed) - time.Second // until lets it settle
+	waited := time.Since(pressed) - time.Second // The last second of until is only a warm-up.
 
 	var costs []time.Duration
 	var total, busiest time.Duration

@@ -33,7 +33,8 @@ var buildHosts = sync.OnceValue(func() error {
 	return nil
 })
 
-// hosted is a game in another process. It must last until it is told to stop, and then succeed, which it does not after a race.
+// hosted is a game in another process. The test fails unless the game runs until it is told to stop,
+// and then exits with status 0. A game in which the race detector found a race does not.
 type hosted struct {
 	*sandbox
 	name string

@@ -78,7 +78,7 @@ func TestHostSurvivesAClientKilledDuringALargeReply(t *testing.T) {
 		kill(reader)
 		g.keepsTicking()
 
-		// ecsctl itself, killed with replies still to come and a pause to its name.
+		// Next, ecsctl itself is killed while it holds a pause and has replies still to read.
 		client := g.command("ecsctl", "run", g.name, "--format", "json", "-c", "pause", "-c", largeReply, "-c", largeReply)
 		if read, err = client.StdoutPipe(); err != nil {
 			g.Fatal(err)
