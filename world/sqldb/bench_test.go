@@ -45,10 +45,10 @@ func BenchmarkQuery(b *testing.B) {
 				var rows [][]any
 				var err error
 				for b.Loop() {
-					db.store.forgetPages()
+					db.store.clearCaches()
 					ours.time(func() { results, err = c.Exec(b.Context(), repl.Request{Text: q.command}) })
 					must(b, err)
-					theirs.time(func() { rows = byHand(b, db.store.live, q.sql) })
+					theirs.time(func() { rows = querySQLRows(b, db.store.active, q.sql) })
 					if got := columnsOf(b, results[0]); len(rows) == 0 || !slices.EqualFunc(got, rows, slices.Equal) {
 						b.Fatalf("the answers differ: %d rows from %v, and by hand %d from %v", len(got), got[:min(len(got), 1)], len(rows), rows[:min(len(rows), 1)])
 					}
@@ -106,7 +106,7 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func byHand(b *testing.B, conn *sql.Conn, query string) (all [][]any) {
+func querySQLRows(b *testing.B, conn *sql.Conn, query string) (all [][]any) {
 	rows, err := conn.QueryContext(b.Context(), query)
 	must(b, err)
 	defer rows.Close()

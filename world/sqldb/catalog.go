@@ -6,232 +6,175 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/ecsctl/ecsctl/internal/format/codec"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
-	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
-	"github.com/ecsctl/ecsctl/internal/store/journal"
-	"github.com/ecsctl/ecsctl/schema"
 )
 
-// version is that of the layout which docs/databases.md specifies.
-const version = 1
+// The catalog is the two tables that describe a world: ecsctl_world and ecsctl_components.
+// This file writes the catalog, and reload.go reads it.
 
-// header is the row of ecsctl_world.
+// formatVersion is the version of the table layout that docs/databases.md specifies.
+const formatVersion = 1
+
+// header is the single row of ecsctl_world.
 type header struct {
-	revision int64
-	restyled int64 // the revision that last set the ids
-	// The clock is empty until a world is first stored.
+	revision    int64 // counts the commits that changed something
+	idsRevision int64 // the revision that last replaced the ids; its column is named restyled
+	// clock and systems hold JSON. They are empty until the world is first committed.
 	clock, systems string
 }
 
-// entry is a row of ecsctl_components.
-type entry struct {
-	table, definition string
-	resource          bool
-	indexes           []string
-	layout            *column.Layout
+// catalogEntry is a row of ecsctl_components.
+type catalogEntry struct {
+	table      string // the name of the SQL table
+	definition string // the component's definition, as JSON
+	resource   bool
+	indexes    []string       // the names of the indexed columns
+	layout     *column.Layout // the component in this process; it is not stored
 }
 
-// createCatalog makes an empty world.
+// createCatalog creates the tables of an empty world.
 func (s *store) createCatalog() {
-	integer, text := " "+s.types[intKind]+" NOT NULL", " "+s.types[textKind]+" NOT NULL"
-	s.once("CREATE TABLE ecsctl_world (version" + integer + ", revision" + integer + ", ids" + text + ", restyled" + integer + ", clock" + text + ", systems" + text + ")")
-	s.once("CREATE TABLE ecsctl_components (sql_table" + text + " PRIMARY KEY, resource " + s.types[boolKind] + " NOT NULL, definition" + text + ", indexes" + text + ")")
-	for _, t := range []*table{s.entities, s.names, s.listed} {
-		t.create()
-	}
-	s.once("CREATE INDEX ecsctl_names_by_name ON ecsctl_names" + s.textIndex + " (name)")
-	s.exec("INSERT INTO ecsctl_world VALUES (?, 0, ?, 0, '', '')", version, backend.Sequential{}.Style())
+	integer := s.columnTypes[intKind] + " NOT NULL"
+	text := s.columnTypes[textKind] + " NOT NULL"
+	boolean := s.columnTypes[boolKind] + " NOT NULL"
+	s.createTable("ecsctl_world",
+		"version "+integer,
+		"revision "+integer,
+		"ids "+text,
+		"restyled "+integer,
+		"clock "+text,
+		"systems "+text,
+	)
+	s.createTable("ecsctl_components",
+		"sql_table "+text+" PRIMARY KEY",
+		"resource "+boolean,
+		"definition "+text,
+		"indexes "+text,
+	)
+	s.entityTable.create()
+	s.nameTable.create()
+	s.idTable.create()
+	s.execOnce("CREATE INDEX ecsctl_names_by_name ON ecsctl_names" + s.textIndexMethod + " (name)")
+	s.exec("INSERT INTO ecsctl_world VALUES (?, 0, ?, 0, '', '')", formatVersion, backend.Sequential{}.Style())
 }
 
-// wipe makes the world an empty one. The revision counts on, for the processes that have it open.
-func (s *store) wipe() {
-	s.once(s.beforeDDL)
-	for _, name := range s.texts("SELECT sql_table FROM ecsctl_components") {
-		s.once("DROP TABLE IF EXISTS " + quote(name))
-	}
-	for _, own := range []string{"components", "entities", "names", "ids"} {
-		s.once("DELETE FROM ecsctl_" + own)
-	}
-	s.exec("UPDATE ecsctl_world SET revision = revision + 1, restyled = revision + 1, ids = ?, clock = '', systems = ''", backend.Sequential{}.Style())
+func (s *store) createTable(sqlName string, columns ...string) {
+	s.execOnce("CREATE TABLE " + sqlName + " (" + strings.Join(columns, ", ") + ")")
 }
 
-func (s *store) checkVersion() {
-	switch n, _ := s.number("SELECT version FROM ecsctl_world"); {
-	case n > version:
-		s.must(fmt.Errorf("the database has format version %d, and this ecsctl reads up to %d; use a newer one", n, version))
-	case n < 1:
-		s.must(errors.New("the table ecsctl_world has no format version"))
-	}
-}
-
+// create creates the SQL table for t.
 func (t *table) create() {
-	columns := []string{"entity " + t.s.types[intKind] + " CONSTRAINT " + quote("ecsctl_key_"+t.stored.table) + " PRIMARY KEY"}
-	for _, f := range t.fields {
-		column := quote(f.name) + " " + t.s.types[f.kind]
-		if !f.typ.Nilable() {
-			column += " NOT NULL"
+	types := &t.store.columnTypes
+	keyName := quote("ecsctl_key_" + t.entry.table)
+	columns := []string{"entity " + types[intKind] + " CONSTRAINT " + keyName + " PRIMARY KEY"}
+	for _, col := range t.columns {
+		definition := quote(col.name) + " " + types[col.kind]
+		if !col.typ.Nilable() {
+			definition += " NOT NULL"
 		}
-		columns = append(columns, column)
+		columns = append(columns, definition)
 	}
-	t.s.once("CREATE TABLE " + t.sqlName() + " (" + strings.Join(columns, ", ") + ")")
+	t.store.createTable(t.sqlName(), columns...)
 }
 
-func (s *store) marshal(v any) string {
-	text, err := codec.Marshal(v)
-	s.must(err)
-	return string(text)
+// emptyWorld deletes the world's contents. It advances the revision instead of resetting it, so
+// that other processes notice the change.
+func (s *store) emptyWorld() {
+	s.execOnce(s.lockForDDL)
+	for _, name := range s.queryStrings("SELECT sql_table FROM ecsctl_components") {
+		s.execOnce("DROP TABLE IF EXISTS " + quote(name))
+	}
+	for _, name := range []string{"ecsctl_components", "ecsctl_entities", "ecsctl_names", "ecsctl_ids"} {
+		s.execOnce("DELETE FROM " + name)
+	}
+	s.exec("UPDATE ecsctl_world SET revision = revision + 1, restyled = revision + 1, ids = ?, clock = '', systems = ''",
+		backend.Sequential{}.Style())
 }
 
-// writeSchema drops and makes SQL tables to match the store's, and returns their entries.
-func (s *store) writeSchema() (entries []*entry, changed bool) {
-	change := func() {
+// checkVersion fails unless this package can read the database's format.
+func (s *store) checkVersion() {
+	version, _ := s.queryInt("SELECT version FROM ecsctl_world")
+	switch {
+	case version > formatVersion:
+		s.check(fmt.Errorf("the database has format version %d, and this ecsctl reads up to %d; use a newer one", version, formatVersion))
+	case version < 1:
+		s.check(errors.New("the table ecsctl_world has no format version"))
+	}
+}
+
+// writeSchema drops and creates SQL tables to match s.tables. It returns the resulting catalog
+// entries, and whether anything changed.
+func (s *store) writeSchema() (entries []*catalogEntry, changed bool) {
+	beginChange := func() {
 		if !changed {
-			s.once(s.beforeDDL)
-			s.forgetStatements()
+			s.execOnce(s.lockForDDL)
+			s.closeStatements()
 		}
 		changed = true
 	}
-	for _, e := range s.saved.entries {
-		if slices.ContainsFunc(s.tables, func(t *table) bool { return t.stored == e }) {
-			continue
+
+	for _, entry := range s.committed.entries {
+		inUse := slices.ContainsFunc(s.tables, func(t *table) bool { return t.entry == entry })
+		if !inUse {
+			beginChange()
+			s.execOnce("DROP TABLE " + quote(entry.table))
+			s.exec("DELETE FROM ecsctl_components WHERE sql_table = ?", entry.table)
 		}
-		change()
-		s.once("DROP TABLE " + quote(e.table))
-		s.exec("DELETE FROM ecsctl_components WHERE sql_table = ?", e.table)
 	}
-	var taken []string
+
+	var takenNames []string
 	for _, t := range s.tables {
-		if t.stored == nil {
-			change()
-			if taken == nil {
-				taken = s.texts(s.relations)
+		if t.entry == nil {
+			beginChange()
+			if takenNames == nil {
+				takenNames = s.queryStrings(s.takenNamesQuery)
 			}
-			e := &entry{table: tableName(t.layout.Name, taken), resource: t.layout.Resource}
-			e.definition = s.marshal(worldfile.ExportDefinition(s.IDs(), t.layout.Component))
-			t.stored, t.rows, taken = e, 0, append(taken, e.table)
-			t.create()
-			s.exec("INSERT INTO ecsctl_components VALUES (?, ?, ?, '[]')", e.table, e.resource, e.definition)
+			name := tableName(t.layout.Name, takenNames)
+			takenNames = append(takenNames, name)
+			s.addToCatalog(t, name)
 		}
-		entries = append(entries, t.stored)
+		entries = append(entries, t.entry)
 	}
 	return entries, changed
 }
 
-// writeHeader stores the clock and systems, and counts a revision if they or anything else changed.
-func (s *store) writeHeader(changed bool) header {
-	h := s.saved.header
-	if s.meta != nil {
-		h.clock, h.systems = s.marshal(worldfile.ExportClock(s.IDs(), s.meta)), s.marshal(worldfile.ExportSystems(s.IDs(), s.meta))
+// addToCatalog creates the SQL table and the catalog entry for a new component.
+func (s *store) addToCatalog(t *table, name string) {
+	t.entry = &catalogEntry{
+		table:      name,
+		definition: s.marshal(worldfile.ExportDefinition(s.IDs(), t.layout.Component)),
+		resource:   t.layout.Resource,
 	}
-	if s.IDs() != s.saved.ids {
-		h.restyled = s.revision + 1
+	t.rowCount = 0
+	t.create()
+	s.exec("INSERT INTO ecsctl_components VALUES (?, ?, ?, '[]')", name, t.entry.resource, t.entry.definition)
+}
+
+// writeHeader stores the clock and the systems, and returns the new header. It advances the
+// revision if the header changed, or if the caller says that something else did.
+func (s *store) writeHeader(otherChanges bool) header {
+	h := s.committed.header
+	if s.pendingMeta != nil {
+		h.clock = s.marshal(worldfile.ExportClock(s.IDs(), s.pendingMeta))
+		h.systems = s.marshal(worldfile.ExportSystems(s.IDs(), s.pendingMeta))
 	}
-	if changed || h != s.saved.header {
+	if s.IDs() != s.committed.ids {
+		h.idsRevision = s.revision + 1
+	}
+	if otherChanges || h != s.committed.header {
 		h.revision = s.revision + 1
-		s.exec("UPDATE ecsctl_world SET revision = ?, ids = ?, restyled = ?, clock = ?, systems = ?", h.revision, s.IDs().Style(), h.restyled, h.clock, h.systems)
+		s.exec("UPDATE ecsctl_world SET revision = ?, ids = ?, restyled = ?, clock = ?, systems = ?",
+			h.revision, s.IDs().Style(), h.idsRevision, h.clock, h.systems)
 	}
 	return h
 }
 
-// Reload implements [journal.Durable].
-func (s *store) Reload(m *journal.Meta) (tables map[*column.Layout]backend.Table, err error) {
-	if s.revision == s.saved.revision || s.nested > 0 {
-		return nil, nil
-	}
-	err = attempt(func() {
-		var h header
-		var style string
-		s.forgetStatements()
-		s.checkVersion()
-		s.each("SELECT revision, ids, restyled, clock, systems FROM ecsctl_world", nil, []any{&h.revision, &style, &h.restyled, &h.clock, &h.systems}, func() {})
-		restyled := h.restyled != s.saved.restyled
-		s.loadIDs(style, restyled)
-		entries := s.loadEntries()
-		now := s.matchTables(entries, restyled)
-		if h.clock != "" {
-			s.must(wrap("ecsctl_world", s.applyHeader(h, m)))
-		}
-		s.tables, s.saved = now, saved{h, s.IDs(), len(s.strays), entries}
-		tables = map[*column.Layout]backend.Table{}
-		for i, t := range now {
-			t.stored, t.indexes, tables[t.layout] = entries[i], entries[i].indexes, t
-		}
-		s.forgetPages()
-	})
-	return tables, err
-}
-
-func wrap(where string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", where, err)
-}
-
-func (s *store) loadEntries() (entries []*entry) {
-	var (
-		row     entry
-		indexes string
-		fault   error
-	)
-	query := "SELECT sql_table, resource, definition, indexes FROM ecsctl_components ORDER BY sql_table"
-	s.each(query, nil, []any{&row.table, &row.resource, &row.definition, &indexes}, func() {
-		e := row
-		fault = errors.Join(fault, json.Unmarshal([]byte(indexes), &e.indexes))
-		entries = append(entries, &e)
-	})
-	s.must(wrap("ecsctl_components", fault))
-	return entries
-}
-
-// matchTables returns a table for each entry: the one in use, if its definition stands.
-func (s *store) matchTables(entries []*entry, restyled bool) (tables []*table) {
-	for _, e := range entries {
-		i := slices.IndexFunc(s.tables, func(t *table) bool {
-			return t.stored.definition == e.definition && t.stored.resource == e.resource && (!restyled || t.layout.Go != nil)
-		})
-		if i >= 0 {
-			e.layout, tables = s.tables[i].layout, append(tables, s.tables[i])
-			continue
-		}
-		var def worldfile.Definition
-		where := "the definition of table " + quote(e.table)
-		s.must(wrap(where, json.Unmarshal([]byte(e.definition), &def)))
-		c, err := def.Import(s.IDs(), e.resource)
-		s.must(wrap(where, err))
-		e.layout = column.NewLayout(c)
-		tables = append(tables, s.newTable(e.layout))
-	}
-	for _, t := range s.tables {
-		if t.layout.Go != nil && !slices.Contains(tables, t) {
-			s.must(fmt.Errorf("another process has changed the definition of %s, which is this game's Go type %s", names.Quote(t.layout.Name), t.layout.Go))
-		}
-	}
-	return tables
-}
-
-func (s *store) applyHeader(h header, m *journal.Meta) error {
-	var clock worldfile.Clock
-	var systems []worldfile.System
-	if err := errors.Join(json.Unmarshal([]byte(h.clock), &clock), json.Unmarshal([]byte(h.systems), &systems)); err != nil {
-		return err
-	}
-	before := *m
-	if _, err := worldfile.ApplySystems(s.IDs(), m, systems); err != nil {
-		return err
-	}
-	// A script that stands is not compiled again, and still knows the file that it was written in.
-	for _, sys := range m.Systems {
-		if i := before.Index(sys.Name); i >= 0 && sys.Script != nil {
-			if old := before.Systems[i].Script; old != nil && old.Source == sys.Script.Source && schema.Equal(old.Vars, sys.Script.Vars) {
-				sys.Script = old
-			}
-		}
-	}
-	return clock.Apply(s.IDs(), m)
+// marshal returns v as JSON.
+func (s *store) marshal(v any) string {
+	text, err := codec.Marshal(v)
+	s.check(err)
+	return string(text)
 }

@@ -17,50 +17,50 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-func same(t testing.TB, what, got, want string) {
+func wantEqual(t testing.TB, what, got, want string) {
 	t.Helper()
 	if d := diff.Diff("want", []byte(want), "got", []byte(got)); d != nil {
 		t.Fatalf("%s:\n%s", what, d)
 	}
 }
 
-// forgetful reads everything from the database again in each transaction.
-type forgetful struct{ *store }
+// uncachedStore reads everything from the database again in each transaction.
+type uncachedStore struct{ *store }
 
-func (f forgetful) Commit() error {
+func (f uncachedStore) Commit() error {
 	err := f.store.Commit()
-	f.forgetPages()
+	f.clearCaches()
 	return err
 }
 
 func TestConformance(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		t.Run("cached", func(t *testing.T) {
 			backendtest.Run(t, func(t *testing.T) backend.Backend { return create(t, fresh(t)).store })
 		})
 		t.Run("uncached", func(t *testing.T) {
-			backendtest.Run(t, func(t *testing.T) backend.Backend { return forgetful{create(t, fresh(t)).store} })
+			backendtest.Run(t, func(t *testing.T) backend.Backend { return uncachedStore{create(t, fresh(t)).store} })
 		})
 	})
 }
 
 // TestTranscripts also checks that each leaves in the database just what the process has in memory.
 func TestTranscripts(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		transcript.Files(t, "../../repl/testdata/*.txt", func(t *testing.T) repl.Conn {
 			target := fresh(t)
 			w := create(t, target).World()
-			return closing{attach(t, w).Conn, func() { same(t, "the stored world", stored(t, target), fileOf(t, w)) }}
+			return checkOnClose{attach(t, w).Conn, func() { wantEqual(t, "the stored world", stored(t, target), fileOf(t, w)) }}
 		})
 	})
 }
 
-type closing struct {
+type checkOnClose struct {
 	repl.Conn
 	check func()
 }
 
-func (c closing) Close() error {
+func (c checkOnClose) Close() error {
 	c.check()
 	return c.Conn.Close()
 }
@@ -77,16 +77,16 @@ func TestRoguelike(t *testing.T) {
 		return fileOf(t, w)
 	}
 	want := play(t, world.New(world.Seed(7)), true, 200)
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
-		same(t, "after 200 ticks", play(t, create(t, target, world.Seed(7)).World(), true, 200), want)
-		same(t, "without the game", stored(t, target), want)
+		wantEqual(t, "after 200 ticks", play(t, create(t, target, world.Seed(7)).World(), true, 200), want)
+		wantEqual(t, "without the game", stored(t, target), want)
 
 		target = fresh(t)
 		first := create(t, target, world.Seed(7))
 		play(t, first.World(), true, 77)
 		must(t, first.Close())
-		same(t, "with a restart", play(t, create(t, target).World(), false, 123), want)
+		wantEqual(t, "with a restart", play(t, create(t, target).World(), false, 123), want)
 	})
 }
 
@@ -106,13 +106,13 @@ func samples(t *testing.T) map[string]string {
 func TestCopiesAreExact(t *testing.T) {
 	for name, file := range samples(t) {
 		t.Run(name, func(t *testing.T) {
-			same(t, "through memory", fileOf(t, loaded(t, world.New(), file)), file)
+			wantEqual(t, "through memory", fileOf(t, loaded(t, world.New(), file)), file)
 			copied := file
-			onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+			onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 				target := fresh(t)
 				must(t, Import(t.Context(), target, strings.NewReader(copied), false))
 				copied = stored(t, target) // PostgreSQL gets what SQLite gave
-				same(t, "the copy", copied, file)
+				wantEqual(t, "the copy", copied, file)
 			})
 		})
 	}

@@ -2,46 +2,57 @@ package sqldb
 
 import (
 	"database/sql"
+	"strconv"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/format/database"
 )
 
-// dialect is all that differs between the two databases.
+// dialect holds what differs between SQLite and PostgreSQL. A statement or clause is empty if
+// the database does not need it.
 type dialect struct {
 	name string
-	// connect returns a pool for the target. With create, it may make the database.
-	connect func(target string, create bool) (*sql.DB, error)
-	// numbered is set if parameters are $1, $2 and so on.
-	numbered bool
-	types    [kinds]string
+	// openPool returns a pool for the target. If create is set, it may create the database.
+	openPool func(target string, create bool) (*sql.DB, error)
+	// errorHint says what a driver error means for the user, or returns "".
+	errorHint func(error) string
+	// numberedParams is set if parameters are written $1, $2 and so on, instead of ?.
+	numberedParams bool
 
+	// beginRead and beginWrite begin a read-only and a read-write transaction.
 	beginRead, beginWrite string
-	// takeTurn ends the query of the revision in a transaction that writes.
-	takeTurn string
-	// beforeCreating keeps two processes from making a world at once, and
-	// beforeDDL waits for the readers, if the database does not see to that.
-	beforeCreating, beforeDDL string
-	// whereAmI gives the address of a server's schema, and relations the names that a new table cannot have.
-	whereAmI, relations string
-	// hasWorld counts the tables named ecsctl_world.
-	hasWorld string
-	// explainPlan starts a query for the plan of another, which is in the last of planColumns.
-	explainPlan string
-	planColumns int
-	// inOrder goes before a JOIN whose tables must not change places, if the database needs telling.
-	inOrder string
-	// cleanText is set if text must be UTF-8 with no NUL. Other strings are
-	// escaped, which loses their order.
-	cleanText bool
-	// textIndex is the method of an index on strings.
-	textIndex string
-	// bigUint returns what stands for a uint64 that is above every int64.
-	bigUint func(uint64) any
-	// nan is what stands for NaN. It sorts after every number, and equals 'NaN'.
+	// forUpdate is the clause with which a writer locks the revision, so that writers take turns.
+	forUpdate string
+	// lockForCreate keeps two processes from creating a world at the same time.
+	lockForCreate string
+	// lockForDDL waits for readers to finish before the schema changes.
+	lockForDDL string
+
+	// addressQuery selects a string that identifies the server, database and schema.
+	addressQuery string
+	// takenNamesQuery selects the names that a new table cannot have.
+	takenNamesQuery string
+	// hasWorldQuery counts the tables named ecsctl_world.
+	hasWorldQuery string
+
+	// explainPrefix turns a query into a request for its plan.
+	explainPrefix string
+	// explainColumns is the number of columns in a plan. The last one holds the text.
+	explainColumns int
+	// fixedJoinOrder goes before JOIN to stop the database from reordering the tables.
+	fixedJoinOrder string
+	// textIndexMethod is the USING clause of an index on strings.
+	textIndexMethod string
+
+	// columnTypes holds the SQL type for each kind of column.
+	columnTypes [numKinds]string
+	// strictText is set if text must be valid UTF-8 without NUL. Other strings are stored escaped,
+	// so the database cannot be trusted to sort strings.
+	strictText bool
+	// encodeBigUint returns the stored form of a uint64 that does not fit in an int64.
+	encodeBigUint func(uint64) any
+	// nan is the stored form of NaN. It sorts after every number, and equals 'NaN'.
 	nan any
-	// cause says what an error of the driver means for the user, or returns "".
-	cause func(error) string
 }
 
 func dialectOf(target string) *dialect {
@@ -51,4 +62,31 @@ func dialectOf(target string) *dialect {
 	return sqlite
 }
 
+// rebind rewrites the ? placeholders of a statement in the dialect's style. A question mark that
+// is not a placeholder may appear only inside a quoted identifier.
+func (d *dialect) rebind(text string) string {
+	if !d.numberedParams {
+		return text
+	}
+	var out strings.Builder
+	params := 0
+	inQuotes := false
+	for _, b := range []byte(text) {
+		if b == '"' {
+			inQuotes = !inQuotes
+		}
+		if b == '?' && !inQuotes {
+			params++
+			out.WriteString("$" + strconv.Itoa(params))
+		} else {
+			out.WriteByte(b)
+		}
+	}
+	return out.String()
+}
+
+// quote returns name as a quoted SQL identifier.
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// repeatList returns n copies of item, separated by commas. n must be positive.
+func repeatList(item string, n int) string { return item + strings.Repeat(", "+item, n-1) }

@@ -24,8 +24,8 @@ func TestMain(m *testing.M) {
 
 func sqliteTarget(t testing.TB) string { return filepath.Join(t.TempDir(), "odd ?#% name.db") }
 
-// onBoth runs a test on each database. fresh returns a target that holds no world.
-func onBoth(t *testing.T, test func(t *testing.T, fresh func(testing.TB) string)) {
+// onBothDatabases runs a test on each database. fresh returns a target that holds no world.
+func onBothDatabases(t *testing.T, test func(t *testing.T, fresh func(testing.TB) string)) {
 	t.Run("sqlite", func(t *testing.T) { test(t, sqliteTarget) })
 	t.Run("postgres", func(t *testing.T) {
 		if why := pgtest.Missing(); why != "" {
@@ -118,20 +118,20 @@ func (c client) refused(text, part string) {
 	wantError(c.t, err, part)
 }
 
-// run runs statements as any client would.
-func run(t testing.TB, target, statements string) {
+// execSQL runs statements as any client would.
+func execSQL(t testing.TB, target, statements string) {
 	t.Helper()
-	pool, err := dialectOf(target).connect(target, true)
+	pool, err := dialectOf(target).openPool(target, true)
 	must(t, err)
 	defer pool.Close()
 	_, err = pool.ExecContext(t.Context(), statements)
 	must(t, err)
 }
 
-// ask runs SQL as any client would, and returns the rows with | between their columns.
-func ask(t testing.TB, target, query string) string {
+// querySQL runs SQL as any client would, and returns the rows with | between their columns.
+func querySQL(t testing.TB, target, query string) string {
 	t.Helper()
-	pool, err := dialectOf(target).connect(target, true)
+	pool, err := dialectOf(target).openPool(target, true)
 	must(t, err)
 	defer pool.Close()
 	rows, err := pool.QueryContext(t.Context(), query)

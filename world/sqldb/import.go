@@ -7,62 +7,52 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"sync"
 
-	"github.com/ecsctl/ecsctl/internal/format/database"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"
 )
 
-// Import stores the world file that in holds, in one transaction. With replace,
-// it takes the place of a world that is there. Other tables are left alone.
-// A file as [save.Write] left it is not held in memory, provided that in can seek.
+// Import reads a world file from in and stores it in the target, in one transaction. If replace
+// is set, the world replaces one that is already there. Other programs' tables are left alone.
+//
+// If in can seek, and the file is as [save.Write] wrote it, the file is not held in memory.
 func Import(ctx context.Context, target string, in io.Reader, replace bool) error {
-	return saveDriver{}.Import(ctx, target, rereading(in), replace)
+	return saveDriver{}.Import(ctx, target, replayable(in), replace)
 }
 
-// rereading returns content that gives all of in each time.
-func rereading(in io.Reader) textfile.Content {
+// replayable returns content that writes all of in each time it is called. It rewinds in if it
+// can, and buffers it otherwise.
+func replayable(in io.Reader) textfile.Content {
 	if seeker, ok := in.(io.Seeker); ok {
 		if start, err := seeker.Seek(0, io.SeekCurrent); err == nil {
 			return func(out io.Writer) error {
-				_, err := seeker.Seek(start, io.SeekStart)
-				if err == nil {
-					_, err = io.Copy(out, in)
+				if _, err := seeker.Seek(start, io.SeekStart); err != nil {
+					return err
 				}
+				_, err := io.Copy(out, in)
 				return err
 			}
 		}
 	}
-	read := sync.OnceValues(func() ([]byte, error) { return io.ReadAll(in) })
+	readAll := sync.OnceValues(func() ([]byte, error) { return io.ReadAll(in) })
 	return func(out io.Writer) error {
-		data, err := read()
-		if err == nil {
-			_, err = out.Write(data)
+		data, err := readAll()
+		if err != nil {
+			return err
 		}
+		_, err = out.Write(data)
 		return err
 	}
 }
 
-func (saveDriver) Import(ctx context.Context, target string, content textfile.Content, replace bool) error {
-	how := intent{create: true, refuse: !replace, replace: replace}
-	if dialectOf(target) == sqlite && database.Check(target) == nil && missing(target) {
-		// If there can be no folder, SQLite says why there can be no file.
-		if dir, err := os.MkdirTemp(filepath.Dir(target), ".ecsctl"); err == nil {
-			defer os.RemoveAll(dir)
-			return importBeside(ctx, filepath.Join(dir, "world"), target, content, how)
-		}
-	}
-	return importInto(ctx, target, content, how)
-}
-
-func importInto(ctx context.Context, target string, content textfile.Content, how intent) error {
-	if done, err := stream(ctx, target, content, how); done {
+// importInto streams the world file into the target if it can, and loads the file whole otherwise.
+func importInto(ctx context.Context, target string, content textfile.Content, opts openOptions) error {
+	if done, err := importStreaming(ctx, target, content, opts); done {
 		return err
 	}
-	db, err := open(ctx, target, how, nil, func(w *world.World) error {
+	db, err := open(ctx, target, opts, nil, func(w *world.World) error {
 		var text bytes.Buffer
 		if err := content(&text); err != nil {
 			return err
@@ -75,20 +65,25 @@ func importInto(ctx context.Context, target string, content textfile.Content, ho
 	return db.Close()
 }
 
-// importBeside makes a SQLite file as a draft, so that a failure leaves nothing at target to remove.
-func importBeside(ctx context.Context, draft, target string, content textfile.Content, how intent) error {
-	if err := importInto(ctx, draft, content, intent{create: true, label: target}); err != nil {
+// importViaTempFile builds a new SQLite file at temp and then links it to target, so that a
+// failed import leaves nothing at target.
+func importViaTempFile(ctx context.Context, temp, target string, content textfile.Content, opts openOptions) error {
+	if err := importInto(ctx, temp, content, openOptions{create: true, label: target}); err != nil {
 		return err
 	}
-	// A log beside the draft has part of it, and one beside the target would be played into it.
-	if missing(draft+"-wal") && missing(target+"-wal") && missing(target+"-journal") && os.Link(draft, target) == nil {
-		return nil
+	// A log beside temp holds part of the data, and SQLite would replay a stale log beside target
+	// into the new file.
+	noLogs := isMissing(temp+"-wal") && isMissing(target+"-wal") && isMissing(target+"-journal")
+	if noLogs {
+		if err := os.Link(temp, target); err == nil {
+			return nil
+		}
 	}
-	// Or else another process has made the target meanwhile, or the disk has no links.
-	return importInto(ctx, target, content, how)
+	// There is a log, another process has created the target, or the file system has no hard links.
+	return importInto(ctx, target, content, opts)
 }
 
-func missing(path string) bool {
+func isMissing(path string) bool {
 	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrNotExist)
 }

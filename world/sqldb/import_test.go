@@ -13,10 +13,10 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// meanwhile is an empty reader that acts when it is first read.
-type meanwhile struct{ act func() }
+// hookReader is an empty reader that acts when it is first read.
+type hookReader struct{ act func() }
 
-func (m *meanwhile) Read([]byte) (int, error) {
+func (m *hookReader) Read([]byte) (int, error) {
 	if m.act != nil {
 		m.act()
 	}
@@ -38,7 +38,7 @@ func TestAnImportRacesWithAnotherProcess(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			target := sqliteTarget(t)
-			other := &meanwhile{func() { attach(t, create(t, target).World()).do("spawn 3") }}
+			other := &hookReader{func() { attach(t, create(t, target).World()).do("spawn 3") }}
 			if err := Import(t.Context(), target, io.MultiReader(other, strings.NewReader(c.file)), c.replace); (err != nil) != c.fails {
 				t.Fatalf("got %v", err)
 			} else if !c.replace && !errors.Is(err, ErrExists) {
@@ -60,14 +60,14 @@ func TestAnImportLeavesOnlyAWholeDatabase(t *testing.T) {
 		return names
 	}
 	wantError(t, Import(t.Context(), target, strings.NewReader("{"), false), "")
-	same(t, "after a failure", files(), "")
+	wantEqual(t, "after a failure", files(), "")
 	must(t, Import(t.Context(), target, strings.NewReader(fileOf(t, world.New())), false))
-	same(t, "after a success", files(), filepath.Base(target))
-	same(t, "the mode", ask(t, target, "PRAGMA journal_mode"), "wal")
+	wantEqual(t, "after a success", files(), filepath.Base(target))
+	wantEqual(t, "the mode", querySQL(t, target, "PRAGMA journal_mode"), "wal")
 }
 
 func TestSavingADatabaseToItself(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target, other := fresh(t), fresh(t)
 		respelled := filepath.Dir(target) + "/./" + filepath.Base(target)
 		if database.IsURL(target) {
@@ -78,10 +78,10 @@ func TestSavingADatabaseToItself(t *testing.T) {
 		for _, to := range []string{"", strconv.Quote(target), strconv.Quote(respelled) + " force"} {
 			c.want("save "+to, "every change is in the database already")
 		}
-		same(t, "the indexes", ask(t, target, "SELECT indexes FROM ecsctl_components"), `["hp"]`)
+		wantEqual(t, "the indexes", querySQL(t, target, "SELECT indexes FROM ecsctl_components"), `["hp"]`)
 		create(t, other)
 		c.do("save " + strconv.Quote(other) + " force")
-		same(t, "a copy", stored(t, other), stored(t, target))
+		wantEqual(t, "a copy", stored(t, other), stored(t, target))
 	})
 }
 
@@ -90,7 +90,7 @@ func TestALargeImport(t *testing.T) {
 	attach(t, w).do(`define link { to: entity?, n: int }; define odd; define resource total: int = 4
 		spawn @first link; spawn 5000 link{to: @first, n: i}; spawn @last odd; set @first.link.to = @last; despawn where link.n in 1000..3000`)
 	file := fileOf(t, w)
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		attach(t, create(t, target).World()).do("define link: string; spawn @first link")
 		before := stored(t, target)
@@ -106,9 +106,9 @@ func TestALargeImport(t *testing.T) {
 		wantError(t, store(file, broken), broken.Error())
 		wantError(t, store(strings.Replace(file, `"last"`, `"first"`, 1), nil), "first")
 		wantError(t, store(strings.Replace(file, `"n":4999`, `"n":"x"`, 1), nil), "want int")
-		same(t, "after bad imports", stored(t, target), before)
+		wantEqual(t, "after bad imports", stored(t, target), before)
 		must(t, store(file, nil))
-		same(t, "the copy", stored(t, target), file)
+		wantEqual(t, "the copy", stored(t, target), file)
 		if calls != 1 {
 			t.Error("the file was not streamed")
 		}

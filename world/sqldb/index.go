@@ -12,16 +12,18 @@ import (
 // SetIndex implements [journal.Durable].
 func (s *store) SetIndex(of backend.Table, path []int, on bool) (changed bool, err error) {
 	t := of.(*table)
-	f := t.field(path)
-	switch {
-	case f == nil || f.kind == jsonKind:
+	col := t.columnAt(path)
+	if col == nil || col.kind == jsonKind {
 		return false, errors.New("only a number, bool, string, enum or entity can have an index")
-	case slices.Contains(t.indexes, f.name) == on:
+	}
+	if t.isIndexed(col) == on {
 		return false, nil
-	case on:
-		t.indexes = append(slices.Clip(t.indexes), f.name)
-	default:
-		t.indexes = slices.DeleteFunc(slices.Clone(t.indexes), func(name string) bool { return name == f.name })
+	}
+	// The slice is copied, because the committed catalog entry may share it.
+	if on {
+		t.indexes = append(slices.Clip(t.indexes), col.name)
+	} else {
+		t.indexes = slices.DeleteFunc(slices.Clone(t.indexes), func(name string) bool { return name == col.name })
 	}
 	return true, nil
 }
@@ -29,54 +31,75 @@ func (s *store) SetIndex(of backend.Table, path []int, on bool) (changed bool, e
 // Indexes implements [journal.Durable].
 func (s *store) Indexes(of backend.Table) (paths [][]int) {
 	t := of.(*table)
-	for _, f := range t.fields {
-		if slices.Contains(t.indexes, f.name) {
-			paths = append(paths, f.path)
+	for _, col := range t.columns {
+		if t.isIndexed(&col) {
+			paths = append(paths, col.path)
 		}
 	}
 	return paths
 }
 
-// Redefine implements [journal.Durable]. An index follows its column's name or, in a renaming, its place.
+func (t *table) isIndexed(col *sqlColumn) bool { return slices.Contains(t.indexes, col.name) }
+
+// Redefine implements [journal.Durable]. It carries each index over to the new table's column of
+// the same name. The index of a renamed column is carried over by position.
 func (s *store) Redefine(dropped, created backend.Table) {
-	old, t := dropped.(*table), created.(*table)
-	lacks := func(t *table, name string) bool {
-		return !slices.ContainsFunc(t.fields, func(f field) bool { return f.name == name })
-	}
-	for i, f := range t.fields {
-		name := f.name
-		if len(old.fields) == len(t.fields) && old.fields[i].kind == f.kind && lacks(old, name) && lacks(t, old.fields[i].name) {
-			name = old.fields[i].name
+	before := dropped.(*table)
+	after := created.(*table)
+	for i, col := range after.columns {
+		oldName := col.name
+		if wasRenamed(before, after, i) {
+			oldName = before.columns[i].name
 		}
-		if slices.Contains(old.indexes, name) && f.kind != jsonKind {
-			t.indexes = append(t.indexes, f.name)
+		if slices.Contains(before.indexes, oldName) && col.kind != jsonKind {
+			after.indexes = append(after.indexes, col.name)
 		}
 	}
 }
 
-// writeIndexes makes and drops SQL indexes, and reports whether there were any to.
+// wasRenamed reports whether column i seems to be the same column under a new name.
+func wasRenamed(before, after *table, i int) bool {
+	return len(before.columns) == len(after.columns) &&
+		before.columns[i].kind == after.columns[i].kind &&
+		!before.hasColumn(after.columns[i].name) &&
+		!after.hasColumn(before.columns[i].name)
+}
+
+func (t *table) hasColumn(name string) bool {
+	return slices.ContainsFunc(t.columns, func(col sqlColumn) bool { return col.name == name })
+}
+
+// writeIndexes creates and drops SQL indexes to match the tables, and reports whether any changed.
 func (s *store) writeIndexes() (changed bool) {
 	for _, t := range s.tables {
-		if slices.Equal(t.indexes, t.stored.indexes) {
+		if slices.Equal(t.indexes, t.entry.indexes) {
 			continue
 		}
-		s.once(s.beforeDDL)
-		for _, f := range t.fields {
-			name := fmt.Sprintf("ecsctl_index_%.8x", sha256.Sum256([]byte(t.sqlName()+quote(f.name))))
-			method := ""
-			if f.kind == textKind {
-				method = s.textIndex
-			}
-			switch want, has := slices.Contains(t.indexes, f.name), slices.Contains(t.stored.indexes, f.name); {
-			case want && !has:
-				s.once("CREATE INDEX " + name + " ON " + t.sqlName() + method + " (" + quote(f.name) + ")")
-			case has && !want:
-				s.once("DROP INDEX IF EXISTS " + name)
-			}
+		s.execOnce(s.lockForDDL)
+		for _, col := range t.columns {
+			s.writeIndex(t, &col)
 		}
-		s.once("ANALYZE " + t.sqlName())
-		s.exec("UPDATE ecsctl_components SET indexes = ? WHERE sql_table = ?", s.marshal(t.indexes), t.stored.table)
+		s.execOnce("ANALYZE " + t.sqlName())
+		s.exec("UPDATE ecsctl_components SET indexes = ? WHERE sql_table = ?", s.marshal(t.indexes), t.entry.table)
 		changed = true
 	}
 	return changed
+}
+
+// writeIndex creates or drops the index on one column, if the transaction has asked for that.
+func (s *store) writeIndex(t *table, col *sqlColumn) {
+	wanted := t.isIndexed(col)
+	exists := slices.Contains(t.entry.indexes, col.name)
+	// A hash keeps the name unique and within the limit on identifiers.
+	name := fmt.Sprintf("ecsctl_index_%.8x", sha256.Sum256([]byte(t.sqlName()+quote(col.name))))
+	switch {
+	case wanted && !exists:
+		method := ""
+		if col.kind == textKind {
+			method = s.textIndexMethod
+		}
+		s.execOnce("CREATE INDEX " + name + " ON " + t.sqlName() + method + " (" + quote(col.name) + ")")
+	case exists && !wanted:
+		s.execOnce("DROP INDEX IF EXISTS " + name)
+	}
 }

@@ -3,73 +3,114 @@ package sqldb
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/plan"
 )
 
 const (
-	// sampled is how many rows tell the size of a table. One with no more is small.
-	sampled = 1024
-	// lookupCost is how many rows are scanned in the time of finding one by its key.
+	// sampleRows is the number of rows from which a table's size is estimated. A table with no
+	// more rows than this counts as small.
+	sampleRows = 1024
+	// lookupCost is the number of rows that can be scanned in the time of one lookup by key.
 	lookupCost = 4
 )
 
-// size is Len or, since counting reads the whole table, a guess from how far apart its first rows are.
-func (t *table) size() int {
-	if t.rows >= 0 || t.stored == nil {
-		return t.Len()
+// tableAlias returns the SQL alias of the table at position i of a join.
+func tableAlias(i int) string { return "t" + strconv.Itoa(i) }
+
+// join adds t to the search unless it is already there, and returns its alias.
+func (q *search) join(t *table) string {
+	i := slices.Index(q.joined, t)
+	if i < 0 {
+		i = len(q.joined)
+		q.joined = append(q.joined, t)
+		q.usesDirtyTable = q.usesDirtyTable || t.isDirty()
 	}
-	if t.guess == 0 {
-		nth, many := t.s.number("SELECT entity FROM "+t.sqlName()+" ORDER BY entity LIMIT 1 OFFSET ?", sampled)
-		if !many {
-			return t.Len()
-		}
-		first, _ := t.s.number("SELECT min(entity) FROM " + t.sqlName())
-		last, _ := t.s.number("SELECT max(entity) FROM " + t.sqlName())
-		t.guess = int(sampled * float64(last-first) / float64(nth-first))
-	}
-	return t.guess
+	return tableAlias(i)
 }
 
-// require joins the tables that every match has, led by the one that is cheapest to scan.
-// SQLite, which knows no sizes, is held to that order unless an index may do better.
-func (q *search) require(question backend.QuerySpec) {
-	for _, t := range question.All {
-		q.add(t.(*table))
+// joinComponent joins the table of a component. It returns a nil table for a resource, or for a
+// component that the store does not have.
+func (q *search) joinComponent(l *column.Layout) (t *table, alias string) {
+	i := slices.IndexFunc(q.store.tables, func(t *table) bool { return t.layout == l })
+	if i < 0 || l.Resource {
+		return nil, ""
+	}
+	t = q.store.tables[i]
+	return t, q.join(t)
+}
+
+// requires reports whether every match has a row in t.
+func (q *search) requires(t *table) bool { return slices.Contains(q.joined[:q.numRequired], t) }
+
+// joinRequired joins the tables that every match has a row in.
+func (q *search) joinRequired(spec backend.QuerySpec) {
+	for _, t := range spec.All {
+		q.join(t.(*table))
 	}
 	if q.joined == nil {
-		q.add(q.s.entities)
+		q.join(q.store.entityTable)
 	}
-	q.required = len(q.joined)
-	if q.required == 1 {
-		return
+	q.numRequired = len(q.joined)
+	if q.numRequired > 1 {
+		q.chooseJoinOrder(spec)
 	}
-	cost, indexed := map[*table]int{}, false
-	for _, t := range q.joined {
-		tested := t.fieldsIn(question.Where...)
-		cost[t] = t.size()
-		if tested == nil {
-			cost[t] *= lookupCost // every row goes on to the next table
-		}
-		for _, key := range question.Order {
-			tested = append(tested, t.fieldsIn(key.Node)...)
-		}
-		indexed = indexed || slices.ContainsFunc(tested, func(f *field) bool { return slices.Contains(t.indexes, f.name) })
-	}
-	slices.SortStableFunc(q.joined, func(a, b *table) int { return cmp.Compare(cost[a], cost[b]) })
-	q.inOrder = !indexed || q.joined[0].size() <= sampled
 }
 
-// fieldsIn returns the columns of t that some expressions read.
-func (t *table) fieldsIn(nodes ...*plan.Node) (fields []*field) {
+// chooseJoinOrder puts the table that is cheapest to scan first. SQLite does not know the sizes
+// of tables, so it is made to keep this order unless an index may do better.
+func (q *search) chooseJoinOrder(spec backend.QuerySpec) {
+	cost := map[*table]int{}
+	hasUsefulIndex := false
+	for _, t := range q.joined {
+		used := t.columnsReadBy(spec.Where...)
+		cost[t] = t.estimateLen()
+		if used == nil {
+			// No condition filters t, so each of its rows costs a lookup in the next table.
+			cost[t] *= lookupCost
+		}
+		for _, key := range spec.Order {
+			used = append(used, t.columnsReadBy(key.Node)...)
+		}
+		if slices.ContainsFunc(used, t.isIndexed) {
+			hasUsefulIndex = true
+		}
+	}
+	slices.SortStableFunc(q.joined, func(a, b *table) int { return cmp.Compare(cost[a], cost[b]) })
+	q.fixedOrder = !hasUsefulIndex || q.joined[0].estimateLen() <= sampleRows
+}
+
+// columnsReadBy returns the columns of t that the expressions read.
+func (t *table) columnsReadBy(nodes ...*plan.Node) []*sqlColumn {
+	var columns []*sqlColumn
 	for _, n := range nodes {
 		if n.Op == plan.Column && n.Component == t.layout {
-			if f := t.field(n.Path); f != nil {
-				fields = append(fields, f)
+			if col := t.columnAt(n.Path); col != nil {
+				columns = append(columns, col)
 			}
 		}
-		fields = append(fields, t.fieldsIn(n.Args...)...)
+		columns = append(columns, t.columnsReadBy(n.Args...)...)
 	}
-	return fields
+	return columns
+}
+
+// estimateLen returns Len if that is cheap. Counting reads the whole table, so for a large table
+// estimateLen extrapolates from how far apart the first keys are.
+func (t *table) estimateLen() int {
+	if t.rowCount != unknownCount || t.entry == nil {
+		return t.Len()
+	}
+	if t.rowEstimate == 0 {
+		sampleEnd, isLarge := t.store.queryInt("SELECT entity FROM "+t.sqlName()+" ORDER BY entity LIMIT 1 OFFSET ?", sampleRows)
+		if !isLarge {
+			return t.Len()
+		}
+		first, _ := t.store.queryInt("SELECT min(entity) FROM " + t.sqlName())
+		last, _ := t.store.queryInt("SELECT max(entity) FROM " + t.sqlName())
+		t.rowEstimate = int(sampleRows * float64(last-first) / float64(sampleEnd-first))
+	}
+	return t.rowEstimate
 }

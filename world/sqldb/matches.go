@@ -7,101 +7,156 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// matches is the result of a search. Reading goes on with those entities, which
-// may be few and far apart, so it is spared loading the whole of their pages.
+const (
+	// maxPrefetchedValues bounds the values that are kept with the matches of one search. The
+	// values of later matches are read by page.
+	maxPrefetchedValues = 1 << 21
+	// noKey is the keyOffset of a table that every match has a row in.
+	noKey = -1
+)
+
+// matches is the result of a search, with the values that were prefetched for it. The caller
+// reads the matching entities next. They may be few and far apart, so the prefetched values save
+// loading a whole page for each.
 type matches struct {
-	pages map[uint64]*pageMatches
-	// The values that came with each match: how many, where those of a table lie, and their total.
-	width int
-	at    map[*table]span
-	total int
+	pages     map[uint64]*pageMatches
+	rowWidth  int                // the number of prefetched values for each match
+	spans     map[*table]rowSpan // where each prefetched table's values are in a row
+	numValues int                // the number of values seen so far, including entity keys
 }
 
-// span is the place of a table's first field in a row, and of its key, or -1 if every match has the table.
-type span struct {
-	portion
-	first, key int
+// rowSpan locates one table's columns in a prefetched row.
+type rowSpan struct {
+	projection
+	offset    int // the position of the first column
+	keyOffset int // the position of the key, which is NULL if the entity lacks the component; or noKey
 }
 
+// pageMatches holds the matches that belong to one page.
 type pageMatches struct {
-	rows column.Mask
-	// The matches whose values were kept, and those values, row after row.
-	entities []schema.Entity
-	values   []any
-	parts    map[partKey]*column.Page
+	rows     column.Mask
+	entities []schema.Entity // the matches whose values were kept
+	values   []any           // their values, one row after another
+	partials map[partialKey]*column.Page
 }
 
-// partKey tells a page of the values that came with the matches, which may lack fields, from one read afterwards.
-type partKey struct {
-	table   *table
-	fetched bool
+// partialKey identifies a cached page that holds only the matching rows.
+type partialKey struct {
+	table *table
+	// prefetched is set for a page that was built from prefetched values, which may lack fields.
+	// Otherwise the rows were read afterwards, with every field.
+	prefetched bool
 }
 
+// newMatches returns an empty result for the rows of [search.selectQuery].
+func (q *search) newMatches(prefetch []projection) *matches {
+	m := &matches{pages: map[uint64]*pageMatches{}, spans: map[*table]rowSpan{}}
+	for _, p := range prefetch {
+		span := rowSpan{projection: p, keyOffset: noKey}
+		if !q.requires(p.table) {
+			span.keyOffset = m.rowWidth
+			m.rowWidth++
+		}
+		span.offset = m.rowWidth
+		m.rowWidth += len(p.columns)
+		m.spans[p.table] = span
+	}
+	return m
+}
+
+// add records a match, and copies its prefetched values if there is room for them.
 func (m *matches) add(e schema.Entity, row []any) {
 	n, slot := column.Locate(e)
-	p := m.pages[n]
-	if p == nil {
-		const room = 16 // spares the commonest regrowing
-		p = &pageMatches{entities: make([]schema.Entity, 0, room), values: make([]any, 0, room*min(len(row), room))}
-		m.pages[n] = p
+	page := m.pages[n]
+	if page == nil {
+		const initialRows = 16 // Most pages have no more matches, so their slices never grow.
+		page = &pageMatches{
+			entities: make([]schema.Entity, 0, initialRows),
+			values:   make([]any, 0, initialRows*min(len(row), initialRows)),
+		}
+		m.pages[n] = page
 	}
-	p.rows.Add(slot)
-	m.total += 1 + len(row)
-	if m.total <= maxFetched {
-		p.entities, p.values = append(p.entities, e), append(p.values, row...)
+	page.rows.Add(slot)
+	m.numValues += 1 + len(row)
+	if m.numValues <= maxPrefetchedValues {
+		page.entities = append(page.entities, e)
+		page.values = append(page.values, row...)
 	}
 }
 
 // Part implements [backend.Sparse].
 func (t *table) Part(n uint64, rows column.Mask, field int) *column.Page {
-	return t.part(t.s.matches, n, rows, field)
+	return t.partialPage(t.store.lastSearch, n, rows, field)
 }
 
-func (t *table) part(m *matches, n uint64, rows column.Mask, field int) *column.Page {
-	if m == nil || m.pages[n] == nil || t.s.state != reading {
+// partialPage returns a page n that is valid for one field of the given rows. If those rows are
+// all among the matches m, it tries to build the page from the matches alone. Otherwise it
+// returns the whole page.
+func (t *table) partialPage(m *matches, n uint64, rows column.Mask, field int) *column.Page {
+	if m == nil || m.pages[n] == nil || t.store.state != reading {
 		return t.Page(n)
 	}
-	found := m.pages[n]
-	rows.AndNot(&found.rows)
+	matched := m.pages[n]
+	rows.AndNot(&matched.rows)
 	if !rows.Empty() {
 		return t.Page(n)
 	}
-	at, fetched := m.at[t]
-	key := partKey{t, fetched && at.has(field)}
-	p, known := found.parts[key]
-	if known {
-		return p
+
+	span, hasSpan := m.spans[t]
+	key := partialKey{table: t, prefetched: hasSpan && span.hasField(field)}
+	if page, ok := matched.partials[key]; ok {
+		return page
 	}
-	switch count := found.rows.Count(); {
-	case t.pages[n].Value() != nil || t.absent[n] || count > len(found.entities):
+	count := matched.rows.Count()
+	wholePageCached := t.pages[n].Value() != nil || t.emptyPages[n]
+	valuesDropped := count > len(matched.entities)
+	if wholePageCached || valuesDropped {
 		return t.Page(n)
-	case t == t.s.entities:
-		p = column.NewPage(t.layout, n)
-		p.Expand()
-		p.Present = found.rows
-	case key.fetched:
-		for i, e := range found.entities {
-			if row := found.values[i*m.width:]; at.key < 0 || row[at.key] != nil {
-				t.s.must(at.take(&p, e, row[at.first:][:len(at.columns)]))
-			}
-		}
-	case count > batchSizes[0]:
-		return t.Page(n)
+	}
+
+	var page *column.Page
+	switch {
+	case t == t.store.entityTable:
+		// Every match is alive, so there is nothing to read.
+		page = column.NewPage(t.layout, n)
+		page.Expand()
+		page.Present = matched.rows
+	case key.prefetched:
+		page = matched.decode(span, m.rowWidth)
+	case count <= maxBatchRows:
+		page = t.readEntities(matched.entities)
 	default:
-		p = t.loadRows(found.entities)
+		return t.Page(n)
 	}
-	if p != nil {
-		p.Pack()
+	if page != nil {
+		page.Pack()
 	}
-	if found.parts == nil {
-		found.parts = map[partKey]*column.Page{}
+	if matched.partials == nil {
+		matched.partials = map[partialKey]*column.Page{}
 	}
-	found.parts[key] = p
-	return p
+	matched.partials[key] = page
+	return page
 }
 
-// loadRows reads a few entities of one page.
-func (t *table) loadRows(entities []schema.Entity) *column.Page {
+// decode builds a page from one table's prefetched values. It returns nil if no match has a row
+// in that table.
+func (pm *pageMatches) decode(span rowSpan, rowWidth int) *column.Page {
+	var page *column.Page
+	for i, e := range pm.entities {
+		row := pm.values[i*rowWidth:]
+		if span.keyOffset != noKey && row[span.keyOffset] == nil {
+			continue
+		}
+		var err error
+		page, err = span.decodeRow(page, e, row[span.offset:span.offset+len(span.columns)])
+		span.table.store.check(err)
+	}
+	return page
+}
+
+// readEntities reads the rows of a few entities of one page.
+func (t *table) readEntities(entities []schema.Entity) *column.Page {
+	// The keys are padded to a power of two, so that only a few statements need to be prepared.
 	size := 1
 	for size < len(entities) {
 		size *= 2
@@ -110,5 +165,5 @@ func (t *table) loadRows(entities []schema.Entity) *column.Page {
 	for i, e := range entities {
 		keys[i] = int64(e)
 	}
-	return t.read("entity IN ("+repeat("?", size)+")", keys...)
+	return t.readRows("entity IN ("+repeatList("?", size)+")", keys...)
 }

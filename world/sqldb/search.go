@@ -1,8 +1,6 @@
 package sqldb
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -13,121 +11,93 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
+// maxJoins and maxSelectedColumns are well within the limits of both databases.
 const (
-	// maxJoins and maxSelected are well within what both databases take.
-	maxJoins    = 32
-	maxSelected = 1000
-	// maxFetched bounds the values that come with the matches of one search. The rest are read by page.
-	maxFetched = 1 << 21
+	maxJoins           = 32
+	maxSelectedColumns = 1000
 )
 
-var errNotConstant = errors.New("not a constant")
-
-// search is a [backend.Question] in SQL.
+// search is a [backend.QuerySpec] translated to SQL.
 type search struct {
-	s *store
-	// joined has the required tables first. With inOrder, the database should take them in that order.
-	joined   []*table
-	required int
-	inOrder  bool
-	where    []*term
-	read     []*table
-	output   []*plan.Node
-	// stale is set if it uses a table with edits that the database does not have yet.
-	stale bool
+	store *store
+
+	// joined lists the tables of the FROM clause. The first numRequired are inner joins, which
+	// every match has a row in, and the rest are left joins.
+	joined      []*table
+	numRequired int
+	fixedOrder  bool // the database should join the required tables in the order given
+	// usesDirtyTable is set if a joined table has edits that the database does not have yet.
+	usesDirtyTable bool
+
+	where   []*sqlExpr // the conditions, which are joined with AND
+	orderBy *sqlExpr   // the order of a window, or nil if SQL cannot produce it
+
+	read   []*table     // the tables that the caller will read for each match
+	output []*plan.Node // the expressions that the caller will evaluate in a window, or nil if unknown
 }
 
-// Plan implements [backend.Planner].
-func (s *store) Plan(question backend.QuerySpec) *backend.Pushdown {
-	q := &search{s: s, output: question.Output}
-	q.require(question)
-	if some := q.anyOf(question.Any); some != nil {
-		q.where = append(q.where, some)
+// Plan implements [backend.Planner]. It returns nil if SQL cannot help with the query.
+func (s *store) Plan(spec backend.QuerySpec) *backend.Pushdown {
+	q := &search{store: s, output: spec.Output}
+	q.joinRequired(spec)
+	q.requireAnyOf(spec.Any)
+	if spec.Below <= math.MaxInt64 {
+		q.where = append(q.where, &sqlExpr{text: "t0.entity < ?", args: []any{int64(spec.Below)}})
 	}
-	if question.Below <= math.MaxInt64 {
-		q.where = append(q.where, &term{text: "t0.entity < ?", args: []any{int64(question.Below)}})
-	}
-	taken, exact := q.narrow(question)
-	var order *term
+	translated, exact := q.addConditions(spec.Where)
 	if exact {
-		order = q.order(question.Order)
+		q.orderBy = q.translateOrder(spec.Order)
 	}
-	for _, t := range question.Read {
+	for _, t := range spec.Read {
 		q.read = append(q.read, t.(*table))
 	}
-	if q.stale || len(q.joined) > maxJoins || (!exact && taken == 0) {
+	if q.usesDirtyTable || len(q.joined) > maxJoins || (!exact && translated == 0) {
 		return nil
 	}
-	answer := &backend.Pushdown{Exact: exact}
-	if taken > 0 {
-		answer.Scan = q.scan
+
+	pushdown := &backend.Pushdown{Exact: exact, Explain: q.explain}
+	if translated > 0 {
+		pushdown.Scan = q.scan
 	}
 	if exact {
-		answer.Count = q.count
+		pushdown.Count = q.count
 	}
-	if order != nil {
-		answer.Window = func(first, end int64) ([]schema.Entity, error) { return q.window(order, first, end), nil }
+	if q.orderBy != nil {
+		pushdown.Window = q.window
 	}
-	answer.Explain = func(use backend.Use, first, end int64) []string {
-		switch use {
-		case backend.UseCount:
-			return q.explain(q.counting())
-		case backend.UseWindow:
-			return q.explain(q.selecting(q.fetched(q.output), order, first, end))
-		}
-		return q.explain(q.selecting(q.fetched(nil), q.order(nil), 0, math.MaxInt64))
-	}
-	return answer
+	return pushdown
 }
 
-func (q *search) add(t *table) int {
-	i := slices.Index(q.joined, t)
-	if i < 0 {
-		i, q.joined, q.stale = len(q.joined), append(q.joined, t), q.stale || t.edited()
+// requireAnyOf adds the condition that a match is in at least one of the tables, if there are any.
+func (q *search) requireAnyOf(tables []backend.Table) {
+	if len(tables) == 0 {
+		return
 	}
-	return i
-}
-
-// join returns the alias and table of a component, or nothing.
-func (q *search) join(l *column.Layout) (string, *table) {
-	i := slices.IndexFunc(q.s.tables, func(t *table) bool { return t.layout == l })
-	if i < 0 || l.Resource {
-		return "", nil
-	}
-	return alias(q.add(q.s.tables[i])), q.s.tables[i]
-}
-
-func (q *search) requires(t *table) bool { return slices.Contains(q.joined[:q.required], t) }
-
-func (q *search) anyOf(tables []backend.Table) *term {
 	var tests []string
 	for _, t := range tables {
-		tests = append(tests, alias(q.add(t.(*table)))+".entity IS NOT NULL")
+		alias := q.join(t.(*table))
+		tests = append(tests, alias+".entity IS NOT NULL")
 	}
-	if tests == nil {
-		return nil
-	}
-	return combine(strings.Join(tests, " OR ")).grouped()
+	q.where = append(q.where, concat(strings.Join(tests, " OR ")).parenthesized())
 }
 
-// narrow adds the conditions that it can to the search, and returns how many.
-func (q *search) narrow(question backend.QuerySpec) (taken int, exact bool) {
-	var conditions []*term
+// addConditions adds the conditions that can be translated to the WHERE clause. It returns how
+// many it added, and whether that was all of them.
+func (q *search) addConditions(nodes []*plan.Node) (translated int, exact bool) {
+	var conditions []*sqlExpr
 	exact = true
-	for _, n := range question.Where {
-		joined := len(q.joined)
-		if t := q.condition(n); t != nil {
-			conditions = append(conditions, t)
+	for _, n := range nodes {
+		numJoined := len(q.joined)
+		if condition := q.translateCondition(n); condition != nil {
+			conditions = append(conditions, condition)
 			continue
 		}
-		q.joined, exact = q.joined[:joined], false
+		exact = false
+		q.joined = q.joined[:numJoined] // Drop the tables that the failed translation joined.
 		if mayFail(n) {
-			// The VM must meet the error of every entity that no earlier condition is false for.
-			for i, t := range conditions {
-				if t.nilable {
-					conditions[i] = combine("coalesce(", t, ", 1 = 1)")
-				}
-			}
+			// The VM must see every entity for which n could report an error. SQL may therefore
+			// filter out only those for which an earlier condition is false, and not merely nil.
+			treatNullAsTrue(conditions)
 			break
 		}
 	}
@@ -135,115 +105,57 @@ func (q *search) narrow(question backend.QuerySpec) (taken int, exact bool) {
 	return len(conditions), exact
 }
 
-// from returns the FROM and WHERE clauses, for the search and some more tables.
-func (q *search) from(joined []*table) *term {
-	parts := []any{" FROM " + joined[0].sqlName() + " t0"}
-	for i := 1; i < len(joined); i++ {
-		if i >= q.required {
-			parts = append(parts, " LEFT")
-		} else if q.inOrder {
-			parts = append(parts, q.s.inOrder)
+func treatNullAsTrue(conditions []*sqlExpr) {
+	for i, condition := range conditions {
+		if condition.nullable {
+			conditions[i] = concat("coalesce(", condition, ", 1 = 1)")
 		}
-		parts = append(parts, " JOIN "+joined[i].sqlName()+" "+alias(i)+" ON "+alias(i)+".entity = t0.entity")
 	}
-	word := " WHERE "
-	for _, t := range q.where {
-		parts, word = append(parts, word, t), " AND "
-	}
-	return combine(parts...)
 }
 
-func (q *search) counting() *term { return combine("SELECT count(*)", q.from(q.joined)) }
+// mayFail is like [plan.Node.MayFail], but also evaluates the constants in n to see if they fail.
+func mayFail(n *plan.Node) bool { return n.MayFail() || hasFailingConstant(n) }
 
+func hasFailingConstant(n *plan.Node) bool {
+	if n.Op == plan.Const {
+		_, err := n.Eval(0)
+		return err != nil
+	}
+	return slices.ContainsFunc(n.Args, hasFailingConstant)
+}
+
+// count implements [backend.Pushdown.Count].
 func (q *search) count() (int64, error) {
 	if len(q.joined) == 1 && q.where == nil {
 		return int64(q.joined[0].Len()), nil
 	}
-	query := q.counting()
-	n, _ := q.s.number(query.text, query.args...)
+	query := q.countQuery()
+	n, _ := q.store.queryInt(query.text, query.args...)
 	return n, nil
 }
 
-// fetched returns the values that come with the matches, for some expressions or else for any. Edits need whole pages.
-func (q *search) fetched(output []*plan.Node) (portions []portion) {
-	width := 0
-	for _, t := range q.read {
-		p, read := t.portionFor(output)
-		width += 1 + len(p.columns)
-		if read && q.s.state == reading && width <= maxSelected && len(q.joined)+len(portions) < maxJoins {
-			portions = append(portions, p)
-		}
-	}
-	return portions
+// window implements [backend.Pushdown.Window].
+func (q *search) window(first, end int64) ([]schema.Entity, error) {
+	var entities []schema.Entity
+	q.run(q.windowSelection(first, end), func(e schema.Entity) { entities = append(entities, e) })
+	return entities, nil
 }
 
-// selecting returns the query for the matches from first up to end. A table that is not required gives its key too.
-func (q *search) selecting(fetched []portion, order *term, first, end int64) *term {
-	joined, list := slices.Clone(q.joined), []string{"t0.entity"}
-	for _, p := range fetched {
-		t := p.table
-		if !slices.Contains(joined, t) {
-			joined = append(joined, t)
-		}
-		prefix := alias(slices.Index(joined, t)) + "."
-		if !q.requires(t) {
-			list = append(list, prefix+"entity")
-		}
-		for _, f := range p.columns {
-			list = append(list, prefix+quote(f.name))
-		}
-	}
-	query := combine("SELECT "+strings.Join(list, ", "), q.from(joined), " ORDER BY ", order)
-	if first == 0 && end >= math.MaxInt32 {
-		return query
-	}
-	return combine(query, &term{text: " LIMIT ? OFFSET ?", args: []any{max(end-first, 0), first}})
-}
-
-// run calls found with each match, and leaves them as the store's latest.
-func (q *search) run(fetched []portion, order *term, first, end int64, found func(schema.Entity)) *matches {
-	m := &matches{pages: map[uint64]*pageMatches{}, at: map[*table]span{}}
-	for _, p := range fetched {
-		at := span{portion: p, key: -1}
-		if !q.requires(p.table) {
-			at.key, m.width = m.width, m.width+1
-		}
-		at.first, m.width = m.width, m.width+len(p.columns)
-		m.at[p.table] = at
-	}
-	var e int64
-	row, into := make([]any, m.width), []any{&e}
-	for i := range row {
-		into = append(into, &row[i])
-	}
-	query := q.selecting(fetched, order, first, end)
-	q.s.each(query.text, query.args, into, func() {
-		m.add(schema.Entity(e), row)
-		found(schema.Entity(e))
-	})
-	if q.s.state == reading {
-		q.s.matches = m
-	}
-	return m
-}
-
-func (q *search) window(order *term, first, end int64) (entities []schema.Entity) {
-	q.run(q.fetched(q.output), order, first, end, func(e schema.Entity) { entities = append(entities, e) })
-	return entities
-}
-
+// scan implements [backend.Pushdown.Scan].
 func (q *search) scan(yield func(*backend.Batch) error) error {
-	var pages []uint64
-	m := q.run(q.fetched(nil), q.order(nil), 0, math.MaxInt64, func(e schema.Entity) {
-		if n, _ := column.Locate(e); pages == nil || pages[len(pages)-1] != n {
-			pages = append(pages, n)
+	var pageNumbers []uint64
+	result := q.run(q.scanSelection(), func(e schema.Entity) {
+		n, _ := column.Locate(e)
+		if len(pageNumbers) == 0 || pageNumbers[len(pageNumbers)-1] != n {
+			pageNumbers = append(pageNumbers, n)
 		}
 	})
 	batch := backend.Batch{Pages: make([]*column.Page, len(q.read))}
-	for _, batch.N = range pages {
-		batch.Rows = m.pages[batch.N].rows
+	for _, n := range pageNumbers {
+		batch.N = n
+		batch.Rows = result.pages[n].rows
 		for i, t := range q.read {
-			batch.Pages[i] = t.part(m, batch.N, batch.Rows, column.Whole)
+			batch.Pages[i] = t.partialPage(result, n, batch.Rows, column.Whole)
 		}
 		if err := yield(&batch); err != nil {
 			return err
@@ -252,22 +164,19 @@ func (q *search) scan(yield func(*backend.Batch) error) error {
 	return nil
 }
 
-// explain returns a query, its parameters, and what the database makes of it.
-func (q *search) explain(query *term) []string {
-	lines := []string{q.s.spell(query.text)}
-	if query.args != nil {
-		values := make([]string, len(query.args))
-		for i, arg := range query.args {
-			if digits, ok := arg.([]byte); ok {
-				arg = string(digits)
-			}
-			values[i] = schema.Brief(arg)
-		}
-		lines = append(lines, fmt.Sprint("with ", strings.Join(values, ", ")))
+// run executes a selection and calls onMatch for each match. In a read transaction, the store
+// keeps the result for [table.Part].
+func (q *search) run(sel selection, onMatch func(schema.Entity)) *matches {
+	result := q.newMatches(sel.prefetch)
+	var key int64
+	row := make([]any, result.rowWidth)
+	query := q.selectQuery(sel)
+	q.store.forEachRow(query.text, query.args, scanTargets(&key, row), func() {
+		result.add(schema.Entity(key), row)
+		onMatch(schema.Entity(key))
+	})
+	if q.store.state == reading {
+		q.store.lastSearch = result
 	}
-	var step string
-	into := slices.Repeat([]any{new(any)}, q.s.planColumns)
-	into[len(into)-1] = &step
-	q.s.each(q.s.explainPlan+query.text, query.args, into, func() { lines = append(lines, "  "+step) })
-	return lines
+	return result
 }

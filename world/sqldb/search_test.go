@@ -104,7 +104,7 @@ func (g generator) query() string {
 
 // TestSQLAnswersAsMemoryDoes compares results and errors, with and without indexes, on a store that has nothing cached.
 func TestSQLAnswersAsMemoryDoes(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		g := generator{rand.New(rand.NewPCG(7, 1))}
 		db, script := create(t, fresh(t)), g.script()
 		memory, database := attach(t, world.New()), attach(t, db.World())
@@ -122,10 +122,10 @@ func TestSQLAnswersAsMemoryDoes(t *testing.T) {
 			} else if plan, _ := database.try("explain " + query); strings.Contains(plan, " WHERE ") {
 				pushed++
 			}
-			db.store.forgetPages()
+			db.store.clearCaches()
 			want, wantErr := memory.try(query)
 			got, err := database.try(query)
-			same(t, query, fmt.Sprintln(got, err), fmt.Sprintln(want, wantErr))
+			wantEqual(t, query, fmt.Sprintln(got, err), fmt.Sprintln(want, wantErr))
 			if err != nil {
 				failed++
 			}
@@ -137,15 +137,15 @@ func TestSQLAnswersAsMemoryDoes(t *testing.T) {
 }
 
 func TestAFewMatchesLoadNoPage(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		db := create(t, fresh(t))
 		c := attach(t, db.World())
 		c.do("define a { n: int }; define b { n: int }; spawn 5000 a{n: i % 1000} b{n: i}")
-		db.store.forgetPages()
+		db.store.clearCaches()
 		c.want("select b.n where a.n == 7 order by b.n desc limit 2", "b.n\n4007\n3007")
 		c.want("select sum(b.n) as n where a.n == 7", "n\n10035")
 		c.want("let total = 0; for e in find a.n == 7 { set total += 1 }; print total", "5")
-		if n := len(db.store.recent.queue); n > 0 {
+		if n := len(db.store.pageCache.queue); n > 0 {
 			t.Errorf("%d pages were loaded", n)
 		}
 	})
@@ -158,12 +158,12 @@ func TestSQLiteScansTheCheapestTable(t *testing.T) {
 		spawn 8000 every twin{n: i}; add some where twin.n % 4 == 0; add rare where twin.n % 1000 == 0`)
 	leads := func(condition, table, how string) {
 		t.Helper()
-		db.store.forgetPages()
+		db.store.clearCaches()
 		plan := c.do("explain count " + condition)
 		if lines := strings.Split(plan, "\n"); !strings.Contains(lines[1], "FROM "+quote(table)) || !strings.Contains(lines[3], how) {
 			t.Errorf("want %s first, and %s:\n%s", table, how, plan)
 		}
-		if big := db.store.tables[0]; big.rows >= 0 {
+		if big := db.store.tables[0]; big.rowCount >= 0 {
 			t.Errorf("%s counted the rows of %s", condition, big.layout.Name)
 		}
 	}
@@ -175,7 +175,7 @@ func TestSQLiteScansTheCheapestTable(t *testing.T) {
 }
 
 func TestIndexes(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		c := attach(t, create(t, target).World())
 		uses := func(c client, condition string, want bool) {
@@ -209,7 +209,7 @@ func TestASelectFetchesOnlyWhatItReads(t *testing.T) {
 	const setup = `define body { hp: int, max: int, at: { x: float, y: float }, tags: [string] }; define label: string; define boss
 		spawn @orc body{hp: 1, max: 7, at: {x: 2, y: 3}, tags: ["a"]} label("o") boss
 		spawn 100 body{hp: i % 3, max: i, at: {x: i, y: -i}}`
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		db := create(t, fresh(t))
 		c, memory := attach(t, db.World()), attach(t, world.New())
 		c.do(setup)
@@ -230,7 +230,7 @@ func TestASelectFetchesOnlyWhatItReads(t *testing.T) {
 			for _, where := range []string{few, many} {
 				// The other fields are right too, while the matches are still the latest.
 				text := "if true { select " + columns + where + "; print @orc.body; show @orc }"
-				db.store.forgetPages()
+				db.store.clearCaches()
 				c.want(text, memory.do(text))
 			}
 		}

@@ -16,7 +16,7 @@ import (
 // Each DB has a connection and a cache of its own, as another process would.
 
 func TestWritersLoseNoUpdate(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		first := attach(t, create(t, target).World())
 		first.do("define resource score { edits: int, runs: int }; define mark { n: int }; system run { set score.runs += 1 }")
@@ -39,7 +39,7 @@ func TestWritersLoseNoUpdate(t *testing.T) {
 }
 
 func TestAnothersCommitIsSeenAndClearsHistory(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		a, b := attach(t, create(t, target).World()), attach(t, create(t, target).World())
 		a.do("define health { hp: int }; spawn @orc health; system heal { set health.hp += 1 }; tick 3; back")
@@ -66,7 +66,7 @@ func TestAnothersCommitIsSeenAndClearsHistory(t *testing.T) {
 }
 
 func TestIDsThatTheWorldNeverHad(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target, file := fresh(t), samples(t)["generations.json"]
 		must(t, Import(t.Context(), target, strings.NewReader(file), false))
 		memory := loaded(t, world.New(), file)
@@ -74,14 +74,14 @@ func TestIDsThatTheWorldNeverHad(t *testing.T) {
 		for i, command := range []string{"spawn link{all: [@5v1]}", "spawn link{all: [@6v1, @7v7]}", "spawn link{all: [@5v1]}", "count @5v1 in link.all", "count link.to == @5v1"} {
 			[]client{a, b}[i%2].want(command, want.do(command))
 		}
-		same(t, "the stored world", stored(t, target), fileOf(t, memory))
+		wantEqual(t, "the stored world", stored(t, target), fileOf(t, memory))
 	})
 }
 
 type bag struct{ Items []int }
 
 func TestAGameAndAClient(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		w := create(t, target).World()
 		bags := world.Register[bag](w)
@@ -106,7 +106,7 @@ func TestAGameAndAClient(t *testing.T) {
 }
 
 func TestAWriterCanGiveUpWaiting(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		busy, waiting := create(t, target), create(t, target)
 		c := attach(t, waiting.World())
@@ -126,14 +126,14 @@ func TestAWriterCanGiveUpWaiting(t *testing.T) {
 }
 
 func TestAWriterThatWaitsTooLongIsToldWhy(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		busy, waiting := create(t, target), create(t, target)
-		impatient := map[*dialect]string{sqlite: "PRAGMA busy_timeout = 1", postgres: "SET lock_timeout = 1"}
-		_, err := waiting.store.live.ExecContext(t.Context(), impatient[dialectOf(target)])
+		shortTimeout := map[*dialect]string{sqlite: "PRAGMA busy_timeout = 1", postgres: "SET lock_timeout = 1"}
+		_, err := waiting.store.active.ExecContext(t.Context(), shortTimeout[dialectOf(target)])
 		must(t, err)
 		must(t, busy.World().Update(func(*world.Tx) error {
-			wantError(t, waiting.store.Begin(t.Context()), keptWaiting)
+			wantError(t, waiting.store.Begin(t.Context()), lockTimeoutMessage)
 			return nil
 		}))
 	})
@@ -162,8 +162,8 @@ func TestADroppedConnection(t *testing.T) {
 	if password, _ := address.User.Password(); password != "" && strings.Contains(err.Error(), ":"+password+"@") {
 		t.Errorf("the error has the password")
 	}
-	same(t, "in memory", fileOf(t, w), before)
-	same(t, "in the database", stored(t, target), before)
+	wantEqual(t, "in memory", fileOf(t, w), before)
+	wantEqual(t, "in the database", stored(t, target), before)
 
 	drop() // while idle, which goes unnoticed
 	dropping = false

@@ -1,14 +1,3 @@
-// Package sqldb keeps a world in SQLite or PostgreSQL.
-//
-// The world lives in the database, with a table for each component, and is read
-// a page at a time. Each system run, Update and command is one database
-// transaction. Several processes may have a world open: their writes take turns,
-// and each sees what the others have committed.
-//
-// A target is a postgres:// URL, or else the path of a SQLite file. No error holds its password.
-//
-// Like a world file, a database holds only what the schema describes. Funcs,
-// channels and fields tagged "-" are zero in a value that has been read back.
 package sqldb
 
 import (
@@ -23,16 +12,11 @@ import (
 )
 
 var (
-	// ErrNoWorld is the error of [Open] for a database that holds no world.
+	// ErrNoWorld is returned by [Open] for a database that holds no world.
 	ErrNoWorld = errors.New("this database holds no ecsctl world")
-	// ErrExists is the error of [Import] for a database that holds one already.
+	// ErrExists is returned by [Import] for a database that already holds a world.
 	ErrExists = database.ErrExists
 )
-
-func init() { database.Register(saveDriver{}) }
-
-// saveDriver implements [database.Driver], so that the save command can write to a database.
-type saveDriver struct{}
 
 // DB is a world in a database.
 type DB struct {
@@ -40,39 +24,46 @@ type DB struct {
 	store *store
 }
 
-// intent is what to do about a world that is there, or missing.
-type intent struct {
-	create, refuse, replace bool
-	label                   string // what errors call the database, if not its target
+// openOptions says what to do when the database does or does not hold a world.
+type openOptions struct {
+	create       bool   // create the world if it is missing
+	failIfExists bool   // return ErrExists if there is a world
+	replace      bool   // empty the world if there is one
+	label        string // the database's name in errors; the default is its target
 }
 
-// Open opens the world in a database. Its stored clock and seed hold over those of the options.
+// Open opens the world in a database. The stored clock and seed override those of the options.
 func Open(ctx context.Context, target string, options ...world.Option) (*DB, error) {
-	return open(ctx, target, intent{}, options, nil)
+	return open(ctx, target, openOptions{}, options, nil)
 }
 
-// OpenOrCreate is [Open], but makes an empty world if there is none, and a SQLite file if need be.
+// OpenOrCreate is like [Open], but creates an empty world if there is none. It also creates a
+// missing SQLite file.
 func OpenOrCreate(ctx context.Context, target string, options ...world.Option) (*DB, error) {
-	return open(ctx, target, intent{create: true}, options, nil)
+	return open(ctx, target, openOptions{create: true}, options, nil)
 }
 
-// open calls fill, if given, to make the first transaction.
-func open(ctx context.Context, target string, how intent, options []world.Option, fill func(*world.World) error) (*DB, error) {
-	s, err := connect(ctx, target, how)
+// open connects to the target and runs a first transaction, which loads the catalog. If populate
+// is not nil, it must run that transaction.
+func open(ctx context.Context, target string, opts openOptions, worldOptions []world.Option, populate func(*world.World) error) (*DB, error) {
+	s, err := openStore(ctx, target, opts)
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{world.New(options...), s}
-	(*core.World)(db.world).UseDatabase(s)
-	c := (*core.World)(db.world)
+	db := &DB{world: world.New(worldOptions...), store: s}
+	w := (*core.World)(db.world)
+	w.UseDatabase(s)
+
+	doNothing := func(*journal.Tx) error { return nil }
 	switch {
-	case fill != nil:
-		err = fill(db.world)
+	case populate != nil:
+		err = populate(db.world)
 	case s.state == writing:
-		_, err = c.Edit(ctx, journal.Author{Cause: journal.ByGame}, func(*journal.Tx) error { return nil })
-		c.History().Clear()
+		// An empty edit commits the transaction that created the world.
+		_, err = w.Edit(ctx, journal.Author{Cause: journal.ByGame}, doNothing)
+		w.History().Clear()
 	default:
-		err = c.View(ctx, func(*journal.Tx) error { return nil })
+		err = w.View(ctx, doNothing)
 	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -80,42 +71,21 @@ func open(ctx context.Context, target string, how intent, options []world.Option
 	return db, nil
 }
 
-// connect returns a store for the target. If it has made or emptied the world, that transaction is still open.
-func connect(ctx context.Context, target string, how intent) (*store, error) {
-	c, err := newConn(target, how.create)
+// openStore returns a store for the target. If it had to create or empty the world, the
+// transaction that did so is still open.
+func openStore(ctx context.Context, target string, opts openOptions) (*store, error) {
+	c, err := newConn(target, opts.create)
 	if err != nil {
 		return nil, err
 	}
-	c.label = cmp.Or(how.label, c.label)
-	s, found := newStore(c), false
-	look := func() {
-		n, _ := s.number(s.hasWorld)
-		found = n > 0
-		if found {
-			s.checkVersion()
-		}
-		switch {
-		case found && how.refuse:
-			s.must(ErrExists)
-		case !found && !how.create:
-			s.must(ErrNoWorld)
-		}
-	}
-	err = s.begin(ctx, reading, "BEGIN", look)
+	c.label = cmp.Or(opts.label, c.label)
+	s := newStore(c)
+
+	var exists bool
+	err = s.begin(ctx, reading, "BEGIN", func() { exists = s.findWorld(opts) })
 	s.Rollback()
-	if err == nil && (!found || how.replace) {
-		s.setUp = func() {
-			s.once(s.beforeCreating)
-			look()
-			if !found {
-				s.createCatalog()
-			}
-			s.readRevision(s.takeTurn)
-			if found && how.replace {
-				s.wipe()
-				s.readRevision("")
-			}
-		}
+	if err == nil && (!exists || opts.replace) {
+		s.setUp = func() { s.createOrEmptyWorld(opts) }
 		err = s.Begin(ctx)
 	}
 	if err != nil {
@@ -124,15 +94,46 @@ func connect(ctx context.Context, target string, how intent) (*store, error) {
 	return s, nil
 }
 
-// World returns the world. A game registers its components and systems in it as
-// in any other; stored ones take over their data as from a file.
+// findWorld reports whether the database holds a world. It fails if opts forbids the answer.
+func (s *store) findWorld(opts openOptions) bool {
+	tables, _ := s.queryInt(s.hasWorldQuery)
+	if tables == 0 {
+		if !opts.create {
+			s.check(ErrNoWorld)
+		}
+		return false
+	}
+	s.checkVersion()
+	if opts.failIfExists {
+		s.check(ErrExists)
+	}
+	return true
+}
+
+// createOrEmptyWorld looks for the world again under a lock, because another process may have
+// created it since the first look.
+func (s *store) createOrEmptyWorld(opts openOptions) {
+	s.execOnce(s.lockForCreate)
+	exists := s.findWorld(opts)
+	if !exists {
+		s.createCatalog()
+	}
+	s.readRevision(s.forUpdate)
+	if exists && opts.replace {
+		s.emptyWorld()
+		s.readRevision("")
+	}
+}
+
+// World returns the world. A game registers its components and systems in it as in any other
+// world. They take over the stored data of the same name, as they do with a world file.
 func (db *DB) World() *world.World { return db.world }
 
-// Close waits for the transaction under way, and disconnects. Any later one fails.
+// Close waits for the running transaction and then disconnects. Later transactions fail.
 func (db *DB) Close() error {
-	c := (*core.World)(db.world)
-	c.LockState()
-	defer c.Unlock()
+	w := (*core.World)(db.world)
+	w.LockState()
+	defer w.Unlock()
 	db.store.Rollback()
 	return db.store.close()
 }

@@ -11,117 +11,137 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// packLimit is the most rows that a page is packed with.
-const packLimit = 192
-
-// noPage is above the number of every page.
-const noPage = math.MaxUint64
+const (
+	// maxPackedRows is the most rows that a loaded page may have and still be packed to save memory.
+	maxPackedRows = 192
+	// noPage is greater than every page number.
+	noPage = math.MaxUint64
+	// unknownCount is the rowCount of a table that has not been counted.
+	unknownCount = -1
+)
 
 // table implements [backend.Table] on one SQL table.
 type table struct {
-	s      *store
-	layout *column.Layout
-	fields []field
-	// stored is nil until the SQL table is made, at Commit.
-	stored *entry
-	// indexes is the columns that are to have one.
-	indexes []string
+	store   *store
+	layout  *column.Layout
+	columns []sqlColumn
+	entry   *catalogEntry // nil until Commit creates the SQL table
+	indexes []string      // the names of the columns that should be indexed after Commit
 
-	// What is known of the SQL table. A page stays for as long as the store or
-	// anyone else holds it, so all who do see the same edits.
-	pages  map[uint64]weak.Pointer[column.Page]
-	next   map[uint64]uint64 // the first page from each on that has rows
-	absent map[uint64]bool
-	rows   int // or -1
-	guess  int // at rows, or 0
+	// pages holds the loaded pages by number. The pointers are weak, so a page stays for as long as
+	// the store's pageCache or a caller holds it, and all holders see the same edits.
+	pages       map[uint64]weak.Pointer[column.Page]
+	emptyPages  map[uint64]bool   // the pages that are known to have no rows
+	nextPage    map[uint64]uint64 // for a page number, the first page at or after it that has rows
+	rowCount    int               // the number of committed rows, or unknownCount
+	rowEstimate int               // the cached result of estimateLen, or 0
 
-	edits []edit // by page number
+	edits []pageEdit // sorted by page number
 }
 
-// edit is a page that may change in this transaction.
-type edit struct{ page, was *column.Page }
+// pageEdit is a page that may change in the current transaction, with a copy of its old contents.
+type pageEdit struct {
+	page, before *column.Page
+}
+
+// addedRows returns how many rows the page has gained. It is negative if the page has lost rows.
+func (e pageEdit) addedRows() int { return e.page.Present.Count() - e.before.Present.Count() }
 
 func (s *store) newTable(l *column.Layout) *table {
-	t := &table{s: s, layout: l, fields: fieldsOf(l.Type)}
-	t.forget()
+	t := &table{store: s, layout: l, columns: columnsFor(l.Type)}
+	t.reset()
 	return t
 }
 
-func (t *table) forget() {
-	t.pages, t.next, t.rows, t.edits = map[uint64]weak.Pointer[column.Page]{}, map[uint64]uint64{}, -1, nil
-	t.absent, t.guess = map[uint64]bool{}, 0
+// reset drops the table's caches and buffered edits.
+func (t *table) reset() {
+	t.pages = map[uint64]weak.Pointer[column.Page]{}
+	t.emptyPages = map[uint64]bool{}
+	t.nextPage = map[uint64]uint64{}
+	t.rowCount = unknownCount
+	t.rowEstimate = 0
+	t.edits = nil
 }
 
-func (t *table) sqlName() string { return quote(t.stored.table) }
+// sqlName returns the quoted name of the SQL table.
+func (t *table) sqlName() string { return quote(t.entry.table) }
 
-// columns lists the key and the fields.
-func (t *table) columns() string {
+// columnList returns the entity key and the other column names, separated by commas.
+func (t *table) columnList() string {
 	var list strings.Builder
 	list.WriteString("entity")
-	for _, f := range t.fields {
-		list.WriteString(", " + quote(f.name))
+	for _, col := range t.columns {
+		list.WriteString(", " + quote(col.name))
 	}
 	return list.String()
 }
 
+// columnAt returns the column for a field path, or nil if no single column holds exactly that field.
+func (t *table) columnAt(path []int) *sqlColumn {
+	for i := range t.columns {
+		if slices.Equal(t.columns[i].path, path) {
+			return &t.columns[i]
+		}
+	}
+	return nil
+}
+
 // Len implements [backend.Table].
 func (t *table) Len() int {
-	if t.rows < 0 && t.stored != nil {
-		n, _ := t.s.number("SELECT count(*) FROM " + t.sqlName())
-		t.rows = int(n)
+	if t.rowCount == unknownCount && t.entry != nil {
+		n, _ := t.store.queryInt("SELECT count(*) FROM " + t.sqlName())
+		t.rowCount = int(n)
 	}
-	rows := max(t.rows, 0)
+	rows := max(t.rowCount, 0)
 	for _, e := range t.edits {
-		rows += e.page.Present.Count() - e.was.Present.Count()
+		rows += e.addedRows()
 	}
 	return rows
 }
 
-func (t *table) findEdit(n uint64) (int, bool) {
-	return slices.BinarySearchFunc(t.edits, n, func(e edit, n uint64) int { return cmp.Compare(e.page.N, n) })
-}
-
 // Page implements [backend.Table].
 func (t *table) Page(n uint64) *column.Page {
-	p := t.pages[n].Value()
-	if p == nil && t.stored != nil && !t.absent[n] {
-		p = t.load(n)
+	page := t.pages[n].Value()
+	if page == nil && t.entry != nil && !t.emptyPages[n] {
+		page = t.loadPage(n)
 	}
-	if p != nil && t.layout.Shared() && t.s.state == writing {
-		t.watch(p) // Go code can write through a slice in a value that it only got
+	if page != nil && t.layout.Shared() && t.store.state == writing {
+		// Go code can write through a slice in a value that it has only read.
+		t.trackEdits(page)
 	}
-	return p
+	return page
 }
 
 // Edit implements [backend.Table].
 func (t *table) Edit(n uint64) *column.Page {
-	p := t.Page(n)
-	if p == nil {
-		p = column.NewPage(t.layout, n)
-		t.pages[n] = weak.Make(p)
+	page := t.Page(n)
+	if page == nil {
+		page = column.NewPage(t.layout, n)
+		t.pages[n] = weak.Make(page)
 	}
-	t.watch(p)
-	p.Expand()
-	return p
+	t.trackEdits(page)
+	page.Expand()
+	return page
 }
 
-func (t *table) watch(p *column.Page) {
-	if i, ok := t.findEdit(p.N); !ok {
-		t.edits = slices.Insert(t.edits, i, edit{p, p.Copy(&p.Present)})
+// trackEdits copies a page, once per transaction, so that Commit can find what changed in it.
+func (t *table) trackEdits(page *column.Page) {
+	if i, found := t.findEdit(page.N); !found {
+		t.edits = slices.Insert(t.edits, i, pageEdit{page: page, before: page.Copy(&page.Present)})
 	}
+}
+
+// findEdit returns the position in t.edits at which page n is, or would be inserted.
+func (t *table) findEdit(n uint64) (i int, found bool) {
+	return slices.BinarySearchFunc(t.edits, n, func(e pageEdit, n uint64) int { return cmp.Compare(e.page.N, n) })
 }
 
 // Seek implements [backend.Table].
 func (t *table) Seek(n uint64) *column.Page {
-	next, known := t.next[n]
-	if !known {
-		next = noPage
-		if first := int64(column.EntityAt(n, 0)); t.stored != nil && first >= 0 {
-			if e, ok := t.s.number("SELECT min(entity) FROM "+t.sqlName()+" WHERE entity >= ?", first); ok {
-				next, _ = column.Locate(schema.Entity(e))
-			}
-		}
-		t.next[n] = next
+	next, cached := t.nextPage[n]
+	if !cached {
+		next = t.queryNextPage(n)
+		t.nextPage[n] = next
 	}
 	if i, _ := t.findEdit(n); i < len(t.edits) {
 		next = min(next, t.edits[i].page.N)
@@ -132,80 +152,52 @@ func (t *table) Seek(n uint64) *column.Page {
 	return t.Page(next)
 }
 
-// load reads page n, or returns nil if it has no rows.
-func (t *table) load(n uint64) *column.Page {
-	p := t.read("entity BETWEEN ? AND ?", int64(column.EntityAt(n, 0)), int64(column.EntityAt(n, column.PageSize-1)))
-	if p == nil {
-		t.absent[n] = true
+// queryNextPage returns the first page at or after n that has rows in the database, or noPage.
+func (t *table) queryNextPage(n uint64) uint64 {
+	first := int64(column.EntityAt(n, 0))
+	if t.entry == nil || first < 0 {
+		return noPage
+	}
+	key, ok := t.store.queryInt("SELECT min(entity) FROM "+t.sqlName()+" WHERE entity >= ?", first)
+	if !ok {
+		return noPage
+	}
+	next, _ := column.Locate(schema.Entity(key))
+	return next
+}
+
+// loadPage reads and caches page n. It returns nil if the page has no rows.
+func (t *table) loadPage(n uint64) *column.Page {
+	first := int64(column.EntityAt(n, 0))
+	last := int64(column.EntityAt(n, column.PageSize-1))
+	page := t.readRows("entity BETWEEN ? AND ?", first, last)
+	if page == nil {
+		t.emptyPages[n] = true
 		return nil
 	}
-	if p.Present.Count() <= packLimit {
-		p.Pack()
+	if page.Present.Count() <= maxPackedRows {
+		page.Pack()
 	}
-	t.pages[n] = weak.Make(p)
-	t.s.recent.hold(p)
-	return p
+	t.pages[n] = weak.Make(page)
+	t.store.pageCache.add(page)
+	return page
 }
 
-// read returns the rows that meet a condition, which lie in one page, or nil if none does.
-func (t *table) read(where string, args ...any) (p *column.Page) {
+// readRows returns a page of the rows that meet a SQL condition, or nil if none does. The rows
+// must all belong to the same page.
+func (t *table) readRows(condition string, args ...any) *column.Page {
 	var (
-		e     int64
-		fault error
+		page *column.Page
+		key  int64
+		err  error
 	)
-	row, into := make([]any, len(t.fields)), []any{&e}
-	for i := range row {
-		into = append(into, &row[i])
-	}
-	t.s.each("SELECT "+t.columns()+" FROM "+t.sqlName()+" WHERE "+where, args, into, func() {
-		if fault == nil {
-			fault = t.whole().take(&p, schema.Entity(e), row)
+	row := make([]any, len(t.columns))
+	query := "SELECT " + t.columnList() + " FROM " + t.sqlName() + " WHERE " + condition
+	t.store.forEachRow(query, args, scanTargets(&key, row), func() {
+		if err == nil {
+			page, err = t.fullProjection().decodeRow(page, schema.Entity(key), row)
 		}
 	})
-	t.s.must(fault)
-	return p
-}
-
-// field returns the column at a path, or nil.
-func (t *table) field(path []int) *field {
-	if i := slices.IndexFunc(t.fields, func(f field) bool { return slices.Equal(f.path, path) }); i >= 0 {
-		return &t.fields[i]
-	}
-	return nil
-}
-
-// get returns the value of one column in a page.
-func (f *field) get(p *column.Page, slot int) any {
-	if f.path == nil {
-		return p.Get(slot, column.Whole)
-	}
-	v := p.Get(slot, f.path[0])
-	for _, i := range f.path[1:] {
-		v = v.(*schema.Object).Values[i]
-	}
-	return v
-}
-
-// cacheBytes is how much of the world a store keeps in memory, beyond what a transaction edits.
-const cacheBytes = 64 << 20
-
-// recent keeps the latest pages alive.
-type recent struct {
-	queue []held
-	bytes int
-}
-
-type held struct {
-	page  *column.Page
-	bytes int
-}
-
-func (r *recent) hold(p *column.Page) {
-	h := held{p, p.Bytes()}
-	r.queue, r.bytes = append(r.queue, h), r.bytes+h.bytes
-	for r.bytes > cacheBytes {
-		r.bytes -= r.queue[0].bytes
-		r.queue[0] = held{}
-		r.queue = r.queue[1:]
-	}
+	t.store.check(err)
+	return page
 }

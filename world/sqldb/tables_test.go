@@ -24,7 +24,7 @@ func copyOfVersion1(t *testing.T, name string, keep float64) string {
 func TestVersion1OpensForGood(t *testing.T) {
 	for _, name := range []string{"version1", "odd", "generations"} {
 		path := copyOfVersion1(t, name+".db", 1)
-		same(t, name, stored(t, path), fileOf(t, loaded(t, world.New(), samples(t)[name+".json"])))
+		wantEqual(t, name, stored(t, path), fileOf(t, loaded(t, world.New(), samples(t)[name+".json"])))
 	}
 }
 
@@ -34,38 +34,38 @@ func TestVersion1OnPostgreSQL(t *testing.T) {
 		dump, err := os.ReadFile(filepath.Join("testdata", name+".sql"))
 		must(t, err)
 		target := pgtest.Target(t)
-		run(t, target, string(dump))
-		same(t, name, stored(t, target), fileOf(t, loaded(t, world.New(), samples(t)[name+".json"])))
+		execSQL(t, target, string(dump))
+		wantEqual(t, name, stored(t, target), fileOf(t, loaded(t, world.New(), samples(t)[name+".json"])))
 	}
 }
 
 func TestAnyClientReadsTheTables(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		c := attach(t, create(t, target).World())
 		c.do(`define body { at: { x: float }, hp: int, tags: [string] }; define label: string; define resource score { n: int = 4 }
 			spawn @orc body{at: {x: 1.5}, hp: 3, tags: ["a"]} label("it's")`)
-		same(t, "the join", ask(t, target, `SELECT name, "at.x" * 2, hp + 1, tags, value, (SELECT n FROM score)
+		wantEqual(t, "the join", querySQL(t, target, `SELECT name, "at.x" * 2, hp + 1, tags, value, (SELECT n FROM score)
 			FROM body JOIN label USING (entity) JOIN ecsctl_names USING (entity)`), `orc|3|4|["a"]|it's|4`)
 
 		c.do("rename body to form; rename form.hp to life; drop component label force")
-		same(t, "the tables", ask(t, target, "SELECT sql_table FROM ecsctl_components ORDER BY 1"), "form\nscore")
-		run(t, target, "UPDATE form SET life = 9; UPDATE ecsctl_world SET revision = revision + 1")
+		wantEqual(t, "the tables", querySQL(t, target, "SELECT sql_table FROM ecsctl_components ORDER BY 1"), "form\nscore")
+		execSQL(t, target, "UPDATE form SET life = 9; UPDATE ecsctl_world SET revision = revision + 1")
 		c.want("print @orc.form.life", "9")
-		run(t, target, `UPDATE form SET tags = '[1]'; UPDATE ecsctl_world SET revision = revision + 1`)
+		execSQL(t, target, `UPDATE form SET tags = '[1]'; UPDATE ecsctl_world SET revision = revision + 1`)
 		c.refused("print @orc.form.life", `table "form", entity 1, column "tags"`)
 	})
 }
 
 func TestANameThatIsTakenByAnotherProgram(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
-		run(t, target, `CREATE TABLE score (n int); INSERT INTO score VALUES (5); CREATE VIEW "Rank" AS SELECT n FROM score; CREATE INDEX age ON score (n)`)
+		execSQL(t, target, `CREATE TABLE score (n int); INSERT INTO score VALUES (5); CREATE VIEW "Rank" AS SELECT n FROM score; CREATE INDEX age ON score (n)`)
 		w := create(t, target).World()
 		attach(t, w).do("define score: int; define rank; define age; spawn score(3) rank age; define score: float")
 		must(t, Import(t.Context(), target, strings.NewReader(fileOf(t, w)), true))
-		same(t, "the tables", ask(t, target, "SELECT sql_table FROM ecsctl_components ORDER BY 1"), "age_2\nrank_2\nscore_2")
-		same(t, "theirs and ours", ask(t, target, "SELECT n, value FROM score, score_2"), "5|3")
+		wantEqual(t, "the tables", querySQL(t, target, "SELECT sql_table FROM ecsctl_components ORDER BY 1"), "age_2\nrank_2\nscore_2")
+		wantEqual(t, "theirs and ours", querySQL(t, target, "SELECT n, value FROM score, score_2"), "5|3")
 	})
 }
 
@@ -74,7 +74,7 @@ func TestAWideComponent(t *testing.T) {
 	for i := range 2100 {
 		fields = append(fields, fmt.Sprintf("f%d: int = %[1]d", i))
 	}
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		attach(t, create(t, target).World()).do(fmt.Sprintf("define wide { %s }; define most { %s }; spawn 70 wide most",
 			strings.Join(fields, ", "), strings.Join(fields[:maxColumns], ", ")))
@@ -83,28 +83,28 @@ func TestAWideComponent(t *testing.T) {
 }
 
 func TestAFailedCommitLeavesNothing(t *testing.T) {
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		w := create(t, target).World()
 		c := attach(t, w)
 		c.do("define health { hp: int }; spawn @orc health{hp: 1}; index health.hp")
-		run(t, target, "CREATE TABLE theirs (n int); INSERT INTO theirs VALUES (5); CREATE UNIQUE INDEX only_one ON ecsctl_components (resource)")
+		execSQL(t, target, "CREATE TABLE theirs (n int); INSERT INTO theirs VALUES (5); CREATE UNIQUE INDEX only_one ON ecsctl_components (resource)")
 		before := fileOf(t, w)
 		c.refused("atomic { spawn @rat health; define health { hp: float }; set health.hp = 2.5; name @orc grunt; define second }", " constraint")
-		same(t, "in memory", fileOf(t, w), before)
-		same(t, "in the database", stored(t, target), before)
+		wantEqual(t, "in memory", fileOf(t, w), before)
+		wantEqual(t, "in the database", stored(t, target), before)
 		c.do("set @orc.health.hp = 2; drop index health.hp")
-		same(t, "afterwards", stored(t, target), fileOf(t, w))
+		wantEqual(t, "afterwards", stored(t, target), fileOf(t, w))
 
 		before = fileOf(t, w)
 		if err := Import(t.Context(), target, strings.NewReader(before), false); !errors.Is(err, ErrExists) {
 			t.Errorf("got %v", err)
 		}
 		wantError(t, Import(t.Context(), target, strings.NewReader(strings.Replace(before, `"hp":2`, `"hp":"x"`, 1)), true), "want int")
-		same(t, "after a bad import", stored(t, target), before)
+		wantEqual(t, "after a bad import", stored(t, target), before)
 		must(t, Import(t.Context(), target, strings.NewReader(fileOf(t, world.New())+"// this takes a second reading"), true))
 		c.want("count", "0")
-		same(t, "their table", ask(t, target, "SELECT n FROM theirs"), "5")
+		wantEqual(t, "their table", querySQL(t, target, "SELECT n FROM theirs"), "5")
 	})
 }
 
@@ -114,15 +114,15 @@ func TestWhatDoesNotOpen(t *testing.T) {
 		_, err := Open(t.Context(), target)
 		wantError(t, err, part)
 	}
-	onBoth(t, func(t *testing.T, fresh func(testing.TB) string) {
+	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		wantError(t, Import(t.Context(), target, strings.NewReader(`{"format":"ecsctl-world","version":1,"entities":[{"id":7}]}`), false), "1:")
-		run(t, target, "CREATE TABLE theirs (n int)")
+		execSQL(t, target, "CREATE TABLE theirs (n int)")
 		refused(t, target, "holds no ecsctl world")
 		db := create(t, target)
 		must(t, db.Close())
 		wantError(t, db.World().Tick(0), "the database is closed")
-		run(t, target, "UPDATE ecsctl_world SET version = 2")
+		execSQL(t, target, "UPDATE ecsctl_world SET version = 2")
 		refused(t, target, "format version 2, and this ecsctl reads up to 1")
 		wantError(t, Import(t.Context(), target, strings.NewReader(fileOf(t, world.New())), true), "format version 2")
 	})

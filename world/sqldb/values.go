@@ -15,18 +15,23 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// escaped starts a string that is stored as a Go literal.
-const escaped = "\uFFFD"
+// escapePrefix marks a stored string as escaped. A quoted Go string literal follows it.
+const escapePrefix = "\uFFFD"
 
-func (d *dialect) text(s string) string {
-	if d.cleanText && (!utf8.ValidString(s) || strings.Contains(s, "\x00") || strings.HasPrefix(s, escaped)) {
-		return escaped + strconv.QuoteToASCII(s)
+// escapeText returns s in a form that the database can store.
+func (d *dialect) escapeText(s string) string {
+	if !d.strictText {
+		return s
+	}
+	if !utf8.ValidString(s) || strings.Contains(s, "\x00") || strings.HasPrefix(s, escapePrefix) {
+		return escapePrefix + strconv.QuoteToASCII(s)
 	}
 	return s
 }
 
-func (d *dialect) untext(s string) string {
-	if literal, ok := strings.CutPrefix(s, escaped); ok && d.cleanText {
+// unescapeText is the inverse of escapeText.
+func (d *dialect) unescapeText(s string) string {
+	if literal, ok := strings.CutPrefix(s, escapePrefix); ok && d.strictText {
 		if plain, err := strconv.Unquote(literal); err == nil {
 			return plain
 		}
@@ -34,81 +39,102 @@ func (d *dialect) untext(s string) string {
 	return s
 }
 
-// encode returns v as the driver takes it for column f.
-func (s *store) encode(f *field, v any) any {
-	if v != nil && f.kind == jsonKind {
-		return string(codec.Encoder{IDs: s.IDs(), Opaque: column.Describe}.Append(nil, f.typ, v))
+// encode converts a value of the column to a parameter for the SQL driver.
+func (s *store) encode(col *sqlColumn, v any) any {
+	if v != nil && col.kind == jsonKind {
+		encoder := codec.Encoder{IDs: s.IDs(), Opaque: column.Describe}
+		return string(encoder.Append(nil, col.typ, v))
 	}
 	switch v := v.(type) {
 	case uint64:
-		return s.bigUint(v)
+		// A value is a uint64 only if it does not fit in an int64.
+		return s.encodeBigUint(v)
 	case float64:
 		if math.IsNaN(v) {
 			return s.nan
 		}
 	case string:
-		return s.text(v)
+		return s.escapeText(v)
 	case schema.Entity:
-		return s.storedHandle(v)
+		return s.encodeEntity(v)
 	}
 	return v
 }
 
-// decode is the inverse of encode. It refuses what another program has put there that f cannot hold.
-func (s *store) decode(f *field, raw any) (any, error) {
+// decode is the inverse of encode. Other programs can write to the database, so decode checks
+// that the value fits the column's type.
+func (s *store) decode(col *sqlColumn, raw any) (any, error) {
 	if b, ok := raw.([]byte); ok {
 		raw = string(b)
 	}
-	t := f.typ.Required()
+	t := col.typ.Required()
 	switch v := raw.(type) {
 	case nil:
-		if f.typ.Nilable() {
+		if col.typ.Nilable() {
 			return nil, nil
 		}
 	case bool:
-		if f.kind == boolKind {
+		if col.kind == boolKind {
 			return raw, nil
 		}
 	case int64:
 		switch {
-		case f.kind == boolKind && (v == 0 || v == 1):
+		case col.kind == boolKind && (v == 0 || v == 1):
 			return v == 1, nil
-		case f.kind == floatKind:
-			return s.decode(f, float64(v))
-		case f.kind == entityKind && v != 0:
-			return s.handle(v)
-		case t.Kind == schema.KindInt && v<<(64-t.Bits)>>(64-t.Bits) == v, t.Kind == schema.KindUint && v >= 0 && v>>t.Bits == 0:
+		case col.kind == floatKind:
+			return s.decode(col, float64(v))
+		case col.kind == entityKind && v != 0:
+			return s.decodeEntity(v)
+		case fitsInteger(t, v):
 			return raw, nil
 		}
 	case float64:
-		if f.kind == floatKind && t.Bits == 32 {
-			return schema.Float32(float32(v)), nil
-		} else if f.kind == floatKind {
+		if col.kind == floatKind {
+			if t.Bits == 32 {
+				return schema.Float32(float32(v)), nil
+			}
 			return raw, nil
 		}
 	case string:
-		if value, ok, err := s.decodeText(f, v); ok {
+		if value, ok, err := s.decodeText(col, v); ok {
 			return value, err
 		}
 	}
-	return nil, fmt.Errorf("want %s, got %s", f.typ, schema.Brief(raw))
+	return nil, fmt.Errorf("want %s, got %s", col.typ, schema.Brief(raw))
 }
 
-func (s *store) decodeText(f *field, text string) (v any, ok bool, err error) {
-	switch f.kind {
+// fitsInteger reports whether t is an integer type whose range includes v.
+func fitsInteger(t *schema.Type, v int64) bool {
+	switch t.Kind {
+	case schema.KindInt:
+		unusedBits := 64 - t.Bits
+		return (v<<unusedBits)>>unusedBits == v
+	case schema.KindUint:
+		return v >= 0 && v>>t.Bits == 0
+	}
+	return false
+}
+
+// decodeText decodes a value that the driver returned as text. ok is false if the column cannot
+// hold that text.
+func (s *store) decodeText(col *sqlColumn, text string) (v any, ok bool, err error) {
+	switch col.kind {
 	case textKind:
-		return s.untext(text), true, nil
+		return s.unescapeText(text), true, nil
 	case floatKind:
 		return math.NaN(), text == "NaN", nil
 	case uintKind:
 		n, err := strconv.ParseUint(text, 10, 64)
-		if n <= math.MaxInt64 {
-			return int64(n), err == nil, nil
+		if err != nil {
+			return nil, false, nil
 		}
-		return n, err == nil, nil
+		if n <= math.MaxInt64 {
+			return int64(n), true, nil
+		}
+		return n, true, nil
 	case jsonKind:
-		d := codec.Decoder{Decoder: jsontext.NewDecoder(bytes.NewBufferString(text)), IDs: s.IDs()}
-		v, err = d.Read(f.typ)
+		decoder := codec.Decoder{Decoder: jsontext.NewDecoder(bytes.NewBufferString(text)), IDs: s.IDs()}
+		v, err = decoder.Read(col.typ)
 		return v, true, err
 	}
 	return nil, false, nil

@@ -7,94 +7,123 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
-// batchSizes are the rows that one statement writes. There are few, since each is prepared.
-var batchSizes = []int{64, 8, 1}
+// maxBatchRows is the most rows that one statement writes, or reads by key.
+const maxBatchRows = 64
 
-// edited reports whether the SQL table lacks any change.
-func (t *table) edited() bool {
-	return t.stored == nil || slices.ContainsFunc(t.edits, func(e edit) bool {
-		changed := e.page.Diff(e.was)
+// batchSizes lists the numbers of rows that one statement may write. The list is short because
+// each size needs its own prepared statement.
+var batchSizes = []int{maxBatchRows, 8, 1}
+
+// isDirty reports whether t has changes that the database does not have yet.
+func (t *table) isDirty() bool {
+	return t.entry == nil || slices.ContainsFunc(t.edits, func(e pageEdit) bool {
+		changed := e.page.Diff(e.before)
 		return !changed.Empty()
 	})
 }
 
-// write sends the rows that have changed, and reports whether there were any.
-func (t *table) write() (wrote bool) {
-	var gone, rows []any
+// writeEdits sends the rows that have changed, and reports whether there were any.
+func (t *table) writeEdits() (wrote bool) {
+	var deleteArgs, upsertArgs []any
 	for _, e := range t.edits {
-		changed := e.page.Diff(e.was)
-		gone, rows, wrote = gone[:0], rows[:0], wrote || !changed.Empty()
+		changed := e.page.Diff(e.before)
+		if changed.Empty() {
+			continue
+		}
+		wrote = true
+		deleteArgs = deleteArgs[:0]
+		upsertArgs = upsertArgs[:0]
 		for slot := range changed.Slots() {
 			key := int64(column.EntityAt(e.page.N, slot))
 			if !e.page.Has(slot) {
-				gone = append(gone, key)
+				deleteArgs = append(deleteArgs, key)
 				continue
 			}
-			rows = append(rows, key)
-			for i := range t.fields {
-				rows = append(rows, t.s.encode(&t.fields[i], t.fields[i].get(e.page, slot)))
+			upsertArgs = append(upsertArgs, key)
+			for i := range t.columns {
+				col := &t.columns[i]
+				upsertArgs = append(upsertArgs, t.store.encode(col, col.valueIn(e.page, slot)))
 			}
 		}
-		t.batches(gone, 1, func(n int) string { return "DELETE FROM " + t.sqlName() + " WHERE entity IN (" + repeat("?", n) + ")" })
-		t.batches(rows, 1+len(t.fields), t.upsert)
+		t.execBatches(deleteArgs, 1, t.deleteStatement)
+		t.execBatches(upsertArgs, 1+len(t.columns), t.upsertStatement)
 	}
 	return wrote
 }
 
-func (t *table) batches(args []any, width int, statement func(rows int) string) {
-	for _, size := range batchSizes {
-		if n := size * width; len(args) >= n {
-			text := statement(size)
-			for ; len(args) >= n; args = args[n:] {
-				t.s.exec(text, args[:n]...)
+// execBatches runs a statement for all the rows in args, in the largest batches possible.
+func (t *table) execBatches(args []any, argsPerRow int, statement func(rows int) string) {
+	for _, rows := range batchSizes {
+		n := rows * argsPerRow
+		if len(args) < n {
+			continue
+		}
+		text := statement(rows)
+		for len(args) >= n {
+			t.store.exec(text, args[:n]...)
+			args = args[n:]
+		}
+	}
+}
+
+func (t *table) deleteStatement(rows int) string {
+	return "DELETE FROM " + t.sqlName() + " WHERE entity IN (" + repeatList("?", rows) + ")"
+}
+
+func (t *table) upsertStatement(rows int) string {
+	action := "NOTHING"
+	if len(t.columns) > 0 {
+		assignments := make([]string, len(t.columns))
+		for i, col := range t.columns {
+			assignments[i] = quote(col.name) + " = excluded." + quote(col.name)
+		}
+		action = "UPDATE SET " + strings.Join(assignments, ", ")
+	}
+	row := "(" + repeatList("?", 1+len(t.columns)) + ")"
+	// Without the alias, a table named "excluded" would hide SQL's name for the new row.
+	return "INSERT INTO " + t.sqlName() + " AS target (" + t.columnList() + ")" +
+		" VALUES " + repeatList(row, rows) +
+		" ON CONFLICT (entity) DO " + action
+}
+
+// finishEdits updates the caches at the end of a transaction. Unless the transaction committed,
+// finishEdits first restores the edited pages.
+func (t *table) finishEdits(committed bool) {
+	for _, e := range t.edits {
+		page := e.page
+		used := e.before.Present // the slots that may still hold a value
+		if !committed {
+			if changed := page.Diff(e.before); !changed.Empty() {
+				page.Expand()
+				page.Restore(e.before, changed)
+				used.Or(&changed)
 			}
 		}
-	}
-}
-
-func (t *table) upsert(rows int) string {
-	action := "NOTHING"
-	if len(t.fields) > 0 {
-		sets := make([]string, len(t.fields))
-		for i, f := range t.fields {
-			sets[i] = quote(f.name) + " = excluded." + quote(f.name)
+		if page.Present != used {
+			page.Sweep(used)
+			t.rowEstimate = 0
 		}
-		action = "UPDATE SET " + strings.Join(sets, ", ")
-	}
-	// The alias keeps a table that is itself named excluded from hiding the new row.
-	return "INSERT INTO " + t.sqlName() + " AS target (" + t.columns() + ") VALUES " +
-		repeat("("+repeat("?", 1+len(t.fields))+")", rows) + " ON CONFLICT (entity) DO " + action
-}
-
-func repeat(item string, n int) string { return item + strings.Repeat(", "+item, n-1) }
-
-// settle ends a transaction, with its edits in the database or else taken back.
-func (t *table) settle(committed bool) {
-	for _, e := range t.edits {
-		p, had := e.page, e.was.Present
-		if changed := p.Diff(e.was); !committed && !changed.Empty() {
-			p.Expand()
-			p.Restore(e.was, changed)
-			had.Or(&changed)
-		}
-		if p.Present != had {
-			p.Sweep(had)
-			t.guess = 0
-		}
-		if t.rows >= 0 {
-			t.rows += p.Present.Count() - e.was.Present.Count()
-		}
-		if p.Present.Empty() != e.was.Present.Empty() {
-			clear(t.next)
-		}
-		switch {
-		case p.Present.Empty():
-			delete(t.pages, p.N)
-			t.absent[p.N] = true
-		case e.was.Present.Empty():
-			delete(t.absent, p.N)
-			t.s.recent.hold(p)
-		}
+		t.updateCaches(e)
 	}
 	t.edits = nil
+}
+
+// updateCaches records the rows that a finished edit has added or removed.
+func (t *table) updateCaches(e pageEdit) {
+	if t.rowCount != unknownCount {
+		t.rowCount += e.addedRows()
+	}
+	wasEmpty := e.before.Present.Empty()
+	isEmpty := e.page.Present.Empty()
+	if isEmpty != wasEmpty {
+		clear(t.nextPage)
+	}
+	switch {
+	case isEmpty:
+		delete(t.pages, e.page.N)
+		t.emptyPages[e.page.N] = true
+	case wasEmpty:
+		delete(t.emptyPages, e.page.N)
+		t.store.pageCache.add(e.page)
+	}
 }
