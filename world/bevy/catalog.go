@@ -6,189 +6,157 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// surveyed is the most entities that are asked, on attaching, what they hold.
-const surveyed = 2048
+// maxSampledEntities bounds the evenly spaced sample of entities that is listed on attaching.
+const maxSampledEntities = 2048
 
-// component is one of the game's components or resources.
-type component struct {
-	path     string
-	info     *typeInfo // nil if it is not reflected
-	resource bool
-	shape    *shape
-	used     bool // an entity has been seen to have it
-}
-
-// derived reports whether the engine keeps c in step with a relationship.
-func (c *component) derived() bool {
-	return c.path == childrenPath || (c.info != nil && c.info.Component != nil && c.info.Component.Relationship == "RelationshipTarget")
-}
-
-// source implements [external.Distant]. The world's lock guards it.
-type source struct {
-	*client
-	codec
-	taken func(name string) bool // by a component defined at run time
-
-	types      map[string]*typeInfo
-	components []*component
-	numbers    map[string]int // of the components, not the resources, by path
-	layouts    []*column.Layout
-
-	// listings has what each entity held when it was last asked, which is the only way to see an unreflected component.
-	listings map[uint64]listing
-	*view
-}
-
-// number returns the number of the component with a path, or -1.
-func (s *source) number(path string) int {
-	if c, ok := s.numbers[path]; ok {
-		return c
-	}
-	return -1
-}
-
-func (s *source) add(c *component) {
-	if !c.resource {
-		s.numbers[c.path] = len(s.components)
-	}
-	s.components = append(s.components, c)
-}
-
-// learn reads the registry, and looks at the world for what the registry does not say.
-func (s *source) learn(ctx context.Context) error {
-	if err := s.call(ctx, "registry.schema", nil).into(&s.types); err != nil {
+// loadCatalog finds the game's components and their types. It reads the type registry, and then
+// checks it against sample values, because a type may serialise differently from its description.
+func (s *source) loadCatalog(ctx context.Context) error {
+	if err := s.loadRegistry(ctx); err != nil {
 		return err
 	}
-	maps.DeleteFunc(s.types, func(_ string, info *typeInfo) bool { return info == nil })
-	for _, path := range slices.Sorted(maps.Keys(s.types)) {
-		info := s.types[path]
-		resource := info.reflects("Resource")
-		if resource {
-			s.add(&component{path: path, info: info, resource: true})
-		}
-		// Where a resource lives on an entity, its type counts as a component too.
-		if info.reflects("Component") && path != resourcePath && (!resource || s.types[resourcePath] == nil) {
-			s.add(&component{path: path, info: info})
-		}
-	}
-	free := map[string]bool{}
-	s.reshape(free)
-	if err := s.survey(ctx); err != nil {
+	freeForm := map[string]bool{}
+	s.assignTypes(freeForm)
+	if err := s.fetchSamples(ctx); err != nil {
 		return err
 	}
-	for s.doubt(free) {
-		s.reshape(free)
+	// Decoding stops at a value's first mismatch, so fixing one may reveal another.
+	for s.findMismatchedTypes(freeForm) {
+		s.assignTypes(freeForm)
 	}
 	return nil
 }
 
-func (s *source) reshape(free map[string]bool) {
-	shaper := &shaper{types: s.types, free: free, shapes: map[string]*shape{}}
+// loadRegistry reads the type registry, and adds every reflected component and resource.
+func (s *source) loadRegistry(ctx context.Context) error {
+	r := s.client.call(ctx, newRequest("registry.schema", nil))
+	if err := r.decode(&s.registry); err != nil {
+		return err
+	}
+	maps.DeleteFunc(s.registry, func(_ string, info *typeInfo) bool { return info == nil })
+	for _, path := range slices.Sorted(maps.Keys(s.registry)) {
+		info := s.registry[path]
+		if info.reflects("Resource") {
+			s.addComponent(&component{path: path, info: info, resource: true})
+			if s.resourcesAreEntities() {
+				continue // Every resource is then registered as a component too.
+			}
+		}
+		if info.reflects("Component") && path != isResourcePath {
+			s.addComponent(&component{path: path, info: info})
+		}
+	}
+	return nil
+}
+
+// resourcesAreEntities reports whether this version of Bevy stores each resource on an entity.
+func (s *source) resourcesAreEntities() bool { return s.registry[isResourcePath] != nil }
+
+// assignTypes gives each reflected component its type. The type paths in freeForm are treated as
+// free-form JSON.
+func (s *source) assignTypes(freeForm map[string]bool) {
+	builder := &typeBuilder{registry: s.registry, freeForm: freeForm, built: map[string]*rustType{}}
 	for _, c := range s.components {
-		if c.info == nil {
+		if !c.isReflected() {
 			continue
 		}
-		c.shape = shaper.of(reference(c.path))
-		switch whole := (&schema.Component{Name: c.path, Type: c.shape.Type}); {
-		case c.shape.readable == never:
-			c.shape = sealed()
-		case c.shape.readable == sometimes || whole.Check() != nil:
-			c.shape = loose(c.shape)
+		c.typ = builder.typeOf(typeRef(c.path))
+		definition := &schema.Component{Name: c.path, Type: c.typ.Type}
+		switch {
+		case c.typ.readable == never:
+			c.typ = opaqueType()
+		case c.typ.readable == sometimes || definition.Check() != nil:
+			c.typ = dynamicType(c.typ)
 		}
 	}
 }
 
-// survey lists entities of every kind, and fetches the resources and one value of each component.
-func (s *source) survey(ctx context.Context) error {
-	if err := s.refresh(ctx); err != nil {
+// fetchSamples lists a sample of the entities, to discover unreflected components. It also fetches
+// every resource, and one value of each component.
+func (s *source) fetchSamples(ctx context.Context) error {
+	if err := s.takeSnapshot(ctx); err != nil {
 		return err
 	}
-	var some []uint64
-	for i := 0; i < len(s.living); i += len(s.living)/surveyed + 1 {
-		some = append(some, s.living[i])
+	entities := s.snapshot.entities
+	stride := len(entities)/maxSampledEntities + 1
+	var sample []uint64
+	for i := 0; i < len(entities); i += stride {
+		sample = append(sample, entities[i])
 	}
-	if err := cmp.Or(s.list(ctx, some), s.count(ctx, s.reflected(false))); err != nil {
+	listErr := s.listComponents(ctx, sample)
+	holdersErr := s.findHolders(ctx, s.reflectedComponents())
+	if err := cmp.Or(listErr, holdersErr); err != nil {
 		return err
 	}
-	examples := map[uint64][]int{}
-	for _, c := range s.reflected(false) {
-		if holders := sortedKeys(s.table(c).cells); len(holders) > 0 {
+
+	examples := map[uint64][]int{} // the components to fetch from each entity
+	for _, c := range s.reflectedComponents() {
+		if holders := sortedKeys(s.cacheFor(c).cells); len(holders) > 0 {
 			examples[holders[0]] = append(examples[holders[0]], c)
 		}
 	}
-	return cmp.Or(s.list(ctx, sortedKeys(examples)), s.get(ctx, examples), s.getResources(ctx, s.reflected(true)))
+	return cmp.Or(
+		s.listComponents(ctx, sortedKeys(examples)),
+		s.getComponents(ctx, examples),
+		s.getResources(ctx, s.reflectedResources()),
+	)
 }
 
-// doubt adds to free the types whose fetched values do not fit their schemas, and reports whether it found any.
-func (s *source) doubt(free map[string]bool) bool {
-	before, trial := len(free), codec{external.NewRegistry(spelling)}
-	for c, t := range s.tables {
-		for _, cell := range t.cells {
+// findMismatchedTypes adds to freeForm each type whose fetched values do not match the registry.
+// It reports whether it added any.
+func (s *source) findMismatchedTypes(freeForm map[string]bool) bool {
+	before := len(freeForm)
+	scratch := newCodec() // Decoding assigns entity handles, which a trial must not do in s.codec.
+	for c, cache := range s.snapshot.caches {
+		for _, cell := range cache.cells {
 			if cell.state != fetched {
 				continue
 			}
-			if _, bad := trial.decode(s.components[c].shape, cell.raw); bad != nil && s.types[bad.path] != nil && leaf(bad.path) == nil {
-				free[bad.path] = true
-			} else if bad != nil {
-				free[s.components[c].path] = true
+			_, mismatch := scratch.decode(s.components[c].typ, cell.raw)
+			if mismatch == nil {
+				continue
 			}
+			path := mismatch.path
+			if s.registry[path] == nil || builtinType(path) != nil {
+				// That type cannot be made free-form on its own, so the whole component is.
+				path = s.components[c].path
+			}
+			freeForm[path] = true
 		}
 	}
-	return len(free) > before
+	return len(freeForm) > before
 }
 
-// reflected returns the numbers of the reflected resources, or components.
-func (s *source) reflected(resources bool) (all []int) {
-	for i, c := range s.components {
-		if c.info != nil && c.resource == resources {
-			all = append(all, i)
-		}
-	}
-	return all
-}
-
-func (s *source) paths(components []int) []string {
-	paths := make([]string, len(components))
-	for i, c := range components {
-		paths[i] = s.components[c].path
-	}
-	return paths
-}
-
-// Layouts implements [external.Reader]. A type has its short name, unless another has that too.
+// Layouts implements [external.Reader]. A component goes by its short name, unless that name is
+// ambiguous. It then goes by its full type path.
 func (s *source) Layouts(context.Context) ([]*column.Layout, error) {
 	if len(s.layouts) == len(s.components) {
 		return s.layouts, nil
 	}
-	uses, named := map[string]int{"self": 1}, map[string]bool{}
+	uses := map[string]int{"self": 1} // The command language reserves "self".
 	for _, c := range s.components {
 		uses[shortName(c.path)]++
 	}
-	for i, c := range s.components {
-		if i < len(s.layouts) {
-			named[s.layouts[i].Name] = true
-			continue
-		}
+	taken := map[string]bool{}
+	for _, l := range s.layouts {
+		taken[l.Name] = true
+	}
+	for _, c := range s.components[len(s.layouts):] {
 		name := shortName(c.path)
-		if uses[name] > 1 || s.taken(name) {
+		if uses[name] > 1 || s.isUserDefined(name) {
 			name = c.path
 		}
-		for named[name] || s.taken(name) {
+		for taken[name] || s.isUserDefined(name) {
 			name += "_"
 		}
-		l := column.NewLayout(&schema.Component{Name: name, Type: c.shape.Type, Resource: c.resource})
-		l.External, named[name] = true, true
+		taken[name] = true
+		l := column.NewLayout(&schema.Component{Name: name, Type: c.typ.Type, Resource: c.resource})
+		l.External = true
 		s.layouts = append(s.layouts, l)
 	}
 	return s.layouts, nil
-}
-
-// Roles implements [external.Distant].
-func (s *source) Roles() external.Roles {
-	return external.Roles{Name: s.number(namePath), Parent: s.number(childOfPath)}
 }

@@ -3,93 +3,102 @@ package bevy
 import (
 	"context"
 	"time"
-
-	"github.com/ecsctl/ecsctl/internal/core"
 )
 
-// clock implements [core.Clock] by the game's virtual time.
+// virtualTime holds the fields of Bevy's Time<Virtual> resource that this package uses.
+// A nil *virtualTime stands for a game that has no such resource.
+type virtualTime struct {
+	Context struct {
+		Paused bool `json:"paused"`
+	} `json:"context"`
+	Elapsed struct {
+		Secs  int64 `json:"secs"`
+		Nanos int64 `json:"nanos"`
+	} `json:"elapsed"`
+}
+
+func virtualTimeRequest() request {
+	return newRequest("world.get_resources", jsonObject{"resource": virtualTimePath})
+}
+
+// virtualTimeOf decodes the reply to a virtualTimeRequest. It returns nil if the request failed.
+func virtualTimeOf(r reply) *virtualTime {
+	var result struct{ Value *virtualTime }
+	if err := r.decode(&result); err != nil {
+		return nil
+	}
+	return result.Value
+}
+
+func (t *virtualTime) isPaused() bool { return t != nil && t.Context.Paused }
+
+// isBefore reports whether both times are known, and t is the earlier.
+func (t *virtualTime) isBefore(other *virtualTime) bool {
+	return t != nil && other != nil && t.elapsed() < other.elapsed()
+}
+
+func (t *virtualTime) elapsed() time.Duration {
+	return time.Duration(t.Elapsed.Secs)*time.Second + time.Duration(t.Elapsed.Nanos)
+}
+
+// clock implements [core.Clock] with the game's virtual time.
 type clock struct {
-	source *source
-	step   string // the game's method, or ""
+	source     *source
+	stepMethod string // the game's method for stepping, or ""
 }
 
-// refusals returns why the game cannot do what it cannot, by command.
-func (c *clock) refusals() map[string]string {
-	const (
-		theirs  = "Bevy's protocol cannot run, stop or switch a game's systems"
-		sampled = "a Bevy game is only sampled, so its past cannot be restored; undo takes back your own edits"
-	)
-	why := map[string]string{
-		"system":  "a Bevy game's tick is its own, so script systems cannot join it",
-		"tick":    theirs + "; pause and resume act on its virtual time",
-		"systems": theirs + ", so they are not listed",
-		"enable":  theirs, "disable": theirs,
-		"back": sampled, "rewind": sampled,
-		"rate": "a Bevy game sets its own frame rate; to slow its virtual time, set Time_Virtual.context.relative_speed",
-	}
-	if c.step == "" {
-		why["step"] = theirs + ", and this game has added no method named step or step_system"
-	}
-	if c.source.clock == nil {
-		why["pause"] = "this Bevy game has no virtual time to pause"
-		why["resume"] = why["pause"]
-	}
-	return why
-}
+func (c *clock) hasVirtualTime() bool { return c.source.snapshot.time != nil }
 
+// Paused implements [core.Clock]. It takes a new snapshot, since the game may have run.
 func (c *clock) Paused(ctx context.Context) (bool, error) {
-	if err := c.source.refresh(ctx); err != nil {
+	if err := c.source.takeSnapshot(ctx); err != nil {
 		return false, err
 	}
-	return c.source.clock != nil && c.source.clock.Context.Paused, nil
+	return c.source.snapshot.time.isPaused(), nil
 }
 
+// SetPaused implements [core.Clock]. In a game without virtual time it does nothing, so a
+// breakpoint there stops only the sampling.
 func (c *clock) SetPaused(ctx context.Context, paused bool) error {
-	if c.source.clock == nil {
-		return nil // a breakpoint then stops only the sampling
+	if !c.hasVirtualTime() {
+		return nil
 	}
-	return c.source.call(ctx, "world.mutate_resources", members{"resource": virtualPath, "path": "context.paused", "value": paused}).err()
+	params := jsonObject{"resource": virtualTimePath, "path": "context.paused", "value": paused}
+	return c.source.client.call(ctx, newRequest("world.mutate_resources", params)).err()
 }
 
+// Step implements [core.Clock].
 func (c *clock) Step(ctx context.Context, system string) error {
-	var params members
+	var params jsonObject
 	if system != "" {
-		params = members{"system": system}
+		params = jsonObject{"system": system}
 	}
-	return c.source.call(ctx, c.step, params).err()
+	return c.source.client.call(ctx, newRequest(c.stepMethod, params)).err()
 }
 
-const (
-	// shortestRest is how long polls go by one view of a quick game.
-	shortestRest = 100 * time.Millisecond
-	// restFactor is how many times as long as a view took the game is left alone after it.
-	restFactor = 4
-)
-
-// door implements [core.Door]. It lets in one client at a time, and has polls share a view until the game has rested.
-type door struct {
-	client *client
-	turn   chan struct{}
-	// When the view began, and how long the client had waited for the game by then.
-	opened time.Time
-	waited int64
-}
-
-func newDoor(c *client) *door { return &door{client: c, turn: make(chan struct{}, 1)} }
-
-func (d *door) Enter(ctx context.Context) (moved bool, err error) {
-	select {
-	case d.turn <- struct{}{}:
-	case <-ctx.Done():
-		return false, context.Cause(ctx)
+// unsupportedCommands maps each command that this game cannot support to the reason.
+func (c *clock) unsupportedCommands() map[string]string {
+	const (
+		noSystemControl = "Bevy's protocol cannot run, stop or switch a game's systems"
+		noHistory       = "a Bevy game is only sampled, so its past cannot be restored; undo takes back your own edits"
+		noVirtualTime   = "this Bevy game has no virtual time to pause"
+	)
+	reasons := map[string]string{
+		"system":  "a Bevy game's tick is its own, so script systems cannot join it",
+		"tick":    noSystemControl + "; pause and resume act on its virtual time",
+		"systems": noSystemControl + ", so they are not listed",
+		"enable":  noSystemControl,
+		"disable": noSystemControl,
+		"back":    noHistory,
+		"rewind":  noHistory,
+		"rate":    "a Bevy game sets its own frame rate; to slow its virtual time, set Time_Virtual.context.relative_speed",
 	}
-	waited := d.client.waited.Load()
-	rest := max(shortestRest, (1+restFactor)*time.Duration(waited-d.waited))
-	if core.IsBackground(ctx) && time.Since(d.opened) < rest && d.client.lost.Load() == nil {
-		return false, nil
+	if c.stepMethod == "" {
+		reasons["step"] = noSystemControl + ", and this game has added no method named step or step_system"
 	}
-	d.opened, d.waited = time.Now(), waited
-	return true, nil
+	if !c.hasVirtualTime() {
+		reasons["pause"] = noVirtualTime
+		reasons["resume"] = noVirtualTime
+	}
+	return reasons
 }
-
-func (d *door) Leave() { <-d.turn }

@@ -12,203 +12,270 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// unreadable is the value of a component that Bevy cannot serialise.
-var unreadable = schema.Opaque{Text: "unreadable"}
-
-// misfit is JSON that is not what the registry says.
-type misfit struct {
-	// path is the innermost type around it that has a serde form, or else the innermost type.
-	path string
-	own  bool
+// codec converts between schema values and Bevy's JSON, as [reply.decode] unmarshals it.
+type codec struct {
+	ids *external.Registry // maps the game's entity ids to handles
 }
 
-func (m *misfit) Error() string {
+func newCodec() codec { return codec{ids: external.NewRegistry(idFormat)} }
+
+// typeMismatch reports JSON that does not match the registry's description of its type.
+type typeMismatch struct {
+	// path is the type to blame: the innermost enclosing type that uses serde, or else the
+	// innermost one that is not a scalar.
+	path      string
+	usesSerde bool
+}
+
+func (m *typeMismatch) Error() string {
 	return fmt.Sprintf("Bevy writes a %s otherwise than its schema says", m.path)
 }
 
-// codec converts between Bevy's JSON, decoded with exact numbers, and values.
-type codec struct{ ids *external.Registry }
-
-func (c codec) decode(sh *shape, raw any) (any, *misfit) {
-	v, bad := c.decodeForm(sh, raw)
-	if bad != nil && ((bad.path == "" && sh.form > entityForm) || (sh.own && !bad.own)) {
-		bad.path, bad.own = sh.path, sh.own
+// decode converts Bevy's JSON to a value of type t.
+func (c codec) decode(t *rustType, raw any) (any, *typeMismatch) {
+	v, mismatch := c.decodeByForm(t, raw)
+	if mismatch == nil {
+		return v, nil
 	}
-	return v, bad
+	isInnermost := mismatch.path == "" && !t.form.isScalar()
+	isInnermostSerde := t.usesSerde && !mismatch.usesSerde
+	if isInnermost || isInnermostSerde {
+		mismatch.path = t.path
+		mismatch.usesSerde = t.usesSerde
+	}
+	return v, mismatch
 }
 
-func (c codec) decodeForm(sh *shape, raw any) (any, *misfit) {
-	items, isArray := raw.([]any)
-	object, isObject := raw.(members)
-	switch sh.form {
+// decodeByForm does the work of decode, which then fills in the type to blame for a mismatch.
+func (c codec) decodeByForm(t *rustType, raw any) (any, *typeMismatch) {
+	switch t.form {
 	case scalarForm, charForm:
-		return decodeScalar(sh.Type, raw)
+		return decodeScalar(t.Type, raw)
 	case entityForm:
-		if id, ok := entityOf(raw); ok && id == placeholder {
-			return nil, nil
-		} else if ok {
-			return c.ids.Handle(flip(id)), nil
-		}
+		return c.decodeEntity(raw)
 	case structForm, unitForm:
-		if (isObject || (raw == nil && sh.form == unitForm)) && len(object) == len(sh.Fields) {
-			return c.decodeFields(sh, func(i int) (any, *misfit) {
-				if member, ok := object[sh.Fields[i].Name]; ok {
-					return c.decode(sh.parts[i], member)
-				}
-				return nil, &misfit{}
-			})
-		}
+		return c.decodeStruct(t, raw)
 	case tupleForm:
-		if len(items) == len(sh.Fields) && (isArray || raw == nil) {
-			return c.decodeFields(sh, func(i int) (any, *misfit) { return c.decode(sh.parts[i], items[i]) })
-		}
+		return c.decodeTuple(t, raw)
 	case flatForm:
-		v, bad := c.decodeFlat(sh, &items)
-		if len(items) == 0 {
-			return v, bad
-		}
+		return c.decodeFlat(t, raw)
 	case enumForm:
-		return c.decodeVariant(sh, raw)
+		return c.decodeVariant(t, raw)
 	case optionForm:
 		if raw == nil {
 			return nil, nil
 		}
-		return c.decode(sh.parts[0], raw)
+		return c.decode(t.children[0], raw)
 	case listForm, setForm:
-		if isArray && (sh.Kind == schema.KindList || len(items) == sh.Len) {
-			return c.decodeItems(sh, items)
-		}
+		return c.decodeList(t, raw)
 	case mapForm:
-		if isObject {
-			return c.decodeMap(sh, object)
-		}
-	case looseForm:
-		return c.decode(sh.parts[0], raw)
-	case freeForm:
-		return decodeFree(raw), nil
-	case sealedForm:
+		return c.decodeMap(t, raw)
+	case dynamicForm:
+		return c.decode(t.children[0], raw)
+	case customForm:
+		return decodeUntyped(raw), nil
+	case opaqueForm:
 		return unreadable, nil
 	}
-	return nil, &misfit{}
+	return nil, &typeMismatch{}
 }
 
+// numberText returns the text of a JSON number, or "" if raw is not a number.
 func numberText(raw any) string {
 	n, _ := raw.(json.Number)
 	return string(n)
 }
 
-func entityOf(raw any) (uint64, bool) {
-	id, err := strconv.ParseUint(numberText(raw), 10, 64)
-	return id, err == nil
+func decodeScalar(t *schema.Type, raw any) (any, *typeMismatch) {
+	if t.Kind == schema.KindFloat {
+		return decodeFloat(t, raw)
+	}
+	v, err := t.Coerce(decodeUntyped(raw))
+	if err != nil {
+		return nil, &typeMismatch{}
+	}
+	return v, nil
 }
 
-func decodeScalar(t *schema.Type, raw any) (any, *misfit) {
-	if t.Kind != schema.KindFloat {
-		if v, err := t.Coerce(decodeFree(raw)); err == nil {
-			return v, nil
-		}
-		return nil, &misfit{}
+func decodeFloat(t *schema.Type, raw any) (any, *typeMismatch) {
+	if raw == nil {
+		return math.NaN(), nil // Bevy writes both NaN and the infinities as null.
 	}
-	switch f, err := strconv.ParseFloat(numberText(raw), 64); {
-	case raw == nil: // or an infinity
-		return math.NaN(), nil
-	case err != nil:
-		return nil, &misfit{}
-	case t.Bits == 32:
+	f, err := strconv.ParseFloat(numberText(raw), 64)
+	if err != nil {
+		return nil, &typeMismatch{}
+	}
+	if t.Bits == 32 {
 		return schema.Float32(float32(f)), nil
-	default:
-		return f, nil
 	}
+	return f, nil
 }
 
-func (codec) decodeFields(sh *shape, field func(i int) (any, *misfit)) (_ any, bad *misfit) {
-	out := &schema.Object{Keys: make([]any, len(sh.Fields)), Values: make([]any, len(sh.Fields))}
-	for i := 0; i < len(sh.Fields) && bad == nil; i++ {
-		out.Keys[i] = sh.Fields[i].Name
-		out.Values[i], bad = field(i)
+func (c codec) decodeEntity(raw any) (any, *typeMismatch) {
+	wireID, ok := parseWireID(raw)
+	if !ok {
+		return nil, &typeMismatch{}
 	}
-	return out, bad
+	if wireID == placeholderEntity {
+		return nil, nil
+	}
+	return c.ids.Handle(fromWireID(wireID)), nil
 }
 
-// decodeFlat takes the scalars of sh from the front of items.
-func (c codec) decodeFlat(sh *shape, items *[]any) (any, *misfit) {
-	if sh.form == flatForm {
-		return c.decodeFields(sh, func(i int) (any, *misfit) { return c.decodeFlat(sh.parts[i], items) })
-	} else if len(*items) == 0 {
-		return nil, &misfit{}
+func (c codec) decodeStruct(t *rustType, raw any) (any, *typeMismatch) {
+	object, isObject := raw.(jsonObject)
+	isUnit := raw == nil && t.form == unitForm
+	if (!isObject && !isUnit) || len(object) != len(t.Fields) {
+		return nil, &typeMismatch{}
+	}
+	return decodeFields(t, func(i int) (any, *typeMismatch) {
+		member, ok := object[t.Fields[i].Name]
+		if !ok {
+			return nil, &typeMismatch{}
+		}
+		return c.decode(t.children[i], member)
+	})
+}
+
+func (c codec) decodeTuple(t *rustType, raw any) (any, *typeMismatch) {
+	items, isArray := raw.([]any)
+	if (!isArray && raw != nil) || len(items) != len(t.Fields) {
+		return nil, &typeMismatch{}
+	}
+	return decodeFields(t, func(i int) (any, *typeMismatch) { return c.decode(t.children[i], items[i]) })
+}
+
+// decodeFields builds a struct value of type t, and calls decodeField for each field's value.
+func decodeFields(t *rustType, decodeField func(i int) (any, *typeMismatch)) (any, *typeMismatch) {
+	out := &schema.Object{Keys: make([]any, len(t.Fields)), Values: make([]any, len(t.Fields))}
+	for i, f := range t.Fields {
+		v, mismatch := decodeField(i)
+		if mismatch != nil {
+			return nil, mismatch
+		}
+		out.Keys[i] = f.Name
+		out.Values[i] = v
+	}
+	return out, nil
+}
+
+func (c codec) decodeFlat(t *rustType, raw any) (any, *typeMismatch) {
+	items, _ := raw.([]any)
+	v, mismatch := c.consumeFlat(t, &items)
+	if len(items) > 0 {
+		return nil, &typeMismatch{}
+	}
+	return v, mismatch
+}
+
+// consumeFlat decodes a value of type t from the scalars at the front of items, and removes them.
+func (c codec) consumeFlat(t *rustType, items *[]any) (any, *typeMismatch) {
+	if t.form == flatForm {
+		return decodeFields(t, func(i int) (any, *typeMismatch) { return c.consumeFlat(t.children[i], items) })
+	}
+	if len(*items) == 0 {
+		return nil, &typeMismatch{}
 	}
 	first := (*items)[0]
 	*items = (*items)[1:]
-	return c.decode(sh, first)
+	return c.decode(t, first)
 }
 
-func (c codec) decodeVariant(sh *shape, raw any) (any, *misfit) {
-	object, _ := raw.(members)
-	for i, f := range sh.Fields {
-		if name, _ := raw.(string); name == f.Name && f.Type == nil {
-			return name, nil
-		} else if data, ok := object[f.Name]; ok && len(object) == 1 && f.Type != nil {
-			v, bad := c.decode(sh.parts[i], data)
-			return &schema.Object{Keys: []any{f.Name}, Values: []any{v}}, bad
+// decodeVariant decodes an enum: either a variant's name, or an object that maps the name to its data.
+func (c codec) decodeVariant(t *rustType, raw any) (any, *typeMismatch) {
+	name, _ := raw.(string)
+	object, _ := raw.(jsonObject)
+	for i, variant := range t.Fields {
+		if variant.Type == nil {
+			if name == variant.Name {
+				return name, nil
+			}
+			continue
+		}
+		if payload, ok := object[variant.Name]; ok && len(object) == 1 {
+			v, mismatch := c.decode(t.children[i], payload)
+			return &schema.Object{Keys: []any{variant.Name}, Values: []any{v}}, mismatch
 		}
 	}
-	return nil, &misfit{}
+	return nil, &typeMismatch{}
 }
 
-func (c codec) decodeItems(sh *shape, items []any) (_ any, bad *misfit) {
-	out := make([]any, len(items))
-	for i := 0; i < len(items) && bad == nil; i++ {
-		out[i], bad = c.decode(sh.parts[0], items[i])
+// decodeList decodes a list, an array or a set. It sorts a set, so that equal sets compare equal.
+func (c codec) decodeList(t *rustType, raw any) (any, *typeMismatch) {
+	items, isArray := raw.([]any)
+	if !isArray || (t.Kind != schema.KindList && len(items) != t.Len) {
+		return nil, &typeMismatch{}
 	}
-	if sh.form == setForm && bad == nil {
+	out := make([]any, len(items))
+	for i, item := range items {
+		v, mismatch := c.decode(t.children[0], item)
+		if mismatch != nil {
+			return nil, mismatch
+		}
+		out[i] = v
+	}
+	if t.form == setForm {
 		slices.SortFunc(out, schema.Compare)
 	}
-	return out, bad
+	return out, nil
 }
 
-func (c codec) decodeMap(sh *shape, object members) (any, *misfit) {
+func (c codec) decodeMap(t *rustType, raw any) (any, *typeMismatch) {
+	object, isObject := raw.(jsonObject)
+	if !isObject {
+		return nil, &typeMismatch{}
+	}
 	out := &schema.Object{}
 	for text, member := range object {
-		var key any
-		var bad *misfit
-		for _, reading := range []any{text, json.Number(text), text == "true"} { // JSON's keys are strings
-			key, bad = c.decode(sh.parts[0], reading)
-			if bad == nil {
-				break
-			}
+		key, mismatch := c.decodeKey(t.children[0], text)
+		if mismatch != nil {
+			return nil, mismatch
 		}
-		if bad != nil {
-			return nil, bad
+		v, mismatch := c.decode(t.children[1], member)
+		if mismatch != nil {
+			return nil, mismatch
 		}
-		v, bad := c.decode(sh.parts[1], member)
-		if bad != nil {
-			return nil, bad
-		}
-		out.Keys, out.Values = append(out.Keys, key), append(out.Values, v)
+		out.Keys = append(out.Keys, key)
+		out.Values = append(out.Values, v)
 	}
 	return out.Sorted(), nil
 }
 
-func decodeFree(raw any) any {
+// decodeKey decodes a map key. JSON keys are always strings, so it tries the text as a string,
+// a number and a bool in turn.
+func (c codec) decodeKey(t *rustType, text string) (key any, mismatch *typeMismatch) {
+	for _, candidate := range []any{text, json.Number(text), text == "true"} {
+		key, mismatch = c.decode(t, candidate)
+		if mismatch == nil {
+			break
+		}
+	}
+	return key, mismatch
+}
+
+// decodeUntyped converts JSON to a value without the help of a type.
+func decodeUntyped(raw any) any {
 	switch raw := raw.(type) {
 	case json.Number:
 		if n, err := raw.Int64(); err == nil {
 			return n
-		} else if n, err := strconv.ParseUint(string(raw), 10, 64); err == nil {
+		}
+		if n, err := strconv.ParseUint(string(raw), 10, 64); err == nil {
 			return n
 		}
-		f, _ := raw.Float64() // out of range, it is an infinity
+		f, _ := raw.Float64() // A number that is out of range becomes an infinity.
 		return f
 	case []any:
 		out := make([]any, len(raw))
 		for i, item := range raw {
-			out[i] = decodeFree(item)
+			out[i] = decodeUntyped(item)
 		}
 		return out
-	case members:
+	case jsonObject:
 		out := &schema.Object{}
 		for _, key := range slices.Sorted(maps.Keys(raw)) {
-			out.Keys, out.Values = append(out.Keys, key), append(out.Values, decodeFree(raw[key]))
+			out.Keys = append(out.Keys, key)
+			out.Values = append(out.Values, decodeUntyped(raw[key]))
 		}
 		return out
 	}

@@ -15,13 +15,20 @@ import (
 
 var errUnreadable = errors.New("it is unreadable, so Bevy's protocol cannot write it")
 
-// encode returns the JSON for a value of sh's type. A struct always has every
-// field, as the game panics over one that it cannot complete.
-func (c codec) encode(sh *shape, v any) (any, error) {
-	if _, opaque := v.(schema.Opaque); opaque || sh.form == sealedForm {
+// encodeFunc converts a value to the form in which it is marshalled as JSON.
+type encodeFunc func(any) (any, error)
+
+// encoderFor returns the encodeFunc for values of type t.
+func (c codec) encoderFor(t *rustType) encodeFunc {
+	return func(v any) (any, error) { return c.encode(t, v) }
+}
+
+// encode converts a value of type t to Bevy's JSON.
+func (c codec) encode(t *rustType, v any) (any, error) {
+	if _, isOpaque := v.(schema.Opaque); isOpaque || t.form == opaqueForm {
 		return nil, errUnreadable
 	}
-	switch sh.form {
+	switch t.form {
 	case charForm:
 		if utf8.RuneCountInString(v.(string)) != 1 {
 			return nil, fmt.Errorf("want one character, got %s", schema.Brief(v))
@@ -31,92 +38,102 @@ func (c codec) encode(sh *shape, v any) (any, error) {
 	case unitForm:
 		return nil, nil
 	case structForm, tupleForm, flatForm:
-		return c.encodeFields(sh, v.(*schema.Object))
+		return c.encodeFields(t, v.(*schema.Object))
 	case enumForm:
-		if o, ok := v.(*schema.Object); ok {
-			name := o.Keys[0].(string)
-			i := slices.IndexFunc(sh.Fields, func(f schema.Field) bool { return f.Name == name })
-			data, err := c.encode(sh.parts[i], o.Values[0])
-			return members{name: data}, schema.At(names.Member(name), err)
+		if variant, hasPayload := v.(*schema.Object); hasPayload {
+			return c.encodeVariant(t, variant)
 		}
 	case optionForm:
 		if v != nil {
-			return c.encode(sh.parts[0], v)
+			return c.encode(t.children[0], v)
 		}
 	case listForm, setForm:
-		return encodeItems(v.([]any), func(item any) (any, error) { return c.encode(sh.parts[0], item) })
+		return encodeList(v.([]any), c.encoderFor(t.children[0]))
 	case mapForm:
-		return encodeMembers(v.(*schema.Object),
-			func(key any) (any, error) { return c.encode(sh.parts[0], key) },
-			func(member any) (any, error) { return c.encode(sh.parts[1], member) })
-	case looseForm:
-		fitted, err := sh.parts[0].Coerce(v)
+		return encodeMap(v.(*schema.Object), c.encoderFor(t.children[0]), c.encoderFor(t.children[1]))
+	case dynamicForm:
+		// The schema accepted any value, so the value is checked against the real type here.
+		coerced, err := t.children[0].Coerce(v)
 		if err != nil {
 			return nil, err
 		}
-		return c.encode(sh.parts[0], fitted)
-	case freeForm:
-		if sh.closed {
-			return nil, fmt.Errorf("the game cannot take a %s back, as it does not reflect Deserialize", shortPath(sh.path))
+		return c.encode(t.children[0], coerced)
+	case customForm:
+		if t.lacksDeserialize {
+			return nil, fmt.Errorf("the game cannot take a %s back, as it does not reflect Deserialize", shortPath(t.path))
 		}
 	}
-	return c.encodeFree(v)
+	return c.encodeUntyped(v)
 }
 
 func (c codec) encodeEntity(v any) (any, error) {
 	e, _ := v.(schema.Entity)
 	if e == 0 {
-		return uint64(placeholder), nil
+		return uint64(placeholderEntity), nil
 	}
 	id, alive := c.ids.ID(e)
 	if e&backend.Rewound != 0 || (!alive && c.ids.Handle(id) != e) {
 		return nil, fmt.Errorf("%s is dead, and its id no longer stands for it", c.ids.Format(e))
 	}
-	return flip(id), nil
+	return toWireID(id), nil
 }
 
-func (c codec) encodeFields(sh *shape, o *schema.Object) (any, error) {
-	object, array := members{}, []any{}
-	for i, part := range sh.parts {
-		field, err := c.encode(part, o.Values[i])
+// encodeFields encodes a struct or a tuple. It always writes every field, because the game panics
+// on a value that it cannot complete.
+func (c codec) encodeFields(t *rustType, v *schema.Object) (any, error) {
+	object := jsonObject{}
+	array := []any{}
+	for i, child := range t.children {
+		name := t.Fields[i].Name
+		field, err := c.encode(child, v.Values[i])
 		if err != nil {
-			return nil, schema.At(names.Member(sh.Fields[i].Name), err)
+			return nil, schema.At(names.Member(name), err)
 		}
-		object[sh.Fields[i].Name] = field
-		if sh.form == flatForm && part.form == flatForm {
+		switch {
+		case t.form == structForm:
+			object[name] = field
+		case t.form == flatForm && child.form == flatForm:
 			array = append(array, field.([]any)...)
-		} else {
+		default:
 			array = append(array, field)
 		}
 	}
-	if sh.form == structForm {
+	if t.form == structForm {
 		return object, nil
 	}
 	return array, nil
 }
 
-type encoder func(any) (any, error)
+// encodeVariant encodes an enum variant that carries data.
+func (c codec) encodeVariant(t *rustType, variant *schema.Object) (any, error) {
+	name := variant.Keys[0].(string)
+	i := slices.IndexFunc(t.Fields, func(f schema.Field) bool { return f.Name == name })
+	payload, err := c.encode(t.children[i], variant.Values[0])
+	return jsonObject{name: payload}, schema.At(names.Member(name), err)
+}
 
-func encodeItems(items []any, encode encoder) (_ any, err error) {
+func encodeList(items []any, encodeItem encodeFunc) (any, error) {
 	out := make([]any, len(items))
 	for i, item := range items {
-		if out[i], err = encode(item); err != nil {
+		encoded, err := encodeItem(item)
+		if err != nil {
 			return nil, schema.At(value.Step(int64(i)), err)
 		}
+		out[i] = encoded
 	}
 	return out, nil
 }
 
-func encodeMembers(o *schema.Object, encodeKey, encode encoder) (any, error) {
-	out := members{}
-	for i, key := range o.Keys {
-		text, err := encodeKey(key)
-		switch text.(type) {
-		case nil, members, []any:
+func encodeMap(m *schema.Object, encodeKey, encodeValue encodeFunc) (any, error) {
+	out := jsonObject{}
+	for i, key := range m.Keys {
+		encodedKey, err := encodeKey(key)
+		switch encodedKey.(type) {
+		case nil, jsonObject, []any:
 			return nil, fmt.Errorf("JSON cannot have the key %s", schema.Brief(key))
 		}
 		if err == nil {
-			out[fmt.Sprint(text)], err = encode(o.Values[i])
+			out[fmt.Sprint(encodedKey)], err = encodeValue(m.Values[i])
 		}
 		if err != nil {
 			return nil, schema.At(value.Step(key), err)
@@ -125,7 +142,8 @@ func encodeMembers(o *schema.Object, encodeKey, encode encoder) (any, error) {
 	return out, nil
 }
 
-func (c codec) encodeFree(v any) (any, error) {
+// encodeUntyped encodes a value by its Go type alone. It rejects what JSON or Rust cannot hold.
+func (c codec) encodeUntyped(v any) (any, error) {
 	switch v := v.(type) {
 	case float64:
 		if math.IsNaN(v) || math.IsInf(v, 0) {
@@ -140,9 +158,9 @@ func (c codec) encodeFree(v any) (any, error) {
 	case schema.Opaque:
 		return nil, errUnreadable
 	case []any:
-		return encodeItems(v, c.encodeFree)
+		return encodeList(v, c.encodeUntyped)
 	case *schema.Object:
-		return encodeMembers(v, c.encodeFree, c.encodeFree)
+		return encodeMap(v, c.encodeUntyped, c.encodeUntyped)
 	}
 	return v, nil
 }

@@ -10,57 +10,66 @@ import (
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
-// The engine's types that mean something here.
+// These are the paths of the Bevy types that get special handling.
 const (
-	entityPath   = "bevy_ecs::entity::Entity"
-	namePath     = "bevy_ecs::name::Name"
-	childOfPath  = "bevy_ecs::hierarchy::ChildOf"
-	childrenPath = "bevy_ecs::hierarchy::Children"
-	disabledPath = "bevy_ecs::entity_disabling::Disabled"
-	resourcePath = "bevy_ecs::resource::IsResource"
-	virtualPath  = "bevy_time::time::Time<bevy_time::virt::Virtual>"
+	entityPath      = "bevy_ecs::entity::Entity"
+	namePath        = "bevy_ecs::name::Name"
+	childOfPath     = "bevy_ecs::hierarchy::ChildOf"
+	childrenPath    = "bevy_ecs::hierarchy::Children"
+	disabledPath    = "bevy_ecs::entity_disabling::Disabled"
+	isResourcePath  = "bevy_ecs::resource::IsResource"
+	virtualTimePath = "bevy_time::time::Time<bevy_time::virt::Virtual>"
 )
 
-// typeInfo is an entry of registry.schema, or a variant in one.
+// typeInfo describes a type in the result of registry.schema, or a variant of an enum there.
 type typeInfo struct {
-	ShortPath    string               `json:"shortPath"`
-	Crate        string               `json:"crateName"`
-	Kind         string               `json:"kind"`
-	ReflectTypes []string             `json:"reflectTypes"`
-	Properties   map[string]reference `json:"properties"`
-	Required     []string             `json:"required"`
-	PrefixItems  []reference          `json:"prefixItems"`
-	Items        reference            `json:"items"`
-	Key          reference            `json:"keyType"`
-	Value        reference            `json:"valueType"`
-	Variants     []variant            `json:"oneOf"`
-	// Component is there from Bevy 0.19, for the types that the world has used.
+	ShortPath    string             `json:"shortPath"`
+	Crate        string             `json:"crateName"`
+	Kind         string             `json:"kind"`
+	ReflectTypes []string           `json:"reflectTypes"`
+	Properties   map[string]typeRef `json:"properties"`
+	Required     []string           `json:"required"`
+	PrefixItems  []typeRef          `json:"prefixItems"`
+	Items        typeRef            `json:"items"`
+	Key          typeRef            `json:"keyType"`
+	Value        typeRef            `json:"valueType"`
+	Variants     []variant          `json:"oneOf"`
+	// Component is present from Bevy 0.19 on, for the types that the world has used.
 	Component *struct {
 		Mutable      bool   `json:"mutable"`
 		Relationship string `json:"relationshipKind"`
 	} `json:"componentInfo"`
 }
 
+// reflects reports whether the type registers a trait, such as Component or Serialize.
 func (t *typeInfo) reflects(trait string) bool { return slices.Contains(t.ReflectTypes, trait) }
 
-// constructible is false for the one kind of type that the registry shows to have
-// hidden fields, a tuple struct with no items, unless Bevy has a default to fill them from.
-func (t *typeInfo) constructible() bool {
-	return t.Kind != "TupleStruct" || len(t.PrefixItems) > 0 || t.reflects("Default") || t.reflects("Deserialize")
+// isConstructible reports whether Bevy can build a value of the type from JSON, as far as the
+// registry shows. A tuple struct without items has hidden fields, which Bevy can fill only if the
+// type reflects Default or Deserialize.
+func (t *typeInfo) isConstructible() bool {
+	hasHiddenFields := t.Kind == "TupleStruct" && len(t.PrefixItems) == 0
+	return !hasHiddenFields || t.reflects("Default") || t.reflects("Deserialize")
 }
 
-// fieldNames returns a struct's fields. The schema gives no order for the options, so they come last.
+// fieldNames returns the names of a struct's fields. The registry gives the order of only the
+// required fields, so the optional ones follow in alphabetical order.
 func (t *typeInfo) fieldNames() []string {
-	options := slices.DeleteFunc(slices.Sorted(maps.Keys(t.Properties)), func(name string) bool { return slices.Contains(t.Required, name) })
-	return slices.Concat(t.Required, options)
+	fields := slices.Clone(t.Required)
+	for _, name := range slices.Sorted(maps.Keys(t.Properties)) {
+		if !slices.Contains(t.Required, name) {
+			fields = append(fields, name)
+		}
+	}
+	return fields
 }
 
-// reference is the path of another type.
-type reference string
+// typeRef is a reference to another type in the registry. It holds that type's path.
+type typeRef string
 
-func (r *reference) UnmarshalJSON(text []byte) error {
-	if string(text) == "false" { // the items of a tuple
-		return nil
+func (r *typeRef) UnmarshalJSON(text []byte) error {
+	if string(text) == "false" {
+		return nil // A tuple has "items": false.
 	}
 	var ref struct {
 		Type struct {
@@ -68,11 +77,11 @@ func (r *reference) UnmarshalJSON(text []byte) error {
 		} `json:"type"`
 	}
 	err := json.Unmarshal(text, &ref)
-	*r = reference(strings.TrimPrefix(ref.Type.Path, "#/$defs/"))
+	*r = typeRef(strings.TrimPrefix(ref.Type.Path, "#/$defs/"))
 	return err
 }
 
-// variant is a value of an enum. It has no Kind if it carries no data.
+// variant is a variant of an enum. Its Kind is empty if it carries no data.
 type variant struct{ typeInfo }
 
 func (v *variant) UnmarshalJSON(text []byte) error {
@@ -82,31 +91,26 @@ func (v *variant) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, &v.typeInfo)
 }
 
-// shortPath drops the modules from a type's path, and from its arguments.
+// shortPath removes the modules from a type path and its type arguments: a::B<c::D> becomes B<D>.
 func shortPath(path string) string {
 	var out []byte
-	word := 0
+	nameStart := 0
 	for i := 0; i < len(path); i++ {
 		if strings.HasPrefix(path[i:], "::") {
-			out, i = out[:word], i+1
+			out = out[:nameStart]
+			i++
 			continue
 		}
 		out = append(out, path[i])
 		if strings.IndexByte("<>()[],;& ", path[i]) >= 0 {
-			word = len(out)
+			nameStart = len(out)
 		}
 	}
 	return string(out)
 }
 
-// shortName is shortPath as a word that needs no quotes: Time<Virtual> is Time_Virtual.
+// shortName turns a type path into a name that needs no quotes: Time<Virtual> becomes Time_Virtual.
 func shortName(path string) string {
 	words := strings.FieldsFunc(shortPath(path), func(r rune) bool { return !names.IsWordRune(r) })
 	return cmp.Or(strings.Join(words, "_"), "component")
 }
-
-// flip turns Bevy's number for an entity into an index and a generation, and back: it stores the index inverted.
-func flip(id uint64) uint64 { return id ^ 0xffffffff }
-
-// placeholder is Bevy's number for no entity.
-const placeholder = 1

@@ -1,0 +1,99 @@
+package bevy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// maxNamedComponents is the most components that a query asks for by name. Beyond that, it is
+// cheaper for the game to send all components.
+const maxNamedComponents = 32
+
+// Select implements [external.OutOfProcess]. It sends one query, so its values come from one frame.
+func (s *source) Select(ctx context.Context, with, read []int) (ids []uint64, asked bool, err error) {
+	with = slices.DeleteFunc(slices.Clone(with), func(c int) bool { return !s.components[c].isReflected() })
+	read = slices.DeleteFunc(slices.Clone(read), func(c int) bool {
+		return !s.components[c].isReflected() || s.components[c].resource || s.cacheFor(c).valuesKnown
+	})
+	holdersUnknown := func(c int) bool { return !s.cacheFor(c).holdersKnown }
+	hasNoHolders := func(c int) bool { return s.cacheFor(c).holdersKnown && len(s.cacheFor(c).cells) == 0 }
+	mayBeUnused := func(c int) bool { return !s.components[c].seen && holdersUnknown(c) }
+
+	if s.snapshot.queryTrips >= maxSingleTrips && slices.ContainsFunc(with, mayBeUnused) {
+		// The caller is going through all the components, as show does to find references.
+		unseen := slices.DeleteFunc(s.reflectedComponents(), func(c int) bool { return s.components[c].seen })
+		if err := s.findHolders(ctx, unseen); err != nil {
+			return nil, false, err
+		}
+	}
+	if slices.ContainsFunc(with, hasNoHolders) {
+		return nil, true, nil
+	}
+	if len(read) == 0 && !slices.ContainsFunc(with, holdersUnknown) {
+		return nil, false, nil // The snapshot already has everything.
+	}
+
+	key := fmt.Sprint(with, read)
+	ids, cached := s.snapshot.selections[key]
+	if !cached {
+		ids, err = s.queryValues(ctx, with, read)
+		if err != nil {
+			return nil, false, err
+		}
+		s.snapshot.selections[key] = ids
+	}
+	return ids, true, nil
+}
+
+// queryValues caches the components in read for the entities that have every component in with.
+// It returns the ids of those entities.
+func (s *source) queryValues(ctx context.Context, with, read []int) ([]uint64, error) {
+	// Bevy omits a value that it cannot serialise. Asking "has" tells that from a missing component.
+	mayBeOmitted := slices.DeleteFunc(slices.Clone(read), func(c int) bool { return s.components[c].typ.readable == always })
+	data := jsonObject{"option": s.pathsOf(read), "has": s.pathsOf(mayBeOmitted)}
+	if len(read) > maxNamedComponents {
+		data["option"] = "all"
+	}
+	s.snapshot.queryTrips++
+	rows, err := s.runQuery(ctx, query{data: data, with: s.pathsOf(with)})
+	if err != nil {
+		return nil, err
+	}
+
+	for _, c := range read {
+		s.cacheValues(c, with, rows)
+	}
+	for _, c := range with {
+		for _, row := range rows {
+			s.markPresent(c, row.Entity)
+		}
+		if len(with) == 1 {
+			s.cacheFor(c).holdersKnown = true
+		}
+	}
+	return idsOf(rows), nil
+}
+
+// cacheValues stores the values of component c from the rows of a query that required the
+// components in with.
+func (s *source) cacheValues(c int, with []int, rows []queryRow) {
+	required := slices.Contains(with, c)
+	coversAllHolders := len(with) == 0 || slices.Equal(with, []int{c})
+	cache := s.cacheFor(c)
+	if coversAllHolders {
+		*cache = componentCache{cells: map[uint64]cell{}, holdersKnown: true, valuesKnown: true}
+	}
+	path := s.components[c].path
+	for _, row := range rows {
+		raw, sent := row.Components[path]
+		switch {
+		case sent:
+			cache.cells[row.Entity] = cell{state: fetched, raw: raw}
+		case required || row.Has[path]:
+			cache.cells[row.Entity] = cell{state: unserializable}
+		case !coversAllHolders:
+			cache.cells[row.Entity] = cell{state: absent}
+		}
+	}
+}

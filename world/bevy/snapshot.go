@@ -1,0 +1,146 @@
+package bevy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+)
+
+// snapshot is a list of the game's entities, with everything that has been fetched since that
+// list was made. The game keeps running, so the values may come from different frames.
+type snapshot struct {
+	entities    []uint64     // the living entities, sorted by sortIDs
+	hasDisabled bool         // some of the entities are disabled
+	consumed    bool         // Entities has already returned this snapshot
+	time        *virtualTime // nil if the game has no virtual time
+
+	caches     map[int]*componentCache // by component number
+	selections map[string][]uint64     // the results of Select, by its arguments
+
+	// These count round trips, to decide when it is cheaper to fetch everything at once.
+	queryTrips    int
+	resourceTrips int
+	entityTrips   map[uint64]int
+
+	listBudget int // what is left of maxBackgroundListings
+}
+
+// componentCache is what a snapshot knows about one component.
+type componentCache struct {
+	cells map[uint64]cell // by entity id; a resource uses id 0
+	// holdersKnown is set if every entity that has the component has a cell.
+	holdersKnown bool
+	// valuesKnown is set if, in addition, all of the values have been requested.
+	valuesKnown bool
+}
+
+// cell is what is known about one component of one entity.
+type cell struct {
+	state cellState
+	raw   any // the JSON value, if the state is fetched
+}
+
+type cellState uint8
+
+const (
+	unknown        cellState = iota
+	absent                   // the entity does not have the component
+	present                  // the entity has it, but the value has not been fetched
+	fetched                  // the entity has it, and the cell holds the value
+	unserializable           // the entity has it, but Bevy cannot send the value
+)
+
+// exists reports whether the entity is known to have the component.
+func (c cell) exists() bool { return c.state != unknown && c.state != absent }
+
+// Entities implements [external.Reader]. It takes a new snapshot, unless the current one has not
+// been used yet.
+func (s *source) Entities(ctx context.Context, ids []uint64) ([]uint64, error) {
+	if s.snapshot.consumed {
+		if err := s.takeSnapshot(ctx); err != nil {
+			return nil, err
+		}
+	}
+	s.snapshot.consumed = true
+	return append(ids, s.snapshot.entities...), nil
+}
+
+// takeSnapshot replaces the snapshot with a new list of the entities and a new reading of the clock.
+func (s *source) takeSnapshot(ctx context.Context) error {
+	replies := s.client.callBatch(ctx, []request{
+		s.queryRequest(query{}),
+		s.queryRequest(query{with: []string{disabledPath}}),
+		s.queryRequest(query{without: s.pathsOf(s.reflectedComponents())}),
+		virtualTimeRequest(),
+	})
+	enabled, enabledErr := decodeRows(replies[0])
+	disabled, disabledErr := decodeRows(replies[1])
+	unreflected, unreflectedErr := decodeRows(replies[2])
+	timeReply := replies[3]
+	if err := cmp.Or(enabledErr, disabledErr, unreflectedErr, timeReply.transportErr); err != nil {
+		return err
+	}
+	next := &snapshot{
+		entities:    idsOf(slices.Concat(enabled, disabled)),
+		hasDisabled: len(disabled) > 0,
+		time:        virtualTimeOf(timeReply),
+		caches:      map[int]*componentCache{},
+		selections:  map[string][]uint64{},
+		entityTrips: map[uint64]int{},
+		listBudget:  maxBackgroundListings,
+	}
+	if s.snapshot != nil && next.time.isBefore(s.snapshot.time) {
+		return s.client.markDisconnected(errors.New("it has been restarted"))
+	}
+	s.snapshot = next
+	s.expireListings()
+
+	// No query can tell Bevy's internal entities from a game's that have no reflected component,
+	// so those entities are listed one by one.
+	err := s.listComponents(ctx, s.takeNeverListed(idsOf(unreflected)))
+	next.entities = slices.DeleteFunc(next.entities, func(id uint64) bool { return s.listings[id].internal })
+	return err
+}
+
+// cacheFor returns the snapshot's cache for component c, and creates it on first use.
+func (s *source) cacheFor(c int) *componentCache {
+	cache := s.snapshot.caches[c]
+	if cache == nil {
+		cache = &componentCache{cells: map[uint64]cell{}}
+		s.snapshot.caches[c] = cache
+	}
+	return cache
+}
+
+// cellOf returns what the cache and the listings say about component c of an entity. It sends no
+// request.
+func (s *source) cellOf(c int, id uint64) cell {
+	cache := s.cacheFor(c)
+	result := cache.cells[id]
+	if result.state == unknown {
+		switch {
+		case cache.holdersKnown:
+			result.state = absent
+		case s.isListed(id) || !s.components[c].isReflected():
+			// For an unreflected component, even an old listing is the best that there is.
+			result.state = absent
+			if slices.Contains(s.listings[id].components, c) {
+				result.state = present
+			}
+		}
+	}
+	if result.state == present && s.components[c].typ.form == opaqueForm {
+		result.state = unserializable
+	}
+	return result
+}
+
+// markPresent records that an entity has component c.
+func (s *source) markPresent(c int, id uint64) {
+	s.components[c].seen = true
+	cells := s.cacheFor(c).cells
+	if cells[id].state == unknown {
+		cells[id] = cell{state: present}
+	}
+}
