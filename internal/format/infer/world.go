@@ -11,19 +11,20 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// MaxComponents bounds the memory that a small file can claim.
+// MaxComponents limits the kinds of component in a save, so that a small file cannot claim a
+// large amount of memory.
 const MaxComponents = 4096
 
-// Tag is the value of a tag.
+// Tag is the value that every tag component has.
 var Tag = &schema.Object{}
 
-// UseIDs makes an empty world keep a file's ids.
+// UseIDs makes an empty world use the ids of a file, in place of sequential ones.
 func UseIDs(tx *journal.Tx, ids *backend.RankedIDs) {
 	tx.SetIDs(ids)
 	tx.Meta.NextID = ids.Next()
 }
 
-// Define adds a component or resource with an inferred type. A fault is reported at the given node.
+// Define adds a component or resource with an inferred type. An error has the position of at.
 func (src Source) Define(tx *journal.Tx, c *schema.Component, at *jsondoc.Node) (*journal.Table, error) {
 	if len(tx.Tables()) >= MaxComponents {
 		return nil, src.Errorf(at, "a save can have at most %d kinds of component", MaxComponents)
@@ -36,13 +37,14 @@ func (src Source) Define(tx *journal.Tx, c *schema.Component, at *jsondoc.Node) 
 	return tx.Table(c.Name), nil
 }
 
-// Resources is an object with a member for each resource.
+// Resources loads and saves the JSON object that holds a file's resources, one in each member.
 type Resources struct {
 	Node   *jsondoc.Node // nil if the file has none
 	shapes map[string]*Shape
 }
 
-// Load defines the resources. One that is null, or has the name of a component, is left to the file.
+// Load adds the resources to the world. It skips a member that is null or has the name of a
+// component, and such a member stays in the file unchanged.
 func (r *Resources) Load(tx *journal.Tx, src Source) error {
 	r.shapes = map[string]*Shape{}
 	for n := range r.Node.All {
@@ -60,7 +62,8 @@ func (r *Resources) Load(tx *journal.Tx, src Source) error {
 	return nil
 }
 
-// Write patches the resources. Without mayAdd, it refuses any that the file did not have.
+// Write edits the object to hold the world's resources. Unless mayAdd is set, a resource that the
+// file did not have is an error.
 func (r *Resources) Write(tx *journal.Tx, w *Writer, mayAdd bool) error {
 	for n := range r.Node.All {
 		if t := tx.Table(n.Key); t != nil && t.Resource {
@@ -85,10 +88,7 @@ func (r *Resources) Write(tx *journal.Tx, w *Writer, mayAdd bool) error {
 	return nil
 }
 
-// WrapError puts an entity and a component in front of the path of err, unless that is nil.
+// WrapError prefixes the path in err with an entity and a component. The error must not be nil.
 func WrapError(tx *journal.Tx, e schema.Entity, component string, err error) error {
-	if err == nil {
-		return nil
-	}
 	return schema.At(tx.Label(e)+" "+names.Quote(component), err)
 }

@@ -1,41 +1,36 @@
 package infer
 
 import (
-	"errors"
-	"fmt"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Writer puts a world's values into the document that it came from.
+// Writer writes a world's values back into the document that the world was loaded from.
 type Writer struct {
 	Source Source
 	Editor *jsondoc.Editor
-	// EncodeEntity spells a reference, which is nil only in a place that held references.
+	// EncodeEntity returns the JSON of an entity reference. It is called with 0 only for a nil in a
+	// place whose inferred type is entity.
 	EncodeEntity func(schema.Entity) (string, error)
 	// Validate, if set, may refuse a new value for a place with the given shape.
 	Validate func(s *Shape, v any) error
-	// Warnings has each text that Warn was given, once.
+	// Warnings holds the distinct texts that were passed to Warn.
 	Warnings []string
 
-	bigInts map[string]bool // the integers in the file that are tooLong
+	bigInts map[string]bool // the file's integers for which isBigInt holds; built on first use
 }
 
-// Warn notes something that the game may not load as it was meant.
+// Warn records that the game may not load some edit as the user meant it.
 func (w *Writer) Warn(text string) {
 	if !slices.Contains(w.Warnings, text) {
 		w.Warnings = append(w.Warnings, text)
 	}
 }
 
-// Patch makes n, one of the values that s sums up, hold v. It rewrites only the parts that differ.
+// Patch edits n, a value of shape s, to hold v. It rewrites only the parts that differ.
 func (w *Writer) Patch(s *Shape, n *jsondoc.Node, v any) error {
 	switch v := v.(type) {
 	case *schema.Object:
@@ -58,6 +53,8 @@ func (w *Writer) Patch(s *Shape, n *jsondoc.Node, v any) error {
 	return err
 }
 
+// sameScalar reports whether v can keep the text of old. An integer and a float that are numerically
+// equal count as the same.
 func sameScalar(old, v any) bool {
 	_, wasFloat := old.(float64)
 	if _, isFloat := v.(float64); wasFloat && isFloat {
@@ -66,25 +63,28 @@ func sameScalar(old, v any) bool {
 	return schema.Compare(old, v) == 0
 }
 
+// patchList edits the array n to hold items. An item that has only shifted keeps its original text.
 func (w *Writer) patchList(s *Shape, n *jsondoc.Node, items []any) (err error) {
-	elem, first := s.childShape(""), 0 // the first item that differs
-	holds := func(i int) bool { return schema.Equal(w.Source.Value(elem, &n.Children[i]), items[i]) }
-	for first < min(len(items), len(n.Children)) && holds(first) {
-		first++
+	elem := s.childShape("")
+	unchanged := func(i int) bool { return schema.Equal(w.Source.Value(elem, &n.Children[i]), items[i]) }
+	firstChange := 0
+	for firstChange < min(len(items), len(n.Children)) && unchanged(firstChange) {
+		firstChange++
 	}
-	old := SourceTexts{}
+	oldTexts := SourceTexts{}
 	for child := range n.All {
-		if first < len(items) && child.Is(jsondoc.Array|jsondoc.Object) {
-			old.Remember(w.Source, elem, child)
+		if firstChange < len(items) && child.Is(jsondoc.Array|jsondoc.Object) {
+			oldTexts.Remember(w.Source, elem, child)
 		}
 	}
-	for i := first; i < len(items); i++ {
-		switch text, moved := old.Text(w.Source, items[i]); {
-		case i >= len(n.Children) && moved:
+
+	for i := firstChange; i < len(items); i++ {
+		switch text, existed := oldTexts.Text(w.Source, items[i]); {
+		case i >= len(n.Children) && existed:
 			w.Editor.Append(n, "", text)
 		case i >= len(n.Children):
 			err = w.Append(elem, n, "", items[i])
-		case moved && !holds(i):
+		case existed && !unchanged(i):
 			w.Editor.Replace(&n.Children[i], text)
 		default:
 			err = w.Patch(elem, &n.Children[i], items[i])
@@ -99,45 +99,34 @@ func (w *Writer) patchList(s *Shape, n *jsondoc.Node, items []any) (err error) {
 	return nil
 }
 
+// patchObject edits the object n to hold o.
 func (w *Writer) patchObject(s *Shape, n *jsondoc.Node, o *schema.Object) error {
-	left := make(map[string]*jsondoc.Node, len(n.Children))
+	obsolete := make(map[string]*jsondoc.Node, len(n.Children))
 	for child := range n.All {
-		left[child.Key] = child
+		obsolete[child.Key] = child
 	}
 	for i, v := range o.Values {
 		key, err := keyText(o.Keys[i])
-		switch child := left[key]; {
+		switch child := obsolete[key]; {
 		case err != nil:
-		case s.omits(key, v) && !child.Is(jsondoc.Null), v == nil && child == nil && s.is(schema.KindStruct):
-			continue
+		case s.omits(key, v) && !child.Is(jsondoc.Null):
+			continue // The member, if there is one, is deleted below.
+		case v == nil && child == nil && s.is(schema.KindStruct):
+			continue // A missing field already reads as nil.
 		case child == nil:
 			err = w.Append(s.childShape(key), n, key, v)
 		default:
 			err = w.Patch(s.childShape(key), child, v)
 		}
-		delete(left, key)
 		if err != nil {
 			return schema.At(value.Step(key), err)
 		}
+		delete(obsolete, key)
 	}
-	for _, child := range left {
+	for _, child := range obsolete {
 		w.Editor.Delete(n, child)
 	}
 	return nil
-}
-
-// omits reports whether the file says v by leaving the field out.
-func (s *Shape) omits(key string, v any) bool {
-	f := s.childShape(key)
-	return v == nil && f != nil && f.sometimesMissing && f.Kinds&jsondoc.Null == 0
-}
-
-func keyText(key any) (string, error) {
-	text, ok := key.(string)
-	if !ok || !utf8.ValidString(text) {
-		return "", fmt.Errorf("JSON cannot hold the key %s", schema.Brief(key))
-	}
-	return text, nil
 }
 
 // Append adds v to an array, or to an object under a key.
@@ -147,83 +136,4 @@ func (w *Writer) Append(s *Shape, parent *jsondoc.Node, key string, v any) error
 		w.Editor.Append(parent, key, text)
 	}
 	return err
-}
-
-// Encode returns v as compact JSON, for a place with the given shape.
-func (w *Writer) Encode(s *Shape, v any) (string, error) {
-	if w.Validate != nil {
-		if err := w.Validate(s, v); err != nil {
-			return "", err
-		}
-	}
-	switch v := v.(type) {
-	case nil:
-		if s.is(schema.KindEntity) {
-			return w.EncodeEntity(0)
-		}
-		return "null", nil
-	case bool, int64, uint64:
-		return fmt.Sprint(v), nil
-	case float64:
-		return w.encodeFloat(v, s != nil && s.writesPointZero)
-	case string:
-		if !utf8.ValidString(v) {
-			return "", errors.New("JSON cannot hold text that is not UTF-8")
-		}
-		if w.isBigIntInFile(s, v) {
-			return v, nil
-		}
-		return jsondoc.Quote(v), nil
-	case schema.Entity:
-		return w.EncodeEntity(v)
-	case []any:
-		items := make([]string, len(v))
-		for i, item := range v {
-			var err error
-			if items[i], err = w.Encode(s.childShape(""), item); err != nil {
-				return "", schema.At(value.Step(int64(i)), err)
-			}
-		}
-		return "[" + strings.Join(items, ",") + "]", nil
-	case *schema.Object:
-		return w.encodeObject(s, v)
-	}
-	return "", fmt.Errorf("JSON cannot hold %s", schema.Brief(v))
-}
-
-func (w *Writer) encodeObject(s *Shape, o *schema.Object) (string, error) {
-	members := make([]string, len(o.Values))
-	for i, v := range o.Values {
-		key, err := keyText(o.Keys[i])
-		if err != nil {
-			return "", err
-		}
-		if s.omits(key, v) {
-			continue
-		}
-		text, err := w.Encode(s.childShape(key), v)
-		if err != nil {
-			return "", schema.At(value.Step(key), err)
-		}
-		members[i] = jsondoc.Quote(key) + ":" + text
-	}
-	return "{" + strings.Join(slices.DeleteFunc(members, func(m string) bool { return m == "" }), ",") + "}", nil
-}
-
-func (w *Writer) encodeFloat(f float64, dotted bool) (string, error) {
-	if math.IsNaN(f) || math.IsInf(f, 0) {
-		text := strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(f))
-		if !w.Source.NonFinite {
-			return "", fmt.Errorf("JSON cannot hold %s", text)
-		}
-		return text, nil
-	}
-	if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1<<53) {
-		return strconv.FormatFloat(f, 'e', -1, 64), nil
-	}
-	text := strconv.FormatFloat(f, 'f', -1, 64)
-	if dotted && f == math.Trunc(f) {
-		text += ".0"
-	}
-	return text, nil
 }

@@ -2,8 +2,6 @@ package plain
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 )
@@ -12,85 +10,109 @@ type node = jsondoc.Node
 
 const (
 	container = jsondoc.Array | jsondoc.Object
-	scalar    = jsondoc.Number | jsondoc.String
+	scalar    = jsondoc.Number | jsondoc.String // the kinds that can be an id
 )
 
 // form is the way in which a collection holds its entries.
 type form uint8
 
 const (
-	formOther  form = iota
-	formObject      // an object
-	formPairs       // an array of [key, value], as a JavaScript Map is written
-	formRows        // an array of objects, perhaps with nulls between
-	formSet         // an array of keys
-	formEmpty       // an array that could be any of those
+	formOther  form = iota // none of the forms below
+	formObject             // an object
+	formPairs              // an array of [key, value], as a JavaScript Map is written
+	formRows               // an array of objects, perhaps with nulls among them
+	formSet                // an array of keys
+	formEmpty              // an empty array, which could be pairs, rows or a set
 )
 
-// collection is an object or array, seen as keys and values.
+// collection presents a JSON object or array as a sequence of keys and values.
 type collection struct {
 	*node
-	name    string // the key that it is under
-	form    form
-	entries []entry
-	// single is set if the node is itself the one row, such as a player beside the enemies.
-	single      bool
-	hasNullRows bool // some rows are null
+	name        string // the key that the collection is under
+	form        form
+	entries     []entry
+	hasNullRows bool
+	// single is set if the node is itself the only row, such as a player beside the enemies.
+	single bool
 }
 
 // entry is a member of an object, a pair, a row or an item of a set.
 type entry struct {
-	key   string
-	item  *node // the child of the collection
-	value *node // nil in a set
+	key   string // empty for a row
+	item  *node  // the child of the collection's node
+	value *node  // nil in a set
 }
 
+// memberEntry returns the entry for a member of an object.
+func memberEntry(n *node) entry { return entry{key: n.Key, item: n, value: n} }
+
+// newCollection returns the collection for n, which lies under the key name.
 func (f *File) newCollection(name string, n *node) *collection {
-	if inner := n.Member("value"); inner.Is(jsondoc.Array) && len(n.Children) == 2 {
-		for child := range n.All { // what the usual replacer makes of a Map or Set
-			if child.Is(jsondoc.String) && (f.Text(child) == "Map" || f.Text(child) == "Set") {
-				c := f.newCollection(name, inner)
-				if c.form == formEmpty && f.Text(child) == "Set" {
-					c.form = formSet
-				} else if c.form == formEmpty {
-					c.form = formPairs
-				}
-				return c
-			}
+	if content, emptyForm := f.unwrapMapOrSet(n); content != nil {
+		c := f.newCollection(name, content)
+		if c.form == formEmpty {
+			c.form = emptyForm
 		}
+		return c
 	}
+
 	c := &collection{node: n, name: name, form: formOf(n)}
 	for child := range n.All {
 		switch c.form {
 		case formObject:
-			c.entries = append(c.entries, entry{child.Key, child, child})
+			c.entries = append(c.entries, memberEntry(child))
 		case formPairs:
-			c.entries = append(c.entries, entry{f.idText(&child.Children[0]), child, &child.Children[1]})
+			c.entries = append(c.entries, entry{key: f.idText(&child.Children[0]), item: child, value: &child.Children[1]})
 		case formRows:
-			c.entries = append(c.entries, entry{"", child, child})
+			c.entries = append(c.entries, entry{item: child, value: child})
 			c.hasNullRows = c.hasNullRows || child.Is(jsondoc.Null)
 		case formSet:
-			c.entries = append(c.entries, entry{f.idText(child), child, nil})
+			c.entries = append(c.entries, entry{key: f.idText(child), item: child})
 		}
 	}
 	return c
+}
+
+// unwrapMapOrSet recognizes {"dataType":"Map","value":[...]}, which the usual replacer for
+// JSON.stringify makes of a Map or a Set. It returns the array and the form that the type implies.
+// For any other value, content is nil.
+func (f *File) unwrapMapOrSet(n *node) (content *node, _ form) {
+	content = n.Member("value")
+	if !content.Is(jsondoc.Array) || len(n.Children) != 2 {
+		return nil, formOther
+	}
+	for child := range n.All {
+		if !child.Is(jsondoc.String) {
+			continue
+		}
+		switch f.Text(child) {
+		case "Map":
+			return content, formPairs
+		case "Set":
+			return content, formSet
+		}
+	}
+	return nil, formOther
 }
 
 func formOf(n *node) form {
 	if n.Is(jsondoc.Object) {
 		return formObject
 	}
+	if !n.Is(jsondoc.Array) {
+		return formOther
+	}
+
 	var kinds jsondoc.Kind
-	paired := true
+	allPairs := true
 	for child := range n.All {
-		kinds, paired = kinds|child.Kind, paired && len(child.Children) == 2 && child.Children[0].Is(scalar)
+		kinds |= child.Kind
+		allPairs = allPairs && len(child.Children) == 2 && child.Children[0].Is(scalar)
 	}
 	switch {
-	case !n.Is(jsondoc.Array):
-		return formOther
 	case kinds == 0:
 		return formEmpty
-	case kinds == jsondoc.Array && paired:
+	case kinds == jsondoc.Array && allPairs:
 		return formPairs
 	case kinds&^jsondoc.Null == jsondoc.Object:
 		return formRows
@@ -100,7 +122,15 @@ func formOf(n *node) form {
 	return formOther
 }
 
-// childCollections returns the values of c that are collections themselves.
+// childCollection returns the member of c that has the given key, or nil if that is not a collection.
+func (f *File) childCollection(c *collection, key string) *collection {
+	if n := c.Member(key); n.Is(container) {
+		return f.newCollection(n.Key, n)
+	}
+	return nil
+}
+
+// childCollections returns the values of the map c that are collections themselves.
 func (f *File) childCollections(c *collection) (all []*collection) {
 	for _, e := range c.entries {
 		if c.isMap() && e.value.Is(container) {
@@ -110,21 +140,23 @@ func (f *File) childCollections(c *collection) (all []*collection) {
 	return all
 }
 
+// isMap reports whether c has both keys and values.
 func (c *collection) isMap() bool { return c.form == formObject || c.form == formPairs }
 
 // isEmpty reports whether c is {} or [].
 func (c *collection) isEmpty() bool { return c.Is(container) && len(c.Children) == 0 }
 
-// every reports whether c has entries, and all pass.
-func (c *collection) every(pass func(entry) bool) bool {
-	return len(c.entries) > 0 && !c.some(func(e entry) bool { return !pass(e) })
+// every reports whether c has entries, and all of them satisfy test.
+func (c *collection) every(test func(entry) bool) bool {
+	return len(c.entries) > 0 && !c.some(func(e entry) bool { return !test(e) })
 }
 
-func (c *collection) some(pass func(entry) bool) bool { return slices.ContainsFunc(c.entries, pass) }
+// some reports whether at least one entry of c satisfies test.
+func (c *collection) some(test func(entry) bool) bool { return slices.ContainsFunc(c.entries, test) }
 
-// hasNumericKeys reports whether c is a map or set whose keys are all numbers.
+// hasNumericKeys reports whether c has keys, and all of them are numeric ids.
 func (c *collection) hasNumericKeys() bool {
-	return c.every(func(e entry) bool { _, ok := parseNumericID(e.key); return ok })
+	return c.every(func(e entry) bool { return isNumericID(e.key) })
 }
 
 // allValuesAre reports whether c has entries, and their values are all of the given kinds.
@@ -132,20 +164,21 @@ func (c *collection) allValuesAre(kinds jsondoc.Kind) bool {
 	return c.every(func(e entry) bool { return e.value.Is(kinds) })
 }
 
-// idText returns an id as text. 5.0 is 5, since some engines write every number as a float.
-func (f *File) idText(n *node) string {
-	text := f.Text(n)
-	if whole, fraction, ok := strings.Cut(text, "."); ok && n.Is(jsondoc.Number) && strings.Trim(fraction, "0") == "" {
-		return whole
+func (c *collection) keySet() map[string]bool {
+	keys := make(map[string]bool, len(c.entries))
+	for _, e := range c.entries {
+		keys[e.key] = true
 	}
-	return text
+	return keys
 }
 
-// parseNumericID reads an id that is a whole number, written in the one usual way.
-func parseNumericID(id string) (uint64, bool) {
-	if id == "" || id[0] > '9' || (id[0] == '0' && len(id) > 1) {
-		return 0, false
+// keyNode returns the JSON value that is the key of e. Only pairs and sets have such a value.
+func (c *collection) keyNode(e entry) *node {
+	switch c.form {
+	case formPairs:
+		return &e.item.Children[0]
+	case formSet:
+		return e.item
 	}
-	n, err := strconv.ParseUint(id, 10, 64)
-	return n, err == nil
+	return nil
 }

@@ -1,7 +1,6 @@
 package plain
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,66 +8,61 @@ import (
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
-// uses reports whether n is one of the collections that hold the world.
-func (l *layout) uses(n *node) bool {
-	return slices.ContainsFunc(slices.Concat(l.lists, l.stores, []*collection{l.idList, l.storeParent}), func(c *collection) bool {
-		return c != nil && (c.node == n || c.node == n.Member("value"))
-	})
-}
-
-// wraps reports whether n lies on the way to the entities.
-func (l *layout) wraps(n *node) bool {
-	return l.entitiesNode == n || slices.ContainsFunc(l.path, func(c *collection) bool { return c.node == n })
-}
-
-// Facts says how the file was read.
+// Facts describes how the file was read, for the info command.
 func (f *File) Facts() []core.Fact {
-	facts := []core.Fact{{Name: "format", Text: f.describeLayout()}, {Name: "ids", Text: f.describeIDs()}}
-	if f.nameIsComponent {
-		facts = append(facts, core.Fact{Name: "names", Text: fmt.Sprintf("%s is a component, since it does not tell all entities apart", f.nameComponent.name)})
+	facts := []core.Fact{
+		{Name: "format", Text: f.describeLayout()},
+		{Name: "ids", Text: f.describeIDs()},
 	}
-	if kept := f.unreadKeys(); kept != nil {
-		facts = append(facts, core.Fact{Name: "kept unread", Text: strings.Join(kept, ", ")})
+	if f.nameIsComponent {
+		text := f.nameComponent.name + " is a component, since it does not tell all entities apart"
+		facts = append(facts, core.Fact{Name: "names", Text: text})
+	}
+	if keys := f.unreadKeys(); keys != nil {
+		facts = append(facts, core.Fact{Name: "kept unread", Text: strings.Join(keys, ", ")})
 	}
 	return facts
 }
 
 func (f *File) describeLayout() string {
-	var parts, path []string
-	for i := 1; i < len(f.path); i++ {
-		path = append(path, names.Quote(f.path[i].name))
-	}
-	under := func(text string, c *collection) string {
-		at := path
-		if c != nil && c.name != "" && c != f.path[len(f.path)-1] {
-			at = append(slices.Clip(path), names.Quote(c.name))
-		}
-		if c != nil && c.form == formPairs {
-			text += " in [key, value] pairs"
-		}
-		if at == nil {
-			return text
-		}
-		return text + " under " + strings.Join(at, ".")
-	}
+	var parts []string
 	switch {
 	case f.grouped:
-		parts = append(parts, under("entities grouped by tag", nil))
+		parts = append(parts, "entities grouped by tag"+f.describePlace(nil))
 	case f.lists == nil:
-	case f.lists[0].node == &f.Top:
+	case f.isJSONLines():
 		return "JSON Lines, an entity a line"
 	case f.lists[0].isMap():
-		parts = append(parts, under("entities by id", f.lists[0]))
+		parts = append(parts, "entities by id"+f.describePlace(f.lists[0]))
 	default:
-		parts = append(parts, under("an array of entities", f.lists[0]))
+		parts = append(parts, "an array of entities"+f.describePlace(f.lists[0]))
 	}
 	if f.idList != nil {
-		parts = append(parts, under("a list of ids", f.idList))
+		parts = append(parts, "a list of ids"+f.describePlace(f.idList))
 	}
 	if f.storeParent != nil {
-		parts = append(parts, under("a store per component", f.storeParent))
+		parts = append(parts, "a store per component"+f.describePlace(f.storeParent))
 	}
 	return "plain JSON, " + strings.Join(parts, " and ")
+}
+
+// describePlace returns a suffix that says where c lies, such as " under world.entities". If c is
+// nil, it describes the innermost wrapper.
+func (f *File) describePlace(c *collection) (text string) {
+	var keys []string
+	for i := 1; i < len(f.path); i++ {
+		keys = append(keys, names.Quote(f.path[i].name))
+	}
+	if c != nil && c.name != "" && c != f.path[len(f.path)-1] {
+		keys = append(keys, names.Quote(c.name))
+	}
+	if c != nil && c.form == formPairs {
+		text = " in [key, value] pairs"
+	}
+	if keys != nil {
+		text += " under " + strings.Join(keys, ".")
+	}
+	return text
 }
 
 func (f *File) describeIDs() string {
@@ -91,32 +85,17 @@ func (f *File) describeIDs() string {
 	return strings.Join(parts, "; ")
 }
 
-// unreadKeys returns the first few keys around the entities that are no part of the world.
+// unreadKeys returns the first few keys beside the entities that were not loaded into the world.
 func (f *File) unreadKeys() (keys []string) {
-	const most = 12
-	for _, e := range f.siblings() {
-		n := e.value
-		if len(keys) == most {
+	const maxKeys = 12
+	for _, sibling := range f.siblings() {
+		if len(keys) == maxKeys {
 			return append(keys, "…")
 		}
-		if n != f.resources.Node && !slices.ContainsFunc(f.counters, func(c counter) bool { return c.node == n }) {
-			keys = append(keys, names.Quote(e.key))
+		isCounter := slices.ContainsFunc(f.counters, func(c counter) bool { return c.node == sibling.value })
+		if !isCounter && sibling.value != f.resources.Node {
+			keys = append(keys, names.Quote(sibling.key))
 		}
 	}
 	return keys
-}
-
-// siblings returns the values around the entities that do not hold any.
-func (f *File) siblings() (all []entry) {
-	for _, wrapper := range f.path {
-		if (f.uses(wrapper.node) && wrapper != f.storeParent) || (f.lists != nil && f.lists[0].node == &f.Top) {
-			continue
-		}
-		for _, e := range wrapper.entries {
-			if !f.uses(e.value) && !f.wraps(e.value) {
-				all = append(all, e)
-			}
-		}
-	}
-	return all
 }

@@ -1,7 +1,6 @@
 package plain
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,30 +12,20 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// idScheme is the ids of a file.
+// idScheme describes the ids of a file.
 type idScheme struct {
-	ids      *backend.RankedIDs
-	idName   string // the key of a row's id, in any case
-	counters []counter
-	// How many entities have numbers for ids, and how many have text.
-	numericIDs, textIDs int
+	ids        *backend.RankedIDs
+	idName     string // the item of idNames that this file uses, ignoring case
+	counters   []counter
+	numericIDs int // the number of entities whose id is a number
+	textIDs    int // the number of entities whose id is text
 }
 
-// counter is where the game keeps its next id, or the last that it gave out.
-type counter struct {
-	*node
-	last bool
-}
-
-var counterKey = regexp.MustCompile(`(?i)^_*(?:(next|last|max|current)[_-]?(?:entity|entity[_-]?id|[eu]?id)|(?:entity|id|entity[_-]?id)[_-]?counter)$`)
-
-// freeKey matches the key of a list of ids that the game may give out.
-var freeKey = regexp.MustCompile(`(?i)^_*(?:free|recycled|available|unused)[_-]?(?:list|entities|(?:entity[_-]?)?ids)?$`)
-
-// idNames are the keys that may hold a row's id, the likeliest first.
+// idNames are the keys that may hold an entity's id, the likeliest first.
 var idNames = []string{"id", "entityId", "entity_id", "eid", "entity"}
 
-// anyID returns the member of n that may be its id, or nil.
+// anyID returns the member of n that may be its id, or nil. A string under "entity" does not count,
+// because it is more likely to be a kind.
 func anyID(n *node) *node {
 	for _, name := range idNames {
 		if id := n.Member(name); id.Is(jsondoc.Number) || (id.Is(jsondoc.String) && name != "entity") {
@@ -46,166 +35,142 @@ func anyID(n *node) *node {
 	return nil
 }
 
-// chooseIDName takes the first of idNames that fits some list. All but "id" could also be
-// a reference or a kind, so every row must have it, and no two the same.
+// chooseIDName sets idName to the first of [idNames] that holds the ids of some list.
 func (f *File) chooseIDName() {
-	for _, f.idName = range idNames {
-		if slices.ContainsFunc(f.lists, f.hasIDs) {
+	f.idName = "id"
+	for _, name := range idNames {
+		if slices.ContainsFunc(f.lists, func(list *collection) bool { return f.hasIDsUnder(list, name) }) {
+			f.idName = name
 			return
 		}
 	}
-	f.idName = "id"
 }
 
-func (f *File) hasIDs(list *collection) bool {
-	if f.idName == "id" {
+// hasIDsUnder reports whether the entities in list have their ids under the given key. Any key but
+// "id" could also hold a reference or a kind, so every entity must have a distinct value there.
+func (f *File) hasIDsUnder(list *collection, key string) bool {
+	if key == "id" {
 		return list.some(func(e entry) bool { return e.value.Member("id").Is(scalar) })
 	}
 	seen := map[string]bool{}
-	return list.every(func(e entry) bool {
-		id := anyID(e.value)
-		if id == nil || !strings.EqualFold(id.Key, f.idName) {
-			return e.value.Is(jsondoc.Null)
-		}
-		text := f.idText(id)
-		fresh := !seen[text]
-		seen[text] = true
-		return fresh && (!list.isMap() || text == e.key)
-	}) && len(seen) > 0
-}
-
-// skipUnreadIDs returns next, or an id after those of the unread objects around the entities, which may be entities too.
-func (f *File) skipUnreadIDs(next uint64) uint64 {
-	const reach = 1 << 16 // an id further on is more likely a date or a hash
-	first := next
-	consider := func(n *node) {
-		if id := n.Member(f.idName); id.Is(scalar) {
-			if at, ok := parseNumericID(f.idText(id)); ok && at >= next && at-first < reach {
-				next = at + 1
-			}
-		}
-	}
-	for _, e := range f.siblings() {
-		consider(e.value)
-		for child := range e.value.All {
-			consider(child)
-		}
-	}
-	return next
-}
-
-// removeFromFreeLists removes the ids of new entities from the game's lists of free ones.
-func (w *writer) removeFromFreeLists(spawned []*row) {
-	taken := map[string]bool{}
-	for _, r := range spawned {
-		taken[r.id] = true
-	}
-	for _, m := range w.siblings() {
-		if !freeKey.MatchString(m.key) {
+	for _, e := range list.entries {
+		if e.value.Is(jsondoc.Null) {
 			continue
 		}
-		free := w.newCollection(m.key, m.value)
-		for _, e := range free.entries {
-			if free.form == formSet && taken[e.key] {
-				w.Editor.Delete(free.node, e.item)
-			}
+		idNode := anyID(e.value)
+		if idNode == nil || !strings.EqualFold(idNode.Key, key) {
+			return false
 		}
+		id := f.idText(idNode)
+		if seen[id] || (list.isMap() && id != e.key) {
+			return false
+		}
+		seen[id] = true
 	}
+	return len(seen) > 0
 }
 
-// assignIDs gives every row a handle. Those without numbers of their own count on from the rest.
+// assignIDs gives every row its entity in the world. Rows that have no numeric id are numbered in
+// order, after all the ids that the game may have used.
 func (f *File) assignIDs(tx *journal.Tx) {
-	var known []uint64
+	var fileIDs []uint64
 	for _, r := range f.rows {
-		if n, ok := parseNumericID(r.id); ok {
-			known = append(known, n)
+		if id, ok := parseNumericID(r.id); ok {
+			fileIDs = append(fileIDs, id)
 		} else if r.id != "" {
 			f.textIDs++
 		}
 	}
-	f.numericIDs = len(known)
-	natural := backend.NewRankedIDs(backend.Numbers, slices.Clone(known), 0)
-	next := f.findCounters(natural.ID(natural.Next()))
+	f.numericIDs = len(fileIDs)
+
+	ranked := backend.NewRankedIDs(backend.Numbers, fileIDs, 0)
+	next := f.findCounters(ranked.ID(ranked.Next()))
 	if f.numericIDs > 0 && f.counters == nil {
 		next = f.skipUnreadIDs(next)
 	}
-	own := make([]uint64, len(f.rows))
+
+	rowIDs := make([]uint64, len(f.rows))
 	for i, r := range f.rows {
-		var ok bool
-		if own[i], ok = parseNumericID(r.id); !ok {
-			own[i] = next
+		id, ok := parseNumericID(r.id)
+		if !ok {
+			id = next
 			next++
 		}
+		rowIDs[i] = id
 	}
-	f.ids = backend.NewRankedIDs(backend.Numbers, slices.Clone(own), next)
+	f.ids = backend.NewRankedIDs(backend.Numbers, slices.Clone(rowIDs), next)
 	infer.UseIDs(tx, f.ids)
 	for i, r := range f.rows {
-		r.Entity = f.ids.Handle(own[i])
+		r.Entity = f.ids.Handle(rowIDs[i])
 	}
 }
 
-// findCounters returns the first id that the game cannot have given out, which is free or later.
-func (f *File) findCounters(free uint64) (next uint64) {
-	next = free
-	consider := func(n *node) {
-		match := counterKey.FindStringSubmatch(n.Key)
-		if match == nil || !n.Is(scalar) || (f.numericIDs == 0 && len(f.rows) > 0) {
+// skipUnreadIDs advances next past the ids of the unread objects beside the entities. The game may
+// number those objects in the same sequence.
+func (f *File) skipUnreadIDs(next uint64) uint64 {
+	const maxGap = 1 << 16 // An id that is further ahead is more likely to be a date or a hash.
+	first := next
+	skip := func(n *node) {
+		idNode := n.Member(f.idName)
+		if !idNode.Is(scalar) {
 			return
 		}
-		if at, ok := parseNumericID(f.idText(n)); ok && at < 1<<63 {
-			word := strings.ToLower(match[1])
-			c := counter{n, word == "last" || word == "max" || (word != "next" && at == free-1)}
-			f.counters = append(f.counters, c)
-			if word != "next" {
-				at++
-			}
-			next = max(next, at)
+		if id, ok := parseNumericID(f.idText(idNode)); ok && id >= next && id-first < maxGap {
+			next = id + 1
 		}
 	}
-	for _, wrapper := range f.path {
-		for n := range wrapper.All {
-			if f.uses(wrapper.node) && wrapper != f.storeParent {
-				break
-			}
-			consider(n)
-			for i := 0; !f.uses(n) && !f.wraps(n) && i < len(n.Children); i++ {
-				if slices.Contains([]string{"meta", "metadata", "header"}, strings.ToLower(n.Key)) {
-					consider(&n.Children[i])
-				}
-			}
+	for _, sibling := range f.siblings() {
+		skip(sibling.value)
+		for child := range sibling.value.All {
+			skip(child)
 		}
 	}
 	return next
 }
 
-// advanceCounters moves them past the ids that have been given out since the file was opened.
-func (w *writer) advanceCounters() {
-	for _, c := range w.counters {
-		next := w.ids.ID(w.tx.Meta.NextID)
-		if c.last {
-			next--
-		}
-		text := strconv.FormatUint(next, 10)
-		if c.Is(jsondoc.String) {
-			text = jsondoc.Quote(text)
-		}
-		if w.tx.Meta.NextID != w.ids.Next() {
-			w.Editor.Replace(c.node, text)
-		}
+// hasNoIDs reports whether the file has entities, but none of them has an id.
+func (f *File) hasNoIDs() bool { return len(f.rows) > 0 && f.numericIDs+f.textIDs == 0 }
+
+// hasOnlyTextIDs reports whether the file has ids, and all of them are text.
+func (f *File) hasOnlyTextIDs() bool { return f.numericIDs == 0 && f.textIDs > 0 }
+
+func (r *row) hasTextID() bool { return r.id != "" && !isNumericID(r.id) }
+
+// idText returns an id as text. It reads 5.0 as 5, since some engines write every number as a float.
+func (f *File) idText(n *node) string {
+	text := f.Text(n)
+	if whole, fraction, ok := strings.Cut(text, "."); ok && n.Is(jsondoc.Number) && strings.Trim(fraction, "0") == "" {
+		return whole
 	}
+	return text
+}
+
+// parseNumericID parses an id that is a whole number with no sign or leading zero.
+func parseNumericID(id string) (uint64, bool) {
+	if id == "" || id[0] > '9' || (id[0] == '0' && len(id) > 1) {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(id, 10, 64)
+	return n, err == nil
+}
+
+func isNumericID(id string) bool {
+	_, ok := parseNumericID(id)
+	return ok
 }
 
 // encodeID returns an id as a JSON value.
 func (f *File) encodeID(id string) string {
-	if _, ok := parseNumericID(id); ok && !f.quotedIDs {
+	if isNumericID(id) && !f.quotedIDs {
 		return id
 	}
 	return jsondoc.Quote(id)
 }
 
-// newID returns the id for an entity that the file did not have, or "" if it can have none.
+// newID returns the id for an entity that the file did not have. In a file of text ids, that is the
+// entity's name, which may be empty.
 func (w *writer) newID(e schema.Entity) string {
-	if w.numericIDs == 0 && w.textIDs > 0 {
+	if w.hasOnlyTextIDs() {
 		return w.tx.Name(e)
 	}
 	return strconv.FormatUint(w.ids.ID(e), 10)

@@ -1,0 +1,62 @@
+package infer
+
+import (
+	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Value converts n to a value of the shape's type. The node must be one of those that s was inferred
+// from.
+func (src Source) Value(s *Shape, n *jsondoc.Node) any {
+	switch {
+	case n.Is(jsondoc.Bool):
+		return src.Raw(n)[0] == 't'
+	case n.Is(jsondoc.String):
+		return src.Text(n)
+	case n.Is(jsondoc.Number):
+		v := parseNumber(src.Raw(n))
+		if s.is(schema.KindFloat) {
+			v, _ = s.Type.Coerce(v) // Every number converts to a float.
+		}
+		return v
+	case n.Is(jsondoc.Object):
+		return src.objectValue(s, n)
+	case !n.Is(jsondoc.Array):
+		return nil
+	case s.is(schema.KindEntity):
+		if e, _ := src.ParseEntity(n); e != 0 {
+			return e
+		}
+		return nil
+	}
+
+	items := make([]any, len(n.Children))
+	for i := range items {
+		items[i] = src.Value(s.childShape(""), &n.Children[i])
+	}
+	return items
+}
+
+func (src Source) objectValue(s *Shape, n *jsondoc.Node) *schema.Object {
+	if s.is(schema.KindStruct) {
+		fields := s.Type.Required().Fields
+		o := &schema.Object{Keys: make([]any, len(fields)), Values: make([]any, len(fields))}
+		for i, f := range fields {
+			o.Keys[i] = f.Name
+		}
+		for child := range n.All {
+			o.Values[o.Index(child.Key)] = src.Value(s.fields[child.Key], child)
+		}
+		return o
+	}
+
+	o := &schema.Object{}
+	for child := range n.All {
+		o.Keys = append(o.Keys, child.Key)
+		o.Values = append(o.Values, src.Value(s.childShape(child.Key), child))
+	}
+	if s.is(schema.KindMap) {
+		return o.Sorted()
+	}
+	return o
+}

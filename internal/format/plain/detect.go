@@ -1,0 +1,125 @@
+package plain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
+)
+
+// maxWrappers is the number of levels, counting the root, that are searched for the entities.
+const maxWrappers = 6
+
+// A detector looks for a layout directly in one collection. It returns nil if it finds none.
+type detector func(*collection) (*layout, error)
+
+// detectLayout finds where the file keeps its entities. It refuses a file that could be read in two
+// ways.
+func (f *File) detectLayout() (*layout, error) {
+	jsonLines := &layout{lists: []*collection{f.newCollection("", &f.Top)}}
+	if len(f.Top.Children) > 1 {
+		if err := f.checkJSONLines(); err != nil {
+			return nil, err
+		}
+		return jsonLines, nil
+	}
+	if f.hasJSONLinesName && f.couldBeEntityLine(&f.Top.Children[0]) {
+		return jsonLines, nil
+	}
+
+	root := f.newCollection("", &f.Top.Children[0])
+	isMixedArray := root.form == formOther && hasChild(root.node, jsondoc.Object)
+	if root.form == formRows || root.form == formEmpty || isMixedArray {
+		return f.entitiesLayout(root)
+	}
+
+	isLineWithID := f.OneLine(root.node) && anyID(root.node) != nil
+	isLineWithBag := f.OneLine(root.node) && root.Member("components").Is(jsondoc.Object)
+	detectOneLine := func(c *collection) (*layout, error) {
+		if c == root && (isLineWithID || isLineWithBag) {
+			return jsonLines, nil
+		}
+		return nil, nil
+	}
+
+	// The detectors are in order of confidence: an explicit key outranks the look of the data.
+	for _, detect := range []detector{f.detectByKey, f.detectByIDs, detectOneLine, f.detectByShape} {
+		switch l, err := f.search(root, detect); {
+		case err != nil:
+			return nil, err
+		case l == nil:
+			continue
+		case isLineWithID && l != jsonLines && !l.isExplicit():
+			return nil, f.Errorf(root.node, ambiguous+`the line could be one entity, or hold the entities. `+
+				`End the file's name in .jsonl, or put the entities under the key "entities"`)
+		default:
+			return l, nil
+		}
+	}
+	return nil, f.Errorf(root.node, `this is not a world: it has no "entities", no list of entities and no components by id`)
+}
+
+// isExplicit reports whether the file marks its layout with the key "entities" or "stores".
+func (l *layout) isExplicit() bool {
+	return l.entitiesNode != nil || (l.storeParent != nil && strings.EqualFold(l.storeParent.name, "stores"))
+}
+
+// couldBeEntityLine reports whether n, the only value in the file, could be one line of JSON Lines.
+func (f *File) couldBeEntityLine(n *node) bool {
+	if !n.Is(jsondoc.Object) || !f.OneLine(n) {
+		return false
+	}
+	holdsWorld := n.Member("entities") != nil || n.Member("stores") != nil
+	return !holdsWorld || anyID(n) != nil
+}
+
+// checkJSONLines returns an error unless every top-level value is an entity. An object without an
+// id counts only if it is on one line and does not hold entities itself.
+func (f *File) checkJSONLines() error {
+	for line := range f.Top.All {
+		hasID := line.Member("id") != nil
+		looksLikeLine := f.OneLine(line) && !line.Member("entities").Is(container)
+		if !line.Is(jsondoc.Object) || (!hasID && !looksLikeLine) {
+			return f.Errorf(&f.Top.Children[1], "there is more than one value in the file, and they are not an entity a line")
+		}
+	}
+	return nil
+}
+
+// search runs detect on root and its descendants, breadth first, and returns the shallowest layout.
+// Two layouts at the same depth are an error.
+func (f *File) search(root *collection, detect detector) (found *layout, _ error) {
+	level := [][]*collection{{root}} // the path to each collection at the current depth
+	for depth := 0; depth < maxWrappers && found == nil; depth++ {
+		var next [][]*collection
+		for _, path := range level {
+			c := path[depth]
+			switch l, err := detect(c); {
+			case err != nil:
+				return nil, err
+			case l != nil && found != nil:
+				return nil, f.ambiguityError(c, "the world could be under %q or under %q", found.path[depth].name, c.name)
+			case l != nil:
+				l.path = path
+				found = l
+			case !c.hasNumericKeys():
+				for _, child := range f.childCollections(c) {
+					if child.isMap() {
+						next = append(next, append(slices.Clip(path), child))
+					}
+				}
+			}
+		}
+		level = next
+	}
+	return found, nil
+}
+
+// ambiguous starts the message for a file that could be read in two ways.
+const ambiguous = "this is ambiguous, and could be read two ways: "
+
+// ambiguityError returns the error for c, which could be read in the two ways that are described.
+func (f *File) ambiguityError(c *collection, ways string, args ...any) error {
+	const advice = `. Put the entities under the key "entities", or the stores under "stores"`
+	return f.Errorf(c.node, ambiguous+ways+advice, args...)
+}
