@@ -1,5 +1,5 @@
-// Package feed reports a world's changes as they are committed, one JSON object
-// each, for a log or a message queue. It is what ecsctl tail prints.
+// Package feed reports each committed change to a world as a JSON event, for a log or a message
+// queue. The command ecsctl tail prints these events.
 //
 //	f, err := feed.Follow(ctx, w, nil)
 //	defer f.Close()
@@ -8,8 +8,8 @@
 //		...
 //	}
 //
-// [Replay] applies the events to a copy of the world that they began from, and
-// gives the same world. docs/feed.md describes an event.
+// [Replay] applies the events to a copy of the starting world, and so keeps that copy equal to the
+// original. docs/feed.md describes the format of an event.
 package feed
 
 import (
@@ -31,75 +31,86 @@ import (
 var ErrFellBehind = errors.New("the reader fell behind, and later changes were dropped")
 
 const (
+	// backlogLimit is the number of bytes of unread changes above which a feed ends.
 	backlogLimit = 64 << 20
-	// clockPeriod is the least time between events that only move the clock.
+	// clockPeriod is the minimum time between events that only advance the clock.
 	clockPeriod = time.Second
 )
 
-// Feed is one reader's place in a world's changes. The world never waits for it.
+// Feed is one reader's subscription to a world's changes. It queues unread changes, so the world
+// never waits for the reader.
 type Feed struct {
 	world       *core.World
 	ids         backend.IDs
 	unsubscribe func()
-	wake        chan struct{}
+	wake        chan struct{} // tells Next that backlog or endErr may have changed
 
+	// mu guards the three fields below it.
 	mu           sync.Mutex
 	backlog      []*journal.Entry
 	backlogBytes int
-	endErr       error
+	endErr       error // what Next returns after the backlog; nil while the feed is open
 
-	// What the reader was last told, and when.
+	// These fields describe the last event that Next returned. After Follow, only Next uses them.
 	lastMeta    journal.Meta
 	lastEventAt time.Time
 }
 
-// Follow starts a feed. If start is not nil, the world that the feed begins
-// from is written to it, as a world file. ctx bounds only the starting.
+// Follow starts a feed. If start is not nil, Follow writes the starting world to it as a world file.
+// The context applies only to this call; use [Feed.Close] to end the feed.
 func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error) {
 	f := &Feed{world: (*core.World)(w), wake: make(chan struct{}, 1)}
-	var text bytes.Buffer // start may be slow, and must not hold up the game
+	var snapshot bytes.Buffer // Writing to start under the lock could stall the game.
 	err := f.world.Do(ctx, func() error {
 		err := f.world.View(ctx, func(tx *journal.Tx) error {
-			f.ids, f.lastMeta = backend.Portable(tx.IDs()), tx.Meta
+			f.ids = backend.Portable(tx.IDs())
+			f.lastMeta = tx.Meta
 			return nil
 		})
-		if err == nil && start != nil {
-			err = worldfile.Save(ctx, f.world, &text)
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			f.unsubscribe = f.world.Subscribe(f.push)
+		if start != nil {
+			if err := worldfile.Save(ctx, f.world, &snapshot); err != nil {
+				return err
+			}
 		}
-		return err
+		f.unsubscribe = f.world.Subscribe(f.push)
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	if start != nil {
-		if _, err := text.WriteTo(start); err != nil {
+		if _, err := snapshot.WriteTo(start); err != nil {
 			return nil, errors.Join(err, f.Close())
 		}
 	}
 	return f, nil
 }
 
+// isClockOnly reports whether e is a tick that changed no data.
 func isClockOnly(e *journal.Entry) bool { return len(e.Records) == 0 && e.Cause == journal.ByTick }
 
+// push queues a committed entry. It returns false to end the subscription.
 func (f *Feed) push(e *journal.Entry) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	defer f.signal()
 	if last := len(f.backlog) - 1; last >= 0 && isClockOnly(f.backlog[last]) {
-		f.backlogBytes -= f.backlog[last].Bytes() // e carries a later clock
+		f.backlogBytes -= f.backlog[last].Bytes() // The new entry has a later clock, so it replaces this one.
 		f.backlog = f.backlog[:last]
 	}
 	if f.backlogBytes > backlogLimit {
 		f.endErr = ErrFellBehind
 		return false
 	}
-	f.backlog, f.backlogBytes = append(f.backlog, e), f.backlogBytes+e.Bytes()
+	f.backlog = append(f.backlog, e)
+	f.backlogBytes += e.Bytes()
 	return true
 }
 
+// signal wakes Next, without blocking.
 func (f *Feed) signal() {
 	select {
 	case f.wake <- struct{}{}:
@@ -107,31 +118,33 @@ func (f *Feed) signal() {
 	}
 }
 
-// Next waits for the next event and returns it, with no newline. It is for one
-// goroutine. Once all events before the end are read, it returns [ErrFellBehind]
+// Next waits for the next event, and returns it without a trailing newline. Only one goroutine may
+// call Next. When the feed has ended and every queued event is read, Next returns [ErrFellBehind]
 // or, after [Feed.Close], io.EOF.
 func (f *Feed) Next(ctx context.Context) ([]byte, error) {
 	for {
-		e, later, err := f.pop()
+		e, retry, err := f.pop()
 		if err != nil {
 			return nil, err
 		}
 		if e != nil {
 			event, err := encodeEvent(f.ids, &f.lastMeta, e)
-			f.lastMeta, f.lastEventAt = e.After, time.Now()
+			f.lastMeta = e.After
+			f.lastEventAt = time.Now()
 			return event, err
 		}
 		select {
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		case <-f.wake:
-		case <-later:
+		case <-retry:
 		}
 	}
 }
 
-// pop returns the next entry. If that must wait, later fires when it is time.
-func (f *Feed) pop() (e *journal.Entry, later <-chan time.Time, err error) {
+// pop removes and returns the oldest entry, or nil if none is ready. If that entry is a clock update
+// that is not due yet, the channel retry fires when it is.
+func (f *Feed) pop() (e *journal.Entry, retry <-chan time.Time, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.backlog) == 0 {
@@ -142,11 +155,12 @@ func (f *Feed) pop() (e *journal.Entry, later <-chan time.Time, err error) {
 		return nil, time.After(wait), nil
 	}
 	f.backlog[0] = nil
-	f.backlog, f.backlogBytes = f.backlog[1:], f.backlogBytes-e.Bytes()
+	f.backlog = f.backlog[1:]
+	f.backlogBytes -= e.Bytes()
 	return e, nil, nil
 }
 
-// Close ends the feed. Next still returns the events that came before.
+// Close ends the feed. Next still returns the events that are already queued.
 func (f *Feed) Close() error {
 	f.world.LockState()
 	f.unsubscribe()

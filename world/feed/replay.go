@@ -20,8 +20,8 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// Replay applies one event to w, whole or not at all. Events must come in
-// order, to a world that nothing else changes.
+// Replay applies one event to w atomically. The events must be applied in order, and nothing else
+// may change w between them.
 func Replay(w *world.World, data []byte) error {
 	var ev event
 	if err := json.Unmarshal(data, &ev); err != nil {
@@ -30,28 +30,30 @@ func Replay(w *world.World, data []byte) error {
 	if ev.Clock == (worldfile.Clock{}) {
 		return errors.New("bad event: it has no clock")
 	}
-	ctx, c := context.Background(), (*core.World)(w)
+
+	ctx := context.Background()
+	c := (*core.World)(w)
 	if err := c.Lock(ctx); err != nil {
 		return err
 	}
 	defer c.Unlock()
 	e, err := c.Edit(ctx, journal.Author{Cause: journal.ByGame}, ev.apply)
 	if err == nil && e.After.Tick < e.Before.Tick {
-		c.History().Clear() // history cannot hold a step back in time
+		c.History().Clear() // The event is a rewind, and history cannot go backwards in time.
 	}
 	return err
 }
 
 func (ev *event) apply(tx *journal.Tx) error {
-	next := backend.Rewound // a game with its own ECS does not say
+	nextID := backend.Rewound // A game with its own ECS reports no next id, so any id is allowed.
 	if ev.Clock.NextID != "" {
 		var err error
-		if next, err = codec.ParseID(tx.IDs(), ev.Clock.NextID); err != nil {
+		if nextID, err = codec.ParseID(tx.IDs(), ev.Clock.NextID); err != nil {
 			return fmt.Errorf("nextId: %w", err)
 		}
 	}
 	for i, c := range ev.Changes {
-		if err := journal.Catch(func() error { return c.apply(tx, next) }); err != nil {
+		if err := journal.Catch(func() error { return c.apply(tx, nextID) }); err != nil {
 			return fmt.Errorf("change %d of the event: %w", i+1, err)
 		}
 	}
@@ -66,7 +68,8 @@ func (ev *event) apply(tx *journal.Tx) error {
 	return ev.Clock.Apply(tx.IDs(), &tx.Meta)
 }
 
-func (c *change) apply(tx *journal.Tx, next schema.Entity) (err error) {
+// apply applies one change. A spawned entity's id must be below nextID.
+func (c *change) apply(tx *journal.Tx, nextID schema.Entity) (err error) {
 	var e schema.Entity
 	if c.Op != opDefine && c.Op != opDrop && !c.Resource {
 		if e, err = codec.ParseID(tx.IDs(), c.Entity); err != nil {
@@ -82,16 +85,16 @@ func (c *change) apply(tx *journal.Tx, next schema.Entity) (err error) {
 		return tx.Define(column.NewLayout(def))
 	case c.Op == opSpawn && tx.Alive(e):
 		return fmt.Errorf("%s exists already", c.Entity)
-	case c.Op == opSpawn && e >= next:
+	case c.Op == opSpawn && e >= nextID:
 		return fmt.Errorf("%s is not below the event's nextId", c.Entity)
-	case c.Op == opDespawn && !tx.Alive(e):
-		return fmt.Errorf("%s does not exist", c.Entity)
 	case c.Op == opSpawn && e != 0:
 		tx.Revive(e)
 		if e < backend.Unissued {
 			tx.Meta.NextID = max(tx.Meta.NextID, e+1)
 		}
 		return nil
+	case c.Op == opDespawn && !tx.Alive(e):
+		return fmt.Errorf("%s does not exist", c.Entity)
 	case c.Op == opDespawn:
 		tx.Despawn(e)
 		return nil
@@ -102,6 +105,11 @@ func (c *change) apply(tx *journal.Tx, next schema.Entity) (err error) {
 		}
 		return tx.SetName(e, name)
 	}
+	return c.applyToTable(tx, e)
+}
+
+// applyToTable applies a change to an existing component or resource. For a resource, e is 0.
+func (c *change) applyToTable(tx *journal.Tx, e schema.Entity) error {
 	t := tx.Table(c.Component)
 	switch {
 	case t == nil || t.Resource != c.Resource:
@@ -112,11 +120,13 @@ func (c *change) apply(tx *journal.Tx, next schema.Entity) (err error) {
 		tx.Remove(t, e)
 		return nil
 	case c.Op == opAdd || c.Op == opSet:
-		v, err := (&codec.Decoder{Decoder: jsontext.NewDecoder(bytes.NewReader(c.New)), IDs: tx.IDs()}).Read(t.Type)
-		if err == nil {
-			tx.Set(t, e, column.Whole, v)
+		d := codec.Decoder{Decoder: jsontext.NewDecoder(bytes.NewReader(c.New)), IDs: tx.IDs()}
+		v, err := d.Read(t.Type)
+		if err != nil {
+			return err
 		}
-		return err
+		tx.Set(t, e, column.Whole, v)
+		return nil
 	}
 	return fmt.Errorf("cannot %q %s", c.Op, names.Quote(t.Name))
 }

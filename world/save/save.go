@@ -1,8 +1,8 @@
 // Package save writes worlds to files and loads them again.
 //
-// A file is versioned JSON with one entity a line, and the same world always
-// gives the same bytes. It holds the schema, so it opens without the game, and
-// all that decides what happens next: systems, clocks, random state and the next id.
+// A world file is versioned JSON with one entity on each line, and the same world always gives the
+// same bytes. The file includes the schema, so it opens without the game. It also includes all the
+// state that decides what happens next: systems, clocks, the random state and the next id.
 //
 // An empty world can also load plain JSON with no schema, and saves of the Ark ECS.
 package save
@@ -18,26 +18,27 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// Write writes w to out as it encodes it, holding w's lock. To keep a slow
-// writer from holding up a game, write to a buffer first.
+// Write streams w to out as a world file, and holds w's lock until it is done. To keep a slow writer
+// from stalling a game, write to a buffer first.
 func Write(out io.Writer, w *world.World) error {
-	ctx, c := context.Background(), (*core.World)(w)
+	ctx := context.Background()
+	c := (*core.World)(w)
 	return c.Do(ctx, func() error { return worldfile.Save(ctx, c, out) })
 }
 
-// WriteFile saves w to a file, gzipped if the name ends in .gz. Whatever goes
-// wrong, the file is either as it was or complete.
+// WriteFile saves w to a file, gzipped if the name ends in .gz. After any failure, the file is
+// either unchanged or complete.
 func WriteFile(path string, w *world.World) error {
 	return textfile.Replace(path, func(out io.Writer) error { return Write(out, w) })
 }
 
-// Load reads a saved world into w, which must not have had any entity yet. It
-// tells the format from the content. A file as [Write] left it is not held in
-// memory, provided that in can seek.
+// Load reads a saved world into w, which must not have had any entity yet. It detects the format
+// from the content. If in can seek, an unedited file from [Write] is streamed rather than held in
+// memory.
 //
-// Components that w has registered take their data from the file if nothing
-// would be lost, and its Go systems take their toggles and clocks. On an error,
-// which names the line and column, w is unchanged.
+// The file's values are converted to the Go types that w has registered, provided that no data would
+// be lost. Go systems in w get their enabled state and timers from the file. An error gives the line
+// and column, and leaves w unchanged.
 func Load(w *world.World, in io.Reader) error { return savefile.Load((*core.World)(w), in) }
 
 // LoadFile is [Load] from a file.

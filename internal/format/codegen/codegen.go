@@ -1,4 +1,5 @@
-// Package codegen writes component definitions as code in other languages.
+// Package codegen turns a world's component definitions into Go, TypeScript or JSON Schema. The
+// interpreter's export command uses it.
 package codegen
 
 import (
@@ -10,23 +11,25 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Mark is in the first lines of all that ecsctl exports, and lets it replace such a file.
+// Mark appears in the first lines of every exported file. It shows that a later export may replace
+// the file.
 const Mark = "Exported by ecsctl"
 
-// Generator returns the code for some components and resources, whose defaults
-// hold entities as Refs. Its warnings name what the language cannot say.
+// Generator returns the code for some components and resources. Any entity in their defaults must be
+// a [schema.Ref]. The warnings list what the language cannot express.
 type Generator func(all []*schema.Component) (code string, warnings []string)
 
-// Languages has the generators, by the word for them.
+// Languages holds the generators, by the language's name in the export command.
 var Languages = map[string]Generator{"go": Go, "ts": TypeScript, "jsonschema": JSONSchema}
 
-// namespace hands out distinct identifiers.
+// namespace is the set of identifiers that are taken in one scope.
 type namespace map[string]bool
 
-// newIdentifier returns an unused identifier like name, with a capital at the start of each word.
+// newIdentifier converts name to an unused identifier in PascalCase, and reserves it.
 func (taken namespace) newIdentifier(name string) string {
 	var base string
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(name, isSeparator) {
 		runes := []rune(word)
 		runes[0] = unicode.ToUpper(runes[0])
 		if slices.Contains(initialisms, word) {
@@ -45,6 +48,8 @@ func (taken namespace) newIdentifier(name string) string {
 	return id
 }
 
+// initialisms are the words that an identifier has in capitals.
 var initialisms = []string{"id", "hp", "mp", "xp", "ai", "ui", "url"}
 
+// hasData reports whether a variant of an enum carries a value.
 func hasData(f schema.Field) bool { return f.Type != nil }

@@ -11,7 +11,7 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// object makes a JSON object of names and values in turn.
+// object returns a JSON object, given alternating names and values.
 func object(members ...any) *schema.Object {
 	o := &schema.Object{}
 	for i := 0; i < len(members); i += 2 {
@@ -22,29 +22,49 @@ func object(members ...any) *schema.Object {
 
 func anyOf(choices ...any) *schema.Object { return object("anyOf", choices) }
 
-// JSONSchema returns a schema for a world file, with one for each component and resource under $defs.
+func arrayOf(item *schema.Object) *schema.Object { return object("type", "array", "items", item) }
+
+// openObject returns the schema of an object that may have more than the given properties.
+func openObject(properties *schema.Object) *schema.Object {
+	return object("type", "object", "properties", properties)
+}
+
+// pointerEscaper escapes a key for use in a JSON Pointer.
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+
+// JSONSchema is the [Generator] of a JSON Schema for a world file. Each component and resource has
+// its own schema under $defs.
 func JSONSchema(all []*schema.Component) (string, []string) {
-	defs, components, resources := object(), object(), []any{}
+	defs := object()
+	components := object()
+	var resources []any
 	for _, c := range all {
 		defs = defs.With(c.Name, fieldSchema(schema.Field{Type: c.Type, Default: c.Default}))
-		ref := object("$ref", "#/$defs/"+url.PathEscape(strings.NewReplacer("~", "~0", "/", "~1").Replace(c.Name)))
+		ref := object("$ref", "#/$defs/"+url.PathEscape(pointerEscaper.Replace(c.Name)))
 		if c.Resource {
 			resources = append(resources, object(
 				"if", object("properties", object("name", object("const", c.Name))),
-				"then", object("properties", object("value", ref))))
+				"then", object("properties", object("value", ref)),
+			))
 		} else {
 			components = components.With(c.Name, ref)
 		}
 	}
-	list := func(item *schema.Object) *schema.Object { return object("type", "array", "items", item) }
-	sections := object("entities", list(object("type", "object", "properties", object("components", object("type", "object", "properties", components)))))
+
+	entity := openObject(object("components", openObject(components)))
+	sections := object("entities", arrayOf(entity))
 	if len(resources) > 0 {
-		sections = sections.With("resources", list(object("type", "object", "allOf", resources)))
+		sections = sections.With("resources", arrayOf(object("type", "object", "allOf", resources)))
 	}
-	text := jsontext.Value(codec.Encoder{Plain: true}.Append(nil, nil, object(
-		"$schema", "https://json-schema.org/draft/2020-12/schema", "$comment", Mark+".",
-		"type", "object", "properties", sections, "$defs", defs)))
-	_ = text.Indent(jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true)) // it is valid
+	root := object(
+		"$schema", "https://json-schema.org/draft/2020-12/schema",
+		"$comment", Mark+".",
+		"type", "object",
+		"properties", sections,
+		"$defs", defs,
+	)
+	text := jsontext.Value(codec.Encoder{Plain: true}.Append(nil, nil, root))
+	_ = text.Indent(jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true)) // Valid JSON cannot fail.
 	return string(text) + "\n", nil
 }
 
@@ -59,8 +79,14 @@ func fieldSchema(f schema.Field) *schema.Object {
 	return s
 }
 
+// closedObject returns the schema of an object that may have only the given properties.
 func closedObject(properties *schema.Object) *schema.Object {
-	return object("type", "object", "properties", properties, "additionalProperties", false)
+	return openObject(properties).With("additionalProperties", false)
+}
+
+// singleMemberObject returns the schema of an object that has exactly one member.
+func singleMemberObject(name string, member *schema.Object) *schema.Object {
+	return closedObject(object(name, member)).With("required", []any{name})
 }
 
 func typeSchema(t *schema.Type) *schema.Object {
@@ -70,43 +96,55 @@ func typeSchema(t *schema.Type) *schema.Object {
 	case schema.KindInt, schema.KindUint, schema.KindFloat:
 		return numberSchema(t)
 	case schema.KindString, schema.KindOpaque:
-		return anyOf(object("type", "string"), closedObject(object("$bytes", object("type", "string"))).With("required", []any{"$bytes"}))
+		return anyOf(object("type", "string"), singleMemberObject("$bytes", object("type", "string")))
 	case schema.KindEntity:
 		return object("type", []any{"string", "null"}, "pattern", "^@[0-9]")
 	case schema.KindOptional:
 		return anyOf(typeSchema(t.Elem), object("type", "null"))
 	case schema.KindList:
-		return object("type", "array", "items", typeSchema(t.Elem))
+		return arrayOf(typeSchema(t.Elem))
 	case schema.KindArray:
-		return object("type", "array", "items", typeSchema(t.Elem), "minItems", int64(t.Len), "maxItems", int64(t.Len))
+		return arrayOf(typeSchema(t.Elem)).With("minItems", int64(t.Len)).With("maxItems", int64(t.Len))
 	case schema.KindMap:
-		pairs := object("type", "array", "items",
-			object("type", "array", "prefixItems", []any{typeSchema(t.Key), typeSchema(t.Elem)}, "minItems", int64(2), "maxItems", int64(2)))
-		if !keysAreText(t) {
-			return pairs
-		}
-		// Pairs stand in for an object only if a key is not UTF-8.
-		return anyOf(object("type", "object", "additionalProperties", typeSchema(t.Elem)), pairs.With("minItems", int64(1)))
+		return mapSchema(t)
 	case schema.KindEnum:
 		return enumSchema(t)
 	case schema.KindStruct:
-		properties := object()
-		for _, f := range t.Fields {
-			properties = properties.With(f.Name, fieldSchema(f))
-		}
-		if len(t.Fields) == 0 {
-			return closedObject(properties)
-		}
-		return closedObject(properties).With("required", properties.Keys)
+		return structSchema(t)
 	}
 	return object()
+}
+
+func mapSchema(t *schema.Type) *schema.Object {
+	pairs := arrayOf(object(
+		"type", "array",
+		"prefixItems", []any{typeSchema(t.Key), typeSchema(t.Elem)},
+		"minItems", int64(2),
+		"maxItems", int64(2),
+	))
+	if !keysAreText(t) {
+		return pairs
+	}
+	// A map with text keys is written as pairs only if some key is not UTF-8.
+	return anyOf(object("type", "object", "additionalProperties", typeSchema(t.Elem)), pairs.With("minItems", int64(1)))
+}
+
+func structSchema(t *schema.Type) *schema.Object {
+	properties := object()
+	for _, f := range t.Fields {
+		properties = properties.With(f.Name, fieldSchema(f))
+	}
+	if len(t.Fields) == 0 {
+		return closedObject(properties)
+	}
+	return closedObject(properties).With("required", properties.Keys)
 }
 
 func enumSchema(t *schema.Type) *schema.Object {
 	var plain, choices []any
 	for _, f := range t.Fields {
 		if hasData(f) {
-			choices = append(choices, closedObject(object(f.Name, typeSchema(f.Type))).With("required", []any{f.Name}))
+			choices = append(choices, singleMemberObject(f.Name, typeSchema(f.Type)))
 		} else {
 			plain = append(plain, f.Name)
 		}
@@ -120,31 +158,44 @@ func enumSchema(t *schema.Type) *schema.Object {
 	return anyOf(choices...)
 }
 
-// numberSchema also allows the strings that stand for what JSON cannot hold, if the range has any.
+// numberSchema returns the schema of a numeric type. Unless the type has a bound on both sides, it
+// also allows the strings that a world file uses for NaN, infinities and very large integers.
 func numberSchema(t *schema.Type) *schema.Object {
-	s, least, most := object("type", "integer"), t.Min, t.Max
-	beyond := object("type", "string", "pattern", "^-?[0-9]{16,20}$")
+	number := object("type", "integer")
+	asString := object("type", "string", "pattern", "^-?[0-9]{16,20}$")
+	minimum, maximum := t.Min, t.Max
 	switch t.Kind {
 	case schema.KindFloat:
-		s, beyond = object("type", "number"), object("enum", []any{"NaN", "Infinity", "-Infinity"})
+		number = object("type", "number")
+		asString = object("enum", []any{"NaN", "Infinity", "-Infinity"})
 	case schema.KindUint:
-		least, most = orDefault(least, int64(0)), orDefault(most, math.Exp2(float64(t.Bits))-1)
+		minimum = orDefault(minimum, int64(0))
+		maximum = orDefault(maximum, math.Exp2(float64(t.Bits))-1)
 	default:
-		least, most = orDefault(least, -math.Exp2(float64(t.Bits-1))), orDefault(most, math.Exp2(float64(t.Bits-1))-1)
+		minimum = orDefault(minimum, -math.Exp2(float64(t.Bits-1)))
+		maximum = orDefault(maximum, math.Exp2(float64(t.Bits-1))-1)
 	}
-	bounded := 0
-	for _, bound := range []struct {
-		name string
-		v    any
-	}{{"minimum", least}, {"maximum", most}} {
-		if bound.v != nil && (t.Kind == schema.KindFloat || (schema.Compare(bound.v, -0x1p53) >= 0 && schema.Compare(bound.v, 0x1p53) <= 0)) {
-			s, bounded = s.With(bound.name, bound.v), bounded+1
-		}
+
+	hasMinimum := isExactBound(t, minimum)
+	if hasMinimum {
+		number = number.With("minimum", minimum)
 	}
-	if bounded == 2 {
-		return s
+	hasMaximum := isExactBound(t, maximum)
+	if hasMaximum {
+		number = number.With("maximum", maximum)
 	}
-	return anyOf(s, beyond)
+	if hasMinimum && hasMaximum {
+		return number
+	}
+	return anyOf(number, asString)
+}
+
+// isExactBound reports whether a bound of t is set, and a JSON number can hold it exactly.
+func isExactBound(t *schema.Type, bound any) bool {
+	if bound == nil {
+		return false
+	}
+	return t.Kind == schema.KindFloat || (schema.Compare(bound, -0x1p53) >= 0 && schema.Compare(bound, 0x1p53) <= 0)
 }
 
 func orDefault(v, otherwise any) any {

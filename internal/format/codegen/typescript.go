@@ -10,10 +10,11 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
+// plainKey matches a property name that needs no quotes.
 var plainKey = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
 
-// TypeScript returns types for the values as a world file holds them, apart from
-// the strings that stand for NaN, infinities and integers beyond 2^53.
+// TypeScript is the [Generator] of TypeScript types for the values in a world file. The types do not
+// cover the strings that stand for NaN, infinities and integers beyond 2^53.
 func TypeScript(all []*schema.Component) (string, []string) {
 	taken := namespace{"Entity": true, "Components": true, "Resources": true, "Record": true}
 	var types, components, resources strings.Builder
@@ -41,6 +42,7 @@ func TypeScript(all []*schema.Component) (string, []string) {
 	return code, nil
 }
 
+// lineSeparators escapes two characters that JSON allows in a string, but older JavaScript does not.
 var lineSeparators = strings.NewReplacer("\u2028", `\u2028`, "\u2029", `\u2029`)
 
 func tsString(text string) string {
@@ -54,10 +56,14 @@ func tsKey(name string) string {
 	return tsString(name)
 }
 
-// tsComment is a comment with what the type cannot say.
+// tsComment returns a doc comment with the range, width and default of f, which a TypeScript type
+// cannot express. It returns "" if there is nothing to say.
 func tsComment(f schema.Field, indent string) string {
 	var parts []string
-	if t := f.Type.Required(); t.Min != nil || t.Max != nil || t.Kind == schema.KindUint || (t.Bits > 0 && t.Bits < 64) {
+	t := f.Type.Required()
+	hasRange := t.Min != nil || t.Max != nil || t.Kind == schema.KindUint
+	isNarrow := t.Bits > 0 && t.Bits < 64
+	if hasRange || isNarrow {
 		parts = append(parts, t.String())
 	}
 	if f.Default != nil {
@@ -105,7 +111,8 @@ func tsType(t *schema.Type, indent string) string {
 		if len(t.Fields) == 0 {
 			return "Record<string, never>"
 		}
-		text, inner := "{\n", indent+"  "
+		text := "{\n"
+		inner := indent + "  "
 		for _, f := range t.Fields {
 			text += tsComment(f, inner) + inner + tsKey(f.Name) + ": " + tsType(f.Type, inner) + ";\n"
 		}
