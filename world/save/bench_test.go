@@ -75,7 +75,8 @@ func memStats() (stats runtime.MemStats) {
 	return stats
 }
 
-// allocatedWorlds returns all that work allocates, in worlds. That bounds its peak, whenever the collector runs.
+// allocatedWorlds returns the bytes that work allocates, as a multiple of the size of the world.
+// That total bounds the peak memory, whenever the garbage collector runs.
 func (f *benchFile) allocatedWorlds(work func()) float64 {
 	before := memStats().TotalAlloc
 	work()

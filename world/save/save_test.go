@@ -20,7 +20,7 @@ import (
 	"github.com/ecsctl/ecsctl/world/save"
 )
 
-// version1 uses every part of format version 1. It must open for good, so never edit it.
+// version1 uses every part of format version 1. It must always open, so never edit it.
 //
 //go:embed testdata/version1.json
 var version1 string

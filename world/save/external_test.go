@@ -76,7 +76,7 @@ func (o openedFile) file() string {
 
 func archives(t testing.TB) map[string]*txtar.Archive {
 	t.Helper()
-	paths, err := filepath.Glob("testdata/foreign/*.txtar")
+	paths, err := filepath.Glob("testdata/external/*.txtar")
 	if len(paths) == 0 {
 		t.Fatal("there are no archives: ", err)
 	}
@@ -90,7 +90,8 @@ func archives(t testing.TB) map[string]*txtar.Archive {
 	return all
 }
 
-// TestWriteBack checks archives of a save, a session on it, and what the session leaves in the file.
+// TestWriteBack replays each archive. An archive holds a save, a transcript of commands to run on it,
+// and the file that those commands must leave.
 func TestWriteBack(t *testing.T) {
 	ownFacts := regexp.MustCompile(`(?m)^(backend|file|read-only|systems|tick|next system|paused|rate|seed|history)(  .*)?\n`)
 	for path, a := range archives(t) {
@@ -112,7 +113,7 @@ func TestWriteBack(t *testing.T) {
 	}
 }
 
-// shapes hold one world, in every shape.
+// shapes holds the same world in every layout of plain JSON.
 var shapes = func() (all []string) {
 	const a, b = `"name":"hero","pos":{"x":1.5},"hp":3`, `"pos":{"x":2},"foe":true`
 	stores := `{"name":{"0":"hero"},"pos":{"0":{"x":1.5},"4":{"x":2}},"hp":{"0":3},"foe":{"4":{}}}`
@@ -306,9 +307,9 @@ func TestOurFormatDoesNotReplaceAnother(t *testing.T) {
 	ours.wantRefusal(fmt.Sprintf("save %q", theirs.SavePath), "which is in another format")
 }
 
-// FuzzForeign checks that a save is refused with a place, or else is written
-// back to the byte, and still opens after edits that its format can hold.
-func FuzzForeign(f *testing.F) {
+// FuzzExternal checks that a save is either refused with a line and column, or is written
+// back unchanged and still opens after edits that its format can hold.
+func FuzzExternal(f *testing.F) {
 	for _, a := range archives(f) {
 		f.Add(string(a.Files[0].Data), uint8(0))
 	}
@@ -346,7 +347,7 @@ func FuzzForeign(f *testing.F) {
 			return
 		}
 		err := save.LoadFile(world.New(), o.SavePath)
-		// Fewer rows may leave too little to tell the shape by.
+		// With fewer entities, the layout may no longer be detectable.
 		if err != nil && !regexp.MustCompile("ambiguous|not a world").MatchString(err.Error()) {
 			t.Fatalf("%s does not open: %v", o.file(), err)
 		}
