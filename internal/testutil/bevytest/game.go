@@ -1,5 +1,5 @@
-// Package bevytest gives tests a Bevy game: the program in world/bevy/testdata/game,
-// or a recording of it.
+// Package bevytest gives tests a Bevy game to talk to. [Start] runs the real program in
+// world/bevy/testdata/game. [Play] replays a recording of it, so that a test needs no Rust.
 package bevytest
 
 import (
@@ -12,60 +12,81 @@ import (
 	"time"
 )
 
-// Variable names the built program. Without it, the tests that need the real game are skipped.
+// Variable is the environment variable that holds the path of the built game. If it is not set,
+// the tests that need the real game are skipped.
 const Variable = "ECSCTL_TEST_GAME"
 
-// Game is a run of the program.
+// Game is a process that runs the real game.
 type Game struct {
 	Address string
 
-	t      testing.TB
-	args   []string
-	rate   int
-	cmd    *exec.Cmd
-	output bytes.Buffer
-	ended  chan struct{}
+	t         testing.TB
+	args      []string
+	frameRate int
+	cmd       *exec.Cmd // nil while the game is stopped
+	stderr    bytes.Buffer
+	exited    chan struct{}
 }
 
-// Start runs the game until the test ends, in a mode of its own, at some frames a second.
-// The test fails if the game ends by itself.
-func Start(t testing.TB, mode string, rate int) *Game {
+// Start runs the game until the test ends. mode is one of the game's scenarios, and frameRate is
+// in frames per second. The test fails if the game writes to stderr, as it does when it panics.
+func Start(t testing.TB, mode string, frameRate int) *Game {
 	t.Helper()
 	if os.Getenv(Variable) == "" {
 		t.Skip(Variable + " does not name the Bevy game")
 	}
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
+	address := freeAddress(t)
+	g := &Game{
+		Address:   address.String(),
+		t:         t,
+		args:      []string{strconv.Itoa(address.Port), mode},
+		frameRate: frameRate,
 	}
-	g := &Game{Address: l.Addr().String(), t: t, args: []string{strconv.Itoa(l.Addr().(*net.TCPAddr).Port), mode}, rate: rate}
-	l.Close()
 	g.Start()
 	t.Cleanup(g.Stop)
 	return g
 }
 
+// freeAddress returns a loopback address on which nothing is listening.
+func freeAddress(t testing.TB) *net.TCPAddr {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr)
+}
+
 // Start runs the game again after Stop, at the same address.
 func (g *Game) Start() {
 	g.t.Helper()
-	cmd, ended := exec.Command(os.Getenv(Variable), g.args...), make(chan struct{})
-	cmd.Env, cmd.Stderr = append(os.Environ(), "GAME_RATE="+strconv.Itoa(g.rate)), &g.output
-	_, err := cmd.StdinPipe() // the game ends with this process
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
+	cmd := exec.Command(os.Getenv(Variable), g.args...)
+	cmd.Env = append(os.Environ(), "GAME_RATE="+strconv.Itoa(g.frameRate))
+	cmd.Stderr = &g.stderr
+	// The game exits when its stdin closes, so it cannot outlive the test process.
+	if _, err := cmd.StdinPipe(); err != nil {
 		g.t.Fatal(err)
 	}
-	g.cmd, g.ended = cmd, ended
+	if err := cmd.Start(); err != nil {
+		g.t.Fatal(err)
+	}
+	exited := make(chan struct{})
 	go func() {
-		defer close(ended)
+		defer close(exited)
 		_ = cmd.Wait()
 	}()
+	g.cmd = cmd
+	g.exited = exited
+	g.waitUntilListening()
+}
+
+func (g *Game) waitUntilListening() {
+	g.t.Helper()
 	for {
 		select {
-		case <-ended:
-			g.t.Fatalf("the game did not start:\n%s", &g.output)
+		case <-g.exited:
+			g.t.Fatalf("the game did not start:\n%s", &g.stderr)
 		case <-time.After(10 * time.Millisecond):
 		}
 		if conn, err := net.Dial("tcp", g.Address); err == nil {
@@ -75,15 +96,15 @@ func (g *Game) Start() {
 	}
 }
 
-// Stop kills the game.
+// Stop kills the game, if it is running.
 func (g *Game) Stop() {
 	if g.cmd == nil {
 		return
 	}
 	_ = g.cmd.Process.Kill()
-	<-g.ended
-	if g.output.Len() > 0 {
-		g.t.Errorf("the game has complained:\n%s", &g.output)
+	<-g.exited
+	if g.stderr.Len() > 0 {
+		g.t.Errorf("the game has complained:\n%s", &g.stderr)
 	}
 	g.cmd = nil
 }

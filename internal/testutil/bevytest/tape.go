@@ -2,7 +2,6 @@ package bevytest
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"flag"
 	"io"
@@ -15,46 +14,51 @@ import (
 	"testing"
 )
 
-// exchange is a request and the game's answer.
-type exchange struct {
-	// Writes counts the requests before it that may have changed the game.
-	Writes   int             `json:"writes"`
-	Request  json.RawMessage `json:"request"`
-	Response json.RawMessage `json:"response"`
-}
+// recordingFrameRate is high because each request waits for the end of a frame.
+const recordingFrameRate = 500
 
 var (
-	reading = regexp.MustCompile(`"method":"(rpc\.discover|registry\.schema|world\.(query|list_components|get_components|get_resources))"`)
-	// fatal matches the methods that can panic a game whatever is checked first.
-	fatal = regexp.MustCompile(`"method":"world\.(mutate_components|reparent_entities)"`)
+	// readRequest matches the requests that do not change the game.
+	readRequest = regexp.MustCompile(`"method":"(rpc\.discover|registry\.schema|world\.(query|list_components|get_components|get_resources))"`)
+	// unsafeRequest matches the requests that can panic a game however well they are validated.
+	unsafeRequest = regexp.MustCompile(`"method":"world\.(mutate_components|reparent_entities)"`)
 )
 
-// Tape stands in front of a game that changes only when it is told to.
+// Tape is an HTTP server that records or replays a game's responses. The game must change only
+// in response to requests.
 type Tape struct {
 	Address string
 
 	t    testing.TB
-	game *Game // nil in a replay
+	game *Game // nil during a replay
 
 	mu        sync.Mutex
 	exchanges []exchange
-	writes    int
-	requests  []string
+	writes    int      // the number of requests so far that may have changed the game
+	requests  []string // the requests since the last call of Requests
 	rewrite   func(request, response []byte) []byte
 }
 
-// Play replays the recording at path. If [Variable] is set it passes requests to
-// the real game instead, and with -update it records them.
+// Play replays the recording at path. If [Variable] is set, it forwards requests to the real game
+// in the given mode instead, and with -update it saves a new recording.
 func Play(t testing.TB, path, mode string) *Tape {
 	t.Helper()
 	tape := &Tape{t: t}
-	if os.Getenv(Variable) != "" {
-		tape.game = Start(t, mode, 500)
-		if update := flag.Lookup("update"); update != nil && update.Value.String() == "true" {
-			t.Cleanup(func() { tape.save(path) })
+	if os.Getenv(Variable) == "" {
+		exchanges, err := loadRecording(path)
+		if err != nil {
+			t.Fatal(err)
 		}
-	} else if err := tape.load(path); err != nil {
-		t.Fatal(err)
+		tape.exchanges = exchanges
+	} else {
+		tape.game = Start(t, mode, recordingFrameRate)
+		if isUpdating() {
+			t.Cleanup(func() {
+				if err := saveRecording(path, tape.exchanges); err != nil {
+					t.Error(err)
+				}
+			})
+		}
 	}
 	server := httptest.NewServer(tape)
 	t.Cleanup(server.Close)
@@ -62,109 +66,98 @@ func Play(t testing.TB, path, mode string) *Tape {
 	return tape
 }
 
-// Requests returns those made since it was last called.
-func (p *Tape) Requests() (made []string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	made, p.requests = p.requests, nil
-	return made
+// isUpdating reports whether the -update flag, which package transcript defines, is set.
+func isUpdating() bool {
+	update := flag.Lookup("update")
+	return update != nil && update.Value.String() == "true"
 }
 
-// Rewrite has fn change each response from now on. It is not recorded.
-func (p *Tape) Rewrite(fn func(request, response []byte) []byte) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.rewrite = fn
+// Requests returns the requests that were made since its last call.
+func (tape *Tape) Requests() []string {
+	tape.mu.Lock()
+	defer tape.mu.Unlock()
+	requests := tape.requests
+	tape.requests = nil
+	return requests
 }
 
-func (p *Tape) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var batch []json.RawMessage
-	if err := json.NewDecoder(r.Body).Decode(&batch); err != nil {
-		p.t.Error(err)
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for i, request := range batch {
-		p.requests = append(p.requests, string(request))
-		if fatal.Match(request) {
-			p.t.Errorf("this request can panic the game: %s", request)
-		}
-		if p.game != nil {
-			batch[i] = p.record(request)
-		} else {
-			batch[i] = p.replay(request)
-		}
-		if !reading.Match(request) {
-			p.writes++
-		}
-		if p.rewrite != nil {
-			batch[i] = p.rewrite(request, batch[i])
-		}
-	}
-	_ = json.NewEncoder(w).Encode(batch) // the client reports it
+// Rewrite passes every later response through fn. The recording keeps the original responses.
+func (tape *Tape) Rewrite(fn func(request, response []byte) []byte) {
+	tape.mu.Lock()
+	defer tape.mu.Unlock()
+	tape.rewrite = fn
 }
 
-// latest returns the game's last answer to a request, as of the writes so far.
-func (p *Tape) latest(request []byte) *exchange {
-	for i, e := range slices.Backward(p.exchanges) {
-		if e.Writes <= p.writes && bytes.Equal(e.Request, request) {
-			return &p.exchanges[i]
-		}
+// ServeHTTP answers a JSON-RPC batch.
+func (tape *Tape) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var requests []json.RawMessage
+	if err := json.NewDecoder(r.Body).Decode(&requests); err != nil {
+		tape.t.Error(err)
 	}
-	return nil
+	tape.mu.Lock()
+	defer tape.mu.Unlock()
+	var responses []json.RawMessage
+	for _, request := range requests {
+		responses = append(responses, tape.respond(request))
+	}
+	_ = json.NewEncoder(w).Encode(responses) // The client reports a failed write.
 }
 
-func (p *Tape) record(request []byte) []byte {
-	resp, err := http.Post("http://"+p.game.Address, "application/json", bytes.NewReader(request))
-	if err != nil {
-		p.t.Error(err)
-		return nil
+func (tape *Tape) respond(request []byte) []byte {
+	tape.requests = append(tape.requests, string(request))
+	if unsafeRequest.Match(request) {
+		tape.t.Errorf("this request can panic the game: %s", request)
 	}
-	defer resp.Body.Close()
-	response, _ := io.ReadAll(resp.Body) // the client reports a cut one
-	if known := p.latest(request); known == nil || known.Writes < p.writes {
-		p.exchanges = append(p.exchanges, exchange{p.writes, request, response})
+	var response []byte
+	if tape.game != nil {
+		response = tape.record(request)
+	} else {
+		response = tape.replay(request)
+	}
+	if !readRequest.Match(request) {
+		tape.writes++
+	}
+	if tape.rewrite != nil {
+		response = tape.rewrite(request, response)
 	}
 	return response
 }
 
-// replay answers a read as the game did after as many writes. Writes may come in another order, but each only once.
-func (p *Tape) replay(request []byte) []byte {
-	read := reading.Match(request)
-	for i, e := range p.exchanges {
-		if bytes.Equal(e.Request, request) && (!read || e.Writes == p.writes) {
-			if !read {
-				p.exchanges = slices.Delete(p.exchanges, i, i+1)
-			}
-			return e.Response
-		}
+// record forwards a request to the game. It records the exchange, unless the same request has
+// already been recorded since the last write.
+func (tape *Tape) record(request []byte) []byte {
+	resp, err := http.Post("http://"+tape.game.Address, "application/json", bytes.NewReader(request))
+	if err != nil {
+		tape.t.Error(err)
+		return nil
 	}
-	p.t.Errorf("the recording lacks %.300s\nIf the request is right, record again: set %s, and run this test with -update.", request, Variable)
+	defer resp.Body.Close()
+	response, _ := io.ReadAll(resp.Body) // The client reports a truncated response.
+	if tape.findSinceLastWrite(request) < 0 {
+		tape.exchanges = append(tape.exchanges, exchange{Writes: tape.writes, Request: request, Response: response})
+	}
+	return response
+}
+
+// replay returns the recorded response. A read gets the response that the game gave after the
+// same number of writes. Writes may arrive in any order, but each is replayed only once.
+func (tape *Tape) replay(request []byte) []byte {
+	if readRequest.Match(request) {
+		if i := tape.findSinceLastWrite(request); i >= 0 {
+			return tape.exchanges[i].Response
+		}
+	} else if i := slices.IndexFunc(tape.exchanges, func(e exchange) bool { return bytes.Equal(e.Request, request) }); i >= 0 {
+		response := tape.exchanges[i].Response
+		tape.exchanges = slices.Delete(tape.exchanges, i, i+1)
+		return response
+	}
+	tape.t.Errorf("the recording lacks %.300s\nIf the request is right, record again: set %s, and run this test with -update.", request, Variable)
 	return []byte(`{"error":{"code":0,"message":"not recorded"}}`)
 }
 
-func (p *Tape) load(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	text, err := gzip.NewReader(file)
-	if err != nil {
-		return err
-	}
-	return json.NewDecoder(text).Decode(&p.exchanges)
-}
-
-func (p *Tape) save(path string) {
-	var file bytes.Buffer
-	text, _ := gzip.NewWriterLevel(&file, gzip.BestCompression) // the level is valid
-	err := json.NewEncoder(text).Encode(p.exchanges)
-	text.Close()
-	if err == nil {
-		err = os.WriteFile(path, file.Bytes(), 0o644)
-	}
-	if err != nil {
-		p.t.Error(err)
-	}
+// findSinceLastWrite returns the index of the exchange for request at the current write count, or -1.
+func (tape *Tape) findSinceLastWrite(request []byte) int {
+	return slices.IndexFunc(tape.exchanges, func(e exchange) bool {
+		return e.Writes == tape.writes && bytes.Equal(e.Request, request)
+	})
 }

@@ -1,4 +1,5 @@
-// Package pgtest gives tests a place in a PostgreSQL server, such as the one that .ci/with-postgres starts.
+// Package pgtest gives each test its own schema in a PostgreSQL server, such as the one that
+// .ci/with-postgres starts. Without a server, those tests are skipped.
 package pgtest
 
 import (
@@ -12,25 +13,27 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-const variable = "ECSCTL_TEST_POSTGRES"
+// urlVariable is the environment variable that holds the server's URL.
+const urlVariable = "ECSCTL_TEST_POSTGRES"
 
-// Missing is why the tests on PostgreSQL are skipped, or "" if they are not.
+// Missing returns the reason that the PostgreSQL tests are skipped, or "" if they are not.
 func Missing() string {
-	if os.Getenv(variable) != "" {
+	if os.Getenv(urlVariable) != "" {
 		return ""
 	}
-	return "the tests on PostgreSQL are skipped, since " + variable + " is not set; to run them: .ci/with-postgres go test ./..."
+	return "the tests on PostgreSQL are skipped, since " + urlVariable + " is not set; to run them: .ci/with-postgres go test ./..."
 }
 
-// Target returns the URL of an empty schema that lasts as long as the test, or skips the test.
+// Target returns the URL of an empty schema that lasts as long as the test. It skips the test
+// if there is no server.
 func Target(t testing.TB) string {
 	t.Helper()
-	if why := Missing(); why != "" {
-		t.Skip(why)
+	if reason := Missing(); reason != "" {
+		t.Skip(reason)
 	}
-	address, err := url.Parse(os.Getenv(variable))
+	address, err := url.Parse(os.Getenv(urlVariable))
 	if err != nil {
-		t.Fatalf("%s is not a URL", variable)
+		t.Fatalf("%s is not a URL", urlVariable)
 	}
 	schema := "test_" + strings.ToLower(rand.Text())
 	Exec(t, "CREATE SCHEMA "+schema)
@@ -42,11 +45,12 @@ func Target(t testing.TB) string {
 	return address.String()
 }
 
-// Exec runs a statement on a connection of its own.
+// Exec runs a statement on a new connection.
 func Exec(t testing.TB, statement string, args ...any) {
 	t.Helper()
-	ctx := context.WithoutCancel(t.Context()) // it has ended by the time of a cleanup
-	conn, err := pgx.Connect(ctx, os.Getenv(variable))
+	// Cleanup functions call Exec after the test's context has been cancelled.
+	ctx := context.WithoutCancel(t.Context())
+	conn, err := pgx.Connect(ctx, os.Getenv(urlVariable))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,14 +7,14 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// Test is what a testing.TB and a property test share.
+// Test holds the methods that a testing.TB and a property test both have.
 type Test interface {
 	Helper()
 	Context() context.Context
 	Fatal(args ...any)
 }
 
-// Open is [repl.Open] for a test, which it ends on failure.
+// Open calls [repl.Open], and fails the test if that returns an error.
 func Open(t Test, w *world.World, options repl.Options) repl.Conn {
 	t.Helper()
 	conn, err := repl.Open(t.Context(), w, options)
