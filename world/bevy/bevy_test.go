@@ -15,7 +15,7 @@ import (
 	"github.com/ecsctl/ecsctl/world/save"
 )
 
-// These tests run on recordings unless the real game is at hand.
+// These tests run on recordings unless the real game is available.
 
 func TestTranscripts(t *testing.T) {
 	transcript.Files(t, "testdata/*.txt", func(t *testing.T) repl.Conn {
@@ -36,7 +36,7 @@ func TestRequests(t *testing.T) {
 	c := attach(t, tape.Address)
 	for _, test := range []struct {
 		command, output string
-		values          []string // what the requests for values have, one each
+		values          []string // a substring of each request that fetches values
 	}{
 		{"count Enemy && Health.hp < 2", "1", []string{`"option":["game::Enemy","game::Health"]},"filter":{"with":["game::Enemy","game::Health"]`}},
 		{"print sum(Transform.translation.y)", "2", []string{`"option":["bevy_transform::components::transform::Transform"]},"filter":{"with":["bevy_transform`}},
@@ -78,7 +78,7 @@ func TestRequests(t *testing.T) {
 	}
 }
 
-// An entity can die between the request for what it holds and that for the values.
+// An entity can die between the request that lists its components and the one that fetches them.
 func TestDeathBetweenReads(t *testing.T) {
 	tape := play(t, "still")
 	c := attach(t, tape.Address)

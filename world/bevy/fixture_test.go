@@ -17,13 +17,14 @@ import (
 
 var recordings, _ = filepath.Abs("testdata/recorded")
 
-// play gives the game, or this test's recording of it.
+// play serves this test's recording, or the real game if that is available.
 func play(t *testing.T, mode string) *bevytest.Tape {
 	t.Helper()
 	name := strings.ToLower(strings.TrimPrefix(path.Base(t.Name()), "Test"))
 	return bevytest.Play(t, filepath.Join(recordings, name+".json.gz"), mode)
 }
 
+// client is a user at the prompt of a Bevy game.
 type client struct {
 	testing.TB
 	repl.Conn
@@ -42,7 +43,7 @@ func attach(t testing.TB, address string) client {
 	return client{t, conn, game}
 }
 
-// sample keeps sampling until the test ends.
+// sample runs the sampler in the background until the test ends.
 func (c client) sample() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup

@@ -35,7 +35,7 @@ func TestConformance(t *testing.T) {
 	}
 }
 
-// framesOf returns how many frames a command takes, with the two of reading the count afterwards.
+// framesOf returns how many frames a command takes, including two to read the frame count afterwards.
 func (c client) framesOf(command string) int {
 	c.Helper()
 	out := c.do("let before = Frames\n" + command + "\nprint Frames - before")
@@ -62,7 +62,7 @@ func TestBulkEditsShareFrames(t *testing.T) {
 		}
 		c.do(step[1])
 	}
-	c.do("assert count(!Name && !Spark && !a) == 0") // no entity that was spawned ahead is left
+	c.do("assert count(!Name && !Spark && !a) == 0") // No entity that was spawned in advance is left over.
 }
 
 func BenchmarkBulkEdit(b *testing.B) {
@@ -94,7 +94,7 @@ func TestEditsOfTheDying(t *testing.T) {
 	t.Error("no spark died during an edit")
 }
 
-// Few new entities are asked what they hold, and many are not.
+// A component that comes into use is found by listing its entities if they are few, and by a query otherwise.
 func TestComponentsComeIntoUse(t *testing.T) {
 	game := bevytest.Start(t, "still", quickRate)
 	c, other := attach(t, game.Address), attach(t, game.Address)
@@ -125,7 +125,7 @@ func TestBreakpointsAreSampled(t *testing.T) {
 	c.sample()
 	c.do("watch @orc.Transform.translation.x", "sampled")
 	c.do("pause; set @orc.Transform.translation.x = 0; break when @orc.Transform.translation.x > 0.3; resume", "sampled")
-	eventually(t, func() bool { // Status takes no sample, so this stop is the sampler's
+	eventually(t, func() bool { // Status takes no sample, so only the sampler can hit the breakpoint.
 		status, err := c.Status(t.Context())
 		if err != nil {
 			t.Fatal(err)

@@ -17,12 +17,12 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// targetRatio is how many times the time of hand-written SQL a query may take.
+// targetRatio is the most time that a query should take, as a multiple of hand-written SQL's.
 const targetRatio = 1.5
 
-// BenchmarkQuery runs commands on a million entities in SQLite, with no page
-// cached, in turn with the SQL that one would write, on the same
-// connection. A second would not be fair: one can take all of the cache that they share.
+// BenchmarkQuery runs commands on a million entities in SQLite, with no page cached. It alternates
+// each command with equivalent hand-written SQL. Both use the same connection, because with two,
+// either could take all of the cache that they share.
 func BenchmarkQuery(b *testing.B) {
 	target := sqliteTarget(b)
 	must(b, Import(b.Context(), target, strings.NewReader(fileOf(b, benchworld.World(1_000_000, 0))), false))
@@ -94,15 +94,16 @@ func columnsOf(b *testing.B, result repl.Result) (all [][]any) {
 type stopwatch struct{ wall, cpu time.Duration }
 
 func (s *stopwatch) time(fn func()) {
-	runtime.GC() // of what came before
+	runtime.GC() // Earlier garbage must not count against fn.
 	start, used := time.Now(), cpuTime()
 	fn()
-	s.wall, s.cpu = s.wall+time.Since(start), s.cpu+cpuTime()-used
+	s.wall += time.Since(start)
+	s.cpu += cpuTime() - used
 }
 
 func cpuTime() time.Duration {
 	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for bad arguments
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // Getrusage fails only for bad arguments.
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 

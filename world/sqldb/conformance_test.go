@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rogpeppe/go-internal/diff"
-
 	"github.com/ecsctl/ecsctl/examples/roguelike"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/backend/backendtest"
@@ -17,19 +15,12 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-func wantEqual(t testing.TB, what, got, want string) {
-	t.Helper()
-	if d := diff.Diff("want", []byte(want), "got", []byte(got)); d != nil {
-		t.Fatalf("%s:\n%s", what, d)
-	}
-}
-
 // uncachedStore reads everything from the database again in each transaction.
 type uncachedStore struct{ *store }
 
-func (f uncachedStore) Commit() error {
-	err := f.store.Commit()
-	f.clearCaches()
+func (s uncachedStore) Commit() error {
+	err := s.store.Commit()
+	s.clearCaches()
 	return err
 }
 
@@ -44,7 +35,7 @@ func TestConformance(t *testing.T) {
 	})
 }
 
-// TestTranscripts also checks that each leaves in the database just what the process has in memory.
+// TestTranscripts also checks that, after each transcript, the database matches the world in memory.
 func TestTranscripts(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		transcript.Files(t, "../../repl/testdata/*.txt", func(t *testing.T) repl.Conn {
@@ -55,6 +46,7 @@ func TestTranscripts(t *testing.T) {
 	})
 }
 
+// checkOnClose is a connection that runs a check before it closes.
 type checkOnClose struct {
 	repl.Conn
 	check func()
@@ -111,7 +103,7 @@ func TestCopiesAreExact(t *testing.T) {
 			onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 				target := fresh(t)
 				must(t, Import(t.Context(), target, strings.NewReader(copied), false))
-				copied = stored(t, target) // PostgreSQL gets what SQLite gave
+				copied = stored(t, target) // The PostgreSQL subtest imports what SQLite exported.
 				wantEqual(t, "the copy", copied, file)
 			})
 		})

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/diff"
+
 	"github.com/ecsctl/ecsctl/internal/testutil/pgtest"
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/internal/tui/render"
@@ -22,6 +24,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// sqliteTarget returns a new path whose name needs escaping in a URL.
 func sqliteTarget(t testing.TB) string { return filepath.Join(t.TempDir(), "odd ?#% name.db") }
 
 // onBothDatabases runs a test on each database. fresh returns a target that holds no world.
@@ -49,6 +52,14 @@ func wantError(t testing.TB, err error, part string) {
 	}
 }
 
+func wantEqual(t testing.TB, what, got, want string) {
+	t.Helper()
+	if d := diff.Diff("want", []byte(want), "got", []byte(got)); d != nil {
+		t.Fatalf("%s:\n%s", what, d)
+	}
+}
+
+// create opens or creates a world, and closes it when the test ends.
 func create(t testing.TB, target string, options ...world.Option) *DB {
 	t.Helper()
 	db, err := OpenOrCreate(t.Context(), target, options...)
@@ -57,6 +68,7 @@ func create(t testing.TB, target string, options ...world.Option) *DB {
 	return db
 }
 
+// fileOf returns w as a world file.
 func fileOf(t testing.TB, w *world.World) string {
 	t.Helper()
 	var file strings.Builder
@@ -64,13 +76,14 @@ func fileOf(t testing.TB, w *world.World) string {
 	return file.String()
 }
 
+// loaded loads a world file into w, and returns w.
 func loaded(t testing.TB, w *world.World, file string) *world.World {
 	t.Helper()
 	must(t, save.Load(w, strings.NewReader(file)))
 	return w
 }
 
-// stored returns the world file of what a process that opens the target sees.
+// stored opens the target afresh, and returns its contents as a world file.
 func stored(t testing.TB, target string) string {
 	t.Helper()
 	db, err := Open(t.Context(), target)
@@ -90,7 +103,7 @@ func attach(t testing.TB, w *world.World) client {
 	return client{t, transcript.Open(t, w, repl.Options{})}
 }
 
-// try returns what the user sees.
+// try runs commands, and returns their output.
 func (c client) try(text string) (string, error) {
 	var out strings.Builder
 	printer := &render.Printer{Out: &out, Err: &out}
@@ -98,6 +111,7 @@ func (c client) try(text string) (string, error) {
 	return strings.TrimSpace(out.String()), err
 }
 
+// do runs commands that must succeed, and returns their output.
 func (c client) do(text string) string {
 	c.t.Helper()
 	out, err := c.try(text)
@@ -112,13 +126,14 @@ func (c client) want(text, want string) {
 	}
 }
 
+// refused runs commands that must fail with an error that contains part.
 func (c client) refused(text, part string) {
 	c.t.Helper()
 	_, err := c.try(text)
 	wantError(c.t, err, part)
 }
 
-// execSQL runs statements as any client would.
+// execSQL runs statements on a separate connection, as another program would.
 func execSQL(t testing.TB, target, statements string) {
 	t.Helper()
 	pool, err := dialectOf(target).openPool(target, true)
@@ -128,7 +143,7 @@ func execSQL(t testing.TB, target, statements string) {
 	must(t, err)
 }
 
-// querySQL runs SQL as any client would, and returns the rows with | between their columns.
+// querySQL runs a query on a separate connection, and returns the rows with | between their columns.
 func querySQL(t testing.TB, target, query string) string {
 	t.Helper()
 	pool, err := dialectOf(target).openPool(target, true)

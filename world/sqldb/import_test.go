@@ -13,14 +13,14 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// hookReader is an empty reader that acts when it is first read.
-type hookReader struct{ act func() }
+// hookReader is an empty reader that calls a hook when it is first read.
+type hookReader struct{ hook func() }
 
-func (m *hookReader) Read([]byte) (int, error) {
-	if m.act != nil {
-		m.act()
+func (r *hookReader) Read([]byte) (int, error) {
+	if r.hook != nil {
+		r.hook()
 	}
-	m.act = nil
+	r.hook = nil
 	return 0, io.EOF
 }
 

@@ -27,14 +27,16 @@ var (
 	operators    = []string{"==", "!=", "<", "<=", ">", ">="}
 )
 
+// generator makes random worlds and queries from edge-case values.
 type generator struct{ *rand.Rand }
 
-func (g generator) one(lists ...[]string) string {
+// pickFrom picks one of the lists, and then one of its items.
+func (g generator) pickFrom(lists ...[]string) string {
 	list := lists[g.IntN(len(lists))]
 	return list[g.IntN(len(list))]
 }
 
-func (g generator) of(items ...string) string { return g.one(items) }
+func (g generator) pick(items ...string) string { return g.pickFrom(items) }
 
 // script spawns entities with awkward values, on several pages.
 func (g generator) script() string {
@@ -43,52 +45,54 @@ func (g generator) script() string {
 		if i%50 == 49 {
 			script += "spawn 1100 tag\ndespawn where tag && !a && !b && id(self) % 90 != 0\n"
 		}
-		script += "spawn " + g.of("tag", "flag(true)", "flag(false)", "tag flag(true)")
+		script += "spawn " + g.pick("tag", "flag(true)", "flag(false)", "tag flag(true)")
 		if g.IntN(4) > 0 {
-			script += fmt.Sprintf(" a{i: %s, small: %s, u: %s, f: %s, g: %s, s: %s, on: %s, to: %s}", g.one(edgeIntegers), g.one(edgeIntegers[:4]),
-				g.one(edgeUnsigned), g.one(edgeFloats), g.one(edgeFloats), g.one(edgeStrings), g.of("true", "false"), g.of("nil", "first", "last"))
+			script += fmt.Sprintf(" a{i: %s, small: %s, u: %s, f: %s, g: %s, s: %s, on: %s, to: %s}", g.pickFrom(edgeIntegers), g.pickFrom(edgeIntegers[:4]),
+				g.pickFrom(edgeUnsigned), g.pickFrom(edgeFloats), g.pickFrom(edgeFloats), g.pickFrom(edgeStrings), g.pick("true", "false"), g.pick("nil", "first", "last"))
 		}
 		if g.IntN(3) > 0 {
-			script += fmt.Sprintf(" b{i: %s, f: %s, s: %s, kind: %s, at: {f: %s}, list: %s}", g.one(edgeIntegers, edgeIntegers, none),
-				g.one(edgeFloats, edgeFloats, none), g.one(edgeStrings, edgeStrings, none), g.of(`"x"`, `"a"`, `"b"`), g.one(edgeFloats), g.of("nil", "[1]"))
+			script += fmt.Sprintf(" b{i: %s, f: %s, s: %s, kind: %s, at: {f: %s}, list: %s}", g.pickFrom(edgeIntegers, edgeIntegers, none),
+				g.pickFrom(edgeFloats, edgeFloats, none), g.pickFrom(edgeStrings, edgeStrings, none), g.pick(`"x"`, `"a"`, `"b"`), g.pickFrom(edgeFloats), g.pick("nil", "[1]"))
 		}
 		script += "\n"
 	}
 	return "spawn @first\nspawn @last\nlet first = @first\nlet last = @last\n" + script + "}\nadd a{to: first} to first\ndespawn last"
 }
 
-func (g generator) number() string { return g.one(edgeIntegers, edgeUnsigned, edgeFloats, edgeFloats) }
+func (g generator) number() string {
+	return g.pickFrom(edgeIntegers, edgeUnsigned, edgeFloats, edgeFloats)
+}
 
 func (g generator) condition(depth int) string {
-	op := " " + g.one(operators) + " "
+	op := " " + g.pickFrom(operators) + " "
 	switch n := g.IntN(16); {
 	case depth > 0 && n < 9:
-		return g.of("(", "(", "!(") + g.condition(depth-1) + g.of(" && ", " && ", " || ") + g.condition(depth-1) + ")"
+		return g.pick("(", "(", "!(") + g.condition(depth-1) + g.pick(" && ", " && ", " || ") + g.condition(depth-1) + ")"
 	case n < 3:
-		return g.one(numberFields) + op + g.number()
+		return g.pickFrom(numberFields) + op + g.number()
 	case n < 4:
-		return g.number() + op + g.one(numberFields)
+		return g.number() + op + g.pickFrom(numberFields)
 	case n < 7:
-		return g.of("(", "!(") + g.one(numberFields) + op + g.one(numberFields) + ")"
+		return g.pick("(", "!(") + g.pickFrom(numberFields) + op + g.pickFrom(numberFields) + ")"
 	case n < 9:
-		return g.one(textFields) + op + g.one(edgeStrings, textFields)
+		return g.pickFrom(textFields) + op + g.pickFrom(edgeStrings, textFields)
 	case n < 10:
-		return g.one(numberFields) + g.of(" in ", " not in ") + g.of("["+g.number()+", "+g.number()+"]", "[]", "[7, nil]", "0..7")
+		return g.pickFrom(numberFields) + g.pick(" in ", " not in ") + g.pick("["+g.number()+", "+g.number()+"]", "[]", "[7, nil]", "0..7")
 	case n < 11:
-		return g.one(numberFields, textFields, []string{"a.to", "b.list", "b.at", "a"}) + g.of(" == nil", " != nil")
+		return g.pickFrom(numberFields, textFields, []string{"a.to", "b.list", "b.at", "a"}) + g.pick(" == nil", " != nil")
 	case n < 12:
-		return g.of("a.i + 1 > 0", "a.i % a.small == 0", "a.f / b.f < 1", "7 / a.small > 1", "a.small > 7 % 0", `a.s contains "b"`)
+		return g.pick("a.i + 1 > 0", "a.i % a.small == 0", "a.f / b.f < 1", "7 / a.small > 1", "a.small > 7 % 0", `a.s contains "b"`)
 	case n < 14:
-		return g.of("a.to == first", "a.to != last", "a.to == self", `b.kind == "x"`, `b.kind in ["a", "b"]`, `b.kind < "b"`, "a.on == flag", "a.to.a.i == 0")
+		return g.pick("a.to == first", "a.to != last", "a.to == self", `b.kind == "x"`, `b.kind in ["a", "b"]`, `b.kind < "b"`, "a.on == flag", "a.to.a.i == 0")
 	}
-	return g.of("", "!") + g.of("a", "b", "tag", "flag", "a.on", "has(flag)")
+	return g.pick("", "!") + g.pick("a", "b", "tag", "flag", "a.on", "has(flag)")
 }
 
 func (g generator) query() string {
 	key := func() string {
-		return g.one(numberFields, textFields, []string{"b.kind", "a.on", "a.to", "self", "flag", "b.list"}) + g.of("", " desc")
+		return g.pickFrom(numberFields, textFields, []string{"b.kind", "a.on", "a.to", "self", "flag", "b.list"}) + g.pick("", " desc")
 	}
-	where, window := g.condition(g.IntN(3)), g.of("", " limit 5", " limit 7 offset 3", " offset 20", " limit 0")
+	where, window := g.condition(g.IntN(3)), g.pick("", " limit 5", " limit 7 offset 3", " offset 20", " limit 0")
 	switch g.IntN(6) {
 	case 0:
 		return "count " + where
@@ -99,7 +103,7 @@ func (g generator) query() string {
 	case 3:
 		return "select a.u, b.s order by " + key() + window
 	}
-	return "select self, a.f, b, a.to.a.i where " + where + " order by " + key() + g.of("", ", "+key()) + window
+	return "select self, a.f, b, a.to.a.i where " + where + " order by " + key() + g.pick("", ", "+key()) + window
 }
 
 // TestSQLAnswersAsMemoryDoes compares results and errors, with and without indexes, on a store that has nothing cached.
@@ -228,7 +232,7 @@ func TestASelectFetchesOnlyWhatItReads(t *testing.T) {
 				t.Errorf("%s: want %s in\n%s", columns, fetched, plan)
 			}
 			for _, where := range []string{few, many} {
-				// The other fields are right too, while the matches are still the latest.
+				// Fields that the select did not fetch must read correctly while its matches are cached.
 				text := "if true { select " + columns + where + "; print @orc.body; show @orc }"
 				db.store.clearCaches()
 				c.want(text, memory.do(text))

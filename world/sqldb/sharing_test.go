@@ -44,7 +44,7 @@ func TestAnothersCommitIsSeenAndClearsHistory(t *testing.T) {
 		a, b := attach(t, create(t, target).World()), attach(t, create(t, target).World())
 		a.do("define health { hp: int }; spawn @orc health; system heal { set health.hp += 1 }; tick 3; back")
 		b.want("print [@orc.health.hp, tick]", "[2, 2]")
-		a.do("back") // reading cleared nothing
+		a.do("back") // The other client's read did not clear the history.
 
 		before, err := a.Status(t.Context())
 		must(t, err)
@@ -89,7 +89,7 @@ func TestAGameAndAClient(t *testing.T) {
 		must(t, w.Update(func(tx *world.Tx) error { e = tx.Spawn(bags.Of(bag{[]int{1}})); return nil }))
 		w.AddSystem(world.System{Name: "fill", Writes: world.Uses(bags), Run: func(tx *world.Tx) error {
 			held, _ := bags.Get(tx, e)
-			held.Items[0]++ // through a copy
+			held.Items[0]++ // The copy shares its slice with the stored value.
 			return nil
 		}})
 		c := attach(t, create(t, target).World())
@@ -112,7 +112,7 @@ func TestAWriterCanGiveUpWaiting(t *testing.T) {
 		c := attach(t, waiting.World())
 		must(t, busy.World().Update(func(tx *world.Tx) error {
 			tx.Spawn()
-			c.want("count", "0") // a reader does not wait
+			c.want("count", "0") // A reader does not wait for the writer.
 			ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 			defer cancel()
 			if err := waiting.store.Begin(ctx); !errors.Is(err, context.DeadlineExceeded) {
@@ -165,7 +165,7 @@ func TestADroppedConnection(t *testing.T) {
 	wantEqual(t, "in memory", fileOf(t, w), before)
 	wantEqual(t, "in the database", stored(t, target), before)
 
-	drop() // while idle, which goes unnoticed
+	drop() // A connection that is lost while idle is replaced silently.
 	dropping = false
 	must(t, w.Tick(time.Second))
 	attach(t, create(t, target).World()).want("print [@new, tick, count()]", "[@new, 1, 1]")

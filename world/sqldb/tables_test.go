@@ -12,7 +12,8 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// copyOfVersion1 returns a copy of a database that must open for good. It is never made again.
+// copyOfVersion1 returns a copy of a version 1 database, cut to the fraction keep of its size.
+// Every release must open these files, so they are never regenerated.
 func copyOfVersion1(t *testing.T, name string, keep float64) string {
 	data, err := os.ReadFile(filepath.Join("testdata", name))
 	must(t, err)
