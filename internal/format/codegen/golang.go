@@ -128,20 +128,21 @@ func (g *goGenerator) structType(t *schema.Type, id, path string) string {
 		return "struct{}"
 	}
 	fields := namespace{}
-	text := "struct {\n"
+	var text strings.Builder
+	text.WriteString("struct {\n")
 	for _, f := range t.Fields {
 		name := fields.newIdentifier(f.Name)
 		fieldPath := path + names.Member(f.Name)
-		text += name + " " + g.goType(f.Type, id+name, fieldPath)
+		text.WriteString(name + " " + g.goType(f.Type, id+name, fieldPath))
 		tag := "ecs:" + strconv.Quote(g.structTag(f, name, fieldPath))
 		if strings.Contains(tag, "`") {
-			text += " " + strconv.Quote(tag)
+			text.WriteString(" " + strconv.Quote(tag))
 		} else if tag != `ecs:""` {
-			text += " `" + tag + "`"
+			text.WriteString(" `" + tag + "`")
 		}
-		text += "\n"
+		text.WriteString("\n")
 	}
-	return text + "}"
+	return text.String() + "}"
 }
 
 // enumType declares a string type and its constants, and returns the name of the type.

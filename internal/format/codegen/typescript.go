@@ -111,12 +111,13 @@ func tsType(t *schema.Type, indent string) string {
 		if len(t.Fields) == 0 {
 			return "Record<string, never>"
 		}
-		text := "{\n"
+		var fields strings.Builder
 		inner := indent + "  "
 		for _, f := range t.Fields {
-			text += tsComment(f, inner) + inner + tsKey(f.Name) + ": " + tsType(f.Type, inner) + ";\n"
+			fields.WriteString(tsComment(f, inner))
+			fmt.Fprintf(&fields, "%s%s: %s;\n", inner, tsKey(f.Name), tsType(f.Type, inner))
 		}
-		return text + indent + "}"
+		return "{\n" + fields.String() + indent + "}"
 	}
 	return "unknown"
 }
