@@ -10,89 +10,119 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-const maxOffenders = 10
+// maxListedFailures is how many entities a failed assertion lists.
+const maxListedFailures = 10
+
+// assertion is a compiled assert command.
+type assertion struct {
+	*compiler
+	source  *syntax.Expr // the condition as written
+	cond    *query.Program
+	message *query.Program // nil if there is none
+}
 
 func parseAssert(p *parser) planner {
-	test := p.Expr()
+	source := p.Expr()
 	var message *syntax.Expr
 	if p.Comma() {
 		message = p.Expr()
 	}
+
 	return func(c *compiler) (plan, error) {
-		cond, err := c.Cond(test, query.WithSelf)
+		cond, err := c.Cond(source, query.WithSelf)
 		if err != nil {
 			return nil, err
 		}
-		var remark *query.Program
+		a := &assertion{compiler: c, source: source, cond: cond}
 		if message != nil {
-			remark, err = c.Value(message, query.Self(cond.ReadsSelf()))
+			a.message, err = c.Value(message, query.Self(cond.ReadsSelf()))
+			if err != nil {
+				return nil, err
+			}
 		}
-		return func(r *runner) error { return c.assert(test, cond, remark) }, err
+		return func(*runner) error { return a.run() }, nil
 	}
 }
 
-func (c *compiler) assert(test *syntax.Expr, cond, remark *query.Program) error {
-	var offenders []schema.Entity
+// run tests the condition for each entity that has the components it reads, or just once if it has no
+// current entity.
+func (a *assertion) run() error {
+	var listed []schema.Entity
 	failures := 0
-	check := func(e schema.Entity) error {
-		ok, err := cond.Holds()
-		if !ok && err == nil {
+	test := func(e schema.Entity) error {
+		holds, err := a.cond.Holds()
+		if err != nil {
+			return a.env.Blame(err, e)
+		}
+		if !holds {
 			failures++
-			if failures <= maxOffenders {
-				offenders = append(offenders, e)
+			if failures <= maxListedFailures {
+				listed = append(listed, e)
 			}
 		}
-		return c.env.Blame(err, e)
+		return nil
 	}
+
 	var err error
-	if cond.ReadsSelf() {
-		err = c.env.EachWith(cond.Reads, check)
+	if a.cond.ReadsSelf() {
+		err = a.env.EachWith(a.cond.Reads, test)
 	} else {
-		err = check(0)
+		err = test(0)
 	}
 	if err != nil || failures == 0 {
 		return err
 	}
+	return a.failureError(listed, failures)
+}
 
-	report := "assertion failed"
-	if cond.ReadsSelf() {
-		report += " for " + names.Count(failures, "entity")
+// failureError returns the error of a failed assertion, with a line for each listed entity. The
+// user's message is evaluated for the first of them.
+func (a *assertion) failureError(listed []schema.Entity, failures int) error {
+	heading := "assertion failed"
+	if a.cond.ReadsSelf() {
+		heading += " for " + names.Count(failures, "entity")
 	}
-	c.env.SetSelf(offenders[0])
-	if remark != nil {
-		v, err := remark.Eval()
+	if a.message != nil {
+		a.env.SetSelf(listed[0])
+		v, err := a.message.Eval()
 		if err != nil {
 			return err
 		}
-		report += ": " + c.env.Text(v)
+		heading += ": " + a.env.Text(v)
 	}
-	lines := []string{report}
-	for _, e := range offenders {
-		c.env.SetSelf(e)
-		line := c.operandValues(test)
+
+	lines := []string{heading}
+	for _, e := range listed {
+		a.env.SetSelf(e)
+		operands := a.describeOperands()
 		if e != 0 {
-			lines = append(lines, c.tx().Label(e)+": "+line)
-		} else if line != "" {
-			lines = append(lines, line)
+			lines = append(lines, a.tx().Label(e)+": "+operands)
+		} else if operands != "" {
+			lines = append(lines, operands)
 		}
 	}
-	if failures > maxOffenders {
-		lines = append(lines, fmt.Sprintf("and %d more", failures-maxOffenders))
+	if failures > len(listed) {
+		lines = append(lines, fmt.Sprintf("and %d more", failures-len(listed)))
 	}
-	return test.Errorf("%s", strings.Join(lines, "\n  "))
+	return a.source.Errorf("%s", strings.Join(lines, "\n  "))
 }
 
-// operandValues says what the parts of a condition are for the current entity.
-// It leaves out a part that fails alone, as one behind a guard may.
-func (c *compiler) operandValues(test *syntax.Expr) string {
+// describeOperands gives the values of the condition's operands for the current entity, as in
+// "health.hp is 3". It leaves out an operand that fails when evaluated alone, as one that && guards
+// may.
+func (a *assertion) describeOperands() string {
 	var parts []string
-	for _, operand := range query.Operands(test) {
-		if p, err := c.Value(operand, query.WithSelf); err == nil {
-			if v, err := p.Eval(); err == nil {
-				if text := schema.Brief(c.env.Export(v)); text != operand.Text() {
-					parts = append(parts, summarize(operand.Text())+" is "+text)
-				}
-			}
+	for _, operand := range query.Operands(a.source) {
+		program, err := a.Value(operand, query.WithSelf)
+		if err != nil {
+			continue
+		}
+		v, err := program.Eval()
+		if err != nil {
+			continue
+		}
+		if text := schema.Brief(a.env.Export(v)); text != operand.Text() { // a literal says nothing new
+			parts = append(parts, summarize(operand.Text())+" is "+text)
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,116 +12,174 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// defaultChanges is how many changes are listed before the rest are summed up.
+// defaultChanges is how many changes are listed, unless the request or the command sets a limit. If
+// there are more, a summary of them all follows.
 const defaultChanges = 50
 
-func (r *runner) changeLimit() int { return cmp.Or(max(r.request.MaxRows, 0), defaultChanges) }
+// changeLimit returns how many changes to list for the current request.
+func (r *runner) changeLimit() int { return r.maxRowsOr(defaultChanges) }
 
-func runTitle(e *journal.Entry) string {
-	if e.Cause == journal.ByTick {
-		return fmt.Sprintf("%s in tick %d", names.Quote(e.Name), e.Tick())
-	}
-	return names.Quote(e.Name)
-}
-
-func lastRun(h *journal.History) *journal.Entry {
-	if i, err := h.Runs(1); err == nil {
-		return h.Entries()[i]
-	}
-	return nil
-}
-
-func (r *runner) changes(title string, net journal.Net, limit int) protocol.Changes {
-	if r.interp.sampledBackend != "" {
-		title += " (sampled)"
-	}
-	out := protocol.Changes{Title: title + ": nothing changed"}
-	for change := range net.Changes {
-		if len(out.Changes) == limit {
-			out.Summary = summary(net.Tallies())
-			break
-		}
-		entity := refOrZero(r.tx(), change.Entity)
-		entity.Dead = false // it may be by now, but that is not the news
-		out.Changes = append(out.Changes, protocol.Change{Op: string(change.Op), Entity: entity, Path: change.Path, Old: r.env.Export(change.Old), New: r.env.Export(change.New)})
-	}
-	if n := net.Touched(); n > 0 {
-		out.Title = title + ": " + names.Count(n, "entity") + " changed"
-	} else if len(net.Patches) > 0 {
-		out.Title = title + ": only resources changed"
-	}
-	return out
-}
-
-func summary(tallies []journal.Tally) string {
-	var parts []string
-	for _, t := range tallies {
-		name := names.Quote(t.Component)
-		deeds := []string{name + " added to", name + " removed from", name + " changed in"}
-		if t.Component == "" {
-			deeds = []string{"spawned", "despawned", ""}
-		}
-		for i, n := range []int{t.Added, t.Removed, t.Changed} {
-			if n > 0 {
-				parts = append(parts, fmt.Sprintf("%s %d", deeds[i], n))
-			}
-		}
-	}
-	return "in all: " + strings.Join(parts, ", ")
+// entryRange is a range of the entries of history, from an index up to but not including another.
+type entryRange struct {
+	title    string
+	from, to int
 }
 
 func parseChanges(p *parser) planner {
-	since, limit := p.optionalClause("since"), p.optionalClause("limit")
+	since := p.optionalClause("since")
+	limit := p.optionalClause("limit")
+
 	return func(c *compiler) (plan, error) {
 		tick, err := c.optionalValue(since)
 		if err != nil {
 			return nil, err
 		}
 		return c.withCount(limit, int64(c.runner.changeLimit()), func(limit int64) error {
-			title, from, to, err := c.runner.changeRange(tick)
-			if err != nil {
-				return err
-			}
-			h := c.runner.world.History()
-			for _, e := range h.Entries()[from:] {
-				if name := e.Redefines(); name != "" && e.Cause == journal.ByUser {
-					c.runner.warn("%s was defined or changed at tick %d; only what came after is listed for it", names.Quote(name), e.Tick())
-				}
-			}
-			if slices.ContainsFunc(h.Entries()[from:to], func(e *journal.Entry) bool { return e.Coverage != journal.CoversAll }) {
-				title += ", in what was recorded"
-			}
-			c.runner.emit(c.runner.changes(title, h.Net(c.tx(), from, to), int(min(limit, maxResults))))
-			return nil
+			return c.runner.emitChanges(tick, int(min(limit, maxResults)))
 		})
 	}
 }
 
-// changeRange finds the entries since a tick or, without one, those of the last
-// step: one system run, or one tick if the tick command finished it.
-func (r *runner) changeRange(since *query.Program) (title string, from, to int, err error) {
-	h, clock := r.world.History(), r.tx().Meta.Clock
-	entries := h.Entries()
-	if followed, all := r.interp.Recorded(); r.interp.sampledBackend != "" && followed == nil && !all && h.RunCount() == 0 {
-		return "", 0, 0, errors.New("this game's changes are found by sampling; first say of what, with record NAME, watch or break")
+// emitChanges emits the net changes since a tick or, if since is nil, those of the last step.
+func (r *runner) emitChanges(since *query.Program, limit int) error {
+	span, err := r.changeRange(since)
+	if err != nil {
+		return err
 	}
-	if since != nil {
-		tick, err := query.Count(since, 0)
-		if err == nil && tick > clock.Tick {
-			err = fmt.Errorf("the world is only at tick %d", clock.Tick)
+	history := r.world.History()
+	for _, entry := range history.Entries()[span.from:] {
+		if name := entry.Redefines(); name != "" && entry.Cause == journal.ByUser {
+			r.warn("%s was defined or changed at tick %d; only what came after is listed for it", names.Quote(name), entry.Tick())
 		}
-		if err == nil {
-			from, err = h.Since(tick, clock)
-		}
-		return fmt.Sprintf("since tick %d", tick), from, len(entries), since.Wrap(err)
 	}
-	if from, err = h.Runs(1); err != nil {
-		return "", 0, 0, errors.New("history holds no system run yet; step or tick first")
+
+	title := span.title
+	isPartial := func(entry *journal.Entry) bool { return entry.Coverage != journal.CoversAll }
+	if slices.ContainsFunc(history.Entries()[span.from:span.to], isPartial) {
+		title += ", in what was recorded"
 	}
-	last := entries[from]
+	r.emit(r.changes(title, history.Net(r.tx(), span.from, span.to), limit))
+	return nil
+}
+
+// changeRange returns the entries that the changes command covers.
+func (r *runner) changeRange(since *query.Program) (entryRange, error) {
+	recorded, recordsAll := r.interp.Recorded()
+	recordsNothing := recorded == nil && !recordsAll
+	if r.interp.sampledBackend != "" && recordsNothing && r.world.History().RunCount() == 0 {
+		return entryRange{}, errors.New("this game's changes are found by sampling; first say of what, with record NAME, watch or break")
+	}
+	if since == nil {
+		return r.entriesOfLastStep()
+	}
+	span, err := r.entriesSince(since)
+	return span, since.Wrap(err)
+}
+
+// entriesSince returns the entries after the tick that since evaluates to.
+func (r *runner) entriesSince(since *query.Program) (entryRange, error) {
+	tick, err := query.Count(since, 0)
+	if err != nil {
+		return entryRange{}, err
+	}
+	clock := r.tx().Meta.Clock
+	if tick > clock.Tick {
+		return entryRange{}, fmt.Errorf("the world is only at tick %d", clock.Tick)
+	}
+	history := r.world.History()
+	from, err := history.Since(tick, clock)
+	if err != nil {
+		return entryRange{}, err
+	}
+	return entryRange{fmt.Sprintf("since tick %d", tick), from, len(history.Entries())}, nil
+}
+
+// entriesOfLastStep returns the last system run. If the tick command ended a tick with that run, it
+// returns the whole tick.
+func (r *runner) entriesOfLastStep() (entryRange, error) {
+	history := r.world.History()
+	i, err := history.Runs(1)
+	if err != nil {
+		return entryRange{}, errors.New("history holds no system run yet; step or tick first")
+	}
+	last := history.Entries()[i]
 	if last != r.interp.lastTickEnd || last.Cause != journal.ByTick {
-		return runTitle(last), from, from + 1, nil
+		return entryRange{runTitle(last), i, i + 1}, nil
 	}
-	first := slices.IndexFunc(entries, func(e *journal.Entry) bool { return e.Cause == journal.ByTick && e.Before.Tick == last.Before.Tick })
-	return fmt.Sprintf("tick %d", last.Tick()), first, from + 1, nil
+	first := slices.IndexFunc(history.Entries(), func(entry *journal.Entry) bool {
+		return entry.Cause == journal.ByTick && entry.Before.Tick == last.Before.Tick
+	})
+	return entryRange{fmt.Sprintf("tick %d", last.Tick()), first, i + 1}, nil
+}
+
+// runTitle names a system run, as in "movement in tick 3".
+func runTitle(entry *journal.Entry) string {
+	if entry.Cause == journal.ByTick {
+		return fmt.Sprintf("%s in tick %d", names.Quote(entry.Name), entry.Tick())
+	}
+	return names.Quote(entry.Name)
+}
+
+// lastRun returns the newest system run in history, or nil if there is none.
+func lastRun(history *journal.History) *journal.Entry {
+	i, err := history.Runs(1)
+	if err != nil {
+		return nil
+	}
+	return history.Entries()[i]
+}
+
+// changes returns the result that lists net changes, up to a limit.
+func (r *runner) changes(title string, net journal.Net, limit int) protocol.Changes {
+	var out protocol.Changes
+	for change := range net.Changes {
+		if len(out.Changes) == limit {
+			out.Summary = summarizeTallies(net.Tallies())
+			break
+		}
+		entity := refOrZero(r.tx(), change.Entity)
+		entity.Dead = false // the listing is about the time of the change, and not about now
+		out.Changes = append(out.Changes, protocol.Change{
+			Op:     string(change.Op),
+			Entity: entity,
+			Path:   change.Path,
+			Old:    r.env.Export(change.Old),
+			New:    r.env.Export(change.New),
+		})
+	}
+
+	if r.interp.sampledBackend != "" {
+		title += " (sampled)"
+	}
+	switch touched := net.Touched(); {
+	case touched > 0:
+		out.Title = title + ": " + names.Count(touched, "entity") + " changed"
+	case len(net.Patches) > 0:
+		out.Title = title + ": only resources changed"
+	default:
+		out.Title = title + ": nothing changed"
+	}
+	return out
+}
+
+// summarizeTallies returns a line such as "in all: spawned 2, health changed in 90".
+func summarizeTallies(tallies []journal.Tally) string {
+	var parts []string
+	add := func(what string, n int) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%s %d", what, n))
+		}
+	}
+	for _, t := range tallies {
+		if t.Component == "" { // the tally of the entities themselves
+			add("spawned", t.Added)
+			add("despawned", t.Removed)
+			continue
+		}
+		name := names.Quote(t.Component)
+		add(name+" added to", t.Added)
+		add(name+" removed from", t.Removed)
+		add(name+" changed in", t.Changed)
+	}
+	return "in all: " + strings.Join(parts, ", ")
 }

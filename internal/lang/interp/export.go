@@ -11,69 +11,100 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
+// exportable lists the words that may follow export.
 var exportable = []string{"go", "ts", "jsonschema", "edits"}
+
+// exportCommand is a parsed export command. It only produces text; the client writes the file.
+type exportCommand struct {
+	format     string        // one of exportable
+	components []syntax.Name // nil for all components and resources
+	force      bool
+}
 
 func parseExport(p *parser) planner {
 	if !slices.ContainsFunc(exportable, p.Peek().Is) {
 		p.Want("go, ts, jsonschema or edits")
 	}
-	generate := codegen.Languages[strings.ToLower(p.Next().Text())]
-	var chosen []syntax.Name
-	if generate != nil && !p.AtEnd() && !p.AtClause("to") {
-		chosen = p.nameList("a component")
+	cmd := exportCommand{format: strings.ToLower(p.Next().Text())}
+	if cmd.format != "edits" && !p.AtEnd() && !p.AtClause("to") {
+		cmd.components = p.nameList("a component")
 	}
-	var f syntax.File
-	force := false
+	var file syntax.File
 	if p.Clause("to") {
-		f = p.File()
-		force = p.Clause("force")
+		file = p.File()
+		cmd.force = p.Clause("force")
 	}
-	p.fileUses = append(p.fileUses, FileUse{f, ForExport, force})
+	p.fileUses = append(p.fileUses, FileUse{file, ForExport, cmd.force})
+
 	return func(c *compiler) (plan, error) {
-		name, err := c.fileName(f)
-		return func(r *runner) error {
-			out := protocol.Export{Force: force, Edits: generate == nil}
-			definitions, err := r.exported(chosen)
-			if err == nil {
-				out.Path, err = name()
-			}
-			if err != nil {
-				return err
-			}
-			var warnings []string
-			if out.Edits {
-				out.Text, warnings = r.loggedEdits().script()
-			} else {
-				out.Text, warnings = generate(definitions)
-			}
-			for _, w := range warnings {
-				r.warn("%s", w)
-			}
-			r.emit(out)
-			return nil
-		}, err
+		evalPath, err := c.fileName(file)
+		if err != nil {
+			return nil, err
+		}
+		return func(r *runner) error { return r.export(cmd, evalPath) }, nil
 	}
 }
 
-// exported returns the definitions of the named components and resources, or of all.
-func (r *runner) exported(chosen []syntax.Name) (all []*schema.Component, err error) {
+func (r *runner) export(cmd exportCommand, evalPath func() (string, error)) error {
+	definitions, err := r.exportDefinitions(cmd.components)
+	if err != nil {
+		return err
+	}
+	path, err := evalPath()
+	if err != nil {
+		return err
+	}
+
+	out := protocol.Export{Path: path, Force: cmd.force, Edits: cmd.format == "edits"}
+	var warnings []string
+	if out.Edits {
+		out.Text, warnings = r.loggedEdits().script()
+	} else {
+		out.Text, warnings = codegen.Languages[cmd.format](definitions)
+	}
+	for _, warning := range warnings {
+		r.warn("%s", warning)
+	}
+	r.emit(out)
+	return nil
+}
+
+// exportDefinitions returns the definitions of the chosen components and resources, in the order of
+// the schema. If chosen is nil, it returns them all.
+func (r *runner) exportDefinitions(chosen []syntax.Name) ([]*schema.Component, error) {
+	tables, err := resolveTables(r.tx(), chosen)
+	if err != nil {
+		return nil, err
+	}
+	var definitions []*schema.Component
+	for _, t := range r.tx().Tables() {
+		if chosen == nil || slices.Contains(tables, t) {
+			definitions = append(definitions, &schema.Component{
+				Name:     t.Name,
+				Type:     r.exportType(t.Type),
+				Default:  r.env.Export(t.Default),
+				Resource: t.Resource,
+			})
+		}
+	}
+	return definitions, nil
+}
+
+// resolveTables returns the component or resource that each name refers to.
+func resolveTables(tx *journal.Tx, list []syntax.Name) ([]*journal.Table, error) {
 	var tables []*journal.Table
-	for _, name := range chosen {
-		t, err := r.tx().Resolve(name.Value)
+	for _, name := range list {
+		t, err := tx.Resolve(name.Value)
 		if err != nil {
 			return nil, name.Wrap(err)
 		}
 		tables = append(tables, t)
 	}
-	for _, t := range r.tx().Tables() {
-		if chosen == nil || slices.Contains(tables, t) {
-			all = append(all, &schema.Component{Name: t.Name, Type: r.exportType(t.Type), Default: r.env.Export(t.Default), Resource: t.Resource})
-		}
-	}
-	return all, nil
+	return tables, nil
 }
 
-// loggedEdits returns the edits that earlier clients handed over, and then this one's.
+// loggedEdits returns the edits that earlier sessions left to the world, followed by those of this
+// session.
 func (r *runner) loggedEdits() *editLog {
 	all := &editLog{}
 	for _, l := range []*undoList{&r.interp.inherited, &r.session.undo} {

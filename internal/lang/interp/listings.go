@@ -1,18 +1,15 @@
 package interp
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/lang/protocol"
-	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
-	"github.com/ecsctl/ecsctl/schema"
 )
 
-// listing is a command with no arguments that gives a table.
+// listing returns the parse function of a command that takes no arguments, and emits the table that
+// list builds.
 func listing(list func(r *runner) protocol.Rows) func(*parser) planner {
 	return withoutArguments(func(r *runner) error {
 		rows := list(r)
@@ -27,7 +24,8 @@ func listing(list func(r *runner) protocol.Rows) func(*parser) planner {
 	})
 }
 
-// withoutArguments is a command with no arguments.
+// withoutArguments returns the parse function of a command that reads no more text, and has nothing
+// to compile.
 func withoutArguments(run plan) func(*parser) planner {
 	return func(*parser) planner {
 		return func(*compiler) (plan, error) { return run, nil }
@@ -38,7 +36,7 @@ func listComponents(r *runner) protocol.Rows {
 	rows := protocol.Rows{Columns: []string{"component", "entities", "from", "type"}}
 	for _, t := range r.tx().Tables() {
 		if !t.Resource {
-			rows.Rows = append(rows.Rows, []any{t.Name, int64(r.tx().Len(t)), origin(t), r.typeText(t)})
+			rows.Rows = append(rows.Rows, []any{t.Name, int64(r.tx().Len(t)), tableOrigin(t), r.typeText(t)})
 		}
 	}
 	return rows
@@ -48,57 +46,60 @@ func listResources(r *runner) protocol.Rows {
 	rows := protocol.Rows{Columns: []string{"resource", "from", "type", "value"}}
 	for _, t := range r.tx().Tables() {
 		if t.Resource {
-			rows.Rows = append(rows.Rows, []any{t.Name, origin(t), r.typeText(t), r.env.Export(r.tx().Get(t, 0, column.Whole))})
+			current := r.env.Export(r.tx().Get(t, 0, column.Whole))
+			rows.Rows = append(rows.Rows, []any{t.Name, tableOrigin(t), r.typeText(t), current})
 		}
 	}
 	return rows
 }
 
-func origin(t *journal.Table) string {
-	if t.Go != nil {
+// tableOrigin says where the definition of t comes from.
+func tableOrigin(t *journal.Table) string {
+	switch {
+	case t.Go != nil:
 		return "Go"
-	} else if t.External {
+	case t.External:
 		return "game"
-	}
-	if t.Inferred {
+	case t.Inferred:
 		return "inferred"
 	}
 	return "define"
 }
 
-func (r *runner) typeText(t *journal.Table) string {
-	switch {
-	case t.IsTag():
-		return "tag"
-	case t.Default != nil:
-		return r.exportType(t.Type).String() + " = " + schema.Format(r.env.Export(t.Default))
-	}
-	return r.exportType(t.Type).String()
-}
-
 func listSystems(r *runner) protocol.Rows {
-	rows := protocol.Rows{Columns: []string{"system", "next", "state", "runs", "reads", "writes", "touched", "mean_ms", "worst_ms"}}
-	m, next := &r.tx().Meta, r.world.State().Next
-	for _, sys := range m.Systems {
+	rows := protocol.Rows{
+		Columns: []string{"system", "next", "state", "runs", "reads", "writes", "touched", "mean_ms", "worst_ms"},
+	}
+	meta := &r.tx().Meta
+	next := r.world.State().Next
+	for _, sys := range meta.Systems {
+		var reads, writes any // an external system declares no access, so these stay nil
+		if !sys.External {
+			reads = stringValues(sys.Reads)
+			writes = stringValues(sys.Writes)
+		}
+
 		stats := r.world.Stats(sys.Name)
-		row := []any{sys.Name, sys.Name == next, systemState(m, sys, stats.Failure), cadence(sys), nameList(sys.Reads), nameList(sys.Writes), nil, nil, nil}
-		if sys.External {
-			row[4], row[5] = nil, nil // it declares nothing
-		}
+		var touched, mean, worst any
 		if stats.Runs > 0 {
-			row[6], row[7], row[8] = int64(stats.Touched), milliseconds(stats.Mean), milliseconds(stats.Worst)
+			touched = int64(stats.Touched)
+			mean = milliseconds(stats.Mean)
+			worst = milliseconds(stats.Worst)
 		}
-		rows.Rows = append(rows.Rows, row)
 		if stats.Failure != nil {
 			r.warn("%v", stats.Failure)
 		}
+
+		state := systemState(meta, sys, stats.Failure)
+		row := []any{sys.Name, sys.Name == next, state, scheduleText(sys), reads, writes, touched, mean, worst}
+		rows.Rows = append(rows.Rows, row)
 	}
 	return rows
 }
 
-func systemState(m *journal.Meta, sys *journal.System, failure error) string {
+func systemState(meta *journal.Meta, sys *journal.System, failure error) string {
 	switch {
-	case m.Disabled[sys.Name]:
+	case meta.Disabled[sys.Name]:
 		return "off"
 	case !sys.Native() && sys.Script == nil:
 		return "not loaded"
@@ -108,96 +109,31 @@ func systemState(m *journal.Meta, sys *journal.System, failure error) string {
 	return "on"
 }
 
-func cadence(sys *journal.System) string {
-	parts := []string{"every tick"}
+// scheduleText says when a system runs, as in "every tick, parallel".
+func scheduleText(sys *journal.System) string {
+	text := "every tick"
 	if sys.Every != (journal.Interval{}) {
-		parts[0] = "every " + sys.Every.String()
+		text = "every " + sys.Every.String()
 	}
 	if sys.Always {
-		parts = append(parts, "always")
+		text += ", always"
 	}
 	if sys.Parallel {
-		parts = append(parts, "parallel")
+		text += ", parallel"
 	}
-	return strings.Join(parts, ", ")
+	return text
 }
 
-func nameList(all []string) []any {
+// stringValues returns strings as a list value of the language. The list is never nil.
+func stringValues(all []string) []any {
 	list := make([]any, len(all))
-	for i, name := range all {
-		list[i] = name
+	for i, s := range all {
+		list[i] = s
 	}
 	return list
 }
 
+// milliseconds returns d in milliseconds, rounded to three decimal places.
 func milliseconds(d time.Duration) float64 {
 	return float64(d.Round(time.Microsecond).Microseconds()) / 1000
-}
-
-func listInfo(r *runner) protocol.Rows {
-	tx, state, history := r.tx(), r.world.State(), r.world.History()
-	resources := 0
-	for _, t := range tx.Tables() {
-		if t.Resource {
-			resources++
-		}
-	}
-	var next, rate any
-	if state.Next != "" {
-		next = state.Next
-	}
-	if !state.Paced {
-		rate = tx.Meta.Rate
-	}
-	used, limit := history.Size()
-	rows := protocol.Rows{Record: true, Rows: [][]any{nil}}
-	add := func(name string, v any) {
-		rows.Columns, rows.Rows[0] = append(rows.Columns, name), append(rows.Rows[0], v)
-	}
-	add("backend", state.Backend)
-	if o := r.world.Origin(); o != nil {
-		for _, fact := range o.Facts() {
-			add(fact.Name, fact.Text)
-		}
-	}
-	add("read-only", r.session.options.ReadOnly)
-	add("entities", int64(tx.Len(tx.Entities())))
-	add("components", int64(len(tx.Tables())-resources))
-	add("resources", int64(resources))
-	add("systems", int64(len(tx.Meta.Systems)))
-	if fields := indexList(tx); fields != nil {
-		add("indexes", fields)
-	}
-	add("tick", tx.Meta.Tick)
-	add("next system", next)
-	add("paused", state.Paused)
-	if state.Stop != nil {
-		add("stopped", state.Stop.Message)
-	}
-	add("rate", rate)
-	add("seed", tx.Meta.Seed)
-	if r.interp.external {
-		add("recorded", r.recorded())
-	}
-	reach := fmt.Sprint("back to tick ", history.EarliestTick(tx.Meta.Clock))
-	if history.EarliestTick(tx.Meta.Clock) > tx.Meta.Tick {
-		reach = "only part of this tick"
-	}
-	add("history", fmt.Sprintf("%s, %s, %s of %s", reach, names.Count(history.RunCount(), "system run"), formatBytes(used), formatBytes(limit)))
-	for _, t := range tx.Tables() {
-		if t.Inferred {
-			add("inferred "+t.Name, r.typeText(t))
-		}
-	}
-	return rows
-}
-
-func formatBytes(n int) string {
-	size, unit := float64(n), "B"
-	for _, larger := range []string{"KiB", "MiB", "GiB"} {
-		if size >= 1024 {
-			size, unit = size/1024, larger
-		}
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + " " + unit
 }

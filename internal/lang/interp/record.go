@@ -2,43 +2,55 @@ package interp
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
+// A game that keeps its own components does not report its writes, so finding them costs time. While
+// such a game runs freely, only some components therefore get a history: those that the record
+// command names, and those that a breakpoint or a watch reads.
+
 func parseRecord(p *parser) planner {
 	components := p.nameList("a component")
 	return func(c *compiler) (plan, error) {
+		tables, err := resolveTables(c.tx(), components)
+		if err != nil {
+			return nil, err
+		}
 		var wanted []string
-		for _, name := range components {
-			t, err := c.tx().Resolve(name.Value)
-			if err != nil {
-				return nil, name.Wrap(err)
-			}
+		for _, t := range tables {
 			wanted = append(wanted, t.Name)
 		}
 		return func(r *runner) error {
-			if !r.interp.external {
-				r.note("this world records every component already")
-				return nil
-			}
-			for _, name := range wanted {
-				if !slices.ContainsFunc(r.interp.records, func(p *observer) bool { return p.text == name && p.owner == r.session }) {
-					r.interp.records = append(r.interp.records, &observer{text: name, owner: r.session})
-				}
-			}
-			r.note("recording %s", strings.Join(mapStrings(wanted, names.Quote), ", "))
-			r.noteSampled()
+			r.addRecords(wanted)
 			return nil
 		}, nil
 	}
 }
 
+// addRecords starts recording components for this session. Each record is an observer whose text is
+// the name of the component.
+func (r *runner) addRecords(components []string) {
+	if !r.interp.external {
+		r.note("this world records every component already")
+		return
+	}
+	for _, name := range components {
+		isDuplicate := func(record *observer) bool { return record.text == name && record.owner == r.session }
+		if !slices.ContainsFunc(r.interp.records, isDuplicate) {
+			r.interp.records = append(r.interp.records, &observer{text: name, owner: r.session})
+		}
+	}
+	r.note("recording %s", quotedList(components))
+	r.noteSampled()
+}
+
 func parseDropRecord(p *parser) planner {
 	if p.Accept("all") {
-		return withoutArguments(func(r *runner) error { return r.dropRecords("") })(p)
+		return withoutArguments(func(r *runner) error {
+			return r.dropRecords(func(*observer) bool { return true })
+		})(p)
 	}
 	name := p.Name("a component, or all")
 	return withoutArguments(func(r *runner) error {
@@ -46,70 +58,74 @@ func parseDropRecord(p *parser) planner {
 		if err != nil {
 			return name.Wrap(err)
 		}
-		if !slices.ContainsFunc(r.interp.records, func(p *observer) bool { return p.text == t.Name }) {
+		matches := func(record *observer) bool { return record.text == t.Name }
+		if !slices.ContainsFunc(r.interp.records, matches) {
 			return name.Errorf("%s is not being recorded", names.Quote(t.Name))
 		}
-		return r.dropRecords(t.Name)
+		return r.dropRecords(matches)
 	})(p)
 }
 
-// dropRecords stops recording one component, or with "" all.
-func (r *runner) dropRecords(name string) error {
+// dropRecords drops the records that match, whichever session made them.
+func (r *runner) dropRecords(matches func(*observer) bool) error {
 	if r.readOnly() {
 		return errReadOnly
 	}
-	r.interp.records = slices.DeleteFunc(r.interp.records, func(p *observer) bool {
-		doomed := name == "" || p.text == name
-		if doomed {
-			r.note("stopped recording %s", names.Quote(p.text))
+	for _, record := range r.interp.records {
+		if matches(record) {
+			r.note("stopped recording %s", names.Quote(record.text))
 		}
-		return doomed
-	})
+	}
+	r.interp.records = slices.DeleteFunc(r.interp.records, matches)
 	return nil
 }
 
 // Recorded implements [core.Debugger].
 func (in *interpreter) Recorded() (components []string, all bool) {
-	for _, p := range in.records {
-		components = append(components, p.text)
+	for _, record := range in.records {
+		components = append(components, record.text)
 	}
-	follow := func(p *observer) {
-		if c := p.compiler; c != nil {
-			components, all = append(components, ""), all || c.ReadsAny
-			for _, t := range c.Reads {
-				components = append(components, t.Name)
-			}
+	addReads := func(o *observer) {
+		if o.compiler == nil { // the expression does not compile at present
+			return
 		}
+		components = append(components, "") // the empty name stands for spawns and despawns
+		for _, t := range o.compiler.Reads {
+			components = append(components, t.Name)
+		}
+		all = all || o.compiler.ReadsAny
 	}
 	for _, b := range in.breaks {
-		follow(&b.observer)
+		addReads(&b.observer)
 	}
 	for _, w := range in.watches {
-		follow(&w.observer)
+		addReads(&w.observer)
 	}
 	return components, all
 }
 
-// recorded lists the game's own components that have a history while it runs freely.
-func (r *runner) recorded() []any {
-	followed, all := r.interp.Recorded()
-	list := []any{}
+// recordedComponents returns the names of the game's own components that get a history while the game
+// runs freely.
+func (r *runner) recordedComponents() []string {
+	recorded, all := r.interp.Recorded()
+	var list []string
 	for _, t := range r.tx().Tables() {
-		if t.External && (all || slices.Contains(followed, t.Name)) {
+		if t.External && (all || slices.Contains(recorded, t.Name)) {
 			list = append(list, t.Name)
 		}
 	}
 	return list
 }
 
-// noteUnrecorded says why history may know nothing of a table or, with nil, of an entity.
+// noteUnrecorded tells the user if history may be missing changes to t. A nil t stands for a whole
+// entity.
 func (r *runner) noteUnrecorded(t *journal.Table) {
 	switch {
 	case r.interp.sampledBackend != "":
 		r.note("the game's own components have a history only while you record them, and it is sampled")
 	case r.interp.external && t == nil:
 		r.note("the game's own components have a history while you step, and if you record them")
-	case r.interp.external && t.External && !slices.Contains(r.recorded(), any(t.Name)):
+	case r.interp.external && t.External && !slices.Contains(r.recordedComponents(), t.Name):
 		r.note("%s has a history only while you step; to follow it as the game runs: record %[1]s", names.Quote(t.Name))
 	}
 }

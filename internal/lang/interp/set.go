@@ -13,227 +13,308 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// write is an assignment worked out for one entity.
-type write struct {
-	*query.Assignment
-	place query.Place
-	v     any
+var assignmentOperators = []string{"=", "+=", "-=", "*=", "/="}
+
+// assignmentSpec is one assignment of a set command, as written.
+type assignmentSpec struct {
+	path     *syntax.Expr
+	operator string // empty for =, and otherwise the arithmetic operator, such as "+" for +=
+	value    *syntax.Expr
 }
 
-// setter runs a set. The writes that kernels do not make take two passes: it
-// works them all out from the state before the command, and only then makes them.
+// setter is a compiled set command.
+//
+// Every assignment must see the world as it was before the command. The setter therefore first
+// stages all the writes, and then applies them. Writes that kernels can make bypass the staging.
 type setter struct {
 	*compiler
 	assignments []*query.Assignment
-	update      *query.Update // nil if there is no current entity
-	// shared is set if two writes may land in one place. staged then finds the first by its place.
-	shared bool
-	staged map[placeKey]int
-	writes []write
+	update      *query.Update // scans the entities; nil if the command has no current entity
+	mayCollide  bool          // two writes may go to the same place
+
+	// These fields last for one run.
+	staged       []stagedWrite
+	indexOfPlace map[placeKey]int // indexes staged; used only if mayCollide is set
 }
 
+// stagedWrite is an assignment that has been evaluated for one entity, and not yet applied.
+type stagedWrite struct {
+	assignment *query.Assignment
+	place      query.Place
+	value      any
+}
+
+// placeKey identifies a [query.Place] in a map.
 type placeKey struct {
 	entity schema.Entity
 	path   string
 }
 
+func keyOfPlace(place query.Place) placeKey { return placeKey{place.Entity, place.Path()} }
+
 func parseSet(p *parser) planner {
-	var paths, values []*syntax.Expr
-	var operators []string
-	for ok := true; ok; ok = p.Comma() {
-		paths = append(paths, p.Expr())
-		if !slices.ContainsFunc([]string{"=", "+=", "-=", "*=", "/="}, p.Peek().Is) {
-			p.Want("= and a value")
-		}
-		operators = append(operators, strings.TrimSuffix(p.Next().Text(), "="))
-		p.More()
-		values = append(values, p.Expr())
+	var specs []assignmentSpec
+	for more := true; more; more = p.Comma() {
+		specs = append(specs, p.assignmentSpec())
 	}
 	where := p.optionalClause("where")
+
 	return func(c *compiler) (plan, error) {
 		s := &setter{compiler: c}
-		for i := range paths {
-			if err := s.add(paths[i], operators[i], values[i]); err != nil {
+		for _, spec := range specs {
+			if err := s.addAssignment(spec); err != nil {
 				return nil, err
 			}
 		}
 		cond, err := c.where(where)
-		if err == nil && (cond != nil || slices.ContainsFunc(s.assignments, readsSelf)) {
-			s.update = c.Update(s.assignments, cond, !s.shared)
+		if err != nil {
+			return nil, err
 		}
-		return func(*runner) error { return s.run() }, err
+		if cond != nil || slices.ContainsFunc(s.assignments, assignmentReadsSelf) {
+			s.update = c.Update(s.assignments, cond, !s.mayCollide)
+		}
+		return func(*runner) error { return s.run() }, nil
 	}
 }
 
-func (s *setter) add(path *syntax.Expr, operator string, value *syntax.Expr) (err error) {
-	a := &query.Assignment{Operator: operator}
-	if a.Path, err = s.Path(path, query.WithSelf); err != nil {
+func (p *parser) assignmentSpec() assignmentSpec {
+	path := p.Expr()
+	if !slices.ContainsFunc(assignmentOperators, p.Peek().Is) {
+		p.Want("= and a value")
+	}
+	operator := strings.TrimSuffix(p.Next().Text(), "=")
+	p.More()
+	return assignmentSpec{path: path, operator: operator, value: p.Expr()}
+}
+
+// addAssignment compiles an assignment, and records what it writes.
+func (s *setter) addAssignment(spec assignmentSpec) error {
+	path, err := s.Path(spec.path, query.WithSelf)
+	if err != nil {
 		return err
 	}
-	if a.Value, err = s.Value(value, query.WithSelf); err != nil {
+	program, err := s.Value(spec.value, query.WithSelf)
+	if err != nil {
 		return err
 	}
-	home := a.Path.Home
+
+	table := path.Home // nil for a variable, or if the table is known only at run time
 	switch {
-	case home != nil && home.IsTag():
-		return path.Errorf("%s is a tag; use add or remove", path.Text())
-	case home != nil:
-		s.Write(home)
-	case a.Path.InWorld():
+	case table != nil && table.IsTag():
+		return spec.path.Errorf("%s is a tag; use add or remove", spec.path.Text())
+	case table != nil:
+		s.Write(table)
+	case path.InWorld():
 		s.WritesAny = true
 	}
-	s.edits = s.edits || a.Path.InWorld()
-	s.shared = s.shared || !a.Path.Own || slices.ContainsFunc(s.assignments, func(other *query.Assignment) bool { return !a.Path.Apart(other.Path) })
+	if path.InWorld() {
+		s.edits = true
+	}
+	overlapsPath := func(other *query.Assignment) bool { return !path.Apart(other.Path) }
+	if !path.Own || slices.ContainsFunc(s.assignments, overlapsPath) {
+		s.mayCollide = true
+	}
+
+	a := &query.Assignment{Path: path, Operator: spec.operator, Value: program}
 	s.assignments = append(s.assignments, a)
-	if home == nil {
+	return s.checkTypes(a, spec.path.Text())
+}
+
+// checkTypes returns an error if it is already clear that the value of a does not fit its path.
+func (s *setter) checkTypes(a *query.Assignment, pathText string) error {
+	table := a.Path.Home
+	if table == nil {
 		return nil
 	}
-	if v, ok := a.Value.Constant(); ok && v != nil && operator == "" {
-		return checkConstant(a.Value, a.Path.Type, path.Text())
+	if v, ok := a.Value.Constant(); ok && v != nil && a.Operator == "" {
+		return checkConstant(a.Value, a.Path.Type, pathText)
 	}
-	if home.Inferred && s.analysis != nil {
-		if err := needsFloat(a); err != nil {
+	if table.Inferred && s.analysis != nil {
+		if err := checkStaysInteger(a); err != nil {
 			return err
 		}
 	}
-	if home.Inferred && operator == "" {
-		return nil // the type will widen if it must
+	if table.Inferred && a.Operator == "" {
+		return nil // an inferred type widens to fit the value
 	}
-	return a.Path.Accepts(operator, a.Value)
+	return a.Path.Accepts(a.Operator, a.Value)
 }
 
-func readsSelf(a *query.Assignment) bool { return a.Path.ReadsSelf() || a.Value.ReadsSelf() }
+func assignmentReadsSelf(a *query.Assignment) bool { return a.Path.ReadsSelf() || a.Value.ReadsSelf() }
 
-func (s *setter) run() (err error) {
-	defer func() { s.writes, s.staged = nil, nil }()
-	if s.shared {
-		s.staged = map[placeKey]int{}
-	}
-	if s.update != nil {
-		err = s.update.Run(s.stage)
-	} else {
-		err = s.stage(0)
-	}
-	if err == nil {
-		err = s.overlap()
-	}
-	for i := 0; i < len(s.writes) && err == nil; i++ {
-		w := &s.writes[i]
-		t := w.Value.Type
-		if w.Operator != "" {
-			t = nil
-		}
-		if err = context.Cause(s.runner.ctx); err == nil {
-			err = w.Value.Wrap(w.place.Set(w.v, t))
-		}
+func (s *setter) run() error {
+	defer func() {
+		s.staged = nil
+		s.indexOfPlace = nil
+	}()
+	if s.mayCollide {
+		s.indexOfPlace = map[placeKey]int{}
 	}
 	s.runner.confirmChanged()
-	return err
-}
 
-// overlap refuses a write inside the place of another, since one of them would be lost.
-func (s *setter) overlap() error {
-	for i := 0; s.shared && len(s.assignments) > 1 && i < len(s.writes); i++ {
-		w := &s.writes[i]
-		for outer := w.place; len(outer.Steps) > 0; {
-			outer = outer.Parent()
-			if _, ok := s.staged[placeKey{outer.Entity, outer.Path()}]; ok {
-				return w.Path.Errorf("%s would be set both alone and as part of %s", w.place, outer.Path())
-			}
-		}
+	if err := s.stageAll(); err != nil {
+		return err
 	}
-	return nil
+	if err := s.checkNestedWrites(); err != nil {
+		return err
+	}
+	return s.applyStaged()
 }
 
-// stage works out the writes of one entity: all of them, or none if it is skipped.
-func (s *setter) stage(e schema.Entity) error {
-	var buffer [4]write
-	mine := buffer[:0]
+func (s *setter) stageAll() error {
+	if s.update == nil {
+		return s.stageEntity(0)
+	}
+	return s.update.Run(s.stageEntity)
+}
+
+// stageEntity stages the writes of one entity. If one assignment skips the entity, they all do.
+func (s *setter) stageEntity(e schema.Entity) error {
+	var buffer [4]stagedWrite // spares most commands an allocation for each entity
+	writes := buffer[:0]
 	for _, a := range s.assignments {
-		w, skip, err := s.workOut(a)
+		w, skip, err := s.evalAssignment(a)
 		if skip || err != nil {
 			return s.env.Blame(err, e)
 		}
-		mine = append(mine, w)
+		writes = append(writes, w)
 	}
-	for _, w := range mine {
-		if err := s.merge(w); err != nil {
+	for _, w := range writes {
+		if err := s.stage(w); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *setter) workOut(a *query.Assignment) (w write, skip bool, err error) {
-	w.Assignment = a
-	if w.place, err = a.Path.Resolve(); err == nil {
-		err = w.place.Present()
-		if t := w.place.Table; t != nil && t.Resource && !s.env.Tx.Has(t, 0) {
-			err = fmt.Errorf("the game has not inserted %s", names.Quote(t.Name))
+// evalAssignment evaluates both sides of a for the current entity. It skips an entity that lacks the
+// place, or that lacks something which the value is computed from.
+func (s *setter) evalAssignment(a *query.Assignment) (w stagedWrite, skip bool, err error) {
+	w.assignment = a
+	w.place, err = s.resolvePlace(a.Path)
+	if err != nil {
+		if _, absent := errors.AsType[query.Absent](err); absent && a.Path.ReadsSelf() {
+			return w, true, nil
 		}
-	}
-	if _, absent := errors.AsType[query.Absent](err); absent && a.Path.ReadsSelf() {
-		return w, true, nil
-	} else if err != nil {
 		return w, false, a.Path.Wrap(err)
 	}
 	if w.place.Table == nil && w.place.Variable == "" {
 		return w, false, a.Path.Errorf("%s is a whole entity; set one of its components or fields", a.Path.Text())
 	}
-	if w.v, err = a.Value.Eval(); err != nil || w.v != nil || (a.Operator == "" && w.place.Nilable()) {
-		return w, false, err
+
+	w.value, err = a.Value.Eval()
+	if err == nil && w.value == nil {
+		skip, err = checkNilValue(a, w.place)
 	}
-	if _, literal := a.Value.Constant(); !literal && readsSelf(a) {
-		return w, true, nil
-	}
-	if a.Operator != "" && w.place.Nilable() {
-		return w, false, nil
-	}
-	return w, false, a.Value.Wrap(w.unnilable())
+	return w, skip, err
 }
 
-// unnilable is the error for a nil where none can be. Only one that is written out may widen the type.
-func (w write) unnilable() error {
-	err := fmt.Errorf("%s cannot be nil", w.place)
-	if _, literal := w.Value.Constant(); literal && w.Operator == "" {
-		return query.Unfit(err, w.place.Type, nil)
+// resolvePlace returns the place that path leads to, or an error if that place does not exist.
+func (s *setter) resolvePlace(path *query.Path) (query.Place, error) {
+	place, err := path.Resolve()
+	if err != nil {
+		return place, err
 	}
-	return err
+	if t := place.Table; t != nil && t.Resource && !s.tx().Has(t, 0) {
+		return place, fmt.Errorf("the game has not inserted %s", names.Quote(t.Name))
+	}
+	return place, place.Present()
 }
 
-// merge adds a write to those staged.
-func (s *setter) merge(w write) (err error) {
-	var earlier *write
-	if s.shared {
-		key := placeKey{w.place.Entity, w.place.Path()}
-		if i, ok := s.staged[key]; ok {
-			earlier = &s.writes[i]
-		} else {
-			s.staged[key] = len(s.writes)
-		}
-	}
+// checkNilValue decides what happens when the value of a is nil: the nil is written, or the entity
+// is skipped, or the command fails.
+func checkNilValue(a *query.Assignment, place query.Place) (skip bool, err error) {
+	_, isConstant := a.Value.Constant()
 	switch {
-	case w.Operator == "" && earlier != nil && (earlier.Operator != "" || schema.Compare(earlier.v, w.v) != 0):
-		return w.Value.Errorf("%s would be set to both %s and %s", w.place, schema.Brief(s.env.Export(earlier.v)), schema.Brief(s.env.Export(w.v)))
-	case w.Operator != "" && earlier != nil:
-		earlier.Assignment = w.Assignment
-		earlier.v, err = w.accumulate(earlier.v)
-	case w.Operator != "":
-		w.v, err = w.accumulate(w.place.Start(w.v))
+	case a.Operator == "" && place.Nilable():
+		return false, nil
+	case !isConstant && assignmentReadsSelf(a):
+		return true, nil
+	case place.Nilable():
+		return false, nil
 	}
-	if earlier == nil {
-		s.writes = append(s.writes, w)
+	err = fmt.Errorf("%s cannot be nil", place)
+	if isConstant && a.Operator == "" {
+		// Only a nil that the user wrote out may widen an inferred type.
+		err = query.Unfit(err, place.Type, nil)
 	}
+	return false, a.Value.Wrap(err)
+}
+
+// stage adds w to the staged writes, or merges it into an earlier write to the same place.
+func (s *setter) stage(w stagedWrite) (err error) {
+	if s.mayCollide {
+		key := keyOfPlace(w.place)
+		if i, ok := s.indexOfPlace[key]; ok {
+			return s.mergeWrites(&s.staged[i], w)
+		}
+		s.indexOfPlace[key] = len(s.staged)
+	}
+	if w.assignment.Operator != "" {
+		w.value, err = w.accumulate(w.place.Start(w.value))
+	}
+	s.staged = append(s.staged, w)
 	return err
 }
 
-func (w write) accumulate(old any) (any, error) {
-	if old == nil || w.v == nil {
+// mergeWrites combines two writes to one place. An operator such as += builds on the earlier write,
+// but a plain = must agree with it.
+func (s *setter) mergeWrites(earlier *stagedWrite, w stagedWrite) (err error) {
+	if w.assignment.Operator != "" {
+		earlier.assignment = w.assignment
+		earlier.value, err = w.accumulate(earlier.value)
+		return err
+	}
+	if earlier.assignment.Operator != "" || schema.Compare(earlier.value, w.value) != 0 {
+		return w.assignment.Value.Errorf("%s would be set to both %s and %s",
+			w.place, schema.Brief(s.env.Export(earlier.value)), schema.Brief(s.env.Export(w.value)))
+	}
+	return nil
+}
+
+// accumulate applies the operator of w to old and the value of w. If either is nil, so is the result.
+func (w stagedWrite) accumulate(old any) (any, error) {
+	if old == nil || w.value == nil {
 		return nil, nil
 	}
-	v, err := w.place.Accumulate(w.Operator, old, w.v)
+	v, err := w.place.Accumulate(w.assignment.Operator, old, w.value)
 	if err != nil {
-		return nil, w.Value.Wrap(schema.At(w.place.String(), err))
+		return nil, w.assignment.Value.Wrap(schema.At(w.place.String(), err))
 	}
 	return v, nil
+}
+
+// checkNestedWrites returns an error if one write goes inside the place of another, as health.hp is
+// inside health. One of the two would be lost.
+func (s *setter) checkNestedWrites() error {
+	if !s.mayCollide || len(s.assignments) < 2 {
+		return nil
+	}
+	for _, w := range s.staged {
+		outer := w.place
+		for len(outer.Steps) > 0 {
+			outer = outer.Parent()
+			if _, ok := s.indexOfPlace[keyOfPlace(outer)]; ok {
+				return w.assignment.Path.Errorf("%s would be set both alone and as part of %s", w.place, outer.Path())
+			}
+		}
+	}
+	return nil
+}
+
+func (s *setter) applyStaged() error {
+	for i := range s.staged {
+		if err := context.Cause(s.runner.ctx); err != nil {
+			return err
+		}
+		w := &s.staged[i]
+		var valueType *schema.Type // unknown for the result of an operator
+		if w.assignment.Operator == "" {
+			valueType = w.assignment.Value.Type
+		}
+		if err := w.place.Set(w.value, valueType); err != nil {
+			return w.assignment.Value.Wrap(err)
+		}
+	}
+	return nil
 }

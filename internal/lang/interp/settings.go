@@ -10,29 +10,34 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// parseSetting parses a command that gives one value to the world's clock.
+// This file has the commands that change a setting of the world: rate, seed and history.
+
+// parseSetting returns the parse function of a command that passes one value to apply.
 func parseSetting(apply func(r *runner, v any) error) func(*parser) planner {
 	return func(p *parser) planner {
 		e := p.Expr()
 		return func(c *compiler) (plan, error) {
 			program, err := c.Value(e, query.NoSelf)
+			if err != nil {
+				return nil, err
+			}
 			return func(r *runner) error {
 				v, err := program.Eval()
 				if err != nil {
 					return err
 				}
 				return e.Wrap(apply(r, v))
-			}, err
+			}, nil
 		}
 	}
 }
 
 func setRate(r *runner, v any) error {
 	rate, err := query.Float(v)
-	if err == nil {
-		err = journal.CheckRate(rate)
-	}
 	if err != nil {
+		return err
+	}
+	if err := journal.CheckRate(rate); err != nil {
 		return err
 	}
 	if r.world.State().Paced {
@@ -45,41 +50,57 @@ func setRate(r *runner, v any) error {
 
 func setSeed(r *runner, v any) error {
 	seed, err := query.Integer(v)
-	if err == nil {
-		r.tx().Meta.Reseed(seed)
-		r.session.randomReads = 0
-		r.confirm("the seed is %d", seed)
+	if err != nil {
+		return err
 	}
-	return err
+	r.tx().Meta.Reseed(seed)
+	r.session.randomReads = 0
+	r.confirm("the seed is %d", seed)
+	return nil
 }
 
-var byteUnits = map[string]float64{"b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30}
-
 func parseHistory(p *parser) planner {
+	limit, at := p.byteSize()
+	return withoutArguments(func(r *runner) error {
+		// A session with a time budget is a guest of a game, and must stay within the game's limit.
+		if allowed := r.world.State().HistoryLimit; r.session.options.Budget > 0 && limit > allowed {
+			return at.Errorf("the game allows history at most %s", formatBytes(allowed))
+		}
+		r.world.History().SetLimit(limit)
+		r.note("history holds up to %s", formatBytes(limit))
+		return nil
+	})(p)
+}
+
+// byteUnits maps each unit of size, in lower case, to its number of bytes.
+var byteUnits = map[string]float64{
+	"b":   1,
+	"kb":  1e3,
+	"mb":  1e6,
+	"gb":  1e9,
+	"kib": 1 << 10,
+	"mib": 1 << 20,
+	"gib": 1 << 30,
+}
+
+// byteSize reads a size such as 64MiB or 1.5 GB, and returns it in bytes.
+func (p *parser) byteSize() (int, syntax.Span) {
 	start := p.Peek()
 	if start.Kind != syntax.Number {
 		p.Want("a size, such as 64MiB")
 	}
 	p.Next()
-	if p.Peek().Kind == syntax.Word {
+	if p.Peek().Kind == syntax.Word { // a unit after a space is a token of its own
 		p.Next()
 	}
 	at := p.Since(start.Span)
+
 	text := strings.ToLower(at.Text())
 	digits := strings.TrimRight(text, "kmgib ")
-	size, err := strconv.ParseFloat(digits, 64)
-	unit, ok := byteUnits[strings.TrimSpace(text[len(digits):])]
-	if err != nil || !ok || size*unit >= math.MaxInt {
+	count, err := strconv.ParseFloat(digits, 64)
+	unit, knownUnit := byteUnits[strings.TrimSpace(text[len(digits):])]
+	if err != nil || !knownUnit || count*unit >= math.MaxInt {
 		p.Fail(at, "want a size, such as 64MiB")
 	}
-	return func(c *compiler) (plan, error) {
-		return func(r *runner) error {
-			if most := r.world.State().HistoryLimit; r.session.options.Budget > 0 && int(size*unit) > most {
-				return at.Errorf("the game allows history at most %s", formatBytes(most))
-			}
-			r.world.History().SetLimit(int(size * unit))
-			r.note("history holds up to %s", formatBytes(int(size*unit)))
-			return nil
-		}, nil
-	}
+	return int(count * unit), at
 }

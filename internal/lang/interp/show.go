@@ -12,91 +12,114 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
+// defaultReferrers is how many references to an entity show lists, unless it is given a limit.
 const defaultReferrers = 20
 
 func parseShow(p *parser) planner {
-	e, limit := p.Expr(), p.optionalClause("limit")
+	e := p.Expr()
+	limit := p.optionalClause("limit")
+
 	return func(c *compiler) (plan, error) {
 		program, err := c.Value(e, query.NoSelf)
-		if err != nil && slices.Contains(c.runner.definitions(), e.Text()) {
-			return nil, e.Errorf("%s is not an entity; for its definition, write describe %[1]s", e.Text())
-		} else if err != nil {
+		if err != nil {
+			if slices.Contains(c.runner.definedNames(), e.Text()) {
+				return nil, e.Errorf("%s is not an entity; for its definition, write describe %[1]s", e.Text())
+			}
 			return nil, err
 		}
 		c.ReadsAny = true
 		return c.withCount(limit, defaultReferrers, func(limit int64) error {
-			if t := program.Component(); t != nil && t.Resource {
-				c.runner.emit(protocol.Entity{Components: []protocol.Component{c.runner.describe(t, 0)}})
-				return nil
-			}
-			v, err := program.Eval()
-			if err != nil {
-				return err
-			}
-			shown, err := c.runner.asEntity(program, v)
-			if err != nil {
-				return err
-			}
-			return c.runner.show(shown, int(min(limit, maxResults)))
+			return c.runner.show(program, int(min(limit, maxResults)))
 		})
 	}
 }
 
-func (r *runner) describe(t *journal.Table, e schema.Entity) protocol.Component {
-	page, slot := r.tx().Row(t, e)
-	v := page.Peek(slot)
-	out := protocol.Component{Name: t.Name, Type: r.exportType(t.Type), Value: r.env.Export(v), Labels: page.Labels(slot)}
-	if value.IsCut(v) {
-		r.note("%s is cut short; print gives any part of it, as with [100:200] after a list or string", names.Quote(t.Name))
-	} else if _, err := t.Type.Coerce(v); err != nil {
-		out.Problem = err.Error()
+// show emits the resource that program names, or the entity that it evaluates to.
+func (r *runner) show(program *query.Program, maxReferrers int) error {
+	if t := program.Component(); t != nil && t.Resource {
+		r.emit(protocol.Entity{Components: []protocol.Component{r.componentResult(t, 0)}})
+		return nil
 	}
-	return out
-}
+	v, err := program.Eval()
+	if err != nil {
+		return err
+	}
+	e, err := r.asEntity(program, v)
+	if err != nil {
+		return err
+	}
 
-// exportType returns t with the entities in its defaults as Refs.
-func (r *runner) exportType(t *schema.Type) *schema.Type {
-	if !value.MayRefer(t) {
-		return t
-	}
-	out := *t
-	out.Key, out.Elem, out.Fields = r.exportType(t.Key), r.exportType(t.Elem), slices.Clone(t.Fields)
-	for i, f := range out.Fields {
-		out.Fields[i].Type, out.Fields[i].Default = r.exportType(f.Type), r.env.Export(f.Default)
-	}
-	return &out
-}
-
-func (r *runner) show(e schema.Entity, maxReferrers int) error {
 	tx := r.tx()
 	out := protocol.Entity{Ref: tx.Ref(e)}
 	for _, t := range tx.Components(e) {
-		if tx.Has(t, e) { // a game in another process runs on between two reads
-			out.Components = append(out.Components, r.describe(t, e))
+		// A game in another process keeps running between two reads, and may remove the component.
+		if tx.Has(t, e) {
+			out.Components = append(out.Components, r.componentResult(t, e))
 		}
 	}
-	for _, t := range tx.Tables() {
-		if maxReferrers == 0 || !value.MayRefer(t.Type) {
-			continue
-		}
-		search := func(holder schema.Entity) error {
-			value.Entities(tx.Get(t, holder, column.Whole), func(held schema.Entity, path func() string) {
-				if held != e {
-					return
-				}
-				out.ReferrerCount++
-				if out.ReferrerCount <= maxReferrers {
-					out.Referrers = append(out.Referrers, protocol.Referrer{Entity: refOrZero(tx, holder), Path: value.Root(t.Name) + path()})
-				}
-			})
-			return nil
-		}
-		if t.Resource {
-			_ = search(0)
-		} else if err := r.env.EachWith([]*journal.Table{t}, search); err != nil {
+	if maxReferrers > 0 {
+		out.Referrers, out.ReferrerCount, err = r.findReferrers(e, maxReferrers)
+		if err != nil {
 			return err
 		}
 	}
 	r.emit(out)
 	return nil
+}
+
+// componentResult returns the component t of e in the form that clients see. For a resource, e is 0.
+func (r *runner) componentResult(t *journal.Table, e schema.Entity) protocol.Component {
+	page, slot := r.tx().Row(t, e)
+	v := page.Peek(slot)
+	out := protocol.Component{
+		Name:   t.Name,
+		Type:   r.exportType(t.Type),
+		Value:  r.env.Export(v),
+		Labels: page.Labels(slot),
+	}
+	if value.IsCut(v) {
+		r.note("%s is cut short; print gives any part of it, as with [100:200] after a list or string", names.Quote(t.Name))
+	} else if _, err := t.Type.Coerce(v); err != nil {
+		// The game's code can store a value that the schema forbids, such as one out of range.
+		out.Problem = err.Error()
+	}
+	return out
+}
+
+// findReferrers searches the world for references to e. It returns the first few, up to limit, and
+// the number of them all.
+func (r *runner) findReferrers(e schema.Entity, limit int) (referrers []protocol.Referrer, total int, err error) {
+	tx := r.tx()
+	search := func(t *journal.Table, holder schema.Entity) {
+		value.Entities(tx.Get(t, holder, column.Whole), func(referent schema.Entity, path func() string) {
+			if referent != e {
+				return
+			}
+			total++
+			if total <= limit {
+				referrers = append(referrers, protocol.Referrer{
+					Entity: refOrZero(tx, holder),
+					Path:   value.Root(t.Name) + path(),
+				})
+			}
+		})
+	}
+
+	for _, t := range tx.Tables() {
+		if !value.MayRefer(t.Type) {
+			continue
+		}
+		if t.Resource {
+			search(t, 0)
+			continue
+		}
+		err := r.env.EachWith([]*journal.Table{t}, func(holder schema.Entity) error {
+			search(t, holder)
+			return nil
+		})
+		if err != nil {
+			return nil, 0, err
+		}
+	}
+	return referrers, total, nil
 }

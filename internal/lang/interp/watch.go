@@ -1,32 +1,33 @@
 package interp
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/lang/protocol"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
 const (
-	// keptSamples is how many ticks a watch remembers, and listedSamples how many are listed.
-	keptSamples   = 600
+	// keptSamples is how many ticks a watch remembers.
+	keptSamples = 600
+	// listedSamples is how many samples the watches command lists, unless the request sets a limit.
 	listedSamples = 10
-	// sampleBytes is the size beyond which a sample is kept as a short text.
-	sampleBytes = 1024
-	// watchShare divides the budget, to give the time that all watches have in a tick.
-	watchShare = 10
+	// maxSampleBytes is the size above which a sample is kept only as a short text.
+	maxSampleBytes = 1024
+	// watchBudgetDivisor limits all the watches together to this fraction of the time budget in a tick.
+	watchBudgetDivisor = 10
 )
 
-// watch samples a value at the end of each tick.
+// watch samples the value of an expression at the end of each tick.
 type watch struct {
 	observer
 	program *query.Program
-	samples []sample
+	samples []sample // oldest first
 }
 
 type sample struct {
@@ -36,31 +37,36 @@ type sample struct {
 
 func parseWatch(p *parser) planner {
 	e := p.Expr()
-	return func(c *compiler) (plan, error) {
-		return func(r *runner) error {
-			w := &watch{}
-			w.observer = r.newObserver(e.Text(), func(c *compiler) (err error) {
-				w.program, err = c.Value(e, query.NoSelf)
-				return err
-			})
-			w.read(r.ctx, r.tx())
-			if w.err != nil {
-				return w.err
-			}
-			if err := admitObserver(r, "watch", &w.observer, r.interp.watches); err != nil {
-				return err
-			}
-			r.interp.lastWatch++
-			w.number, r.interp.watches = r.interp.lastWatch, append(slices.Clip(r.interp.watches), w)
-			r.note("watch %d: %s", w.number, w.text)
-			r.noteSampled()
-			return nil
-		}, nil
-	}
+	return withoutArguments(func(r *runner) error { return r.addWatch(e) })(p)
 }
 
-// read returns the value now. If it fails, that is nil and w has trouble.
-func (w *watch) read(ctx context.Context, tx *journal.Tx) (v any) {
+func (r *runner) addWatch(e *syntax.Expr) error {
+	w := &watch{}
+	w.observer = r.newObserver(e.Text(), func(c *compiler) (err error) {
+		w.program, err = c.Value(e, query.NoSelf)
+		return err
+	})
+	// An expression that fails now is refused.
+	w.currentValue(r.ctx, r.tx())
+	if w.err != nil {
+		return w.err
+	}
+	if err := admitObserver(r, "watch", &w.observer, r.interp.watches); err != nil {
+		return err
+	}
+
+	r.interp.lastWatch++
+	w.number = r.interp.lastWatch
+	// Clip makes append copy the list, so that a checkpoint of the old list stays intact.
+	r.interp.watches = append(slices.Clip(r.interp.watches), w)
+	r.note("watch %d: %s", w.number, w.text)
+	r.noteSampled()
+	return nil
+}
+
+// currentValue evaluates the watch. If that fails, it returns nil and leaves the error in w.err.
+func (w *watch) currentValue(ctx context.Context, tx *journal.Tx) any {
+	var v any
 	_ = w.evaluate(ctx, tx, func(*compiler) (err error) {
 		v, err = w.program.Eval()
 		return err
@@ -68,27 +74,35 @@ func (w *watch) read(ctx context.Context, tx *journal.Tx) (v any) {
 	return v
 }
 
-func (w *watch) sample(ctx context.Context, tx *journal.Tx) any {
-	v, env := w.read(ctx, tx), query.Env{Tx: tx}
-	if value.Size(v, sampleBytes) > sampleBytes {
-		return schema.Opaque{Text: schema.Brief(env.Export(value.Cut(v)))}
+// takeSample records the current value for a tick. It drops the oldest sample if there is no room.
+func (w *watch) takeSample(ctx context.Context, tx *journal.Tx, tick int64) {
+	env := query.Env{Tx: tx}
+	v := w.currentValue(ctx, tx)
+	if value.Size(v, maxSampleBytes) > maxSampleBytes {
+		v = schema.Opaque{Text: schema.Brief(env.Export(value.Cut(v)))}
+	} else {
+		v = env.Export(v)
 	}
-	return env.Export(v)
+	w.samples = append(w.lastSamples(keptSamples-1), sample{tick, v})
 }
 
-// sampleWatches follows the clock through e.
-func (in *interpreter) sampleWatches(tx *journal.Tx, e *journal.Entry) {
-	now := e.After.Tick
-	if now == e.Before.Tick || len(in.watches) == 0 {
+// lastSamples returns the newest n samples, or all of them if there are fewer.
+func (w *watch) lastSamples(n int) []sample { return w.samples[max(len(w.samples)-n, 0):] }
+
+// sampleWatches updates the watches after an entry of history. If the entry ended a tick, each watch
+// takes a sample. If it moved the clock back, each drops the samples that now lie in the future.
+func (in *interpreter) sampleWatches(tx *journal.Tx, entry *journal.Entry) {
+	now := entry.After.Tick
+	if now == entry.Before.Tick || len(in.watches) == 0 {
 		return
 	}
-	ctx, cancel := observerContext(tx.Context(), in.budget/watchShare)
+	ctx, cancel := observerContext(tx.Context(), in.budget/watchBudgetDivisor)
 	defer cancel()
 	for _, w := range in.watches {
-		if now < e.Before.Tick {
+		if now < entry.Before.Tick {
 			w.samples = slices.DeleteFunc(w.samples, func(s sample) bool { return s.tick > now })
 		} else {
-			w.samples = append(w.samples[max(len(w.samples)+1-keptSamples, 0):], sample{now, w.sample(ctx, tx)})
+			w.takeSample(ctx, tx, now)
 		}
 	}
 }
@@ -96,26 +110,32 @@ func (in *interpreter) sampleWatches(tx *journal.Tx, e *journal.Entry) {
 func listWatches(r *runner) protocol.Rows {
 	rows := protocol.Rows{Columns: []string{"watch", "expression", "now", "min", "max", "recent"}}
 	for _, w := range r.interp.watches {
-		now := r.env.Export(w.read(r.ctx, r.tx()))
+		now := r.env.Export(w.currentValue(r.ctx, r.tx()))
 		if w.err != nil {
 			r.warn("watch %d: %s", w.number, w.state())
 		}
-		var least, most any
+		lowest, highest := w.numericRange()
 		recent := []any{}
-		for i, s := range w.samples {
-			if _, err := query.Float(s.value); err == nil {
-				if least == nil || schema.Compare(s.value, least) < 0 {
-					least = s.value
-				}
-				if most == nil || schema.Compare(s.value, most) > 0 {
-					most = s.value
-				}
-			}
-			if len(w.samples)-i <= cmp.Or(max(r.request.MaxRows, 0), listedSamples) {
-				recent = append(recent, s.value)
-			}
+		for _, s := range w.lastSamples(r.maxRowsOr(listedSamples)) {
+			recent = append(recent, s.value)
 		}
-		rows.Rows = append(rows.Rows, []any{int64(w.number), w.text, now, least, most, recent})
+		rows.Rows = append(rows.Rows, []any{int64(w.number), w.text, now, lowest, highest, recent})
 	}
 	return rows
+}
+
+// numericRange returns the lowest and highest numbers among the samples, or nil if there are none.
+func (w *watch) numericRange() (lowest, highest any) {
+	for _, s := range w.samples {
+		if _, err := query.Float(s.value); err != nil {
+			continue
+		}
+		if lowest == nil || schema.Compare(s.value, lowest) < 0 {
+			lowest = s.value
+		}
+		if highest == nil || schema.Compare(s.value, highest) > 0 {
+			highest = s.value
+		}
+	}
+	return lowest, highest
 }

@@ -12,122 +12,171 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// defaultWrites is how many writes why lists.
-const defaultWrites = 20
+const (
+	// defaultWrites is how many writes why lists, unless it is given a limit.
+	defaultWrites = 20
+	// editTextWidth is how much of an edit's text why shows, so that a row fits in 80 columns.
+	editTextWidth = 34
+)
 
 func parseWhy(p *parser) planner {
-	e, limit := p.Expr(), p.optionalClause("limit")
+	e := p.Expr()
+	limit := p.optionalClause("limit")
+
 	return func(c *compiler) (plan, error) {
 		path, err := c.observedPath(e)
 		if err != nil {
 			return nil, err
 		}
 		return c.withCount(limit, defaultWrites, func(limit int64) error {
-			c.env.SetSelf(0)
-			place, err := resolveObserved(path)
-			if err == nil {
-				defer c.runner.noteUnrecorded(place.Table)
-			}
-			switch {
-			case err != nil:
-				return err
-			case path.Own:
-				return c.runner.whoWrites(place)
-			}
-			c.runner.whoWrote(place, int(min(limit, maxResults)))
-			return nil
+			return c.runner.why(path, int(min(limit, maxResults)))
 		})
 	}
 }
 
-// author words who made an entry.
-func author(e *journal.Entry) string {
-	switch e.Cause {
+// why lists the writes to a path such as @1.health.hp, or the writers of one such as health.hp.
+func (r *runner) why(path *query.Path, limit int) error {
+	r.env.SetSelf(0)
+	place, err := resolveObserved(path)
+	if err != nil {
+		return err
+	}
+	defer r.noteUnrecorded(place.Table)
+	if path.Own {
+		return r.emitWriters(place)
+	}
+	r.emitWrites(place, limit)
+	return nil
+}
+
+// authorText says who made an entry of history: a user's edit, the game, or a system.
+func authorText(entry *journal.Entry) string {
+	switch entry.Cause {
 	case journal.ByUser:
-		return "edit: " + shorten(e.Name, 34) // so that a row fits in 80 columns
+		return "edit: " + shorten(entry.Name, editTextWidth)
 	case journal.ByGame:
 		return "the game"
 	}
-	return e.Name
+	return entry.Name
 }
 
-// whoWrote lists the changes to one place, or to one entity, newest first.
-func (r *runner) whoWrote(place query.Place, limit int) {
-	type write struct {
-		entry    int
-		path     string
-		old, new any
-	}
-	var writes []write
-	tx, h := r.tx(), r.world.History()
+// pastWrite is a change to one value, as found in history.
+type pastWrite struct {
+	entryIndex    int
+	path          string
+	before, after any
+}
+
+// emitWrites lists the changes to one place, or to a whole entity, newest first.
+func (r *runner) emitWrites(place query.Place, limit int) {
+	tx := r.tx()
+	history := r.world.History()
+
 	tables := []*journal.Table{place.Table}
-	if place.Table == nil {
+	if place.Table == nil { // a whole entity
 		tables = append([]*journal.Table{tx.Entities()}, tx.Tables()...)
 	}
+	var writes []pastWrite
 	for _, t := range tables {
-		found, part := 0, place
-		part.Table = t
-		h.Trace(tx, t, place.Entity, func(i int, before, after any) bool {
-			before, after = part.In(before), part.In(after)
-			switch {
-			case schema.Equal(before, after):
-				return true
-			case t.Layout == backend.Alive:
-				writes = append(writes, write{i, "alive", before, after})
-			case place.Table != nil:
-				writes = append(writes, write{i, place.Path(), before, after})
-			default:
-				value.Diff(value.Root(t.Name), before, after, func(path string, a, b any) { writes = append(writes, write{i, path, a, b}) })
-			}
-			found++
-			return found <= limit
-		})
+		writes = append(writes, r.traceWrites(t, place, limit)...)
 	}
-	slices.SortStableFunc(writes, func(a, b write) int { return cmp.Compare(b.entry, a.entry) })
+	slices.SortStableFunc(writes, func(a, b pastWrite) int { return cmp.Compare(b.entryIndex, a.entryIndex) })
 
 	rows := protocol.Rows{Columns: []string{"tick", "by", "path", "old", "new"}}
 	for _, w := range writes[:min(limit, len(writes))] {
-		e := h.Entries()[w.entry]
-		rows.Rows = append(rows.Rows, []any{e.Tick(), author(e), w.path, r.env.Export(w.old), r.env.Export(w.new)})
+		entry := history.Entries()[w.entryIndex]
+		row := []any{entry.Tick(), authorText(entry), w.path, r.env.Export(w.before), r.env.Export(w.after)}
+		rows.Rows = append(rows.Rows, row)
 	}
 	rows.Total = len(rows.Rows)
 	r.emit(rows)
+
 	if len(writes) > limit {
 		r.note("there are earlier changes; add limit %d to see more", max(5*limit, 1))
 	} else if len(writes) == 0 {
-		r.note("%s has not changed in the history kept, which reaches back to tick %d", place, h.EarliestTick(tx.Meta.Clock))
+		earliest := history.EarliestTick(tx.Meta.Clock)
+		r.note("%s has not changed in the history kept, which reaches back to tick %d", place, earliest)
 	}
 }
 
-// whoWrites lists the systems that may write a field of any entity, and all who did.
-func (r *runner) whoWrites(place query.Place) error {
-	rows := protocol.Rows{Columns: []string{"by", "may write", "wrote", "last tick"}}
-	row := func(name string, may any) []any {
-		i := slices.IndexFunc(rows.Rows, func(row []any) bool { return row[0] == name })
-		if i < 0 {
-			i, rows.Rows = len(rows.Rows), append(rows.Rows, []any{name, may, int64(0), nil})
+// traceWrites returns the changes to place that lie in the table t, newest first. It goes one change
+// past the limit, so that the caller can tell whether there are more.
+func (r *runner) traceWrites(t *journal.Table, place query.Place, limit int) []pastWrite {
+	wholeEntity := place.Table == nil
+	place.Table = t
+
+	var writes []pastWrite
+	changes := 0
+	r.world.History().Trace(r.tx(), t, place.Entity, func(entryIndex int, before, after any) bool {
+		add := func(path string, before, after any) {
+			writes = append(writes, pastWrite{entryIndex, path, before, after})
 		}
-		return rows.Rows[i]
+		before = place.In(before)
+		after = place.In(after)
+		switch {
+		case schema.Equal(before, after): // another part of the component changed
+			return true
+		case t.Layout == backend.Alive:
+			add("alive", before, after)
+		case wholeEntity:
+			value.Diff(value.Root(t.Name), before, after, add)
+		default:
+			add(place.Path(), before, after)
+		}
+		changes++
+		return changes <= limit
+	})
+	return writes
+}
+
+// writerTally counts the writes of one author.
+type writerTally struct {
+	name     string
+	mayWrite bool
+	writes   int64
+	lastTick any // nil if there are no writes
+}
+
+// emitWriters lists the systems that declare that they write a field, and every author that history
+// shows to have written it in any entity.
+func (r *runner) emitWriters(place query.Place) error {
+	var tallies []*writerTally
+	tallyFor := func(name string, mayWrite bool) *writerTally {
+		if i := slices.IndexFunc(tallies, func(t *writerTally) bool { return t.name == name }); i >= 0 {
+			return tallies[i]
+		}
+		tally := &writerTally{name: name, mayWrite: mayWrite}
+		tallies = append(tallies, tally)
+		return tally
 	}
+
 	for _, sys := range r.tx().Meta.Systems {
 		if slices.Contains(sys.Writes, place.Table.Name) {
-			row(sys.Name, true)
+			tallyFor(sys.Name, true)
 		}
 	}
-	err := r.world.History().Writers(r.tx(), place.Table, place.In, func(e *journal.Entry) {
-		name, may := author(e), any(false) // a despawn needs no declaration
-		if e.Cause == journal.ByUser {
+	err := r.world.History().Writers(r.tx(), place.Table, place.In, func(entry *journal.Entry) {
+		name := authorText(entry)
+		if entry.Cause == journal.ByUser {
 			name = "edits"
 		}
-		if e.Cause == journal.ByUser || e.Cause == journal.ByGame || r.interp.external {
-			may = true
+		// Users and games declare nothing, and may write anything. A system that does not declare the
+		// component can still remove it, by despawning the entity.
+		mayWrite := entry.Cause == journal.ByUser || entry.Cause == journal.ByGame || r.interp.external
+		tally := tallyFor(name, mayWrite)
+		tally.writes++
+		if tally.lastTick == nil { // the newest entry comes first
+			tally.lastTick = entry.Tick()
 		}
-		r := row(name, may)
-		r[2], r[3] = r[2].(int64)+1, cmp.Or[any](r[3], e.Tick())
 	})
-	rows.Total = len(rows.Rows)
-	if err == nil {
-		r.emit(rows)
+	if err != nil {
+		return err
 	}
-	return err
+
+	rows := protocol.Rows{Columns: []string{"by", "may write", "wrote", "last tick"}, Total: len(tallies)}
+	for _, t := range tallies {
+		rows.Rows = append(rows.Rows, []any{t.name, t.mayWrite, t.writes, t.lastTick})
+	}
+	r.emit(rows)
+	return nil
 }

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,59 +17,84 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// widening has the inferred types that a command needs wider, by component. A
-// command that fails for want of one runs again, in a transaction that starts by widening it.
+// widening maps the name of a component to the wider type that a command needs it to have.
+//
+// A type that was inferred from data is only a guess, so it grows to fit an edit: writing 0.5 to an
+// inferred int makes it a float. The command fails with a type mismatch, and then runs again in a
+// transaction that first widens the type.
 type widening map[string]*schema.Type
 
-// runWidening runs a command in a transaction of its own, as often as widening helps.
+// runWidening runs a command in its own transaction. It retries for as long as the command fails
+// with a type mismatch that a wider inferred type would fix.
 func (r *runner) runWidening(st *statement) error {
 	var wider widening
-	results, spent := len(r.results), r.resultBytes
+	resultCount := len(r.results)
+	resultBytes := r.resultBytes
 	for {
 		err := r.runAlone(st, wider)
-		misfit, ok := errors.AsType[*query.TypeMismatchError](err)
+		mismatch, ok := errors.AsType[*query.TypeMismatchError](err)
 		if !ok || st.effect == effectControl || r.readOnly() {
 			return err
 		}
+
 		if wider == nil {
 			wider = widening{}
 		}
-		if found := false; r.view(func() error { found = wider.add(r.env.Tx, misfit); return nil }) != nil || !found {
+		canWiden := false
+		viewErr := r.view(func() error {
+			canWiden = wider.add(r.tx(), mismatch)
+			return nil
+		})
+		if viewErr != nil || !canWiden {
 			return err
 		}
-		r.results, r.resultBytes = r.results[:results], spent
+
+		// Discard the output of the failed attempt.
+		r.results = r.results[:resultCount]
+		r.resultBytes = resultBytes
 	}
 }
 
-// add reports whether the misfit was in an inferred type that can widen to take it.
-func (w widening) add(tx *journal.Tx, m *query.TypeMismatchError) bool {
+// add looks for the inferred type in which the mismatch occurred, and records a wider one that fits
+// the value. It reports whether it could.
+func (w widening) add(tx *journal.Tx, mismatch *query.TypeMismatchError) bool {
 	for _, t := range tx.Tables() {
-		whole := t.Type
-		if w[t.Name] != nil {
-			whole = w[t.Name]
-		}
 		if !t.Inferred {
 			continue
 		}
-		to := substitute(whole, m.Type, widen(m.Type, m.Value))
-		if to != whole && to.Kind != schema.KindOptional && (to.Kind == whole.Kind || whole.Kind != schema.KindStruct) {
-			w[t.Name] = to
+		current := cmp.Or(w[t.Name], t.Type)
+		wider := replaceType(current, mismatch.Type, widenToFit(mismatch.Type, mismatch.Value))
+		if wider != current && canWidenComponent(current, wider) {
+			w[t.Name] = wider
 			return true
 		}
 	}
 	return false
 }
 
-// substitute returns t with the part from replaced, or t itself if nothing changes.
-func substitute(t, from, to *schema.Type) *schema.Type {
+// canWidenComponent reports whether a whole component may change from one type to another. It cannot
+// become optional, and a struct must stay a struct.
+func canWidenComponent(from, to *schema.Type) bool {
+	if from.Kind == schema.KindStruct {
+		return to.Kind == schema.KindStruct
+	}
+	return to.Kind != schema.KindOptional
+}
+
+// replaceType returns t with the type from, which is matched by identity, replaced at any depth. It
+// returns t itself if nothing changes.
+func replaceType(t, from, to *schema.Type) *schema.Type {
 	if t == from {
 		return to
 	}
-	return mapParts(t, func(part *schema.Type, _ string) *schema.Type { return substitute(part, from, to) })
+	return mapChildTypes(t, func(child *schema.Type, _ string) *schema.Type {
+		return replaceType(child, from, to)
+	})
 }
 
-// mapParts returns t with what fn makes of its fields or its element, or t itself if nothing changes.
-func mapParts(t *schema.Type, fn func(part *schema.Type, field string) *schema.Type) *schema.Type {
+// mapChildTypes returns t with its element type and the type of each field replaced by the result of
+// fn. It returns t itself if nothing changes.
+func mapChildTypes(t *schema.Type, fn func(child *schema.Type, fieldName string) *schema.Type) *schema.Type {
 	out := *t
 	changed := false
 	if t.Elem != nil {
@@ -83,27 +109,20 @@ func mapParts(t *schema.Type, fn func(part *schema.Type, field string) *schema.T
 	switch {
 	case !changed:
 		return t
-	case t.Kind == schema.KindOptional && out.Elem.Nilable():
+	case t.Kind == schema.KindOptional && out.Elem.Nilable(): // the element now holds nil by itself
 		return out.Elem
 	}
 	return &out
 }
 
-// widen returns the narrowest type that holds v and all of t. It adds no field, since that may be a slip.
-func widen(t *schema.Type, v any) *schema.Type {
+// widenToFit returns the narrowest type that holds v and every value of t. It never adds a field to
+// a struct, because an unknown field is probably a typo.
+func widenToFit(t *schema.Type, v any) *schema.Type {
 	if _, err := t.Coerce(v); err == nil {
 		return t
 	}
-	all := func(items []any) *schema.Type {
-		return mapParts(t, func(elem *schema.Type, _ string) *schema.Type {
-			for _, item := range items {
-				elem = widen(elem, item)
-			}
-			return elem
-		})
-	}
 	if t.Kind == schema.KindOptional {
-		return all([]any{v})
+		return widenElem(t, []any{v})
 	}
 	switch v := v.(type) {
 	case nil:
@@ -114,68 +133,97 @@ func widen(t *schema.Type, v any) *schema.Type {
 		}
 	case []any:
 		if t.Kind == schema.KindList {
-			return all(v)
+			return widenElem(t, v)
 		}
 	case *schema.Object:
 		if t.Kind == schema.KindMap {
-			return all(v.Values)
+			return widenElem(t, v.Values)
 		}
 		if t.Kind == schema.KindStruct {
-			return mapParts(t, func(part *schema.Type, field string) *schema.Type {
-				for i, key := range v.Keys {
-					if name, ok := key.(string); ok && strings.EqualFold(name, field) {
-						part = widen(part, v.Values[i])
-					}
-				}
-				return part
-			})
+			return widenFields(t, v)
 		}
 	}
 	return &schema.Type{Kind: schema.KindAny}
 }
 
-// apply widens the types, and returns a note on each part that changed.
-func (w widening) apply(tx *journal.Tx) (notes []protocol.Note, err error) {
+// widenElem widens the element type of a list, map or optional to fit all the items.
+func widenElem(t *schema.Type, items []any) *schema.Type {
+	return mapChildTypes(t, func(elem *schema.Type, _ string) *schema.Type {
+		for _, item := range items {
+			elem = widenToFit(elem, item)
+		}
+		return elem
+	})
+}
+
+// widenFields widens each field of a struct to fit the value that v has for it.
+func widenFields(t *schema.Type, v *schema.Object) *schema.Type {
+	return mapChildTypes(t, func(fieldType *schema.Type, fieldName string) *schema.Type {
+		for i, key := range v.Keys {
+			if name, ok := key.(string); ok && strings.EqualFold(name, fieldName) {
+				fieldType = widenToFit(fieldType, v.Values[i])
+			}
+		}
+		return fieldType
+	})
+}
+
+// apply gives the components their wider types, and returns a note for each field that changed.
+func (w widening) apply(tx *journal.Tx) ([]protocol.Note, error) {
+	var notes []protocol.Note
 	for _, name := range slices.Sorted(maps.Keys(w)) {
-		t, to := tx.Table(name), schema.Field{Type: w[name]}
+		t := tx.Table(name)
 		def := *t.Component
-		def.Type = to.Type
-		l := column.NewLayout(&def)
-		l.Inferred = true
-		notes = widened(notes, value.Root(name), t.Type, to.Type)
-		err := tx.Replace(t, l, nil, func(_ schema.Entity, old any) (any, error) { return to.Migrate(t.Type, old) })
-		if err != nil {
+		def.Type = w[name]
+		layout := column.NewLayout(&def)
+		layout.Inferred = true
+		notes = appendWideningNotes(notes, value.Root(name), t.Type, def.Type)
+
+		wider := schema.Field{Type: def.Type}
+		convert := func(_ schema.Entity, old any) (any, error) { return wider.Migrate(t.Type, old) }
+		if err := tx.Replace(t, layout, nil, convert); err != nil {
 			return nil, fmt.Errorf("the inferred type cannot widen without loss: %w", schema.At(names.Quote(name), err))
 		}
 	}
 	return notes, nil
 }
 
-// widened notes each part that differs. One that becomes any gets a warning, as the value may be a slip.
-func widened(notes []protocol.Note, path string, from, to *schema.Type) []protocol.Note {
-	if a, b := from.Required(), to.Required(); a.Kind == schema.KindStruct && b.Kind == a.Kind && from.Kind == to.Kind {
-		for i, f := range a.Fields {
-			notes = widened(notes, path+names.Member(f.Name), f.Type, b.Fields[i].Type)
+// appendWideningNotes appends a note for each field in which two types differ. The note is a warning
+// if the field now holds any value, because the value that caused that may be a mistake.
+func appendWideningNotes(notes []protocol.Note, path string, from, to *schema.Type) []protocol.Note {
+	oldType := from.Required()
+	newType := to.Required()
+	if from.Kind == to.Kind && oldType.Kind == schema.KindStruct && newType.Kind == schema.KindStruct {
+		for i, f := range oldType.Fields {
+			notes = appendWideningNotes(notes, path+names.Member(f.Name), f.Type, newType.Fields[i].Type)
 		}
-	} else if from != to {
-		notes = append(notes, protocol.Note{Text: fmt.Sprintf("widened %s from %s to %s", path, from, to), Warning: innermost(to).Kind == schema.KindAny})
+		return notes
 	}
-	return notes
+	if from == to {
+		return notes
+	}
+	return append(notes, protocol.Note{
+		Text:    fmt.Sprintf("widened %s from %s to %s", path, from, to),
+		Warning: innermostElem(to).Kind == schema.KindAny,
+	})
 }
 
-func innermost(t *schema.Type) *schema.Type {
+func innermostElem(t *schema.Type) *schema.Type {
 	for t.Elem != nil {
 		t = t.Elem
 	}
 	return t
 }
 
-// needsFloat refuses, for widening, a system that may put a fraction in an
-// inferred integer. The schema cannot change once the system runs.
-func needsFloat(a *query.Assignment) error {
-	t, given := a.Path.Type, a.Value.Type
-	if t == nil || t.Required().Kind != schema.KindInt || (a.Operator != "/" && (given == nil || given.Required().Kind != schema.KindFloat)) {
+// checkStaysInteger returns a type mismatch if an assignment in a system may write a fraction to an
+// integer. The mismatch widens an inferred type when the system is defined, which is the last chance:
+// the schema cannot change while a system runs.
+func checkStaysInteger(a *query.Assignment) error {
+	hasKind := func(t *schema.Type, kind schema.Kind) bool { return t != nil && t.Required().Kind == kind }
+	mayBeFraction := a.Operator == "/" || hasKind(a.Value.Type, schema.KindFloat)
+	if !mayBeFraction || !hasKind(a.Path.Type, schema.KindInt) {
 		return nil
 	}
-	return a.Value.Wrap(query.Unfit(fmt.Errorf("%s holds whole numbers", a.Path.Text()), t, 0.5))
+	const someFraction = 0.5
+	return a.Value.Wrap(query.Unfit(fmt.Errorf("%s holds whole numbers", a.Path.Text()), a.Path.Type, someFraction))
 }

@@ -1,0 +1,200 @@
+package interp
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ecsctl/ecsctl/internal/lang/query"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// maxSpawn caps the count of one spawn, so that a typo cannot use up the machine's memory.
+const maxSpawn = 50_000_000
+
+// spawner is a compiled spawn or ensure command.
+type spawner struct {
+	*compiler
+	name       syntax.Name // its Value is empty if the entity gets no name
+	components *componentValues
+	// hasIndex is set if the command has a count, so that its expressions can use the variable i.
+	hasIndex bool
+	// template is the entity that "like" copies, or 0 if there is none.
+	template schema.Entity
+}
+
+func parseSpawn(p *parser) planner {
+	var count *syntax.Expr
+	var name syntax.Name
+	switch t := p.Peek(); {
+	case t.Kind == syntax.Number || t.Is("("):
+		count = p.Operand()
+	case t.Kind == syntax.Entity:
+		name = p.EntityName()
+	}
+	like := p.optionalClause("like")
+	literals := p.componentLiterals()
+
+	return func(c *compiler) (plan, error) {
+		template, err := c.optionalValue(like)
+		if err != nil {
+			return nil, err
+		}
+		hasTemplate := template != nil
+		c.WritesAny = hasTemplate
+
+		s := &spawner{compiler: c, name: name, hasIndex: count != nil}
+		err = s.inIndexScope(func() (err error) {
+			// The template is the current entity of the expressions.
+			s.components, err = c.compileComponents(literals, query.Self(hasTemplate))
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+
+		return c.withCount(count, 1, func(n int64) (err error) {
+			if hasTemplate {
+				s.template, err = c.runner.evalLiving(template)
+				if err != nil {
+					return err
+				}
+			}
+			return s.inIndexScope(func() error { return s.spawnMany(n) })
+		})
+	}
+}
+
+// inIndexScope calls fn. If the command has a count, fn runs in a new scope with the variable i.
+func (s *spawner) inIndexScope(fn func() error) error {
+	if !s.hasIndex {
+		return fn()
+	}
+	outer := s.env.Scope
+	s.env.Scope = query.NewScope(outer)
+	s.env.Scope.Let("i", query.Var{Type: query.IntType})
+
+	// Vars lists the outer variables that the plan depends on, so this i must not stay in it.
+	outerType, usesOuter := s.Vars["i"]
+	defer func() {
+		s.env.Scope = outer
+		delete(s.Vars, "i")
+		if usesOuter {
+			s.Vars["i"] = outerType
+		}
+	}()
+	return fn()
+}
+
+func (s *spawner) spawnMany(n int64) error {
+	if n > maxSpawn {
+		return fmt.Errorf("one command spawns at most %d entities", maxSpawn)
+	}
+	var first, last schema.Entity
+	for i := range n {
+		if s.hasIndex {
+			s.env.Scope.Let("i", s.env.NewVar(i, query.IntType))
+			s.env.Forget()
+		}
+		e, err := s.spawnOne()
+		if err != nil {
+			if s.hasIndex {
+				return syntax.Annotate(err, fmt.Sprintf("when i is %d", i))
+			}
+			return err
+		}
+		if i == 0 {
+			first = e
+		}
+		last = e
+	}
+	s.confirmSpawned(n, first, last)
+	return nil
+}
+
+func (s *spawner) confirmSpawned(n int64, first, last schema.Entity) {
+	ids := s.tx().IDs()
+	switch {
+	case n == 0:
+		s.runner.confirm("spawned 0 entities")
+	case s.name.Value != "":
+		s.runner.confirm("spawned 1 entity: @%s is %s", names.Quote(s.name.Value), ids.Format(last))
+	case n == 1:
+		s.runner.confirm("spawned 1 entity: %s", ids.Format(last))
+	default:
+		s.runner.confirm("spawned %d entities: %s to %s", n, ids.Format(first), ids.Format(last))
+	}
+}
+
+func (s *spawner) spawnOne() (schema.Entity, error) {
+	if err := context.Cause(s.runner.ctx); err != nil {
+		return 0, err
+	}
+	s.env.SetSelf(s.template)
+	values, err := s.components.appendValues(nil)
+	if err != nil {
+		return 0, err
+	}
+
+	tx := s.tx()
+	e := tx.Spawn()
+	if s.template != 0 {
+		if err := copyComponents(tx, s.template, e); err != nil {
+			return 0, err
+		}
+	}
+	if s.name.Value != "" {
+		if err := tx.SetName(e, s.name.Value); err != nil {
+			return 0, s.name.Wrap(err)
+		}
+	}
+	s.env.Spawned = s.env.NewVar(e, nil)
+	return e, s.components.apply(tx, e, values)
+}
+
+func copyComponents(tx *journal.Tx, from, to schema.Entity) error {
+	for _, t := range tx.Components(from) {
+		// A game in another process keeps running between two reads, and may remove the component.
+		if !tx.Has(t, from) {
+			return fmt.Errorf("%s died or lost %s while it was being copied", tx.Label(from), names.Quote(t.Name))
+		}
+		tx.Set(t, to, column.Whole, tx.Get(t, from, column.Whole))
+	}
+	return nil
+}
+
+func parseEnsure(p *parser) planner {
+	if p.Peek().Kind != syntax.Entity {
+		p.Want("a name, such as @hero")
+	}
+	name := p.EntityName()
+	literals := p.componentLiterals()
+
+	return func(c *compiler) (plan, error) {
+		components, err := c.compileComponents(literals, query.NoSelf)
+		if err != nil {
+			return nil, err
+		}
+		s := &spawner{compiler: c, name: name, components: components}
+		return func(*runner) error { return s.ensure() }, nil
+	}
+}
+
+// ensure spawns the named entity, or updates it if it exists.
+func (s *spawner) ensure() error {
+	e := s.tx().Named(s.name.Value)
+	if !s.tx().Alive(e) {
+		return s.spawnMany(1)
+	}
+	values, err := s.components.appendValues(nil)
+	if err != nil {
+		return err
+	}
+	// Later commands must see the same last spawned entity as when the script first ran.
+	s.env.Spawned = s.env.NewVar(e, nil)
+	s.runner.confirmChanged()
+	return s.components.apply(s.tx(), e, values)
+}
