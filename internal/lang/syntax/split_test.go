@@ -12,7 +12,8 @@ import (
 func splitCommands(text string, continued bool) (commands []string, err error) {
 	_, err = Parse(&Source{Text: text}, func(p *Parser) {
 		p.Continued = continued
-		for p.SkipLines(); p.Peek().Kind != EOF; p.SkipLines() {
+		p.SkipLines()
+		for p.Peek().Kind != EOF {
 			start := p.Here()
 			p.Expr()
 			for p.Comma() {
@@ -24,6 +25,7 @@ func splitCommands(text string, continued bool) (commands []string, err error) {
 			p.End()
 			commands = append(commands, p.Since(start).Text())
 			p.Accept(";")
+			p.SkipLines()
 		}
 	})
 	return commands, err
