@@ -2,6 +2,7 @@ package interp
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -99,13 +100,14 @@ func (r *runner) setIndex(t *journal.Table, path []int, create bool) error {
 
 // fieldPathText returns a path of field positions as a user would write it, such as health.hp.
 func fieldPathText(t *journal.Table, path []int) string {
-	text := names.Quote(t.Name)
+	var text strings.Builder
+	text.WriteString(names.Quote(t.Name))
 	typ := t.Type
 	for _, i := range path {
-		text += names.Member(typ.Fields[i].Name)
+		text.WriteString(names.Member(typ.Fields[i].Name))
 		typ = typ.Fields[i].Type
 	}
-	return text
+	return text.String()
 }
 
 // indexedFields returns the path of each field that has an index.
