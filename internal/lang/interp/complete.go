@@ -138,14 +138,6 @@ func (c completer) arguments(words []string) []string {
 	return slices.Concat(c.expression(), clauses)
 }
 
-func mapStrings[T any](items []T, spell func(T) string) []string {
-	out := make([]string, len(items))
-	for i, item := range items {
-		out[i] = spell(item)
-	}
-	return out
-}
-
 func (c completer) tables() []string {
 	return slices.DeleteFunc(c.tx.TableNames(), func(name string) bool { return !names.Bare(name) })
 }

@@ -1,219 +1,146 @@
 package interp
 
 import (
-	"maps"
-	"slices"
-
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
-	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
-	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// operand is the right side of let and for: an expression, a find or a select.
-type operand struct {
-	syntax.Span
-	expr  *syntax.Expr
-	query *query.Query
-}
+// This file has the commands that hold a block: for, repeat, if and atomic.
 
-func (p *parser) operand() (o operand) {
-	p.More()
-	start := p.Peek()
-	switch next := p.After(start); {
-	case start.Is("select") && !next.Is("."):
-		p.Next()
-		o.query = p.selectQuery()
-	case start.Is("find") && !next.Is(".") && (!next.Is("(") || !start.Touches(next)): // find( is expr's
-		p.Next()
-		o.query = p.findQuery()
-	default:
-		o.expr = p.Expr()
-	}
-	o.Span = p.Since(start.Span)
-	return o
-}
-
-func (c *compiler) operand(o operand) (eval func() (any, error), t *schema.Type, err error) {
-	if o.expr != nil {
-		p, err := c.Value(o.expr, query.NoSelf)
-		if err != nil {
-			return nil, nil, err
-		}
-		return p.Eval, p.Type, nil
-	}
-	s, err := c.Select(o.query)
-	if err != nil {
-		return nil, nil, err
-	}
-	var keys []any
-	for _, f := range s.RowType.Fields {
-		if slices.Contains(keys, any(f.Name)) {
-			return nil, nil, o.Errorf("two columns are called %s; rename one with as", names.Quote(f.Name))
-		}
-		keys = append(keys, f.Name)
-	}
-	return func() (any, error) {
-		rows := []any{}
-		_, err := s.Run(query.Window{}, func(e schema.Entity, values []any) error {
-			if keys == nil {
-				rows = append(rows, e)
-			} else {
-				rows = append(rows, &schema.Object{Keys: keys, Values: values})
-			}
-			return nil
-		})
-		return rows, err
-	}, &schema.Type{Kind: schema.KindList, Elem: s.RowType}, nil
-}
-
-func parseLet(p *parser) planner {
-	name := p.variable()
-	p.Expect("=")
-	right := p.operand()
-	return func(c *compiler) (plan, error) {
-		eval, t, err := c.operand(right)
-		if c.analysis != nil {
-			c.env.Scope.Let(name, query.Var{Type: t})
-		}
-		return func(r *runner) error {
-			v, err := eval()
-			if err != nil {
-				return err
-			}
-			if err := value.Bound(v); err != nil {
-				return right.Wrap(err)
-			}
-			scope := r.env.Scope
-			if scope == r.args {
-				scope = r.session.vars
-			}
-			return right.Wrap(r.env.Assign(scope, name, r.env.NewVar(v, t)))
-		}, err
-	}
-}
-
+// parseFor reads "for NAME in OPERAND { commands }".
 func parseFor(p *parser) planner {
 	name := p.variable()
 	p.Expect("in")
-	list, body := p.operand(), p.block()
+	list := p.operand()
+	body := p.block()
 	return func(c *compiler) (plan, error) {
 		eval, t, err := c.operand(list)
 		if err != nil {
 			return nil, err
 		}
 		elem := query.ElemType(t)
+		if err := c.analyzeBlock(body, name, elem); err != nil {
+			return nil, err
+		}
 		return func(r *runner) error {
 			v, err := eval()
-			items, ok := v.([]any)
-			if err == nil && !ok && v != nil {
-				err = list.Errorf("want a list, got %s", schema.Brief(r.env.Export(v)))
-			}
 			if err != nil {
 				return err
+			}
+			items, ok := v.([]any)
+			if !ok && v != nil {
+				return list.Errorf("want a list, got %s", schema.Brief(r.env.Export(v)))
 			}
 			vars := make([]query.Var, len(items))
 			for i, item := range items {
 				vars[i] = r.env.NewVar(item, elem)
 			}
 			return r.runLoop(int64(len(vars)), body, func(s *query.Scope, i int64) { s.Let(name, vars[i]) })
-		}, c.analyzeBlock(body, name, elem)
+		}, nil
 	}
 }
 
+// parseRepeat reads "repeat N { commands }".
 func parseRepeat(p *parser) planner {
-	count, body := p.Expr(), p.block()
+	count := p.Expr()
+	body := p.block()
+	bindIndex := func(s *query.Scope, i int64) { s.Let("i", query.Var{Value: i, Type: query.IntType}) }
 	return func(c *compiler) (plan, error) {
 		if err := c.analyzeBlock(body, "i", query.IntType); err != nil {
 			return nil, err
 		}
-		return c.withCount(count, 0, func(n int64) error {
-			return c.runner.runLoop(n, body, func(s *query.Scope, i int64) { s.Let("i", query.Var{Value: i, Type: query.IntType}) })
-		})
+		return c.withCount(count, 0, func(n int64) error { return c.runner.runLoop(n, body, bindIndex) })
 	}
 }
 
+// runLoop schedules body to run n times. Before each pass, bind sets the loop's variable.
+// A loop is not a transaction, so the passes run after the loop command's own one has ended.
 func (r *runner) runLoop(n int64, body []*statement, bind func(s *query.Scope, i int64)) error {
-	return r.afterTx(func() error {
-		return r.withSummary(func() (err error) {
-			for i := int64(0); i < n && err == nil; i++ {
-				err = r.runBlock(body, func(s *query.Scope) { bind(s, i) })
+	passes := func() error {
+		for i := range n {
+			if err := r.runBlock(body, func(s *query.Scope) { bind(s, i) }); err != nil {
+				return err
 			}
-			return err
-		})
-	})
+		}
+		return nil
+	}
+	return r.afterTx(func() error { return r.withSummary(passes) })
 }
 
+// parseIf reads "if COND { commands }" and any else clause.
 func parseIf(p *parser) planner {
-	test, then := p.Expr(), p.block()
-	var otherwise []*statement
-	if p.Clause("else") {
-		if p.Peek().Is("if") {
-			p.Nested(func() { otherwise = []*statement{p.statement()} })
-		} else {
-			otherwise = p.block()
-		}
-	}
+	test := p.Expr()
+	then := p.block()
+	otherwise := p.elseClause()
 	return func(c *compiler) (plan, error) {
 		cond, err := c.Cond(test, query.NoSelf)
 		if err != nil {
 			return nil, err
 		}
-		// What defined() rules out need not fit the schema.
-		settled, isConstant := cond.Constant()
-		if !isConstant || settled == true {
-			err = c.analyzeBlock(then, "", nil)
-		}
-		if err == nil && settled != true {
-			err = c.analyzeBlock(otherwise, "", nil)
+		if err := c.analyzeBranches(cond, then, otherwise); err != nil {
+			return nil, err
 		}
 		return func(r *runner) error {
-			body := otherwise
-			if ok, err := cond.Holds(); err != nil {
+			holds, err := cond.Holds()
+			if err != nil {
 				return err
-			} else if ok {
+			}
+			body := otherwise
+			if holds {
 				body = then
 			}
 			return r.afterTx(func() error { return r.runBlock(body, nil) })
-		}, err
+		}, nil
 	}
 }
 
+// elseClause reads "else { commands }" or "else if ...". It returns nil if neither comes next.
+func (p *parser) elseClause() []*statement {
+	if !p.Clause("else") {
+		return nil
+	}
+	if !p.Peek().Is("if") {
+		return p.block()
+	}
+	var nested *statement
+	p.Nested(func() { nested = p.statement() })
+	return []*statement{nested}
+}
+
+// analyzeBranches analyzes the branches of an if. It skips a branch that a constant condition
+// rules out, so that code guarded by defined() need not fit the schema.
+func (c *compiler) analyzeBranches(cond *query.Program, then, otherwise []*statement) error {
+	constant, isConstant := cond.Constant()
+	alwaysTrue := constant == true
+	if !isConstant || alwaysTrue {
+		if err := c.analyzeBlock(then, "", nil); err != nil {
+			return err
+		}
+	}
+	if alwaysTrue {
+		return nil
+	}
+	return c.analyzeBlock(otherwise, "", nil)
+}
+
+// parseAtomic reads "atomic { commands }". The block is an edit only if a command in it may be one.
 func parseAtomic(p *parser) planner {
-	effects := p.editCommands
+	editsBefore := p.editCommands
 	body := p.transactionBlock(inAtomic)
-	writes := p.editCommands > effects
+	mayEdit := p.editCommands > editsBefore
 	return func(c *compiler) (plan, error) {
-		c.edits = writes
+		c.edits = mayEdit
+		if err := c.analyzeBlock(body, "", nil); err != nil {
+			return nil, err
+		}
 		return func(r *runner) error {
 			err := r.runBlock(body, nil)
-			r.confirmation = func(e *journal.Entry) string { return "changed " + names.Count(e.Touched(), "entity") + " in one edit" }
+			r.confirmation = func(e *journal.Entry) string {
+				return "changed " + names.Count(e.Touched(), "entity") + " in one edit"
+			}
 			return err
-		}, c.analyzeBlock(body, "", nil)
+		}, nil
 	}
-}
-
-func listVariables(r *runner) protocol.Rows {
-	rows, visible := protocol.Rows{Columns: []string{"variable", "value"}}, r.env.Scope.Visible()
-	for _, name := range slices.Sorted(maps.Keys(visible)) {
-		rows.Rows = append(rows.Rows, []any{name, r.env.Export(value.Cut(r.env.Read(visible[name])))})
-	}
-	return rows
-}
-
-func parseDropVariable(p *parser) planner {
-	name := p.Name("the variable")
-	return withoutArguments(func(r *runner) error {
-		if r.readOnly() && !r.session.vars.Declares(name.Value) {
-			return errReadOnly // it is another client's
-		}
-		if !r.env.Scope.Drop(name.Value) {
-			return name.Wrap(names.Unknown("variable", name.Value, slices.Sorted(maps.Keys(r.env.Scope.Visible()))))
-		}
-		r.note("dropped variable %s", name.Value)
-		return nil
-	})(p)
 }

@@ -248,3 +248,5 @@ func (w *scriptWriter) keeping(rec *recordedEdit, text string) (lines []string) 
 
 // verbatim is a part of a value that [schema.Format] prints as it is.
 type verbatim string
+
+func (rec *recordedEdit) markIncomplete() { rec.parts++ }

@@ -9,17 +9,20 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/value"
 )
 
-// The limits on what a client can make a game hold. All but maxResults and maxProbes come with a budget.
+// These constants limit what a client can cost a game.
 const (
+	// maxResults limits the results of one request.
 	maxResults = 100_000
-	// maxBytes bounds the results of one request and, apart from those, a client's variables.
+	// maxBytes limits the size of one request's results and, separately, of a client's variables.
+	// It applies only where there is a budget.
 	maxBytes = 64 << 20
-	// maxObservers bounds a client's breakpoints, and its watches.
+	// maxObservers limits a client's breakpoints and, separately, its watches.
 	maxObservers = 100
-	// lockTimeout is how long a client waits for the world's lock.
+	// lockTimeout is the least time that a client waits for the world's lock before it gives up.
 	lockTimeout = 5 * time.Second
-	// backgroundStretch is how much longer a read may take that spends most of its time letting the game run.
-	backgroundStretch = 30
+	// backgroundBudgetFactor multiplies the budget of a background read of an external game,
+	// because such a read spends most of its time letting the game run.
+	backgroundBudgetFactor = 30
 )
 
 var (
@@ -27,13 +30,14 @@ var (
 	errTooManyBytes   = fmt.Errorf("the game allows the results of one command %d MiB; ask for less, as with limit or a slice", maxBytes>>20)
 )
 
-// withLockTimeout limits a wait for the lock, which another client may have for a whole budget.
+// withLockTimeout limits a wait for the world's lock. The limit grows with the budget, because
+// another client may hold the lock for a whole budget.
 func withLockTimeout(ctx context.Context, budget time.Duration) (context.Context, context.CancelFunc) {
 	wait := max(lockTimeout, 2*budget)
 	return context.WithTimeoutCause(ctx, wait, fmt.Errorf("the game has not let go of its world for %s", wait))
 }
 
-// withBudget limits ctx to a budget, unless that is zero.
+// withBudget limits ctx to a budget, unless the budget is zero.
 func withBudget(ctx context.Context, budget time.Duration) (context.Context, context.CancelFunc) {
 	if budget == 0 {
 		return ctx, func() {}
@@ -41,29 +45,19 @@ func withBudget(ctx context.Context, budget time.Duration) (context.Context, con
 	return context.WithTimeoutCause(ctx, budget, fmt.Errorf("this took longer than the %s that the game allows", budget))
 }
 
-// locked calls fn with the world's lock held, and the client's budget on r.ctx.
-func (r *runner) locked(fn func() error) error {
-	return r.session.locked(r.ctx, func() error {
-		outer, budget := r.ctx, r.session.options.Budget
-		if r.request.Background && r.interp.external {
-			budget *= backgroundStretch
-		}
-		ctx, cancel := withBudget(outer, budget)
-		defer func() { r.ctx = outer; cancel() }()
-		r.ctx = ctx
-		return fn()
-	})
-}
-
 // byteLimit returns maxBytes, or 0 if the client or system has no budget.
 func (r *runner) byteLimit() int {
-	if (r.session != nil && r.session.options.Budget > 0) || (r.session == nil && r.interp.budget > 0) {
+	budget := r.interp.budget
+	if r.session != nil {
+		budget = r.session.options.Budget
+	}
+	if budget > 0 {
 		return maxBytes
 	}
 	return 0
 }
 
-// charge counts v towards the bytes of the results.
+// charge adds the size of v to that of the results, and fails if a limit is exceeded.
 func (r *runner) charge(v any) error {
 	if r.byteLimit() > 0 {
 		r.resultBytes += value.Size(v, maxBytes-r.resultBytes)
@@ -71,6 +65,7 @@ func (r *runner) charge(v any) error {
 	return r.checkResultLimits()
 }
 
+// checkResultLimits fails if the results are too many or too large.
 func (r *runner) checkResultLimits() error {
 	switch {
 	case len(r.results) > maxResults:
@@ -81,9 +76,9 @@ func (r *runner) checkResultLimits() error {
 	return nil
 }
 
-// emit adds a result. A value or a row of a query is charged as it is made; once
-// other results are too large, the next command fails.
-func (r *runner) emit(result protocol.Result) {
+// chargeableParts returns the parts of a result that count towards maxBytes. It leaves out
+// values and rows, which are charged as they are produced.
+func chargeableParts(result protocol.Result) []any {
 	var parts []any
 	switch result := result.(type) {
 	case protocol.Entity:
@@ -106,6 +101,5 @@ func (r *runner) emit(result protocol.Result) {
 	case protocol.Snapshot:
 		parts = []any{result.World}
 	}
-	_ = r.charge(parts)
-	r.results = append(r.results, result)
+	return parts
 }

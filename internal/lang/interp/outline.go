@@ -40,7 +40,7 @@ func Split(script protocol.Request, enclosing []string, open Opener) (Outline, e
 		}
 		return src, err
 	}
-	statements, err := state.request(script)
+	statements, err := state.parseRequest(script)
 	if err != nil {
 		return outline, err
 	}
@@ -60,7 +60,7 @@ func Split(script protocol.Request, enclosing []string, open Opener) (Outline, e
 // Incomplete reports whether text, as typed at a prompt, stops in the middle of a command.
 func Incomplete(text string, open Opener) bool {
 	state := &parseState{commands: allCommands, open: open}
-	_, err := state.request(protocol.Request{Text: text})
+	_, err := state.parseRequest(protocol.Request{Text: text})
 	failure, ok := errors.AsType[*syntax.Error](err)
 	return ok && failure.Incomplete
 }

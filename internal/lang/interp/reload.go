@@ -7,91 +7,127 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// scriptSetup is what the last good run of a reloaded script set up, outside once blocks.
+// This file reloads a watched script: the new version runs as one transaction, and replaces what
+// the previous version set up.
+
+// scriptSetup lists the systems, breakpoints and watches that a script created.
 type scriptSetup struct {
 	systems []*journal.Script
 	breaks  []*breakpoint
 	watches []*watch
 }
 
-// placeholderScript stands in for an old system while a script is loaded again. It keeps the
-// system's place and clock, and lets the new version change what the old one used.
+// placeholderScript stands in for an old system during a reload. It keeps the system's position
+// and clock, and lets the new version redefine the components that the old one used.
 var placeholderScript = &journal.Script{}
 
-// reloadCommand is a whole script that replaces its last version.
+// reloadCommand is the command of a statement that holds a whole watched script.
 var reloadCommand = command{name: "reload", effect: effectEdit}
 
-// reload reads all of a script as one command.
-func (p *parser) reload() *statement {
+// reloadScript reads a whole script as a single statement.
+func (p *parser) reloadScript() []*statement {
 	start := p.Peek()
-	p.inside, p.blocks = inReload, 1
-	body := p.lines()
-	return &statement{Span: p.Since(start.Span), command: &reloadCommand, planner: func(c *compiler) (plan, error) {
-		return func(r *runner) error { return r.reloadWith(body) }, nil
+	p.inside = inReload
+	p.blocks = 1
+	body := p.statements()
+	return []*statement{{
+		Span:    p.Since(start.Span),
+		command: &reloadCommand,
+		planner: fixedPlan(func(r *runner) error { return r.reload(body) }),
 	}}
 }
 
-func (r *runner) reloadWith(body []*statement) error {
-	old := r.session.reloads[r.request.File]
-	r.reloadedBefore = old != nil
-	if old == nil {
-		old = &scriptSetup{}
-	}
-	r.interp.breaks = without(r.interp.breaks, old.breaks)
-	r.interp.watches = without(r.interp.watches, old.watches)
-	for _, sys := range r.tx().Meta.Systems {
-		if slices.Contains(old.systems, sys.Script) {
-			if err := r.tx().Meta.Put(&journal.System{Name: sys.Name, Every: sys.Every, Script: placeholderScript}, "", ""); err != nil {
-				return err
-			}
+// reload runs body in place of the previous version of the request's file.
+func (r *runner) reload(body []*statement) error {
+	file := r.request.File
+	previous := r.session.reloads[file]
+	r.reloadedBefore = previous != nil
+	if previous != nil {
+		if err := r.retireSetup(previous); err != nil {
+			return err
 		}
 	}
-	var now scriptSetup
-	if err := r.trackSetup(&now, func() error { return r.runAll(body) }); err != nil {
+
+	var current scriptSetup
+	if err := r.trackSetup(&current, func() error { return r.runAll(body) }); err != nil {
 		return err
 	}
-	for _, sys := range r.tx().Meta.Systems {
-		if sys.Script == placeholderScript {
-			r.tx().Meta.Drop(sys.Name)
-			r.note("dropped system %s", names.Quote(sys.Name))
-		}
-	}
-	now.systems, now.breaks, now.watches = without(now.systems, r.onceSetup.systems), without(now.breaks, r.onceSetup.breaks), without(now.watches, r.onceSetup.watches)
+	r.dropPlaceholders()
+
+	// What once blocks set up must survive the next reload, which skips them.
+	current.systems = without(current.systems, r.onceSetup.systems)
+	current.breaks = without(current.breaks, r.onceSetup.breaks)
+	current.watches = without(current.watches, r.onceSetup.watches)
+
+	// The confirmation is called only after a commit, so a failed reload keeps the previous setup.
 	r.confirmation = func(e *journal.Entry) string {
-		r.session.reloads[r.request.File] = &now
-		return "loaded " + r.request.File + ": " + names.Count(e.Touched(), "entity") + " changed"
+		r.session.reloads[file] = &current
+		return "loaded " + file + ": " + names.Count(e.Touched(), "entity") + " changed"
 	}
 	return nil
 }
 
-func without[T comparable](all, some []T) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return slices.Contains(some, item) })
+// retireSetup removes the breakpoints and watches of old, and replaces its systems with placeholders.
+func (r *runner) retireSetup(old *scriptSetup) error {
+	r.interp.breaks = without(r.interp.breaks, old.breaks)
+	r.interp.watches = without(r.interp.watches, old.watches)
+	meta := &r.tx().Meta
+	for _, sys := range meta.Systems {
+		if !slices.Contains(old.systems, sys.Script) {
+			continue
+		}
+		placeholder := &journal.System{Name: sys.Name, Every: sys.Every, Script: placeholderScript}
+		if err := meta.Put(placeholder, "", ""); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// trackSetup adds to into the systems, breakpoints and watches that fn sets up.
-func (r *runner) trackSetup(into *scriptSetup, fn func() error) error {
-	systems, breaks, watches := r.tx().Meta.Systems, r.interp.breaks, r.interp.watches
-	err := fn()
-	for _, sys := range without(r.tx().Meta.Systems, systems) {
-		into.systems = append(into.systems, sys.Script)
+// dropPlaceholders drops the systems that the new version did not define again.
+func (r *runner) dropPlaceholders() {
+	meta := &r.tx().Meta
+	for _, sys := range meta.Systems {
+		if sys.Script == placeholderScript {
+			meta.Drop(sys.Name)
+			r.note("dropped system %s", names.Quote(sys.Name))
+		}
 	}
-	into.breaks, into.watches = append(into.breaks, without(r.interp.breaks, breaks)...), append(into.watches, without(r.interp.watches, watches)...)
+}
+
+// trackSetup calls fn, and adds the systems, breakpoints and watches that fn creates to setup.
+func (r *runner) trackSetup(setup *scriptSetup, fn func() error) error {
+	systems := r.tx().Meta.Systems
+	breaks := r.interp.breaks
+	watches := r.interp.watches
+
+	err := fn()
+
+	for _, sys := range without(r.tx().Meta.Systems, systems) {
+		setup.systems = append(setup.systems, sys.Script)
+	}
+	setup.breaks = append(setup.breaks, without(r.interp.breaks, breaks)...)
+	setup.watches = append(setup.watches, without(r.interp.watches, watches)...)
 	return err
 }
 
+// without returns a copy of all that lacks the items in excluded.
+func without[T comparable](all, excluded []T) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return slices.Contains(excluded, item) })
+}
+
+// parseOnce reads "once { commands }".
 func parseOnce(p *parser) planner {
 	body := p.block()
-	return func(c *compiler) (plan, error) {
-		return func(r *runner) error {
-			run := func() error { return r.runBlock(body, nil) }
-			switch {
-			case !r.request.Reload:
-				return r.afterTx(run)
-			case r.reloadedBefore:
-				return nil
-			default:
-				return r.trackSetup(&r.onceSetup, run)
-			}
-		}, nil
-	}
+	return fixedPlan(func(r *runner) error {
+		run := func() error { return r.runBlock(body, nil) }
+		switch {
+		case !r.request.Reload:
+			return r.afterTx(run)
+		case r.reloadedBefore:
+			return nil
+		default:
+			return r.trackSetup(&r.onceSetup, run)
+		}
+	})
 }

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -55,25 +53,6 @@ func (p *parser) systemSpec(start syntax.Span) *systemSpec {
 	s.body = p.transactionBlock(inSystem)
 	s.Span = p.Since(start)
 	return s
-}
-
-// interval reads a duration: 250ms, 1.5s or 3 ticks.
-func (p *parser) interval() (i journal.Interval) {
-	t := p.Peek()
-	if t.Kind != syntax.Number {
-		p.Want("a duration, such as 250ms, 1.5s or 3 ticks")
-	}
-	var err error
-	p.Next()
-	if p.Accept("ticks") || p.Accept("tick") {
-		i.Ticks, err = strconv.ParseInt(t.Text(), 10, 64)
-	} else {
-		i.Duration, err = time.ParseDuration(t.Text())
-	}
-	if err != nil || i == (journal.Interval{}) {
-		p.Fail(p.Since(t.Span), "want a duration above zero, such as 250ms, 1.5s or 3 ticks")
-	}
-	return i
 }
 
 func parseSystem(p *parser) planner {
@@ -160,4 +139,10 @@ func parseToggle(on bool, done string) func(*parser) planner {
 			}, nil
 		}
 	}
+}
+
+// resolveSystem returns the system with the given name.
+func (r *runner) resolveSystem(name syntax.Name) (*journal.System, error) {
+	sys, err := r.tx().Meta.Resolve(name.Value)
+	return sys, name.Wrap(err)
 }

@@ -6,58 +6,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/lang/protocol"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// How often wait looks at the world. Each look at a sampled game is a sample.
+// This file has the commands that stop time and move it forward: pause, resume, step, tick and wait.
+
+// These constants set how often wait looks at the world. Each look at a sampled game costs a sample.
 const (
 	waitPoll        = 5 * time.Millisecond
 	sampledWaitPoll = 100 * time.Millisecond
 )
-
-// afterTxLocked has fn run afterwards, with the lock held and no transaction open.
-func (r *runner) afterTxLocked(fn func() error) error {
-	return r.afterTx(func() error { return r.locked(fn) })
-}
-
-// advance takes the lock, pauses the world and calls fn to move time by at most a
-// tick, showing what systems print. It reports whether the world stopped at a
-// breakpoint. Script systems have a budget of their own, and the game's need none.
-func (r *runner) advance(fn func() error) (stopped bool, err error) {
-	err = r.session.locked(r.ctx, func() error {
-		r.world.Pause(r.session.holder)
-		stops := r.world.State().Stops
-		r.interp.outputTo = r
-		err := fn()
-		r.interp.outputTo = nil
-		if err != nil || r.world.State().Stops == stops {
-			return err
-		}
-		stopped, r.interp.lastTickEnd = true, nil
-		return r.view(r.reportStop)
-	})
-	return stopped, err
-}
-
-func (r *runner) reportStop() error {
-	if stop := describeStop(r.env.Tx, r.world.State()); stop != nil {
-		r.emit(*stop)
-	} else {
-		r.note("paused %s", r.position())
-	}
-	return nil
-}
-
-// position says where the world is in time.
-func (r *runner) position() string {
-	m := &r.env.Tx.Meta
-	if m.Done == "" {
-		return fmt.Sprintf("at tick %d", m.Tick)
-	}
-	return fmt.Sprintf("in tick %d, after %s", m.Tick+1, names.Quote(m.Done))
-}
 
 func pause(r *runner) error {
 	r.world.Pause(r.session.holder)
@@ -78,126 +40,127 @@ func resume(r *runner) error {
 	return nil
 }
 
-// syncPause has a sampled game follow a pause or a resumption, and then says so.
-func (r *runner) syncPause(done string) error {
-	err := r.world.SyncPause(r.ctx)
-	if err == nil {
-		r.note("%s", done)
+// syncPause sends the world's pause state to a sampled game, and emits message if that succeeds.
+func (r *runner) syncPause(message string) error {
+	if err := r.world.SyncPause(r.ctx); err != nil {
+		return err
 	}
-	return err
+	r.note("%s", message)
+	return nil
 }
 
-// noteSampled says what following means on a sampled game.
-func (r *runner) noteSampled() {
-	if r.interp.sampledBackend != "" {
-		r.note("this is sampled: a tick here is one look at the game, which misses what comes and goes between two")
-	}
-}
-
-// warnUnloaded names the Go systems that time passes by, in a world opened without its game.
-func (r *runner) warnUnloaded() {
-	var skipped []string
-	for _, sys := range r.tx().Meta.Systems {
-		if !sys.Native() && sys.Script == nil && !r.tx().Meta.Disabled[sys.Name] {
-			skipped = append(skipped, names.Quote(sys.Name))
-		}
-	}
-	if skipped != nil {
-		r.warn("Go systems are not loaded, and do not run without the game: %s", strings.Join(skipped, ", "))
-	}
-}
-
+// parseStep reads "step [NAME]".
 func parseStep(p *parser) planner {
-	var name *syntax.Name
 	if t := p.Peek(); t.Kind == syntax.Number {
 		p.Fail(t.Span, "step runs one system; for more, write repeat %s { step }, or use tick", t.Text())
-	} else if !p.AtEnd() {
-		name = new(p.Name("a system"))
 	}
-	return func(c *compiler) (plan, error) {
-		return func(r *runner) error {
-			var system string
-			if name == nil {
-				r.warnUnloaded()
-			} else if r.interp.sampledBackend != "" {
-				system = name.Value // only the game knows its systems
-			} else if sys, err := r.resolveSystem(*name); err == nil {
-				system = sys.Name
-			} else {
+	if p.AtEnd() {
+		return fixedPlan(func(r *runner) error {
+			r.warnUnloaded()
+			return r.afterTx(func() error { return r.step("") })
+		})
+	}
+	name := p.Name("a system")
+	return fixedPlan(func(r *runner) error {
+		system := name.Value
+		if r.interp.sampledBackend == "" { // Only a sampled game itself knows its systems.
+			sys, err := r.resolveSystem(name)
+			if err != nil {
 				return err
 			}
-			return r.afterTx(func() error { return r.step(system) })
-		}, nil
-	}
+			system = sys.Name
+		}
+		return r.afterTx(func() error { return r.step(system) })
+	})
 }
 
-// step lets go of the lock between the ticks in which no system is due.
+// step runs the named system, or with "" the next one that is due, and emits its changes.
+// It releases the lock between ticks in which no system is due.
 func (r *runner) step(system string) error {
 	for {
-		var e *journal.Entry
+		var entry *journal.Entry
 		stopped, err := r.advance(func() (err error) {
-			if e, err = r.world.Step(r.ctx, system); e == nil || err != nil {
+			entry, err = r.world.Step(r.ctx, system)
+			if entry == nil || err != nil {
 				return err
 			}
 			return r.view(func() error {
-				r.emit(r.changes(runTitle(e), r.tx().Net(e), r.changeLimit()))
+				r.emit(r.changes(runTitle(entry), r.tx().Net(entry), r.changeLimit()))
 				return nil
 			})
 		})
-		if e != nil || stopped || err != nil || system != "" {
+		if entry != nil || stopped || err != nil || system != "" {
 			return err
 		}
 	}
 }
 
-// optionalExpr reads an expression unless the command ends.
-func (p *parser) optionalExpr() *syntax.Expr {
-	if p.AtEnd() {
-		return nil
-	}
-	return p.Expr()
-}
-
+// parseTick reads "tick [N]".
 func parseTick(p *parser) planner {
 	count := p.optionalExpr()
 	return func(c *compiler) (plan, error) {
+		r := c.runner
 		return c.withCount(count, 1, func(n int64) error {
-			c.runner.world.Pause(c.runner.session.holder)
-			c.runner.warnUnloaded()
-			return c.runner.afterTx(func() error { return c.runner.tick(n) })
+			r.world.Pause(r.session.holder)
+			r.warnUnloaded()
+			return r.afterTx(func() error { return r.tick(n) })
 		})
 	}
 }
 
-// tick lets go of the lock between ticks, so that the game can draw.
-func (r *runner) tick(n int64) (err error) {
-	stopped := false
-	for ; n > 0 && !stopped && err == nil; n-- {
-		stopped, err = r.advance(func() error {
+// tick finishes n ticks, unless a breakpoint stops the world first.
+// It releases the lock between ticks, so that the game can draw.
+func (r *runner) tick(n int64) error {
+	for range n {
+		stopped, err := r.advance(func() error {
 			err := r.world.FinishTick(r.ctx)
 			r.interp.lastTickEnd = lastRun(r.world.History())
 			return err
 		})
+		if stopped || err != nil {
+			return err
+		}
 	}
-	if stopped || err != nil || r.summaryDepth > 0 {
-		return err
+	if r.summaryDepth > 0 {
+		return nil // A loop does not report each of its pauses.
 	}
 	return r.lockAndView(func() error { return pause(r) })
 }
 
+// advance takes the lock, pauses the world and calls move, which moves time by at most one tick.
+// What systems print meanwhile joins the results. It reports whether a breakpoint stopped the world.
+//
+// The client's budget does not apply: script systems have their own, and the game's need none.
+func (r *runner) advance(move func() error) (stopped bool, err error) {
+	err = r.session.locked(r.ctx, func() error {
+		r.world.Pause(r.session.holder)
+		stopsBefore := r.world.State().Stops
+		r.interp.outputTo = r
+		err := move()
+		r.interp.outputTo = nil
+		if err != nil || r.world.State().Stops == stopsBefore {
+			return err
+		}
+		stopped = true
+		r.interp.lastTickEnd = nil
+		return r.view(r.reportStop)
+	})
+	return stopped, err
+}
+
+// parseWait reads "wait [DURATION]".
 func parseWait(p *parser) planner {
 	var limit journal.Interval
 	if !p.AtEnd() {
 		limit = p.interval()
 	}
-	return func(c *compiler) (plan, error) {
-		return func(r *runner) error {
-			start := r.tx().Meta.Tick
-			return r.afterTx(func() error { return r.wait(limit, start) })
-		}, nil
-	}
+	return fixedPlan(func(r *runner) error {
+		startTick := r.tx().Meta.Tick
+		return r.afterTx(func() error { return r.wait(limit, startTick) })
+	})
 }
 
+// wait polls the world until it pauses. It fails if that takes longer than a limit that is not zero.
 func (r *runner) wait(limit journal.Interval, startTick int64) error {
 	poll := time.NewTicker(waitPoll)
 	defer poll.Stop()
@@ -215,7 +178,8 @@ func (r *runner) wait(limit journal.Interval, startTick int64) error {
 				return state.Stop.Err
 			case paused:
 				return r.reportStop()
-			case limit.Ticks > 0 && r.tx().Meta.Tick-startTick >= limit.Ticks, limit.Duration > 0 && time.Since(start) >= limit.Duration:
+			case limit.Ticks > 0 && r.tx().Meta.Tick-startTick >= limit.Ticks,
+				limit.Duration > 0 && time.Since(start) >= limit.Duration:
 				return fmt.Errorf("the world did not pause within %s", limit)
 			}
 			return nil
@@ -231,66 +195,56 @@ func (r *runner) wait(limit journal.Interval, startTick int64) error {
 	}
 }
 
-func parseBack(p *parser) planner {
-	return parseTakeBack(p.optionalExpr(), func(h *journal.History, _ journal.Clock, n int64) (int, error) { return h.Runs(n) })
+// reportStop emits why the world stopped or, if it was simply paused, where.
+func (r *runner) reportStop() error {
+	if stop := describeStop(r.tx(), r.world.State()); stop != nil {
+		r.emit(*stop)
+	} else {
+		r.note("paused %s", r.position())
+	}
+	return nil
 }
 
-func parseRewind(p *parser) planner {
-	return parseTakeBack(p.optionalExpr(), (*journal.History).Ticks)
-}
-
-// parseTakeBack plans back or rewind, which differ in how they find the first entry to take back.
-func parseTakeBack(count *syntax.Expr, find func(*journal.History, journal.Clock, int64) (int, error)) planner {
-	return func(c *compiler) (plan, error) {
-		return c.withCount(count, 1, func(n int64) error {
-			if n == 0 {
-				return count.Errorf("want a number above 0")
-			}
-			return c.runner.afterTxLocked(func() error {
-				var first int
-				err := c.runner.view(func() (err error) {
-					first, err = find(c.runner.world.History(), c.tx().Meta.Clock, n)
-					return err
-				})
-				if err != nil {
-					return err
-				}
-				return c.runner.takeBack(first)
-			})
-		})
-	}
-}
-
-func (r *runner) takeBack(first int) error {
-	runs, edits, partial := 0, 0, false
-	entries := r.world.History().Entries()[first:]
-	for _, e := range entries {
-		partial = partial || e.Coverage != journal.CoversAll
-		if e.IsRun() {
-			runs++
-		} else if e.Cause == journal.ByUser && len(e.Records) > 0 && e.Redefines() == "" {
-			edits++
-		}
-	}
-	what := names.Count(runs, "system run")
-	if runs == 1 && entries[0].IsRun() {
-		what = runTitle(entries[0])
-	}
-	if edits > 0 {
-		what += " and " + names.Count(edits, "edit")
-	}
-	if _, err := r.world.Revert(r.ctx, first); err != nil {
-		return err
-	}
-	r.world.Pause(r.session.holder)
-	return r.view(func() error {
-		r.note("took back %s; paused %s", what, r.position())
-		if r.interp.external {
-			r.note("only component data went back; whatever else the game keeps stays as it is")
-		}
-		if partial {
-			r.warn("the game ran freely, so only the components that were being recorded went back")
-		}
+// describeStop returns why the world paused by itself, or nil if it did not.
+func describeStop(tx *journal.Tx, state core.State) *protocol.Stop {
+	if state.Stop == nil {
 		return nil
-	})
+	}
+	return &protocol.Stop{
+		Serial:  state.Stops,
+		Break:   state.Stop.Break,
+		System:  state.Stop.System,
+		Entity:  refOrZero(tx, state.Stop.Entity),
+		Message: state.Stop.Message,
+	}
+}
+
+// position describes where the world is in time, such as "at tick 3".
+func (r *runner) position() string {
+	meta := &r.tx().Meta
+	if meta.Done == "" {
+		return fmt.Sprintf("at tick %d", meta.Tick)
+	}
+	return fmt.Sprintf("in tick %d, after %s", meta.Tick+1, names.Quote(meta.Done))
+}
+
+// noteSampled tells the user of a sampled game that changes between two samples are missed.
+func (r *runner) noteSampled() {
+	if r.interp.sampledBackend != "" {
+		r.note("this is sampled: a tick here is one look at the game, which misses what comes and goes between two")
+	}
+}
+
+// warnUnloaded warns of the Go systems that cannot run, because the world was opened without its game.
+func (r *runner) warnUnloaded() {
+	meta := &r.tx().Meta
+	var skipped []string
+	for _, sys := range meta.Systems {
+		if !sys.Native() && sys.Script == nil && !meta.Disabled[sys.Name] {
+			skipped = append(skipped, names.Quote(sys.Name))
+		}
+	}
+	if skipped != nil {
+		r.warn("Go systems are not loaded, and do not run without the game: %s", strings.Join(skipped, ", "))
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
@@ -181,12 +180,4 @@ func (r *runner) reverse(verb, past string, stacks func(*undoList) (from, to *st
 		to.push(&edit{text: e.text, entry: entry, recorded: e.recorded, reversed: &edit{text: e.text, entry: e.entry, recorded: e.recorded}})
 		return nil
 	})
-}
-
-func firstFew(items []string) string {
-	const most = 5
-	if n := len(items); n > most {
-		items = append(items[:most:most], fmt.Sprintf("and %d more", n-most))
-	}
-	return strings.Join(items, ", ")
 }

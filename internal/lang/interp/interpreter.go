@@ -1,0 +1,81 @@
+package interp
+
+import (
+	"sync"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/lang/query"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+)
+
+// interpreter holds the state that all the clients of one world share, and is that world's
+// [core.Debugger]. The world's lock guards it, except where mu does.
+type interpreter struct {
+	commands commandTable
+	world    *core.World
+
+	// external is set if the data lives in a game's own ECS.
+	external bool
+	// sampledBackend is the backend's name if the game is in another process, and otherwise "".
+	sampledBackend string
+	// refusals maps each command that the backend does not support to the reason.
+	refusals map[string]string
+	// budget limits the time that script systems and breakpoints may take. Zero is no limit.
+	budget time.Duration
+
+	// nextHolder identifies the next client to the world, which tracks who holds a pause.
+	nextHolder core.Holder
+	// respawns maps a despawned entity to the one that undo created in its place.
+	respawns journal.RespawnMap
+
+	// scope and inherited hold the variables and edits that closed sessions handed over.
+	scope     *query.Scope
+	inherited undoList
+
+	breaks  []*breakpoint
+	watches []*watch
+	records []*observer
+	// lastBreak and lastWatch are the numbers given to the newest breakpoint and watch.
+	lastBreak int
+	lastWatch int
+	// lastTickEnd is the last entry of the last tick that the tick command finished.
+	lastTickEnd *journal.Entry
+
+	// mu guards the fields below, which parallel systems share.
+	mu sync.Mutex
+	// scripts caches the parsed script systems.
+	scripts map[*journal.Script]*scriptSystem
+	// outputTo is the runner that is advancing time, if any. It receives what systems print.
+	outputTo *runner
+}
+
+// interpreterOf returns the interpreter of w, and creates it on first use. The caller holds the lock.
+func interpreterOf(w *core.World) *interpreter {
+	if in, ok := w.Debugger().(*interpreter); ok {
+		return in
+	}
+	state := w.State()
+	in := &interpreter{
+		commands:   allCommands,
+		world:      w,
+		external:   state.External,
+		refusals:   state.Refuses,
+		nextHolder: core.FirstClient,
+		respawns:   journal.RespawnMap{},
+		scope:      query.NewScope(nil),
+		scripts:    map[*journal.Script]*scriptSystem{},
+	}
+	if state.Sampled {
+		in.sampledBackend = state.Backend
+	}
+	w.SetDebugger(in)
+	return in
+}
+
+// EnableScripts lets w run script systems with no session open. A budget above zero limits each run.
+func EnableScripts(w *core.World, budget time.Duration) {
+	w.LockState()
+	defer w.Unlock()
+	interpreterOf(w).budget = max(budget, 0)
+}

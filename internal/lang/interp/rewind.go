@@ -1,0 +1,89 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+)
+
+// This file has the commands that move time backward: back and rewind.
+
+// historySearch returns the index of the first history entry to revert, in order to go back n steps.
+type historySearch func(h *journal.History, now journal.Clock, n int64) (int, error)
+
+// parseBack reads "back [N]", which counts system runs.
+func parseBack(p *parser) planner {
+	return planRevert(p.optionalExpr(), func(h *journal.History, _ journal.Clock, n int64) (int, error) {
+		return h.Runs(n)
+	})
+}
+
+// parseRewind reads "rewind [N]", which counts ticks.
+func parseRewind(p *parser) planner {
+	return planRevert(p.optionalExpr(), (*journal.History).Ticks)
+}
+
+func planRevert(count *syntax.Expr, search historySearch) planner {
+	return func(c *compiler) (plan, error) {
+		r := c.runner
+		return c.withCount(count, 1, func(n int64) error {
+			if n == 0 {
+				return count.Errorf("want a number above 0")
+			}
+			return r.afterTxLocked(func() error { return r.revert(n, search) })
+		})
+	}
+}
+
+// revert takes the world back n steps, and pauses it. The caller holds the lock.
+func (r *runner) revert(n int64, search historySearch) error {
+	var first int
+	err := r.view(func() (err error) {
+		first, err = search(r.world.History(), r.tx().Meta.Clock, n)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	entries := r.world.History().Entries()[first:]
+	reverted := describeEntries(entries)
+	partial := slices.ContainsFunc(entries, func(e *journal.Entry) bool { return e.Coverage != journal.CoversAll })
+	if _, err := r.world.Revert(r.ctx, first); err != nil {
+		return err
+	}
+	r.world.Pause(r.session.holder)
+
+	return r.view(func() error {
+		r.note("took back %s; paused %s", reverted, r.position())
+		if r.interp.external {
+			r.note("only component data went back; whatever else the game keeps stays as it is")
+		}
+		if partial {
+			r.warn("the game ran freely, so only the components that were being recorded went back")
+		}
+		return nil
+	})
+}
+
+// describeEntries sums up history entries, such as "3 system runs and 1 edit".
+func describeEntries(entries []*journal.Entry) string {
+	var runs, edits int
+	for _, e := range entries {
+		if e.IsRun() {
+			runs++
+		} else if e.Cause == journal.ByUser && len(e.Records) > 0 && e.Redefines() == "" {
+			edits++
+		}
+	}
+	text := names.Count(runs, "system run")
+	if runs == 1 && entries[0].IsRun() {
+		text = runTitle(entries[0])
+	}
+	if edits > 0 {
+		text += " and " + names.Count(edits, "edit")
+	}
+	return text
+}

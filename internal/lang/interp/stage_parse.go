@@ -1,0 +1,239 @@
+package interp
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/names"
+)
+
+// This file is stage 1 of a command: parsing text into statements. It finds each command in the
+// table, and leaves the arguments to that command's parse function.
+
+// statement is one parsed command.
+type statement struct {
+	syntax.Span
+	*command
+	planner planner
+	// fileUses lists the files that the statement asks the client to read or write.
+	fileUses []FileUse
+	// controlsTime is set if the statement, or one inside it, moves time or sets up the debugger.
+	controlsTime bool
+}
+
+// parser reads the commands of one source. Its methods report an error by panicking through
+// [syntax.Parser.Fail], and [syntax.Parse] recovers it.
+type parser struct {
+	*syntax.Parser
+	*parseState
+	file string
+	// prompt is set if the text was typed, and not read from a file.
+	prompt bool
+	// word is the first word of the command being read.
+	word syntax.Span
+}
+
+// parseState is the state that the parser of a request shares with those of the scripts it sources.
+type parseState struct {
+	commands commandTable
+	open     Opener
+	// readsFiles is set on a client, which checks every sourced script before any command runs.
+	readsFiles bool
+
+	// files is the stack of files being read, and included counts every file sourced so far.
+	files    []string
+	included int
+	// blocks counts the enclosing blocks.
+	blocks int
+	// inside describes the enclosing transaction block, if any. It is inAtomic, inSystem or inReload.
+	inside string
+
+	// These fields grow as commands are read, so comparing them before and after a block shows
+	// what the block contains.
+	editCommands    int
+	controlCommands int
+	fileUses        []FileUse
+
+	warnings []protocol.Result
+}
+
+// These constants name the blocks that run as one transaction, in the words that errors use.
+const (
+	inAtomic = "atomic"
+	inSystem = "a system"
+	inReload = "a watched script, which is one transaction"
+)
+
+// parseRequest parses the text of a request. A reload becomes a single statement.
+func (state *parseState) parseRequest(req protocol.Request) ([]*statement, error) {
+	src := &syntax.Source{File: req.File, Line: max(req.Line, 1), Text: req.Text}
+	if req.Reload {
+		return state.parseText(src, req.Script, (*parser).reloadScript)
+	}
+	return state.parseText(src, req.Script, (*parser).statements)
+}
+
+// parseText parses all of src with read. If isScript is set, the rules for files apply in place
+// of those for the prompt.
+func (state *parseState) parseText(src *syntax.Source, isScript bool, read func(*parser) []*statement) ([]*statement, error) {
+	var script []*statement
+	state.files = append(state.files, src.File)
+	warnings, err := syntax.Parse(src, func(sp *syntax.Parser) {
+		sp.Continued = isScript
+		p := &parser{Parser: sp, parseState: state, file: src.File, prompt: !isScript}
+		script = read(p)
+		if p.Peek().Kind != syntax.EOF {
+			p.Fail(p.Peek().Span, "unexpected }")
+		}
+	})
+	state.files = state.files[:len(state.files)-1]
+	for _, w := range warnings {
+		state.warnings = append(state.warnings, protocol.Note{Text: w.Error(), Warning: true})
+	}
+	return script, err
+}
+
+// statements reads commands up to the end of the text or of a block.
+func (p *parser) statements() []*statement {
+	var script []*statement
+	for {
+		switch t := p.Peek(); {
+		case t.Kind == syntax.EOF || t.Is("}"):
+			return script
+		case t.Kind == syntax.Newline || t.Is(";"):
+			p.Next()
+		default:
+			st := p.statement()
+			script = append(script, st)
+			withUsage(st.command, p.End)
+		}
+	}
+}
+
+// block reads commands between braces.
+func (p *parser) block() []*statement {
+	var body []*statement
+	p.Expect("{")
+	p.blocks++
+	p.Nested(func() {
+		body = p.statements()
+		p.Expect("}")
+	})
+	p.blocks--
+	return body
+}
+
+// transactionBlock reads a block that runs as one transaction. The kind is inAtomic or inSystem.
+func (p *parser) transactionBlock(kind string) []*statement {
+	outer := p.inside
+	if outer != inSystem {
+		p.inside = kind
+	}
+	body := p.block()
+	p.inside = outer
+	return body
+}
+
+// statement reads one command with its arguments.
+func (p *parser) statement() *statement {
+	start := p.Peek()
+	cmd := p.commandWord()
+	p.word = start.Span
+
+	filesBefore := len(p.fileUses)
+	controlsBefore := p.controlCommands
+	if cmd.effect == effectEdit || cmd.effect == effectMayEdit {
+		p.editCommands++
+	}
+	if cmd.effect == effectControl || cmd.placement == outsideTransactions {
+		p.controlCommands++
+	}
+
+	st := &statement{command: cmd}
+	withUsage(cmd, func() { st.planner = cmd.parse(p) })
+	st.Span = p.Since(start.Span)
+	st.fileUses = slices.Clone(p.fileUses[filesBefore:])
+	st.controlsTime = p.controlCommands > controlsBefore
+	return st
+}
+
+// commandWord reads the first word of a command, and checks that the command is allowed here.
+// For a bare expression, it reads nothing.
+func (p *parser) commandWord() *command {
+	word := p.Peek()
+	cmd := p.commandAt(word)
+	switch {
+	case cmd == nil && (!p.allowsBareExpression() || word.Is("else")):
+		p.unknownCommand(word)
+	case cmd == nil:
+		return &bareExpression
+	case cmd.placement == topLevel && p.blocks > 0:
+		p.Fail(word.Span, "%s can stand only at the top level, not in a block", cmd.name)
+	case cmd.placement == outsideTransactions && p.inside != "",
+		cmd.placement != anywhere && p.inside == inSystem:
+		p.Fail(word.Span, "%s cannot be used inside %s", cmd.name, p.inside)
+	}
+	p.Next()
+	return cmd
+}
+
+// allowsBareExpression reports whether an expression alone is a command here. It never is in a
+// system, which is stored as source and must parse the same wherever it was written.
+func (p *parser) allowsBareExpression() bool { return p.prompt && p.inside != inSystem }
+
+// commandAt returns the command that t starts, or nil if t starts an expression.
+func (p *parser) commandAt(t syntax.Token) *command {
+	if t.Kind != syntax.Word {
+		return nil
+	}
+	// A component may share a command's name, and count and name are also functions.
+	rest := t.Src.Text[t.To:]
+	isPath := strings.HasPrefix(rest, ".")
+	isCall := strings.HasPrefix(rest, "(") && (t.Text() == "count" || t.Text() == "name")
+	if p.allowsBareExpression() && (isPath || isCall) {
+		return nil
+	}
+	return p.commands.lookup(t.Text())
+}
+
+// continuationWords start the clauses that a file may put on a line of their own.
+var continuationWords = []string{"where", "group", "having", "order", "limit", "offset", "to", "from"}
+
+// unknownCommand fails with the most helpful message for a line that starts with t.
+func (p *parser) unknownCommand(t syntax.Token) {
+	_, isTypo := names.Nearest(t.Text(), p.commands.names())
+	next := p.After(t)
+	switch {
+	case t.Is("else"):
+		p.Fail(t.Span, "else must follow the block of an if")
+	case slices.ContainsFunc(continuationWords, t.Is):
+		p.Fail(t.Span, "%s is part of a command, and cannot start one; only in a file does it continue the line before", t.Text())
+	case t.Kind == syntax.Word && (isTypo || names.SyntaxHint(t.Text()) != "" || next.Kind != syntax.Punct):
+		p.Fail(t.Span, "%w", names.Unknown("command", t.Text(), p.commands.names()))
+	}
+	p.Fail(t.Span, "want a command; in a script or a system, an expression needs find or print before it, and an assignment set")
+}
+
+// withUsage calls read. If read fails because the command has the wrong form, withUsage adds the
+// usage of cmd to the error.
+func withUsage(cmd *command, read func()) {
+	defer func() {
+		r := recover()
+		if failure, ok := r.(*syntax.Error); ok && failure.Misshapen {
+			failure.Misshapen = false // This keeps an enclosing command from adding its usage too.
+			if cmd.usage != nil {
+				failure.Err = fmt.Errorf("%w\nusage: %s", failure.Err, strings.Join(cmd.usage, "\n       "))
+			}
+			if cmd.related != "" {
+				failure.Err = fmt.Errorf("%w\n%s", failure.Err, cmd.related)
+			}
+		}
+		if r != nil {
+			panic(r)
+		}
+	}()
+	read()
+}
