@@ -245,6 +245,9 @@ func TestCompletion(t *testing.T) {
 		"help expr":                          "expressions",
 		"system s { set health.hp = boss.he": "health",
 		"source ":                            "",
+		`print "a;b" + bo`:                   "boss",
+		`add "where" bo`:                     "",
+		`print @"Main Camera".he`:            "health",
 	} {
 		got, err := conn.Complete(t.Context(), text)
 		if err != nil || strings.Join(got.Candidates, " ") != want {

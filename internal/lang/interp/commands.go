@@ -2,50 +2,74 @@ package interp
 
 import "strings"
 
-// command is one row of the table that dispatch, help, completion and the manual all read.
+// command is one row of the table that the parser, help, completion and the manual all read.
 type command struct {
-	name    string
-	usage   []string
+	name string
+	// usage lists the forms of the command. Completion suggests their lower-case words.
+	usage []string
+	// summary is a lower-case phrase for the list that help shows.
 	summary string
-	details string // Markdown
-	example string // runs on the world of exampleWorld
-	// related points to what else a user who gets the form wrong may be after.
+	// details is the rest of the description, in Markdown.
+	details string
+	// example is a script for the manual. A test runs it on the manual's example world.
+	example string
+	// related is a hint for a user who gets the form wrong, and may want another command.
 	related string
 
+	// parse reads what follows the command's name.
 	parse     func(*parser) planner
 	effect    effect
 	placement placement
-	// skipsUndo marks an edit that undo passes over, since it is a setting and not data.
+	// skipsUndo marks an edit that stays off the undo list, because it changes a setting and not data.
 	skipsUndo bool
-	// loops marks a command that export edits lists whole, in place of the edits in it.
+	// loops marks a command that "export edits" lists whole, in place of the edits that it makes.
 	loops bool
-	// takes is what the first argument is, for completion.
+	// takes tells completion what the first argument is.
 	takes argument
 }
 
-// effect is what a command does to the world.
+// effect says what a command does to the world.
 type effect uint8
 
 const (
-	effectRead    effect = iota
-	effectEdit           // it is a transaction
-	effectMayEdit        // its planner says whether it is
-	effectControl        // it changes time or the debugger, outside any transaction
+	effectRead    effect = iota // The command changes nothing.
+	effectEdit                  // The command runs in a read-write transaction.
+	effectMayEdit               // The command's planner decides, by setting compiler.edits.
+	effectControl               // The command changes time or the debugger, and is not itself an edit.
 )
 
-// placement is where a command may stand.
+// placement says where a command is allowed.
 type placement uint8
 
 const (
 	anywhere            placement = iota
-	outsideSystems                // not in a system
-	outsideTransactions           // in neither a system nor an atomic block
-	topLevel                      // in no block at all
+	outsideSystems                // anywhere but in a system
+	outsideTransactions           // not in a system, an atomic block or a watched script
+	topLevel                      // not in any block
 )
 
+// argument is the kind of a command's first argument.
+type argument uint8
+
+const (
+	anExpression argument = iota
+	aLiteral              // a component with values, such as health{hp: 1}
+	aType                 // the definition of a component
+	aComponent
+	aSystem
+	aCommand
+	aTopic       // a word that help knows
+	aDroppable   // a word in droppable
+	aBreak       // when, on or before
+	anExportable // a word in exportable
+	aFile
+)
+
+// group is the commands of one topic. Help and the manual show it as a section.
 type group struct {
-	title, intro string
-	commands     []command
+	title    string
+	intro    string
+	commands []command
 }
 
 // commandTable lists the commands by topic, in the order that help and the manual show them.

@@ -3,192 +3,245 @@ package interp
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/lang/protocol"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// argument is a kind of thing that a command takes.
-type argument uint8
-
 const (
-	anExpression argument = iota
-	aLiteral
-	aType
-	aComponent
-	aSystem
-	aCommand
-	aTopic
-	aDroppable
-	aBreak
-	anExportable
-	aFile
-)
-
-const (
+	// maxCandidates limits the suggestions in one reply.
 	maxCandidates = 200
-	// maxContext is how much of the text before the cursor completion looks at.
+	// maxContext limits how many bytes before the cursor completion looks at.
 	maxContext = 4096
 )
 
-// Completion reads text that is not finished, so it goes by patterns and not by the parser.
-const wordPattern = `[\pL\d_$]+`
-
-var (
-	partialWord  = regexp.MustCompile(`(@"[^"]*|@?[\pL\d_$]*)$`)
-	commandStart = regexp.MustCompile(`(?s)^.*(;|\n|\s\{|\belse\s)`)
-	pathBefore   = regexp.MustCompile(`(@?` + wordPattern + `(?:\.` + wordPattern + `)*)\.$`)
-	literalOpen  = regexp.MustCompile(`(` + wordPattern + `)\{(?:[^{}]*,)?\s*$`)
-	enumCompared = regexp.MustCompile(`(@?` + wordPattern + `(?:\.` + wordPattern + `)*)\s*(?:[=!]?=|in\s*\[(?:[^\]]*,)?)\s*"?$`)
-	enumInField  = regexp.MustCompile(`(` + wordPattern + `)\{(?:[^{}]*,)?\s*(` + wordPattern + `)\s*:\s*"?$`)
-	valueOpen    = regexp.MustCompile(`(?i)\b(where|to|from)\b|\blike$|[{(][^})]*$`)
-	operandEnd   = regexp.MustCompile(`[\pL\d_)\]"]$`)
-	wordOperator = regexp.MustCompile(`^(in|not|and|or|matches|contains|startswith|endswith|find|select|where|by)$`)
-	usageWord    = regexp.MustCompile(`\b[a-z]+\b`)
-)
-
-func (s *Session) Complete(ctx context.Context, text string) (out protocol.Completion, err error) {
-	tail := text[max(len(text)-maxContext, 0):]
-	word := partialWord.FindString(tail)
-	before := tail[:len(tail)-len(word)]
-	err = s.view(ctx, func(tx *journal.Tx) error {
-		c := completer{tx, s.vars.Visible()}
+// Complete suggests ways to finish the word at the end of text.
+func (s *Session) Complete(ctx context.Context, text string) (protocol.Completion, error) {
+	before, word := splitAtCursor(text[max(len(text)-maxContext, 0):])
+	var matches []string
+	err := s.view(ctx, func(tx *journal.Tx) error {
+		c := completer{commands: s.interp.commands, tx: tx, vars: s.vars.Visible()}
 		candidates := c.enumValues(before)
 		if candidates == nil {
 			candidates = c.candidates(before, word)
-		} else if strings.HasSuffix(before, `"`) {
-			word = `"` + word
+		} else if before.endsWithOpenQuote() {
+			word = `"` + word // An enum value is suggested with its quotes.
 		}
-		for _, candidate := range candidates {
-			if len(out.Candidates) < maxCandidates && strings.HasPrefix(strings.ToLower(candidate), strings.ToLower(word)) &&
-				!slices.Contains(out.Candidates, candidate) {
-				out.Candidates = append(out.Candidates, candidate)
-			}
-		}
+		matches = withPrefix(candidates, word)
 		return nil
 	})
-	out.Start = len(text) - len(word)
-	return out, err
+	return protocol.Completion{Start: len(text) - len(word), Candidates: matches}, err
 }
 
+// withPrefix returns the first distinct candidates that start with prefix, in any letter case.
+func withPrefix(candidates []string, prefix string) []string {
+	prefix = strings.ToLower(prefix)
+	var matches []string
+	for _, candidate := range candidates {
+		if len(matches) == maxCandidates {
+			break
+		}
+		if strings.HasPrefix(strings.ToLower(candidate), prefix) && !slices.Contains(matches, candidate) {
+			matches = append(matches, candidate)
+		}
+	}
+	return matches
+}
+
+// completer lists what may follow some tokens, from the commands, the schema and the variables.
 type completer struct {
-	tx   *journal.Tx
-	vars map[string]query.Var
+	commands commandTable
+	tx       *journal.Tx
+	vars     map[string]query.Var
 }
 
-func (c completer) candidates(before, word string) []string {
+// candidates returns everything that may stand where word is being typed.
+func (c completer) candidates(before tokenList, word string) []string {
 	if strings.HasPrefix(word, "@") {
 		return mapStrings(c.tx.AllNames(), func(name string) string { return "@" + names.Quote(name) })
 	}
-	if m := pathBefore.FindStringSubmatch(before); m != nil {
-		return c.members(c.typeOf(m[1]))
+	if path := before.pathBeforeDot(); path != nil {
+		return c.members(c.typeOf(path))
 	}
-	if m := literalOpen.FindStringSubmatch(before); m != nil {
-		return c.members(c.typeOf(m[1]))
+	if component, ok := before.openLiteral(); ok {
+		return c.members(c.typeOf([]string{component}))
 	}
-	if strings.Contains(before, ":") && strings.HasPrefix(strings.ToLower(strings.TrimSpace(before)), "define") {
+	if before.contains(":") && before[0].Is("define") {
 		return typeNames()
 	}
-	words := strings.Fields(commandStart.ReplaceAllString(before, ""))
+	words := before.lastCommand().words()
 	if len(words) == 0 {
-		return slices.Concat(allCommands.names(), c.tables())
+		return slices.Concat(c.commands.names(), c.tables())
 	}
 	return c.arguments(words)
 }
 
-func (c completer) arguments(words []string) []string {
-	cmd, last := allCommands.lookup(words[0]), strings.ToLower(words[len(words)-1])
+// arguments returns what may come next in a command, given the words of it so far.
+func (c completer) arguments(words []tokenList) []string {
+	cmd := c.commands.lookup(words[0].text())
 	if cmd == nil {
 		return c.expression()
 	}
-	clauses := slices.DeleteFunc(usageWord.FindAllString(strings.Join(cmd.usage, " "), -1), func(w string) bool {
-		return w == cmd.name || w == "commands"
-	})
-	switch {
-	case cmd.takes == aCommand && len(words) > 1:
-		return c.arguments(words[1:])
-	case cmd.takes == aCommand:
-		return allCommands.names()
-	case cmd.takes == aTopic:
-		return allCommands.helpWords()
-	case cmd.takes == aFile:
+	args := words[1:]
+	switch cmd.takes {
+	case aCommand:
+		if len(args) == 0 {
+			return c.commands.names()
+		}
+		return c.arguments(args)
+	case aTopic:
+		return c.commands.helpWords()
+	case aFile:
 		return nil
-	case cmd.takes == aSystem, len(words) > 1 && (last == "before" || last == "after" || last == "system"):
-		return mapStrings(c.tx.Meta.Systems, func(sys *journal.System) string { return names.Quote(sys.Name) })
-	case cmd.takes == aDroppable && len(words) == 1:
-		return droppable
-	case cmd.takes == anExportable && len(words) == 1:
-		return exportable
-	case cmd.takes == anExportable:
-		return append(c.tables(), "to")
-	case cmd.takes == aBreak && len(words) == 1:
-		return []string{"when", "on", "before"}
-	case cmd.takes == aType, cmd.takes == aDroppable, (cmd.takes == aLiteral || cmd.takes == aComponent) && !valueOpen.MatchString(strings.Join(words, " ")):
-		return slices.Concat(c.tables(), clauses)
-	case len(words) > 1 && cmd.takes != aLiteral && operandEnd.MatchString(last) && !slices.Contains(clauses, last) && !wordOperator.MatchString(last):
-		return clauses
+	case aSystem:
+		return c.systems()
 	}
-	return slices.Concat(c.expression(), clauses)
+	if len(args) == 0 {
+		return c.firstArgument(cmd)
+	}
+	return c.laterArgument(cmd, args)
 }
 
+// firstArgument returns what may follow the name of cmd.
+func (c completer) firstArgument(cmd *command) []string {
+	switch cmd.takes {
+	case aDroppable:
+		return droppable
+	case anExportable:
+		return exportable
+	case aBreak:
+		return []string{"when", "on", "before"}
+	case aType, aLiteral, aComponent:
+		return slices.Concat(c.tables(), cmd.keywords())
+	default:
+		return slices.Concat(c.expression(), cmd.keywords())
+	}
+}
+
+// wordsBeforeOperand are the operators and keywords that an expression must follow.
+var wordsBeforeOperand = []string{
+	"in", "not", "and", "or", "matches", "contains", "startswith", "endswith", "find", "select", "where", "by",
+}
+
+// laterArgument returns what may follow one or more arguments of cmd.
+func (c completer) laterArgument(cmd *command, args []tokenList) []string {
+	keywords := cmd.keywords()
+	last := args[len(args)-1]
+	lastText := strings.ToLower(last.text())
+	takesComponents := cmd.takes == aLiteral || cmd.takes == aComponent
+	operandIsComplete := last.endsWithOperand() &&
+		!slices.Contains(keywords, lastText) &&
+		!slices.Contains(wordsBeforeOperand, lastText)
+
+	switch {
+	case lastText == "before", lastText == "after", lastText == "system":
+		return c.systems()
+	case cmd.takes == anExportable:
+		return append(c.tables(), "to")
+	case cmd.takes == aType,
+		cmd.takes == aDroppable,
+		takesComponents && !slices.Concat(args...).expectsValue():
+		return slices.Concat(c.tables(), keywords)
+	case operandIsComplete && cmd.takes != aLiteral:
+		return keywords
+	default:
+		return slices.Concat(c.expression(), keywords)
+	}
+}
+
+// keywords returns the words that the command's usage spells in lower case, such as "where".
+func (cmd *command) keywords() []string {
+	var keywords []string
+	for _, t := range syntax.Scan(strings.Join(cmd.usage, " ")) {
+		word := t.Text()
+		// The "commands" in a usage stands for the body of a block.
+		if t.Kind == syntax.Word && word == strings.ToLower(word) && word != cmd.name && word != "commands" {
+			keywords = append(keywords, word)
+		}
+	}
+	return keywords
+}
+
+// systems returns the names of the systems.
+func (c completer) systems() []string {
+	return mapStrings(c.tx.Meta.Systems, func(sys *journal.System) string { return names.Quote(sys.Name) })
+}
+
+// tables returns the names of the components and resources that need no quotes.
 func (c completer) tables() []string {
 	return slices.DeleteFunc(c.tx.TableNames(), func(name string) bool { return !names.Bare(name) })
 }
 
+// expression returns the names that can start an expression.
 func (c completer) expression() []string {
 	calls := mapStrings(query.FunctionNames(), func(name string) string { return name + "(" })
 	return slices.Concat(c.tables(), slices.Sorted(maps.Keys(c.vars)), query.ValueNames(), calls)
 }
 
-// typeOf returns the type of a path of plain names, or nil.
-func (c completer) typeOf(path string) *schema.Type {
-	steps := strings.Split(path, ".")
+// typeOf returns the type of a path, or nil if that is not known.
+func (c completer) typeOf(path []string) *schema.Type {
 	t := query.EntityType
-	if v, ok := c.vars[steps[0]]; ok {
-		t, steps = v.Type, steps[1:]
-	} else if _, err := c.tx.Resolve(steps[0]); err != nil {
-		steps = steps[1:] // self, an @name, or a loop's variable
+	if v, ok := c.vars[path[0]]; ok {
+		t = v.Type
+		path = path[1:]
+	} else if _, err := c.tx.Resolve(path[0]); err != nil {
+		// The path starts with self, an @name or a loop's variable, which is taken for an entity.
+		path = path[1:]
 	}
-	for i := 0; i < len(steps) && t != nil; i++ {
-		container := t.Required()
-		t = nil
-		if container.Kind == schema.KindEntity {
-			if table, err := c.tx.Resolve(steps[i]); err == nil {
-				t = table.Type
-			}
-		} else if at, err := container.Field(steps[i]); err == nil {
-			t = container.Fields[at].Type
+	for _, name := range path {
+		if t == nil {
+			break
 		}
+		t = c.memberType(t.Required(), name)
 	}
 	return t
 }
 
-func (c completer) members(t *schema.Type) []string {
-	switch {
-	case t == nil:
-	case t.Required().Kind == schema.KindEntity:
-		return slices.DeleteFunc(c.tables(), func(name string) bool { return c.tx.Table(name).Resource })
-	case t.Required().Kind == schema.KindStruct:
-		return mapStrings(t.Required().Fields, func(f schema.Field) string { return names.Quote(f.Name) })
+// memberType returns the type of an entity's component or of a struct's field, or nil.
+func (c completer) memberType(container *schema.Type, name string) *schema.Type {
+	if container.Kind == schema.KindEntity {
+		table, err := c.tx.Resolve(name)
+		if err != nil {
+			return nil
+		}
+		return table.Type
 	}
-	return nil
+	i, err := container.Field(name)
+	if err != nil {
+		return nil
+	}
+	return container.Fields[i].Type
 }
 
-// enumValues returns the values of the enum that is being compared or assigned, if one is.
-func (c completer) enumValues(before string) []string {
-	var t *schema.Type
-	if m := enumCompared.FindStringSubmatch(before); m != nil {
-		t = c.typeOf(m[1])
-	} else if m := enumInField.FindStringSubmatch(before); m != nil {
-		t = c.typeOf(m[1] + "." + m[2])
+// members returns the names that may follow a value of type t and a dot.
+func (c completer) members(t *schema.Type) []string {
+	if t == nil {
+		return nil
 	}
+	switch t.Required().Kind {
+	case schema.KindEntity:
+		return slices.DeleteFunc(c.tables(), func(name string) bool { return c.tx.Table(name).Resource })
+	case schema.KindStruct:
+		return mapStrings(t.Required().Fields, func(f schema.Field) string { return names.Quote(f.Name) })
+	default:
+		return nil
+	}
+}
+
+// enumValues returns the values of the enum that is being compared or assigned, or nil.
+func (c completer) enumValues(before tokenList) []string {
+	path := before.pathAwaitingValue()
+	if path == nil {
+		return nil
+	}
+	t := c.typeOf(path)
 	if t == nil || t.Required().Kind != schema.KindEnum {
 		return nil
 	}
