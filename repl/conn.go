@@ -1,12 +1,22 @@
-// Package repl is the command language of ecsctl.
+// Package repl runs ecsctl's command language against a world.
 //
-// A [Conn] takes command text and returns typed results, as a database driver
-// does. [Open] connects to a world in this process and remote.Dial to one in
-// another; the interpreter runs where the data is. A [Shell] adds what needs the
-// client's files: source and save.
+// A [Conn] takes command text and returns typed results, as a database driver does. [Open]
+// connects to a world in this process, and remote.Dial to one in another. Either way, the
+// interpreter runs where the data is.
 //
-// Values in requests and results are those of package schema, with a
-// [schema.Ref] for each entity.
+//	conn, err := repl.Open(ctx, w, repl.Options{})
+//	if err != nil {
+//		return err
+//	}
+//	defer conn.Close()
+//	results, err := conn.Exec(ctx, repl.Request{
+//		Text: "count health.hp < low",
+//		Args: map[string]any{"low": 5},
+//	})
+//
+// A [Shell] wraps a Conn, and adds the commands that need the client's files: source, save and export.
+//
+// The values in requests and results are those of package schema, with a [schema.Ref] for each entity.
 package repl
 
 import (
@@ -21,17 +31,17 @@ import (
 // ErrDisconnected is in the error of every call once a connection has lost its game.
 var ErrDisconnected = core.ErrDisconnected
 
-// Conn is one client's connection to a world. It owns that client's variables,
-// undo list, breakpoints, watches and pause. Its methods may be called concurrently.
+// Conn is one client's connection to a world. It owns that client's variables, undo list,
+// breakpoints, watches and pause. Its methods may be called concurrently.
 type Conn interface {
-	// Exec runs commands, stopping at the first error. The results of those
-	// before it are returned with it. An error in a command is an [*Error].
+	// Exec runs commands, and stops at the first error. It returns that error together with the
+	// results of the commands before it. An error in a command is an [*Error].
 	Exec(ctx context.Context, req Request) ([]Result, error)
-	// Status is cheap enough to poll.
+	// Status returns the world's tick, pause state and size. It is cheap enough to poll.
 	Status(ctx context.Context) (Status, error)
-	// Complete suggests what could follow text, the part of a line before the cursor.
+	// Complete suggests what could follow text, which is the part of a line before the cursor.
 	Complete(ctx context.Context, text string) (Completion, error)
-	// Close releases what the client owns, or hands it to the world: see [Options].
+	// Close releases what the client owns or, with the option HandOver, leaves it with the world.
 	Close() error
 }
 
@@ -48,8 +58,8 @@ func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
 
 // ScriptOptions configures [EnableScripts].
 type ScriptOptions struct {
-	// Budget, if set, is the longest that one run of a script system may hold
-	// the world. A run that takes longer is rolled back.
+	// Budget, if set, is the longest that one run of a script system may hold the world.
+	// A run that takes longer is rolled back.
 	Budget time.Duration
 }
 

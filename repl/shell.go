@@ -11,23 +11,22 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/protocol"
 )
 
-// Shell runs commands and scripts on the client's side. It parses a script
-// whole, sends it a command at a time, reads the files of source, and writes
-// those of save and export.
+// Shell runs commands and scripts on the client's side. It parses a whole script, and then sends it
+// one command at a time. It reads the files of source, and writes those of save and export.
 type Shell struct {
 	Conn Conn
-	// SavePath is the file that the world came from, if any, and where a bare save writes.
+	// SavePath is the file that the world came from, if any. A save with no file name writes there.
 	SavePath string
-	// MaxRows bounds the rows of a result. 0 is no bound.
+	// MaxRows limits the rows of a result. Zero is no limit.
 	MaxRows int
-	// DryRun makes save say what it would write.
+	// DryRun makes save and export say what they would write, and write nothing.
 	DryRun bool
-	// Unlisted is [Request.Unlisted] for every command.
+	// Unlisted sets the field of that name in every [Request].
 	Unlisted bool
 }
 
-// Run runs text as typed at the prompt. It gives emit each result as it comes,
-// apart from [Include], [Snapshot] and [Export], which it acts on.
+// Run runs text as typed at the prompt. It passes each result to emit as it arrives, except for
+// [Include], [Snapshot] and [Export], which the shell acts on.
 func (s *Shell) Run(ctx context.Context, text string, emit func(Result)) error {
 	return s.run(ctx, Request{Text: text}, nil, emit)
 }
@@ -46,101 +45,146 @@ func (s *Shell) RunFile(ctx context.Context, path string, emit func(Result)) err
 	return s.RunScript(ctx, src.File, src.Text, emit)
 }
 
-// local reports whether the world is known to be in this process.
-func (s *Shell) local() bool {
-	_, ok := s.Conn.(*interp.Session)
-	return ok
-}
-
-// Incomplete reports whether text stops in the middle of a command, so that a
-// prompt should read another line.
+// Incomplete reports whether text stops in the middle of a command, so that a prompt should read
+// another line.
 func Incomplete(text string) bool {
 	return interp.Incomplete(text, readSource)
 }
 
-// run runs a script from inside the given files.
-func (s *Shell) run(ctx context.Context, script Request, inside []string, emit func(Result)) error {
-	script.Text = plainLines(script.Text)
-	outline, err := interp.Split(script, inside, readSource)
+// isLocal reports whether the world is known to be in this process.
+func (s *Shell) isLocal() bool {
+	_, ok := s.Conn.(*interp.Session)
+	return ok
+}
+
+// run runs a script. The enclosing files are those whose source commands led to it.
+func (s *Shell) run(ctx context.Context, script Request, enclosing []string, emit func(Result)) error {
+	script.Text = normalizeNewlines(script.Text)
+	outline, err := interp.Split(script, enclosing, readSource)
 	if err != nil {
 		return hidePasswords(interp.ClientError(err))
 	}
+
+	// Every request is built first, so that nothing runs if one of them must not be sent.
 	requests := make([]Request, len(outline.Commands))
-	for i, st := range outline.Commands {
-		alone := st.Alone()
-		req := Request{Text: alone.Text, File: alone.File, Line: alone.Line, Script: script.Script, MaxRows: s.MaxRows, Unlisted: s.Unlisted}
-		req.Sources = st.Sources
-		if st.Name == "save" {
-			protocol.AllowStreaming(&req)
-		}
-		if requests[i], err = s.withoutPasswords(req, st); err != nil {
-			return hidePasswords(placeIn(st, err))
-		}
-	}
-	for _, w := range outline.Warnings {
-		emit(w)
-	}
-	for i, st := range outline.Commands {
-		results, err := s.Conn.Exec(ctx, requests[i])
-		for _, result := range results {
-			if failure := s.handle(ctx, st, result, append(inside, script.File), outline.Warnings, emit); failure != nil {
-				err = failure
-				break
-			}
-		}
+	for i, cmd := range outline.Commands {
+		requests[i], err = s.requestFor(cmd, script.Script)
 		if err != nil {
-			return hidePasswords(placeIn(st, err))
+			return hidePasswords(locateError(cmd, err))
+		}
+	}
+
+	for _, warning := range outline.Warnings {
+		emit(warning)
+	}
+	running := &scriptRun{
+		shell:    s,
+		files:    append(slices.Clip(enclosing), script.File),
+		warnings: outline.Warnings,
+		emit:     emit,
+	}
+	for i, cmd := range outline.Commands {
+		if err := running.exec(ctx, cmd, requests[i]); err != nil {
+			return hidePasswords(locateError(cmd, err))
 		}
 	}
 	return nil
 }
 
-// placeIn gives an error the place of the statement, or the whole of a line that was sent in part.
-func placeIn(st interp.Command, err error) error {
+// requestFor returns the request that runs one command of a script.
+func (s *Shell) requestFor(cmd interp.Command, isScript bool) (Request, error) {
+	src := cmd.Alone()
+	req := Request{
+		Text:     src.Text,
+		File:     src.File,
+		Line:     src.Line,
+		Script:   isScript,
+		MaxRows:  s.MaxRows,
+		Unlisted: s.Unlisted,
+		Sources:  cmd.Sources,
+	}
+	if cmd.Name == "save" {
+		protocol.AllowStreaming(&req)
+	}
+	return s.withoutPasswords(req, cmd)
+}
+
+// locateError gives err the position of cmd, if it has none. If it has one, and quotes a line that
+// was sent only in part, locateError restores the whole line.
+func locateError(cmd interp.Command, err error) error {
 	failure, ok := errors.AsType[*Error](err)
 	if !ok {
-		return interp.ClientError(st.Wrap(err))
+		return interp.ClientError(cmd.Wrap(err))
 	}
-	sent := st.Alone()
+	sent := cmd.Alone()
 	lines := strings.Split(sent.Text, "\n")
-	if n := failure.Line - sent.Line; failure.File == sent.File && n >= 0 && n < len(lines) && failure.Text == lines[n] {
-		failure.Text = strings.Split(st.Src.Text, "\n")[failure.Line-st.Src.Line]
+	n := failure.Line - sent.Line
+	if failure.File == sent.File && n >= 0 && n < len(lines) && failure.Text == lines[n] {
+		failure.Text = strings.Split(cmd.Src.Text, "\n")[failure.Line-cmd.Src.Line]
 	}
 	return failure
 }
 
-func (s *Shell) handle(ctx context.Context, st interp.Command, result Result, inside []string, said []Result, emit func(Result)) error {
+// scriptRun is a script that a shell is running.
+type scriptRun struct {
+	shell *Shell
+	// files lists the enclosing files, and then the script's own.
+	files []string
+	// warnings are the parser's warnings, which have been emitted already.
+	warnings []Result
+	emit     func(Result)
+}
+
+// exec sends the request for cmd, and handles its results.
+func (r *scriptRun) exec(ctx context.Context, cmd interp.Command, req Request) error {
+	results, execErr := r.shell.Conn.Exec(ctx, req)
+	for _, result := range results {
+		if err := r.handle(ctx, cmd, result); err != nil {
+			return err
+		}
+	}
+	return execErr
+}
+
+// handle acts on a result that needs a file, and emits any other.
+func (r *scriptRun) handle(ctx context.Context, cmd interp.Command, result Result) error {
 	switch result := result.(type) {
 	case Include:
-		if err := s.permit(st, interp.ForSource, result.Path, false); err != nil {
+		if err := r.shell.checkFileAccess(cmd, interp.ForSource, result.Path, false); err != nil {
 			return err
 		}
-		src, err := readSource(inside[len(inside)-1], result.Path)
-		if err != nil {
-			return err
-		}
-		if slices.Contains(inside, src.File) {
-			return fmt.Errorf("%s sources itself", src.File)
-		}
-		return s.run(ctx, Request{Text: src.Text, File: src.File, Script: true}, inside, emit)
+		return r.source(ctx, result.Path)
 	case Snapshot:
-		if use, ok := secretTarget(st); ok {
-			result.Path = use.Path
+		if use, ok := secretTarget(cmd); ok {
+			result.Path = use.Path // The game was sent the URL with its password masked.
 		}
-		if err := s.permit(st, interp.ForSave, result.Path, result.Force); err != nil {
+		if err := r.shell.checkFileAccess(cmd, interp.ForSave, result.Path, result.Force); err != nil {
 			return err
 		}
-		return s.save(ctx, result, emit)
+		return r.shell.save(ctx, result, r.emit)
 	case Export:
-		if err := s.permit(st, interp.ForExport, result.Path, result.Force); err != nil {
+		if err := r.shell.checkFileAccess(cmd, interp.ForExport, result.Path, result.Force); err != nil {
 			return err
 		}
-		return s.export(result, emit)
+		return r.shell.export(result, r.emit)
 	case Note:
-		if slices.Contains(said, Result(result)) {
+		// The interpreter parses each command again, and so repeats the parser's warnings.
+		if slices.Contains(r.warnings, Result(result)) {
 			return nil
 		}
 	}
-	emit(result)
+	r.emit(result)
 	return nil
+}
+
+// source runs the script at path, which is relative to the running one.
+func (r *scriptRun) source(ctx context.Context, path string) error {
+	src, err := readSource(r.files[len(r.files)-1], path)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(r.files, src.File) {
+		return fmt.Errorf("%s sources itself", src.File)
+	}
+	return r.shell.run(ctx, Request{Text: src.Text, File: src.File, Script: true}, r.files, r.emit)
 }

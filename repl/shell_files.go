@@ -10,34 +10,41 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
 )
 
+// readSource reads the script that "source path" means in the file from.
+// The result names the file even if reading it fails.
 func readSource(from, path string) (Source, error) {
 	file := expandHome(path)
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(filepath.Dir(from), path)
 	}
 	text, err := textfile.Read(file)
-	return Source{From: from, Path: path, File: file, Text: plainLines(string(text))}, err
+	return Source{From: from, Path: path, File: file, Text: normalizeNewlines(string(text))}, err
 }
 
-func plainLines(text string) string {
+// normalizeNewlines replaces each CRLF or CR with LF.
+func normalizeNewlines(text string) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
-// permit refuses to touch a file unless st names it, since the other end may not be honest.
-func (s *Shell) permit(st interp.Command, purpose interp.Purpose, path string, force bool) error {
+// checkFileAccess refuses a file that a result asks for, unless cmd named that file, because the
+// game may not be honest. A name that cmd computes cannot be checked, so one that comes from
+// another process must stay inside the current folder.
+func (s *Shell) checkFileAccess(cmd interp.Command, purpose interp.Purpose, path string, force bool) error {
 	computed := false
-	for _, use := range st.Files {
-		if use.Purpose == purpose && use.Force == force {
-			if use.Expr == nil && use.Path == path {
-				return nil
-			}
-			computed = computed || use.Expr != nil
+	for _, use := range cmd.Files {
+		if use.Purpose != purpose || use.Force != force {
+			continue
+		}
+		if use.Expr != nil {
+			computed = true
+		} else if use.Path == path {
+			return nil
 		}
 	}
 	switch {
 	case !computed:
 		return fmt.Errorf("the game named the file %q, which this command does not", path)
-	case !s.local() && !filepath.IsLocal(expandHome(path)):
+	case !s.isLocal() && !filepath.IsLocal(expandHome(path)):
 		return fmt.Errorf("%q is outside this folder, so its name must be written out and not computed", path)
 	}
 	return nil

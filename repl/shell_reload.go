@@ -6,27 +6,30 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
 )
 
-// Reload runs the script in a file as one transaction, in place of the version
-// that this connection last ran: systems, breakpoints and watches that it no longer
-// has are dropped, and once blocks are skipped. After an error the last version
-// stays in force. It returns the files that it read or tried to, path first.
+// Reload runs the script in a file as one transaction, in place of the version that this
+// connection last ran. It drops the systems, breakpoints and watches that the script no longer has,
+// and skips once blocks after the first run. After an error, the last version stays in force.
+//
+// Reload returns the files that it read or tried to read, with path first.
 func (s *Shell) Reload(ctx context.Context, path string, emit func(Result)) (files []string, err error) {
-	src, err := readSource("", path)
-	req := Request{Text: src.Text, File: src.File, Script: true, Reload: true, MaxRows: s.MaxRows}
-	var script interp.Outline
-	if err == nil {
-		script, err = interp.Split(req, nil, readSource)
-		req.Sources = script.Sources
-	}
 	files = []string{path}
-	for _, sourced := range req.Sources {
-		files = append(files, sourced.File)
+	src, err := readSource("", path)
+	if err != nil {
+		return files, err
 	}
-	if err == nil {
-		req, err = s.withoutPasswords(req, script.Commands[0])
+	req := Request{Text: src.Text, File: src.File, Script: true, Reload: true, MaxRows: s.MaxRows}
+	outline, err := interp.Split(req, nil, readSource)
+	for _, sourced := range outline.Sources {
+		files = append(files, sourced.File)
 	}
 	if err != nil {
 		return files, hidePasswords(interp.ClientError(err))
+	}
+
+	req.Sources = outline.Sources
+	req, err = s.withoutPasswords(req, outline.Commands[0]) // A reload parses as one command.
+	if err != nil {
+		return files, hidePasswords(err)
 	}
 	results, err := s.Conn.Exec(ctx, req)
 	for _, result := range results {

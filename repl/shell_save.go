@@ -24,29 +24,37 @@ func (s *Shell) save(ctx context.Context, snapshot Snapshot, emit func(Result)) 
 		emit(Note{Text: "every change is in the database already"})
 		return nil
 	}
-	write, err := s.writer(ctx, target, snapshot, emit)
+	write, err := s.prepareSave(ctx, target, snapshot, emit)
 	if err != nil {
 		return err
 	}
+
 	shown := secret.HideURL(target)
 	if s.DryRun {
 		emit(Note{Text: "would save " + shown})
-	} else if err = write(); err == nil {
-		emit(Saved{Path: shown, Version: snapshot.Version, Home: sameFile(target, s.SavePath)})
+		return nil
 	}
-	return err
+	if err := write(); err != nil {
+		return err
+	}
+	emit(Saved{Path: shown, Version: snapshot.Version, Home: sameFile(target, s.SavePath)})
+	return nil
 }
 
-// writer makes the checks that change nothing, and returns what is left of a save.
-func (s *Shell) writer(ctx context.Context, target string, snapshot Snapshot, emit func(Result)) (write func() error, err error) {
+// prepareSave does the part of a save that changes nothing, which a dry run does too.
+// It returns a function that does the writing.
+func (s *Shell) prepareSave(ctx context.Context, target string, snapshot Snapshot, emit func(Result)) (write func() error, err error) {
 	content := snapshotContent(ctx, snapshot)
 	origin := protocol.LocalOf(snapshot).Origin
 	switch {
 	case target == "":
 		return nil, errors.New("this world did not come from a file; say where to save it")
+
 	case database.Is(target) || (database.Named(target) && target != s.SavePath):
 		return func() error { return database.Save(ctx, target, content, snapshot.Force) }, nil
-	case origin != nil && origin.Is(target): // it keeps its format
+
+	case origin != nil && origin.Is(target):
+		// The file that the world was opened from keeps its format.
 		text, warnings, err := origin.Render(ctx, content)
 		if err != nil {
 			return nil, err
@@ -55,23 +63,26 @@ func (s *Shell) writer(ctx context.Context, target string, snapshot Snapshot, em
 			emit(Note{Text: warning, Warning: true})
 		}
 		return func() error { return origin.Write(text, snapshot.Force) }, nil
-	case !snapshot.Force:
-		err = overwrite.Check(target, content, target == s.SavePath)
 	}
-	return func() error { return textfile.Replace(target, content) }, err
+
+	if !snapshot.Force {
+		if err := overwrite.Check(target, content, target == s.SavePath); err != nil {
+			return nil, err
+		}
+	}
+	return func() error { return textfile.Replace(target, content) }, nil
 }
 
-// snapshotContent returns the world file.
-func snapshotContent(ctx context.Context, s Snapshot) textfile.Content {
-	encoder := protocol.LocalOf(s).Encoder
+// snapshotContent returns the world file of a snapshot. A streamed one is encoded as it is written.
+func snapshotContent(ctx context.Context, snapshot Snapshot) textfile.Content {
+	encoder := protocol.LocalOf(snapshot).Encoder
 	if encoder == nil {
-		return textfile.Text(s.World)
+		return textfile.Text(snapshot.World)
 	}
-	return func(out io.Writer) error {
-		return encoder.Encode(ctx, out)
-	}
+	return func(out io.Writer) error { return encoder.Encode(ctx, out) }
 }
 
+// sameFile reports whether two paths lead to the same existing file.
 func sameFile(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)

@@ -1,8 +1,13 @@
 package interp
 
+// editCommands returns the commands that change data or the schema.
 func editCommands() group {
 	commands := []command{{
-		name: "define", parse: parseDefine, effect: effectEdit, placement: outsideSystems, takes: aType,
+		name:      "define",
+		parse:     parseDefine,
+		effect:    effectEdit,
+		placement: outsideSystems,
+		takes:     aType,
 		usage: []string{
 			"define NAME [{ FIELD: TYPE [= E] [from E], … }] [force]",
 			"define NAME: TYPE [= E] [from E] [force]",
@@ -18,14 +23,20 @@ func editCommands() group {
 			"define health { hp: int = 10, max: int(1..999) = 10, wounds: int from max - hp }\n" +
 			"define resource weather { wind: float = 0.5 }",
 	}, {
-		name: "rename", parse: parseRename, effect: effectEdit, placement: outsideSystems,
-		related: "to name an entity, write name ENTITY NAME",
-		usage:   []string{"rename COMPONENT[.FIELD] to NEW"},
-		summary: "rename a component, resource or field, keeping the data",
-		details: "It is refused while a script system uses the name.",
-		example: "rename ai.kind to mood",
+		name:      "rename",
+		parse:     parseRename,
+		effect:    effectEdit,
+		placement: outsideSystems,
+		related:   "to name an entity, write name ENTITY NAME",
+		usage:     []string{"rename COMPONENT[.FIELD] to NEW"},
+		summary:   "rename a component, resource or field, keeping the data",
+		details:   "It is refused while a script system uses the name.",
+		example:   "rename ai.kind to mood",
 	}, {
-		name: "spawn", parse: parseSpawn, effect: effectEdit, takes: aLiteral,
+		name:    "spawn",
+		parse:   parseSpawn,
+		effect:  effectEdit,
+		takes:   aLiteral,
 		usage:   []string{"spawn [N | @NAME] [like ENTITY] COMPONENT…"},
 		summary: "make entities",
 		details: "A COMPONENT is `health`, `health{hp: 3}`, or `health(E)` for a whole value. Fields left out take their " +
@@ -33,13 +44,18 @@ func editCommands() group {
 			"A name that a living entity has is an error.",
 		example: "spawn @rat position{x: 2, y: 2} health{hp: 1} blocks\nspawn 3 like @orc position{x: position.x + i + 1}",
 	}, {
-		name: "ensure", parse: parseEnsure, effect: effectEdit, takes: aLiteral,
+		name:    "ensure",
+		parse:   parseEnsure,
+		effect:  effectEdit,
+		takes:   aLiteral,
 		usage:   []string{"ensure @NAME COMPONENT…"},
 		summary: "spawn a named entity, or update it if it exists",
 		details: "It lets a script run twice.",
 		example: "ensure @altar position{x: 5, y: 5}",
 	}, {
-		name: "set", parse: parseSet, effect: effectMayEdit,
+		name:    "set",
+		parse:   parseSet,
+		effect:  effectMayEdit,
 		usage:   []string{"set PATH = E, … [where COND]"},
 		summary: "change fields, resources or variables",
 		details: "A PATH may go through references, variables, `[index]` and `[key]`. Right sides see the state before the " +
@@ -50,57 +66,80 @@ func editCommands() group {
 			"directly, or a literal `nil`, that is an error.",
 		example: "set @door.health.hp = 5\nset ai.target.health.hp -= 2, ai.kind = \"wander\" where ai.kind == \"chase\"",
 	}, {
-		name: "add", parse: parseAdd, effect: effectEdit, takes: aLiteral,
+		name:    "add",
+		parse:   parseAdd,
+		effect:  effectEdit,
+		takes:   aLiteral,
 		usage:   []string{"add COMPONENT… (to ENTITY | where COND)"},
 		summary: "give entities components",
 		details: "Where a component is present already, it sets just the given fields. ENTITY may be a list, here and in " +
 			"`remove` and `despawn`.",
 		example: "add regenerate{perTurn: 2} to @orc\nadd blocks where health.hp > 20",
 	}, {
-		name: "remove", parse: parseRemove, effect: effectEdit, takes: aComponent,
+		name:    "remove",
+		parse:   parseRemove,
+		effect:  effectEdit,
+		takes:   aComponent,
 		related: "to remove a whole entity, write despawn",
 		usage:   []string{"remove NAME, … (from ENTITY | where COND)"},
 		summary: "take components off entities",
 		example: "remove ai, blocks from @orc",
 	}, {
-		name: "despawn", parse: parseDespawn, effect: effectEdit,
+		name:    "despawn",
+		parse:   parseDespawn,
+		effect:  effectEdit,
 		usage:   []string{"despawn (ENTITY | where COND)"},
 		summary: "remove entities",
 		details: "References to them stay, and show as dead. Ids are not reused.",
 		example: "despawn where health.hp < 5",
 	}, {
-		name: "name", parse: parseName, effect: effectEdit,
+		name:    "name",
+		parse:   parseName,
+		effect:  effectEdit,
 		usage:   []string{"name ENTITY NAME"},
 		summary: "name an entity",
 		details: "An empty name, `\"\"`, removes its name.",
 		example: "name @2 grunt",
 	}, {
-		name: "index", parse: parseIndex, effect: effectMayEdit, placement: outsideSystems,
-		usage:   []string{"index PATH"},
-		summary: "index a field in a database",
+		name:      "index",
+		parse:     parseIndex,
+		effect:    effectMayEdit,
+		placement: outsideSystems,
+		usage:     []string{"index PATH"},
+		summary:   "index a field in a database",
 		details: "Queries use an index by themselves, and `info` lists them. It follows its field through `define` and " +
 			"`rename`, and `undo` passes over it. In a world that is not in a database it does nothing, and says so.",
 		example: "index health.hp",
 	}, {
-		name: "drop", parse: parseDrop, effect: effectMayEdit, placement: outsideSystems, takes: aDroppable,
-		usage:   []string{"drop (component | resource) NAME [force]", "drop system NAME", "drop index PATH", "drop (break | watch) (N | all)", "drop record (NAME | all)", "drop variable NAME"},
-		summary: "remove a definition, index, breakpoint, watch or variable",
-		details: "It is refused while a system needs the component. Losing data needs `force`.",
-		example: "drop component blocks force",
+		name:      "drop",
+		parse:     parseDrop,
+		effect:    effectMayEdit,
+		placement: outsideSystems,
+		takes:     aDroppable,
+		usage:     []string{"drop (component | resource) NAME [force]", "drop system NAME", "drop index PATH", "drop (break | watch) (N | all)", "drop record (NAME | all)", "drop variable NAME"},
+		summary:   "remove a definition, index, breakpoint, watch or variable",
+		details:   "It is refused while a system needs the component. Losing data needs `force`.",
+		example:   "drop component blocks force",
 	}, {
-		name: "undo", parse: withoutArguments(undo), effect: effectControl, placement: outsideTransactions,
-		usage:   []string{"undo"},
-		summary: "take back your last edit",
+		name:      "undo",
+		parse:     withoutArguments(undo),
+		effect:    effectControl,
+		placement: outsideTransactions,
+		usage:     []string{"undo"},
+		summary:   "take back your last edit",
 		details: "Undo is a new transaction that puts back the fields the edit touched, and says which of them had changed " +
 			"since. It covers definitions and script systems too, but not `enable`, `disable`, `rate` or `seed`. Each client " +
 			"keeps 64 MiB of edits, apart from history. If an edit cannot be undone, or `back` has taken it back, `undo` says " +
 			"so first, and goes on past it when repeated.",
 		example: "despawn @orc\nundo",
 	}, {
-		name: "redo", parse: withoutArguments(redo), effect: effectControl, placement: outsideTransactions,
-		usage:   []string{"redo"},
-		summary: "make an undone edit again",
-		example: "despawn @orc\nundo\nredo",
+		name:      "redo",
+		parse:     withoutArguments(redo),
+		effect:    effectControl,
+		placement: outsideTransactions,
+		usage:     []string{"redo"},
+		summary:   "make an undone edit again",
+		example:   "despawn @orc\nundo\nredo",
 	}}
 	return group{
 		title:    "Edit",

@@ -5,21 +5,25 @@ import (
 	"strings"
 )
 
-// Example is what tests see of a command.
-type Example struct{ Name, Text string }
+// Example is the script that the manual shows for the command called Name.
+type Example struct {
+	Name string
+	Text string
+}
 
-// Examples returns every command. One that takes no arguments is its own example.
-func Examples() (rows []Example) {
+// Examples returns an example of every command. A command that takes no arguments is its own example.
+func Examples() []Example {
+	var examples []Example
 	for _, g := range allCommands {
 		for _, cmd := range g.commands {
-			row := Example{cmd.name, cmd.example}
-			if row.Text == "" && cmd.usage[0] == cmd.name {
-				row.Text = cmd.name
+			example := Example{Name: cmd.name, Text: cmd.example}
+			if example.Text == "" && cmd.usage[0] == cmd.name {
+				example.Text = cmd.name
 			}
-			rows = append(rows, row)
+			examples = append(examples, example)
 		}
 	}
-	return rows
+	return examples
 }
 
 // Manual returns docs/commands.md, given the script that makes the world of the examples.

@@ -15,21 +15,35 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// observer is what breakpoints and watches share: expressions that are evaluated as
-// the world runs, with the variables that there were when they were set.
+// observer is the part that breakpoints and watches share: expressions that are evaluated as the
+// world runs, with the variables that existed when they were set. The record command uses an
+// observer with no expressions, whose text is the name of a component.
 type observer struct {
 	number int
 	text   string
-	owner  *Session // nil once handed to the world
-	// err is why it could not be evaluated last time.
-	err      error
+	// owner is the session that set the observer, or nil once it has been handed over to the world.
+	owner *Session
+	// err is why the last evaluation failed, or nil.
+	err error
+	// overruns counts the evaluations that ran out of time.
 	overruns int
 
-	runner   *runner
+	runner *runner
+	// compile compiles the expressions. It is called again whenever the schema has changed.
+	compile func(*compiler) error
+	// compiler is the one that compile last succeeded with, or nil.
 	compiler *compiler
-	compile  func(*compiler) error
 }
 
+// maxOverruns is how many times an observer or a script system may run out of time before it is stopped.
+const maxOverruns = 3
+
+var (
+	errOverrun   = errors.New("there was no time left for it")
+	errSuspended = errors.New("it is suspended, as it held the game up too long; drop it and set a cheaper one")
+)
+
+// newObserver returns an observer that belongs to r's session, with a copy of the variables in scope.
 func (r *runner) newObserver(text string, compile func(*compiler) error) observer {
 	own := newRunner(r.ctx, r.interp)
 	own.env.Scope = query.NewScope(nil)
@@ -40,15 +54,8 @@ func (r *runner) newObserver(text string, compile func(*compiler) error) observe
 	return observer{text: summarize(text), owner: r.session, runner: own, compile: compile}
 }
 
-// maxOverruns is how often a probe may use up the time of all before it is suspended.
-const maxOverruns = 3
-
-var (
-	errOverrun   = errors.New("there was no time left for it")
-	errSuspended = errors.New("it is suspended, as it held the game up too long; drop it and set a cheaper one")
-)
-
-// observerContext returns the context that probes share while the world waits for them.
+// observerContext returns the context for a round of evaluations that share one time limit.
+// A limit of zero is no limit.
 func observerContext(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	if limit == 0 {
 		return ctx, func() {}
@@ -56,107 +63,125 @@ func observerContext(ctx context.Context, limit time.Duration) (context.Context,
 	return context.WithTimeoutCause(ctx, limit, errOverrun)
 }
 
-// admitObserver refuses a probe beyond the limit, and warns of one that looks like a slip.
-func admitObserver[P interface{ base() *observer }](r *runner, kind string, p *observer, others []P) error {
+// observing is a breakpoint or a watch.
+type observing interface{ base() *observer }
+
+func (o *observer) base() *observer { return o }
+
+// admitObserver fails if the client already has too many observers of a kind. It warns of likely
+// mistakes in the new one: a duplicate, or a mention of a dead entity.
+func admitObserver[T observing](r *runner, kind string, o *observer, existing []T) error {
 	held := 0
-	for _, other := range others {
-		if other := other.base(); other.owner == r.session || other.owner == nil {
-			held++
-			if other.text == p.text {
-				r.warn("%s %d has the same text", kind, other.number)
-			}
+	for _, item := range existing {
+		other := item.base()
+		if other.owner != r.session && other.owner != nil {
+			continue
+		}
+		held++
+		if other.text == o.text {
+			r.warn("%s %d has the same text", kind, other.number)
 		}
 	}
 	if held >= maxObservers {
 		return fmt.Errorf("a client may have %d of these; drop one first", maxObservers)
 	}
-	if p.compiler != nil {
-		for _, e := range p.compiler.Dead(r.tx()) {
+	if o.compiler != nil {
+		for _, e := range o.compiler.Dead(r.tx()) {
 			r.warn("%s is dead", r.tx().Label(e))
 		}
 	}
 	return nil
 }
 
-func (p *observer) base() *observer { return p }
-
-// evaluate calls fn with the probe's programs ready to run in tx.
-func (p *observer) evaluate(ctx context.Context, tx *journal.Tx, fn func(*compiler) error) error {
+// evaluate calls fn with the observer's expressions ready to run in tx. It keeps any error in o.err.
+func (o *observer) evaluate(ctx context.Context, tx *journal.Tx, fn func(*compiler) error) error {
 	switch {
-	case p.overruns >= maxOverruns:
-		p.err = errSuspended
+	case o.overruns >= maxOverruns:
+		o.err = errSuspended
 	case ctx.Err() != nil:
-		p.err = context.Cause(ctx)
+		o.err = context.Cause(ctx)
 	default:
-		p.runner.ctx = ctx
-		p.err = p.run(tx, fn)
+		o.runner.ctx = ctx
+		o.err = o.compileAndRun(tx, fn)
 		if errors.Is(context.Cause(ctx), errOverrun) {
-			p.overruns++
+			o.overruns++
 		}
 	}
-	return p.err
+	return o.err
 }
 
-func (p *observer) run(tx *journal.Tx, fn func(*compiler) error) (err error) {
-	defer func() { // this may be the game's goroutine
+func (o *observer) compileAndRun(tx *journal.Tx, fn func(*compiler) error) (err error) {
+	// This may be the game's goroutine, so a panic must not escape.
+	defer func() {
 		if r := recover(); r != nil {
 			err = cmp.Or(journal.Misuse(r), fmt.Errorf("a bug in ecsctl stopped it: %v", r))
 		}
 	}()
-	return p.runner.withTx(tx, func() error {
-		if p.compiler == nil || !p.compiler.Fresh() {
-			p.compiler = newCompiler(p.runner)
-			if err := p.compile(p.compiler); err != nil {
-				p.compiler = nil
+	return o.runner.withTx(tx, func() error {
+		if o.compiler == nil || !o.compiler.Fresh() {
+			o.compiler = newCompiler(o.runner)
+			if err := o.compile(o.compiler); err != nil {
+				o.compiler = nil
 				return err
 			}
 		}
-		if err := p.compiler.Start(); err != nil {
+		if err := o.compiler.Start(); err != nil {
 			return err
 		}
-		return fn(p.compiler)
+		return fn(o.compiler)
 	})
 }
 
-// affectedBy reports whether e can have changed what the probe reads.
-func (p *observer) affectedBy(e *journal.Entry) bool {
-	if p.compiler == nil || p.err != nil || e.Before.Tick != e.After.Tick {
+// affectedBy reports whether e may have changed what the observer reads.
+func (o *observer) affectedBy(e *journal.Entry) bool {
+	if o.compiler == nil || o.err != nil || e.Before.Tick != e.After.Tick {
 		return true
 	}
-	return slices.ContainsFunc(e.Records, func(r journal.Record) bool {
-		patches, ok := r.(journal.Patches)
-		return !ok || p.compiler.ReadsAny || slices.ContainsFunc(patches, func(patch journal.Patch) bool {
-			l := patch.Old.Layout
-			return l == backend.Alive || slices.ContainsFunc(p.compiler.Reads, func(t *journal.Table) bool { return t.Layout == l })
-		})
-	})
+	for _, record := range e.Records {
+		patches, ok := record.(journal.Patches)
+		if !ok || o.compiler.ReadsAny || slices.ContainsFunc(patches, o.readsPatch) {
+			return true
+		}
+	}
+	return false
 }
 
-// release lets go of a probe if s owns it, and reports whether it should be dropped.
-func (p *observer) release(s *Session, keep bool) (drop bool) {
-	if p.owner != s {
+// readsPatch reports whether patch spawns or despawns, or changes a table that the observer reads.
+func (o *observer) readsPatch(patch journal.Patch) bool {
+	layout := patch.Old.Layout
+	if layout == backend.Alive {
+		return true
+	}
+	return slices.ContainsFunc(o.compiler.Reads, func(t *journal.Table) bool { return t.Layout == layout })
+}
+
+// release gives up the observer if the closing session s owns it, and reports whether to drop it.
+func (o *observer) release(s *Session, handOver bool) (drop bool) {
+	if o.owner != s {
 		return false
 	}
-	p.owner = nil
-	return !keep
+	o.owner = nil
+	return !handOver
 }
 
-func (p *observer) holder() core.Holder {
-	if p.owner == nil {
+// holder returns who holds the pause when the observer stops the world.
+func (o *observer) holder() core.Holder {
+	if o.owner == nil {
 		return core.Game
 	}
-	return p.owner.holder
+	return o.owner.holder
 }
 
-// state is for listings.
-func (p *observer) state() string {
-	if p.err != nil {
-		return errorMessage(p.err)
+// state returns "ok", or why the last evaluation failed.
+func (o *observer) state() string {
+	if o.err != nil {
+		return errorMessage(o.err)
 	}
 	return "ok"
 }
 
-// observedPath compiles the path of a why or a break on: within every entity, or at one place.
+// observedPath compiles the path of "why" or "break on". The path is either a field of every
+// entity, such as health.hp, or one place, such as @1.health.hp.
 func (c *compiler) observedPath(e *syntax.Expr) (*query.Path, error) {
 	path, err := c.Path(e, query.WithSelf)
 	if err == nil && path.ReadsSelf() && !path.Own {
@@ -165,6 +190,7 @@ func (c *compiler) observedPath(e *syntax.Expr) (*query.Path, error) {
 	return path, err
 }
 
+// resolveObserved returns the place in the world that an observed path now refers to.
 func resolveObserved(path *query.Path) (query.Place, error) {
 	place, err := path.Resolve()
 	if err != nil {
@@ -176,6 +202,7 @@ func resolveObserved(path *query.Path) (query.Place, error) {
 	return place, path.Errorf("%s is a variable, and not a place in the world", path.Text())
 }
 
+// parseDropObserver reads the rest of "drop break" or "drop watch", which is a number or "all".
 func parseDropObserver(p *parser, kind string) planner {
 	all := p.Accept("all")
 	var number int64
@@ -183,29 +210,35 @@ func parseDropObserver(p *parser, kind string) planner {
 	if !all {
 		number, at = p.Integer("the number of the " + kind + ", or all")
 	}
-	return func(c *compiler) (plan, error) {
-		return func(r *runner) error {
-			if kind == "break" && r.readOnly() {
-				return errReadOnly
-			}
-			dropped := 0
-			doomed := func(p *observer) bool {
-				hit := (all || int64(p.number) == number) && (!r.readOnly() || p.owner == r.session)
-				if hit {
-					dropped++
-					r.note("dropped %s %d", kind, p.number)
-				}
-				return hit
-			}
-			if kind == "break" {
-				r.interp.breaks = slices.DeleteFunc(slices.Clone(r.interp.breaks), func(b *breakpoint) bool { return doomed(&b.observer) })
-			} else {
-				r.interp.watches = slices.DeleteFunc(slices.Clone(r.interp.watches), func(w *watch) bool { return doomed(&w.observer) })
-			}
-			if dropped == 0 && !all {
-				return at.Errorf("there is no %s %d", kind, number)
-			}
-			return nil
-		}, nil
+	chosen := func(o *observer) bool { return all || int64(o.number) == number }
+
+	return fixedPlan(func(r *runner) error {
+		var dropped bool
+		switch {
+		case kind != "break":
+			r.interp.watches, dropped = dropObservers(r, kind, r.interp.watches, chosen)
+		case r.readOnly():
+			return errReadOnly
+		default:
+			r.interp.breaks, dropped = dropObservers(r, kind, r.interp.breaks, chosen)
+		}
+		if !dropped && !all {
+			return at.Errorf("there is no %s %d", kind, number)
+		}
+		return nil
+	})
+}
+
+// dropObservers returns a copy of list without the chosen observers. A read-only client can drop
+// only its own.
+func dropObservers[T observing](r *runner, kind string, list []T, chosen func(*observer) bool) (kept []T, dropped bool) {
+	for _, item := range list {
+		o := item.base()
+		if chosen(o) && (!r.readOnly() || o.owner == r.session) {
+			r.note("dropped %s %d", kind, o.number)
+		} else {
+			kept = append(kept, item)
+		}
 	}
+	return kept, len(kept) < len(list)
 }

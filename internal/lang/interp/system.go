@@ -13,18 +13,23 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
+// This file has the commands that define, drop, enable and disable systems.
+
 // systemSpec is a parsed system command.
 type systemSpec struct {
 	syntax.Span
-	name             syntax.Name
-	reads, writes    []syntax.Name
-	every            journal.Interval
-	always, parallel bool
-	before, after    syntax.Name
-	body             []*statement
+	name     syntax.Name
+	reads    []syntax.Name
+	writes   []syntax.Name
+	every    journal.Interval
+	always   bool
+	parallel bool
+	before   syntax.Name
+	after    syntax.Name
+	body     []*statement
 }
 
-// systemSpec reads what follows the word system, which is at start.
+// systemSpec reads what follows the word "system", which is at start.
 func (p *parser) systemSpec(start syntax.Span) *systemSpec {
 	s := &systemSpec{name: p.Name("a name for the system")}
 	if s.name.Value == "" {
@@ -55,56 +60,91 @@ func (p *parser) systemSpec(start syntax.Span) *systemSpec {
 	return s
 }
 
-func parseSystem(p *parser) planner {
-	spec := p.systemSpec(p.word)
-	return func(c *compiler) (plan, error) { return func(r *runner) error { return r.defineSystem(spec) }, nil }
+// declaresAccess reports whether the system has a reads or a writes clause.
+func (spec *systemSpec) declaresAccess() bool { return spec.reads != nil || spec.writes != nil }
+
+// script returns the system in the form that a world stores: its source and captured variables.
+func (spec *systemSpec) script(captured *schema.Object) *journal.Script {
+	src := spec.Alone()
+	if src.File == "" {
+		// Alone pads the text to keep its columns, which are of no use without a file.
+		src.Text = spec.Text()
+	}
+	return &journal.Script{Source: src.Text, Vars: captured, File: src.File, Line: src.Line}
 }
 
+func parseSystem(p *parser) planner {
+	spec := p.systemSpec(p.word)
+	return fixedPlan(func(r *runner) error { return r.defineSystem(spec) })
+}
+
+// defineSystem adds a script system, or replaces the one that has the same name.
 func (r *runner) defineSystem(spec *systemSpec) error {
-	m := &r.tx().Meta
-	at := m.Index(spec.name.Value)
-	if at >= 0 && m.Systems[at].Native() {
+	meta := &r.tx().Meta
+	existing := meta.Index(spec.name.Value)
+	if existing >= 0 && meta.Systems[existing].Native() {
 		return spec.name.Errorf("%s is the game's own system; disable it, and give yours another name", spec.name.Text())
 	}
-	outer := &schema.Object{}
-	visible := r.env.Scope.Visible()
-	for _, name := range slices.Sorted(maps.Keys(visible)) {
-		outer.Keys, outer.Values = append(outer.Keys, name), append(outer.Values, r.env.Read(visible[name]))
-	}
-	found, err := r.analyzeSystem(spec, outer)
+	visible := r.visibleValues()
+	analysis, err := r.analyzeSystem(spec, visible)
 	if err != nil {
 		return err
 	}
-	captured := &schema.Object{}
-	for i, name := range outer.Keys {
-		if found.vars[name.(string)] {
-			captured = captured.With(name, outer.Values[i])
-		}
-	}
-	src := spec.Alone()
-	if src.File == "" {
-		src.Text = spec.Text() // with no file to look in, its column is of no use
-	}
+
 	sys := &journal.System{
-		Name: spec.name.Value, Every: spec.every, Always: spec.always, Parallel: spec.parallel,
-		Declared: spec.reads != nil || spec.writes != nil || spec.parallel,
-		Script:   &journal.Script{Source: src.Text, Vars: captured, File: src.File, Line: src.Line},
+		Name:     spec.name.Value,
+		Every:    spec.every,
+		Always:   spec.always,
+		Parallel: spec.parallel,
+		Declared: spec.declaresAccess() || spec.parallel,
+		Script:   spec.script(capturedValues(visible, analysis.vars)),
 	}
-	sys.Reads, sys.Writes = found.used.names(r.tx())
-	if spec.reads != nil || spec.writes != nil {
-		reads, writes := found.used.names(nil)
-		sys.Reads, sys.Writes = found.declared.names(nil)
-		for _, name := range slices.Concat(reads, writes) {
-			if !slices.Contains(sys.Writes, name) && (slices.Contains(writes, name) || !slices.Contains(sys.Reads, name)) {
-				r.warn("system %s will fail where it uses %s in a way that it has not declared", spec.name.Text(), names.Quote(name))
-			}
+	if spec.declaresAccess() {
+		sys.Reads, sys.Writes = analysis.declared.names(nil)
+		r.warnUndeclared(spec, sys, analysis.used)
+	} else {
+		sys.Reads, sys.Writes = analysis.used.names(r.tx())
+	}
+
+	if existing >= 0 {
+		r.confirm("redefined system %s", names.Quote(sys.Name))
+	} else {
+		r.confirm("defined system %s", names.Quote(sys.Name))
+	}
+	err = meta.Put(sys, spec.before.Value, spec.after.Value)
+	return cmp.Or(spec.before, spec.after, spec.name).Wrap(err)
+}
+
+// visibleValues returns the value of every variable in scope, ordered by name.
+func (r *runner) visibleValues() *schema.Object {
+	values := &schema.Object{}
+	visible := r.env.Scope.Visible()
+	for _, name := range slices.Sorted(maps.Keys(visible)) {
+		values.Keys = append(values.Keys, name)
+		values.Values = append(values.Values, r.env.Read(visible[name]))
+	}
+	return values
+}
+
+// capturedValues returns those of the visible variables that a system uses.
+func capturedValues(visible *schema.Object, used map[string]bool) *schema.Object {
+	captured := &schema.Object{}
+	for i, name := range visible.Keys {
+		if used[name.(string)] {
+			captured = captured.With(name, visible.Values[i])
 		}
 	}
-	r.confirm("defined system %s", names.Quote(sys.Name))
-	if at >= 0 {
-		r.confirm("redefined system %s", names.Quote(sys.Name))
+	return captured
+}
+
+// warnUndeclared warns of each table that a system uses in a way that it has not declared.
+func (r *runner) warnUndeclared(spec *systemSpec, sys *journal.System, used access) {
+	reads, writes := used.names(nil)
+	undeclaredReads := without(reads, slices.Concat(sys.Reads, sys.Writes))
+	undeclaredWrites := without(writes, sys.Writes)
+	for _, name := range slices.Concat(undeclaredReads, undeclaredWrites) {
+		r.warn("system %s will fail where it uses %s in a way that it has not declared", spec.name.Text(), names.Quote(name))
 	}
-	return cmp.Or(spec.before, spec.after, spec.name).Wrap(m.Put(sys, spec.before.Value, spec.after.Value))
 }
 
 func (r *runner) dropSystem(name syntax.Name) error {
@@ -120,24 +160,23 @@ func (r *runner) dropSystem(name syntax.Name) error {
 	return nil
 }
 
-func parseToggle(on bool, done string) func(*parser) planner {
+// parseToggle returns the parse function of enable or disable. The confirmation starts with verb.
+func parseToggle(enable bool, verb string) func(*parser) planner {
 	return func(p *parser) planner {
 		systems := p.nameList("a system")
-		return func(c *compiler) (plan, error) {
-			return func(r *runner) error {
-				var toggled []string
-				for _, name := range systems {
-					sys, err := r.resolveSystem(name)
-					if err != nil {
-						return err
-					}
-					r.tx().Meta.Enable(sys.Name, on)
-					toggled = append(toggled, names.Quote(sys.Name))
+		return fixedPlan(func(r *runner) error {
+			var toggled []string
+			for _, name := range systems {
+				sys, err := r.resolveSystem(name)
+				if err != nil {
+					return err
 				}
-				r.confirm("%s %s", done, strings.Join(toggled, ", "))
-				return nil
-			}, nil
-		}
+				r.tx().Meta.Enable(sys.Name, enable)
+				toggled = append(toggled, names.Quote(sys.Name))
+			}
+			r.confirm("%s %s", verb, strings.Join(toggled, ", "))
+			return nil
+		})
 	}
 }
 

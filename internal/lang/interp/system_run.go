@@ -13,22 +13,59 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// scriptSystem is a script system, ready to run.
+// This file runs script systems for the world's scheduler.
+
+// scriptBudgetDivisor divides the budget to give the time that one run of a script system should
+// take while the game runs freely.
+const scriptBudgetDivisor = 20
+
+// scriptSystem is a parsed script system, with the runner that caches its plans.
 type scriptSystem struct {
 	*systemSpec
-	runner   *runner
-	overruns int // in a row
+	runner *runner
+	// overruns counts the consecutive runs that took too long.
+	overruns int
 }
 
-// scriptShare divides the budget, to give the time that a script system has in a game that is running freely.
-const scriptShare = 20
+// RunScript implements [core.Debugger]. It runs the body of a script system in tx.
+func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
+	s, err := in.loadSystem(tx, sys.Script)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := withBudget(tx.Context(), in.budget)
+	defer cancel()
 
-// overran fails a system that keeps a game from running at any useful rate.
-func (s *scriptSystem) overran(took, limit time.Duration) error {
-	s.overruns++
+	start := time.Now()
+	r := s.runner
+	r.ctx = ctx
+	r.results = nil
+	r.resultBytes = 0
+	r.env.Spawned = query.Var{}
+	err = r.withTx(tx, func() error {
+		r.env.Scope = scopeOf(&r.env, sys.Script.Vars)
+		return r.runAll(s.body)
+	})
+
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if client := in.outputTo; client != nil {
+		// A client is stepping. It gets the output, and a slow system holds up no game.
+		client.results = append(client.results, r.results...)
+		client.resultBytes += r.resultBytes
+		return cmp.Or(err, client.checkResultLimits())
+	}
+	return cmp.Or(err, s.checkDuration(time.Since(start), in.budget/scriptBudgetDivisor))
+}
+
+// checkDuration fails if the system has taken longer than limit for maxOverruns runs in a row.
+// A limit of zero is no limit.
+func (s *scriptSystem) checkDuration(took, limit time.Duration) error {
 	if limit == 0 || took <= limit {
 		s.overruns = 0
+		return nil
 	}
+	s.overruns++
 	if s.overruns < maxOverruns {
 		return nil
 	}
@@ -36,15 +73,17 @@ func (s *scriptSystem) overran(took, limit time.Duration) error {
 	return fmt.Errorf("it held the game up for over %s, %d times in a row; make it cheaper, or step it", limit, maxOverruns)
 }
 
-// loadSystem parses a script system from its source, the first time that it is needed.
+// loadSystem parses a script system from its stored source, or returns it from the cache.
 func (in *interpreter) loadSystem(tx *journal.Tx, script *journal.Script) (*scriptSystem, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if s := in.scripts[script]; s != nil {
 		return s, nil
 	}
+
 	s := &scriptSystem{runner: newRunner(tx.Context(), in)}
-	_, err := syntax.Parse(&syntax.Source{File: script.File, Line: script.Line, Text: script.Source}, func(sp *syntax.Parser) {
+	src := &syntax.Source{File: script.File, Line: script.Line, Text: script.Source}
+	_, err := syntax.Parse(src, func(sp *syntax.Parser) {
 		sp.Continued = true
 		p := &parser{Parser: sp, parseState: &parseState{commands: in.commands}}
 		start := p.Peek()
@@ -54,6 +93,8 @@ func (in *interpreter) loadSystem(tx *journal.Tx, script *journal.Script) (*scri
 	if err != nil {
 		return nil, err
 	}
+
+	// The cache forgets the scripts that no system uses any more.
 	maps.DeleteFunc(in.scripts, func(old *journal.Script, _ *scriptSystem) bool {
 		return !slices.ContainsFunc(tx.Meta.Systems, func(sys *journal.System) bool { return sys.Script == old })
 	})
@@ -61,34 +102,11 @@ func (in *interpreter) loadSystem(tx *journal.Tx, script *journal.Script) (*scri
 	return s, nil
 }
 
-// scopeOf returns a scope that holds captured variables.
+// scopeOf returns a scope that holds a system's captured variables.
 func scopeOf(env *query.Env, vars *schema.Object) *query.Scope {
 	scope := query.NewScope(nil)
 	for i, name := range vars.Keys {
 		scope.Let(name.(string), env.NewVar(vars.Values[i], nil))
 	}
 	return scope
-}
-
-// RunScript implements [core.Debugger].
-func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
-	s, err := in.loadSystem(tx, sys.Script)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := withBudget(tx.Context(), in.budget)
-	defer cancel()
-	r, start := s.runner, time.Now()
-	r.ctx, r.results, r.resultBytes, r.env.Spawned = ctx, nil, 0, query.Var{}
-	err = r.withTx(tx, func() error {
-		r.env.Scope = scopeOf(&r.env, sys.Script.Vars)
-		return r.runAll(s.body)
-	})
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if to := in.outputTo; to != nil {
-		to.results, to.resultBytes = append(to.results, r.results...), to.resultBytes+r.resultBytes
-		return cmp.Or(err, to.checkResultLimits())
-	}
-	return cmp.Or(err, s.overran(time.Since(start), in.budget/scriptShare))
 }

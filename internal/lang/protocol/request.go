@@ -1,6 +1,7 @@
 // Package protocol defines the messages that a client and the interpreter exchange: requests,
 // results, status and errors. Package repl exports these types under its own name, and package
-// remote sends them as JSON, so their field names and tags must stay compatible.
+// remote sends them as JSON, so their field names and tags must stay compatible. The comments on
+// the aliases in package repl are what users read, so a new field must be described there too.
 package protocol
 
 import (
@@ -16,7 +17,7 @@ type Options struct {
 	// and pause with the world when it closes, for later clients.
 	HandOver bool
 	// Budget, if set, is the longest that one of this client's commands or atomic
-	// blocks may hold the world. It is then rolled back. With a budget, a
+	// blocks may hold the world before it is rolled back. With a budget, a
 	// result also has at most 100,000 rows, results and variables take at most
 	// 64 MiB each, and history stays within the game's limit. Save has no budget.
 	Budget time.Duration
@@ -30,26 +31,26 @@ type Request struct {
 	// ReadOnly is [Options.ReadOnly] for this request.
 	ReadOnly bool `json:"readOnly,omitzero"`
 	// Background marks a refresh that no one is waiting for. It is read-only, and a
-	// game with its own ECS may spread it over several frames, so it can mix them.
+	// game with its own ECS may spread it over several frames, so its results can mix data from them.
 	Background bool `json:"background,omitzero"`
 	// Skip and MaxRows choose the rows of a find or select to return. MaxRows 0 is all.
 	Skip    int `json:"skip,omitzero"`
 	MaxRows int `json:"maxRows,omitzero"`
 
-	// Script selects the rules for files over those of the prompt: a clause
+	// Script selects the rules for files in place of those for the prompt: a clause
 	// may start a line, and a bare expression is not a command.
 	Script bool `json:"script,omitzero"`
 	// File and Line say where Text starts, for errors.
 	File string `json:"file,omitzero"`
 	Line int    `json:"line,omitzero"`
-	// Reload runs Text as one transaction that replaces the last version of File: see [Shell.Reload].
+	// Reload runs Text as one transaction that replaces the last version of File.
 	Reload bool `json:"reload,omitzero"`
 	// Unlisted keeps the edits out of export edits, as does Reload.
 	Unlisted bool `json:"unlisted,omitzero"`
 	// Sources has the scripts for the source commands inside blocks.
 	Sources []Source `json:"sources,omitempty"`
 
-	// streams is set for a lone save whose Snapshot goes straight to a [Shell], which encodes the world as it writes.
+	// streams is set by [AllowStreaming].
 	streams bool
 }
 
@@ -61,22 +62,22 @@ type Source struct {
 	Text string `json:"text"`
 }
 
-// Status is where a world stands.
+// Status is the state of a world.
 type Status struct {
 	Tick     int64 `json:"tick"` // whole ticks completed
 	MidTick  bool  `json:"midTick"`
 	Paused   bool  `json:"paused"`
 	ReadOnly bool  `json:"readOnly"`
 	Entities int   `json:"entities"`
-	// Foreign is set for a game with its own ECS, which spaces background reads out by itself.
+	// Foreign is set for a game with its own ECS, which paces background reads by itself.
 	Foreign bool `json:"foreign,omitzero"`
 	// Sampled is set for a game that is only sampled, whose time cannot be moved by ticks or taken back.
 	Sampled bool `json:"sampled,omitzero"`
 	// Next is the system that step would run, if one is due in this tick.
 	Next string `json:"next"`
-	// Version differs whenever anything in the world does.
+	// Version changes whenever anything in the world does.
 	Version uint64 `json:"version"`
-	// Edits differs whenever what export edits gives may.
+	// Edits changes whenever the result of "export edits" may have.
 	Edits uint64 `json:"edits,omitzero"`
 	// HistoryFrom is the earliest tick that rewind can reach.
 	HistoryFrom int64 `json:"historyFrom"`

@@ -8,7 +8,7 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Result is what a command gives back: [Value], [Rows], [Entity], [Changes],
+// Result is what a command returns: [Value], [Rows], [Entity], [Changes],
 // [Stop], [Note], [Text], [Snapshot], [Saved], [Export] or [Include]. More kinds may be added.
 type Result interface{ result() }
 
@@ -41,7 +41,7 @@ type Component struct {
 	Name  string       `json:"name"`
 	Type  *schema.Type `json:"type"`
 	Value any          `json:"value"`
-	// Labels has what a Go String method says of a field, by its path: ".state", or "" for the whole.
+	// Labels holds what Go String methods return, by the field's path: ".state", or "" for the whole.
 	Labels map[string]string `json:"labels,omitempty"`
 	// Problem says what is wrong with a value that Go code put outside its type's range.
 	Problem string `json:"problem,omitzero"`
@@ -66,7 +66,7 @@ type Changes struct {
 const (
 	OpSet     = "set"     // a value, at Path
 	OpAdd     = "add"     // a component, at Path
-	OpRemove  = "remove"  // likewise
+	OpRemove  = "remove"  // a component, at Path
 	OpSpawn   = "spawn"   // with the components in New
 	OpDespawn = "despawn" // with the components in Old
 	OpName    = "name"
@@ -85,7 +85,7 @@ type Change struct {
 	New    any        `json:"new"`
 }
 
-// Stop is a world pausing by itself, at a breakpoint or because a system failed.
+// Stop says that a world paused by itself, at a breakpoint or because a system failed.
 type Stop struct {
 	// Serial tells one stop from the next.
 	Serial uint64 `json:"serial"`
@@ -114,7 +114,7 @@ type Snapshot struct {
 	World string `json:"world"`
 	// Version is that of [Status], when the snapshot was taken.
 	Version uint64 `json:"version"`
-	// Database tells the one that the world lives in, if any, from all others. Its form may change.
+	// Database identifies the database that the world lives in, if any. Its form may change.
 	Database string `json:"database,omitzero"`
 
 	local Local
@@ -140,11 +140,11 @@ func SetLocal(s *Snapshot, local Local) { s.local = local }
 // LocalOf returns the in-process part of a snapshot, which is empty if it came over the wire.
 func LocalOf(s Snapshot) Local { return s.local }
 
-// Saved is what a [Shell] gives for a [Snapshot] that it has written.
+// Saved is what a repl.Shell emits for a [Snapshot] that it has written.
 type Saved struct {
 	Path    string
 	Version uint64
-	// Home is set if Path is the file of [Shell.SavePath].
+	// Home is set if Path is the shell's SavePath.
 	Home bool
 }
 
