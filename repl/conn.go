@@ -25,6 +25,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
+	"github.com/ecsctl/ecsctl/internal/lang/protocol"
 	"github.com/ecsctl/ecsctl/world"
 )
 
@@ -49,11 +50,11 @@ type Conn interface {
 // seconds. History is recorded until the connection closes. Script systems run from now on,
 // as they do after [EnableScripts].
 func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
-	session, err := interp.Open(ctx, (*core.World)(w), options)
+	session, err := interp.Open(ctx, (*core.World)(w), protocol.Options(options))
 	if err != nil {
 		return nil, err
 	}
-	return session, nil
+	return &localConn{session: session}, nil
 }
 
 // ScriptOptions configures [EnableScripts].

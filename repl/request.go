@@ -1,65 +1,109 @@
 package repl
 
-import "github.com/ecsctl/ecsctl/internal/lang/protocol"
-
-// The types here and in result.go are aliases, because the interpreter shares them. Documentation
-// tools do not show the fields of an alias, so each comment lists them.
+import (
+	"fmt"
+	"time"
+)
 
 // Options configures a connection.
-//
-//   - ReadOnly refuses every command that changes data or time.
-//   - HandOver leaves the client's variables, undo list, breakpoints, watches and pause with the
-//     world when the connection closes, for later clients.
-//   - Budget, a duration, is the longest that one command or atomic block may hold the world before
-//     it is rolled back. Zero is no limit. With a budget, a result also has at most 100,000 rows,
-//     results and variables take at most 64 MiB each, and history stays within the game's limit.
-//     The save command has no budget.
-type Options = protocol.Options
+type Options struct {
+	// ReadOnly refuses every command that changes data or time.
+	ReadOnly bool
+	// HandOver leaves the client's variables, undo list, breakpoints, watches
+	// and pause with the world when it closes, for later clients.
+	HandOver bool
+	// Budget, if set, is the longest that one of this client's commands or atomic
+	// blocks may hold the world before it is rolled back. With a budget, a
+	// result also has at most 100,000 rows, results and variables take at most
+	// 64 MiB each, and history stays within the game's limit. Save has no budget.
+	Budget time.Duration
+}
 
-// Request is some commands to run. Only Text is required.
-//
-//   - Text holds the commands.
-//   - Args maps names to values that are variables for this request alone. Pass a user's value
-//     here, and never as part of Text.
-//   - ReadOnly applies the option of that name to this request.
-//   - Background marks a refresh that no one is waiting for. It is read-only. A game with its own
-//     ECS may spread it over several frames, so its results can mix data from them.
-//   - Skip and MaxRows choose which rows of a find or select to return. MaxRows 0 returns all.
-//   - Script selects the rules for files in place of those for the prompt: a clause may start a
-//     line, and a bare expression is not a command.
-//   - File and Line say where Text starts, for errors.
-//   - Reload runs Text as one transaction that replaces the last version of File. See [Shell.Reload].
-//   - Unlisted keeps the edits out of "export edits", as Reload also does.
-//   - Sources holds a [Source] for each source command inside a block.
-type Request = protocol.Request
+// Request is some commands to run.
+type Request struct {
+	Text string `json:"text"`
+	// Args are variables for this request alone. Pass a user's value here, never as part of Text.
+	Args map[string]any `json:"args,omitempty"`
+	// ReadOnly is [Options.ReadOnly] for this request.
+	ReadOnly bool `json:"readOnly,omitzero"`
+	// Background marks a refresh that no one is waiting for. It is read-only, and a
+	// game with its own ECS may spread it over several frames, so its results can mix data from them.
+	Background bool `json:"background,omitzero"`
+	// Skip and MaxRows choose the rows of a find or select to return. MaxRows 0 is all.
+	Skip    int `json:"skip,omitzero"`
+	MaxRows int `json:"maxRows,omitzero"`
 
-// Source is a script that is sent with a [Request]. It says that "source Path", written in the file
-// From, means the file File, whose content is Text.
-type Source = protocol.Source
+	// Script selects the rules for files in place of those for the prompt: a clause
+	// may start a line, and a bare expression is not a command.
+	Script bool `json:"script,omitzero"`
+	// File and Line say where Text starts, for errors.
+	File string `json:"file,omitzero"`
+	Line int    `json:"line,omitzero"`
+	// Reload runs Text as one transaction that replaces the last version of File. See [Shell.Reload].
+	Reload bool `json:"reload,omitzero"`
+	// Unlisted keeps the edits out of export edits, as does Reload.
+	Unlisted bool `json:"unlisted,omitzero"`
+	// Sources has the scripts for the source commands inside blocks.
+	Sources []Source `json:"sources,omitempty"`
+
+	// streams is set by a [Shell] for a save, so that it can encode the world as it writes the file.
+	streams bool
+}
+
+// Source is the script that "source Path" means in the file From.
+type Source struct {
+	From string `json:"from"`
+	Path string `json:"path"`
+	File string `json:"file"`
+	Text string `json:"text"`
+}
 
 // Status is the state of a world.
-//
-//   - Tick counts the completed ticks, and MidTick is set if the next one has begun.
-//   - Paused is set if time is stopped, and ReadOnly if the connection is read-only.
-//   - Entities counts the living entities.
-//   - Foreign is set for a game with its own ECS, which paces background reads by itself.
-//   - Sampled is set for a game that is only sampled. Its time cannot be stepped by ticks or rewound.
-//   - Next is the system that step would run, if one is due in this tick.
-//   - Version changes whenever anything in the world does.
-//   - Edits changes whenever the result of "export edits" may have.
-//   - HistoryFrom is the earliest tick that rewind can reach.
-//   - Stop points to a [Stop] if the world paused by itself, until time moves again.
-type Status = protocol.Status
+type Status struct {
+	Tick     int64 `json:"tick"` // whole ticks completed
+	MidTick  bool  `json:"midTick"`
+	Paused   bool  `json:"paused"`
+	ReadOnly bool  `json:"readOnly"`
+	Entities int   `json:"entities"`
+	// Foreign is set for a game with its own ECS, which paces background reads by itself.
+	Foreign bool `json:"foreign,omitzero"`
+	// Sampled is set for a game that is only sampled, whose time cannot be moved by ticks or taken back.
+	Sampled bool `json:"sampled,omitzero"`
+	// Next is the system that step would run, if one is due in this tick.
+	Next string `json:"next"`
+	// Version changes whenever anything in the world does.
+	Version uint64 `json:"version"`
+	// Edits changes whenever the result of "export edits" may have.
+	Edits uint64 `json:"edits,omitzero"`
+	// HistoryFrom is the earliest tick that rewind can reach.
+	HistoryFrom int64 `json:"historyFrom"`
+	// Stop is why the world paused by itself, until time moves again.
+	Stop *Stop `json:"stop,omitzero"`
+}
 
-// Completion lists the ways to finish the word at the end of some text. Each of its Candidates
-// replaces the text from the byte offset Start.
-type Completion = protocol.Completion
+// Completion is the ways to finish the word at the end of some text.
+type Completion struct {
+	// Start is the offset in bytes from which a candidate replaces the text.
+	Start      int      `json:"start"`
+	Candidates []string `json:"candidates"`
+}
 
-// Error is a failed command. A pointer to it implements error.
-//
-//   - Message says what went wrong.
-//   - File, Line and Column say where. Line and Column count from 1.
-//   - Text is that line, and Length is the size of the part at fault. Column and Length count characters.
-//   - Forceable is set if adding "force" would overrule the refusal. Message says so after its
-//     last semicolon.
-type Error = protocol.Error
+// Error is a failed command.
+type Error struct {
+	Message string `json:"message"`
+	File    string `json:"file,omitzero"`
+	// Line and Column count from 1. Column and Length are in characters of Text, the line.
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	Length int    `json:"length"`
+	Text   string `json:"text"`
+	// Forceable means that force would overrule the refusal. Message says so after its last semicolon.
+	Forceable bool `json:"forceable,omitzero"`
+}
+
+func (e *Error) Error() string {
+	if e.File == "" {
+		return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message)
+	}
+	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
+}

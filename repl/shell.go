@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
 )
 
 // Shell runs commands and scripts on the client's side. It parses a whole script, and then sends it
@@ -21,7 +20,7 @@ type Shell struct {
 	MaxRows int
 	// DryRun makes save and export say what they would write, and write nothing.
 	DryRun bool
-	// Unlisted sets the field of that name in every [Request].
+	// Unlisted sets [Request.Unlisted] for every command.
 	Unlisted bool
 }
 
@@ -53,16 +52,16 @@ func Incomplete(text string) bool {
 
 // isLocal reports whether the world is known to be in this process.
 func (s *Shell) isLocal() bool {
-	_, ok := s.Conn.(*interp.Session)
+	_, ok := s.Conn.(*localConn)
 	return ok
 }
 
 // run runs a script. The enclosing files are those whose source commands led to it.
 func (s *Shell) run(ctx context.Context, script Request, enclosing []string, emit func(Result)) error {
 	script.Text = normalizeNewlines(script.Text)
-	outline, err := interp.Split(script, enclosing, readSource)
+	outline, err := interp.Split(internalRequest(script), enclosing, readSource)
 	if err != nil {
-		return hidePasswords(interp.ClientError(err))
+		return hidePasswords(publicError(err))
 	}
 
 	// Every request is built first, so that nothing runs if one of them must not be sent.
@@ -74,13 +73,14 @@ func (s *Shell) run(ctx context.Context, script Request, enclosing []string, emi
 		}
 	}
 
-	for _, warning := range outline.Warnings {
+	warnings := convertAll(outline.Warnings, publicResult)
+	for _, warning := range warnings {
 		emit(warning)
 	}
 	running := &scriptRun{
 		shell:    s,
 		files:    append(slices.Clip(enclosing), script.File),
-		warnings: outline.Warnings,
+		warnings: warnings,
 		emit:     emit,
 	}
 	for i, cmd := range outline.Commands {
@@ -101,10 +101,8 @@ func (s *Shell) requestFor(cmd interp.Command, isScript bool) (Request, error) {
 		Script:   isScript,
 		MaxRows:  s.MaxRows,
 		Unlisted: s.Unlisted,
-		Sources:  cmd.Sources,
-	}
-	if cmd.Name == "save" {
-		protocol.AllowStreaming(&req)
+		Sources:  publicSources(cmd.Sources),
+		streams:  cmd.Name == "save",
 	}
 	return s.withoutPasswords(req, cmd)
 }
@@ -114,7 +112,7 @@ func (s *Shell) requestFor(cmd interp.Command, isScript bool) (Request, error) {
 func locateError(cmd interp.Command, err error) error {
 	failure, ok := errors.AsType[*Error](err)
 	if !ok {
-		return interp.ClientError(cmd.Wrap(err))
+		return publicError(cmd.Wrap(err))
 	}
 	sent := cmd.Alone()
 	lines := strings.Split(sent.Text, "\n")

@@ -18,15 +18,15 @@ func (s *Shell) Reload(ctx context.Context, path string, emit func(Result)) (fil
 		return files, err
 	}
 	req := Request{Text: src.Text, File: src.File, Script: true, Reload: true, MaxRows: s.MaxRows}
-	outline, err := interp.Split(req, nil, readSource)
+	outline, err := interp.Split(internalRequest(req), nil, readSource)
 	for _, sourced := range outline.Sources {
 		files = append(files, sourced.File)
 	}
 	if err != nil {
-		return files, hidePasswords(interp.ClientError(err))
+		return files, hidePasswords(publicError(err))
 	}
 
-	req.Sources = outline.Sources
+	req.Sources = publicSources(outline.Sources)
 	req, err = s.withoutPasswords(req, outline.Commands[0]) // A reload parses as one command.
 	if err != nil {
 		return files, hidePasswords(err)

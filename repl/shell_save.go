@@ -10,7 +10,6 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/database"
 	"github.com/ecsctl/ecsctl/internal/format/overwrite"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
 	"github.com/ecsctl/ecsctl/internal/secret"
 )
 
@@ -45,7 +44,7 @@ func (s *Shell) save(ctx context.Context, snapshot Snapshot, emit func(Result)) 
 // It returns a function that does the writing.
 func (s *Shell) prepareSave(ctx context.Context, target string, snapshot Snapshot, emit func(Result)) (write func() error, err error) {
 	content := snapshotContent(ctx, snapshot)
-	origin := protocol.LocalOf(snapshot).Origin
+	origin := snapshot.origin
 	switch {
 	case target == "":
 		return nil, errors.New("this world did not come from a file; say where to save it")
@@ -75,11 +74,10 @@ func (s *Shell) prepareSave(ctx context.Context, target string, snapshot Snapsho
 
 // snapshotContent returns the world file of a snapshot. A streamed one is encoded as it is written.
 func snapshotContent(ctx context.Context, snapshot Snapshot) textfile.Content {
-	encoder := protocol.LocalOf(snapshot).Encoder
-	if encoder == nil {
+	if snapshot.encoder == nil {
 		return textfile.Text(snapshot.World)
 	}
-	return func(out io.Writer) error { return encoder.Encode(ctx, out) }
+	return func(out io.Writer) error { return snapshot.encoder.Encode(ctx, out) }
 }
 
 // sameFile reports whether two paths lead to the same existing file.

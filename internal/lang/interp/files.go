@@ -174,10 +174,15 @@ func parseSave(p *parser) planner {
 // emitSnapshot gives the client the world to write to path. The caller holds the lock.
 func (r *runner) emitSnapshot(path string, force bool) error {
 	state := r.world.State()
-	snapshot := protocol.Snapshot{Path: path, Force: force, Version: state.Version, Database: state.Database}
-	local := protocol.Local{Origin: r.world.Origin()}
-	if protocol.MayStream(r.request) {
-		local.Encoder = r.session
+	snapshot := protocol.Snapshot{
+		Path:     path,
+		Force:    force,
+		Version:  state.Version,
+		Database: state.Database,
+		Origin:   r.world.Origin(),
+	}
+	if r.request.Streams {
+		snapshot.Encoder = r.session
 	} else {
 		var text strings.Builder
 		if err := worldfile.Save(r.ctx, r.world, &text); err != nil {
@@ -185,7 +190,6 @@ func (r *runner) emitSnapshot(path string, force bool) error {
 		}
 		snapshot.World = text.String()
 	}
-	protocol.SetLocal(&snapshot, local)
 	r.emit(snapshot)
 	return nil
 }

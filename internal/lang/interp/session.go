@@ -17,7 +17,7 @@ import (
 
 var errClosed = errors.New("the connection is closed")
 
-// Session holds the state of one client's connection to a world. It implements repl.Conn.
+// Session holds the state of one client's connection to a world. Package repl wraps it as a Conn.
 // The world's lock guards it, so its methods may be called concurrently.
 type Session struct {
 	world   *core.World
@@ -148,7 +148,6 @@ func (s *Session) Close() error {
 }
 
 // Abandon closes the session of a client that has vanished, and hands nothing over.
-// Package remote calls it.
 func (s *Session) Abandon() error {
 	s.world.LockState()
 	s.options.HandOver = false

@@ -1,7 +1,10 @@
-// Package protocol defines the messages that a client and the interpreter exchange: requests,
-// results, status and errors. Package repl exports these types under its own name, and package
-// remote sends them as JSON, so their field names and tags must stay compatible. The comments on
-// the aliases in package repl are what users read, so a new field must be described there too.
+// Package protocol defines the messages that the interpreter receives and returns: requests,
+// results, status and errors. It lets package interp stay below package repl.
+//
+// Package repl declares the same types as its public API, documents their fields, and converts
+// between the two in convert.go. They are not aliases, because an alias would hide the fields from
+// the documentation and from the check of API compatibility. A field that is added here must be
+// added there too, and a test checks that.
 package protocol
 
 import (
@@ -9,100 +12,70 @@ import (
 	"time"
 )
 
-// Options configures a connection.
+// Options configures a session.
 type Options struct {
-	// ReadOnly refuses every command that changes data or time.
 	ReadOnly bool
-	// HandOver leaves the client's variables, undo list, breakpoints, watches
-	// and pause with the world when it closes, for later clients.
 	HandOver bool
-	// Budget, if set, is the longest that one of this client's commands or atomic
-	// blocks may hold the world before it is rolled back. With a budget, a
-	// result also has at most 100,000 rows, results and variables take at most
-	// 64 MiB each, and history stays within the game's limit. Save has no budget.
-	Budget time.Duration
+	Budget   time.Duration
 }
 
 // Request is some commands to run.
 type Request struct {
-	Text string `json:"text"`
-	// Args are variables for this request alone. Pass a user's value here, never as part of Text.
-	Args map[string]any `json:"args,omitempty"`
-	// ReadOnly is [Options.ReadOnly] for this request.
-	ReadOnly bool `json:"readOnly,omitzero"`
-	// Background marks a refresh that no one is waiting for. It is read-only, and a
-	// game with its own ECS may spread it over several frames, so its results can mix data from them.
-	Background bool `json:"background,omitzero"`
-	// Skip and MaxRows choose the rows of a find or select to return. MaxRows 0 is all.
-	Skip    int `json:"skip,omitzero"`
-	MaxRows int `json:"maxRows,omitzero"`
-
-	// Script selects the rules for files in place of those for the prompt: a clause
-	// may start a line, and a bare expression is not a command.
-	Script bool `json:"script,omitzero"`
-	// File and Line say where Text starts, for errors.
-	File string `json:"file,omitzero"`
-	Line int    `json:"line,omitzero"`
-	// Reload runs Text as one transaction that replaces the last version of File.
-	Reload bool `json:"reload,omitzero"`
-	// Unlisted keeps the edits out of export edits, as does Reload.
-	Unlisted bool `json:"unlisted,omitzero"`
-	// Sources has the scripts for the source commands inside blocks.
-	Sources []Source `json:"sources,omitempty"`
-
-	// streams is set by [AllowStreaming].
-	streams bool
+	Text       string
+	Args       map[string]any
+	ReadOnly   bool
+	Background bool
+	Skip       int
+	MaxRows    int
+	Script     bool
+	File       string
+	Line       int
+	Reload     bool
+	Unlisted   bool
+	Sources    []Source
+	// Streams lets a save command return a [Snapshot] that has an Encoder in place of its text.
+	Streams bool
 }
 
 // Source is the script that "source Path" means in the file From.
 type Source struct {
-	From string `json:"from"`
-	Path string `json:"path"`
-	File string `json:"file"`
-	Text string `json:"text"`
+	From string
+	Path string
+	File string
+	Text string
 }
 
 // Status is the state of a world.
 type Status struct {
-	Tick     int64 `json:"tick"` // whole ticks completed
-	MidTick  bool  `json:"midTick"`
-	Paused   bool  `json:"paused"`
-	ReadOnly bool  `json:"readOnly"`
-	Entities int   `json:"entities"`
-	// Foreign is set for a game with its own ECS, which paces background reads by itself.
-	Foreign bool `json:"foreign,omitzero"`
-	// Sampled is set for a game that is only sampled, whose time cannot be moved by ticks or taken back.
-	Sampled bool `json:"sampled,omitzero"`
-	// Next is the system that step would run, if one is due in this tick.
-	Next string `json:"next"`
-	// Version changes whenever anything in the world does.
-	Version uint64 `json:"version"`
-	// Edits changes whenever the result of "export edits" may have.
-	Edits uint64 `json:"edits,omitzero"`
-	// HistoryFrom is the earliest tick that rewind can reach.
-	HistoryFrom int64 `json:"historyFrom"`
-	// Stop is why the world paused by itself, until time moves again.
-	Stop *Stop `json:"stop,omitzero"`
+	Tick        int64 // whole ticks completed
+	MidTick     bool
+	Paused      bool
+	ReadOnly    bool
+	Entities    int
+	Foreign     bool
+	Sampled     bool
+	Next        string
+	Version     uint64
+	Edits       uint64
+	HistoryFrom int64
+	Stop        *Stop
 }
 
 // Completion is the ways to finish the word at the end of some text.
 type Completion struct {
-	// Start is the offset in bytes from which a candidate replaces the text.
-	Start      int      `json:"start"`
-	Candidates []string `json:"candidates"`
+	Start      int
+	Candidates []string
 }
 
 // Error is a failed command.
 type Error struct {
-	Message string `json:"message"`
-	File    string `json:"file,omitzero"`
-	// Line and Column count from 1. Column and Length are in characters of Text, the line.
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
-	Length int    `json:"length"`
-	Text   string `json:"text"`
-	// Forceable means that force would overrule the refusal. Message says so after its last semicolon.
-	Forceable bool `json:"forceable,omitzero"`
+	Message   string
+	File      string
+	Line      int
+	Column    int
+	Length    int
+	Text      string
+	Forceable bool
 }
 
 func (e *Error) Error() string {
@@ -111,10 +84,3 @@ func (e *Error) Error() string {
 	}
 	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
 }
-
-// AllowStreaming lets the save command in req return a [Snapshot] that holds no text. The client then
-// encodes the world with [Local.Encoder] as it writes. The permission is not sent over the wire.
-func AllowStreaming(req *Request) { req.streams = true }
-
-// MayStream reports whether [AllowStreaming] was called for req.
-func MayStream(req Request) bool { return req.streams }

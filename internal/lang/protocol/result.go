@@ -9,57 +9,50 @@ import (
 )
 
 // Result is what a command returns: [Value], [Rows], [Entity], [Changes],
-// [Stop], [Note], [Text], [Snapshot], [Saved], [Export] or [Include]. More kinds may be added.
+// [Stop], [Note], [Text], [Snapshot], [Export] or [Include].
 type Result interface{ result() }
 
 // Value is the result of print and count.
 type Value struct {
-	Value any `json:"value"`
+	Value any
 }
 
 // Rows is a table.
 type Rows struct {
-	Columns []string `json:"columns"`
-	Rows    [][]any  `json:"rows"`
-	// Total is how many rows there are, before the request's Skip and MaxRows.
-	Total int `json:"total"`
-	// Record marks a single row that reads best as a list of names and values.
-	Record bool `json:"record,omitzero"`
+	Columns []string
+	Rows    [][]any
+	Total   int
+	Record  bool
 }
 
 // Entity is the result of show. For a resource, Ref is zero.
 type Entity struct {
-	Ref        schema.Ref  `json:"entity,omitzero"`
-	Components []Component `json:"components"`
-	// Referrers is the first few of ReferrerCount places that hold this entity.
-	Referrers     []Referrer `json:"referrers,omitempty"`
-	ReferrerCount int        `json:"referrerCount,omitzero"`
+	Ref           schema.Ref
+	Components    []Component
+	Referrers     []Referrer
+	ReferrerCount int
 }
 
 // Component is one component of an [Entity].
 type Component struct {
-	Name  string       `json:"name"`
-	Type  *schema.Type `json:"type"`
-	Value any          `json:"value"`
-	// Labels holds what Go String methods return, by the field's path: ".state", or "" for the whole.
-	Labels map[string]string `json:"labels,omitempty"`
-	// Problem says what is wrong with a value that Go code put outside its type's range.
-	Problem string `json:"problem,omitzero"`
+	Name    string
+	Type    *schema.Type
+	Value   any
+	Labels  map[string]string
+	Problem string
 }
 
 // Referrer is a place that holds an entity. For a resource, Entity is zero.
 type Referrer struct {
-	Entity schema.Ref `json:"entity,omitzero"`
-	Path   string     `json:"path"`
+	Entity schema.Ref
+	Path   string
 }
 
 // Changes is a difference between two states of a world.
 type Changes struct {
-	// Title says what made the changes, and how many entities they touch.
-	Title   string   `json:"title"`
-	Changes []Change `json:"changes"`
-	// Summary is set if Changes was cut short, and counts them all.
-	Summary string `json:"summary,omitzero"`
+	Title   string
+	Changes []Change
+	Summary string
 }
 
 // The values of [Change.Op]. More may be added.
@@ -78,54 +71,44 @@ const (
 
 // Change is one difference.
 type Change struct {
-	Op     string     `json:"op"`
-	Entity schema.Ref `json:"entity,omitzero"` // zero for what belongs to the world
-	Path   string     `json:"path,omitzero"`
-	Old    any        `json:"old"`
-	New    any        `json:"new"`
+	Op     string
+	Entity schema.Ref // zero for what belongs to the world
+	Path   string
+	Old    any
+	New    any
 }
 
 // Stop says that a world paused by itself, at a breakpoint or because a system failed.
 type Stop struct {
-	// Serial tells one stop from the next.
-	Serial uint64 `json:"serial"`
-	// Break is the breakpoint's number, or 0 for a failure.
-	Break   int        `json:"break,omitzero"`
-	System  string     `json:"system,omitzero"`
-	Entity  schema.Ref `json:"entity,omitzero"`
-	Message string     `json:"message"`
+	Serial  uint64
+	Break   int
+	System  string
+	Entity  schema.Ref
+	Message string
 }
 
 // Note is a confirmation or a warning.
 type Note struct {
-	Text    string `json:"text"`
-	Warning bool   `json:"warning,omitzero"`
+	Text    string
+	Warning bool
 }
 
 // Text is a page of help.
 type Text struct {
-	Text string `json:"text"`
+	Text string
 }
 
 // Snapshot is the result of save: a world file, for the client to write.
 type Snapshot struct {
-	Path  string `json:"path,omitzero"` // empty for the file that the world came from
-	Force bool   `json:"force,omitzero"`
-	World string `json:"world"`
-	// Version is that of [Status], when the snapshot was taken.
-	Version uint64 `json:"version"`
-	// Database identifies the database that the world lives in, if any. Its form may change.
-	Database string `json:"database,omitzero"`
+	Path     string // empty for the file that the world came from
+	Force    bool
+	World    string
+	Version  uint64
+	Database string
 
-	local Local
-}
-
-// Local is the part of a [Snapshot] that exists only when the world is in the client's process.
-// It is reached through functions, so that it stays out of the API that package repl exports.
-type Local struct {
 	// Origin is the file that the world was opened from, or nil.
 	Origin core.Origin
-	// Encoder replaces Snapshot.World if the request allowed streaming.
+	// Encoder replaces World if the request set Streams.
 	Encoder Encoder
 }
 
@@ -134,32 +117,17 @@ type Encoder interface {
 	Encode(ctx context.Context, out io.Writer) error
 }
 
-// SetLocal attaches the in-process part of a snapshot.
-func SetLocal(s *Snapshot, local Local) { s.local = local }
-
-// LocalOf returns the in-process part of a snapshot, which is empty if it came over the wire.
-func LocalOf(s Snapshot) Local { return s.local }
-
-// Saved is what a repl.Shell emits for a [Snapshot] that it has written.
-type Saved struct {
-	Path    string
-	Version uint64
-	// Home is set if Path is the shell's SavePath.
-	Home bool
-}
-
 // Export is the result of export: code or a script, for the client to write or show.
 type Export struct {
-	Path  string `json:"path,omitzero"` // empty to show it
-	Force bool   `json:"force,omitzero"`
-	Text  string `json:"text"`
-	// Edits marks the script of export edits, whose first line is a heading.
-	Edits bool `json:"edits,omitzero"`
+	Path  string // empty to show it
+	Force bool
+	Text  string
+	Edits bool
 }
 
 // Include is the result of source at the top level: a script for the client to read and run.
 type Include struct {
-	Path string `json:"path"`
+	Path string
 }
 
 func (Value) result()    {}
@@ -170,6 +138,5 @@ func (Stop) result()     {}
 func (Note) result()     {}
 func (Text) result()     {}
 func (Snapshot) result() {}
-func (Saved) result()    {}
 func (Export) result()   {}
 func (Include) result()  {}

@@ -1,0 +1,116 @@
+package repl
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ecsctl/ecsctl/internal/lang/interp"
+	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+)
+
+// This file converts between this package's types and their twins in package protocol.
+
+func internalRequest(req Request) protocol.Request {
+	return protocol.Request{
+		Text:       req.Text,
+		Args:       req.Args,
+		ReadOnly:   req.ReadOnly,
+		Background: req.Background,
+		Skip:       req.Skip,
+		MaxRows:    req.MaxRows,
+		Script:     req.Script,
+		File:       req.File,
+		Line:       req.Line,
+		Reload:     req.Reload,
+		Unlisted:   req.Unlisted,
+		Sources:    convertAll(req.Sources, func(src Source) protocol.Source { return protocol.Source(src) }),
+		Streams:    req.streams,
+	}
+}
+
+func publicSources(sources []protocol.Source) []Source {
+	return convertAll(sources, func(src protocol.Source) Source { return Source(src) })
+}
+
+func publicStatus(status protocol.Status) Status {
+	return Status{
+		Tick:        status.Tick,
+		MidTick:     status.MidTick,
+		Paused:      status.Paused,
+		ReadOnly:    status.ReadOnly,
+		Entities:    status.Entities,
+		Foreign:     status.Foreign,
+		Sampled:     status.Sampled,
+		Next:        status.Next,
+		Version:     status.Version,
+		Edits:       status.Edits,
+		HistoryFrom: status.HistoryFrom,
+		Stop:        (*Stop)(status.Stop),
+	}
+}
+
+func publicResult(result protocol.Result) Result {
+	switch result := result.(type) {
+	case protocol.Value:
+		return Value(result)
+	case protocol.Rows:
+		return Rows(result)
+	case protocol.Stop:
+		return Stop(result)
+	case protocol.Note:
+		return Note(result)
+	case protocol.Text:
+		return Text(result)
+	case protocol.Export:
+		return Export(result)
+	case protocol.Include:
+		return Include(result)
+	case protocol.Entity:
+		return Entity{
+			Ref:           result.Ref,
+			Components:    convertAll(result.Components, func(c protocol.Component) Component { return Component(c) }),
+			Referrers:     convertAll(result.Referrers, func(r protocol.Referrer) Referrer { return Referrer(r) }),
+			ReferrerCount: result.ReferrerCount,
+		}
+	case protocol.Changes:
+		return Changes{
+			Title:   result.Title,
+			Changes: convertAll(result.Changes, func(c protocol.Change) Change { return Change(c) }),
+			Summary: result.Summary,
+		}
+	case protocol.Snapshot:
+		return Snapshot{
+			Path:     result.Path,
+			Force:    result.Force,
+			World:    result.World,
+			Version:  result.Version,
+			Database: result.Database,
+			origin:   result.Origin,
+			encoder:  result.Encoder,
+		}
+	default:
+		return Note{Text: fmt.Sprintf("a bug in ecsctl lost a result of type %T", result), Warning: true}
+	}
+}
+
+// publicError converts an error that has a source position to an [*Error].
+// It returns any other error unchanged.
+func publicError(err error) error {
+	err = interp.ClientError(err)
+	if failure, ok := errors.AsType[*protocol.Error](err); ok {
+		return (*Error)(failure)
+	}
+	return err
+}
+
+// convertAll converts each item. A nil slice stays nil, because JSON tells it from an empty one.
+func convertAll[From, To any](items []From, convert func(From) To) []To {
+	if items == nil {
+		return nil
+	}
+	out := make([]To, len(items))
+	for i, item := range items {
+		out[i] = convert(item)
+	}
+	return out
+}
