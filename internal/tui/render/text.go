@@ -48,6 +48,3 @@ func escapeKeepingTabs(text string) string {
 	}
 	return strings.Join(parts, "\t")
 }
-
-// Line returns text as results show it on one line, with its control codes escaped.
-func Line(text string) string { return escape.Line(text) }
