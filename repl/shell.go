@@ -93,7 +93,7 @@ func (s *Shell) run(ctx context.Context, script Request, enclosing []string, emi
 
 // requestFor returns the request that runs one command of a script.
 func (s *Shell) requestFor(cmd interp.Command, isScript bool) (Request, error) {
-	src := cmd.Alone()
+	src := cmd.AsSource()
 	req := Request{
 		Text:     src.Text,
 		File:     src.File,
@@ -114,7 +114,7 @@ func locateError(cmd interp.Command, err error) error {
 	if !ok {
 		return publicError(cmd.Wrap(err))
 	}
-	sent := cmd.Alone()
+	sent := cmd.AsSource()
 	lines := strings.Split(sent.Text, "\n")
 	n := failure.Line - sent.Line
 	if failure.File == sent.File && n >= 0 && n < len(lines) && failure.Text == lines[n] {

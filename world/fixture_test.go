@@ -123,7 +123,7 @@ func (g *game) history() (bytes, runs int) {
 func (g *game) back(runs int64) (err error) {
 	g.client(func(c *core.World) {
 		var i int
-		if i, err = c.History().Runs(runs); err == nil {
+		if i, err = c.History().IndexOfRun(runs); err == nil {
 			_, err = c.Revert(g.t.Context(), i)
 		}
 	})

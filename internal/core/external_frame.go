@@ -60,7 +60,7 @@ func (g *externalGame) EndFrame() {
 	defer g.unlock()
 	g.endWholeFrame()
 	meta := &g.w.store.Meta
-	tickUnfinished := meta.Done != "" || meta.Tick == g.frame.startTick
+	tickUnfinished := meta.LastSystem != "" || meta.Tick == g.frame.startTick
 	if g.frame.running && tickUnfinished {
 		g.advanceTo(nil)
 	}

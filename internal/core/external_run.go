@@ -74,13 +74,13 @@ func (g *externalGame) isExtraRun(sys *journal.System, isNew bool) bool {
 	if !g.timeMoves() || !g.frame.anyRan {
 		return false
 	}
-	return g.hadTurn(sys) || (isNew && g.w.store.Meta.Done == "")
+	return g.hadTurn(sys) || (isNew && g.w.store.Meta.LastSystem == "")
 }
 
 // hadTurn reports whether the tick has moved past sys.
 func (g *externalGame) hadTurn(sys *journal.System) bool {
 	meta := &g.w.store.Meta
-	return meta.Index(sys.Name) <= meta.Index(meta.Done)
+	return meta.Index(sys.Name) <= meta.Index(meta.LastSystem)
 }
 
 // takeTurn advances the tick to sys, and reports whether sys may then run.
@@ -157,7 +157,7 @@ func (g *externalGame) endRun() {
 		g.frame.anyRan = true
 	}
 	g.checkRequest(entry, err)
-	for g.timeMoves() && w.store.Meta.Done != "" && !w.nextIsExternal() {
+	for g.timeMoves() && w.store.Meta.LastSystem != "" && !w.nextIsExternal() {
 		g.runNextScript()
 	}
 }

@@ -137,7 +137,7 @@ func (w *World) Revert(ctx context.Context, index int) (*journal.Entry, error) {
 		return nil, err
 	}
 	w.history.Truncate(index)
-	w.store.Rewound(entry.After.NextID)
+	w.store.NoteRewind(entry.After.NextID)
 	w.stop = nil
 	w.stoppedBefore = ""
 	w.record(ctx, entry)

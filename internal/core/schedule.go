@@ -11,7 +11,7 @@ import (
 func (w *World) tickLength() float64 {
 	meta := &w.store.Meta
 	switch {
-	case meta.Done != "":
+	case meta.LastSystem != "":
 		return meta.DT
 	case w.pacedByGame:
 		return w.gameDT
@@ -55,7 +55,7 @@ func due(m *journal.Meta, sys *journal.System, dt float64) (seconds float64, tim
 
 // nextSystem returns the system whose turn is next in this tick, or nil.
 func (w *World) nextSystem() *journal.System {
-	return w.nextDue(&w.store.Meta, w.store.Meta.Done, w.tickLength())
+	return w.nextDue(&w.store.Meta, w.store.Meta.LastSystem, w.tickLength())
 }
 
 // nextDue returns the first system after the named one that runs in this tick, or nil.
@@ -71,7 +71,7 @@ func (w *World) nextDue(m *journal.Meta, after string, dt float64) *journal.Syst
 // nextGroup returns the systems to run next: one or, with parallel, as many as can run at once.
 func (w *World) nextGroup(dt float64, parallel bool) (group []*journal.System) {
 	meta := &w.store.Meta
-	for sys := w.nextDue(meta, meta.Done, dt); sys != nil; sys = w.nextDue(meta, sys.Name, dt) {
+	for sys := w.nextDue(meta, meta.LastSystem, dt); sys != nil; sys = w.nextDue(meta, sys.Name, dt) {
 		conflicts := func(other *journal.System) bool {
 			return writesDataOf(sys, other) || writesDataOf(other, sys)
 		}
@@ -97,7 +97,7 @@ func writesDataOf(writer, other *journal.System) bool {
 func (w *World) movePast(m *journal.Meta, sys *journal.System, dt float64) {
 	_, timer, _ := due(m, sys, dt)
 	m.SetTimer(sys.Name, timer)
-	m.Done = sys.Name
+	m.LastSystem = sys.Name
 	m.DT = dt
 	if w.nextDue(m, sys.Name, dt) == nil {
 		completeTick(m, dt)
@@ -107,6 +107,6 @@ func (w *World) movePast(m *journal.Meta, sys *journal.System, dt float64) {
 func completeTick(m *journal.Meta, dt float64) {
 	m.Tick++
 	m.Time += dt
-	m.Done = ""
+	m.LastSystem = ""
 	m.DT = 0
 }

@@ -124,7 +124,7 @@ func wireArguments(args map[string]any) (map[string]any, error) {
 // wireValue widens each int in v to int64. It refuses a value that is too large, or that holds
 // another Go type which the command language lacks.
 func wireValue(v any) (any, error) {
-	if err := value.Bound(v); err != nil {
+	if err := value.CheckLimits(v); err != nil {
 		return nil, err
 	}
 	var err error

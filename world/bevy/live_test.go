@@ -28,9 +28,9 @@ func TestConformance(t *testing.T) {
 	t.Parallel()
 	for name, own := range map[string][]string{"the game's tables": {"a", "b", "c", "score"}, "run-time tables": nil} {
 		t.Run(name, func(t *testing.T) {
-			backendtest.RunForeign(t, func(t *testing.T) backend.External {
+			backendtest.RunExternal(t, func(t *testing.T) backend.External {
 				return bevy.BackendOf(attach(t, bevytest.Start(t, "empty", quickRate).Address).game)
-			}, backendtest.Claim{Own: own})
+			}, backendtest.ExternalOptions{Own: own})
 		})
 	}
 }

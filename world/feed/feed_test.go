@@ -91,7 +91,7 @@ func TestReplayAcrossARewind(t *testing.T) {
 	tick(t, w, 20)
 	c := (*core.World)(w)
 	must(t, c.Lock(t.Context()))
-	i, err := c.History().Runs(7)
+	i, err := c.History().IndexOfRun(7)
 	must(t, err)
 	_, err = c.Revert(t.Context(), i)
 	must(t, err)

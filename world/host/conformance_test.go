@@ -66,12 +66,12 @@ func TestConformance(t *testing.T) {
 		"scattered structs": func() host.World { return conformingStructs(scatter) },
 	} {
 		t.Run(adapter+"/the game's tables", func(t *testing.T) {
-			backendtest.RunForeign(t, func(*testing.T) backend.External {
+			backendtest.RunExternal(t, func(*testing.T) backend.External {
 				return host.BackendOf(host.New(open(), host.Resource("score", new(int64))))
-			}, backendtest.Claim{Own: []string{"a", "b", "c", "sample", "score"}})
+			}, backendtest.ExternalOptions{Own: []string{"a", "b", "c", "sample", "score"}})
 		})
 		t.Run(adapter+"/run-time tables", func(t *testing.T) {
-			backendtest.RunForeign(t, func(*testing.T) backend.External { return host.BackendOf(host.New(open())) }, backendtest.Claim{})
+			backendtest.RunExternal(t, func(*testing.T) backend.External { return host.BackendOf(host.New(open())) }, backendtest.ExternalOptions{})
 		})
 	}
 }

@@ -117,13 +117,13 @@ func (b writeBatch) addComponent(w external.Write, c int) error {
 func valueToWrite(w external.Write, base reflect.Value) reflect.Value {
 	l := w.New.Layout
 	out := reflect.New(l.Go)
-	addsCopy := !w.Old.Has(w.Slot) && !w.New.Built(w.Slot)
+	addsCopy := !w.Old.Has(w.Slot) && !w.New.CreatedBySet(w.Slot)
 	if w.Revert || addsCopy || !base.IsValid() {
 		out.Elem().Set(w.New.Value(w.Slot))
 		return out
 	}
 	v := w.New.Get(w.Slot, column.Whole)
-	if w.New.Built(w.Slot) {
+	if w.New.CreatedBySet(w.Slot) {
 		v = value.Map(v, omitZeroOpaque)
 	}
 	out.Elem().Set(base.Elem())

@@ -70,7 +70,7 @@ func TestVersion1(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, test.want)
 			}
 		}
-		want := journal.Clock{Tick: 120, Done: "physics", DT: 0.25, Time: 30, Rate: 4, Seed: math.MinInt64, NextID: 5000}
+		want := journal.Clock{Tick: 120, LastSystem: "physics", DT: 0.25, Time: 30, Rate: 4, Seed: math.MinInt64, NextID: 5000}
 		if tx.Meta.Clock != want || tx.Named("ghost") != 7 || tx.Alive(7) {
 			t.Errorf("the clock is %+v, and @ghost is %s", tx.Meta.Clock, tx.Ref(tx.Named("ghost")))
 		}

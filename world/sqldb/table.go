@@ -105,7 +105,7 @@ func (t *table) Page(n uint64) *column.Page {
 	if page == nil && t.entry != nil && !t.emptyPages[n] {
 		page = t.loadPage(n)
 	}
-	if page != nil && t.layout.Shared() && t.store.state == writing {
+	if page != nil && t.layout.HasReferences() && t.store.state == writing {
 		// Go code can write through a slice in a value that it has only read.
 		t.trackEdits(page)
 	}

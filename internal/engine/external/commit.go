@@ -67,7 +67,7 @@ func (b *Backend) commitStage(writes []Write, progress *commitProgress) error {
 			if !w.IsDespawn() {
 				progress.diedEarly[w.ID] = true
 			}
-		case outOfProcess && refused && isForNewEntity(w, progress.spawned) && !w.New.Built(w.Slot):
+		case outOfProcess && refused && isForNewEntity(w, progress.spawned) && !w.New.CreatedBySet(w.Slot):
 			// The value is a copy, such as one that undo restores. The entity is made without it.
 			b.leaveOut(w, err)
 		default:
@@ -164,12 +164,12 @@ func (b *Backend) validate(stages [][]Write) error {
 			}
 
 			unwritable, isUnwritable := errors.AsType[UnwritableError](fault)
-			canLeaveOut := isForNewEntity(w, spawned) && (isUnwritable || !w.New.Built(w.Slot))
+			canLeaveOut := isForNewEntity(w, spawned) && (isUnwritable || !w.New.CreatedBySet(w.Slot))
 			if !canLeaveOut {
 				return fmt.Errorf("%s is refused: %w", b.describe(w), fault)
 			}
 			// A copy of a derived component needs no warning, since the game computes it again.
-			if !unwritable.Derived || w.New.Built(w.Slot) {
+			if !unwritable.Derived || w.New.CreatedBySet(w.Slot) {
 				b.leaveOut(w, fault)
 			}
 		}

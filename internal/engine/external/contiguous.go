@@ -46,7 +46,7 @@ func (s *chunkScan) run(onMatches func(c *Chunk, matches *column.Mask)) error {
 		}
 		chunk = c
 		rows = c.Rows
-		m.Turn(0)
+		m.SetPage(0)
 		if !m.Filter(&rows, false, nil) {
 			return backend.ErrDeclined
 		}

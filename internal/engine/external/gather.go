@@ -121,7 +121,7 @@ func (g *gatherScan) scan(yield func(*backend.Batch) error) error {
 			continue
 		}
 		found[n] = rows.Mask
-		m.Turn(n)
+		m.SetPage(n)
 		if !m.Filter(&found[n], false, readInputs) {
 			return backend.ErrDeclined
 		}

@@ -27,7 +27,7 @@ type Clock struct {
 func ExportClock(ids backend.IDs, m *journal.Meta) Clock {
 	c := Clock{
 		Tick:  m.Tick,
-		After: m.Done,
+		After: m.LastSystem,
 		DT:    m.DT,
 		Time:  m.Time,
 		Rate:  m.Rate,
@@ -57,13 +57,13 @@ func (c Clock) Apply(ids backend.IDs, m *journal.Meta) error {
 	}
 
 	m.Clock = journal.Clock{
-		Tick:   c.Tick,
-		Done:   c.After,
-		DT:     c.DT,
-		Time:   c.Time,
-		Rate:   rate,
-		Seed:   seed,
-		NextID: next,
+		Tick:       c.Tick,
+		LastSystem: c.After,
+		DT:         c.DT,
+		Time:       c.Time,
+		Rate:       rate,
+		Seed:       seed,
+		NextID:     next,
 	}
 	m.SetTimer("", journal.Timer{Draws: c.Draws})
 	return journal.CheckRate(rate)

@@ -32,7 +32,7 @@ func (r *runner) bindArgs(args map[string]any) error {
 
 // importValue converts a client's value to the form that expressions use.
 func (r *runner) importValue(arg any) (any, error) {
-	if err := value.Bound(arg); err != nil {
+	if err := value.CheckLimits(arg); err != nil {
 		return nil, err
 	}
 	var failures error

@@ -52,7 +52,7 @@ func (a *assertion) run() error {
 	test := func(e schema.Entity) error {
 		holds, err := a.cond.Holds()
 		if err != nil {
-			return a.env.Blame(err, e)
+			return a.env.WrapEntityError(err, e)
 		}
 		if !holds {
 			failures++

@@ -104,7 +104,7 @@ func (b *breakpoint) bindOldAndNew(c *compiler, before, after any) {
 	epoch := c.tx().Epoch()
 	c.env.Scope.Let("old", query.Var{Value: before, Type: b.path.Type, Epoch: epoch})
 	c.env.Scope.Let("new", query.Var{Value: after, Type: b.path.Type, Epoch: epoch})
-	c.env.Forget()
+	c.env.InvalidateCache()
 }
 
 func listBreaks(r *runner) protocol.Rows {

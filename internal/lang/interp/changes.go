@@ -98,7 +98,7 @@ func (r *runner) entriesSince(since *query.Program) (entryRange, error) {
 // returns the whole tick.
 func (r *runner) entriesOfLastStep() (entryRange, error) {
 	history := r.world.History()
-	i, err := history.Runs(1)
+	i, err := history.IndexOfRun(1)
 	if err != nil {
 		return entryRange{}, errors.New("history holds no system run yet; step or tick first")
 	}
@@ -122,7 +122,7 @@ func runTitle(entry *journal.Entry) string {
 
 // lastRun returns the newest system run in history, or nil if there is none.
 func lastRun(history *journal.History) *journal.Entry {
-	i, err := history.Runs(1)
+	i, err := history.IndexOfRun(1)
 	if err != nil {
 		return nil
 	}

@@ -150,7 +150,7 @@ func checkConstant(p *query.Program, t *schema.Type, path string) error {
 		return nil
 	}
 	_, err := t.Coerce(v)
-	return p.Wrap(schema.At(path, query.Unfit(err, t, v)))
+	return p.Wrap(schema.At(path, query.WrapTypeMismatch(err, t, v)))
 }
 
 // appendValues evaluates each initializer for the current entity, and appends the results.
@@ -183,7 +183,7 @@ func (cv *componentValues) apply(tx *journal.Tx, e schema.Entity, values []any) 
 		}
 		v, err := in.typ.Assign(old, values[i])
 		if err != nil {
-			return in.program.Wrap(schema.At(in.path, query.Unfit(err, in.typ, values[i])))
+			return in.program.Wrap(schema.At(in.path, query.WrapTypeMismatch(err, in.typ, values[i])))
 		}
 		tx.Set(in.table, e, in.field, v)
 	}

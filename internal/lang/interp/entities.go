@@ -42,7 +42,7 @@ func (r *runner) addComponents(components *componentValues, targets entityIterat
 	err := targets(func(e schema.Entity) (err error) {
 		entities = append(entities, e)
 		values, err = components.appendValues(values)
-		return r.env.Blame(err, e)
+		return r.env.WrapEntityError(err, e)
 	})
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func (r *runner) addComponents(components *componentValues, targets entityIterat
 	perEntity := len(components.initializers)
 	for i, e := range entities {
 		if err := components.apply(r.tx(), e, values[i*perEntity:]); err != nil {
-			return r.env.Blame(err, e)
+			return r.env.WrapEntityError(err, e)
 		}
 	}
 	return nil

@@ -145,7 +145,7 @@ func (m *migration) convert(e schema.Entity, old any) (any, error) {
 	for _, f := range m.fills {
 		v, err := f.value()
 		if err != nil {
-			return nil, m.env.Blame(err, e)
+			return nil, m.env.WrapEntityError(err, e)
 		}
 		if f.index == column.Whole {
 			out = v

@@ -86,7 +86,7 @@ func admitObserver[T observing](r *runner, kind string, o *observer, existing []
 		return fmt.Errorf("a client may have %d of these; drop one first", maxObservers)
 	}
 	if o.compiler != nil {
-		for _, e := range o.compiler.Dead(r.tx()) {
+		for _, e := range o.compiler.DeadEntities(r.tx()) {
 			r.warn("%s is dead", r.tx().Label(e))
 		}
 	}
@@ -118,7 +118,7 @@ func (o *observer) compileAndRun(tx *journal.Tx, fn func(*compiler) error) (err 
 		}
 	}()
 	return o.runner.withTx(tx, func() error {
-		if o.compiler == nil || !o.compiler.Fresh() {
+		if o.compiler == nil || !o.compiler.StillValid() {
 			o.compiler = newCompiler(o.runner)
 			if err := o.compile(o.compiler); err != nil {
 				o.compiler = nil

@@ -16,13 +16,13 @@ type historySearch func(h *journal.History, now journal.Clock, n int64) (int, er
 // parseBack reads "back [N]", which counts system runs.
 func parseBack(p *parser) planner {
 	return planRevert(p.optionalExpr(), func(h *journal.History, _ journal.Clock, n int64) (int, error) {
-		return h.Runs(n)
+		return h.IndexOfRun(n)
 	})
 }
 
 // parseRewind reads "rewind [N]", which counts ticks.
 func parseRewind(p *parser) planner {
-	return planRevert(p.optionalExpr(), (*journal.History).Ticks)
+	return planRevert(p.optionalExpr(), (*journal.History).IndexOfTick)
 }
 
 func planRevert(count *syntax.Expr, search historySearch) planner {

@@ -100,7 +100,7 @@ func (s *Session) Status(ctx context.Context) (protocol.Status, error) {
 		s.interp.inherited.dropRewound()
 		status = protocol.Status{
 			Tick:        tx.Meta.Tick,
-			MidTick:     tx.Meta.Done != "",
+			MidTick:     tx.Meta.LastSystem != "",
 			Paused:      state.Paused,
 			ReadOnly:    s.options.ReadOnly,
 			Entities:    tx.Len(tx.Entities()),

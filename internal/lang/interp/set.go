@@ -110,7 +110,7 @@ func (s *setter) addAssignment(spec assignmentSpec) error {
 	if path.InWorld() {
 		s.edits = true
 	}
-	overlapsPath := func(other *query.Assignment) bool { return !path.Apart(other.Path) }
+	overlapsPath := func(other *query.Assignment) bool { return !path.DisjointFrom(other.Path) }
 	if !path.Own || slices.ContainsFunc(s.assignments, overlapsPath) {
 		s.mayCollide = true
 	}
@@ -175,7 +175,7 @@ func (s *setter) stageEntity(e schema.Entity) error {
 	for _, a := range s.assignments {
 		w, skip, err := s.evalAssignment(a)
 		if skip || err != nil {
-			return s.env.Blame(err, e)
+			return s.env.WrapEntityError(err, e)
 		}
 		writes = append(writes, w)
 	}
@@ -236,7 +236,7 @@ func checkNilValue(a *query.Assignment, place query.Place) (skip bool, err error
 	err = fmt.Errorf("%s cannot be nil", place)
 	if isConstant && a.Operator == "" {
 		// Only a nil that the user wrote out may widen an inferred type.
-		err = query.Unfit(err, place.Type, nil)
+		err = query.WrapTypeMismatch(err, place.Type, nil)
 	}
 	return false, a.Value.Wrap(err)
 }

@@ -97,7 +97,7 @@ func (s *spawner) spawnMany(n int64) error {
 	for i := range n {
 		if s.hasIndex {
 			s.env.Scope.Let("i", s.env.NewVar(i, query.IntType))
-			s.env.Forget()
+			s.env.InvalidateCache()
 		}
 		e, err := s.spawnOne()
 		if err != nil {

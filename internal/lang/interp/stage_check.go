@@ -31,7 +31,7 @@ func (r *runner) check(st *statement) (checkedCommand, error) {
 		return checkedCommand{}, errors.New(reason)
 	}
 	cmd, cached := r.plans[st]
-	if !cached || !cmd.compiler.Fresh() {
+	if !cached || !cmd.compiler.StillValid() {
 		c := newCompiler(r)
 		c.edits = st.effect == effectEdit
 		c.skipsUndo = st.skipsUndo

@@ -65,9 +65,9 @@ func (spec *systemSpec) declaresAccess() bool { return spec.reads != nil || spec
 
 // script returns the system in the form that a world stores: its source and captured variables.
 func (spec *systemSpec) script(captured *schema.Object) *journal.Script {
-	src := spec.Alone()
+	src := spec.AsSource()
 	if src.File == "" {
-		// Alone pads the text to keep its columns, which are of no use without a file.
+		// AsSource pads the text to keep its columns, which are of no use without a file.
 		src.Text = spec.Text()
 	}
 	return &journal.Script{Source: src.Text, Vars: captured, File: src.File, Line: src.Line}

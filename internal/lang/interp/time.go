@@ -222,10 +222,10 @@ func describeStop(tx *journal.Tx, state core.State) *protocol.Stop {
 // position describes where the world is in time, such as "at tick 3".
 func (r *runner) position() string {
 	meta := &r.tx().Meta
-	if meta.Done == "" {
+	if meta.LastSystem == "" {
 		return fmt.Sprintf("at tick %d", meta.Tick)
 	}
-	return fmt.Sprintf("in tick %d, after %s", meta.Tick+1, names.Quote(meta.Done))
+	return fmt.Sprintf("in tick %d, after %s", meta.Tick+1, names.Quote(meta.LastSystem))
 }
 
 // noteSampled tells the user of a sampled game that changes between two samples are missed.

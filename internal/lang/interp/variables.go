@@ -108,7 +108,7 @@ func parseLet(p *parser) planner {
 
 // declareVariable creates a variable in the current block or, outside any block, in the session.
 func (r *runner) declareVariable(name string, v any, t *schema.Type) error {
-	if err := value.Bound(v); err != nil {
+	if err := value.CheckLimits(v); err != nil {
 		return err
 	}
 	scope := r.env.Scope

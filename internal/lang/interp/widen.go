@@ -225,5 +225,5 @@ func checkStaysInteger(a *query.Assignment) error {
 		return nil
 	}
 	const someFraction = 0.5
-	return a.Value.Wrap(query.Unfit(fmt.Errorf("%s holds whole numbers", a.Path.Text()), a.Path.Type, someFraction))
+	return a.Value.Wrap(query.WrapTypeMismatch(fmt.Errorf("%s holds whole numbers", a.Path.Text()), a.Path.Type, someFraction))
 }

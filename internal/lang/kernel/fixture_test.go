@@ -48,7 +48,7 @@ func (f *fixture) start(t *testing.T, roots ...*plan.Node) *Machine {
 	program.Bind()
 	m := program.Start(func(l *column.Layout) *column.Page { return f.pages[l] })
 	t.Cleanup(m.Stop)
-	m.Turn(0)
+	m.SetPage(0)
 	return m
 }
 

@@ -75,7 +75,7 @@ func TestPresenceAndSelf(t *testing.T) {
 
 	const page, slot = 3, 1
 	m := f.start(t, op(plan.Self))
-	m.Turn(page)
+	m.SetPage(page)
 	if got, want := m.Eval(0, f.rows()).Value(slot), column.EntityAt(page, slot); got != want {
 		t.Errorf("self is %v, want %v", got, want)
 	}

@@ -74,8 +74,8 @@ func (m *Machine) Stop() {
 	machines.Put(m)
 }
 
-// Turn moves m to page n, which invalidates all the vectors that m has returned.
-func (m *Machine) Turn(n uint64) {
+// SetPage moves m to page n, which invalidates all the vectors that m has returned.
+func (m *Machine) SetPage(n uint64) {
 	m.pageNumber = n
 	m.stack = m.stack[:0]
 	m.vectors.used = 0

@@ -222,7 +222,7 @@ func evalConstants(k numericKernel, args []any) any {
 	program.Bind()
 	m := program.Start(nil)
 	defer m.Stop()
-	m.Turn(0)
+	m.SetPage(0)
 
 	v := m.Eval(0, new(column.First(1)))
 	if v == nil {

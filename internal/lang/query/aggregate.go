@@ -150,8 +150,8 @@ func (s *search) aggregate(kind string, p *Program) (any, error) {
 // singleGroup gives every slot the number 0, so that they all share one accumulator.
 var singleGroup [column.PageSize]int32
 
-// Blame adds to err the entity that it occurred for, unless the command was interrupted.
-func (env *Env) Blame(err error, e schema.Entity) error {
+// WrapEntityError adds to err the entity that it occurred for, unless the command was interrupted.
+func (env *Env) WrapEntityError(err error, e schema.Entity) error {
 	if err == nil || e == 0 || env.Ctx.Err() != nil {
 		return err
 	}

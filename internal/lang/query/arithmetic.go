@@ -177,7 +177,7 @@ func concatenate(a, b any) (any, error) {
 	case []any:
 		if b, ok := b.([]any); ok {
 			joined := append(slices.Clip(a), b...)
-			return joined, value.Bound(joined)
+			return joined, value.CheckLimits(joined)
 		}
 	}
 	return nil, fmt.Errorf("cannot add %s to %s", schema.Brief(b), schema.Brief(a))

@@ -58,7 +58,7 @@ func adaptBuiltin(f *builtin.Function) func(*Env, []any) (any, error) {
 			return nil, err
 		}
 		out = fromExpr(out)
-		return out, value.Bound(out)
+		return out, value.CheckLimits(out)
 	}
 }
 

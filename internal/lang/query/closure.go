@@ -118,5 +118,5 @@ func (c *Compiler) builtinLoop(n ast.Node, name string, list, body term, extra .
 	case "map":
 		result = listOf(body.typ)
 	}
-	return c.apply(n, result, func(args ...any) (any, error) { return fromVM(args[0]), value.Bound(args[0]) }, t)
+	return c.apply(n, result, func(args ...any) (any, error) { return fromVM(args[0]), value.CheckLimits(args[0]) }, t)
 }

@@ -82,9 +82,9 @@ func NewCompiler(env *Env) *Compiler {
 	}
 }
 
-// Fresh reports whether the compiled programs are still valid: neither the schema nor the type of
+// StillValid reports whether the compiled programs are still valid: neither the schema nor the type of
 // any variable that they use has changed.
-func (c *Compiler) Fresh() bool {
+func (c *Compiler) StillValid() bool {
 	for name, t := range c.Vars {
 		if v, ok := c.Env.Scope.Lookup(name); !ok || v.Type != t {
 			return false
@@ -95,7 +95,7 @@ func (c *Compiler) Fresh() bool {
 
 // Start prepares the compiled programs for a run. It fails if one of their @names does not exist.
 func (c *Compiler) Start() error {
-	c.Env.Forget()
+	c.Env.InvalidateCache()
 	for _, name := range c.entityNames {
 		if _, err := c.Env.entityNamed(name.Value); err != nil {
 			return name.Wrap(err)
@@ -104,9 +104,9 @@ func (c *Compiler) Start() error {
 	return nil
 }
 
-// Dead returns the entities that the expressions mention by id or name, and that are not alive in
+// DeadEntities returns the entities that the expressions mention by id or name, and that are not alive in
 // tx.
-func (c *Compiler) Dead(tx *journal.Tx) []schema.Entity {
+func (c *Compiler) DeadEntities(tx *journal.Tx) []schema.Entity {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(c.mentioned))), tx.Alive)
 }
 

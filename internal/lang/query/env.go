@@ -28,9 +28,9 @@ type Env struct {
 	steps      uint   // counts the calls of checkCanceled
 }
 
-// Forget invalidates the cached values of expressions that are evaluated only once. Call it
+// InvalidateCache invalidates the cached values of expressions that are evaluated only once. Call it
 // whenever the world or a variable may have changed.
-func (env *Env) Forget() { env.generation++ }
+func (env *Env) InvalidateCache() { env.generation++ }
 
 // SetSelf makes e the current entity.
 func (env *Env) SetSelf(e schema.Entity) { env.current[0] = e }

@@ -222,7 +222,7 @@ func (c *Compiler) list(n *ast.ArrayNode) term {
 	}
 	return c.apply(n, listOf(elem), func(args ...any) (any, error) {
 		list := append([]any{}, args...)
-		return list, value.Bound(list)
+		return list, value.CheckLimits(list)
 	}, items...)
 }
 
@@ -241,6 +241,6 @@ func (c *Compiler) object(n *ast.MapNode) term {
 			o.Keys = append(o.Keys, pair[0])
 			o.Values = append(o.Values, pair[1])
 		}
-		return o, value.Bound(o)
+		return o, value.CheckLimits(o)
 	}, parts...)
 }

@@ -15,9 +15,9 @@ func (m *TypeMismatchError) Error() string { return m.Err.Error() }
 // Unwrap returns the type's own error.
 func (m *TypeMismatchError) Unwrap() error { return m.Err }
 
-// Unfit wraps err, the error from assigning v to the type t, in a [*TypeMismatchError]. It returns
+// WrapTypeMismatch wraps err, the error from assigning v to the type t, in a [*TypeMismatchError]. It returns
 // nil if err is nil. If err has a path, the path stays outermost.
-func Unfit(err error, t *schema.Type, v any) error {
+func WrapTypeMismatch(err error, t *schema.Type, v any) error {
 	if err == nil {
 		return nil
 	}

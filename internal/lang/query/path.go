@@ -108,8 +108,8 @@ func (p *Path) InWorld() bool {
 	return len(p.steps) == 1 && mayBeEntity
 }
 
-// Apart reports whether p and other, both within the current entity, are sure to be different places.
-func (p *Path) Apart(other *Path) bool {
+// DisjointFrom reports whether p and other, both within the current entity, are sure to be different places.
+func (p *Path) DisjointFrom(other *Path) bool {
 	if p.Home != other.Home {
 		return true
 	}

@@ -263,7 +263,7 @@ func (at Place) Set(v any, t *schema.Type) error {
 		root, err = replace(root, rootType, steps, v)
 	}
 	if err == nil {
-		err = value.Bound(root)
+		err = value.CheckLimits(root)
 	}
 	if err != nil {
 		return schema.At(at.String(), err)
@@ -293,7 +293,7 @@ func (at Place) validate(v, old any) (any, error) {
 		return v, nil
 	}
 	converted, err := at.Type.Assign(old, v)
-	return converted, Unfit(err, at.Type, v)
+	return converted, WrapTypeMismatch(err, at.Type, v)
 }
 
 // replace returns a copy of container with v at the end of the steps. The container's type t may be

@@ -102,7 +102,7 @@ func (r *ranking) addGroups() (err error) {
 func (r *ranking) add(id uint64) error {
 	keys, err := evalAll(r.order)
 	if err != nil {
-		return r.env.Blame(err, r.row(id).entity)
+		return r.env.WrapEntityError(err, r.row(id).entity)
 	}
 	r.seen++
 	r.push(rankedRow{id, ordinal{kind: kernel.Mixed}, &keys})

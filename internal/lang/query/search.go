@@ -137,7 +137,7 @@ func (s *search) batches(kernels *kernel.Program, batch pageFunc, visit func(sch
 				kernels.Bind()
 				bound = true
 			}
-			m.Turn(found.page)
+			m.SetPage(found.page)
 			if done, err := batch(m, found.page, &found.rows); done || err != nil {
 				return err
 			}
@@ -149,7 +149,7 @@ func (s *search) batches(kernels *kernel.Program, batch pageFunc, visit func(sch
 // page returns the page of the component with layout l that holds the matched rows.
 func (s *search) page(l *column.Layout, found *pageMatch) *column.Page {
 	i := slices.IndexFunc(s.Read, func(t *journal.Table) bool { return t.Layout == l })
-	return s.env.Tx.Part(s.Read[i], found.page, &found.rows)
+	return s.env.Tx.PartialPage(s.Read[i], found.page, &found.rows)
 }
 
 // visit calls visit for each match in a page, after making it the current entity. If the page holds
@@ -161,7 +161,7 @@ func (s *search) visit(found *pageMatch, visit func(schema.Entity) error) error 
 		if !found.exact {
 			switch holds, err := s.cond.Holds(); {
 			case err != nil && s.level == 0:
-				return s.env.Blame(err, e)
+				return s.env.WrapEntityError(err, e)
 			case err != nil:
 				return err
 			case !holds:
@@ -241,7 +241,7 @@ func (f *pageFilter) run(scan journal.Scanner, bound bool, yield func(*pageMatch
 				f.kernels.Bind()
 				bound = true
 			}
-			m.Turn(b.N)
+			m.SetPage(b.N)
 			// If the VM has more conjuncts to evaluate, it must also see the rows that are nil so far.
 			keepUnknown := !f.exact
 			found.exact = m.Filter(&found.rows, keepUnknown, nil) && f.exact

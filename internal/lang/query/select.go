@@ -239,7 +239,7 @@ func (s *Selection) Run(w Window, yield func(e schema.Entity, values []any) erro
 			err = yield(r.entity, values)
 		}
 		if err != nil {
-			return 0, s.env.Blame(err, r.entity)
+			return 0, s.env.WrapEntityError(err, r.entity)
 		}
 	}
 	return int(min(max(seen-offset, 0), limit)), nil

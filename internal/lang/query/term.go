@@ -130,7 +130,7 @@ func (c *Compiler) shortCircuit(n ast.Node, first term, decides func(any) bool, 
 	return out
 }
 
-// cacheInvariant caches the value of t until [Env.Forget], if that value is the same throughout the
+// cacheInvariant caches the value of t until [Env.InvalidateCache], if that value is the same throughout the
 // command and would otherwise be computed for each entity or item.
 func (c *Compiler) cacheInvariant(n ast.Node, t term) term {
 	inLoop := len(c.binders) > 0 || slices.ContainsFunc(c.levels, func(l *level) bool { return l.hasEntity })

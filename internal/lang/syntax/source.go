@@ -53,9 +53,9 @@ func (s Span) Position() (line, column, length int, text string) {
 	return line, utf8.RuneCountInString(all[start:s.From]) + 1, max(length, 1), text
 }
 
-// Alone returns the text of s as a source of its own, padded so that lines and columns stay the
+// AsSource returns the text of s as a source of its own, padded so that lines and columns stay the
 // same.
-func (s Span) Alone() Source {
+func (s Span) AsSource() Source {
 	line, column, _, _ := s.Position()
 	return Source{File: s.Src.File, Line: line, Text: strings.Repeat(" ", column-1) + s.Text()}
 }

@@ -37,7 +37,7 @@ func TestPosition(t *testing.T) {
 }
 
 func TestAloneKeepsPositions(t *testing.T) {
-	alone := spanOf("first\né; a ~ b; last", "a ~ b").Alone()
+	alone := spanOf("first\né; a ~ b; last", "a ~ b").AsSource()
 	_, err := Parse(&alone, readCommand)
 	if want := "x.ecs:11:6: unexpected character '~'"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)

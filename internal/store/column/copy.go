@@ -147,7 +147,7 @@ func (p *Page) Restore(src *Page, rows Mask) {
 	p.Present.AndNot(&rows)
 	rows.And(&src.Present)
 
-	if p.Layout.Shared() {
+	if p.Layout.HasReferences() {
 		// Rows that both pages have are restored in place, so that they keep the slices, maps and
 		// pointers that have not changed.
 		inPlace.And(&rows)

@@ -147,7 +147,7 @@ func TestHoldsRefusesAnUnlistedEnumName(t *testing.T) {
 	l := goLayout(t, reflect.TypeFor[monster]())
 	initial := l.Initial().(*schema.Object)
 	for mood, want := range map[string]bool{"angry": true, "7": true, "sleepy": false} {
-		if got := l.Holds(initial.With("mood", mood)); got != want {
+		if got := l.CanStore(initial.With("mood", mood)); got != want {
 			t.Errorf("Holds(%q) = %t, want %t", mood, got, want)
 		}
 	}
@@ -221,8 +221,8 @@ func TestHostLayoutTracksWhereRowsCameFrom(t *testing.T) {
 	p.Set(2, column.Whole, l.Initial())
 	p.Fill(3, l.Initial())
 
-	if p.Built(1) || !p.Built(2) || p.Built(3) {
-		t.Errorf("Built is %t after Put, %t after Set and %t after Fill", p.Built(1), p.Built(2), p.Built(3))
+	if p.CreatedBySet(1) || !p.CreatedBySet(2) || p.CreatedBySet(3) {
+		t.Errorf("Built is %t after Put, %t after Set and %t after Fill", p.CreatedBySet(1), p.CreatedBySet(2), p.CreatedBySet(3))
 	}
 	if copied := p.Copy(&p.Present); copied.Origin(1) != source || copied.Origin(2) != nil {
 		t.Error("a copy does not have the origins of its rows")

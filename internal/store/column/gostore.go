@@ -132,14 +132,14 @@ func enumToGo(t *schema.Type, v reflect.Value, name string) {
 	}
 	n := int64(slices.IndexFunc(t.Fields, func(f schema.Field) bool { return f.Name == name }))
 	if n < 0 {
-		n, _ = strconv.ParseInt(name, 10, 64) // Layout.Holds has ruled out other names
+		n, _ = strconv.ParseInt(name, 10, 64) // Layout.CanStore has ruled out other names
 	}
 	v.Set(reflect.ValueOf(n).Convert(v.Type()))
 }
 
-// Holds reports whether value, which must already be coerced to l's type, can be stored without
+// CanStore reports whether value, which must already be coerced to l's type, can be stored without
 // loss. It cannot if it has an unlisted name for an enum that Go stores as an integer.
-func (l *Layout) Holds(value any) bool {
+func (l *Layout) CanStore(value any) bool {
 	if l.Go == nil {
 		return true
 	}

@@ -82,9 +82,9 @@ func (l *Layout) Load(v reflect.Value) any { return l.columns[0].fromGo(l.Type, 
 // Equal reports whether two addressable Go values of the component are equal.
 func (l *Layout) Equal(a, b reflect.Value) bool { return equalGo(l.Type, a, b) }
 
-// Shared reports whether a shallow copy of a value shares memory that Go code can write to, such as
+// HasReferences reports whether a shallow copy of a value shares memory that Go code can write to, such as
 // the elements of a slice.
-func (l *Layout) Shared() bool { return l.Go != nil && l.columns[0].hasReferences }
+func (l *Layout) HasReferences() bool { return l.Go != nil && l.columns[0].hasReferences }
 
 // Capacity returns the number of slots in a page. A resource has only slot 0 of page 0.
 func (l *Layout) Capacity() int {

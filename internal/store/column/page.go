@@ -20,7 +20,7 @@ type Page struct {
 
 	vectors []vector // one for each column of the layout
 	next    *Page    // the page that [Page.ReadAhead] prefetches
-	built   *Mask    // the slots for which [Page.Built] is true
+	built   *Mask    // the slots for which [Page.CreatedBySet] is true
 	dense   bool
 	// rank holds, in a packed page, the number of rows before each word of Present.
 	rank [len(Mask{})]uint16
@@ -165,15 +165,15 @@ func (p *Page) Set(slot, index int, value any) {
 }
 
 // Fill stores a whole value that was read from a game. Unlike [Page.Set], it does not mark the row
-// as [Page.Built].
+// as [Page.CreatedBySet].
 func (p *Page) Fill(slot int, value any) {
 	p.Present.Add(slot)
 	p.Set(slot, Whole, value)
 }
 
-// Built reports whether [Page.Set] created the row from a schema value. Unlike a copied row, such a
+// CreatedBySet reports whether [Page.Set] created the row from a schema value. Unlike a copied row, such a
 // row lacks the hidden fields of the Go value. Only external layouts track this.
-func (p *Page) Built(slot int) bool { return p.built != nil && p.built.Has(slot) }
+func (p *Page) CreatedBySet(slot int) bool { return p.built != nil && p.built.Has(slot) }
 
 func (p *Page) markBuilt(slot int) {
 	if !p.Layout.External {

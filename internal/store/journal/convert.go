@@ -22,7 +22,7 @@ func (tx *Tx) ConversionTo(stored *schema.Component, to *column.Layout) (Convers
 		if !same {
 			v, loss = target.Migrate(stored.Type, v)
 		}
-		if loss == nil && !to.Holds(v) {
+		if loss == nil && !to.CanStore(v) {
 			loss = errors.New("an enum has a value that the type does not list")
 		}
 		if loss == nil {

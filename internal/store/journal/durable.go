@@ -70,7 +70,7 @@ func (s *Store) Reload() (changed bool, err error) {
 		return false, err
 	}
 	if meta.NextID < s.Meta.NextID {
-		s.Rewound(meta.NextID)
+		s.NoteRewind(meta.NextID)
 	}
 	s.Meta = meta
 	s.tables = slices.DeleteFunc(slices.Clone(s.tables), func(t *Table) bool {

@@ -131,7 +131,7 @@ func (a Author) streamName() string {
 // Tick returns the number of the tick in which e was made, counting from 1. For an entry made
 // between ticks, it returns the number of the last completed tick.
 func (e *Entry) Tick() int64 {
-	if e.Cause == ByTick || e.Before.Done != "" {
+	if e.Cause == ByTick || e.Before.LastSystem != "" {
 		return e.Before.Tick + 1
 	}
 	return e.Before.Tick

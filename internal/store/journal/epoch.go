@@ -8,9 +8,9 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Rewound records that a rewind has freed the entity ids from next on, which will be given out
+// NoteRewind records that a rewind has freed the entity ids from next on, which will be given out
 // again.
-func (s *Store) Rewound(next schema.Entity) { s.rewinds = append(s.rewinds, next) }
+func (s *Store) NoteRewind(next schema.Entity) { s.rewinds = append(s.rewinds, next) }
 
 // Epoch returns the number of rewinds so far. Code that keeps a value outside the world stores the
 // epoch with it, to pass to [Tx.Refresh].

@@ -77,7 +77,7 @@ func (h *History) EarliestTick(now Clock) int64 {
 	if len(h.entries) > 0 {
 		now = h.entries[0].Before.Clock
 	}
-	if now.Done != "" {
+	if now.LastSystem != "" {
 		return now.Tick + 1
 	}
 	return now.Tick
@@ -93,8 +93,8 @@ func (h *History) RunCount() (n int) {
 	return n
 }
 
-// Runs returns the index of the entry of the nth most recent system run.
-func (h *History) Runs(n int64) (int, error) {
+// IndexOfRun returns the index of the entry of the nth most recent system run.
+func (h *History) IndexOfRun(n int64) (int, error) {
 	found := int64(0)
 	for i, e := range slices.Backward(h.entries) {
 		if e.IsRun() {
@@ -107,11 +107,11 @@ func (h *History) Runs(n int64) (int, error) {
 	return 0, fmt.Errorf("history holds only %s", names.Count(found, "system run"))
 }
 
-// Ticks returns the index of the first entry of the nth most recent tick. A tick that is under way
+// IndexOfTick returns the index of the first entry of the nth most recent tick. A tick that is under way
 // counts as one.
-func (h *History) Ticks(now Clock, n int64) (int, error) {
+func (h *History) IndexOfTick(now Clock, n int64) (int, error) {
 	tick := now.Tick - n
-	if now.Done != "" {
+	if now.LastSystem != "" {
 		tick++
 	}
 	i, err := h.Since(tick, now)

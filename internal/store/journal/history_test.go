@@ -73,7 +73,7 @@ func TestLimitEvictsTheOldestEntries(t *testing.T) {
 	}
 	_, err := f.history.Since(0, now)
 	f.checkError(err, "history reaches back only to tick 1")
-	_, err = f.history.Runs(3)
+	_, err = f.history.IndexOfRun(3)
 	f.checkError(err, "history holds only 2 system runs")
 }
 
@@ -84,10 +84,10 @@ func TestLookupByRunAndTick(t *testing.T) {
 	f.tick("hurt", f.setHP(hero, 7))
 	now := f.store.Meta.Clock
 
-	if i, err := f.history.Runs(2); i != 0 || err != nil {
+	if i, err := f.history.IndexOfRun(2); i != 0 || err != nil {
 		t.Errorf("Runs(2) = %d, %v, want 0", i, err)
 	}
-	if i, err := f.history.Ticks(now, 1); i != 2 || err != nil {
+	if i, err := f.history.IndexOfTick(now, 1); i != 2 || err != nil {
 		t.Errorf("Ticks(1) = %d, %v, want 2", i, err)
 	}
 	if i, err := f.history.Since(1, now); i != 1 || err != nil {

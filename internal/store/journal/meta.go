@@ -34,13 +34,13 @@ type Meta struct {
 
 // Clock is a world's position in time.
 type Clock struct {
-	Tick   int64         // the number of completed ticks
-	Done   string        // during a tick, the system that ran last; between ticks, ""
-	DT     float64       // during a tick, its length in seconds
-	Time   float64       // the total length of the completed ticks, in seconds
-	Rate   float64       // ticks per second
-	Seed   int64         // the seed of all random streams
-	NextID schema.Entity // the id of the next entity to be spawned
+	Tick       int64         // the number of completed ticks
+	LastSystem string        // during a tick, the system that ran last; between ticks, ""
+	DT         float64       // during a tick, its length in seconds
+	Time       float64       // the total length of the completed ticks, in seconds
+	Rate       float64       // ticks per second
+	Seed       int64         // the seed of all random streams
+	NextID     schema.Entity // the id of the next entity to be spawned
 }
 
 // Timer is the state that one system keeps between runs.
@@ -123,8 +123,8 @@ func (m *Meta) Drop(name string) {
 // removeAt removes a system from the running order. If that system ran last, the tick continues
 // from its predecessor.
 func (m *Meta) removeAt(at int) {
-	if m.Done == m.Systems[at].Name {
-		m.Done = m.previousName(at)
+	if m.LastSystem == m.Systems[at].Name {
+		m.LastSystem = m.previousName(at)
 	}
 	m.Systems = slices.Delete(slices.Clone(m.Systems), at, at+1)
 }
@@ -186,8 +186,8 @@ func (m *Meta) rewindTo(past Meta) {
 	m.Timers = past.Timers
 
 	// If the system that ran last has since been dropped, continue from its nearest predecessor.
-	for at := past.Index(m.Done); m.Done != "" && m.Index(m.Done) < 0; at-- {
-		m.Done = past.previousName(at)
+	for at := past.Index(m.LastSystem); m.LastSystem != "" && m.Index(m.LastSystem) < 0; at-- {
+		m.LastSystem = past.previousName(at)
 	}
 	for _, old := range past.Systems {
 		if m.Index(old.Name) < 0 {

@@ -157,9 +157,9 @@ func (tx *Tx) Label(e schema.Entity) string {
 	return schema.Ref{ID: tx.IDs().Format(e), Name: tx.Name(e)}.String()
 }
 
-// Part returns page n of t for reading. The page is valid for the given rows, and may lack the
+// PartialPage returns page n of t for reading. The page is valid for the given rows, and may lack the
 // others.
-func (tx *Tx) Part(t *Table, n uint64, rows *column.Mask) *column.Page {
+func (tx *Tx) PartialPage(t *Table, n uint64, rows *column.Mask) *column.Page {
 	return tx.part(t, n, rows, column.Whole)
 }
 
@@ -171,7 +171,7 @@ func (tx *Tx) part(t *Table, n uint64, rows *column.Mask, field int) *column.Pag
 	return tx.Page(t, n)
 }
 
-// pageForSlot is like [Tx.Part], for one field of one slot.
+// pageForSlot is like [Tx.PartialPage], for one field of one slot.
 func (tx *Tx) pageForSlot(t *Table, n uint64, slot, field int) *column.Page {
 	if tx.mode != ReadOnly || t.store.Durable == nil {
 		return tx.Page(t, n)

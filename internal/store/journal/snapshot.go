@@ -25,7 +25,7 @@ func (tx *Tx) Overwrite(t *Table, n uint64, changes func(*column.Page) column.Ma
 
 	p := t.data.Edit(n)
 	key := pageKey{t.Layout, n}
-	if _, copied := tx.snapshotIndex[key]; copied || tx.mode < RecordOld || t.Shared() {
+	if _, copied := tx.snapshotIndex[key]; copied || tx.mode < RecordOld || t.HasReferences() {
 		tx.snapshotPage(t, p)
 	} else if rows := changes(p); !rows.Empty() {
 		tx.addSnapshot(key, pageSnapshot{Page: p.Snapshot(&rows), partial: true})

@@ -136,7 +136,7 @@ func (tx *Tx) Page(t *Table, n uint64) *column.Page {
 // only a read, unless the system is being stepped.
 func (tx *Tx) PageForGo(t *Table, n uint64) *column.Page {
 	p := tx.Page(t, n)
-	if p != nil && t.Shared() && (tx.Stepped || tx.mayWrite(t)) {
+	if p != nil && t.HasReferences() && (tx.Stepped || tx.mayWrite(t)) {
 		tx.snapshotPage(t, p)
 	}
 	return p

@@ -196,7 +196,7 @@ func TestRefreshMarksRewoundEntities(t *testing.T) {
 	f := newFixture(t)
 	tx := f.begin(journal.ReadOnly)
 	epoch := tx.Epoch()
-	f.store.Rewound(orc)
+	f.store.NoteRewind(orc)
 
 	held := []any{hero, orc}
 	if got, want := tx.Refresh(held, epoch), []any{hero, orc | backend.Rewound}; !schema.Equal(got, want) {

@@ -14,9 +14,9 @@ const (
 	MaxText  = 1 << 26 // bytes of strings in total
 )
 
-// Bound returns [ErrTooLarge] if v exceeds the limits. Values can share parts, so a few commands
+// CheckLimits returns [ErrTooLarge] if v exceeds the limits. Values can share parts, so a few commands
 // can build one that would take practically for ever to print or compare.
-func Bound(v any) error {
+func CheckLimits(v any) error {
 	var parts, text int
 	var fits func(v any, depth int) bool
 	all := func(items []any, depth int) bool {

@@ -128,7 +128,7 @@ func (c *comparison) clockDifferences() string {
 		}
 	}
 	compare("tick", c.before.Meta.Tick, c.after.Meta.Tick)
-	compare("last system", c.before.Meta.Done, c.after.Meta.Done)
+	compare("last system", c.before.Meta.LastSystem, c.after.Meta.LastSystem)
 	compare("rate", c.before.Meta.Rate, c.after.Meta.Rate)
 	compare("seed", c.before.Meta.Seed, c.after.Meta.Seed)
 	return strings.Join(parts, ", ")

@@ -17,10 +17,10 @@ import (
 )
 
 // Run runs the suite. open returns a new, empty backend.
-func Run(t *testing.T, open func(*testing.T) backend.Backend) { run(t, open, Claim{}) }
+func Run(t *testing.T, open func(*testing.T) backend.Backend) { run(t, open, ExternalOptions{}) }
 
-// Claim describes the game behind a [backend.External], and the tests that it cannot pass.
-type Claim struct {
+// ExternalOptions describes the game behind a [backend.External], and the tests that it cannot pass.
+type ExternalOptions struct {
 	// Own names the tables that the game has. The rest are defined at run time. The game may have
 	// the components "a", "b" and "c" and the resource "score", all int64, and "sample", a
 	// [Sample].
@@ -29,13 +29,13 @@ type Claim struct {
 	Skip map[string]string
 }
 
-// RunForeign is like [Run], for an external backend, which assigns its own ids and has its own
+// RunExternal is like [Run], for an external backend, which assigns its own ids and has its own
 // layouts.
-func RunForeign(t *testing.T, open func(*testing.T) backend.External, claim Claim) {
+func RunExternal(t *testing.T, open func(*testing.T) backend.External, claim ExternalOptions) {
 	run(t, func(t *testing.T) backend.Backend { return open(t) }, claim)
 }
 
-func run(t *testing.T, open func(*testing.T) backend.Backend, claim Claim) {
+func run(t *testing.T, open func(*testing.T) backend.Backend, claim ExternalOptions) {
 	for _, test := range []struct {
 		name string
 		run  func(*fixture)
