@@ -1,9 +1,9 @@
 package prompt
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
@@ -15,10 +15,6 @@ var (
 	keywords  = strings.Fields(`where to from like as order group by having limit offset asc desc force since when on
 		before after every always parallel reads writes resource in not and or else`)
 )
-
-// commandStart matches a statement whose first word is a command's name. A word that an operator,
-// a dot or a bracket follows starts an expression instead.
-var commandStart = regexp.MustCompile(`^[a-zA-Z]+($|;|\s+($|[^-+*/<>=&|\s]))`)
 
 // Highlight colours one line of a command, which may be unfinished.
 func Highlight(line string) ui.Line {
@@ -72,7 +68,7 @@ func commandStyle(line string, tokens []syntax.Token, i int) ui.Style {
 		return style
 	}
 	switch {
-	case startsStatement(tokens, i) && commandStart.MatchString(line[tokens[i].From:]):
+	case startsStatement(tokens, i) && looksLikeCommand(tokens[i:]):
 		return ui.Style{Fg: ui.Accent, Bold: true}
 	case slices.Contains(keywords, tokens[i].Text()) && !isFieldName(line, tokens[i]):
 		return ui.Style{Fg: ui.Magenta}
@@ -89,6 +85,21 @@ func startsStatement(tokens []syntax.Token, i int) bool {
 	brace := tokens[i-1]
 	touchesPrevious := brace.From == 0 || (i >= 2 && tokens[i-2].Touches(brace))
 	return brace.Is("{") && !touchesPrevious
+}
+
+// looksLikeCommand reports whether the first token of a statement looks like a command's name,
+// which has only letters. A word that an operator, a dot or a bracket follows starts an expression.
+func looksLikeCommand(statement []syntax.Token) bool {
+	word := statement[0]
+	if strings.ContainsFunc(word.Text(), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }) {
+		return false
+	}
+	if len(statement) == 1 || statement[1].Is(";") {
+		return true
+	}
+	next := statement[1]
+	isOperator := next.Kind == syntax.Punct && strings.ContainsAny(next.Text()[:1], "-+*/<>=&|")
+	return !word.Touches(next) && !isOperator
 }
 
 // isFieldName reports whether a word comes right after a dot or right before a colon.

@@ -3,12 +3,14 @@ package prompt
 import (
 	"context"
 	"fmt"
-	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"charm.land/bubbles/v2/spinner"
 
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
@@ -22,9 +24,6 @@ const (
 	// progressInterval is how often the output and the spinner of a running command are updated.
 	progressInterval = 150 * time.Millisecond
 )
-
-// repeatable matches the commands that Enter repeats on an empty line.
-var repeatable = regexp.MustCompile(`(?i)^\s*(step|tick|back|rewind)(\s[^;\n]*)?$`)
 
 // job is a command that runs in the background.
 type job struct {
@@ -63,7 +62,7 @@ func (j *job) addResult(result repl.Result) {
 // Submit runs a command as if the user had entered it. If another command is running, it is queued.
 func (m *Model) Submit(text string) {
 	m.repeatCommand = ""
-	if repeatable.MatchString(text) {
+	if isRepeatable(text) {
 		m.repeatCommand = text
 	}
 	if m.job != nil {
@@ -71,6 +70,24 @@ func (m *Model) Submit(text string) {
 		return
 	}
 	m.startJob(text)
+}
+
+// isRepeatable reports whether text is a single command that Enter repeats on an empty line.
+func isRepeatable(text string) bool {
+	tokens := syntax.Scan(strings.TrimSpace(text))
+	if len(tokens) == 0 || slices.ContainsFunc(tokens, endsStatement) {
+		return false
+	}
+	name := tokens[0]
+	if len(tokens) > 1 && name.Touches(tokens[1]) {
+		return false // The word is part of an expression, such as tick+1.
+	}
+	return name.Is("step") || name.Is("tick") || name.Is("back") || name.Is("rewind")
+}
+
+// endsStatement reports whether t is a semicolon or a line break.
+func endsStatement(t syntax.Token) bool {
+	return t.Is(";") || t.Kind == syntax.Newline
 }
 
 // Cancel cancels the running command, and drops the queued ones.

@@ -53,6 +53,38 @@ func TestHighlightKeepsTheText(t *testing.T) {
 	})
 }
 
+func TestFileArgument(t *testing.T) {
+	for text, want := range map[string]string{
+		`save `:                    ``,
+		`SOURCE ~/a//b.ecs`:        `~/a//b.ecs`,
+		`step; save "my wor`:       `"my wor`,
+		`if a { source "b"`:        `"b"`,
+		`export go health to a/to`: `a/to`,
+	} {
+		if got, ok := fileArgument(text); !ok || got != want {
+			t.Errorf("%s ends in %q (%t), want %q", text, got, ok, want)
+		}
+	}
+	for _, text := range []string{``, `save`, `save a `, `save "a" `, `save (a`, `export go `, `print "; save a`, "save\nst"} {
+		if got, ok := fileArgument(text); ok {
+			t.Errorf("%q ends in the file name %q", text, got)
+		}
+	}
+}
+
+func TestIsRepeatable(t *testing.T) {
+	for _, text := range []string{"step", " TICK 5 ", "back\n", `step "a;b"`} {
+		if !isRepeatable(text) {
+			t.Errorf("%q is not repeatable", text)
+		}
+	}
+	for _, text := range []string{"", "steps", "tick+1", "step; spawn", "step\nspawn"} {
+		if isRepeatable(text) {
+			t.Errorf("%q is repeatable", text)
+		}
+	}
+}
+
 func TestHistoryFileStaysSmallAndPrivate(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "history")
 	var text strings.Builder
