@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/repl"
 )
@@ -21,10 +22,10 @@ type componentInfo struct {
 type systemState string
 
 const (
-	systemOn        systemState = "on"
-	systemOff       systemState = "off"
-	systemFailed    systemState = "failed"
-	systemNotLoaded systemState = "not loaded"
+	systemOn        systemState = message.SystemOn
+	systemOff       systemState = message.SystemOff
+	systemFailed    systemState = message.SystemFailed
+	systemNotLoaded systemState = message.SystemNotLoaded
 )
 
 // systemInfo is a row of the "systems" listing.
@@ -59,62 +60,70 @@ type breakpointInfo struct {
 }
 
 func listComponents(ctx context.Context, conn repl.Conn) ([]componentInfo, error) {
-	return readListing(ctx, conn, "components", link.Window{}, func(row listingRow) componentInfo {
-		return componentInfo{
-			name:     as[string](row["component"]),
-			entities: int(as[int64](row["entities"])),
-			native:   row["from"] != "define",
-		}
-	})
+	return readListing(ctx, conn, "components", link.Window{}, decodeComponent)
+}
+
+func decodeComponent(row listingRow) componentInfo {
+	return componentInfo{
+		name:     as[string](row(message.ComponentsColumnName)),
+		entities: int(as[int64](row(message.ComponentsColumnEntities))),
+		native:   row(message.ComponentsColumnFrom) != message.FromDefine,
+	}
 }
 
 func listSystems(ctx context.Context, conn repl.Conn) ([]systemInfo, error) {
+	return readListing(ctx, conn, "systems", link.Window{}, decodeSystem)
+}
+
+func decodeSystem(row listingRow) systemInfo {
 	joinNames := func(list any) string { return strings.Trim(fmt.Sprint(as[[]any](list)), "[]") }
-	return readListing(ctx, conn, "systems", link.Window{}, func(row listingRow) systemInfo {
-		schedule := as[string](row["runs"])
-		mean, timed := number(row["mean_ms"])
-		worst, _ := number(row["worst_ms"])
-		return systemInfo{
-			name:     as[string](row["system"]),
-			state:    systemState(as[string](row["state"])),
-			schedule: schedule,
-			always:   strings.Contains(schedule, "always"),
-			next:     as[bool](row["next"]),
-			reads:    joinNames(row["reads"]),
-			writes:   joinNames(row["writes"]),
-			timed:    timed,
-			meanMS:   mean,
-			worstMS:  worst,
-			touched:  int(as[int64](row["touched"])),
-		}
-	})
+	schedule := as[string](row(message.SystemsColumnRuns))
+	mean, timed := number(row(message.SystemsColumnMeanMS))
+	worst, _ := number(row(message.SystemsColumnWorstMS))
+	return systemInfo{
+		name:     as[string](row(message.SystemsColumnName)),
+		state:    systemState(as[string](row(message.SystemsColumnState))),
+		schedule: schedule,
+		always:   strings.Contains(schedule, message.RunsAlways),
+		next:     as[bool](row(message.SystemsColumnNext)),
+		reads:    joinNames(row(message.SystemsColumnReads)),
+		writes:   joinNames(row(message.SystemsColumnWrites)),
+		timed:    timed,
+		meanMS:   mean,
+		worstMS:  worst,
+		touched:  int(as[int64](row(message.SystemsColumnTouched))),
+	}
 }
 
 // listWatches returns the watches, each with at most maxSamples samples.
 func listWatches(ctx context.Context, conn repl.Conn, maxSamples int) ([]watchInfo, error) {
-	return readListing(ctx, conn, "watches", link.Window{Rows: maxSamples}, func(row listingRow) watchInfo {
-		return watchInfo{
-			number:     as[int64](row["watch"]),
-			expression: as[string](row["expression"]),
-			value:      row["now"],
-			samples:    as[[]any](row["recent"]),
-		}
-	})
+	return readListing(ctx, conn, "watches", link.Window{Rows: maxSamples}, decodeWatch)
+}
+
+func decodeWatch(row listingRow) watchInfo {
+	return watchInfo{
+		number:     as[int64](row(message.WatchesColumnNumber)),
+		expression: as[string](row(message.WatchesColumnExpression)),
+		value:      row(message.WatchesColumnNow),
+		samples:    as[[]any](row(message.WatchesColumnRecent)),
+	}
 }
 
 func listBreakpoints(ctx context.Context, conn repl.Conn) ([]breakpointInfo, error) {
-	return readListing(ctx, conn, "breaks", link.Window{}, func(row listingRow) breakpointInfo {
-		return breakpointInfo{
-			number:    as[int64](row["break"]),
-			condition: as[string](row["stops"]),
-			hits:      int(as[int64](row["hits"])),
-		}
-	})
+	return readListing(ctx, conn, "breaks", link.Window{}, decodeBreakpoint)
 }
 
-// listingRow is a row of a listing, by column name. Only the decoders in this file know those
-// names, and the panes read the structs that they return.
-type listingRow map[string]any
+func decodeBreakpoint(row listingRow) breakpointInfo {
+	return breakpointInfo{
+		number:    as[int64](row(message.BreaksColumnNumber)),
+		condition: as[string](row(message.BreaksColumnStops)),
+		hits:      int(as[int64](row(message.BreaksColumnHits))),
+	}
+}
+
+// listingRow returns the value in a column of one row, or nil if the listing has no such column.
+// Only the decoders in this file use column names, and the panes read the structs that they return.
+type listingRow func(column string) any
 
 // readListing runs a listing command, and decodes each row. The game may have been built with
 // another version of ecsctl, so columns are matched by name and not by position, and a missing
@@ -128,11 +137,11 @@ func readListing[T any](
 	}
 	decoded := make([]T, len(result.Rows))
 	for i, values := range result.Rows {
-		row := listingRow{}
+		row := map[string]any{}
 		for column, name := range result.Columns {
 			row[name] = values[column]
 		}
-		decoded[i] = decode(row)
+		decoded[i] = decode(func(column string) any { return row[column] })
 	}
 	return decoded, nil
 }

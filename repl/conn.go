@@ -25,7 +25,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/world"
 )
 
@@ -50,7 +50,7 @@ type Conn interface {
 // seconds. History is recorded until the connection closes. Script systems run from now on,
 // as they do after [EnableScripts].
 func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
-	session, err := interp.Open(ctx, (*core.World)(w), protocol.Options(options))
+	session, err := interp.Open(ctx, (*core.World)(w), message.Options(options))
 	if err != nil {
 		return nil, err
 	}

@@ -5,13 +5,13 @@ import (
 	"fmt"
 
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 )
 
-// This file converts between this package's types and their twins in package protocol.
+// This file converts between this package's types and their twins in package message.
 
-func internalRequest(req Request) protocol.Request {
-	return protocol.Request{
+func internalRequest(req Request) message.Request {
+	return message.Request{
 		Text:       req.Text,
 		Args:       req.Args,
 		ReadOnly:   req.ReadOnly,
@@ -23,16 +23,16 @@ func internalRequest(req Request) protocol.Request {
 		Line:       req.Line,
 		Reload:     req.Reload,
 		Unlisted:   req.Unlisted,
-		Sources:    convertAll(req.Sources, func(src Source) protocol.Source { return protocol.Source(src) }),
+		Sources:    convertAll(req.Sources, func(src Source) message.Source { return message.Source(src) }),
 		Streams:    req.streams,
 	}
 }
 
-func publicSources(sources []protocol.Source) []Source {
-	return convertAll(sources, func(src protocol.Source) Source { return Source(src) })
+func publicSources(sources []message.Source) []Source {
+	return convertAll(sources, func(src message.Source) Source { return Source(src) })
 }
 
-func publicStatus(status protocol.Status) Status {
+func publicStatus(status message.Status) Status {
 	return Status{
 		Tick:        status.Tick,
 		MidTick:     status.MidTick,
@@ -49,36 +49,36 @@ func publicStatus(status protocol.Status) Status {
 	}
 }
 
-func publicResult(result protocol.Result) Result {
+func publicResult(result message.Result) Result {
 	switch result := result.(type) {
-	case protocol.Value:
+	case message.Value:
 		return Value(result)
-	case protocol.Rows:
+	case message.Rows:
 		return Rows(result)
-	case protocol.Stop:
+	case message.Stop:
 		return Stop(result)
-	case protocol.Note:
+	case message.Note:
 		return Note(result)
-	case protocol.Text:
+	case message.Text:
 		return Text(result)
-	case protocol.Export:
+	case message.Export:
 		return Export(result)
-	case protocol.Include:
+	case message.Include:
 		return Include(result)
-	case protocol.Entity:
+	case message.Entity:
 		return Entity{
 			Ref:           result.Ref,
-			Components:    convertAll(result.Components, func(c protocol.Component) Component { return Component(c) }),
-			Referrers:     convertAll(result.Referrers, func(r protocol.Referrer) Referrer { return Referrer(r) }),
+			Components:    convertAll(result.Components, func(c message.Component) Component { return Component(c) }),
+			Referrers:     convertAll(result.Referrers, func(r message.Referrer) Referrer { return Referrer(r) }),
 			ReferrerCount: result.ReferrerCount,
 		}
-	case protocol.Changes:
+	case message.Changes:
 		return Changes{
 			Title:   result.Title,
-			Changes: convertAll(result.Changes, func(c protocol.Change) Change { return Change(c) }),
+			Changes: convertAll(result.Changes, func(c message.Change) Change { return Change(c) }),
 			Summary: result.Summary,
 		}
-	case protocol.Snapshot:
+	case message.Snapshot:
 		return Snapshot{
 			Path:     result.Path,
 			Force:    result.Force,
@@ -97,7 +97,7 @@ func publicResult(result protocol.Result) Result {
 // It returns any other error unchanged.
 func publicError(err error) error {
 	err = interp.ClientError(err)
-	if failure, ok := errors.AsType[*protocol.Error](err); ok {
+	if failure, ok := errors.AsType[*message.Error](err); ok {
 		return (*Error)(failure)
 	}
 	return err

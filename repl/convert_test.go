@@ -2,21 +2,70 @@ package repl
 
 import (
 	"encoding/json"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 )
+
+func TestEveryResultTypeConverts(t *testing.T) {
+	results := []message.Result{
+		message.Value{}, message.Rows{}, message.Entity{}, message.Changes{}, message.Stop{},
+		message.Note{}, message.Text{}, message.Snapshot{}, message.Export{}, message.Include{},
+	}
+	var tested []string
+	for _, result := range results {
+		name := reflect.TypeOf(result).Name()
+		tested = append(tested, name)
+		if got := publicResult(result); reflect.TypeOf(got).Name() != name {
+			t.Errorf("%T converts to %#v", result, got)
+		}
+	}
+	slices.Sort(tested)
+	if declared := declaredResultTypes(t); !slices.Equal(tested, declared) {
+		t.Errorf("this test covers %v, but package message declares %v", tested, declared)
+	}
+}
+
+// declaredResultTypes returns the sorted names of the types in package message that have a result
+// method. It reads the source, because reflection cannot list the types of a package.
+func declaredResultTypes(t *testing.T) []string {
+	t.Helper()
+	paths, err := filepath.Glob("../internal/lang/message/*.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, path := range paths {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, decl := range file.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv != nil && fn.Name.Name == "result" {
+				names = append(names, types.ExprString(fn.Recv.List[0].Type))
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
 
 // TestConversionsKeepEveryField covers the types that are converted field by field.
 // The compiler checks the others, which are converted whole.
 func TestConversionsKeepEveryField(t *testing.T) {
 	checkConversion(t, internalRequest)
 	checkConversion(t, publicStatus)
-	checkConversion(t, func(e protocol.Entity) Result { return publicResult(e) })
-	checkConversion(t, func(c protocol.Changes) Result { return publicResult(c) })
-	checkConversion(t, func(s protocol.Snapshot) Result { return publicResult(s) })
+	checkConversion(t, func(e message.Entity) Result { return publicResult(e) })
+	checkConversion(t, func(c message.Changes) Result { return publicResult(c) })
+	checkConversion(t, func(s message.Snapshot) Result { return publicResult(s) })
 }
 
 // checkConversion sets each exported field of From in turn, and checks that the field of the same

@@ -2,7 +2,7 @@ package repl
 
 import (
 	"github.com/ecsctl/ecsctl/internal/core"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -115,9 +115,12 @@ type Snapshot struct {
 	// Database identifies the database that the world lives in, if any. Its form may change.
 	Database string `json:"database,omitzero"`
 
-	// These fields are set only for a world in this process. See [protocol.Snapshot].
-	origin  core.Origin
-	encoder protocol.Encoder
+	// origin is the file that the world was opened from. It is nil if there is no such file, or if
+	// the world is in another process.
+	origin core.Origin
+	// encoder writes the live world straight to a file, in which case World is empty. It is set only
+	// when a [Shell] saves a world in this process.
+	encoder message.Encoder
 }
 
 // Saved is what a [Shell] emits for a [Snapshot] that it has written.

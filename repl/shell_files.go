@@ -8,18 +8,18 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 )
 
 // readSource reads the script that "source path" means in the file from.
 // The result names the file even if reading it fails.
-func readSource(from, path string) (protocol.Source, error) {
+func readSource(from, path string) (message.Source, error) {
 	file := expandHome(path)
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(filepath.Dir(from), path)
 	}
 	text, err := textfile.Read(file)
-	return protocol.Source{From: from, Path: path, File: file, Text: normalizeNewlines(string(text))}, err
+	return message.Source{From: from, Path: path, File: file, Text: normalizeNewlines(string(text))}, err
 }
 
 // normalizeNewlines replaces each CRLF or CR with LF.

@@ -72,7 +72,7 @@ func sortedTableNames(tables []*journal.Table, excluded []string) []string {
 	return slices.Compact(list)
 }
 
-// newAnalyzer returns a compiler that adds what commands access to a, and whose plans are never run.
+// newAnalyzer returns a compiler that adds what commands access to a, and whose executors are never run.
 func (r *runner) newAnalyzer(a *accessAnalysis) *compiler {
 	c := newCompiler(r)
 	c.analysis = a
@@ -136,7 +136,7 @@ func (c *compiler) analyzeStatements(body []*statement) error {
 	}
 	for _, st := range body {
 		inner := c.runner.newAnalyzer(c.analysis)
-		if _, err := st.planner(inner); err != nil {
+		if _, err := st.checker(inner); err != nil {
 			return st.Wrap(err)
 		}
 		c.analysis.add(inner)

@@ -21,14 +21,14 @@ type assertion struct {
 	message *query.Program // nil if there is none
 }
 
-func parseAssert(p *parser) planner {
+func parseAssert(p *parser) checker {
 	source := p.Expr()
 	var message *syntax.Expr
 	if p.Comma() {
 		message = p.Expr()
 	}
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		cond, err := c.Cond(source, query.WithSelf)
 		if err != nil {
 			return nil, err

@@ -3,7 +3,7 @@ package interp
 import (
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -35,7 +35,7 @@ type breakSpec struct {
 	cond   *syntax.Expr
 }
 
-func parseBreak(p *parser) planner {
+func parseBreak(p *parser) checker {
 	start := p.Peek()
 	var spec breakSpec
 	switch {
@@ -50,7 +50,7 @@ func parseBreak(p *parser) planner {
 		p.Want("when, on or before")
 	}
 	spec.text = p.Since(start.Span).Text()
-	return fixedPlan(func(r *runner) error { return r.addBreakpoint(spec) })
+	return fixedChecker(func(r *runner) error { return r.addBreakpoint(spec) })
 }
 
 func (r *runner) addBreakpoint(spec breakSpec) error {
@@ -107,8 +107,13 @@ func (b *breakpoint) bindOldAndNew(c *compiler, before, after any) {
 	c.env.InvalidateCache()
 }
 
-func listBreaks(r *runner) protocol.Rows {
-	rows := protocol.Rows{Columns: []string{"break", "stops", "hits", "state"}}
+func listBreaks(r *runner) message.Rows {
+	rows := message.Rows{Columns: []string{
+		message.BreaksColumnNumber,
+		message.BreaksColumnStops,
+		message.BreaksColumnHits,
+		message.BreaksColumnState,
+	}}
 	for _, b := range r.interp.breaks {
 		state := b.state()
 		if b.system != "" && r.tx().Meta.Index(b.system) < 0 {

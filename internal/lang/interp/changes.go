@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -25,11 +25,11 @@ type entryRange struct {
 	from, to int
 }
 
-func parseChanges(p *parser) planner {
+func parseChanges(p *parser) checker {
 	since := p.optionalClause("since")
 	limit := p.optionalClause("limit")
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		tick, err := c.optionalValue(since)
 		if err != nil {
 			return nil, err
@@ -130,8 +130,8 @@ func lastRun(history *journal.History) *journal.Entry {
 }
 
 // changes returns the result that lists net changes, up to a limit.
-func (r *runner) changes(title string, net journal.Net, limit int) protocol.Changes {
-	var out protocol.Changes
+func (r *runner) changes(title string, net journal.Net, limit int) message.Changes {
+	var out message.Changes
 	for change := range net.Changes {
 		if len(out.Changes) == limit {
 			out.Summary = summarizeTallies(net.Tallies())
@@ -139,7 +139,7 @@ func (r *runner) changes(title string, net journal.Net, limit int) protocol.Chan
 		}
 		entity := refOrZero(r.tx(), change.Entity)
 		entity.Dead = false // the listing is about the time of the change, and not about now
-		out.Changes = append(out.Changes, protocol.Change{
+		out.Changes = append(out.Changes, message.Change{
 			Op:     string(change.Op),
 			Entity: entity,
 			Path:   change.Path,

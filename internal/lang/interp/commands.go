@@ -17,7 +17,7 @@ type command struct {
 	related string
 
 	// parse reads what follows the command's name.
-	parse     func(*parser) planner
+	parse     func(*parser) checker
 	effect    effect
 	placement placement
 	// skipsUndo marks an edit that stays off the undo list, because it changes a setting and not data.
@@ -34,7 +34,7 @@ type effect uint8
 const (
 	effectRead    effect = iota // The command changes nothing.
 	effectEdit                  // The command runs in a read-write transaction.
-	effectMayEdit               // The command's planner decides, by setting compiler.edits.
+	effectMayEdit               // The command's checker decides, by setting compiler.edits.
 	effectControl               // The command changes time or the debugger, and is not itself an edit.
 )
 
@@ -52,17 +52,17 @@ const (
 type argument uint8
 
 const (
-	anExpression argument = iota
-	aLiteral              // a component with values, such as health{hp: 1}
-	aType                 // the definition of a component
-	aComponent
-	aSystem
-	aCommand
-	aTopic       // a word that help knows
-	aDroppable   // a word in droppable
-	aBreak       // when, on or before
-	anExportable // a word in exportable
-	aFile
+	argExpression       argument = iota
+	argComponentLiteral          // a component with values, such as health{hp: 1}
+	argDefinition                // the definition of a component
+	argComponent
+	argSystem
+	argCommand
+	argHelpTopic    // a word that help knows
+	argDropKind     // a word in droppable
+	argBreakpoint   // when, on or before
+	argExportFormat // a word in exportable
+	argFile
 )
 
 // group is the commands of one topic. Help and the manual show it as a section.
@@ -81,7 +81,7 @@ type commandTable []group
 // Only the package's entry points may refer to this variable. Code that a command can reach uses
 // parser.commands or interpreter.commands, because a direct reference is an initialization cycle.
 var allCommands = commandTable{
-	lookCommands(),
+	queryCommands(),
 	editCommands(),
 	timeCommands(),
 	scriptCommands(),

@@ -66,7 +66,7 @@ func scriptCommands() group {
 		parse:     parseSource,
 		effect:    effectMayEdit,
 		placement: outsideSystems,
-		takes:     aFile,
+		takes:     argFile,
 		usage:     []string{"source FILE"},
 		summary:   "run a script",
 		details:   "FILE is relative to the script that names it. It is quoted, a bare word or, outside blocks, `(E)`.",
@@ -75,7 +75,7 @@ func scriptCommands() group {
 		name:      "save",
 		parse:     parseSave,
 		placement: topLevel,
-		takes:     aFile,
+		takes:     argFile,
 		usage:     []string{"save [FILE] [force]"},
 		summary:   "write the world to a file or database",
 		details: "The file is written on your side, also for a running game, and is gzipped if its name ends in `.gz`. With no " +
@@ -88,7 +88,7 @@ func scriptCommands() group {
 		name:      "export",
 		parse:     parseExport,
 		placement: topLevel,
-		takes:     anExportable,
+		takes:     argExportFormat,
 		usage:     []string{"export (go | ts | jsonschema) [NAME, …] [to FILE [force]]", "export edits [to FILE [force]]"},
 		summary:   "write definitions as code, or your edits as a script",
 		details: "`edits` are those not undone, by command or by key, and the inspector and prompt keep them across a game's " +

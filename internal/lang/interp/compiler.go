@@ -10,13 +10,13 @@ import (
 // It adds command-level helpers to the expression compiler that it embeds.
 type compiler struct {
 	*query.Compiler
-	// runner is the runner that will execute the plan, and env is that runner's environment.
+	// runner is the runner that will call the executor, and env is that runner's environment.
 	runner *runner
 	env    *query.Env
 
-	// edits is set if the command needs a read-write transaction. A planner may change it.
+	// edits is set if the command needs a read-write transaction. A checker may change it.
 	edits bool
-	// skipsUndo is set if the edit stays off the undo list. A planner may change it.
+	// skipsUndo is set if the edit stays off the undo list. A checker may change it.
 	skipsUndo bool
 	// analysis is set when commands are compiled only to learn what they access.
 	analysis *accessAnalysis
@@ -26,7 +26,7 @@ func newCompiler(r *runner) *compiler {
 	return &compiler{Compiler: query.NewCompiler(&r.env), runner: r, env: &r.env}
 }
 
-// tx returns the open transaction. A plan must not keep it, as each run may have a different one.
+// tx returns the open transaction. An executor must not keep it, as each run may have a different one.
 func (c *compiler) tx() *journal.Tx { return c.env.Tx }
 
 // optionalValue compiles an expression that has no current entity. It returns nil if e is nil.
@@ -45,9 +45,9 @@ func (c *compiler) where(e *syntax.Expr) (*query.Program, error) {
 	return c.Cond(e, query.WithSelf)
 }
 
-// withCount returns a plan that evaluates the count e and passes it to run.
+// withCount returns an executor that evaluates the count e and passes it to run.
 // If e is nil, the count is fallback.
-func (c *compiler) withCount(e *syntax.Expr, fallback int64, run func(n int64) error) (plan, error) {
+func (c *compiler) withCount(e *syntax.Expr, fallback int64, run func(n int64) error) (executor, error) {
 	count, err := c.optionalValue(e)
 	if err != nil {
 		return nil, err

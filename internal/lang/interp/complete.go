@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -23,7 +23,7 @@ const (
 )
 
 // Complete suggests ways to finish the word at the end of text.
-func (s *Session) Complete(ctx context.Context, text string) (protocol.Completion, error) {
+func (s *Session) Complete(ctx context.Context, text string) (message.Completion, error) {
 	before, word := splitAtCursor(text[max(len(text)-maxContext, 0):])
 	var matches []string
 	err := s.view(ctx, func(tx *journal.Tx) error {
@@ -37,10 +37,11 @@ func (s *Session) Complete(ctx context.Context, text string) (protocol.Completio
 		matches = withPrefix(candidates, word)
 		return nil
 	})
-	return protocol.Completion{Start: len(text) - len(word), Candidates: matches}, err
+	return message.Completion{Start: len(text) - len(word), Candidates: matches}, err
 }
 
-// withPrefix returns the first distinct candidates that start with prefix, in any letter case.
+// withPrefix returns up to maxCandidates distinct candidates that start with prefix, in any
+// letter case.
 func withPrefix(candidates []string, prefix string) []string {
 	prefix = strings.ToLower(prefix)
 	var matches []string
@@ -70,9 +71,11 @@ func (c completer) candidates(before tokenList, word string) []string {
 	if path := before.pathBeforeDot(); path != nil {
 		return c.members(c.typeOf(path))
 	}
-	if component, ok := before.openLiteral(); ok {
+	if component, ok := before.unclosedLiteral(); ok {
 		return c.members(c.typeOf([]string{component}))
 	}
+	// In a define command, a colon introduces a type, as in "define health { hp: int }".
+	// So the names of types are suggested anywhere after the first colon.
 	if before.contains(":") && before[0].Is("define") {
 		return typeNames()
 	}
@@ -91,16 +94,16 @@ func (c completer) arguments(words []tokenList) []string {
 	}
 	args := words[1:]
 	switch cmd.takes {
-	case aCommand:
+	case argCommand:
 		if len(args) == 0 {
 			return c.commands.names()
 		}
 		return c.arguments(args)
-	case aTopic:
+	case argHelpTopic:
 		return c.commands.helpWords()
-	case aFile:
+	case argFile:
 		return nil
-	case aSystem:
+	case argSystem:
 		return c.systems()
 	}
 	if len(args) == 0 {
@@ -112,20 +115,20 @@ func (c completer) arguments(words []tokenList) []string {
 // firstArgument returns what may follow the name of cmd.
 func (c completer) firstArgument(cmd *command) []string {
 	switch cmd.takes {
-	case aDroppable:
+	case argDropKind:
 		return droppable
-	case anExportable:
+	case argExportFormat:
 		return exportable
-	case aBreak:
+	case argBreakpoint:
 		return []string{"when", "on", "before"}
-	case aType, aLiteral, aComponent:
+	case argDefinition, argComponentLiteral, argComponent:
 		return slices.Concat(c.tables(), cmd.keywords())
 	default:
 		return slices.Concat(c.expression(), cmd.keywords())
 	}
 }
 
-// wordsBeforeOperand are the operators and keywords that an expression must follow.
+// wordsBeforeOperand are the operators and keywords that must be followed by an expression.
 var wordsBeforeOperand = []string{
 	"in", "not", "and", "or", "matches", "contains", "startswith", "endswith", "find", "select", "where", "by",
 }
@@ -135,7 +138,7 @@ func (c completer) laterArgument(cmd *command, args []tokenList) []string {
 	keywords := cmd.keywords()
 	last := args[len(args)-1]
 	lastText := strings.ToLower(last.text())
-	takesComponents := cmd.takes == aLiteral || cmd.takes == aComponent
+	takesComponents := cmd.takes == argComponentLiteral || cmd.takes == argComponent
 	operandIsComplete := last.endsWithOperand() &&
 		!slices.Contains(keywords, lastText) &&
 		!slices.Contains(wordsBeforeOperand, lastText)
@@ -143,13 +146,13 @@ func (c completer) laterArgument(cmd *command, args []tokenList) []string {
 	switch {
 	case lastText == "before", lastText == "after", lastText == "system":
 		return c.systems()
-	case cmd.takes == anExportable:
+	case cmd.takes == argExportFormat:
 		return append(c.tables(), "to")
-	case cmd.takes == aType,
-		cmd.takes == aDroppable,
+	case cmd.takes == argDefinition,
+		cmd.takes == argDropKind,
 		takesComponents && !slices.Concat(args...).expectsValue():
 		return slices.Concat(c.tables(), keywords)
-	case operandIsComplete && cmd.takes != aLiteral:
+	case operandIsComplete && cmd.takes != argComponentLiteral:
 		return keywords
 	default:
 		return slices.Concat(c.expression(), keywords)
@@ -192,7 +195,7 @@ func (c completer) typeOf(path []string) *schema.Type {
 		t = v.Type
 		path = path[1:]
 	} else if _, err := c.tx.Resolve(path[0]); err != nil {
-		// The path starts with self, an @name or a loop's variable, which is taken for an entity.
+		// The path starts with self, an @name or a loop's variable. Assume that it is an entity.
 		path = path[1:]
 	}
 	for _, name := range path {

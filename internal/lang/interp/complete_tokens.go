@@ -135,8 +135,8 @@ func (ts tokenList) pathBeforeDot() []string {
 	return ts.dropLast().trailingPath()
 }
 
-// openLiteral returns the component in "health{" or "health{hp: 1,", where a field's name comes next.
-func (ts tokenList) openLiteral() (component string, ok bool) {
+// unclosedLiteral returns the component in "health{" or "health{hp: 1,", where a field's name comes next.
+func (ts tokenList) unclosedLiteral() (component string, ok bool) {
 	ts = ts.trimNewlines()
 	if !ts.last().Is("{") && !ts.last().Is(",") {
 		return "", false
@@ -166,7 +166,7 @@ func (ts tokenList) pathAwaitingValue() []string {
 			return ts[:bracket-1].trailingPath()
 		}
 	case last.Is(":") && rest.last().Kind == syntax.Word:
-		if component, ok := rest.dropLast().openLiteral(); ok {
+		if component, ok := rest.dropLast().unclosedLiteral(); ok {
 			return []string{component, rest.last().Text()}
 		}
 	}

@@ -10,12 +10,12 @@ import (
 // This file has the commands that hold a block: for, repeat, if and atomic.
 
 // parseFor reads "for NAME in OPERAND { commands }".
-func parseFor(p *parser) planner {
+func parseFor(p *parser) checker {
 	name := p.variable()
 	p.Expect("in")
 	list := p.operand()
 	body := p.block()
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		eval, t, err := c.operand(list)
 		if err != nil {
 			return nil, err
@@ -43,11 +43,11 @@ func parseFor(p *parser) planner {
 }
 
 // parseRepeat reads "repeat N { commands }".
-func parseRepeat(p *parser) planner {
+func parseRepeat(p *parser) checker {
 	count := p.Expr()
 	body := p.block()
 	bindIndex := func(s *query.Scope, i int64) { s.Let("i", query.Var{Value: i, Type: query.IntType}) }
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		if err := c.analyzeBlock(body, "i", query.IntType); err != nil {
 			return nil, err
 		}
@@ -70,11 +70,11 @@ func (r *runner) runLoop(n int64, body []*statement, bind func(s *query.Scope, i
 }
 
 // parseIf reads "if COND { commands }" and any else clause.
-func parseIf(p *parser) planner {
+func parseIf(p *parser) checker {
 	test := p.Expr()
 	then := p.block()
 	otherwise := p.elseClause()
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		cond, err := c.Cond(test, query.NoSelf)
 		if err != nil {
 			return nil, err
@@ -126,11 +126,11 @@ func (c *compiler) analyzeBranches(cond *query.Program, then, otherwise []*state
 }
 
 // parseAtomic reads "atomic { commands }". The block is an edit only if a command in it may be one.
-func parseAtomic(p *parser) planner {
+func parseAtomic(p *parser) checker {
 	editsBefore := p.editCommands
 	body := p.transactionBlock(inAtomic)
 	mayEdit := p.editCommands > editsBefore
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		c.edits = mayEdit
 		if err := c.analyzeBlock(body, "", nil); err != nil {
 			return nil, err

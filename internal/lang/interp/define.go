@@ -18,7 +18,7 @@ type definition struct {
 	force    bool
 }
 
-func parseDefine(p *parser) planner {
+func parseDefine(p *parser) checker {
 	var d definition
 
 	// The words "resource" and "component" are keywords only if a name follows them.
@@ -40,7 +40,7 @@ func parseDefine(p *parser) planner {
 	}
 	d.force = p.Clause("force")
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		return func(*runner) error { return c.define(d) }, nil
 	}
 }

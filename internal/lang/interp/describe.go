@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -12,7 +12,7 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-func parseDescribe(p *parser) planner {
+func parseDescribe(p *parser) checker {
 	if p.AtEnd() {
 		return withoutArguments(describeSchema)(p)
 	}
@@ -23,9 +23,9 @@ func parseDescribe(p *parser) planner {
 // describeSchema emits the whole schema as one imaginary entity, which has every component and then
 // every resource, each with its default value.
 func describeSchema(r *runner) error {
-	var components, resources []protocol.Component
+	var components, resources []message.Component
 	for _, t := range r.tx().Tables() {
-		described := protocol.Component{
+		described := message.Component{
 			Name:  t.Name,
 			Type:  r.exportType(t.Type),
 			Value: r.env.Export(t.Initial()),
@@ -36,7 +36,7 @@ func describeSchema(r *runner) error {
 			components = append(components, described)
 		}
 	}
-	r.emit(protocol.Entity{Components: append(components, resources...)})
+	r.emit(message.Entity{Components: append(components, resources...)})
 	return nil
 }
 
@@ -72,7 +72,7 @@ func (r *runner) describeNamed(name syntax.Name) error {
 			sources = append(sources, systemSource(sys))
 		}
 	}
-	r.emit(protocol.Text{Text: strings.Join(sources, "\n")})
+	r.emit(message.Text{Text: strings.Join(sources, "\n")})
 	return nil
 }
 

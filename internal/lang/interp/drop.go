@@ -13,7 +13,7 @@ import (
 // droppable lists the words that may follow drop.
 var droppable = []string{"component", "resource", "system", "index", "break", "watch", "record", "variable"}
 
-func parseDrop(p *parser) planner {
+func parseDrop(p *parser) checker {
 	if !slices.ContainsFunc(droppable, p.Peek().Is) {
 		p.Want("component, resource, system, index, break, watch, record or variable")
 	}
@@ -31,7 +31,7 @@ func parseDrop(p *parser) planner {
 
 	name := p.Name("the " + kind)
 	force := p.Clause("force")
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		c.edits = true
 		return func(r *runner) error {
 			if kind == "system" {

@@ -12,14 +12,14 @@ import (
 
 // This file has the commands that change existing entities: add, remove, despawn and name.
 
-func parseAdd(p *parser) planner {
+func parseAdd(p *parser) checker {
 	literals := p.componentLiterals("to", "where")
 	if literals == nil {
 		p.Want("a component")
 	}
 	to := p.target("to")
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		components, err := c.compileComponents(literals, query.WithSelf)
 		if err != nil {
 			return nil, err
@@ -57,11 +57,11 @@ func (r *runner) addComponents(components *componentValues, targets entityIterat
 	return nil
 }
 
-func parseRemove(p *parser) planner {
+func parseRemove(p *parser) checker {
 	components := p.nameList("a component")
 	from := p.target("from")
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		var tables []*journal.Table
 		for _, name := range components {
 			t, err := c.component(name)
@@ -92,9 +92,9 @@ func (r *runner) removeComponents(tables []*journal.Table, targets entityIterato
 	return nil
 }
 
-func parseDespawn(p *parser) planner {
+func parseDespawn(p *parser) checker {
 	which := p.target("")
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		targets, err := c.target(which)
 		if err != nil {
 			return nil, err
@@ -121,11 +121,11 @@ func (r *runner) despawn(targets entityIterator) error {
 	return nil
 }
 
-func parseName(p *parser) planner {
+func parseName(p *parser) checker {
 	entity := p.Expr()
 	name := p.EntityName()
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		program, err := c.Value(entity, query.NoSelf)
 		if err != nil {
 			return nil, err

@@ -3,19 +3,19 @@ package interp
 import (
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 )
 
 // This file has the commands that report on another command: explain and time.
 
-func parseExplain(p *parser) planner {
+func parseExplain(p *parser) checker {
 	explained := p.innerStatement()
 	return withoutArguments(func(r *runner) error { return r.explain(explained) })(p)
 }
 
 // explain compiles a command without running it, and emits the steps of each scan that it makes.
 func (r *runner) explain(st *statement) error {
-	rows := protocol.Rows{Columns: []string{"step", "by", "what"}}
+	rows := message.Rows{Columns: []string{"step", "by", "what"}}
 	analysis := &accessAnalysis{vars: map[string]bool{}}
 	analysis.onCompiled = func(c *compiler) {
 		for _, step := range c.Explain() {
@@ -35,9 +35,9 @@ func (r *runner) explain(st *statement) error {
 	return nil
 }
 
-func parseTime(p *parser) planner {
+func parseTime(p *parser) checker {
 	timed := p.innerStatement()
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		if err := c.analyzeStatements([]*statement{timed}); err != nil {
 			return nil, err
 		}

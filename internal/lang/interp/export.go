@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/format/codegen"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
@@ -21,7 +21,7 @@ type exportCommand struct {
 	force      bool
 }
 
-func parseExport(p *parser) planner {
+func parseExport(p *parser) checker {
 	if !slices.ContainsFunc(exportable, p.Peek().Is) {
 		p.Want("go, ts, jsonschema or edits")
 	}
@@ -36,7 +36,7 @@ func parseExport(p *parser) planner {
 	}
 	p.fileUses = append(p.fileUses, FileUse{file, ForExport, cmd.force})
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		evalPath, err := c.fileName(file)
 		if err != nil {
 			return nil, err
@@ -55,7 +55,7 @@ func (r *runner) export(cmd exportCommand, evalPath func() (string, error)) erro
 		return err
 	}
 
-	out := protocol.Export{Path: path, Force: cmd.force, Edits: cmd.format == "edits"}
+	out := message.Export{Path: path, Force: cmd.force, Edits: cmd.format == "edits"}
 	var warnings []string
 	if out.Edits {
 		out.Text, warnings = r.loggedEdits().script()

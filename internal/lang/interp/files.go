@@ -4,17 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/format/database"
-	"github.com/ecsctl/ecsctl/internal/format/worldfile"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// This file has the commands source and save. The interpreter opens no file itself: it returns a
-// result that asks the client to read or write one.
+// This file has the source command, and the file arguments that it shares with save and export.
+// The interpreter opens no file itself: it returns a result that asks the client to read or write one.
 
 // maxIncludes limits the files that one script sources, counting repeats.
 const maxIncludes = 1000
@@ -38,17 +35,17 @@ const (
 )
 
 // Opener returns the script that "source path" means in the file from.
-type Opener func(from, path string) (protocol.Source, error)
+type Opener func(from, path string) (message.Source, error)
 
 // sentSources returns an Opener for the scripts that came with a request.
-func sentSources(req protocol.Request) Opener {
-	return func(from, path string) (protocol.Source, error) {
+func sentSources(req message.Request) Opener {
+	return func(from, path string) (message.Source, error) {
 		for _, src := range req.Sources {
 			if src.From == from && src.Path == path {
 				return src, nil
 			}
 		}
-		return protocol.Source{}, fmt.Errorf("%s did not come with the request, and a world opens no file for a client", path)
+		return message.Source{}, fmt.Errorf("%s did not come with the request, and a world opens no file for a client", path)
 	}
 }
 
@@ -70,7 +67,7 @@ func (c *compiler) fileName(f syntax.File) (func() (string, error), error) {
 
 // parseSource reads "source FILE". At the top level, the client runs the script a command at a
 // time. Inside a block, the script becomes part of the block.
-func parseSource(p *parser) planner {
+func parseSource(p *parser) checker {
 	f := p.File()
 	if p.blocks > 0 {
 		return p.inlineSource(f)
@@ -83,20 +80,20 @@ func parseSource(p *parser) planner {
 		p.fileUses = p.fileUses[:before]
 	}
 	p.fileUses = append(p.fileUses, FileUse{File: f, Purpose: ForSource})
-	return planWithFile(f, func(r *runner, path string) error {
-		r.emit(protocol.Include{Path: path})
+	return checkerWithFile(f, func(r *runner, path string) error {
+		r.emit(message.Include{Path: path})
 		return nil
 	})
 }
 
 // inlineSource parses the script in f as part of the enclosing block.
-func (p *parser) inlineSource(f syntax.File) planner {
+func (p *parser) inlineSource(f syntax.File) checker {
 	if f.Expr != nil {
 		p.Fail(f.Span, "inside a block, source needs the name of the file written out")
 	}
 	body := p.include(f)
 	p.fileUses = append(p.fileUses, FileUse{File: f, Purpose: forInline})
-	return fixedPlan(func(r *runner) error {
+	return fixedChecker(func(r *runner) error {
 		return r.afterTx(func() error { return r.runAll(body) })
 	})
 }
@@ -122,17 +119,17 @@ func (p *parser) include(f syntax.File) []*statement {
 }
 
 // inlined returns those of scripts that st sources inside its blocks.
-func (st *statement) inlined(scripts []protocol.Source) []protocol.Source {
-	return slices.DeleteFunc(slices.Clone(scripts), func(src protocol.Source) bool {
+func (st *statement) inlined(scripts []message.Source) []message.Source {
+	return slices.DeleteFunc(slices.Clone(scripts), func(src message.Source) bool {
 		return !slices.ContainsFunc(st.fileUses, func(use FileUse) bool {
 			return use.Purpose == forInline && use.Src.File == src.From && use.Path == src.Path
 		})
 	})
 }
 
-// planWithFile returns a planner whose plan evaluates the name of f and passes it to run.
-func planWithFile(f syntax.File, run func(r *runner, path string) error) planner {
-	return func(c *compiler) (plan, error) {
+// checkerWithFile returns a checker whose executor evaluates the name of f and passes it to run.
+func checkerWithFile(f syntax.File, run func(r *runner, path string) error) checker {
+	return func(c *compiler) (executor, error) {
 		name, err := c.fileName(f)
 		if err != nil {
 			return nil, err
@@ -145,51 +142,4 @@ func planWithFile(f syntax.File, run func(r *runner, path string) error) planner
 			return run(r, path)
 		}, nil
 	}
-}
-
-// parseSave reads "save [FILE] [force]".
-func parseSave(p *parser) planner {
-	var f syntax.File
-	if !p.AtEnd() {
-		f = p.File()
-	}
-	force := p.Clause("force")
-	if !force && f.Path != "" && strings.EqualFold(f.Text(), "force") {
-		// In "save force", the word is not the name of a file.
-		f = syntax.File{}
-		force = true
-	}
-	if err := database.Check(f.Path); err != nil {
-		p.Fail(f.Span, "%w", err)
-	}
-	p.fileUses = append(p.fileUses, FileUse{File: f, Purpose: ForSave, Force: force})
-	return planWithFile(f, func(r *runner, path string) error {
-		return r.afterTx(func() error {
-			// The session's lock has no budget. With one, a large world could never be saved.
-			return r.session.locked(r.ctx, func() error { return r.emitSnapshot(path, force) })
-		})
-	})
-}
-
-// emitSnapshot gives the client the world to write to path. The caller holds the lock.
-func (r *runner) emitSnapshot(path string, force bool) error {
-	state := r.world.State()
-	snapshot := protocol.Snapshot{
-		Path:     path,
-		Force:    force,
-		Version:  state.Version,
-		Database: state.Database,
-		Origin:   r.world.Origin(),
-	}
-	if r.request.Streams {
-		snapshot.Encoder = r.session
-	} else {
-		var text strings.Builder
-		if err := worldfile.Save(r.ctx, r.world, &text); err != nil {
-			return err
-		}
-		snapshot.World = text.String()
-	}
-	r.emit(snapshot)
-	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -52,7 +52,7 @@ func (table commandTable) helpWords() []string {
 	return append(table.names(), slices.Sorted(maps.Keys(helpTopics))...)
 }
 
-func parseHelp(p *parser) planner {
+func parseHelp(p *parser) checker {
 	text := p.commands.overview()
 	if !p.AtEnd() {
 		word := p.Name("a command")
@@ -66,7 +66,7 @@ func parseHelp(p *parser) planner {
 		}
 	}
 	return withoutArguments(func(r *runner) error {
-		r.emit(protocol.Text{Text: text})
+		r.emit(message.Text{Text: text})
 		return nil
 	})(p)
 }

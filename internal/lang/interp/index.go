@@ -21,10 +21,10 @@ var indexableKinds = []schema.Kind{
 	schema.KindEntity,
 }
 
-func parseIndex(p *parser) planner { return parseIndexChange(p, true) }
+func parseIndex(p *parser) checker { return parseIndexChange(p, true) }
 
 // parseIndexChange parses the field after index if create is set, and otherwise after drop index.
-func parseIndexChange(p *parser, create bool) planner {
+func parseIndexChange(p *parser, create bool) checker {
 	component := p.Name("a field, such as health.hp")
 	last := component // errors about the whole path point at its last name
 	var fields []syntax.Name
@@ -33,7 +33,7 @@ func parseIndexChange(p *parser, create bool) planner {
 		fields = append(fields, last)
 	}
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		t, err := c.tx().Resolve(component.Value)
 		if err != nil {
 			return nil, component.Wrap(err)

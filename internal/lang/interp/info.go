@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/core"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
@@ -21,7 +21,7 @@ func (info *infoRecord) add(name string, v any) {
 	info.values = append(info.values, v)
 }
 
-func listInfo(r *runner) protocol.Rows {
+func listInfo(r *runner) message.Rows {
 	state := r.world.State()
 	info := &infoRecord{}
 
@@ -43,7 +43,7 @@ func listInfo(r *runner) protocol.Rows {
 			info.add("inferred "+t.Name, r.typeText(t))
 		}
 	}
-	return protocol.Rows{Record: true, Columns: info.names, Rows: [][]any{info.values}}
+	return message.Rows{Record: true, Columns: info.names, Rows: [][]any{info.values}}
 }
 
 // addContents adds the counts of what the world holds, and its indexes.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 )
 
@@ -78,27 +78,27 @@ func (r *runner) checkResultLimits() error {
 
 // chargeableParts returns the parts of a result that count towards maxBytes. It leaves out
 // values and rows, which are charged as they are produced.
-func chargeableParts(result protocol.Result) []any {
+func chargeableParts(result message.Result) []any {
 	var parts []any
 	switch result := result.(type) {
-	case protocol.Entity:
+	case message.Entity:
 		for _, c := range result.Components {
 			parts = append(parts, c.Value)
 		}
 		for _, from := range result.Referrers {
 			parts = append(parts, from.Entity, from.Path)
 		}
-	case protocol.Changes:
+	case message.Changes:
 		for _, c := range result.Changes {
 			parts = append(parts, c.Entity, c.Path, c.Old, c.New)
 		}
-	case protocol.Text:
+	case message.Text:
 		parts = []any{result.Text}
-	case protocol.Note:
+	case message.Note:
 		parts = []any{result.Text}
-	case protocol.Export:
+	case message.Export:
 		parts = []any{result.Text}
-	case protocol.Snapshot:
+	case message.Snapshot:
 		parts = []any{result.World}
 	}
 	return parts

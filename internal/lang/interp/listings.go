@@ -3,14 +3,14 @@ package interp
 import (
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // listing returns the parse function of a command that takes no arguments, and emits the table that
 // list builds.
-func listing(list func(r *runner) protocol.Rows) func(*parser) planner {
+func listing(list func(r *runner) message.Rows) func(*parser) checker {
 	return withoutArguments(func(r *runner) error {
 		rows := list(r)
 		rows.Total = len(rows.Rows)
@@ -26,14 +26,19 @@ func listing(list func(r *runner) protocol.Rows) func(*parser) planner {
 
 // withoutArguments returns the parse function of a command that reads no more text, and has nothing
 // to compile.
-func withoutArguments(run plan) func(*parser) planner {
-	return func(*parser) planner {
-		return func(*compiler) (plan, error) { return run, nil }
+func withoutArguments(run executor) func(*parser) checker {
+	return func(*parser) checker {
+		return func(*compiler) (executor, error) { return run, nil }
 	}
 }
 
-func listComponents(r *runner) protocol.Rows {
-	rows := protocol.Rows{Columns: []string{"component", "entities", "from", "type"}}
+func listComponents(r *runner) message.Rows {
+	rows := message.Rows{Columns: []string{
+		message.ComponentsColumnName,
+		message.ComponentsColumnEntities,
+		message.ComponentsColumnFrom,
+		message.ComponentsColumnType,
+	}}
 	for _, t := range r.tx().Tables() {
 		if !t.Resource {
 			rows.Rows = append(rows.Rows, []any{t.Name, int64(r.tx().Len(t)), tableOrigin(t), r.typeText(t)})
@@ -42,8 +47,8 @@ func listComponents(r *runner) protocol.Rows {
 	return rows
 }
 
-func listResources(r *runner) protocol.Rows {
-	rows := protocol.Rows{Columns: []string{"resource", "from", "type", "value"}}
+func listResources(r *runner) message.Rows {
+	rows := message.Rows{Columns: []string{"resource", "from", "type", "value"}}
 	for _, t := range r.tx().Tables() {
 		if t.Resource {
 			current := r.env.Export(r.tx().Get(t, 0, column.Whole))
@@ -57,19 +62,27 @@ func listResources(r *runner) protocol.Rows {
 func tableOrigin(t *journal.Table) string {
 	switch {
 	case t.Go != nil:
-		return "Go"
+		return message.FromGo
 	case t.External:
-		return "game"
+		return message.FromGame
 	case t.Inferred:
-		return "inferred"
+		return message.FromInferred
 	}
-	return "define"
+	return message.FromDefine
 }
 
-func listSystems(r *runner) protocol.Rows {
-	rows := protocol.Rows{
-		Columns: []string{"system", "next", "state", "runs", "reads", "writes", "touched", "mean_ms", "worst_ms"},
-	}
+func listSystems(r *runner) message.Rows {
+	rows := message.Rows{Columns: []string{
+		message.SystemsColumnName,
+		message.SystemsColumnNext,
+		message.SystemsColumnState,
+		message.SystemsColumnRuns,
+		message.SystemsColumnReads,
+		message.SystemsColumnWrites,
+		message.SystemsColumnTouched,
+		message.SystemsColumnMeanMS,
+		message.SystemsColumnWorstMS,
+	}}
 	meta := &r.tx().Meta
 	next := r.world.State().Next
 	for _, sys := range meta.Systems {
@@ -100,13 +113,13 @@ func listSystems(r *runner) protocol.Rows {
 func systemState(meta *journal.Meta, sys *journal.System, failure error) string {
 	switch {
 	case meta.Disabled[sys.Name]:
-		return "off"
+		return message.SystemOff
 	case !sys.Native() && sys.Script == nil:
-		return "not loaded"
+		return message.SystemNotLoaded
 	case failure != nil:
-		return "failed"
+		return message.SystemFailed
 	}
-	return "on"
+	return message.SystemOn
 }
 
 // scheduleText says when a system runs, as in "every tick, parallel".
@@ -116,7 +129,7 @@ func scheduleText(sys *journal.System) string {
 		text = "every " + sys.Every.String()
 	}
 	if sys.Always {
-		text += ", always"
+		text += ", " + message.RunsAlways
 	}
 	if sys.Parallel {
 		text += ", parallel"

@@ -203,7 +203,7 @@ func resolveObserved(path *query.Path) (query.Place, error) {
 }
 
 // parseDropObserver reads the rest of "drop break" or "drop watch", which is a number or "all".
-func parseDropObserver(p *parser, kind string) planner {
+func parseDropObserver(p *parser, kind string) checker {
 	all := p.Accept("all")
 	var number int64
 	var at syntax.Span
@@ -212,7 +212,7 @@ func parseDropObserver(p *parser, kind string) planner {
 	}
 	chosen := func(o *observer) bool { return all || int64(o.number) == number }
 
-	return fixedPlan(func(r *runner) error {
+	return fixedChecker(func(r *runner) error {
 		var dropped bool
 		switch {
 		case kind != "break":

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 )
 
@@ -12,9 +12,9 @@ import (
 type Outline struct {
 	Commands []Command
 	// Sources holds every script that the commands source, directly or indirectly.
-	Sources []protocol.Source
+	Sources []message.Source
 	// Warnings are the parser's notes on the script.
-	Warnings []protocol.Result
+	Warnings []message.Result
 }
 
 // Command describes one top-level command of an [Outline].
@@ -24,16 +24,16 @@ type Command struct {
 	// Files lists the files that the command, as written, asks the client to read or write.
 	Files []FileUse
 	// Sources holds the scripts that its blocks source, which must be sent with it.
-	Sources []protocol.Source
+	Sources []message.Source
 }
 
 // Split parses a whole script for a client, and reads the scripts that it sources with open.
 // The files in enclosing are already being run, so sourcing one of them is an error.
 // After an error, the outline holds only the sources that were read or attempted.
-func Split(script protocol.Request, enclosing []string, open Opener) (Outline, error) {
+func Split(script message.Request, enclosing []string, open Opener) (Outline, error) {
 	var outline Outline
 	state := &parseState{commands: allCommands, readsFiles: true, files: slices.Clone(enclosing)}
-	state.open = func(from, path string) (protocol.Source, error) {
+	state.open = func(from, path string) (message.Source, error) {
 		src, err := open(from, path)
 		if !slices.Contains(outline.Sources, src) {
 			outline.Sources = append(outline.Sources, src)
@@ -60,7 +60,7 @@ func Split(script protocol.Request, enclosing []string, open Opener) (Outline, e
 // Incomplete reports whether text, as typed at a prompt, stops in the middle of a command.
 func Incomplete(text string, open Opener) bool {
 	state := &parseState{commands: allCommands, open: open}
-	_, err := state.parseRequest(protocol.Request{Text: text})
+	_, err := state.parseRequest(message.Request{Text: text})
 	failure, ok := errors.AsType[*syntax.Error](err)
 	return ok && failure.Incomplete
 }

@@ -4,25 +4,25 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
-func parsePrint(p *parser) planner {
+func parsePrint(p *parser) checker {
 	e := p.Expr()
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		program, err := c.Value(e, query.NoSelf)
 		if err != nil {
 			return nil, err
 		}
-		return printPlan(program), nil
+		return printExecutor(program), nil
 	}
 }
 
-// printPlan returns the plan that evaluates program and emits its value.
-func printPlan(program *query.Program) plan {
+// printExecutor returns the executor that evaluates program and emits its value.
+func printExecutor(program *query.Program) executor {
 	return func(r *runner) error {
 		v, err := program.Eval()
 		if err != nil {
@@ -31,7 +31,7 @@ func printPlan(program *query.Program) plan {
 		if err := r.charge(v); err != nil {
 			return err
 		}
-		r.emit(protocol.Value{Value: r.env.Export(v)})
+		r.emit(message.Value{Value: r.env.Export(v)})
 		return nil
 	}
 }
@@ -40,14 +40,14 @@ func printPlan(program *query.Program) plan {
 // a condition on entities, and otherwise as print.
 var bareExpression = command{parse: parseBareExpression}
 
-func parseBareExpression(p *parser) planner {
+func parseBareExpression(p *parser) checker {
 	if first := p.Peek(); looksLikeCommand(first, p.After(first)) {
 		p.unknownCommand(first)
 	}
 	q := &query.Query{Where: p.Expr()}
 	p.orderAndLimit(q)
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		text := q.Where.Text()
 		program, err := c.Value(q.Where, query.WithSelf)
 		if errors.Is(err, query.ErrUnknownName) {
@@ -63,7 +63,7 @@ func parseBareExpression(p *parser) planner {
 		case program.ReadsSelf() || q.OrderBy != nil || q.Limit != nil || q.Offset != nil:
 			return c.find(q)
 		}
-		return printPlan(program), nil
+		return printExecutor(program), nil
 	}
 }
 

@@ -11,9 +11,9 @@ import (
 // such a game runs freely, only some components therefore get a history: those that the record
 // command names, and those that a breakpoint or a watch reads.
 
-func parseRecord(p *parser) planner {
+func parseRecord(p *parser) checker {
 	components := p.nameList("a component")
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		tables, err := resolveTables(c.tx(), components)
 		if err != nil {
 			return nil, err
@@ -46,7 +46,7 @@ func (r *runner) addRecords(components []string) {
 	r.noteSampled()
 }
 
-func parseDropRecord(p *parser) planner {
+func parseDropRecord(p *parser) checker {
 	if p.Accept("all") {
 		return withoutArguments(func(r *runner) error {
 			return r.dropRecords(func(*observer) bool { return true })

@@ -33,7 +33,7 @@ func (p *parser) reloadScript() []*statement {
 	return []*statement{{
 		Span:    p.Since(start.Span),
 		command: &reloadCommand,
-		planner: fixedPlan(func(r *runner) error { return r.reload(body) }),
+		checker: fixedChecker(func(r *runner) error { return r.reload(body) }),
 	}}
 }
 
@@ -117,9 +117,9 @@ func without[T comparable](all, excluded []T) []T {
 }
 
 // parseOnce reads "once { commands }".
-func parseOnce(p *parser) planner {
+func parseOnce(p *parser) checker {
 	body := p.block()
-	return fixedPlan(func(r *runner) error {
+	return fixedChecker(func(r *runner) error {
 		run := func() error { return r.runBlock(body, nil) }
 		switch {
 		case !r.request.Reload:

@@ -10,7 +10,7 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-func parseRename(p *parser) planner {
+func parseRename(p *parser) checker {
 	name := p.Name("a component")
 	var field *syntax.Name
 	if p.Accept(".") {
@@ -21,7 +21,7 @@ func parseRename(p *parser) planner {
 	}
 	to := p.Name("the new name")
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		t, err := c.tx().Resolve(name.Value)
 		if err != nil {
 			return nil, name.Wrap(err)

@@ -14,19 +14,19 @@ import (
 type historySearch func(h *journal.History, now journal.Clock, n int64) (int, error)
 
 // parseBack reads "back [N]", which counts system runs.
-func parseBack(p *parser) planner {
-	return planRevert(p.optionalExpr(), func(h *journal.History, _ journal.Clock, n int64) (int, error) {
+func parseBack(p *parser) checker {
+	return revertChecker(p.optionalExpr(), func(h *journal.History, _ journal.Clock, n int64) (int, error) {
 		return h.IndexOfRun(n)
 	})
 }
 
 // parseRewind reads "rewind [N]", which counts ticks.
-func parseRewind(p *parser) planner {
-	return planRevert(p.optionalExpr(), (*journal.History).IndexOfTick)
+func parseRewind(p *parser) checker {
+	return revertChecker(p.optionalExpr(), (*journal.History).IndexOfTick)
 }
 
-func planRevert(count *syntax.Expr, search historySearch) planner {
-	return func(c *compiler) (plan, error) {
+func revertChecker(count *syntax.Expr, search historySearch) checker {
+	return func(c *compiler) (executor, error) {
 		r := c.runner
 		return c.withCount(count, 1, func(n int64) error {
 			if n == 0 {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ecsctl/ecsctl/internal/core"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
@@ -17,7 +17,7 @@ type runner struct {
 	interp *interpreter
 	// session is the client that sent the request. It is nil in a system and in an observer.
 	session *Session
-	request protocol.Request
+	request message.Request
 	ctx     context.Context
 
 	// env is the environment of expressions. It has a transaction while a command runs, and
@@ -27,8 +27,8 @@ type runner struct {
 	args *query.Scope
 	// literals holds each argument as source text, for the title that history gives an edit.
 	literals map[string]string
-	// plans caches compiled statements, so that a loop or a system compiles its body once.
-	plans map[*statement]checkedCommand
+	// checked caches compiled statements, so that a loop or a system compiles its body once.
+	checked map[*statement]checkedCommand
 
 	// continuation is what the running command wants done after its transaction. See afterTx.
 	continuation func() error
@@ -40,7 +40,7 @@ type runner struct {
 	// onceSetup is what the once blocks of a watched script set up in its first run.
 	onceSetup scriptSetup
 
-	results     []protocol.Result
+	results     []message.Result
 	resultBytes int
 	// confirmation words the note for the running edit, once that edit has committed.
 	confirmation func(*journal.Entry) string
@@ -51,7 +51,7 @@ type runner struct {
 }
 
 func newRunner(ctx context.Context, in *interpreter) *runner {
-	return &runner{world: in.world, interp: in, ctx: ctx, plans: map[*statement]checkedCommand{}}
+	return &runner{world: in.world, interp: in, ctx: ctx, checked: map[*statement]checkedCommand{}}
 }
 
 // readOnly reports whether the connection or the request forbids changes.
@@ -115,7 +115,7 @@ func (r *runner) lockAndView(fn func() error) error {
 
 // afterTx schedules fn to run when the command's own transaction has ended and the lock is free.
 // Inside an atomic block or a system, fn runs in the enclosing transaction.
-// The result is always nil, so that a plan can end with "return r.afterTx(...)".
+// The result is always nil, so that an executor can end with "return r.afterTx(...)".
 func (r *runner) afterTx(fn func() error) error {
 	r.continuation = fn
 	return nil

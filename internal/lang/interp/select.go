@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -76,14 +76,14 @@ func (p *parser) orderAndLimit(q *query.Query) {
 	}
 }
 
-func parseFind(p *parser) planner {
+func parseFind(p *parser) checker {
 	q := p.findQuery()
-	return func(c *compiler) (plan, error) { return c.find(q) }
+	return func(c *compiler) (executor, error) { return c.find(q) }
 }
 
-// find plans a listing of the entities that match q. Each row has an entity's id and name, and the
+// find compiles a listing of the entities that match q. Each row has an entity's id and name, and the
 // components that q reads. If q reads none, the row lists the names of the entity's components.
-func (c *compiler) find(q *query.Query) (plan, error) {
+func (c *compiler) find(q *query.Query) (executor, error) {
 	selection, err := c.Select(q)
 	if err != nil {
 		return nil, err
@@ -124,10 +124,10 @@ func (r *runner) findRow(e schema.Entity, tables []*journal.Table) []any {
 	return row
 }
 
-func parseSelect(p *parser) planner {
+func parseSelect(p *parser) checker {
 	q := p.selectQuery()
 	columns := uniqueHeadings(q.Columns)
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		selection, err := c.Select(q)
 		if err != nil {
 			return nil, err
@@ -156,7 +156,7 @@ func uniqueHeadings(columns []query.Column) []string {
 // emitSelection runs a selection, and emits the rows that the request asks for. makeRow turns each
 // result into the cells of a row.
 func (r *runner) emitSelection(selection *query.Selection, columns []string, makeRow func(schema.Entity, []any) []any) error {
-	rows := protocol.Rows{Columns: columns}
+	rows := message.Rows{Columns: columns}
 	total, err := selection.Run(r.requestedWindow(), func(e schema.Entity, values []any) error {
 		row := makeRow(e, values)
 		rows.Rows = append(rows.Rows, row)
@@ -188,12 +188,12 @@ func (r *runner) maxRowsOr(fallback int) int {
 	return fallback
 }
 
-func parseCount(p *parser) planner {
+func parseCount(p *parser) checker {
 	var where *syntax.Expr
 	if p.Clause("where") || !p.AtEnd() {
 		where = p.Expr()
 	}
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		cond, err := c.where(where)
 		if err != nil {
 			return nil, err
@@ -204,7 +204,7 @@ func parseCount(p *parser) planner {
 			if err != nil {
 				return err
 			}
-			r.emit(protocol.Value{Value: n})
+			r.emit(message.Value{Value: n})
 			return nil
 		}, nil
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
@@ -22,7 +22,7 @@ var errClosed = errors.New("the connection is closed")
 type Session struct {
 	world   *core.World
 	interp  *interpreter
-	options protocol.Options
+	options message.Options
 	holder  core.Holder
 	closed  bool
 
@@ -37,7 +37,7 @@ type Session struct {
 }
 
 // Open starts a session on w. It gives up if ctx ends, or if the world's lock stays taken for too long.
-func Open(ctx context.Context, w *core.World, options protocol.Options) (*Session, error) {
+func Open(ctx context.Context, w *core.World, options message.Options) (*Session, error) {
 	ctx, cancel := withLockTimeout(ctx, options.Budget)
 	defer cancel()
 	if err := w.TryLockState(ctx); err != nil {
@@ -60,8 +60,8 @@ func Open(ctx context.Context, w *core.World, options protocol.Options) (*Sessio
 }
 
 // Exec parses a request and runs its commands in order. It stops at the first error, and returns
-// that error with the results so far.
-func (s *Session) Exec(ctx context.Context, req protocol.Request) (results []protocol.Result, err error) {
+// that error with the results so far. The caller converts the error with [ClientError].
+func (s *Session) Exec(ctx context.Context, req message.Request) (results []message.Result, err error) {
 	// A panic must not take the game down. By the time that it gets here, the transaction is
 	// rolled back and the lock is free.
 	defer func() {
@@ -73,7 +73,7 @@ func (s *Session) Exec(ctx context.Context, req protocol.Request) (results []pro
 	parsing := &parseState{commands: s.interp.commands, open: sentSources(req)}
 	script, err := parsing.parseRequest(req)
 	if err != nil {
-		return nil, ClientError(err)
+		return nil, err
 	}
 
 	if req.Background {
@@ -85,20 +85,20 @@ func (s *Session) Exec(ctx context.Context, req protocol.Request) (results []pro
 	r.request = req
 	r.results = parsing.warnings
 	if err := r.bindArgs(req.Args); err != nil {
-		return r.results, ClientError(err)
+		return r.results, err
 	}
 	err = r.runAll(script)
-	return r.results, ClientError(err)
+	return r.results, err
 }
 
 // Status returns the world's tick, pause state and size.
-func (s *Session) Status(ctx context.Context) (protocol.Status, error) {
-	var status protocol.Status
+func (s *Session) Status(ctx context.Context) (message.Status, error) {
+	var status message.Status
 	err := s.view(core.Background(ctx), func(tx *journal.Tx) error {
 		state := s.world.State()
 		s.undo.dropRewound()
 		s.interp.inherited.dropRewound()
-		status = protocol.Status{
+		status = message.Status{
 			Tick:        tx.Meta.Tick,
 			MidTick:     tx.Meta.LastSystem != "",
 			Paused:      state.Paused,
@@ -117,7 +117,7 @@ func (s *Session) Status(ctx context.Context) (protocol.Status, error) {
 	return status, err
 }
 
-// Encode implements [protocol.Encoder]. It holds the world's lock while it writes.
+// Encode implements [message.Encoder]. It holds the world's lock while it writes.
 func (s *Session) Encode(ctx context.Context, out io.Writer) error {
 	return s.locked(ctx, func() error { return worldfile.Save(ctx, s.world, out) })
 }

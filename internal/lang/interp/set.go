@@ -52,14 +52,14 @@ type placeKey struct {
 
 func keyOfPlace(place query.Place) placeKey { return placeKey{place.Entity, place.Path()} }
 
-func parseSet(p *parser) planner {
+func parseSet(p *parser) checker {
 	var specs []assignmentSpec
 	for more := true; more; more = p.Comma() {
 		specs = append(specs, p.assignmentSpec())
 	}
 	where := p.optionalClause("where")
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		s := &setter{compiler: c}
 		for _, spec := range specs {
 			if err := s.addAssignment(spec); err != nil {

@@ -13,10 +13,10 @@ import (
 // This file has the commands that change a setting of the world: rate, seed and history.
 
 // parseSetting returns the parse function of a command that passes one value to apply.
-func parseSetting(apply func(r *runner, v any) error) func(*parser) planner {
-	return func(p *parser) planner {
+func parseSetting(apply func(r *runner, v any) error) func(*parser) checker {
+	return func(p *parser) checker {
 		e := p.Expr()
-		return func(c *compiler) (plan, error) {
+		return func(c *compiler) (executor, error) {
 			program, err := c.Value(e, query.NoSelf)
 			if err != nil {
 				return nil, err
@@ -59,7 +59,7 @@ func setSeed(r *runner, v any) error {
 	return nil
 }
 
-func parseHistory(p *parser) planner {
+func parseHistory(p *parser) checker {
 	limit, at := p.byteSize()
 	return withoutArguments(func(r *runner) error {
 		// A session with a time budget is a guest of a game, and must stay within the game's limit.

@@ -3,7 +3,7 @@ package interp
 import (
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -15,11 +15,11 @@ import (
 // defaultReferrers is how many references to an entity show lists, unless it is given a limit.
 const defaultReferrers = 20
 
-func parseShow(p *parser) planner {
+func parseShow(p *parser) checker {
 	e := p.Expr()
 	limit := p.optionalClause("limit")
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		program, err := c.Value(e, query.NoSelf)
 		if err != nil {
 			if slices.Contains(c.runner.definedNames(), e.Text()) {
@@ -37,7 +37,7 @@ func parseShow(p *parser) planner {
 // show emits the resource that program names, or the entity that it evaluates to.
 func (r *runner) show(program *query.Program, maxReferrers int) error {
 	if t := program.Component(); t != nil && t.Resource {
-		r.emit(protocol.Entity{Components: []protocol.Component{r.componentResult(t, 0)}})
+		r.emit(message.Entity{Components: []message.Component{r.componentResult(t, 0)}})
 		return nil
 	}
 	v, err := program.Eval()
@@ -50,7 +50,7 @@ func (r *runner) show(program *query.Program, maxReferrers int) error {
 	}
 
 	tx := r.tx()
-	out := protocol.Entity{Ref: tx.Ref(e)}
+	out := message.Entity{Ref: tx.Ref(e)}
 	for _, t := range tx.Components(e) {
 		// A game in another process keeps running between two reads, and may remove the component.
 		if tx.Has(t, e) {
@@ -68,10 +68,10 @@ func (r *runner) show(program *query.Program, maxReferrers int) error {
 }
 
 // componentResult returns the component t of e in the form that clients see. For a resource, e is 0.
-func (r *runner) componentResult(t *journal.Table, e schema.Entity) protocol.Component {
+func (r *runner) componentResult(t *journal.Table, e schema.Entity) message.Component {
 	page, slot := r.tx().Row(t, e)
 	v := page.Peek(slot)
-	out := protocol.Component{
+	out := message.Component{
 		Name:   t.Name,
 		Type:   r.exportType(t.Type),
 		Value:  r.env.Export(v),
@@ -88,7 +88,7 @@ func (r *runner) componentResult(t *journal.Table, e schema.Entity) protocol.Com
 
 // findReferrers searches the world for references to e. It returns the first few, up to limit, and
 // the number of them all.
-func (r *runner) findReferrers(e schema.Entity, limit int) (referrers []protocol.Referrer, total int, err error) {
+func (r *runner) findReferrers(e schema.Entity, limit int) (referrers []message.Referrer, total int, err error) {
 	tx := r.tx()
 	search := func(t *journal.Table, holder schema.Entity) {
 		value.Entities(tx.Get(t, holder, column.Whole), func(referent schema.Entity, path func() string) {
@@ -97,7 +97,7 @@ func (r *runner) findReferrers(e schema.Entity, limit int) (referrers []protocol
 			}
 			total++
 			if total <= limit {
-				referrers = append(referrers, protocol.Referrer{
+				referrers = append(referrers, message.Referrer{
 					Entity: refOrZero(tx, holder),
 					Path:   value.Root(t.Name) + path(),
 				})

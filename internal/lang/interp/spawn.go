@@ -26,7 +26,7 @@ type spawner struct {
 	template schema.Entity
 }
 
-func parseSpawn(p *parser) planner {
+func parseSpawn(p *parser) checker {
 	var count *syntax.Expr
 	var name syntax.Name
 	switch t := p.Peek(); {
@@ -38,7 +38,7 @@ func parseSpawn(p *parser) planner {
 	like := p.optionalClause("like")
 	literals := p.componentLiterals()
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		template, err := c.optionalValue(like)
 		if err != nil {
 			return nil, err
@@ -77,7 +77,7 @@ func (s *spawner) inIndexScope(fn func() error) error {
 	s.env.Scope = query.NewScope(outer)
 	s.env.Scope.Let("i", query.Var{Type: query.IntType})
 
-	// Vars lists the outer variables that the plan depends on, so this i must not stay in it.
+	// Vars lists the outer variables that the executor depends on, so this i must not stay in it.
 	outerType, usesOuter := s.Vars["i"]
 	defer func() {
 		s.env.Scope = outer
@@ -166,14 +166,14 @@ func copyComponents(tx *journal.Tx, from, to schema.Entity) error {
 	return nil
 }
 
-func parseEnsure(p *parser) planner {
+func parseEnsure(p *parser) checker {
 	if p.Peek().Kind != syntax.Entity {
 		p.Want("a name, such as @hero")
 	}
 	name := p.EntityName()
 	literals := p.componentLiterals()
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		components, err := c.compileComponents(literals, query.NoSelf)
 		if err != nil {
 			return nil, err

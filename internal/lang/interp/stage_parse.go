@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 )
@@ -17,7 +17,7 @@ import (
 type statement struct {
 	syntax.Span
 	*command
-	planner planner
+	checker checker
 	// fileUses lists the files that the statement asks the client to read or write.
 	fileUses []FileUse
 	// controlsTime is set if the statement, or one inside it, moves time or sets up the debugger.
@@ -57,7 +57,7 @@ type parseState struct {
 	controlCommands int
 	fileUses        []FileUse
 
-	warnings []protocol.Result
+	warnings []message.Result
 }
 
 // These constants name the blocks that run as one transaction, in the words that errors use.
@@ -68,7 +68,7 @@ const (
 )
 
 // parseRequest parses the text of a request. A reload becomes a single statement.
-func (state *parseState) parseRequest(req protocol.Request) ([]*statement, error) {
+func (state *parseState) parseRequest(req message.Request) ([]*statement, error) {
 	src := &syntax.Source{File: req.File, Line: max(req.Line, 1), Text: req.Text}
 	if req.Reload {
 		return state.parseText(src, req.Script, (*parser).reloadScript)
@@ -91,7 +91,7 @@ func (state *parseState) parseText(src *syntax.Source, isScript bool, read func(
 	})
 	state.files = state.files[:len(state.files)-1]
 	for _, w := range warnings {
-		state.warnings = append(state.warnings, protocol.Note{Text: w.Error(), Warning: true})
+		state.warnings = append(state.warnings, message.Note{Text: w.Error(), Warning: true})
 	}
 	return script, err
 }
@@ -153,7 +153,7 @@ func (p *parser) statement() *statement {
 	}
 
 	st := &statement{command: cmd}
-	withUsage(cmd, func() { st.planner = cmd.parse(p) })
+	withUsage(cmd, func() { st.checker = cmd.parse(p) })
 	st.Span = p.Since(start.Span)
 	st.fileUses = slices.Clone(p.fileUses[filesBefore:])
 	st.controlsTime = p.controlCommands > controlsBefore

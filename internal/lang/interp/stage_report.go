@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/core"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -16,7 +16,7 @@ import (
 // This file is stage 5 of a command: reporting results, confirmations and errors to the client.
 
 // reportEdit tells the client about a committed edit.
-func (r *runner) reportEdit(entry *journal.Entry, notes []protocol.Note, tooLargeToUndo bool) {
+func (r *runner) reportEdit(entry *journal.Entry, notes []message.Note, tooLargeToUndo bool) {
 	for _, note := range notes {
 		r.emit(note)
 	}
@@ -39,19 +39,19 @@ func (r *runner) reportWarnings(entry *journal.Entry) {
 }
 
 // emit adds a result to the reply. If that exceeds a limit on results, the next command fails.
-func (r *runner) emit(result protocol.Result) {
+func (r *runner) emit(result message.Result) {
 	_ = r.charge(chargeableParts(result))
 	r.results = append(r.results, result)
 }
 
 // note emits a message.
 func (r *runner) note(format string, args ...any) {
-	r.emit(protocol.Note{Text: fmt.Sprintf(format, args...)})
+	r.emit(message.Note{Text: fmt.Sprintf(format, args...)})
 }
 
 // warn emits a warning.
 func (r *runner) warn(format string, args ...any) {
-	r.emit(protocol.Note{Text: fmt.Sprintf(format, args...), Warning: true})
+	r.emit(message.Note{Text: fmt.Sprintf(format, args...), Warning: true})
 }
 
 // confirm sets the message that the client gets if the running edit commits.
@@ -88,7 +88,7 @@ func (r *runner) withSummary(fn func() error) error {
 	return err
 }
 
-// ClientError converts an error that has a source position to a [*protocol.Error].
+// ClientError converts an error that has a source position to a [*message.Error].
 // It returns any other error unchanged.
 func ClientError(err error) error {
 	positioned, ok := errors.AsType[*syntax.Error](err)
@@ -98,7 +98,7 @@ func ClientError(err error) error {
 	if errors.Is(positioned.Err, core.ErrDisconnected) {
 		return positioned.Err
 	}
-	out := &protocol.Error{Message: positioned.Err.Error(), File: positioned.Src.File}
+	out := &message.Error{Message: positioned.Err.Error(), File: positioned.Src.File}
 	if failure, ok := err.(*core.Failure); ok { //nolint:errorlint // A wrapped Failure has named its system in the message already.
 		out.Message = (&core.Failure{System: failure.System, Err: positioned.Err}).Error()
 	}

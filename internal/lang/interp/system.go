@@ -73,9 +73,9 @@ func (spec *systemSpec) script(captured *schema.Object) *journal.Script {
 	return &journal.Script{Source: src.Text, Vars: captured, File: src.File, Line: src.Line}
 }
 
-func parseSystem(p *parser) planner {
+func parseSystem(p *parser) checker {
 	spec := p.systemSpec(p.word)
-	return fixedPlan(func(r *runner) error { return r.defineSystem(spec) })
+	return fixedChecker(func(r *runner) error { return r.defineSystem(spec) })
 }
 
 // defineSystem adds a script system, or replaces the one that has the same name.
@@ -161,10 +161,10 @@ func (r *runner) dropSystem(name syntax.Name) error {
 }
 
 // parseToggle returns the parse function of enable or disable. The confirmation starts with verb.
-func parseToggle(enable bool, verb string) func(*parser) planner {
-	return func(p *parser) planner {
+func parseToggle(enable bool, verb string) func(*parser) checker {
+	return func(p *parser) checker {
 		systems := p.nameList("a system")
-		return fixedPlan(func(r *runner) error {
+		return fixedChecker(func(r *runner) error {
 			var toggled []string
 			for _, name := range systems {
 				sys, err := r.resolveSystem(name)

@@ -19,7 +19,7 @@ import (
 // take while the game runs freely.
 const scriptBudgetDivisor = 20
 
-// scriptSystem is a parsed script system, with the runner that caches its plans.
+// scriptSystem is a parsed script system, with the runner that caches its executors.
 type scriptSystem struct {
 	*systemSpec
 	runner *runner

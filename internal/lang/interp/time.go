@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -40,28 +40,28 @@ func resume(r *runner) error {
 	return nil
 }
 
-// syncPause sends the world's pause state to a sampled game, and emits message if that succeeds.
-func (r *runner) syncPause(message string) error {
+// syncPause sends the world's pause state to a sampled game, and emits note if that succeeds.
+func (r *runner) syncPause(note string) error {
 	if err := r.world.SyncPause(r.ctx); err != nil {
 		return err
 	}
-	r.note("%s", message)
+	r.note("%s", note)
 	return nil
 }
 
 // parseStep reads "step [NAME]".
-func parseStep(p *parser) planner {
+func parseStep(p *parser) checker {
 	if t := p.Peek(); t.Kind == syntax.Number {
 		p.Fail(t.Span, "step runs one system; for more, write repeat %s { step }, or use tick", t.Text())
 	}
 	if p.AtEnd() {
-		return fixedPlan(func(r *runner) error {
+		return fixedChecker(func(r *runner) error {
 			r.warnUnloaded()
 			return r.afterTx(func() error { return r.step("") })
 		})
 	}
 	name := p.Name("a system")
-	return fixedPlan(func(r *runner) error {
+	return fixedChecker(func(r *runner) error {
 		system := name.Value
 		if r.interp.sampledBackend == "" { // Only a sampled game itself knows its systems.
 			sys, err := r.resolveSystem(name)
@@ -96,9 +96,9 @@ func (r *runner) step(system string) error {
 }
 
 // parseTick reads "tick [N]".
-func parseTick(p *parser) planner {
+func parseTick(p *parser) checker {
 	count := p.optionalExpr()
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		r := c.runner
 		return c.withCount(count, 1, func(n int64) error {
 			r.world.Pause(r.session.holder)
@@ -149,12 +149,12 @@ func (r *runner) advance(move func() error) (stopped bool, err error) {
 }
 
 // parseWait reads "wait [DURATION]".
-func parseWait(p *parser) planner {
+func parseWait(p *parser) checker {
 	var limit journal.Interval
 	if !p.AtEnd() {
 		limit = p.interval()
 	}
-	return fixedPlan(func(r *runner) error {
+	return fixedChecker(func(r *runner) error {
 		startTick := r.tx().Meta.Tick
 		return r.afterTx(func() error { return r.wait(limit, startTick) })
 	})
@@ -206,11 +206,11 @@ func (r *runner) reportStop() error {
 }
 
 // describeStop returns why the world paused by itself, or nil if it did not.
-func describeStop(tx *journal.Tx, state core.State) *protocol.Stop {
+func describeStop(tx *journal.Tx, state core.State) *message.Stop {
 	if state.Stop == nil {
 		return nil
 	}
-	return &protocol.Stop{
+	return &message.Stop{
 		Serial:  state.Stops,
 		Break:   state.Stop.Break,
 		System:  state.Stop.System,

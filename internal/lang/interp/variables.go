@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -83,17 +83,17 @@ func (c *compiler) operand(o operand) (eval func() (any, error), t *schema.Type,
 }
 
 // parseLet reads "let NAME = OPERAND".
-func parseLet(p *parser) planner {
+func parseLet(p *parser) checker {
 	name := p.variable()
 	p.Expect("=")
 	right := p.operand()
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		eval, t, err := c.operand(right)
 		if err != nil {
 			return nil, err
 		}
 		if c.analysis != nil {
-			// The plan will not run, but the commands after it need the variable's type.
+			// The executor will not run, but the commands after it need the variable's type.
 			c.env.Scope.Let(name, query.Var{Type: t})
 		}
 		return func(r *runner) error {
@@ -118,8 +118,8 @@ func (r *runner) declareVariable(name string, v any, t *schema.Type) error {
 	return r.env.Assign(scope, name, r.env.NewVar(v, t))
 }
 
-func listVariables(r *runner) protocol.Rows {
-	rows := protocol.Rows{Columns: []string{"variable", "value"}}
+func listVariables(r *runner) message.Rows {
+	rows := message.Rows{Columns: []string{"variable", "value"}}
 	visible := r.env.Scope.Visible()
 	for _, name := range slices.Sorted(maps.Keys(visible)) {
 		shown := value.Cut(r.env.Read(visible[name]))
@@ -129,9 +129,9 @@ func listVariables(r *runner) protocol.Rows {
 }
 
 // parseDropVariable reads the rest of "drop variable NAME".
-func parseDropVariable(p *parser) planner {
+func parseDropVariable(p *parser) checker {
 	name := p.Name("the variable")
-	return fixedPlan(func(r *runner) error {
+	return fixedChecker(func(r *runner) error {
 		// A read-only client may drop its own variables, but not those that others handed over.
 		if r.readOnly() && !r.session.vars.Declares(name.Value) {
 			return errReadOnly

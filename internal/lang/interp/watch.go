@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -35,7 +35,7 @@ type sample struct {
 	value any
 }
 
-func parseWatch(p *parser) planner {
+func parseWatch(p *parser) checker {
 	e := p.Expr()
 	return withoutArguments(func(r *runner) error { return r.addWatch(e) })(p)
 }
@@ -107,8 +107,15 @@ func (in *interpreter) sampleWatches(tx *journal.Tx, entry *journal.Entry) {
 	}
 }
 
-func listWatches(r *runner) protocol.Rows {
-	rows := protocol.Rows{Columns: []string{"watch", "expression", "now", "min", "max", "recent"}}
+func listWatches(r *runner) message.Rows {
+	rows := message.Rows{Columns: []string{
+		message.WatchesColumnNumber,
+		message.WatchesColumnExpression,
+		message.WatchesColumnNow,
+		message.WatchesColumnMin,
+		message.WatchesColumnMax,
+		message.WatchesColumnRecent,
+	}}
 	for _, w := range r.interp.watches {
 		now := r.env.Export(w.currentValue(r.ctx, r.tx()))
 		if w.err != nil {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -19,11 +19,11 @@ const (
 	editTextWidth = 34
 )
 
-func parseWhy(p *parser) planner {
+func parseWhy(p *parser) checker {
 	e := p.Expr()
 	limit := p.optionalClause("limit")
 
-	return func(c *compiler) (plan, error) {
+	return func(c *compiler) (executor, error) {
 		path, err := c.observedPath(e)
 		if err != nil {
 			return nil, err
@@ -82,7 +82,7 @@ func (r *runner) emitWrites(place query.Place, limit int) {
 	}
 	slices.SortStableFunc(writes, func(a, b pastWrite) int { return cmp.Compare(b.entryIndex, a.entryIndex) })
 
-	rows := protocol.Rows{Columns: []string{"tick", "by", "path", "old", "new"}}
+	rows := message.Rows{Columns: []string{"tick", "by", "path", "old", "new"}}
 	for _, w := range writes[:min(limit, len(writes))] {
 		entry := history.Entries()[w.entryIndex]
 		row := []any{entry.Tick(), authorText(entry), w.path, r.env.Export(w.before), r.env.Export(w.after)}
@@ -173,7 +173,7 @@ func (r *runner) emitWriters(place query.Place) error {
 		return err
 	}
 
-	rows := protocol.Rows{Columns: []string{"by", "may write", "wrote", "last tick"}, Total: len(tallies)}
+	rows := message.Rows{Columns: []string{"by", "may write", "wrote", "last tick"}, Total: len(tallies)}
 	for _, t := range tallies {
 		rows.Rows = append(rows.Rows, []any{t.name, t.mayWrite, t.writes, t.lastTick})
 	}

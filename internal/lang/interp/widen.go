@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ecsctl/ecsctl/internal/lang/protocol"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -169,8 +169,8 @@ func widenFields(t *schema.Type, v *schema.Object) *schema.Type {
 }
 
 // apply gives the components their wider types, and returns a note for each field that changed.
-func (w widening) apply(tx *journal.Tx) ([]protocol.Note, error) {
-	var notes []protocol.Note
+func (w widening) apply(tx *journal.Tx) ([]message.Note, error) {
+	var notes []message.Note
 	for _, name := range slices.Sorted(maps.Keys(w)) {
 		t := tx.Table(name)
 		def := *t.Component
@@ -190,7 +190,7 @@ func (w widening) apply(tx *journal.Tx) ([]protocol.Note, error) {
 
 // appendWideningNotes appends a note for each field in which two types differ. The note is a warning
 // if the field now holds any value, because the value that caused that may be a mistake.
-func appendWideningNotes(notes []protocol.Note, path string, from, to *schema.Type) []protocol.Note {
+func appendWideningNotes(notes []message.Note, path string, from, to *schema.Type) []message.Note {
 	oldType := from.Required()
 	newType := to.Required()
 	if from.Kind == to.Kind && oldType.Kind == schema.KindStruct && newType.Kind == schema.KindStruct {
@@ -202,7 +202,7 @@ func appendWideningNotes(notes []protocol.Note, path string, from, to *schema.Ty
 	if from == to {
 		return notes
 	}
-	return append(notes, protocol.Note{
+	return append(notes, message.Note{
 		Text:    fmt.Sprintf("widened %s from %s to %s", path, from, to),
 		Warning: innermostElem(to).Kind == schema.KindAny,
 	})

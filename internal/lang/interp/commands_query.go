@@ -1,7 +1,7 @@
 package interp
 
-// lookCommands returns the commands that read the world.
-func lookCommands() group {
+// queryCommands returns the commands that read the world.
+func queryCommands() group {
 	commands := []command{{
 		name:    "find",
 		parse:   parseFind,
@@ -85,7 +85,7 @@ func lookCommands() group {
 		name:      "help",
 		parse:     parseHelp,
 		placement: outsideSystems,
-		takes:     aTopic,
+		takes:     argHelpTopic,
 		usage:     []string{"help [WORD]"},
 		summary:   "list the commands, or explain one",
 		details:   "`help expressions` and `help types` explain those.",
@@ -94,7 +94,7 @@ func lookCommands() group {
 		name:      "explain",
 		parse:     parseExplain,
 		placement: outsideSystems,
-		takes:     aCommand,
+		takes:     argCommand,
 		usage:     []string{"explain COMMAND"},
 		summary:   "show how a command would go through the entities, without running it",
 		details: "Each step is done by the backend, by kernels that take 1,024 entities at a time, or by the VM, which takes one " +
@@ -103,7 +103,7 @@ func lookCommands() group {
 	}, {
 		name:    "time",
 		parse:   parseTime,
-		takes:   aCommand,
+		takes:   argCommand,
 		usage:   []string{"time COMMAND"},
 		summary: "run a command and say how long it took",
 		example: "time count health",

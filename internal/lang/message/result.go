@@ -1,4 +1,4 @@
-package protocol
+package message
 
 import (
 	"context"
@@ -54,20 +54,6 @@ type Changes struct {
 	Changes []Change
 	Summary string
 }
-
-// The values of [Change.Op]. More may be added.
-const (
-	OpSet     = "set"     // a value, at Path
-	OpAdd     = "add"     // a component, at Path
-	OpRemove  = "remove"  // a component, at Path
-	OpSpawn   = "spawn"   // with the components in New
-	OpDespawn = "despawn" // with the components in Old
-	OpName    = "name"
-
-	// These are found only between two worlds.
-	OpDefine = "define"
-	OpSystem = "system"
-)
 
 // Change is one difference.
 type Change struct {

@@ -1,11 +1,11 @@
-// Package protocol defines the messages that the interpreter receives and returns: requests,
+// Package message defines the values that the interpreter receives and returns: requests,
 // results, status and errors. It lets package interp stay below package repl.
 //
 // Package repl declares the same types as its public API, documents their fields, and converts
 // between the two in convert.go. They are not aliases, because an alias would hide the fields from
 // the documentation and from the check of API compatibility. A field that is added here must be
 // added there too, and a test checks that.
-package protocol
+package message
 
 import (
 	"fmt"

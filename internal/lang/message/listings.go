@@ -1,0 +1,62 @@
+package message
+
+// This file names the columns and values of the listings that the inspector decodes.
+// Clients of other versions match them by their text, so the text must not change.
+
+// These are the columns of the "components" listing.
+const (
+	ComponentsColumnName     = "component"
+	ComponentsColumnEntities = "entities"
+	ComponentsColumnFrom     = "from"
+	ComponentsColumnType     = "type"
+)
+
+// These are the columns of the "systems" listing.
+const (
+	SystemsColumnName    = "system"
+	SystemsColumnNext    = "next"
+	SystemsColumnState   = "state"
+	SystemsColumnRuns    = "runs"
+	SystemsColumnReads   = "reads"
+	SystemsColumnWrites  = "writes"
+	SystemsColumnTouched = "touched"
+	SystemsColumnMeanMS  = "mean_ms"
+	SystemsColumnWorstMS = "worst_ms"
+)
+
+// These are the columns of the "watches" listing.
+const (
+	WatchesColumnNumber     = "watch"
+	WatchesColumnExpression = "expression"
+	WatchesColumnNow        = "now"
+	WatchesColumnMin        = "min"
+	WatchesColumnMax        = "max"
+	WatchesColumnRecent     = "recent"
+)
+
+// These are the columns of the "breaks" listing.
+const (
+	BreaksColumnNumber = "break"
+	BreaksColumnStops  = "stops"
+	BreaksColumnHits   = "hits"
+	BreaksColumnState  = "state"
+)
+
+// These are the values of [ComponentsColumnFrom], which says where a type was defined.
+const (
+	FromGo       = "Go"
+	FromGame     = "game"
+	FromInferred = "inferred"
+	FromDefine   = "define"
+)
+
+// These are the values of [SystemsColumnState].
+const (
+	SystemOn        = "on"
+	SystemOff       = "off"
+	SystemFailed    = "failed"
+	SystemNotLoaded = "not loaded"
+)
+
+// RunsAlways appears in [SystemsColumnRuns] if the system also runs while the world is paused.
+const RunsAlways = "always"
