@@ -5,7 +5,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// Component is the handle to the components of type T in one world.
+// Component reads and writes the components of type T in one world. [Register] returns one.
 type Component[T any] struct{ stored *journal.Table }
 
 func (c Component[T]) table() *journal.Table {
@@ -27,7 +27,8 @@ func (c Component[T]) Get(tx *Tx, e Entity) (value T, ok bool) {
 	return value, false
 }
 
-// Edit returns a pointer to e's component, or nil if e lacks it.
+// Edit returns a pointer through which e's component can be changed. It returns nil if e does not
+// have the component.
 func (c Component[T]) Edit(tx *Tx, e Entity) *T {
 	if !c.Has(tx, e) {
 		return nil
@@ -36,13 +37,13 @@ func (c Component[T]) Edit(tx *Tx, e Entity) *T {
 	return column.Pointer[T](tx.journal.Edit(c.stored, n), slot)
 }
 
-// Set gives e the component, replacing any that it has.
+// Set sets e's component to value. It adds the component if e does not have it.
 func (c Component[T]) Set(tx *Tx, e Entity, value T) {
 	*column.Pointer[T](tx.journal.Add(c.table(), e)) = value
 }
 
-// Add gives e the component with the defaults of its struct tags, unless e has
-// it already, and returns a pointer to it.
+// Add adds the component to e, with the default values from its struct tags, and returns a pointer
+// to it. If e already has the component, its value is kept.
 func (c Component[T]) Add(tx *Tx, e Entity) *T {
 	if !c.Has(tx, e) {
 		tx.journal.Set(c.stored, e, column.Whole, c.stored.Initial())
@@ -50,11 +51,11 @@ func (c Component[T]) Add(tx *Tx, e Entity) *T {
 	return c.Edit(tx, e)
 }
 
-// Remove takes the component off e, if e has it.
+// Remove removes the component from e. It does nothing if e does not have the component.
 func (c Component[T]) Remove(tx *Tx, e Entity) { tx.journal.Remove(c.table(), e) }
 
-// Of pairs the component with a value, for [Tx.Spawn]. The value is used as it
-// is: the defaults of struct tags do not fill in its zero fields.
+// Of returns the component with the given value, as an argument for [Tx.Spawn]. The value is stored
+// unchanged: its zero fields do not get the defaults from struct tags.
 func (c Component[T]) Of(value T) Part { return componentValue[T]{c, value} }
 
 func (c Component[T]) addTo(tx *Tx, e Entity) { c.Add(tx, e) }
@@ -67,7 +68,8 @@ type componentValue[T any] struct {
 
 func (v componentValue[T]) addTo(tx *Tx, e Entity) { v.component.Set(tx, e, v.value) }
 
-// Resource is the handle to the one value of type T in a world.
+// Resource reads and writes a value of type T that belongs to the whole world, and not to an
+// entity. [RegisterResource] returns one.
 type Resource[T any] struct {
 	// component holds the value, as the row of the nil entity.
 	component Component[T]
@@ -75,20 +77,20 @@ type Resource[T any] struct {
 
 func (r Resource[T]) table() *journal.Table { return r.component.table() }
 
-// Get returns a copy of the value.
+// Get returns a copy of the resource's value.
 func (r Resource[T]) Get(tx *Tx) T {
 	value, _ := r.component.Get(tx, 0)
 	return value
 }
 
-// Edit returns a pointer to the value.
+// Edit returns a pointer through which the resource can be changed.
 func (r Resource[T]) Edit(tx *Tx) *T { return r.component.Edit(tx, 0) }
 
-// Set replaces the value.
+// Set replaces the resource's value.
 func (r Resource[T]) Set(tx *Tx, value T) { r.component.Set(tx, 0, value) }
 
 // Handle is any [Component] or [Resource].
 type Handle interface{ table() *journal.Table }
 
-// Uses lists handles, for the Reads and Writes of a [System].
+// Uses returns its arguments as a slice, for the Reads and Writes fields of a [System].
 func Uses(handles ...Handle) []Handle { return handles }

@@ -16,21 +16,31 @@
 //		},
 //	})
 //
-// # Rules
+// # Locking
 //
-// A world has one lock, which [World.Tick], [World.View] and [World.Update] take.
-// Any goroutine may call them, but never from inside a system or another of them.
+// A world has one lock. [World.Tick], [World.View] and [World.Update] hold it while they run.
+// Any goroutine may call them. Never call them from a system, or from a function that was passed
+// to View or Update, because the lock is already held there.
 //
-// Data is reached only through the [Tx] that those calls and systems are given.
-// Pointers to components stay good, whatever is spawned, added or despawned,
-// until that function returns, and must not be kept beyond it. The same goes for
-// the slices and maps inside a component.
+// # Transactions
 //
-// Misuse, such as touching a component that the system did not declare or
-// setting one on a dead entity, ends the transaction with an error.
+// All access to a world's data goes through a [Tx]. Systems receive one, and so do the functions
+// passed to View and Update.
 //
-// Ids count from 1 and are never reused, so a reference to a despawned entity
-// stays dead. Only a client's rewind gives ids out again, as it takes back every
-// reference in the world: keep those that must survive one in a component or resource.
-// Iteration is in id order, which makes a run repeatable.
+// A pointer to a component is valid until the function that received the Tx returns, even if that
+// function spawns or despawns entities or adds components. Do not keep the pointer after that.
+// The same rule applies to the slices and maps inside a component.
+//
+// Misusing a Tx ends the transaction with an error. For example, a system must not access a
+// component that it did not declare, or set a component on a dead entity.
+//
+// # Entity ids
+//
+// Entity ids start at 1 and are not reused, so a reference to a despawned entity never comes to
+// mean another entity. Iteration is in id order, which makes a run repeatable.
+//
+// There is one exception. When a client, such as the ecsctl inspector, rewinds the world, the ids
+// of the entities that the rewind removed are used again. A rewind restores the references that
+// are stored in the world, but not those in the game's own variables. If a reference must stay
+// correct across a rewind, store it in a component or resource.
 package world

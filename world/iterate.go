@@ -6,8 +6,8 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
-// Filter narrows an iteration by the components that an entity has. A system
-// must declare those components too.
+// Filter selects entities by the components that they have. A system that uses a filter must
+// declare those components in its Reads or Writes.
 type Filter struct {
 	kind    filterKind
 	handles []Handle
@@ -21,19 +21,20 @@ const (
 	hasNone
 )
 
-// All passes the entities that have every one of the components.
+// All returns a filter that matches entities with all of the components.
 func All(components ...Handle) Filter { return Filter{hasAll, components} }
 
-// Any passes the entities that have at least one of the components.
+// Any returns a filter that matches entities with at least one of the components.
 func Any(components ...Handle) Filter { return Filter{hasAny, components} }
 
-// None passes the entities that have none of the components.
+// None returns a filter that matches entities with none of the components.
 func None(components ...Handle) Filter { return Filter{hasNone, components} }
 
-// Entities yields the entities that pass every filter.
+// Entities returns an iterator over the entities that match every filter.
 //
-// This and every other iteration goes in id order, and visits an entity if it
-// matches when its turn comes. It is safe to spawn, despawn, add and remove on the way.
+// Every iteration in this package goes in id order. The loop body may spawn and despawn entities,
+// and add and remove components. An entity is visited only if it matches at the moment when the
+// iteration reaches it.
 func (tx *Tx) Entities(filters ...Filter) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		for c := newCursor(tx, filters, tx.journal.Entities()); c.nextPage(); {
@@ -48,7 +49,7 @@ func (tx *Tx) Entities(filters ...Filter) iter.Seq[Entity] {
 	}
 }
 
-// Count returns how many entities pass every filter.
+// Count returns the number of entities that match every filter.
 func (tx *Tx) Count(filters ...Filter) (n int) {
 	for c := newCursor(tx, filters, tx.journal.Entities()); c.nextPage(); {
 		n += c.rows.Count()
@@ -56,7 +57,8 @@ func (tx *Tx) Count(filters ...Filter) (n int) {
 	return n
 }
 
-// Each yields the entities that have the component and pass the filters, with a copy of it.
+// Each returns an iterator over the entities that have the component and match every filter. It
+// yields each entity with a copy of its component.
 func (c Component[T]) Each(tx *Tx, filters ...Filter) iter.Seq2[Entity, T] {
 	return func(yield func(Entity, T) bool) {
 		for cur := newCursor(tx, filters, c.table()); cur.nextPage(); {
@@ -72,7 +74,8 @@ func (c Component[T]) Each(tx *Tx, filters ...Filter) iter.Seq2[Entity, T] {
 	}
 }
 
-// EditEach is [Component.Each] with a pointer to the component.
+// EditEach is like [Component.Each], but yields a pointer through which the component can be
+// changed.
 func (c Component[T]) EditEach(tx *Tx, filters ...Filter) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		for cur := newCursor(tx, filters, c.table()); cur.nextPage(); {
@@ -88,8 +91,8 @@ func (c Component[T]) EditEach(tx *Tx, filters ...Filter) iter.Seq2[Entity, *T] 
 	}
 }
 
-// EditEach2 calls fn for the entities that have both components and pass the
-// filters, to write the first and read the second.
+// EditEach2 calls fn for each entity that has both components and matches every filter. fn receives
+// a pointer to component a, which it may change, and a copy of component b.
 func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity, *A, B), filters ...Filter) {
 	for cur := newCursor(tx, filters, a.table(), b.table()); cur.nextPage(); {
 		first := column.Values[A](tx.journal.Edit(a.stored, cur.page))
@@ -103,7 +106,7 @@ func EditEach2[A, B any](tx *Tx, a Component[A], b Component[B], fn func(Entity,
 	}
 }
 
-// EditEach3 is [EditEach2] with one more component to read.
+// EditEach3 is like [EditEach2], but fn also receives a copy of a third component.
 func EditEach3[A, B, C any](tx *Tx, a Component[A], b Component[B], c Component[C], fn func(Entity, *A, B, C), filters ...Filter) {
 	for cur := newCursor(tx, filters, a.table(), b.table(), c.table()); cur.nextPage(); {
 		first := column.Values[A](tx.journal.Edit(a.stored, cur.page))

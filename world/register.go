@@ -9,26 +9,26 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Register makes T a component of w and returns its handle. [schema.FromGo]
-// says how it is named and which struct tags it may have. Registering T again
-// returns the same handle.
+// Register adds T to w as a component type, and returns its handle. Registering T again returns the
+// same handle. See [schema.FromGo] for how the component is named and which struct tags T may have.
 //
-// It panics if a tag is wrong, or if the name is taken by another Go type or by
-// a loaded component whose data T cannot hold. A game that registers its types
-// before it loads a file gets that last error from the load instead.
+// Register panics if a struct tag is invalid, or if another Go type already has the name. It also
+// panics if a loaded file has a component of that name whose data does not fit T. If the game
+// registers its types before it loads the file, the load returns that error instead.
 func Register[T any](w *World) Component[T] { return RegisterAs[T](w, "") }
 
-// RegisterAs is [Register] under another name, which lets one type serve several
-// components. The name is read as a struct tag is, so options may follow it: "level,min=1,max=9".
+// RegisterAs is like [Register], but gives the component the specified name. This lets several
+// components share one Go type. The name has the syntax of a struct tag, so options may follow it,
+// as in "level,min=1,max=9".
 func RegisterAs[T any](w *World, name string) Component[T] {
 	return Component[T]{w.register(reflect.TypeFor[T](), name, false)}
 }
 
-// RegisterResource makes T a resource of w: one value for the whole world, at
-// first its default. In all else it is like [Register].
+// RegisterResource adds T to w as a resource, and returns its handle. A resource is a single value
+// for the whole world, and starts with its default value. The rules of [Register] apply.
 func RegisterResource[T any](w *World) Resource[T] { return RegisterResourceAs[T](w, "") }
 
-// RegisterResourceAs is [RegisterResource] under another name.
+// RegisterResourceAs is like [RegisterResource], but gives the resource the specified name.
 func RegisterResourceAs[T any](w *World, name string) Resource[T] {
 	return Resource[T]{Component[T]{w.register(reflect.TypeFor[T](), name, true)}}
 }

@@ -10,32 +10,42 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// System is a step of every tick.
+// System describes a function that the world calls in each tick, or at an interval.
 type System struct {
+	// Name identifies the system in commands and errors. It must be unique.
 	Name string
-	// Reads and Writes declare the components and resources that Run may touch.
-	// A write implies a read, and spawning writes the new entity's components.
+	// Reads and Writes declare the components and resources that Run may access. Anything in Writes
+	// may also be read. To spawn an entity, list its components in Writes.
 	Reads, Writes []Handle
-	// Run is one transaction.
+	// Run is the system's code. Each call runs in its own transaction.
 	Run func(*Tx) error
 
-	// Every or EveryTicks, if set, is the time between runs.
-	Every      time.Duration
+	// Every is the simulated time between runs. If both Every and EveryTicks are zero, the system
+	// runs in every tick.
+	Every time.Duration
+	// EveryTicks is the number of ticks between runs. Set at most one of Every and EveryTicks.
 	EveryTicks int
 	// Always keeps the system running while the world is paused.
 	Always bool
-	// Parallel lets the system run at the same time as its neighbours in the
-	// order, if they say so too and none writes what another touches. It may then
-	// not spawn, despawn or name an entity. The outcome is that of running in turn.
+	// Parallel lets the system run at the same time as the systems next to it in the order. They
+	// run together only if all of them set Parallel, and none writes data that another reads or
+	// writes. The result is the same as if they had run one after another.
+	//
+	// A parallel system must not spawn, despawn or name entities.
 	Parallel bool
-	// Before or After places the system next to one already added. With
-	// neither, it goes last.
+	// Before or After names a system that was added earlier, and places this one directly before or
+	// after it. If both are empty, this system runs last.
 	Before, After string
 }
 
-// AddSystem adds a system to the tick. If a loaded file lists a Go system of that
-// name, it takes over its place, toggle and clock. AddSystem panics if the system
-// is incomplete, or if its name is taken or its neighbour unknown.
+// AddSystem adds a system to the world.
+//
+// A saved world lists its Go systems, but does not contain their code. If the world was loaded from
+// a file that lists a Go system with this name, s supplies the code. The system keeps its saved
+// place in the order, its enabled state and its interval timer.
+//
+// AddSystem panics if s lacks a Name or Run, has an invalid interval, or has a name that is already
+// in use. It also panics if Before or After names an unknown system.
 func (w *World) AddSystem(s System) {
 	if err := w.core().GameUpdate(func(tx *journal.Tx) error { return addSystem(tx, s) }); err != nil {
 		panic(fmt.Errorf("world: adding system %q: %w", s.Name, err))
@@ -77,7 +87,7 @@ func handleNames(handles []Handle, except []string) (names []string) {
 	return slices.Compact(names)
 }
 
-// SetEnabled switches a system on or off.
+// SetEnabled enables or disables the named system. It returns an error if there is no such system.
 func (w *World) SetEnabled(system string, enabled bool) error {
 	return w.core().GameUpdate(func(tx *journal.Tx) error {
 		sys, err := tx.Meta.Resolve(system)

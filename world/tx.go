@@ -6,15 +6,17 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// Tx is access to a world for the length of one system run, View or Update.
+// Tx is a transaction, through which code reads and writes a world. It is valid only during the
+// system run, [World.View] or [World.Update] that provided it.
 type Tx struct{ journal *journal.Tx }
 
-// Part is a component for a new entity: the result of [Component.Of], or a
-// [Component] itself for its default value.
+// Part is a component to pass to [Tx.Spawn]. Use [Component.Of] to give the component a value, or
+// pass the [Component] itself to use its default value.
 type Part interface{ addTo(tx *Tx, e Entity) }
 
-// Spawn makes an entity. It can be addressed at once, but the queries of the
-// system that spawned it, and any iteration under way, do not see it.
+// Spawn creates an entity with the given components, and returns it. The entity can be read and
+// changed immediately. However, iterations that are already in progress skip it, and so do all
+// queries in the system run that spawned it.
 func (tx *Tx) Spawn(parts ...Part) Entity {
 	e := tx.journal.Spawn()
 	for _, p := range parts {
@@ -23,15 +25,16 @@ func (tx *Tx) Spawn(parts ...Part) Entity {
 	return e
 }
 
-// Despawn removes e, if it is alive. It leaves all queries at once. A system
-// need not declare the components that go with it.
+// Despawn removes e and its components. It does nothing if e is already dead. Queries stop matching
+// e immediately. A system may despawn an entity without declaring the entity's components.
 func (tx *Tx) Despawn(e Entity) { tx.journal.Despawn(e) }
 
 // Alive reports whether e exists.
 func (tx *Tx) Alive(e Entity) bool { return tx.journal.Alive(e) }
 
-// SetName gives e the name that commands spell @name, or with "" removes its
-// name. It is misuse to name a dead entity, or to take a living one's name.
+// SetName sets e's name, so that commands can refer to e as @name. An empty name removes the
+// current one. The transaction ends with an error if e is dead, or if another living entity has the
+// name.
 func (tx *Tx) SetName(e Entity, name string) {
 	if !tx.Alive(e) {
 		journal.Fail("cannot name %s, which is dead", tx.journal.Label(e))
@@ -41,20 +44,20 @@ func (tx *Tx) SetName(e Entity, name string) {
 	}
 }
 
-// Name returns e's name, or "".
+// Name returns e's name, or "" if e has none.
 func (tx *Tx) Name(e Entity) string { return tx.journal.Name(e) }
 
-// Named returns the entity with the name, or nil. A name stays with its dead
-// entity until another takes it.
+// Named returns the entity that has the name, or the zero Entity if there is none. The result may
+// be dead, because a despawned entity keeps its name until another entity takes it.
 func (tx *Tx) Named(name string) Entity { return tx.journal.Named(name) }
 
-// DT returns the seconds that this run should simulate: the length of the tick
-// or, for a system with an interval, the time since its last run.
+// DT returns the number of seconds that this system run should simulate. That is normally the
+// length of the tick. For a system with an interval, it is the time since its last run.
 func (tx *Tx) DT() float64 { return tx.journal.DT }
 
-// Ticks returns the number of whole ticks completed.
+// Ticks returns the number of ticks that the world has completed.
 func (tx *Tx) Ticks() int64 { return tx.journal.Meta.Tick }
 
-// Rand returns the system's own random numbers. They are saved and rewound with
-// the world, and no other system's draws disturb them.
+// Rand returns the system's random number generator. Each system has its own, so one system never
+// affects the numbers that another gets. Its state is saved and rewound with the world.
 func (tx *Tx) Rand() *rand.Rand { return tx.journal.Rand() }

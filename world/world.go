@@ -8,7 +8,7 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Entity is a handle to an entity. The zero Entity is nil.
+// Entity identifies an entity. The zero Entity refers to no entity, and commands show it as nil.
 type Entity = schema.Entity
 
 // World holds entities, their components, and the systems that act on them.
@@ -25,7 +25,8 @@ func Seed(seed int64) Option {
 	return Option{func(o *core.Options) { o.Seed = seed }}
 }
 
-// Rate sets the ticks a second of [World.Run]. It is 60 by default, and must be from 0.001 to a million.
+// Rate sets how many ticks per second [World.Run] runs. The default is 60. Rate panics unless the
+// value is between 0.001 and 1,000,000.
 func Rate(ticksPerSecond float64) Option {
 	if err := journal.CheckRate(ticksPerSecond); err != nil {
 		panic(fmt.Errorf("world: %w", err))
@@ -33,20 +34,20 @@ func Rate(ticksPerSecond float64) Option {
 	return Option{func(o *core.Options) { o.Rate = ticksPerSecond }}
 }
 
-// KeepHistory records history at all times, so that a client can ask about what
-// happened before it attached. By default history is kept only while a client is
-// attached, and for ten minutes after.
+// KeepHistory makes the world record its changes at all times, so that a client can see what
+// happened before it attached. By default, history is recorded only while a client is attached, and
+// for ten minutes after the last one leaves.
 func KeepHistory() Option {
 	return Option{func(o *core.Options) { o.KeepHistory = true }}
 }
 
-// HistoryLimit bounds history in bytes. It is 256 MiB by default. The
-// clients of a served game can ask for less, but not for more.
+// HistoryLimit sets the most memory that history may use, in bytes. The default is 256 MiB. A
+// client that attaches to the game can lower the limit, but cannot raise it above this value.
 func HistoryLimit(bytes int) Option {
 	return Option{func(o *core.Options) { o.HistoryLimit = max(bytes, 0) }}
 }
 
-// Cores lets a command that scans a large world use up to n cores. By default it uses one.
+// Cores sets how many processor cores a command may use to scan a large world. The default is 1.
 func Cores(n int) Option {
 	return Option{func(o *core.Options) { o.Cores = max(n, 1) }}
 }
@@ -60,13 +61,13 @@ func New(options ...Option) *World {
 	return (*World)(core.New(config))
 }
 
-// View calls fn to read the world, and returns its error.
+// View calls fn with a read-only transaction, and returns fn's error.
 func (w *World) View(fn func(*Tx) error) error {
 	return w.core().GameView(func(tx *journal.Tx) error { return fn(&Tx{tx}) })
 }
 
-// Update calls fn to change the world outside any system. If fn fails or
-// panics, nothing is changed.
+// Update calls fn with a transaction that may change the world, and returns fn's error. Use it to
+// make changes outside a system. If fn returns an error or panics, its changes are rolled back.
 func (w *World) Update(fn func(*Tx) error) error {
 	return w.core().GameUpdate(func(tx *journal.Tx) error { return fn(&Tx{tx}) })
 }
