@@ -13,5 +13,10 @@
 // [Tx.Undo] reverses one entry and keeps later changes. A [Shadow] finds the changes that an
 // external game, one with its own storage, makes outside transactions.
 //
+// A patch normally packs the old values of only the rows that changed. When a system changes three
+// eighths of a page or more, the patch keeps the whole snapshot instead, unpacked. That memory is
+// reused once the entry has left history. Compared with packing the changed rows, this takes up to
+// 2.7 times the memory and about half the time.
+//
 // Nothing in this package locks. The caller must hold the world's lock.
 package journal
