@@ -154,7 +154,7 @@ func (s *session) why(place link.Code) {
 			}
 		}
 		if err == nil && s.dialog == nil {
-			s.open(newPager(code.String(), lines, s.close))
+			s.open(newPager(code.String(), lines, s.closeDialog))
 		}
 	})
 }

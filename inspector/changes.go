@@ -141,13 +141,13 @@ func (p *changesPane) draw(c ui.Canvas, focused bool) {
 	shown := p.history.Value
 	switch {
 	case p.suspended:
-		c.Say(ui.Muted, "The world is large, so its changes are read only when it is paused, or with 6.")
+		c.DrawMessage(ui.Muted, "The world is large, so its changes are read only when it is paused, or with 6.")
 		return
 	case p.history.Err != nil:
-		c.Say(ui.Red, link.Message(p.history.Err))
+		c.DrawMessage(ui.Red, link.Message(p.history.Err))
 		return
 	case len(shown.Changes) == 0:
-		c.Say(ui.Muted, shown.Title)
+		c.DrawMessage(ui.Muted, shown.Title)
 		return
 	}
 	c.Put(1, 0, ui.Muted.Text(shown.Title))

@@ -44,7 +44,7 @@ func (s *session) ask(title, note, initial string, submit func(text string, done
 	d.close = func() {
 		// A late reply must not close a dialog that was opened after this one.
 		if s.dialog == d {
-			s.close()
+			s.closeDialog()
 		}
 	}
 	s.open(d)

@@ -20,7 +20,7 @@ type question struct {
 // confirm asks a yes-or-no question, and calls onYes if the user answers yes.
 func (s *session) confirm(title, text string, onYes func()) {
 	yes := func() {
-		s.close()
+		s.closeDialog()
 		onYes()
 	}
 	s.open(&question{
@@ -28,9 +28,9 @@ func (s *session) confirm(title, text string, onYes func()) {
 		text:  text,
 		answers: []ui.Binding{
 			ui.Bind("y enter", "yes", yes).Hinted("yes"),
-			ui.Bind("n", "no", s.close).Hinted("no"),
+			ui.Bind("n", "no", s.closeDialog).Hinted("no"),
 		},
-		close: s.close,
+		close: s.closeDialog,
 	})
 }
 

@@ -36,9 +36,9 @@ func (p *entitiesPane) draw(c ui.Canvas, focused bool) {
 	case p.page.Err != nil:
 		problem = link.Message(p.page.Err)
 	case empty && shown.cond != nil:
-		below.Say(ui.Muted, "No entity matches.")
+		below.DrawMessage(ui.Muted, "No entity matches.")
 	case empty:
-		below.Say(ui.Muted, "There are no entities yet. n spawns one, and : opens the prompt.")
+		below.DrawMessage(ui.Muted, "There are no entities yet. n spawns one, and : opens the prompt.")
 	}
 
 	if problem != "" {

@@ -26,10 +26,10 @@ func (p *entityPane) draw(c ui.Canvas, focused bool) {
 	shown := p.feed.Value
 	switch {
 	case p.selection == selection{}:
-		c.Say(ui.Muted, "Nothing is selected.")
+		c.DrawMessage(ui.Muted, "Nothing is selected.")
 		return
 	case p.feed.Err != nil:
-		c.Say(ui.Red, link.Message(p.feed.Err))
+		c.DrawMessage(ui.Red, link.Message(p.feed.Err))
 		return
 	case p.feed.Key == "":
 		return

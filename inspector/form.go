@@ -111,7 +111,7 @@ func (f *form) keys() []ui.Binding {
 			Hinted("delete field").Needs(ui.Unless(!onField, "there is no field here")),
 		ui.Bind("ctrl+f", "define it even though data is lost", func() { f.accept(true) }).
 			Hinted("force").Needs(ui.Unless(!f.forceable, "nothing has been refused")),
-		cancelKey(f.close),
+		cancelKey(f.closeDialog),
 	}
 }
 
@@ -157,7 +157,7 @@ func (f *form) accept(force bool) {
 			if err != nil {
 				f.showError(err)
 			} else if f.dialog == f {
-				f.close()
+				f.closeDialog()
 			}
 		})
 	})

@@ -30,7 +30,7 @@ func (m *screen) help() {
 			lines = append(lines, helpLines(binding)...)
 		}
 	}
-	m.open(newPager("Keys", lines, m.close))
+	m.open(newPager("Keys", lines, m.closeDialog))
 }
 
 // helpLines returns the keys of a binding beside its wrapped description. A binding that cannot run

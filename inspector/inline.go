@@ -113,7 +113,7 @@ func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case ui.Then:
 		msg()
 	case tea.WindowSizeMsg:
-		m.size = ui.Usable(msg)
+		m.size = ui.TerminalSize(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
 		m.prompt.Update(msg)
 	}

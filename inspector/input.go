@@ -40,7 +40,7 @@ func (m *screen) receiveInput(msg tea.Msg) {
 	case interrupt || closesDialog || len(m.typeAhead) == maxTypeAhead:
 		m.cancelPending()
 		if blocked {
-			m.close()
+			m.closeDialog()
 		} else if interrupt {
 			m.prompt.Cancel()
 		}

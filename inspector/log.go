@@ -86,7 +86,7 @@ func (p *logPane) footer() ui.Line {
 
 func (p *logPane) draw(c ui.Canvas, _ bool) {
 	if len(p.lines) == 0 {
-		c.Say(ui.Muted, "Commands and their results show here, also those given by key. At the prompt, try help.")
+		c.DrawMessage(ui.Muted, "Commands and their results show here, also those given by key. At the prompt, try help.")
 	}
 	var rows []ui.Line
 	for i := len(p.lines) - p.linesBelow - 1; i >= 0 && len(rows) < c.H; i-- {

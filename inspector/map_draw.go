@@ -40,13 +40,13 @@ func (p *mapPane) footer() ui.Line {
 func (p *mapPane) draw(c ui.Canvas, focused bool) {
 	switch err := cmp.Or(p.extent.Err, p.chart.Err); {
 	case !p.grid.x.exists():
-		c.Say(ui.Muted, "No component has an x and a y. In this pane, x picks any two numbers to draw by.")
+		c.DrawMessage(ui.Muted, "No component has an x and a y. In this pane, x picks any two numbers to draw by.")
 		return
 	case p.suspended:
-		c.Say(ui.Muted, "The world is large, so it is drawn only while this pane has the focus: press 2.")
+		c.DrawMessage(ui.Muted, "The world is large, so it is drawn only while this pane has the focus: press 2.")
 		return
 	case err != nil:
-		c.Say(ui.Red, link.Message(err))
+		c.DrawMessage(ui.Red, link.Message(err))
 		return
 	case !p.fitted:
 		return

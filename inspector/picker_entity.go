@@ -15,7 +15,7 @@ const maxEntityMatches = 100
 // pickEntity opens a picker of entities, and passes the chosen reference, or nil, to take. Each
 // search is a query of the world, which may hold too many entities to list.
 func (s *session) pickEntity(title string, current schema.Ref, take func(any)) {
-	p := newPicker(title, nil, s.close)
+	p := newPicker(title, nil, s.closeDialog)
 	p.list.Height = maxPickerRows
 
 	var matches link.Feed[[]choice]

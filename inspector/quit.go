@@ -10,13 +10,20 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// needIdle is the [ui.Need] of saving and quitting, which wait until every command has finished.
+// needIdle is the [ui.Need] of saving and quitting. While a command is unfinished it returns
+// [ui.Later], which makes the key wait. Otherwise it returns "", which lets the key act.
 func (m *screen) needIdle() string {
-	return ui.Unless(m.prompt.Busy() || m.changesInFlight(), ui.Later)()
+	if m.prompt.Busy() || m.changesInFlight() {
+		return ui.Later
+	}
+	return ""
 }
 
 // changesInFlight reports whether a command may have changed the world in a way that the status
 // does not show yet.
+//
+// A pending status refresh counts only if the world has a file. The new status is needed to tell
+// whether that file is out of date, and without a file there is no reason to wait for it.
 func (m *screen) changesInFlight() bool {
 	return len(m.commands) > 0 || (m.file.Path != "" && m.Refreshing())
 }
@@ -44,13 +51,13 @@ func (m *screen) quit() {
 		return
 	}
 	saveAndExit := func() {
-		m.close()
+		m.closeDialog()
 		m.save(exit)
 	}
 	m.open(&question{
 		title: "Quit",
 		text:  "The world has changed since " + m.file.Path + " was saved.",
-		close: m.close,
+		close: m.closeDialog,
 		answers: []ui.Binding{
 			ui.Bind("s", "save and quit", saveAndExit).Hinted("save and quit"),
 			ui.Bind("d", "quit without saving", exit).Hinted("discard and quit"),

@@ -87,7 +87,7 @@ func (p *schemaPane) footer() ui.Line { return position(p.list) }
 
 func (p *schemaPane) draw(c ui.Canvas, focused bool) {
 	if len(p.tables) == 0 {
-		c.Say(ui.Muted, "Nothing is defined yet. n defines a component.")
+		c.DrawMessage(ui.Muted, "Nothing is defined yet. n defines a component.")
 		return
 	}
 	from, to := p.list.Visible()

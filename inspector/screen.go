@@ -109,7 +109,7 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case ui.Then:
 		msg()
 	case tea.WindowSizeMsg:
-		m.size = ui.Usable(msg)
+		m.size = ui.TerminalSize(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
 		m.receiveInput(msg)
 	case tea.MouseClickMsg:

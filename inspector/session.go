@@ -98,7 +98,7 @@ func (s *session) navigateTo(to selection) {
 
 func (s *session) open(d dialog) { s.dialog = d }
 
-func (s *session) close() { s.dialog = nil }
+func (s *session) closeDialog() { s.dialog = nil }
 
 func (s *session) setMessage(color ui.Color, text string) {
 	s.message = color.Text(strings.ReplaceAll(text, "\n", "  "))

@@ -47,7 +47,7 @@ func (p *systemsPane) keys() []ui.Binding {
 	bindCommand := func(keys, verb, help string) ui.Binding {
 		return ui.Bind(keys, help, func() { p.run(verb+" %", link.Name(sys.name)) }).Needs(p.needWritable, onSystem)
 	}
-	showDetails := func() { p.open(newPager(sys.name, systemDetails(sys), p.close)) }
+	showDetails := func() { p.open(newPager(sys.name, systemDetails(sys), p.closeDialog)) }
 	toggle := "disable"
 	if sys.state == systemOff {
 		toggle = "enable"
@@ -84,10 +84,10 @@ func (p *systemsPane) footer() ui.Line { return position(p.list) }
 func (p *systemsPane) draw(c ui.Canvas, focused bool) {
 	switch {
 	case p.feed.Err != nil:
-		c.Say(ui.Red, link.Message(p.feed.Err))
+		c.DrawMessage(ui.Red, link.Message(p.feed.Err))
 		return
 	case len(p.feed.Value) == 0:
-		c.Say(ui.Muted, "There are no systems. The prompt defines one:\nsystem NAME { commands }")
+		c.DrawMessage(ui.Muted, "There are no systems. The prompt defines one:\nsystem NAME { commands }")
 		return
 	}
 

@@ -23,7 +23,7 @@ const (
 func (m *screen) View() tea.View {
 	c := ui.NewCanvas(m.size.X, m.size.Y)
 	if m.size.X < minScreenWidth || m.size.Y < minScreenHeight {
-		c.Say(ui.Muted, "too small; q quits")
+		c.DrawMessage(ui.Muted, "too small; q quits")
 	} else {
 		m.draw(c)
 	}
@@ -91,7 +91,7 @@ func (m *screen) drawSlot(c ui.Canvas, s slot) {
 		typingOverMap := id == mapID && m.entities.search.typing
 		front.draw(area, focused && !typingOverMap)
 	case m.catalog.Err != nil:
-		area.Say(ui.Red, link.Message(m.catalog.Err))
+		area.DrawMessage(ui.Red, link.Message(m.catalog.Err))
 	}
 }
 

@@ -131,10 +131,10 @@ func (p *watchesPane) footer() ui.Line {
 func (p *watchesPane) draw(c ui.Canvas, focused bool) {
 	switch {
 	case p.feed.Err != nil:
-		c.Say(ui.Red, link.Message(p.feed.Err))
+		c.DrawMessage(ui.Red, link.Message(p.feed.Err))
 		return
 	case len(p.feed.Value) == 0:
-		c.Say(ui.Muted, "On a field of an entity, W plots it here and B breaks when it changes.")
+		c.DrawMessage(ui.Muted, "On a field of an entity, W plots it here and B breaks when it changes.")
 		return
 	}
 

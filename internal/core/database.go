@@ -16,7 +16,7 @@ func (w *World) UseDatabase(db journal.Durable) {
 	w.store.Meta = meta
 }
 
-// beginDatabase begins a database transaction, and takes in what other processes have committed.
+// beginDatabase begins a database transaction, and loads what other processes have committed.
 func (w *World) beginDatabase(ctx context.Context, mode journal.Mode) error {
 	db := w.store.Durable
 	begin := db.Begin
@@ -39,12 +39,12 @@ func (w *World) beginDatabase(ctx context.Context, mode journal.Mode) error {
 	return nil
 }
 
-// commitDatabase ends the database transaction of a system run. If the run counts as the
-// system's turn, the clock is stored as conclude will leave it.
-func (w *World) commitDatabase(r *run, counts bool, conclude func(*run, *journal.Meta)) error {
-	if counts {
+// commitDatabase commits the database transaction of a system run. If the run ends the system's
+// turn, the same transaction stores the metadata that updateMetaAfterRun produces.
+func (w *World) commitDatabase(r *run, endsTurn bool, updateMetaAfterRun func(*run, *journal.Meta)) error {
+	if endsTurn {
 		meta := r.tx.Meta
-		conclude(r, &meta)
+		updateMetaAfterRun(r, &meta)
 		r.tx.StoreMeta(meta)
 	}
 	err := w.store.Durable.Commit()

@@ -15,9 +15,9 @@ type Debugger interface {
 	// Recorded returns the components whose changes an external game must record while it
 	// runs freely. It may include names that are not components, such as "" for being alive.
 	Recorded() (components []string, all bool)
-	// Before is called before a system's turn, and may stop the world.
+	// Before is called before a system's turn. It returns a Stop to pause the world, or nil.
 	Before(sys *journal.System, tick int64) *Stop
-	// After is called with each entry once it is committed, and may stop the world.
+	// After is called with each committed entry. It returns a Stop to pause the world, or nil.
 	After(tx *journal.Tx, e *journal.Entry) *Stop
 }
 
@@ -31,7 +31,7 @@ func (w *World) hasBreakpoints() bool {
 	return w.debugger != nil && w.debugger.HasBreakpoints()
 }
 
-// Stop is why a world paused by itself.
+// Stop describes the breakpoint or system failure that paused a world.
 type Stop struct {
 	Holder Holder
 	// Break is the breakpoint's number, or 0 if a system failed.
@@ -43,10 +43,10 @@ type Stop struct {
 	Err error
 }
 
-// stopsBefore stops the world if there is a breakpoint in front of sys, and reports whether
-// it did. A breakpoint stops there only once, so that the world can move past it.
-func (w *World) stopsBefore(sys *journal.System, by trigger) bool {
-	if w.debugger != nil && by != byStepCommand && w.stoppedBefore != sys.Name {
+// stopsBefore pauses the world if a breakpoint is set before sys, and reports whether it did. The
+// next call for the same system ignores the breakpoint, so that the world can resume.
+func (w *World) stopsBefore(sys *journal.System, initiator trigger) bool {
+	if w.debugger != nil && initiator != byStepCommand && w.stoppedBefore != sys.Name {
 		if stop := w.debugger.Before(sys, w.store.Meta.Tick+1); stop != nil {
 			w.stoppedBefore = sys.Name
 			w.halt(stop)
@@ -57,7 +57,7 @@ func (w *World) stopsBefore(sys *journal.System, by trigger) bool {
 	return false
 }
 
-// stopOnFailure pauses the world for the clients, in front of a system that failed.
+// stopOnFailure pauses the world just before a system that failed. The clients hold the pause.
 func (w *World) stopOnFailure(sys *journal.System, err error) {
 	if w.stop != nil {
 		return // A client may not have seen the earlier reason yet.

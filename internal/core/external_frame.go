@@ -162,10 +162,11 @@ func (g *externalGame) advanceTo(sys *journal.System) bool {
 
 // skip ends the turn of sys without running it.
 func (g *externalGame) skip(sys *journal.System) {
-	g.moveClock(func(m *journal.Meta) { g.w.movePast(m, sys, g.w.tickLength()) })
+	g.moveClock(func(m *journal.Meta) { g.w.advanceClock(m, sys, g.w.tickLength()) })
 }
 
-// moveClock moves the clock with no system run, and records that if anyone could ask.
+// moveClock changes the clock without running a system. It records the change if a client could
+// later ask about it.
 func (g *externalGame) moveClock(move func(*journal.Meta)) {
 	if g.w.clientCount == 0 && len(g.shadow) == 0 {
 		g.w.history.Clear()

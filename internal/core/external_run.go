@@ -168,7 +168,7 @@ func (g *externalGame) recordRun(r *systemRun) (entry *journal.Entry, err error)
 	dt := w.tickLength()
 	moveClock := func(m *journal.Meta) {
 		if r.inTurn {
-			w.movePast(m, r.sys, dt)
+			w.advanceClock(m, r.sys, dt)
 		}
 	}
 	switch {

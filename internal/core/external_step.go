@@ -16,7 +16,7 @@ const stepTimeout = 3 * time.Second
 // stepRequest asks a paused external game to run one system, or to finish a tick.
 // The game acts on it when its loop next calls the frame hooks.
 type stepRequest struct {
-	by trigger
+	initiator trigger
 	// system is the one to run out of turn, or "".
 	system string
 	// tick and stopCount are the world's, when the request was made.
@@ -38,7 +38,7 @@ func (g *externalGame) trigger() trigger {
 	if g.request == nil {
 		return byGameLoop
 	}
-	return g.request.by
+	return g.request.initiator
 }
 
 // checkRequest ends the client's request if it has been carried out, has failed or has met a
@@ -49,8 +49,8 @@ func (g *externalGame) checkRequest(entry *journal.Entry, err error) {
 		return
 	}
 	stopped := g.w.stopCount != request.stopCount
-	stepped := request.by == byStepCommand && entry != nil
-	ticked := request.by == byTickCommand && g.w.store.Meta.Tick != request.tick
+	stepped := request.initiator == byStepCommand && entry != nil
+	ticked := request.initiator == byTickCommand && g.w.store.Meta.Tick != request.tick
 	if err != nil || stopped || stepped || ticked {
 		g.request = nil
 		request.entry = entry
@@ -61,13 +61,13 @@ func (g *externalGame) checkRequest(entry *journal.Entry, err error) {
 
 // requestStep releases the lock until the game has carried out a request. A request that
 // times out is withdrawn, so that nothing runs later by surprise.
-func (g *externalGame) requestStep(ctx context.Context, by trigger, system string) (*journal.Entry, error) {
+func (g *externalGame) requestStep(ctx context.Context, initiator trigger, system string) (*journal.Entry, error) {
 	w := g.w
 	if g.request != nil {
 		return nil, errors.New("another client is stepping the game")
 	}
 	request := &stepRequest{
-		by:        by,
+		initiator: initiator,
 		system:    system,
 		tick:      w.store.Meta.Tick,
 		stopCount: w.stopCount,

@@ -118,8 +118,8 @@ func (w *World) CallGame(fn func() error) error {
 	return fn()
 }
 
-// insideCallGame reports whether [World.CallGame] is on this goroutine's stack. Go has
-// no cheap identity for a goroutine, so only one that is stuck pays for this search.
+// insideCallGame reports whether [World.CallGame] is on this goroutine's stack. Go has no cheap
+// goroutine id, so it searches the stack. That is slow, so only a blocked goroutine calls it.
 func insideCallGame() bool {
 	callers := make([]uintptr, 1024)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])

@@ -44,8 +44,8 @@ func (w *World) Drive(ctx context.Context, runAlways bool, report func(error)) {
 	}
 }
 
-// driveOnce runs one tick, of dt seconds. dormant reports that the world is paused
-// and has nothing to run until someone else takes the lock.
+// driveOnce runs one tick, and returns its length in seconds. dormant is true if the world is
+// paused and has nothing to run until another goroutine takes the lock.
 func (w *World) driveOnce(ctx context.Context, runAlways bool) (dt float64, dormant bool, err error) {
 	w.acquire()
 	dt = 1 / w.store.Meta.Rate
@@ -57,6 +57,6 @@ func (w *World) driveOnce(ctx context.Context, runAlways bool) (dt float64, dorm
 		default:
 		}
 	}
-	<-w.lock // A call of release would wake this very loop.
+	<-w.lock // The lock is freed directly, because release would wake this loop again.
 	return dt, dormant, err
 }

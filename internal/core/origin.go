@@ -5,8 +5,10 @@ import (
 	"io"
 )
 
-// Origin is the file that a world was loaded from. Call Facts and IsWorldFile with the
-// world's lock held, and the other methods without it.
+// Origin is the file that a world was loaded from. Call Facts and IsWorldFile with the world's lock
+// held, and the other methods without it.
+//
+// A file's text is passed as a function that writes it, so that it need not be held in memory.
 type Origin interface {
 	// Is reports whether path leads to the file.
 	Is(path string) bool
@@ -16,17 +18,14 @@ type Origin interface {
 	Facts() []Fact
 	// Render returns the text that would store the world in the file's own format and
 	// layout, or says why that format cannot hold it. worldFile is the world in ecsctl's format.
-	Render(ctx context.Context, worldFile Content) (text Content, warnings []string, err error)
+	Render(ctx context.Context, worldFile func(io.Writer) error) (text func(io.Writer) error, warnings []string, err error)
 	// Write replaces the file, keeping its encoding. Unless forced, it refuses if the
 	// file has changed on disk.
-	Write(text Content, force bool) error
+	Write(text func(io.Writer) error, force bool) error
 }
 
 // Fact is one line of the info command's output.
 type Fact struct{ Name, Text string }
-
-// Content writes a text, so that the text never has to be held in memory whole.
-type Content = func(io.Writer) error
 
 // Origin returns the file that the world was loaded from, or nil.
 func (w *World) Origin() Origin { return w.origin }

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// PanicPlace returns " (at FILE:LINE)" for the code that raised the panic being recovered.
+// PanicLocation returns " (at FILE:LINE)" for the code that raised the panic being recovered.
 // Call it directly from the deferred function.
-func PanicPlace() string {
+func PanicLocation() string {
 	var callers [32]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])])
 	for {
@@ -26,7 +26,7 @@ func PanicPlace() string {
 // recoverAsError, when deferred, turns a panic into an error. A bug of ecsctl's would
 // otherwise end an external game, or leave it waiting at its sync point.
 func recoverAsError(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("a bug in ecsctl stopped it from reading the game: %v%s", cause, PanicPlace())
+	if panicValue := recover(); panicValue != nil {
+		*err = fmt.Errorf("a bug in ecsctl stopped it from reading the game: %v%s", panicValue, PanicLocation())
 	}
 }

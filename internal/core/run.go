@@ -23,7 +23,7 @@ func (f *Failure) Error() string { return "system " + names.Quote(f.System) + ":
 // Unwrap returns the system's own error.
 func (f *Failure) Unwrap() error { return f.Err }
 
-// run is one run of a system whose body the world calls.
+// run holds the transaction, duration and error of one call of a system.
 type run struct {
 	sys  *journal.System
 	dt   float64
@@ -32,60 +32,70 @@ type run struct {
 	err  error
 }
 
-// execute runs some systems at once and commits them in order. If movePast is not nil,
-// it moves the clock past each.
+// runBatch runs the given systems in parallel, and commits their runs in order. History records
+// cause as the reason for the runs. If advanceClock is not nil, it is called for each committed
+// run.
 //
-// If a client is there to resume, a failure stops the world: that run and those after it
-// are rolled back, as though they had not begun. Otherwise the failure is tolerated.
-func (w *World) execute(
+// A failure pauses the world if a command started the batch, or if a client that may write is
+// attached and so can resume it. The failed run and those after it are then rolled back, as though
+// they had not begun. Otherwise the other runs are committed, and the failure is returned in
+// progress.tolerated.
+func (w *World) runBatch(
 	ctx context.Context,
 	cause journal.Cause,
-	by trigger,
+	initiator trigger,
 	runs []run,
-	movePast func(*journal.Meta, *journal.System),
+	advanceClock func(*journal.Meta, *journal.System),
 ) (progress, error) {
 	if err := w.beginBackend(ctx, journal.Unrecorded); err != nil {
 		return progress{}, err
 	}
-	if cause != journal.ByAlways && w.stop == nil { // A stop may still refer to old entries.
+	// Recycle reuses the memory of entries that have left history. It is skipped during a pause,
+	// which is when ByAlways runs happen, and while a breakpoint or failure has stopped the world
+	// (w.stop), because old entries may then still be in use.
+	if cause != journal.ByAlways && w.stop == nil {
 		w.history.Recycle()
 	}
-	w.runAll(ctx, cause, by, runs)
+	w.runAll(ctx, cause, initiator, runs)
 
-	failureStops := by != byGameLoop || len(w.writers) > 0
-	kept := rollBackFailures(runs, failureStops || ctx.Err() != nil)
-	conclude := func(r *run, m *journal.Meta) {
+	pauseOnFailure := initiator != byGameLoop || len(w.writers) > 0
+	kept := rollBackFailures(runs, pauseOnFailure || ctx.Err() != nil)
+	updateMetaAfterRun := func(r *run, m *journal.Meta) {
 		if r.err != nil && r.sys.Script != nil {
-			m.Enable(r.sys.Name, false) // A client's script must not bring the game down.
+			m.Enable(r.sys.Name, false) // A failed script is disabled, so that it cannot keep failing.
 		}
-		if movePast != nil {
-			movePast(m, r.sys)
+		if advanceClock != nil {
+			advanceClock(m, r.sys)
 		}
 	}
 
-	// A backend whose commit can fail runs its systems one at a time, so there is only runs[0].
+	// The code below handles only runs[0]. That is enough, because a backend whose commit can fail
+	// runs one system at a time.
 	if w.store.Durable != nil {
-		if err := w.commitDatabase(&runs[0], kept == len(runs), conclude); err != nil {
+		if err := w.commitDatabase(&runs[0], kept == len(runs), updateMetaAfterRun); err != nil {
 			return progress{}, err
 		}
 	} else if err := w.store.Backend.Commit(); err != nil {
 		runs[0].tx.Rollback()
 		w.store.Backend.Rollback()
 		runs[0].err = &Failure{System: runs[0].sys.Name, Err: err}
-		if failureStops {
+		if pauseOnFailure {
 			kept = 0
 		}
 	}
 
-	done := w.commitRuns(ctx, runs, kept, conclude)
+	done := w.commitRuns(ctx, runs, kept, updateMetaAfterRun)
 	if kept == len(runs) {
 		return done, nil
 	}
-	return progress{tolerated: done.tolerated}, w.reportFailure(ctx, &runs[kept], by)
+	return progress{tolerated: done.tolerated}, w.reportFailure(ctx, &runs[kept], initiator)
 }
 
-// rollBackFailures rolls back the runs that failed, and returns how many runs take their
-// turn. With stopAtFirst, those are the ones before the first failure, and the rest are rolled back.
+// rollBackFailures rolls back the runs that failed. With stopAtFirst, it also rolls back every run
+// after the first failure.
+//
+// It returns how many runs the caller should commit: those before the first failure with
+// stopAtFirst, and otherwise all of them. Committing a rolled-back run still ends its turn.
 func rollBackFailures(runs []run, stopAtFirst bool) (kept int) {
 	kept = len(runs)
 	for i := range runs {
@@ -101,7 +111,12 @@ func rollBackFailures(runs []run, stopAtFirst bool) (kept int) {
 }
 
 // commitRuns commits and records the first kept runs, in order, and drops the rest.
-func (w *World) commitRuns(ctx context.Context, runs []run, kept int, conclude func(*run, *journal.Meta)) (done progress) {
+func (w *World) commitRuns(
+	ctx context.Context,
+	runs []run,
+	kept int,
+	updateMetaAfterRun func(*run, *journal.Meta),
+) (done progress) {
 	for i := range runs[:kept] {
 		r := &runs[i]
 		if len(runs) > 1 {
@@ -113,7 +128,7 @@ func (w *World) commitRuns(ctx context.Context, runs []run, kept int, conclude f
 		case r.err != nil:
 			done.tolerated = errors.Join(done.tolerated, r.err)
 		}
-		conclude(r, &r.tx.Meta)
+		updateMetaAfterRun(r, &r.tx.Meta)
 		done.entry = r.tx.Commit()
 		w.statsOf(r.sys.Name).addRun(r.took, r.err, done.entry)
 		w.record(ctx, done.entry)
@@ -124,22 +139,24 @@ func (w *World) commitRuns(ctx context.Context, runs []run, kept int, conclude f
 	return done
 }
 
-// reportFailure stops the world in front of a failed run. It returns the error for the
-// command that moved time, if one did.
-func (w *World) reportFailure(ctx context.Context, failed *run, by trigger) error {
+// reportFailure pauses the world just before the system that failed. It returns the failure if a
+// tick or step command started the run, and nil if the game loop did. If ctx has ended, it only
+// returns the reason for that.
+func (w *World) reportFailure(ctx context.Context, failed *run, initiator trigger) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
 	w.statsOf(failed.sys.Name).failure = failed.err
 	w.stopOnFailure(failed.sys, failed.err)
-	if by == byGameLoop {
+	if initiator == byGameLoop {
 		return nil
 	}
 	return failed.err
 }
 
-// runAll runs each system in a transaction of its own, the first on this goroutine.
-func (w *World) runAll(ctx context.Context, cause journal.Cause, by trigger, runs []run) {
+// runAll runs each system in its own transaction, and waits for them all. The first system runs on
+// the calling goroutine, and each of the others on a new one.
+func (w *World) runAll(ctx context.Context, cause journal.Cause, initiator trigger, runs []run) {
 	var others sync.WaitGroup
 	for i := range runs {
 		r := &runs[i]
@@ -149,7 +166,7 @@ func (w *World) runAll(ctx context.Context, cause journal.Cause, by trigger, run
 		}
 		r.tx = w.store.Begin(ctx, journal.Author{Cause: cause, Name: r.sys.Name}, mode)
 		r.tx.RunAs(r.sys)
-		r.tx.Stepped = by != byGameLoop
+		r.tx.Stepped = initiator != byGameLoop
 		r.tx.DT = r.dt
 		if i > 0 {
 			others.Go(func() { w.runOne(r) })
@@ -159,6 +176,7 @@ func (w *World) runAll(ctx context.Context, cause journal.Cause, by trigger, run
 	others.Wait()
 }
 
+// runOne calls one system, seals its transaction, and stores the duration and error in r.
 func (w *World) runOne(r *run) {
 	start := time.Now()
 	r.err = w.callBody(r)
@@ -176,9 +194,9 @@ func (w *World) runOne(r *run) {
 // callBody calls the system's Go function or script, and turns a panic into an error.
 func (w *World) callBody(r *run) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			if err = journal.Misuse(cause); err == nil {
-				err = fmt.Errorf("panic: %v%s", cause, PanicPlace())
+		if panicValue := recover(); panicValue != nil {
+			if err = journal.Misuse(panicValue); err == nil {
+				err = fmt.Errorf("panic: %v%s", panicValue, PanicLocation())
 			}
 		}
 	}()

@@ -7,7 +7,8 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// tickLength returns the seconds that the current tick lasts, or that the next will.
+// tickLength returns the length of the current tick in seconds. Between ticks, it returns the
+// length of the next one.
 func (w *World) tickLength() float64 {
 	meta := &w.store.Meta
 	switch {
@@ -68,7 +69,8 @@ func (w *World) nextDue(m *journal.Meta, after string, dt float64) *journal.Syst
 	return nil
 }
 
-// nextGroup returns the systems to run next: one or, with parallel, as many as can run at once.
+// nextGroup returns the systems to run next. It returns at most one unless parallel is set, in
+// which case it returns as many as can run at the same time.
 func (w *World) nextGroup(dt float64, parallel bool) (group []*journal.System) {
 	meta := &w.store.Meta
 	for sys := w.nextDue(meta, meta.LastSystem, dt); sys != nil; sys = w.nextDue(meta, sys.Name, dt) {
@@ -93,8 +95,8 @@ func writesDataOf(writer, other *journal.System) bool {
 	})
 }
 
-// movePast ends the turn of sys in m, and completes the tick if no system is left.
-func (w *World) movePast(m *journal.Meta, sys *journal.System, dt float64) {
+// advanceClock ends the turn of sys in m, and completes the tick if no system is left.
+func (w *World) advanceClock(m *journal.Meta, sys *journal.System, dt float64) {
 	_, timer, _ := due(m, sys, dt)
 	m.SetTimer(sys.Name, timer)
 	m.LastSystem = sys.Name

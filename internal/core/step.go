@@ -63,6 +63,6 @@ func (w *World) stepOutOfTurn(ctx context.Context, sys *journal.System) (*journa
 		dt = sys.Every.Duration.Seconds()
 	}
 	w.stop = nil
-	done, err := w.execute(ctx, journal.ByStep, byStepCommand, []run{{sys: sys, dt: dt}}, nil)
+	done, err := w.runBatch(ctx, journal.ByStep, byStepCommand, []run{{sys: sys, dt: dt}}, nil)
 	return done.entry, err
 }

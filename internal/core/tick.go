@@ -8,8 +8,8 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// trigger is what makes time move. It decides who hears of a failure, and whether
-// systems may run in parallel.
+// trigger says what started a system run: the game loop or a command. It decides where a failure is
+// reported, and whether systems may run in parallel.
 type trigger uint8
 
 const (
@@ -20,11 +20,11 @@ const (
 
 // progress is the outcome of running the next system, or the next group of parallel ones.
 type progress struct {
-	// entry is that of the last run, or nil if nothing ran.
+	// entry is the journal entry of the last run, or nil if nothing ran.
 	entry *journal.Entry
 	// tickCompleted is set if no system is left in the tick. Only runNext sets it.
 	tickCompleted bool
-	// tolerated has the failures that time moved on past, for the game to hear of.
+	// tolerated holds the failures that did not pause the world. They are returned to the game.
 	tolerated error
 }
 
@@ -62,11 +62,11 @@ func (w *World) FinishTick(ctx context.Context) error {
 	return w.finishTick(ctx, byTickCommand)
 }
 
-func (w *World) finishTick(ctx context.Context, by trigger) error {
+func (w *World) finishTick(ctx context.Context, initiator trigger) error {
 	var failures []error
 	w.stop = nil
 	for stops := w.stopCount; w.stopCount == stops; {
-		done, err := w.runNext(ctx, by)
+		done, err := w.runNext(ctx, initiator)
 		if done.tolerated != nil {
 			failures = append(failures, done.tolerated)
 		}
@@ -83,9 +83,9 @@ func (w *World) finishTick(ctx context.Context, by trigger) error {
 	return errors.Join(failures...)
 }
 
-// runNext calls advance, and notes whether that completed a tick. On a database,
-// other writers wait from the choice of a system to the end of its run.
-func (w *World) runNext(ctx context.Context, by trigger) (progress, error) {
+// runNext calls advance, and reports whether that completed a tick. On a database, it blocks other
+// writers from the moment the system is chosen until its run ends.
+func (w *World) runNext(ctx context.Context, initiator trigger) (progress, error) {
 	if db := w.store.Durable; db != nil {
 		if err := w.beginDatabase(ctx, journal.Unrecorded); err != nil {
 			return progress{}, err
@@ -93,7 +93,7 @@ func (w *World) runNext(ctx context.Context, by trigger) (progress, error) {
 		defer db.Rollback()
 	}
 	tick := w.store.Meta.Tick
-	done, err := w.advance(ctx, by)
+	done, err := w.advance(ctx, initiator)
 	if done.entry != nil {
 		done.tickCompleted = done.entry.After.Tick != done.entry.Before.Tick
 	} else {
@@ -103,9 +103,9 @@ func (w *World) runNext(ctx context.Context, by trigger) (progress, error) {
 }
 
 // advance runs what comes next in the tick, or completes the tick if nothing does.
-func (w *World) advance(ctx context.Context, by trigger) (progress, error) {
+func (w *World) advance(ctx context.Context, initiator trigger) (progress, error) {
 	dt := w.tickLength()
-	parallel := by != byStepCommand && !w.hasBreakpoints() && !w.store.Backend.Traits().Sequential
+	parallel := initiator != byStepCommand && !w.hasBreakpoints() && !w.store.Backend.Traits().Sequential
 	group := w.nextGroup(dt, parallel)
 	if len(group) == 0 {
 		_, err := w.edit(ctx, journal.Author{Cause: journal.ByTick}, w.recordingMode(), func(tx *journal.Tx) error {
@@ -114,7 +114,7 @@ func (w *World) advance(ctx context.Context, by trigger) (progress, error) {
 		})
 		return progress{}, err
 	}
-	if w.stopsBefore(group[0], by) {
+	if w.stopsBefore(group[0], initiator) {
 		return progress{}, nil
 	}
 
@@ -123,8 +123,8 @@ func (w *World) advance(ctx context.Context, by trigger) (progress, error) {
 		seconds, _, _ := due(&w.store.Meta, sys, dt)
 		runs[i] = run{sys: sys, dt: seconds}
 	}
-	movePast := func(m *journal.Meta, sys *journal.System) { w.movePast(m, sys, dt) }
-	return w.execute(ctx, journal.ByTick, by, runs, movePast)
+	advanceClock := func(m *journal.Meta, sys *journal.System) { w.advanceClock(m, sys, dt) }
+	return w.runBatch(ctx, journal.ByTick, initiator, runs, advanceClock)
 }
 
 // runsWhilePaused reports whether the world itself runs sys during a pause.
@@ -132,8 +132,8 @@ func (w *World) runsWhilePaused(sys *journal.System) bool {
 	return sys.Always && !sys.External && w.runnable(&w.store.Meta, sys)
 }
 
-// runAlwaysSystems runs the systems marked Always, during a pause. The world's clock stands
-// still, so each system's interval is measured apart from it.
+// runAlwaysSystems runs the systems marked Always during a pause. The world's clock does not
+// advance then, so each system's interval is measured with separate counters.
 func (w *World) runAlwaysSystems(ctx context.Context, dt float64) error {
 	var failures []error
 	for _, sys := range w.store.Meta.Systems {
@@ -146,7 +146,7 @@ func (w *World) runAlwaysSystems(ctx context.Context, dt float64) error {
 		if stats.pausedTicks < sys.Every.Ticks || stats.pausedTime+dt/1000 < sys.Every.Duration.Seconds() {
 			continue
 		}
-		done, err := w.execute(ctx, journal.ByAlways, byGameLoop, []run{{sys: sys, dt: stats.pausedTime}}, nil)
+		done, err := w.runBatch(ctx, journal.ByAlways, byGameLoop, []run{{sys: sys, dt: stats.pausedTime}}, nil)
 		stats.pausedTime = 0
 		stats.pausedTicks = 0
 		failures = append(failures, done.tolerated, err)

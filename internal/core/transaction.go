@@ -108,7 +108,7 @@ func (w *World) transact(ctx context.Context, author journal.Author, mode journa
 	return entry, nil
 }
 
-// beginBackend begins the backend's transaction, inside which the journal's run.
+// beginBackend begins the backend's transaction. The journal's transactions run inside it.
 func (w *World) beginBackend(ctx context.Context, mode journal.Mode) error {
 	if w.external != nil && !w.external.accessible {
 		return errNoAccess

@@ -14,7 +14,8 @@ type source struct {
 	game      World
 	syncPoint *syncPoint
 	ids       *external.Registry
-	// hasOverlay reports whether a component that was defined at run time has the name.
+	// hasOverlay reports whether name belongs to an overlay component. That is a component that a
+	// client defined at run time, and that ecsctl stores because the game does not know it.
 	hasOverlay func(name string) bool
 	// warn tells the client about a side effect of its edit.
 	warn func(text string)
@@ -23,8 +24,9 @@ type source struct {
 	layouts []*column.Layout
 	// spawned holds the ids that were spawned for a client since the entities were last listed.
 	spawned map[uint64]bool
-	// inGameCall is set while the game's code runs on behalf of a client. That code may call back
-	// into this package, which must not then wait for access that the client already has.
+	// inGameCall is true while the game's code is running for a client, which already has access to
+	// the game's data. If that code calls back into this package, waiting for access again would
+	// deadlock, so such calls skip the wait.
 	inGameCall bool
 }
 

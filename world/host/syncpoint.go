@@ -207,7 +207,7 @@ func (s *syncPoint) call(fn func() error) (err error) {
 	guarded := func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = fmt.Errorf("the game's glue panicked: %v%s", cause, core.PanicPlace())
+				err = fmt.Errorf("the game's glue panicked: %v%s", cause, core.PanicLocation())
 			}
 		}()
 		err = fn()

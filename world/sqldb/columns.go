@@ -98,7 +98,9 @@ func (c *sqlColumn) valueIn(page *column.Page, slot int) any {
 	return v
 }
 
-// unflatten builds a value of type t from the first of the column values, and returns the rest.
+// unflatten rebuilds a value of type t from the values of its SQL columns. A struct has one column
+// for each field, with nested structs expanded, and any other type has one column. unflatten
+// consumes as many values as t needs from the front of the slice, and returns the rest.
 func unflatten(t *schema.Type, values []any) (v any, rest []any) {
 	if t.Kind != schema.KindStruct {
 		return values[0], values[1:]

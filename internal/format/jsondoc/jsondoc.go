@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/ecsctl/ecsctl/internal/format/worldfile"
+	"github.com/ecsctl/ecsctl/internal/format/textfile"
 )
 
 // Kind is the kind of a JSON value.
@@ -86,10 +86,10 @@ type Doc struct {
 }
 
 // ErrorAt returns an error with the line and column of an offset in text.
-func ErrorAt(text []byte, offset int, message string) *worldfile.PositionError {
+func ErrorAt(text []byte, offset int, message string) *textfile.PositionError {
 	before := text[:min(offset, len(text))]
 	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	return &worldfile.PositionError{
+	return &textfile.PositionError{
 		Line:    bytes.Count(before, []byte{'\n'}) + 1,
 		Column:  utf8.RuneCount(line) + 1,
 		Message: message,

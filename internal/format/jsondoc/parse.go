@@ -14,7 +14,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/value"
 )
 
-// Parse parses text, and keeps a reference to it. Any error is a [*worldfile.PositionError].
+// Parse parses text, and keeps a reference to it. Any error is a [*textfile.PositionError].
 func Parse(text []byte) (*Doc, error) {
 	if len(text) > math.MaxInt32 {
 		return nil, ErrorAt(text, 0, "a save in another program's format can be 2 GiB at most")

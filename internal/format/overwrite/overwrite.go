@@ -46,7 +46,7 @@ func Check(path string, text textfile.Content, isOrigin bool) error {
 	}
 
 	old := core.New(core.DefaultOptions())
-	if err := savefile.Skim(old, path); err != nil {
+	if err := savefile.Validate(old, path); err != nil {
 		return fmt.Errorf("will not overwrite a file that is not a sound world unless forced: %w", err)
 	}
 	if !isWorldFile(old) {

@@ -8,6 +8,10 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 )
 
+// defaultNameKey is the key that an entity's name is written under if the file has no names yet.
+// A new key with this name goes in the entity's own object, and not in a store or bag.
+const defaultNameKey = "name"
+
 // assignNames names the rows. An entity's name is its id if that is text. Otherwise it is the value
 // of its "name" key, unless another entity has the same one.
 func (f *File) assignNames() {
@@ -91,7 +95,7 @@ func (w *writer) withName(r *row, isNew bool, values []componentValue) ([]compon
 // nameMember returns the key that holds names, and the value that the file has there for r, if any.
 func (f *File) nameMember(r *row) (key string, value any) {
 	if f.nameComponent == nil {
-		return "name", nil
+		return defaultNameKey, nil
 	}
 	if c := r.cell(f.nameComponent); c != nil {
 		value = f.Value(nil, c.value)

@@ -13,6 +13,9 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
+// This file writes one entity back into the document. The package comment defines the terms
+// list, group, store, id list and bag.
+
 var errValueInIDList = errors.New("the file has a list of ids for it, with no place for a value")
 
 // componentValue is a component that an entity has in the world.
@@ -71,8 +74,13 @@ func (w *writer) planEntity(r *row, isNew bool) (values []componentValue, list *
 	}
 
 	if isNew || list != r.list {
-		// A new object has its keys in the file's order. The conversion puts an unknown key last.
-		rank := func(v componentValue) uint { return uint(slices.Index(w.order, w.components[v.name])) }
+		// A new object has its keys in the file's order. Keys that are new to the file go last.
+		rank := func(v componentValue) int {
+			if i := slices.Index(w.order, w.components[v.name]); i >= 0 {
+				return i
+			}
+			return len(w.order)
+		}
 		slices.SortStableFunc(values, func(a, b componentValue) int { return cmp.Compare(rank(a), rank(b)) })
 	}
 	return values, list, nil
@@ -103,6 +111,8 @@ func (w *writer) listForUngrouped(r *row, isNew bool, values []componentValue) (
 	case !isNew && !w.isGroup(r.list):
 		return r.list, nil
 	case isNew && (len(w.lists) == 1 || w.lists[1].single):
+		// Lists that hold a single entity come last in w.lists, so the first list is the only
+		// one that can take another entity.
 		return w.lists[0], nil
 	}
 	// A list that has the name of a component takes the entities that have that component.
@@ -120,7 +130,9 @@ func (w *writer) displacedTexts(r *row, values []componentValue, changesList boo
 	texts := infer.SourceTexts{}
 	for _, c := range r.cells {
 		leaves := changesList || indexOfComponent(values, c.name) < 0
-		if leaves && c.tagText == "" && c.value.Is(container) {
+		isTag := c.tagText != ""
+		// Only objects and arrays are remembered, since they have formatting to preserve.
+		if leaves && !isTag && c.value.Is(container) {
 			texts.Remember(w.File.Source, c.shape, c.value)
 		}
 	}
@@ -131,7 +143,9 @@ func (w *writer) displacedTexts(r *row, values []componentValue, changesList boo
 func (w *writer) updateCells(r *row, values []componentValue, changesList bool) ([]componentValue, error) {
 	for _, c := range r.cells {
 		switch i := indexOfComponent(values, c.name); {
-		case changesList && !c.inStore(): // The whole object is written again, with its nulls.
+		case changesList && !c.inStore():
+			// The entity moves to another list, so its object is written again from values. A key
+			// that held null is added to values, so that the new object keeps it.
 			if i < 0 && c.value.Is(jsondoc.Null) {
 				values = append(values, componentValue{name: c.name})
 			}
@@ -164,9 +178,11 @@ func (w *writer) patchCell(c cell, v componentValue) error {
 // removeCell marks a component as absent in the way that the file does: with null, or by leaving
 // out the key.
 func (w *writer) removeCell(c cell) {
-	wasDropped := c.component != w.nameComponent && w.tx.Table(c.name) == nil
+	// If the component's definition was dropped from the world, its key is deleted even where the
+	// file would use null. The name key is exempt, because it need not be a component in the world.
+	definitionDropped := c.component != w.nameComponent && w.tx.Table(c.name) == nil
 	switch {
-	case wasDropped && !c.inStore():
+	case definitionDropped && !c.inStore():
 		w.Editor.Delete(c.parent, c.item)
 	case c.value.Is(jsondoc.Null): // The component is absent already.
 	case c.nullWhenAbsent && !c.inStore():
@@ -183,8 +199,10 @@ func (w *writer) addComponents(r *row, list *collection, values []componentValue
 	for _, v := range values {
 		comp := w.components[v.name] // nil if the file does not have the component yet
 		text, err := w.encodeComponent(comp, v, oldTexts)
+		if err != nil {
+			return infer.WrapError(w.tx, r.Entity, v.name, err)
+		}
 		switch {
-		case err != nil:
 		case list == nil || w.belongsInStore(comp, v.name):
 			err = w.addToStore(comp, r, v, text)
 		case w.belongsInBag(comp, v.name):
@@ -213,7 +231,7 @@ func (f *File) belongsInStore(comp *component, name string) bool {
 	if comp != nil {
 		return comp.store != nil
 	}
-	return f.storeParent != nil && name != "name"
+	return f.storeParent != nil && name != defaultNameKey
 }
 
 // belongsInBag reports whether a component goes in a bag. If comp is nil, the component is new.
@@ -224,7 +242,7 @@ func (f *File) belongsInBag(comp *component, name string) bool {
 	case comp != nil:
 		return !comp.inline
 	}
-	return name != "name"
+	return name != defaultNameKey
 }
 
 // isReservedKey reports whether key would be read back as an entity's id or bag.

@@ -30,11 +30,11 @@ func Load(w *core.World, in io.Reader) error { return load(w, in, "", worldfile.
 // LoadFile is [Load] from a file.
 func LoadFile(w *core.World, path string) error { return loadFile(w, path, worldfile.Stream) }
 
-// Skim is like [LoadFile], but is meant for validating a file with little memory. The world gets
-// the file's entities, but may not get their components.
-func Skim(w *core.World, path string) error { return loadFile(w, path, worldfile.Skim) }
+// Validate checks that a file can be loaded, and uses less memory than [LoadFile]. It loads the
+// file's entities into w, but may discard their components.
+func Validate(w *core.World, path string) error { return loadFile(w, path, worldfile.Validate) }
 
-// streamFunc is [worldfile.Stream] or [worldfile.Skim].
+// streamFunc is [worldfile.Stream] or [worldfile.Validate].
 type streamFunc func(*journal.Tx, io.Reader) error
 
 func loadFile(w *core.World, path string, stream streamFunc) error {
@@ -43,7 +43,7 @@ func loadFile(w *core.World, path string, stream streamFunc) error {
 		return err
 	}
 	defer f.Close()
-	var placed *worldfile.PositionError
+	var placed *textfile.PositionError
 	switch err := load(w, f, path, stream); {
 	case errors.As(err, &placed):
 		return fmt.Errorf("%s:%w", path, err)

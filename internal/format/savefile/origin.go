@@ -50,16 +50,21 @@ func (o *origin) Facts() []core.Fact {
 	return append(facts, o.external.Facts()...)
 }
 
-func (o *origin) Render(ctx context.Context, native textfile.Content) (text textfile.Content, warnings []string, err error) {
+// Render returns the text that stores the current world in the format of the original file.
+//
+// worldFile writes the world in ecsctl's own format. If the original has that format too, Render
+// returns worldFile with the original's line endings. Otherwise it ignores worldFile and edits the
+// original text. Render fails if the file cannot hold the world, or would lose its comments.
+func (o *origin) Render(ctx context.Context, worldFile textfile.Content) (text textfile.Content, warnings []string, err error) {
 	switch {
 	case !o.IsWorldFile():
 		text, warnings, err = o.patch(ctx)
 	case o.hasComments:
 		err = errors.New("its comments would be lost")
 	case o.crlf:
-		text = func(out io.Writer) error { return native(crlfWriter{out}) }
+		text = func(out io.Writer) error { return worldFile(crlfWriter{out}) }
 	default:
-		text = native
+		text = worldFile
 	}
 	if err != nil && context.Cause(ctx) == nil {
 		const advice = "-o FILE or save FILE writes the world to another file, in ecsctl's own format"

@@ -12,23 +12,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ecsctl/ecsctl/internal/format/codec"
+	"github.com/ecsctl/ecsctl/internal/format/textfile"
 )
 
-// PositionError is an error at a line and column of a file. Both are counted from 1.
-type PositionError struct {
-	Line, Column int
-	Message      string
-}
-
-func (e *PositionError) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message) }
-
-// positionError converts err to a [*PositionError]. The error comes from a decoder whose input
+// positionError converts err to a [*textfile.PositionError]. The error comes from a decoder whose input
 // began at the offset base in data.
 func positionError(data []byte, base int64, err error) error {
 	offset, message := locateError(data, base, err)
 	before := data[:min(offset, int64(len(data)))]
 	lineStart := bytes.LastIndexByte(before, '\n') + 1
-	return &PositionError{
+	return &textfile.PositionError{
 		Line:    bytes.Count(before, []byte{'\n'}) + 1,
 		Column:  utf8.RuneCount(before[lineStart:]) + 1,
 		Message: message,

@@ -49,7 +49,7 @@ type fileComponent struct {
 }
 
 // Read loads a world file into the world that tx edits, which must never have had an entity. A
-// mistake in the file is reported as a [*PositionError].
+// mistake in the file is reported as a [*textfile.PositionError].
 func Read(tx *journal.Tx, data []byte) error {
 	_, err := read(tx, data)
 	return err

@@ -25,8 +25,8 @@ var errNotStreamable = errors.New("the file must be read whole")
 // streamer loads entities one line at a time.
 type streamer struct {
 	*reader
-	codecs map[string]*componentCodec // the components that can be read in place, by their key
-	skim   bool                       // whether to discard components after reading them
+	codecs       map[string]*componentCodec // the components that can be read in place, by their key
+	validateOnly bool                       // whether to discard components after reading them
 
 	// The decoder and its buffer are reused for every value that cannot be read in place.
 	buffer  bytes.Buffer
@@ -37,10 +37,11 @@ type streamer struct {
 // sequential ids in the exact layout that [Write] produces. Its error does not say what is wrong.
 func Stream(tx *journal.Tx, in io.Reader) error { return stream(tx, in, false) }
 
-// Skim is like [Stream], but discards components after reading them. It serves to validate a file.
-func Skim(tx *journal.Tx, in io.Reader) error { return stream(tx, in, true) }
+// Validate checks a file by reading it as [Stream] does, but discards the components to save
+// memory.
+func Validate(tx *journal.Tx, in io.Reader) error { return stream(tx, in, true) }
 
-func stream(tx *journal.Tx, in io.Reader, skim bool) error {
+func stream(tx *journal.Tx, in io.Reader, validateOnly bool) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(make([]byte, 1<<16), maxLine)
 	header, ok := scanHeader(lines)
@@ -51,7 +52,7 @@ func stream(tx *journal.Tx, in io.Reader, skim bool) error {
 
 	// With its brackets closed, the header is a world file with no entities.
 	r, err := read(tx, append(header, "]}"...))
-	if err != nil || !newStreamer(r, skim).readEntities(lines) {
+	if err != nil || !newStreamer(r, validateOnly).readEntities(lines) {
 		return errNotStreamable
 	}
 	tx.Meta.NextID = max(tx.Meta.NextID, r.maxID+1)
@@ -73,12 +74,12 @@ func scanHeader(lines *bufio.Scanner) (header []byte, ok bool) {
 	return header, true
 }
 
-func newStreamer(r *reader, skim bool) *streamer {
+func newStreamer(r *reader, validateOnly bool) *streamer {
 	s := &streamer{
-		reader:  r,
-		skim:    skim,
-		codecs:  map[string]*componentCodec{},
-		decoder: codec.Decoder{Decoder: new(jsontext.Decoder), IDs: r.tx.IDs()},
+		reader:       r,
+		validateOnly: validateOnly,
+		codecs:       map[string]*componentCodec{},
+		decoder:      codec.Decoder{Decoder: new(jsontext.Decoder), IDs: r.tx.IDs()},
 	}
 	for _, c := range r.defined {
 		hasFileType := c.convert == nil || c.Type.String() == c.table.Type.String()
@@ -115,11 +116,11 @@ func (s *streamer) readEntities(lines *bufio.Scanner) bool {
 	return !lines.Scan() && lines.Err() == nil
 }
 
-// finishPage lets the backend pack a page that has been read completely. When skimming, it empties
+// finishPage lets the backend pack a page that has been read completely. When validating, it empties
 // the page first.
 func (s *streamer) finishPage(page uint64) error {
 	for _, t := range s.tx.Tables() {
-		if s.skim && !t.Resource && s.tx.Page(t, page) != nil {
+		if s.validateOnly && !t.Resource && s.tx.Page(t, page) != nil {
 			s.tx.Edit(t, page).Present = column.Mask{}
 		}
 	}

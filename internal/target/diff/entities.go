@@ -42,7 +42,9 @@ func (c *comparison) scanEntities(ctx context.Context, tx *journal.Tx, compare f
 	})
 }
 
-// counterpart returns the living entity in to whose id is the one that entity has in from, or 0.
+// counterpart finds the entity in the world to that matches an entity of the world from. It returns
+// 0 if no such entity is alive. Entities are matched by the text of their ids, because two worlds
+// may use different Entity values for the same id.
 func counterpart(from, to *journal.Tx, entity schema.Entity) schema.Entity {
 	other, ok := to.IDs().Parse(from.IDs().Format(entity))
 	if !ok || !to.Alive(other) {
@@ -65,7 +67,8 @@ func (c *comparison) compareEntity(entity entityPair) {
 	c.compareComponents(entity)
 }
 
-// compareComponents compares the components of an entity or, for the zero pair, the resources.
+// compareComponents compares the components of an entity in the two worlds. Resources are stored as
+// the components of entity 0, so passing the zero entityPair compares the resources.
 func (c *comparison) compareComponents(entity entityPair) {
 	for _, name := range c.tableNames {
 		before, had := lookUpComponent(c.before, name, entity.before)
@@ -98,6 +101,8 @@ func (c *comparison) compareComponent(entity entityPair, name string, before, af
 // compareFields matches fields by name, because the two definitions may differ. An integer equals
 // the same number as a float, and a missing field equals nil.
 func (c *comparison) compareFields(entity entityPair, path string, before, after any) {
+	// value.Diff descends only into objects that have the same keys. It passes other objects to the
+	// callback whole, so the callback compares those key by key.
 	value.Diff(path, before, after, func(path string, before, after any) {
 		beforeObject, _ := before.(*schema.Object)
 		afterObject, _ := after.(*schema.Object)

@@ -88,7 +88,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.theme.Update(msg)
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.resize(ui.Usable(msg))
+		m.resize(ui.TerminalSize(msg))
 	case tea.KeyPressMsg:
 		if !m.done {
 			ui.Press(m.keys(), msg)

@@ -107,8 +107,8 @@ func (c Canvas) PutRight(y int, line Line) int {
 	return x
 }
 
-// Say draws a wrapped message from the top of c. It is for a pane with nothing else to show.
-func (c Canvas) Say(color Color, text string) {
+// DrawMessage draws a wrapped message from the top of c. It is for a pane with nothing else to show.
+func (c Canvas) DrawMessage(color Color, text string) {
 	y := 0
 	for paragraph := range strings.SplitSeq(text, "\n") {
 		for _, line := range color.Text(paragraph).Wrap(c.W - 2) {
@@ -180,12 +180,4 @@ func (c Canvas) render(theme *Theme) string {
 		}
 	}
 	return out.String()
-}
-
-// Usable returns the size of the terminal, or 80 by 24 if the terminal reports no size.
-func Usable(size tea.WindowSizeMsg) image.Point {
-	if size.Width <= 0 || size.Height <= 0 {
-		return image.Pt(80, 24)
-	}
-	return image.Pt(size.Width, size.Height)
 }

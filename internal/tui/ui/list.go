@@ -31,9 +31,12 @@ func (l *List) MoveTo(row int) {
 // Visible returns the range [from, to) of the rows in the window.
 func (l *List) Visible() (from, to int) { return l.Top, min(l.Top+l.Height, l.Len) }
 
-// Motions returns the standard bindings for moving through rows, starting with "next row" and
-// "previous row". Each calls move with a distance, which is negative for upwards and may reach
-// beyond the list.
+// Motions returns the standard key bindings for moving through a list. The first two bindings are
+// always "next row" and "previous row".
+//
+// Each binding calls move with the number of rows to move by, which is negative for moving up. The
+// number may go past either end of the list, so move must clamp it. pageSize returns the number of
+// rows in a page.
 func Motions(pageSize func() int, move func(rows int)) []Binding {
 	const allTheWay = math.MaxInt32
 	halfPage := func() int { return (pageSize() + 1) / 2 }
