@@ -9,9 +9,8 @@ import (
 
 const module = "github.com/ecsctl/ecsctl"
 
-// layers is the order of imports, lowest first. A folder stands for all the packages in
-// it. A package may import those of its own layer and of the layers before it.
-var layers = []string{
+// importOrder lists every package of the module. A package may import only those before it.
+var importOrder = []string{
 	"internal/names",
 	"internal/neterr",
 	"internal/secret",
@@ -19,31 +18,75 @@ var layers = []string{
 	"internal/tui/escape",
 	"internal/tui/table",
 	"internal/tui/ui",
+
 	"schema",
-	"internal/store",
+	"internal/store/value",
+	"internal/store/column",
+	"internal/store/plan",
+	"internal/store/backend",
+	"internal/store/backend/backendtest",
+	"internal/store/paged",
+	"internal/store/journal",
+	"internal/format/textfile",
 	"internal/core",
-	"internal/format",
-	"internal/lang",
+
+	"internal/format/codec",
+	"internal/format/codegen",
+	"internal/format/database",
+	"internal/format/jsondoc",
+	"internal/format/infer",
+	"internal/format/worldfile",
+	"internal/format/ark",
+	"internal/format/plain",
+	"internal/format/savefile",
+	"internal/format/overwrite",
+
+	"internal/lang/syntax",
+	"internal/lang/kernel",
+	"internal/lang/query",
+	"internal/lang/message",
 	"internal/engine",
+	"internal/engine/external",
+	"internal/lang/interp",
+
 	"world",
+	"world/save",
+	"world/feed",
+	"world/sqldb",
+	"world/host",
+	"world/bevy",
 	"repl",
+	"repl/remote",
+
 	"scripts",
-	"examples",
+	"examples/platformer",
+	"examples/platformer/cmd/platformer",
+	"examples/roguelike",
+	"examples/roguelike/cmd/roguelike",
+	"internal/target/diff",
 	"internal/target",
-	"internal/tui",
+
+	"internal/tui/render",
+	"internal/tui/link",
+	"internal/tui/prompt",
+	"internal/tui/chooser",
 	"inspector",
-	"cmd",
+	"cmd/ecsctl",
+
 	"docs",
-	"internal/testutil",
+	"internal/testutil/benchworld",
+	"internal/testutil/bevytest",
+	"internal/testutil/conventions",
+	"internal/testutil/pgtest",
+	"internal/testutil/transcript",
 }
 
 // gamePackages are the packages that a game may link.
 var gamePackages = []string{"schema", "world", "world/save", "world/feed", "world/host", "repl", "repl/remote"}
 
-// layerOf returns the place in layers of a package of this module, or -1 if it has none.
-func layerOf(pkg string) int {
-	path := strings.TrimPrefix(pkg, module+"/") + "/"
-	return slices.IndexFunc(layers, func(layer string) bool { return strings.HasPrefix(path, layer+"/") })
+// rank returns the place in importOrder of a package of this module, or -1 if it has none.
+func rank(pkg string) int {
+	return slices.Index(importOrder, strings.TrimPrefix(pkg, module+"/"))
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -51,8 +94,8 @@ func TestImportsRunOneWay(t *testing.T) {
 	for line := range strings.Lines(goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"/...")) {
 		fields := strings.Fields(line)
 		pkg, imports := fields[0], fields[1:]
-		if layerOf(pkg) < 0 {
-			t.Errorf("%s is in no layer", pkg)
+		if rank(pkg) < 0 {
+			t.Errorf("%s is missing from importOrder", pkg)
 			continue
 		}
 		for _, imported := range imports {
@@ -60,8 +103,8 @@ func TestImportsRunOneWay(t *testing.T) {
 				continue
 			}
 			checked++
-			if layerOf(imported) > layerOf(pkg) {
-				t.Errorf("%s imports %s, which is in a higher layer", pkg, imported)
+			if rank(imported) > rank(pkg) {
+				t.Errorf("%s imports %s, which comes after it in importOrder", pkg, imported)
 			}
 		}
 	}
