@@ -17,6 +17,9 @@ func (w *World) History() *journal.History { return &w.history }
 
 // historyOn reports whether anyone could ask about the changes that are made now.
 func (w *World) historyOn() bool {
+	if w.noHistory {
+		return false
+	}
 	if !w.lastClientLeft.IsZero() && time.Since(w.lastClientLeft) > historyLinger {
 		w.lastClientLeft = time.Time{}
 	}

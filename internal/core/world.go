@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/internal/store/paged"
 )
@@ -49,6 +50,7 @@ type World struct {
 
 	history     journal.History
 	keepHistory bool
+	noHistory   bool
 	// historyLimit is the game's bound on history. A client may ask for less.
 	historyLimit int
 	subscribers  []*subscriber
@@ -67,6 +69,10 @@ type Options struct {
 	KeepHistory  bool
 	HistoryLimit int
 	Cores        int
+	// NoHistory turns history off, even while a client is attached.
+	NoHistory bool
+	// IDs spells entities. If it is nil, they count from 1.
+	IDs backend.IDs
 }
 
 // DefaultOptions returns the options of a world for which the game sets none.
@@ -76,13 +82,18 @@ func DefaultOptions() Options {
 
 // New returns an empty world that keeps its data in memory.
 func New(options Options) *World {
+	data := paged.New()
+	if options.IDs != nil {
+		data.SetIDs(options.IDs)
+	}
 	w := &World{
 		lock:         make(chan struct{}, 1),
 		wakeups:      make(chan struct{}, 1),
-		store:        journal.NewStore(paged.New()),
+		store:        journal.NewStore(data),
 		pauseHolders: map[Holder]bool{},
 		writers:      map[Holder]bool{},
 		keepHistory:  options.KeepHistory,
+		noHistory:    options.NoHistory,
 		historyLimit: options.HistoryLimit,
 		systemStats:  map[string]*systemStats{},
 	}

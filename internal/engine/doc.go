@@ -1,0 +1,8 @@
+// Package engine is the seam between ecsctl and worlds that are not its own.
+//
+// An engine implements [Session]: it yields each change of its world as a [Delta], and takes
+// writes. A [Mirror] applies the deltas to an ordinary paged store with the ordinary journal, so
+// queries, history, breakpoints and the feed need to know nothing of the engine.
+//
+// Each engine has a folder under this one.
+package engine

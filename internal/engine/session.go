@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/schema"
+)
+
+// Session is a connection to one world of an engine. Its methods are called one at a time.
+//
+// A session remembers what it has reported, so each delta need hold only what has changed since.
+// It may always report more than that, up to a snapshot: see [Delta.Complete].
+type Session interface {
+	// Describe returns the facts that hold for the whole session.
+	Describe() Description
+	// Capabilities says what the engine can do, and why it cannot do the rest.
+	Capabilities() capability.Set
+	// Pull returns what has changed in the subscribed data since it was last reported.
+	Pull(ctx context.Context, sub Subscription) (Delta, error)
+	// Apply makes the writes in order until one fails, and returns how many it made. The rows that
+	// it touches count as changed, so that the next Pull shows what the game made of them.
+	Apply(ctx context.Context, writes []Write) (int, error)
+	// Close ends the session, and lets a game that it holds run on.
+	Close() error
+}
+
+// Description holds the facts of a session that never change.
+type Description struct {
+	// Name is what the info command shows, such as "Bevy 0.19.1".
+	Name string
+	// IDs spells the engine's entities. If it is nil, a handle is its own id.
+	IDs backend.IDs
+	// PausedClock says what a pause stops if that is not the systems, such as "the game's virtual time".
+	PausedClock string
+}
+
+// Subscription says which data a reader wants.
+type Subscription struct {
+	// Structure asks for the schema, the systems, the clock, spawns, despawns and names. Without
+	// it, a delta has only rows, and the definitions that those rows need.
+	Structure bool
+	// Components has the components and resources whose values are wanted.
+	Components []Component
+}
+
+// Component is one component or resource of a [Subscription].
+type Component struct {
+	Name string
+	// Fields has the parts that are wanted, or is nil for the whole value. An engine may send more.
+	Fields []*column.Part
+}
+
+// Op is the kind of a [Write].
+type Op uint8
+
+// The kinds of write, in the order in which one edit sends them.
+const (
+	// Define and Undefine are sent only to an engine with [capability.ShareComponents]. Defining a
+	// name again replaces the component, and leaves it with no rows.
+	Define Op = iota
+	// Spawn makes an entity with no components, and binds it to the handle. The handle is that of
+	// a dead entity only if the engine has [capability.KeepIDs].
+	Spawn
+	// Set stores a whole value, and adds the component if the entity lacks it.
+	Set
+	Remove
+	Despawn
+	Undefine
+)
+
+// Write is one change that a client asks of an engine.
+type Write struct {
+	Op     Op
+	Entity schema.Entity
+	// Component is nil for Spawn and Despawn.
+	Component *column.Layout
+	// Old and New are the whole value before and after. An engine can compare them, in order to
+	// assign only the fields that differ.
+	Old, New any
+	// Adds is set if a Set adds the component.
+	Adds bool
+}
