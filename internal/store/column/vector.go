@@ -172,16 +172,22 @@ func (c *columnType) estimateBytes(v vector) int {
 		return total
 	}
 	for row := range v.slice.Len() {
-		switch held := v.slice.Index(row); {
-		case c.dynamic:
-			total += SizeOf(c.get(v, row))
-		case !c.boxed:
-			total += referencedBytes(c.typ, held)
-		case !held.IsNil():
-			total += int(c.elem.Size()) + referencedBytes(c.typ, held.Elem())
-		}
+		total += c.referencedBytes(v, row)
 	}
 	return total
+}
+
+// referencedBytes estimates the memory that one row refers to.
+func (c *columnType) referencedBytes(v vector, row int) int {
+	switch held := v.slice.Index(row); {
+	case c.dynamic:
+		return SizeOf(c.get(v, row))
+	case !c.boxed:
+		return referencedBytes(c.typ, held)
+	case !held.IsNil():
+		return int(c.elem.Size()) + referencedBytes(c.typ, held.Elem())
+	}
+	return 0
 }
 
 // SizeOf estimates the bytes of memory that a schema value refers to.

@@ -48,11 +48,33 @@ func CheckLimits(v any) error {
 var ErrTooLarge = fmt.Errorf("the value is too large: the limits are %d parts, %d levels and %d MiB of text",
 	MaxParts, MaxDepth, MaxText>>20)
 
+// PartBytes is the estimated size of one item of a list or an object, without what it refers to.
+const PartBytes = 24
+
+// Content is like [Size], but counts only the text and the list items in v. It leaves out the
+// scalars and the struct fields, which a page stores inline.
+func Content(v any, limit int) (size int) {
+	switch v := v.(type) {
+	case string:
+		return len(v)
+	case []any:
+		return Size(v, limit)
+	case *schema.Object:
+		const largestStruct = 64 // An object with more members is taken for a map.
+		if len(v.Values) > largestStruct {
+			return Size(v, limit)
+		}
+		for i := 0; i < len(v.Values) && size <= limit; i++ {
+			size += Content(v.Values[i], limit-size)
+		}
+	}
+	return size
+}
+
 // Size estimates the bytes that v would take if none of its parts were shared. It stops counting
 // soon after the total exceeds limit.
 func Size(v any, limit int) int {
-	const perPart = 24
-	size := perPart
+	size := PartBytes
 	all := func(items []any) {
 		for i := 0; i < len(items) && size <= limit; i++ {
 			size += Size(items[i], limit-size)

@@ -11,6 +11,7 @@ const module = "github.com/ecsctl/ecsctl"
 
 // importOrder lists every package of the module. A package may import only those before it.
 var importOrder = []string{
+	"internal/budget",
 	"internal/names",
 	"internal/neterr",
 	"internal/secret",
