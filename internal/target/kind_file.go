@@ -2,6 +2,8 @@ package target
 
 import (
 	"context"
+	"os"
+	"runtime/debug"
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/repl"
@@ -20,6 +22,7 @@ func openFile(_ context.Context, path string) (*Target, error) {
 	if err := checkFileTarget(path); err != nil {
 		return nil, err
 	}
+	tuneGarbageCollector(path)
 	w := newWorld()
 	if err := save.LoadFile(w, path); err != nil {
 		return nil, err
@@ -27,6 +30,19 @@ func openFile(_ context.Context, path string) (*Target, error) {
 	t := newLocal(path, w)
 	t.SavePath = path
 	return t, nil
+}
+
+// tuneGarbageCollector makes the collector run more often if the file is large. By default the heap
+// grows to twice the live data. A loaded file holds few pointers, so the extra cycles are cheap.
+func tuneGarbageCollector(path string) {
+	const (
+		largeFile = 16 << 20
+		gcPercent = 10
+	)
+	info, err := os.Stat(path)
+	if err == nil && info.Size() > largeFile && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 }
 
 // IsGameSave reports whether path is the file that the target was loaded from, and that file is

@@ -39,13 +39,13 @@ const (
 type File struct {
 	infer.Source
 
-	// These fields are the members of "World". They are nil in a save that has only resources.
-	slots     *node // "Entities"
-	alive     *node
-	next      *node
-	available *node
+	// These fields are the members of "World". They do not exist in a save that has only resources.
+	slots     node // "Entities"
+	alive     node
+	next      node
+	available node
 
-	rows      *node // "Components"
+	rows      node // "Components"
 	resources infer.Resources
 
 	generations []uint64        // the generation of each slot
@@ -58,9 +58,9 @@ type File struct {
 // componentType is one of the game's component types.
 type componentType struct {
 	name      string
-	firstSeen *node
-	values    []*node      // the values that are not null, kept until the shape is inferred
-	shape     *infer.Shape // nil if no entity has the component
+	firstSeen node
+	values    []jsondoc.Ref // the values that are not null, kept until the shape is inferred
+	shape     *infer.Shape  // nil if no entity has the component
 	// targetField names the field that is added to a relation to hold its target. It is "" for an
 	// ordinary component.
 	targetField string
@@ -68,20 +68,20 @@ type componentType struct {
 
 // Is reports whether doc is an Ark save.
 func Is(doc *jsondoc.Doc) bool {
-	if len(doc.Top.Children) != 1 {
+	if doc.Top.Len() != 1 {
 		return false
 	}
-	root := &doc.Top.Children[0]
-	if world := root.Member("World"); world != nil {
-		return world.Member("Alive") != nil && world.Member("Available") != nil && world.Member("Entities") != nil
+	root := doc.Top.First()
+	if world := root.Member("World"); world.Exists() {
+		return world.Member("Alive").Exists() && world.Member("Available").Exists() && world.Member("Entities").Exists()
 	}
 
 	// A save that has only resources lacks "World".
 	rows := root.Member("Components")
 	return root.Member("Types").Is(jsondoc.Array) &&
 		root.Member("Resources").Is(jsondoc.Object) &&
-		rows.Is(jsondoc.Array) && len(rows.Children) == 0 &&
-		root.Member("Entities") == nil
+		rows.Is(jsondoc.Array) && rows.Len() == 0 &&
+		!root.Member("Entities").Exists()
 }
 
 // Facts describes how the file was read, for the info command.
@@ -109,9 +109,9 @@ func (f *File) Facts() []core.Fact {
 }
 
 // exactMember is like [jsondoc.Node.Member], but case-sensitive.
-func exactMember(row *node, key string) *node {
-	if n := row.Member(key); n != nil && n.Key == key {
+func exactMember(row node, key string) node {
+	if n := row.Member(key); n.Exists() && n.Key() == key {
 		return n
 	}
-	return nil
+	return node{}
 }

@@ -14,27 +14,28 @@ func packID(index, generation uint64) uint64 { return generation<<32 | index }
 // unpackID is the inverse of [packID].
 func unpackID(id uint64) (index, generation uint32) { return uint32(id), uint32(id >> 32) }
 
-func (f *File) parseUint32(n *node) (uint64, bool) {
+func (f *File) parseUint32(n node) (uint64, bool) {
 	if !n.Is(jsondoc.Number) {
 		return 0, false
 	}
-	v, err := strconv.ParseUint(f.Text(n), 10, 32)
+	v, err := strconv.ParseUint(n.Text(), 10, 32)
 	return v, err == nil
 }
 
 // parsePair parses [index, generation].
-func (f *File) parsePair(n *node) (index, generation uint64, ok bool) {
-	if !n.Is(jsondoc.Array) || len(n.Children) != 2 {
+func (f *File) parsePair(n node) (index, generation uint64, ok bool) {
+	if !n.Is(jsondoc.Array) || n.Len() != 2 {
 		return 0, 0, false
 	}
-	index, indexOK := f.parseUint32(&n.Children[0])
-	generation, generationOK := f.parseUint32(&n.Children[1])
+	pair := n.Children()
+	index, indexOK := f.parseUint32(pair[0])
+	generation, generationOK := f.parseUint32(pair[1])
 	return index, generation, indexOK && generationOK
 }
 
 // parseID parses a pair that refers to a living or dead entity of this save. It also accepts [0,0],
 // which refers to no entity and gives 0.
-func (f *File) parseID(n *node) (uint64, bool) {
+func (f *File) parseID(n node) (uint64, bool) {
 	index, generation, ok := f.parsePair(n)
 	id := packID(index, generation)
 	hasExisted := index >= reservedSlots && index < uint64(len(f.generations)) && generation <= f.generations[index]
@@ -42,7 +43,7 @@ func (f *File) parseID(n *node) (uint64, bool) {
 }
 
 // parseEntity is like [File.parseID], but returns the entity in the world.
-func (f *File) parseEntity(n *node) (schema.Entity, bool) {
+func (f *File) parseEntity(n node) (schema.Entity, bool) {
 	id, ok := f.parseID(n)
 	if !ok || id == 0 {
 		return 0, ok
@@ -52,7 +53,7 @@ func (f *File) parseEntity(n *node) (schema.Entity, bool) {
 
 // appendMentionedIDs appends every id that a value in n could refer to. A reference may be to a dead
 // entity, whose id appears nowhere else.
-func (f *File) appendMentionedIDs(ids []uint64, n *node) []uint64 {
+func (f *File) appendMentionedIDs(ids []uint64, n node) []uint64 {
 	if id, ok := f.parseID(n); ok && id != 0 {
 		return append(ids, id)
 	}

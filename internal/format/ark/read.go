@@ -14,7 +14,7 @@ import (
 
 // Load reads a save into an empty world.
 func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
-	root := &doc.Top.Children[0]
+	root := doc.Top.First()
 	world := root.Member("World")
 	f := &File{
 		Source:    infer.Source{Doc: doc},
@@ -27,7 +27,7 @@ func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
 		types:     map[string]*componentType{},
 	}
 	f.ParseEntity = f.parseEntity
-	if n := f.resources.Node; n != nil && !n.Is(jsondoc.Object) {
+	if n := f.resources.Node; n.Exists() && !n.Is(jsondoc.Object) {
 		return nil, f.Errorf(n, `"Resources" must be an object`)
 	}
 
@@ -38,7 +38,7 @@ func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
 		if !n.Is(jsondoc.String) {
 			return nil, f.Errorf(n, "the name of a type must be a string")
 		}
-		f.typeNamed(f.Text(n), n)
+		f.typeNamed(n.Text(), n)
 	}
 	for row := range f.rows.All {
 		if err := f.readRow(row); err != nil {
@@ -52,15 +52,15 @@ func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
 			return nil, err
 		}
 	}
-	for i, e := range f.entities {
-		f.loadEntity(tx, e, &f.rows.Children[i])
+	for i, row := range f.rows.Children() {
+		f.loadEntity(tx, f.entities[i], row)
 	}
 	return f, f.resources.Load(tx, f.Source)
 }
 
-// readEntities reads the member "World", which may be nil, and sets the file's ids and entities.
-func (f *File) readEntities(world *node) error {
-	if world == nil {
+// readEntities reads the member "World", which may be missing, and sets the file's ids and entities.
+func (f *File) readEntities(world node) error {
+	if !world.Exists() {
 		f.ids = backend.NewRankedIDs(backend.Generations, nil, reservedSlots)
 		return nil
 	}
@@ -79,7 +79,7 @@ func (f *File) readEntities(world *node) error {
 		return err
 	}
 
-	known := f.appendMentionedIDs(slices.Clone(living), &f.Top)
+	known := f.appendMentionedIDs(slices.Clone(living), f.Top)
 	f.ids = backend.NewRankedIDs(backend.Generations, known, uint64(len(f.generations)))
 	for _, id := range living {
 		f.entities = append(f.entities, f.ids.Handle(id))
@@ -88,28 +88,28 @@ func (f *File) readEntities(world *node) error {
 }
 
 // checkWorld checks the kinds and lengths of the members that describe the entities.
-func (f *File) checkWorld(world *node) error {
+func (f *File) checkWorld(world node) error {
 	_, nextOK := f.parseUint32(f.next)
 	_, availableOK := f.parseUint32(f.available)
-	slotsOK := f.slots.Is(jsondoc.Array) && len(f.slots.Children) >= reservedSlots
+	slotsOK := f.slots.Is(jsondoc.Array) && f.slots.Len() >= reservedSlots
 	if !slotsOK || !f.alive.Is(jsondoc.Array) || !nextOK || !availableOK {
 		return f.Errorf(world, `an Ark world needs the arrays "Entities" and "Alive", and "Next" and "Available" as plain whole numbers`)
 	}
-	if !f.rows.Is(jsondoc.Array) || len(f.rows.Children) != len(f.alive.Children) {
-		return f.Errorf(f.alive, `"Components" must be an array with a row for each of the %d ids in "Alive"`, len(f.alive.Children))
+	if !f.rows.Is(jsondoc.Array) || f.rows.Len() != f.alive.Len() {
+		return f.Errorf(f.alive, `"Components" must be an array with a row for each of the %d ids in "Alive"`, f.alive.Len())
 	}
 	return nil
 }
 
 // readAlive returns the ids of the living entities, in the order of their rows.
 func (f *File) readAlive() (ids []uint64, _ error) {
-	seen := make([]*node, len(f.generations))
+	seen := make([]node, len(f.generations))
 	for n := range f.alive.All {
 		index, ok := f.parseUint32(n)
 		if !ok || index < reservedSlots || index >= uint64(len(seen)) {
-			return nil, f.Errorf(n, `%.20s is not the id of a slot in "Entities"`, f.Raw(n))
+			return nil, f.Errorf(n, `%.20s is not the id of a slot in "Entities"`, n.Raw())
 		}
-		if seen[index] != nil {
+		if seen[index].Exists() {
 			return nil, f.Errorf(n, "the id %d is used twice; the first is at %s", index, f.Position(seen[index]))
 		}
 		seen[index] = n
@@ -119,7 +119,7 @@ func (f *File) readAlive() (ids []uint64, _ error) {
 }
 
 // typeNamed returns the component type that has the given name, and adds it if it is new.
-func (f *File) typeNamed(name string, at *node) *componentType {
+func (f *File) typeNamed(name string, at node) *componentType {
 	if f.types[name] == nil {
 		f.types[name] = &componentType{name: name, firstSeen: at}
 		f.order = append(f.order, f.types[name])
@@ -128,12 +128,12 @@ func (f *File) typeNamed(name string, at *node) *componentType {
 }
 
 // readRow checks one entity's components, and records their values for type inference.
-func (f *File) readRow(row *node) error {
+func (f *File) readRow(row node) error {
 	if !row.Is(jsondoc.Object) {
 		return f.Errorf(row, "a row of components must be an object")
 	}
 	for n := range row.All {
-		name, isTarget := strings.CutSuffix(n.Key, targetSuffix)
+		name, isTarget := strings.CutSuffix(n.Key(), targetSuffix)
 		typ := f.typeNamed(name, n)
 		switch {
 		case isTarget:
@@ -145,7 +145,7 @@ func (f *File) readRow(row *node) error {
 			}
 			typ.targetField = "target"
 		case !n.Is(jsondoc.Null):
-			typ.values = append(typ.values, n)
+			typ.values = append(typ.values, n.Ref())
 		}
 	}
 	return nil
@@ -176,11 +176,11 @@ func (f *File) define(tx *journal.Tx, typ *componentType) error {
 }
 
 // loadEntity adds e to the world, with the components in its row.
-func (f *File) loadEntity(tx *journal.Tx, e schema.Entity, row *node) {
+func (f *File) loadEntity(tx *journal.Tx, e schema.Entity, row node) {
 	tx.Revive(e)
 	for n := range row.All {
-		typ := f.types[n.Key]
-		if typ == nil || n.Is(jsondoc.Null) || strings.HasSuffix(n.Key, targetSuffix) {
+		typ := f.types[n.Key()]
+		if typ == nil || n.Is(jsondoc.Null) || strings.HasSuffix(n.Key(), targetSuffix) {
 			continue
 		}
 		v := f.Value(typ.shape, n)

@@ -39,12 +39,8 @@ func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string,
 	w.freeHead, _ = f.parseUint32(f.next)
 	w.freeCount, _ = f.parseUint32(f.available)
 	oldFreeCount := w.freeCount
-	for i, e := range f.entities {
-		if !tx.Alive(e) {
-			w.deleteEntity(i)
-		} else if err := w.updateEntity(e, &f.rows.Children[i]); err != nil {
-			return nil, err
-		}
+	if err := w.updateRows(); err != nil {
+		return nil, err
 	}
 	for e := f.ids.Next(); e < tx.Meta.NextID; e++ {
 		if err := w.addEntity(e); err != nil {
@@ -68,13 +64,24 @@ func (w *writer) freeSlot(e schema.Entity) string {
 	return text
 }
 
-// deleteEntity removes row i, whose entity was despawned.
-func (w *writer) deleteEntity(i int) {
-	e := w.entities[i]
-	index, _ := unpackID(w.ids.ID(e))
-	w.Editor.Delete(w.alive, &w.alive.Children[i])
-	w.Editor.Delete(w.rows, &w.rows.Children[i])
-	w.Editor.Replace(&w.slots.Children[index], w.freeSlot(e))
+// updateRows edits or removes the row of each entity that the file had.
+func (w *writer) updateRows() error {
+	alive := w.alive.Children()
+	slots := w.slots.Children()
+	for i, row := range w.rows.Children() {
+		e := w.entities[i]
+		if w.tx.Alive(e) {
+			if err := w.updateEntity(e, row); err != nil {
+				return err
+			}
+			continue
+		}
+		index, _ := unpackID(w.ids.ID(e))
+		w.Editor.Delete(w.alive, alive[i])
+		w.Editor.Delete(w.rows, row)
+		w.Editor.Replace(slots[index], w.freeSlot(e))
+	}
+	return nil
 }
 
 // splitRelation returns the data of a component and, for a relation, its target.
@@ -106,9 +113,9 @@ func (w *writer) splitRelation(t *journal.Table, e schema.Entity) (data any, tar
 	return withoutTarget, target, nil
 }
 
-// writeComponents writes the components of e to its row, which is nil for a new entity. It patches
+// writeComponents writes the components of e to its row, which is the zero node for a new entity. It patches
 // the members that the row has, and passes the others to add.
-func (w *writer) writeComponents(e schema.Entity, row *node, add func(key, text string)) error {
+func (w *writer) writeComponents(e schema.Entity, row node, add func(key, text string)) error {
 	for _, t := range w.tx.Components(e) {
 		if err := w.writeComponent(t, e, row, add); err != nil {
 			return infer.WrapError(w.tx, e, t.Name, err)
@@ -117,7 +124,7 @@ func (w *writer) writeComponents(e schema.Entity, row *node, add func(key, text 
 	return nil
 }
 
-func (w *writer) writeComponent(t *journal.Table, e schema.Entity, row *node, add func(key, text string)) error {
+func (w *writer) writeComponent(t *journal.Table, e schema.Entity, row node, add func(key, text string)) error {
 	typ := w.types[t.Name]
 	data, target, err := w.splitRelation(t, e)
 	if err != nil {
@@ -129,14 +136,14 @@ func (w *writer) writeComponent(t *journal.Table, e schema.Entity, row *node, ad
 		targetNode := exactMember(row, typ.name+targetSuffix)
 		oldTarget, _ := w.parseEntity(targetNode)
 		switch {
-		case targetNode == nil && (target != 0 || dataNode == nil):
+		case !targetNode.Exists() && (target != 0 || !dataNode.Exists()):
 			add(typ.name+targetSuffix, w.formatEntity(target))
 		case target != oldTarget:
 			w.Editor.Replace(targetNode, w.formatEntity(target))
 		}
 	}
 
-	if dataNode != nil {
+	if dataNode.Exists() {
 		return w.Patch(typ.shape, dataNode, data)
 	}
 	text, err := w.Encode(typ.shape, data)
@@ -148,9 +155,9 @@ func (w *writer) writeComponent(t *journal.Table, e schema.Entity, row *node, ad
 }
 
 // updateEntity edits the row of a living entity.
-func (w *writer) updateEntity(e schema.Entity, row *node) error {
+func (w *writer) updateEntity(e schema.Entity, row node) error {
 	for n := range row.All {
-		t := w.tx.Table(strings.TrimSuffix(n.Key, targetSuffix))
+		t := w.tx.Table(strings.TrimSuffix(n.Key(), targetSuffix))
 		isAbsent := t == nil || !w.tx.Has(t, e)
 		if isAbsent && !n.Is(jsondoc.Null) {
 			w.Editor.Delete(row, n)
@@ -163,9 +170,9 @@ func (w *writer) updateEntity(e schema.Entity, row *node) error {
 // that later entities keep their indexes.
 func (w *writer) addEntity(e schema.Entity) error {
 	switch {
-	case w.slots == nil && w.tx.Alive(e):
+	case !w.slots.Exists() && w.tx.Alive(e):
 		return errors.New("it was saved without entities, and has no place for one")
-	case w.slots == nil:
+	case !w.slots.Exists():
 		return nil
 	case !w.tx.Alive(e):
 		w.Editor.Append(w.slots, "", w.freeSlot(e))
@@ -173,7 +180,7 @@ func (w *writer) addEntity(e schema.Entity) error {
 	}
 
 	var members []string
-	err := w.writeComponents(e, nil, func(key, text string) {
+	err := w.writeComponents(e, node{}, func(key, text string) {
 		members = append(members, jsondoc.Quote(key)+":"+text)
 	})
 	w.Editor.Append(w.slots, "", w.formatEntity(e))

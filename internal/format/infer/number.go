@@ -12,7 +12,7 @@ import (
 )
 
 // inferNumber gives s the type that holds all the values exactly. If there is none, the type stays any.
-func (src Source) inferNumber(s *Shape, values []*jsondoc.Node) {
+func (src Source) inferNumber(s *Shape, values []jsondoc.Ref) {
 	var (
 		hasFloat   bool
 		hasInteger bool
@@ -20,11 +20,11 @@ func (src Source) inferNumber(s *Shape, values []*jsondoc.Node) {
 		hasInexact bool // whether some integer would be rounded in a float64
 		hasBigInt  bool
 	)
-	for _, n := range values {
+	for n := range src.nodes(values) {
 		if n.Is(jsondoc.Null) {
 			continue
 		}
-		switch v := parseNumber(src.Raw(n)).(type) {
+		switch v := parseNumber(n.Raw()).(type) {
 		case int64:
 			hasInteger = true
 			hasInexact = hasInexact || schema.Compare(v, float64(v)) != 0
@@ -37,7 +37,7 @@ func (src Source) inferNumber(s *Shape, values []*jsondoc.Node) {
 			hasBigInt = true
 		default:
 			hasFloat = true
-			s.writesPointZero = s.writesPointZero || bytes.HasSuffix(src.Raw(n), []byte(".0"))
+			s.writesPointZero = s.writesPointZero || bytes.HasSuffix(n.Raw(), []byte(".0"))
 		}
 	}
 	s.writesPointZero = s.writesPointZero && !hasInteger
@@ -117,14 +117,14 @@ func (w *Writer) isBigIntInFile(s *Shape, text string) bool {
 	}
 	if w.bigInts == nil {
 		w.bigInts = map[string]bool{}
-		w.collectBigInts(&w.Source.Top)
+		w.collectBigInts(w.Source.Top)
 	}
 	return w.bigInts[text]
 }
 
-func (w *Writer) collectBigInts(n *jsondoc.Node) {
-	if n.Is(jsondoc.Number) && isBigInt(w.Source.Raw(n)) {
-		w.bigInts[w.Source.Text(n)] = true
+func (w *Writer) collectBigInts(n jsondoc.Node) {
+	if n.Is(jsondoc.Number) && isBigInt(n.Raw()) {
+		w.bigInts[n.Text()] = true
 	}
 	for child := range n.All {
 		w.collectBigInts(child)

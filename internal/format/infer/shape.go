@@ -6,6 +6,7 @@
 package infer
 
 import (
+	"iter"
 	"strconv"
 
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
@@ -24,7 +25,7 @@ type Source struct {
 	*jsondoc.Doc
 	// ParseEntity, if set, reports whether a value could be an entity reference. It returns 0 for a
 	// reference to no entity.
-	ParseEntity func(*jsondoc.Node) (schema.Entity, bool)
+	ParseEntity func(jsondoc.Node) (schema.Entity, bool)
 }
 
 // Shape summarizes the values that a file has in one place, such as one field of one component
@@ -43,12 +44,12 @@ type Shape struct {
 }
 
 // Infer returns the shape of some values.
-func (src Source) Infer(values []*jsondoc.Node) *Shape { return src.infer(values, 0) }
+func (src Source) Infer(values []jsondoc.Ref) *Shape { return src.infer(values, 0) }
 
-func (src Source) infer(values []*jsondoc.Node, depth int) *Shape {
+func (src Source) infer(values []jsondoc.Ref, depth int) *Shape {
 	s := &Shape{Type: &schema.Type{}} // The zero type is any.
-	for _, n := range values {
-		s.Kinds |= n.Kind
+	for n := range src.nodes(values) {
+		s.Kinds |= n.Kind()
 	}
 	switch kind := s.Kinds &^ jsondoc.Null; {
 	case kind == jsondoc.Bool:
@@ -61,7 +62,7 @@ func (src Source) infer(values []*jsondoc.Node, depth int) *Shape {
 	case kind == jsondoc.Array && src.areReferences(values):
 		s.Type.Kind = schema.KindEntity
 	case kind == jsondoc.Array:
-		s.elem = src.infer(allChildren(values), depth+1)
+		s.elem = src.infer(src.allChildren(values), depth+1)
 		s.Type = &schema.Type{Kind: schema.KindList, Elem: s.elem.Type}
 	case kind == jsondoc.Object:
 		src.inferObject(s, values, depth)
@@ -72,6 +73,17 @@ func (src Source) infer(values []*jsondoc.Node, depth int) *Shape {
 	return s
 }
 
+// nodes yields the nodes that refs stand for.
+func (src Source) nodes(refs []jsondoc.Ref) iter.Seq[jsondoc.Node] {
+	return func(yield func(jsondoc.Node) bool) {
+		for _, ref := range refs {
+			if !yield(src.At(ref)) {
+				return
+			}
+		}
+	}
+}
+
 func optional(t *schema.Type) *schema.Type {
 	if t.Nilable() {
 		return t
@@ -79,10 +91,10 @@ func optional(t *schema.Type) *schema.Type {
 	return &schema.Type{Kind: schema.KindOptional, Elem: t}
 }
 
-func allChildren(values []*jsondoc.Node) (all []*jsondoc.Node) {
-	for _, n := range values {
+func (src Source) allChildren(values []jsondoc.Ref) (all []jsondoc.Ref) {
+	for n := range src.nodes(values) {
 		for child := range n.All {
-			all = append(all, child)
+			all = append(all, child.Ref())
 		}
 	}
 	return all
@@ -90,12 +102,12 @@ func allChildren(values []*jsondoc.Node) (all []*jsondoc.Node) {
 
 // areReferences reports whether all the values could be entity references, and at least one of them
 // refers to an entity.
-func (src Source) areReferences(values []*jsondoc.Node) bool {
+func (src Source) areReferences(values []jsondoc.Ref) bool {
 	if src.ParseEntity == nil {
 		return false
 	}
 	found := false
-	for _, n := range values {
+	for n := range src.nodes(values) {
 		e, ok := src.ParseEntity(n)
 		if !ok {
 			return false
@@ -106,26 +118,27 @@ func (src Source) areReferences(values []*jsondoc.Node) bool {
 }
 
 // inferObject makes s a struct or, if the keys are very many or are all numbers, a map.
-func (src Source) inferObject(s *Shape, values []*jsondoc.Node, depth int) {
+func (src Source) inferObject(s *Shape, values []jsondoc.Ref, depth int) {
 	var keys []string // in the order in which they first appear
-	byKey := map[string][]*jsondoc.Node{}
+	byKey := map[string][]jsondoc.Ref{}
 	objects := 0
-	for _, n := range values {
+	for n := range src.nodes(values) {
 		if n.Is(jsondoc.Object) {
 			objects++
 		}
 		for child := range n.All {
-			if byKey[child.Key] == nil {
-				keys = append(keys, child.Key)
+			key := child.Key()
+			if byKey[key] == nil {
+				keys = append(keys, key)
 			}
-			byKey[child.Key] = append(byKey[child.Key], child)
+			byKey[key] = append(byKey[key], child.Ref())
 		}
 	}
 
 	// A component that is always {} is a tag, but a field that is always {} is an empty map.
 	isTag := keys == nil && depth == 0
 	if !isTag && (len(keys) > maxFields || allIntegers(keys)) {
-		s.elem = src.infer(allChildren(values), depth+1)
+		s.elem = src.infer(src.allChildren(values), depth+1)
 		s.Type = &schema.Type{Kind: schema.KindMap, Key: &schema.Type{Kind: schema.KindString}, Elem: s.elem.Type}
 		return
 	}

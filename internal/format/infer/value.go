@@ -7,14 +7,14 @@ import (
 
 // Value converts n to a value of the shape's type. The node must be one of those that s was inferred
 // from.
-func (src Source) Value(s *Shape, n *jsondoc.Node) any {
+func (src Source) Value(s *Shape, n jsondoc.Node) any {
 	switch {
 	case n.Is(jsondoc.Bool):
-		return src.Raw(n)[0] == 't'
+		return n.Raw()[0] == 't'
 	case n.Is(jsondoc.String):
-		return src.Text(n)
+		return n.Text()
 	case n.Is(jsondoc.Number):
-		v := parseNumber(src.Raw(n))
+		v := parseNumber(n.Raw())
 		if s.is(schema.KindFloat) {
 			v, _ = s.Type.Coerce(v) // Every number converts to a float.
 		}
@@ -30,14 +30,14 @@ func (src Source) Value(s *Shape, n *jsondoc.Node) any {
 		return nil
 	}
 
-	items := make([]any, len(n.Children))
-	for i := range items {
-		items[i] = src.Value(s.childShape(""), &n.Children[i])
+	items := make([]any, 0, n.Len())
+	for child := range n.All {
+		items = append(items, src.Value(s.childShape(""), child))
 	}
 	return items
 }
 
-func (src Source) objectValue(s *Shape, n *jsondoc.Node) *schema.Object {
+func (src Source) objectValue(s *Shape, n jsondoc.Node) *schema.Object {
 	if s.is(schema.KindStruct) {
 		fields := s.Type.Required().Fields
 		o := &schema.Object{Keys: make([]any, len(fields)), Values: make([]any, len(fields))}
@@ -45,15 +45,16 @@ func (src Source) objectValue(s *Shape, n *jsondoc.Node) *schema.Object {
 			o.Keys[i] = f.Name
 		}
 		for child := range n.All {
-			o.Values[o.Index(child.Key)] = src.Value(s.fields[child.Key], child)
+			key := child.Key()
+			o.Values[o.Index(key)] = src.Value(s.fields[key], child)
 		}
 		return o
 	}
 
 	o := &schema.Object{}
 	for child := range n.All {
-		o.Keys = append(o.Keys, child.Key)
-		o.Values = append(o.Values, src.Value(s.childShape(child.Key), child))
+		o.Keys = append(o.Keys, child.Key())
+		o.Values = append(o.Values, src.Value(s.childShape(child.Key()), child))
 	}
 	if s.is(schema.KindMap) {
 		return o.Sorted()

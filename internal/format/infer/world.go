@@ -25,7 +25,7 @@ func UseIDs(tx *journal.Tx, ids *backend.RankedIDs) {
 }
 
 // Define adds a component or resource with an inferred type. An error has the position of at.
-func (src Source) Define(tx *journal.Tx, c *schema.Component, at *jsondoc.Node) (*journal.Table, error) {
+func (src Source) Define(tx *journal.Tx, c *schema.Component, at jsondoc.Node) (*journal.Table, error) {
 	if len(tx.Tables()) >= MaxComponents {
 		return nil, src.Errorf(at, "a save can have at most %d kinds of component", MaxComponents)
 	}
@@ -39,7 +39,7 @@ func (src Source) Define(tx *journal.Tx, c *schema.Component, at *jsondoc.Node) 
 
 // Resources loads and saves the JSON object that holds a file's resources, one in each member.
 type Resources struct {
-	Node   *jsondoc.Node // nil if the file has none
+	Node   jsondoc.Node // the zero Node if the file has none
 	shapes map[string]*Shape
 }
 
@@ -48,15 +48,15 @@ type Resources struct {
 func (r *Resources) Load(tx *journal.Tx, src Source) error {
 	r.shapes = map[string]*Shape{}
 	for n := range r.Node.All {
-		if n.Is(jsondoc.Null) || tx.Table(n.Key) != nil {
+		if n.Is(jsondoc.Null) || tx.Table(n.Key()) != nil {
 			continue
 		}
-		s := src.Infer([]*jsondoc.Node{n})
-		t, err := src.Define(tx, &schema.Component{Name: n.Key, Type: s.Type, Resource: true}, n)
+		s := src.Infer([]jsondoc.Ref{n.Ref()})
+		t, err := src.Define(tx, &schema.Component{Name: n.Key(), Type: s.Type, Resource: true}, n)
 		if err != nil {
 			return err
 		}
-		r.shapes[n.Key] = s
+		r.shapes[n.Key()] = s
 		tx.Set(t, 0, column.Whole, src.Value(s, n))
 	}
 	return nil
@@ -66,19 +66,19 @@ func (r *Resources) Load(tx *journal.Tx, src Source) error {
 // file did not have is an error.
 func (r *Resources) Write(tx *journal.Tx, w *Writer, mayAdd bool) error {
 	for n := range r.Node.All {
-		if t := tx.Table(n.Key); t != nil && t.Resource {
-			if err := w.Patch(r.shapes[n.Key], n, tx.Get(t, 0, column.Whole)); err != nil {
-				return schema.At(names.Quote(n.Key), err)
+		if t := tx.Table(n.Key()); t != nil && t.Resource {
+			if err := w.Patch(r.shapes[n.Key()], n, tx.Get(t, 0, column.Whole)); err != nil {
+				return schema.At(names.Quote(n.Key()), err)
 			}
-		} else if r.shapes[n.Key] != nil {
+		} else if r.shapes[n.Key()] != nil {
 			w.Editor.Delete(r.Node, n)
 		}
 	}
 	for _, t := range tx.Tables() {
-		if n := r.Node.Member(t.Name); !t.Resource || (n != nil && n.Key == t.Name) {
+		if n := r.Node.Member(t.Name); !t.Resource || (n.Exists() && n.Key() == t.Name) {
 			continue
 		}
-		if !mayAdd || r.Node == nil {
+		if !mayAdd || !r.Node.Exists() {
 			return fmt.Errorf("it has no place for the resource %s", names.Quote(t.Name))
 		}
 		if err := w.Append(nil, r.Node, t.Name, tx.Get(t, 0, column.Whole)); err != nil {

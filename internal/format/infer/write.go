@@ -31,7 +31,7 @@ func (w *Writer) Warn(text string) {
 }
 
 // Patch edits n, a value of shape s, to hold v. It rewrites only the parts that differ.
-func (w *Writer) Patch(s *Shape, n *jsondoc.Node, v any) error {
+func (w *Writer) Patch(s *Shape, n jsondoc.Node, v any) error {
 	switch v := v.(type) {
 	case *schema.Object:
 		if n.Is(jsondoc.Object) {
@@ -64,11 +64,12 @@ func sameScalar(old, v any) bool {
 }
 
 // patchList edits the array n to hold items. An item that has only shifted keeps its original text.
-func (w *Writer) patchList(s *Shape, n *jsondoc.Node, items []any) (err error) {
+func (w *Writer) patchList(s *Shape, n jsondoc.Node, items []any) (err error) {
 	elem := s.childShape("")
-	unchanged := func(i int) bool { return schema.Equal(w.Source.Value(elem, &n.Children[i]), items[i]) }
+	old := n.Children()
+	unchanged := func(i int) bool { return schema.Equal(w.Source.Value(elem, old[i]), items[i]) }
 	firstChange := 0
-	for firstChange < min(len(items), len(n.Children)) && unchanged(firstChange) {
+	for firstChange < min(len(items), len(old)) && unchanged(firstChange) {
 		firstChange++
 	}
 	oldTexts := SourceTexts{}
@@ -79,31 +80,31 @@ func (w *Writer) patchList(s *Shape, n *jsondoc.Node, items []any) (err error) {
 	}
 
 	for i := firstChange; i < len(items); i++ {
-		switch text, existed := oldTexts.Text(w.Source, items[i]); {
-		case i >= len(n.Children) && existed:
+		switch text, existed := oldTexts.Text(items[i]); {
+		case i >= len(old) && existed:
 			w.Editor.Append(n, "", text)
-		case i >= len(n.Children):
+		case i >= len(old):
 			err = w.Append(elem, n, "", items[i])
 		case existed && !unchanged(i):
-			w.Editor.Replace(&n.Children[i], text)
+			w.Editor.Replace(old[i], text)
 		default:
-			err = w.Patch(elem, &n.Children[i], items[i])
+			err = w.Patch(elem, old[i], items[i])
 		}
 		if err != nil {
 			return schema.At(value.Step(int64(i)), err)
 		}
 	}
-	for i := len(items); i < len(n.Children); i++ {
-		w.Editor.Delete(n, &n.Children[i])
+	for i := len(items); i < len(old); i++ {
+		w.Editor.Delete(n, old[i])
 	}
 	return nil
 }
 
 // patchObject edits the object n to hold o.
-func (w *Writer) patchObject(s *Shape, n *jsondoc.Node, o *schema.Object) error {
-	obsolete := make(map[string]*jsondoc.Node, len(n.Children))
+func (w *Writer) patchObject(s *Shape, n jsondoc.Node, o *schema.Object) error {
+	obsolete := make(map[string]jsondoc.Node, n.Len())
 	for child := range n.All {
-		obsolete[child.Key] = child
+		obsolete[child.Key()] = child
 	}
 	for i, v := range o.Values {
 		key, err := keyText(o.Keys[i])
@@ -111,9 +112,9 @@ func (w *Writer) patchObject(s *Shape, n *jsondoc.Node, o *schema.Object) error 
 		case err != nil:
 		case s.omits(key, v) && !child.Is(jsondoc.Null):
 			continue // The member, if there is one, is deleted below.
-		case v == nil && child == nil && s.is(schema.KindStruct):
+		case v == nil && !child.Exists() && s.is(schema.KindStruct):
 			continue // A missing field already reads as nil.
-		case child == nil:
+		case !child.Exists():
 			err = w.Append(s.childShape(key), n, key, v)
 		default:
 			err = w.Patch(s.childShape(key), child, v)
@@ -130,7 +131,7 @@ func (w *Writer) patchObject(s *Shape, n *jsondoc.Node, o *schema.Object) error 
 }
 
 // Append adds v to an array, or to an object under a key.
-func (w *Writer) Append(s *Shape, parent *jsondoc.Node, key string, v any) error {
+func (w *Writer) Append(s *Shape, parent jsondoc.Node, key string, v any) error {
 	text, err := w.Encode(s, v)
 	if err == nil {
 		w.Editor.Append(parent, key, text)

@@ -1,9 +1,11 @@
 package jsondoc
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 )
@@ -13,10 +15,10 @@ import (
 type Editor struct {
 	*Doc
 	splices []splice // the replacements
-	deleted map[*Node]bool
+	deleted map[Node]bool
 	// added holds the new children of each container. A container that only loses children has an
 	// empty entry.
-	added map[*Node][]addition
+	added map[Node][]addition
 	style style
 }
 
@@ -34,16 +36,16 @@ type splice struct {
 
 // Edit returns an editor with no changes.
 func (d *Doc) Edit() *Editor {
-	return &Editor{Doc: d, deleted: map[*Node]bool{}, added: map[*Node][]addition{}, style: d.detectStyle()}
+	return &Editor{Doc: d, deleted: map[Node]bool{}, added: map[Node][]addition{}, style: d.detectStyle()}
 }
 
 // Replace replaces the value of n with text.
-func (e *Editor) Replace(n *Node, text string) {
-	e.splices = append(e.splices, splice{n.start, n.end, e.reformat(text, n)})
+func (e *Editor) Replace(n Node, text string) {
+	e.splices = append(e.splices, splice{n.span().start, n.span().end, e.reformat(text, n)})
 }
 
 // Delete removes a child from parent.
-func (e *Editor) Delete(parent, child *Node) {
+func (e *Editor) Delete(parent, child Node) {
 	e.deleted[child] = true
 	if _, ok := e.added[parent]; !ok {
 		e.added[parent] = nil
@@ -51,12 +53,12 @@ func (e *Editor) Delete(parent, child *Node) {
 }
 
 // Append adds a member to an object, or an item to an array. An array ignores the key.
-func (e *Editor) Append(parent *Node, key, text string) {
+func (e *Editor) Append(parent Node, key, text string) {
 	e.added[parent] = append(e.added[parent], addition{key, text})
 }
 
-// Bytes returns the edited text. It fails if an edit would remove a comment.
-func (e *Editor) Bytes() ([]byte, error) {
+// Result returns a function that writes the edited text. It fails if an edit would remove a comment.
+func (e *Editor) Result() (func(io.Writer) error, error) {
 	splices := slices.Clone(e.splices)
 	for parent, added := range e.added {
 		splices = e.spliceChildren(splices, parent, added)
@@ -65,17 +67,25 @@ func (e *Editor) Bytes() ([]byte, error) {
 		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
 	})
 
-	out := make([]byte, 0, len(e.text))
-	var done uint32
 	for _, s := range splices {
 		if comment, ok := e.firstComment(s.from, s.to); ok {
 			return nil, fmt.Errorf("the comment on line %d would be lost", ErrorAt(e.text, comment, "").Line)
 		}
-		out = append(out, e.text[done:s.from]...)
-		out = append(out, s.text...)
+	}
+	return func(out io.Writer) error { return e.writeSpliced(out, splices) }, nil
+}
+
+// writeSpliced writes the document's text with sorted splices applied.
+func (d *Doc) writeSpliced(out io.Writer, splices []splice) error {
+	buffered := bufio.NewWriter(out) // The writer keeps its first error, and Flush returns it.
+	var done uint32
+	for _, s := range splices {
+		_, _ = buffered.Write(d.text[done:s.from])
+		_, _ = buffered.WriteString(s.text)
 		done = s.to
 	}
-	return append(out, e.text[done:]...), nil
+	_, _ = buffered.Write(d.text[done:])
+	return buffered.Flush()
 }
 
 // firstComment returns the offset of the first comment that starts in the range [from, to).
@@ -88,50 +98,51 @@ func (d *Doc) firstComment(from, to uint32) (offset int, ok bool) {
 }
 
 // spliceChildren appends the splices that remove parent's deleted children and add its new ones.
-func (e *Editor) spliceChildren(splices []splice, parent *Node, added []addition) []splice {
-	children := parent.Children
+func (e *Editor) spliceChildren(splices []splice, parent Node, added []addition) []splice {
+	children := parent.Children()
 	tail := len(children) // All children from this index on are deleted.
-	for tail > 0 && e.deleted[&children[tail-1]] {
+	for tail > 0 && e.deleted[children[tail-1]] {
 		tail--
 	}
 	for i := range tail {
-		if e.deleted[&children[i]] {
-			end := e.deletionEnd(children[i].end, children[i+1].keyStart)
-			splices = append(splices, splice{from: children[i].keyStart, to: end})
+		if e.deleted[children[i]] {
+			end := e.deletionEnd(children[i].span().end, children[i+1].span().keyStart)
+			splices = append(splices, splice{from: children[i].span().keyStart, to: end})
 		}
 	}
-	return append(splices, e.spliceTail(parent, tail, added))
+	return append(splices, e.spliceTail(parent, children, tail, added))
 }
 
 // spliceTail returns the splice that replaces parent's children from index tail on with new ones.
-func (e *Editor) spliceTail(parent *Node, tail int, added []addition) splice {
+func (e *Editor) spliceTail(parent Node, children []Node, tail int, added []addition) splice {
+	template := templateChild(children)
+	colon := e.colon(parent)
 	items := make([]string, len(added))
 	for i, a := range added {
-		items[i] = e.reformat(a.text, e.templateChild(parent))
+		items[i] = e.reformat(a.text, template)
 		if parent.Is(Object) {
-			items[i] = Quote(a.key) + e.colon(parent) + items[i]
+			items[i] = Quote(a.key) + colon + items[i]
 		}
 	}
 	separator := e.separator(parent)
 	text := strings.Join(items, separator)
 
-	children := parent.Children
 	last := len(children) - 1
 	switch {
 	case tail > 0: // Some children stay.
 		if text != "" {
 			text = separator + text
 		}
-		return splice{children[tail-1].end, children[last].end, text}
+		return splice{children[tail-1].span().end, children[last].span().end, text}
 	case last >= 0 && text != "": // All children are replaced.
-		return splice{children[0].keyStart, children[last].end, text}
-	case parent == &e.Top: // The top level becomes empty, and has no brackets to keep.
-		return splice{children[0].keyStart, parent.end, ""}
-	case last < 0 && !e.OneLine(parent): // An empty container that spans lines is filled.
+		return splice{children[0].span().keyStart, children[last].span().end, text}
+	case parent == e.Top: // The top level becomes empty, and has no brackets to keep.
+		return splice{children[0].span().keyStart, parent.span().end, ""}
+	case last < 0 && !parent.OneLine(): // An empty container that spans lines is filled.
 		indent := e.style.newline + e.indentOf(parent) + e.style.indent
-		return splice{parent.start + 1, parent.start + 1, indent + strings.Join(items, ","+indent)}
+		return splice{parent.span().start + 1, parent.span().start + 1, indent + strings.Join(items, ","+indent)}
 	}
-	return splice{parent.start + 1, parent.end - 1, text}
+	return splice{parent.span().start + 1, parent.span().end - 1, text}
 }
 
 // deletionEnd returns where the deletion of a child ends, given the gap [from, to) before the next

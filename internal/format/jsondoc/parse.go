@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,16 +25,19 @@ func Parse(text []byte) (*Doc, error) {
 	}
 
 	d := &Doc{text: text, comments: s.comments, NonFinite: s.nonFinite}
-	p := parser{Decoder: jsontext.NewDecoder(bytes.NewBuffer(s.out)), text: s.out, keys: map[string]string{}}
+	p := parser{
+		Decoder: jsontext.NewDecoder(bytes.NewBuffer(s.out)),
+		text:    s.out,
+		spans:   make([]span, 1, 1+s.values), // The first span is that of Top.
+	}
 	for p.nextOffset() < len(text) || p.PeekKind() != 0 {
-		n, err := p.parseValue()
-		if err != nil {
+		if err := p.parseValue(p.nextOffset()); err != nil {
 			return nil, d.positionError(err, p.nextOffset())
 		}
-		d.Top.Children = append(d.Top.Children, n)
 	}
-	d.Top.Kind = Array
-	d.Top.end = uint32(len(text))
+	d.spans = p.spans
+	d.spans[0] = span{end: uint32(len(text)), next: uint32(len(d.spans))}
+	d.Top = Node{doc: d}
 	return d, nil
 }
 
@@ -57,19 +59,15 @@ func checkStart(text, standard []byte) error {
 	return nil
 }
 
-// maxInternedKeys limits the size of a parser's table of keys.
-const maxInternedKeys = 1 << 12
-
 const whitespace = " \t\r\n"
 
 var errTooDeep = fmt.Errorf("values nest at most %d deep", value.MaxDepth)
 
-// parser builds nodes from the tokens of standardized text.
+// parser builds spans from the tokens of standardized text.
 type parser struct {
 	*jsontext.Decoder
 	text  []byte
-	keys  map[string]string // interned keys, by their quoted form
-	stack []Node            // the children of the open containers
+	spans []span
 }
 
 // nextOffset returns the offset at which the next token starts.
@@ -89,66 +87,52 @@ func (p *parser) nextOffset() int {
 	return i
 }
 
-var kindOfToken = [256]Kind{'n': Null, 't': Bool, 'f': Bool, '0': Number, '"': String, '[': Array, '{': Object}
-
-func (p *parser) parseValue() (n Node, err error) {
+// parseValue adds the spans of the next value and its descendants. If the value has no key, keyStart
+// is its own offset.
+func (p *parser) parseValue(keyStart int) error {
 	if p.StackDepth() >= value.MaxDepth {
-		return n, errTooDeep
+		return errTooDeep
 	}
-	n.start = uint32(p.nextOffset())
+	index := len(p.spans)
+	p.spans = append(p.spans, span{keyStart: uint32(keyStart), start: uint32(p.nextOffset())})
 	token, err := p.ReadToken()
 	if err != nil {
-		return n, err
+		return err
 	}
-	n.keyStart = n.start
-	n.Kind = kindOfToken[token.Kind()]
+	if kind := token.Kind(); kind == '[' || kind == '{' {
+		if err := p.parseChildren(kind == '{'); err != nil {
+			return err
+		}
+	}
+	p.spans[index].end = uint32(p.InputOffset())
+	p.spans[index].next = uint32(len(p.spans))
+	return nil
+}
 
-	if n.Is(Array | Object) {
-		base := len(p.stack)
-		for kind := p.PeekKind(); kind != ']' && kind != '}'; kind = p.PeekKind() {
-			child, err := p.parseChild(n.Kind)
-			if err != nil {
-				return n, err
+// parseChildren parses the rest of an array or object, up to and including its closing bracket.
+func (p *parser) parseChildren(hasKeys bool) error {
+	for kind := p.PeekKind(); kind != ']' && kind != '}'; kind = p.PeekKind() {
+		keyStart := p.nextOffset()
+		if hasKeys {
+			if _, err := p.ReadValue(); err != nil {
+				return err
 			}
-			p.stack = append(p.stack, child)
 		}
-		n.Children = slices.Clone(p.stack[base:])
-		p.stack = p.stack[:base]
-		_, err = p.ReadToken()
-	}
-	n.end = uint32(p.InputOffset())
-	return n, err
-}
-
-// parseChild parses the next item of an array, or the next key and value of an object.
-func (p *parser) parseChild(parent Kind) (Node, error) {
-	if parent == Array {
-		return p.parseValue()
-	}
-	keyStart := p.nextOffset()
-	quoted, err := p.ReadValue()
-	if err != nil {
-		return Node{}, err
-	}
-	key, ok := p.keys[string(quoted)]
-	if !ok {
-		key = unquote(quoted)
-		if len(p.keys) < maxInternedKeys {
-			p.keys[string(quoted)] = key
+		if err := p.parseValue(keyStart); err != nil {
+			return err
 		}
 	}
-	n, err := p.parseValue()
-	n.Key = key
-	n.keyStart = uint32(keyStart)
-	return n, err
+	_, err := p.ReadToken()
+	return err
 }
 
-func unquote(quoted []byte) string {
+// unquote returns the content of a valid JSON string. The result may share memory with quoted.
+func unquote(quoted []byte) []byte {
 	if bytes.IndexByte(quoted, '\\') < 0 {
-		return string(quoted[1 : len(quoted)-1])
+		return quoted[1 : len(quoted)-1]
 	}
 	text, _ := jsontext.AppendUnquote(nil, quoted) // The decoder has validated the string.
-	return string(text)
+	return text
 }
 
 // positionError rewords a parse error and gives it a line and column. It uses offset if err has no

@@ -21,6 +21,7 @@ type standardizer struct {
 	copied    bool   // whether out has its own memory
 	comments  []int  // the offset of each comment
 	nonFinite bool   // whether NaN or Infinity was replaced
+	values    int    // an estimate of the number of values, which lets the parser allocate once
 }
 
 func (s *standardizer) scan() {
@@ -52,6 +53,13 @@ func (s *standardizer) scan() {
 					s.nonFinite = true
 				}
 			}
+		}
+		startsTopLevelValue := (c == '{' || c == '[') && !precedesValue(last)
+		if c == ',' || c == '{' || c == '[' {
+			s.values++
+		}
+		if startsTopLevelValue {
+			s.values++
 		}
 		comma = -1
 		if c == ',' && !precedesValue(last) {

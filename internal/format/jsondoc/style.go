@@ -22,19 +22,22 @@ func (d *Doc) detectStyle() style {
 	}
 
 	budget := 1000 // the number of nodes that may still be sampled
-	var learn func(n *Node)
-	learn = func(n *Node) {
-		for i := 0; i < len(n.Children) && budget > 0; i, budget = i+1, budget-1 {
-			child := &n.Children[i]
+	var learn func(n Node)
+	learn = func(n Node) {
+		for child := range n.All {
+			if budget <= 0 {
+				return
+			}
 			if lead := d.spaceBefore(child); strings.Contains(lead, "\n") {
 				s.indent = cmp.Or(s.indent, strings.TrimPrefix(d.indentOf(child), d.indentOf(n)))
-			} else if i > 0 {
+			} else if child != n.First() {
 				s.comma = "," + lead
 			}
 			if n.Is(Object) {
 				s.colon = d.colonOf(child)
 			}
 			learn(child)
+			budget--
 		}
 	}
 	for root := range d.Top.All {
@@ -49,8 +52,8 @@ func (d *Doc) detectStyle() style {
 }
 
 // spaceBefore returns the white space before n, back to and including the nearest line break.
-func (d *Doc) spaceBefore(n *Node) string {
-	before := d.text[:n.keyStart]
+func (d *Doc) spaceBefore(n Node) string {
+	before := d.text[:n.span().keyStart]
 	lead := before[len(bytes.TrimRight(before, " \t")):]
 	before = before[:len(before)-len(lead)]
 	switch {
@@ -63,14 +66,14 @@ func (d *Doc) spaceBefore(n *Node) string {
 }
 
 // indentOf returns the indentation of the line on which n starts.
-func (d *Doc) indentOf(n *Node) string {
-	line := d.text[bytes.LastIndexByte(d.text[:n.keyStart], '\n')+1 : n.keyStart]
+func (d *Doc) indentOf(n Node) string {
+	line := d.text[bytes.LastIndexByte(d.text[:n.span().keyStart], '\n')+1 : n.span().keyStart]
 	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 }
 
 // colonOf returns the colon of a member, with the spaces around it.
-func (d *Doc) colonOf(member *Node) string {
-	head := d.text[member.keyStart:member.start]
+func (d *Doc) colonOf(member Node) string {
+	head := d.text[member.span().keyStart:member.span().start]
 	colon := string(head[bytes.LastIndexByte(head, '"')+1:])
 	if strings.Trim(colon, " ") != ":" {
 		return ": "
@@ -79,41 +82,43 @@ func (d *Doc) colonOf(member *Node) string {
 }
 
 // colon returns the colon to use in a new member of parent.
-func (e *Editor) colon(parent *Node) string {
-	if len(parent.Children) == 0 {
+func (e *Editor) colon(parent Node) string {
+	children := parent.Children()
+	if len(children) == 0 || !parent.Is(Object) {
 		return e.style.colon
 	}
-	return e.colonOf(&parent.Children[len(parent.Children)-1])
+	return e.colonOf(children[len(children)-1])
 }
 
 // separator returns what goes before a new child of parent.
-func (e *Editor) separator(parent *Node) string {
-	if parent == &e.Top {
+func (e *Editor) separator(parent Node) string {
+	if parent == e.Top {
 		return e.style.newline
 	}
-	if last := len(parent.Children) - 1; last >= 0 {
-		if lead := e.spaceBefore(&parent.Children[last]); last > 0 || strings.Contains(lead, "\n") {
+	children := parent.Children()
+	if last := len(children) - 1; last >= 0 {
+		if lead := e.spaceBefore(children[last]); last > 0 || strings.Contains(lead, "\n") {
 			return "," + lead
 		}
 	}
 	return e.style.comma
 }
 
-// templateChild returns the child of parent whose layout a new child should copy. That is the last
-// non-empty container among the final few children, or nil if there is none.
-func (e *Editor) templateChild(parent *Node) *Node {
+// templateChild returns the child whose layout a new child should copy. That is the last non-empty
+// container among the final few children, or the zero Node if there is none.
+func templateChild(children []Node) Node {
 	const lookBack = 8
-	for i := len(parent.Children) - 1; i >= max(len(parent.Children)-lookBack, 0); i-- {
-		if child := &parent.Children[i]; len(child.Children) > 0 {
-			return child
+	for i := len(children) - 1; i >= max(len(children)-lookBack, 0); i-- {
+		if children[i].First().Exists() {
+			return children[i]
 		}
 	}
-	return nil
+	return Node{}
 }
 
 // reformat adds the document's white space to compact JSON. It breaks as many levels of nesting
-// into lines as the node like does. That node may be nil.
-func (e *Editor) reformat(compact string, like *Node) string {
+// into lines as the node like does. That node may be the zero Node.
+func (e *Editor) reformat(compact string, like Node) string {
 	if compact[0] != '{' && compact[0] != '[' {
 		return compact
 	}
@@ -164,12 +169,12 @@ func (e *Editor) reformat(compact string, like *Node) string {
 
 // multilineDepth returns how many levels of n are broken into lines. If all of them are, it returns
 // a large number, so that a deeper value is fully broken up too.
-func (e *Editor) multilineDepth(n *Node) int {
+func (e *Editor) multilineDepth(n Node) int {
 	const unlimited = 1 << 10
-	if n == nil || len(n.Children) == 0 || !strings.Contains(e.spaceBefore(&n.Children[0]), "\n") {
+	if !n.First().Exists() || !strings.Contains(e.spaceBefore(n.First()), "\n") {
 		return 0
 	}
-	if inner := e.templateChild(n); inner != nil {
+	if inner := templateChild(n.Children()); inner.Exists() {
 		return 1 + e.multilineDepth(inner)
 	}
 	return unlimited

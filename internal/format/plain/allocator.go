@@ -14,7 +14,7 @@ import (
 
 // counter is a member such as "nextId" or "lastId".
 type counter struct {
-	*node
+	node
 	holdsLast bool // whether it holds the last id that was issued, rather than the next
 }
 
@@ -35,11 +35,11 @@ func (f *File) findCounters(firstUnused uint64) (next uint64) {
 		return next
 	}
 	for _, n := range f.counterCandidates() {
-		match := counterKey.FindStringSubmatch(n.Key)
+		match := counterKey.FindStringSubmatch(n.Key())
 		if match == nil || !n.Is(scalar) {
 			continue
 		}
-		id, ok := parseNumericID(f.idText(n))
+		id, ok := parseNumericID(idText(n))
 		if !ok || id >= 1<<63 {
 			continue
 		}
@@ -60,14 +60,14 @@ func (f *File) findCounters(firstUnused uint64) (next uint64) {
 }
 
 // counterCandidates returns the members of the wrappers, and of the metadata objects in them.
-func (f *File) counterCandidates() (all []*node) {
+func (f *File) counterCandidates() (all []node) {
 	for _, wrapper := range f.path {
 		if f.isList(wrapper) {
 			continue
 		}
 		for n := range wrapper.All {
 			all = append(all, n)
-			if slices.Contains(metadataKeys, strings.ToLower(n.Key)) && !f.uses(n) && !f.wraps(n) {
+			if slices.Contains(metadataKeys, strings.ToLower(n.Key())) && !f.uses(n) && !f.wraps(n) {
 				all = slices.AppendSeq(all, n.All)
 			}
 		}
@@ -103,8 +103,8 @@ func (w *writer) removeFromFreeLists(spawned []*row) {
 		if !freeListKey.MatchString(sibling.key) {
 			continue
 		}
-		free := w.newCollection(sibling.key, sibling.value)
-		for _, e := range free.entries {
+		free := newCollection(sibling.key, sibling.value)
+		for e := range free.entries {
 			if free.form == formSet && taken[e.key] {
 				w.Editor.Delete(free.node, e.item)
 			}

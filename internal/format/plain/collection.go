@@ -1,8 +1,6 @@
 package plain
 
 import (
-	"slices"
-
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 )
 
@@ -27,10 +25,9 @@ const (
 
 // collection presents a JSON object or array as a sequence of keys and values.
 type collection struct {
-	*node
+	node
 	name        string // the key that the collection is under
 	form        form
-	entries     []entry
 	hasNullRows bool
 	// single is set if the node is itself the only row, such as a player beside the enemies.
 	single bool
@@ -39,17 +36,14 @@ type collection struct {
 // entry is a member of an object, a pair, a row or an item of a set.
 type entry struct {
 	key   string // empty for a row
-	item  *node  // the child of the collection's node
-	value *node  // nil in a set
+	item  node   // the child of the collection's node
+	value node   // the zero node in a set
 }
 
-// memberEntry returns the entry for a member of an object.
-func memberEntry(n *node) entry { return entry{key: n.Key, item: n, value: n} }
-
 // newCollection returns the collection for n, which lies under the key name.
-func (f *File) newCollection(name string, n *node) *collection {
-	if content, emptyForm := f.unwrapMapOrSet(n); content != nil {
-		c := f.newCollection(name, content)
+func newCollection(name string, n node) *collection {
+	if content, emptyForm := unwrapMapOrSet(n); content.Exists() {
+		c := newCollection(name, content)
 		if c.form == formEmpty {
 			c.form = emptyForm
 		}
@@ -57,45 +51,61 @@ func (f *File) newCollection(name string, n *node) *collection {
 	}
 
 	c := &collection{node: n, name: name, form: formOf(n)}
-	for child := range n.All {
-		switch c.form {
-		case formObject:
-			c.entries = append(c.entries, memberEntry(child))
-		case formPairs:
-			c.entries = append(c.entries, entry{key: f.idText(&child.Children[0]), item: child, value: &child.Children[1]})
-		case formRows:
-			c.entries = append(c.entries, entry{item: child, value: child})
-			c.hasNullRows = c.hasNullRows || child.Is(jsondoc.Null)
-		case formSet:
-			c.entries = append(c.entries, entry{key: f.idText(child), item: child})
+	c.hasNullRows = c.form == formRows && hasChild(n, jsondoc.Null)
+	return c
+}
+
+// entries yields the entries of c. They are not stored, since a collection may have millions.
+func (c *collection) entries(yield func(entry) bool) {
+	switch {
+	case c.single:
+		yield(c.entryOf(c.node))
+	case c.form != formOther:
+		for item := range c.All {
+			if !yield(c.entryOf(item)) {
+				return
+			}
 		}
 	}
-	return c
+}
+
+// entryOf returns the entry for one item of c.
+func (c *collection) entryOf(item node) entry {
+	switch c.form {
+	case formObject:
+		return entry{key: item.Key(), item: item, value: item}
+	case formPairs:
+		pair := item.Children()
+		return entry{key: idText(pair[0]), item: item, value: pair[1]}
+	case formSet:
+		return entry{key: idText(item), item: item}
+	}
+	return entry{item: item, value: item}
 }
 
 // unwrapMapOrSet recognizes {"dataType":"Map","value":[...]}, which the usual replacer for
 // JSON.stringify makes of a Map or a Set. It returns the array and the form that the type implies.
-// For any other value, content is nil.
-func (f *File) unwrapMapOrSet(n *node) (content *node, _ form) {
+// For any other value, content does not exist.
+func unwrapMapOrSet(n node) (content node, _ form) {
 	content = n.Member("value")
-	if !content.Is(jsondoc.Array) || len(n.Children) != 2 {
-		return nil, formOther
+	if !content.Is(jsondoc.Array) || n.Len() != 2 {
+		return node{}, formOther
 	}
 	for child := range n.All {
 		if !child.Is(jsondoc.String) {
 			continue
 		}
-		switch f.Text(child) {
+		switch child.Text() {
 		case "Map":
 			return content, formPairs
 		case "Set":
 			return content, formSet
 		}
 	}
-	return nil, formOther
+	return node{}, formOther
 }
 
-func formOf(n *node) form {
+func formOf(n node) form {
 	if n.Is(jsondoc.Object) {
 		return formObject
 	}
@@ -106,8 +116,8 @@ func formOf(n *node) form {
 	var kinds jsondoc.Kind
 	allPairs := true
 	for child := range n.All {
-		kinds |= child.Kind
-		allPairs = allPairs && len(child.Children) == 2 && child.Children[0].Is(scalar)
+		kinds |= child.Kind()
+		allPairs = allPairs && child.Len() == 2 && child.First().Is(scalar)
 	}
 	switch {
 	case kinds == 0:
@@ -125,16 +135,19 @@ func formOf(n *node) form {
 // childCollection returns the member of c that has the given key, or nil if that is not a collection.
 func (f *File) childCollection(c *collection, key string) *collection {
 	if n := c.Member(key); n.Is(container) {
-		return f.newCollection(n.Key, n)
+		return newCollection(n.Key(), n)
 	}
 	return nil
 }
 
 // childCollections returns the values of the map c that are collections themselves.
 func (f *File) childCollections(c *collection) (all []*collection) {
-	for _, e := range c.entries {
-		if c.isMap() && e.value.Is(container) {
-			all = append(all, f.newCollection(e.key, e.value))
+	if !c.isMap() {
+		return nil
+	}
+	for e := range c.entries {
+		if e.value.Is(container) {
+			all = append(all, newCollection(e.key, e.value))
 		}
 	}
 	return all
@@ -144,15 +157,22 @@ func (f *File) childCollections(c *collection) (all []*collection) {
 func (c *collection) isMap() bool { return c.form == formObject || c.form == formPairs }
 
 // isEmpty reports whether c is {} or [].
-func (c *collection) isEmpty() bool { return c.Is(container) && len(c.Children) == 0 }
+func (c *collection) isEmpty() bool { return c.Is(container) && !c.First().Exists() }
 
 // every reports whether c has entries, and all of them satisfy test.
 func (c *collection) every(test func(entry) bool) bool {
-	return len(c.entries) > 0 && !c.some(func(e entry) bool { return !test(e) })
+	return c.form != formOther && !c.isEmpty() && !c.some(func(e entry) bool { return !test(e) })
 }
 
 // some reports whether at least one entry of c satisfies test.
-func (c *collection) some(test func(entry) bool) bool { return slices.ContainsFunc(c.entries, test) }
+func (c *collection) some(test func(entry) bool) bool {
+	for e := range c.entries {
+		if test(e) {
+			return true
+		}
+	}
+	return false
+}
 
 // hasNumericKeys reports whether c has keys, and all of them are numeric ids.
 func (c *collection) hasNumericKeys() bool {
@@ -165,20 +185,20 @@ func (c *collection) allValuesAre(kinds jsondoc.Kind) bool {
 }
 
 func (c *collection) keySet() map[string]bool {
-	keys := make(map[string]bool, len(c.entries))
-	for _, e := range c.entries {
+	keys := make(map[string]bool, c.Len())
+	for e := range c.entries {
 		keys[e.key] = true
 	}
 	return keys
 }
 
 // keyNode returns the JSON value that is the key of e. Only pairs and sets have such a value.
-func (c *collection) keyNode(e entry) *node {
+func (c *collection) keyNode(e entry) node {
 	switch c.form {
 	case formPairs:
-		return &e.item.Children[0]
+		return e.item.First()
 	case formSet:
 		return e.item
 	}
-	return nil
+	return node{}
 }

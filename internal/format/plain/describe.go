@@ -80,7 +80,7 @@ func (f *File) describeIDs() string {
 		parts = append(parts, "under "+names.Quote(f.idKey))
 	}
 	for _, c := range f.counters {
-		parts = append(parts, "counted by "+names.Quote(c.Key))
+		parts = append(parts, "counted by "+names.Quote(c.Key()))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -16,25 +16,25 @@ type detector func(*collection) (*layout, error)
 // detectLayout finds where the file keeps its entities. It refuses a file that could be read in two
 // ways.
 func (f *File) detectLayout() (*layout, error) {
-	jsonLines := &layout{lists: []*collection{f.newCollection("", &f.Top)}}
-	if len(f.Top.Children) > 1 {
+	jsonLines := &layout{lists: []*collection{newCollection("", f.Top)}}
+	if f.Top.Len() > 1 {
 		if err := f.checkJSONLines(); err != nil {
 			return nil, err
 		}
 		return jsonLines, nil
 	}
-	if f.hasJSONLinesName && f.couldBeEntityLine(&f.Top.Children[0]) {
+	if f.hasJSONLinesName && f.couldBeEntityLine(f.Top.First()) {
 		return jsonLines, nil
 	}
 
-	root := f.newCollection("", &f.Top.Children[0])
+	root := newCollection("", f.Top.First())
 	isMixedArray := root.form == formOther && hasChild(root.node, jsondoc.Object)
 	if root.form == formRows || root.form == formEmpty || isMixedArray {
 		return f.entitiesLayout(root)
 	}
 
-	isLineWithID := f.OneLine(root.node) && anyID(root.node) != nil
-	isLineWithBag := f.OneLine(root.node) && root.Member("components").Is(jsondoc.Object)
+	isLineWithID := root.node.OneLine() && anyID(root.node).Exists()
+	isLineWithBag := root.node.OneLine() && root.Member("components").Is(jsondoc.Object)
 	detectOneLine := func(c *collection) (*layout, error) {
 		if c == root && (isLineWithID || isLineWithBag) {
 			return jsonLines, nil
@@ -61,26 +61,26 @@ func (f *File) detectLayout() (*layout, error) {
 
 // isExplicit reports whether the file marks its layout with the key "entities" or "stores".
 func (l *layout) isExplicit() bool {
-	return l.entitiesNode != nil || (l.storeParent != nil && strings.EqualFold(l.storeParent.name, "stores"))
+	return l.entitiesNode.Exists() || (l.storeParent != nil && strings.EqualFold(l.storeParent.name, "stores"))
 }
 
 // couldBeEntityLine reports whether n, the only value in the file, could be one line of JSON Lines.
-func (f *File) couldBeEntityLine(n *node) bool {
-	if !n.Is(jsondoc.Object) || !f.OneLine(n) {
+func (f *File) couldBeEntityLine(n node) bool {
+	if !n.Is(jsondoc.Object) || !n.OneLine() {
 		return false
 	}
-	holdsWorld := n.Member("entities") != nil || n.Member("stores") != nil
-	return !holdsWorld || anyID(n) != nil
+	holdsWorld := n.Member("entities").Exists() || n.Member("stores").Exists()
+	return !holdsWorld || anyID(n).Exists()
 }
 
 // checkJSONLines returns an error unless every top-level value is an entity. An object without an
 // id counts only if it is on one line and does not hold entities itself.
 func (f *File) checkJSONLines() error {
 	for line := range f.Top.All {
-		hasID := line.Member("id") != nil
-		looksLikeLine := f.OneLine(line) && !line.Member("entities").Is(container)
+		hasID := line.Member("id").Exists()
+		looksLikeLine := line.OneLine() && !line.Member("entities").Is(container)
 		if !line.Is(jsondoc.Object) || (!hasID && !looksLikeLine) {
-			return f.Errorf(&f.Top.Children[1], "there is more than one value in the file, and they are not an entity a line")
+			return f.Errorf(f.Top.Children()[1], "there is more than one value in the file, and they are not an entity a line")
 		}
 	}
 	return nil

@@ -62,7 +62,7 @@ func (f *File) detectByIDs(c *collection) (*layout, error) {
 func (f *File) holdsEntities(c *collection) bool {
 	return c.allValuesAre(jsondoc.Object|jsondoc.Null) && c.some(func(e entry) bool {
 		id := e.value.Member("id")
-		hasID := id.Is(scalar) && (c.form == formRows || f.idText(id) == e.key)
+		hasID := id.Is(scalar) && (c.form == formRows || idText(id) == e.key)
 		return hasID || e.value.Member("components").Is(container)
 	})
 }
@@ -70,7 +70,7 @@ func (f *File) holdsEntities(c *collection) bool {
 // detectByShape is the [detector] of last resort, for data that has no numeric ids.
 func (f *File) detectByShape(c *collection) (*layout, error) {
 	hasComponents := func(e entry) bool { return hasChild(e.value, container|jsondoc.Number) }
-	hasID := func(e entry) bool { return anyID(e.value) != nil }
+	hasID := func(e entry) bool { return anyID(e.value).Exists() }
 	isObject := func(e entry) bool { return e.value.Is(jsondoc.Object) }
 
 	var groups, maps, empties []*collection
@@ -94,7 +94,7 @@ func (f *File) detectByShape(c *collection) (*layout, error) {
 		return groupedLayout(groups, empties), nil
 	case len(maps) > 1 && (c.allValuesAre(container) || shareAKey(maps[0].node, maps[1].node)):
 		const ways = "%q could be an entity with the component %q, or a component of the entity %[2]q"
-		return nil, f.ambiguityError(c, ways, maps[0].name, maps[0].entries[0].key)
+		return nil, f.ambiguityError(c, ways, maps[0].name, maps[0].entryOf(maps[0].First()).key)
 	case c.form == formPairs && c.allValuesAre(jsondoc.Object):
 		return &layout{lists: []*collection{c}}, nil
 	}
@@ -105,7 +105,7 @@ func (f *File) detectByShape(c *collection) (*layout, error) {
 // group too, if it has the same JSON kind as the first list.
 func groupedLayout(groups, empties []*collection) *layout {
 	for _, empty := range empties {
-		if empty.Kind == groups[0].Kind {
+		if empty.Kind() == groups[0].Kind() {
 			groups = append(groups, empty)
 		}
 	}
@@ -120,13 +120,18 @@ func hasWrapperName(c *collection) bool {
 }
 
 // hasChild reports whether some child of n has one of the given kinds.
-func hasChild(n *node, kinds jsondoc.Kind) bool {
-	return slices.ContainsFunc(n.Children, func(child node) bool { return child.Is(kinds) })
+func hasChild(n node, kinds jsondoc.Kind) bool {
+	for child := range n.All {
+		if child.Is(kinds) {
+			return true
+		}
+	}
+	return false
 }
 
 // shareAKey reports whether the objects a and b have a key in common. It tries only a's first keys.
-func shareAKey(a, b *node) bool {
+func shareAKey(a, b node) bool {
 	const maxKeys = 64
-	first := a.Children[:min(len(a.Children), maxKeys)]
-	return slices.ContainsFunc(first, func(child node) bool { return b.Member(child.Key) != nil })
+	first := a.Children()[:min(a.Len(), maxKeys)]
+	return slices.ContainsFunc(first, func(child node) bool { return b.Member(child.Key()).Exists() })
 }

@@ -67,7 +67,7 @@ func (f *File) findStores(l *layout, c, entities *collection, place storePlace) 
 	})
 	// Without "entities" beside it, "components" may be the bag of a single entity.
 	mayBeBag := place == underComponents && entities == nil
-	isBag := mayBeBag && anyID(c.node) != nil
+	isBag := mayBeBag && anyID(c.node).Exists()
 	if place != besideIDList && !isBag {
 		if err := f.checkNotPositional(candidates, l); err != nil {
 			return err
@@ -95,7 +95,7 @@ func (f *File) isStore(c *collection, l *layout, place storePlace) bool {
 		return false
 	case c.form == formSet && place == besideIDList:
 		return false
-	case l.entitiesNode != nil && (l.idList == nil || !c.hasNumericKeys()):
+	case l.entitiesNode.Exists() && (l.idList == nil || !c.hasNumericKeys()):
 		return f.sharesID(c, l)
 	}
 	return place == underStores || c.hasNumericKeys()
@@ -110,7 +110,7 @@ func (f *File) sharesID(store *collection, l *layout) bool {
 				return true
 			}
 			id := anyID(e.value)
-			return id.Is(scalar) && keys[f.idText(id)]
+			return id.Is(scalar) && keys[idText(id)]
 		})
 	})
 }
@@ -129,7 +129,7 @@ func (f *File) entitiesLayout(c *collection) (*layout, error) {
 		return &layout{lists: f.childCollections(c), grouped: true}, nil
 	case hasTextKeys: // The keys are text ids, unless they name stores or groups.
 		children := f.childCollections(c)
-		if len(children) == len(c.entries) && slices.ContainsFunc(children, (*collection).hasNumericKeys) {
+		if len(children) == c.Len() && slices.ContainsFunc(children, (*collection).hasNumericKeys) {
 			if l, err := f.detectByIDs(c); l != nil || err != nil {
 				return l, err
 			}

@@ -24,15 +24,15 @@ type idScheme struct {
 // idNames are the keys that may hold an entity's id, the likeliest first.
 var idNames = []string{"id", "entityId", "entity_id", "eid", "entity"}
 
-// anyID returns the member of n that may be its id, or nil. A string under "entity" does not count,
+// anyID returns the member of n that may be its id, or the zero node. A string under "entity" does not count,
 // because it is more likely to be a kind.
-func anyID(n *node) *node {
+func anyID(n node) node {
 	for _, name := range idNames {
 		if id := n.Member(name); id.Is(jsondoc.Number) || (id.Is(jsondoc.String) && name != "entity") {
 			return id
 		}
 	}
-	return nil
+	return node{}
 }
 
 // chooseIDName sets idName to the first of [idNames] that holds the ids of some list.
@@ -53,15 +53,15 @@ func (f *File) hasIDsUnder(list *collection, key string) bool {
 		return list.some(func(e entry) bool { return e.value.Member("id").Is(scalar) })
 	}
 	seen := map[string]bool{}
-	for _, e := range list.entries {
+	for e := range list.entries {
 		if e.value.Is(jsondoc.Null) {
 			continue
 		}
 		idNode := anyID(e.value)
-		if idNode == nil || !strings.EqualFold(idNode.Key, key) {
+		if !idNode.Exists() || !strings.EqualFold(idNode.Key(), key) {
 			return false
 		}
-		id := f.idText(idNode)
+		id := idText(idNode)
 		if seen[id] || (list.isMap() && id != e.key) {
 			return false
 		}
@@ -110,12 +110,12 @@ func (f *File) assignIDs(tx *journal.Tx) {
 func (f *File) skipUnreadIDs(next uint64) uint64 {
 	const maxGap = 1 << 16 // An id that is further ahead is more likely to be a date or a hash.
 	first := next
-	skip := func(n *node) {
+	skip := func(n node) {
 		idNode := n.Member(f.idName)
 		if !idNode.Is(scalar) {
 			return
 		}
-		if id, ok := parseNumericID(f.idText(idNode)); ok && id >= next && id-first < maxGap {
+		if id, ok := parseNumericID(idText(idNode)); ok && id >= next && id-first < maxGap {
 			next = id + 1
 		}
 	}
@@ -137,8 +137,8 @@ func (f *File) hasOnlyTextIDs() bool { return f.numericIDs == 0 && f.textIDs > 0
 func (r *row) hasTextID() bool { return r.id != "" && !isNumericID(r.id) }
 
 // idText returns an id as text. It reads 5.0 as 5, since some engines write every number as a float.
-func (f *File) idText(n *node) string {
-	text := f.Text(n)
+func idText(n node) string {
+	text := n.Text()
 	if whole, fraction, ok := strings.Cut(text, "."); ok && n.Is(jsondoc.Number) && strings.Trim(fraction, "0") == "" {
 		return whole
 	}

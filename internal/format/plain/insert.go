@@ -128,18 +128,18 @@ func (f *File) encodeBag(components []member) string {
 
 // addToObject adds components to the existing object of an entity, and to its bag.
 func (w *writer) addToObject(r *row, inline, bagged []member) {
-	switch {
+	switch bag := w.bagOf(r); {
 	case bagged == nil:
-	case r.bag == nil:
+	case bag == nil:
 		inline = append(inline, member{w.bagTemplate.name, w.encodeBag(bagged)})
-	case r.bag.Is(jsondoc.Null):
-		w.Editor.Replace(r.bag.node, w.encodeBag(bagged))
+	case bag.Is(jsondoc.Null):
+		w.Editor.Replace(bag.node, w.encodeBag(bagged))
 	default:
 		for _, m := range bagged {
-			w.appendEntry(r.bag, m, jsondoc.Quote)
+			w.appendEntry(bag, m, jsondoc.Quote)
 		}
 	}
 	for _, m := range inline {
-		w.Editor.Append(r.entry.value, m.key, m.text)
+		w.Editor.Append(w.objectOf(r), m.key, m.text)
 	}
 }

@@ -5,7 +5,7 @@ import "slices"
 // layout says where a file keeps its entities.
 type layout struct {
 	path         []*collection // the wrappers, from the root down
-	entitiesNode *node         // the member "entities", or nil
+	entitiesNode node          // the member "entities", if there is one
 
 	lists   []*collection
 	grouped bool        // whether the lists are groups
@@ -16,16 +16,17 @@ type layout struct {
 }
 
 // uses reports whether n is one of the collections that hold the world.
-func (l *layout) uses(n *node) bool {
+func (l *layout) uses(n node) bool {
+	content := n.Member("value")
 	all := slices.Concat(l.lists, l.stores, []*collection{l.idList, l.storeParent})
 	return slices.ContainsFunc(all, func(c *collection) bool {
 		// A serialized JavaScript Map or Set has its content under "value".
-		return c != nil && (c.node == n || c.node == n.Member("value"))
+		return c != nil && (c.node == n || c.node == content)
 	})
 }
 
 // wraps reports whether n lies on the way from the root to the entities.
-func (l *layout) wraps(n *node) bool {
+func (l *layout) wraps(n node) bool {
 	return l.entitiesNode == n || slices.ContainsFunc(l.path, func(c *collection) bool { return c.node == n })
 }
 
@@ -52,7 +53,7 @@ func (l *layout) resolveEmptyStores() {
 	}
 }
 
-func (f *File) isJSONLines() bool { return f.lists != nil && f.lists[0].node == &f.Top }
+func (f *File) isJSONLines() bool { return f.lists != nil && f.lists[0].node == f.Top }
 
 // isGroup reports whether the entities in list get its key as a tag. They do not if the file has a
 // component of that name.
@@ -69,7 +70,7 @@ func (f *File) siblings() (all []entry) {
 		if f.isList(wrapper) {
 			continue
 		}
-		for _, e := range wrapper.entries {
+		for e := range wrapper.entries {
 			if !f.uses(e.value) && !f.wraps(e.value) {
 				all = append(all, e)
 			}

@@ -18,9 +18,7 @@ func (f *File) assignNames() {
 	f.nameComponent = f.findNameComponent()
 	uses := map[string]int{}
 	for _, r := range f.rows {
-		if c := r.cell(f.nameComponent); c != nil && c.value.Is(jsondoc.String) {
-			r.name = f.Text(c.value)
-		}
+		r.name, _ = f.nameValue(r).(string)
 		if r.hasTextID() {
 			if r.name != "" && r.name != r.id {
 				f.nameIsComponent = true
@@ -43,7 +41,7 @@ func (f *File) assignNames() {
 // findNameComponent returns the component called "name" whose values are all strings, or nil. It
 // accepts any case, but prefers lower case.
 func (f *File) findNameComponent() (found *component) {
-	isNotString := func(n *node) bool { return !n.Is(jsondoc.String) }
+	isNotString := func(ref jsondoc.Ref) bool { return !f.At(ref).Is(jsondoc.String) }
 	for _, comp := range f.order {
 		if !strings.EqualFold(comp.name, "name") || len(comp.values) == 0 || slices.ContainsFunc(comp.values, isNotString) {
 			continue
@@ -97,8 +95,5 @@ func (f *File) nameMember(r *row) (key string, value any) {
 	if f.nameComponent == nil {
 		return defaultNameKey, nil
 	}
-	if c := r.cell(f.nameComponent); c != nil {
-		value = f.Value(nil, c.value)
-	}
-	return f.nameComponent.name, value
+	return f.nameComponent.name, f.nameValue(r)
 }

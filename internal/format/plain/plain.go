@@ -22,7 +22,6 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/infer"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
-	"github.com/ecsctl/ecsctl/schema"
 )
 
 // File is a save as it was opened. It does not change after [Load].
@@ -33,7 +32,7 @@ type File struct {
 	resources infer.Resources
 
 	rows       []*row
-	byID       map[string]*row
+	byID       map[string]*row // used only while the rows are read
 	components map[string]*component
 	order      []*component // the components, in the order in which they first appear
 
@@ -42,6 +41,8 @@ type File struct {
 	// nameIsComponent is set if that key is also loaded as a component, because some of its values
 	// cannot be names.
 	nameIsComponent bool
+	// usesBags is set if the member "components" of an entity is a bag, and not a component.
+	usesBags bool
 	// hasJSONLinesName is set if the file's extension says that it is JSON Lines.
 	hasJSONLinesName bool
 
@@ -52,31 +53,11 @@ type File struct {
 	tagText     string      // the JSON of a tag: "true" or "{}"
 }
 
-// row is one entity of the file.
-type row struct {
-	schema.Entity
-	id    string // the id in the file, or "" if there is none
-	name  string
-	cells []cell
-
-	list       *collection // the list that holds the entity's object, or nil if it has no object
-	entry      entry       // the entity's entry in list
-	bag        *collection // the entity's bag, or nil
-	idListItem *node       // the entity's item in the layout's id list, or nil
-}
-
-// cell is one component of one entity. A JSON null as its value means that the component is absent.
-type cell struct {
-	*component
-	entry
-	parent *node // the object, bag or store that holds the entry
-}
-
 // component is what the file shows of one component, across all rows.
 type component struct {
 	name           string
-	firstSeen      *node
-	values         []*node // the values that are not null, kept until the type is inferred
+	firstSeen      node
+	values         []jsondoc.Ref // the values that are not null, kept until the type is inferred
 	shape          *infer.Shape
 	tagText        string      // the JSON of the tag, or "" if the component is not a tag
 	inline         bool        // whether some entity has it directly in its object, outside any bag
@@ -104,20 +85,8 @@ func Load(tx *journal.Tx, doc *jsondoc.Doc, path string) (f *File, err error) {
 	if err := f.readRows(); err != nil {
 		return nil, err
 	}
+	f.byID = nil
 	f.assignIDs(tx)
 	f.assignNames()
 	return f, f.populate(tx)
 }
-
-// cell returns the entity's cell for comp, or nil if it has none.
-func (r *row) cell(comp *component) *cell {
-	for i := range r.cells {
-		if r.cells[i].component == comp {
-			return &r.cells[i]
-		}
-	}
-	return nil
-}
-
-// inStore reports whether the cell lies in a store, rather than in the entity's object or bag.
-func (c cell) inStore() bool { return c.store != nil && c.parent == c.store.node }

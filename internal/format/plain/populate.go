@@ -62,10 +62,11 @@ func (f *File) inferComponent(comp *component) *schema.Component {
 	}
 
 	tagText := "true"
-	for _, n := range comp.values {
-		if n.Is(jsondoc.Object) && len(n.Children) == 0 {
+	for _, ref := range comp.values {
+		n := f.At(ref)
+		if n.Is(jsondoc.Object) && n.Len() == 0 {
 			tagText = "{}"
-		} else if string(f.Raw(n)) != "true" {
+		} else if string(n.Raw()) != "true" {
 			comp.shape = f.Infer(comp.values)
 			return &schema.Component{Name: comp.name, Type: comp.shape.Type}
 		}
@@ -88,7 +89,7 @@ func (f *File) addEntity(tx *journal.Tx, r *row, tables map[*component]*journal.
 	if f.isGroup(r.list) {
 		tx.Set(tx.Table(r.list.name), r.Entity, column.Whole, infer.Tag)
 	}
-	for _, c := range r.cells {
+	for _, c := range f.appendCells(nil, r) {
 		t := tables[c.component]
 		if t == nil || c.value.Is(jsondoc.Null) {
 			continue

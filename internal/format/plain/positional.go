@@ -39,7 +39,7 @@ func (f *File) checkNotPositional(stores []*collection, l *layout) error {
 func (f *File) mayHoldValues(set *collection, maps []*collection, l *layout) bool {
 	isInvalidNumericID := func(e entry) bool { return e.item.Is(jsondoc.Number) && !isNumericID(e.key) }
 	switch {
-	case len(maps) == 0 && l.entitiesNode == nil: // Nothing else in the file has ids.
+	case len(maps) == 0 && !l.entitiesNode.Exists(): // Nothing else in the file has ids.
 		return true
 	case len(maps) == 0 && l.idList != nil && !isSubset(set, l.idList):
 		return true
@@ -63,19 +63,19 @@ func areParallel(arrays []*collection) bool {
 	if hasChild(first.node, jsondoc.Null) || hasChild(second.node, jsondoc.Null) {
 		return true
 	}
-	lengthsDiffer := slices.ContainsFunc(arrays, func(c *collection) bool { return len(c.Children) != len(first.Children) })
-	return !lengthsDiffer && !shareAKey(&first.Children[0], &second.Children[0])
+	lengthsDiffer := slices.ContainsFunc(arrays, func(c *collection) bool { return c.Len() != first.Len() })
+	return !lengthsDiffer && !shareAKey(first.First(), second.First())
 }
 
 // warnIfPositional is called when c gains or loses an entity. It warns about each equally long array
 // beside c, because the game may match the two by position.
 func (w *writer) warnIfPositional(c *collection) {
-	if w.checkedArrays[c] || c.isMap() || len(c.Children) < 2 || w.path == nil {
+	if w.checkedArrays[c] || c.isMap() || c.Len() < 2 || w.path == nil {
 		return
 	}
 	w.checkedArrays[c] = true
 	for _, other := range w.childCollections(w.path[len(w.path)-1]) {
-		if other.node == c.node || other.isMap() || len(other.Children) != len(c.Children) {
+		if other.node == c.node || other.isMap() || other.Len() != c.Len() {
 			continue
 		}
 		isUnknown := !w.uses(other.node) && !freeListKey.MatchString(other.name)

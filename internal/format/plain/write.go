@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,8 +17,9 @@ type writer struct {
 	*File
 	*infer.Writer
 	tx       *journal.Tx
-	allRows  []*row                 // the file's rows, followed by those of spawned entities
-	fileRows map[schema.Entity]*row // the file's rows only
+	allRows  []*row // the file's rows, followed by those of spawned entities
+	fileRows []*row // the file's rows, sorted by entity
+	cells    []cell // the cells of the row that is being written
 
 	newStores     map[string][]member  // the entries of each store that the file lacks
 	checkedArrays map[*collection]bool // the arrays that warnIfPositional has checked
@@ -42,7 +44,7 @@ func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string,
 			return nil, err
 		}
 	}
-	if len(f.Top.Children) > 1 && !f.hasJSONLinesName && living == 1 {
+	if f.Top.Len() > 1 && !f.hasJSONLinesName && living == 1 {
 		w.Warn("one line is left; end the file's name in .jsonl, so that ecsctl still reads it as JSON Lines")
 	}
 
@@ -70,27 +72,34 @@ func (f *File) newWriter(tx *journal.Tx, editor *jsondoc.Editor) *writer {
 		File:          f,
 		tx:            tx,
 		allRows:       slices.Clip(f.rows),
-		fileRows:      map[schema.Entity]*row{},
+		fileRows:      slices.Clone(f.rows),
 		newStores:     map[string][]member{},
 		checkedArrays: map[*collection]bool{},
 		isIDList:      map[*collection]bool{},
 	}
 	w.Writer = &infer.Writer{Source: f.Source, Editor: editor, EncodeEntity: w.encodeReference}
-	for _, r := range f.rows {
-		w.fileRows[r.Entity] = r
-	}
+	slices.SortFunc(w.fileRows, func(a, b *row) int { return cmp.Compare(a.Entity, b.Entity) })
 	for e := f.ids.Next(); e < tx.Meta.NextID; e++ {
-		if tx.Alive(e) && w.fileRows[e] == nil {
+		if tx.Alive(e) && w.fileRow(e) == nil {
 			w.allRows = append(w.allRows, &row{Entity: e, id: w.newID(e)})
 		}
 	}
 	return w
 }
 
+// fileRow returns the row of e, or nil if the file did not have e.
+func (w *writer) fileRow(e schema.Entity) *row {
+	i, found := slices.BinarySearchFunc(w.fileRows, e, func(r *row, e schema.Entity) int { return cmp.Compare(r.Entity, e) })
+	if !found {
+		return nil
+	}
+	return w.fileRows[i]
+}
+
 // encodeReference returns the JSON for a reference to e, which is its id in the file.
 func (w *writer) encodeReference(e schema.Entity) (string, error) {
 	id := w.newID(e)
-	if r := w.fileRows[e]; r != nil {
+	if r := w.fileRow(e); r != nil {
 		id = r.id
 	}
 	if id == "" || w.hasNoIDs() {
@@ -101,11 +110,11 @@ func (w *writer) encodeReference(e schema.Entity) (string, error) {
 
 // deleteEntity removes a despawned entity from the id list, the stores and its list.
 func (w *writer) deleteEntity(r *row) error {
-	if r.idListItem != nil {
+	if r.idListItem != 0 {
 		w.warnIfPositional(w.idList)
-		w.Editor.Delete(w.idList.node, r.idListItem)
+		w.Editor.Delete(w.idList.node, w.At(r.idListItem))
 	}
-	for _, c := range r.cells {
+	for _, c := range w.appendCells(nil, r) {
 		if c.inStore() {
 			w.Editor.Delete(c.parent, c.item)
 		}
@@ -121,10 +130,10 @@ func (w *writer) removeFromList(r *row) error {
 	case r.list.single:
 		return fmt.Errorf("the key %q must keep its entity", r.list.name)
 	case r.list.hasNullRows:
-		w.Editor.Replace(r.entry.item, "null")
+		w.Editor.Replace(w.At(r.item), "null")
 	default:
 		w.warnIfPositional(r.list)
-		w.Editor.Delete(r.list.node, r.entry.item)
+		w.Editor.Delete(r.list.node, w.At(r.item))
 	}
 	return nil
 }

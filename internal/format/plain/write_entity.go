@@ -31,15 +31,16 @@ func indexOfComponent(values []componentValue, name string) int {
 
 // writeEntity edits the file so that it holds a living entity as it is now.
 func (w *writer) writeEntity(r *row) error {
-	isNew := w.fileRows[r.Entity] == nil
+	isNew := w.fileRow(r.Entity) == nil
 	values, list, err := w.planEntity(r, isNew)
 	if err != nil {
 		return err
 	}
 
 	joinsIDList := isNew && w.idList != nil
-	hasNullCell := slices.ContainsFunc(r.cells, func(c cell) bool { return c.value.Is(jsondoc.Null) })
-	appearsInFile := values != nil || list != nil || r.idListItem != nil || joinsIDList || hasNullCell
+	w.cells = w.appendCells(w.cells[:0], r)
+	hasNullCell := slices.ContainsFunc(w.cells, func(c cell) bool { return c.value.Is(jsondoc.Null) })
+	appearsInFile := values != nil || list != nil || r.idListItem != 0 || joinsIDList || hasNullCell
 	if !appearsInFile {
 		return fmt.Errorf("it has no place for %s, which has no components", w.tx.Label(r.Entity))
 	}
@@ -49,7 +50,7 @@ func (w *writer) writeEntity(r *row) error {
 	}
 
 	changesList := list != r.list
-	oldTexts := w.displacedTexts(r, values, changesList)
+	oldTexts := w.displacedTexts(values, changesList)
 	added, err := w.updateCells(r, values, changesList)
 	if err != nil {
 		return err
@@ -126,9 +127,9 @@ func (w *writer) listForUngrouped(r *row, isNew bool, values []componentValue) (
 
 // displacedTexts returns the source texts of the values that leave their place in the file. Such a
 // value may come back under another key or in another list.
-func (w *writer) displacedTexts(r *row, values []componentValue, changesList bool) infer.SourceTexts {
+func (w *writer) displacedTexts(values []componentValue, changesList bool) infer.SourceTexts {
 	texts := infer.SourceTexts{}
-	for _, c := range r.cells {
+	for _, c := range w.cells {
 		leaves := changesList || indexOfComponent(values, c.name) < 0
 		isTag := c.tagText != ""
 		// Only objects and arrays are remembered, since they have formatting to preserve.
@@ -141,7 +142,7 @@ func (w *writer) displacedTexts(r *row, values []componentValue, changesList boo
 
 // updateCells patches or removes each cell of r, and returns the values that still need a place.
 func (w *writer) updateCells(r *row, values []componentValue, changesList bool) ([]componentValue, error) {
-	for _, c := range r.cells {
+	for _, c := range w.cells {
 		switch i := indexOfComponent(values, c.name); {
 		case changesList && !c.inStore():
 			// The entity moves to another list, so its object is written again from values. A key
@@ -169,7 +170,7 @@ func (w *writer) patchCell(c cell, v componentValue) error {
 		return nil
 	case isTag:
 		return nil
-	case c.value == nil:
+	case !c.value.Exists():
 		return errValueInIDList
 	}
 	return w.Patch(c.shape, c.value, v.value)
@@ -258,7 +259,7 @@ func (w *writer) encodeComponent(comp *component, v componentValue, oldTexts inf
 	case v.tag:
 		return cmp.Or(w.tagText, "true"), nil
 	}
-	if text, ok := oldTexts.Text(w.File.Source, v.value); ok {
+	if text, ok := oldTexts.Text(v.value); ok {
 		return text, nil
 	}
 	if comp == nil {

@@ -130,10 +130,10 @@ func isWorldFile(text []byte) bool {
 
 // readExternal loads o.doc as an Ark save or as plain JSON.
 func (o *origin) readExternal(tx *journal.Tx) (err error) {
-	root := &o.doc.Top.Children[0]
+	root := o.doc.Top.First()
 	looksLikeWorldFile := root.Member("components").Is(jsondoc.Array) &&
-		root.Member("clock").Member("nextId") != nil &&
-		root.Member("systems") != nil
+		root.Member("clock").Member("nextId").Exists() &&
+		root.Member("systems").Exists()
 	if looksLikeWorldFile {
 		return o.doc.Errorf(root, `this looks like an ecsctl world, but lacks "format":"ecsctl-world"`)
 	}

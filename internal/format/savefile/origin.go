@@ -98,8 +98,8 @@ func (o *origin) patch(ctx context.Context) (_ textfile.Content, warnings []stri
 	if err != nil {
 		return nil, nil, err
 	}
-	text, err := editor.Bytes()
-	return textfile.Text(string(text)), warnings, err
+	text, err := editor.Result()
+	return text, warnings, err
 }
 
 func (o *origin) Write(text textfile.Content, force bool) error {
