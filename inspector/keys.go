@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
@@ -80,17 +81,19 @@ func (m *screen) timeKeys() []ui.Binding {
 			m.raise(changesID)
 		}).Needs(m.needWritable)
 	}
-	notSampled := ui.Unless(m.Status.Sampled, "this game is only sampled, so its time can only be paused")
+	needs := func(c capability.Capability) func() string {
+		return func() string { return m.Status.Lacks(c.String()) }
+	}
 	toggle := "pause"
 	if m.Status.Paused {
 		toggle = "resume"
 	}
 	return []ui.Binding{
-		m.bindCommand("p", toggle, "pause, or resume").Hinted(toggle),
-		bindMove("s", "step", "step: run the next system").Hinted("step"),
-		bindMove("t", "tick", "finish one tick").Needs(notSampled).Hinted("tick"),
-		bindMove("b", "back", "take back one system run").Needs(notSampled).Hinted("back"),
-		bindMove("r", "rewind", "take back one tick").Needs(notSampled),
+		m.bindCommand("p", toggle, "pause, or resume").Needs(needs(capability.Pause)).Hinted(toggle),
+		bindMove("s", "step", "step: run the next system").Needs(needs(capability.Step)).Hinted("step"),
+		bindMove("t", "tick", "finish one tick").Needs(needs(capability.Tick)).Hinted("tick"),
+		bindMove("b", "back", "take back one system run").Needs(needs(capability.Rewind)).Hinted("back"),
+		bindMove("r", "rewind", "take back one tick").Needs(needs(capability.Rewind)),
 	}
 }
 

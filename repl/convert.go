@@ -33,7 +33,7 @@ func publicSources(sources []message.Source) []Source {
 }
 
 func publicStatus(status message.Status) Status {
-	return Status{
+	public := Status{
 		Tick:        status.Tick,
 		MidTick:     status.MidTick,
 		Paused:      status.Paused,
@@ -47,6 +47,10 @@ func publicStatus(status message.Status) Status {
 		HistoryFrom: status.HistoryFrom,
 		Stop:        (*Stop)(status.Stop),
 	}
+	if status.Capabilities != public.impliedCapabilities() {
+		public.Capabilities = Capabilities{set: status.Capabilities}
+	}
+	return public
 }
 
 func publicResult(result message.Result) Result {

@@ -79,6 +79,9 @@ type Status struct {
 	HistoryFrom int64 `json:"historyFrom"`
 	// Stop is why the world paused by itself, until time moves again.
 	Stop *Stop `json:"stop,omitzero"`
+	// Capabilities is zero if Foreign and Sampled imply them, or if the game is too old to state
+	// them. [Status.Lacks] works in every case.
+	Capabilities Capabilities `json:"lacks,omitzero"`
 }
 
 // Completion is the ways to finish the word at the end of some text.

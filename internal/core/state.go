@@ -1,19 +1,16 @@
 package core
 
+import "github.com/ecsctl/ecsctl/internal/store/capability"
+
 // State is a summary of where a world stands.
 type State struct {
 	// Backend names the storage, for the info command.
 	Backend string
-	// External is set if the data is in a game's own storage.
-	External bool
 	// Durable is set if the world is in a database, whose address is then in Database.
 	Durable  bool
 	Database string
-	// Sampled is set for a game in another process. Its ticks are samples, and a
-	// pause stops only its virtual time.
-	Sampled bool
-	// Refuses has the reason for each command that cannot work here, by the command's name.
-	Refuses map[string]string
+	// PausedClock says what a pause stops, in a world without [capability.StopSystems].
+	PausedClock string
 
 	Paused bool
 	// Next is the system that would run next.
@@ -35,11 +32,9 @@ func (w *World) State() State {
 	traits := w.store.Backend.Traits()
 	state := State{
 		Backend:      traits.Name,
-		External:     w.external != nil,
 		Durable:      w.store.Durable != nil,
 		Database:     traits.Database,
-		Sampled:      w.sampledGame() != nil,
-		Refuses:      traits.Refuses,
+		PausedClock:  traits.PausedClock,
 		Paused:       w.Paused(),
 		Version:      w.version,
 		Stop:         w.stop,
@@ -52,3 +47,6 @@ func (w *World) State() State {
 	}
 	return state
 }
+
+// Capabilities returns what the world can do. It needs no lock.
+func (w *World) Capabilities() *capability.Set { return w.store.Capabilities() }

@@ -37,7 +37,11 @@ func Dial(ctx context.Context, address string) (*Game, error) {
 	}
 
 	clock := &clock{source: source, stepMethod: server.stepMethod()}
-	traits := backend.Traits{Name: "Bevy " + server.Info.Version, Refuses: clock.unsupportedCommands()}
+	traits := backend.Traits{
+		Name:         "Bevy " + server.Info.Version,
+		Capabilities: clock.capabilities(),
+		PausedClock:  pausedClock,
+	}
 	b := external.NewOutOfProcess(traits, source, source.codec.ids)
 	source.isUserDefined = b.HasOverlay
 

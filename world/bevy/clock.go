@@ -75,30 +75,3 @@ func (c *clock) Step(ctx context.Context, system string) error {
 	}
 	return c.source.client.call(ctx, newRequest(c.stepMethod, params)).err()
 }
-
-// unsupportedCommands maps each command that this game cannot support to the reason.
-func (c *clock) unsupportedCommands() map[string]string {
-	const (
-		noSystemControl = "Bevy's protocol cannot run, stop or switch a game's systems"
-		noHistory       = "a Bevy game is only sampled, so its past cannot be restored; undo takes back your own edits"
-		noVirtualTime   = "this Bevy game has no virtual time to pause"
-	)
-	reasons := map[string]string{
-		"system":  "a Bevy game's tick is its own, so script systems cannot join it",
-		"tick":    noSystemControl + "; pause and resume act on its virtual time",
-		"systems": noSystemControl + ", so they are not listed",
-		"enable":  noSystemControl,
-		"disable": noSystemControl,
-		"back":    noHistory,
-		"rewind":  noHistory,
-		"rate":    "a Bevy game sets its own frame rate; to slow its virtual time, set Time_Virtual.context.relative_speed",
-	}
-	if c.stepMethod == "" {
-		reasons["step"] = noSystemControl + ", and this game has added no method named step or step_system"
-	}
-	if !c.hasVirtualTime() {
-		reasons["pause"] = noVirtualTime
-		reasons["resume"] = noVirtualTime
-	}
-	return reasons
-}

@@ -93,3 +93,14 @@ func writeError(r reply, onlyRequest bool) error {
 	}
 	return r.err()
 }
+
+// Leftovers implements [external.SideEffects]. Adding a component also adds those that it
+// requires, and removing it leaves them.
+func (*source) Leftovers(reverts []external.Write) []string {
+	for _, w := range reverts {
+		if !w.New.Has(w.Slot) && !w.New.Layout.Resource {
+			return []string{"any components that the game added as required ones"}
+		}
+	}
+	return nil
+}

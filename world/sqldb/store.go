@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
@@ -97,7 +98,7 @@ func (s *store) clearCaches() {
 
 // Traits implements [backend.Backend].
 func (s *store) Traits() backend.Traits {
-	return backend.Traits{Name: s.name, Database: s.address, Sequential: true}
+	return backend.Traits{Name: s.name, Database: s.address, Sequential: true, Capabilities: capability.Owned()}
 }
 
 // Entities implements [backend.Backend].

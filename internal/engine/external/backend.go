@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/internal/store/paged"
@@ -13,9 +14,8 @@ import (
 
 // Backend is the storage backend for a game's own ECS. It implements [backend.External].
 type Backend struct {
-	name    string
-	refuses map[string]string // See [backend.Traits.Refuses].
-	ids     *Registry
+	traits backend.Traits
+	ids    *Registry
 
 	// reader is the game. Exactly one of inProcess and outOfProcess is set, to the same value.
 	reader       Reader
@@ -49,15 +49,16 @@ type Backend struct {
 
 // NewInProcess returns the backend for a game in this process. The info command shows its name.
 func NewInProcess(name string, game InProcess, ids *Registry, pacer Pacer) *Backend {
-	b := newBackend(name, game, ids)
+	b := newBackend(backend.Traits{Name: name, Capabilities: capability.Game()}, game, ids)
 	b.inProcess = game
 	b.pacer = pacer
 	return b
 }
 
-func newBackend(name string, reader Reader, ids *Registry) *Backend {
+func newBackend(traits backend.Traits, reader Reader, ids *Registry) *Backend {
+	traits.Sequential = true
 	return &Backend{
-		name:        name,
+		traits:      traits,
 		reader:      reader,
 		ids:         ids,
 		local:       paged.New(),
@@ -75,9 +76,7 @@ func must(err error) {
 }
 
 // Traits implements [backend.Backend].
-func (b *Backend) Traits() backend.Traits {
-	return backend.Traits{Name: b.name, Sequential: true, Refuses: b.refuses}
-}
+func (b *Backend) Traits() backend.Traits { return b.traits }
 
 // IDs implements [backend.Backend].
 func (b *Backend) IDs() backend.IDs { return b.ids }

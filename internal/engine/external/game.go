@@ -101,6 +101,12 @@ type OutOfProcess interface {
 	Apply(ctx context.Context, writes []Write) []error
 }
 
+// SideEffects is implemented by a game that does more than a write asks of it.
+type SideEffects interface {
+	// Leftovers describes what may remain of a failed commit, after these writes have reverted it.
+	Leftovers(reverts []Write) []string
+}
+
 // Roles holds the numbers of the components that have a special meaning to the game's engine.
 // A number is -1 if the game has no such component.
 type Roles struct {

@@ -13,9 +13,8 @@ const maxSpareIDs = 1024
 
 // NewOutOfProcess returns the backend for a game in another process.
 func NewOutOfProcess(traits backend.Traits, game OutOfProcess, ids *Registry) *Backend {
-	b := newBackend(traits.Name, game, ids)
+	b := newBackend(traits, game, ids)
 	b.outOfProcess = game
-	b.refuses = traits.Refuses
 	return b
 }
 

@@ -72,9 +72,8 @@ func (b *Backend) revert(applied []Write) string {
 		remaining = append(remaining, "spawning "+b.ids.Format(b.ids.Handle(id)))
 	}
 
-	removesComponent := func(w Write) bool { return !w.New.Has(w.Slot) && !w.isResource() }
-	if b.outOfProcess != nil && slices.ContainsFunc(reverts, removesComponent) {
-		remaining = append(remaining, "any components that the game added as required ones")
+	if game, ok := b.reader.(SideEffects); ok {
+		remaining = append(remaining, game.Leftovers(reverts)...)
 	}
 	return describeRemaining(remaining)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -66,7 +67,7 @@ func (r *runner) emitChanges(since *query.Program, limit int) error {
 func (r *runner) changeRange(since *query.Program) (entryRange, error) {
 	recorded, recordsAll := r.interp.Recorded()
 	recordsNothing := recorded == nil && !recordsAll
-	if r.interp.sampledBackend != "" && recordsNothing && r.world.History().RunCount() == 0 {
+	if !r.can(capability.ExactHistory) && recordsNothing && r.world.History().RunCount() == 0 {
 		return entryRange{}, errors.New("this game's changes are found by sampling; first say of what, with record NAME, watch or break")
 	}
 	if since == nil {
@@ -148,7 +149,7 @@ func (r *runner) changes(title string, net journal.Net, limit int) message.Chang
 		})
 	}
 
-	if r.interp.sampledBackend != "" {
+	if !r.can(capability.ExactHistory) {
 		title += " (sampled)"
 	}
 	switch touched := net.Touched(); {

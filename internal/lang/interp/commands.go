@@ -1,6 +1,10 @@
 package interp
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/store/capability"
+)
 
 // command is one row of the table that the parser, help, completion and the manual all read.
 type command struct {
@@ -20,6 +24,8 @@ type command struct {
 	parse     func(*parser) checker
 	effect    effect
 	placement placement
+	// needs lists what the world must be able to do. Without one, the command fails with its reason.
+	needs []capability.Capability
 	// skipsUndo marks an edit that stays off the undo list, because it changes a setting and not data.
 	skipsUndo bool
 	// loops marks a command that "export edits" lists whole, in place of the edits that it makes.

@@ -1,5 +1,7 @@
 package interp
 
+import "github.com/ecsctl/ecsctl/internal/store/capability"
+
 // queryCommands returns the commands that read the world.
 func queryCommands() group {
 	commands := []command{{
@@ -70,6 +72,7 @@ func queryCommands() group {
 	}, {
 		name:      "systems",
 		parse:     listing(listSystems),
+		needs:     []capability.Capability{capability.ListSystems},
 		placement: outsideSystems,
 		related:   "to see one, write describe NAME",
 		usage:     []string{"systems"},

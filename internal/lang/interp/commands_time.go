@@ -1,10 +1,13 @@
 package interp
 
+import "github.com/ecsctl/ecsctl/internal/store/capability"
+
 // timeCommands returns the commands that run systems and debug them.
 func timeCommands() group {
 	commands := []command{{
 		name:      "system",
 		parse:     parseSystem,
+		needs:     []capability.Capability{capability.ScriptSystems},
 		effect:    effectEdit,
 		placement: outsideSystems,
 		usage:     []string{"system NAME [reads A, …] [writes B, …] [every DURATION] [always] [parallel] [before|after OTHER] { commands }"},
@@ -17,6 +20,7 @@ func timeCommands() group {
 	}, {
 		name:      "pause",
 		parse:     withoutArguments(pause),
+		needs:     []capability.Capability{capability.Pause},
 		effect:    effectControl,
 		placement: outsideTransactions,
 		usage:     []string{"pause"},
@@ -25,6 +29,7 @@ func timeCommands() group {
 	}, {
 		name:      "resume",
 		parse:     withoutArguments(resume),
+		needs:     []capability.Capability{capability.Pause},
 		effect:    effectControl,
 		placement: outsideTransactions,
 		usage:     []string{"resume"},
@@ -32,6 +37,7 @@ func timeCommands() group {
 	}, {
 		name:      "enable",
 		parse:     parseToggle(true, "enabled"),
+		needs:     []capability.Capability{capability.SwitchSystems},
 		effect:    effectEdit,
 		placement: outsideSystems,
 		skipsUndo: true,
@@ -42,6 +48,7 @@ func timeCommands() group {
 	}, {
 		name:      "disable",
 		parse:     parseToggle(false, "disabled"),
+		needs:     []capability.Capability{capability.SwitchSystems},
 		effect:    effectEdit,
 		placement: outsideSystems,
 		skipsUndo: true,
@@ -52,6 +59,7 @@ func timeCommands() group {
 	}, {
 		name:      "step",
 		parse:     parseStep,
+		needs:     []capability.Capability{capability.Step},
 		effect:    effectControl,
 		placement: outsideTransactions,
 		takes:     argSystem,
@@ -63,6 +71,7 @@ func timeCommands() group {
 	}, {
 		name:      "tick",
 		parse:     parseTick,
+		needs:     []capability.Capability{capability.Tick},
 		effect:    effectControl,
 		placement: outsideTransactions,
 		usage:     []string{"tick [N]"},
@@ -116,6 +125,7 @@ func timeCommands() group {
 	}, {
 		name:      "back",
 		parse:     parseBack,
+		needs:     []capability.Capability{capability.Rewind},
 		effect:    effectControl,
 		placement: outsideTransactions,
 		usage:     []string{"back [N]"},
@@ -127,6 +137,7 @@ func timeCommands() group {
 	}, {
 		name:      "rewind",
 		parse:     parseRewind,
+		needs:     []capability.Capability{capability.Rewind},
 		effect:    effectControl,
 		placement: outsideTransactions,
 		usage:     []string{"rewind [N]"},
@@ -171,6 +182,7 @@ func timeCommands() group {
 	}, {
 		name:      "rate",
 		parse:     parseSetting(setRate),
+		needs:     []capability.Capability{capability.SetRate},
 		effect:    effectEdit,
 		placement: outsideSystems,
 		skipsUndo: true,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
@@ -69,8 +70,8 @@ func (r *runner) defineNew(def *schema.Component) error {
 			break
 		}
 	}
-	if r.interp.sampledBackend != "" {
-		r.confirm("defined %s; it lives in ecsctl until you leave, and the game does not see it", name)
+	if reason := r.lacks(capability.ShareComponents); reason != "" {
+		r.confirm("defined %s; %s", name, reason)
 	} else {
 		r.confirm("defined %s", name)
 	}

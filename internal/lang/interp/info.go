@@ -7,6 +7,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -34,7 +35,7 @@ func listInfo(r *runner) message.Rows {
 	info.add("read-only", r.session.options.ReadOnly)
 	info.addContents(r.tx())
 	info.addClock(&r.tx().Meta, state)
-	if r.interp.external {
+	if !r.can(capability.FullHistory) {
 		info.add("recorded", stringValues(r.recordedComponents()))
 	}
 	info.add("history", historyText(r.world.History(), &r.tx().Meta))

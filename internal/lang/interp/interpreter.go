@@ -15,12 +15,6 @@ type interpreter struct {
 	commands commandTable
 	world    *core.World
 
-	// external is set if the data lives in a game's own ECS.
-	external bool
-	// sampledBackend is the backend's name if the game is in another process, and otherwise "".
-	sampledBackend string
-	// refusals maps each command that the backend does not support to the reason.
-	refusals map[string]string
 	// budget limits the time that script systems and breakpoints may take. Zero is no limit.
 	budget time.Duration
 
@@ -55,19 +49,13 @@ func interpreterOf(w *core.World) *interpreter {
 	if in, ok := w.Debugger().(*interpreter); ok {
 		return in
 	}
-	state := w.State()
 	in := &interpreter{
 		commands:   allCommands,
 		world:      w,
-		external:   state.External,
-		refusals:   state.Refuses,
 		nextHolder: core.FirstClient,
 		respawns:   journal.RespawnMap{},
 		scope:      query.NewScope(nil),
 		scripts:    map[*journal.Script]*scriptSystem{},
-	}
-	if state.Sampled {
-		in.sampledBackend = state.Backend
 	}
 	w.SetDebugger(in)
 	return in

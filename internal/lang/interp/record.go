@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -32,7 +33,7 @@ func parseRecord(p *parser) checker {
 // addRecords starts recording components for this session. Each record is an observer whose text is
 // the name of the component.
 func (r *runner) addRecords(components []string) {
-	if !r.interp.external {
+	if r.can(capability.FullHistory) {
 		r.note("this world records every component already")
 		return
 	}
@@ -121,11 +122,10 @@ func (r *runner) recordedComponents() []string {
 // entity.
 func (r *runner) noteUnrecorded(t *journal.Table) {
 	switch {
-	case r.interp.sampledBackend != "":
-		r.note("the game's own components have a history only while you record them, and it is sampled")
-	case r.interp.external && t == nil:
-		r.note("the game's own components have a history while you step, and if you record them")
-	case r.interp.external && t.External && !slices.Contains(r.recordedComponents(), t.Name):
+	case r.can(capability.FullHistory):
+	case t == nil || !r.can(capability.ExactHistory):
+		r.note("%s", r.lacks(capability.FullHistory))
+	case t.External && !slices.Contains(r.recordedComponents(), t.Name):
 		r.note("%s has a history only while you step; to follow it as the game runs: record %[1]s", names.Quote(t.Name))
 	}
 }

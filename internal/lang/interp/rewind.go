@@ -5,6 +5,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -58,8 +59,8 @@ func (r *runner) revert(n int64, search historySearch) error {
 
 	return r.view(func() error {
 		r.note("took back %s; paused %s", reverted, r.position())
-		if r.interp.external {
-			r.note("only component data went back; whatever else the game keeps stays as it is")
+		if reason := r.lacks(capability.FullRewind); reason != "" {
+			r.note("%s", reason)
 		}
 		if partial {
 			r.warn("the game ran freely, so only the components that were being recorded went back")

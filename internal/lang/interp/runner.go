@@ -7,6 +7,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -59,6 +60,12 @@ func (r *runner) readOnly() bool {
 	return r.session != nil && (r.session.options.ReadOnly || r.request.ReadOnly)
 }
 
+// can reports whether the world has a capability.
+func (r *runner) can(c capability.Capability) bool { return r.world.Capabilities().Can(c) }
+
+// lacks returns why the world lacks a capability, or "" if it has it.
+func (r *runner) lacks(c capability.Capability) string { return r.world.Capabilities().Reason(c) }
+
 // tx returns the open transaction, or nil.
 func (r *runner) tx() *journal.Tx { return r.env.Tx }
 
@@ -66,7 +73,7 @@ func (r *runner) tx() *journal.Tx { return r.env.Tx }
 func (r *runner) locked(fn func() error) error {
 	return r.session.locked(r.ctx, func() error {
 		budget := r.session.options.Budget
-		if r.request.Background && r.interp.external {
+		if r.request.Background && !r.can(capability.DirectReads) {
 			budget *= backgroundBudgetFactor
 		}
 		outer := r.ctx

@@ -12,6 +12,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -96,21 +97,23 @@ func (s *Session) Status(ctx context.Context) (message.Status, error) {
 	var status message.Status
 	err := s.view(core.Background(ctx), func(tx *journal.Tx) error {
 		state := s.world.State()
+		capabilities := s.world.Capabilities()
 		s.undo.dropRewound()
 		s.interp.inherited.dropRewound()
 		status = message.Status{
-			Tick:        tx.Meta.Tick,
-			MidTick:     tx.Meta.LastSystem != "",
-			Paused:      state.Paused,
-			ReadOnly:    s.options.ReadOnly,
-			Entities:    tx.Len(tx.Entities()),
-			Foreign:     state.External,
-			Sampled:     state.Sampled,
-			Next:        state.Next,
-			Version:     state.Version,
-			Edits:       s.undo.log.revision + s.interp.inherited.log.revision,
-			HistoryFrom: min(s.world.History().EarliestTick(tx.Meta.Clock), tx.Meta.Tick),
-			Stop:        describeStop(tx, state),
+			Tick:         tx.Meta.Tick,
+			MidTick:      tx.Meta.LastSystem != "",
+			Paused:       state.Paused,
+			ReadOnly:     s.options.ReadOnly,
+			Entities:     tx.Len(tx.Entities()),
+			Foreign:      !capabilities.Can(capability.DirectReads),
+			Sampled:      !capabilities.Can(capability.ExactHistory),
+			Capabilities: *capabilities,
+			Next:         state.Next,
+			Version:      state.Version,
+			Edits:        s.undo.log.revision + s.interp.inherited.log.revision,
+			HistoryFrom:  min(s.world.History().EarliestTick(tx.Meta.Clock), tx.Meta.Tick),
+			Stop:         describeStop(tx, state),
 		}
 		return nil
 	})

@@ -1,6 +1,10 @@
 package interp
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/ecsctl/ecsctl/internal/store/capability"
+)
 
 // This file is stage 2 of a command: checking a statement against the schema and the client's rights.
 
@@ -27,8 +31,11 @@ type checkedCommand struct {
 // check compiles st, or reuses its executor if that is still valid. It fails if the backend does not
 // support the command, or if the command would change a read-only world. A transaction must be open.
 func (r *runner) check(st *statement) (checkedCommand, error) {
-	if reason := r.interp.refusals[st.name]; reason != "" {
-		return checkedCommand{}, errors.New(reason)
+	capabilities := r.world.Capabilities()
+	for _, c := range st.needs {
+		if err := capabilities.Require(c); err != nil {
+			return checkedCommand{}, err
+		}
 	}
 	cmd, cached := r.checked[st]
 	if !cached || !cmd.compiler.StillValid() {
@@ -44,6 +51,9 @@ func (r *runner) check(st *statement) (checkedCommand, error) {
 	}
 	if (cmd.compiler.edits || st.effect == effectControl) && r.readOnly() {
 		return checkedCommand{}, errReadOnly
+	}
+	if cmd.compiler.edits && !capabilities.Can(capability.Edit) {
+		return checkedCommand{}, capabilities.Require(capability.Edit)
 	}
 	return cmd, nil
 }

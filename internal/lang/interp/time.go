@@ -10,6 +10,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -23,8 +24,12 @@ const (
 
 func pause(r *runner) error {
 	r.world.Pause(r.session.holder)
-	if r.interp.sampledBackend != "" {
-		return r.syncPause("paused the game's virtual time; its systems still run each frame, with a time step of zero")
+	if err := r.world.SyncPause(r.ctx); err != nil {
+		return err
+	}
+	if reason := r.lacks(capability.StopSystems); reason != "" {
+		r.note("paused %s; %s", r.world.State().PausedClock, reason)
+		return nil
 	}
 	r.note("paused %s", r.position())
 	return nil
@@ -32,20 +37,15 @@ func pause(r *runner) error {
 
 func resume(r *runner) error {
 	r.world.Resume()
-	if r.interp.sampledBackend != "" {
-		return r.syncPause("resumed the game's virtual time")
-	}
-	r.warnUnloaded()
-	r.note("resumed %s", r.position())
-	return nil
-}
-
-// syncPause sends the world's pause state to a sampled game, and emits note if that succeeds.
-func (r *runner) syncPause(note string) error {
 	if err := r.world.SyncPause(r.ctx); err != nil {
 		return err
 	}
-	r.note("%s", note)
+	if !r.can(capability.StopSystems) {
+		r.note("resumed %s", r.world.State().PausedClock)
+		return nil
+	}
+	r.warnUnloaded()
+	r.note("resumed %s", r.position())
 	return nil
 }
 
@@ -62,8 +62,11 @@ func parseStep(p *parser) checker {
 	}
 	name := p.Name("a system")
 	return fixedChecker(func(r *runner) error {
+		if err := r.world.Capabilities().Require(capability.StepByName); err != nil {
+			return err
+		}
 		system := name.Value
-		if r.interp.sampledBackend == "" { // Only a sampled game itself knows its systems.
+		if r.can(capability.ListSystems) { // Otherwise only the game itself knows its systems.
 			sys, err := r.resolveSystem(name)
 			if err != nil {
 				return err
@@ -164,7 +167,7 @@ func parseWait(p *parser) checker {
 func (r *runner) wait(limit journal.Interval, startTick int64) error {
 	poll := time.NewTicker(waitPoll)
 	defer poll.Stop()
-	if r.interp.sampledBackend != "" {
+	if !r.can(capability.ExactHistory) {
 		poll.Reset(sampledWaitPoll)
 	}
 	start := time.Now()
@@ -230,8 +233,8 @@ func (r *runner) position() string {
 
 // noteSampled tells the user of a sampled game that changes between two samples are missed.
 func (r *runner) noteSampled() {
-	if r.interp.sampledBackend != "" {
-		r.note("this is sampled: a tick here is one look at the game, which misses what comes and goes between two")
+	if reason := r.lacks(capability.ExactHistory); reason != "" {
+		r.note("this is sampled: %s", reason)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
@@ -162,7 +163,7 @@ func (r *runner) emitWriters(place query.Place) error {
 		}
 		// Users and games declare nothing, and may write anything. A system that does not declare the
 		// component can still remove it, by despawning the entity.
-		mayWrite := entry.Cause == journal.ByUser || entry.Cause == journal.ByGame || r.interp.external
+		mayWrite := entry.Cause == journal.ByUser || entry.Cause == journal.ByGame || !r.can(capability.DeclaredAccess)
 		tally := tallyFor(name, mayWrite)
 		tally.writes++
 		if tally.lastTick == nil { // the newest entry comes first

@@ -10,6 +10,8 @@ package message
 import (
 	"fmt"
 	"time"
+
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 )
 
 // Options configures a session.
@@ -59,6 +61,8 @@ type Status struct {
 	Edits       uint64
 	HistoryFrom int64
 	Stop        *Stop
+
+	Capabilities capability.Set
 }
 
 // Completion is the ways to finish the word at the end of some text.

@@ -12,6 +12,7 @@ package backend
 import (
 	"context"
 
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -49,8 +50,10 @@ type Traits struct {
 	Database string
 	// Sequential is set if systems must not run in parallel.
 	Sequential bool
-	// Refuses maps the name of each unsupported command to the reason.
-	Refuses map[string]string
+	// Capabilities says what a world on this backend can do.
+	Capabilities capability.Set
+	// PausedClock says what a pause stops, for a world without [capability.StopSystems].
+	PausedClock string
 }
 
 // Table stores one component. A resource is a table with a row for the nil entity.

@@ -49,7 +49,7 @@ var descriptions = [count]struct{ name, summary string }{
 	SwitchSystems:   {"switchSystems", "`enable`, `disable`"},
 	DeclaredAccess:  {"declaredAccess", "Its systems say what they read and write"},
 	ScriptSystems:   {"scriptSystems", "Script systems"},
-	SetRate:         {"setRate", "`rate`"},
+	SetRate:         {"setRate", "`rate` is accepted"},
 	ExactHistory:    {"exactHistory", "History credits each change to its system"},
 	FullHistory:     {"fullHistory", "History covers every component without `record`"},
 	Rewind:          {"rewind", "`back`, `rewind`"},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
@@ -45,7 +46,7 @@ func (tx *Tx) checkRevertible(entries []*Entry) error {
 				names.Quote(e.Name), e.Tick())
 		}
 		for p := range e.Patches() {
-			if tx.External() && p.Old.Layout == backend.Alive {
+			if p.Old.Layout == backend.Alive && !tx.Can(capability.KeepIDs) {
 				return fmt.Errorf("that would cross a spawn or despawn in tick %d, which the game's own ECS cannot take back",
 					e.Tick())
 			}

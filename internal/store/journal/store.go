@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -19,6 +20,8 @@ type Store struct {
 	Meta    Meta
 	// Cores is how many goroutines a large scan may use.
 	Cores int
+
+	capabilities capability.Set
 
 	entities *Table
 	// tables is sorted by name. Callers may hold the slice, so it is copied before any change.
@@ -40,7 +43,7 @@ type Table struct {
 
 // NewStore returns a store on an empty backend.
 func NewStore(b backend.Backend) *Store {
-	s := &Store{Backend: b, indexLimit: 1, Cores: 1}
+	s := &Store{Backend: b, indexLimit: 1, Cores: 1, capabilities: b.Traits().Capabilities}
 	s.Meta.Rate = DefaultRate
 	s.Meta.NextID = 1
 	s.External, _ = b.(backend.External)

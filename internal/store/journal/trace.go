@@ -29,7 +29,8 @@ func (h *History) Trace(tx *Tx, t *Table, e schema.Entity, visit func(i int, bef
 				}
 			case *Redefinition:
 				// Discovering a game's own component is recorded as a definition, but changes no value.
-				if layout != nil && r.To == layout && !layout.External {
+				discovered := r.From == nil && r.To.External
+				if layout != nil && r.To == layout && !discovered {
 					layout = r.From
 					v = lookupValue(r.Old, e)
 					touched = true

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
@@ -94,15 +95,15 @@ func (u *undoState) undoPatch(p *Patch) error {
 	return nil
 }
 
-// undoSpawnsAndDespawns reverses a patch to [backend.Alive]. An external game cannot revive an
-// entity, so there a new entity is spawned in its place.
+// undoSpawnsAndDespawns reverses a patch to [backend.Alive]. In a world that cannot revive an
+// entity, a new entity is spawned in its place.
 func (u *undoState) undoSpawnsAndDespawns(p *Patch) {
 	for slot := range p.Rows.Slots() {
 		e := column.EntityAt(p.Old.N, slot)
 		switch {
 		case !p.Old.Has(slot):
 			u.Despawn(e)
-		case u.External():
+		case !u.Can(capability.KeepIDs):
 			u.respawned[e] = u.Spawn()
 			if name := u.Name(e); name != "" {
 				_ = u.SetName(u.respawned[e], name) // Taking a dead entity's name cannot fail.

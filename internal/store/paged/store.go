@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -32,7 +33,9 @@ func New() *Store {
 }
 
 // Traits implements [backend.Backend].
-func (*Store) Traits() backend.Traits { return backend.Traits{Name: "memory"} }
+func (*Store) Traits() backend.Traits {
+	return backend.Traits{Name: "memory", Capabilities: capability.Owned()}
+}
 
 // IDs implements [backend.Backend].
 func (s *Store) IDs() backend.IDs {
