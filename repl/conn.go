@@ -24,6 +24,7 @@ import (
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/engine/batch"
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/world"
@@ -54,7 +55,7 @@ func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &localConn{session: session}, nil
+	return &localConn{session: session, batches: batch.NewReader((*core.World)(w), session)}, nil
 }
 
 // ScriptOptions configures [EnableScripts].

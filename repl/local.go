@@ -3,6 +3,7 @@ package repl
 import (
 	"context"
 
+	"github.com/ecsctl/ecsctl/internal/engine/batch"
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
 )
 
@@ -10,6 +11,7 @@ import (
 // those of the interpreter.
 type localConn struct {
 	session *interp.Session
+	batches *batch.Reader
 }
 
 func (c *localConn) Exec(ctx context.Context, req Request) ([]Result, error) {

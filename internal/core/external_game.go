@@ -77,6 +77,7 @@ func (g *externalGame) beginLease(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	g.w.beginHold(ctx)
 	if gameRan {
 		g.invalidate()
 	}

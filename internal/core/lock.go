@@ -21,7 +21,11 @@ func (w *World) Lock(ctx context.Context) error {
 		return err
 	}
 	if w.external == nil {
-		return w.tryAcquire(ctx)
+		if err := w.tryAcquire(ctx); err != nil {
+			return err
+		}
+		w.beginHold(ctx)
+		return nil
 	}
 	err := w.external.beginLease(ctx)
 	if err != nil {
@@ -51,8 +55,11 @@ func (w *World) Unlock() {
 	}
 }
 
-// Do takes the lock, calls fn, and unlocks.
+// Do takes the lock, calls fn, and unlocks. Inside a [World.Visit], it only calls fn.
 func (w *World) Do(ctx context.Context, fn func() error) error {
+	if ctx.Value(visitKey{}) == w {
+		return fn()
+	}
 	if err := w.Lock(ctx); err != nil {
 		return err
 	}
@@ -98,6 +105,7 @@ func (w *World) awaitLock(ctx context.Context) error {
 
 // release frees the mutex. Its holder may have resumed the world, so it also wakes [World.Drive].
 func (w *World) release() {
+	w.held.end()
 	<-w.lock
 	w.wake()
 }

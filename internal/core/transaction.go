@@ -18,6 +18,7 @@ func (w *World) View(ctx context.Context, fn func(*journal.Tx) error) error {
 	tx := w.store.Begin(ctx, journal.Author{}, journal.ReadOnly)
 	defer tx.Close()
 	tx.DT = w.tickLength()
+	tx.FewRows = w.external != nil && InVisit(ctx)
 	return journal.Catch(func() error { return fn(tx) })
 }
 

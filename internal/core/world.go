@@ -19,6 +19,8 @@ type World struct {
 	wakeups chan struct{}
 	// gameCalls counts the calls of the game's code that are running under the lock.
 	gameCalls atomic.Int32
+	// held measures the time for which clients hold the lock.
+	held holdClock
 
 	store *journal.Store
 	// external is nil unless the data is in a game's own storage.

@@ -21,6 +21,7 @@ var rpcHandlers = map[string]rpcHandler{
 	"renew":    typedHandler((*Server).renewSession),
 	"close":    typedHandler((*Server).closeSession),
 	"exec":     typedHandler((*Server).exec),
+	"batch":    typedHandler((*Server).batch),
 	"status":   typedHandler((*Server).status),
 	"complete": typedHandler((*Server).complete),
 }

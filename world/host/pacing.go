@@ -55,7 +55,7 @@ type pacer struct{ host *Host }
 func (p pacer) IsBackground(ctx context.Context) bool { return core.IsBackground(ctx) }
 
 func (p pacer) ShouldYield(ctx context.Context) bool {
-	if !core.IsBackground(ctx) {
+	if !core.IsBackground(ctx) || core.InVisit(ctx) {
 		return false
 	}
 	l := p.host.syncPoint.current

@@ -58,12 +58,19 @@ type lease struct {
 	// gameRan is set if the game may have run since the previous lease.
 	gameRan bool
 
+	// visit is set if the lease is for a [core.World.Visit], which paces itself.
+	visit bool
+	// run is all the work of a visit that the game's goroutine does, or nil.
+	run func()
+
 	// calls carries functions for the game's goroutine to run, and closing it ends the lease.
-	// It is nil if the client holds the game's lock.
+	// It is nil if the client holds the game's lock, or if run is set.
 	calls chan func()
 	// ready is signalled when the lease is granted, and again after each call.
 	ready chan struct{}
 }
+
+func (l *lease) isThrottled() bool { return l.background && !l.visit }
 
 func newSyncPoint(lock sync.Locker) *syncPoint {
 	return &syncPoint{
@@ -97,11 +104,11 @@ func (s *syncPoint) serve(paused bool) {
 		l.gameRan = first
 		s.runLease(l)
 
-		if l.background {
+		if l.isThrottled() {
 			s.throttle.charge(time.Since(waitStart))
-			if s.waiting.Load() == 0 || time.Since(start) > backgroundFrameBudget {
-				return
-			}
+		}
+		if l.background && (s.waiting.Load() == 0 || time.Since(start) > backgroundFrameBudget) {
+			return
 		}
 	}
 }
@@ -109,6 +116,13 @@ func (s *syncPoint) serve(paused bool) {
 // runLease grants l, and runs its client's calls until the client leaves.
 func (s *syncPoint) runLease(l *lease) {
 	s.current = l
+	s.waiting.Add(-1)
+	if l.run != nil {
+		l.run()
+		s.current = nil
+		l.ready <- struct{}{}
+		return
+	}
 	l.ready <- struct{}{}
 	for call := range l.calls {
 		call()
@@ -116,35 +130,52 @@ func (s *syncPoint) runLease(l *lease) {
 	}
 }
 
+// RunInFrame implements [core.FrameRunner]. Running all of fn on the game's goroutine saves two
+// switches of goroutine for each call of the game's code.
+func (s *syncPoint) RunInFrame(ctx context.Context, fn func() error) (err error) {
+	if s.lock != nil {
+		return fn()
+	}
+	l := &lease{background: true, visit: true, run: func() { err = fn() }}
+	if waitErr := s.awaitFrame(ctx, l); waitErr != nil {
+		return waitErr
+	}
+	return err
+}
+
 // Enter implements [core.SyncPoint].
 func (s *syncPoint) Enter(ctx context.Context) (gameRan bool, err error) {
-	l := &lease{background: core.IsBackground(ctx)}
-	if l.background {
+	l := &lease{background: core.IsBackground(ctx), visit: core.InVisit(ctx)}
+	if l.isThrottled() {
 		if err := s.throttle.wait(ctx); err != nil {
 			return false, err
 		}
 	}
-	if s.lock != nil {
+	switch {
+	case s.lock != nil:
 		return true, s.takeLock(ctx, l)
+	case l.visit:
+		return s.current.gameRan, nil // RunInFrame has been granted the lease already.
 	}
-	return s.awaitFrame(ctx, l)
+	l.calls = make(chan func())
+	err = s.awaitFrame(ctx, l)
+	return l.gameRan, err
 }
 
-// awaitFrame waits for the game to grant l inside Frame.
-func (s *syncPoint) awaitFrame(ctx context.Context, l *lease) (gameRan bool, err error) {
+// awaitFrame waits for the game to grant l inside Frame, and to finish l.run if that is set.
+func (s *syncPoint) awaitFrame(ctx context.Context, l *lease) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, enterTimeout, errNoFrames)
 	defer cancel()
-	l.calls = make(chan func())
-	l.ready = make(chan struct{})
+	l.ready = make(chan struct{}, 1)
 
 	s.waiting.Add(1)
-	defer s.waiting.Add(-1)
 	select {
 	case s.requests <- l:
 		<-l.ready
-		return l.gameRan, nil
+		return nil
 	case <-ctx.Done():
-		return false, context.Cause(ctx)
+		s.waiting.Add(-1)
+		return context.Cause(ctx)
 	}
 }
 
@@ -190,12 +221,15 @@ func (s *syncPoint) releaseLock() {
 // Leave implements [core.SyncPoint].
 func (s *syncPoint) Leave() {
 	l := s.current
+	if l.run != nil {
+		return // The lease ends when run returns.
+	}
 	s.current = nil
 	if s.lock == nil {
 		close(l.calls)
 		return
 	}
-	if l.background {
+	if l.isThrottled() {
 		s.throttle.charge(time.Since(l.start))
 	}
 	s.releaseLock()

@@ -38,6 +38,8 @@ type Backend struct {
 	// cache is nil if nothing has been read since the game last ran.
 	cache   *readCache
 	listing listing
+	// scratch holds the pages that single rows are read into.
+	scratch map[*column.Layout]*column.Page
 
 	// The remaining fields belong to the current transaction.
 	ctx      context.Context

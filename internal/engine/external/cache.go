@@ -3,6 +3,7 @@ package external
 import (
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -16,8 +17,8 @@ const (
 	// share of the game's time. The listing's lifetime is listingLifetimeFactor times as long as
 	// it took to make, within these bounds.
 	minListingLifetime    = 500 * time.Millisecond
-	maxListingLifetime    = 4 * minListingLifetime
-	listingLifetimeFactor = 200
+	maxListingLifetime    = 3 * time.Second
+	listingLifetimeFactor = 1500
 )
 
 // listing describes the last time that the game's entities were listed.
@@ -42,6 +43,8 @@ type readCache struct {
 	pages map[pageKey]*column.Page
 	// names holds the game's names for its entities, by page and then by slot.
 	names map[uint64]map[int]string
+	// singles holds what a visit has read one entity at a time.
+	singles singleRows
 	// stale is set if the game has run since the entities were listed.
 	stale bool
 	// gathered is set once a [gatherScan] has read the game, which leaves no pages in the cache.
@@ -93,6 +96,13 @@ func (b *Backend) ensureCache() *readCache {
 // listing. It reports whether the game may have run since its entities were listed.
 func (b *Backend) refreshEntities() (stale bool) {
 	background := b.pacer != nil && b.pacer.IsBackground(b.ctx)
+	if core.InVisit(b.ctx) && background {
+		// A visit cannot let the game run, so it leaves a large listing to other reads.
+		if b.listing.size > largeListing {
+			return true
+		}
+		background = false
+	}
 	for {
 		if background && b.listing.reusable() {
 			return true

@@ -30,6 +30,9 @@ func (b *Backend) gameName(e schema.Entity) string {
 
 	names, cached := cache.names[n]
 	if !cached {
+		names, cached = b.readSingleName(cache, e)
+	}
+	if !cached {
 		b.yieldIfDue()
 		var err error
 		names, err = b.inProcess.Names(b.ctx, cache.rowsOf(n))

@@ -78,6 +78,7 @@ func (c *Compiler) plainCall(n ast.Node, name string, f function, args []ast.Nod
 		result = f.resultOf(terms[0].typ)
 	}
 	c.ReadsAny = c.ReadsAny || f.readsAll
+	c.Footprint.call(name, terms)
 
 	env := c.Env
 	run := func(args ...any) (any, error) { return f.run(env, args) }

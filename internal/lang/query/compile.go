@@ -29,6 +29,8 @@ const maxTerms = 50_000
 type Compiler struct {
 	Env *Env
 	Uses
+	// Footprint, if set, records the fields that are read.
+	Footprint *Footprint
 
 	// Fields, if set, is a component of the current entity whose fields can be named without it, as
 	// in hp for health.hp.

@@ -17,6 +17,7 @@ import (
 // nil.
 func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
 	c.Reads = include(c.Reads, t)
+	c.Footprint.readWhole(t)
 	if t == c.Fields {
 		c.wholeReads++
 	}
@@ -43,7 +44,12 @@ func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
 		out.nilWithout = owner.nilWithout
 	}
 
+	narrowed := false
 	out.asCondition = func(presenceOnly bool) term {
+		if !narrowed && t.Type.Kind != schema.KindBool {
+			c.Footprint.narrow(t) // A condition reads none of the fields.
+			narrowed = true
+		}
 		test := c.readFromOwner(n, t, owner, boolType, func(e schema.Entity) any {
 			return env.testComponent(t, e, presenceOnly)
 		})
@@ -89,6 +95,7 @@ func (c *Compiler) readFromOwner(
 func (c *Compiler) field(n ast.Node, whole term, i int) term {
 	env := c.Env
 	t := whole.component
+	c.Footprint.narrow(t, i)
 	if t == c.Fields {
 		c.wholeReads-- // componentOf counted this as a read of the whole
 		c.fieldsRead = append(c.fieldsRead, i)

@@ -101,8 +101,11 @@ func (c *Compiler) dynamicMember(n ast.Node, base, key term, result *schema.Type
 	if name, ok := key.value.(string); ok {
 		if t, err := env.Component(name); err == nil {
 			c.Reads = include(c.Reads, t)
+			c.Footprint.readWhole(t)
 			out.rootTable = t
 		}
+	} else if keyClass := classOf(key.typ); keyClass != aNumber {
+		c.Footprint.readUnknown()
 	}
 	out.asCondition = func(presenceOnly bool) term {
 		test := func(args ...any) (any, error) { return env.testMember(args[0], args[1], presenceOnly) }

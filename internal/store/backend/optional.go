@@ -38,3 +38,10 @@ type Splitter interface {
 	// Split cuts a scan into parts of about the given number of pages, in order.
 	Split(s Scan, pages int) []Scan
 }
+
+// RowReader is implemented by a [Table] that can read one row more cheaply than its page, but many
+// rows more slowly. Only a read-only transaction that expects to read few entities uses it.
+type RowReader interface {
+	// ReadRow returns e's page, in which the rows of other entities may be missing, or nil.
+	ReadRow(e schema.Entity) *column.Page
+}

@@ -93,6 +93,11 @@ func (tx *Tx) row(t *Table, e schema.Entity, field int) (*column.Page, int) {
 		tx.cursor(t)
 		return t.lazy.Row(e), slot
 	}
+	if tx.FewRows {
+		if rows, ok := t.data.(backend.RowReader); ok {
+			return rows.ReadRow(e), slot
+		}
+	}
 	return tx.pageForSlot(t, n, slot, field), slot
 }
 

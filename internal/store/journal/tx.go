@@ -35,6 +35,8 @@ type Tx struct {
 	Stream string
 	// Stepped is set if a user is stepping the system and waiting to see what it does.
 	Stepped bool
+	// FewRows is set if tx is likely to read only a few entities. See [backend.RowReader].
+	FewRows bool
 
 	ctx              context.Context
 	store            *Store // nil once the transaction has ended

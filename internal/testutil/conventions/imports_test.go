@@ -49,6 +49,7 @@ var importOrder = []string{
 	"internal/engine",
 	"internal/engine/external",
 	"internal/lang/interp",
+	"internal/engine/batch",
 
 	"world",
 	"world/save",

@@ -1,0 +1,204 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/lang/interp"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
+)
+
+const (
+	// maxReads limits the reads of one batch.
+	maxReads = 256
+	// largeWorld is the number of entities from which a world is copied in slices.
+	largeWorld = 10_000
+	// maxReadInVisit is how long one read may hold a large host before it is spread over frames.
+	maxReadInVisit = 3 * time.Millisecond
+	// relistInterval is how often a host is given the chance to list its entities again.
+	relistInterval = 250 * time.Millisecond
+	// relistEntities is a number of entities below which a visit lists them itself.
+	relistEntities = 4096
+)
+
+var errTooSlow = errors.New("the read is too slow for a visit")
+
+// Read is one read-only request of a batch. Package repl documents the fields.
+type Read struct {
+	Request    message.Request
+	Mirror     bool
+	MinVersion uint64
+	Urgent     bool
+}
+
+// Reply is the answer to a [Read]. Package repl documents the fields.
+type Reply struct {
+	Results  []message.Result
+	Err      error
+	Version  uint64
+	Mirrored bool
+	Age      time.Duration
+	Held     time.Duration
+	Took     time.Duration
+}
+
+// Result is the answer to a batch.
+type Result struct {
+	Status  message.Status
+	Replies []Reply
+	// TotalHeld is the time for which all clients have held the game so far.
+	TotalHeld time.Duration
+}
+
+// Reader runs the batches of one client. It is safe for concurrent use.
+type Reader struct {
+	world   *core.World
+	session *interp.Session
+	copier  copier
+
+	// slowReads holds the texts of the reads that took too long in a visit.
+	slowReads sync.Map
+	// nextRelist is the earliest time for the next call of relist, in Unix nanoseconds.
+	nextRelist atomic.Int64
+}
+
+// NewReader returns the reader for a session on w.
+func NewReader(w *core.World, session *interp.Session) *Reader {
+	return &Reader{world: w, session: session, copier: copier{world: w, session: session}}
+}
+
+// task is a read on its way through a batch.
+type task struct {
+	Read
+	start  time.Time
+	reply  *Reply
+	parsed *interp.Read
+	// replica and needs are set if the read is to run on a mirror.
+	replica *replica
+	needs   *interp.Needs
+	// ready is set once all that the read needs has been copied.
+	ready bool
+	// spread is set if the read is to run on the world, after the visit and over several frames.
+	spread bool
+}
+
+// Run answers a batch. A read that fails has its error in its reply.
+func (r *Reader) Run(ctx context.Context, reads []Read) (Result, error) {
+	if len(reads) > maxReads {
+		return Result{}, fmt.Errorf("a batch may have at most %d reads", maxReads)
+	}
+	result := Result{Replies: make([]Reply, len(reads))}
+	var tasks []*task
+	for i, read := range reads {
+		t := &task{Read: read, start: time.Now(), reply: &result.Replies[i]}
+		t.parsed, t.reply.Err = r.session.ParseRead(read.Request)
+		if t.reply.Err == nil {
+			tasks = append(tasks, t)
+		}
+	}
+
+	err := r.session.Visit(ctx, func(ctx context.Context) (err error) {
+		result.Status, err = r.session.Status(ctx)
+		if err != nil {
+			return err
+		}
+		for _, t := range tasks {
+			r.runInVisit(ctx, t, result.Status)
+		}
+		return nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
+
+	if r.world.SpreadsReads() && result.Status.Entities > relistEntities {
+		r.relist(ctx)
+	}
+	for _, t := range tasks {
+		r.runAfterVisit(ctx, t)
+	}
+	result.TotalHeld = r.world.Held()
+	return result, nil
+}
+
+// runInVisit does the part of a task that needs the world's lock.
+func (r *Reader) runInVisit(ctx context.Context, t *task, status message.Status) {
+	start := time.Now()
+	defer func() {
+		t.reply.Took = time.Since(start)
+		if r.world.LockHoldsGame() {
+			t.reply.Held = t.reply.Took
+		}
+	}()
+	t.reply.Version = status.Version
+	t.Urgent = t.Urgent || status.Paused
+	large := status.Entities >= largeWorld
+
+	// A database answers a query better than a copy would.
+	if t.Mirror && r.world.LockHoldsGame() && !r.world.State().Durable {
+		t.needs, t.reply.Err = t.parsed.Needs(ctx)
+	}
+	switch {
+	case t.reply.Err != nil:
+	case t.needs != nil:
+		t.reply.Err = r.copier.prepare(ctx, t, !large)
+	case large && r.world.SpreadsReads():
+		r.runUnlessSlow(ctx, t)
+	default:
+		t.reply.Results, t.reply.Err = t.parsed.Run(ctx)
+	}
+}
+
+// runUnlessSlow runs a read during the visit, or leaves it to be spread over frames.
+func (r *Reader) runUnlessSlow(ctx context.Context, t *task) {
+	if _, t.spread = r.slowReads.Load(t.Request.Text); t.spread {
+		return
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, maxReadInVisit, errTooSlow)
+	defer cancel()
+	t.reply.Results, t.reply.Err = t.parsed.Run(ctx)
+	t.spread = t.reply.Err != nil && errors.Is(context.Cause(ctx), errTooSlow)
+}
+
+// runAfterVisit does the part of a task that the game need not wait for.
+func (r *Reader) runAfterVisit(ctx context.Context, t *task) {
+	var held time.Duration
+	ctx = core.CountHeld(ctx, &held)
+	switch {
+	case t.spread:
+		start := time.Now()
+		t.reply.Results, t.reply.Err = t.parsed.Run(ctx)
+		t.reply.Age = time.Since(start)
+		t.reply.Took += held
+		if held > maxReadInVisit {
+			r.slowReads.Store(t.Request.Text, true)
+		} else if t.reply.Err == nil {
+			r.slowReads.Delete(t.Request.Text)
+		}
+	case t.needs != nil && t.reply.Err == nil:
+		t.reply.Err = r.copier.complete(ctx, t)
+		if t.reply.Err == nil {
+			t.replica.answer(ctx, t)
+		}
+	}
+	t.reply.Held += held
+}
+
+// relist lets a large host list its entities again, if its last listing has expired. A visit does
+// not do that, because it cannot let the game run meanwhile. No batch waits for the listing.
+func (r *Reader) relist(ctx context.Context) {
+	next := r.nextRelist.Load()
+	if time.Now().UnixNano() < next || !r.nextRelist.CompareAndSwap(next, math.MaxInt64) {
+		return
+	}
+	go func() {
+		_, _ = r.session.Status(context.WithoutCancel(ctx)) // The next batch reports any lasting failure.
+		r.nextRelist.Store(time.Now().Add(relistInterval).UnixNano())
+	}()
+}
