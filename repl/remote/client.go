@@ -23,7 +23,7 @@ type client struct {
 	// alive is cancelled when the connection is lost or closed, with the reason as its cause.
 	alive      context.Context
 	disconnect context.CancelCauseFunc
-	// renewing waits for the keepAlive goroutine.
+	// renewing waits for the goroutines of keepAlive and pin.
 	renewing sync.WaitGroup
 }
 
@@ -52,7 +52,14 @@ func Dial(ctx context.Context, target string, options repl.Options) (repl.Conn, 
 	}
 	c.alive, c.disconnect = context.WithCancelCause(context.Background())
 	c.renewing.Go(c.keepAlive)
+	c.renewing.Go(c.pin)
 	return c, nil
+}
+
+// pin keeps the session alive while this process is suspended. If the call fails, as it does on an
+// older game, the session still has its lease.
+func (c *client) pin() {
+	_ = call(c.alive, c.endpoint, "pin", c.session, new(struct{}))
 }
 
 // keepAlive renews the session's lease until the connection ends. The game holds each renewal open
@@ -71,10 +78,34 @@ func (c *client) keepAlive() {
 }
 
 func (c *client) renewLease() error {
-	errTimeout := &disconnectedError{fmt.Errorf("it has not answered for %s", c.lease)}
-	ctx, cancel := context.WithTimeoutCause(c.alive, c.lease, errTimeout)
-	defer cancel()
-	return call(ctx, c.endpoint, "renew", renewParams{sessionParams: c.session, Hold: true}, new(struct{}))
+	ctx, cancel := context.WithCancelCause(c.alive)
+	defer cancel(nil)
+	c.renewing.Go(func() {
+		if waitAwake(ctx, c.lease) {
+			cancel(&disconnectedError{fmt.Errorf("it has not answered for %s", c.lease)})
+		}
+	})
+
+	start := time.Now()
+	err := call(ctx, c.endpoint, "renew", renewParams{sessionParams: c.session, Hold: true}, new(struct{}))
+	if wasSuspended := time.Since(start) > c.lease; wasSuspended {
+		c.httpClient.CloseIdleConnections() // The game may have closed them meanwhile.
+	}
+	return err
+}
+
+// waitAwake waits until this process has run for the duration, and reports false if ctx ends first.
+// It waits in steps, so that a suspension of any length counts as one step.
+func waitAwake(ctx context.Context, duration time.Duration) bool {
+	const steps = 10
+	for range steps {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(duration / steps):
+		}
+	}
+	return true
 }
 
 // callConnected is like call, but fails as soon as the connection is lost or closed.

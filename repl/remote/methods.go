@@ -19,6 +19,7 @@ var rpcHandlers = map[string]rpcHandler{
 	"hello":    typedHandler((*Server).hello),
 	"open":     typedHandler((*Server).openSession),
 	"renew":    typedHandler((*Server).renewSession),
+	"pin":      typedHandler((*Server).pinSession),
 	"close":    typedHandler((*Server).closeSession),
 	"exec":     typedHandler((*Server).exec),
 	"batch":    typedHandler((*Server).batch),

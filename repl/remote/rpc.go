@@ -66,13 +66,44 @@ func (s *Server) serveRPC(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
+	if problem := req.problem(); problem != "" {
+		failure := &rpcError{Code: codeInvalidRequest, Message: "bad request: " + problem}
+		response := rpcResponse{Error: failure}
+		if req.hasValidID() {
+			response.ID = req.ID
+		}
+		respond(w, http.StatusOK, response)
+		return
+	}
+
 	result, err := s.dispatch(r.Context(), req)
-	isNotification := req.ID == nil && req.Version == jsonRPCVersion
-	if isNotification {
+	if isNotification := req.ID == nil; isNotification {
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
 	respond(w, http.StatusOK, rpcResponse{ID: req.ID, Result: result, Error: toRPCError(err)})
+}
+
+// problem says why req is not a valid JSON-RPC request, or returns "".
+func (req rpcRequest) problem() string {
+	switch {
+	case req.Version != jsonRPCVersion:
+		return `want "jsonrpc":"2.0"`
+	case req.Method == "":
+		return "the method is missing"
+	case !req.hasValidID():
+		return "the id must be a string, a number or null"
+	case !isAbsentOr(req.Params, '{', '[', 'n'):
+		return "the params must be an object"
+	}
+	return ""
+}
+
+func (req rpcRequest) hasValidID() bool { return isAbsentOr(req.ID, '"', '0', 'n') }
+
+// isAbsentOr reports whether a JSON member is missing, or has one of the given kinds.
+func isAbsentOr(member jsontext.Value, kinds ...jsontext.Kind) bool {
+	return member == nil || slices.Contains(kinds, member.Kind())
 }
 
 // readBody reads a request's body, within the limits on its size and on the time that it may take.
@@ -126,10 +157,7 @@ func (s *Server) dispatch(ctx context.Context, req rpcRequest) (result jsontext.
 	}()
 
 	handler := rpcHandlers[req.Method]
-	switch {
-	case req.Version != jsonRPCVersion:
-		return nil, &rpcError{Code: codeInvalidRequest, Message: `bad request: want "jsonrpc":"2.0"`}
-	case handler == nil:
+	if handler == nil {
 		return nil, &rpcError{Code: codeUnknownMethod, Message: fmt.Sprintf("there is no method %.40q", req.Method)}
 	}
 	return handler(s, ctx, req.Params)

@@ -138,7 +138,10 @@ func (s *Server) listen() ([]net.Listener, error) {
 		return []net.Listener{socket}, nil
 	}
 
-	tcp, err := net.Listen("tcp", s.address)
+	// Keep-alive probes close the connections of a vanished machine within about one lease.
+	probes := net.KeepAliveConfig{Enable: true, Idle: 4 * time.Second, Interval: 2 * time.Second, Count: 3}
+	listenConfig := net.ListenConfig{KeepAliveConfig: probes}
+	tcp, err := listenConfig.Listen(context.Background(), "tcp", s.address)
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}

@@ -26,12 +26,16 @@ type sessionTable struct {
 	closed    bool
 }
 
-// A session is a client's connection to the world. It lasts as long as the client renews its lease.
+// A session is a client's connection to the world. It lasts as long as the client renews its lease,
+// or keeps it pinned.
 type session struct {
 	repl.Conn
 	id string
 	// expiry ends the session when its lease lapses.
-	expiry      *time.Timer
+	expiry *time.Timer
+	// pins counts the open pin calls, which keep the session alive even when its lease has lapsed.
+	pins        int
+	lapsed      bool
 	releaseSlot func()
 	// ctx is cancelled when the session ends, which cancels the session's running command.
 	ctx    context.Context
@@ -91,7 +95,7 @@ func (t *sessionTable) open(lease time.Duration, connect func() (repl.Conn, erro
 		t.byID = map[string]*session{}
 	}
 	t.byID[s.id] = s
-	s.expiry = time.AfterFunc(lease, func() { t.end(s, abandoned) })
+	s.expiry = time.AfterFunc(lease, func() { t.expire(s) })
 	return s, nil
 }
 
@@ -103,8 +107,36 @@ func (t *sessionTable) renew(id string, lease time.Duration) (*session, error) {
 	if s == nil {
 		return nil, errNoSession
 	}
+	s.lapsed = false
 	s.expiry.Reset(lease)
 	return s, nil
+}
+
+// expire ends a session whose lease has lapsed, unless it is pinned.
+func (t *sessionTable) expire(s *session) {
+	t.mu.Lock()
+	s.lapsed = true
+	pinned := s.pins > 0
+	t.mu.Unlock()
+	if !pinned {
+		t.end(s, abandoned)
+	}
+}
+
+// pin keeps a session alive until unpin is called. If the lease has lapsed by then, unpin ends it.
+func (t *sessionTable) pin(s *session) (unpin func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s.pins++
+	return func() {
+		t.mu.Lock()
+		s.pins--
+		expired := s.lapsed && s.pins == 0
+		t.mu.Unlock()
+		if expired {
+			t.end(s, abandoned)
+		}
+	}
 }
 
 // end ends a session. It does nothing if the session has already ended.

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"context"
 	"errors"
 	"testing"
 	"time"
@@ -45,6 +46,43 @@ func TestLapsedLeaseReleasesEvenWithHandOver(t *testing.T) {
 	if err := call(t.Context(), e, "exec", pause, new(execResult)); !errors.Is(err, repl.ErrDisconnected) {
 		t.Errorf("a lapsed session gave %v", err)
 	}
+}
+
+func TestPinnedSessionOutlivesItsLeaseUntilTheClientHangsUp(t *testing.T) {
+	w := world.New()
+	srv := serve(t, w)
+	e := newEndpoint("unix", srv.socketPath, "")
+	defer e.httpClient.CloseIdleConnections()
+	var opened openResult
+	if err := call(t.Context(), e, "open", openParams{}, &opened); err != nil {
+		t.Fatal(err)
+	}
+	id := sessionParams{opened.Session}
+	if err := call(t.Context(), e, "exec", execParams{sessionParams: id, Text: new("pause")}, new(execResult)); err != nil {
+		t.Fatal(err)
+	}
+	await := func(what string, test func(*session) bool) {
+		eventually(t, what, func() bool {
+			srv.sessions.mu.Lock()
+			defer srv.sessions.mu.Unlock()
+			s := srv.sessions.byID[opened.Session]
+			return s != nil && test(s)
+		})
+	}
+
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	go func() { _ = call(ctx, e, "pin", id, new(struct{})) }()
+	await("the session is pinned", func(s *session) bool { return s.pins == 1 })
+	if _, err := srv.sessions.renew(opened.Session, time.Millisecond); err != nil {
+		t.Fatal(err)
+	}
+	await("the lease lapses", func(s *session) bool { return s.lapsed })
+	if !w.Paused() {
+		t.Error("the pause went with the lease")
+	}
+	hangUp()
+	eventually(t, "the game resumes", func() bool { return !w.Paused() })
 }
 
 func TestClosingTheServerDisconnectsAndResumes(t *testing.T) {
