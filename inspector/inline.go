@@ -114,7 +114,13 @@ func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		msg()
 	case tea.WindowSizeMsg:
 		m.size = ui.TerminalSize(msg)
-	case tea.KeyPressMsg, tea.PasteMsg:
+	case tea.KeyPressMsg:
+		if msg.String() == "ctrl+z" {
+			m.loop.Send(tea.Suspend)
+		} else {
+			m.prompt.Update(msg)
+		}
+	case tea.PasteMsg:
 		m.prompt.Update(msg)
 	}
 	switch {

@@ -28,6 +28,8 @@ type Options struct {
 	Target string
 	// SavePath is the file that the world came from, if any.
 	SavePath string
+	// Unsaved says that the world already differs from the file at SavePath.
+	Unsaved bool
 	// Watch is a script to load, and to load again whenever it is saved or the game restarts.
 	Watch string
 	// Redial connects to a running game again after [repl.ErrDisconnected]. It may be nil.
@@ -37,13 +39,21 @@ type Options struct {
 // Run shows the inspector until the user quits or ctx ends.
 func Run(ctx context.Context, o Options) error {
 	conn := link.Open(o.Conn, o.Redial)
-	err := ui.Show(ctx, func(loop *ui.Loop) tea.Model { return newScreen(loop, conn, o) })
+	err := ui.Show(ctx, func(loop *ui.Loop) tea.Model {
+		m := newScreen(loop, conn, o)
+		m.file.OpenedUnsaved = o.Unsaved
+		return m
+	})
 	return errors.Join(err, conn.Close())
 }
 
 // Prompt runs the prompt alone, below what the terminal already shows.
 func Prompt(ctx context.Context, o Options) error {
 	conn := link.Open(o.Conn, o.Redial)
-	err := ui.Show(ctx, func(loop *ui.Loop) tea.Model { return newInline(loop, conn, o) })
+	err := ui.Show(ctx, func(loop *ui.Loop) tea.Model {
+		m := newInline(loop, conn, o)
+		m.file.OpenedUnsaved = o.Unsaved
+		return m
+	})
 	return errors.Join(err, conn.Close())
 }

@@ -74,7 +74,9 @@ func fuzzyMatches(choices []choice, text string) []choice {
 }
 
 // pick opens a picker of the given choices.
-func (s *session) pick(title string, choices []choice) { s.open(newPicker(title, choices, s.closeDialog)) }
+func (s *session) pick(title string, choices []choice) {
+	s.open(newPicker(title, choices, s.closeDialog))
+}
 
 // fieldChoices returns one choice for each field, and marks the fields that are in current.
 func fieldChoices(fields, current []field, take func(field)) []choice {

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ecsctl/ecsctl/inspector"
-	"github.com/ecsctl/ecsctl/internal/target"
 )
 
 func newAttachCommand() *cobra.Command {
@@ -29,19 +28,21 @@ func runAttach(cmd *cobra.Command, args []string, flags *interactiveFlags) error
 	if err != nil || name == "" {
 		return err
 	}
-	t, err := target.Open(ctx, name)
+	t, err := openGuarded(cmd, name, flags.options.ReadOnly)
 	if err != nil {
 		return err
 	}
-	defer t.Close()
-
-	options, err := flags.attach(ctx, t)
-	if err != nil {
-		return err
-	}
-	// The terminal is checked last, so that a wrong target is reported even in a pipe.
-	if err := requireTerminal(cmd); err != nil {
-		return err
-	}
-	return inspector.Run(ctx, options)
+	return t.run(cmd, func() (leftOnPurpose bool, err error) {
+		options, err := flags.attach(ctx, t.Target)
+		if err != nil {
+			return false, err
+		}
+		options.Unsaved = t.restored
+		// The terminal is checked last, so that a wrong target is reported even in a pipe.
+		if err := requireTerminal(cmd); err != nil {
+			return false, err
+		}
+		err = inspector.Run(ctx, options)
+		return err == nil, err
+	})
 }

@@ -7,13 +7,9 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -22,17 +18,13 @@ import (
 )
 
 func main() {
-	signalled, stopSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	ctx, cancel := context.WithCancelCause(context.Background())
-	context.AfterFunc(signalled, func() {
-		stopSignals() // A second signal then kills the process.
-		cancel(errors.New("interrupted"))
-	})
-
+	ctx := watchSignals()
 	cmd, err := newRootCommand().ExecuteContextC(ctx)
 	err = withTargetSuggestion(ctx, cmd, err)
 	printError(os.Stderr, err)
-	stopSignals()
+	if wasSignalled() {
+		os.Exit(signalStatus())
+	}
 	os.Exit(exitStatus(err))
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ecsctl/ecsctl/inspector"
-	"github.com/ecsctl/ecsctl/internal/target"
 	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
 )
@@ -34,26 +33,28 @@ func newReplCommand() *cobra.Command {
 
 func runRepl(cmd *cobra.Command, name string, flags *interactiveFlags) error {
 	ctx := cmd.Context()
-	t, err := target.Open(ctx, name)
+	t, err := openGuarded(cmd, name, flags.options.ReadOnly)
 	if err != nil {
 		return err
 	}
-	defer t.Close()
+	return t.run(cmd, func() (leftOnPurpose bool, err error) {
+		options, err := flags.attach(ctx, t.Target)
+		if err != nil {
+			return false, err
+		}
+		options.Unsaved = t.restored
+		if hasTerminal(cmd) {
+			err = inspector.Prompt(ctx, options)
+			return err == nil, err
+		}
 
-	options, err := flags.attach(ctx, t)
-	if err != nil {
-		return err
-	}
-	if hasTerminal(cmd) {
-		return inspector.Prompt(ctx, options)
-	}
-
-	if options.Watch != "" {
-		return errors.New("--watch needs a terminal")
-	}
-	shell := &repl.Shell{Conn: options.Conn, SavePath: options.SavePath}
-	printer := &render.Printer{Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr()}
-	return asRunError(runPipedPrompt(ctx, cmd.InOrStdin(), shell, printer))
+		if options.Watch != "" {
+			return true, errors.New("--watch needs a terminal")
+		}
+		shell := &repl.Shell{Conn: options.Conn, SavePath: options.SavePath}
+		printer := &render.Printer{Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr()}
+		return true, asRunError(runPipedPrompt(ctx, cmd.InOrStdin(), shell, printer))
+	})
 }
 
 // runPipedPrompt is the prompt without a terminal. It answers each command as soon as the command

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +61,14 @@ type batch struct {
 
 func runBatch(cmd *cobra.Command, targetName string, flags runFlags) error {
 	ctx := cmd.Context()
+	if info, err := os.Stat(targetName); err == nil && info.Mode().IsRegular() && flags.writeBack && !flags.dryRun {
+		release, err := textfile.WaitForTurn(ctx, targetName)
+		if err != nil {
+			return asRunError(fmt.Errorf("cannot write %s: %w", targetName, err))
+		}
+		defer release()
+	}
+	mentionRecoveryFiles(cmd, targetName)
 	t, err := target.OpenUnbuilt(ctx, targetName)
 	if err != nil {
 		return err

@@ -22,10 +22,26 @@ type File struct {
 	checksum uint64 // of the file's bytes when they were last read or written
 }
 
+// Describe returns the File for the present content of path.
+func Describe(path string) (*File, error) {
+	in, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	source, err := NewSource(in)
+	if err != nil {
+		return nil, err
+	}
+	source.File.Path = path
+	_, err = source.ReadAll()
+	return source.File, err
+}
+
 // Is reports whether writing to path would replace f.
 func (f *File) Is(path string) bool {
-	own := canonicalPath(f.Path)
-	other := canonicalPath(path)
+	own := CanonicalPath(f.Path)
+	other := CanonicalPath(path)
 	if own == other {
 		return true
 	}
@@ -39,8 +55,8 @@ func (f *File) Is(path string) bool {
 	return os.SameFile(ownInfo, otherInfo)
 }
 
-// canonicalPath makes path absolute and resolves its symbolic links, as far as it can.
-func canonicalPath(path string) string {
+// CanonicalPath makes path absolute and resolves its symbolic links, as far as it can.
+func CanonicalPath(path string) string {
 	if resolved, err := resolveLinks(path); err == nil {
 		path = resolved
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"compress/gzip"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -50,7 +51,8 @@ var (
 )
 
 // replace atomically replaces the file at path. If beforeRename is not nil, it runs when the new
-// content is on disk, and can cancel the replacement by returning an error.
+// content is on disk, and can cancel the replacement by returning an error. A lock keeps other
+// writers out from that call until the rename.
 func replace(path string, write Content, beforeRename func() error) error {
 	resolved, err := resolveLinks(path)
 	if err == nil {
@@ -112,6 +114,11 @@ func writeAndRename(path string, write Content, beforeRename func() error) (err 
 		return err
 	}
 
+	unlock, err := waitForLock(context.Background(), lockPathFor(path, ".lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if beforeRename != nil {
 		if err := beforeRename(); err != nil {
 			return err

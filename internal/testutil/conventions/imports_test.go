@@ -15,6 +15,7 @@ var importOrder = []string{
 	"internal/names",
 	"internal/neterr",
 	"internal/secret",
+	"internal/statedir",
 	// The widgets come before everything that is about worlds, so they know nothing of worlds.
 	"internal/tui/escape",
 	"internal/tui/table",
@@ -66,6 +67,7 @@ var importOrder = []string{
 	"examples/roguelike",
 	"examples/roguelike/cmd/roguelike",
 	"internal/target/diff",
+	"internal/target/recovery",
 	"internal/target",
 
 	"internal/tui/render",

@@ -12,6 +12,8 @@ type File struct {
 	Path string
 	// version is the world's version when it was last loaded or saved.
 	version uint64
+	// OpenedUnsaved is set if the world differed from the file at the start, and has not been saved.
+	OpenedUnsaved bool
 }
 
 // OpenFile starts tracking a world that has just been loaded from path.
@@ -28,11 +30,12 @@ func (f *File) RecordSaves(results []repl.Result) {
 	for _, result := range results {
 		if saved, ok := result.(repl.Saved); ok && saved.Home {
 			f.version = saved.Version
+			f.OpenedUnsaved = false
 		}
 	}
 }
 
 // Unsaved reports whether the world has changed since it was loaded or saved.
 func (f *File) Unsaved(status repl.Status) bool {
-	return f.Path != "" && !status.ReadOnly && status.Version != f.version
+	return f.Path != "" && !status.ReadOnly && (f.OpenedUnsaved || status.Version != f.version)
 }

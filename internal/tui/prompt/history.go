@@ -5,11 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/secret"
+	"github.com/ecsctl/ecsctl/internal/statedir"
 )
 
 // maxHistoryEntries is how many commands are loaded from the history file. The file is trimmed to
@@ -29,18 +29,8 @@ func HistoryPath() string {
 	if path, ok := os.LookupEnv("ECSCTL_HISTORY"); ok {
 		return path
 	}
-	dir := os.Getenv("XDG_STATE_HOME")
-	if dir == "" && runtime.GOOS == "windows" {
-		dir = os.Getenv("LocalAppData")
-	}
-	if dir == "" {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return ""
-		}
-		dir = filepath.Join(home, ".local", "state")
-	}
-	return filepath.Join(dir, "ecsctl", "history")
+	path, _ := statedir.Path("history") // Without a state folder, the path is empty.
+	return path
 }
 
 // LoadHistory reads the history file at path, if it exists. After an error, it still returns a

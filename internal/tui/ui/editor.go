@@ -47,18 +47,18 @@ func NewEditor(text string) *Editor {
 	}
 
 	area.Focus()
-	area.SetValue(text)
+	area.SetValue(protect(text))
 	return &Editor{area: area}
 }
 
 // Text returns the whole text.
-func (e *Editor) Text() string { return e.area.Value() }
+func (e *Editor) Text() string { return unprotect(e.area.Value()) }
 
 // SetText replaces the text, and puts the cursor at its end.
-func (e *Editor) SetText(text string) { e.area.SetValue(text) }
+func (e *Editor) SetText(text string) { e.area.SetValue(protect(text)) }
 
 // Insert inserts text at the cursor.
-func (e *Editor) Insert(text string) { e.area.InsertString(text) }
+func (e *Editor) Insert(text string) { e.area.InsertString(protect(text)) }
 
 // Before returns the text before the cursor.
 func (e *Editor) Before() string {
@@ -89,8 +89,11 @@ func (e *Editor) Replace(from int, replacement string) {
 // Update handles a key press or a paste, and reports whether the text changed.
 func (e *Editor) Update(msg tea.Msg) (changed bool) {
 	if paste, ok := msg.(tea.PasteMsg); ok {
-		paste.Content = e.normalizeLineBreaks(paste.Content)
+		paste.Content = protect(e.normalizeLineBreaks(paste.Content))
 		msg = paste
+	} else if press, ok := msg.(tea.KeyPressMsg); ok {
+		press.Text = protect(press.Text)
+		msg = press
 	}
 
 	oldText := e.Text()
