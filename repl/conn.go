@@ -23,6 +23,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine/batch"
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
@@ -60,13 +61,17 @@ func Open(ctx context.Context, w *world.World, options Options) (Conn, error) {
 
 // ScriptOptions configures [EnableScripts].
 type ScriptOptions struct {
-	// Budget, if set, is the longest that one run of a script system may hold the world.
-	// A run that takes longer is rolled back.
+	// Budget, if set, is the longest that script systems, breakpoints and watches may hold the
+	// world in one tick. A run that takes longer is rolled back. If together they take over a
+	// twentieth of it for three ticks in a row, the most expensive one is suspended.
 	Budget time.Duration
+	// Memory is the most bytes that one run of a script system may use, and the most that script
+	// systems and clients with a budget may add to the world. It is 256 MiB if only Budget is set.
+	Memory int
 }
 
 // EnableScripts lets w run the script systems of a loaded file while no client is attached.
 // Until then, w skips them. If it is called more than once, the last options apply.
 func EnableScripts(w *world.World, options ScriptOptions) {
-	interp.EnableScripts((*core.World)(w), options.Budget)
+	interp.EnableScripts((*core.World)(w), budget.NewLimits(options.Budget, options.Memory))
 }

@@ -29,11 +29,11 @@ const costly = "tick > 0 && count(1..1e6, let n = #; any(1..1e6, # < -n)) > 0"
 
 func TestCostlyProbesAreSuspended(t *testing.T) {
 	w, conn := openExample(t, repl.Options{})
-	repl.EnableScripts(w, repl.ScriptOptions{Budget: 400 * time.Millisecond})
+	repl.EnableScripts(w, repl.ScriptOptions{Budget: 100 * time.Millisecond})
 	mustType(t, conn, "disable heal; watch "+costly+"; watch "+costly+"; watch tick; tick 8")
 	got := mustSend(t, conn, repl.Request{Text: "watches", MaxRows: 3})
-	// The two use up three ticks each, and leave the third watch no time until tick 7.
-	if strings.Count(got, "it is suspended") != 2 || !strings.HasSuffix(got, "[nil, 7, 8]") {
+	// The two use up one whole budget each, and then leave the third watch in peace.
+	if strings.Count(got, "it is suspended") != 2 || !strings.HasSuffix(got, "[6, 7, 8]") {
 		t.Errorf("got:\n%s", got)
 	}
 	mustType(t, conn, "drop watch all; rewind 8; break when "+costly)

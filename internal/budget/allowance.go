@@ -44,9 +44,9 @@ type Overrun[Item comparable] struct {
 }
 
 // EndTick compares the tick's total with limit, and starts the next tick. It returns the item to
-// suspend, or nil.
-func (a *Allowance[Item]) EndTick(limit time.Duration) *Overrun[Item] {
-	defer a.DiscardTick()
+// suspend, or nil. A total that reaches hardLimit gets no second chance.
+func (a *Allowance[Item]) EndTick(limit, hardLimit time.Duration) *Overrun[Item] {
+	defer a.reset()
 	if a.spent <= limit {
 		for _, item := range a.items {
 			delete(a.overruns, item)
@@ -62,15 +62,15 @@ func (a *Allowance[Item]) EndTick(limit time.Duration) *Overrun[Item] {
 			worst.Cost = a.costs[item]
 		}
 	}
-	if !slices.ContainsFunc(a.items, func(item Item) bool { return a.overruns[item] >= MaxOverruns }) {
+	tooOften := slices.ContainsFunc(a.items, func(item Item) bool { return a.overruns[item] >= MaxOverruns })
+	if !tooOften && a.spent < hardLimit {
 		return nil
 	}
 	clear(a.overruns)
 	return worst
 }
 
-// DiscardTick starts the next tick, without judging this one.
-func (a *Allowance[Item]) DiscardTick() {
+func (a *Allowance[Item]) reset() {
 	clear(a.items)
 	a.items = a.items[:0]
 	clear(a.costs)

@@ -66,6 +66,14 @@ func (m *Meter) Err() error {
 	return context.Cause(m.ctx)
 }
 
+// Limits returns the limits that the meter started with.
+func (m *Meter) Limits() Limits {
+	if m == nil {
+		return Limits{}
+	}
+	return m.limits
+}
+
 // TimeLeft returns how long the command may still run.
 func (m *Meter) TimeLeft() time.Duration {
 	if m == nil || m.limits.Time == 0 {
@@ -116,6 +124,9 @@ func (m *Meter) Mark() Mark {
 	}
 	return Mark(m.borrowed.Load())
 }
+
+// BorrowedSince returns the bytes that were borrowed since mark, and not yet given back.
+func (m *Meter) BorrowedSince(mark Mark) int { return int(m.Mark() - mark) }
 
 // Release gives back everything that was borrowed since mark.
 func (m *Meter) Release(mark Mark) {

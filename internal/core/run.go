@@ -100,7 +100,7 @@ func rollBackFailures(runs []run, stopAtFirst bool) (kept int) {
 	kept = len(runs)
 	for i := range runs {
 		r := &runs[i]
-		if r.err != nil && stopAtFirst {
+		if r.err != nil && stopAtFirst && !isSuspension(r.err) {
 			kept = min(kept, i)
 		}
 		if r.err != nil || i >= kept {
@@ -123,6 +123,7 @@ func (w *World) commitRuns(
 			r.tx.Meta = w.store.Meta // Each parallel run builds on the clock that the last one left.
 		}
 		switch {
+		case isSuspension(r.err): // The debugger has announced it.
 		case r.err != nil && r.sys.Script != nil:
 			slog.Warn("ecsctl: a script system failed, and is now disabled", "error", r.err)
 		case r.err != nil:

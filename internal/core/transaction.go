@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -81,6 +82,9 @@ func (w *World) transact(ctx context.Context, author journal.Author, mode journa
 	}
 	tx := w.store.Begin(ctx, author, mode)
 	tx.DT = w.tickLength()
+	if author.Cause == journal.ByUser || author.Cause == journal.ByRewind {
+		tx.Meter = budget.From(ctx)
+	}
 	committed := false
 	defer func() {
 		if !committed {
@@ -94,6 +98,9 @@ func (w *World) transact(ctx context.Context, author journal.Author, mode journa
 		return nil, err
 	}
 	if err := tx.Seal(); err != nil {
+		return nil, err
+	}
+	if err := tx.CheckGrowth(); err != nil {
 		return nil, err
 	}
 	tx.StoreMeta(tx.Meta)

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/internal/store/paged"
@@ -56,6 +57,11 @@ type World struct {
 	// historyLimit is the game's bound on history. A client may ask for less.
 	historyLimit int
 	subscribers  []*subscriber
+
+	// limits are the game's budgets, or nil if it has set none.
+	limits atomic.Pointer[budget.Limits]
+	// frames counts the passes through the game's loop, including those of a pause.
+	frames int64
 
 	clientCount int
 	// writers has the attached clients that may write, and so can end a pause.

@@ -53,6 +53,8 @@ type Server struct {
 type config struct {
 	readOnly bool
 	budget   time.Duration
+	// memory is the memory budget, or 0 for the default.
+	memory int
 	// lease is how long a session lasts without a request from its client.
 	lease time.Duration
 
@@ -68,12 +70,21 @@ type Option struct{ apply func(*config) }
 // ReadOnly refuses every command that changes data or time, whatever a client asks for.
 func ReadOnly() Option { return Option{func(c *config) { c.readOnly = true }} }
 
-// Budget sets the longest that one command, atomic block or run of a script
-// system may hold the world before it is rolled back. It is a second by default.
-// It does not apply to save. A limit of 0 removes this limit, and also the limits
-// on rows, bytes and history.
+// Budget sets the longest that one command or atomic block may hold the world
+// before it is rolled back. It is a second by default. Script systems,
+// breakpoints, watches and recording share a twentieth of it in each tick.
+// A limit of 0 removes this limit, and also the limits on rows and history, and
+// the default of [Memory].
 func Budget(limit time.Duration) Option {
 	return Option{func(c *config) { c.budget = max(limit, 0) }}
+}
+
+// Memory sets the most bytes that one command may use, and the most that clients
+// and script systems together may add to the world. It is 256 MiB by default.
+// A command's results, a client's variables and a feed's backlog may each take a
+// quarter of it.
+func Memory(bytes int) Option {
+	return Option{func(c *config) { c.memory = max(bytes, 0) }}
 }
 
 // Listen also serves on a TCP address such as "127.0.0.1:7777", to clients that
@@ -102,7 +113,7 @@ func Serve(w *world.World, name string, options ...Option) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve %q: %w", name, err)
 	}
-	repl.EnableScripts(w, repl.ScriptOptions{Budget: s.budget})
+	repl.EnableScripts(w, repl.ScriptOptions{Budget: s.budget, Memory: s.memory})
 
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancelCause(context.Background())

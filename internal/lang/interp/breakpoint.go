@@ -64,8 +64,11 @@ func (r *runner) addBreakpoint(spec breakSpec) error {
 		b.system = sys.Name
 	}
 	// A first check compiles the expressions, and finds out what is true already.
-	if _, err := b.check(r.ctx, r.tx(), &journal.Entry{}); err != nil {
-		return err
+	if b.system == "" {
+		b.check(r.ctx, r.tx(), &journal.Entry{})
+	}
+	if b.err != nil {
+		return b.err
 	}
 	if err := admitObserver(r, "breakpoint", &b.observer, r.interp.breaks); err != nil {
 		return err

@@ -47,18 +47,21 @@ func (in *interpreter) After(tx *journal.Tx, e *journal.Entry) *core.Stop {
 	if len(in.breaks) == 0 {
 		return nil
 	}
-	ctx, cancel := observerContext(tx.Context(), in.budget)
-	defer cancel()
-
 	bySystem := e.Cause == journal.ByTick || e.Cause == journal.ByStep
 	mayStop := bySystem || (e.Cause == journal.ByGame && !in.world.Paused())
 	var stop *core.Stop
 	for _, b := range in.breaks {
+		if b.system != "" || b.suspended || !b.affectedBy(e) {
+			continue
+		}
 		workedBefore := b.err == nil
-		found, err := b.check(ctx, tx, e)
-		if err != nil && workedBefore && found == nil {
+		var found *hit
+		in.runObserver(tx.Context(), b, e, func(ctx context.Context) { found = b.check(ctx, tx, e) })
+		// Running out of time does not stop a running game. The clients hear of a suspension.
+		outOfTime := b.suspended || (errors.Is(b.err, errOverrun) && in.outputTo == nil)
+		if b.err != nil && workedBefore && found == nil && !outOfTime {
 			// A breakpoint that starts to fail stops the world once, so that the user finds out.
-			found = &hit{detail: "it cannot be checked: " + errorMessage(err)}
+			found = &hit{detail: "it cannot be checked: " + errorMessage(b.err)}
 		}
 		if found != nil && mayStop {
 			stop = b.addToStop(stop, e.Name, *found, describeWhen(e))
@@ -96,13 +99,10 @@ func (b *breakpoint) addToStop(earlier *core.Stop, system string, found hit, whe
 	return &core.Stop{Holder: b.holder(), Break: b.number, System: system, Entity: found.entity, Message: message}
 }
 
-// check returns the hit that e causes, or nil. A "break before" is never hit here.
-func (b *breakpoint) check(ctx context.Context, tx *journal.Tx, e *journal.Entry) (*hit, error) {
-	if b.system != "" || !b.affectedBy(e) {
-		return nil, nil
-	}
+// check returns the hit that e causes, or nil. If the check fails, it leaves the error in b.err.
+func (b *breakpoint) check(ctx context.Context, tx *journal.Tx, e *journal.Entry) *hit {
 	var found *hit
-	err := b.evaluate(ctx, tx, func(c *compiler) (err error) {
+	_ = b.evaluate(ctx, tx, func(c *compiler) (err error) {
 		if b.path != nil {
 			found, err = b.checkWrites(c, e)
 		} else {
@@ -110,17 +110,17 @@ func (b *breakpoint) check(ctx context.Context, tx *journal.Tx, e *journal.Entry
 		}
 		return err
 	})
-	return found, err
+	return found
 }
 
 // checkCondition checks a "break when", which is hit if its condition has newly become true.
 func (b *breakpoint) checkCondition(c *compiler) (*hit, error) {
-	previous := b.matched
-	var err error
-	b.matched, err = b.matches(c)
+	matched, err := b.matches(c)
 	if err != nil {
 		return nil, err
 	}
+	previous := b.matched
+	b.matched = matched
 
 	var found *hit
 	for _, e := range b.matched {
@@ -170,6 +170,9 @@ func (b *breakpoint) checkWrites(c *compiler, e *journal.Entry) (*hit, error) {
 
 	var first *hit
 	for patch := range e.Patches() {
+		if err := context.Cause(c.env.Ctx); err != nil {
+			return first, err
+		}
 		t := c.tx().Table(patch.Old.Layout.Name)
 		if t == nil || t.Layout != patch.Old.Layout || (place.Table != nil && t != place.Table) {
 			continue

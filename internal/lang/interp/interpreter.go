@@ -2,8 +2,8 @@ package interp
 
 import (
 	"sync"
-	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -14,9 +14,6 @@ import (
 type interpreter struct {
 	commands commandTable
 	world    *core.World
-
-	// budget limits the time that script systems and breakpoints may take. Zero is no limit.
-	budget time.Duration
 
 	// nextHolder identifies the next client to the world, which tracks who holds a pause.
 	nextHolder core.Holder
@@ -42,6 +39,8 @@ type interpreter struct {
 	scripts map[*journal.Script]*scriptSystem
 	// outputTo is the runner that is advancing time, if any. It receives what systems print.
 	outputTo *runner
+	standing standingWork
+	notices  noticeBoard
 }
 
 // interpreterOf returns the interpreter of w, and creates it on first use. The caller holds the lock.
@@ -61,9 +60,10 @@ func interpreterOf(w *core.World) *interpreter {
 	return in
 }
 
-// EnableScripts lets w run script systems with no session open. A budget above zero limits each run.
-func EnableScripts(w *core.World, budget time.Duration) {
+// EnableScripts lets w run script systems with no session open, and sets the game's budgets.
+func EnableScripts(w *core.World, limits budget.Limits) {
 	w.LockState()
 	defer w.Unlock()
-	interpreterOf(w).budget = max(budget, 0)
+	interpreterOf(w)
+	w.SetLimits(limits)
 }

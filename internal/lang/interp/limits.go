@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 )
@@ -13,9 +14,6 @@ import (
 const (
 	// maxResults limits the results of one request.
 	maxResults = 100_000
-	// maxBytes limits the size of one request's results and, separately, of a client's variables.
-	// It applies only where there is a budget.
-	maxBytes = 64 << 20
 	// maxObservers limits a client's breakpoints and, separately, its watches.
 	maxObservers = 100
 	// lockTimeout is the least time that a client waits for the world's lock before it gives up.
@@ -25,10 +23,7 @@ const (
 	backgroundBudgetFactor = 30
 )
 
-var (
-	errTooManyResults = fmt.Errorf("one command gives at most %d results", maxResults)
-	errTooManyBytes   = fmt.Errorf("the game allows the results of one command %d MiB; ask for less, as with limit or a slice", maxBytes>>20)
-)
+var errTooManyResults = fmt.Errorf("one command gives at most %d results", maxResults)
 
 // withLockTimeout limits a wait for the world's lock. The limit grows with the budget, because
 // another client may hold the lock for a whole budget.
@@ -37,46 +32,58 @@ func withLockTimeout(ctx context.Context, budget time.Duration) (context.Context
 	return context.WithTimeoutCause(ctx, wait, fmt.Errorf("the game has not let go of its world for %s", wait))
 }
 
-// withBudget limits ctx to a budget, unless the budget is zero.
-func withBudget(ctx context.Context, budget time.Duration) (context.Context, context.CancelFunc) {
-	if budget == 0 {
-		return ctx, func() {}
+// limits returns the budgets of the session's commands. The time is the session's own, and the
+// memory is the game's.
+func (s *Session) limits() budget.Limits {
+	game := s.world.Limits()
+	if s.options.Budget == 0 && game.Time > 0 {
+		return budget.Limits{} // The game has opened this session itself, with no budget.
 	}
-	return context.WithTimeoutCause(ctx, budget, fmt.Errorf("this took longer than the %s that the game allows", budget))
+	return budget.NewLimits(s.options.Budget, game.Memory)
 }
 
-// byteLimit returns maxBytes, or 0 if the client or system has no budget.
-func (r *runner) byteLimit() int {
-	budget := r.interp.budget
+// limits returns the budgets of the client or, in a system or an observer, those of the game.
+func (r *runner) limits() budget.Limits {
 	if r.session != nil {
-		budget = r.session.options.Budget
+		return r.session.limits()
 	}
-	if budget > 0 {
-		return maxBytes
-	}
-	return 0
+	return r.world.Limits()
 }
+
+// byteLimit returns the size limit of the results and, separately, of the variables. Zero is no limit.
+func (r *runner) byteLimit() int { return r.limits().PerBuffer() }
 
 // charge adds the size of v to that of the results, and fails if a limit is exceeded.
 func (r *runner) charge(v any) error {
-	if r.byteLimit() > 0 {
-		r.resultBytes += value.Size(v, maxBytes-r.resultBytes)
+	if limit := r.byteLimit(); limit > 0 {
+		r.resultBytes += value.Size(v, limit-r.resultBytes)
 	}
 	return r.checkResultLimits()
 }
 
 // checkResultLimits fails if the results are too many or too large.
 func (r *runner) checkResultLimits() error {
-	switch {
-	case len(r.results) > maxResults:
+	if len(r.results) > maxResults {
 		return errTooManyResults
-	case r.resultBytes > maxBytes:
-		return errTooManyBytes
+	}
+	if limit := r.byteLimit(); limit > 0 && r.resultBytes > limit {
+		return fmt.Errorf("the game allows the results of one command %s; ask for less, as with limit or a slice",
+			budget.FormatBytes(limit))
 	}
 	return nil
 }
 
-// chargeableParts returns the parts of a result that count towards maxBytes. It leaves out
+// hold counts the values that a block keeps while its commands run, such as the list of a loop.
+// Each of those commands has a meter of its own, so no meter sees what nested blocks add up to.
+func (r *runner) hold(bytes int) error {
+	r.heldBytes += bytes
+	if limit := r.limits().Memory; limit > 0 && r.heldBytes > limit {
+		return budget.MemoryError{Limit: limit}
+	}
+	return nil
+}
+
+// chargeableParts returns the parts of a result that count towards the byte limit. It leaves out
 // values and rows, which are charged as they are produced.
 func chargeableParts(result message.Result) []any {
 	var parts []any

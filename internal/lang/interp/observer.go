@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
@@ -25,8 +26,8 @@ type observer struct {
 	owner *Session
 	// err is why the last evaluation failed, or nil.
 	err error
-	// overruns counts the evaluations that ran out of time.
-	overruns int
+	// suspended is set once the observer has held the game up for too long. err then says so.
+	suspended bool
 
 	runner *runner
 	// compile compiles the expressions. It is called again whenever the schema has changed.
@@ -35,13 +36,7 @@ type observer struct {
 	compiler *compiler
 }
 
-// maxOverruns is how many times an observer or a script system may run out of time before it is stopped.
-const maxOverruns = 3
-
-var (
-	errOverrun   = errors.New("there was no time left for it")
-	errSuspended = errors.New("it is suspended, as it held the game up too long; drop it and set a cheaper one")
-)
+var errOverrun = errors.New("there was no time left for it")
 
 // newObserver returns an observer that belongs to r's session, with a copy of the variables in scope.
 func (r *runner) newObserver(text string, compile func(*compiler) error) observer {
@@ -54,13 +49,36 @@ func (r *runner) newObserver(text string, compile func(*compiler) error) observe
 	return observer{text: summarize(text), owner: r.session, runner: own, compile: compile}
 }
 
-// observerContext returns the context for a round of evaluations that share one time limit.
-// A limit of zero is no limit.
-func observerContext(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if limit == 0 {
-		return ctx, func() {}
+// runObserver calls evaluate, which evaluates item after the entry e, and charges the time to the
+// tick's allowance. After a user's edit, the time comes out of that command's budget.
+func (in *interpreter) runObserver(ctx context.Context, item standingItem, e *journal.Entry, evaluate func(context.Context)) {
+	limits := in.world.Limits()
+	if limits.Time == 0 {
+		evaluate(ctx)
+		return
 	}
-	return context.WithTimeoutCause(ctx, limit, errOverrun)
+
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	start := time.Now()
+	if e.Cause == journal.ByUser || e.Cause == journal.ByRewind {
+		limits.Time = min(limits.Time, budget.From(ctx).TimeLeft())
+	} else {
+		limits.Time = in.standingTimeLeft(e.Before.Tick)
+		defer func() { in.standing.allowance.Charge(item, time.Since(start)) }()
+	}
+	ctx, stopTimer := context.WithTimeoutCause(ctx, limits.Time, errOverrun)
+	defer stopTimer()
+	ctx, stopMeter := budget.Start(ctx, budget.Limits{Memory: limits.Memory})
+	defer stopMeter()
+	evaluate(ctx)
+}
+
+// stopEvaluating suspends the observer. It no longer needs the game to record what it reads.
+func (o *observer) stopEvaluating(reason error) {
+	o.suspended = true
+	o.err = reason
+	o.compiler = nil
 }
 
 // observing is a breakpoint or a watch.
@@ -96,16 +114,12 @@ func admitObserver[T observing](r *runner, kind string, o *observer, existing []
 // evaluate calls fn with the observer's expressions ready to run in tx. It keeps any error in o.err.
 func (o *observer) evaluate(ctx context.Context, tx *journal.Tx, fn func(*compiler) error) error {
 	switch {
-	case o.overruns >= maxOverruns:
-		o.err = errSuspended
+	case o.suspended:
 	case ctx.Err() != nil:
 		o.err = context.Cause(ctx)
 	default:
 		o.runner.ctx = ctx
 		o.err = o.compileAndRun(tx, fn)
-		if errors.Is(context.Cause(ctx), errOverrun) {
-			o.overruns++
-		}
 	}
 	return o.err
 }
@@ -117,6 +131,7 @@ func (o *observer) compileAndRun(tx *journal.Tx, fn func(*compiler) error) (err 
 			err = cmp.Or(journal.Misuse(r), fmt.Errorf("a bug in ecsctl stopped it: %v", r))
 		}
 	}()
+	defer func(outer *budget.Meter) { tx.Meter = outer }(tx.Meter)
 	return o.runner.withTx(tx, func() error {
 		if o.compiler == nil || !o.compiler.StillValid() {
 			o.compiler = newCompiler(o.runner)

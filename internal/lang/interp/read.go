@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
@@ -46,8 +47,7 @@ type Needs struct {
 func (s *Session) ParseRead(req message.Request) (*Read, error) {
 	req.Background = true
 	req.ReadOnly = true
-	parsing := &parseState{commands: s.interp.commands, open: sentSources(req)}
-	script, err := parsing.parseRequest(req)
+	script, parsing, err := s.parse(context.Background(), req)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (s *Session) Visit(ctx context.Context, fn func(context.Context) error) err
 		defer cancel()
 	}
 	return s.world.Visit(ctx, func(ctx context.Context) error {
-		ctx, cancel := withBudget(ctx, s.options.Budget)
+		ctx, cancel := budget.Start(ctx, s.limits())
 		defer cancel()
 		return fn(ctx)
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
@@ -43,6 +44,8 @@ type runner struct {
 
 	results     []message.Result
 	resultBytes int
+	// heldBytes is the size of the values that the enclosing blocks keep. See hold.
+	heldBytes int
 	// confirmation words the note for the running edit, once that edit has committed.
 	confirmation func(*journal.Entry) string
 	// summaryDepth counts the enclosing calls of withSummary.
@@ -72,12 +75,12 @@ func (r *runner) tx() *journal.Tx { return r.env.Tx }
 // locked calls fn with the world's lock held. Meanwhile r.ctx carries the client's budget.
 func (r *runner) locked(fn func() error) error {
 	return r.session.locked(r.ctx, func() error {
-		budget := r.session.options.Budget
+		limits := r.limits()
 		if r.request.Background && !r.can(capability.DirectReads) {
-			budget *= backgroundBudgetFactor
+			limits.Time *= backgroundBudgetFactor
 		}
 		outer := r.ctx
-		ctx, cancel := withBudget(outer, budget)
+		ctx, cancel := budget.Start(outer, limits)
 		defer cancel()
 		r.ctx = ctx
 		defer func() { r.ctx = outer }()
@@ -89,6 +92,7 @@ func (r *runner) locked(fn func() error) error {
 func (r *runner) withTx(tx *journal.Tx, fn func() error) error {
 	r.env.Tx = tx
 	r.env.Ctx = r.ctx
+	tx.Meter = budget.From(r.ctx)
 	r.env.MaxBytes = r.byteLimit()
 	defer func() { r.env.Tx = nil }()
 	if r.session == nil {

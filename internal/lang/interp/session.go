@@ -35,6 +35,10 @@ type Session struct {
 	reloads map[string]*scriptSetup
 	// randomReads counts the read-only transactions that have drawn random numbers.
 	randomReads int
+	// noticesAtOpen and noticesTaken count the notices that had been posted when the session
+	// opened, and when it last took them. interpreter.mu guards noticesTaken.
+	noticesAtOpen int
+	noticesTaken  int
 }
 
 // Open starts a session on w. It gives up if ctx ends, or if the world's lock stays taken for too long.
@@ -55,6 +59,8 @@ func Open(ctx context.Context, w *core.World, options message.Options) (*Session
 		vars:    query.NewScope(in.scope),
 		reloads: map[string]*scriptSetup{},
 	}
+	s.noticesAtOpen = in.notices.total
+	s.noticesTaken = in.notices.total
 	in.nextHolder++
 	w.Attach(s.holder, !options.ReadOnly)
 	return s, nil
@@ -71,8 +77,7 @@ func (s *Session) Exec(ctx context.Context, req message.Request) (results []mess
 		}
 	}()
 
-	parsing := &parseState{commands: s.interp.commands, open: sentSources(req)}
-	script, err := parsing.parseRequest(req)
+	script, parsing, err := s.parse(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +94,11 @@ func (s *Session) Exec(ctx context.Context, req message.Request) (results []mess
 		return r.results, err
 	}
 	err = r.runAll(script)
+	if !req.ReadOnly { // A read-only request is a program's own read, whose warnings no user sees.
+		for _, text := range s.takeNotices() {
+			r.warn("%s", text)
+		}
+	}
 	return r.results, err
 }
 

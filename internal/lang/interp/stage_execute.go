@@ -35,7 +35,14 @@ func (r *runner) execute(cmd checkedCommand) error {
 	if err := cmd.compiler.Start(); err != nil {
 		return err
 	}
-	return cmd.executor(r)
+	meter := r.tx().Meter
+	mark := meter.Mark()
+	defer meter.Release(mark)
+	err := cmd.executor(r)
+	if err == nil && r.continuation != nil {
+		err = r.hold(meter.BorrowedSince(mark))
+	}
+	return err
 }
 
 // checkpoint saves the state that a transaction does not cover: variables, breakpoints and

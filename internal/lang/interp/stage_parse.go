@@ -1,10 +1,12 @@
 package interp
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -40,6 +42,8 @@ type parser struct {
 type parseState struct {
 	commands commandTable
 	open     Opener
+	// meter limits the time and memory of the parse. It may be nil.
+	meter *budget.Meter
 	// readsFiles is set on a client, which checks every sourced script before any command runs.
 	readsFiles bool
 
@@ -67,6 +71,15 @@ const (
 	inReload = "a watched script, which is one transaction"
 )
 
+// parse parses a client's request within the client's budgets. It needs no lock.
+func (s *Session) parse(ctx context.Context, req message.Request) ([]*statement, *parseState, error) {
+	ctx, stopMeter := budget.Start(ctx, s.limits())
+	defer stopMeter()
+	state := &parseState{commands: s.interp.commands, open: sentSources(req), meter: budget.From(ctx)}
+	script, err := state.parseRequest(req)
+	return script, state, err
+}
+
 // parseRequest parses the text of a request. A reload becomes a single statement.
 func (state *parseState) parseRequest(req message.Request) ([]*statement, error) {
 	src := &syntax.Source{File: req.File, Line: max(req.Line, 1), Text: req.Text}
@@ -83,6 +96,7 @@ func (state *parseState) parseText(src *syntax.Source, isScript bool, read func(
 	state.files = append(state.files, src.File)
 	warnings, err := syntax.Parse(src, func(sp *syntax.Parser) {
 		sp.Continued = isScript
+		sp.Meter = state.meter
 		p := &parser{Parser: sp, parseState: state, file: src.File, prompt: !isScript}
 		script = read(p)
 		if p.Peek().Kind != syntax.EOF {

@@ -42,6 +42,7 @@ func (r *runner) run(st *statement) error {
 		return st.Wrap(err)
 	}
 	outerLoop := r.loop
+	outerHeldBytes := r.heldBytes
 	r.continuation = nil
 
 	if r.tx() != nil {
@@ -59,6 +60,7 @@ func (r *runner) run(st *statement) error {
 		r.loop.markIncomplete()
 	}
 	r.loop = outerLoop
+	r.heldBytes = outerHeldBytes
 	return st.Wrap(err)
 }
 

@@ -2,11 +2,12 @@ package interp
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -15,16 +16,16 @@ import (
 
 // This file runs script systems for the world's scheduler.
 
-// scriptBudgetDivisor divides the budget to give the time that one run of a script system should
-// take while the game runs freely.
-const scriptBudgetDivisor = 20
-
 // scriptSystem is a parsed script system, with the runner that caches its executors.
 type scriptSystem struct {
 	*systemSpec
 	runner *runner
-	// overruns counts the consecutive runs that took too long.
-	overruns int
+	// title is the name under which the system last ran.
+	title string
+	// failed is set if the last run failed.
+	failed bool
+	// suspension, if not nil, is why the next run must disable the system.
+	suspension error
 }
 
 // RunScript implements [core.Debugger]. It runs the body of a script system in tx.
@@ -33,7 +34,11 @@ func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := withBudget(tx.Context(), in.budget)
+	limits, err := in.admitScript(s, tx.Meta.Tick)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := budget.Start(tx.Context(), limits)
 	defer cancel()
 
 	start := time.Now()
@@ -46,31 +51,46 @@ func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
 		r.env.Scope = scopeOf(&r.env, sys.Script.Vars)
 		return r.runAll(s.body)
 	})
+	if err == nil && tx.Meter != nil {
+		err = cmp.Or(tx.Seal(), tx.CheckGrowth())
+	}
 
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	if limits.Time > 0 {
+		s.title = sys.Name
+		s.failed = err != nil
+		in.standing.allowance.Charge(s, time.Since(start))
+	}
 	if client := in.outputTo; client != nil {
-		// A client is stepping. It gets the output, and a slow system holds up no game.
+		if err != nil {
+			in.standing.tick = tickID{} // The failure stops the world, and the next attempt starts afresh.
+		}
+		// A client is stepping, and gets the output.
 		client.results = append(client.results, r.results...)
 		client.resultBytes += r.resultBytes
 		return cmp.Or(err, client.checkResultLimits())
 	}
-	return cmp.Or(err, s.checkDuration(time.Since(start), in.budget/scriptBudgetDivisor))
+	return err
 }
 
-// checkDuration fails if the system has taken longer than limit for maxOverruns runs in a row.
-// A limit of zero is no limit.
-func (s *scriptSystem) checkDuration(took, limit time.Duration) error {
-	if limit == 0 || took <= limit {
-		s.overruns = 0
-		return nil
+// admitScript returns the limits of a system's next run, or a [core.Suspension] if it may not run.
+func (in *interpreter) admitScript(s *scriptSystem, tick int64) (budget.Limits, error) {
+	limits := in.world.Limits()
+	if limits.Time == 0 {
+		return limits, nil
 	}
-	s.overruns++
-	if s.overruns < maxOverruns {
-		return nil
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	// A system always gets the allowance, so that a cheap one does not fail for following a slow one.
+	left := in.standingTimeLeft(tick).Round(limits.PerTick())
+	limits.Time = max(left, limits.PerTick())
+
+	if reason := s.suspension; reason != nil {
+		s.suspension = nil
+		return limits, core.Suspension{Reason: reason}
 	}
-	s.overruns = 0
-	return fmt.Errorf("it held the game up for over %s, %d times in a row; make it cheaper, or step it", limit, maxOverruns)
+	return limits, nil
 }
 
 // loadSystem parses a script system from its stored source, or returns it from the cache.

@@ -19,8 +19,6 @@ const (
 	listedSamples = 10
 	// maxSampleBytes is the size above which a sample is kept only as a short text.
 	maxSampleBytes = 1024
-	// watchBudgetDivisor limits all the watches together to this fraction of the time budget in a tick.
-	watchBudgetDivisor = 10
 )
 
 // watch samples the value of an expression at the end of each tick.
@@ -96,13 +94,11 @@ func (in *interpreter) sampleWatches(tx *journal.Tx, entry *journal.Entry) {
 	if now == entry.Before.Tick || len(in.watches) == 0 {
 		return
 	}
-	ctx, cancel := observerContext(tx.Context(), in.budget/watchBudgetDivisor)
-	defer cancel()
 	for _, w := range in.watches {
 		if now < entry.Before.Tick {
 			w.samples = slices.DeleteFunc(w.samples, func(s sample) bool { return s.tick > now })
 		} else {
-			w.takeSample(ctx, tx, now)
+			in.runObserver(tx.Context(), w, entry, func(ctx context.Context) { w.takeSample(ctx, tx, now) })
 		}
 	}
 }

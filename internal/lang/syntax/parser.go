@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser/lexer"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/names"
 )
 
@@ -23,11 +25,14 @@ type Parser struct {
 	// Continued lets a line that starts with a clause word, such as where, continue the command on
 	// the line before. It is set for files.
 	Continued bool
+	// Meter is charged for each token, and ends the parse if it runs out. It may be nil.
+	Meter *budget.Meter
 
 	src          *Source
 	pos          int // the end of the last token consumed
 	bracketDepth int // how many brackets are open
 	nesting      int // how many calls of Nested are in progress
+	tokens       int // how many tokens have been consumed
 	warnings     []*Error
 }
 
@@ -159,7 +164,26 @@ func (p *Parser) After(t Token) Token { return p.lex(t.To) }
 func (p *Parser) Next() Token {
 	t := p.Peek()
 	p.pos = t.To
+	p.chargeToken(t)
 	return t
+}
+
+// chargeToken charges the meter for the tree that tokens become, a batch of tokens at a time.
+func (p *Parser) chargeToken(t Token) {
+	const (
+		batch         = 256
+		bytesPerToken = 400
+	)
+	if t.Kind == Newline {
+		return
+	}
+	p.tokens++
+	if p.tokens%batch != 0 {
+		return
+	}
+	if err := cmp.Or(p.Meter.Err(), p.Meter.Reserve(batch*bytesPerToken)); err != nil {
+		p.Fail(t.Span, "%w; send the text in smaller parts", err)
+	}
 }
 
 // Since returns the span from start to the end of the last token consumed.

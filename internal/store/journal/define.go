@@ -51,6 +51,7 @@ func (tx *Tx) Replace(t *Table, to *column.Layout, renamed map[string]string, co
 		if err := context.Cause(tx.ctx); err != nil {
 			return err
 		}
+		tx.reserve(2 * to.Capacity() * to.RowBytes())
 		p := column.NewPage(to, old.N)
 		p.Expand()
 		for slot := range old.Present.Slots() {
@@ -58,6 +59,7 @@ func (tx *Tx) Replace(t *Table, to *column.Layout, renamed map[string]string, co
 			if err != nil {
 				return err
 			}
+			tx.reserveValue(to, v)
 			p.Set(slot, column.Whole, v)
 		}
 		p.Pack()
@@ -68,6 +70,7 @@ func (tx *Tx) Replace(t *Table, to *column.Layout, renamed map[string]string, co
 
 func (tx *Tx) copyPages(t *Table) (pages []*column.Page) {
 	for p := t.data.Seek(0); p != nil; p = t.data.Seek(p.N + 1) {
+		tx.reserveCopy(p)
 		pages = append(pages, p.Copy(&p.Present))
 	}
 	return pages

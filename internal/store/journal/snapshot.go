@@ -23,6 +23,7 @@ func (tx *Tx) Overwrite(t *Table, n uint64, changes func(*column.Page) column.Ma
 	tx.mustDeclareWrite(t)
 	tx.mustBeWritable()
 
+	tx.reservePage(t, n)
 	p := t.data.Edit(n)
 	key := pageKey{t.Layout, n}
 	if _, copied := tx.snapshotIndex[key]; copied || tx.mode < RecordOld || t.HasReferences() {

@@ -30,6 +30,7 @@ type Store struct {
 	version    uint64 // counts changes to the schema
 	// rewinds holds, for each rewind so far, the first entity id that it freed for reuse.
 	rewinds []schema.Entity
+	growth  growthLedger
 }
 
 // Table is a component or resource of one store. It is valid until the schema changes.

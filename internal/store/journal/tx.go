@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -35,6 +36,8 @@ type Tx struct {
 	Stream string
 	// Stepped is set if a user is stepping the system and waiting to see what it does.
 	Stepped bool
+	// Meter is charged for the transaction's writes. It is nil if they have no budget.
+	Meter *budget.Meter
 	// FewRows is set if tx is likely to read only a few entities. See [backend.RowReader].
 	FewRows bool
 
@@ -42,12 +45,13 @@ type Tx struct {
 	store            *Store // nil once the transaction has ended
 	author           Author
 	mode             Mode
-	system           *System         // the running system, if any
-	horizon          schema.Entity   // queries skip ids from this one on, which the running system spawned
-	cursors          []cursor        // indexed by Table.index
-	borrowed         []*column.Page  // the pooled snapshots that patches use as Old
-	snapshots        []pageSnapshot  // the pages written since the last Seal
-	snapshotIndex    map[pageKey]int // each page's position in snapshots
+	system           *System          // the running system, if any
+	horizon          schema.Entity    // queries skip ids from this one on, which the running system spawned
+	cursors          []cursor         // indexed by Table.index
+	borrowed         []*column.Page   // the pooled snapshots that patches use as Old
+	snapshots        []pageSnapshot   // the pages written since the last Seal
+	snapshotIndex    map[pageKey]int  // each page's position in snapshots
+	charged          map[pageKey]bool // the pages that Meter has been charged for
 	records          []Record
 	rng              *rand.Rand // nil until Rand is called
 	structureVersion uint64
@@ -163,6 +167,7 @@ func (tx *Tx) mustDeclareWrite(t *Table) {
 // edit is like [Tx.Edit], but does not check the system's declared writes.
 func (tx *Tx) edit(t *Table, n uint64) *column.Page {
 	tx.mustBeWritable()
+	tx.reservePage(t, n)
 	p := t.data.Edit(n)
 	tx.snapshotPage(t, p)
 	return p
@@ -174,7 +179,10 @@ func (tx *Tx) Rollback() {
 	if tx.mode < RecordOld {
 		return
 	}
-	_ = tx.Seal() // An undeclared write that Seal reports is reverted with the rest.
+	mode := tx.mode
+	tx.mode = RecordOld // The new values are about to go, so Seal need not copy them.
+	_ = tx.Seal()       // An undeclared write that Seal reports is reverted with the rest.
+	tx.mode = mode
 	editUnrecorded := func(t *Table, n uint64) *column.Page { return t.data.Edit(n) }
 	tx.store.revert(tx.records, editUnrecorded, tx.store.Backend.SetName)
 

@@ -86,6 +86,7 @@ func (tx *Tx) Set(t *Table, e schema.Entity, field int, v any) {
 func (tx *Tx) put(t *Table, e schema.Entity, field int, v any) {
 	n, slot := column.Locate(e)
 	p := tx.Edit(t, n)
+	tx.reserveValue(t.Layout, v)
 	if !p.Present.Has(slot) {
 		tx.structureVersion++
 	}
