@@ -18,7 +18,7 @@ import (
 const (
 	// maxChanges is the most changes that are read at once.
 	maxChanges = 200
-	// recentTicks is how many ticks of changes are shown for a running world.
+	// recentTicks is the most ticks of changes that are shown for a running world.
 	recentTicks = 60
 )
 
@@ -38,12 +38,10 @@ func (l *changeLog) sync(s *session) {
 		key = tickText(*l.since)
 		code = link.Fill("changes since %", *l.since)
 	case !s.Status.Paused:
-		ticks := int64(recentTicks)
-		if s.isLargeWorld() {
-			ticks = 1
-		}
+		// The cost of the read grows with both the ticks and the entities.
+		ticks := int64(min(max(largeWorld/max(s.Status.Entities, 1), 1), recentTicks))
 		key = "recent"
-		code = link.Fill("changes since %", max(s.Status.Tick-ticks, s.Status.HistoryFrom))
+		code = link.Fill("changes since max(tick - %, %)", ticks, s.Status.HistoryFrom)
 	}
 	l.Request(s.Monitor, key, func(ctx context.Context, conn repl.Conn) (repl.Changes, error) {
 		return readChanges(ctx, conn, code)

@@ -22,6 +22,8 @@ type entitiesPane struct {
 	order  ordering
 	tree   tree
 	page   link.Feed[page]
+	// values keeps the rows of the page live while the page itself is too expensive to read often.
+	values link.Feed[[]entityRow]
 	list   ui.List
 	table  ui.Table
 
@@ -53,6 +55,7 @@ func newEntitiesPane(s *session) *entitiesPane {
 	p.search.menu = prompt.Menu{Loop: s.Loop, Conn: s.Conn, Editor: ui.NewEditor(""), Prefix: "count "}
 	p.search.menu.Changed = p.resetCursor
 	p.page.OnUpdate = p.onPage
+	p.values.OnUpdate = p.onValues
 	return p
 }
 
@@ -94,6 +97,9 @@ func (p *entitiesPane) sync(size image.Point) {
 	}
 	request := p.pageRequest()
 	p.page.Request(p.Monitor, request.key(), request.read)
+	if p.page.Expensive() {
+		p.requestValues()
+	}
 }
 
 // followSelection moves the cursor to an entity that was selected outside this pane. If the entity
@@ -125,10 +131,13 @@ func (p *entitiesPane) pageRequest() pageRequest {
 		top:        p.list.Top,
 		count:      p.list.Height,
 		epoch:      p.Epoch(),
+		large:      p.isLargeWorld(),
 	}
 	shown := p.page.Value
-	sameList := shown.epoch == request.epoch && shown.filterText == request.filterText && shown.order == request.order
-	if sameList && p.isLargeWorld() {
+	sameList := shown.filterText == request.filterText && shown.order == request.order
+	// In a running world, the ids are out of date anyway, until the page is next refreshed.
+	idsUsable := shown.epoch == request.epoch || !p.Status.Paused
+	if sameList && idsUsable && request.top != shown.top && request.large {
 		request.scrolling = true
 		request.cachedIDs = shown.cachedIDs
 	}

@@ -29,18 +29,23 @@ type pageRequest struct {
 	seek       schema.Ref // if set, the page moves to include this entity
 
 	epoch uint64 // the monitor's epoch when the request was made
+	large bool   // the world is large
 	// scrolling is true if the world is large and the list is the same as for the last page, so
 	// that cachedIDs can be used.
 	scrolling bool
 	cachedIDs idCache
+	// idsFirst is true if finding the entities of the page is costly enough to be left to a mirror.
+	idsFirst bool
 }
 
 // idCache holds the ids of a range of a filtered or sorted list.
 type idCache struct {
 	clauses string // the where and order by clauses that define the list
 	ids     refs
-	from    int // the index in the list of ids[0]
-	total   int // the length of the list
+	// lineages holds the lineage of each of the ids.
+	lineages []any
+	from     int // the index in the list of ids[0]
+	total    int // the length of the list
 }
 
 // covers reports whether the cache holds count rows from top, of the list that clauses define.
@@ -151,6 +156,7 @@ func (r pageRequest) readWhere(ctx context.Context, conn repl.Conn, cond link.Co
 	}
 	filteredOrSorted := cond != nil || r.order != ordering{}
 	r.scrolling = r.scrolling && filteredOrSorted && !r.tree.parent.exists()
+	r.idsFirst = r.tree.parent.exists() || (r.large && filteredOrSorted)
 
 	clauses, lineage := r.clauses(cond)
 	if err := r.moveToSeek(ctx, conn, clauses); err != nil {
@@ -173,7 +179,7 @@ func (r pageRequest) readWhere(ctx context.Context, conn repl.Conn, cond link.Co
 		}
 		out.rows = append(out.rows, row)
 	}
-	out.pinned, err = r.readPins(ctx, conn)
+	out.pinned, err = r.readRows(ctx, conn, r.pins)
 	if err != nil {
 		return page{}, err
 	}
@@ -200,7 +206,7 @@ func (r *pageRequest) moveToSeek(ctx context.Context, conn repl.Conn, clauses li
 	}
 	// The block keeps the variable out of the user's scope.
 	query := link.Fill("if true { let all = find%; print findIndex(all, # == %) }", clauses, r.seek)
-	found, err := link.Read[repl.Value](ctx, conn, link.Window{}, query)
+	found, err := link.Scan[repl.Value](ctx, conn, link.Window{}, query)
 	if err != nil {
 		return err
 	}
@@ -212,34 +218,36 @@ func (r *pageRequest) moveToSeek(ctx context.Context, conn repl.Conn, clauses li
 	return nil
 }
 
-// readWindow reads the rows of the page, each with its lineage in the last column. A filter or a
-// sort scans every entity, so scrolling does one scan for the ids of many pages, and then reads
-// each page by id.
+// readWindow reads the rows of the page, each with its lineage in the last column. If the list needs
+// a costly scan, readWindow finds only the ids that way, and then reads the rows by id.
 func (r *pageRequest) readWindow(ctx context.Context, conn repl.Conn, clauses, lineage link.Code) (repl.Rows, error) {
-	if !r.scrolling {
+	if !r.idsFirst {
 		query := link.Fill("select %, %%", r.rowExpressions("self"), lineage, clauses)
 		return link.Read[repl.Rows](ctx, conn, link.Window{Skip: r.top, Rows: r.count}, query)
 	}
-	if !r.cachedIDs.covers(clauses, r.top, r.count) {
-		if err := r.refillCache(ctx, conn, clauses); err != nil {
+	if !r.scrolling || !r.cachedIDs.covers(clauses, r.top, r.count) {
+		if err := r.refillCache(ctx, conn, clauses, lineage); err != nil {
 			return repl.Rows{}, err
 		}
 	}
 
 	cache := r.cachedIDs
-	ids := cache.ids[min(r.top-cache.from, len(cache.ids)):]
-	ids = ids[:min(r.count, len(ids))]
-	found, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%, nil])", ids.asList(), r.rowExpressions("#")))
+	first := min(r.top-cache.from, len(cache.ids))
+	found, err := r.readByID(ctx, conn, cache.ids[first:min(first+r.count, len(cache.ids))])
 	rows := repl.Rows{Total: cache.total}
-	for _, values := range found {
-		rows.Rows = append(rows.Rows, as[[]any](values))
+	for i, values := range found {
+		rows.Rows = append(rows.Rows, slices.Concat(as[[]any](values), cache.lineages[first+i:][:1]))
 	}
 	return rows, err
 }
 
-func (r *pageRequest) refillCache(ctx context.Context, conn repl.Conn, clauses link.Code) error {
-	window := link.Window{Skip: max(r.top-readAhead, 0), Rows: r.count + 2*readAhead}
-	found, err := link.Read[repl.Rows](ctx, conn, window, link.Fill("select self%", clauses))
+// refillCache scans for the ids of the page. While the user scrolls, it gets those of many pages.
+func (r *pageRequest) refillCache(ctx context.Context, conn repl.Conn, clauses, lineage link.Code) error {
+	window := link.Window{Skip: r.top, Rows: r.count}
+	if r.scrolling {
+		window = link.Window{Skip: max(r.top-readAhead, 0), Rows: r.count + 2*readAhead}
+	}
+	found, err := link.Scan[repl.Rows](ctx, conn, window, link.Fill("select self, %%", lineage, clauses))
 	if err != nil {
 		return err
 	}
@@ -249,14 +257,23 @@ func (r *pageRequest) refillCache(ctx context.Context, conn repl.Conn, clauses l
 		from:    window.Skip,
 		total:   found.Total,
 	}
+	for _, row := range found.Rows {
+		r.cachedIDs.lineages = append(r.cachedIDs.lineages, row[1])
+	}
 	return nil
 }
 
-func (r pageRequest) readPins(ctx context.Context, conn repl.Conn) (rows []entityRow, err error) {
-	if len(r.pins) == 0 {
+// readByID returns the values of rowExpressions for each of the entities.
+func (r pageRequest) readByID(ctx context.Context, conn repl.Conn, entities refs) ([]any, error) {
+	if len(entities) == 0 {
 		return nil, nil
 	}
-	found, err := link.Eval[[]any](ctx, conn, link.Fill("map(%, [%])", r.pins.asList(), r.rowExpressions("#")))
+	return link.Eval[[]any](ctx, conn, link.Fill("map(%, [%])", entities.asList(), r.rowExpressions("#")))
+}
+
+// readRows reads the rows of some entities, without their places in a tree.
+func (r pageRequest) readRows(ctx context.Context, conn repl.Conn, entities refs) (rows []entityRow, err error) {
+	found, err := r.readByID(ctx, conn, entities)
 	for _, values := range found {
 		rows = append(rows, r.decodeRow(as[[]any](values)))
 	}

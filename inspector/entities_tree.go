@@ -54,7 +54,7 @@ func (t tree) countChildren(ctx context.Context, conn repl.Conn, rows []entityRo
 
 	parent := t.parent.of("self")
 	query := link.Fill("select %, count() where % in % && % != self group by 1", parent, parent, shown.asList(), parent)
-	groups, err := link.Read[repl.Rows](ctx, conn, link.Window{}, query)
+	groups, err := link.Scan[repl.Rows](ctx, conn, link.Window{}, query)
 	for _, group := range groups.Rows {
 		if i := shown.index(as[schema.Ref](group[0])); i >= 0 {
 			rows[i].children = int(as[int64](group[1]))

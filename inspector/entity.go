@@ -13,7 +13,7 @@ import (
 )
 
 // oldValueRefreshes is how many refreshes of a running world an old value stays on the screen for.
-const oldValueRefreshes = 10
+const oldValueRefreshes = 30
 
 // entityPane shows the selected entity or resource as a tree of values.
 type entityPane struct {
@@ -61,7 +61,6 @@ func (p *entityPane) sync(size image.Point) {
 	}
 	request := snapshotRequest{
 		selection:     p.selection,
-		status:        p.Status,
 		withReferrers: p.folds.open[referrersPath],
 		pages:         maps.Clone(p.folds.pages),
 	}
@@ -78,6 +77,7 @@ func (p *entityPane) needCurrentRows() string {
 // onSnapshot works out what has changed since the previous snapshot, and rebuilds the rows.
 func (p *entityPane) onSnapshot(previous snapshot, _ string) {
 	current := &p.feed.Value
+	current.status = p.Status
 	switch {
 	case current.selection.key() != previous.selection.key():
 		p.oldValues = map[string]oldValue{}

@@ -15,7 +15,7 @@ import (
 type snapshot struct {
 	repl.Entity
 	selection selection   // what was asked for
-	status    repl.Status // the world's status when it was asked for
+	status    repl.Status // the world's status when it arrived
 	// expanded holds, by path, longer versions of the lists and maps that the game truncated.
 	expanded map[string]any
 }
@@ -24,7 +24,6 @@ type snapshot struct {
 // can run on another goroutine.
 type snapshotRequest struct {
 	selection     selection
-	status        repl.Status
 	withReferrers bool
 	pages         map[string]paging
 }
@@ -46,7 +45,7 @@ func (r snapshotRequest) read(ctx context.Context, conn repl.Conn) (snapshot, er
 		return snapshot{}, err
 	}
 
-	out := snapshot{Entity: entity, selection: r.selection, status: r.status, expanded: map[string]any{}}
+	out := snapshot{Entity: entity, selection: r.selection, expanded: map[string]any{}}
 	for path, page := range r.pages {
 		if err := out.expand(ctx, conn, path, page); err != nil {
 			return snapshot{}, err

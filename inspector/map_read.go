@@ -46,7 +46,7 @@ func readChart(
 		greatest(known.glyph),
 		greatest(known.color))
 	query := link.Fill("select % where % group by 1, 2", columns, g.within(view))
-	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{}, query)
+	rows, err := link.Scan[repl.Rows](ctx, conn, link.Window{}, query)
 
 	out := chart{grid: g, cells: map[image.Point]cellSummary{}}
 	for _, row := range rows.Rows {
@@ -84,7 +84,7 @@ func readExtent(ctx context.Context, conn repl.Conn, g grid, known catalog) (ext
 	isWhole := link.Fill("floor(%) == % && floor(%) == %", x, x, y, y)
 	inRange := link.Fill("abs(%) < % && abs(%) < %", x, maxCoordinate, y, maxCoordinate)
 	query := link.Fill("select %, count(), count(%) where %", bounds, isWhole, inRange)
-	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{}, query)
+	rows, err := link.Scan[repl.Rows](ctx, conn, link.Window{}, query)
 	if err != nil || len(rows.Rows) == 0 {
 		return extent{}, err
 	}
@@ -144,6 +144,6 @@ const maxOccupants = 100
 
 func readOccupants(ctx context.Context, conn repl.Conn, g grid, cell image.Point) (occupants, error) {
 	query := link.Fill("select self where %", g.within(ui.Rect(cell.X, cell.Y, 1, 1)))
-	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{Rows: maxOccupants}, query)
+	rows, err := link.Scan[repl.Rows](ctx, conn, link.Window{Rows: maxOccupants}, query)
 	return occupants{refs: firstColumnRefs(rows), total: rows.Total}, err
 }

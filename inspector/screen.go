@@ -3,6 +3,7 @@ package inspector
 import (
 	"image"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -41,6 +42,10 @@ type screen struct {
 	watcher  *link.Watcher // nil unless a script is watched
 	file     link.File
 
+	// ages holds how long the data of each visible pane has been out of date.
+	ages       [paneCount]time.Duration
+	catalogAge time.Duration
+
 	// prompting is true while the prompt has the focus.
 	prompting bool
 	// logOverlayRows is the height of the log when it is drawn over the panes, because the prompt's
@@ -70,7 +75,6 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 	s.OnError = m.onStatusError
 	s.OnReconnect = m.onReconnect
 	s.catalog.OnUpdate = m.onCatalog
-	s.catalog.LowPriority = true
 
 	m.panes = [paneCount]pane{
 		entitiesID: m.entities,
@@ -118,6 +122,7 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.handleWheel(msg)
 	}
 	m.processTypeAhead()
+	m.SendFrame()
 	return m, m.Loop.Flush()
 }
 
@@ -146,8 +151,7 @@ func (m *screen) slotOf(id paneID) slot {
 // sync has the catalog and each visible pane request their data, and works out whether the view is
 // still waiting for any.
 func (m *screen) sync() {
-	catalogPending := m.AnyPending(func() { m.catalog.Request(m.Monitor, "schema", readCatalog) })
-	m.viewPending = catalogPending || len(m.commands) > 0
+	m.syncCatalog()
 	if m.size.X == 0 || m.catalog.Key == "" {
 		return
 	}
@@ -171,10 +175,23 @@ func (m *screen) sync() {
 	}
 }
 
+func (m *screen) syncCatalog() {
+	m.catalog.LowPriority = m.size.X == 0 || m.frontPane(m.slotOf(schemaID)) != schemaID
+	freshness := m.Observe(func() { m.catalog.Request(m.Monitor, "schema", readCatalog) })
+	m.catalogAge = freshness.Age
+	// Counting the components of a large game can take seconds, and keys must not wait for that.
+	slow := m.isLargeWorld() && m.catalog.Expensive()
+	m.viewPending = (freshness.Pending && !slow) || len(m.commands) > 0
+}
+
 func (m *screen) syncPane(id paneID, s slot) {
-	pending := m.AnyPending(func() { m.panes[id].sync(s.inside().Size()) })
+	freshness := m.Observe(func() { m.panes[id].sync(s.inside().Size()) })
+	m.ages[id] = freshness.Age
+	if id == schemaID {
+		m.ages[id] = m.catalogAge
+	}
 	// What a key does depends only on the selection and on the focused pane.
-	if pending && (id == entitiesID || id == m.focus) {
+	if freshness.Pending && (id == entitiesID || id == m.focus) {
 		m.viewPending = true
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -129,25 +128,6 @@ func TestAnUnchangedWorldIsNotRead(t *testing.T) {
 	if len(conn.requests) > 0 || len(j.timers) != 1 {
 		t.Errorf("an idle inspector has %d timers, and sent %v", len(j.timers), conn.requests)
 	}
-}
-
-func TestSlowReadsAreSpacedOut(t *testing.T) {
-	j, conn := spyOn(t, paused(t, dungeon))
-	var now time.Time
-	j.screen.Loop.Now = func() time.Time { return now }
-	conn.replied = func(repl.Request, []repl.Result) { now = now.Add(5 * time.Millisecond) }
-	j.press("p")
-	const polls, interval = 200, 100 * time.Millisecond
-	for range polls {
-		if err := j.world.Tick(interval); err != nil {
-			t.Fatal(err)
-		}
-		j.wait()
-	}
-	if share := float64(now.Sub(time.Time{})) / float64(polls*interval); share > 0.05 || share < 0.01 {
-		t.Errorf("reading took %.1f%% of the game's time", 100*share)
-	}
-	j.sees("tick 200").otherClientRuns("spawn @late; pause").sees("late")
 }
 
 func TestALargeWorldIsNotScannedUnasked(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 // largeWorld is the number of entities at which the inspector stops scanning them all unless the
 // user asks.
-const largeWorld = 10_000
+const largeWorld = link.LargeWorld
 
 // session is the state that the panes share: the world's status and schema, what the user has
 // selected, and the queue of commands.

@@ -1,8 +1,10 @@
 package inspector
 
 import (
+	"fmt"
 	"image"
 	"strconv"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -17,6 +19,9 @@ const (
 
 	// tabGap is the number of spaces between the titles of two tabs.
 	tabGap = 2
+
+	// maxFreshAge is the age above which a pane shows how old it is.
+	maxFreshAge = 500 * time.Millisecond
 )
 
 // View draws the whole screen for Bubble Tea.
@@ -81,7 +86,7 @@ func (m *screen) drawSlot(c ui.Canvas, s slot) {
 		if focused {
 			borderColor = ui.Accent
 		}
-		area = area.Frame(borderColor, ui.Spaced(tabGap, m.tabs(s)...), front.footer())
+		area = area.Frame(borderColor, ui.Spaced(tabGap, m.tabs(s)...), ui.Spaced(2, ageLabel(m.ages[id]), front.footer()))
 	}
 
 	// Every pane but the log needs the catalog.
@@ -93,6 +98,14 @@ func (m *screen) drawSlot(c ui.Canvas, s slot) {
 	case m.catalog.Err != nil:
 		area.DrawMessage(ui.Red, link.Message(m.catalog.Err))
 	}
+}
+
+// ageLabel says how old a pane's data is. It is nil if the data is fresh.
+func ageLabel(age time.Duration) ui.Line {
+	if age <= maxFreshAge {
+		return nil
+	}
+	return ui.Yellow.Text(fmt.Sprintf("%.1f s old", age.Seconds()))
 }
 
 // tabs returns the titles of a slot's panes. If they do not all fit, the panes that are not in

@@ -1,6 +1,8 @@
 package inspector
 
 import (
+	"fmt"
+
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
@@ -20,7 +22,7 @@ func (m *screen) drawHeader(c ui.Canvas) {
 	entityCount := ui.Muted.Text(countNoun(m.Status.Entities, "entity"))
 
 	left := ui.Spaced(2, ui.Accent.Bold(" ecsctl"), target, clock, nextSystem)
-	right := ui.Spaced(2, script, editState, entityCount)
+	right := ui.Spaced(2, script, editState, m.shareLabel(), entityCount)
 	fits := func() bool { return left.Width()+right.Width()+1 < c.W }
 	if !fits() {
 		left = ui.Join(ui.Space(1), ui.Spaced(1, target, clock, nextSystem))
@@ -39,6 +41,20 @@ func (m *screen) drawHeader(c ui.Canvas) {
 	if fits() {
 		c.PutRight(0, ui.Join(right, ui.Space(1)))
 	}
+}
+
+// shareLabel says what share of a running game's time ecsctl is taking. It is nil if that is unknown.
+func (m *screen) shareLabel() ui.Line {
+	const highShare = 0.05
+	share, known := m.Share()
+	if !known || m.StatusErr != nil {
+		return nil
+	}
+	color := ui.Muted
+	if share > highShare {
+		color = ui.Yellow
+	}
+	return color.Text(fmt.Sprintf("cost %.1f%%", 100*share))
 }
 
 // runStateLabel says whether the world is running, or why its state is unknown.

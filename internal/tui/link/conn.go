@@ -19,6 +19,8 @@ type Conn struct {
 	owned   bool // current came from redial, so Conn must close it
 	closed  bool
 	redials int
+	// unbatched is the last connection whose game proved too old for batches.
+	unbatched repl.Conn
 }
 
 // Open wraps first, which the caller remains responsible for closing. redial may be nil.
@@ -92,7 +94,39 @@ func (c *Conn) Status(ctx context.Context) (repl.Status, error) {
 	if c.redial == nil {
 		return c.active().Status(ctx)
 	}
-	return c.edits.status(ctx, c.active())
+	conn := c.active()
+	return c.edits.status(ctx, conn, conn.Status)
+}
+
+// Batch implements [repl.Batcher]. It returns [errors.ErrUnsupported] if the connection has no batches.
+func (c *Conn) Batch(ctx context.Context, reads []repl.Read) (batch repl.Batch, err error) {
+	conn := c.active()
+	batcher, ok := conn.(repl.Batcher)
+	if !ok || c.lacksBatches(conn) {
+		return repl.Batch{}, errors.ErrUnsupported
+	}
+
+	getStatus := func(ctx context.Context) (repl.Status, error) {
+		batch, err = batcher.Batch(ctx, reads)
+		return batch.Status, err
+	}
+	if c.redial == nil {
+		_, err = getStatus(ctx)
+	} else {
+		_, err = c.edits.status(ctx, conn, getStatus)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		c.mu.Lock()
+		c.unbatched = conn
+		c.mu.Unlock()
+	}
+	return batch, err
+}
+
+func (c *Conn) lacksBatches(conn repl.Conn) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.unbatched == conn
 }
 
 // Complete implements [repl.Conn].

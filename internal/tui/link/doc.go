@@ -3,7 +3,8 @@
 //
 //   - [Conn] wraps a connection, and replaces it when a game restarts.
 //   - [Code] builds commands in which values are bound as arguments, never spliced into the text.
-//   - [Monitor] polls the world's status, and each [Feed] reads its data again when that changes.
+//   - [Monitor] follows the world's status, and each [Feed] reads its data again when that changes.
+//     The cheap feeds share one request, and all are paced by the time for which they hold the game.
 //   - [Watcher] reloads a script whenever it is saved.
 //   - [File] tracks whether the world has unsaved changes.
 //

@@ -29,15 +29,17 @@ type editScript struct {
 	revision uint64 // the value of repl.Status.Edits that text belongs to
 }
 
-// status returns the game's status, and fetches the game's edits if they have changed. If that
+// status returns the result of getStatus, and fetches the game's edits if they have changed. If that
 // fetch fails or is overtaken, the next call tries again.
-func (e *editLog) status(ctx context.Context, conn repl.Conn) (repl.Status, error) {
+func (e *editLog) status(
+	ctx context.Context, conn repl.Conn, getStatus func(context.Context) (repl.Status, error),
+) (repl.Status, error) {
 	e.mu.Lock()
 	restarts := e.restarts
 	revision := e.latest.revision
 	e.mu.Unlock()
 
-	status, err := conn.Status(ctx)
+	status, err := getStatus(ctx)
 	if err != nil || status.Edits == revision {
 		return status, err
 	}

@@ -10,24 +10,10 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// The intervals between polls of the status.
-const (
-	runningPoll = 100 * time.Millisecond
-	pausedPoll  = 250 * time.Millisecond
-	redialPoll  = 500 * time.Millisecond
-)
-
-// The throttle that keeps refreshes from slowing a running game.
-const (
-	// cooldownFactor times the duration of a refresh is how long the next refresh must wait.
-	cooldownFactor = 30
-	// lowPriorityFactor times the duration of a low-priority read is how long that feed waits.
-	lowPriorityFactor = 5
-	// maxCooldown caps both waits.
-	maxCooldown = 10 * time.Second
-)
-
-// Monitor polls a world's status, and tells each [Feed] when to read again.
+// Monitor follows a world's status, and tells each [Feed] when to read again.
+//
+// While the world keeps changing, the monitor sends frames, each of which is one request for the
+// status and all the cheap feeds. Otherwise it only polls the status.
 type Monitor struct {
 	Conn *Conn
 	Loop *ui.Loop
@@ -44,15 +30,32 @@ type Monitor struct {
 	// StatusErr is the error of the last poll. While it is set, Status and all feeds may be stale.
 	StatusErr error
 
-	refreshing  bool // Refresh was called, and its status has not arrived
-	feedPending bool // set by Feed.Request, for AnyPending
+	refreshing bool      // Refresh was called, and its status has not arrived
+	changing   bool      // the last two statuses had different versions
+	observed   Freshness // set by Feed.Request, for Observe
+	cancelPoll func()
+	share      shareMeter
 
-	epoch       uint64        // counts refreshes; a feed reads at most once for a key in each
-	forcedEpoch uint64        // the last epoch that was forced, rather than started by a poll
-	version     uint64        // the world's version at the last refresh
-	cooldown    time.Duration // the time left before a poll may start a refresh
-	cancelPoll  func()
+	epoch         uint64 // counts refreshes; a feed reads at most once for a key in each
+	version       uint64 // the world's version when the epoch began
+	forcedEpoch   uint64 // the last epoch that the user is waiting for
+	forcedVersion uint64 // the world's version when that epoch began
+
+	frame      frame         // the frame that is being assembled
+	epochStart time.Time     // when the epoch began
+	frameHeld  time.Duration // how long the last frame was expected to hold the game
+	inFlight   int           // the requests for feeds that are under way
+	redrawing  bool          // the timer of keepRedrawing is set
 }
+
+// trigger says why a status was requested.
+type trigger int
+
+const (
+	byPoll trigger = iota
+	byFrame
+	byRefresh
+)
 
 // Refresh reads the status, and then every feed, without waiting for the next poll. Call it after a
 // command.
@@ -61,17 +64,26 @@ func (m *Monitor) Refresh() {
 		return
 	}
 	ctx := m.newPollContext()
+	src := m.source(true)
 	m.refreshing = true
+	m.frame.polls = false
 	m.Loop.Send(func() tea.Msg {
-		status, err := m.Conn.Status(ctx)
-		return m.handleReply(ctx, status, err, true)
+		batch, err := src.fetch(ctx, nil, true)
+		return m.handleReply(ctx, batch, err, byRefresh)
 	})
 }
 
 // Invalidate makes every feed read again, even though the world has not changed.
 func (m *Monitor) Invalidate() {
-	m.epoch++
+	m.startEpoch()
 	m.forcedEpoch = m.epoch
+	m.forcedVersion = m.version
+}
+
+func (m *Monitor) startEpoch() {
+	m.epoch++
+	m.version = m.Status.Version
+	m.epochStart = m.Loop.Now()
 }
 
 // Epoch returns a counter that increases whenever the feeds must read again.
@@ -80,12 +92,24 @@ func (m *Monitor) Epoch() uint64 { return m.epoch }
 // Refreshing reports whether Status is from before the last [Monitor.Refresh].
 func (m *Monitor) Refreshing() bool { return m.refreshing }
 
-// AnyPending calls request, and reports whether any feed that it requests has yet to answer, either
-// for its current key or for the last [Monitor.Refresh].
-func (m *Monitor) AnyPending(request func()) bool {
-	m.feedPending = false
+// Share returns the recent share of a running game's time for which clients have held it. Not
+// every game measures that.
+func (m *Monitor) Share() (share float64, known bool) { return m.share.share() }
+
+// Freshness says how up to date some feeds are.
+type Freshness struct {
+	// Pending is set if a feed has yet to answer, for its current key or for the last [Monitor.Refresh].
+	Pending bool
+	// Age is how long the oldest of the feeds has been out of date.
+	Age time.Duration
+}
+
+// Observe calls request, and returns the freshness of the feeds that it requests.
+func (m *Monitor) Observe(request func()) Freshness {
+	m.observed = Freshness{}
 	request()
-	return m.StatusErr == nil && (m.feedPending || m.refreshing)
+	m.observed.Pending = m.StatusErr == nil && (m.observed.Pending || m.refreshing)
+	return m.observed
 }
 
 // newPollContext cancels the poll that is under way, and returns the context for the next.
@@ -97,10 +121,23 @@ func (m *Monitor) newPollContext() (ctx context.Context) {
 	return ctx
 }
 
+// scheduleFrame sets the timer for the next frame.
+func (m *Monitor) scheduleFrame() {
+	ctx := m.newPollContext()
+	delay := m.frameInterval() - m.Loop.Now().Sub(m.epochStart)
+	m.Loop.After(max(delay, 0), func() {
+		if ctx.Err() == nil {
+			m.startEpoch()
+			m.frame.polls = true
+		}
+	})
+}
+
 // poll asks for the status at intervals until it changes, and redials a lost game. It sends no
 // message until then, so an idle screen is not even redrawn.
 func (m *Monitor) poll() {
 	ctx := m.newPollContext()
+	src := m.source(true)
 	disconnected := IsDisconnected(m.StatusErr)
 	version := m.version
 	upToDate := m.StatusErr == nil && version == m.Status.Version
@@ -113,17 +150,27 @@ func (m *Monitor) poll() {
 		if disconnected && m.Conn.Redial(ctx) != nil {
 			return nil
 		}
-		status, err := m.Conn.Status(ctx)
-		if upToDate && err == nil && status.Version == version {
+		batch, err := src.fetch(ctx, nil, true)
+		if upToDate && err == nil && batch.Status.Version == version {
 			return nil
 		}
-		return m.handleReply(ctx, status, err, false)
+		return m.handleReply(ctx, batch, err, byPoll)
 	}))
 }
 
-// handleReply returns the message that applies the outcome of a status request, and then starts the
-// next poll.
-func (m *Monitor) handleReply(ctx context.Context, status repl.Status, err error, force bool) ui.Then {
+func (m *Monitor) pollInterval() time.Duration {
+	switch {
+	case m.StatusErr != nil:
+		return redialPoll
+	case m.Status.Paused:
+		return pausedPoll
+	}
+	return max(m.frameInterval(), largeWorldInterval)
+}
+
+// handleReply returns the message that applies the outcome of a status request, and then arranges
+// for the next one.
+func (m *Monitor) handleReply(ctx context.Context, batch repl.Batch, err error, by trigger) ui.Then {
 	return func() {
 		if ctx.Err() != nil {
 			return
@@ -137,41 +184,39 @@ func (m *Monitor) handleReply(ctx context.Context, status repl.Status, err error
 		case IsDisconnected(previousErr) && !IsDisconnected(err):
 			m.OnReconnect()
 		}
-		if err == nil {
-			m.applyStatus(status, force || previousErr != nil)
+		if previousErr != nil {
+			by = byRefresh
 		}
-		m.poll()
+		if err == nil {
+			m.applyStatus(batch, by)
+		}
+
+		if err == nil && m.changing && !m.Status.Paused {
+			m.scheduleFrame()
+		} else {
+			m.poll()
+		}
 	}
 }
 
-// applyStatus stores a status. It starts a new epoch if force is set, or if the world has changed
-// and the cooldown is over. A pause ends the cooldown early.
-func (m *Monitor) applyStatus(status repl.Status, force bool) {
+// applyStatus stores a status, and starts a new epoch if the feeds have not seen that status.
+func (m *Monitor) applyStatus(batch repl.Batch, by trigger) {
+	status := batch.Status
 	justPaused := status.Paused && !m.Status.Paused
-	// The interval that has just passed is the one for the previous status.
-	m.cooldown = max(m.cooldown-m.pollInterval(), 0)
+	m.changing = status.Version != m.Status.Version
 	m.Status = status
 	m.HasStatus = true
-
-	changed := status.Version != m.version
-	mayRefresh := m.cooldown == 0 || justPaused
-	if force || (changed && mayRefresh) {
-		m.epoch++
-		m.version = status.Version
-		m.cooldown = 0
+	if status.Paused {
+		m.share.reset()
+	} else {
+		m.share.add(m.Loop.Now(), batch.TotalHeld)
 	}
-	if force {
-		m.forcedEpoch = m.epoch
+
+	switch {
+	case by == byRefresh || justPaused:
+		m.Invalidate()
+	case by == byPoll && status.Version != m.version:
+		m.startEpoch()
 	}
 	m.OnStatus()
-}
-
-func (m *Monitor) pollInterval() time.Duration {
-	switch {
-	case m.StatusErr != nil:
-		return redialPoll
-	case m.Status.Paused:
-		return pausedPoll
-	}
-	return runningPoll
 }

@@ -16,14 +16,25 @@ type Window struct {
 
 // Read runs a read-only command in the background, and returns its first result of type R.
 func Read[R repl.Result](ctx context.Context, conn repl.Conn, w Window, code Code) (R, error) {
-	req := code.Request()
-	req.ReadOnly = true
-	req.Background = true
-	req.Skip = w.Skip
-	req.MaxRows = w.Rows
+	return read[R](ctx, conn, w, code, false)
+}
 
-	var zero R
-	results, err := conn.Exec(ctx, req)
+// Scan is like [Read], for a command that goes through all the entities. In a [Feed], the command
+// may run on a mirror, and the entities in its result may then lack their names.
+func Scan[R repl.Result](ctx context.Context, conn repl.Conn, w Window, code Code) (R, error) {
+	return read[R](ctx, conn, w, code, true)
+}
+
+func read[R repl.Result](ctx context.Context, conn repl.Conn, w Window, code Code, mirror bool) (zero R, err error) {
+	req := code.Request()
+	command := repl.Read{Text: req.Text, Args: req.Args, Skip: w.Skip, MaxRows: w.Rows, Mirror: mirror}
+
+	var results []repl.Result
+	if inFeed, ok := conn.(jobConn); ok {
+		results, err = inFeed.job.answer(command)
+	} else {
+		results, err = conn.Exec(ctx, requestOf(command))
+	}
 	if err != nil {
 		return zero, err
 	}

@@ -1,0 +1,171 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ecsctl/ecsctl/repl"
+)
+
+// maxRounds limits the batches that one refresh may take.
+const maxRounds = 64
+
+var (
+	errNotFetched    = errors.New("the reply has not been fetched yet")
+	errTooManyRounds = errors.New("a pane needs too many reads")
+)
+
+// job is one run of a feed's read function. The function is written as if each of its commands
+// went to the world, but the job answers them from batches that it shares with other jobs. When the
+// function needs a reply that the job lacks, the job fetches it and calls the function again.
+type job struct {
+	// read calls the feed's read function, and keeps its value.
+	read func(context.Context, repl.Conn) error
+	// done is called on the event loop once the job has run.
+	done func()
+	// expected has the commands of the feed's last job. If this job starts with the same command, it
+	// fetches them all at once, so that a read of several steps still takes only one batch.
+	expected []repl.Read
+	// minVersion and urgent are passed to the commands that run on a mirror.
+	minVersion uint64
+	urgent     bool
+
+	replies map[string]fetchedReply
+	// used has the commands that the last call of read got replies to.
+	used []repl.Read
+	// missing is the first command that the last call of read got no reply to, or nil.
+	missing *repl.Read
+	err     error
+}
+
+type fetchedReply struct {
+	repl.Reply
+	// asOf is the time at which the data was current.
+	asOf time.Time
+}
+
+func keyOf(read repl.Read) string {
+	return fmt.Sprintf("%q %#v %d %d", read.Text, read.Args, read.Skip, read.MaxRows)
+}
+
+// jobConn is the connection that a job gives to its read function.
+type jobConn struct {
+	repl.Conn
+	job *job
+}
+
+// Exec implements [repl.Conn].
+func (c jobConn) Exec(_ context.Context, req repl.Request) ([]repl.Result, error) {
+	return c.job.answer(readOf(req))
+}
+
+func readOf(req repl.Request) repl.Read {
+	return repl.Read{Text: req.Text, Args: req.Args, Skip: req.Skip, MaxRows: req.MaxRows}
+}
+
+func (j *job) answer(read repl.Read) ([]repl.Result, error) {
+	if j.missing != nil {
+		return nil, errNotFetched
+	}
+	reply, ok := j.replies[keyOf(read)]
+	if !ok {
+		j.missing = &read
+		return nil, errNotFetched
+	}
+	j.used = append(j.used, read)
+	return reply.Results, reply.Err
+}
+
+// attempt calls the read function, and returns the commands to fetch before it can finish.
+func (j *job) attempt(ctx context.Context, conn repl.Conn) []repl.Read {
+	j.used = nil
+	j.missing = nil
+	j.err = j.read(ctx, jobConn{Conn: conn, job: j})
+	if j.missing == nil {
+		return nil
+	}
+
+	wanted := []repl.Read{*j.missing}
+	if len(j.replies) == 0 && len(j.expected) > 0 && keyOf(j.expected[0]) == keyOf(*j.missing) {
+		wanted = slices.Clone(j.expected)
+	}
+	for i := range wanted {
+		if wanted[i].Mirror {
+			wanted[i].MinVersion = j.minVersion
+			wanted[i].Urgent = j.urgent
+		}
+	}
+	return wanted
+}
+
+// runJobs runs jobs to their ends, in as few batches as it can. It returns the first batch, for its
+// status. Every read that the screen makes by itself passes through here.
+func runJobs(ctx context.Context, src source, jobs []*job) (first repl.Batch, err error) {
+	unfinished := jobs
+	for _, j := range jobs {
+		j.replies = map[string]fetchedReply{}
+	}
+
+	for round := range maxRounds {
+		var reads []repl.Read
+		var owners []*job
+		for _, j := range unfinished {
+			for _, read := range j.attempt(ctx, src.conn) {
+				reads = append(reads, read)
+				owners = append(owners, j)
+			}
+		}
+		if len(reads) == 0 && round > 0 {
+			return first, nil
+		}
+		unfinished = slices.Compact(slices.Clone(owners))
+
+		batch, err := src.fetch(ctx, reads, round == 0)
+		if err != nil {
+			fail(unfinished, err)
+			return first, err
+		}
+		if round == 0 {
+			first = batch
+		}
+		for i, reply := range batch.Replies {
+			owners[i].replies[keyOf(reads[i])] = fetchedReply{Reply: reply, asOf: src.now().Add(-reply.Age)}
+		}
+	}
+	fail(unfinished, errTooManyRounds)
+	return first, nil
+}
+
+func fail(jobs []*job, err error) {
+	for _, j := range jobs {
+		j.err = err
+	}
+}
+
+// measurement is what the replies of one job say about its data and its cost.
+type measurement struct {
+	cost
+	mirrored bool
+	// version is the oldest version of the world that a mirror answered from.
+	version uint64
+	// asOf is the time at which the oldest of the data was current.
+	asOf time.Time
+}
+
+func (j *job) measure() (total measurement) {
+	for _, reply := range j.replies {
+		total.held += reply.Held
+		total.took += reply.Took
+		if total.asOf.IsZero() || reply.asOf.Before(total.asOf) {
+			total.asOf = reply.asOf
+		}
+		if reply.Mirrored && (!total.mirrored || reply.Version < total.version) {
+			total.mirrored = true
+			total.version = reply.Version
+		}
+	}
+	return total
+}
