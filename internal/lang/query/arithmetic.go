@@ -190,7 +190,7 @@ func (at Place) Accumulate(operator string, old, operand any) (any, error) {
 	items, isList := old.([]any)
 	o, isMap := old.(*schema.Object)
 	if (!isList && !isMap) || (operator != "-" && operator != "+") {
-		return Arithmetic(operator, old, operand)
+		return env.arithmetic(operator, old, operand)
 	}
 	if more, ok := operand.(*schema.Object); ok && isMap && operator == "+" {
 		return merge(env, []any{o, more})
@@ -200,7 +200,7 @@ func (at Place) Accumulate(operator string, old, operand any) (any, error) {
 	case err != nil:
 		return nil, err
 	case operator == "+":
-		return concatenate(old, operand)
+		return env.arithmetic(operator, old, operand)
 	case isList:
 		return removeKeys(env, items, items, others), nil
 	}

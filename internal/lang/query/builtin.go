@@ -46,7 +46,7 @@ func adaptBuiltin(f *builtin.Function) func(*Env, []any) (any, error) {
 				err = badArguments()
 			}
 		}()
-		if textSize(f.Name, args) > value.MaxText {
+		if (f.Name == "replace" || f.Name == "join") && expansionBytes(f.Name, args) > value.MaxText {
 			return nil, value.ErrTooLarge
 		}
 
@@ -64,7 +64,10 @@ func adaptBuiltin(f *builtin.Function) func(*Env, []any) (any, error) {
 
 // callBuiltin calls f by whichever of expr's calling conventions it has.
 func callBuiltin(f *builtin.Function, args []any) (any, error) {
+	const shortSet = 16
 	switch {
+	case f.Name == "trim" && len(args) == 2 && len(args[1].(string)) > shortSet:
+		return trimSet(args[0].(string), args[1].(string)), nil
 	case f.Fast != nil && len(args) != 1:
 		return nil, fmt.Errorf("%s takes 1 argument", f.Name)
 	case f.Fast != nil:
@@ -76,17 +79,14 @@ func callBuiltin(f *builtin.Function, args []any) (any, error) {
 	return f.Func(args...)
 }
 
-// textSize estimates the length of the text that one of expr's functions would build, for the
-// functions whose result can be as large as the product of their arguments. It returns 0 for the
-// others.
-func textSize(name string, args []any) int {
-	switch {
-	case name == "replace" && len(args) > 2:
-		return strings.Count(args[0].(string), args[1].(string)) * len(args[2].(string))
-	case name == "join" && len(args) > 1:
-		return len(args[0].([]any)) * len(args[1].(string))
+// trimSet is trim(text, characters). The standard library searches the characters once for each
+// character of the text, which takes quadratic time.
+func trimSet(text, characters string) string {
+	set := map[rune]bool{}
+	for _, r := range characters {
+		set[r] = true
 	}
-	return 0
+	return strings.TrimFunc(text, func(r rune) bool { return set[r] })
 }
 
 // toExpr converts schema values to those that expr's functions take, in which an integer is an int.

@@ -81,7 +81,8 @@ func (c *Compiler) plainCall(n ast.Node, name string, f function, args []ast.Nod
 	c.Footprint.call(name, terms)
 
 	env := c.Env
-	run := func(args ...any) (any, error) { return f.run(env, args) }
+	call := metered(name, f)
+	run := func(args ...any) (any, error) { return call(env, args) }
 	var t term
 	if f.acceptsNil {
 		t = c.apply(n, result, run, terms...)

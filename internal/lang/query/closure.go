@@ -5,6 +5,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -74,7 +75,14 @@ func (c *Compiler) closure(name string, n *ast.PredicateNode, elem *schema.Type)
 		return c.apply(n, boolType, isTrue, c.cond(n.Node))
 	})
 
+	var mark budget.Mark
+	if c.Env.meter() != nil {
+		body.node = c.call(n, func(args ...any) (any, error) {
+			return args[0], endIteration(c.Env.meter(), mark, name, args[0])
+		}, body.node)
+	}
 	bind := c.call(n, func(args ...any) (any, error) {
+		mark = c.Env.meter().Mark()
 		item.value = fromVM(args[0])
 		position.value = fromVM(args[1])
 		total.value = fromVM(args[len(args)-1])

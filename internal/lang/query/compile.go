@@ -216,6 +216,7 @@ type nativeFunc func(args ...any) (any, error)
 // call registers fn with the VM, and returns a node that calls it. An error from fn gets the
 // position of n. Every call also checks whether the context has ended.
 func (c *Compiler) call(n ast.Node, fn nativeFunc, args ...ast.Node) ast.Node {
+	c.Env.chargeCompile()
 	name := strconv.Itoa(len(c.functions))
 	env := c.Env
 	expr := c.expr

@@ -189,6 +189,10 @@ func (c *Compiler) slice(n *ast.SliceNode) term {
 	}
 	return c.strict(n, commonType(args[0].typ, args[0].typ), func(args ...any) (any, error) {
 		if text, ok := args[0].(string); ok {
+			const bytesPerRune = 4
+			if err := c.Env.meter().Borrow((bytesPerRune + 1) * len(text)); err != nil {
+				return nil, err
+			}
 			runes, err := sliceItems([]rune(text), args[1], args[2])
 			return string(runes), err
 		}

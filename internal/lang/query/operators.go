@@ -69,7 +69,7 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 		return c.strict(n, boolType, compare, left, right).withBinaryShape(op, n, left, right)
 	case "..":
 		expectBoth(aNumber)
-		return c.strict(n, listOf(IntType), rangeOf, left, right)
+		return c.strict(n, listOf(IntType), c.Env.rangeOf, left, right)
 	case "contains", "startsWith", "endsWith", "matches":
 		expectBoth(aString)
 		return c.strict(n, boolType, c.Env.textTest(n.Operator), left, right).withBinaryShape(op, n, left, right)
@@ -87,7 +87,7 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 			result = stringType // joining the names of an enum gives a plain string
 		}
 	}
-	compute := func(args ...any) (any, error) { return Arithmetic(n.Operator, args[0], args[1]) }
+	compute := func(args ...any) (any, error) { return c.Env.arithmetic(n.Operator, args[0], args[1]) }
 	return c.strict(n, result, compute, left, right).withBinaryShape(op, n, left, right)
 }
 
@@ -259,13 +259,16 @@ func inRange(args ...any) (any, error) {
 }
 
 // rangeOf builds the list for a..b, which includes both ends.
-func rangeOf(args ...any) (any, error) {
+func (env *Env) rangeOf(args ...any) (any, error) {
 	lo, hi, err := integerBounds(args[0], args[1])
 	if err != nil || hi < lo {
 		return []any{}, err
 	}
 	if uint64(hi-lo) >= maxRange {
 		return nil, fmt.Errorf("a range holds at most %d numbers", maxRange)
+	}
+	if err := env.meter().Borrow(int(hi-lo+1) * value.PartBytes); err != nil {
+		return nil, err
 	}
 	items := make([]any, hi-lo+1)
 	for i := range items {
@@ -309,12 +312,15 @@ func (env *Env) textTest(operator string) nativeFunc {
 		}
 
 		if pattern == nil || pattern.String() != part {
+			if err := env.meter().Borrow(regexpBytes(part)); err != nil {
+				return nil, err
+			}
 			if pattern, err = regexp.Compile(part); err != nil {
 				return nil, err
 			}
 		}
-		const short = 256 // a text of up to this many bytes is matched without checking the context
-		if len(text) <= short {
+		const short = 256 // a text and a pattern of up to this many bytes are matched without checking the context
+		if len(text) <= short && len(part) <= short {
 			return pattern.MatchString(text), nil
 		}
 		return pattern.MatchReader(interruptible{strings.NewReader(text), env.Ctx}), context.Cause(env.Ctx)

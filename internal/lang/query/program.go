@@ -55,7 +55,12 @@ func (p *Program) Eval() (any, error) {
 	if p.code == nil {
 		return p.term.value, nil
 	}
+	meter := p.env.meter()
+	mark := meter.Mark()
 	v, err := p.machine.Run(p.code, nil)
+	if err == nil && meter != nil {
+		err = keepOnly(meter, mark, v)
+	}
 	if err == nil {
 		return v, nil
 	}
