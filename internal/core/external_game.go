@@ -11,8 +11,6 @@ import (
 // ErrDisconnected is in the error of every call once the connection to a game is lost.
 var ErrDisconnected = errors.New("the connection to the game is lost")
 
-var errNoAccess = errors.New("this world's data is the game's own, and is reached only where the game allows")
-
 // SyncPoint gives clients access to an external game's data, at moments when that is safe.
 // The time from Enter to Leave is called a lease.
 type SyncPoint interface {
@@ -44,19 +42,15 @@ type externalGame struct {
 	frame frameState
 	// request is the step or tick that a client is waiting for, or nil.
 	request *stepRequest
-
-	// clock is nil unless the game is sampled.
-	clock Clock
-	// clockPaused is the state of clock, as it was last read or set.
-	clockPaused bool
 }
 
 // NewExternal returns a world over a game's own storage, and the hooks that the game's loop calls.
 func NewExternal(b backend.External, syncPoint SyncPoint) (*World, FrameHooks) {
 	w := New(DefaultOptions())
 	w.store = journal.NewStore(b)
-	w.external = &externalGame{w: w, syncPoint: syncPoint, shadow: journal.Shadow{}}
-	return w, w.external
+	g := &externalGame{w: w, syncPoint: syncPoint, shadow: journal.Shadow{}}
+	w.control = g
+	return w, g
 }
 
 // invalidate notes that the game has run, and so may have changed anything.
@@ -67,22 +61,27 @@ func (g *externalGame) invalidate() {
 	g.w.version++
 }
 
-// beginLease takes the lock for a client, with access to the game's data. If it fails,
-// the client holds the lock all the same, but without that access.
-func (g *externalGame) beginLease(ctx context.Context) error {
-	gameRan, err := g.syncPoint.Enter(ctx)
+// enter takes the lock for a client, with access to the game's data. If it fails, the client holds
+// the lock all the same, but without that access. gameRan is as for [SyncPoint].
+func (g *externalGame) enter(ctx context.Context) (gameRan bool, err error) {
+	gameRan, err = g.syncPoint.Enter(ctx)
 	g.w.acquire()
 	g.accessible = err == nil
 	g.leased = err == nil
 	if err != nil {
-		return err
+		return false, err
 	}
 	g.w.beginHold(ctx)
 	if gameRan {
 		g.invalidate()
 	}
-	if g.clock != nil {
-		return g.beginSampledLease(ctx, gameRan)
+	return gameRan, nil
+}
+
+// beginLease is enter, followed by recording what the game has changed outside its systems.
+func (g *externalGame) beginLease(ctx context.Context) error {
+	if _, err := g.enter(ctx); err != nil {
+		return err
 	}
 
 	// A game that shares its own mutex can let a client in before its next frame begins.
@@ -95,9 +94,6 @@ func (g *externalGame) beginLease(ctx context.Context) error {
 
 // unlock releases the world's lock, and ends the lease if there is one.
 func (g *externalGame) unlock() {
-	if g.clock != nil {
-		g.endSampledLease()
-	}
 	leased := g.leased
 	g.accessible = false
 	g.leased = false

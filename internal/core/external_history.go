@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
@@ -118,14 +119,14 @@ func (g *externalGame) recordedTables() ([]*column.Layout, journal.Coverage) {
 	return tables, journal.CoversAll
 }
 
-// noteEdit brings the shadow up to date with a transaction that the world ran itself. It
+// NoteEdit implements [Control]. It brings the shadow up to date with a transaction that the world ran itself. It
 // returns the part of the entry that history can hold, which is the part that is shadowed.
-func (g *externalGame) noteEdit(ctx context.Context, entry *journal.Entry) *journal.Entry {
+func (g *externalGame) NoteEdit(ctx context.Context, entry *journal.Entry) *journal.Entry {
 	if entry.Cause == journal.ByRewind {
 		g.frame.running = false // The game has yet to reach the systems that are now next.
 	}
 	written := g.pagesAsWritten(entry)
-	addShadows := g.w.Paused() && g.clock == nil
+	addShadows := g.w.Paused() && g.w.Capabilities().Can(capability.ExactHistory)
 	g.w.observe(ctx, func(tx *journal.Tx) { g.shadow.ApplyEdit(tx, entry, addShadows) })
 	for _, page := range written {
 		g.shadow[page.Layout][page.N] = page
@@ -139,7 +140,7 @@ func (g *externalGame) noteEdit(ctx context.Context, entry *journal.Entry) *jour
 // pagesAsWritten returns the shadowed pages with only the entry's changes applied. Subscribers
 // have seen exactly that, so whatever else the game did to those pages shows in the next capture.
 func (g *externalGame) pagesAsWritten(entry *journal.Entry) (pages []*column.Page) {
-	if len(g.w.subscribers) == 0 && g.clock == nil {
+	if len(g.w.subscribers) == 0 && g.w.Capabilities().Can(capability.ExactHistory) {
 		return nil
 	}
 	for patch := range entry.Patches() {

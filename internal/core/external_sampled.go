@@ -32,33 +32,42 @@ type Clock interface {
 	Step(ctx context.Context, system string) error
 }
 
+// sampledGame is the [Control] of a game that is reached through an [backend.External] backend and a [Clock].
+type sampledGame struct {
+	*externalGame
+	clock Clock
+	// clockPaused is the state of clock, as it was last read or set.
+	clockPaused bool
+}
+
 // NewSampled returns a world over a game in another process.
 func NewSampled(b backend.External, syncPoint SyncPoint, clock Clock) *World {
-	w, _ := NewExternal(b, syncPoint)
-	w.external.clock = clock
+	w, hooks := NewExternal(b, syncPoint)
+	w.control = &sampledGame{externalGame: hooks.(*externalGame), clock: clock}
 	w.pacedByGame = true
 	return w
 }
 
-// sampledGame returns the world's external game if that is sampled, or else nil.
-func (w *World) sampledGame() *externalGame {
-	if w.external == nil || w.external.clock == nil {
-		return nil
+// Lock implements [Control].
+func (g *sampledGame) Lock(ctx context.Context) error {
+	gameRan, err := g.enter(ctx)
+	if err == nil {
+		err = g.beginSampledLease(ctx, gameRan)
 	}
-	return w.external
+	if err != nil {
+		g.Unlock()
+	}
+	return err
 }
 
-// SyncPause passes a Pause or Resume on to a sampled game now. [World.Unlock] does so
-// too, but cannot report an error.
-func (w *World) SyncPause(ctx context.Context) error {
-	if g := w.sampledGame(); g != nil {
-		return g.pushPause(ctx)
-	}
-	return nil
+// Unlock implements [Control].
+func (g *sampledGame) Unlock() {
+	g.endSampledLease()
+	g.unlock()
 }
 
 // beginSampledLease takes a sample before a client's command, unless that is a background read.
-func (g *externalGame) beginSampledLease(ctx context.Context, gameRan bool) error {
+func (g *sampledGame) beginSampledLease(ctx context.Context, gameRan bool) error {
 	if gameRan {
 		if err := g.pullPause(ctx); err != nil {
 			return err
@@ -85,9 +94,9 @@ func (g *externalGame) beginSampledLease(ctx context.Context, gameRan bool) erro
 
 // endSampledLease runs before the lock is released. It shadows the tables that the client has
 // just begun to record, so that the next sample has something to be compared with.
-func (g *externalGame) endSampledLease() {
+func (g *sampledGame) endSampledLease() {
 	ctx := context.Background()
-	_ = g.pushPause(ctx) // The pause and resume commands report this error themselves.
+	_ = g.SyncPause(ctx) // The pause and resume commands report this error themselves.
 	if !g.accessible {
 		return
 	}
@@ -100,7 +109,7 @@ func (g *externalGame) endSampledLease() {
 }
 
 // sample is capture, after one scan that fetches all the tables together.
-func (g *externalGame) sample(
+func (g *sampledGame) sample(
 	ctx context.Context,
 	author journal.Author,
 	layouts []*column.Layout,
@@ -124,7 +133,7 @@ func (g *externalGame) sample(
 }
 
 // pullPause pauses or resumes the world if the game, or another tool, has done so to the game.
-func (g *externalGame) pullPause(ctx context.Context) error {
+func (g *sampledGame) pullPause(ctx context.Context) error {
 	paused, err := g.clock.Paused(ctx)
 	if err == nil && paused != g.clockPaused {
 		g.adoptPause(paused)
@@ -132,9 +141,9 @@ func (g *externalGame) pullPause(ctx context.Context) error {
 	return err
 }
 
-// pushPause pauses or resumes the game to match its world. If that fails, the world goes
+// SyncPause implements [Control]. It pauses or resumes the game to match its world. If that fails, the world goes
 // back to matching the game.
-func (g *externalGame) pushPause(ctx context.Context) error {
+func (g *sampledGame) SyncPause(ctx context.Context) error {
 	paused := g.w.Paused()
 	if paused == g.clockPaused {
 		return nil
@@ -147,7 +156,7 @@ func (g *externalGame) pushPause(ctx context.Context) error {
 	return nil
 }
 
-func (g *externalGame) adoptPause(paused bool) {
+func (g *sampledGame) adoptPause(paused bool) {
 	g.clockPaused = paused
 	if paused {
 		g.w.Pause(Game)
@@ -156,9 +165,9 @@ func (g *externalGame) adoptPause(paused bool) {
 	}
 }
 
-// stepSampled has the game run a system, between two samples of everything.
-func (g *externalGame) stepSampled(ctx context.Context, system string) (*journal.Entry, error) {
-	if err := g.pushPause(ctx); err != nil {
+// Step implements [Control]. It has the game run a system, between two samples of everything.
+func (g *sampledGame) Step(ctx context.Context, system string) (*journal.Entry, error) {
+	if err := g.SyncPause(ctx); err != nil {
 		return nil, err
 	}
 	tables := g.allTables()
@@ -175,9 +184,9 @@ func (g *externalGame) stepSampled(ctx context.Context, system string) (*journal
 	return g.sample(ctx, author, tables, journal.CoversAll, nil)
 }
 
-// keepSampling samples the game for as long as anything is recorded, until ctx ends.
+// Drive implements [Control]. It samples the game for as long as anything is recorded, until ctx ends.
 // It reports only the first error of a run of failures.
-func (g *externalGame) keepSampling(ctx context.Context, report func(error)) {
+func (g *sampledGame) Drive(ctx context.Context, _ bool, report func(error)) {
 	failing := false
 	interval := minSampleInterval
 	for {
@@ -191,7 +200,7 @@ func (g *externalGame) keepSampling(ctx context.Context, report func(error)) {
 		}
 		tables, _ := g.recordedTables()
 		paused := g.w.Paused()
-		g.unlock()
+		g.Unlock()
 		if tables == nil {
 			continue
 		}
@@ -201,8 +210,10 @@ func (g *externalGame) keepSampling(ctx context.Context, report func(error)) {
 			leaseCtx = Background(ctx) // This lease only checks whether the game has resumed.
 		}
 		start := time.Now()
-		err := g.beginLease(leaseCtx)
-		g.unlock()
+		err := g.Lock(leaseCtx)
+		if err == nil {
+			g.Unlock()
+		}
 		if err != nil && !failing && ctx.Err() == nil {
 			report(err)
 		}

@@ -27,7 +27,7 @@ func (w *World) Held() time.Duration { return time.Duration(w.held.total.Load())
 
 // LockHoldsGame reports whether the game must wait while a client has the lock. A game in another
 // process does not. It needs no lock.
-func (w *World) LockHoldsGame() bool { return w.external == nil || w.SpreadsReads() }
+func (w *World) LockHoldsGame() bool { return w.runsOwnSystems() || w.SpreadsReads() }
 
 // beginHold starts the clock for a client that has just taken the lock.
 func (w *World) beginHold(ctx context.Context) {

@@ -50,10 +50,7 @@ type subscriber struct {
 // Subscribe calls fn, under the lock, with each entry from now on, recorded with its
 // new values. It ends when fn returns false, or when stop is called with the lock held.
 func (w *World) Subscribe(fn func(*journal.Entry) bool) (stop func()) {
-	if g := w.external; g != nil {
-		// If this fails, the next system run tries again.
-		_ = g.catchUp(context.Background(), g.allTables())
-	}
+	w.control.RecordAll()
 	added := &subscriber{deliver: fn}
 	w.subscribers = append(w.subscribers, added)
 	return func() {
@@ -64,10 +61,7 @@ func (w *World) Subscribe(fn func(*journal.Entry) bool) (stop func()) {
 // record publishes a transaction that the world ran itself, as opposed to changes that
 // it found in an external game.
 func (w *World) record(ctx context.Context, entry *journal.Entry) {
-	if w.external != nil {
-		entry = w.external.noteEdit(ctx, entry)
-	}
-	w.publish(ctx, entry)
+	w.publish(ctx, w.control.NoteEdit(ctx, entry))
 }
 
 // publish gives the entry just committed to history, the subscribers and the breakpoints.

@@ -20,18 +20,7 @@ func (w *World) Lock(ctx context.Context) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	if w.external == nil {
-		if err := w.tryAcquire(ctx); err != nil {
-			return err
-		}
-		w.beginHold(ctx)
-		return nil
-	}
-	err := w.external.beginLease(ctx)
-	if err != nil {
-		w.external.unlock()
-	}
-	return err
+	return w.control.Lock(ctx)
 }
 
 // LockState takes the lock for work that needs no transaction, such as reading
@@ -47,13 +36,7 @@ func (w *World) TryLockState(ctx context.Context) error {
 }
 
 // Unlock ends a [World.Lock] or a [World.LockState].
-func (w *World) Unlock() {
-	if w.external != nil {
-		w.external.unlock()
-	} else {
-		w.release()
-	}
-}
+func (w *World) Unlock() { w.control.Unlock() }
 
 // Do takes the lock, calls fn, and unlocks. Inside a [World.Visit], it only calls fn.
 func (w *World) Do(ctx context.Context, fn func() error) error {

@@ -6,14 +6,8 @@ import (
 	"time"
 )
 
-// Drive ticks the world at its rate until ctx ends, taking the lock for each tick.
-// With runAlways, the systems marked Always run during a pause too. report gets
-// the errors that [World.Tick] would return.
-func (w *World) Drive(ctx context.Context, runAlways bool, report func(error)) {
-	if g := w.sampledGame(); g != nil {
-		g.keepSampling(ctx, report)
-		return
-	}
+// driveAtRate ticks the world at its rate until ctx ends. See [World.Drive].
+func (w *World) driveAtRate(ctx context.Context, runAlways bool, report func(error)) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	next := time.Now()

@@ -11,33 +11,21 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// Step runs the named system out of turn or, given no name, the next one that is due.
-// The entry is nil if a breakpoint or the end of the tick came first.
-func (w *World) Step(ctx context.Context, name string) (*journal.Entry, error) {
-	if g := w.sampledGame(); g != nil {
-		return g.stepSampled(ctx, name)
-	}
-	if name == "" {
-		return w.stepNext(ctx)
-	}
-	sys, err := w.store.Meta.Resolve(name)
-	if err != nil {
-		return nil, err
-	}
-	if sys.External {
-		return w.external.requestStep(ctx, byStepCommand, sys.Name)
-	}
-	return w.stepOutOfTurn(ctx, sys)
-}
-
-func (w *World) stepNext(ctx context.Context) (*journal.Entry, error) {
+// systemToStep returns the system that a user means by name. Given no name it returns nil, after
+// checking that there is some system to run.
+func (w *World) systemToStep(name string) (*journal.System, error) {
 	meta := &w.store.Meta
+	if name != "" {
+		return meta.Resolve(name)
+	}
 	if !slices.ContainsFunc(meta.Systems, func(sys *journal.System) bool { return w.runnable(meta, sys) }) {
 		return nil, errors.New("there is no system to run")
 	}
-	if w.external != nil {
-		return w.external.requestStep(ctx, byStepCommand, "")
-	}
+	return nil, nil
+}
+
+// stepNext runs the next system that is due.
+func (w *World) stepNext(ctx context.Context) (*journal.Entry, error) {
 	w.stop = nil
 	for stops := w.stopCount; w.stopCount == stops; {
 		if err := context.Cause(ctx); err != nil {

@@ -43,7 +43,7 @@ func (w *World) setGameDT(dt time.Duration) {
 
 func (w *World) tick(ctx context.Context, dt float64, runAlways bool) error {
 	switch {
-	case w.external != nil:
+	case !w.runsOwnSystems():
 		return errors.New("this world's ticks are the frames of its game")
 	case !w.Paused():
 		return w.finishTick(ctx, byGameLoop)
@@ -51,15 +51,6 @@ func (w *World) tick(ctx context.Context, dt float64, runAlways bool) error {
 		return w.runAlwaysSystems(ctx, dt)
 	}
 	return nil
-}
-
-// FinishTick runs the rest of the tick for a client, unless a breakpoint comes first.
-func (w *World) FinishTick(ctx context.Context) error {
-	if w.external != nil {
-		_, err := w.external.requestStep(ctx, byTickCommand, "")
-		return err
-	}
-	return w.finishTick(ctx, byTickCommand)
 }
 
 func (w *World) finishTick(ctx context.Context, initiator trigger) error {

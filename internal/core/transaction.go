@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ecsctl/ecsctl/internal/budget"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -19,7 +20,7 @@ func (w *World) View(ctx context.Context, fn func(*journal.Tx) error) error {
 	tx := w.store.Begin(ctx, journal.Author{}, journal.ReadOnly)
 	defer tx.Close()
 	tx.DT = w.tickLength()
-	tx.FewRows = w.external != nil && InVisit(ctx)
+	tx.FewRows = !w.Capabilities().Can(capability.DirectReads) && InVisit(ctx)
 	return journal.Catch(func() error { return fn(tx) })
 }
 
@@ -110,7 +111,7 @@ func (w *World) transact(ctx context.Context, author journal.Author, mode journa
 	committed = true
 
 	entry := tx.Commit()
-	if w.external != nil {
+	if w.store.External != nil {
 		entry.Warnings = w.store.External.Warnings()
 	}
 	return entry, nil
@@ -118,8 +119,8 @@ func (w *World) transact(ctx context.Context, author journal.Author, mode journa
 
 // beginBackend begins the backend's transaction. The journal's transactions run inside it.
 func (w *World) beginBackend(ctx context.Context, mode journal.Mode) error {
-	if w.external != nil && !w.external.accessible {
-		return errNoAccess
+	if err := w.control.CheckAccess(); err != nil {
+		return err
 	}
 	if w.store.Durable != nil {
 		return w.beginDatabase(ctx, mode)

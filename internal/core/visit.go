@@ -39,9 +39,10 @@ func InVisit(ctx context.Context) bool { return ctx.Value(visitKey{}) != nil }
 func (w *World) SpreadsReads() bool { return w.frameRunner() != nil }
 
 func (w *World) frameRunner() FrameRunner {
-	if w.external == nil {
+	game, ok := w.control.(*externalGame)
+	if !ok {
 		return nil
 	}
-	runner, _ := w.external.syncPoint.(FrameRunner)
+	runner, _ := game.syncPoint.(FrameRunner)
 	return runner
 }

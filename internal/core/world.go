@@ -24,8 +24,8 @@ type World struct {
 	held holdClock
 
 	store *journal.Store
-	// external is nil unless the data is in a game's own storage.
-	external *externalGame
+	// control decides when the data may be touched, and moves time.
+	control Control
 	// version changes with every commit that changes something, and on pause and resume.
 	version uint64
 	// reloads counts how often another process was found to have committed to the database.
@@ -105,6 +105,7 @@ func New(options Options) *World {
 		historyLimit: options.HistoryLimit,
 		systemStats:  map[string]*systemStats{},
 	}
+	w.control = ownControl{w}
 	w.store.Meta.Seed = options.Seed
 	w.store.Meta.Rate = options.Rate
 	w.store.Cores = options.Cores
