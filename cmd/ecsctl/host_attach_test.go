@@ -11,7 +11,7 @@ import (
 
 func (g *hosted) inspect(flags ...string) *console {
 	g.Helper()
-	return openConsole(g.T, g.command("ecsctl", append([]string{"attach", g.name}, flags...)...)).sees("running", "player")
+	return openConsole(g.TB, g.command("ecsctl", append([]string{"attach", g.name}, flags...)...)).sees("running", "player")
 }
 
 // freeze has the inspector pause the game and set a breakpoint that would stop it again at once.

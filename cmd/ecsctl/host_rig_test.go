@@ -5,8 +5,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
@@ -15,9 +13,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-
-	"github.com/charmbracelet/x/vt"
-	"github.com/creack/pty"
 )
 
 // buildHosts builds the games with their own ECS, with the race detector if this test has it.
@@ -26,7 +21,8 @@ var buildHosts = sync.OnceValue(func() error {
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	out, err := exec.Command("go", append(args, module+"/examples/platformer/cmd/platformer", "./testdata/trapgame")...).CombinedOutput()
+	args = append(args, module+"/examples/platformer/cmd/platformer", "./testdata/trapgame", "./testdata/crowdgame")
+	out, err := exec.Command("go", args...).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
@@ -106,71 +102,4 @@ func (g *hosted) socket() string {
 		}
 	}
 	panic("the sandbox has no socket directory")
-}
-
-// console is a program on a terminal.
-type console struct {
-	testing.TB
-	cmd *exec.Cmd
-	pty *os.File
-
-	mu     sync.Mutex
-	screen *vt.Emulator
-}
-
-func openConsole(t testing.TB, cmd *exec.Cmd) *console {
-	t.Helper()
-	f, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 150, Rows: 40})
-	if err != nil {
-		t.Fatal(err)
-	}
-	c := &console{TB: t, cmd: cmd, pty: f, screen: vt.NewEmulator(150, 40)}
-	var copying sync.WaitGroup
-	copying.Go(func() {
-		_, _ = io.Copy(c, f)
-		_ = c.screen.InputPipe().(io.Closer).Close()
-	})
-	copying.Go(func() { // the terminal's answers to queries
-		_, _ = io.Copy(f, c.screen)
-		_, _ = io.Copy(io.Discard, c.screen)
-	})
-	t.Cleanup(func() {
-		kill(cmd)
-		_ = f.Close()
-		copying.Wait()
-	})
-	return c
-}
-
-func (c *console) Write(output []byte) (int, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.screen.Write(output)
-}
-
-func (c *console) text() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.screen.String()
-}
-
-func (c *console) press(keys string) *console {
-	c.Helper()
-	if _, err := c.pty.WriteString(keys); err != nil {
-		c.Fatal(err)
-	}
-	return c
-}
-
-// sees waits until the screen shows all the parts at once.
-func (c *console) sees(parts ...string) *console {
-	c.Helper()
-	var screen string
-	if !poll(func() bool {
-		screen = c.text()
-		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(screen, part) })
-	}) {
-		c.Fatalf("want %q on the screen:\n%s", parts, screen)
-	}
-	return c
 }

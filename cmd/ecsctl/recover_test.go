@@ -37,7 +37,7 @@ func (s *sandbox) recoveryFiles() []string {
 }
 
 func (s *sandbox) openPrompt() *console {
-	return openConsole(s.T, s.command("ecsctl", "repl", "save.json"))
+	return openConsole(s.TB, s.command("ecsctl", "repl", "save.json"))
 }
 
 // stop sends a signal, and returns the exit status.

@@ -10,12 +10,12 @@ import (
 
 // sandbox runs programs in a folder of their own, where they see only each other's sockets.
 type sandbox struct {
-	*testing.T
+	testing.TB
 	dir string
 	env []string
 }
 
-func newSandbox(t *testing.T) *sandbox {
+func newSandbox(t testing.TB) *sandbox {
 	t.Helper()
 	sockets, err := socketDirectory(t.Cleanup)
 	if err != nil {

@@ -81,6 +81,25 @@ func (g *Game) Start() {
 	g.waitUntilListening()
 }
 
+// ProcessorTime returns the processor time that the game has used. It works only on Linux.
+func (g *Game) ProcessorTime() time.Duration {
+	g.t.Helper()
+	const (
+		clockTick = 10 * time.Millisecond
+		userField = 13 // The system time follows it.
+	)
+	stat, err := os.ReadFile("/proc/" + strconv.Itoa(g.cmd.Process.Pid) + "/stat")
+	if err != nil {
+		g.t.Skip(err)
+	}
+	var total time.Duration
+	for _, field := range bytes.Fields(stat)[userField:][:2] {
+		ticks, _ := strconv.Atoi(string(field))
+		total += time.Duration(ticks) * clockTick
+	}
+	return total
+}
+
 func (g *Game) waitUntilListening() {
 	g.t.Helper()
 	for {
