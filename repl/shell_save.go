@@ -47,7 +47,7 @@ func (s *Shell) prepareSave(ctx context.Context, target string, snapshot Snapsho
 	origin := snapshot.origin
 	switch {
 	case target == "":
-		return nil, errors.New("this world did not come from a file; say where to save it")
+		return nil, errors.New("this world has no file of its own; say where to save it")
 
 	case database.Is(target) || (database.Named(target) && target != s.SavePath):
 		return func() error { return database.Save(ctx, target, content, snapshot.Force) }, nil

@@ -75,7 +75,7 @@ func TestSave(t *testing.T) {
 		shell.Conn = conn
 		return shell.Run(t.Context(), text, func(repl.Result) {})
 	}
-	wantFailure(t, run(repl.Shell{}, "save"), "1:1: this world did not come from a file; say where to save it")
+	wantFailure(t, run(repl.Shell{}, "save"), "1:1: this world has no file of its own; say where to save it")
 	wantFailure(t, run(repl.Shell{}, "save damaged.json"), "will not overwrite")
 	wantFailure(t, run(repl.Shell{}, "save nowhere/a.json"), "1:1: ")
 	wantFailure(t, run(repl.Shell{}, "save (1)"), "want the name of a file, got 1")

@@ -33,6 +33,7 @@ type catalogEntry struct {
 	resource   bool
 	indexes    []string       // the names of the indexed columns
 	layout     *column.Layout // the component in this process; it is not stored
+	columns    []sqlColumn    // the columns of the SQL table; they are not stored either
 }
 
 // createCatalog creates the tables of an empty world.

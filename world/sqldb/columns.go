@@ -30,23 +30,60 @@ type sqlColumn struct {
 	kind columnKind
 }
 
-// maxColumns is the number of columns that always fit in a PostgreSQL row. A wider component is
-// stored as a single JSON column.
+// maxColumns is the number of columns beyond which a component is stored as a single JSON column.
 const maxColumns = 400
 
-// columnsFor returns the columns for a component of type t: one for each field, with nested
-// structs flattened. The result is part of the stored format, so it must not change.
-func columnsFor(t *schema.Type) []sqlColumn {
+// columnsFor returns the columns of a new table for a component of type t. If its fields might not
+// fit in a row, it has a single JSON column.
+func (d *dialect) columnsFor(t *schema.Type) []sqlColumn {
+	columns := flatColumns(t)
+	if d.maxRowBytes > 0 && worstRowBytes(columns) > d.maxRowBytes {
+		return jsonColumn(t)
+	}
+	return columns
+}
+
+// flatColumns returns a column for each field of type t, with nested structs flattened. The result
+// is part of the stored format, so it must not change.
+func flatColumns(t *schema.Type) []sqlColumn {
 	columns := appendColumns(nil, t, nil, "")
 	if len(columns) > maxColumns {
-		columns = []sqlColumn{{typ: t, kind: jsonKind}}
+		return jsonColumn(t)
 	}
+	return withUniqueNames(columns)
+}
+
+func jsonColumn(t *schema.Type) []sqlColumn {
+	return withUniqueNames([]sqlColumn{{typ: t, kind: jsonKind}})
+}
+
+func withUniqueNames(columns []sqlColumn) []sqlColumn {
 	taken := slices.Clone(reservedColumns)
 	for i := range columns {
 		columns[i].name = uniqueName(columns[i].name, taken)
 		taken = append(taken, columns[i].name)
 	}
 	return columns
+}
+
+// worstRowBytes returns the size of the largest row that PostgreSQL could make of the columns. It
+// moves a long text out of the row, but never one of 24 bytes or fewer.
+func worstRowBytes(columns []sqlColumn) int {
+	const headerBytes, keyBytes = 23, 8
+	alignUp := func(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+	nullBitmapBytes := alignUp(1+len(columns), 8) / 8
+	size := alignUp(headerBytes+nullBitmapBytes, 8) + keyBytes
+	for _, col := range columns {
+		switch col.kind {
+		case boolKind:
+			size++
+		case textKind, jsonKind, uintKind:
+			size = alignUp(size, 4) + 24
+		default:
+			size = alignUp(size, 8) + 8
+		}
+	}
+	return size
 }
 
 // appendColumns appends the columns for the value of type t at the given path and dotted name.

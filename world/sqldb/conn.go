@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/format/database"
@@ -31,6 +33,11 @@ type conn struct {
 	label   string // the target without its password, for errors
 	address string // identifies the database for [database.Same]
 	pool    *sql.DB
+	// settings holds the statements that follow the beginning of each transaction, or "".
+	settings string
+	// pooled is set behind a pooler, where a prepared statement cannot outlive its transaction.
+	pooled bool
+	file   *sqliteFile // nil for a server
 
 	ctx        context.Context      // the context of the current transaction
 	active     *sql.Conn            // nil while disconnected
@@ -49,10 +56,11 @@ func newConn(target string, create bool) (c conn, err error) {
 	c = conn{dialect: dialectOf(target), label: secret.HideURL(target)}
 	if c.dialect == sqlite {
 		target, err = filepath.Abs(target)
+		c.file = &sqliteFile{path: target}
 		c.address = database.FileAddress(target)
 	}
 	if err == nil {
-		c.pool, err = c.openPool(target, create)
+		c.pool, c.settings, err = c.openPool(target, create)
 	}
 	return c, wrapError(c.label, err)
 }
@@ -63,16 +71,36 @@ func (c *conn) dial(ctx context.Context) (err error) {
 	if err != nil || c.addressQuery == "" {
 		return err
 	}
-	err = c.active.QueryRowContext(ctx, c.addressQuery).Scan(&c.address)
+	err = c.identifyServer(ctx)
 	if err != nil {
 		c.disconnect()
 	}
 	return err
 }
 
-// beginTx runs the statement that begins a transaction. It replaces a connection that was lost
+// identifyServer sets c.address and c.pooled. The address depends on the settings, so it is read in
+// a transaction.
+func (c *conn) identifyServer(ctx context.Context) error {
+	if _, err := c.active.ExecContext(ctx, joinStatements("BEGIN", c.settings)); err != nil {
+		return err
+	}
+	var serverPID int64
+	if err := c.active.QueryRowContext(ctx, c.addressQuery).Scan(&c.address, &serverPID); err != nil {
+		return err
+	}
+	c.pooled = isBehindPooler(c.active, serverPID)
+	_, err := c.active.ExecContext(ctx, "ROLLBACK")
+	return err
+}
+
+// joinStatements joins the statements that are not empty, so that they take one round trip.
+func joinStatements(statements ...string) string {
+	return strings.Join(slices.DeleteFunc(statements, func(s string) bool { return s == "" }), "; ")
+}
+
+// beginTx runs the statements that begin a transaction. It replaces a connection that was lost
 // while idle.
-func (c *conn) beginTx(ctx context.Context, statement string) error {
+func (c *conn) beginTx(ctx context.Context, state txState, statement string) error {
 	if c.pool == nil {
 		return wrapError(c.label, errClosed)
 	}
@@ -83,6 +111,11 @@ func (c *conn) beginTx(ctx context.Context, statement string) error {
 		if !reused {
 			if err := c.dial(ctx); err != nil {
 				return c.describeError(err)
+			}
+		}
+		if c.file != nil {
+			if err := c.checkFile(ctx, state); err != nil {
+				return wrapError(c.label, err)
 			}
 		}
 		_, err := c.active.ExecContext(ctx, statement)

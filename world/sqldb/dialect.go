@@ -12,8 +12,9 @@ import (
 // the database does not need it.
 type dialect struct {
 	name string
-	// openPool returns a pool for the target. If create is set, it may create the database.
-	openPool func(target string, create bool) (*sql.DB, error)
+	// openPool returns a pool for the target. If create is set, it may create the database. It
+	// also returns the statements, if any, that must follow the beginning of each transaction.
+	openPool func(target string, create bool) (pool *sql.DB, settings string, err error)
 	// errorHint says what a driver error means for the user, or returns "".
 	errorHint func(error) string
 	// numberedParams is set if parameters are written $1, $2 and so on, instead of ?.
@@ -21,6 +22,8 @@ type dialect struct {
 
 	// beginRead and beginWrite begin a read-only and a read-write transaction.
 	beginRead, beginWrite string
+	// lockForRead keeps the schema from changing during a read.
+	lockForRead string
 	// forUpdate is the clause with which a writer locks the revision, so that writers take turns.
 	forUpdate string
 	// lockForCreate keeps two processes from creating a world at the same time.
@@ -28,7 +31,8 @@ type dialect struct {
 	// lockForDDL waits for readers to finish before the schema changes.
 	lockForDDL string
 
-	// addressQuery selects a string that identifies the server, database and schema.
+	// addressQuery selects a string that identifies the server, database and schema, and then
+	// the id of the server's process.
 	addressQuery string
 	// takenNamesQuery selects the names that a new table cannot have.
 	takenNamesQuery string
@@ -46,6 +50,8 @@ type dialect struct {
 
 	// columnTypes holds the SQL type for each kind of column.
 	columnTypes [numKinds]string
+	// maxRowBytes is the size of the largest row, or 0 if there is no limit that matters.
+	maxRowBytes int
 	// strictText is set if text must be valid UTF-8 without NUL. Other strings are stored escaped,
 	// so the database cannot be trusted to sort strings.
 	strictText bool

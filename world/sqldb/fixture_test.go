@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -133,10 +134,19 @@ func (c client) refused(text, part string) {
 	wantError(c.t, err, part)
 }
 
+// openDirectly connects as another program would.
+func openDirectly(target string) (*sql.DB, error) {
+	if dialectOf(target) == postgres {
+		return sql.Open("pgx", target)
+	}
+	pool, _, err := openSQLite(target, true)
+	return pool, err
+}
+
 // execSQL runs statements on a separate connection, as another program would.
 func execSQL(t testing.TB, target, statements string) {
 	t.Helper()
-	pool, err := dialectOf(target).openPool(target, true)
+	pool, err := openDirectly(target)
 	must(t, err)
 	defer pool.Close()
 	_, err = pool.ExecContext(t.Context(), statements)
@@ -146,7 +156,7 @@ func execSQL(t testing.TB, target, statements string) {
 // querySQL runs a query on a separate connection, and returns the rows with | between their columns.
 func querySQL(t testing.TB, target, query string) string {
 	t.Helper()
-	pool, err := dialectOf(target).openPool(target, true)
+	pool, err := openDirectly(target)
 	must(t, err)
 	defer pool.Close()
 	rows, err := pool.QueryContext(t.Context(), query)

@@ -43,6 +43,7 @@ func (s *store) loadCatalog(meta *journal.Meta) map[*column.Layout]backend.Table
 	byLayout := map[*column.Layout]backend.Table{}
 	for i, t := range tables {
 		t.entry = entries[i]
+		t.columns = entries[i].columns
 		t.indexes = entries[i].indexes
 		byLayout[t.layout] = t
 	}
@@ -84,6 +85,7 @@ func (s *store) tablesFor(entries []*catalogEntry, idsChanged bool) []*table {
 			t = s.newTable(s.parseDefinition(entry))
 		}
 		entry.layout = t.layout
+		entry.columns = s.storedColumns(entry)
 		tables = append(tables, t)
 	}
 	for _, t := range s.tables {
@@ -93,6 +95,24 @@ func (s *store) tablesFor(entries []*catalogEntry, idsChanged bool) []*table {
 		}
 	}
 	return tables
+}
+
+// storedColumns returns the columns of an entry's table. Earlier versions of ecsctl gave a column
+// to each field even if a row might not fit, so such a table has to be looked at.
+func (s *store) storedColumns(entry *catalogEntry) []sqlColumn {
+	const countColumns = "SELECT count(*) FROM pg_catalog.pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0"
+	columns := s.columnsFor(entry.layout.Type)
+	if s.maxRowBytes == 0 || len(columns) != 1 {
+		return columns
+	}
+	flat := flatColumns(entry.layout.Type)
+	if len(flat) == 1 {
+		return columns
+	}
+	if n, _ := s.queryInt(countColumns, quote(entry.table)); int(n) > len(flat) {
+		return flat
+	}
+	return columns
 }
 
 // reusableTable returns the open table that has the entry's definition, or nil. A definition may

@@ -11,10 +11,14 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// maxJoins and maxSelectedColumns are well within the limits of both databases.
+// These limits on one query are well within the limits of both databases.
 const (
 	maxJoins           = 32
 	maxSelectedColumns = 1000
+	maxParameters      = 30_000
+	maxSortKeys        = 1000
+	// maxDepth limits the nesting of the WHERE clause, in which each further condition adds a level.
+	maxDepth = 300
 )
 
 // search is a [backend.QuerySpec] translated to SQL.
@@ -29,8 +33,9 @@ type search struct {
 	// usesDirtyTable is set if a joined table has edits that the database does not have yet.
 	usesDirtyTable bool
 
-	where   []*sqlExpr // the conditions, which are joined with AND
-	orderBy *sqlExpr   // the order of a window, or nil if SQL cannot produce it
+	where      []*sqlExpr // the conditions, which are joined with AND
+	orderBy    *sqlExpr   // the order of a window, or nil if SQL cannot produce it
+	parameters int        // the number of parameters in where and orderBy
 
 	read   []*table     // the tables that the caller will read for each match
 	output []*plan.Node // the expressions that the caller will evaluate in a window, or nil if unknown
@@ -45,8 +50,11 @@ func (s *store) Plan(spec backend.QuerySpec) *backend.Pushdown {
 		q.where = append(q.where, &sqlExpr{text: "t0.entity < ?", args: []any{int64(spec.Below)}})
 	}
 	translated, exact := q.addConditions(spec.Where)
-	if exact {
+	if exact && len(spec.Order) <= maxSortKeys {
 		q.orderBy = q.translateOrder(spec.Order)
+		if q.orderBy != nil && !q.reserve(q.orderBy, 0) {
+			q.orderBy = nil
+		}
 	}
 	for _, t := range spec.Read {
 		q.read = append(q.read, t.(*table))
@@ -88,7 +96,7 @@ func (q *search) addConditions(nodes []*plan.Node) (translated int, exact bool) 
 	exact = true
 	for _, n := range nodes {
 		numJoined := len(q.joined)
-		if condition := q.translateCondition(n); condition != nil {
+		if condition := q.translateCondition(n); condition != nil && q.reserve(condition, len(conditions)) {
 			conditions = append(conditions, condition)
 			continue
 		}
@@ -103,6 +111,16 @@ func (q *search) addConditions(nodes []*plan.Node) (translated int, exact bool) 
 	}
 	q.where = append(q.where, conditions...)
 	return len(conditions), exact
+}
+
+// reserve reports whether the query has room for x after some earlier conditions. If so, it counts
+// the parameters of x.
+func (q *search) reserve(x *sqlExpr, earlier int) bool {
+	if earlier+x.depth > maxDepth || q.parameters+len(x.args) > maxParameters {
+		return false
+	}
+	q.parameters += len(x.args)
+	return true
 }
 
 func treatNullAsTrue(conditions []*sqlExpr) {

@@ -129,9 +129,12 @@ func TestAWriterThatWaitsTooLongIsToldWhy(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, fresh func(testing.TB) string) {
 		target := fresh(t)
 		busy, waiting := create(t, target), create(t, target)
-		shortTimeout := map[*dialect]string{sqlite: "PRAGMA busy_timeout = 1", postgres: "SET lock_timeout = 1"}
-		_, err := waiting.store.active.ExecContext(t.Context(), shortTimeout[dialectOf(target)])
-		must(t, err)
+		if dialectOf(target) == postgres {
+			waiting = create(t, target+"&lock_timeout=1")
+		} else {
+			_, err := waiting.store.active.ExecContext(t.Context(), "PRAGMA busy_timeout = 1")
+			must(t, err)
+		}
 		must(t, busy.World().Update(func(*world.Tx) error {
 			wantError(t, waiting.store.Begin(t.Context()), lockTimeoutMessage)
 			return nil

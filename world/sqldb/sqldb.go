@@ -82,7 +82,7 @@ func openStore(ctx context.Context, target string, opts openOptions) (*store, er
 	s := newStore(c)
 
 	var exists bool
-	err = s.begin(ctx, reading, "BEGIN", func() { exists = s.findWorld(opts) })
+	err = s.begin(ctx, reading, joinStatements("BEGIN", s.settings), func() { exists = s.findWorld(opts) })
 	s.Rollback()
 	if err == nil && (!exists || opts.replace) {
 		s.setUp = func() { s.createOrEmptyWorld(opts) }

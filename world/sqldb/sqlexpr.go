@@ -3,9 +3,10 @@ package sqldb
 // sqlExpr is a fragment of SQL with its parameters. SQL's NULL stands for the language's nil.
 // A nil *sqlExpr means that an expression has no translation.
 type sqlExpr struct {
-	text string
-	args []any
-	kind columnKind
+	text  string
+	args  []any
+	kind  columnKind
+	depth int // an upper bound on how deeply the expression nests
 
 	nullable  bool // the value may be NULL
 	constant  bool // the expression is a single parameter
@@ -26,6 +27,7 @@ func concat(parts ...any) *sqlExpr {
 			}
 			result.text += part.text
 			result.args = append(result.args, part.args...)
+			result.depth = max(result.depth, part.depth+1)
 			result.nullable = result.nullable || part.nullable
 		}
 	}

@@ -62,7 +62,7 @@ func sqliteErrorHint(err error) string {
 	return ""
 }
 
-func openSQLite(path string, create bool) (*sql.DB, error) {
+func openSQLite(path string, create bool) (pool *sql.DB, settings string, err error) {
 	options := url.Values{}
 	options.Set("mode", "rw")
 	options.Add("_pragma", fmt.Sprintf("busy_timeout(%d)", lockTimeout.Milliseconds()))
@@ -80,5 +80,6 @@ func openSQLite(path string, create bool) (*sql.DB, error) {
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: options.Encode(),
 	}
-	return sql.Open("sqlite", address.String())
+	pool, err = sql.Open("sqlite", address.String())
+	return pool, "", err
 }

@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"context"
 	"database/sql"
 
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -29,9 +30,32 @@ func catch(fn func()) error {
 	})
 }
 
-// prepare returns the prepared statement for text, from the cache if possible.
-func (c *conn) prepare(text string) *sql.Stmt {
+// statement is a [*sql.Stmt] or an [unprepared].
+type statement interface {
+	ExecContext(ctx context.Context, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, args ...any) (*sql.Rows, error)
+}
+
+// unprepared is a statement whose text is sent each time that it runs.
+type unprepared struct {
+	conn *sql.Conn
+	text string
+}
+
+func (u unprepared) ExecContext(ctx context.Context, args ...any) (sql.Result, error) {
+	return u.conn.ExecContext(ctx, u.text, args...)
+}
+
+func (u unprepared) QueryContext(ctx context.Context, args ...any) (*sql.Rows, error) {
+	return u.conn.QueryContext(ctx, u.text, args...)
+}
+
+// prepare returns the statement for text, from the cache if possible.
+func (c *conn) prepare(text string) statement {
 	c.check(nil)
+	if c.pooled {
+		return unprepared{conn: c.active, text: c.rebind(text)}
+	}
 	if stmt := c.statements[text]; stmt != nil {
 		return stmt
 	}
@@ -77,7 +101,7 @@ func (c *conn) forEachRow(query string, args, dest []any, fn func()) {
 }
 
 // scanRows closes its rows before it returns, so that [conn.check] can use the connection.
-func (c *conn) scanRows(stmt *sql.Stmt, args, dest []any, fn func()) error {
+func (c *conn) scanRows(stmt statement, args, dest []any, fn func()) error {
 	rows, err := stmt.QueryContext(c.ctx, args...)
 	if err != nil {
 		return err

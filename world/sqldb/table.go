@@ -48,7 +48,7 @@ type pageEdit struct {
 func (e pageEdit) addedRows() int { return e.page.Present.Count() - e.before.Present.Count() }
 
 func (s *store) newTable(l *column.Layout) *table {
-	t := &table{store: s, layout: l, columns: columnsFor(l.Type)}
+	t := &table{store: s, layout: l, columns: s.columnsFor(l.Type)}
 	t.reset()
 	return t
 }

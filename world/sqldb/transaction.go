@@ -28,9 +28,9 @@ func (s *store) Begin(ctx context.Context) error {
 		s.ctx = ctx
 		return nil
 	case s.setUp != nil:
-		return s.begin(ctx, writing, s.beginWrite, s.setUp)
+		return s.begin(ctx, writing, joinStatements(s.beginWrite, s.settings), s.setUp)
 	}
-	return s.begin(ctx, writing, s.beginWrite, func() { s.readRevision(s.forUpdate) })
+	return s.begin(ctx, writing, joinStatements(s.beginWrite, s.settings), func() { s.readRevision(s.forUpdate) })
 }
 
 // BeginRead implements [journal.Durable].
@@ -39,13 +39,13 @@ func (s *store) BeginRead(ctx context.Context) error {
 		s.nestedReads++
 		return nil
 	}
-	return s.begin(ctx, reading, s.beginRead, func() { s.readRevision("") })
+	return s.begin(ctx, reading, joinStatements(s.beginRead, s.settings, s.lockForRead), func() { s.readRevision("") })
 }
 
 // begin opens a transaction with the given statement and runs firstStep in it. It rolls back if
 // firstStep fails.
 func (s *store) begin(ctx context.Context, state txState, statement string, firstStep func()) error {
-	if err := s.beginTx(ctx, statement); err != nil {
+	if err := s.beginTx(ctx, state, statement); err != nil {
 		return err
 	}
 	s.state = state
@@ -80,6 +80,7 @@ func (s *store) Commit() error {
 
 	for _, t := range s.tables {
 		t.entry.layout = t.layout
+		t.entry.columns = t.columns
 		t.entry.indexes = t.indexes
 	}
 	s.committed = written
@@ -139,6 +140,7 @@ func (s *store) restoreEntries() {
 		t.indexes = entry.indexes
 		if t.entry != entry {
 			t.entry = entry
+			t.columns = entry.columns
 			t.reset()
 		}
 	}

@@ -16,6 +16,9 @@ import (
 // urlVariable is the environment variable that holds the server's URL.
 const urlVariable = "ECSCTL_TEST_POSTGRES"
 
+// pooledURLVariable holds the URL of a PgBouncer in transaction mode, in front of that server.
+const pooledURLVariable = "ECSCTL_TEST_PGBOUNCER"
+
 // Missing returns the reason that the PostgreSQL tests are skipped, or "" if they are not.
 func Missing() string {
 	if os.Getenv(urlVariable) != "" {
@@ -28,12 +31,27 @@ func Missing() string {
 // if there is no server.
 func Target(t testing.TB) string {
 	t.Helper()
+	return newSchema(t, urlVariable)
+}
+
+// PooledTarget is like [Target], but the URL leads through PgBouncer.
+func PooledTarget(t testing.TB) string {
+	t.Helper()
+	if os.Getenv(pooledURLVariable) == "" {
+		t.Skip(pooledURLVariable + " is not set; .ci/with-postgres sets it")
+	}
+	return newSchema(t, pooledURLVariable)
+}
+
+// newSchema creates a schema, and returns the URL in an environment variable with that schema added.
+func newSchema(t testing.TB, variable string) string {
+	t.Helper()
 	if reason := Missing(); reason != "" {
 		t.Skip(reason)
 	}
-	address, err := url.Parse(os.Getenv(urlVariable))
+	address, err := url.Parse(os.Getenv(variable))
 	if err != nil {
-		t.Fatalf("%s is not a URL", urlVariable)
+		t.Fatalf("%s is not a URL", variable)
 	}
 	schema := "test_" + strings.ToLower(rand.Text())
 	Exec(t, "CREATE SCHEMA "+schema)
