@@ -45,6 +45,11 @@ type GoRules struct {
 	Unexported bool
 	// Tag is an ecs tag that applies to the component as a whole.
 	Tag string
+	// SeeInside, if it is not nil, is asked about each pointer, and each struct with no exported
+	// field, that would otherwise be opaque. enclosing lists the types from the component down to t.
+	SeeInside func(t reflect.Type, enclosing []reflect.Type) bool
+	// Interface, if it is not nil, makes an interface type free-form data instead of opaque.
+	Interface func(t reflect.Type) HeldTypes
 }
 
 // FromGo is like the function [FromGo], with the rules applied.
@@ -114,11 +119,11 @@ func (r GoRules) typeFromGo(t reflect.Type, enclosing []reflect.Type) (*Type, er
 		if !out.Key.comparesByValue() {
 			return opaque, nil
 		}
-	case k == reflect.Pointer && r.Foreign && r.holdsPointer(t.Elem(), nil):
-		return opaque, nil
-	case k == reflect.Pointer && t.Elem().Kind() != reflect.Pointer && countHiddenFields(t.Elem()) == 0:
+	case k == reflect.Interface && r.Interface != nil:
+		out.Held = r.Interface(t)
+	case k == reflect.Pointer && (r.isSimplePointer(t) || r.seesInside(t, enclosing)):
 		out.Kind = KindOptional
-	case k == reflect.Struct && r.showsFields(t, enclosing[0]):
+	case k == reflect.Struct && (r.showsFields(t, enclosing[0]) || r.seesInside(t, enclosing)):
 		return r.structFromGo(t, enclosing)
 	default:
 		return opaque, nil
@@ -132,6 +137,18 @@ func (r GoRules) typeFromGo(t reflect.Type, enclosing []reflect.Type) (*Type, er
 		}
 	}
 	return out, nil
+}
+
+// isSimplePointer reports whether the pointer type t is an optional value under any rules.
+func (r GoRules) isSimplePointer(t reflect.Type) bool {
+	if r.Foreign && r.holdsPointer(t.Elem(), nil) {
+		return false
+	}
+	return t.Elem().Kind() != reflect.Pointer && countHiddenFields(t.Elem()) == 0
+}
+
+func (r GoRules) seesInside(t reflect.Type, enclosing []reflect.Type) bool {
+	return r.SeeInside != nil && r.SeeInside(t, enclosing)
 }
 
 // showsFields reports whether the struct t, found within the type component, is described field by
@@ -169,7 +186,7 @@ func (r GoRules) holdsPointer(t reflect.Type, enclosing []reflect.Type) bool {
 // comparesByValue reports whether two Go values of t are == exactly when their schema values are
 // equal. Map keys must have this property.
 func (t *Type) comparesByValue() bool {
-	if t.Kind == KindOpaque || t.Kind == KindOptional {
+	if t.Kind == KindOpaque || t.Kind == KindOptional || t.Held != nil {
 		return false
 	}
 	if t.Elem != nil && !t.Elem.comparesByValue() {
@@ -261,7 +278,11 @@ func (r GoRules) fieldFromGo(sf reflect.StructField, tag string, enclosing []ref
 		GoIndex: sf.Index,
 		Type:    &Type{Kind: KindOpaque, Name: sf.Type.String()},
 	}
-	if !slices.Contains(splitUnquoted(tag, ',')[1:], "shared") {
+	options := splitUnquoted(tag, ',')[1:]
+	if slices.Contains(options, "any") {
+		r.Interface = nil // The tag says that the interface holds plain data.
+	}
+	if !slices.Contains(options, "shared") {
 		if f.Type, err = r.typeFromGo(sf.Type, enclosing); err != nil {
 			return f, err
 		}

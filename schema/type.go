@@ -52,6 +52,8 @@ type Type struct {
 	// Name is the source-language type of an opaque value, or "time.Duration" for an integer that
 	// is a duration.
 	Name string
+	// Held is set on a type of KindAny that stands for an interface in a game's own component.
+	Held HeldTypes
 }
 
 // Field is a member of a struct, or a value of an enum.

@@ -38,7 +38,9 @@ func Get[T any](h *Host, id uint64, component string) (value T, ok bool) {
 func (h *Host) layoutFor(t reflect.Type) *column.Layout {
 	l := h.getLayouts[t]
 	if l == nil {
-		component := h.source.newLayout(layoutSpec{typ: t}).Component
+		r := h.source.reachOf(t)
+		r.interfaceDepth = maxInterfaceDepth // A run-time component has nothing to put in an interface.
+		component := h.source.newLayout(layoutSpec{typ: t}, r).Component
 		l = column.NewHostLayout(component, t, lenientReferences{references{h.source}})
 		h.getLayouts[t] = l
 	}

@@ -25,11 +25,14 @@ func (s *source) Entities(_ context.Context, ids []uint64) ([]uint64, error) {
 
 // Read implements [external.Reader].
 func (s *source) Read(_ context.Context, c int, rows *external.Rows, into *column.Page) error {
-	if c < len(s.resources) {
-		into.Put(0, s.resources[c].ptr.UnsafePointer())
+	if ptr := s.bindings[c].ptr; ptr.IsValid() {
+		into.Put(0, ptr.UnsafePointer())
 		return nil
 	}
-	c -= len(s.resources)
+	c = s.bindings[c].c
+	if c < 0 {
+		return nil
+	}
 	want := reflect.PointerTo(into.Layout.Go)
 	heldByPointer := s.traits(c).pointer
 	err := s.call(func() error {
@@ -57,7 +60,10 @@ func (s *source) Read(_ context.Context, c int, rows *external.Rows, into *colum
 
 // Gather implements [external.Gatherer].
 func (s *source) Gather(_ context.Context, c int, rows *external.Rows, parts []*column.Part, into *column.Page) error {
-	c -= len(s.resources)
+	c = s.bindings[c].c
+	if c < 0 {
+		return nil
+	}
 	want := reflect.PointerTo(into.Layout.Go)
 	err := s.call(func() error {
 		living := s.living(rows)

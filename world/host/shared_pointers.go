@@ -29,8 +29,11 @@ type sharedValue struct {
 func (s *source) findSharedPointers(writes []external.Write) sharedPointers {
 	found := sharedPointers{}
 	for _, w := range writes {
-		c := w.Component - len(s.resources)
-		setsComponent := !w.IsDespawn() && c >= 0 && w.New.Has(w.Slot)
+		if w.IsDespawn() {
+			continue
+		}
+		c := s.bindings[w.Component].c
+		setsComponent := c >= 0 && w.New.Has(w.Slot)
 		if !setsComponent || !s.traits(c).pointer || !s.game.Alive(w.ID) {
 			continue
 		}
@@ -94,7 +97,7 @@ func (b writeBatch) writePointer(w external.Write, c int, current reflect.Value)
 			if err := b.recordSharedWrite(shared, w); err != nil {
 				return err
 			}
-			return b.game.Set(w.ID, c, v.Interface())
+			return b.store(w, v, current, func() error { return b.game.Set(w.ID, c, v.Interface()) })
 		}
 	}
 
@@ -102,7 +105,7 @@ func (b writeBatch) writePointer(w external.Write, c int, current reflect.Value)
 		// The game has not run since the failed commit took this pointer away, so it is safe to reuse.
 		v = reflect.NewAt(l.Go, origin)
 	}
-	return b.game.(adapter).setPointer(w.ID, c, v)
+	return b.store(w, v, reflect.Value{}, func() error { return b.game.(adapter).setPointer(w.ID, c, v) })
 }
 
 // recordSharedWrite counts a write through a pointer. It refuses the write if the batch has already

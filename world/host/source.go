@@ -7,8 +7,8 @@ import (
 
 // source presents a [World] to the storage backend. It implements [external.InProcess].
 //
-// The backend numbers the resources first and the game's components after them, so its number for
-// a component is len(resources) more than the game's.
+// The backend has numbers of its own for the components and resources, which last when the game swaps
+// its world.
 type source struct {
 	config
 	game      World
@@ -22,6 +22,14 @@ type source struct {
 
 	// layouts describes the resources and components that are known so far, by the backend's numbers.
 	layouts []*column.Layout
+	// bindings says where each of those is in the game's present world.
+	bindings []binding
+	// boundResources and boundTypes count the resources and types of that world that have a binding.
+	boundResources, boundTypes int
+	// applying is set while edits that have already been checked are being written to the game.
+	applying bool
+	// overwritten holds the old targets of the pointers that the last commit wrote through.
+	overwritten []column.PointerWrite
 	// spawned holds the ids that were spawned for a client since the entities were last listed.
 	spawned map[uint64]bool
 	// inGameCall is true while the game's code is running for a client, which already has access to

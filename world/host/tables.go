@@ -75,7 +75,10 @@ func (s contiguousSource) yieldChunks(table gameTable, yield func(*external.Chun
 // columnOf returns the slice that holds a component in a table, or the zero Value if the table lacks
 // the component. It fails the transaction if the slice has the wrong type or is too short.
 func (s contiguousSource) columnOf(table gameTable, l *column.Layout) reflect.Value {
-	c := slices.Index(s.layouts, l) - len(s.resources)
+	c := s.bindings[slices.Index(s.layouts, l)].c
+	if c < 0 {
+		return reflect.Value{}
+	}
 	switch v := reflect.ValueOf(table.values(c)); {
 	case !v.IsValid():
 	case v.Kind() != reflect.Slice || v.Type().Elem() != l.Go:

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -29,10 +30,19 @@ func (s *source) Spawn(context.Context) (id uint64, err error) {
 // Apply implements [external.InProcess].
 func (s *source) Apply(ctx context.Context, writes []external.Write) (done int, err error) {
 	err = s.call(func() error {
+		s.applying = true
+		defer func() { s.applying = false }()
+		if first := writes[0]; first.Revert {
+			s.revertPointerWrites()
+		} else if !first.IsDespawn() && first.New.Has(first.Slot) {
+			s.overwritten = nil // A commit begins with the writes that set values.
+		}
+
 		b := writeBatch{
-			source:    s,
-			restoring: core.IsRestoring(ctx),
-			shared:    s.findSharedPointers(writes),
+			pointerUses: map[int]*pointerUse{},
+			source:      s,
+			restoring:   core.IsRestoring(ctx),
+			shared:      s.findSharedPointers(writes),
 		}
 		for _, w := range writes {
 			if err := journal.Catch(func() error { return b.write(w) }); err != nil {
@@ -41,6 +51,7 @@ func (s *source) Apply(ctx context.Context, writes []external.Write) (done int, 
 			done++
 		}
 		b.shared.warnOfSideEffects(s.warn)
+		b.warnOfSharedTargets()
 		return nil
 	})
 	return done, err
@@ -52,6 +63,8 @@ type writeBatch struct {
 	// restoring is set if the writes undo changes that the game itself made, as the back command's do.
 	restoring bool
 	shared    sharedPointers
+	// pointerUses is keyed by the backend's number for a component.
+	pointerUses map[int]*pointerUse
 }
 
 // write makes one change to the game.
@@ -62,10 +75,15 @@ func (b writeBatch) write(w external.Write) error {
 			return nil // Despawning another entity has already taken this one with it.
 		}
 		return b.game.Despawn(w.ID)
-	case w.Component < len(b.resources):
-		target := b.resources[w.Component].ptr
-		target.Elem().Set(valueToWrite(w, target).Elem())
-		return nil
+	case !b.bindings[w.Component].bound:
+		return external.RefusedError{Reason: errors.New("the game's present world does not have it")}
+	case w.New.Layout.Resource:
+		target := b.bindings[w.Component].ptr
+		v := valueToWrite(w, target)
+		return b.store(w, v, target, func() error {
+			target.Elem().Set(v.Elem())
+			return nil
+		})
 	case !b.game.Alive(w.ID):
 		return external.ErrDead
 	default:
@@ -75,7 +93,7 @@ func (b writeBatch) write(w external.Write) error {
 
 // writeComponent adds, changes or removes a component of a living entity.
 func (b writeBatch) writeComponent(w external.Write) error {
-	c := w.Component - len(b.resources)
+	c := b.bindings[w.Component].c
 	l := w.New.Layout
 	mayEditUnexported := b.editUnexported || b.restoring || b.spawned[w.ID]
 	if b.traits(c).unexported && !mayEditUnexported {
@@ -100,14 +118,15 @@ func (b writeBatch) writeComponent(w external.Write) error {
 	case w.Revert && l.Equal(current.Elem(), w.New.Value(w.Slot)):
 		return nil // The write that is being reverted never took effect.
 	default:
-		return b.game.Set(w.ID, c, valueToWrite(w, current).Interface())
+		v := valueToWrite(w, current)
+		return b.store(w, v, current, func() error { return b.game.Set(w.ID, c, v.Interface()) })
 	}
 }
 
 // addComponent gives an entity the game's component c, starting from the game's default for it.
 func (b writeBatch) addComponent(w external.Write, c int) error {
-	initial := b.defaultValue(c, w.New.Layout.Go)
-	return b.game.Set(w.ID, c, valueToWrite(w, initial).Interface())
+	v := valueToWrite(w, b.defaultValue(c, w.New.Layout.Go))
+	return b.store(w, v, reflect.Value{}, func() error { return b.game.Set(w.ID, c, v.Interface()) })
 }
 
 // valueToWrite returns a pointer to the Go value that w stores.

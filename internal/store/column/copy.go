@@ -99,6 +99,11 @@ func (p *Page) copyRowsFrom(src *Page, rows *Mask, deepCopy bool) {
 	for i := 0; i < len(p.Layout.columns) && len(slots) > 0; i++ {
 		p.Layout.columns[i].move(p.vectors[i], to, src.vectors[i], from, deepCopy)
 	}
+	if p.Layout.hasPointers {
+		for _, slot := range slots {
+			p.inheritPointerOrigins(int(slot), src, int(slot), deepCopy)
+		}
+	}
 }
 
 // move copies row from[i] of src to row to[i] of dst, for every i. There must be at least one row.
@@ -155,6 +160,9 @@ func (p *Page) Restore(src *Page, rows Mask) {
 		p.Present.Or(&inPlace)
 		for slot := range inPlace.Slots() {
 			restoreGo(p.Layout.Type, p.Value(slot), src.Value(slot))
+			if p.Layout.hasPointers {
+				p.inheritPointerOrigins(slot, src, slot, true)
+			}
 		}
 	}
 	p.copyRowsFrom(src, &rows, true)

@@ -35,6 +35,8 @@ func hasReferences(t *schema.Type) bool {
 	switch t.Kind {
 	case schema.KindList, schema.KindMap, schema.KindOptional:
 		return true
+	case schema.KindAny:
+		return t.Held != nil
 	case schema.KindArray:
 		return hasReferences(t.Elem)
 	case schema.KindStruct:
@@ -46,6 +48,10 @@ func hasReferences(t *schema.Type) bool {
 // unshare replaces the slices, maps and pointers in the addressable v by copies.
 func unshare(t *schema.Type, v reflect.Value) {
 	switch t.Kind {
+	case schema.KindAny:
+		if t.Held != nil {
+			unshareInterface(t, v)
+		}
 	case schema.KindOptional:
 		if !v.IsNil() {
 			target := addressableCopy(v.Elem())
@@ -106,8 +112,12 @@ func equalGo(t *schema.Type, a, b reflect.Value) bool {
 	switch {
 	case a.Kind() == reflect.String:
 		return a.String() == b.String()
+	case t.Held != nil:
+		return equalInterfaces(t, a, b)
+	case t.Kind == schema.KindOptional && a.UnsafePointer() == b.UnsafePointer():
+		return true
 	case t.Kind == schema.KindOptional:
-		return a.IsNil() == b.IsNil() && (a.IsNil() || equalGo(t.Elem, a.Elem(), b.Elem()))
+		return !a.IsNil() && !b.IsNil() && equalGo(t.Elem, a.Elem(), b.Elem())
 	case t.Kind == schema.KindList, t.Kind == schema.KindArray:
 		return equalItems(t.Elem, a, b)
 	case t.Kind == schema.KindMap:
@@ -172,6 +182,11 @@ func referencedBytes(t *schema.Type, v reflect.Value) (total int) {
 	switch t.Kind {
 	case schema.KindString:
 		return v.Len()
+	case schema.KindAny:
+		if t.Held != nil && !v.IsNil() {
+			heldType, held := heldValue(t, v)
+			return int(held.Type().Size()) + referencedBytes(heldType, held)
+		}
 	case schema.KindOptional:
 		if !v.IsNil() {
 			return int(v.Type().Elem().Size()) + referencedBytes(t.Elem, v.Elem())
@@ -188,11 +203,11 @@ func referencedBytes(t *schema.Type, v reflect.Value) (total int) {
 	case schema.KindMap:
 		total = 2 * v.Len() * int(v.Type().Key().Size()+v.Type().Elem().Size())
 		for it := v.MapRange(); it.Next(); {
-			total += referencedBytes(t.Elem, it.Value())
+			total += referencedBytes(t.Elem, addressableCopy(it.Value()))
 		}
 	case schema.KindStruct:
-		for _, f := range t.Fields {
-			total += referencedBytes(f.Type, v.FieldByIndex(f.GoIndex))
+		for i := range t.Fields {
+			total += referencedBytes(t.Fields[i].Type, settableField(v, &t.Fields[i]))
 		}
 	}
 	return total

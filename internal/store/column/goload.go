@@ -66,6 +66,9 @@ func (c converter) fromGo(t *schema.Type, v reflect.Value) any {
 		}
 		return nil
 	case schema.KindAny:
+		if t.Held != nil {
+			return c.interfaceFromGo(t, v)
+		}
 		return anyFromGo(v.Interface(), 0)
 	case schema.KindEnum:
 		return enumFromGo(t, v)

@@ -14,6 +14,10 @@ import (
 // pointer is replaced by a new one if anything in it changes, and is otherwise left alone. Struct
 // fields that t does not list are left alone too.
 func (c converter) toGo(t *schema.Type, v reflect.Value, value any) {
+	if t.Held != nil {
+		c.interfaceToGo(t, v, value)
+		return
+	}
 	switch t.Kind {
 	case schema.KindOptional, schema.KindList, schema.KindMap, schema.KindEntity:
 		if surelyEqual(value, c.fromGo(t, v)) {

@@ -25,8 +25,12 @@ type Layout struct {
 	External bool
 	// Inferred is set if the type was guessed from a file's data, so that an edit may widen it.
 	Inferred bool
+	// Aliases are other names that commands may use for the component.
+	Aliases []string
 
 	columns []columnType
+	// hasPointers is set for an external layout whose schema follows pointers.
+	hasPointers bool
 	// columnPerField is set if each struct field has a column. Otherwise, one column holds the
 	// whole value.
 	columnPerField bool
@@ -61,6 +65,7 @@ func NewGoLayout(c *schema.Component, t reflect.Type) *Layout {
 func NewHostLayout(c *schema.Component, t reflect.Type, refs Refs) *Layout {
 	l := NewGoLayout(c, t)
 	l.External = true
+	l.hasPointers = hasPointers(c.Type)
 
 	col := &l.columns[0]
 	col.refs = refs
@@ -116,4 +121,9 @@ func (l *Layout) recycle(dense []vector) {
 		v.slice.Clear()
 	}
 	l.densePool.Put(&dense)
+}
+
+// LoadAs returns the schema value for the Go value v, whose type is t.
+func LoadAs(t *schema.Type, v reflect.Value, refs Refs) any {
+	return converter{refs: refs}.fromGo(t, addressableCopy(v))
 }

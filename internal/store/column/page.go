@@ -21,7 +21,9 @@ type Page struct {
 	vectors []vector // one for each column of the layout
 	next    *Page    // the page that [Page.ReadAhead] prefetches
 	built   *Mask    // the slots for which [Page.CreatedBySet] is true
-	dense   bool
+	// pointerOrigins holds, for each row that is a copy of a game's value, the game's own pointers.
+	pointerOrigins map[int][]unsafe.Pointer
+	dense          bool
 	// rank holds, in a packed page, the number of rows before each word of Present.
 	rank [len(Mask{})]uint16
 }
@@ -138,12 +140,18 @@ func (p *Page) CopyRow(slot int, src *Page, from int) {
 	for i := range p.Layout.columns {
 		p.Layout.columns[i].copy(p.vectors[i], slot, src.vectors[i], src.row(from), 1, true)
 	}
+	if p.Layout.hasPointers {
+		p.inheritPointerOrigins(slot, src, from, true)
+	}
 }
 
 // Set stores one field of the value in slot, or the whole value if index is [Whole]. It adds the
 // row if it is absent. p must be dense, and value must already be coerced to its type.
 func (p *Page) Set(slot, index int, value any) {
 	l := p.Layout
+	if l.hasPointers {
+		delete(p.pointerOrigins, slot)
+	}
 	if !p.Present.Has(slot) {
 		p.Present.Add(slot)
 		p.zero(slot)

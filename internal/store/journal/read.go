@@ -5,6 +5,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
+	"slices"
 )
 
 func (tx *Tx) backend() backend.Backend { return tx.activeStore().Backend }
@@ -44,10 +45,23 @@ func (tx *Tx) Resolve(name string) (*Table, error) {
 		return t, nil
 	}
 	i, err := names.Resolve("component", name, tx.TableNames())
-	if err != nil {
-		return nil, err
+	if err == nil {
+		return tx.store.tables[i], nil
 	}
-	return tx.store.tables[i], nil
+	if t := tx.Aliased(name); t != nil {
+		return t, nil
+	}
+	return nil, err
+}
+
+// Aliased returns the component or resource that has name as an alias, or nil.
+func (tx *Tx) Aliased(name string) *Table {
+	for _, t := range tx.store.tables {
+		if slices.Contains(t.Aliases, name) {
+			return t
+		}
+	}
+	return nil
 }
 
 // Entities returns the tag that every living entity has.

@@ -142,6 +142,9 @@ func (u *undoState) undoValues(t *Table, p *Patch) {
 			u.Set(t, e, column.Whole, u.merge(e, value.Root(t.Name), was, became, now))
 		case modified:
 			u.addConflict(e, "has lost "+names.Quote(t.Name))
+		case t.External && schema.Equal(p.New.Get(slot, column.Whole), u.Get(t, e, column.Whole)):
+			// The row differs only in opaque parts, which the game filled in from its default.
+			restoreWhole.Add(slot)
 		default:
 			u.addConflict(e, value.Root(t.Name))
 			restoreWhole.Add(slot)
