@@ -22,7 +22,7 @@ func (b *Backend) Plan(q backend.QuerySpec) *backend.Pushdown {
 		return nil
 	}
 	kernels := kernel.Compile(q.Where...)
-	if kernels.LeftToVM() != nil {
+	if !kernels.Concurrent() {
 		return nil
 	}
 

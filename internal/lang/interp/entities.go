@@ -24,12 +24,33 @@ func parseAdd(p *parser) checker {
 		if err != nil {
 			return nil, err
 		}
-		targets, err := c.target(to)
+		targets, err := c.addTargets(to, components)
 		if err != nil {
 			return nil, err
 		}
 		return func(r *runner) error { return r.addComponents(components, targets) }, nil
 	}
+}
+
+// addTargets compiles the target of an add command. With a condition, the iterator itself adds the
+// components wherever kernels can compute their values, and yields only the other entities.
+func (c *compiler) addTargets(to target, components *componentValues) (entityIterator, error) {
+	if to.where == nil {
+		return c.target(to)
+	}
+	cond, err := c.where(to.where)
+	if err != nil {
+		return nil, err
+	}
+	var added []query.AddedComponent
+	for i, t := range components.tables {
+		added = append(added, query.AddedComponent{Table: t, Default: components.defaults[i]})
+	}
+	var fields []query.FieldValue
+	for _, in := range components.initializers {
+		fields = append(fields, query.FieldValue{Table: in.table, Field: in.field, Value: in.program})
+	}
+	return c.Addition(added, fields, cond).Run, nil
 }
 
 // addComponents evaluates the values for all the targets before it writes any, so that every

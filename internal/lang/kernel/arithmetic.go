@@ -7,6 +7,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/plan"
+	"github.com/ecsctl/ecsctl/internal/store/simd"
 )
 
 // operations holds the kernels for the operators that give nil if an operand is nil.
@@ -25,12 +26,25 @@ var operations = map[plan.Op]operation{
 	plan.EndsWith:   textTest(strings.HasSuffix),
 
 	plan.Neg: negate,
-	plan.Add: arithmetic(intLoop[[add]byte], floatLoop[[add]byte]),
-	plan.Sub: arithmetic(intLoop[[subtract]byte], floatLoop[[subtract]byte]),
-	plan.Mul: arithmetic(intLoop[[multiply]byte], floatLoop[[multiply]byte]),
-	plan.Div: arithmetic(nil, floatLoop[[divide]byte]),
-	plan.Mod: arithmetic(intLoop[[divide]byte], floatRemainder),
-	plan.Pow: arithmetic(nil, floatFuncLoop(math.Pow)),
+	plan.Add: addOrConcatenate,
+	plan.Sub: arithmetic(subtractInts, floatsEitherWay(floatLoop[[subtract]byte], simd.SubtractFloats)),
+	plan.Mul: arithmetic(scalarOnly(intLoop[[multiply]byte]), floatsEitherWay(floatLoop[[multiply]byte], simd.MultiplyFloats)),
+	plan.Div: arithmetic(nil, floatsEitherWay(floatLoop[[divide]byte], simd.DivideFloats)),
+	plan.Mod: arithmetic(scalarOnly(intLoop[[divide]byte]), scalarOnly(floatRemainder)),
+	plan.Pow: floatFunction(math.Pow),
+}
+
+var (
+	addInts      = intsEitherWay(intLoop[[add]byte], simd.AddInts)
+	subtractInts = intsEitherWay(intLoop[[subtract]byte], simd.SubtractInts)
+	addNumbers   = arithmetic(addInts, floatsEitherWay(floatLoop[[add]byte], simd.AddFloats))
+)
+
+func addOrConcatenate(m *Machine, args []*Vector, rows *column.Mask) *Vector {
+	if args[0].Kind == String {
+		return concatenate(m, args, rows)
+	}
+	return addNumbers(m, args, rows)
 }
 
 // These constants select the operator of floatLoop and intLoop. See [variant].
@@ -71,21 +85,41 @@ func (n *node) addsProduct() bool {
 
 // addProduct computes a + b*c, in one pass if all three are floats.
 func addProduct(m *Machine, n *node, rows *column.Mask) *Vector {
-	product := n.args[1]
-	a := m.eval(n.args[0], rows)
-	b := m.eval(product.args[0], rows)
-	c := m.eval(product.args[1], rows)
-	if a == nil || b == nil || c == nil {
+	a, b, c := m.evalProductOperands(n, rows)
+	if a == nil {
 		return nil
 	}
-	if a.Kind != Float || b.Kind != Float || c.Kind != Float {
-		return m.apply(n.strict, rows, a, m.apply(product.strict, rows, b, c))
-	}
+	return m.applyProduct(n, a, b, c, rows)
+}
 
+// evalProductOperands evaluates the three operands of a + b*c. To decline, it returns nil for all.
+func (m *Machine) evalProductOperands(n *node, rows *column.Mask) (a, b, c *Vector) {
+	a = m.eval(n.args[0], rows)
+	b = m.eval(n.args[1].args[0], rows)
+	c = m.eval(n.args[1].args[1], rows)
+	if a == nil || b == nil || c == nil {
+		return nil, nil, nil
+	}
+	return a, b, c
+}
+
+// applyProduct computes the node a + b*c from its operands.
+func (m *Machine) applyProduct(n *node, a, b, c *Vector, rows *column.Mask) *Vector {
+	if a.Kind == Float && b.Kind == Float && c.Kind == Float {
+		return m.addFloatProduct(a, b, c, rows)
+	}
+	return m.apply(n.strict, rows, a, m.apply(n.args[1].strict, rows, b, c))
+}
+
+func (m *Machine) addFloatProduct(a, b, c *Vector, rows *column.Mask) *Vector {
 	out := m.newVector(Float, rows)
 	out.Known.And(&a.Known)
 	out.Known.And(&b.Known)
 	out.Known.And(&c.Known)
+	if suitsSIMD(&out.Known, a, b, c) {
+		simd.AddProduct(out.Base, m.operand(a), m.operand(b), m.operand(c))
+		return out
+	}
 
 	// Take 64 rows at a time, and prefetch the same rows of the next page unless few are in use.
 	slots := m.List(&out.Known)
@@ -101,7 +135,7 @@ func addProduct(m *Machine, n *node, rows *column.Mask) *Vector {
 	return out
 }
 
-// addProductLoop is the inner loop of addProduct. Converting each product to float64 rounds it as
+// addProductLoop is the inner loop of addFloatProduct. Converting each product to float64 rounds it as
 // the VM does, and so stops the compiler from using a fused multiply-add.
 func addProductLoop(out *[column.PageSize]float64, a, b, c column.Strided, slots []uint16) {
 	if a.Stride == 8 && b.Stride == 8 && c.Stride == 0 { // two columns and a constant
@@ -170,9 +204,14 @@ func floatFuncLoop(fn func(x, y float64) float64) binaryLoop {
 	}
 }
 
+// floatFunction returns the kernel for a function of two numbers that gives a float.
+func floatFunction(fn func(x, y float64) float64) operation {
+	return arithmetic(nil, scalarOnly(floatFuncLoop(fn)))
+}
+
 // arithmetic returns a binary operation that uses onInts if both operands are integers, and
 // otherwise onFloats. If onInts is nil, the result is always a float.
-func arithmetic(onInts, onFloats binaryLoop) operation {
+func arithmetic(onInts, onFloats numberLoop) operation {
 	return func(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 		a, b := args[0], args[1]
 		run, kind := onInts, Int
@@ -181,7 +220,7 @@ func arithmetic(onInts, onFloats binaryLoop) operation {
 			run, kind = onFloats, Float
 		}
 		out := m.newVector(kind, rows)
-		if a == nil || b == nil || !run(out.Strided, a.Strided, b.Strided, m.List(rows)) {
+		if a == nil || b == nil || !run(m, out, a, b, rows) {
 			return nil
 		}
 		if onInts != nil && a.Kind == Mixed && b.Kind == Mixed {
@@ -207,21 +246,25 @@ func (m *Machine) keepIntegers(v *Vector, rows column.Mask) *Vector {
 }
 
 // mapFloats applies fn to each number in v, and returns the results as floats.
-func (m *Machine) mapFloats(fn func(float64) float64, v *Vector, rows *column.Mask) *Vector {
+func (m *Machine) mapFloats(fn floatFunc, v *Vector, rows *column.Mask) *Vector {
 	v = m.asFloats(v, rows)
 	if v == nil {
 		return nil
 	}
 	out := m.newVector(Float, rows)
+	if fn.vector != nil && suitsSIMD(rows, v) {
+		fn.vector(out.Base, m.operand(v))
+		return out
+	}
 	for _, slot := range m.List(rows) {
-		*column.At[float64](out.Strided, slot) = fn(*column.At[float64](v.Strided, slot))
+		*column.At[float64](out.Strided, slot) = fn.scalar(*column.At[float64](v.Strided, slot))
 	}
 	return out
 }
 
 // mapKeepingIntegers is mapFloats for a function that maps integers to integers, so those rows of a
 // Mixed vector stay integers. It returns an Int vector as it is, without calling fn.
-func (m *Machine) mapKeepingIntegers(fn func(float64) float64, v *Vector, rows *column.Mask) *Vector {
+func (m *Machine) mapKeepingIntegers(fn floatFunc, v *Vector, rows *column.Mask) *Vector {
 	if v.Kind == Int {
 		return v
 	}
@@ -234,9 +277,9 @@ func (m *Machine) mapKeepingIntegers(fn func(float64) float64, v *Vector, rows *
 
 func negate(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 	if args[0].Kind != Int {
-		return m.mapKeepingIntegers(func(f float64) float64 { return -f }, args[0], rows)
+		return m.mapKeepingIntegers(floatFunc{scalar: func(f float64) float64 { return -f }}, args[0], rows)
 	}
-	if out := m.newVector(Int, rows); intLoop[[subtract]byte](out.Strided, zero.Strided, args[0].Strided, m.List(rows)) {
+	if out := m.newVector(Int, rows); subtractInts(m, out, zero, args[0], rows) {
 		return out
 	}
 	return nil

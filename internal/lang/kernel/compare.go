@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"cmp"
-	"math"
 	"math/bits"
 	"unsafe"
 
@@ -102,6 +101,10 @@ func compareWord[T int64 | float64, V variant](a *T, stride uintptr, b T) (found
 
 // compareAs compares two vectors of T, with the copy of compareNumbers for the relation r.
 func compareAs[T int64 | float64](m *Machine, r relation, a, b *Vector, rows, out *column.Mask) {
+	if suitsSIMD(rows, a, b) {
+		m.compareWithSIMD(r, a.Kind == Float || a.Kind == Mixed, a, b, rows, out)
+		return
+	}
 	if a.Stride == 0 { // move the constant to the right side
 		a, b = b, a
 		r = [...]relation{less: greater, lessEq: greaterEq, equal: equal}[r]
@@ -216,7 +219,7 @@ func in(m *Machine, n *node, rows *column.Mask) *Vector {
 	out.Known.And(&list.value.Known)
 
 	// Each comparison's temporary vectors are freed at once, so a long list takes no more memory.
-	usedVectors, usedWords := m.vectors.used, m.words.used
+	usedVectors, usedWords, usedFloats, usedOperands := m.vectors.used, m.words.used, m.floats.used, m.operands.used
 	for _, item := range list.items {
 		if !m.compare(equal, v, item, &out.Known, same) {
 			return nil
@@ -224,6 +227,8 @@ func in(m *Machine, n *node, rows *column.Mask) *Vector {
 		out.True.Or(same)
 		m.vectors.used = usedVectors
 		m.words.used = usedWords
+		m.floats.used = usedFloats
+		m.operands.used = usedOperands
 	}
 	return out
 }
@@ -231,7 +236,7 @@ func in(m *Machine, n *node, rows *column.Mask) *Vector {
 // inRange is `v in lo..hi`, which holds only for whole numbers.
 func inRange(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 	v, lo, hi := args[0], args[1], args[2]
-	floor := m.mapKeepingIntegers(math.Floor, v, rows)
+	floor := m.mapKeepingIntegers(floorFunc, v, rows)
 	if floor == nil || lo.Kind != Int || hi.Kind != Int {
 		return nil
 	}

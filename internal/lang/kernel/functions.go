@@ -2,21 +2,30 @@ package kernel
 
 import (
 	"math"
+	"strconv"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/simd"
 )
 
 // functions holds the kernels for built-in functions, by name.
 var functions = map[string]operation{
-	"sqrt":  onFloat(math.Sqrt),
-	"sin":   onFloat(math.Sin),
-	"cos":   onFloat(math.Cos),
-	"log2":  onFloat(math.Log2),
-	"atan2": arithmetic(nil, floatFuncLoop(math.Atan2)),
-	"floor": rounding(math.Floor),
-	"ceil":  rounding(math.Ceil),
-	"round": rounding(math.Round),
-	"float": onFloat(func(f float64) float64 { return f }),
+	"sqrt":  onFloat(floatFunc{math.Sqrt, simd.Sqrt}),
+	"sin":   onFloat(floatFunc{scalar: math.Sin}),
+	"cos":   onFloat(floatFunc{scalar: math.Cos}),
+	"tan":   onFloat(floatFunc{scalar: math.Tan}),
+	"asin":  onFloat(floatFunc{scalar: math.Asin}),
+	"acos":  onFloat(floatFunc{scalar: math.Acos}),
+	"atan":  onFloat(floatFunc{scalar: math.Atan}),
+	"exp":   onFloat(floatFunc{scalar: math.Exp}),
+	"log":   onFloat(floatFunc{scalar: math.Log}),
+	"log2":  onFloat(floatFunc{scalar: math.Log2}),
+	"atan2": floatFunction(math.Atan2),
+	"floor": rounding(floorFunc),
+	"ceil":  rounding(floatFunc{math.Ceil, simd.Ceil}),
+	"round": rounding(floatFunc{scalar: math.Round}),
+	"float": toFloat,
 	"int":   toInt,
 	"abs":   abs,
 	"min":   minOrMax(false),
@@ -24,21 +33,48 @@ var functions = map[string]operation{
 	"clamp": clamp,
 }
 
-func onFloat(fn func(float64) float64) operation {
+// signature identifies a function together with its number of arguments.
+type signature struct {
+	name string
+	args int
+}
+
+// textFunctions holds the kernels for built-in functions of strings.
+var textFunctions = map[signature]operation{
+	{"upper", 1}:      changeCase(strings.ToUpper),
+	{"lower", 1}:      changeCase(strings.ToLower),
+	{"len", 1}:        textLength,
+	{"trim", 1}:       trimSpace,
+	{"trimPrefix", 2}: trimAffix(strings.TrimPrefix),
+	{"trimSuffix", 2}: trimAffix(strings.TrimSuffix),
+	{"hasPrefix", 2}:  textTest(strings.HasPrefix),
+	{"hasSuffix", 2}:  textTest(strings.HasSuffix),
+}
+
+var floorFunc = floatFunc{math.Floor, simd.Floor}
+
+func onFloat(fn floatFunc) operation {
 	return func(m *Machine, args []*Vector, rows *column.Mask) *Vector { return m.mapFloats(fn, args[0], rows) }
 }
 
-func rounding(fn func(float64) float64) operation {
+func rounding(fn floatFunc) operation {
 	return func(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 		return m.mapKeepingIntegers(fn, args[0], rows)
 	}
+}
+
+func toFloat(m *Machine, args []*Vector, rows *column.Mask) *Vector {
+	if args[0].Kind == String {
+		return parseNumbers(m, Float, args[0], rows, func(text string) (float64, error) { return strconv.ParseFloat(text, 64) })
+	}
+	return m.mapFloats(floatFunc{scalar: func(f float64) float64 { return f }}, args[0], rows)
 }
 
 func abs(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 	v := args[0]
 	negative := m.masks.get()
 	if v.Kind != Int {
-		return m.mapKeepingIntegers(math.Abs, v, rows)
+		return m.mapKeepingIntegers(floatFunc{math.Abs, simd.Abs}, v, rows)
 	}
 	m.compare(less, v, zero, rows, negative)
 	if negated := negate(m, args, negative); negated != nil {
@@ -48,7 +84,14 @@ func abs(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 }
 
 func toInt(m *Machine, args []*Vector, rows *column.Mask) *Vector {
-	v := args[0]
+	if args[0].Kind == String {
+		return parseNumbers(m, Int, args[0], rows, func(text string) (int64, error) { return strconv.ParseInt(text, 10, 64) })
+	}
+	return m.truncate(args[0], rows)
+}
+
+// truncate converts numbers to integers. It declines any other value, and a number that is too large.
+func (m *Machine) truncate(v *Vector, rows *column.Mask) *Vector {
 	if v.Kind == Int {
 		return v
 	} else if !v.Kind.isNumber() {

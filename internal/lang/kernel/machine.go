@@ -14,21 +14,31 @@ type Machine struct {
 	pageNumber uint64
 
 	// The arenas hold intermediate values until the machine moves to another page.
-	vectors arena[Vector]
-	masks   arena[column.Mask]
-	words   arena[[column.PageSize]uint64]
-	texts   arena[[column.PageSize]string]
+	vectors    arena[Vector]
+	masks      arena[column.Mask]
+	words      arena[[column.PageSize]uint64]
+	texts      arena[[column.PageSize]string]
+	operands   arena[operandStorage]
+	increments arena[Increment]
+	// Floats have an arena of their own. A vector loop also computes the rows that hold garbage, and
+	// an integer read as a float is subnormal, which some processors handle very slowly.
+	floats arena[[column.PageSize]float64]
 
-	stack   []*Vector // the arguments of the operations being evaluated
-	results []*Vector // reused by EvalAll
-	calls   callCache
+	stack   []*Vector    // the arguments of the operations being evaluated
+	results []*Vector    // reused by EvalAll
+	caches  []*nodeCache // what nodes keep from page to page, indexed by node.cacheIndex
+	draws   pageDraws
 
 	// List caches its last result: slots is the list of listedRows, and lies in slotBuffer.
 	listedRows column.Mask
 	slots      []uint16
 	slotBuffer column.List
 
-	rowBuffer column.List // scratch space for gather
+	// These fields are scratch space for single kernels.
+	rowBuffer  column.List
+	addresses  [column.PageSize]unsafe.Pointer
+	textBuffer []byte
+	textEnds   [column.PageSize]int32
 }
 
 // arena allocates values and reuses them once used is set back. It does not zero a reused value.
@@ -65,10 +75,15 @@ func (p *Program) Start(pageOf func(*column.Layout) *column.Page) *Machine {
 
 // Stop returns m to the pool. Neither m nor its vectors may be used afterwards.
 func (m *Machine) Stop() {
+	for _, cache := range m.caches[:min(m.program.cacheCount, len(m.caches))] {
+		cache.reset()
+	}
+	if m.program.cacheCount > 0 {
+		clear(m.addresses[:])
+	}
 	m.program = nil
 	m.pageOf = nil
-	m.calls.results = nil
-	m.calls.args = nil
+	m.operands.wipe()
 	m.vectors.wipe()
 	m.texts.wipe()
 	machines.Put(m)
@@ -82,6 +97,11 @@ func (m *Machine) SetPage(n uint64) {
 	m.masks.used = 0
 	m.words.used = 0
 	m.texts.used = 0
+	m.floats.used = 0
+	m.operands.used = 0
+	m.increments.used = 0
+	m.draws.vectors = m.draws.vectors[:0]
+	m.draws.used = 0
 }
 
 // Eval evaluates expression i for the given rows. It returns nil to decline them.
@@ -124,6 +144,9 @@ func (m *Machine) Filter(rows *column.Mask, keepUnknown bool, before func(i int,
 		}
 	}
 
+	if !m.DrewLikeVM() {
+		return false
+	}
 	*rows = *allTrue
 	if keepUnknown {
 		*rows = *notFalse
@@ -162,6 +185,8 @@ func (m *Machine) newVector(kind Kind, known *column.Mask) *Vector {
 	case Mixed:
 		v.True = column.Mask{}
 		fallthrough
+	case Float:
+		v.Strided = column.Strided{Base: unsafe.Pointer(m.floats.get()), Stride: 8}
 	default:
 		v.Strided = column.Strided{Base: unsafe.Pointer(m.words.get()), Stride: 8}
 	}

@@ -138,7 +138,7 @@ func TestFilter(t *testing.T) {
 
 func TestFunctionWithoutKernelIsCalledOncePerArgument(t *testing.T) {
 	f := newFixture()
-	upper := call("upper", f.column(stringType, "a", "b", "a", nil, "b"))
+	upper := call("shout", f.column(stringType, "a", "b", "a", nil, "b"))
 	calls := 0
 	upper.Apply = func(args ...any) (any, error) {
 		calls++

@@ -30,11 +30,16 @@ const (
 
 // Program is a list of compiled expressions that are evaluated over the same pages.
 type Program struct {
-	roots     []*node      // one for each expression
-	consts    []*node      // the nodes that Bind evaluates
-	reads     []*node      // the nodes that read a column
-	vmNodes   []*plan.Node // the nodes that have no kernel
-	nodeCount int
+	roots      []*node      // one for each expression
+	consts     []*node      // the nodes that Bind evaluates
+	reads      []*node      // the nodes that read a column
+	vmNodes    []*plan.Node // the nodes that have no kernel
+	draws      []*node      // the calls that draw random numbers, in the order that the VM makes them
+	nodeCount  int
+	cacheCount int // how many nodes have a cache
+
+	drawsOnVM bool // a node that has no kernel draws random numbers
+	usesWorld bool // a kernel uses the world beyond the current page
 }
 
 // node is a plan node together with the kernel that evaluates it.
@@ -46,6 +51,10 @@ type node struct {
 	// arguments, and calls strict for the rows in which none of them is nil.
 	run    specialForm
 	strict operation
+
+	usesWorld  bool // the kernel uses the world beyond the current page
+	needsCache bool
+	cacheIndex int // the index in Machine.caches, for a node that has a cache
 
 	// These fields are for a node that reads a column.
 	part        *column.Part
@@ -63,7 +72,8 @@ type specialForm func(m *Machine, n *node, rows *column.Mask) *Vector
 // operation is a kernel whose arguments are already evaluated, and are not nil in any of the rows.
 type operation func(m *Machine, args []*Vector, rows *column.Mask) *Vector
 
-// Compile compiles expressions into one program. None of them may draw random numbers.
+// Compile compiles expressions into one program. If any of them draws random numbers, the caller
+// must check [Program.Repeatable] and [Machine.DrewLikeVM].
 func Compile(roots ...*plan.Node) *Program {
 	p := &Program{}
 	for _, root := range roots {
@@ -72,9 +82,14 @@ func Compile(roots ...*plan.Node) *Program {
 	return p
 }
 
-// LeftToVM returns the nodes that have no kernel, which the VM evaluates for each entity. If there
-// are none, the program reads nothing but its pages, and any goroutine can run it.
+// LeftToVM returns the nodes that have no kernel, which the VM evaluates for each entity.
 func (p *Program) LeftToVM() []*plan.Node { return p.vmNodes }
+
+// ReadsOnlyItsPage reports whether a machine reads nothing of the world but its current page.
+func (p *Program) ReadsOnlyItsPage() bool { return p.vmNodes == nil && !p.usesWorld }
+
+// Concurrent reports whether any goroutine may run the program, on pages in any order.
+func (p *Program) Concurrent() bool { return p.ReadsOnlyItsPage() && p.draws == nil }
 
 func (p *Program) compile(from *plan.Node) *node {
 	n := &node{Node: from}
@@ -89,16 +104,21 @@ func (p *Program) compile(from *plan.Node) *node {
 		p.vmNodes = append(p.vmNodes, from)
 		if tooLarge || from.Apply == nil || !allKnownScalar(from.Args) {
 			n.run = evalOnVM
+			p.drawsOnVM = p.drawsOnVM || from.Random
 			return n
 		}
 		// The function has no kernel, but kernels can still compute its arguments.
-		n.strict = memoizedCall(from.Apply)
+		n.strict = n.callMemoized
+		n.needsCache = true
 	}
+	if n.needsCache {
+		n.cacheIndex = p.cacheCount
+		p.cacheCount++
+	}
+	p.usesWorld = p.usesWorld || n.usesWorld
 
-	if n.part != nil {
-		n.alreadyRead = slices.ContainsFunc(p.reads, func(earlier *node) bool {
-			return earlier.Component == n.Component && slices.Equal(earlier.Path, n.Path)
-		})
+	if from.Op == plan.Column && n.part != nil {
+		n.alreadyRead = slices.ContainsFunc(p.reads, func(earlier *node) bool { return earlier.ReadsSameColumn(from) })
 		p.reads = append(p.reads, n)
 	}
 	if from.Op == plan.IsNil && isNilOnlyIfAbsent(from.Args[0]) {
@@ -109,9 +129,12 @@ func (p *Program) compile(from *plan.Node) *node {
 	for _, arg := range from.Args {
 		n.args = append(n.args, p.compile(arg))
 	}
-	if from.Op == plan.In {
+	switch {
+	case from.Op == plan.In:
 		n.args[1].isList = true
-	} else if n.addsProduct() {
+	case isDraw(from):
+		p.draws = append(p.draws, n)
+	case n.addsProduct():
 		n.run = addProduct
 	}
 	return n
@@ -128,26 +151,70 @@ func (n *node) selectKernel() bool {
 			return false
 		}
 		args = args[:1]
-	case n.Op == plan.Add && n.Type != nil && n.Type.Required().Kind == schema.KindString:
+	case n.Op == plan.Matches && n.Apply == nil:
 		return false
-	case n.Op == plan.Column:
+	case n.Op == plan.Column, n.Op == plan.Follow:
 		n.part = n.Component.Part(n.Path)
 	}
 
 	if !mayBeScalar(n.Node) || !allMayBeScalar(args) {
 		return false
 	}
-	if n.Op == plan.Call {
-		if len(args) <= 1 && (n.Name == "min" || n.Name == "max") {
-			return false // the one argument is a list
-		}
-		n.strict = functions[n.Name]
-		return n.strict != nil
+	switch n.Op {
+	case plan.Call:
+		n.selectFunction()
+	case plan.Matches:
+		n.useApply(n.callMemoized)
+	case plan.Follow:
+		n.useWorld(follow)
+	case plan.FollowHas:
+		n.useWorld(followHas)
+	default:
+		n.run = specialForms[n.Op]
+		n.strict = operations[n.Op]
 	}
-	n.run = specialForms[n.Op]
-	n.strict = operations[n.Op]
 	return n.run != nil || n.strict != nil
 }
+
+// selectFunction finds the kernel for a call, if there is one.
+func (n *node) selectFunction() {
+	switch textKernel := textFunctions[signature{n.Name, len(n.Args)}]; {
+	case isDraw(n.Node):
+		n.run = draw
+	case len(n.Args) <= 1 && (n.Name == "min" || n.Name == "max"):
+		// The one argument is a list.
+	case n.Name == "len" && n.Args[0].Type == nil:
+		// The argument may well be a list, which would make a kernel decline every page.
+	case textKernel != nil:
+		n.strict = textKernel
+	case n.Name == "string" && n.Apply != nil && allKnownScalar(n.Args):
+		n.useApply(n.formatAny)
+	case n.World != nil && n.Name == "alive":
+		n.useWorld(alive)
+	case n.World != nil && n.Name == "name":
+		n.useWorld(entityName)
+	case n.World != nil && n.Name == "id" && n.World.IDsAreHandles():
+		n.run = entityID
+	default:
+		n.strict = functions[n.Name]
+	}
+}
+
+// useWorld gives n a kernel that reads other pages than the current one.
+func (n *node) useWorld(run specialForm) {
+	n.run = run
+	n.needsCache = true
+	n.usesWorld = true
+}
+
+// useApply gives n a kernel that calls n.Apply, which belongs to the transaction.
+func (n *node) useApply(strict operation) {
+	n.strict = strict
+	n.needsCache = true
+	n.usesWorld = true
+}
+
+func (n *node) isSelf() bool { return n.Op == plan.Self }
 
 // isNilOnlyIfAbsent reports whether n reads a whole component whose type cannot hold nil.
 func isNilOnlyIfAbsent(n *plan.Node) bool {

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"reflect"
+	"unsafe"
 
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
@@ -9,10 +10,25 @@ import (
 
 // self is the kernel for the current entity.
 func self(m *Machine, _ *node, rows *column.Mask) *Vector {
-	out := m.newVector(Entity, rows)
-	for _, slot := range m.List(rows) {
-		*column.At[int64](out.Strided, slot) = entityKey(column.EntityAt(m.pageNumber, int(slot)))
+	return m.countFrom(Entity, entityKey(column.EntityAt(m.pageNumber, 0)), rows)
+}
+
+// slotNumbers is the vector that holds the number of each slot.
+var slotNumbers = func() *Vector {
+	numbers := new([column.PageSize]int64)
+	for i := range numbers {
+		numbers[i] = int64(i)
 	}
+	return &Vector{Kind: Int, Strided: column.Strided{Base: unsafe.Pointer(numbers), Stride: 8}, Known: allRows}
+}()
+
+// countFrom returns a vector that holds first in slot 0, and one more in each slot after it.
+func (m *Machine) countFrom(kind Kind, first int64, rows *column.Mask) *Vector {
+	out := m.newVector(kind, rows)
+	start := m.newVector(Int, rows)
+	start.Stride = 0
+	*(*int64)(start.Base) = first
+	addInts(m, out, start, slotNumbers, rows) // the entities of a page cannot overflow
 	return out
 }
 
@@ -48,8 +64,7 @@ func read(m *Machine, n *node, rows *column.Mask) *Vector {
 	if part.Kind != reflect.Invalid && !n.alreadyRead {
 		nextPage = page.ReadAhead(part)
 	}
-	isEnumCode := part.Type.Kind == schema.KindEnum && part.Kind != reflect.String
-	if kind := borrowable[part.Kind]; kind != Nil && page.Dense() && !isEnumCode {
+	if kind := borrowable[part.Kind]; kind != Nil && page.Dense() && !isEnumCode(part) {
 		v := m.vectors.get()
 		v.Kind = kind
 		v.Strided = page.Strided(part)
@@ -67,19 +82,18 @@ func read(m *Machine, n *node, rows *column.Mask) *Vector {
 	if part.Kind == reflect.Invalid { // the part is not stored as a plain Go scalar
 		return m.collect(known, func(slot int) (any, error) { return page.GetPart(slot, part), nil })
 	}
-	v := m.gather(page, part, known)
-	if v != nil && isEnumCode {
-		return m.enumNames(v, part.Type.Fields)
-	}
-	return v
+	return m.decode(part, page.Strided(part), page.RowsOf(m.List(known), &m.rowBuffer), known)
 }
 
-// gather copies a part of the known rows of a page into a new vector. It declines a uint64 that
-// does not fit in an int64.
-func (m *Machine) gather(page *column.Page, part *column.Part, known *column.Mask) (out *Vector) {
+// isEnumCode reports whether a part stores an enum as the index of its name.
+func isEnumCode(part *column.Part) bool {
+	return part.Type.Kind == schema.KindEnum && part.Kind != reflect.String
+}
+
+// decode copies stored values into the known slots of a new vector. rows holds the index in src
+// for each of those slots. It declines a uint64 that does not fit in an int64.
+func (m *Machine) decode(part *column.Part, src column.Strided, rows []uint16, known *column.Mask) (out *Vector) {
 	slots := m.List(known)
-	src := page.Strided(part)
-	rows := page.RowsOf(slots, &m.rowBuffer)
 	switch {
 	case part.Kind == reflect.String:
 		out = m.newVector(String, known)
@@ -107,6 +121,9 @@ func (m *Machine) gather(page *column.Page, part *column.Part, known *column.Mas
 		intConverters[part.Kind].load(out.Strided, slots, src, rows)
 		if part.Kind == reflect.Uint64 && !m.holdsForAll(lessEq, zero, out, known) {
 			return nil
+		}
+		if isEnumCode(part) {
+			return m.enumNames(out, part.Type.Fields)
 		}
 	}
 	return out

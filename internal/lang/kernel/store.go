@@ -170,7 +170,7 @@ func (m *Machine) encodeFloat(t *Target, v *Vector, rows *column.Mask) *Vector {
 	}
 	out := v
 	if t.Kind == reflect.Float32 {
-		out = m.newVector(Float, rows)
+		out = m.newVector(Int, rows) // its words hold float32 values, which are no valid float64
 		for _, slot := range m.List(rows) {
 			f := *column.At[float64](v.Strided, slot)
 			if math.Abs(f) > math.MaxFloat32 && !math.IsInf(f, 0) {
@@ -191,7 +191,7 @@ func (m *Machine) encodeFloat(t *Target, v *Vector, rows *column.Mask) *Vector {
 }
 
 func (m *Machine) encodeInt(t *Target, v *Vector, rows *column.Mask) *Vector {
-	whole := toInt(m, []*Vector{v}, rows)
+	whole := m.truncate(v, rows)
 	if whole == nil {
 		return nil
 	}
@@ -269,4 +269,15 @@ func (t *Target) Clone(values column.Strided, slots []uint16) column.Strided {
 	}
 	t.move(clone, slots, values, slots)
 	return clone
+}
+
+// TextBytes returns the total length of the strings that w stores in the given rows.
+func (m *Machine) TextBytes(w Write, rows *column.Mask) (total int) {
+	if w.Target.Kind != reflect.String {
+		return 0
+	}
+	for _, slot := range m.List(rows) {
+		total += len(*column.At[string](w.Values, slot))
+	}
+	return total
 }

@@ -78,6 +78,7 @@ func (c *Compiler) entityAggregate(n ast.Node, name string, args []ast.Node) ter
 	if name == "count" || name == "entities" {
 		s.All = include(arg.nilWithout, arg.falseWithout...)
 		s.cond = p
+		s.drawsAlone = true
 	}
 	c.recordScan(nil, func() []Step { return s.explainAggregate(name, p) })
 	t.node = c.call(n, func(...any) (any, error) {

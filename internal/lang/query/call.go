@@ -88,6 +88,8 @@ func (c *Compiler) plainCall(n ast.Node, name string, f function, args []ast.Nod
 		t = c.apply(n, result, run, terms...)
 	} else {
 		t = c.strict(n, result, run, terms...)
+	}
+	if !f.acceptsNil && !f.random {
 		t.shape.apply = env.forKernel(run)
 	}
 	t.volatile = t.volatile || f.random

@@ -67,15 +67,15 @@ func (s *search) explain(pushdown backend.Pushdown, use backend.Use, first, end 
 		return steps
 	}
 
-	kernels := s.cond.conditionKernels()
+	kernels := s.conditionKernels()
 	if _, cores := s.split(kernels); cores > 1 && !offered {
 		steps[0].What += fmt.Sprintf(", on %d cores", cores)
 	}
-	steps = append(steps, assignEvaluators(kernels, explainNodes("where", s.cond.deterministicConjuncts()...))...)
-	if anyVolatile(s.cond) {
-		steps = append(steps, Step{"where", byVM, oneLine(s.cond.Text())})
+	if s.kernelsCoverCondition() {
+		return append(steps, assignEvaluators(kernels, explainNodes("where", s.cond.plan().Conjuncts()...))...)
 	}
-	return steps
+	steps = append(steps, assignEvaluators(kernels, explainNodes("where", s.cond.deterministicConjuncts()...))...)
+	return append(steps, Step{"where", byVM, oneLine(s.cond.Text())})
 }
 
 // describe says which entities the scan visits.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/ecsctl/ecsctl/internal/lang/kernel"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -173,16 +174,13 @@ func clamp(_ *Env, args []any) (any, error) {
 
 func randInt(env *Env, args []any) (any, error) {
 	lo, hi, err := integerBounds(args[0], args[1])
-	switch span := uint64(hi-lo) + 1; {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case hi < lo:
-		return nil, fmt.Errorf("there is no integer from %d to %d", lo, hi)
-	case span == 0: // the range is all 2^64 integers
-		return int64(env.Tx.Rand().Uint64()), nil
-	default:
-		return lo + int64(env.Tx.Rand().Uint64N(span)), nil
 	}
+	if hi < lo {
+		return nil, fmt.Errorf("there is no integer from %d to %d", lo, hi)
+	}
+	return kernel.RandInt(env.Tx.Rand(), lo, hi), nil
 }
 
 func randFloat(env *Env, _ []any) (any, error) { return env.Tx.Rand().Float64(), nil }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/simd"
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
@@ -42,13 +43,13 @@ let nothing = nil`
 
 // populate makes a random world in which each component has full, dense, packed and absent pages. A
 // wide world has enough pages to be scanned on several cores.
-func populate(t *testing.T, gen generator, wide bool) repl.Conn {
+func populate(ctx context.Context, t *testing.T, gen generator, wide bool) repl.Conn {
 	w := world.New(world.KeepHistory(), world.Cores(3))
 	g := world.Register[G](w)
 	conn := transcript.Open(t, w, repl.Options{})
 	t.Cleanup(func() { _ = conn.Close() })
 	run := func(text string, args map[string]any) {
-		if _, err := conn.Exec(t.Context(), repl.Request{Text: text, Args: args}); err != nil {
+		if _, err := conn.Exec(ctx, repl.Request{Text: text, Args: args}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -150,25 +151,23 @@ func outcome(ctx context.Context, t *testing.T, conn repl.Conn, command string) 
 	if err != nil {
 		return err.Error(), true
 	}
-	_, write, writes := strings.Cut(command, "\nset ")
-	if !writes {
+	if !writes(command) {
 		return format(results[len(results)-1]), false
 	}
 	text = fmt.Sprint(results[len(results)-1])
 	if strings.Contains(text, "changed 0") {
 		return text, false
 	}
-	var columns []string
-	for _, form := range grammar["WRITE"] {
-		if place, _, _ := strings.Cut(form, " "); place != "" && strings.Contains(write, place+" ") {
-			columns = append(columns, place)
-		}
-	}
+	columns := []string{"a", "b", "g", "level", "lit", "tag"}
 	results, err = conn.Exec(ctx, repl.Request{Text: "select self, " + strings.Join(columns, ", ") + "; undo"})
 	if err != nil {
 		t.Fatal(command, err)
 	}
 	return text + "\n" + format(results[0]), false
+}
+
+func writes(command string) bool {
+	return strings.Contains(command, "\nset ") || strings.Contains(command, "\nadd ")
 }
 
 func saved(t *testing.T, conn repl.Conn) string {
@@ -179,31 +178,55 @@ func saved(t *testing.T, conn repl.Conn) string {
 	return results[0].(repl.Snapshot).World
 }
 
+// firstDifference returns the first lines in which two different texts differ.
+func firstDifference(a, b string) (lineOfA, lineOfB string) {
+	linesOfA, linesOfB := strings.Split(a+"\n", "\n"), strings.Split(b+"\n", "\n")
+	for linesOfA[0] == linesOfB[0] {
+		linesOfA = linesOfA[1:]
+		linesOfB = linesOfB[1:]
+	}
+	return linesOfA[0], linesOfB[0]
+}
+
+// The VM and the kernels each get a copy of the world. Random numbers then agree only if both have
+// drawn the same ones in every command so far. Odd seeds run without the vector code.
 func TestKernelsAgreeWithTheVM(t *testing.T) {
 	const commands = 80
+	supported := simd.Enabled
+	defer func() { simd.Enabled = supported }()
+	onVM := context.WithValue(t.Context(), query.VMOnly{}, true)
+
 	var answered int
 	for seed := range *seeds {
+		simd.Enabled = supported && seed%2 == 0
+		wide := seed%8 == 0
 		gen := generator{rand.New(rand.NewPCG(seed, 0))}
-		conn := populate(t, gen, seed%8 == 0)
+		conn := populate(t.Context(), t, gen, wide)
+		reference := populate(onVM, t, generator{rand.New(rand.NewPCG(seed, 0))}, wide)
 		original := saved(t, conn)
+		if original != saved(t, reference) {
+			t.Fatalf("seed %d: the kernels and the VM built different worlds", seed)
+		}
+
 		for range commands {
 			command := gen.command()
-			want, failed := outcome(context.WithValue(t.Context(), query.VMOnly{}, true), t, conn, command)
+			want, failed := outcome(onVM, t, reference, command)
 			got, _ := outcome(t.Context(), t, conn, command)
 			if !failed {
 				answered++
 			}
-			if strings.Contains(command, "\nset ") && saved(t, conn) != original {
-				t.Fatalf("seed %d: the world is not as it was after this failed or was undone: %s", seed, command)
-			}
 			if got != want {
-				kernels := strings.Split(got+"\n", "\n")
-				vm := strings.Split(want+"\n", "\n")
-				for kernels[0] == vm[0] {
-					kernels = kernels[1:]
-					vm = vm[1:]
-				}
-				t.Errorf("seed %d: %s\nkernels: %s\nVM:      %s", seed, command, kernels[0], vm[0])
+				kernels, vm := firstDifference(got, want)
+				t.Fatalf("seed %d: %s\nkernels: %s\nVM:      %s", seed, command, kernels, vm)
+			}
+			if !writes(command) {
+				continue
+			}
+			if strings.Contains(command, "rand") {
+				original = saved(t, reference) // a saved world holds the state of its random numbers
+			}
+			if saved(t, conn) != original {
+				t.Fatalf("seed %d: the world is not as it was after this failed or was undone: %s", seed, command)
 			}
 		}
 	}

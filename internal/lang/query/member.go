@@ -71,7 +71,7 @@ func (c *Compiler) namedField(n *ast.MemberNode, base term, t *schema.Type, name
 		return nil, nil // the enum holds a variant with no payload
 	}, base)
 	out.rootTable = base.rootTable
-	if base.shape.op == plan.Column && t.Kind == schema.KindStruct {
+	if (base.shape.op == plan.Column || base.shape.op == plan.Follow) && t.Kind == schema.KindStruct {
 		out.shape = base.shape
 		out.shape.path = append(slices.Clip(out.shape.path), i)
 	}

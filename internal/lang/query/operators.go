@@ -72,7 +72,10 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 		return c.strict(n, listOf(IntType), c.Env.rangeOf, left, right)
 	case "contains", "startsWith", "endsWith", "matches":
 		expectBoth(aString)
-		return c.strict(n, boolType, c.Env.textTest(n.Operator), left, right).withBinaryShape(op, n, left, right)
+		test := c.Env.textTest(n.Operator)
+		t := c.strict(n, boolType, test, left, right).withBinaryShape(op, n, left, right)
+		t.shape.apply = c.Env.forKernel(test)
+		return t
 	case "+":
 		expectBoth(aNumber, aString, aList)
 		c.checkSameClass(n, left, right)

@@ -33,6 +33,7 @@ type Program struct {
 	planned       *plan.Node
 	valueKernels  *kernel.Program
 	filterKernels *kernel.Program
+	randomKernels *kernel.Program
 }
 
 // ReadsSelf reports whether p depends on the current entity.

@@ -30,7 +30,7 @@ func (gen generator) floats() []float64 {
 		0, math.Copysign(0, -1), math.NaN(), math.NaN(), math.Inf(1), math.Inf(-1), 1<<53, 1<<63, math.MaxFloat64, 5e-324)
 }
 
-var texts = []string{"", "a", "ab", "Ab", "b", "idle", "é", "12"}
+var texts = []string{"", "a", "ab", "Ab", "b", "idle", "é", "12", " a ", "a longer text", "a longer test"}
 
 // grammar lists the forms of each nonterminal. The forms before the empty string are leaves, and
 // those after it are used only while there is depth left.
@@ -45,14 +45,18 @@ var grammar = map[string][]string{
 		"sqrt(NUM)", "sin(NUM)", "cos(NUM)", "log2(NUM)",
 		"atan2(NUM, NUM)", "min(NUM, NUM)", "max(NUM, NUM, NUM)", "clamp(NUM, -2, NUM)", "(NUM ?? NUM)", "(COND ? NUM : NUM)",
 		"len(TEXT)", "id(REF)", "b.to.a.i", "(let v = NUM; v)", "entities(level > 2)[0].level",
+		"REF.a.x", "REF.b.small", "REF.b.maybe", "REF.b.inner.n", "REF.g.big", "REF.g.ratio", "REF.level",
+		"int(DIGITS)", "float(DIGITS)", "rand()", "randInt(-2, 5)", "randInt(0, NUM)", "(FLOAT + rand() * FLOAT)",
 	},
-	"FLOAT": {"a.x", "a.y", "g.x", "0.1", "edgeFloat", ""},
+	"FLOAT":  {"a.x", "a.y", "g.x", "0.1", "edgeFloat", ""},
+	"DIGITS": {"string(a.i)", `" 12 "`, "string(b.small)", "a.text", ""},
 	"TEXT": {
 		"a.text", "b.kind", "g.text", "g.mood", `"a"`, `"idle"`, "",
 		"(TEXT + TEXT)", "(TEXT ?? TEXT)", "(COND ? TEXT : TEXT)",
 		"lower(TEXT)", "toJSON(TEXT)", "string(NUM)", "string(REF)", "name(REF)", "trimPrefix(TEXT, TEXT)",
+		"upper(TEXT)", "trim(TEXT)", "trimSuffix(TEXT, TEXT)", "string(TEXT)", "REF.a.text", "REF.g.mood", "name(self)",
 	},
-	"REF": {"self", "b.to", "g.to", "@1", "", "(REF ?? REF)", "(COND ? REF : REF)"},
+	"REF": {"self", "b.to", "g.to", "@1", "", "(REF ?? REF)", "REF.b.to", "REF.g.to", "(COND ? REF : REF)"},
 	"COND": {
 		"a", "b", "g", "tag", "lit", "has(lit)", "a.on", "g.on", "true", "a.i < 3", "0.5 <= g.x", "",
 		"(NUM < NUM)", "(NUM <= NUM)", "(NUM > NUM)", "(NUM >= NUM)", "(NUM == NUM)", "(NUM != NUM)",
@@ -62,6 +66,8 @@ var grammar = map[string][]string{
 		"(NUM in [1, 2.5, -7, edgeInt, edgeFloat])", "(NUM in -1..3)", `(b.kind in ["idle", "flee"])`, `(g.mood == "flee")`,
 		"(TEXT == TEXT)", "(TEXT < TEXT)",
 		"(TEXT startsWith TEXT)", "(TEXT endsWith TEXT)", "(TEXT contains TEXT)", "alive(REF)",
+		`(TEXT matches "^[aA]b?$")`, "(TEXT matches TEXT)", "hasPrefix(TEXT, TEXT)", "hasSuffix(TEXT, TEXT)",
+		"REF.tag", "REF.lit", "has(REF.g)", "REF.a.on", "(rand() < 0.5)",
 	},
 	"KEY":       {"NUM", "NUM", "NUM", "TEXT", "REF", "(COND)", "(COND ? NUM : nil)", ""},
 	"DIRECTION": {"asc", "desc", ""},
@@ -72,6 +78,7 @@ var grammar = map[string][]string{
 		"g.x = NUM", "g.big += NUM", "g.short = NUM", "g.ratio = NUM",
 		"g.inner.n = NUM", "g.mood = TEXT", "g.text = TEXT", "g.to = REF", "g.on = COND", "",
 	},
+	"ADDED": {"a{i: NUM, text: TEXT}", "a{x: FLOAT, y: rand()}", "b{small: NUM, to: REF}", "g{ratio: NUM}", "level(NUM)", "lit", ""},
 	"COMMAND": {
 		"count COND", "select self where COND", "select self where COND && COND limit 30 offset 300",
 		"select KEY, count(), min(self), max(self) where true group by 1",
@@ -81,7 +88,9 @@ var grammar = map[string][]string{
 		"select self where true order by KEY DIRECTION limit 40 offset 200",
 		"select self where COND order by KEY DIRECTION, KEY DIRECTION limit 9",
 		"select self where COND order by KEY DIRECTION",
-		"set WRITE", "set WRITE where COND", "set WRITE, WRITE where COND", "",
+		"set WRITE", "set WRITE where COND", "set WRITE, WRITE where COND",
+		"set a.x += FLOAT * FLOAT, a.y += FLOAT * FLOAT", "set a.x = rand(), a.j = randInt(0, 9), a.y = rand() - NUM",
+		"add ADDED where COND", "add ADDED, tag where true", "",
 	},
 }
 

@@ -26,6 +26,9 @@ type search struct {
 	env   *Env
 	level int      // each match becomes the current entity of this level
 	cond  *Program // nil to match every entity
+	// drawsAlone is set if nothing but cond draws random numbers during the scan. Only then may
+	// kernels draw the numbers of a whole page at once.
+	drawsAlone bool
 }
 
 // pageMatch is the part of a search's result that lies in one page.
@@ -63,6 +66,7 @@ func (env *Env) EachWith(components []*journal.Table, visit func(schema.Entity) 
 // Counter returns a function that counts the entities that [Env.Each] would visit.
 func (c *Compiler) Counter(cond *Program) func() (int64, error) {
 	s := c.Env.searchFor(cond)
+	s.drawsAlone = true
 	c.recordScan(cond, s.explainCount)
 	return s.count
 }
@@ -186,8 +190,11 @@ func (s *search) pages(pushdown backend.Pushdown, yield func(*pageMatch) error) 
 	case s.env.vmOnly():
 		filter.exact = false
 	default:
-		filter.kernels = s.cond.conditionKernels()
-		filter.exact = !anyVolatile(s.cond)
+		filter.kernels = s.conditionKernels()
+		filter.exact = s.kernelsCoverCondition()
+		if anyVolatile(s.cond) {
+			filter.randomFrom = s.env.Tx
+		}
 	}
 
 	if scan != nil {
@@ -202,10 +209,24 @@ func (s *search) pages(pushdown backend.Pushdown, yield func(*pageMatch) error) 
 	return filter.run(s.env.Tx.Scanner(s.conditionSearch()), false, yield)
 }
 
+// kernelsCoverCondition reports whether the kernels evaluate all of the condition. Otherwise they
+// evaluate the part before the first random number, and the VM tests the entities that are left.
+func (s *search) kernelsCoverCondition() bool {
+	return !anyVolatile(s.cond) || (s.drawsAlone && s.cond.randomConditionKernels() != nil)
+}
+
+// conditionKernels returns the kernels that filter by the condition, or by the first part of it.
+func (s *search) conditionKernels() *kernel.Program {
+	if anyVolatile(s.cond) && s.kernelsCoverCondition() {
+		return s.cond.randomConditionKernels()
+	}
+	return s.cond.conditionKernels()
+}
+
 // split divides the scan into parts for several goroutines. It returns no parts if the scan should
-// stay on one, as it must if the kernels need the VM.
+// stay on one, as it must if the kernels need the transaction.
 func (s *search) split(kernels *kernel.Program) (parts []journal.Scanner, cores int) {
-	if kernels == nil || kernels.LeftToVM() != nil {
+	if kernels == nil || !kernels.Concurrent() {
 		return nil, 1
 	}
 	return s.env.Tx.Split(s.conditionSearch())
@@ -216,6 +237,23 @@ type pageFilter struct {
 	ctx     context.Context
 	kernels *kernel.Program // nil to pass every row
 	exact   bool            // the kernels cover the whole condition, so a row that passes is a match
+	// randomFrom is the transaction that the kernels may draw random numbers from, or nil.
+	randomFrom *journal.Tx
+}
+
+// narrow runs the kernels on one page, and reports whether they did not decline it.
+func (f *pageFilter) narrow(m *kernel.Machine, rows *column.Mask) bool {
+	// If the VM has more conjuncts to evaluate, it must also see the rows that are nil so far.
+	keepUnknown := !f.exact
+	if f.randomFrom == nil {
+		return m.Filter(rows, keepUnknown, nil)
+	}
+	before := f.randomFrom.RandState()
+	ok := m.Filter(rows, keepUnknown, nil)
+	if !ok {
+		f.randomFrom.RestoreRand(before)
+	}
+	return ok
 }
 
 // run filters a scan, and yields each page that has rows left. Unless bound says that the kernels
@@ -242,9 +280,7 @@ func (f *pageFilter) run(scan journal.Scanner, bound bool, yield func(*pageMatch
 				bound = true
 			}
 			m.SetPage(b.N)
-			// If the VM has more conjuncts to evaluate, it must also see the rows that are nil so far.
-			keepUnknown := !f.exact
-			found.exact = m.Filter(&found.rows, keepUnknown, nil) && f.exact
+			found.exact = f.narrow(m, &found.rows) && f.exact
 		}
 		if found.rows.Empty() {
 			return nil

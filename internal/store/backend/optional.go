@@ -45,3 +45,11 @@ type RowReader interface {
 	// ReadRow returns e's page, in which the rows of other entities may be missing, or nil.
 	ReadRow(e schema.Entity) *column.Page
 }
+
+// Resident is implemented by a backend that holds all its pages in memory. Finding any page is then
+// cheap, and editing a dense page does not move its values.
+type Resident interface {
+	// NamedRows returns the slots of page n whose entities have a name. The caller must not modify
+	// the mask.
+	NamedRows(n uint64) *column.Mask
+}

@@ -3,7 +3,6 @@ package column
 import (
 	"math/bits"
 	"reflect"
-	"slices"
 	"sync"
 	"unsafe"
 )
@@ -32,21 +31,11 @@ const DenseCopyThreshold = PageSize * 3 / 8
 // Snapshot is like [Page.Copy], but it may return a dense page from a pool, if that is faster.
 // [Page.Reduce] or [Page.Release] returns such a page to the pool.
 func (p *Page) Snapshot(rows *Mask) *Page {
-	l := p.Layout
-	hasPointers := func(c columnType) bool { return !c.pointerFree }
-	if !p.dense || rows.Count() < DenseCopyThreshold || slices.ContainsFunc(l.columns, hasPointers) {
+	if !p.dense || rows.Count() < DenseCopyThreshold || !p.Layout.PointerFree() {
 		return p.Copy(rows)
 	}
-
-	out, ok := l.snapshotPool.Get().(*Page)
-	if !ok {
-		out = &Page{Layout: l, dense: true, vectors: l.newVectors(PageSize)}
-	}
-	out.N = p.N
+	out := p.SnapshotExcept(nil)
 	out.Present = *rows
-	for i := range l.columns {
-		l.columns[i].copy(out.vectors[i], 0, p.vectors[i], 0, PageSize, false)
-	}
 	return out
 }
 

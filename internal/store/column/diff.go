@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math/bits"
 	"unsafe"
+
+	"github.com/ecsctl/ecsctl/internal/store/simd"
 )
 
 // Diff returns the slots in which p and other differ, in value or in presence. other may be nil.
@@ -32,6 +34,10 @@ func (p *Page) Diff(other *Page) Mask {
 		rows := a.slice.Len()
 		bytewise := col.pointerFree && aligned
 		switch {
+		case bytewise && rows == PageSize && simd.Enabled && (col.size == 8 || col.size == 16 || col.size == 32):
+			differs := diffWithSIMD(a.base, b.base, p.nextColumn(i), other.nextColumn(i), int(col.size/8))
+			differs.And(&both)
+			changed.Or(&differs)
 		case bytewise && bytes.Equal(col.bytes(a, 0, rows), col.bytes(b, 0, rows)):
 			// Nothing in this column has changed.
 		case bytewise && rows == PageSize && col.size%8 == 0 && col.size <= 32:

@@ -139,3 +139,15 @@ func At[T any](s Strided, i uint16) *T { return (*T)(unsafe.Add(s.Base, uintptr(
 func (p *Page) Strided(part *Part) Strided {
 	return Strided{unsafe.Add(p.vectors[part.column].base, part.offset), part.stride}
 }
+
+// Address returns the address of a part of the value in slot. The part must have a Kind, and the
+// slot must be present.
+func (p *Page) Address(slot int, part *Part) unsafe.Pointer {
+	return unsafe.Add(p.Strided(part).Base, uintptr(p.row(slot))*part.stride)
+}
+
+// Size returns the bytes in a part that has a Kind.
+func (part *Part) Size() uintptr { return part.size }
+
+// Stride returns the bytes from one row of the part to the next.
+func (part *Part) Stride() uintptr { return part.stride }

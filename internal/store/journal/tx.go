@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/budget"
@@ -53,7 +52,7 @@ type Tx struct {
 	snapshotIndex    map[pageKey]int  // each page's position in snapshots
 	charged          map[pageKey]bool // the pages that Meter has been charged for
 	records          []Record
-	rng              *rand.Rand // nil until Rand is called
+	rng              *generator // nil until Rand is called
 	structureVersion uint64
 }
 

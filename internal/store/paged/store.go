@@ -3,6 +3,7 @@
 package paged
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -21,6 +22,7 @@ type Store struct {
 	tables      []*table
 	nameOf      map[schema.Entity]string
 	entityNamed map[string]schema.Entity
+	namedRows   map[uint64]*column.Mask // the keys of nameOf, by page
 }
 
 // New returns an empty store.
@@ -29,6 +31,7 @@ func New() *Store {
 		entities:    &table{layout: backend.Alive},
 		nameOf:      map[schema.Entity]string{},
 		entityNamed: map[string]schema.Entity{},
+		namedRows:   map[uint64]*column.Mask{},
 	}
 }
 
@@ -129,7 +132,30 @@ func (s *Store) SetName(e schema.Entity, name string) {
 		s.nameOf[e] = name
 		s.entityNamed[name] = e
 	}
+	s.markNamed(e, name != "")
 }
+
+func (s *Store) markNamed(e schema.Entity, named bool) {
+	n, slot := column.Locate(e)
+	rows := s.namedRows[n]
+	switch {
+	case named && rows == nil:
+		s.namedRows[n] = new(column.Mask)
+		s.namedRows[n].Add(slot)
+	case named:
+		rows.Add(slot)
+	case rows != nil:
+		rows.Remove(slot)
+		if rows.Empty() {
+			delete(s.namedRows, n)
+		}
+	}
+}
+
+var noRows column.Mask
+
+// NamedRows implements [backend.Resident].
+func (s *Store) NamedRows(n uint64) *column.Mask { return cmp.Or(s.namedRows[n], &noRows) }
 
 // AllNames implements [backend.Names].
 func (s *Store) AllNames() []string { return slices.Sorted(maps.Keys(s.entityNamed)) }

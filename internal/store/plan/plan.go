@@ -8,6 +8,7 @@
 package plan
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -58,6 +59,9 @@ const (
 	EndsWith   Op = "endsWith"
 	Matches    Op = "matches"
 
+	Follow    Op = "follow"    // like Column, for the entity Args[0]
+	FollowHas Op = "followHas" // like Has, for the entity Args[0]; nil if that entity is dead
+
 	Call Op = "call" // a call of the function Node.Name
 )
 
@@ -83,6 +87,32 @@ type Node struct {
 	// called on the transaction's goroutine. Within one scan, the same arguments give the same
 	// result.
 	Apply func(args ...any) (any, error)
+	// Rand, if set, returns the transaction's random number generator.
+	Rand func() *rand.Rand
+	// World is set if all the world's pages are in memory. Only then does a plan have a Follow or a
+	// FollowHas.
+	World World
+}
+
+// World gives an evaluator access to entities outside the page that it is working on. Its methods
+// must be called on the transaction's goroutine.
+type World interface {
+	// Pages returns a function that finds a page of a component by its number, or gives nil. It
+	// returns no function if the transaction may not read the component.
+	Pages(*column.Layout) func(number uint64) *column.Page
+	// Living returns the page that marks the living entities, or nil.
+	Living(number uint64) *column.Page
+	// NamedRows returns the slots of a page whose entities have a name.
+	NamedRows(number uint64) *column.Mask
+	// Name returns the name of an entity, or "".
+	Name(schema.Entity) string
+	// IDsAreHandles reports whether the number in an entity's id is the entity's handle.
+	IDsAreHandles() bool
+}
+
+// ReadsSameColumn reports whether n and other both read the same part of the current entity.
+func (n *Node) ReadsSameColumn(other *Node) bool {
+	return n.Op == Column && other.Op == Column && n.Component == other.Component && slices.Equal(n.Path, other.Path)
 }
 
 // Conjuncts splits n at each &&, into conditions that must all be true. A nil n has none.

@@ -23,6 +23,7 @@ var importOrder = []string{
 
 	"schema",
 	"internal/store/value",
+	"internal/store/simd",
 	"internal/store/column",
 	"internal/store/plan",
 	"internal/store/backend",
