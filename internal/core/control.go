@@ -19,8 +19,8 @@ type Control interface {
 	Lock(ctx context.Context) error
 	// Unlock releases the lock, however it was taken.
 	Unlock()
-	// CheckAccess returns an error if the holder of the lock may not begin a transaction.
-	CheckAccess() error
+	// PrepareTx is called before each transaction. It fails if the holder of the lock may not begin one.
+	PrepareTx() error
 
 	// SyncPause passes the world's pause state on to whatever runs the systems.
 	SyncPause(ctx context.Context) error
@@ -73,7 +73,7 @@ func (c ownControl) Lock(ctx context.Context) error {
 
 func (c ownControl) Unlock() { c.w.release() }
 
-func (ownControl) CheckAccess() error { return nil }
+func (ownControl) PrepareTx() error { return nil }
 
 func (ownControl) SyncPause(context.Context) error { return nil }
 

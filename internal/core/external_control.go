@@ -20,8 +20,8 @@ func (g *externalGame) Lock(ctx context.Context) error {
 // Unlock implements [Control].
 func (g *externalGame) Unlock() { g.unlock() }
 
-// CheckAccess implements [Control].
-func (g *externalGame) CheckAccess() error {
+// PrepareTx implements [Control].
+func (g *externalGame) PrepareTx() error {
 	if !g.accessible {
 		return ErrNoAccess
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // ErrSchemaChanged is in the error of a transaction during which an engine changed a component's
-// type. The transaction changed nothing, and may succeed once the lock has been taken again.
+// type. The transaction changed nothing, and may succeed if it is tried again.
 var ErrSchemaChanged = errors.New("the game changed a component's type while the command ran; try again")
 
 // Scheduler is what a [Control] in another package needs of its world: the order of systems, script

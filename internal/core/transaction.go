@@ -119,7 +119,7 @@ func (w *World) transact(ctx context.Context, author journal.Author, mode journa
 
 // beginBackend begins the backend's transaction. The journal's transactions run inside it.
 func (w *World) beginBackend(ctx context.Context, mode journal.Mode) error {
-	if err := w.control.CheckAccess(); err != nil {
+	if err := w.control.PrepareTx(); err != nil {
 		return err
 	}
 	if w.store.Durable != nil {

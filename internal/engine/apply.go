@@ -10,7 +10,11 @@ import (
 
 // applyDelta writes everything in d except its clock. It writes nothing if d is invalid.
 func applyDelta(tx *journal.Tx, d *Delta) error {
-	values, err := validate(tx.Tables(), d)
+	current := make([]*column.Layout, len(tx.Tables()))
+	for i, t := range tx.Tables() {
+		current[i] = t.Layout
+	}
+	values, err := validate(current, d)
 	if err != nil {
 		return err
 	}

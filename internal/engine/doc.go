@@ -4,5 +4,8 @@
 // writes. A [Mirror] applies the deltas to an ordinary paged store with the ordinary journal, so
 // queries, history, breakpoints and the feed need to know nothing of the engine.
 //
-// Each engine has a folder under this one.
+// A [Driver] makes a whole world out of a session: it keeps the mirror fresh, sends edits, and
+// moves time as far as the optional interfaces [Pauser], [Stepper] and [Seeker] allow.
+//
+// Each engine has a folder under this one, and passes the suite in package enginetest.
 package engine

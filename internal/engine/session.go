@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
@@ -18,7 +19,8 @@ type Session interface {
 	Describe() Description
 	// Capabilities says what the engine can do, and why it cannot do the rest.
 	Capabilities() capability.Set
-	// Pull returns what has changed in the subscribed data since it was last reported.
+	// Pull returns what has changed in the subscribed data since it was last reported. After an
+	// error, nothing counts as reported. It must give up by itself if the game does not answer.
 	Pull(ctx context.Context, sub Subscription) (Delta, error)
 	// Apply makes the writes in order until one fails, and returns how many it made. The rows that
 	// it touches count as changed, so that the next Pull shows what the game made of them.
@@ -37,13 +39,27 @@ type Description struct {
 	PausedClock string
 }
 
+// NewLayout returns the layout of a component that belongs to an engine. Users cannot redefine it.
+func NewLayout(c *schema.Component) *column.Layout {
+	l := column.NewLayout(c)
+	l.External = true
+	return l
+}
+
 // Subscription says which data a reader wants.
 type Subscription struct {
 	// Structure asks for the schema, the systems, the clock, spawns, despawns and names. Without
 	// it, a delta has only rows, and the definitions that those rows need.
 	Structure bool
+	// All asks for the values of every component and resource, including those that are new.
+	All bool
 	// Components has the components and resources whose values are wanted.
 	Components []Component
+}
+
+// Wants reports whether s asks for the values of a component or resource.
+func (s Subscription) Wants(name string) bool {
+	return s.All || slices.ContainsFunc(s.Components, func(c Component) bool { return c.Name == name })
 }
 
 // Component is one component or resource of a [Subscription].

@@ -7,14 +7,13 @@ import (
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
-	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
 // validate checks a delta against the schema that it will leave. It returns the values of d.Rows,
 // each coerced to its type.
-func validate(tables []*journal.Table, d *Delta) ([]any, error) {
-	layouts, err := schemaAfter(tables, d)
+func validate(current []*column.Layout, d *Delta) ([]any, error) {
+	layouts, err := schemaAfter(current, d)
 	if err != nil {
 		return nil, err
 	}
@@ -51,10 +50,10 @@ func validate(tables []*journal.Table, d *Delta) ([]any, error) {
 }
 
 // schemaAfter returns the layouts that exist once d has been applied, by name.
-func schemaAfter(tables []*journal.Table, d *Delta) (map[string]*column.Layout, error) {
-	layouts := make(map[string]*column.Layout, len(tables))
-	for _, t := range tables {
-		layouts[t.Name] = t.Layout
+func schemaAfter(current []*column.Layout, d *Delta) (map[string]*column.Layout, error) {
+	layouts := make(map[string]*column.Layout, len(current))
+	for _, l := range current {
+		layouts[l.Name] = l
 	}
 	for _, name := range d.Drop {
 		delete(layouts, name)

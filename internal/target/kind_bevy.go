@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/internal/engine/brp"
+	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/bevy"
 )
 
@@ -32,10 +32,11 @@ var bevyKind = kind{
 		return matchIf(strings.HasPrefix(name, bevyScheme), matchCertain)
 	},
 	open: func(_ context.Context, name string) (*Target, error) {
-		return newGame(name, bevySource{name}), nil
+		return newGame(name, bevySource(name)), nil
 	},
 	probe:    probeBevy,
 	complete: func(context.Context) []string { return []string{bevyScheme} },
+	profiles: []profile{{"[Bevy](bevy.md)", brp.Capabilities(brp.Features{VirtualTime: true})}},
 }
 
 // probeBevy looks for a game at the default address. Any failure means that there is none.
@@ -98,31 +99,17 @@ func isPort(text string) bool {
 	return err == nil && port != 0
 }
 
-// bevySource is the source of a Bevy game.
-type bevySource struct {
-	name string
-}
-
-func (s bevySource) dial(ctx context.Context, options repl.Options) (repl.Conn, error) {
-	game, err := s.dialGame(ctx)
-	if err != nil {
-		return nil, err
+// bevySource returns the source of the Bevy game that a target names.
+func bevySource(name string) engineSource {
+	return func(ctx context.Context) (*world.World, func(), error) {
+		address, err := bevyAddress(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		game, err := bevy.Dial(ctx, address)
+		if err != nil {
+			return nil, nil, err
+		}
+		return game.World(), game.Close, nil
 	}
-	return openSampledConn(ctx, game.World(), options, func() { game.Close() })
-}
-
-func (s bevySource) follow(ctx context.Context, start io.Writer) (Feed, error) {
-	game, err := s.dialGame(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return openSampledFeed(ctx, game.World(), start, func() { game.Close() })
-}
-
-func (s bevySource) dialGame(ctx context.Context) (*bevy.Game, error) {
-	address, err := bevyAddress(s.name)
-	if err != nil {
-		return nil, err
-	}
-	return bevy.Dial(ctx, address)
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/repl/remote"
 )
@@ -26,6 +27,7 @@ var servedKind = kind{
 	probe:     probeServed,
 	complete:  completeServed,
 	suggest:   suggestServed,
+	profiles:  []profile{{"[Go game with its own ECS](host.md)", capability.Game()}},
 }
 
 // recognizeServed claims a bare word too, unless a file has that name and no running game does.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 )
 
 // kinds lists every kind of target, in the order in which help, ps and completion show them.
@@ -31,6 +33,14 @@ type kind struct {
 	complete func(ctx context.Context) []string
 	// suggest returns the target that a mistyped name may have meant, or "".
 	suggest func(name string) string
+	// profiles has a column of docs/targets.md for each sort of world that is not ecsctl's own.
+	profiles []profile
+}
+
+// A profile is what one sort of world can usually do.
+type profile struct {
+	title        string
+	capabilities capability.Set
 }
 
 // A match ranks the claims of several kinds to one name. The highest wins, and the earlier kind

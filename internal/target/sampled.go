@@ -51,6 +51,11 @@ func openSampledConn(ctx context.Context, w *world.World, options repl.Options, 
 	return sampledConn{Conn: conn, sampler: startSampler(w, disconnect, nil)}, nil
 }
 
+// Batch implements [repl.Batcher], so that all the reads of a screen share one snapshot.
+func (c sampledConn) Batch(ctx context.Context, reads []repl.Read) (repl.Batch, error) {
+	return c.Conn.(repl.Batcher).Batch(ctx, reads)
+}
+
 func (c sampledConn) Close() error { return c.sampler.closeWith(c.Conn) }
 
 // sampledFeed is a feed of the changes between samples. It ends at the first sample that fails.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/engine/brp"
 	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/world"
@@ -37,10 +38,11 @@ func Dial(ctx context.Context, address string) (*Game, error) {
 	}
 
 	clock := &clock{source: source, stepMethod: server.stepMethod()}
+	features := brp.Features{VirtualTime: clock.hasVirtualTime(), StepMethod: clock.stepMethod != ""}
 	traits := backend.Traits{
 		Name:         "Bevy " + server.Info.Version,
-		Capabilities: clock.capabilities(),
-		PausedClock:  pausedClock,
+		Capabilities: brp.Capabilities(features),
+		PausedClock:  brp.PausedClock,
 	}
 	b := external.NewOutOfProcess(traits, source, source.codec.ids)
 	source.isUserDefined = b.HasOverlay

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -24,14 +25,28 @@ import (
 // transaction that first widens the type.
 type widening map[string]*schema.Type
 
+// maxSchemaChanges bounds the retries of a command on an engine whose types keep changing.
+const maxSchemaChanges = 64
+
 // runWidening runs a command in its own transaction. It retries for as long as the command fails
-// with a type mismatch that a wider inferred type would fix.
+// with a type mismatch that a wider inferred type would fix, or because an engine has just
+// widened a type of its own.
 func (r *runner) runWidening(st *statement) error {
 	var wider widening
 	resultCount := len(r.results)
 	resultBytes := r.resultBytes
+	discardOutput := func() {
+		r.results = r.results[:resultCount]
+		r.resultBytes = resultBytes
+	}
+	schemaChanges := 0
 	for {
 		err := r.runAlone(st, wider)
+		if errors.Is(err, core.ErrSchemaChanged) && schemaChanges < maxSchemaChanges {
+			schemaChanges++
+			discardOutput()
+			continue
+		}
 		mismatch, ok := errors.AsType[*query.TypeMismatchError](err)
 		if !ok || st.effect == effectControl || r.readOnly() {
 			return err
@@ -48,10 +63,7 @@ func (r *runner) runWidening(st *statement) error {
 		if viewErr != nil || !canWiden {
 			return err
 		}
-
-		// Discard the output of the failed attempt.
-		r.results = r.results[:resultCount]
-		r.resultBytes = resultBytes
+		discardOutput()
 	}
 }
 

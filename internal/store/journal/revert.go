@@ -46,7 +46,7 @@ func (tx *Tx) checkRevertible(entries []*Entry) error {
 				names.Quote(e.Name), e.Tick())
 		}
 		for p := range e.Patches() {
-			if p.Old.Layout == backend.Alive && !tx.Can(capability.KeepIDs) {
+			if p.Old.Layout == backend.Alive && (!tx.Can(capability.KeepIDs) || e.Coverage != CoversAll) {
 				return fmt.Errorf("that would cross a spawn or despawn in tick %d, which the game's own ECS cannot take back",
 					e.Tick())
 			}

@@ -1,12 +1,22 @@
-package bevy
+// Package brp says what ecsctl can do to an unmodified Bevy game through the Bevy Remote Protocol.
+// Package world/bevy speaks that protocol.
+package brp
 
 import "github.com/ecsctl/ecsctl/internal/store/capability"
 
-// pausedClock is what a pause stops.
-const pausedClock = "the game's virtual time"
+// PausedClock is what a pause stops.
+const PausedClock = "the game's virtual time"
 
-// capabilities returns what ecsctl can do to this game through Bevy's protocol.
-func (c *clock) capabilities() capability.Set {
+// Features says which optional parts a game has.
+type Features struct {
+	// VirtualTime is set if the game has the resource Time<Virtual>.
+	VirtualTime bool
+	// StepMethod is set if the game has added a method that runs a system.
+	StepMethod bool
+}
+
+// Capabilities returns the capabilities of a game with the given features.
+func Capabilities(game Features) capability.Set {
 	const noSystemControl = "Bevy's protocol cannot run, stop or switch a game's systems"
 	s := capability.Game()
 	s.Deny("it lives in ecsctl until you leave, and the game does not see it", capability.ShareComponents)
@@ -19,11 +29,11 @@ func (c *clock) capabilities() capability.Set {
 		capability.Rewind)
 	s.Deny("a Bevy game sets its own frame rate; to slow its virtual time, set Time_Virtual.context.relative_speed",
 		capability.SetRate)
-	if c.stepMethod == "" {
+	if !game.StepMethod {
 		s.Deny(noSystemControl+", and this game has added no method named step or step_system",
 			capability.Step, capability.StepByName)
 	}
-	if !c.hasVirtualTime() {
+	if !game.VirtualTime {
 		s.Deny("this Bevy game has no virtual time to pause", capability.Pause)
 	}
 	return capability.Sampled(s)

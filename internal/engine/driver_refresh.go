@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+)
+
+const (
+	// minSnapshotAge is the least time for which background reads share one snapshot.
+	minSnapshotAge = 30 * time.Millisecond
+	// snapshotAgeFactor makes them share a costly one for longer: this many times what it took.
+	snapshotAgeFactor = 5
+	// sampleAuthor is the system that history credits with a sample's changes.
+	sampleAuthor = "sample"
+)
+
+var gameAuthor = journal.Author{Cause: journal.ByGame}
+
+// refreshForClient brings the mirror up to date, unless a background read can share the last snapshot.
+func (d *Driver) refreshForClient(ctx context.Context) error {
+	if core.IsBackground(ctx) && d.snapshot.isRecent() {
+		return nil
+	}
+	if d.stepper != nil {
+		return d.refresh(ctx, d.recorded())
+	}
+	return d.sample(ctx)
+}
+
+func (s *snapshot) isRecent() bool {
+	return !s.outdated && time.Since(s.takenAt) < max(minSnapshotAge, snapshotAgeFactor*s.cost)
+}
+
+// finishLease runs before a client gives up the turn. It starts the history of what that client has
+// just begun to record, so that the next sample has something to be compared with.
+func (d *Driver) finishLease() {
+	ctx := context.Background()
+	if d.ended.Err() != nil {
+		return
+	}
+	_ = d.pushPause(ctx) // The pause and resume commands report this error themselves.
+	if wanted := d.recorded(); d.stepper == nil && !d.history.covers(wanted, d.store.layouts()) {
+		_ = d.refresh(ctx, wanted) // If this fails, the next sample tries again.
+	}
+}
+
+// refresh pulls the structure and the tracked tables, and credits their changes to the game. It
+// also starts to track the wanted tables. Every other table becomes stale.
+func (d *Driver) refresh(ctx context.Context, wanted selection) error {
+	return d.refreshAs(ctx, wanted, gameAuthor, nil)
+}
+
+// refreshAs is refresh with another author. If moveClock is not nil, it is part of the entry.
+func (d *Driver) refreshAs(ctx context.Context, wanted selection, author journal.Author, moveClock func(*journal.Meta)) error {
+	if err := d.applyPending(); err != nil {
+		return err
+	}
+
+	if d.rewound && d.seeker != nil {
+		return nil // The mirror has gone back, and the session has yet to follow.
+	}
+
+	sub := d.history.subscription(wanted)
+	sub.Structure = true
+	start := time.Now()
+	delta, err := d.session.Pull(ctx, sub)
+	if err != nil {
+		return err
+	}
+	if d.snapshot.number == 0 {
+		moveClock = delta.setClock
+	}
+	d.snapshot = snapshot{number: d.snapshot.number + 1, takenAt: start, cost: time.Since(start)}
+	delta.Author = author
+	if _, err := d.ingest(ctx, &delta, journal.CoversAll, moveClock); err != nil {
+		return err
+	}
+	d.history.start(wanted, d.store.layouts())
+	return nil
+}
+
+// applyPending applies the delta that arrived during the last transaction, if there is one.
+func (d *Driver) applyPending() error {
+	pending := d.snapshot.pending
+	if pending == nil {
+		return nil
+	}
+	d.snapshot.pending = nil
+	pending.Author = gameAuthor
+	_, err := d.ingest(context.Background(), pending, journal.CoversAll, nil)
+	return err
+}
+
+type ingestKey struct{}
+
+func asIngest(ctx context.Context) context.Context { return context.WithValue(ctx, ingestKey{}, true) }
+
+// isIngest reports whether ctx belongs to a transaction that applies a delta. Such a transaction
+// neither pulls from the session nor writes to it.
+func isIngest(ctx context.Context) bool { return ctx.Value(ingestKey{}) != nil }
+
+// ingest applies a delta to the mirror. An invalid one ends the session, because the session will
+// never send its changes again.
+func (d *Driver) ingest(
+	ctx context.Context,
+	delta *Delta,
+	coverage journal.Coverage,
+	moveClock func(*journal.Meta),
+) (*journal.Entry, error) {
+	if moveClock == nil {
+		moveClock = func(*journal.Meta) {}
+	}
+	entry, err := d.mirror.apply(asIngest(ctx), delta, coverage, moveClock)
+	if err != nil {
+		return nil, d.fail(err)
+	}
+	return entry, nil
+}
+
+// pullStale fetches the stale ones among the tables, in one request, from inside a transaction.
+// They have no history, so their rows go straight into the store.
+func (d *Driver) pullStale(ctx context.Context, tables ...*table) {
+	var sub Subscription
+	for _, t := range tables {
+		wanted := func(c Component) bool { return c.Name == t.layout.Name }
+		if t.isStale() && !slices.ContainsFunc(sub.Components, wanted) {
+			sub.Components = append(sub.Components, Component{Name: t.layout.Name})
+		}
+	}
+	if sub.Components == nil {
+		return
+	}
+	if d.snapshot.pending != nil {
+		journal.Fail("%w", core.ErrSchemaChanged)
+	}
+
+	start := time.Now()
+	delta, err := d.session.Pull(ctx, sub)
+	if err != nil {
+		journal.Fail("%w", err)
+	}
+	d.snapshot.cost += time.Since(start)
+	if len(delta.Define)+len(delta.Drop) > 0 {
+		d.snapshot.pending = &delta
+		journal.Fail("%w", core.ErrSchemaChanged)
+	}
+	values, err := validate(d.store.layouts(), &delta)
+	if err != nil {
+		journal.Fail("%w", d.fail(err))
+	}
+	applyData(storePages{d.store}, &delta, values)
+	for _, t := range tables {
+		t.pulledIn = d.snapshot.number
+	}
+}

@@ -1,0 +1,57 @@
+package enginetest
+
+import (
+	"context"
+	"sync"
+
+	"github.com/ecsctl/ecsctl/internal/engine"
+)
+
+// pullLog is a session that notes which components are pulled from it.
+type pullLog struct {
+	engine.Session
+	// pulled has the name of each such component as a key, and "*" for all of them.
+	pulled sync.Map
+}
+
+func (l *pullLog) Pull(ctx context.Context, sub engine.Subscription) (engine.Delta, error) {
+	if sub.All {
+		l.pulled.Store("*", true)
+	}
+	for _, c := range sub.Components {
+		l.pulled.Store(c.Name, true)
+	}
+	return l.Session.Pull(ctx, sub)
+}
+
+func (l *pullLog) has(name string) bool {
+	_, named := l.pulled.Load(name)
+	_, all := l.pulled.Load("*")
+	return named || all
+}
+
+// withOptionalMethods returns l with the optional interfaces of the session that it wraps.
+func (l *pullLog) withOptionalMethods() engine.Session {
+	stepper, steps := l.Session.(engine.Stepper)
+	seeker, seeks := l.Session.(engine.Seeker)
+	pauser, pauses := l.Session.(engine.Pauser)
+	switch {
+	case steps && seeks:
+		return struct {
+			*pullLog
+			engine.Stepper
+			engine.Seeker
+		}{l, stepper, seeker}
+	case steps:
+		return struct {
+			*pullLog
+			engine.Stepper
+		}{l, stepper}
+	case pauses:
+		return struct {
+			*pullLog
+			engine.Pauser
+		}{l, pauser}
+	}
+	return l
+}

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"context"
+	"errors"
+)
+
+// The interfaces in this file are optional. A session that has none of them is sampled: its
+// history comes from pulling now and then, and each such sample counts as a tick.
+
+// Pauser is a sampled session whose game has a pause of its own.
+type Pauser interface {
+	// Paused reports whether the game is paused, whoever did that.
+	Paused(ctx context.Context) (bool, error)
+	SetPaused(ctx context.Context, paused bool) error
+}
+
+// Stepper is a session that sees each system run, and can hold its game between two.
+//
+// The game runs only during a call of Run. At all other times, from the opening of the session to
+// its Close, no system runs. Its systems are marked External.
+type Stepper interface {
+	// Run lets the game run, and calls yield with one delta for each system run, in order. That
+	// delta's cause is ByTick, or ByStep for [Plan.System], and it has the changes to the watched
+	// data. What the game changes outside its systems comes in deltas with the cause ByGame. A
+	// tick that does not end with a system run ends with a ByTick delta that names no system.
+	//
+	// Once yield returns false or ctx ends, Run holds the game at the next boundary between
+	// systems, yields what has run until then, and returns nil. It calls yield on its own goroutine
+	// or another, but never after it has returned. Any error except [ErrEnded] ends the session.
+	Run(ctx context.Context, plan Plan, yield func(*Delta) bool) error
+}
+
+// ErrEnded is returned by [Stepper.Run] when there is nothing more to run, as at the end of a recording.
+var ErrEnded = errors.New("there is nothing after this tick")
+
+// Plan says how a [Stepper] is to run.
+type Plan struct {
+	// Watch is the data to compare after each system.
+	Watch Subscription
+	// Lockstep makes the game wait for yield's answer before it runs another system.
+	Lockstep bool
+	// Disabled has the systems to skip.
+	Disabled map[string]bool
+	// System, if set, is a system to run once, out of turn and in place of the tick's own.
+	System string
+	// From, if set, is where the game must continue, because the world has gone back.
+	From *Position
+}
+
+// Position is a boundary between two systems.
+type Position struct {
+	// Tick is the number of complete ticks.
+	Tick int64
+	// LastSystem is the engine's system that ran last, or "" between ticks.
+	LastSystem string
+}
+
+// Seeker is a [Stepper] that replays a world, and so can jump in time. Going back in its history
+// sends it no writes, only [Plan.From].
+type Seeker interface {
+	// Seek moves to the end of a tick. The delta leads there from what has been reported so far.
+	Seek(ctx context.Context, tick int64) (Delta, error)
+}
