@@ -3,10 +3,12 @@ package world
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 	"unicode/utf8"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -67,6 +69,7 @@ func addSystem(tx *journal.Tx, s System) error {
 		Name:     s.Name,
 		Writes:   handleNames(s.Writes, nil),
 		Declared: true,
+		Source:   core.SourceOf(reflect.ValueOf(s.Run).Pointer()),
 		Every:    journal.Interval{Duration: s.Every, Ticks: int64(s.EveryTicks)},
 		Always:   s.Always,
 		Parallel: s.Parallel,

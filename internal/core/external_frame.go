@@ -11,36 +11,59 @@ import (
 // FrameHooks is what an external game's main loop calls, so that the world can pause and
 // step it. The methods take the world's lock themselves.
 type FrameHooks interface {
-	// EndFrame finishes what the last frame left of its tick. Clients may enter after it.
+	// EndFrame notes that the last frame is over. Clients may enter after it.
 	EndFrame()
-	// BeginFrame reports whether time moves in the frame that starts now.
+	// BeginFrame reports whether the game should update in the frame that starts now.
 	BeginFrame(dt time.Duration) bool
-	// Enter reports whether the named system may run now. If so, the game runs it and calls Exit.
-	Enter(name string, always bool) bool
-	Exit()
+	// Enter decides what the game does about a system that it is about to call.
+	Enter(call SystemCall) Decision
+	// CatchesPanic reports whether the game should recover from a panic in the running system,
+	// and pass it to Exit.
+	CatchesPanic() bool
+	// Exit ends the running system. failure is nil unless the system panicked.
+	Exit(failure error)
+	// PreferHolding makes every stop within a tick hold the game inside its frame.
+	PreferHolding()
+	// TickRan reports whether the frame so far has been a tick, with none of its systems left to run.
+	TickRan() bool
+	// Swap calls replace, which points the backend at a new world of the game's. See [World.Swap].
+	// locked is set if the caller holds the world's lock already.
+	Swap(replace func(), locked bool)
 	// Yield is called by a client that holds the lock, and releases the lock while fn runs.
 	// The client must still call Unlock, even after an error.
 	Yield(ctx context.Context, fn func()) error
 }
 
+// SystemCall describes a system that an external game is about to call.
+type SystemCall struct {
+	Name string
+	// Always is set if the system also runs during a pause.
+	Always bool
+	// Code is the address of the system's Go function, or 0.
+	Code uintptr
+}
+
+// Decision is the answer of [FrameHooks.Enter].
+type Decision uint8
+
+// The decisions.
+const (
+	// Skip tells the game to go on without running the system.
+	Skip Decision = iota
+	// Run tells the game to run the system, and then to call Exit.
+	Run
+	// Hold tells the game to let clients in for a moment, and then to call Enter again.
+	Hold
+)
+
 // wholeFrame names the system that stands for a whole frame, in a game that names no systems.
 const wholeFrame = "frame"
 
-// frameState is where an external game stands in its loop.
-//
-// A tick is one pass through the systems. A system that the game does not call is skipped.
-// One that it calls again, before the last has had its turn, runs within the same tick.
+// frameState is where an external game stands in its loop. One tick is one frame of the game.
 type frameState struct {
+	follower
 	// namesSystems is set once the game has named any system.
 	namesSystems bool
-	// startTick is the world's tick when this frame began.
-	startTick int64
-	// lastCalled is the system that the game last asked for in this frame.
-	lastCalled string
-	// running is set if time was still moving after that call.
-	running bool
-	// anyRan is set once a system has had its turn in this frame.
-	anyRan bool
 	// current is the system run in progress. Its sys is nil between runs.
 	current systemRun
 	// depth counts the systems that are running nested inside current.
@@ -58,18 +81,24 @@ func (g *externalGame) lockForGame() {
 func (g *externalGame) EndFrame() {
 	g.lockForGame()
 	defer g.unlock()
-	g.endWholeFrame()
-	meta := &g.w.store.Meta
-	tickUnfinished := meta.LastSystem != "" || meta.Tick == g.frame.startTick
-	if g.frame.running && tickUnfinished {
-		g.advanceTo(nil)
-	}
+	g.endFrame()
 }
 
-// endWholeFrame stands in for the Exit that a game with no named systems never calls.
-func (g *externalGame) endWholeFrame() {
+func (g *externalGame) endFrame() {
 	if g.frame.current.sys != nil && !g.frame.namesSystems {
-		g.endRun()
+		g.endRun(nil) // A game that names no systems never calls Exit.
+	}
+	g.frame.endFrame(g.w.store.Meta.Disabled)
+	g.finishTick()
+}
+
+// endFrameIfOver ends a frame that has made all its usual calls. A game that shares its own mutex
+// can let a client in long before its next frame begins.
+func (g *externalGame) endFrameIfOver() {
+	f := &g.frame
+	wholeFrameRan := f.current.sys != nil && !f.namesSystems
+	if wholeFrameRan || (f.current.sys == nil && f.seemsOver()) {
+		g.endFrame()
 	}
 }
 
@@ -80,125 +109,88 @@ func (g *externalGame) BeginFrame(dt time.Duration) bool {
 	defer g.unlock()
 	g.accessible = true
 	w.setGameDT(dt)
-	g.frame.startTick = w.store.Meta.Tick
-	g.frame.lastCalled = ""
-	g.frame.running = false
-	g.frame.anyRan = false
+	g.finishTick()
+	g.reviewAutoRecording()
 
+	if g.timeMoves() {
+		g.reportLostFrame()
+	}
 	if !g.timeMoves() && slices.ContainsFunc(w.store.Meta.Systems, isAlwaysScript) {
 		ctx := context.Background()
 		if g.catchUp(ctx, nil) == nil {
 			_ = w.runAlwaysSystems(ctx, w.gameDT) // A script's failure is not the game's concern.
 		}
 	}
+
+	outOfTurn := g.request != nil && g.request.system != ""
+	update := g.frame.beginFrame(g.timeMoves(), outOfTurn)
 	if !g.frame.namesSystems {
-		return g.beginRun(wholeFrame, false)
+		return g.beginRun(SystemCall{Name: wholeFrame}) == Run
 	}
-	return g.timeMoves() || g.request != nil
+	return update
 }
 
 func isAlwaysScript(sys *journal.System) bool { return sys.Always && sys.Script != nil }
 
 // Enter implements [FrameHooks].
-func (g *externalGame) Enter(name string, always bool) bool {
+func (g *externalGame) Enter(call SystemCall) Decision {
 	g.lockForGame()
 	defer g.unlock()
 	if !g.frame.namesSystems {
 		g.dropWholeFrame()
 	}
 	if g.frame.current.sys == nil {
-		return g.beginRun(name, always)
+		return g.beginRun(call)
 	}
 
 	// A nested system counts as a part of the one that called it.
-	heldByPause := g.frame.current.cause == journal.ByAlways && !always
-	if g.w.store.Meta.Disabled[name] || heldByPause {
-		return false
+	heldByPause := g.frame.current.cause == journal.ByAlways && !call.Always
+	if g.w.store.Meta.Disabled[call.Name] || heldByPause {
+		return Skip
 	}
 	g.frame.depth++
-	return true
+	return Run
 }
 
 // dropWholeFrame removes the stand-in system, now that the game has named a real one.
 func (g *externalGame) dropWholeFrame() {
 	g.frame.namesSystems = true
 	g.frame.current = systemRun{}
-	g.frame.lastCalled = ""
+	g.frame.forgetCalls()
 	meta := &g.w.store.Meta
 	if i := meta.Index(wholeFrame); i >= 0 && meta.Systems[i].External {
 		meta.Drop(wholeFrame)
 	}
 }
 
+// CatchesPanic implements [FrameHooks]. Only a client that may write could end the pause.
+func (g *externalGame) CatchesPanic() bool {
+	g.w.acquire()
+	defer g.w.release()
+	return g.frame.depth == 0 && len(g.w.writers) > 0
+}
+
 // Exit implements [FrameHooks].
-func (g *externalGame) Exit() {
+func (g *externalGame) Exit(failure error) {
 	g.lockForGame()
 	defer g.unlock()
 	if g.frame.depth > 0 {
 		g.frame.depth--
 	} else if g.frame.current.sys != nil {
-		g.endRun()
+		g.endRun(failure)
 	}
 }
 
-// advanceTo brings the tick up to the turn of sys or, given nil, to its end. On the way it
-// runs script systems and skips the game's own. It reports whether time still moves.
-func (g *externalGame) advanceTo(sys *journal.System) bool {
-	w := g.w
-	for tick := w.store.Meta.Tick; g.timeMoves() && w.store.Meta.Tick == tick; {
-		switch next := w.nextSystem(); {
-		case next == nil:
-			g.moveClock(func(m *journal.Meta) { completeTick(m, w.tickLength()) })
-		case next == sys:
-			return true
-		case next.External:
-			g.skip(next)
-		default:
-			g.runNextScript()
-		}
-	}
-	return g.timeMoves()
+// PreferHolding implements [FrameHooks].
+func (g *externalGame) PreferHolding() {
+	g.w.acquire()
+	defer g.w.release()
+	g.frame.prefersHolding = true
 }
 
-// skip ends the turn of sys without running it.
-func (g *externalGame) skip(sys *journal.System) {
-	g.moveClock(func(m *journal.Meta) { g.w.advanceClock(m, sys, g.w.tickLength()) })
-}
-
-// moveClock changes the clock without running a system. It records the change if a client could
-// later ask about it.
-func (g *externalGame) moveClock(move func(*journal.Meta)) {
-	if g.w.clientCount == 0 && len(g.shadow) == 0 {
-		g.w.history.Clear()
-		move(&g.w.store.Meta)
-	} else {
-		_, err := g.capture(context.Background(), journal.Author{Cause: journal.ByTick}, nil, journal.CoversAll, move)
-		if err != nil {
-			move(&g.w.store.Meta)
-		}
-	}
-	g.compared = false
-	g.checkRequest(nil, nil)
-}
-
-// runNextScript runs the script system whose turn is next. If it cannot run, it is
-// skipped, because it must not hold the game up.
-func (g *externalGame) runNextScript() {
-	w := g.w
-	ctx := context.Background()
-	before := w.store.Meta.Clock
-	var done progress
-	stopped := false
-
-	err := g.catchUp(ctx, nil)
-	if err == nil && g.timeMoves() {
-		stops := w.stopCount
-		done, err = w.advance(ctx, g.trigger())
-		stopped = w.stopCount != stops
-	}
-	g.checkRequest(done.entry, err)
-
-	if !stopped && w.store.Meta.Clock == before && g.timeMoves() {
-		g.skip(w.nextSystem())
-	}
+// TickRan implements [FrameHooks].
+func (g *externalGame) TickRan() bool {
+	g.w.acquire()
+	defer g.w.release()
+	return g.frame.phase == phaseLive
 }

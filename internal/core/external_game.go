@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -34,12 +35,15 @@ type externalGame struct {
 	// shadow is a copy of the tables that have history: all of them while a client steps,
 	// and otherwise the recorded ones.
 	shadow journal.Shadow
+	// shadowedAt holds the tick at which each table last got its shadow.
+	shadowedAt map[*column.Layout]int64
 	// discovered is set if the game's components have been listed since the game last ran.
 	discovered bool
 	// compared is set if the shadow has been compared with the game since the game last ran.
 	compared bool
 
 	frame frameState
+	auto  autoRecording
 	// request is the step or tick that a client is waiting for, or nil.
 	request *stepRequest
 }
@@ -48,9 +52,15 @@ type externalGame struct {
 func NewExternal(b backend.External, syncPoint SyncPoint) (*World, FrameHooks) {
 	w := New(DefaultOptions())
 	w.store = journal.NewStore(b)
-	g := &externalGame{w: w, syncPoint: syncPoint, shadow: journal.Shadow{}}
+	g := &externalGame{w: w, syncPoint: syncPoint, shadow: journal.Shadow{}, shadowedAt: map[*column.Layout]int64{}}
 	w.control = g
 	return w, g
+}
+
+// hostedGame returns the game that calls this world's frame hooks, or nil if there is none.
+func (w *World) hostedGame() *externalGame {
+	g, _ := w.control.(*externalGame)
+	return g
 }
 
 // invalidate notes that the game has run, and so may have changed anything.
@@ -84,8 +94,7 @@ func (g *externalGame) beginLease(ctx context.Context) error {
 		return err
 	}
 
-	// A game that shares its own mutex can let a client in before its next frame begins.
-	g.endWholeFrame()
+	g.endFrameIfOver()
 	if IsBackground(ctx) {
 		return g.discover(context.WithoutCancel(ctx))
 	}

@@ -44,6 +44,24 @@ func (g *externalGame) catchUp(ctx context.Context, tables []*column.Layout) err
 
 func (g *externalGame) isShadowed(table *column.Layout) bool { return g.shadow[table] != nil }
 
+// noteShadowStart notes the tick, if the table is about to get a shadow.
+func (g *externalGame) noteShadowStart(table *column.Layout) {
+	if !g.isShadowed(table) {
+		g.shadowedAt[table] = g.w.store.Meta.Tick
+	}
+}
+
+// RecordedSince returns the tick from which history holds every change to a table. ok is false if
+// the table is not being recorded.
+func (w *World) RecordedSince(table *column.Layout) (tick int64, ok bool) {
+	earliest := w.history.EarliestTick(w.store.Meta.Clock)
+	g := w.hostedGame()
+	if g == nil || !table.External {
+		return earliest, true
+	}
+	return max(earliest, min(g.shadowedAt[table], w.store.Meta.Tick)), g.isShadowed(table)
+}
+
 // capture publishes an entry of how the tables differ from their shadows. If moveClock is
 // not nil, its change to the clock is part of that entry.
 func (g *externalGame) capture(
@@ -60,6 +78,9 @@ func (g *externalGame) capture(
 	}()
 	defer recoverAsError(&err)
 
+	for _, table := range tables {
+		g.noteShadowStart(table)
+	}
 	entry, err = g.w.transact(context.WithoutCancel(ctx), author, journal.RecordBoth, func(tx *journal.Tx) error {
 		g.shadow.Capture(tx, tables)
 		if moveClock != nil {
@@ -97,7 +118,7 @@ func (g *externalGame) allTables() []*column.Layout {
 // much of the game that covers.
 func (g *externalGame) recordedTables() ([]*column.Layout, journal.Coverage) {
 	var wanted []string
-	all := len(g.w.subscribers) > 0
+	all := g.auto.on || len(g.w.subscribers) > 0
 	if !all && g.w.debugger != nil {
 		wanted, all = g.w.debugger.Recorded()
 	}
@@ -123,7 +144,12 @@ func (g *externalGame) recordedTables() ([]*column.Layout, journal.Coverage) {
 // returns the part of the entry that history can hold, which is the part that is shadowed.
 func (g *externalGame) NoteEdit(ctx context.Context, entry *journal.Entry) *journal.Entry {
 	if entry.Cause == journal.ByRewind {
-		g.frame.running = false // The game has yet to reach the systems that are now next.
+		g.frame.rewind(entry.After.Calls)
+	} else if entry.Cause == journal.ByUser && len(entry.Records) > 0 {
+		g.frame.noteEdit()
+	}
+	for patch := range entry.Patches() {
+		g.noteShadowStart(patch.Old.Layout)
 	}
 	written := g.pagesAsWritten(entry)
 	addShadows := g.w.Paused() && g.w.Capabilities().Can(capability.ExactHistory)

@@ -1,7 +1,10 @@
 package core
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -12,83 +15,104 @@ import (
 
 // systemRun is a run of one of an external game's own systems.
 type systemRun struct {
-	sys   *journal.System
-	cause journal.Cause
-	// inTurn is set if the run is the system's turn in the tick, and so moves the clock.
-	inTurn  bool
+	sys     *journal.System
+	cause   journal.Cause
 	started time.Time
 	// tables are compared with their shadows when the run ends.
 	tables   []*column.Layout
 	coverage journal.Coverage
 }
 
-// beginRun decides whether the game may run the named system now. If so, it starts
-// recording the run.
-func (g *externalGame) beginRun(name string, always bool) bool {
-	sys, isNew := g.findOrAddSystem(name, always)
-	g.frame.lastCalled = sys.Name
-	defer g.noteRunning()
+// beginRun decides whether the game may run a system now. If so, it starts recording the run.
+func (g *externalGame) beginRun(call SystemCall) Decision {
+	f := &g.frame
+	sys := g.findOrAddSystem(call)
+	disabled := g.w.store.Meta.Disabled[sys.Name]
+	f.breakEndlessLoop(sys.Name)
+	if f.phase == phaseLive {
+		g.reportLostFrame()
+	}
 
-	requested := g.request != nil && g.request.system == sys.Name
-	if !requested && g.w.store.Meta.Disabled[sys.Name] {
-		return false
-	}
-	r := systemRun{sys: sys, cause: journal.ByTick}
-	allowed := true
+	isNext := f.reaches(sys.Name)
 	switch {
-	case requested:
-		r.cause = journal.ByStep
-	case g.isExtraRun(sys, isNew):
-	case g.takeTurn(sys):
-		r.inTurn = true
-	case always:
-		r.cause = journal.ByAlways
-	default:
-		allowed = false
+	case isNext && disabled && (g.timeMoves() || len(f.turns) > 0):
+		f.takeTurn(sys.Name)
+		return Skip
+	case isNext && !disabled && g.mayTakeTurn(sys) && g.startRun(sys, journal.ByTick):
+		f.takeTurn(sys.Name)
+		return Run
+	case isNext && f.namesSystems && f.hold(sys.Name, g.w.clientCount):
+		return Hold
 	}
+
+	f.skip(sys.Name, f.namesSystems && !sys.Always, isNext)
+	requested := g.request != nil && g.request.system == sys.Name
+	switch {
+	case requested && g.startRun(sys, journal.ByStep):
+		f.noteEdit()
+		return Run
+	case sys.Always && !disabled && !g.timeMoves() && g.startRun(sys, journal.ByAlways):
+		return Run
+	}
+	return Skip
+}
+
+// mayTakeTurn runs the scripts that come before sys, and reports whether sys may then run.
+func (g *externalGame) mayTakeTurn(sys *journal.System) bool {
+	g.runScriptsBefore(sys)
+	allowed := g.timeMoves() && !g.w.stopsBefore(sys, g.trigger())
 	g.checkRequest(nil, nil) // A breakpoint may have ended the request.
-	if !allowed || !g.prepareRecording(&r) {
+	return allowed
+}
+
+// startRun makes sys the running system, unless a breakpoint or an error comes first.
+func (g *externalGame) startRun(sys *journal.System, cause journal.Cause) bool {
+	r := systemRun{sys: sys, cause: cause}
+	start := time.Now()
+	if !g.prepareRecording(&r) {
 		return false
 	}
+	g.chargeRecording(start)
 	r.started = time.Now()
 	g.frame.current = r
 	return true
 }
 
-// findOrAddSystem returns the named system. A new one joins the tick after the last one called.
-func (g *externalGame) findOrAddSystem(name string, always bool) (sys *journal.System, isNew bool) {
+// chargeRecording counts the time since start as a cost of recording, unless the game is paused.
+func (g *externalGame) chargeRecording(start time.Time) {
+	if g.auto.on && !g.w.Paused() {
+		g.auto.charge(start)
+	}
+}
+
+// reportLostFrame stops the world, once, if the game's frame could not be followed.
+func (g *externalGame) reportLostFrame() {
+	if g.frame.lost == "" {
+		return
+	}
+	message := fmt.Sprintf("the game's frame cannot be followed: %s. If you go on, tick %d may differ from a free run. "+
+		"Later stops will wait inside the frame, which is always exact", g.frame.lost, g.w.store.Meta.Tick+1)
+	g.frame.lost = ""
+	if len(g.w.writers) == 0 {
+		slog.Warn("ecsctl: " + message)
+		return
+	}
+	g.w.halt(&Stop{Holder: Clients, Message: message})
+	g.checkRequest(nil, nil)
+}
+
+// findOrAddSystem returns the called system. A new one joins the list after the last one called.
+func (g *externalGame) findOrAddSystem(call SystemCall) *journal.System {
 	meta := &g.w.store.Meta
-	name = strings.ToValidUTF8(name, "\uFFFD")
+	name := strings.ToValidUTF8(call.Name, "\uFFFD")
 	if i := meta.Index(name); i >= 0 && meta.Systems[i].External {
-		return meta.Systems[i], false
+		return meta.Systems[i]
 	}
 	meta.Drop(name) // The game's own system replaces a script of the same name.
-	sys = &journal.System{Name: name, Always: always, External: true}
-	meta.Systems = slices.Insert(slices.Clone(meta.Systems), meta.Index(g.frame.lastCalled)+1, sys)
-	return sys, true
+	sys := &journal.System{Name: name, Always: call.Always, External: true, Source: SourceOf(call.Code)}
+	meta.Systems = slices.Insert(slices.Clone(meta.Systems), meta.Index(g.frame.lastCall())+1, sys)
+	return sys
 }
-
-// isExtraRun reports whether sys runs in this frame without a turn of its own. Either it is
-// repeated, or it is new and the tick ended before it was known to be a part of it.
-func (g *externalGame) isExtraRun(sys *journal.System, isNew bool) bool {
-	if !g.timeMoves() || !g.frame.anyRan {
-		return false
-	}
-	return g.hadTurn(sys) || (isNew && g.w.store.Meta.LastSystem == "")
-}
-
-// hadTurn reports whether the tick has moved past sys.
-func (g *externalGame) hadTurn(sys *journal.System) bool {
-	meta := &g.w.store.Meta
-	return meta.Index(sys.Name) <= meta.Index(meta.LastSystem)
-}
-
-// takeTurn advances the tick to sys, and reports whether sys may then run.
-func (g *externalGame) takeTurn(sys *journal.System) bool {
-	return g.timeMoves() && !g.hadTurn(sys) && g.advanceTo(sys) && !g.w.stopsBefore(sys, g.trigger())
-}
-
-func (g *externalGame) noteRunning() { g.frame.running = g.timeMoves() }
 
 // prepareRecording chooses the tables that r records, and brings their shadows up to date.
 // It reports whether the system may still run, since that can hit a breakpoint.
@@ -101,7 +125,7 @@ func (g *externalGame) prepareRecording(r *systemRun) bool {
 	}
 
 	stepped := g.request != nil && r.cause != journal.ByAlways
-	if stepped || len(w.subscribers) > 0 {
+	if stepped || g.auto.on || len(w.subscribers) > 0 {
 		_ = g.discover(ctx) // If this fails, catchUp reports it below.
 	}
 	if stepped {
@@ -140,26 +164,40 @@ func (g *externalGame) abandonRecording(r *systemRun, err error) (mayRun bool) {
 	return mayRun
 }
 
-// endRun records the run in progress, and then runs the script systems that follow it.
-func (g *externalGame) endRun() {
+// endRun records the run in progress, and then runs the script systems that follow it. A system that
+// has panicked cannot be rolled back, so the world stops after it.
+func (g *externalGame) endRun(panicked error) {
 	w := g.w
 	r := g.frame.current
 	g.frame.current = systemRun{}
-	defer g.noteRunning()
 
-	took := time.Since(r.started)
+	ended := time.Now()
 	entry, err := g.recordRun(&r)
-	w.statsOf(r.sys.Name).addRun(took, nil, entry)
+	g.chargeRecording(ended)
+	var failure error
+	if panicked != nil {
+		failure = &Failure{System: r.sys.Name, Err: panicked}
+		g.stopOnPanic(r, failure)
+	}
+	w.statsOf(r.sys.Name).addRun(ended.Sub(r.started), failure, entry)
 	if r.cause == journal.ByAlways {
 		return
 	}
-	if r.inTurn {
-		g.frame.anyRan = true
+	g.checkRequest(entry, cmp.Or(failure, err))
+	if r.cause == journal.ByTick {
+		g.runFollowingScripts()
 	}
-	g.checkRequest(entry, err)
-	for g.timeMoves() && w.store.Meta.LastSystem != "" && !w.nextIsExternal() {
-		g.runNextScript()
+	if g.request != nil && g.frame.seemsOver() {
+		g.request.wakeClient()
 	}
+}
+
+// stopOnPanic pauses the world after a run that has panicked.
+func (g *externalGame) stopOnPanic(r systemRun, failure error) {
+	if r.cause == journal.ByAlways {
+		g.w.store.Meta.Enable(r.sys.Name, false) // Otherwise it would panic in every frame of the pause.
+	}
+	g.w.halt(&Stop{Holder: Clients, System: r.sys.Name, Message: failure.Error(), Err: failure})
 }
 
 // recordRun moves the clock past r. If anyone could ask what r did, it returns an entry of that.
@@ -167,9 +205,14 @@ func (g *externalGame) recordRun(r *systemRun) (entry *journal.Entry, err error)
 	w := g.w
 	dt := w.tickLength()
 	moveClock := func(m *journal.Meta) {
-		if r.inTurn {
+		if r.cause != journal.ByTick {
+			return
+		}
+		if m.Index(r.sys.Name) > m.Index(m.LastSystem) {
 			w.advanceClock(m, r.sys, dt)
 		}
+		m.LastCall = r.sys.Name
+		m.Calls = len(g.frame.calls)
 	}
 	switch {
 	case r.tables != nil || (w.clientCount > 0 && r.cause != journal.ByAlways):
@@ -182,9 +225,4 @@ func (g *externalGame) recordRun(r *systemRun) (entry *journal.Entry, err error)
 		moveClock(&w.store.Meta)
 	}
 	return entry, err
-}
-
-func (w *World) nextIsExternal() bool {
-	next := w.nextSystem()
-	return next != nil && next.External
 }

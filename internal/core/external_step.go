@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,10 +24,19 @@ type stepRequest struct {
 	tick      int64
 	stopCount uint64
 
-	// done is closed once entry and err are set.
-	done  chan struct{}
-	entry *journal.Entry
-	err   error
+	// wakeups tells the client that the request has ended, or is about to.
+	wakeups chan struct{}
+	entry   *journal.Entry
+	err     error
+}
+
+// wakeClient has the client ask for a lease. A tick completes only when the next frame begins, so
+// the client is woken just before that, in order not to miss that frame's sync point.
+func (r *stepRequest) wakeClient() {
+	select {
+	case r.wakeups <- struct{}{}:
+	default:
+	}
 }
 
 // timeMoves reports whether systems may take their turns.
@@ -55,7 +65,7 @@ func (g *externalGame) checkRequest(entry *journal.Entry, err error) {
 		g.request = nil
 		request.entry = entry
 		request.err = err
-		close(request.done)
+		request.wakeClient()
 	}
 }
 
@@ -63,39 +73,73 @@ func (g *externalGame) checkRequest(entry *journal.Entry, err error) {
 // times out is withdrawn, so that nothing runs later by surprise.
 func (g *externalGame) requestStep(ctx context.Context, initiator trigger, system string) (*journal.Entry, error) {
 	w := g.w
+	if err := g.awaitFrameEnd(ctx); err != nil {
+		return nil, err
+	}
 	if g.request != nil {
 		return nil, errors.New("another client is stepping the game")
+	}
+	if held := g.frame.held; held != "" && system != "" {
+		return nil, fmt.Errorf("the game is waiting inside its frame, before %s; finish the tick, and then step %s",
+			names.Quote(held), names.Quote(system))
 	}
 	request := &stepRequest{
 		initiator: initiator,
 		system:    system,
 		tick:      w.store.Meta.Tick,
 		stopCount: w.stopCount,
-		done:      make(chan struct{}),
+		wakeups:   make(chan struct{}, 1),
 	}
 	g.request = request
 	w.stop = nil
-	g.unlock()
+	for g.request == request {
+		if err := g.awaitRequest(ctx, request); err != nil {
+			return nil, err
+		}
+	}
+	return request.entry, cmp.Or(request.err, g.awaitFrameEnd(ctx))
+}
 
+// awaitFrameEnd waits briefly for a paused game to show whether its tick is over. A client that
+// takes the game's own mutex can come in between the last system and the next frame.
+func (g *externalGame) awaitFrameEnd(ctx context.Context) error {
+	const (
+		interval = 5 * time.Millisecond
+		attempts = 40
+	)
+	for i := 0; i < attempts && g.frame.mayBeOver(); i++ {
+		if err := g.Yield(ctx, func() { time.Sleep(interval) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitRequest releases the lock until the client is woken, and then takes a new lease.
+func (g *externalGame) awaitRequest(ctx context.Context, request *stepRequest) error {
+	g.unlock()
+	woken := false
 	select {
-	case <-request.done:
+	case <-request.wakeups:
+		woken = true
 	case <-ctx.Done():
 	case <-time.After(stepTimeout):
 	}
 
-	w.acquire()
+	g.w.acquire()
+	if !woken && g.request == request {
+		g.request = nil
+		return cmp.Or(context.Cause(ctx), g.stepTimeoutError(request.system))
+	}
+	g.w.release()
+	err := g.beginLease(ctx)
+	if err == nil {
+		return nil
+	}
 	if g.request == request {
 		g.request = nil
-		if err := context.Cause(ctx); err != nil {
-			return nil, err
-		}
-		return nil, g.stepTimeoutError(system)
 	}
-	w.release()
-	if err := g.beginLease(ctx); err != nil {
-		return nil, errors.Join(request.err, fmt.Errorf("time has moved, but then %w", err))
-	}
-	return request.entry, request.err
+	return errors.Join(request.err, fmt.Errorf("time has moved, but then %w", err))
 }
 
 func (g *externalGame) stepTimeoutError(system string) error {

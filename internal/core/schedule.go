@@ -101,7 +101,9 @@ func (w *World) advanceClock(m *journal.Meta, sys *journal.System, dt float64) {
 	m.SetTimer(sys.Name, timer)
 	m.LastSystem = sys.Name
 	m.DT = dt
-	if w.nextDue(m, sys.Name, dt) == nil {
+	m.LastCall = ""
+	// An external game's tick ends with its frame, which may yet call any system again.
+	if w.hostedGame() == nil && w.nextDue(m, sys.Name, dt) == nil {
 		completeTick(m, dt)
 	}
 }
@@ -110,5 +112,7 @@ func completeTick(m *journal.Meta, dt float64) {
 	m.Tick++
 	m.Time += dt
 	m.LastSystem = ""
+	m.LastCall = ""
+	m.Calls = 0
 	m.DT = 0
 }

@@ -42,7 +42,10 @@ func (w *World) State() State {
 		Paced:        w.pacedByGame,
 		HistoryLimit: w.historyLimit,
 	}
-	if next := w.nextSystem(); next != nil {
+	next := w.nextSystem()
+	if g := w.hostedGame(); g != nil {
+		state.Next = g.nextCall(next)
+	} else if next != nil {
 		state.Next = next.Name
 	}
 	return state

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -228,7 +229,7 @@ func (r *runner) position() string {
 	if meta.LastSystem == "" {
 		return fmt.Sprintf("at tick %d", meta.Tick)
 	}
-	return fmt.Sprintf("in tick %d, after %s", meta.Tick+1, names.Quote(meta.LastSystem))
+	return fmt.Sprintf("in tick %d, after %s", meta.Tick+1, names.Quote(cmp.Or(meta.LastCall, meta.LastSystem)))
 }
 
 // noteSampled tells the user of a sampled game that changes between two samples are missed.

@@ -41,6 +41,11 @@ type Clock struct {
 	Rate       float64       // ticks per second
 	Seed       int64         // the seed of all random streams
 	NextID     schema.Entity // the id of the next entity to be spawned
+
+	// An external game may call its systems repeatedly and in any order, so LastSystem is only the
+	// furthest that it has come in the list of systems.
+	Calls    int    // during an external game's tick, how many calls its frame has made
+	LastCall string // the last of those calls, unless a script has run since
 }
 
 // Timer is the state that one system keeps between runs.

@@ -28,6 +28,8 @@ type System struct {
 	// External marks a function that an external game calls from its own loop, after asking the
 	// world for permission.
 	External bool
+	// Source is "FILE:LINE" for a Go system whose place is known, and otherwise "".
+	Source string
 }
 
 // Native reports whether the system is part of the running game, rather than a script or a name
