@@ -10,6 +10,9 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
+// maxFields limits the fields of a struct in a definition. Fields are found by a linear search.
+const maxFields = 4096
+
 // typeSpec is a type as written in a define command. Its default values are still expressions, which
 // [compiler.buildType] evaluates.
 type typeSpec struct {
@@ -164,14 +167,19 @@ func (p *parser) rangeBound(t schema.Type) any {
 // structFields reads fields in braces, separated by commas or line breaks.
 func (p *parser) structFields(allowFrom bool) []fieldSpec {
 	var fields []fieldSpec
+	seen := map[string]bool{}
 	p.Expect("{")
 	p.Nested(func() {
 		p.SkipLines()
 		for !p.Accept("}") {
 			name := p.Name("a field, or }")
-			if slices.ContainsFunc(fields, func(f fieldSpec) bool { return f.name.Value == name.Value }) {
+			if seen[name.Value] {
 				p.Fail(name.Span, "%s is listed twice", name.Text())
 			}
+			if len(fields) == maxFields {
+				p.Fail(name.Span, "a struct can have at most %d fields; use a list or a map", maxFields)
+			}
+			seen[name.Value] = true
 			if !p.Accept(":") {
 				p.Want(": and a type")
 			}

@@ -58,9 +58,7 @@ func (env *Env) Assign(s *Scope, name string, v Var) error {
 		v.bytes = value.Size(v.Value, env.MaxBytes)
 		total := v.bytes - s.vars[name].bytes
 		for scope := env.Scope; scope != nil; scope = scope.parent {
-			for _, other := range scope.vars {
-				total += other.bytes
-			}
+			total += scope.bytes
 		}
 		if total > env.MaxBytes {
 			return fmt.Errorf("the game allows variables %d MiB in all; drop variable frees one", env.MaxBytes>>20)

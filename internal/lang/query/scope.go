@@ -19,6 +19,11 @@ type Var struct {
 type Scope struct {
 	parent *Scope
 	vars   map[string]Var
+	bytes  int // the total of the variables' sizes
+
+	// original is nil until the first checkpoint. For each name that has changed since the latest
+	// one, it holds the variable as it was then, or nil if there was none.
+	original map[string]*Var
 }
 
 // NewScope returns an empty scope inside parent, which may be nil.
@@ -29,7 +34,22 @@ func (s *Scope) Let(name string, v Var) {
 	if s.vars == nil {
 		s.vars = map[string]Var{}
 	}
+	s.remove(name)
 	s.vars[name] = v
+	s.bytes += v.bytes
+}
+
+// remove deletes a variable from s, if it is there, and notes its old state for a checkpoint.
+func (s *Scope) remove(name string) {
+	old, existed := s.vars[name]
+	if _, noted := s.original[name]; s.original != nil && !noted {
+		s.original[name] = nil
+		if existed {
+			s.original[name] = new(old)
+		}
+	}
+	s.bytes -= old.bytes
+	delete(s.vars, name)
 }
 
 // Declares reports whether the variable is declared in s itself, and not in a parent.
@@ -39,7 +59,7 @@ func (s *Scope) Declares(name string) bool { return s.declaring(name) == s }
 func (s *Scope) Drop(name string) bool {
 	holder := s.declaring(name)
 	if holder != nil {
-		delete(holder.vars, name)
+		holder.remove(name)
 	}
 	return holder != nil
 }
@@ -73,15 +93,24 @@ func (s *Scope) Visible() map[string]Var {
 }
 
 // Checkpoint returns a function that restores every variable of s and its parents to its present
-// value.
+// value. The function is valid until the next checkpoint of any of those scopes.
 func (s *Scope) Checkpoint() (restore func()) {
-	if s == nil {
-		return func() {}
+	for scope := s; scope != nil; scope = scope.parent {
+		scope.original = map[string]*Var{}
 	}
-	saved := maps.Clone(s.vars)
-	outer := s.parent.Checkpoint()
-	return func() {
-		s.vars = saved
-		outer()
+	return s.rollback
+}
+
+func (s *Scope) rollback() {
+	for ; s != nil; s = s.parent {
+		original := s.original
+		s.original = nil
+		for name, v := range original {
+			if v == nil {
+				s.remove(name)
+			} else {
+				s.Let(name, *v)
+			}
+		}
 	}
 }
