@@ -1,6 +1,8 @@
 package core
 
 import (
+	"time"
+
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -15,6 +17,10 @@ type Debugger interface {
 	// Recorded returns the components whose changes an external game must record while it
 	// runs freely. It may include names that are not components, such as "" for being alive.
 	Recorded() (components []string, all bool)
+	// ChargeRecording reports the time that an external game spent on recording those components.
+	ChargeRecording(tick int64, took time.Duration)
+	// ChargeCommit reports the time that the backend spent on committing a script system's run.
+	ChargeCommit(script *journal.Script, took time.Duration)
 	// Before is called before a system's turn. It returns a Stop to pause the world, or nil.
 	Before(sys *journal.System, tick int64) *Stop
 	// After is called with each committed entry. It returns a Stop to pause the world, or nil.

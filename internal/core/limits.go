@@ -2,8 +2,10 @@ package core
 
 import (
 	"errors"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/budget"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // Limits returns the budgets that the game has set for clients and script systems. It needs no lock.
@@ -17,9 +19,6 @@ func (w *World) Limits() budget.Limits {
 // SetLimits sets the game's budgets.
 func (w *World) SetLimits(limits budget.Limits) { w.limits.Store(&limits) }
 
-// Frames returns a number that grows with each pass through the game's loop, even during a pause.
-func (w *World) Frames() int64 { return w.frames }
-
 // Suspension is the error with which the debugger declines to run a script system. Unlike a
 // failure, it disables the system without stopping the world.
 type Suspension struct{ Reason error }
@@ -29,4 +28,15 @@ func (s Suspension) Error() string { return s.Reason.Error() }
 func isSuspension(err error) bool {
 	_, ok := errors.AsType[Suspension](err)
 	return ok
+}
+
+// commitBackend commits the backend's transaction after a run of sys. Writing to an external game
+// can cost more than the run itself, so a script system is charged for it.
+func (w *World) commitBackend(sys *journal.System) error {
+	if sys.Script == nil || w.external == nil {
+		return w.store.Backend.Commit()
+	}
+	start := time.Now()
+	defer func() { w.debugger.ChargeCommit(sys.Script, time.Since(start)) }()
+	return w.store.Backend.Commit()
 }

@@ -75,7 +75,7 @@ func (w *World) runBatch(
 		if err := w.commitDatabase(&runs[0], kept == len(runs), updateMetaAfterRun); err != nil {
 			return progress{}, err
 		}
-	} else if err := w.store.Backend.Commit(); err != nil {
+	} else if err := w.commitBackend(runs[0].sys); err != nil {
 		runs[0].tx.Rollback()
 		w.store.Backend.Rollback()
 		runs[0].err = &Failure{System: runs[0].sys.Name, Err: err}

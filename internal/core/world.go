@@ -60,8 +60,6 @@ type World struct {
 
 	// limits are the game's budgets, or nil if it has set none.
 	limits atomic.Pointer[budget.Limits]
-	// frames counts the passes through the game's loop, including those of a pause.
-	frames int64
 
 	clientCount int
 	// writers has the attached clients that may write, and so can end a pause.

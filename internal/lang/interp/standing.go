@@ -27,10 +27,9 @@ type standingWork struct {
 	started   time.Time
 }
 
-// tickID tells one tick from the next. The world's tick number is not enough, because systems
-// marked always run in every frame of a pause.
+// tickID tells one tick from the next.
 type tickID struct {
-	// stepped is set if a client is moving time. number then counts ticks, and otherwise frames.
+	// stepped is set if a client is moving time.
 	stepped bool
 	number  int64
 }
@@ -40,12 +39,9 @@ type tickID struct {
 func (in *interpreter) standingTimeLeft(tick int64) time.Duration {
 	limits := in.world.Limits()
 	work := &in.standing
-	id := tickID{number: in.world.Frames()}
-	if in.outputTo != nil {
-		id = tickID{stepped: true, number: tick}
-	}
+	id := tickID{stepped: in.outputTo != nil, number: tick}
 
-	// A game may write to its world without ever ticking, so a long enough time also ends a tick.
+	// Work also runs while the clock stands still, as in a pause, so a long enough time ends a tick too.
 	gameTime := time.Since(work.started) - work.allowance.Spent()
 	if id != work.tick || gameTime > 2*limits.PerTick() {
 		in.settleTick(limits)
