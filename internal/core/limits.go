@@ -33,7 +33,7 @@ func isSuspension(err error) bool {
 // commitBackend commits the backend's transaction after a run of sys. Writing to an external game
 // can cost more than the run itself, so a script system is charged for it.
 func (w *World) commitBackend(sys *journal.System) error {
-	if sys.Script == nil || w.external == nil {
+	if sys.Script == nil {
 		return w.store.Backend.Commit()
 	}
 	start := time.Now()

@@ -166,7 +166,7 @@ func TestTheGameIsCalledOnlyOnItsGoroutine(t *testing.T) {
 	})
 }
 
-func TestASlowScriptSystemIsStopped(t *testing.T) {
+func TestASlowScriptSystemIsSuspended(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newGame()
 		g.Host = host.New(spy{g.ecs(), func(method string) {
@@ -181,7 +181,9 @@ func TestASlowScriptSystemIsStopped(t *testing.T) {
 		r.conn = r.connect()
 		r.do("system slow { set @2.position.y += 1 }; tick 5; resume")
 		time.Sleep(time.Second)
-		if got := r.do("@2.position.y; info"); !strings.HasPrefix(got, "7\n") || !strings.Contains(got, "paused") {
+		got := r.do("@2.position.y; info")
+		// The system ran for five ticks under the client, and for three more in the running game.
+		if !strings.HasPrefix(got, "8\n") || !strings.Contains(got, "paused       false") || !strings.Contains(got, "system slow: it is suspended") {
 			t.Errorf("got:\n%s", got)
 		}
 	})

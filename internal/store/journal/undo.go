@@ -117,9 +117,13 @@ func (u *undoState) undoSpawnsAndDespawns(p *Patch) {
 // undoValues reverses a patch to the component t.
 func (u *undoState) undoValues(t *Table, p *Patch) {
 	n := p.Old.N
+	rows := u.undoScalars(t, p)
+	if rows.Empty() {
+		return
+	}
 	changedSince := p.New.Diff(u.Page(t, n))
 	var restoreWhole column.Mask
-	for slot := range p.Rows.Slots() {
+	for slot := range rows.Slots() {
 		e := column.EntityAt(n, slot)
 		modified := p.Old.Has(slot) && p.New.Has(slot) // as opposed to added or removed
 		// A Go value may have hidden fields, which restoring the whole row would overwrite.
