@@ -116,6 +116,7 @@ func changesNothing(entry *journal.Entry) bool {
 	before, after := &entry.Before, &entry.After
 	return len(entry.Records) == 0 &&
 		before.Clock == after.Clock &&
+		before.Definitions == after.Definitions &&
 		slices.Equal(before.Systems, after.Systems) &&
 		maps.Equal(before.Timers, after.Timers) &&
 		maps.Equal(before.Disabled, after.Disabled)

@@ -173,9 +173,10 @@ func (e *Entry) Redefines() string {
 }
 
 // OutlastsRewind reports whether e's effect survives a rewind. That is so if e changed a
-// component's definition, or did nothing but add, replace or drop systems.
+// component's definition, or did nothing but add, replace or drop systems and other scripts.
 func (e *Entry) OutlastsRewind() bool {
-	return e.Redefines() != "" || (len(e.Records) == 0 && !slices.Equal(e.Before.Systems, e.After.Systems))
+	changedScripts := !slices.Equal(e.Before.Systems, e.After.Systems) || e.Before.Definitions != e.After.Definitions
+	return e.Redefines() != "" || (len(e.Records) == 0 && changedScripts)
 }
 
 // Touched counts the entities that e changed.

@@ -30,6 +30,8 @@ type Meta struct {
 	Timers   map[string]Timer
 	Systems  []*System // in running order
 	Disabled map[string]bool
+	// Definitions holds the functions, procedures and prefabs.
+	Definitions *Definitions
 }
 
 // Clock is a world's position in time.
@@ -189,6 +191,7 @@ func withEntry[V comparable](m map[string]V, key string, v V) map[string]V {
 func (m *Meta) rewindTo(past Meta) {
 	m.Clock = past.Clock
 	m.Timers = past.Timers
+	m.Definitions = m.Definitions.markRewound(m.NextID)
 
 	// If the system that ran last has since been dropped, continue from its nearest predecessor.
 	for at := past.Index(m.LastSystem); m.LastSystem != "" && m.Index(m.LastSystem) < 0; at-- {

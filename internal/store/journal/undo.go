@@ -321,8 +321,9 @@ func lookupValue(pages []*column.Page, e schema.Entity) any {
 	return pages[i].Get(slot, column.Whole)
 }
 
-// undoSystems restores the system definitions that differ between before and after.
+// undoSystems restores the systems, functions, procedures and prefabs that differ between before and after.
 func (u *undoState) undoSystems(before, after Meta) error {
+	u.Meta.Definitions = u.Meta.Definitions.undo(before.Definitions, after.Definitions)
 	for _, sys := range after.Systems {
 		if before.Index(sys.Name) < 0 {
 			u.Meta.Drop(sys.Name)
