@@ -16,10 +16,10 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	line, column, _, _ := e.Position()
 	if e.Src.File == "" {
 		return e.Err.Error()
 	}
+	line, column, _, _ := e.Position()
 	return fmt.Sprintf("%s:%d:%d: %v", e.Src.File, line, column, e.Err)
 }
 
@@ -28,14 +28,14 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // Errorf returns an error at s.
 func (s Span) Errorf(format string, args ...any) error {
-	return &Error{Span: s, Err: fmt.Errorf(format, args...)}
+	return s.newError(fmt.Errorf(format, args...))
 }
 
 // Annotate appends a note in parentheses to an error that has a position. It returns any other
 // error as it is.
 func Annotate(err error, note string) error {
 	if placed, ok := errors.AsType[*Error](err); ok {
-		return placed.Errorf("%w (%s)", placed.Err, note)
+		return placed.newError(withNote(placed.Err, note))
 	}
 	return err
 }
@@ -48,5 +48,5 @@ func (s Span) Wrap(err error) error {
 	if errors.As(err, new(*Error)) {
 		return err
 	}
-	return &Error{Span: s, Err: err}
+	return s.newError(err)
 }

@@ -60,6 +60,24 @@ func Parse(src *Source, read func(*Parser)) (warnings []*Error, err error) {
 	return p.warnings, nil
 }
 
+// Lookahead calls read, and then puts the parser back where it was. It returns the error that ended
+// read, if any.
+func (p *Parser) Lookahead(read func()) (err error) {
+	saved := *p
+	defer func() {
+		*p = saved
+		if r := recover(); r != nil {
+			failure, ok := r.(*Error)
+			if !ok {
+				panic(r)
+			}
+			err = failure
+		}
+	}()
+	read()
+	return nil
+}
+
 func (p *Parser) span(from, to int) Span { return Span{p.src, from, to} }
 
 // Fail ends the parse with an error.

@@ -21,6 +21,8 @@ type Source struct {
 	Text string
 
 	lineStarts []int // the byte offset at which each line starts
+	// expansion is set if this is the copy of a definition that was made for one call.
+	expansion *expansion
 }
 
 func (s *Source) indexLines() {
@@ -58,4 +60,11 @@ func (s Span) Position() (line, column, length int, text string) {
 func (s Span) AsSource() Source {
 	line, column, _, _ := s.Position()
 	return Source{File: s.Src.File, Line: line, Text: strings.Repeat(" ", column-1) + s.Text()}
+}
+
+// Nowhere returns an empty span, for a check that no command's text asked for.
+func Nowhere() Span {
+	src := &Source{}
+	src.indexLines()
+	return Span{Src: src}
 }
