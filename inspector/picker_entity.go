@@ -43,12 +43,7 @@ type entityChoiceQuery struct {
 
 // read returns the choices that match the text. With no text, the current entity and nil come first.
 func (q entityChoiceQuery) read(ctx context.Context, conn repl.Conn) ([]choice, error) {
-	condition := link.Raw("true")
-	if q.text != "" {
-		condition = textMatch(q.text, q.catalog)
-	}
-	command := link.Fill("select self, components(self) where %", condition)
-	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{Rows: maxEntityMatches}, command)
+	rows, err := q.readMatches(ctx, conn)
 
 	// The first two choices need no rows, so they are returned even with an error.
 	var choices []choice
@@ -59,7 +54,8 @@ func (q entityChoiceQuery) read(ctx context.Context, conn repl.Conn) ([]choice, 
 	if q.text == "" || q.text == "nil" {
 		choices = append(choices, q.nilChoice())
 	}
-	for _, row := range rows.Rows {
+	for _, values := range rows {
+		row := as[[]any](values)
 		entity := as[schema.Ref](row[0])
 		if currentIsFirst && entity.ID == q.current.ID {
 			continue
@@ -68,6 +64,20 @@ func (q entityChoiceQuery) read(ctx context.Context, conn repl.Conn) ([]choice, 
 		choices = append(choices, q.entityChoice(entity, components))
 	}
 	return exactMatchFirst(choices, q.text), err
+}
+
+// readMatches returns a list of an entity and its components for each match.
+func (q entityChoiceQuery) readMatches(ctx context.Context, conn repl.Conn) ([]any, error) {
+	condition := link.Raw("true")
+	if q.text != "" {
+		condition = textMatch(q.text, q.catalog)
+	}
+	search := link.Fill("select self where %", condition)
+	found, err := link.Scan[repl.Rows](ctx, conn, link.Window{Rows: maxEntityMatches}, search)
+	if err != nil {
+		return nil, err
+	}
+	return link.Eval[[]any](ctx, conn, link.Fill("map(%, [#, components(#)])", firstColumnRefs(found).asList()))
 }
 
 func (q entityChoiceQuery) entityChoice(entity schema.Ref, detail string) choice {

@@ -17,6 +17,9 @@ const (
 	largeCrowd = 100_000
 	// settleTime lets the pacing settle before a measurement.
 	settleTime = time.Second
+	// historyFillTime is how long the history of a large world takes to reach its limit. Until then
+	// it costs about three times as much, because all its memory is new.
+	historyFillTime = 3 * time.Second
 	// addColumn adds position.x to the list, so that its rows change as the entities move.
 	addColumn = "Cposition.x\r"
 )
@@ -83,7 +86,7 @@ var largeViews = []largeView{
 	{name: "list"},
 	{name: "filter", first: step{"/health.hp < 10\r", "of 10,000"}, again: changeFilter},
 	{name: "sort", first: step{"ohealth.hp\r", "health.hp↑"}, again: changeOrder},
-	{name: "map", first: step{"2", "▒"}, again: zoomAndPan},
+	{name: "map", first: step{"2", "▓"}, again: zoomAndPan},
 }
 
 func changeFilter(c *console) (ticks []float64) {
@@ -122,6 +125,9 @@ func zoomAndPan(c *console) (ticks []float64) {
 func benchmarkLargeCrowd(b *testing.B, kind string, view largeView) {
 	game, c := attachToCrowd(b, kind, largeCrowd)
 	time.Sleep(settleTime)
+	if kind == "world" {
+		time.Sleep(historyFillTime)
+	}
 
 	game.takeLosses()
 	var first float64

@@ -11,6 +11,8 @@ type holdClock struct {
 	total atomic.Int64
 	// start is when the current holder took the lock. It is zero unless that holder is a client.
 	start time.Time
+	// recordingAtStart keeps the recording that the holder itself does from being counted twice.
+	recordingAtStart time.Duration
 	// account is where the current holder wants its own time added, or nil.
 	account *time.Duration
 }
@@ -22,8 +24,14 @@ func CountHeld(ctx context.Context, account *time.Duration) context.Context {
 	return context.WithValue(ctx, accountKey{}, account)
 }
 
-// Held returns the total time for which clients have held the game. It needs no lock.
-func (w *World) Held() time.Duration { return time.Duration(w.held.total.Load()) }
+// Held returns the total time that clients have cost the game, by holding it or by having its
+// history recorded. It needs no lock.
+func (w *World) Held() time.Duration {
+	if !w.LockHoldsGame() {
+		return 0
+	}
+	return time.Duration(w.held.total.Load()) + w.store.RecordingTime()
+}
 
 // LockHoldsGame reports whether the game must wait while a client has the lock. A game in another
 // process does not. It needs no lock.
@@ -33,17 +41,20 @@ func (w *World) LockHoldsGame() bool { return w.runsOwnSystems() || w.SpreadsRea
 func (w *World) beginHold(ctx context.Context) {
 	if w.LockHoldsGame() {
 		w.held.start = time.Now()
+		w.held.recordingAtStart = w.store.RecordingTime()
 		w.held.account, _ = ctx.Value(accountKey{}).(*time.Duration)
 	}
 }
 
-// end stops the clock, if it is running.
-func (c *holdClock) end() {
+// endHold stops the clock, if it is running.
+func (w *World) endHold() {
+	c := &w.held
 	if c.start.IsZero() {
 		return
 	}
 	took := time.Since(c.start)
-	c.total.Add(int64(took))
+	recorded := w.store.RecordingTime() - c.recordingAtStart
+	c.total.Add(int64(took - recorded))
 	if c.account != nil {
 		*c.account += took
 	}

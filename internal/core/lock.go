@@ -88,7 +88,7 @@ func (w *World) awaitLock(ctx context.Context) error {
 
 // release frees the mutex. Its holder may have resumed the world, so it also wakes [World.Drive].
 func (w *World) release() {
-	w.held.end()
+	w.endHold()
 	<-w.lock
 	w.wake()
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -62,8 +61,7 @@ type Reader struct {
 	session *interp.Session
 	copier  copier
 
-	// slowReads holds the texts of the reads that took too long in a visit.
-	slowReads sync.Map
+	cache readCache
 	// nextRelist is the earliest time for the next call of relist, in Unix nanoseconds.
 	nextRelist atomic.Int64
 }
@@ -78,7 +76,7 @@ type task struct {
 	Read
 	start  time.Time
 	reply  *Reply
-	parsed *interp.Read
+	parsed *cachedRead
 	// replica and needs are set if the read is to run on a mirror.
 	replica *replica
 	needs   *interp.Needs
@@ -97,7 +95,7 @@ func (r *Reader) Run(ctx context.Context, reads []Read) (Result, error) {
 	var tasks []*task
 	for i, read := range reads {
 		t := &task{Read: read, start: time.Now(), reply: &result.Replies[i]}
-		t.parsed, t.reply.Err = r.session.ParseRead(read.Request)
+		t.parsed, t.reply.Err = r.cache.take(r.session, read.Request)
 		if t.reply.Err == nil {
 			tasks = append(tasks, t)
 		}
@@ -122,6 +120,7 @@ func (r *Reader) Run(ctx context.Context, reads []Read) (Result, error) {
 	}
 	for _, t := range tasks {
 		r.runAfterVisit(ctx, t)
+		r.cache.put(t.Request.Text, t.parsed)
 	}
 	result.TotalHeld = r.world.Held()
 	return result, nil
@@ -157,7 +156,8 @@ func (r *Reader) runInVisit(ctx context.Context, t *task, status message.Status)
 
 // runUnlessSlow runs a read during the visit, or leaves it to be spread over frames.
 func (r *Reader) runUnlessSlow(ctx context.Context, t *task) {
-	if _, t.spread = r.slowReads.Load(t.Request.Text); t.spread {
+	if t.parsed.slow {
+		t.spread = true
 		return
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, maxReadInVisit, errTooSlow)
@@ -176,11 +176,7 @@ func (r *Reader) runAfterVisit(ctx context.Context, t *task) {
 		t.reply.Results, t.reply.Err = t.parsed.Run(ctx)
 		t.reply.Age = time.Since(start)
 		t.reply.Took += held
-		if held > maxReadInVisit {
-			r.slowReads.Store(t.Request.Text, true)
-		} else if t.reply.Err == nil {
-			r.slowReads.Delete(t.Request.Text)
-		}
+		t.parsed.slow = held > maxReadInVisit || t.reply.Err != nil
 	case t.needs != nil && t.reply.Err == nil:
 		t.reply.Err = r.copier.complete(ctx, t)
 		if t.reply.Err == nil {

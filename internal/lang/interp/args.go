@@ -24,7 +24,9 @@ func (r *runner) bindArgs(args map[string]any) error {
 				return fmt.Errorf("argument %s: %w", name, err)
 			}
 			r.args.Let(name, r.env.NewVar(v, nil))
-			r.literals[name] = schema.Brief(r.env.Export(v))
+			if !r.request.Background { // A background request makes no edit that would need a title.
+				r.literals[name] = schema.Brief(r.env.Export(v))
+			}
 		}
 		return nil
 	})

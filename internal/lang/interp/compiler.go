@@ -23,7 +23,9 @@ type compiler struct {
 }
 
 func newCompiler(r *runner) *compiler {
-	return &compiler{Compiler: query.NewCompiler(&r.env), runner: r, env: &r.env}
+	c := &compiler{Compiler: query.NewCompiler(&r.env), runner: r, env: &r.env}
+	c.Footprint = r.footprint
+	return c
 }
 
 // tx returns the open transaction. An executor must not keep it, as each run may have a different one.

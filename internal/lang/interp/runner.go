@@ -31,6 +31,8 @@ type runner struct {
 	literals map[string]string
 	// checked caches compiled statements, so that a loop or a system compiles its body once.
 	checked map[*statement]checkedCommand
+	// footprint, if set, records the fields that the compiled statements read.
+	footprint *query.Footprint
 
 	// continuation is what the running command wants done after its transaction. See afterTx.
 	continuation func() error

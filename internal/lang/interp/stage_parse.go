@@ -60,6 +60,8 @@ type parseState struct {
 	editCommands    int
 	controlCommands int
 	fileUses        []FileUse
+	// commandNames has the name of every command that was read.
+	commandNames []string
 
 	warnings []message.Result
 }
@@ -165,6 +167,8 @@ func (p *parser) statement() *statement {
 	if cmd.effect == effectControl || cmd.placement == outsideTransactions {
 		p.controlCommands++
 	}
+
+	p.commandNames = append(p.commandNames, cmd.name)
 
 	st := &statement{command: cmd}
 	withUsage(cmd, func() { st.checker = cmd.parse(p) })

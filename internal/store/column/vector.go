@@ -145,6 +145,10 @@ func (c *columnType) copy(dst vector, to int, src vector, from, n int, deepCopy 
 		copy(c.bytes(dst, to, n), c.bytes(src, from, n))
 		return
 	}
+	if n > 1 && !c.boxed && (!deepCopy || !c.hasReferences) {
+		reflect.Copy(dst.slice.Slice(to, to+n), src.slice.Slice(from, from+n))
+		return
+	}
 	for i := range n {
 		row := c.value(dst, to+i)
 		row.Set(c.value(src, from+i))

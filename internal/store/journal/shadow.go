@@ -3,6 +3,7 @@ package journal
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -29,6 +30,7 @@ func IsExternal(l *column.Layout) bool { return l.External || l == backend.Alive
 // Capture records in tx how the given tables differ from their shadows, and updates the shadows.
 // A table that has no shadow gets one, and nothing is recorded for it.
 func (s Shadow) Capture(tx *Tx, layouts []*column.Layout) {
+	defer tx.stopRecordingClock(time.Now())
 	var patches Patches
 	for _, l := range layouts {
 		patches = s.captureTable(tx.store.tableOf(l), patches)

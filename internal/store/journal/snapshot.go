@@ -29,6 +29,7 @@ func (tx *Tx) Overwrite(t *Table, n uint64, changes func(*column.Page) column.Ma
 	if _, copied := tx.snapshotIndex[key]; copied || tx.mode < RecordOld || t.HasReferences() {
 		tx.snapshotPage(t, p)
 	} else if rows := changes(p); !rows.Empty() {
+		defer tx.stopRecordingClock(tx.startRecordingClock())
 		tx.addSnapshot(key, pageSnapshot{Page: p.Snapshot(&rows), partial: true})
 	}
 	return p
@@ -42,6 +43,7 @@ func (tx *Tx) snapshotPage(t *Table, p *column.Page) {
 	if tx.mode < RecordOld || (copied && !tx.snapshots[i].partial) {
 		return
 	}
+	defer tx.stopRecordingClock(tx.startRecordingClock())
 	whole := pageSnapshot{Page: p.Snapshot(&p.Present)}
 	if !copied {
 		tx.addSnapshot(key, whole)
@@ -82,6 +84,9 @@ func (tx *Tx) makePatch(old *column.Page, rows column.Mask) Patch {
 // patches. It returns an error if the system wrote through a slice, map or pointer of a component
 // that it declared only as read.
 func (tx *Tx) Seal() (err error) {
+	if len(tx.snapshots) > 0 {
+		defer tx.stopRecordingClock(tx.startRecordingClock())
+	}
 	var patches Patches
 	for _, old := range tx.snapshots {
 		t := tx.store.tableOf(old.Layout)

@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
@@ -22,6 +23,9 @@ type Store struct {
 	Cores int
 
 	capabilities capability.Set
+
+	// recording adds up the nanoseconds spent on recording what a game does. See [Store.RecordingTime].
+	recording atomic.Int64
 
 	entities *Table
 	// tables is sorted by name. Callers may hold the slice, so it is copied before any change.
