@@ -4,7 +4,7 @@
 // same bytes. The file includes the schema, so it opens without the game. It also includes all the
 // state that decides what happens next: systems, clocks, the random state and the next id.
 //
-// An empty world can also load plain JSON with no schema, and saves of the Ark ECS.
+// An empty world can also load plain JSON with no schema, and saves of Ark, Arche, Flecs and specs.
 package save
 
 import (
@@ -12,6 +12,7 @@ import (
 	"io"
 
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/savefile"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
@@ -42,4 +43,7 @@ func WriteFile(path string, w *world.World) error {
 func Load(w *world.World, in io.Reader) error { return savefile.Load((*core.World)(w), in) }
 
 // LoadFile is [Load] from a file.
-func LoadFile(w *world.World, path string) error { return savefile.LoadFile((*core.World)(w), path) }
+func LoadFile(w *world.World, path string) error {
+	_, err := savefile.LoadFile((*core.World)(w), path, gamesave.Options{})
+	return err
+}

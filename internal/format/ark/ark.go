@@ -1,5 +1,6 @@
 // Package ark reads the saves that ark-serde makes of a world of the Ark ECS, and writes changes
-// back into them. Package savefile uses it for any document that [Is] accepts.
+// back into them. Package savefile uses it through [Format]. It also reads the saves of Ark's
+// predecessor Arche, which differ only as the type dialect describes.
 //
 // A save has these members:
 //
@@ -19,6 +20,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/infer"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -28,16 +30,13 @@ import (
 
 type node = jsondoc.Node
 
-const (
-	// targetSuffix is appended to the key of a relation to make the key of its target.
-	targetSuffix = ".ark.relation.Target"
-	// reservedSlots is the number of slots at the start that never hold an entity.
-	reservedSlots = 2
-)
+// Format is the format of the saves of Ark and Arche.
+var Format = gamesave.Format{Name: "an Ark save", Recognize: recognize, Load: load}
 
-// File is a save as it was opened. It does not change after [Load].
+// File is a save as it was opened. It does not change after it is loaded.
 type File struct {
 	infer.Source
+	dialect
 
 	// These fields are the members of "World". They do not exist in a save that has only resources.
 	slots     node // "Entities"
@@ -66,9 +65,9 @@ type componentType struct {
 	targetField string
 }
 
-// Is reports whether doc is an Ark save.
-func Is(doc *jsondoc.Doc) bool {
-	if doc.Top.Len() != 1 {
+func recognize(in *gamesave.Input) bool {
+	doc, err := in.JSON()
+	if err != nil || doc.Top.Len() != 1 {
 		return false
 	}
 	root := doc.Top.First()
@@ -96,7 +95,7 @@ func (f *File) Facts() []core.Fact {
 	}
 
 	facts := []core.Fact{
-		{Name: "format", Text: "Ark save"},
+		{Name: "format", Text: f.name + " save"},
 		{Name: "ids", Text: "index and generation, as in @4v1"},
 	}
 	if relations != nil {
@@ -108,10 +107,5 @@ func (f *File) Facts() []core.Fact {
 	return facts
 }
 
-// exactMember is like [jsondoc.Node.Member], but case-sensitive.
-func exactMember(row node, key string) node {
-	if n := row.Member(key); n.Exists() && n.Key() == key {
-		return n
-	}
-	return node{}
-}
+// Notices implements [gamesave.Save]. Nothing in a save's layout is guessed, so there are none.
+func (f *File) Notices() []gamesave.Notice { return nil }

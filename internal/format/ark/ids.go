@@ -38,7 +38,7 @@ func (f *File) parsePair(n node) (index, generation uint64, ok bool) {
 func (f *File) parseID(n node) (uint64, bool) {
 	index, generation, ok := f.parsePair(n)
 	id := packID(index, generation)
-	hasExisted := index >= reservedSlots && index < uint64(len(f.generations)) && generation <= f.generations[index]
+	hasExisted := index >= f.reservedSlots && index < uint64(len(f.generations)) && generation <= f.generations[index]
 	return id, ok && (id == 0 || hasExisted)
 }
 
@@ -49,6 +49,13 @@ func (f *File) parseEntity(n node) (schema.Entity, bool) {
 		return 0, ok
 	}
 	return f.ids.Handle(id), true
+}
+
+// isSurelyReference reports whether n, which parseEntity accepts, refers to an entity. A field that
+// is always [0,0] is more likely to be a pair of numbers.
+func (f *File) isSurelyReference(n node) bool {
+	id, _ := f.parseID(n)
+	return id != 0
 }
 
 // appendMentionedIDs appends every id that a value in n could refer to. A reference may be to a dead

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/infer"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
@@ -12,12 +13,17 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Load reads a save into an empty world.
-func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
+// load reads a save into an empty world.
+func load(tx *journal.Tx, in *gamesave.Input) (gamesave.Save, error) {
+	doc, err := in.JSON()
+	if err != nil {
+		return nil, err
+	}
 	root := doc.Top.First()
 	world := root.Member("World")
 	f := &File{
 		Source:    infer.Source{Doc: doc},
+		dialect:   dialectOf(world.Member("Entities")),
 		slots:     world.Member("Entities"),
 		alive:     world.Member("Alive"),
 		next:      world.Member("Next"),
@@ -27,8 +33,9 @@ func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
 		types:     map[string]*componentType{},
 	}
 	f.ParseEntity = f.parseEntity
+	f.IsSurelyReference = f.isSurelyReference
 	if n := f.resources.Node; n.Exists() && !n.Is(jsondoc.Object) {
-		return nil, f.Errorf(n, `"Resources" must be an object`)
+		return nil, n.Errorf(`"Resources" must be an object`)
 	}
 
 	if err := f.readEntities(world); err != nil {
@@ -36,7 +43,7 @@ func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
 	}
 	for n := range root.Member("Types").All {
 		if !n.Is(jsondoc.String) {
-			return nil, f.Errorf(n, "the name of a type must be a string")
+			return nil, n.Errorf("the name of a type must be a string")
 		}
 		f.typeNamed(n.Text(), n)
 	}
@@ -44,6 +51,9 @@ func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
 		if err := f.readRow(row); err != nil {
 			return nil, err
 		}
+	}
+	if err := f.findRelations(); err != nil {
+		return nil, err
 	}
 
 	infer.UseIDs(tx, f.ids)
@@ -61,7 +71,7 @@ func Load(tx *journal.Tx, doc *jsondoc.Doc) (*File, error) {
 // readEntities reads the member "World", which may be missing, and sets the file's ids and entities.
 func (f *File) readEntities(world node) error {
 	if !world.Exists() {
-		f.ids = backend.NewRankedIDs(backend.Generations, nil, reservedSlots)
+		f.ids = backend.NewRankedIDs(backend.Generations, nil, f.reservedSlots)
 		return nil
 	}
 	if err := f.checkWorld(world); err != nil {
@@ -70,7 +80,7 @@ func (f *File) readEntities(world node) error {
 	for n := range f.slots.All {
 		_, generation, ok := f.parsePair(n)
 		if !ok {
-			return f.Errorf(n, "an entity must be [id, generation]")
+			return n.Errorf("an entity must be [id, generation]")
 		}
 		f.generations = append(f.generations, generation)
 	}
@@ -91,12 +101,12 @@ func (f *File) readEntities(world node) error {
 func (f *File) checkWorld(world node) error {
 	_, nextOK := f.parseUint32(f.next)
 	_, availableOK := f.parseUint32(f.available)
-	slotsOK := f.slots.Is(jsondoc.Array) && f.slots.Len() >= reservedSlots
+	slotsOK := f.slots.Is(jsondoc.Array) && uint64(f.slots.Len()) >= f.reservedSlots
 	if !slotsOK || !f.alive.Is(jsondoc.Array) || !nextOK || !availableOK {
-		return f.Errorf(world, `an Ark world needs the arrays "Entities" and "Alive", and "Next" and "Available" as plain whole numbers`)
+		return world.Errorf(`an Ark world needs the arrays "Entities" and "Alive", and "Next" and "Available" as plain whole numbers`)
 	}
 	if !f.rows.Is(jsondoc.Array) || f.rows.Len() != f.alive.Len() {
-		return f.Errorf(f.alive, `"Components" must be an array with a row for each of the %d ids in "Alive"`, f.alive.Len())
+		return f.alive.Errorf(`"Components" must be an array with a row for each of the %d ids in "Alive"`, f.alive.Len())
 	}
 	return nil
 }
@@ -106,11 +116,11 @@ func (f *File) readAlive() (ids []uint64, _ error) {
 	seen := make([]node, len(f.generations))
 	for n := range f.alive.All {
 		index, ok := f.parseUint32(n)
-		if !ok || index < reservedSlots || index >= uint64(len(seen)) {
-			return nil, f.Errorf(n, `%.20s is not the id of a slot in "Entities"`, n.Raw())
+		if !ok || index < f.reservedSlots || index >= uint64(len(seen)) {
+			return nil, n.Errorf(`%.20s is not the id of a slot in "Entities"`, n.Raw())
 		}
 		if seen[index].Exists() {
-			return nil, f.Errorf(n, "the id %d is used twice; the first is at %s", index, f.Position(seen[index]))
+			return nil, n.Errorf("the id %d is used twice; the first is at %s", index, f.Position(seen[index]))
 		}
 		seen[index] = n
 		ids = append(ids, packID(index, f.generations[index]))
@@ -130,21 +140,17 @@ func (f *File) typeNamed(name string, at node) *componentType {
 // readRow checks one entity's components, and records their values for type inference.
 func (f *File) readRow(row node) error {
 	if !row.Is(jsondoc.Object) {
-		return f.Errorf(row, "a row of components must be an object")
+		return row.Errorf("a row of components must be an object")
 	}
 	for n := range row.All {
-		name, isTarget := strings.CutSuffix(n.Key(), targetSuffix)
-		typ := f.typeNamed(name, n)
-		switch {
-		case isTarget:
+		if isTargetKey(n.Key()) {
 			if _, ok := f.parseID(n); !ok {
-				return f.Errorf(n, "the target of a relation must be an entity of this world, or [0,0]")
+				return n.Errorf("the target of a relation must be an entity of this world, or [0,0]")
 			}
-			if !exactMember(row, name).Is(jsondoc.Object) {
-				return f.Errorf(n, "this target has no object %q beside it", name)
-			}
-			typ.targetField = "target"
-		case !n.Is(jsondoc.Null):
+			continue
+		}
+		typ := f.typeNamed(n.Key(), n)
+		if !n.Is(jsondoc.Null) {
 			typ.values = append(typ.values, n.Ref())
 		}
 	}
@@ -155,14 +161,14 @@ func (f *File) readRow(row node) error {
 func (f *File) define(tx *journal.Tx, typ *componentType) error {
 	t := &schema.Type{Kind: schema.KindStruct}
 	if typ.values != nil {
-		typ.shape = f.Infer(typ.values)
+		typ.shape = f.Infer(typ.values, nil)
 		typ.values = nil
 		t = typ.shape.Type
 	}
 
 	if typ.targetField != "" {
 		if t.Kind != schema.KindStruct {
-			return f.Errorf(typ.firstSeen, "the relation %s must be a struct", typ.name)
+			return typ.firstSeen.Errorf("the relation %s must be a struct", typ.name)
 		}
 		clashes := func(field schema.Field) bool { return strings.EqualFold(field.Name, typ.targetField) }
 		for slices.ContainsFunc(t.Fields, clashes) {
@@ -171,7 +177,7 @@ func (f *File) define(tx *journal.Tx, typ *componentType) error {
 		target := schema.Field{Name: typ.targetField, Type: &schema.Type{Kind: schema.KindEntity}}
 		t = &schema.Type{Kind: t.Kind, Fields: append(slices.Clip(t.Fields), target)}
 	}
-	_, err := f.Define(tx, &schema.Component{Name: typ.name, Type: t}, typ.firstSeen)
+	_, err := infer.Define(tx, &schema.Component{Name: typ.name, Type: t}, typ.firstSeen)
 	return err
 }
 
@@ -180,13 +186,13 @@ func (f *File) loadEntity(tx *journal.Tx, e schema.Entity, row node) {
 	tx.Revive(e)
 	for n := range row.All {
 		typ := f.types[n.Key()]
-		if typ == nil || n.Is(jsondoc.Null) || strings.HasSuffix(n.Key(), targetSuffix) {
+		if typ == nil || n.Is(jsondoc.Null) {
 			continue
 		}
 		v := f.Value(typ.shape, n)
 		if typ.targetField != "" {
 			var targetValue any
-			if target, _ := f.parseEntity(exactMember(row, typ.name+targetSuffix)); target != 0 {
+			if target, _ := f.parseEntity(row.ExactMember(f.targetKey(typ))); target != 0 {
 				targetValue = target
 			}
 			v = v.(*schema.Object).With(typ.targetField, targetValue)

@@ -2,11 +2,9 @@ package ark
 
 import (
 	"fmt"
-	"math"
 
-	"github.com/ecsctl/ecsctl/internal/format/infer"
-	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -15,63 +13,34 @@ import (
 func (w *writer) checkRepresentable() error {
 	for _, name := range w.tx.AllNames() {
 		if w.tx.Alive(w.tx.Named(name)) {
-			return fmt.Errorf("Ark has no names for entities, such as @%s", names.Quote(name)) //nolint:staticcheck // Ark is a name
+			return fmt.Errorf("%s has no names for entities, such as @%s", w.name, names.Quote(name))
 		}
 	}
 	for _, t := range w.tx.Tables() {
 		if !t.Resource && w.types[t.Name] == nil {
 			return fmt.Errorf("the game has no type %s, and a save cannot add one", names.Quote(t.Name))
 		}
+		if !t.Resource && t.Inferred && w.types[t.Name].shape == nil && w.tx.Len(t) > 0 {
+			const message = "no entity of the save has %s, so its Go type is unknown; to say what it holds, define %[1]s again"
+			return fmt.Errorf(message, names.Quote(t.Name))
+		}
 		if !t.Inferred {
-			w.Warn(names.Quote(t.Name) + " was defined again; Ark ignores any field that its Go type lacks")
+			w.Warn(names.Quote(t.Name) + " was defined again; " + w.name + " ignores any field that its Go type lacks")
 		}
 	}
 	return nil
 }
 
-// validate returns an error if v cannot fit the game's Go type. The save does not name that type,
-// so validate goes by s, the shape of the values that the game wrote in the same place.
-func (w *writer) validate(s *infer.Shape, v any) error {
-	if s == nil || s.Type.Kind == schema.KindAny {
-		return nil
-	}
-	kind := jsondoc.Null
-	switch v.(type) {
-	case nil:
-		if s.Type.Nilable() || s.Kinds&jsondoc.Array != 0 { // Go writes a nil slice as null.
-			return nil
+// checkRelationCount returns an error if e has more relations than an entity of Arche can have.
+func (w *writer) checkRelationCount(e schema.Entity, components []*journal.Table) error {
+	relations := 0
+	for _, t := range components {
+		if w.types[t.Name].targetField != "" {
+			relations++
 		}
-	case bool:
-		kind = jsondoc.Bool
-	case string:
-		kind = jsondoc.String
-	case []any, schema.Entity:
-		kind = jsondoc.Array
-	case *schema.Object:
-		kind = jsondoc.Object
-	default:
-		kind = jsondoc.Number
 	}
-	if s.Kinds&kind == 0 || (kind == jsondoc.Number && !w.validateNumber(s, v)) {
-		return fmt.Errorf("the game has %s there, and could not load %s", s.Type, schema.Brief(v))
+	if w.dialect == archeDialect && relations > 1 {
+		return fmt.Errorf("%s has %d relations, and Arche allows one", w.tx.Label(e), relations)
 	}
 	return nil
-}
-
-// validateNumber reports whether the number v may fit the game's Go type. It warns if the values in
-// the save are not enough to be sure.
-func (w *writer) validateNumber(s *infer.Shape, v any) bool {
-	_, coerceErr := s.Type.Coerce(v)
-	f, isFloat := v.(float64)
-	switch kind := s.Type.Required().Kind; {
-	case kind != schema.KindInt:
-		return coerceErr == nil || kind != schema.KindUint
-	case isFloat && f != math.Trunc(f):
-		w.Warn("a fraction went where the save had only whole numbers; Ark loads it only if the Go field is a float")
-	case coerceErr != nil:
-		w.Warn("a number went beyond int64; Ark loads it only if the Go field has room for it")
-	case !s.Negative && schema.Compare(v, int64(0)) < 0:
-		w.Warn("a negative number went where the save had none; Ark loads it only if the Go field is signed")
-	}
-	return true
 }

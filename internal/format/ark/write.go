@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/infer"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -23,36 +23,43 @@ type writer struct {
 	freeCount uint64 // the number of free slots
 }
 
-// Write edits the document so that it holds the world that tx sees.
-func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string, _ error) {
+// Write implements [gamesave.Save].
+func (f *File) Write(tx *journal.Tx) (gamesave.Output, error) {
 	w := &writer{File: f, tx: tx}
 	w.Writer = &infer.Writer{
 		Source:       f.Source,
-		Editor:       editor,
-		EncodeEntity: func(e schema.Entity) (string, error) { return f.formatEntity(e), nil },
-		Validate:     w.validate,
+		Editor:       f.Edit(),
+		EncodeEntity: func(_ *infer.Shape, e schema.Entity) (string, error) { return f.formatEntity(e), nil },
+		Loader:       &infer.Loader{Name: f.name, Field: "Go field", TextForms: []infer.TextForm{infer.Times, infer.UUIDs}},
 	}
+	if err := w.writeWorld(); err != nil {
+		return gamesave.Output{}, err
+	}
+	return w.Output()
+}
+
+// writeWorld edits the document so that it holds the world.
+func (w *writer) writeWorld() error {
 	if err := w.checkRepresentable(); err != nil {
-		return nil, err
+		return err
 	}
 
-	w.freeHead, _ = f.parseUint32(f.next)
-	w.freeCount, _ = f.parseUint32(f.available)
+	w.freeHead, _ = w.parseUint32(w.next)
+	w.freeCount, _ = w.parseUint32(w.available)
 	oldFreeCount := w.freeCount
 	if err := w.updateRows(); err != nil {
-		return nil, err
+		return err
 	}
-	for e := f.ids.Next(); e < tx.Meta.NextID; e++ {
+	for e := w.ids.Next(); e < w.tx.Meta.NextID; e++ {
 		if err := w.addEntity(e); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if w.freeCount != oldFreeCount {
-		editor.Replace(f.next, strconv.FormatUint(w.freeHead, 10))
-		editor.Replace(f.available, strconv.FormatUint(w.freeCount, 10))
+		w.Editor.Replace(w.next, strconv.FormatUint(w.freeHead, 10))
+		w.Editor.Replace(w.available, strconv.FormatUint(w.freeCount, 10))
 	}
-	err := f.resources.Write(tx, w.Writer, false)
-	return w.Warnings, err
+	return w.resources.Write(w.tx, w.Writer, false)
 }
 
 // freeSlot puts the slot of a dead entity on the free list, and returns the slot's new JSON.
@@ -116,7 +123,11 @@ func (w *writer) splitRelation(t *journal.Table, e schema.Entity) (data any, tar
 // writeComponents writes the components of e to its row, which is the zero node for a new entity. It patches
 // the members that the row has, and passes the others to add.
 func (w *writer) writeComponents(e schema.Entity, row node, add func(key, text string)) error {
-	for _, t := range w.tx.Components(e) {
+	components := w.tx.Components(e)
+	if err := w.checkRelationCount(e, components); err != nil {
+		return err
+	}
+	for _, t := range components {
 		if err := w.writeComponent(t, e, row, add); err != nil {
 			return infer.WrapError(w.tx, e, t.Name, err)
 		}
@@ -130,14 +141,14 @@ func (w *writer) writeComponent(t *journal.Table, e schema.Entity, row node, add
 	if err != nil {
 		return err
 	}
-	dataNode := exactMember(row, typ.name)
+	dataNode := row.ExactMember(typ.name)
 
 	if typ.targetField != "" {
-		targetNode := exactMember(row, typ.name+targetSuffix)
+		targetNode := row.ExactMember(w.targetKey(typ))
 		oldTarget, _ := w.parseEntity(targetNode)
 		switch {
 		case !targetNode.Exists() && (target != 0 || !dataNode.Exists()):
-			add(typ.name+targetSuffix, w.formatEntity(target))
+			add(w.targetKey(typ), w.formatEntity(target))
 		case target != oldTarget:
 			w.Editor.Replace(targetNode, w.formatEntity(target))
 		}
@@ -157,13 +168,23 @@ func (w *writer) writeComponent(t *journal.Table, e schema.Entity, row node, add
 // updateEntity edits the row of a living entity.
 func (w *writer) updateEntity(e schema.Entity, row node) error {
 	for n := range row.All {
-		t := w.tx.Table(strings.TrimSuffix(n.Key(), targetSuffix))
-		isAbsent := t == nil || !w.tx.Has(t, e)
-		if isAbsent && !n.Is(jsondoc.Null) {
+		if !n.Is(jsondoc.Null) && !w.needsKey(e, n.Key()) {
 			w.Editor.Delete(row, n)
 		}
 	}
 	return w.writeComponents(e, row, func(key, text string) { w.Editor.Append(row, key, text) })
+}
+
+// needsKey reports whether key is that of one of the components of e, or of one's target.
+func (w *writer) needsKey(e schema.Entity, key string) bool {
+	if !isTargetKey(key) {
+		t := w.tx.Table(key)
+		return t != nil && w.tx.Has(t, e)
+	}
+	return slices.ContainsFunc(w.tx.Components(e), func(t *journal.Table) bool {
+		typ := w.types[t.Name]
+		return typ.targetField != "" && w.targetKey(typ) == key
+	})
 }
 
 // addEntity appends a slot for a spawned entity. An entity that has died since gets a free slot, so
@@ -179,12 +200,12 @@ func (w *writer) addEntity(e schema.Entity) error {
 		return nil
 	}
 
-	var members []string
+	var members []jsondoc.Member
 	err := w.writeComponents(e, node{}, func(key, text string) {
-		members = append(members, jsondoc.Quote(key)+":"+text)
+		members = append(members, jsondoc.Member{Key: key, Text: text})
 	})
 	w.Editor.Append(w.slots, "", w.formatEntity(e))
 	w.Editor.Append(w.alive, "", strconv.FormatUint(w.ids.ID(e), 10))
-	w.Editor.Append(w.rows, "", "{"+strings.Join(members, ",")+"}")
+	w.Editor.Append(w.rows, "", jsondoc.EncodeObject(members))
 	return err
 }

@@ -3,7 +3,6 @@ package infer
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
@@ -13,15 +12,13 @@ import (
 
 // Encode returns v as compact JSON, for a place with the given shape.
 func (w *Writer) Encode(s *Shape, v any) (string, error) {
-	if w.Validate != nil {
-		if err := w.Validate(s, v); err != nil {
-			return "", err
-		}
+	if err := w.validate(s, v); err != nil {
+		return "", err
 	}
 	switch v := v.(type) {
 	case nil:
 		if s.is(schema.KindEntity) {
-			return w.EncodeEntity(0)
+			return w.EncodeEntity(s, 0)
 		}
 		return "null", nil
 	case bool, int64, uint64:
@@ -37,7 +34,7 @@ func (w *Writer) Encode(s *Shape, v any) (string, error) {
 		}
 		return jsondoc.Quote(v), nil
 	case schema.Entity:
-		return w.EncodeEntity(v)
+		return w.EncodeEntity(s, v)
 	case []any:
 		return w.encodeList(s, v)
 	case *schema.Object:
@@ -55,11 +52,11 @@ func (w *Writer) encodeList(s *Shape, items []any) (string, error) {
 		}
 		texts[i] = text
 	}
-	return "[" + strings.Join(texts, ",") + "]", nil
+	return jsondoc.EncodeArray(texts), nil
 }
 
 func (w *Writer) encodeObject(s *Shape, o *schema.Object) (string, error) {
-	members := make([]string, 0, len(o.Values))
+	members := make([]jsondoc.Member, 0, len(o.Values))
 	for i, v := range o.Values {
 		key, err := keyText(o.Keys[i])
 		if err != nil {
@@ -72,9 +69,9 @@ func (w *Writer) encodeObject(s *Shape, o *schema.Object) (string, error) {
 		if err != nil {
 			return "", schema.At(value.Step(key), err)
 		}
-		members = append(members, jsondoc.Quote(key)+":"+text)
+		members = append(members, jsondoc.Member{Key: key, Text: text})
 	}
-	return "{" + strings.Join(members, ",") + "}", nil
+	return jsondoc.EncodeObject(members), nil
 }
 
 // omits reports whether a field with the value v should be left out. It should if v is nil, and the

@@ -28,7 +28,7 @@ func (src Source) inferNumber(s *Shape, values []jsondoc.Ref) {
 		case int64:
 			hasInteger = true
 			hasInexact = hasInexact || schema.Compare(v, float64(v)) != 0
-			s.Negative = s.Negative || v < 0
+			s.negative = s.negative || v < 0
 		case uint64:
 			hasInteger = true
 			hasInexact = hasInexact || schema.Compare(v, float64(v)) != 0
@@ -43,7 +43,7 @@ func (src Source) inferNumber(s *Shape, values []jsondoc.Ref) {
 	s.writesPointZero = s.writesPointZero && !hasInteger
 
 	switch {
-	case hasBigInt, hasFloat && hasInexact, !hasFloat && needsUint && s.Negative:
+	case hasBigInt, hasFloat && hasInexact, !hasFloat && needsUint && s.negative:
 		// No numeric type holds all the values.
 	case hasFloat:
 		s.Type = &schema.Type{Kind: schema.KindFloat, Bits: 64}

@@ -9,24 +9,24 @@ import (
 // from.
 func (src Source) Value(s *Shape, n jsondoc.Node) any {
 	switch {
+	case s.is(schema.KindEntity):
+		if e, _ := src.ParseEntity(n); e != 0 {
+			return e
+		}
+		return nil
 	case n.Is(jsondoc.Bool):
 		return n.Raw()[0] == 't'
 	case n.Is(jsondoc.String):
 		return n.Text()
 	case n.Is(jsondoc.Number):
 		v := parseNumber(n.Raw())
-		if s.is(schema.KindFloat) {
-			v, _ = s.Type.Coerce(v) // Every number converts to a float.
+		if s.is(schema.KindFloat) || (s != nil && s.exact) {
+			v, _ = s.Type.Coerce(v) // Inference has shown that the number fits.
 		}
 		return v
 	case n.Is(jsondoc.Object):
 		return src.objectValue(s, n)
 	case !n.Is(jsondoc.Array):
-		return nil
-	case s.is(schema.KindEntity):
-		if e, _ := src.ParseEntity(n); e != 0 {
-			return e
-		}
 		return nil
 	}
 
@@ -45,8 +45,9 @@ func (src Source) objectValue(s *Shape, n jsondoc.Node) *schema.Object {
 			o.Keys[i] = f.Name
 		}
 		for child := range n.All {
-			key := child.Key()
-			o.Values[o.Index(key)] = src.Value(s.fields[key], child)
+			if key := child.Key(); !s.skips(key) {
+				o.Values[o.Index(key)] = src.Value(s.fields[key], child)
+			}
 		}
 		return o
 	}

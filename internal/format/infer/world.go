@@ -25,16 +25,26 @@ func UseIDs(tx *journal.Tx, ids *backend.RankedIDs) {
 }
 
 // Define adds a component or resource with an inferred type. An error has the position of at.
-func (src Source) Define(tx *journal.Tx, c *schema.Component, at jsondoc.Node) (*journal.Table, error) {
-	if len(tx.Tables()) >= MaxComponents {
-		return nil, src.Errorf(at, "a save can have at most %d kinds of component", MaxComponents)
-	}
+func Define(tx *journal.Tx, c *schema.Component, at jsondoc.Node) (*journal.Table, error) {
 	l := column.NewLayout(c)
 	l.Inferred = true
-	if err := tx.Define(l); err != nil {
-		return nil, src.Errorf(at, "%v", err)
+	return DefineLayout(tx, l, at)
+}
+
+// DefineLayout is like [Define], for a caller that sets the layout's flags itself.
+func DefineLayout(tx *journal.Tx, l *column.Layout, at jsondoc.Node) (*journal.Table, error) {
+	if len(tx.Tables()) >= MaxComponents {
+		return nil, at.Errorf("a save can have at most %d kinds of component", MaxComponents)
 	}
-	return tx.Table(c.Name), nil
+	if err := tx.Define(l); err != nil {
+		return nil, at.Errorf("%v", err)
+	}
+	return tx.Table(l.Name), nil
+}
+
+// TagComponent returns the definition of a tag.
+func TagComponent(name string) *schema.Component {
+	return &schema.Component{Name: name, Type: &schema.Type{Kind: schema.KindStruct}}
 }
 
 // Resources loads and saves the JSON object that holds a file's resources, one in each member.
@@ -51,8 +61,8 @@ func (r *Resources) Load(tx *journal.Tx, src Source) error {
 		if n.Is(jsondoc.Null) || tx.Table(n.Key()) != nil {
 			continue
 		}
-		s := src.Infer([]jsondoc.Ref{n.Ref()})
-		t, err := src.Define(tx, &schema.Component{Name: n.Key(), Type: s.Type, Resource: true}, n)
+		s := src.Infer([]jsondoc.Ref{n.Ref()}, nil)
+		t, err := Define(tx, &schema.Component{Name: n.Key(), Type: s.Type, Resource: true}, n)
 		if err != nil {
 			return err
 		}

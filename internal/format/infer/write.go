@@ -3,6 +3,7 @@ package infer
 import (
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
@@ -12,11 +13,11 @@ import (
 type Writer struct {
 	Source Source
 	Editor *jsondoc.Editor
-	// EncodeEntity returns the JSON of an entity reference. It is called with 0 only for a nil in a
-	// place whose inferred type is entity.
-	EncodeEntity func(schema.Entity) (string, error)
-	// Validate, if set, may refuse a new value for a place with the given shape.
-	Validate func(s *Shape, v any) error
+	// EncodeEntity returns the JSON of an entity reference, for a place whose shape may be nil. It is
+	// called with 0 only for a nil in a place whose inferred type is entity.
+	EncodeEntity func(*Shape, schema.Entity) (string, error)
+	// Loader, if set, makes the writer refuse a value that the game's static types could not hold.
+	Loader *Loader
 	// Warnings holds the distinct texts that were passed to Warn.
 	Warnings []string
 
@@ -28,6 +29,12 @@ func (w *Writer) Warn(text string) {
 	if !slices.Contains(w.Warnings, text) {
 		w.Warnings = append(w.Warnings, text)
 	}
+}
+
+// Output returns the edited text, with the warnings.
+func (w *Writer) Output() (gamesave.Output, error) {
+	text, err := w.Editor.Result()
+	return gamesave.Output{Text: text, Warnings: w.Warnings}, err
 }
 
 // Patch edits n, a value of shape s, to hold v. It rewrites only the parts that differ.
@@ -104,7 +111,9 @@ func (w *Writer) patchList(s *Shape, n jsondoc.Node, items []any) (err error) {
 func (w *Writer) patchObject(s *Shape, n jsondoc.Node, o *schema.Object) error {
 	obsolete := make(map[string]jsondoc.Node, n.Len())
 	for child := range n.All {
-		obsolete[child.Key()] = child
+		if !s.skips(child.Key()) {
+			obsolete[child.Key()] = child
+		}
 	}
 	for i, v := range o.Values {
 		key, err := keyText(o.Keys[i])

@@ -26,6 +26,7 @@ type Editor struct {
 type addition struct {
 	key  string // ignored in an array
 	text string // compact JSON
+	next Node   // the child that follows the new one, or the zero Node at the end
 }
 
 // splice replaces the bytes in the range [from, to) with text.
@@ -52,9 +53,15 @@ func (e *Editor) Delete(parent, child Node) {
 	}
 }
 
+// IsDeleted reports whether n has been passed to [Editor.Delete].
+func (e *Editor) IsDeleted(n Node) bool { return e.deleted[n] }
+
 // Append adds a member to an object, or an item to an array. An array ignores the key.
-func (e *Editor) Append(parent Node, key, text string) {
-	e.added[parent] = append(e.added[parent], addition{key, text})
+func (e *Editor) Append(parent Node, key, text string) { e.Insert(parent, Node{}, key, text) }
+
+// Insert is like [Editor.Append], but puts the new child before next, if that exists.
+func (e *Editor) Insert(parent, next Node, key, text string) {
+	e.added[parent] = append(e.added[parent], addition{key, text, next})
 }
 
 // Result returns a function that writes the edited text. It fails if an edit would remove a comment.
@@ -63,11 +70,14 @@ func (e *Editor) Result() (func(io.Writer) error, error) {
 	for parent, added := range e.added {
 		splices = e.spliceChildren(splices, parent, added)
 	}
-	slices.SortFunc(splices, func(a, b splice) int {
+	slices.SortStableFunc(splices, func(a, b splice) int {
 		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
 	})
 
-	for _, s := range splices {
+	for i, s := range splices {
+		if i > 0 && s.from < splices[i-1].to {
+			return nil, fmt.Errorf("two edits overlap on line %d, which is a bug in ecsctl", ErrorAt(e.text, int(s.from), "").Line)
+		}
 		if comment, ok := e.firstComment(s.from, s.to); ok {
 			return nil, fmt.Errorf("the comment on line %d would be lost", ErrorAt(e.text, comment, "").Line)
 		}
@@ -110,11 +120,22 @@ func (e *Editor) spliceChildren(splices []splice, parent Node, added []addition)
 			splices = append(splices, splice{from: children[i].span().keyStart, to: end})
 		}
 	}
-	return append(splices, e.spliceTail(parent, children, tail, added))
+
+	var atEnd []addition
+	for _, a := range added {
+		if !a.next.Exists() || !slices.Contains(children[:tail], a.next) {
+			atEnd = append(atEnd, a)
+			continue
+		}
+		at := a.next.span().keyStart
+		text := e.encodeChildren(parent, children, []addition{a})[0] + e.separator(parent)
+		splices = append(splices, splice{at, at, text})
+	}
+	return append(splices, e.spliceTail(parent, children, tail, atEnd))
 }
 
-// spliceTail returns the splice that replaces parent's children from index tail on with new ones.
-func (e *Editor) spliceTail(parent Node, children []Node, tail int, added []addition) splice {
+// encodeChildren returns the text of each new child of parent, laid out like the existing children.
+func (e *Editor) encodeChildren(parent Node, children []Node, added []addition) []string {
 	template := templateChild(children)
 	colon := e.colon(parent)
 	items := make([]string, len(added))
@@ -124,6 +145,12 @@ func (e *Editor) spliceTail(parent Node, children []Node, tail int, added []addi
 			items[i] = Quote(a.key) + colon + items[i]
 		}
 	}
+	return items
+}
+
+// spliceTail returns the splice that replaces parent's children from index tail on with new ones.
+func (e *Editor) spliceTail(parent Node, children []Node, tail int, added []addition) splice {
+	items := e.encodeChildren(parent, children, added)
 	separator := e.separator(parent)
 	text := strings.Join(items, separator)
 
@@ -136,6 +163,8 @@ func (e *Editor) spliceTail(parent Node, children []Node, tail int, added []addi
 		return splice{children[tail-1].span().end, children[last].span().end, text}
 	case last >= 0 && text != "": // All children are replaced.
 		return splice{children[0].span().keyStart, children[last].span().end, text}
+	case parent == e.Top && last < 0: // An empty file gets its first lines.
+		return splice{parent.span().end, parent.span().end, e.firstLines(text)}
 	case parent == e.Top: // The top level becomes empty, and has no brackets to keep.
 		return splice{children[0].span().keyStart, parent.span().end, ""}
 	case last < 0 && !parent.OneLine(): // An empty container that spans lines is filled.
@@ -143,6 +172,14 @@ func (e *Editor) spliceTail(parent Node, children []Node, tail int, added []addi
 		return splice{parent.span().start + 1, parent.span().start + 1, indent + strings.Join(items, ","+indent)}
 	}
 	return splice{parent.span().start + 1, parent.span().end - 1, text}
+}
+
+// firstLines returns the text to append to a file that has no values, with the line breaks it needs.
+func (e *Editor) firstLines(lines string) string {
+	if len(e.text) > 0 && !bytes.HasSuffix(e.text, []byte("\n")) {
+		lines = e.style.newline + lines
+	}
+	return lines + e.style.newline
 }
 
 // deletionEnd returns where the deletion of a child ends, given the gap [from, to) before the next

@@ -1,6 +1,6 @@
 // Package jsondoc parses JSON into a tree that records where each value lies in the text, and edits
-// the text without touching any other byte. Packages plain and ark use it to write changes back
-// into other programs' saves.
+// the text without touching any other byte. The formats of other programs' saves use it to write
+// changes back.
 //
 // The parser also accepts comments, trailing commas, NaN, Infinity, and several top-level values.
 package jsondoc
@@ -8,6 +8,7 @@ package jsondoc
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -39,8 +40,8 @@ func ErrorAt(text []byte, offset int, message string) *textfile.PositionError {
 }
 
 // Errorf returns an error with the position of n, or of its key if it has one.
-func (d *Doc) Errorf(n Node, message string, args ...any) error {
-	return ErrorAt(d.text, int(n.span().keyStart), fmt.Sprintf(message, args...))
+func (n Node) Errorf(message string, args ...any) error {
+	return ErrorAt(n.doc.text, int(n.span().keyStart), fmt.Sprintf(message, args...))
 }
 
 // Position returns the position of n as "line:column".
@@ -54,3 +55,18 @@ func Quote(text string) string {
 	quoted, _ := jsontext.AppendQuote(nil, text)
 	return string(quoted)
 }
+
+// Member is a key and the JSON of its value.
+type Member struct{ Key, Text string }
+
+// EncodeObject returns the compact JSON of an object.
+func EncodeObject(members []Member) string {
+	texts := make([]string, len(members))
+	for i, m := range members {
+		texts[i] = Quote(m.Key) + ":" + m.Text
+	}
+	return "{" + strings.Join(texts, ",") + "}"
+}
+
+// EncodeArray returns the compact JSON of an array, given that of its items.
+func EncodeArray(items []string) string { return "[" + strings.Join(items, ",") + "]" }

@@ -110,6 +110,19 @@ func (n Node) Member(key string) (found Node) {
 	return found
 }
 
+// ExactMember is like [Node.Member], but does not ignore case.
+func (n Node) ExactMember(key string) Node {
+	if member := n.Member(key); member.Exists() && string(member.key()) == key {
+		return member
+	}
+	return Node{}
+}
+
+// Contains reports whether other is n, or lies inside n.
+func (n Node) Contains(other Node) bool {
+	return n.Exists() && other.Exists() && n.index <= other.index && other.index < n.span().next
+}
+
 // All yields the children of n.
 func (n Node) All(yield func(Node) bool) {
 	if !n.Exists() {

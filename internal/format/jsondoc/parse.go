@@ -13,7 +13,8 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/value"
 )
 
-// Parse parses text, and keeps a reference to it. Any error is a [*textfile.PositionError].
+// Parse parses text, and keeps a reference to it. The text may hold no value at all. Any error is a
+// [*textfile.PositionError].
 func Parse(text []byte) (*Doc, error) {
 	if len(text) > math.MaxInt32 {
 		return nil, ErrorAt(text, 0, "a save in another program's format can be 2 GiB at most")
@@ -41,14 +42,14 @@ func Parse(text []byte) (*Doc, error) {
 	return d, nil
 }
 
-// checkStart returns an error unless standard, the standardized form of text, starts with an object
-// or an array.
+// checkStart returns an error unless standard, the standardized form of text, is blank or starts
+// with an object or an array.
 func checkStart(text, standard []byte) error {
 	body := bytes.TrimLeft(standard, whitespace)
 	offset := len(text) - len(body)
 	switch {
 	case len(body) == 0:
-		return ErrorAt(text, 0, "the file is empty")
+		return nil
 	case bytes.HasPrefix(body, []byte("/*")):
 		return ErrorAt(text, offset, "this comment has no end")
 	case body[0] != '{' && body[0] != '[':

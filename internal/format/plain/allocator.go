@@ -20,7 +20,7 @@ type counter struct {
 
 var (
 	// counterKey matches the key of a counter. Its group is the prefix, such as "next", if any.
-	counterKey = regexp.MustCompile(`(?i)^_*(?:(next|last|max|current)[_-]?(?:entity|entity[_-]?id|[eu]?id)|(?:entity|id|entity[_-]?id)[_-]?counter)$`)
+	counterKey = regexp.MustCompile(`(?i)^_*(?:(next|last|max|current)[_-]?(?:entity|(?:entity|object)[_-]?id|[eu]?id)|(?:entity|id|entity[_-]?id)[_-]?counter)$`)
 	// freeListKey matches the key of a list of ids that the game may reuse.
 	freeListKey = regexp.MustCompile(`(?i)^_*(?:free|recycled|available|unused)[_-]?(?:list|entities|(?:entity[_-]?)?ids)?$`)
 	// metadataKeys are the keys of the objects in a wrapper that are also searched for counters.

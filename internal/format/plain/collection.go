@@ -31,6 +31,12 @@ type collection struct {
 	hasNullRows bool
 	// single is set if the node is itself the only row, such as a player beside the enemies.
 	single bool
+	// untagged is set if the name is too general to be a tag, even where other lists are groups.
+	untagged bool
+	// onlyObjects is set if the values that are not objects are left unread.
+	onlyObjects bool
+	// typed is the spelling of a bag that is a typed list, and nil for any other collection.
+	typed *typedList
 }
 
 // entry is a member of an object, a pair, a row or an item of a set.
@@ -62,7 +68,11 @@ func (c *collection) entries(yield func(entry) bool) {
 		yield(c.entryOf(c.node))
 	case c.form != formOther:
 		for item := range c.All {
-			if !yield(c.entryOf(item)) {
+			e := c.entryOf(item)
+			if c.onlyObjects && !e.value.Is(jsondoc.Object) {
+				continue
+			}
+			if !yield(e) {
 				return
 			}
 		}
@@ -71,6 +81,9 @@ func (c *collection) entries(yield func(entry) bool) {
 
 // entryOf returns the entry for one item of c.
 func (c *collection) entryOf(item node) entry {
+	if c.typed != nil {
+		return c.typed.entryOf(item)
+	}
 	switch c.form {
 	case formObject:
 		return entry{key: item.Key(), item: item, value: item}

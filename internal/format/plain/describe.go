@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,6 +28,10 @@ func (f *File) Facts() []core.Fact {
 func (f *File) describeLayout() string {
 	var parts []string
 	switch {
+	case f.explicit:
+		return "plain JSON, entities " + f.describeWhere()
+	case len(f.lists) == 1 && f.lists[0].single:
+		return "plain JSON, one entity"
 	case f.grouped:
 		parts = append(parts, "entities grouped by tag"+f.describePlace(nil))
 	case f.lists == nil:
@@ -76,7 +81,10 @@ func (f *File) describeIDs() string {
 	if n := len(f.rows) - f.numericIDs - f.textIDs; n > 0 {
 		parts = append(parts, names.Count(n, "entity")+" with none, numbered in order")
 	}
-	if f.idName != "id" {
+	if f.indexWidth > 0 {
+		parts = append(parts, fmt.Sprintf("a generation above %d bits of index", f.indexWidth))
+	}
+	if f.idName != "id" && f.idKey != "" {
 		parts = append(parts, "under "+names.Quote(f.idKey))
 	}
 	for _, c := range f.counters {

@@ -17,11 +17,8 @@ type detector func(*collection) (*layout, error)
 // ways.
 func (f *File) detectLayout() (*layout, error) {
 	jsonLines := &layout{lists: []*collection{newCollection("", f.Top)}}
-	if f.Top.Len() > 1 {
-		if err := f.checkJSONLines(); err != nil {
-			return nil, err
-		}
-		return jsonLines, nil
+	if f.Top.Len() != 1 {
+		return jsonLines, f.checkJSONLines()
 	}
 	if f.hasJSONLinesName && f.couldBeEntityLine(f.Top.First()) {
 		return jsonLines, nil
@@ -33,30 +30,47 @@ func (f *File) detectLayout() (*layout, error) {
 		return f.entitiesLayout(root)
 	}
 
-	isLineWithID := root.node.OneLine() && anyID(root.node).Exists()
-	isLineWithBag := root.node.OneLine() && root.Member("components").Is(jsondoc.Object)
-	detectOneLine := func(c *collection) (*layout, error) {
-		if c == root && (isLineWithID || isLineWithBag) {
-			return jsonLines, nil
-		}
-		return nil, nil
+	if typedListOf(root.Member("components")) != nil && f.isOneEntityWithBag(root) && !root.Member("entities").Exists() {
+		return f.loneRootLayout(root)
 	}
+	return f.searchLayout(root)
+}
 
+// searchLayout tries each detector on the root, which is an object, and on the objects below it.
+func (f *File) searchLayout(root *collection) (*layout, error) {
+	isLineWithID := root.node.OneLine() && anyID(root.node).Exists()
 	// The detectors are in order of confidence: an explicit key outranks the look of the data.
-	for _, detect := range []detector{f.detectByKey, f.detectByIDs, detectOneLine, f.detectByShape} {
+	for _, detect := range []detector{f.detectByKey, f.detectByIDs} {
 		switch l, err := f.search(root, detect); {
 		case err != nil:
 			return nil, err
-		case l == nil:
-			continue
-		case isLineWithID && l != jsonLines && !l.isExplicit():
-			return nil, f.Errorf(root.node, ambiguous+`the line could be one entity, or hold the entities. `+
-				`End the file's name in .jsonl, or put the entities under the key "entities"`)
-		default:
+		case l != nil && isLineWithID && !l.isExplicit():
+			return nil, withAdvice(ambiguityError(root, "the line could be one entity, or hold the entities"), "--entities '' opens it as one")
+		case l != nil:
 			return l, nil
 		}
 	}
-	return nil, f.Errorf(root.node, `this is not a world: it has no "entities", no list of entities and no components by id`)
+	if isLineWithID || f.isOneEntityWithBag(root) || (root.OneLine() && hasBag(root.node)) {
+		return f.loneRootLayout(root)
+	}
+	for _, detect := range []detector{f.detectByShape, f.detectByName} {
+		if l, err := f.search(root, detect); l != nil || err != nil {
+			return l, err
+		}
+	}
+	if root.Member("id").Is(scalar) && hasChild(root.node, jsondoc.Object) {
+		return f.loneRootLayout(root)
+	}
+	return nil, root.Errorf(`this is not a world: it has no "entities", no list of entities and no components by id`)
+}
+
+// loneRootLayout returns the layout of a file that is one entity. A whole line with an id is taken
+// for the first line of JSON Lines, to which more can be added.
+func (f *File) loneRootLayout(root *collection) (*layout, error) {
+	if root.OneLine() && anyID(root.node).Exists() && !f.Top.OneLine() {
+		return &layout{lists: []*collection{newCollection("", f.Top)}}, nil
+	}
+	return singleLayout(root)
 }
 
 // isExplicit reports whether the file marks its layout with the key "entities" or "stores".
@@ -80,7 +94,7 @@ func (f *File) checkJSONLines() error {
 		hasID := line.Member("id").Exists()
 		looksLikeLine := line.OneLine() && !line.Member("entities").Is(container)
 		if !line.Is(jsondoc.Object) || (!hasID && !looksLikeLine) {
-			return f.Errorf(f.Top.Children()[1], "there is more than one value in the file, and they are not an entity a line")
+			return f.Top.Children()[1].Errorf("there is more than one value in the file, and they are not an entity a line")
 		}
 	}
 	return nil
@@ -98,7 +112,7 @@ func (f *File) search(root *collection, detect detector) (found *layout, _ error
 			case err != nil:
 				return nil, err
 			case l != nil && found != nil:
-				return nil, f.ambiguityError(c, "the world could be under %q or under %q", found.path[depth].name, c.name)
+				return nil, ambiguityError(c, "the world could be under %q or under %q", found.path[depth].name, c.name)
 			case l != nil:
 				l.path = path
 				found = l
@@ -115,11 +129,7 @@ func (f *File) search(root *collection, detect detector) (found *layout, _ error
 	return found, nil
 }
 
-// ambiguous starts the message for a file that could be read in two ways.
-const ambiguous = "this is ambiguous, and could be read two ways: "
-
 // ambiguityError returns the error for c, which could be read in the two ways that are described.
-func (f *File) ambiguityError(c *collection, ways string, args ...any) error {
-	const advice = `. Put the entities under the key "entities", or the stores under "stores"`
-	return f.Errorf(c.node, ambiguous+ways+advice, args...)
+func ambiguityError(c *collection, ways string, args ...any) error {
+	return c.Errorf("this is ambiguous, and could be read two ways: "+ways, args...)
 }

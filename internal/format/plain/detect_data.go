@@ -13,7 +13,7 @@ func (f *File) detectByIDs(c *collection) (*layout, error) {
 	if c.isMap() && (isObjectsByNumber || f.holdsEntities(c)) {
 		lacksNumericKeys := func(child *collection) bool { return !child.hasNumericKeys() }
 		if !slices.ContainsFunc(f.childCollections(c), lacksNumericKeys) {
-			return nil, f.ambiguityError(c, "the outer numbers could be entities or components")
+			return nil, ambiguityError(c, "the outer numbers could be entities or components")
 		}
 		return &layout{lists: []*collection{c}}, nil
 	}
@@ -37,7 +37,7 @@ func (f *File) detectByIDs(c *collection) (*layout, error) {
 	objectStore := slices.IndexFunc(stores, func(store *collection) bool { return store.allValuesAre(jsondoc.Object) })
 	switch {
 	case groups != nil && objectStore >= 0:
-		return nil, f.ambiguityError(c, "the entities could be in %q, or be the keys of %q", groups[0].name, stores[objectStore].name)
+		return nil, ambiguityError(c, "the entities could be in %q, or be the keys of %q", groups[0].name, stores[objectStore].name)
 	case groups != nil:
 		return groupedLayout(groups, empties), nil
 	case stores == nil:
@@ -49,7 +49,7 @@ func (f *File) detectByIDs(c *collection) (*layout, error) {
 		}
 		hasNestedObjects := only.some(func(e entry) bool { return hasChild(e.value, jsondoc.Object) })
 		if hasNestedObjects && numberPairs == nil && empties == nil {
-			return nil, f.ambiguityError(only, "%q could hold entities by id, or be the store of one component", only.name)
+			return nil, ambiguityError(only, "%q could hold entities by id, or be the store of one component", only.name)
 		}
 	}
 
@@ -87,14 +87,18 @@ func (f *File) detectByShape(c *collection) (*layout, error) {
 
 	switch {
 	case len(groups) == 1 && !hasWrapperName(groups[0]) && groups[0].hasNullRows && !groups[0].some(hasID):
-		return nil, f.positionalError(groups[0], "a list of entities")
+		return nil, positionalError(groups[0], "a list of entities")
 	case len(groups) > 1 && areParallel(groups):
-		return nil, f.ambiguityError(c, "%q and %q could be groups of entities, or components by position", groups[0].name, groups[1].name)
+		return nil, ambiguityError(c, "%q and %q could be groups of entities, or components by position", groups[0].name, groups[1].name)
 	case groups != nil:
 		return groupedLayout(groups, empties), nil
+	case len(maps) > 1 && isKeyedByName(c):
+		return &layout{lists: []*collection{c}}, nil
+	case hasBag(c.node) && c.name != "":
+		return nil, ambiguityError(c, "%q could be one entity, or hold other data", c.name)
 	case len(maps) > 1 && (c.allValuesAre(container) || shareAKey(maps[0].node, maps[1].node)):
 		const ways = "%q could be an entity with the component %q, or a component of the entity %[2]q"
-		return nil, f.ambiguityError(c, ways, maps[0].name, maps[0].entryOf(maps[0].First()).key)
+		return nil, ambiguityError(c, ways, maps[0].name, maps[0].entryOf(maps[0].First()).key)
 	case c.form == formPairs && c.allValuesAre(jsondoc.Object):
 		return &layout{lists: []*collection{c}}, nil
 	}

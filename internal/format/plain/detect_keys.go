@@ -26,13 +26,8 @@ func (f *File) detectByKey(c *collection) (l *layout, err error) {
 		l.entitiesNode = c.Member("entities")
 	}
 
-	for _, place := range []storePlace{underStores, underComponents, besideIDList} {
-		if l.storeParent != nil {
-			break
-		}
-		if err := f.findStores(l, c, entities, place); err != nil {
-			return nil, err
-		}
+	if err := f.findAllStores(l, c, entities); err != nil {
+		return nil, err
 	}
 
 	switch {
@@ -44,6 +39,19 @@ func (f *File) detectByKey(c *collection) (l *layout, err error) {
 		l.idList = entities
 	}
 	return l, nil
+}
+
+// findAllStores calls [File.findStores] for each place, until it has found the stores.
+func (f *File) findAllStores(l *layout, c, entities *collection) error {
+	for _, place := range []storePlace{underStores, underComponents, besideIDList} {
+		if l.storeParent != nil {
+			break
+		}
+		if err := f.findStores(l, c, entities, place); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // findStores looks for stores at one place in c, and adds them to l. The collection entities is c's
@@ -67,7 +75,7 @@ func (f *File) findStores(l *layout, c, entities *collection, place storePlace) 
 	})
 	// Without "entities" beside it, "components" may be the bag of a single entity.
 	mayBeBag := place == underComponents && entities == nil
-	isBag := mayBeBag && anyID(c.node).Exists()
+	isBag := mayBeBag && (anyID(c.node).Exists() || parent.form == formRows)
 	if place != besideIDList && !isBag {
 		if err := f.checkNotPositional(candidates, l); err != nil {
 			return err
@@ -137,7 +145,7 @@ func (f *File) entitiesLayout(c *collection) (*layout, error) {
 	case c.form == formOther:
 		for child := range c.All {
 			if !child.Is(jsondoc.Object | jsondoc.Null) {
-				return nil, f.Errorf(child, "an entity must be an object")
+				return nil, child.Errorf("an entity must be an object")
 			}
 		}
 		c.form = formRows

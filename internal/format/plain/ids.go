@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,14 +16,18 @@ import (
 // idScheme describes the ids of a file.
 type idScheme struct {
 	ids        *backend.RankedIDs
-	idName     string // the item of idNames that this file uses, ignoring case
+	idName     string // the key that holds ids, ignoring case
 	counters   []counter
+	indexWidth int // the number of bits of an id's index if ids pack a generation, and otherwise 0
 	numericIDs int // the number of entities whose id is a number
 	textIDs    int // the number of entities whose id is text
 }
 
 // idNames are the keys that may hold an entity's id, the likeliest first.
 var idNames = []string{"id", "entityId", "entity_id", "eid", "entity"}
+
+// noIDKey is the value of --id which says that the entities hold no ids.
+const noIDKey = "none"
 
 // anyID returns the member of n that may be its id, or the zero node. A string under "entity" does not count,
 // because it is more likely to be a kind.
@@ -35,30 +40,48 @@ func anyID(n node) node {
 	return node{}
 }
 
-// chooseIDName sets idName to the first of [idNames] that holds the ids of some list.
+// chooseIDName sets idName to the key that the user gave, or else to the first of [idNames] that
+// holds the ids of some list.
 func (f *File) chooseIDName() {
-	f.idName = "id"
+	f.idName = cmp.Or(f.options.ID, "id")
+	if f.options.ID != "" {
+		return
+	}
+	if slices.ContainsFunc(f.lists, hasNamesAndOtherIDs) {
+		f.idName = noIDKey
+		return
+	}
 	for _, name := range idNames {
-		if slices.ContainsFunc(f.lists, func(list *collection) bool { return f.hasIDsUnder(list, name) }) {
+		if slices.ContainsFunc(f.lists, func(list *collection) bool { return hasIDsUnder(list, name) }) {
 			f.idName = name
 			return
 		}
 	}
 }
 
+// hasNamesAndOtherIDs reports whether list is keyed by name, and some entity has an "id" that is not
+// its key. That "id" is then an ordinary component.
+func hasNamesAndOtherIDs(list *collection) bool {
+	return list.isMap() && list.some(func(e entry) bool {
+		id := e.value.Member("id")
+		return !isNumericID(e.key) && id.Is(scalar) && idText(id) != e.key
+	})
+}
+
 // hasIDsUnder reports whether the entities in list have their ids under the given key. Any key but
-// "id" could also hold a reference or a kind, so every entity must have a distinct value there.
-func (f *File) hasIDsUnder(list *collection, key string) bool {
+// "id" could also hold a reference, so no two entities may have the same value there. The key "entity"
+// is the most doubtful, so every entity must have it.
+func hasIDsUnder(list *collection, key string) bool {
 	if key == "id" {
 		return list.some(func(e entry) bool { return e.value.Member("id").Is(scalar) })
 	}
 	seen := map[string]bool{}
 	for e := range list.entries {
-		if e.value.Is(jsondoc.Null) {
-			continue
-		}
 		idNode := anyID(e.value)
-		if !idNode.Exists() || !strings.EqualFold(idNode.Key(), key) {
+		switch {
+		case e.value.Is(jsondoc.Null), !idNode.Exists() && key != "entity":
+			continue
+		case !idNode.Exists(), !strings.EqualFold(idNode.Key(), key):
 			return false
 		}
 		id := idText(idNode)
@@ -70,27 +93,24 @@ func (f *File) hasIDsUnder(list *collection, key string) bool {
 	return len(seen) > 0
 }
 
-// assignIDs gives every row its entity in the world. Rows that have no numeric id are numbered in
-// order, after all the ids that the game may have used.
-func (f *File) assignIDs(tx *journal.Tx) {
-	var fileIDs []uint64
+// countIDs sets numericIDs and textIDs.
+func (f *File) countIDs() {
 	for _, r := range f.rows {
-		if id, ok := parseNumericID(r.id); ok {
-			fileIDs = append(fileIDs, id)
+		if isNumericID(r.id) {
+			f.numericIDs++
 		} else if r.id != "" {
 			f.textIDs++
 		}
 	}
-	f.numericIDs = len(fileIDs)
+}
 
-	ranked := backend.NewRankedIDs(backend.Numbers, fileIDs, 0)
-	next := f.findCounters(ranked.ID(ranked.Next()))
-	if f.numericIDs > 0 && f.counters == nil {
-		next = f.skipUnreadIDs(next)
-	}
-
-	rowIDs := make([]uint64, len(f.rows))
-	for i, r := range f.rows {
+// assignIDs gives every row its entity in the world. Rows that have no numeric id are numbered in
+// order, after all the ids that the game may have used.
+func (f *File) assignIDs(tx *journal.Tx) {
+	f.byEntity = slices.Concat(f.rows, f.dangling)
+	next := f.firstUnusedID()
+	rowIDs := make([]uint64, len(f.byEntity))
+	for i, r := range f.byEntity {
 		id, ok := parseNumericID(r.id)
 		if !ok {
 			id = next
@@ -100,9 +120,37 @@ func (f *File) assignIDs(tx *journal.Tx) {
 	}
 	f.ids = backend.NewRankedIDs(backend.Numbers, slices.Clone(rowIDs), next)
 	infer.UseIDs(tx, f.ids)
-	for i, r := range f.rows {
+	for i, r := range f.byEntity {
 		r.Entity = f.ids.Handle(rowIDs[i])
 	}
+	slices.SortFunc(f.byEntity, func(a, b *row) int { return cmp.Compare(a.Entity, b.Entity) })
+}
+
+// firstUnusedID returns the first of the ids that the game cannot have given to anything.
+func (f *File) firstUnusedID() uint64 {
+	fileIDs := make([]uint64, 0, len(f.byEntity))
+	for _, r := range f.byEntity {
+		if id, ok := parseNumericID(r.id); ok {
+			fileIDs = append(fileIDs, id)
+		}
+	}
+	width, nextPacked := packing(fileIDs)
+	ranked := backend.NewRankedIDs(backend.Numbers, fileIDs, 0)
+	next := f.findCounters(ranked.ID(ranked.Next()))
+	if f.numericIDs == 0 || f.counters != nil {
+		return next
+	}
+	f.indexWidth = width
+	return f.skipUnreadIDs(max(next, nextPacked))
+}
+
+// rowOf returns the row of e, or nil if the file did not mention e.
+func (f *File) rowOf(e schema.Entity) *row {
+	i, found := slices.BinarySearchFunc(f.byEntity, e, func(r *row, e schema.Entity) int { return cmp.Compare(r.Entity, e) })
+	if !found {
+		return nil
+	}
+	return f.byEntity[i]
 }
 
 // skipUnreadIDs advances next past the ids of the unread objects beside the entities. The game may
@@ -162,16 +210,16 @@ func isNumericID(id string) bool {
 // encodeID returns an id as a JSON value.
 func (f *File) encodeID(id string) string {
 	if isNumericID(id) && !f.quotedIDs {
-		return id
+		return id + f.idFraction
 	}
 	return jsondoc.Quote(id)
 }
 
 // newID returns the id for an entity that the file did not have. In a file of text ids, that is the
 // entity's name, which may be empty.
-func (w *writer) newID(e schema.Entity) string {
-	if w.hasOnlyTextIDs() {
-		return w.tx.Name(e)
+func (f *File) newID(tx *journal.Tx, e schema.Entity) string {
+	if f.hasOnlyTextIDs() {
+		return tx.Name(e)
 	}
-	return strconv.FormatUint(w.ids.ID(e), 10)
+	return strconv.FormatUint(f.ids.ID(e), 10)
 }

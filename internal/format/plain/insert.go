@@ -6,38 +6,42 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// member is a key and the JSON of its value.
-type member struct{ key, text string }
+type member = jsondoc.Member
 
-// appendEntry adds m to an object or an array of pairs. For a pair, encodeKey gives the key's JSON.
-func (w *writer) appendEntry(c *collection, m member, encodeKey func(string) string) {
-	if c.Is(jsondoc.Array) {
-		m.text = "[" + encodeKey(m.key) + "," + m.text + "]"
+// encodeItem returns the JSON of m as an item of c, which is a typed list or an array of pairs. For a
+// pair, encodeKey gives the key's JSON.
+func (c *collection) encodeItem(m member, encodeKey func(string) string) string {
+	if c.typed != nil {
+		return c.typed.encode(m)
 	}
-	w.Editor.Append(c.node, m.key, m.text)
+	return jsondoc.EncodeArray([]string{encodeKey(m.Key), m.Text})
 }
 
-// encodeEntries returns the JSON of a new map. The map is an array of pairs if template is an
-// array, and otherwise an object.
+// appendEntry adds m to an object, a typed list or an array of pairs.
+func (w *writer) appendEntry(c *collection, m member, encodeKey func(string) string) {
+	if c.Is(jsondoc.Array) {
+		m.Text = c.encodeItem(m, encodeKey)
+	}
+	w.Editor.Append(c.node, m.Key, m.Text)
+}
+
+// encodeEntries returns the JSON of a new map in the form of template. With no template, the map is
+// an object.
 func encodeEntries(template *collection, members []member, encodeKey func(string) string) string {
+	if template == nil || (template.typed == nil && !template.Is(jsondoc.Array)) {
+		return jsondoc.EncodeObject(members)
+	}
 	items := make([]string, len(members))
-	if template != nil && template.Is(jsondoc.Array) {
-		for i, m := range members {
-			items[i] = "[" + encodeKey(m.key) + "," + m.text + "]"
-		}
-		return "[" + strings.Join(items, ",") + "]"
-	}
 	for i, m := range members {
-		items[i] = jsondoc.Quote(m.key) + ":" + m.text
+		items[i] = template.encodeItem(m, encodeKey)
 	}
-	return "{" + strings.Join(items, ",") + "}"
+	return jsondoc.EncodeArray(items)
 }
 
 // addToStore puts a component in its store. If the file has no such store, the entry is kept for
@@ -52,13 +56,13 @@ func (w *writer) addToStore(comp *component, r *row, v componentValue, text stri
 		if w.storeParent.some(func(e entry) bool { return e.key == v.name }) {
 			return errors.New("the file uses that key for something else")
 		}
-		w.newStores[v.name] = append(w.newStores[v.name], member{r.id, text})
+		w.newStores[v.name] = append(w.newStores[v.name], member{Key: r.id, Text: text})
 	case comp.store.form == formSet && !v.tag:
 		return errValueInIDList
 	case comp.store.form == formSet, comp.store.form == formEmpty && w.becomesIDList(comp.store, v.name):
 		w.Editor.Append(comp.store.node, "", w.encodeID(r.id))
 	default:
-		w.appendEntry(comp.store, member{r.id, text}, w.encodeID)
+		w.appendEntry(comp.store, member{Key: r.id, Text: text}, w.encodeID)
 	}
 	return nil
 }
@@ -95,35 +99,41 @@ func (w *writer) addStores() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.newStores)) {
 		store := encodeEntries(template, w.newStores[name], w.encodeID)
-		w.appendEntry(w.storeParent, member{name, store}, jsondoc.Quote)
+		w.appendEntry(w.storeParent, member{Key: name, Text: store}, jsondoc.Quote)
 	}
 }
 
 // addToList writes the whole object of an entity into list, and removes it from its old list.
 func (w *writer) addToList(r *row, list *collection, inline, bagged []member) error {
+	if list.single && list.name == "" {
+		return errOneEntity
+	}
 	if list.single {
 		return fmt.Errorf("the key %q holds one entity, so %s cannot have that tag", list.name, w.tx.Label(r.Entity))
 	}
 	w.warnIfPositional(list)
 	byKey := list.isMap() || (list.form == formEmpty && w.lists[0].isMap())
 	objectHoldsID := w.idKey != "" || (!byKey && !w.hasNoIDs())
+	if r.list == nil {
+		w.warnOfMissingKeys(inline)
+	}
 	if r.id != "" && objectHoldsID {
-		inline = slices.Insert(inline, 0, member{cmp.Or(w.idKey, "id"), w.encodeID(r.id)})
+		inline = slices.Insert(inline, 0, member{Key: cmp.Or(w.idKey, w.idName), Text: w.encodeID(r.id)})
 	}
 	if w.bagTemplate != nil {
-		inline = append(inline, member{w.bagTemplate.name, w.encodeBag(bagged)})
+		inline = append(inline, member{Key: w.bagTemplate.name, Text: w.encodeBag(bagged)})
 	}
-	text := encodeEntries(nil, inline, nil)
+	text := jsondoc.EncodeObject(w.inFileOrder(inline))
 	if byKey {
-		w.appendEntry(list, member{r.id, text}, w.encodeID)
+		w.appendEntry(list, member{Key: r.id, Text: text}, w.encodeID)
 	} else {
 		w.Editor.Append(list.node, "", text)
 	}
 	return w.removeFromList(r)
 }
 
-func (f *File) encodeBag(components []member) string {
-	return encodeEntries(f.bagTemplate, components, jsondoc.Quote)
+func (w *writer) encodeBag(components []member) string {
+	return encodeEntries(w.bagTemplate, w.inFileOrder(components), jsondoc.Quote)
 }
 
 // addToObject adds components to the existing object of an entity, and to its bag.
@@ -131,15 +141,15 @@ func (w *writer) addToObject(r *row, inline, bagged []member) {
 	switch bag := w.bagOf(r); {
 	case bagged == nil:
 	case bag == nil:
-		inline = append(inline, member{w.bagTemplate.name, w.encodeBag(bagged)})
+		inline = append(inline, member{Key: w.bagTemplate.name, Text: w.encodeBag(bagged)})
 	case bag.Is(jsondoc.Null):
 		w.Editor.Replace(bag.node, w.encodeBag(bagged))
+	case bag.form == formObject:
+		w.insertMembers(bag.node, bagged)
 	default:
 		for _, m := range bagged {
 			w.appendEntry(bag, m, jsondoc.Quote)
 		}
 	}
-	for _, m := range inline {
-		w.Editor.Append(w.objectOf(r), m.key, m.text)
-	}
+	w.insertMembers(w.objectOf(r), inline)
 }

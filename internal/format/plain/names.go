@@ -65,7 +65,8 @@ func (w *writer) withName(r *row, isNew bool, values []componentValue) ([]compon
 		return nil, fmt.Errorf("%q is an id, which other values may refer to, and cannot be renamed", r.id)
 	}
 
-	key, oldValue := w.nameMember(r)
+	key := w.nameKey()
+	oldValue := w.nameValue(r)
 	renamed := !nameIsID && name != r.name
 	i := indexOfComponent(values, key)
 	if i < 0 {
@@ -90,10 +91,10 @@ func (w *writer) withName(r *row, isNew bool, values []componentValue) ([]compon
 	return values, nil
 }
 
-// nameMember returns the key that holds names, and the value that the file has there for r, if any.
-func (f *File) nameMember(r *row) (key string, value any) {
+// nameKey returns the key that holds names.
+func (f *File) nameKey() string {
 	if f.nameComponent == nil {
-		return defaultNameKey, nil
+		return defaultNameKey
 	}
-	return f.nameComponent.name, f.nameValue(r)
+	return f.nameComponent.name
 }

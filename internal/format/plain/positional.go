@@ -12,10 +12,8 @@ import (
 
 // positionalError returns the error for c, which could be either a component by position or what
 // otherReading describes.
-func (f *File) positionalError(c *collection, otherReading string) error {
-	const message = ambiguous + `%q could be %s, or a component by position, which is not read. ` +
-		`Key each store by id, as in {"1":…}, or list whole entities or their ids under "entities"`
-	return f.Errorf(c.node, message, c.name, otherReading)
+func positionalError(c *collection, otherReading string) error {
+	return ambiguityError(c, "%q could be %s, or a component by position, which ecsctl does not read", c.name, otherReading)
 }
 
 // checkNotPositional returns an error if one of the would-be stores could be a component by
@@ -25,10 +23,10 @@ func (f *File) checkNotPositional(stores []*collection, l *layout) error {
 	for _, c := range stores {
 		holdsValues := c.form == formOther || (c.form == formRows && !f.holdsEntities(c))
 		if holdsValues && l.lists == nil {
-			return f.positionalError(c, "a list of entities")
+			return positionalError(c, "a list of entities")
 		}
 		if c.form == formSet && !c.isEmpty() && f.mayHoldValues(c, maps, l) {
-			return f.positionalError(c, "a list of ids")
+			return positionalError(c, "a list of ids")
 		}
 	}
 	return nil

@@ -2,9 +2,11 @@ package plain
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/infer"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/schema"
@@ -15,45 +17,52 @@ import (
 func (f *File) addSingleEntities() {
 	for _, sibling := range f.siblings() {
 		n := sibling.value
-		if strings.EqualFold(sibling.key, "resources") || !f.isSingleEntity(n) {
-			continue
+		switch {
+		case strings.EqualFold(sibling.key, "resources"), !n.Is(jsondoc.Object), !f.sharesComponent(n):
+		case f.hasOwnID(n):
+			f.lists = append(f.lists, singleList(sibling.key, n))
+		default:
+			f.hasObjectBeside = true
 		}
-		f.lists = append(f.lists, &collection{
-			node:   n,
-			name:   sibling.key,
-			form:   formRows,
-			single: true,
-		})
 	}
 }
 
-// isSingleEntity reports whether n has an id that no listed entity has, and shares a component with
-// a listed entity.
-func (f *File) isSingleEntity(n node) bool {
+// hasOwnID reports whether n has an id that no listed entity has.
+func (f *File) hasOwnID(n node) bool {
 	idNode := n.Member(f.idName)
 	if !idNode.Is(scalar) {
 		return false
 	}
 	id := idText(idNode)
-	sharesComponent := false
-	for _, list := range f.lists {
-		for e := range list.entries {
-			otherID := e.value.Member(f.idName)
-			if e.key == id || (otherID.Exists() && idText(otherID) == id) {
-				return false
-			}
-			sharesComponent = sharesComponent || slices.ContainsFunc(n.Children(), func(child node) bool {
-				isComponent := child.Key() != idNode.Key() && !strings.EqualFold(child.Key(), "name")
-				return isComponent && e.value.Member(child.Key()).Exists()
-			})
+	return !f.someEntity(func(e entry) bool {
+		otherID := e.value.Member(f.idName)
+		return e.key == id || (otherID.Exists() && idText(otherID) == id)
+	})
+}
+
+// sharesComponent reports whether n has a key that a listed entity has too, besides its id and name.
+func (f *File) sharesComponent(n node) bool {
+	const maxKeys = 64
+	var keys []string
+	for child := range n.All {
+		key := child.Key()
+		if len(keys) < maxKeys && !strings.EqualFold(key, f.idName) && !strings.EqualFold(key, "name") {
+			keys = append(keys, key)
 		}
 	}
-	return sharesComponent
+	return keys != nil && f.someEntity(func(e entry) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return e.value.Member(key).Exists() })
+	})
+}
+
+// someEntity reports whether an entry of some list satisfies test.
+func (f *File) someEntity(test func(entry) bool) bool {
+	return slices.ContainsFunc(f.lists, func(list *collection) bool { return list.some(test) })
 }
 
 // readRows builds the rows from the layout's lists, id list and stores.
 func (f *File) readRows() error {
-	f.usesBags = !slices.ContainsFunc(f.lists, hasInvalidBag)
+	f.chooseBags()
 	for _, list := range f.lists {
 		for e := range list.entries {
 			if err := f.readRow(list, e); err != nil {
@@ -72,25 +81,13 @@ func (f *File) readRows() error {
 	return nil
 }
 
-// hasInvalidBag reports whether an entity in list has a "components" member that cannot be a bag.
-// In such a file, "components" is an ordinary component.
-func hasInvalidBag(list *collection) bool {
-	return list.some(func(e entry) bool {
-		bag := e.value.Member("components")
-		if !bag.Exists() || bag.Is(jsondoc.Null) {
-			return false
-		}
-		return !slices.Contains([]form{formObject, formPairs, formEmpty}, formOf(bag))
-	})
-}
-
 // readRow reads one entry of a list.
 func (f *File) readRow(list *collection, e entry) error {
 	if e.value.Is(jsondoc.Null) {
 		return nil
 	}
 	if !e.value.Is(jsondoc.Object) {
-		return f.Errorf(e.item, "an entity must be an object")
+		return e.item.Errorf("an entity must be an object")
 	}
 	id, idNode, err := f.readID(list, e)
 	if err != nil {
@@ -98,7 +95,8 @@ func (f *File) readRow(list *collection, e entry) error {
 	}
 	r := f.rowFor(id, cmp.Or(idNode, list.keyNode(e)))
 	if r.list != nil {
-		return f.duplicateIDError(id, cmp.Or(idNode, e.item), f.At(r.item))
+		err := f.duplicateIDError(id, cmp.Or(idNode, e.item), f.At(r.item))
+		return f.withDuplicateAdvice(err, r.list, list)
 	}
 	r.list = list
 	r.item = e.item.Ref()
@@ -122,14 +120,14 @@ func (f *File) readID(list *collection, e entry) (id string, idNode node, err er
 	id = e.key
 	if member := e.value.Member(f.idName); member.Is(scalar) {
 		if list.isMap() && idText(member) != id {
-			return "", node{}, f.Errorf(member, "this entity has two ids, %s and %s", briefID(id), member.Raw())
+			return "", node{}, member.Errorf("this entity has two ids, %s and %s", briefID(id), member.Raw())
 		}
 		id = idText(member)
 		idNode = member
 		f.idKey = member.Key()
 	}
 	if id == "" && (idNode.Exists() || list.isMap()) {
-		return "", node{}, f.Errorf(cmp.Or(idNode, e.item), "an id cannot be empty")
+		return "", node{}, cmp.Or(idNode, e.item).Errorf("an id cannot be empty")
 	}
 	return id, idNode, nil
 }
@@ -151,13 +149,13 @@ func (f *File) readIDList() error {
 func (f *File) readStore(index int, store *collection) error {
 	comp := f.componentNamed(store.name, store.node)
 	if comp.store != nil {
-		return f.Errorf(store.node, "the key %q is given twice", store.name)
+		return store.node.Errorf("the key %q is given twice", store.name)
 	}
 	comp.store = store
 	var cells []cell
 	for e := range store.entries {
 		if e.key == "" {
-			return f.Errorf(e.item, "an id cannot be empty")
+			return e.item.Errorf("an id cannot be empty")
 		}
 		r := f.rowFor(e.key, store.keyNode(e))
 		cells = f.appendCells(cells[:0], r)
@@ -174,6 +172,7 @@ func (f *File) readStore(index int, store *collection) error {
 func (f *File) rowFor(id string, idNode node) *row {
 	if idNode.Exists() && isNumericID(id) {
 		f.quotedIDs = idNode.Is(jsondoc.String)
+		f.idFraction = fractionOf(idNode)
 	}
 	r := f.byID[id]
 	if r == nil {
@@ -201,11 +200,12 @@ func (f *File) recordCell(r *row, c cell, earlier []cell) error {
 	case first != nil && first.parent == c.parent && c.store != nil:
 		return f.duplicateIDError(r.id, c.item, first.item)
 	case first != nil:
-		return f.Errorf(c.item, "the component %q is given twice; the first is at %s", c.name, f.Position(first.item))
+		return c.item.Errorf("the component %q is given twice; the first is at %s", c.name, f.Position(first.item))
 	case len(earlier) >= infer.MaxComponents:
-		return f.Errorf(c.item, "a save can have at most %d kinds of component", infer.MaxComponents)
+		return c.item.Errorf("a save can have at most %d kinds of component", infer.MaxComponents)
 	}
 
+	c.count++
 	if c.value.Is(jsondoc.Null) {
 		c.nullWhenAbsent = true
 	} else if c.value.Exists() {
@@ -215,7 +215,22 @@ func (f *File) recordCell(r *row, c cell, earlier []cell) error {
 }
 
 func (f *File) duplicateIDError(id string, at, first node) error {
-	return f.Errorf(at, "the id %s is used twice; the first is at %s", briefID(id), f.Position(first))
+	return at.Errorf("the id %s is used twice; the first is at %s", briefID(id), f.Position(first))
+}
+
+// withDuplicateAdvice adds the way on to err, which says that two lists, or one, repeat an id.
+func (f *File) withDuplicateAdvice(err error, first, second *collection) error {
+	if first != second {
+		return f.withOffers(err, []*candidate{
+			{pointer: f.PointerTo(first.node), first: first.node, hasIDs: true},
+			{pointer: f.PointerTo(second.node), first: second.node, hasIDs: true},
+		})
+	}
+	if first.isMap() {
+		return err
+	}
+	options := gamesave.Options{ID: cmp.Or(otherID(objectsIn(f.lists...)), noIDKey)}
+	return withAdvice(err, fmt.Sprintf("if %q is not the id, give %s", f.idKey, options.Flags()))
 }
 
 // briefID formats an id for an error message. Only a text id is quoted.

@@ -26,12 +26,15 @@ type storeItem struct {
 	item  jsondoc.Ref
 }
 
-// cell is one component of one entity. A JSON null as its value means that the component is absent.
+// cell is one component of one entity.
 type cell struct {
 	*component
 	entry
 	parent node // the object, bag or store that holds the entry
 }
+
+// isAbsent reports whether the cell is a null that stands for no component, rather than for a tag.
+func (c cell) isAbsent() bool { return c.value.Is(jsondoc.Null) && c.tagText != "null" }
 
 // inStore reports whether the cell lies in a store, rather than in the entity's object or bag.
 func (c cell) inStore() bool { return c.store != nil && c.parent == c.store.node }
@@ -50,7 +53,7 @@ func (f *File) bagOf(r *row) *collection {
 	if !f.usesBags || !n.Exists() {
 		return nil
 	}
-	return newCollection(n.Key(), n)
+	return f.newBag(n)
 }
 
 // appendCells appends the cells of r: first those in its object and bag, then those in stores.
@@ -62,7 +65,7 @@ func (f *File) appendCells(cells []cell, r *row) []cell {
 		switch {
 		case child == id && id.Is(scalar):
 		case child == bag && f.usesBags:
-			content := newCollection(bag.Key(), bag)
+			content := f.newBag(bag)
 			for e := range content.entries {
 				cells = append(cells, cell{f.componentNamed(e.key, e.item), e, content.node})
 			}

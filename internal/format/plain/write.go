@@ -1,58 +1,74 @@
 package plain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/infer"
-	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
-	"github.com/ecsctl/ecsctl/schema"
 )
 
 // writer holds the state of one call of [File.Write].
 type writer struct {
 	*File
 	*infer.Writer
-	tx       *journal.Tx
-	allRows  []*row // the file's rows, followed by those of spawned entities
-	fileRows []*row // the file's rows, sorted by entity
-	cells    []cell // the cells of the row that is being written
+	tx      *journal.Tx
+	allRows []*row // the file's rows, followed by those of spawned entities
+	cells   []cell // the cells of the row that is being written
 
 	newStores     map[string][]member  // the entries of each store that the file lacks
 	checkedArrays map[*collection]bool // the arrays that warnIfPositional has checked
 	isIDList      map[*collection]bool // the decisions of becomesIDList
+	followingKeys map[string][]string  // the results of keysAfter
+	hasDangling   map[*component]bool  // the components that warnIfDangling has warned of
 }
 
-// Write edits the document so that it holds the world that tx sees.
-func (f *File) Write(tx *journal.Tx, editor *jsondoc.Editor) (warnings []string, err error) {
+// Write implements [gamesave.Save].
+func (f *File) Write(tx *journal.Tx) (gamesave.Output, error) {
 	if err := f.checkDefinitionsUsed(tx); err != nil {
-		return nil, err
+		return gamesave.Output{}, err
 	}
-	w := f.newWriter(tx, editor)
+	w := f.newWriter(tx)
+	if err := w.writeWorld(); err != nil {
+		return gamesave.Output{}, err
+	}
+	output, err := w.Output()
+	output.Entities = f.listPointers()
+	return output, err
+}
+
+// writeWorld edits the document so that it holds the world.
+func (w *writer) writeWorld() (err error) {
 	living := 0
 	for _, r := range w.allRows {
-		if tx.Alive(r.Entity) {
+		if w.tx.Alive(r.Entity) {
 			living++
 			err = w.writeEntity(r)
 		} else {
 			err = w.deleteEntity(r)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if f.Top.Len() > 1 && !f.hasJSONLinesName && living == 1 {
-		w.Warn("one line is left; end the file's name in .jsonl, so that ecsctl still reads it as JSON Lines")
-	}
-
-	w.removeFromFreeLists(w.allRows[len(f.rows):])
+	w.warnOfLineCount(living)
+	w.removeFromFreeLists(w.allRows[len(w.rows):])
 	w.addStores()
 	w.advanceCounters()
-	err = f.resources.Write(tx, w.Writer, true)
-	return w.Warnings, err
+	return w.resources.Write(w.tx, w.Writer, true)
+}
+
+// warnOfLineCount warns if JSON Lines in a file of another name gains its second line or loses it.
+func (w *writer) warnOfLineCount(lines int) {
+	switch {
+	case !w.isJSONLines() || w.hasJSONLinesName:
+	case len(w.rows) > 1 && lines == 1:
+		w.Warn("one line is left; end the file's name in .jsonl, so that ecsctl still reads it as JSON Lines")
+	case len(w.rows) == 1 && lines > 1:
+		w.Warn("the file had one line, and now has an entity on each; the game loads it only if it reads JSON Lines")
+	}
 }
 
 // checkDefinitionsUsed returns an error for a new component that no entity has. The file has no
@@ -67,45 +83,24 @@ func (f *File) checkDefinitionsUsed(tx *journal.Tx) error {
 	return nil
 }
 
-func (f *File) newWriter(tx *journal.Tx, editor *jsondoc.Editor) *writer {
+func (f *File) newWriter(tx *journal.Tx) *writer {
 	w := &writer{
 		File:          f,
 		tx:            tx,
 		allRows:       slices.Clip(f.rows),
-		fileRows:      slices.Clone(f.rows),
 		newStores:     map[string][]member{},
 		checkedArrays: map[*collection]bool{},
 		isIDList:      map[*collection]bool{},
+		followingKeys: map[string][]string{},
+		hasDangling:   map[*component]bool{},
 	}
-	w.Writer = &infer.Writer{Source: f.Source, Editor: editor, EncodeEntity: w.encodeReference}
-	slices.SortFunc(w.fileRows, func(a, b *row) int { return cmp.Compare(a.Entity, b.Entity) })
+	w.Writer = &infer.Writer{Source: f.Source, Editor: f.Edit(), EncodeEntity: w.encodeReference}
 	for e := f.ids.Next(); e < tx.Meta.NextID; e++ {
-		if tx.Alive(e) && w.fileRow(e) == nil {
-			w.allRows = append(w.allRows, &row{Entity: e, id: w.newID(e)})
+		if tx.Alive(e) && f.rowOf(e) == nil {
+			w.allRows = append(w.allRows, &row{Entity: e, id: f.newID(tx, e)})
 		}
 	}
 	return w
-}
-
-// fileRow returns the row of e, or nil if the file did not have e.
-func (w *writer) fileRow(e schema.Entity) *row {
-	i, found := slices.BinarySearchFunc(w.fileRows, e, func(r *row, e schema.Entity) int { return cmp.Compare(r.Entity, e) })
-	if !found {
-		return nil
-	}
-	return w.fileRows[i]
-}
-
-// encodeReference returns the JSON for a reference to e, which is its id in the file.
-func (w *writer) encodeReference(e schema.Entity) (string, error) {
-	id := w.newID(e)
-	if r := w.fileRow(e); r != nil {
-		id = r.id
-	}
-	if id == "" || w.hasNoIDs() {
-		return "", fmt.Errorf("%s has no id in the file, so nothing there can refer to it", w.tx.Label(e))
-	}
-	return w.encodeID(id), nil
 }
 
 // deleteEntity removes a despawned entity from the id list, the stores and its list.
@@ -127,6 +122,8 @@ func (w *writer) deleteEntity(r *row) error {
 func (w *writer) removeFromList(r *row) error {
 	switch {
 	case r.list == nil:
+	case r.list.single && r.list.name == "":
+		return errOneEntity
 	case r.list.single:
 		return fmt.Errorf("the key %q must keep its entity", r.list.name)
 	case r.list.hasNullRows:

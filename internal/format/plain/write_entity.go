@@ -11,12 +11,17 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // This file writes one entity back into the document. The package comment defines the terms
 // list, group, store, id list and bag.
 
-var errValueInIDList = errors.New("the file has a list of ids for it, with no place for a value")
+var (
+	errValueInIDList = errors.New("the file has a list of ids for it, with no place for a value")
+	errOneEntity     = errors.New("it is one entity, and can hold neither more nor fewer")
+	errNotAnObject   = errors.New("the file lists components as objects, with no place for another value")
+)
 
 // componentValue is a component that an entity has in the world.
 type componentValue struct {
@@ -31,11 +36,13 @@ func indexOfComponent(values []componentValue, name string) int {
 
 // writeEntity edits the file so that it holds a living entity as it is now.
 func (w *writer) writeEntity(r *row) error {
-	isNew := w.fileRow(r.Entity) == nil
+	isNew := w.rowOf(r.Entity) == nil
 	values, list, err := w.planEntity(r, isNew)
 	if err != nil {
 		return err
 	}
+
+	w.warnIfDangling(r, values)
 
 	joinsIDList := isNew && w.idList != nil
 	w.cells = w.appendCells(w.cells[:0], r)
@@ -111,9 +118,7 @@ func (w *writer) listForUngrouped(r *row, isNew bool, values []componentValue) (
 	switch {
 	case !isNew && !w.isGroup(r.list):
 		return r.list, nil
-	case isNew && (len(w.lists) == 1 || w.lists[1].single):
-		// Lists that hold a single entity come last in w.lists, so the first list is the only
-		// one that can take another entity.
+	case isNew && (w.takesUngrouped() || (!w.isGroup(w.lists[0]) && w.hasOneOpenList())):
 		return w.lists[0], nil
 	}
 	// A list that has the name of a component takes the entities that have that component.
@@ -125,6 +130,10 @@ func (w *writer) listForUngrouped(r *row, isNew bool, values []componentValue) (
 	return nil, fmt.Errorf("%s is in no group; add a tag such as %s", w.tx.Label(r.Entity), names.Quote(w.lists[0].name))
 }
 
+// hasOneOpenList reports whether only the first list can take another entity. The lists that hold a
+// single entity come last.
+func (w *writer) hasOneOpenList() bool { return len(w.lists) == 1 || w.lists[1].single }
+
 // displacedTexts returns the source texts of the values that leave their place in the file. Such a
 // value may come back under another key or in another list.
 func (w *writer) displacedTexts(values []componentValue, changesList bool) infer.SourceTexts {
@@ -133,7 +142,7 @@ func (w *writer) displacedTexts(values []componentValue, changesList bool) infer
 		leaves := changesList || indexOfComponent(values, c.name) < 0
 		isTag := c.tagText != ""
 		// Only objects and arrays are remembered, since they have formatting to preserve.
-		if leaves && !isTag && c.value.Is(container) {
+		if leaves && !isTag && c.hint.Skip == "" && c.value.Is(container) {
 			texts.Remember(w.File.Source, c.shape, c.value)
 		}
 	}
@@ -147,7 +156,7 @@ func (w *writer) updateCells(r *row, values []componentValue, changesList bool) 
 		case changesList && !c.inStore():
 			// The entity moves to another list, so its object is written again from values. A key
 			// that held null is added to values, so that the new object keeps it.
-			if i < 0 && c.value.Is(jsondoc.Null) {
+			if i < 0 && c.isAbsent() {
 				values = append(values, componentValue{name: c.name})
 			}
 		case i >= 0:
@@ -165,15 +174,37 @@ func (w *writer) updateCells(r *row, values []componentValue, changesList bool) 
 func (w *writer) patchCell(c cell, v componentValue) error {
 	isTag := v.tag && c.tagText != ""
 	switch {
-	case isTag && c.value.Is(jsondoc.Null):
+	case isTag && c.isAbsent():
 		w.Editor.Replace(c.value, c.tagText)
 		return nil
 	case isTag:
 		return nil
 	case !c.value.Exists():
 		return errValueInIDList
+	case c.hint.Skip != "" && c.shape == nil:
+		// The component was a tag, so no shape tells Patch to keep the key of its type.
+		return w.replaceTypedItem(c, v)
+	case c.hint.Skip != "" && !isObject(v.value):
+		return errNotAnObject
 	}
 	return w.Patch(c.shape, c.value, v.value)
+}
+
+func isObject(v any) bool {
+	_, ok := v.(*schema.Object)
+	return ok
+}
+
+// replaceTypedItem writes a whole item of a typed list again.
+func (w *writer) replaceTypedItem(c cell, v componentValue) error {
+	if !isObject(v.value) {
+		return errNotAnObject
+	}
+	text, err := w.Encode(nil, v.value)
+	if err == nil {
+		w.Editor.Replace(c.item, w.typedBags.encode(member{Key: c.name, Text: text}))
+	}
+	return err
 }
 
 // removeCell marks a component as absent in the way that the file does: with null, or by leaving
@@ -185,7 +216,7 @@ func (w *writer) removeCell(c cell) {
 	switch {
 	case definitionDropped && !c.inStore():
 		w.Editor.Delete(c.parent, c.item)
-	case c.value.Is(jsondoc.Null): // The component is absent already.
+	case c.isAbsent():
 	case c.nullWhenAbsent && !c.inStore():
 		w.Editor.Replace(c.value, "null")
 	default:
@@ -206,12 +237,14 @@ func (w *writer) addComponents(r *row, list *collection, values []componentValue
 		switch {
 		case list == nil || w.belongsInStore(comp, v.name):
 			err = w.addToStore(comp, r, v, text)
+		case w.belongsInBag(comp, v.name) && w.typedBags != nil && text[0] != '{':
+			err = errNotAnObject
 		case w.belongsInBag(comp, v.name):
-			bagged = append(bagged, member{v.name, text})
+			bagged = append(bagged, member{Key: v.name, Text: text})
 		case comp == nil && w.isReservedKey(v.name):
 			err = errors.New("that key means something else in an entity")
 		default:
-			inline = append(inline, member{v.name, text})
+			inline = append(inline, member{Key: v.name, Text: text})
 		}
 		if err != nil {
 			return infer.WrapError(w.tx, r.Entity, v.name, err)
@@ -257,7 +290,9 @@ func (w *writer) encodeComponent(comp *component, v componentValue, oldTexts inf
 	case v.tag && comp != nil:
 		return cmp.Or(comp.tagText, "{}"), nil
 	case v.tag:
-		return cmp.Or(w.tagText, "true"), nil
+		return w.newTagText(v.name), nil
+	case comp != nil && comp.shape == nil && comp.tagText == "" && comp.nullWhenAbsent && v.value == true:
+		w.Warn(fmt.Sprintf("%q was only ever null, so the file does not show whether true is a value for it", v.name))
 	}
 	if text, ok := oldTexts.Text(v.value); ok {
 		return text, nil
@@ -266,4 +301,15 @@ func (w *writer) encodeComponent(comp *component, v componentValue, oldTexts inf
 		return w.Encode(nil, v.value)
 	}
 	return w.Encode(comp.shape, v.value)
+}
+
+// newTagText returns the JSON of a tag that the file does not have yet.
+func (f *File) newTagText(name string) string {
+	switch {
+	case f.typedBags != nil:
+		return "{}"
+	case f.tagText == "null" && !f.isNullTag(name, 0, f.bagTemplate == nil && f.storeParent == nil):
+		return "true" // A null under this key would be read as absent.
+	}
+	return cmp.Or(f.tagText, "true")
 }

@@ -1,6 +1,9 @@
 // Package savefile loads a world from a file in any format that ecsctl reads, and remembers how to
-// write that file back. It detects the format, and hands the work to package worldfile, ark or
-// plain.
+// write that file back. It detects the format, and hands the work to package worldfile or to
+// one of the formats of other programs' saves, which formats.go lists.
+//
+// Before another program's save is written back, its new text is loaded again and compared with the
+// world, whatever its format.
 package savefile
 
 import (
@@ -15,9 +18,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ecsctl/ecsctl/internal/core"
-	"github.com/ecsctl/ecsctl/internal/format/ark"
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
-	"github.com/ecsctl/ecsctl/internal/format/plain"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -25,26 +27,41 @@ import (
 
 // Load reads a saved world into w, which must never have had an entity. It detects the format from
 // the content.
-func Load(w *core.World, in io.Reader) error { return load(w, in, "", worldfile.Stream) }
+func Load(w *core.World, in io.Reader) error {
+	o := &origin{world: w}
+	return o.load(in, "", worldfile.Stream)
+}
 
-// LoadFile is [Load] from a file.
-func LoadFile(w *core.World, path string) error { return loadFile(w, path, worldfile.Stream) }
+// LoadFile is [Load] from a file. It returns what the user should be told about how the file was read.
+func LoadFile(w *core.World, path string, options gamesave.Options) ([]gamesave.Notice, error) {
+	o := &origin{world: w, options: options}
+	if err := o.loadFile(path, worldfile.Stream); err != nil {
+		return nil, err
+	}
+	if o.IsWorldFile() {
+		return ignoredOptions(options, "a world file"), nil
+	}
+	return o.notices, nil
+}
 
 // Validate checks that a file can be loaded, and uses less memory than [LoadFile]. It loads the
 // file's entities into w, but may discard their components.
-func Validate(w *core.World, path string) error { return loadFile(w, path, worldfile.Validate) }
+func Validate(w *core.World, path string) error {
+	o := &origin{world: w}
+	return o.loadFile(path, worldfile.Validate)
+}
 
 // streamFunc is [worldfile.Stream] or [worldfile.Validate].
 type streamFunc func(*journal.Tx, io.Reader) error
 
-func loadFile(w *core.World, path string, stream streamFunc) error {
+func (o *origin) loadFile(path string, stream streamFunc) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	var placed *textfile.PositionError
-	switch err := load(w, f, path, stream); {
+	switch err := o.load(f, path, stream); {
 	case errors.As(err, &placed):
 		return fmt.Errorf("%s:%w", path, err)
 	case err != nil:
@@ -55,13 +72,14 @@ func loadFile(w *core.World, path string, stream streamFunc) error {
 
 // load first tries to stream the input as a world file, and otherwise reads it whole. If path is
 // not empty, the file becomes the world's origin.
-func load(w *core.World, in io.Reader, path string, stream streamFunc) error {
+func (o *origin) load(in io.Reader, path string, stream streamFunc) error {
 	source, err := textfile.NewSource(in)
 	if err != nil {
 		return err
 	}
 	ctx := context.Background()
-	o := &origin{world: w, file: source.File}
+	w := o.world
+	o.file = source.File
 	o.file.Path = path
 	streamed := func(in *bufio.Reader) error {
 		start, _ := in.Peek(len("{\r"))
@@ -95,10 +113,11 @@ func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
 		o.hasComments = comments != nil
 		return o.world.Load(ctx, func(tx *journal.Tx) error { return worldfile.Read(tx, standard) })
 	}
-	if o.doc, err = jsondoc.Parse(text); err != nil {
+	in := &gamesave.Input{Path: o.file.Path, Text: text, Options: o.options}
+	return o.world.Load(ctx, func(tx *journal.Tx) (err error) {
+		o.save, o.notices, err = loadGameSave(tx, in)
 		return err
-	}
-	return o.world.Load(ctx, o.readExternal)
+	})
 }
 
 // isWorldFile reports whether text has the top-level member "format":"ecsctl-world". The text may
@@ -126,29 +145,4 @@ func isWorldFile(text []byte) bool {
 		}
 	}
 	return false
-}
-
-// readExternal loads o.doc as an Ark save or as plain JSON.
-func (o *origin) readExternal(tx *journal.Tx) (err error) {
-	root := o.doc.Top.First()
-	looksLikeWorldFile := root.Member("components").Is(jsondoc.Array) &&
-		root.Member("clock").Member("nextId").Exists() &&
-		root.Member("systems").Exists()
-	if looksLikeWorldFile {
-		return o.doc.Errorf(root, `this looks like an ecsctl world, but lacks "format":"ecsctl-world"`)
-	}
-	if tx.Meta.NextID != 1 || len(tx.Tables()) > 0 {
-		return o.doc.Errorf(root, "this is not an ecsctl world, and other formats load only into an empty one")
-	}
-
-	previousIDs := tx.IDs()
-	if ark.Is(o.doc) {
-		o.external, err = ark.Load(tx, o.doc)
-	} else {
-		o.external, err = plain.Load(tx, o.doc, o.file.Path)
-	}
-	if err != nil {
-		tx.SetIDs(previousIDs)
-	}
-	return err
 }

@@ -9,19 +9,9 @@ import (
 	"sync"
 
 	"github.com/ecsctl/ecsctl/internal/core"
-	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
-	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
-
-// externalSave is a loaded save in another program's format.
-type externalSave interface {
-	// Facts describes how the save was read.
-	Facts() []core.Fact
-	// Write edits the document so that it holds the world that tx sees.
-	Write(*journal.Tx, *jsondoc.Editor) (warnings []string, err error)
-}
 
 // origin is the file that a world was loaded from. It implements [core.Origin].
 type origin struct {
@@ -33,21 +23,22 @@ type origin struct {
 	crlf        bool // whether lines end in CRLF
 	hasComments bool
 
-	// These fields are set only for a file in another format. Each save edits doc, which is the
-	// text as it was first read.
-	doc      *jsondoc.Doc
-	external externalSave
+	// These fields matter only for a file in another format. Each write edits the text as it was
+	// first read.
+	options gamesave.Options
+	save    gamesave.Save
+	notices []gamesave.Notice
 }
 
 func (o *origin) Is(path string) bool { return o.file.Is(path) }
-func (o *origin) IsWorldFile() bool   { return o.external == nil }
+func (o *origin) IsWorldFile() bool   { return o.save == nil }
 
 func (o *origin) Facts() []core.Fact {
 	facts := []core.Fact{{Name: "file", Text: o.file.Path}}
 	if o.IsWorldFile() {
 		return facts
 	}
-	return append(facts, o.external.Facts()...)
+	return append(facts, o.save.Facts()...)
 }
 
 // Render returns the text that stores the current world in the format of the original file.
@@ -58,7 +49,7 @@ func (o *origin) Facts() []core.Fact {
 func (o *origin) Render(ctx context.Context, worldFile textfile.Content) (text textfile.Content, warnings []string, err error) {
 	switch {
 	case !o.IsWorldFile():
-		text, warnings, err = o.patch(ctx)
+		text, warnings, err = o.renderGameSave(ctx)
 	case o.hasComments:
 		err = errors.New("its comments would be lost")
 	case o.crlf:
@@ -81,25 +72,6 @@ func (w crlfWriter) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	return len(p), nil
-}
-
-// patch returns the original text of an external save, edited to hold the current world.
-func (o *origin) patch(ctx context.Context) (_ textfile.Content, warnings []string, err error) {
-	editor := o.doc.Edit()
-	err = o.world.Do(ctx, func() error {
-		return o.world.View(ctx, func(tx *journal.Tx) (err error) {
-			if len(tx.Meta.Systems) > 0 {
-				return fmt.Errorf("it has no place for systems, so drop system %s first", names.Quote(tx.Meta.Systems[0].Name))
-			}
-			warnings, err = o.external.Write(tx, editor)
-			return err
-		})
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	text, err := editor.Result()
-	return text, warnings, err
 }
 
 func (o *origin) Write(text textfile.Content, force bool) error {

@@ -25,6 +25,8 @@ type Layout struct {
 	External bool
 	// Inferred is set if the type was guessed from a file's data, so that an edit may widen it.
 	Inferred bool
+	// MayBeBool is set for an inferred tag that its file spells as true. An edit may widen it to a bool.
+	MayBeBool bool
 	// Aliases are other names that commands may use for the component.
 	Aliases []string
 
