@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
@@ -81,6 +82,7 @@ func (g *externalGame) capture(
 	for _, table := range tables {
 		g.noteShadowStart(table)
 	}
+	start := time.Now()
 	entry, err = g.w.transact(context.WithoutCancel(ctx), author, journal.RecordBoth, func(tx *journal.Tx) error {
 		g.shadow.Capture(tx, tables)
 		if moveClock != nil {
@@ -91,10 +93,20 @@ func (g *externalGame) capture(
 	if err != nil {
 		return nil, err
 	}
+	g.chargeCapture(entry, time.Since(start))
 	g.compared = true
 	entry.Coverage = coverage
 	g.w.publish(ctx, entry)
 	return entry, nil
+}
+
+// chargeCapture counts a capture towards the allowance for standing work. It leaves out the
+// captures that suspending a record, a breakpoint or a watch would not save.
+func (g *externalGame) chargeCapture(entry *journal.Entry, took time.Duration) {
+	w := g.w
+	if w.debugger != nil && !g.auto.on && len(w.subscribers) == 0 && !w.Paused() {
+		w.debugger.ChargeRecording(entry.Before.Tick, took)
+	}
 }
 
 // dropHistory forgets history and the shadow, as it must once a change has gone unrecorded.

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -39,4 +40,15 @@ func (w *World) commitBackend(sys *journal.System) error {
 	start := time.Now()
 	defer func() { w.debugger.ChargeCommit(sys.Script, time.Since(start)) }()
 	return w.store.Backend.Commit()
+}
+
+// ReserveCopy waits until no other client has a copy of the whole world, so that several slow
+// readers cannot multiply the game's memory. The caller must not hold the lock.
+func (w *World) ReserveCopy(ctx context.Context) (release func(), err error) {
+	select {
+	case w.copying <- struct{}{}:
+		return func() { <-w.copying }, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 }

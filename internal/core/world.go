@@ -60,6 +60,8 @@ type World struct {
 
 	// limits are the game's budgets, or nil if it has set none.
 	limits atomic.Pointer[budget.Limits]
+	// copying is a mutex that is held while a copy of the world is on its way to a client.
+	copying chan struct{}
 
 	clientCount int
 	// writers has the attached clients that may write, and so can end a pause.
@@ -95,6 +97,7 @@ func New(options Options) *World {
 	w := &World{
 		lock:         make(chan struct{}, 1),
 		wakeups:      make(chan struct{}, 1),
+		copying:      make(chan struct{}, 1),
 		store:        journal.NewStore(data),
 		pauseHolders: map[Holder]bool{},
 		writers:      map[Holder]bool{},

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -36,25 +35,45 @@ func (s *Server) serveFeed(w http.ResponseWriter, r *http.Request) {
 	}
 	defer releaseSlot()
 
-	var start strings.Builder
+	w.Header().Set("Content-Type", "application/jsonl")
+	out := timeoutWriter{w}
+	start := &startLine{out: out}
 	var startWriter io.Writer // It stays nil unless the client asks for the starting world.
 	if r.URL.Query().Has("start") {
-		startWriter = &start
+		startWriter = start
 	}
 	changes, err := feed.Follow(r.Context(), s.world, startWriter)
 	if err != nil {
-		refuse(w, http.StatusServiceUnavailable, err.Error())
+		if start.text == nil {
+			refuse(w, http.StatusServiceUnavailable, err.Error())
+		}
 		return
 	}
 	defer changes.Close()
 	stopWatching := context.AfterFunc(r.Context(), func() { _ = changes.Close() })
 	defer stopWatching()
 
-	w.Header().Set("Content-Type", "application/jsonl")
-	if startWriter != nil {
-		writeMarker(w, feedMarker{Start: new(start.String())})
+	if start.text != nil {
+		_, _ = io.WriteString(out, "\"}\n") // If this fails, so does the next write.
 	}
 	writeEvents(w, changes)
+}
+
+// startLine streams the starting world into a feed's first line, and leaves that line open.
+type startLine struct {
+	out io.Writer
+	// text is nil until the line has begun.
+	text *stringWriter
+}
+
+func (line *startLine) Write(p []byte) (int, error) {
+	if line.text == nil {
+		line.text = &stringWriter{out: line.out}
+		if _, err := io.WriteString(line.out, `{"start":"`); err != nil {
+			return 0, err
+		}
+	}
+	return line.text.Write(p)
 }
 
 // writeEvents sends each event as it comes, until the feed ends or the connection fails.
@@ -63,7 +82,7 @@ func writeEvents(w http.ResponseWriter, changes *feed.Feed) {
 		if err := http.NewResponseController(w).Flush(); err != nil {
 			return
 		}
-		event, err := changes.Next(context.Background())
+		err := changes.WriteNext(context.Background(), timeoutWriter{w})
 		if errors.Is(err, feed.ErrFellBehind) {
 			writeMarker(w, feedMarker{End: endBehind})
 			return
@@ -72,11 +91,10 @@ func writeEvents(w http.ResponseWriter, changes *feed.Feed) {
 			writeMarker(w, feedMarker{End: endClosed})
 			return
 		}
-		writeWithTimeout(w, append(event, '\n'))
 	}
 }
 
 func writeMarker(w http.ResponseWriter, marker feedMarker) {
 	line, _ := json.Marshal(marker, wireOptions) // A marker holds only strings, so this cannot fail.
-	writeWithTimeout(w, append(line, '\n'))
+	_, _ = timeoutWriter{w}.Write(append(line, '\n'))
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 )
 
 // An rpcHandler handles one JSON-RPC call. Its params and its result are raw JSON.
@@ -76,12 +78,14 @@ func (s *Server) serveRPC(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	result, err := s.dispatch(r.Context(), req)
+	copies := &message.Copies{}
+	defer copies.Close()
+	result, err := s.dispatch(message.WithCopies(r.Context(), copies), req)
 	if isNotification := req.ID == nil; isNotification {
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
-	respond(w, http.StatusOK, rpcResponse{ID: req.ID, Result: result, Error: toRPCError(err)})
+	respond(w, http.StatusOK, rpcResponse{ID: req.ID, Result: result, Error: toRPCError(err)}, copies.Encoders...)
 }
 
 // problem says why req is not a valid JSON-RPC request, or returns "".
@@ -169,7 +173,8 @@ func refuse(w http.ResponseWriter, status int, message string) {
 	respond(w, status, rpcResponse{Error: &rpcError{Code: codeRefused, Message: message}})
 }
 
-func respond(w http.ResponseWriter, status int, response rpcResponse) {
+// respond writes a response. If that has snapshots, worlds has an encoder for each.
+func respond(w http.ResponseWriter, status int, response rpcResponse, worlds ...message.Encoder) {
 	response.Version = jsonRPCVersion
 	var body bytes.Buffer
 	if err := json.MarshalWrite(&body, response, wireOptions); err != nil {
@@ -179,16 +184,6 @@ func respond(w http.ResponseWriter, status int, response rpcResponse) {
 	body.WriteByte('\n')
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	writeWithTimeout(w, body.Bytes())
-}
-
-// writeWithTimeout writes data, and gives up on a client that stops reading. It returns no error,
-// because a failed write cancels the request's context.
-func writeWithTimeout(w http.ResponseWriter, data []byte) {
-	for chunk := range slices.Chunk(data, 1<<20) {
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(ioTimeout))
-		if _, err := w.Write(chunk); err != nil {
-			return
-		}
-	}
+	// An error means that the client has gone, and there is no one left to tell.
+	_ = writeWithWorlds(context.Background(), timeoutWriter{w}, body.Bytes(), worlds)
 }

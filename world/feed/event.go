@@ -1,6 +1,10 @@
 package feed
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
 	"maps"
 	"slices"
 
@@ -11,6 +15,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // event is the JSON form of one journal entry. docs/feed.md describes its fields.
@@ -57,9 +62,9 @@ var causes = map[journal.Cause]string{
 	journal.ByAlways: "system",
 }
 
-// encodeEvent returns the JSON event for e. Systems and timers are included only where they differ
-// from previous, the state in the reader's last event.
-func encodeEvent(ids backend.IDs, previous *journal.Meta, e *journal.Entry) ([]byte, error) {
+// writeEvent writes the JSON event for e, and a newline. Systems and timers are included only where
+// they differ from previous, the state in the reader's last event.
+func writeEvent(out io.Writer, ids backend.IDs, previous *journal.Meta, e *journal.Entry) error {
 	ev := event{
 		Tick:   e.Tick(),
 		By:     causes[e.Cause],
@@ -72,24 +77,63 @@ func encodeEvent(ids backend.IDs, previous *journal.Meta, e *journal.Entry) ([]b
 	}
 	ev.addSystems(ids, previous, &e.After)
 
+	// The event is encoded without its changes, which are then written into it one at a time.
+	text, err := codec.Marshal(ev)
+	if err != nil {
+		return err
+	}
+	const opening = `"changes":[`
+	split := bytes.Index(text, []byte(opening)) + len(opening)
+	w := &changeWriter{out: bufio.NewWriter(out), ids: ids}
+	_, w.err = w.out.Write(text[:split])
+	w.writeRecords(e.Records)
+	_, _ = w.out.Write(append(text[split:], '\n')) // Flush returns any error.
+	return cmp.Or(w.err, w.out.Flush())
+}
+
+// changeWriter writes the items of an event's "changes". After an error it writes no more.
+type changeWriter struct {
+	out   *bufio.Writer
+	ids   backend.IDs
+	count int
+	err   error
+}
+
+func (w *changeWriter) write(c change) {
+	if w.err != nil {
+		return
+	}
+	var text []byte
+	if text, w.err = codec.Marshal(c); w.err != nil {
+		return
+	}
+	if w.count > 0 {
+		_ = w.out.WriteByte(',') // The next write returns any error.
+	}
+	w.count++
+	_, w.err = w.out.Write(text)
+}
+
+func (w *changeWriter) writeRecords(records []journal.Record) {
 	var nameChanges []change // These go last, so that an entity is spawned before it is named.
-	for _, r := range e.Records {
+	for _, r := range records {
 		switch r := r.(type) {
 		case journal.Patches:
-			ev.addPatches(ids, r)
+			w.writePatches(r)
 		case journal.NameChange:
 			nameChanges = append(nameChanges, change{
 				Op:     opName,
-				Entity: ids.Format(r.Entity),
+				Entity: w.ids.Format(r.Entity),
 				Old:    codec.AppendString(nil, r.Old),
 				New:    codec.AppendString(nil, r.New),
 			})
 		case *journal.Redefinition:
-			ev.addRedefinition(ids, r)
+			w.writeRedefinition(r)
 		}
 	}
-	ev.Changes = append(ev.Changes, nameChanges...)
-	return codec.Marshal(ev)
+	for _, c := range nameChanges {
+		w.write(c)
+	}
 }
 
 // addSystems adds all the systems if any was added, removed, edited or toggled. Otherwise it adds
@@ -107,39 +151,41 @@ func (ev *event) addSystems(ids backend.IDs, previous, now *journal.Meta) {
 	}
 }
 
-// addPatches adds a change for each patched row. Despawns go last, after the removal of the
+// writePatches writes a change for each patched row. Despawns go last, after the removal of the
 // entities' components.
-func (ev *event) addPatches(ids backend.IDs, patches journal.Patches) {
-	var despawns []change
-	for i := range patches {
+func (w *changeWriter) writePatches(patches journal.Patches) {
+	var despawned []schema.Entity
+	for i := 0; i < len(patches) && w.err == nil; i++ {
 		p := &patches[i]
 		for slot := range p.Rows.Slots() {
-			id := ids.Format(column.EntityAt(p.New.N, slot))
+			e := column.EntityAt(p.New.N, slot)
 			switch {
 			case p.New.Layout != backend.Alive:
-				ev.Changes = append(ev.Changes, rowChange(ids, p.Old, p.New, slot))
+				w.write(rowChange(w.ids, p.Old, p.New, slot))
 			case p.New.Has(slot):
-				ev.Changes = append(ev.Changes, change{Op: opSpawn, Entity: id})
+				w.write(change{Op: opSpawn, Entity: w.ids.Format(e)})
 			default:
-				despawns = append(despawns, change{Op: opDespawn, Entity: id})
+				despawned = append(despawned, e)
 			}
 		}
 	}
-	ev.Changes = append(ev.Changes, despawns...)
+	for _, e := range despawned {
+		w.write(change{Op: opDespawn, Entity: w.ids.Format(e)})
+	}
 }
 
-// addRedefinition drops the old definition, defines the new one, and adds all of its values.
-func (ev *event) addRedefinition(ids backend.IDs, r *journal.Redefinition) {
+// writeRedefinition drops the old definition, defines the new one, and adds all of its values.
+func (w *changeWriter) writeRedefinition(r *journal.Redefinition) {
 	if r.From != nil {
-		ev.Changes = append(ev.Changes, change{Op: opDrop, Component: r.From.Name, Resource: r.From.Resource})
+		w.write(change{Op: opDrop, Component: r.From.Name, Resource: r.From.Resource})
 	}
 	if r.To != nil {
-		def := worldfile.ExportDefinition(ids, r.To.Component)
-		ev.Changes = append(ev.Changes, change{Op: opDefine, Component: r.To.Name, Resource: r.To.Resource, Definition: &def})
+		def := worldfile.ExportDefinition(w.ids, r.To.Component)
+		w.write(change{Op: opDefine, Component: r.To.Name, Resource: r.To.Resource, Definition: &def})
 	}
 	for _, page := range r.New {
 		for slot := range page.Present.Slots() {
-			ev.Changes = append(ev.Changes, rowChange(ids, nil, page, slot))
+			w.write(rowChange(w.ids, nil, page, slot))
 		}
 	}
 }

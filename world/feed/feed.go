@@ -14,12 +14,14 @@ package feed
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"sync"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
@@ -27,15 +29,12 @@ import (
 	"github.com/ecsctl/ecsctl/world"
 )
 
-// ErrFellBehind ends a feed whose reader let 64 MiB of changes pile up.
+// ErrFellBehind ends a feed whose reader let too many changes pile up. The limit is a quarter of the
+// game's memory budget, which comes to 64 MiB by default.
 var ErrFellBehind = errors.New("the reader fell behind, and later changes were dropped")
 
-const (
-	// backlogLimit is the number of bytes of unread changes above which a feed ends.
-	backlogLimit = 64 << 20
-	// clockPeriod is the minimum time between events that only advance the clock.
-	clockPeriod = time.Second
-)
+// clockPeriod is the minimum time between events that only advance the clock.
+const clockPeriod = time.Second
 
 // Feed is one reader's subscription to a world's changes. It queues unread changes, so the world
 // never waits for the reader.
@@ -60,7 +59,15 @@ type Feed struct {
 // The context applies only to this call; use [Feed.Close] to end the feed.
 func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error) {
 	f := &Feed{world: (*core.World)(w), wake: make(chan struct{}, 1)}
-	var snapshot bytes.Buffer // Writing to start under the lock could stall the game.
+	if start != nil {
+		release, err := f.world.ReserveCopy(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
+
+	var snapshot *worldfile.Copy // Encoding under the lock would stall the game.
 	err := f.world.Do(ctx, func() error {
 		err := f.world.View(ctx, func(tx *journal.Tx) error {
 			f.ids = backend.Portable(tx.IDs())
@@ -71,7 +78,8 @@ func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error)
 			return err
 		}
 		if start != nil {
-			if err := worldfile.Save(ctx, f.world, &snapshot); err != nil {
+			snapshot, err = worldfile.TakeCopy(ctx, f.world)
+			if err != nil {
 				return err
 			}
 		}
@@ -82,7 +90,7 @@ func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error)
 		return nil, err
 	}
 	if start != nil {
-		if _, err := snapshot.WriteTo(start); err != nil {
+		if err := snapshot.Encode(ctx, start); err != nil {
 			return nil, errors.Join(err, f.Close())
 		}
 	}
@@ -101,13 +109,18 @@ func (f *Feed) push(e *journal.Entry) bool {
 		f.backlogBytes -= f.backlog[last].Bytes() // The new entry has a later clock, so it replaces this one.
 		f.backlog = f.backlog[:last]
 	}
-	if f.backlogBytes > backlogLimit {
+	if f.backlogBytes > f.backlogLimit() {
 		f.endErr = ErrFellBehind
 		return false
 	}
 	f.backlog = append(f.backlog, e)
 	f.backlogBytes += e.Bytes()
 	return true
+}
+
+// backlogLimit returns the number of bytes of unread changes above which the feed ends.
+func (f *Feed) backlogLimit() int {
+	return cmp.Or(f.world.Limits().PerBuffer(), budget.Limits{Memory: budget.DefaultMemory}.PerBuffer())
 }
 
 // signal wakes Next, without blocking.
@@ -122,20 +135,30 @@ func (f *Feed) signal() {
 // call Next. When the feed has ended and every queued event is read, Next returns [ErrFellBehind]
 // or, after [Feed.Close], io.EOF.
 func (f *Feed) Next(ctx context.Context) ([]byte, error) {
+	var event bytes.Buffer
+	if err := f.WriteNext(ctx, &event); err != nil {
+		return nil, err
+	}
+	return event.Bytes()[:event.Len()-1], nil
+}
+
+// WriteNext is like [Feed.Next], but writes the event and a newline to out. It writes a large event
+// in pieces, and so never holds all its text.
+func (f *Feed) WriteNext(ctx context.Context, out io.Writer) error {
 	for {
 		e, retry, err := f.pop()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if e != nil {
-			event, err := encodeEvent(f.ids, &f.lastMeta, e)
+			err := writeEvent(out, f.ids, &f.lastMeta, e)
 			f.lastMeta = e.After
 			f.lastEventAt = time.Now()
-			return event, err
+			return err
 		}
 		select {
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return context.Cause(ctx)
 		case <-f.wake:
 		case <-retry:
 		}

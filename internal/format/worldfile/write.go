@@ -23,17 +23,36 @@ type writer struct {
 	items int // the number of items written to the open list
 }
 
+const bufferSize = 1 << 16
+
+func newWriter(out io.Writer, tx *journal.Tx) *writer {
+	return &writer{
+		out: bufio.NewWriterSize(out, bufferSize),
+		tx:  tx,
+		enc: codec.Encoder{IDs: backend.Portable(tx.IDs()), Opaque: column.Describe},
+	}
+}
+
 // Write writes the world that tx sees. The same world gives the same bytes.
 func Write(out io.Writer, tx *journal.Tx) error {
-	ids := backend.Portable(tx.IDs())
-	w := &writer{
-		out: bufio.NewWriterSize(out, 1<<16),
-		tx:  tx,
-		enc: codec.Encoder{IDs: ids, Opaque: column.Describe},
-	}
-	clock, err := codec.Marshal(ExportClock(ids, &tx.Meta))
+	w := newWriter(out, tx)
+	tables, err := w.writeHeader()
 	if err != nil {
 		return err
+	}
+	if err := w.writeEntities(tables); err != nil {
+		return err
+	}
+	return w.finish()
+}
+
+// writeHeader writes everything that comes before the entities. It returns the components.
+func (w *writer) writeHeader() ([]*journal.Table, error) {
+	tx := w.tx
+	ids := w.enc.IDs
+	clock, err := codec.Marshal(ExportClock(ids, &tx.Meta))
+	if err != nil {
+		return nil, err
 	}
 	const header = "{\n\"format\":%q,\n\"version\":%d,\n\"ids\":%q,\n\"clock\":%s"
 	_, _ = fmt.Fprintf(w.out, header, formatName, version, ids.Style(), clock)
@@ -53,17 +72,19 @@ func Write(out io.Writer, tx *journal.Tx) error {
 	}
 
 	if err := writeList(w, "components", components); err != nil {
-		return err
+		return nil, err
 	}
 	if err := writeList(w, "resources", resources); err != nil {
-		return err
+		return nil, err
 	}
 	if err := writeList(w, "systems", ExportSystems(ids, &tx.Meta)); err != nil {
-		return err
+		return nil, err
 	}
-	if err := w.writeEntities(tables); err != nil {
-		return err
-	}
+	return tables, nil
+}
+
+// finish ends the file, and returns the first error of any write.
+func (w *writer) finish() error {
 	_, _ = w.out.WriteString("\n}\n")
 	return w.out.Flush()
 }
@@ -114,7 +135,8 @@ func (w *writer) writeEntities(tables []*journal.Table) error {
 	var text []byte
 	err := w.tx.Scan(nil, nil, tables, func(b *backend.Batch) error {
 		for slot := range b.Rows.Slots() {
-			text = append(w.appendEntityStart(text[:0], column.EntityAt(b.N, slot)), `,"components":{`...)
+			e := column.EntityAt(b.N, slot)
+			text = append(appendEntityStart(text[:0], w.enc.IDs, e, w.tx.Name(e)), `,"components":{`...)
 			for i, page := range b.Pages {
 				if !page.Has(slot) {
 					continue
@@ -131,6 +153,15 @@ func (w *writer) writeEntities(tables []*journal.Table) error {
 		return err
 	})
 
+	for _, line := range w.deadEntities() {
+		w.writeItem(line)
+	}
+	w.closeList()
+	return err
+}
+
+// deadEntities returns the lines of the dead entities that still have a name.
+func (w *writer) deadEntities() (lines [][]byte) {
 	var dead []schema.Entity
 	for _, name := range w.tx.AllNames() {
 		if e := w.tx.Named(name); !w.tx.Alive(e) {
@@ -139,21 +170,20 @@ func (w *writer) writeEntities(tables []*journal.Table) error {
 	}
 	slices.Sort(dead)
 	for _, e := range dead {
-		w.writeItem(append(w.appendEntityStart(text[:0], e), `,"dead":true}`...))
+		lines = append(lines, append(appendEntityStart(nil, w.enc.IDs, e, w.tx.Name(e)), `,"dead":true}`...))
 	}
-	w.closeList()
-	return err
+	return lines
 }
 
 // appendEntityStart appends the opening brace, the id and any name of an entity's line.
-func (w *writer) appendEntityStart(text []byte, e schema.Entity) []byte {
-	if _, sequential := w.enc.IDs.(backend.Sequential); sequential && e < backend.Rewound {
+func appendEntityStart(text []byte, ids backend.IDs, e schema.Entity, name string) []byte {
+	if _, sequential := ids.(backend.Sequential); sequential && e < backend.Rewound {
 		// This common case avoids allocating a string for the id.
 		text = append(strconv.AppendUint(append(text, `{"id":"@`...), uint64(e), 10), '"')
 	} else {
-		text = codec.AppendString(append(text, `{"id":`...), w.enc.IDs.Format(e))
+		text = codec.AppendString(append(text, `{"id":`...), ids.Format(e))
 	}
-	if name := w.tx.Name(e); name != "" {
+	if name != "" {
 		text = codec.AppendString(append(text, `,"name":`...), name)
 	}
 	return text

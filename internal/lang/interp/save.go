@@ -26,28 +26,46 @@ func parseSave(p *parser) checker {
 	}
 	p.fileUses = append(p.fileUses, FileUse{File: f, Purpose: ForSave, Force: force})
 	return checkerWithFile(f, func(r *runner, path string) error {
-		return r.afterTx(func() error {
-			// The session's lock has no budget. With one, a large world could never be saved.
-			return r.session.locked(r.ctx, func() error { return r.emitSnapshot(path, force) })
-		})
+		return r.afterTx(func() error { return r.save(message.Snapshot{Path: path, Force: force}) })
 	})
 }
 
-// emitSnapshot gives the client the world to write to path. The caller holds the lock.
-func (r *runner) emitSnapshot(path string, force bool) error {
-	state := r.world.State()
-	snapshot := message.Snapshot{
-		Path:     path,
-		Force:    force,
-		Version:  state.Version,
-		Database: state.Database,
-		Origin:   r.world.Origin(),
+// save gives the client the world to write. The time budget does not apply, because a large world
+// could then never be saved.
+func (r *runner) save(snapshot message.Snapshot) error {
+	copies := message.CopiesFrom(r.ctx)
+	if copies != nil && copies.Release == nil {
+		release, err := r.world.ReserveCopy(r.ctx)
+		if err != nil {
+			return err
+		}
+		copies.Release = release
 	}
-	if r.request.Streams {
+
+	var copied *worldfile.Copy
+	err := r.session.locked(r.ctx, func() (err error) {
+		state := r.world.State()
+		snapshot.Version = state.Version
+		snapshot.Database = state.Database
+		snapshot.Origin = r.world.Origin()
+		if !r.request.Streams {
+			copied, err = worldfile.TakeCopy(r.ctx, r.world)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	switch {
+	case r.request.Streams:
 		snapshot.Encoder = r.session
-	} else {
+	case copies != nil:
+		copies.Encoders = append(copies.Encoders, copied)
+		r.resultBytes += copied.Bytes()
+	default:
 		var text strings.Builder
-		if err := worldfile.Save(r.ctx, r.world, &text); err != nil {
+		if err := copied.Encode(r.ctx, &text); err != nil {
 			return err
 		}
 		snapshot.World = text.String()
