@@ -151,7 +151,7 @@ func benchmarkBevy(b *testing.B) {
 	game := bevytest.Start(b, "", 60)
 	s := newSandbox(b)
 	target := "bevy://" + game.Address
-	s.expect(target, fmt.Sprintf("spawn %d Transform{translation: [i %% 50, i / 50, 0]}, Velocity([1, 0, 0])", smallCrowd))
+	s.expect(target, fmt.Sprintf("spawn %d Transform{translation: {x: i %% 50, y: i / 50}}, Velocity{x: 1}", smallCrowd))
 	processorShare := func(during func()) float64 {
 		before, start := game.ProcessorTime(), time.Now()
 		during()

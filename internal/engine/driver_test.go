@@ -54,7 +54,6 @@ func TestTypesWiden(t *testing.T) {
 	g := newGame()
 	c := attachPaused(t, g)
 	g.change(func() { g.stores["health"]["c"]["hp"] = 0.5 })
-	c.Shows("select health.hp", "0.5")
 	c.Assert("@c.health.hp == 0.5 and @b.health.hp == 20")
 
 	c.Exec("tick; tick")

@@ -51,8 +51,9 @@ type client struct {
 	address string
 	// transport is used without an http.Client, so that it follows no proxy and no redirect.
 	transport *http.Transport
-	// waitTime is the total time spent waiting for the game, in nanoseconds.
-	waitTime atomic.Int64
+	// received counts the bytes of all replies. It measures the work that the game has done for us.
+	received atomic.Int64
+	ahead    readAhead
 	// disconnected is set once the game has gone. The client never reconnects, because another run
 	// of the game gives the same ids to different entities.
 	disconnected atomic.Pointer[disconnectError]
@@ -106,10 +107,9 @@ func (c *client) call(ctx context.Context, req request) reply {
 	return c.callBatch(ctx, []request{req})[0]
 }
 
-// callBatch sends the requests concurrently, and returns a reply for each. The game may serve
+// send sends the requests concurrently, and returns a reply for each. The game may serve
 // them in any order. A transport error cancels the requests that are still outstanding.
-func (c *client) callBatch(ctx context.Context, requests []request) []reply {
-	start := time.Now()
+func (c *client) send(ctx context.Context, requests []request) []reply {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
@@ -138,7 +138,6 @@ func (c *client) callBatch(ctx context.Context, requests []request) []reply {
 		workers.Go(sendChunks)
 	}
 	workers.Wait()
-	c.waitTime.Add(int64(time.Since(start)))
 	return replies
 }
 
@@ -171,6 +170,7 @@ func (c *client) post(ctx context.Context, requests []request, replies []reply) 
 		}
 		return c.markDisconnected(err)
 	}
+	c.received.Add(int64(len(response)))
 	if len(response) == maxResponseBytes {
 		return fmt.Errorf("the game's answer is over %d MiB; narrow the query", maxResponseBytes>>20)
 	}

@@ -68,6 +68,7 @@ func (s *source) Entities(ctx context.Context, ids []uint64) ([]uint64, error) {
 
 // takeSnapshot replaces the snapshot with a new list of the entities and a new reading of the clock.
 func (s *source) takeSnapshot(ctx context.Context) error {
+	s.client.beginSnapshot(ctx)
 	replies := s.client.callBatch(ctx, []request{
 		s.queryRequest(query{}),
 		s.queryRequest(query{with: []string{disabledPath}}),

@@ -10,9 +10,9 @@ import (
 const (
 	// minSnapshotInterval is the least time for which background reads share one snapshot.
 	minSnapshotInterval = 100 * time.Millisecond
-	// idleFactor sets how long background reads leave the game alone after a snapshot, as a
-	// multiple of the time that the snapshot's requests took.
-	idleFactor = 4
+	// timePerByte paces background reads by what the game has had to serialise, to 4 MB a second.
+	// Latency would mislead, because a request spends most of its time waiting for the end of a frame.
+	timePerByte = 250 * time.Nanosecond
 )
 
 // syncPoint implements [core.SyncPoint]. It admits one client at a time. A command always gets a
@@ -22,7 +22,7 @@ type syncPoint struct {
 	lock   chan struct{} // holds a value from Enter until Leave
 
 	snapshotStart time.Time
-	waitTimeThen  int64 // client.waitTime at snapshotStart
+	receivedThen  int64 // client.received at snapshotStart
 }
 
 func newSyncPoint(c *client) *syncPoint {
@@ -36,16 +36,15 @@ func (p *syncPoint) Enter(ctx context.Context) (gameRan bool, err error) {
 	case <-ctx.Done():
 		return false, context.Cause(ctx)
 	}
-	waitTime := p.client.waitTime.Load()
-	snapshotCost := time.Duration(waitTime - p.waitTimeThen)
-	interval := max(minSnapshotInterval, (1+idleFactor)*snapshotCost)
+	received := p.client.received.Load()
+	interval := max(minSnapshotInterval, time.Duration(received-p.receivedThen)*timePerByte)
 	isFresh := time.Since(p.snapshotStart) < interval
 	isConnected := p.client.disconnected.Load() == nil
 	if core.IsBackground(ctx) && isFresh && isConnected {
 		return false, nil
 	}
 	p.snapshotStart = time.Now()
-	p.waitTimeThen = waitTime
+	p.receivedThen = received
 	return true, nil
 }
 

@@ -9,8 +9,8 @@ import (
 )
 
 func TestPollsBackOff(t *testing.T) {
-	wantSnapshots := map[time.Duration]int{0: 100, 100 * time.Millisecond: 20, time.Second: 2}
-	for snapshotCost, want := range wantSnapshots {
+	wantSnapshots := map[int64]int{1000: 100, 2_000_000: 20, 20_000_000: 2}
+	for size, want := range wantSnapshots {
 		synctest.Test(t, func(t *testing.T) {
 			c := newClient("")
 			point := newSyncPoint(c)
@@ -19,14 +19,14 @@ func TestPollsBackOff(t *testing.T) {
 			for time.Since(start) < 10*time.Second {
 				if gameRan, _ := point.Enter(core.Background(t.Context())); gameRan {
 					snapshots++
-					time.Sleep(snapshotCost)
-					c.waitTime.Add(int64(snapshotCost))
+					time.Sleep(80 * time.Millisecond) // Waiting for frames costs the game nothing.
+					c.received.Add(size)
 				}
 				point.Leave()
 				time.Sleep(10 * time.Millisecond)
 			}
 			if snapshots != want {
-				t.Errorf("a game that takes %s was read %d times in 10 s, want %d", snapshotCost, snapshots, want)
+				t.Errorf("a game that sends %d bytes was read %d times in 10 s, want %d", size, snapshots, want)
 			}
 			if gameRan, _ := point.Enter(t.Context()); !gameRan {
 				t.Error("a command was given an old snapshot")

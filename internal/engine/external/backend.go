@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -87,6 +88,11 @@ func (b *Backend) IDs() backend.IDs { return b.ids }
 func (b *Backend) Begin(ctx context.Context) error {
 	b.ctx = ctx
 	b.warnings = nil
+	if b.cache != nil && core.InVisit(ctx) {
+		// The reads of a screen share a cache. A pane that shows one entity must not fetch whole
+		// pages because another pane has looked at many.
+		clear(b.cache.singleReads)
+	}
 	return nil
 }
 

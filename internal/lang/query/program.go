@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/expr-lang/expr/ast"
@@ -70,7 +71,8 @@ func (p *Program) Eval() (any, error) {
 		return nil, positioned
 	}
 	if vmErr, ok := errors.AsType[*file.Error](err); ok {
-		err = errors.New(vmErr.Message) // its position is not in the user's text
+		// The VM's position is not in the user's text. A failure of the store keeps its cause.
+		err = cmp.Or(journal.Misuse(vmErr.Prev), errors.New(vmErr.Message))
 	}
 	return nil, p.Wrap(err)
 }
