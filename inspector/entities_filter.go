@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -29,8 +30,8 @@ var plainText = regexp.MustCompile(`^\s*@?[\pL\pM\d_ -]*$`)
 func textMatch(text string, known catalog) link.Code {
 	needle, namesOnly := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), "@")
 	tests := []link.Code{link.Fill("lower(name(self)) contains %", needle)}
-	if needle != "" && needle[0] >= '0' && needle[0] <= '9' {
-		tests = append(tests, link.Fill("string(self) == % || string(id(self)) == %", "@"+needle, needle))
+	if test := idMatch(needle); test != nil {
+		tests = append(tests, test)
 	}
 	for _, t := range known.tables {
 		if !t.resource && !namesOnly && strings.Contains(strings.ToLower(t.Name), needle) {
@@ -38,6 +39,20 @@ func textMatch(text string, known catalog) link.Code {
 		}
 	}
 	return link.List(" || ", tests...)
+}
+
+// idMatch returns the condition that an entity's id is text, or that text is the number which its id
+// starts with. It returns nil if text is no id. Comparing numbers spares formatting every id.
+func idMatch(text string) link.Code {
+	suffix := strings.TrimLeft(text, "0123456789")
+	digits := strings.TrimSuffix(text, suffix)
+	if number, err := strconv.ParseUint(digits, 10, 64); err != nil || strconv.FormatUint(number, 10) != digits {
+		return nil
+	}
+	if suffix == "" {
+		return link.Fill("id(self) == %", link.Raw(digits))
+	}
+	return link.Fill("(id(self) == % && string(self) == %)", link.Raw(digits), "@"+text)
 }
 
 // startTyping gives the focus to the filter. The map stays in front if it has the focus, because it

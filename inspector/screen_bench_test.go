@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/testutil/benchworld"
 	"github.com/ecsctl/ecsctl/internal/tui/link"
@@ -18,7 +19,8 @@ type screenRead struct {
 }
 
 // screenReads returns the reads of the entity list and the map, on a benchmark world of the given
-// size. They call the functions that the panes call, so they send the same queries.
+// size. They call the functions that the panes call, so they send the same queries. The first read
+// is the baseline that the others are compared with.
 func screenReads(tb testing.TB, entities int) []screenRead {
 	tb.Helper()
 	conn := connect(tb, benchworld.World(entities, 0), repl.Options{})
@@ -59,7 +61,14 @@ func screenReads(tb testing.TB, entities int) []screenRead {
 		}
 	}
 
+	countQ := func(tb testing.TB) {
+		if _, err := conn.Exec(tb.Context(), repl.Request{Text: "count " + benchworld.Q}); err != nil {
+			tb.Fatal(err)
+		}
+	}
+
 	return []screenRead{
+		{"CountQ", countQ},
 		{"Filter", list(pageRequest{filterText: benchworld.Q, top: entities / 200})},
 		{"FilterByText", list(pageRequest{filterText: "hea"})},
 		{"FilterByID", list(pageRequest{filterText: "77"})},
@@ -72,15 +81,24 @@ func screenReads(tb testing.TB, entities int) []screenRead {
 	}
 }
 
-// BenchmarkScreen measures a filter, a sort and the map on a world of 1,000,000 entities.
+// BenchmarkScreen measures a filter, a sort and the map on a world of 1,000,000 entities. It runs
+// each in turns with the command count Q, and reports the ratio of their medians.
 func BenchmarkScreen(b *testing.B) {
-	for _, read := range screenReads(b, 1_000_000) {
+	reads := screenReads(b, 1_000_000)
+	for _, read := range reads[1:] {
 		b.Run(read.name, func(b *testing.B) {
+			var samples [2][]float64
 			for b.Loop() {
-				read.run(b)
+				for i, r := range []screenRead{read, reads[0]} {
+					start := time.Now()
+					r.run(b)
+					samples[i] = append(samples[i], time.Since(start).Seconds()*1000)
+				}
 			}
+			median := func(ms []float64) float64 { return slices.Sorted(slices.Values(ms))[len(ms)/2] }
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms")
+			b.ReportMetric(median(samples[0]), "ms")
+			b.ReportMetric(median(samples[0])/median(samples[1]), "x-count-Q")
 		})
 	}
 }

@@ -93,26 +93,51 @@ func (s *spawner) spawnMany(n int64) error {
 	if n > maxSpawn {
 		return fmt.Errorf("one command spawns at most %d entities", maxSpawn)
 	}
-	var first, last schema.Entity
-	for i := range n {
-		if s.hasIndex {
-			s.env.Scope.Let("i", s.env.NewVar(i, query.IntType))
-			s.env.InvalidateCache()
-		}
-		e, err := s.spawnOne()
-		if err != nil {
-			if s.hasIndex {
-				return syntax.Annotate(err, fmt.Sprintf("when i is %d", i))
-			}
-			return err
-		}
-		if i == 0 {
-			first = e
-		}
-		last = e
+	first, last, err := s.spawnAll(n)
+	if err == nil {
+		s.confirmSpawned(n, first, last)
 	}
-	s.confirmSpawned(n, first, last)
-	return nil
+	return err
+}
+
+// minBulkSpawn is the count from which spawning a page at a time is worth setting up.
+const minBulkSpawn = 16
+
+func (s *spawner) spawnAll(n int64) (first, last schema.Entity, err error) {
+	for i := range n {
+		s.setIndex(i)
+		if last, err = s.spawnOne(); err != nil {
+			return 0, 0, s.annotate(err, i)
+		}
+		if i > 0 {
+			continue
+		}
+		first = last
+		if n < minBulkSpawn {
+			continue
+		}
+		if bulk := s.inBulk(first); bulk != nil {
+			last, err = bulk.spawnRest(n)
+			break
+		}
+	}
+	return first, last, err
+}
+
+// setIndex gives the variable i its value, if the command has that variable.
+func (s *spawner) setIndex(i int64) {
+	if s.hasIndex {
+		s.env.Scope.Let("i", s.env.NewVar(i, query.IntType))
+		s.env.InvalidateCache()
+	}
+}
+
+// annotate adds to err the value of i, if the command has that variable.
+func (s *spawner) annotate(err error, i int64) error {
+	if !s.hasIndex {
+		return err
+	}
+	return syntax.Annotate(err, fmt.Sprintf("when i is %d", i))
 }
 
 func (s *spawner) confirmSpawned(n int64, first, last schema.Entity) {

@@ -27,7 +27,7 @@ func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
 
 	env := c.Env
 	out := c.readFromOwner(n, t, owner, t.Type, func(e schema.Entity) any { return env.ComponentValue(t, e) })
-	out = c.withReadShape(out, owner, plan.Column, t)
+	out = c.withReadShape(n, out, owner, plan.Column, t)
 	out.component = t
 	out.owner = owner
 	if owner == nil {
@@ -39,7 +39,7 @@ func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
 	}
 	required := out.nilWithout
 	if t.IsTag() { // an absent tag is false, and not nil
-		out = c.withReadShape(out, owner, plan.Has, t)
+		out = c.withReadShape(n, out, owner, plan.Has, t)
 		out.typ = boolType
 		out.nilWithout = owner.nilWithout
 	}
@@ -56,10 +56,15 @@ func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
 		test.nilWithout = owner.nilWithout
 		test.falseWithout = required
 		if presenceOnly || t.Type.Kind != schema.KindBool {
-			return c.withReadShape(test, owner, plan.Has, t)
+			return c.withReadShape(n, test, owner, plan.Has, t)
+		}
+		held := out
+		if owner.level == nil {
+			// The entity may be nil or dead, and the test is then nil, as `has(component) && component` is.
+			present := out.asCondition(true)
+			return test.withShape(plan.And, operand{&present, n}, operand{&held, n})
 		}
 		// The plan for a bool component is `component ?? false`.
-		held := out
 		no := constant(false, boolType)
 		return test.withShape(plan.Coalesce, operand{&held, n}, operand{&no, n})
 	}
@@ -106,7 +111,7 @@ func (c *Compiler) field(n ast.Node, whole term, i int) term {
 	if whole.own.table != nil {
 		out.own = ownField{t, i}
 	}
-	return c.withReadShape(out, whole.owner, plan.Column, t, i)
+	return c.withReadShape(n, out, whole.owner, plan.Column, t, i)
 }
 
 // Component resolves the name of a component. It fails if the name is that of a resource.

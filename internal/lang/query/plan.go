@@ -61,14 +61,33 @@ func (t term) withBinaryShape(op plan.Op, n *ast.BinaryNode, left, right term) t
 	return t.withShape(op, operand{&left, n.Left}, operand{&right, n.Right})
 }
 
-// withReadShape returns t with the shape of a read from table, if owner is the current entity of
-// the innermost level. A plan cannot read any other entity, so otherwise t is returned as it is.
-func (c *Compiler) withReadShape(t term, owner *term, op plan.Op, table *journal.Table, path ...int) term {
-	if owner != nil && owner.level == c.levels[len(c.levels)-1] {
+// withReadShape returns t with the shape of a read from table, where op is [plan.Column] or
+// [plan.Has]. A plan can read an entity other than the innermost current one only if all the
+// world's pages are in memory. Otherwise, and for a resource, t is returned as it is.
+func (c *Compiler) withReadShape(n ast.Node, t term, owner *term, op plan.Op, table *journal.Table, path ...int) term {
+	switch {
+	case owner == nil:
+	case owner.level == c.levels[len(c.levels)-1]:
 		t.shape = shape{op: op, table: table, path: path}
+	case c.Env.Tx.Resident():
+		t.shape = shape{op: followOps[op], args: []operand{{owner, ownerOf(n, len(path))}}, table: table, path: path}
 	}
 	return t
 }
+
+// ownerOf returns the source of the entity in n, which reads a component and then a number of
+// fields.
+func ownerOf(n ast.Node, fields int) ast.Node {
+	for range fields + 1 {
+		if member, ok := n.(*ast.MemberNode); ok {
+			n = member.Node
+		}
+	}
+	return n
+}
+
+// followOps maps each read of the current entity to the same read of another entity.
+var followOps = map[plan.Op]plan.Op{plan.Column: plan.Follow, plan.Has: plan.FollowHas}
 
 // planner turns the terms of one expression into a plan over the current entity of one level.
 type planner struct {
@@ -103,11 +122,14 @@ func (pl planner) node(t *term, at func() syntax.Span) *plan.Node {
 		n.Op = plan.Const
 	case t.level != nil:
 		n.Op = plan.Self
-	case t.shape.table != nil:
-		n.Component = t.shape.table.Layout
 	case n.Op == "":
 		n.Op = plan.Opaque
 	default:
+		if t.shape.table != nil {
+			n.Component = t.shape.table.Layout
+		}
+		n.Rand = pl.compiler.Env.generator
+		n.World = pl.compiler.Env.world()
 		for _, arg := range t.shape.args {
 			n.Args = append(n.Args, pl.node(arg.term, func() syntax.Span { return pl.expr.Extent(arg.at) }))
 		}

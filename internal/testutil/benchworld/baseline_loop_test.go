@@ -111,3 +111,14 @@ func (j *joined) byKind() map[string]*tally {
 	}
 	return groups
 }
+
+// appendRows builds the ids and the values of n entities that have one float.
+//
+//go:noinline
+func appendRows(n int) (ids []uint64, x []float64) {
+	for i := range n {
+		ids = append(ids, uint64(i+1))
+		x = append(x, 1)
+	}
+	return ids, x
+}

@@ -1,11 +1,13 @@
 package benchworld_test
 
 import (
+	"context"
 	"runtime"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/testutil/benchworld"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
@@ -14,6 +16,9 @@ import (
 
 // loops returns the data of the hand-written baselines.
 var loops = sync.OnceValue(func() *joined { return join(million) })
+
+// standard returns the standard world, which the benchmarks that only read it share.
+var standard = sync.OnceValue(func() *world.World { return benchworld.World(million, 0) })
 
 func countLoop() { loops().countQ() }
 
@@ -31,24 +36,24 @@ func countQ(b *testing.B, w *world.World, want int64) func() {
 func BenchmarkCount(b *testing.B) {
 	want := loops().countQ()
 	b.Run("OneCore", func(b *testing.B) {
-		compare(b, 3, countQ(b, benchworld.World(million, 0), want), countLoop)
+		compare(b, 1.6, countQ(b, standard(), want), countLoop)
 	})
 	b.Run("AgainstNaive", func(b *testing.B) {
 		w, err := newNaive(million)
 		if err != nil || w.count() != want {
 			b.Fatal("the naive world does not agree:", err)
 		}
-		compareSpeedup(b, 250, countQ(b, benchworld.World(million, 0), want), func() { w.count() })
+		compareSpeedup(b, 250, countQ(b, standard(), want), func() { w.count() })
 	})
 	b.Run("SparseTypes", func(b *testing.B) {
 		compare(b, 4, countQ(b, benchworld.World(million, 100), want), countLoop)
 	})
 	b.Run("GoStructs", func(b *testing.B) {
-		compare(b, 4, countQ(b, benchworld.NewGame(million).World, want), countLoop)
+		compare(b, 2.5, countQ(b, benchworld.NewGame(million).World, want), countLoop)
 	})
 	b.Run("TwoCores", func(b *testing.B) {
 		twoCores := countQ(b, benchworld.World(million, 0, world.Cores(2)), want)
-		oneCore := countQ(b, benchworld.World(million, 0), want)
+		oneCore := countQ(b, standard(), want)
 		compareSpeedup(b, 1.5, twoCores, oneCore)
 	})
 	b.Run("HostTables", func(b *testing.B) {
@@ -62,14 +67,47 @@ func BenchmarkCount(b *testing.B) {
 	})
 }
 
-// BenchmarkVM measures a condition that no kernel covers.
+// BenchmarkVM measures Q without kernels.
 func BenchmarkVM(b *testing.B) {
-	conn := open(b, benchworld.World(million, 0))
-	measure(b, func() { exec(b, conn, repl.Request{Text: "count (let hp = health.hp; hp < 10 && position.x > 500.0)"}) })
+	conn := open(b, standard())
+	want := repl.Value{Value: loops().countQ()}
+	countOnVM := func(ctx context.Context, condition string) func(*testing.B) {
+		return func(b *testing.B) {
+			b.ReportAllocs()
+			compare(b, 100, func() {
+				if got, err := conn.Exec(ctx, repl.Request{Text: "count " + condition}); err != nil || got[0] != want {
+					b.Fatalf("counted %v, want %v; error: %v", got, want, err)
+				}
+			}, countLoop)
+		}
+	}
+	b.Run("KernelsOff", countOnVM(context.WithValue(b.Context(), query.VMOnly{}, true), benchworld.Q))
+	b.Run("Let", countOnVM(b.Context(), "(let hp = health.hp; hp < 10 && position.x > 500.0)"))
+}
+
+// BenchmarkSpawn compares spawning into a new world, with history, against appending to new slices.
+func BenchmarkSpawn(b *testing.B) {
+	spawn := func(command string) func() time.Duration {
+		return func() time.Duration {
+			conn, err := repl.Open(b.Context(), world.New(world.KeepHistory()), repl.Options{})
+			check(b, err)
+			defer func() { check(b, conn.Close()) }()
+			exec(b, conn, repl.Request{Text: "define p { x: float }"})
+			return timed(func() { exec(b, conn, repl.Request{Text: command}) })()
+		}
+	}
+	b.Run("Constant", func(b *testing.B) {
+		ms := mediansOf(b, spawn("spawn 1000000 p{x: 1}"), timed(func() { appendRows(million) }))
+		reportRatio(b, ms[0], ms[1], 10)
+	})
+	b.Run("Random", func(b *testing.B) {
+		b.ReportMetric(mediansOf(b, spawn("spawn 1000000 p{x: rand()}"))[0], "ms")
+		b.ReportMetric(0, "ns/op")
+	})
 }
 
 func BenchmarkSelect(b *testing.B) {
-	conn := open(b, benchworld.World(million, 0))
+	conn := open(b, standard())
 	rows := func(b *testing.B, text string) [][]any {
 		b.Helper()
 		return exec(b, conn, repl.Request{Text: text}).(repl.Rows).Rows
@@ -106,18 +144,18 @@ func warmedTick(b *testing.B, w *world.World) func() {
 			b.Fatal(err)
 		}
 	}
-	for range 100 {
+	for range 40 {
 		tick()
 	}
 	return tick
 }
 
-// scriptTick returns work that runs U as a script system, with a history limit in bytes.
-func scriptTick(b *testing.B, history int) func() {
+// scriptTick returns work that runs a command as a script system, with a history limit in bytes.
+func scriptTick(b *testing.B, command string, history int) func() {
 	b.Helper()
 	w := benchworld.World(million, 0, world.HistoryLimit(history))
 	conn := open(b, w)
-	exec(b, conn, repl.Request{Text: "system move { " + benchworld.U + " }"})
+	exec(b, conn, repl.Request{Text: "system move { " + command + " }"})
 	before := exec(b, conn, repl.Request{Text: "print sum(position.y)"})
 	tick := warmedTick(b, w)
 	if exec(b, conn, repl.Request{Text: "print sum(position.y)"}) == before {
@@ -148,14 +186,17 @@ func worldWithGoSystem(entities int, options ...world.Option) *world.World {
 }
 
 func BenchmarkUpdate(b *testing.B) {
+	const history = 256 << 20
 	historyCost := func(b *testing.B, with, without func()) {
 		b.Helper()
 		ms := medians(b, with, without, updateLoop)
-		reportRatio(b, ms[0]-ms[1], ms[2], 4)
+		reportRatio(b, ms[0]-ms[1], ms[2], 3)
 	}
-	b.Run("Script", func(b *testing.B) { compare(b, 6, scriptTick(b, 0), updateLoop) })
-	b.Run("Go", func(b *testing.B) { compare(b, 4, goTick(b), updateLoop) })
-	b.Run("HistoryAddsToScript", func(b *testing.B) { historyCost(b, scriptTick(b, 256<<20), scriptTick(b, 0)) })
+	b.Run("Script", func(b *testing.B) { compare(b, 3, scriptTick(b, benchworld.U, history), updateLoop) })
+	b.Run("Go", func(b *testing.B) { compare(b, 2.5, goTick(b), updateLoop) })
+	b.Run("HistoryAddsToScript", func(b *testing.B) {
+		historyCost(b, scriptTick(b, benchworld.U, history), scriptTick(b, benchworld.U, 0))
+	})
 	b.Run("HistoryAddsToGo", func(b *testing.B) { historyCost(b, goTick(b, world.KeepHistory()), goTick(b)) })
 }
 

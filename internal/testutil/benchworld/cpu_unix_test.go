@@ -12,6 +12,7 @@ func init() {
 	const usage = "measure processor time, which a busy machine disturbs less than wall-clock time"
 	flag.BoolFunc("cputime", usage, func(string) error {
 		clock = processorTime
+		usesProcessorTime = true
 		return nil
 	})
 }

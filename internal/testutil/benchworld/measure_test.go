@@ -16,20 +16,38 @@ const million = 1_000_000
 var (
 	epoch = time.Now()
 	// clock is what the benchmarks measure. The -cputime flag replaces it.
-	clock = func() time.Duration { return time.Since(epoch) }
+	clock             = func() time.Duration { return time.Since(epoch) }
+	usesProcessorTime bool
 )
 
 // medians runs the functions in turn for as long as b lasts, and returns the median time of each in
 // milliseconds.
 func medians(b *testing.B, work ...func()) []float64 {
 	b.Helper()
+	var all []func() time.Duration
+	for _, fn := range work {
+		all = append(all, timed(fn))
+	}
+	return mediansOf(b, all...)
+}
+
+// timed returns a function that calls fn, and returns how long that took.
+func timed(fn func()) func() time.Duration {
+	return func() time.Duration {
+		start := clock()
+		fn()
+		return clock() - start
+	}
+}
+
+// mediansOf is medians for functions that time themselves.
+func mediansOf(b *testing.B, work ...func() time.Duration) []float64 {
+	b.Helper()
 	const minSamples = 5
 	samples := make([][]float64, len(work))
 	round := func() {
 		for i, fn := range work {
-			start := clock()
-			fn()
-			samples[i] = append(samples[i], (clock()-start).Seconds()*1000)
+			samples[i] = append(samples[i], fn().Seconds()*1000)
 		}
 	}
 	runtime.GC()

@@ -2,7 +2,7 @@ package benchworld
 
 import (
 	"context"
-	"iter"
+	"math"
 	"math/rand/v2"
 	"strconv"
 
@@ -23,63 +23,80 @@ func World(n, sparse int, options ...world.Option) *world.World {
 		{Name: "idle"}, {Name: "wander"}, {Name: "chase"}, {Name: "flee"},
 	}}
 
-	var position, velocity, health, ai *journal.Table
-	var sparseTables []*journal.Table
+	var position, velocity, health, ai *writer
+	var sparseWriters []*writer
 	edit(w, func(tx *journal.Tx) {
 		position = define(tx, "position", float, "x", "y")
 		velocity = define(tx, "velocity", float, "x", "y")
 		health = define(tx, "health", integer, "hp", "max")
 		ai = define(tx, "ai", kind, "kind")
 		for i := range sparse {
-			sparseTables = append(sparseTables, define(tx, "sparse"+strconv.Itoa(i), integer, "n"))
+			sparseWriters = append(sparseWriters, define(tx, "sparse"+strconv.Itoa(i), integer, "n"))
 		}
 	})
 
-	next, stop := iter.Pull(Entities(n))
-	defer stop()
-	random := rand.New(rand.NewPCG(3, 4))
-	// A page stays unpacked until its transaction ends, so spawning in batches bounds the memory used.
-	const batch = 16 * column.PageSize
-	for done := 0; done < n; done += batch {
-		edit(w, func(tx *journal.Tx) {
-			for range min(batch, n-done) {
-				data, _ := next()
-				e := tx.Spawn()
-				set(tx, position, e, data.Position.X, data.Position.Y)
-				if v := data.Velocity; v != nil {
-					set(tx, velocity, e, v.X, v.Y)
-				}
-				if h := data.Health; h != nil {
-					set(tx, health, e, h.HP, h.Max)
-				}
-				if data.AI != nil {
-					set(tx, ai, e, data.AI.Kind)
-				}
-				for _, t := range sparseTables {
-					if random.IntN(100) == 0 {
-						set(tx, t, e, int64(1))
-					}
-				}
+	c := (*core.World)(w)
+	must(c.Lock(context.Background()))
+	defer c.Unlock()
+	must(c.Load(context.Background(), func(tx *journal.Tx) error {
+		random := rand.New(rand.NewPCG(3, 4))
+		nextSparse := gap(random) // counts down the pairs of an entity and a sparse component
+		for data := range Entities(n) {
+			e := tx.Spawn()
+			put(tx, position, e, data.Position.X, data.Position.Y)
+			if v := data.Velocity; v != nil {
+				put(tx, velocity, e, v.X, v.Y)
 			}
-		})
-	}
+			if h := data.Health; h != nil {
+				put(tx, health, e, h.HP, h.Max)
+			}
+			if data.AI != nil {
+				put(tx, ai, e, data.AI.Kind)
+			}
+			for ; nextSparse < sparse; nextSparse += 1 + gap(random) {
+				put(tx, sparseWriters[nextSparse], e, int64(1))
+			}
+			nextSparse -= sparse
+
+			// A page stays dense until it is packed, so packing now and then bounds the memory used.
+			if e%(16*column.PageSize) == column.PageSize-1 {
+				must(tx.PackPages())
+			}
+		}
+		return nil
+	}))
 	return w
 }
 
+// gap returns how many trials fail before the next that succeeds, if 1% of them do.
+func gap(random *rand.Rand) int { return int(random.ExpFloat64() / -math.Log(0.99)) }
+
+// writer writes the fields of a component straight into its pages.
+type writer struct {
+	table  *journal.Table
+	fields []*column.Part
+}
+
 // define adds a struct component whose fields all have type t.
-func define(tx *journal.Tx, name string, t *schema.Type, fields ...string) *journal.Table {
+func define(tx *journal.Tx, name string, t *schema.Type, fields ...string) *writer {
 	c := &schema.Component{Name: name, Type: &schema.Type{Kind: schema.KindStruct}}
 	for _, f := range fields {
 		c.Type.Fields = append(c.Type.Fields, schema.Field{Name: f, Type: t})
 	}
 	must(tx.Define(column.NewLayout(c)))
-	return tx.Table(name)
+
+	out := &writer{table: tx.Table(name)}
+	for i := range fields {
+		out.fields = append(out.fields, out.table.Part([]int{i}))
+	}
+	return out
 }
 
-// set writes the fields of an entity's component, in the order of their definition.
-func set(tx *journal.Tx, t *journal.Table, e schema.Entity, fields ...any) {
+// put gives an entity a component, whose fields are in the order of their definition.
+func put[T any](tx *journal.Tx, to *writer, e schema.Entity, fields ...T) {
+	page, slot := tx.Add(to.table, e)
 	for i, v := range fields {
-		tx.Set(t, e, i, v)
+		*column.At[T](page.Strided(to.fields[i]), uint16(slot)) = v
 	}
 }
 
