@@ -122,23 +122,26 @@ func editCommands() group {
 		example:   "drop component blocks force",
 	}, {
 		name:      "undo",
-		parse:     withoutArguments(undo),
+		parse:     parseReversal("undo", "undid"),
 		effect:    effectControl,
 		placement: outsideTransactions,
-		usage:     []string{"undo"},
+		usage:     []string{"undo [force]"},
 		summary:   "take back your last edit",
 		details: "Undo is a new transaction that puts back the fields the edit touched, and says which of them had changed " +
 			"since. It covers definitions and script systems too, but not `enable`, `disable`, `rate` or `seed`. Each client " +
 			"keeps 64 MiB of edits, apart from history. If an edit cannot be undone, or `back` has taken it back, `undo` says " +
-			"so first, and goes on past it when repeated.",
+			"so first, and goes on past it when repeated. Undoing a definition needs `force` if that would delete data " +
+			"stored in it since, break a system, or replace a later version of a system. Undoing a spawn warns of the " +
+			"components that were added or changed since, other than those of a game's own ECS. `redo` brings them back.",
 		example: "despawn @orc\nundo",
 	}, {
 		name:      "redo",
-		parse:     withoutArguments(redo),
+		parse:     parseReversal("redo", "redid"),
 		effect:    effectControl,
 		placement: outsideTransactions,
-		usage:     []string{"redo"},
+		usage:     []string{"redo [force]"},
 		summary:   "make an undone edit again",
+		details:   "Like `undo`, it needs `force` to delete data that has been stored in a definition since.",
 		example:   "despawn @orc\nundo\nredo",
 	}}
 	return group{

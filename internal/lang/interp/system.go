@@ -15,6 +15,9 @@ import (
 
 // This file has the commands that define, drop, enable and disable systems.
 
+// maxSystems limits the systems of a world. History keeps a copy of their list for each change to it.
+const maxSystems = 4096
+
 // systemSpec is a parsed system command.
 type systemSpec struct {
 	syntax.Span
@@ -84,6 +87,9 @@ func (r *runner) defineSystem(spec *systemSpec) error {
 	existing := meta.Index(spec.name.Value)
 	if existing >= 0 && meta.Systems[existing].Native() {
 		return spec.name.Errorf("%s is the game's own system; disable it, and give yours another name", spec.name.Text())
+	}
+	if existing < 0 && len(meta.Systems) >= maxSystems {
+		return spec.name.Errorf("a world can have at most %d systems", maxSystems)
 	}
 	visible := r.visibleValues()
 	analysis, err := r.analyzeSystem(spec, visible)

@@ -3,7 +3,6 @@ package interp
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/budget"
@@ -114,12 +113,22 @@ func (in *interpreter) loadSystem(tx *journal.Tx, script *journal.Script) (*scri
 		return nil, err
 	}
 
-	// The cache forgets the scripts that no system uses any more.
-	maps.DeleteFunc(in.scripts, func(old *journal.Script, _ *scriptSystem) bool {
-		return !slices.ContainsFunc(tx.Meta.Systems, func(sys *journal.System) bool { return sys.Script == old })
-	})
+	in.pruneScripts(tx.Meta.Systems)
 	in.scripts[script] = s
 	return s, nil
+}
+
+// pruneScripts makes the cache forget the scripts that no system uses. It waits until half of the
+// cache is unused, so that loading many systems takes linear time.
+func (in *interpreter) pruneScripts(systems []*journal.System) {
+	if len(in.scripts) < 2*len(systems) {
+		return
+	}
+	used := map[*journal.Script]bool{}
+	for _, sys := range systems {
+		used[sys.Script] = true
+	}
+	maps.DeleteFunc(in.scripts, func(script *journal.Script, _ *scriptSystem) bool { return !used[script] })
 }
 
 // scopeOf returns a scope that holds a system's captured variables.

@@ -13,12 +13,14 @@ import (
 // This file has the commands undo and redo. Each reverses the transaction on top of one stack, and
 // pushes the reversing transaction on the other.
 
-func undo(r *runner) error {
-	return r.afterTxLocked(func() error { return r.reverseLast("undo", "undid") })
-}
-
-func redo(r *runner) error {
-	return r.afterTxLocked(func() error { return r.reverseLast("redo", "redid") })
+// parseReversal returns the parse function of undo or redo.
+func parseReversal(verb, pastTense string) func(*parser) checker {
+	return func(p *parser) checker {
+		force := p.Clause("force")
+		return fixedChecker(func(r *runner) error {
+			return r.afterTxLocked(func() error { return r.reverseLast(verb, pastTense, force) })
+		})
+	}
 }
 
 // stacks returns the stack that verb, "undo" or "redo", takes from, and the one that it adds to.
@@ -31,7 +33,7 @@ func (l *undoList) stacks(verb string) (from, to *undoStack) {
 
 // reverseLast undoes or redoes the client's last edit or, if it has none, the last one that was
 // handed over. The caller holds the lock.
-func (r *runner) reverseLast(verb, pastTense string) error {
+func (r *runner) reverseLast(verb, pastTense string, force bool) error {
 	own := &r.session.undo
 	inherited := &r.interp.inherited
 	own.dropRewound()
@@ -55,7 +57,7 @@ func (r *runner) reverseLast(verb, pastTense string) error {
 		return fmt.Errorf("%s was too large to %s; %[2]s again to go on to the edit before it", item.text, verb)
 	}
 
-	result, err := r.reverse(verb, item)
+	result, err := r.reverse(verb, item, force)
 	if err != nil {
 		return r.reversalFailed(verb, from, err)
 	}
@@ -77,21 +79,31 @@ type reversal struct {
 	entry *journal.Entry
 	// changedSince lists the places that something else had written since the transaction.
 	changedSince []string
+	// despawnedData lists what had been stored since on the entities that the reversal despawned.
+	despawnedData []string
 	// newIDs describes the entities that came back under another id.
 	newIDs []string
 }
 
-// reverse commits a transaction that reverses item.
-func (r *runner) reverse(verb string, item *undoItem) (reversal, error) {
+// reverse commits a transaction that reverses item. Force allows it to destroy later work.
+func (r *runner) reverse(verb string, item *undoItem, force bool) (reversal, error) {
 	var result reversal
 	var respawns journal.RespawnMap
 	author := journal.Author{Cause: journal.ByUser, Name: verb + " " + item.text}
-	entry, err := r.world.Edit(r.ctx, author, func(tx *journal.Tx) (err error) {
+	undo := func() (err error) {
+		tx := r.tx()
+		result.despawnedData = tx.SpawnLosses(item.entry)
 		result.changedSince, respawns, err = tx.Undo(item.entry, r.interp.respawns)
 		for _, old := range slices.Sorted(maps.Keys(respawns)) {
 			result.newIDs = append(result.newIDs, tx.IDs().Format(old)+" is now "+tx.IDs().Format(respawns[old]))
 		}
 		return err
+	}
+	entry, err := r.world.Edit(r.ctx, author, func(tx *journal.Tx) error {
+		if force {
+			return r.withTx(tx, undo)
+		}
+		return r.withTx(tx, func() error { return r.guardDefinitions(item.entry, undo) })
 	})
 	if err != nil {
 		return reversal{}, err
@@ -114,6 +126,9 @@ func (r *runner) reversalFailed(verb string, from *undoStack, err error) error {
 		return nil
 	default:
 		item.failed = true
+		if _, canForce := errors.AsType[lossError](err); canForce {
+			return fmt.Errorf("cannot %s %s: %w; %[1]s force does it all the same, and %[1]s again passes over it", verb, item.text, err)
+		}
 		return fmt.Errorf("cannot %s %s: %w; %[1]s again to pass over it", verb, item.text, err)
 	}
 }
@@ -123,6 +138,9 @@ func (r *runner) warnAboutReversal(result reversal) {
 	r.reportWarnings(result.entry)
 	if len(result.changedSince) > 0 {
 		r.warn("changed since: %s", firstFew(result.changedSince))
+	}
+	if len(result.despawnedData) > 0 {
+		r.warn("also despawned what was stored since: %s", firstFew(result.despawnedData))
 	}
 	if len(result.newIDs) > 0 {
 		r.warn("the game's own ECS gives new ids, and references keep the old: %s", firstFew(result.newIDs))

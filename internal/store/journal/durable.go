@@ -76,6 +76,7 @@ func (s *Store) Reload() (changed bool, err error) {
 	s.tables = slices.DeleteFunc(slices.Clone(s.tables), func(t *Table) bool {
 		gone := stored[t.Layout] != t.data
 		if gone {
+			s.freeIndexes = append(s.freeIndexes, t.index)
 			s.version++
 		}
 		return gone

@@ -29,9 +29,10 @@ type Store struct {
 
 	entities *Table
 	// tables is sorted by name. Callers may hold the slice, so it is copied before any change.
-	tables     []*Table
-	indexLimit int    // one more than the highest Table.index
-	version    uint64 // counts changes to the schema
+	tables      []*Table
+	indexLimit  int    // one more than the highest Table.index
+	freeIndexes []int  // the indexes below indexLimit that no table has
+	version     uint64 // counts changes to the schema
 	// rewinds holds, for each rewind so far, the first entity id that it freed for reuse.
 	rewinds []schema.Entity
 	growth  growthLedger
@@ -100,6 +101,7 @@ func (s *Store) replaceTable(from, to *column.Layout, pages []*column.Page) {
 		i, _ := s.find(from.Name)
 		dropped = s.tables[i].data
 		s.Backend.Drop(dropped)
+		s.freeIndexes = append(s.freeIndexes, s.tables[i].index)
 		s.tables = slices.Delete(s.tables, i, i+1)
 	}
 	if to == nil {
@@ -117,12 +119,19 @@ func (s *Store) replaceTable(from, to *column.Layout, pages []*column.Page) {
 
 // addTable inserts a table into s.tables. The caller must have copied that slice first.
 func (s *Store) addTable(l *column.Layout, data backend.Table) {
-	t := &Table{Layout: l, data: data, store: s, index: 1}
+	t := &Table{Layout: l, data: data, store: s, index: s.takeIndex()}
 	t.lazy, _ = data.(backend.Lazy)
-	for slices.ContainsFunc(s.tables, func(other *Table) bool { return other.index == t.index }) {
-		t.index++
-	}
-	s.indexLimit = max(s.indexLimit, t.index+1)
 	i, _ := s.find(l.Name)
 	s.tables = slices.Insert(s.tables, i, t)
+}
+
+// takeIndex returns a Table.index that is not in use.
+func (s *Store) takeIndex() int {
+	if last := len(s.freeIndexes) - 1; last >= 0 {
+		index := s.freeIndexes[last]
+		s.freeIndexes = s.freeIndexes[:last]
+		return index
+	}
+	s.indexLimit++
+	return s.indexLimit - 1
 }
