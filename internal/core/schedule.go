@@ -61,12 +61,25 @@ func (w *World) nextSystem() *journal.System {
 
 // nextDue returns the first system after the named one that runs in this tick, or nil.
 func (w *World) nextDue(m *journal.Meta, after string, dt float64) *journal.System {
-	for _, sys := range m.Systems[m.Index(after)+1:] {
+	for _, sys := range m.Systems[w.indexOfSystem(m, after)+1:] {
 		if _, _, ok := due(m, sys, dt); ok && w.runnable(m, sys) {
 			return sys
 		}
 	}
 	return nil
+}
+
+// indexOfSystem is like [journal.Meta.Index], but starts where the last search ended. A tick asks for
+// the systems in order, so it takes linear time in all.
+func (w *World) indexOfSystem(m *journal.Meta, name string) int {
+	for i := range m.Systems {
+		at := (w.systemHint + i) % len(m.Systems)
+		if m.Systems[at].Name == name {
+			w.systemHint = at
+			return at
+		}
+	}
+	return -1
 }
 
 // nextGroup returns the systems to run next. It returns at most one unless parallel is set, in

@@ -68,6 +68,9 @@ type World struct {
 	writers map[Holder]bool
 	// lastClientLeft is zero once historyLinger has passed.
 	lastClientLeft time.Time
+
+	// systemHint is where indexOfSystem starts to search.
+	systemHint int
 }
 
 // Options configures a new world. Package world documents each field.
