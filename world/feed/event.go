@@ -27,6 +27,8 @@ type event struct {
 	Clock   worldfile.Clock            `json:"clock"`
 	Timers  map[string]worldfile.Timer `json:"timers,omitempty"` // only the timers that changed
 	Systems []worldfile.System         `json:"systems,omitzero"` // all the systems, if any of them changed
+	// Definitions holds all the functions, procedures and prefabs, if any of them changed.
+	Definitions []worldfile.ScriptDefinition `json:"definitions,omitzero"`
 }
 
 // change is one item of an event's "changes".
@@ -76,6 +78,9 @@ func writeEvent(out io.Writer, ids backend.IDs, previous *journal.Meta, e *journ
 		ev.Author = ""
 	}
 	ev.addSystems(ids, previous, &e.After)
+	if previous.Definitions != e.After.Definitions {
+		ev.Definitions = worldfile.ExportScriptDefinitions(ids, e.After.Definitions)
+	}
 
 	// The event is encoded without its changes, which are then written into it one at a time.
 	text, err := codec.Marshal(ev)

@@ -57,6 +57,13 @@ func (ev *event) apply(tx *journal.Tx) error {
 			return fmt.Errorf("change %d of the event: %w", i+1, err)
 		}
 	}
+	if ev.Definitions != nil {
+		definitions, err := worldfile.ImportScriptDefinitions(tx.IDs(), ev.Definitions)
+		if err != nil {
+			return err
+		}
+		tx.Meta.Definitions = definitions
+	}
 	if ev.Systems != nil {
 		if _, err := worldfile.ApplySystems(tx.IDs(), &tx.Meta, ev.Systems); err != nil {
 			return err

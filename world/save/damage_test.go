@@ -35,7 +35,7 @@ var damage = []struct{ old, new, want string }{
 	{smallFile, "", "1:1: the file is empty"},
 	{smallFile, "\x89PNG\r\n", "1:1: this is not a world"},
 	{smallFile, `{"name":"package"}`, "1:1: this is not a world"},
-	{`"version":1,`, `"version":2,"galaxy":[],`, "3:11: the file has format version 2, and this ecsctl reads up to 1"},
+	{`"version":1,`, `"version":9,"galaxy":[],`, "3:11: the file has format version 9, and this ecsctl reads up to 2"},
 	{"\"@2\"}\n]\n}", `"@2`, "16:10: the file is cut short"},
 	{"]\n}", "]\n}\n{}", "19:1: there is text after the end"},
 	{`"version":1,`, ``, `1:1: "version" is missing`},

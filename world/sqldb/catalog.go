@@ -15,8 +15,8 @@ import (
 // The catalog is the two tables that describe a world: ecsctl_world and ecsctl_components.
 // This file writes the catalog, and reload.go reads it.
 
-// formatVersion is the version of the table layout that docs/databases.md specifies.
-const formatVersion = 1
+// formatVersion is the newest version of the table layout that docs/databases.md specifies.
+const formatVersion = 2
 
 // header is the single row of ecsctl_world.
 type header struct {
@@ -59,7 +59,7 @@ func (s *store) createCatalog() {
 	s.nameTable.create()
 	s.idTable.create()
 	s.execOnce("CREATE INDEX ecsctl_names_by_name ON ecsctl_names" + s.textIndexMethod + " (name)")
-	s.exec("INSERT INTO ecsctl_world VALUES (?, 0, ?, 0, '', '')", formatVersion, backend.Sequential{}.Style())
+	s.exec("INSERT INTO ecsctl_world VALUES (1, 0, ?, 0, '', '')", backend.Sequential{}.Style())
 }
 
 func (s *store) createTable(sqlName string, columns ...string) {
@@ -160,15 +160,15 @@ func (s *store) writeHeader(otherChanges bool) header {
 	h := s.committed.header
 	if s.pendingMeta != nil {
 		h.clock = s.marshal(worldfile.ExportClock(s.IDs(), s.pendingMeta))
-		h.systems = s.marshal(worldfile.ExportSystems(s.IDs(), s.pendingMeta))
+		h.systems = s.marshalScripts(s.pendingMeta)
 	}
 	if s.IDs() != s.committed.ids {
 		h.idsRevision = s.revision + 1
 	}
 	if otherChanges || h != s.committed.header {
 		h.revision = s.revision + 1
-		s.exec("UPDATE ecsctl_world SET revision = ?, ids = ?, restyled = ?, clock = ?, systems = ?",
-			h.revision, s.IDs().Style(), h.idsRevision, h.clock, h.systems)
+		s.exec("UPDATE ecsctl_world SET version = ?, revision = ?, ids = ?, restyled = ?, clock = ?, systems = ?",
+			h.version(), h.revision, s.IDs().Style(), h.idsRevision, h.clock, h.systems)
 	}
 	return h
 }

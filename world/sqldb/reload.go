@@ -140,16 +140,15 @@ func (s *store) parseDefinition(entry *catalogEntry) *column.Layout {
 // applyHeader copies the stored clock and systems into meta.
 func (s *store) applyHeader(h header, meta *journal.Meta) error {
 	var clock worldfile.Clock
-	var systems []worldfile.System
-	err := errors.Join(
-		json.Unmarshal([]byte(h.clock), &clock),
-		json.Unmarshal([]byte(h.systems), &systems),
-	)
-	if err != nil {
+	scripts, err := h.scripts()
+	if err := errors.Join(json.Unmarshal([]byte(h.clock), &clock), err); err != nil {
+		return err
+	}
+	if err := s.applyDefinitions(scripts.Definitions, meta); err != nil {
 		return err
 	}
 	before := *meta
-	if _, err := worldfile.ApplySystems(s.IDs(), meta, systems); err != nil {
+	if _, err := worldfile.ApplySystems(s.IDs(), meta, scripts.Systems); err != nil {
 		return err
 	}
 	keepUnchangedScripts(&before, meta)

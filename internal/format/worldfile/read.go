@@ -20,7 +20,7 @@ import (
 
 var (
 	errNotAWorld = errors.New(`this is not an ecsctl world: it has no "format":"` + formatName + `"`)
-	sectionNames = []string{"format", "version", "ids", "clock", "components", "resources", "systems", "entities"}
+	sectionNames = []string{"format", "version", "ids", "clock", "components", "resources", "definitions", "systems", "entities"}
 )
 
 // reader holds the state of loading one file.
@@ -96,6 +96,7 @@ func (r *reader) readSections() error {
 		{"ids", r.readIDStyle},
 		{"components", func(d *codec.Decoder) error { return r.readDefinitions(d, false) }},
 		{"resources", func(d *codec.Decoder) error { return r.readDefinitions(d, true) }},
+		{"definitions", r.readScriptDefinitions},
 		{"systems", r.readSystems},
 		{"clock", r.readClock},
 		{"entities", func(d *codec.Decoder) error { return d.Each(func() error { return r.readEntity(d) }) }},

@@ -8,5 +8,7 @@ package worldfile
 
 const (
 	formatName = "ecsctl-world"
-	version    = 1
+	// version is the newest version of the format. Version 2 added the "definitions" section, and a
+	// world that has none is still written as version 1.
+	version = 2
 )

@@ -54,8 +54,12 @@ func (w *writer) writeHeader() ([]*journal.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	oldestVersion := 1
+	if tx.Meta.Definitions != nil {
+		oldestVersion = version
+	}
 	const header = "{\n\"format\":%q,\n\"version\":%d,\n\"ids\":%q,\n\"clock\":%s"
-	_, _ = fmt.Fprintf(w.out, header, formatName, version, ids.Style(), clock)
+	_, _ = fmt.Fprintf(w.out, header, formatName, oldestVersion, ids.Style(), clock)
 
 	var tables []*journal.Table
 	var components, resources []Definition
@@ -76,6 +80,11 @@ func (w *writer) writeHeader() ([]*journal.Table, error) {
 	}
 	if err := writeList(w, "resources", resources); err != nil {
 		return nil, err
+	}
+	if tx.Meta.Definitions != nil {
+		if err := writeList(w, "definitions", ExportScriptDefinitions(ids, tx.Meta.Definitions)); err != nil {
+			return nil, err
+		}
 	}
 	if err := writeList(w, "systems", ExportSystems(ids, &tx.Meta)); err != nil {
 		return nil, err

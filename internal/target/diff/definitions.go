@@ -16,6 +16,25 @@ func (c *comparison) compareDefinitions() {
 		after := describeTable(c.after, name)
 		c.compareDescriptions(repl.OpDefine, names.Quote(name), before, after)
 	}
+	for _, kind := range journal.DefinitionKinds {
+		for _, name := range sortedUnion(c.before.Meta.Definitions.Names(kind), c.after.Meta.Definitions.Names(kind)) {
+			before := describeScript(c.before.Meta.Definitions.Get(kind, name))
+			after := describeScript(c.after.Meta.Definitions.Get(kind, name))
+			c.compareDescriptions(repl.OpDefine, string(kind)+" "+names.Quote(name), before, after)
+		}
+	}
+}
+
+// describeScript returns the source of a function, procedure or prefab, or nil if def is nil.
+func describeScript(def *journal.Definition) any {
+	if def == nil {
+		return nil
+	}
+	text := strings.TrimSpace(def.Source)
+	if len(def.Vars.Keys) > 0 {
+		text += " with " + schema.Format(def.Vars)
+	}
+	return text
 }
 
 // compareSystems compares each system, and then the order of the systems that both worlds have.
