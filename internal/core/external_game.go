@@ -98,7 +98,14 @@ func (g *externalGame) beginLease(ctx context.Context) error {
 	if IsBackground(ctx) {
 		return g.discover(context.WithoutCancel(ctx))
 	}
-	return g.catchUp(ctx, nil)
+	g.reviewAutoRecording()
+	if !g.auto.on {
+		return g.catchUp(ctx, nil)
+	}
+	if err := g.discover(ctx); err != nil {
+		return err
+	}
+	return g.catchUp(ctx, g.allTables())
 }
 
 // unlock releases the world's lock, and ends the lease if there is one.

@@ -99,7 +99,6 @@ func hostOf(resource any) *host.Host {
 	}.Host(host.Resource("", resource))
 }
 
-
 func TestSteppingNeverChangesTheResult(t *testing.T) {
 	loops := map[string]func(*host.Host, *shapedGame){
 		"plain": func(h *host.Host, g *shapedGame) {

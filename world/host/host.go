@@ -24,6 +24,8 @@ type Host struct {
 	// idle is the function that the running [Host.RunTick] calls during a pause, or nil.
 	idle     func()
 	lastIdle time.Time
+	// pendingSwap is a swap that waits for a client's call of the game to end, or nil.
+	pendingSwap func()
 }
 
 // New returns a host for w. It does not call w until a client needs the game's data.

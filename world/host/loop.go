@@ -27,6 +27,7 @@ const (
 func (h *Host) Frame(dt time.Duration) bool {
 	h.hooks.EndFrame()
 	h.syncPoint.serve(h.world.Paused())
+	h.finishSwap(false)
 	return h.hooks.BeginFrame(dt)
 }
 

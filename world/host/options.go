@@ -31,6 +31,7 @@ type config struct {
 func newConfig(w World, options []Option) config {
 	c := config{
 		idFormat: backend.Numbers,
+		refs:     map[reflect.Type]refConverter{},
 		traits:   func(int) traits { return traits{} },
 	}
 	if a, ok := w.(adapter); ok {
@@ -121,9 +122,6 @@ func Spelling(format func(id uint64) string, parse func(text string) (uint64, bo
 // rules as the methods of the [World].
 func Refs[T any](id func(ref T) (uint64, bool), of func(id uint64) T) Option {
 	return Option{func(c *config) {
-		if c.refs == nil {
-			c.refs = map[reflect.Type]refConverter{}
-		}
 		c.refs[reflect.TypeFor[T]()] = refConverter{
 			toID:   func(ref reflect.Value) (uint64, bool) { return id(*ref.Addr().Interface().(*T)) },
 			fromID: func(id uint64) reflect.Value { return reflect.ValueOf(new(of(id))).Elem() },

@@ -15,7 +15,10 @@ type references struct{ *source }
 // Entity returns the entity that ref refers to. If the game's converter panics, ref counts as nil.
 func (r references) Entity(ref reflect.Value) (e schema.Entity) {
 	defer func() { _ = recover() }()
-	if id, ok := r.refs[ref.Type()].toID(ref); ok {
+	r.refsMu.RLock()
+	convert := r.refs[ref.Type()]
+	r.refsMu.RUnlock()
+	if id, ok := convert.toID(ref); ok {
 		return r.ids.Handle(id)
 	}
 	return 0

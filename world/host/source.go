@@ -1,6 +1,8 @@
 package host
 
 import (
+	"sync"
+
 	"github.com/ecsctl/ecsctl/internal/engine/external"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
@@ -11,6 +13,8 @@ import (
 // its world.
 type source struct {
 	config
+	// refsMu guards config.refs against a swap, because the feed converts references on its own goroutine.
+	refsMu    sync.RWMutex
 	game      World
 	syncPoint *syncPoint
 	ids       *external.Registry

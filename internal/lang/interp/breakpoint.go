@@ -79,12 +79,28 @@ func (r *runner) addBreakpoint(spec breakSpec) error {
 	// Clip makes append copy the list, which a checkpoint may share.
 	r.interp.breaks = append(slices.Clip(r.interp.breaks), b)
 
+	if b.path != nil {
+		b.warnOfOpaqueParts(r)
+	}
 	r.note("breakpoint %d: %s", b.number, b.text)
 	r.noteSampled()
 	if len(b.matched) > 0 {
 		r.warn("it is true already, and stops only where it becomes true anew")
 	}
 	return nil
+}
+
+// warnOfOpaqueParts tells the user which parts of the path of a "break on" can never trigger it.
+func (b *breakpoint) warnOfOpaqueParts(r *runner) {
+	_ = b.evaluate(r.ctx, r.tx(), func(c *compiler) error {
+		c.env.SetSelf(0)
+		if place, err := resolveObserved(b.path); err == nil {
+			if paths := r.opaquePathsAt(place); paths != nil {
+				r.warn("%s, so a change there does not stop the game", describeOpaque(paths))
+			}
+		}
+		return nil
+	})
 }
 
 // compileSpec compiles the breakpoint's path and condition.

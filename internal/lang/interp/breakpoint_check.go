@@ -48,7 +48,7 @@ func (in *interpreter) After(tx *journal.Tx, e *journal.Entry) *core.Stop {
 		return nil
 	}
 	bySystem := e.Cause == journal.ByTick || e.Cause == journal.ByStep
-	mayStop := bySystem || (e.Cause == journal.ByGame && !in.world.Paused())
+	mayStop := bySystem || (e.Cause == journal.ByGame && !in.world.Paused() && !in.swapping())
 	var stop *core.Stop
 	for _, b := range in.breaks {
 		if b.system != "" || b.suspended || !b.affectedBy(e) {
@@ -226,7 +226,7 @@ func (b *breakpoint) checkWrite(c *compiler, place query.Place, t *journal.Table
 	found := &hit{entity: e}
 	value.Diff(place.String(), before, after, func(path string, from, to any) {
 		if found.detail == "" {
-			found.detail = fmt.Sprintf("%s %s -> %s", path, schema.Brief(c.env.Export(from)), schema.Brief(c.env.Export(to)))
+			found.detail = fmt.Sprintf("%s %s -> %s", path, schema.Brief(exportPast(c.env, from)), schema.Brief(exportPast(c.env, to)))
 		}
 	})
 	return found, nil

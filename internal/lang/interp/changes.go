@@ -56,10 +56,15 @@ func (r *runner) emitChanges(since *query.Program, limit int) error {
 
 	title := span.title
 	isPartial := func(entry *journal.Entry) bool { return entry.Coverage != journal.CoversAll }
-	if slices.ContainsFunc(history.Entries()[span.from:span.to], isPartial) {
-		title += ", in what was recorded"
+	net := history.Net(r.tx(), span.from, span.to)
+	switch {
+	case !slices.ContainsFunc(history.Entries()[span.from:span.to], isPartial):
+		r.emit(r.changes(title, net, limit))
+	case len(net.Patches) == 0 && net.Touched() == 0:
+		r.emit(message.Changes{Title: title + ": not everything was recorded, and no change was seen in the rest"})
+	default:
+		r.emit(r.changes(title+", in what was recorded", net, limit))
 	}
-	r.emit(r.changes(title, history.Net(r.tx(), span.from, span.to), limit))
 	return nil
 }
 
@@ -144,8 +149,8 @@ func (r *runner) changes(title string, net journal.Net, limit int) message.Chang
 			Op:     string(change.Op),
 			Entity: entity,
 			Path:   change.Path,
-			Old:    r.env.Export(change.Old),
-			New:    r.env.Export(change.New),
+			Old:    exportPast(&r.env, change.Old),
+			New:    exportPast(&r.env, change.New),
 		})
 	}
 
@@ -158,9 +163,17 @@ func (r *runner) changes(title string, net journal.Net, limit int) message.Chang
 	case len(net.Patches) > 0:
 		out.Title = title + ": only resources changed"
 	default:
-		out.Title = title + ": nothing changed"
+		out.Title = title + ": " + r.describeNoChange()
 	}
 	return out
+}
+
+// describeNoChange words the absence of changes, which is certain only if everything was compared.
+func (r *runner) describeNoChange() string {
+	if paths := r.opaquePathsInUse(); paths != nil {
+		return describeOpaque(paths) + "; no change was seen in the rest"
+	}
+	return "nothing changed"
 }
 
 // summarizeTallies returns a line such as "in all: spawned 2, health changed in 90".

@@ -29,7 +29,7 @@ type fieldLiteral struct {
 func (p *parser) componentLiterals(until ...string) []componentLiteral {
 	var all []componentLiteral
 	for !p.AtEnd() && (until == nil || !p.AtClause(until...)) {
-		literal := componentLiteral{name: p.Name("a component")}
+		literal := componentLiteral{name: p.componentName("a component")}
 		switch t := p.Peek(); {
 		case t.Is("("):
 			literal.whole = p.Operand()

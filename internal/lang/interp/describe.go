@@ -16,7 +16,7 @@ func parseDescribe(p *parser) checker {
 	if p.AtEnd() {
 		return withoutArguments(describeSchema)(p)
 	}
-	name := p.Name("a component, a resource or a system")
+	name := p.componentName("a component, a resource or a system")
 	return withoutArguments(func(r *runner) error { return r.describeNamed(name) })(p)
 }
 

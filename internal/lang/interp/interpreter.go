@@ -7,6 +7,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // interpreter holds the state that all the clients of one world share, and is that world's
@@ -19,6 +20,8 @@ type interpreter struct {
 	nextHolder core.Holder
 	// respawns maps a despawned entity to the one that undo created in its place.
 	respawns journal.RespawnMap
+	// namesBeforeSwap holds the named entities of the old world, while a game swaps its world.
+	namesBeforeSwap map[string]schema.Entity
 
 	// scope and inherited hold the variables and edits that closed sessions handed over.
 	scope     *query.Scope

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"slices"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/lang/message"
@@ -84,6 +85,10 @@ func listSystems(r *runner) message.Rows {
 		message.SystemsColumnWorstMS,
 	}}
 	meta := &r.tx().Meta
+	hasSources := slices.ContainsFunc(meta.Systems, func(sys *journal.System) bool { return sys.Source != "" })
+	if hasSources {
+		rows.Columns = append(rows.Columns, message.SystemsColumnSource)
+	}
 	next := r.world.State().Next
 	for _, sys := range meta.Systems {
 		var reads, writes any // an external system declares no access, so these stay nil
@@ -105,6 +110,9 @@ func listSystems(r *runner) message.Rows {
 
 		state := systemState(meta, sys, stats.Failure)
 		row := []any{sys.Name, sys.Name == next, state, scheduleText(sys), reads, writes, touched, mean, worst}
+		if hasSources {
+			row = append(row, sys.Source)
+		}
 		rows.Rows = append(rows.Rows, row)
 	}
 	return rows

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"go/token"
 	"strconv"
 	"time"
 
@@ -29,11 +30,28 @@ func (p *parser) optionalExpr() *syntax.Expr {
 
 // nameList reads one or more names, separated by commas. An error calls each name what.
 func (p *parser) nameList(what string) []syntax.Name {
-	list := []syntax.Name{p.Name(what)}
+	list := []syntax.Name{p.componentName(what)}
 	for p.Comma() {
-		list = append(list, p.Name(what))
+		list = append(list, p.componentName(what))
 	}
 	return list
+}
+
+// componentName reads a name, which may be that of a Go type with its package, such as params.Stores.
+func (p *parser) componentName(what string) syntax.Name {
+	first := p.Peek()
+	name := p.Name(what)
+	dot := p.Peek()
+	if first.Kind != syntax.Word || !dot.Is(".") || dot.From != first.To {
+		return name
+	}
+	if second := p.After(dot); second.Kind == syntax.Word && token.IsExported(second.Text()) {
+		p.Next()
+		p.Next()
+		name.Span = p.Since(first.Span)
+		name.Value += "." + second.Text()
+	}
+	return name
 }
 
 // variable reads the name of a new variable.

@@ -5,11 +5,10 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
-	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // A game that keeps its own components does not report its writes, so finding them costs time. While
-// such a game runs freely, only some components therefore get a history: those that the record
+// a large one runs freely, only some components therefore get a history: those that the record
 // command names, and those that a breakpoint or a watch reads.
 
 func parseRecord(p *parser) checker {
@@ -53,7 +52,7 @@ func parseDropRecord(p *parser) checker {
 			return r.dropRecords(func(*observer) bool { return true })
 		})(p)
 	}
-	name := p.Name("a component, or all")
+	name := p.componentName("a component, or all")
 	return withoutArguments(func(r *runner) error {
 		t, err := r.tx().Resolve(name.Value)
 		if err != nil {
@@ -109,6 +108,7 @@ func (in *interpreter) Recorded() (components []string, all bool) {
 // runs freely.
 func (r *runner) recordedComponents() []string {
 	recorded, all := r.interp.Recorded()
+	all = all || r.world.RecordsWholeGame()
 	var list []string
 	for _, t := range r.tx().Tables() {
 		if t.External && (all || slices.Contains(recorded, t.Name)) {
@@ -116,16 +116,4 @@ func (r *runner) recordedComponents() []string {
 		}
 	}
 	return list
-}
-
-// noteUnrecorded tells the user if history may be missing changes to t. A nil t stands for a whole
-// entity.
-func (r *runner) noteUnrecorded(t *journal.Table) {
-	switch {
-	case r.can(capability.FullHistory):
-	case t == nil || !r.can(capability.ExactHistory):
-		r.note("%s", r.lacks(capability.FullHistory))
-	case t.External && !slices.Contains(r.recordedComponents(), t.Name):
-		r.note("%s has a history only while you step; to follow it as the game runs: record %[1]s", names.Quote(t.Name))
-	}
 }

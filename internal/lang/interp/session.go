@@ -122,7 +122,7 @@ func (s *Session) Status(ctx context.Context) (message.Status, error) {
 			Next:         state.Next,
 			Version:      state.Version,
 			Edits:        s.undo.log.revision + s.interp.inherited.log.revision,
-			HistoryFrom:  min(s.world.History().EarliestTick(tx.Meta.Clock), tx.Meta.Tick),
+			HistoryFrom:  min(s.world.History().EarliestRevertibleTick(tx), tx.Meta.Tick),
 			Stop:         describeStop(tx, state),
 		}
 		return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -42,12 +43,33 @@ func (r *runner) why(path *query.Path, limit int) error {
 	if err != nil {
 		return err
 	}
-	defer r.noteUnrecorded(place.Table)
+	since, recorded := r.noteUnrecorded(place)
+	hasOpaqueParts := r.noteOpaque(place)
 	if path.Own {
 		return r.emitWriters(place)
 	}
-	r.emitWrites(place, limit)
+	if r.emitWrites(place, limit) > 0 || !recorded {
+		return nil
+	}
+	switch earliest := r.world.History().EarliestTick(r.tx().Meta.Clock); {
+	case hasOpaqueParts:
+		r.note("no change to what is compared of %s was seen since tick %d", place, since)
+	case since > earliest || !r.can(capability.FullHistory):
+		r.note("not recorded before tick %d; no change to %s was seen since", since, place)
+	default:
+		r.note("%s has not changed in the history kept, which reaches back to tick %d", place, earliest)
+	}
 	return nil
+}
+
+// noteSources gives the file and line of each Go system that is named in a column of rows.
+func (r *runner) noteSources(rows message.Rows, column int) {
+	for _, sys := range r.tx().Meta.Systems {
+		isListed := slices.ContainsFunc(rows.Rows, func(row []any) bool { return row[column] == sys.Name })
+		if isListed && sys.Source != "" {
+			r.note("%s is at %s", names.Quote(sys.Name), sys.Source)
+		}
+	}
 }
 
 // authorText says who made an entry of history: a user's edit, the game, or a system.
@@ -68,8 +90,9 @@ type pastWrite struct {
 	before, after any
 }
 
-// emitWrites lists the changes to one place, or to a whole entity, newest first.
-func (r *runner) emitWrites(place query.Place, limit int) {
+// emitWrites lists the changes to one place, or to a whole entity, newest first. It returns how
+// many it found.
+func (r *runner) emitWrites(place query.Place, limit int) int {
 	tx := r.tx()
 	history := r.world.History()
 
@@ -86,18 +109,17 @@ func (r *runner) emitWrites(place query.Place, limit int) {
 	rows := message.Rows{Columns: []string{"tick", "by", "path", "old", "new"}}
 	for _, w := range writes[:min(limit, len(writes))] {
 		entry := history.Entries()[w.entryIndex]
-		row := []any{entry.Tick(), authorText(entry), w.path, r.env.Export(w.before), r.env.Export(w.after)}
+		row := []any{entry.Tick(), authorText(entry), w.path, exportPast(&r.env, w.before), exportPast(&r.env, w.after)}
 		rows.Rows = append(rows.Rows, row)
 	}
 	rows.Total = len(rows.Rows)
 	r.emit(rows)
+	r.noteSources(rows, 1)
 
 	if len(writes) > limit {
 		r.note("there are earlier changes; add limit %d to see more", max(5*limit, 1))
-	} else if len(writes) == 0 {
-		earliest := history.EarliestTick(tx.Meta.Clock)
-		r.note("%s has not changed in the history kept, which reaches back to tick %d", place, earliest)
 	}
+	return len(writes)
 }
 
 // traceWrites returns the changes to place that lie in the table t, newest first. It goes one change
@@ -179,5 +201,6 @@ func (r *runner) emitWriters(place query.Place) error {
 		rows.Rows = append(rows.Rows, []any{t.name, t.mayWrite, t.writes, t.lastTick})
 	}
 	r.emit(rows)
+	r.noteSources(rows, 0)
 	return nil
 }

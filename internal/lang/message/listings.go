@@ -22,6 +22,8 @@ const (
 	SystemsColumnTouched = "touched"
 	SystemsColumnMeanMS  = "mean_ms"
 	SystemsColumnWorstMS = "worst_ms"
+	// SystemsColumnSource is present only if the file and line of some Go system are known.
+	SystemsColumnSource = "source"
 )
 
 // These are the columns of the "watches" listing.

@@ -167,6 +167,7 @@ func (c *Compiler) compileRoot(e *syntax.Expr, self Self, check func(ast.Node) t
 		}
 	}()
 
+	c.joinQualifiedNames(&e.Tree)
 	c.expr = e
 	c.termCount = 0
 	c.levels = []*level{{hasEntity: bool(self)}}

@@ -75,6 +75,9 @@ func (c *Compiler) identifier(n *ast.IdentifierNode) term {
 	case name == "outer":
 		c.fail(n, "outer has a meaning only inside an aggregate or entities()")
 	}
+	if t := env.Tx.Aliased(name); t != nil {
+		return c.component(n, t)
+	}
 	c.fail(n, "%w", c.unknownName(name))
 	return term{}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
 )
 
 // History holds the latest entries of a world, with no gap between the oldest entry and the
@@ -17,6 +18,10 @@ type History struct {
 	bytes   int // the total size of entries
 	entries []*Entry
 	retired []*Entry // the entries that wait for [History.Recycle]
+
+	// lastBarrier is the tick of the last entry that no world can revert, and lastSpawn that of the last
+	// spawn or despawn, which an external game cannot revert.
+	lastBarrier, lastSpawn int64
 }
 
 // Entries returns the entries, oldest first. The caller must not keep or change the slice.
@@ -63,10 +68,20 @@ func (h *History) Recycle() {
 func (h *History) Clear() {
 	h.entries = nil
 	h.bytes = 0
+	h.lastBarrier = 0
+	h.lastSpawn = 0
 }
 
 // Append adds the entry just committed.
 func (h *History) Append(e *Entry) {
+	if e.Coverage == CoversNone || (e.Cause != ByUser && e.Redefines() != "") {
+		h.lastBarrier = e.Tick()
+	}
+	for p := range e.Patches() {
+		if p.Old.Layout == backend.Alive {
+			h.lastSpawn = e.Tick()
+		}
+	}
 	h.entries = append(h.entries, e)
 	h.bytes += e.bytes
 	h.SetLimit(h.limit)
@@ -81,6 +96,15 @@ func (h *History) EarliestTick(now Clock) int64 {
 		return now.Tick + 1
 	}
 	return now.Tick
+}
+
+// EarliestRevertibleTick is like [History.EarliestTick], but stops at an entry that a rewind cannot cross.
+func (h *History) EarliestRevertibleTick(tx *Tx) int64 {
+	earliest := max(h.EarliestTick(tx.Meta.Clock), h.lastBarrier)
+	if tx.External() {
+		return max(earliest, h.lastSpawn)
+	}
+	return earliest
 }
 
 // RunCount returns how many system runs h holds.
