@@ -32,7 +32,7 @@ func (p *Page) Diff(other *Page) Mask {
 		col := &p.Layout.columns[i]
 		a, b := p.vectors[i], other.vectors[i]
 		rows := a.slice.Len()
-		bytewise := col.pointerFree && aligned
+		bytewise := col.comparesAsBytes() && aligned
 		switch {
 		case bytewise && rows == PageSize && simd.Enabled && (col.size == 8 || col.size == 16 || col.size == 32):
 			differs := diffWithSIMD(a.base, b.base, p.nextColumn(i), other.nextColumn(i), int(col.size/8))

@@ -158,10 +158,16 @@ func (c *columnType) copy(dst vector, to int, src vector, from, n int, deepCopy 
 	}
 }
 
+// comparesAsBytes reports whether two values are equal exactly when their bytes are. That includes
+// the column of [Layout.KeepOrigins], whose addresses are never followed.
+func (c *columnType) comparesAsBytes() bool {
+	return c.pointerFree || c.elem.Kind() == reflect.UnsafePointer
+}
+
 // equal reports whether row i of a equals row j of b.
 func (c *columnType) equal(a vector, i int, b vector, j int) bool {
 	switch {
-	case c.pointerFree:
+	case c.comparesAsBytes():
 		return bytes.Equal(c.bytes(a, i, 1), c.bytes(b, j, 1))
 	case c.dynamic:
 		return schema.Equal(c.get(a, i), c.get(b, j))

@@ -89,5 +89,9 @@ func (m *Monitor) frameInterval() time.Duration {
 	if m.Status.Entities >= LargeWorld {
 		return max(largeWorldInterval, intervalFor(m.frameHeld, largeWorldShare))
 	}
-	return max(smallWorldInterval, intervalFor(m.frameHeld, smallWorldShare))
+	shortest := smallWorldInterval
+	if share, _ := m.Share(); share > smallWorldShare {
+		shortest = busyWorldInterval // Recording, or another client, is taking some of the game's time too.
+	}
+	return max(shortest, intervalFor(m.frameHeld, smallWorldShare))
 }

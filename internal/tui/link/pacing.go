@@ -8,6 +8,7 @@ const LargeWorld = 10_000
 // The shortest intervals between frames, and between polls of the status.
 const (
 	smallWorldInterval  = time.Second / 30
+	busyWorldInterval   = time.Second / 22
 	largeWorldInterval  = time.Second / 15
 	lowPriorityInterval = 250 * time.Millisecond
 	pausedPoll          = 250 * time.Millisecond
