@@ -139,7 +139,7 @@ func (d *Driver) Seek(ctx context.Context, tick int64, holder core.Holder) error
 	if err != nil {
 		return err
 	}
-	if _, err := d.ingest(ctx, &delta, journal.CoversAll, delta.setClock); err != nil {
+	if err := d.ingest(ctx, &delta, delta.setClock); err != nil {
 		return err
 	}
 	d.world.History().Clear()

@@ -76,7 +76,7 @@ func (d *Driver) refreshAs(ctx context.Context, wanted selection, author journal
 	}
 	d.snapshot = snapshot{number: d.snapshot.number + 1, takenAt: start, cost: time.Since(start)}
 	delta.Author = author
-	if _, err := d.ingest(ctx, &delta, journal.CoversAll, moveClock); err != nil {
+	if err := d.ingest(ctx, &delta, moveClock); err != nil {
 		return err
 	}
 	d.history.start(wanted, d.store.layouts())
@@ -91,8 +91,7 @@ func (d *Driver) applyPending() error {
 	}
 	d.snapshot.pending = nil
 	pending.Author = gameAuthor
-	_, err := d.ingest(context.Background(), pending, journal.CoversAll, nil)
-	return err
+	return d.ingest(context.Background(), pending, nil)
 }
 
 type ingestKey struct{}
@@ -105,20 +104,14 @@ func isIngest(ctx context.Context) bool { return ctx.Value(ingestKey{}) != nil }
 
 // ingest applies a delta to the mirror. An invalid one ends the session, because the session will
 // never send its changes again.
-func (d *Driver) ingest(
-	ctx context.Context,
-	delta *Delta,
-	coverage journal.Coverage,
-	moveClock func(*journal.Meta),
-) (*journal.Entry, error) {
+func (d *Driver) ingest(ctx context.Context, delta *Delta, moveClock func(*journal.Meta)) error {
 	if moveClock == nil {
 		moveClock = func(*journal.Meta) {}
 	}
-	entry, err := d.mirror.apply(asIngest(ctx), delta, coverage, moveClock)
-	if err != nil {
-		return nil, d.fail(err)
+	if _, err := d.mirror.apply(asIngest(ctx), delta, journal.CoversAll, moveClock); err != nil {
+		return d.fail(err)
 	}
-	return entry, nil
+	return nil
 }
 
 // pullStale fetches the stale ones among the tables, in one request, from inside a transaction.

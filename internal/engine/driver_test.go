@@ -75,7 +75,7 @@ func TestReusedIDIsANewEntity(t *testing.T) {
 func TestHistoryOfAFreeRunIsNotInvented(t *testing.T) {
 	c := attachPaused(t, newGame())
 	c.Exec("break on health.hp where new == %d; resume; wait 20s", c.Number("@a.health.hp")+5)
-	c.Shows("why @a.position.x", "has a history only while you step")
+	c.Shows("why @a.position.x", "record position", "Rows:[]")
 	c.Shows("back", "only the components that were being recorded")
 }
 

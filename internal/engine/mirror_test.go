@@ -26,9 +26,10 @@ func mustApply(t testing.TB, m *Mirror, d Delta) *journal.Entry {
 	return entry
 }
 
-// wantRows checks the value that each living entity has of a component.
-func wantRows(t *testing.T, m *Mirror, name string, want map[schema.Entity]any) {
+// wantHP checks the hp of each living entity.
+func wantHP(t *testing.T, m *Mirror, want map[schema.Entity]any) {
 	t.Helper()
+	const name = "hp"
 	got := map[schema.Entity]any{}
 	err := m.World().View(t.Context(), func(tx *journal.Tx) error {
 		for e := range tx.Horizon() {
@@ -64,7 +65,7 @@ func TestMirrorCreditsAuthorAndTick(t *testing.T) {
 		Despawns: []schema.Entity{2000},
 		Rows:     []Row{{Component: "hp", Entity: 1, Value: int64(6)}},
 	})
-	wantRows(t, m, "hp", map[schema.Entity]any{1: int64(6), 2: nil})
+	wantHP(t, m, map[schema.Entity]any{1: int64(6), 2: nil})
 	entries := m.World().History().Entries()
 	if last := entries[len(entries)-1]; last.Name != "heal" || last.Tick() != 41 || last.Touched() != 2 {
 		t.Errorf("the entry is by %q in tick %d, and touched %d", last.Name, last.Tick(), last.Touched())
@@ -94,7 +95,7 @@ func TestMirrorAppliesSnapshots(t *testing.T) {
 		Complete: []*column.Layout{backend.Alive},
 		Chunks:   []Chunk{WholePage(alive), WholePage(values)},
 	})
-	wantRows(t, m, "hp", map[schema.Entity]any{1: nil, 3: int64(9)})
+	wantHP(t, m, map[schema.Entity]any{1: nil, 3: int64(9)})
 }
 
 func TestMirrorWidensTypes(t *testing.T) {
@@ -104,7 +105,7 @@ func TestMirrorWidensTypes(t *testing.T) {
 		Define: []*column.Layout{numberLayout("hp", schema.KindFloat)},
 		Rows:   []Row{{Component: "hp", Entity: 2, Value: 0.5}},
 	})
-	wantRows(t, m, "hp", map[schema.Entity]any{1: 5.0, 2: 0.5, 2000: 7.0})
+	wantHP(t, m, map[schema.Entity]any{1: 5.0, 2: 0.5, 2000: 7.0})
 }
 
 func TestMirrorRefusesBadDeltasWhole(t *testing.T) {
@@ -120,7 +121,7 @@ func TestMirrorRefusesBadDeltasWhole(t *testing.T) {
 		if _, err := m.Apply(t.Context(), &d); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
-		wantRows(t, m, "hp", map[schema.Entity]any{1: int64(5), 2: nil, 2000: int64(7)})
+		wantHP(t, m, map[schema.Entity]any{1: int64(5), 2: nil, 2000: int64(7)})
 	}
 }
 
