@@ -134,3 +134,11 @@ func TestConcurrentWriteBacksTakeTurns(t *testing.T) {
 	writers.Wait()
 	s.wantSave(`[{"id": 1, "hp": 24}] // a comment`)
 }
+
+func TestPastedTextIsSavedAsItWas(t *testing.T) {
+	s := newSandbox(t)
+	s.writeSave(`[{"id": 1, "text": ""}]`)
+	c := s.openPrompt().sees("ctrl+d leaves")
+	c.typed("\x1b[200~set @1.text = \"a\tb\ufffdc\"; save\x1b[201~", "saved save.json")
+	s.wantSave("[{\"id\": 1, \"text\": \"a\\tb\ufffdc\"}]")
+}

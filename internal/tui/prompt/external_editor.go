@@ -23,7 +23,11 @@ func (m *Model) openExternalEditor() {
 	}
 
 	editor := preferredEditor()
-	m.Loop.Send(tea.ExecProcess(editorCommand(editor, path), func(runErr error) tea.Msg {
+	cmd := editorCommand(editor, path)
+	if ui.ReadsStdin() {
+		cmd.Stdin = os.Stdin
+	}
+	m.Loop.Send(tea.ExecProcess(cmd, func(runErr error) tea.Msg {
 		edited, readErr := os.ReadFile(path)
 		_ = os.Remove(path)
 		return ui.Then(func() {

@@ -6,10 +6,10 @@ import (
 )
 
 // A textarea turns a tab into spaces, and drops other control characters and U+FFFD. The editor
-// therefore stores each of them as a stand-in from the end of the last private use plane.
+// therefore stores each of them as a stand-in, which is a character that real text does not use.
 const (
 	controlStandIns    = 0x10FF00 // plus the code of the control character
-	replacementStandIn = 0x10FFFD
+	replacementStandIn = 0xFFFE   // a noncharacter; see [terminalInput]
 )
 
 // protect replaces the characters that a textarea would change, other than line breaks.

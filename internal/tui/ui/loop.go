@@ -82,7 +82,7 @@ func Show(ctx context.Context, newModel func(*Loop) tea.Model) error {
 	workCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	_, err := tea.NewProgram(newModel(NewLoop(workCtx)), tea.WithContext(ctx)).Run()
+	_, err := tea.NewProgram(newModel(NewLoop(workCtx)), programOptions(tea.WithContext(ctx))...).Run()
 	cancelled := ctx.Err() != nil && !errors.Is(err, tea.ErrProgramPanic)
 	if cancelled || errors.Is(err, tea.ErrInterrupted) {
 		return nil
