@@ -46,6 +46,7 @@ func publicStatus(status message.Status) Status {
 		Edits:       status.Edits,
 		HistoryFrom: status.HistoryFrom,
 		Stop:        (*Stop)(status.Stop),
+		Notice:      status.Notice,
 	}
 	if status.Capabilities != public.impliedCapabilities() {
 		public.Capabilities = Capabilities{set: status.Capabilities}

@@ -14,8 +14,8 @@ type Options struct {
 	HandOver bool
 	// Budget, if set, is the longest that one of this client's commands or atomic
 	// blocks may hold the world before it is rolled back. With a budget, a
-	// result also has at most 100,000 rows, results and variables take at most
-	// 64 MiB each, and history stays within the game's limit. Save has no budget.
+	// result also has at most 100,000 rows, history stays within the game's limit,
+	// and [ScriptOptions.Memory] applies. Save holds the world only to copy it.
 	Budget time.Duration
 }
 
@@ -79,6 +79,8 @@ type Status struct {
 	HistoryFrom int64 `json:"historyFrom"`
 	// Stop is why the world paused by itself, until time moves again.
 	Stop *Stop `json:"stop,omitzero"`
+	// Notice is the latest warning for all clients, such as that a slow system was suspended.
+	Notice string `json:"notice,omitzero"`
 	// Capabilities is zero if Foreign and Sampled imply them, or if the game is too old to state
 	// them. [Status.Lacks] works in every case.
 	Capabilities Capabilities `json:"lacks,omitzero"`

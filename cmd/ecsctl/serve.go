@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strconv"
 	"time"
@@ -22,6 +23,8 @@ type serveFlags struct {
 	paused   bool
 	readOnly bool
 	budget   time.Duration
+	// memory is the memory budget in MiB.
+	memory uint32
 }
 
 func newServeCommand() *cobra.Command {
@@ -44,6 +47,7 @@ func newServeCommand() *cobra.Command {
 	set.StringVar(&flags.listen, "listen", "",
 		"also serve on `HOST:PORT`, with the token in "+remote.TokenVariable+" or a new one")
 	set.DurationVar(&flags.budget, "budget", 10*time.Second, "the longest that one command may take; 0 is no limit")
+	set.Uint32Var(&flags.memory, "memory", 0, "the `MiB` that one command may use, and that clients may add (default 4096)")
 	addReadOnlyFlag(cmd, &flags.readOnly)
 	return cmd
 }
@@ -86,7 +90,13 @@ func runServe(cmd *cobra.Command, targetName string, flags *serveFlags) error {
 }
 
 func (f *serveFlags) serverOptions(token string) []remote.Option {
-	options := []remote.Option{remote.Budget(f.budget)}
+	// A served world has the process to itself, so it gets more memory than a game would give.
+	const defaultMemory = 4096
+	memory := int64(f.memory)
+	if memory == 0 && f.budget > 0 {
+		memory = defaultMemory
+	}
+	options := []remote.Option{remote.Budget(f.budget), remote.Memory(int(min(memory<<20, math.MaxInt)))}
 	if f.readOnly {
 		options = append(options, remote.ReadOnly())
 	}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
@@ -23,11 +25,9 @@ func (b *Backend) Commit() error {
 	}
 
 	progress := commitProgress{spawned: b.spawnedIDs(), diedEarly: map[uint64]bool{}}
-	for _, writes := range stages {
-		if err := b.commitStage(writes, &progress); err != nil {
-			b.warnings = nil
-			return fmt.Errorf("%w%s", err, b.revert(progress.applied))
-		}
+	if err := b.commitStages(stages, &progress); err != nil {
+		b.warnings = nil
+		return fmt.Errorf("%w%s", err, b.revert(progress.applied))
 	}
 	if n := len(progress.diedEarly); n > 0 {
 		b.Warn(names.Count(n, "entity") + " died before the edit reached the game")
@@ -36,6 +36,35 @@ func (b *Backend) Commit() error {
 	// Keep the new entities that are still alive. Rollback despawns the others and clears the edits.
 	b.spawned = slices.DeleteFunc(b.spawned, b.isAlive)
 	b.Rollback()
+	return nil
+}
+
+// commitStages applies the stages in order, and stops at the first failure.
+func (b *Backend) commitStages(stages [][]Write, progress *commitProgress) error {
+	pace := commitPace{meter: budget.From(b.ctx), started: time.Now()}
+	for _, writes := range stages {
+		pace.total += len(writes)
+	}
+	progress.applied = make([]Write, 0, pace.total)
+
+	batchSize := writesPerBatch
+	if b.outOfProcess != nil {
+		batchSize = max(pace.total, 1) // Such a game is not held up, and each batch is a round trip.
+	}
+	for _, writes := range stages {
+		for batch := range slices.Chunk(writes, batchSize) {
+			// Despawns cannot be taken back, so a commit that has reached them goes on to its end.
+			if b.outOfProcess == nil && !batch[0].IsDespawn() {
+				if err := pace.check(); err != nil {
+					return err
+				}
+			}
+			if err := b.commitStage(batch, progress); err != nil {
+				return err
+			}
+			pace.done += len(batch)
+		}
+	}
 	return nil
 }
 
@@ -208,6 +237,9 @@ func (b *Backend) stagedWrites() [][]Write {
 	var sets, removals, despawns []Write
 	for _, edit := range b.edits {
 		changed := edit.before.Diff(edit.page)
+		if cap(sets)-len(sets) < changed.Count() {
+			sets = slices.Grow(sets, max(len(sets), changed.Count())) // Doubling copies less than append would.
+		}
 		for slot := range changed.Slots() {
 			e := column.EntityAt(edit.page.N, slot)
 			id, _ := b.ids.ID(e)

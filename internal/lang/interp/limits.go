@@ -8,6 +8,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/store/value"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // These constants limit what a client can cost a game.
@@ -57,8 +58,30 @@ func (r *runner) byteLimit() int { return r.limits().PerBuffer() }
 func (r *runner) charge(v any) error {
 	if limit := r.byteLimit(); limit > 0 {
 		r.resultBytes += value.Size(v, limit-r.resultBytes)
+		if r.resultBytes <= limit {
+			r.resultBytes += escapeBytes(v)
+		}
 	}
 	return r.checkResultLimits()
+}
+
+// escapeBytes returns how much the strings in v grow when JSON escapes their control characters.
+func escapeBytes(v any) (extra int) {
+	switch v := v.(type) {
+	case string:
+		for i := range len(v) {
+			if v[i] < ' ' && v[i] != '\n' {
+				extra += len(`u0000`)
+			}
+		}
+	case []any:
+		for _, item := range v {
+			extra += escapeBytes(item)
+		}
+	case *schema.Object:
+		extra = escapeBytes(v.Keys) + escapeBytes(v.Values)
+	}
+	return extra
 }
 
 // checkResultLimits fails if the results are too many or too large.

@@ -61,6 +61,7 @@ type Status struct {
 	Edits       uint64
 	HistoryFrom int64
 	Stop        *Stop
+	Notice      string
 
 	Capabilities capability.Set
 }

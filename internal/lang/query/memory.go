@@ -156,6 +156,10 @@ func endIteration(meter *budget.Meter, mark budget.Mark, name string, result any
 	switch name {
 	case "map", "sum", "sortBy", "groupBy":
 		return meter.Borrow(value.Size(result, meter.MemoryLeft()))
+	case "reduce":
+		// An accumulator that holds itself twice doubles in size without allocating.
+		defer meter.Release(mark)
+		return meter.Borrow(value.Size(result, meter.MemoryLeft()))
 	}
 	return nil
 }
