@@ -40,6 +40,8 @@ type World struct {
 	pauseHolders map[Holder]bool
 
 	debugger Debugger
+	// actions holds the game's own functions that clients may call. It needs no lock.
+	actions actionTable
 	// stop is why the world paused by itself, until time moves again.
 	stop      *Stop
 	stopCount uint64

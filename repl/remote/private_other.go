@@ -4,7 +4,7 @@ package remote
 
 import "errors"
 
-// errNoPrivateDirectory is what Serve fails with on ports such as js/wasm. A game that links this
+// errNoPrivateDirectory is the error on a port that has no Unix sockets. A game that links this
 // package still builds there.
 var errNoPrivateDirectory = errors.New("this system has no private directory for sockets")
 

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"sync"
 	"time"
 
@@ -99,7 +100,7 @@ func Listen(address, token string) Option {
 }
 
 // Serve makes w attachable under a name of letters, digits, "-" and "_", until
-// the server is closed. It returns at once.
+// the server is closed. It returns at once. On WebAssembly it serves nothing.
 func Serve(w *world.World, name string, options ...Option) (*Server, error) {
 	s := &Server{
 		world:  w,
@@ -139,6 +140,9 @@ func Serve(w *world.World, name string, options ...Option) (*Server, error) {
 func (s *Server) listen() ([]net.Listener, error) {
 	if s.tcp && len(s.token) < minTokenLength {
 		return nil, fmt.Errorf("listening on TCP needs a token of at least %d characters", minTokenLength)
+	}
+	if runtime.GOARCH == "wasm" {
+		return nil, nil // WebAssembly cannot listen, and the game must run all the same.
 	}
 	socket, err := listenPrivately(s.name)
 	if err != nil {

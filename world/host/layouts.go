@@ -2,9 +2,7 @@ package host
 
 import (
 	"context"
-	"maps"
 	"reflect"
-	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/value"
@@ -93,7 +91,7 @@ func (s *source) bind(b binding, others []layoutSpec) {
 
 // reachOf returns the rules for describing a component of type t.
 func (s *source) reachOf(t reflect.Type) reach {
-	r := reach{component: t, refs: slices.Collect(maps.Keys(s.refs)), editUnexported: s.editUnexported}
+	r := reach{component: t, refs: s.refTypes(), editUnexported: s.editUnexported}
 	for _, b := range s.bindings {
 		r.stored = append(r.stored, b.spec.typ)
 	}

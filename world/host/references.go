@@ -2,7 +2,9 @@ package host
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
@@ -11,6 +13,13 @@ import (
 // references converts between entity handles and the game's own reference types, which [Refs]
 // declares. It implements [column.Refs].
 type references struct{ *source }
+
+// refTypes returns the game's own reference types.
+func (s *source) refTypes() []reflect.Type {
+	s.refsMu.RLock()
+	defer s.refsMu.RUnlock()
+	return slices.Collect(maps.Keys(s.refs))
+}
 
 // Entity returns the entity that ref refers to. If the game's converter panics, ref counts as nil.
 func (r references) Entity(ref reflect.Value) (e schema.Entity) {

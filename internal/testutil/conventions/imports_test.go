@@ -36,6 +36,7 @@ var importOrder = []string{
 
 	"internal/format/codec",
 	"internal/format/codegen",
+	"internal/format/glue",
 	"internal/format/database",
 	"internal/format/jsondoc",
 	"internal/format/gamesave",
