@@ -30,6 +30,8 @@ type Options struct {
 	SavePath string
 	// Unsaved says that the world already differs from the file at SavePath.
 	Unsaved bool
+	// Notes is what the Log of [Run] starts with, such as how the file was read.
+	Notes []repl.Note
 	// Watch is a script to load, and to load again whenever it is saved or the game restarts.
 	Watch string
 	// Redial connects to a running game again after [repl.ErrDisconnected]. It may be nil.

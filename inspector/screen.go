@@ -99,6 +99,9 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 }
 
 func (m *screen) Init() tea.Cmd {
+	for _, note := range m.options.Notes {
+		m.log.print(prompt.Result(note)...)
+	}
 	m.Refresh()
 	if path := m.options.Watch; path != "" {
 		m.watcher = &link.Watcher{Conn: m.Conn, Loop: m.Loop, Path: path, OnLoad: m.onScriptLoaded}

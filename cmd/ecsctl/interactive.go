@@ -41,6 +41,7 @@ func (f *interactiveFlags) attach(ctx context.Context, t *target.Target) (inspec
 		Redial:   attachment.Redial,
 		Target:   cmp.Or(attachment.Name, "empty world"),
 		SavePath: t.SavePath,
+		Notes:    t.Notes,
 		Watch:    f.watch,
 	}, nil
 }

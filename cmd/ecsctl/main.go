@@ -65,6 +65,7 @@ func newRootCommand() *cobra.Command {
 		newDiffCommand(),
 		newTailCommand(),
 	)
+	addSaveFlags(root)
 	return root
 }
 

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Resolve returns the index of the name that typed refers to. It prefers an exact match, then a
-// match in another letter case, then a match without the package or module path. what is the kind
-// of thing being named, for the error message.
+// match in another Unicode normal form, then one in another letter case, then one without the package
+// or module path. what is the kind of thing being named, for the error message.
 func Resolve(what, typed string, names []string) (int, error) {
 	found := Matches(typed, names)
 	switch len(found) {
@@ -34,14 +36,16 @@ func Matches(typed string, names []string) []int {
 			return []int{i}
 		}
 	}
+	typed = norm.NFC.String(typed)
 	for _, fits := range []func(name string) bool{
+		func(name string) bool { return name == typed },
 		func(name string) bool { return strings.EqualFold(name, typed) },
 		func(name string) bool { return Short(name) == typed },
 		func(name string) bool { return strings.EqualFold(Short(name), typed) },
 	} {
 		var found []int
 		for i, name := range names {
-			if fits(name) {
+			if fits(norm.NFC.String(name)) {
 				found = append(found, i)
 			}
 		}
@@ -51,6 +55,10 @@ func Matches(typed string, names []string) []int {
 	}
 	return nil
 }
+
+// Equivalent reports whether two names differ at most in their Unicode normal form, and so look the
+// same. An accented letter can be one code point, or a letter and a combining mark.
+func Equivalent(a, b string) bool { return norm.NFC.String(a) == norm.NFC.String(b) }
 
 // Short removes the package or module path from a name. Paths inside type arguments are kept.
 func Short(name string) string {
@@ -66,6 +74,11 @@ func Short(name string) string {
 func Unknown(what, typed string, names []string) error {
 	if advice := SyntaxHint(typed); advice != "" && slices.Contains([]string{"command", "function", "type"}, what) {
 		return fmt.Errorf("unknown %s %s; %s", what, typed, advice)
+	}
+	for _, name := range names {
+		if name != typed && Equivalent(name, typed) {
+			return fmt.Errorf("unknown %s %+q; did you mean %+q, its other Unicode normal form?", what, typed, name)
+		}
 	}
 	if near, ok := Nearest(typed, names); ok {
 		return fmt.Errorf("unknown %s %s; did you mean %s?", what, Quote(typed), Quote(near))

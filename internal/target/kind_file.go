@@ -6,8 +6,8 @@ import (
 	"runtime/debug"
 
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/format/savefile"
 	"github.com/ecsctl/ecsctl/repl"
-	"github.com/ecsctl/ecsctl/world/save"
 )
 
 // fileKind is a world file, or a game's own save file, loaded into memory.
@@ -18,17 +18,26 @@ var fileKind = kind{
 	suggest:   func(name string) string { return withExtension(name, ".json", ".json.gz") },
 }
 
-func openFile(_ context.Context, path string) (*Target, error) {
+func openFile(ctx context.Context, path string) (*Target, error) {
 	if err := checkFileTarget(path); err != nil {
 		return nil, err
 	}
 	tuneGarbageCollector(path)
 	w := newWorld()
-	if err := save.LoadFile(w, path); err != nil {
+	options := fileOptionsFrom(ctx)
+	notices, err := savefile.LoadFile((*core.World)(w), path, options.Save)
+	if err != nil {
 		return nil, err
 	}
 	t := newLocal(path, w)
 	t.SavePath = path
+	for _, notice := range notices {
+		note := repl.Note{Text: path + ": " + notice.Text, Warning: notice.Warning}
+		t.Notes = append(t.Notes, note)
+		if options.Print != nil {
+			options.Print(note)
+		}
+	}
 	return t, nil
 }
 

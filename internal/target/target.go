@@ -16,6 +16,8 @@ type Target struct {
 	// Name is the name that the target was opened by, with any password hidden.
 	Name string
 	Capabilities
+	// Notes says what was guessed in reading a game's save, and what may be wrong with the guess.
+	Notes []repl.Note
 
 	source source
 	// world is the local world, and loop makes time pass in it. Both are nil for a game.

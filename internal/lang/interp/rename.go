@@ -76,6 +76,7 @@ func (r *runner) applyRename(t *journal.Table, at syntax.Span, def *schema.Compo
 	}
 	layout := column.NewLayout(def)
 	layout.Inferred = t.Inferred
+	layout.MayBeBool = t.MayBeBool
 
 	var removed *journal.Table // the table whose name goes away, if any
 	if oldFieldNames == nil {

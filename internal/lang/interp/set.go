@@ -100,6 +100,9 @@ func (s *setter) addAssignment(spec assignmentSpec) error {
 
 	table := path.Home // nil for a variable, or if the table is known only at run time
 	switch {
+	case table != nil && table.MayBeBool:
+		notBool := fmt.Errorf("%s is a tag; use add or remove", spec.path.Text())
+		return spec.path.Wrap(query.WrapTypeMismatch(notBool, table.Type, false))
 	case table != nil && table.IsTag():
 		return spec.path.Errorf("%s is a tag; use add or remove", spec.path.Text())
 	case table != nil:

@@ -75,6 +75,10 @@ func (w widening) add(tx *journal.Tx, mismatch *query.TypeMismatchError) bool {
 			continue
 		}
 		current := cmp.Or(w[t.Name], t.Type)
+		if _, isBool := mismatch.Value.(bool); isBool && t.MayBeBool && current == mismatch.Type {
+			w[t.Name] = &schema.Type{Kind: schema.KindBool}
+			return true
+		}
 		wider := replaceType(current, mismatch.Type, widenToFit(mismatch.Type, mismatch.Value))
 		if wider != current && canWidenComponent(current, wider) {
 			w[t.Name] = wider
@@ -187,12 +191,20 @@ func (w widening) apply(tx *journal.Tx) ([]message.Note, error) {
 		t := tx.Table(name)
 		def := *t.Component
 		def.Type = w[name]
+		if t.MayBeBool {
+			def.Default = true
+		}
 		layout := column.NewLayout(&def)
 		layout.Inferred = true
 		notes = appendWideningNotes(notes, value.Root(name), t.Type, def.Type)
 
 		wider := schema.Field{Type: def.Type}
-		convert := func(_ schema.Entity, old any) (any, error) { return wider.Migrate(t.Type, old) }
+		convert := func(_ schema.Entity, old any) (any, error) {
+			if t.MayBeBool {
+				return true, nil
+			}
+			return wider.Migrate(t.Type, old)
+		}
 		if err := tx.Replace(t, layout, nil, convert); err != nil {
 			return nil, fmt.Errorf("the inferred type cannot widen without loss: %w", schema.At(names.Quote(name), err))
 		}

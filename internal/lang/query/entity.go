@@ -112,7 +112,11 @@ func (env *Env) entityNamed(name string) (schema.Entity, error) {
 	if e := env.Tx.Named(name); e != 0 {
 		return e, nil
 	}
-	if near, ok := names.Nearest(name, env.Tx.AllNames()); ok {
+	all := env.Tx.AllNames()
+	if i := slices.IndexFunc(all, func(other string) bool { return names.Equivalent(name, other) }); i >= 0 {
+		return env.Tx.Named(all[i]), nil
+	}
+	if near, ok := names.Nearest(name, all); ok {
 		return 0, errors.New("no entity is named @" + names.Quote(name) + "; did you mean @" + names.Quote(near) + "?")
 	}
 	return 0, errors.New("no entity is named @" + names.Quote(name))
