@@ -14,6 +14,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
+	"github.com/ecsctl/ecsctl/internal/format/savefile"
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
@@ -26,6 +29,8 @@ type openedFile struct {
 	*repl.Shell
 	world *world.World
 	t     *testing.T
+	// notices has a line for each notice that opening the file gave.
+	notices string
 }
 
 func create(t *testing.T, text string) string {
@@ -37,12 +42,32 @@ func create(t *testing.T, text string) string {
 
 func open(t *testing.T, path string) openedFile {
 	t.Helper()
+	return openWith(t, path, gamesave.Options{})
+}
+
+func openWith(t *testing.T, path string, options gamesave.Options) openedFile {
+	t.Helper()
 	w := world.New(world.KeepHistory())
 	w.Pause()
-	must(t, save.LoadFile(w, path))
+	notices, err := savefile.LoadFile((*core.World)(w), path, options)
+	must(t, err)
 	conn := transcript.Open(t, w, repl.Options{})
 	t.Cleanup(func() { _ = conn.Close() })
-	return openedFile{Shell: &repl.Shell{Conn: conn, SavePath: path}, world: w, t: t}
+	o := openedFile{Shell: &repl.Shell{Conn: conn, SavePath: path}, world: w, t: t}
+	for _, notice := range notices {
+		o.notices += notice.Text + "\n"
+	}
+	return o
+}
+
+// render returns the text that a save would write, without the cost of syncing it to the disk.
+func (o openedFile) render() string {
+	o.t.Helper()
+	content, _, err := (*core.World)(o.world).Origin().Render(o.t.Context(), nil)
+	must(o.t, err)
+	var text strings.Builder
+	must(o.t, content(&text))
+	return text.String()
 }
 
 // try returns the results of commands as JSON, without the notes.
@@ -347,7 +372,7 @@ func FuzzExternal(f *testing.F) {
 			return
 		}
 		err := save.LoadFile(world.New(), o.SavePath)
-		// With fewer entities, the layout may no longer be detectable.
+		// With fewer entities, the file may need --entities.
 		if err != nil && !regexp.MustCompile("ambiguous|not a world").MatchString(err.Error()) {
 			t.Fatalf("%s does not open: %v", o.file(), err)
 		}

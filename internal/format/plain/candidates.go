@@ -23,7 +23,7 @@ const (
 	// maxSurveyItems is the number of items of each array or map that the survey looks into.
 	maxSurveyItems = 100
 	// maxOffers is the number of candidates that one message lists.
-	maxOffers = 4
+	maxOffers = 3
 )
 
 var (
@@ -87,7 +87,21 @@ func (f *File) findCandidates() []*candidate {
 	slices.SortStableFunc(s.found, func(a, b *candidate) int {
 		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.bytes, a.bytes))
 	})
-	return s.found
+
+	var candidates []*candidate
+	for _, c := range s.found {
+		if !slices.ContainsFunc(candidates, c.isDataOf) {
+			candidates = append(candidates, c)
+		}
+	}
+	return candidates
+}
+
+// isDataOf reports whether c lies inside a likelier candidate, and is probably data of its entities.
+func (c *candidate) isDataOf(likelier *candidate) bool {
+	depth := len(likelier.pointer)
+	isInside := len(c.pointer) > depth && slices.Equal(c.pointer[:depth], likelier.pointer)
+	return isInside && likelier.rank() < c.rank() && (likelier.isNamed() || !c.hasIDs)
 }
 
 // visit records n if it is a candidate, and then visits its children.

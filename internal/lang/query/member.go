@@ -42,11 +42,12 @@ func (c *Compiler) member(n *ast.MemberNode) term {
 		return c.namedField(n, base, t, name)
 	case classOf(t) == aList || classOf(t) == aString:
 		if named {
-			c.failIf(at, fmt.Errorf("%s is %s, and has no field %s", c.text(n.Node), classOf(t), names.Quote(name)))
+			c.failIf(at, fmt.Errorf("%s is %s, and has no field %s%s", c.text(n.Node), classOf(t), names.Quote(name), c.refHint(n.Node, base)))
 		}
 		c.expect(n.Property, key, aNumber)
 	case classOf(t) != anObject:
-		c.failIf(at, fmt.Errorf("%s is %s, and has no fields%s", c.text(n.Node), classOf(t), c.mistakeHint(n.Node)))
+		hint := c.mistakeHint(n.Node) + c.refHint(n.Node, base)
+		c.failIf(at, fmt.Errorf("%s is %s, and has no fields%s", c.text(n.Node), classOf(t), hint))
 	}
 	return c.dynamicMember(n, base, key, knownType(t.Elem))
 }
