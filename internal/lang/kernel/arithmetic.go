@@ -21,7 +21,7 @@ var operations = map[plan.Op]operation{
 	plan.Gt:      comparison(less, 1, 0),
 	plan.Ge:      comparison(lessEq, 1, 0),
 
-	plan.Contains:   textTest(strings.Contains),
+	plan.Contains:   contains,
 	plan.StartsWith: textTest(strings.HasPrefix),
 	plan.EndsWith:   textTest(strings.HasSuffix),
 

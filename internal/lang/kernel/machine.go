@@ -176,6 +176,7 @@ func (m *Machine) newVector(kind Kind, known *column.Mask) *Vector {
 	v.Kind = kind
 	v.Known = *known
 	v.borrowed = false
+	v.joined = ""
 	v.nextPage = column.Strided{}
 	switch kind {
 	case Bool:

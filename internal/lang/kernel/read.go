@@ -70,6 +70,7 @@ func read(m *Machine, n *node, rows *column.Mask) *Vector {
 		v.Strided = page.Strided(part)
 		v.Known = page.Present
 		v.borrowed = true
+		v.joined = ""
 		v.nextPage = nextPage
 		return v
 	}

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
@@ -24,6 +25,7 @@ func (m *Machine) buildText(rows *column.Mask, write func(text []byte, slot uint
 
 	out := m.newVector(String, rows)
 	all := string(text)
+	out.joined = all
 	var start int32
 	for i, slot := range slots {
 		*column.At[string](out.Strided, slot) = all[start:m.textEnds[i]]
@@ -42,6 +44,39 @@ func concatenate(m *Machine, args []*Vector, rows *column.Mask) *Vector {
 		text = append(text, *column.At[string](a.Strided, slot)...)
 		return append(text, *column.At[string](b.Strided, slot)...)
 	})
+}
+
+var containsEach = textTest(strings.Contains)
+
+// contains tests whether one string is part of another. If the strings lie side by side, it
+// searches them all at once, which saves a call for each.
+func contains(m *Machine, args []*Vector, rows *column.Mask) *Vector {
+	v := args[0]
+	if v.joined == "" || args[1].Kind != String || args[1].Stride != 0 {
+		return containsEach(m, args, rows)
+	}
+	part := *column.At[string](args[1].Strided, 0)
+	base := uintptr(unsafe.Pointer(unsafe.StringData(v.joined)))
+	out := m.newVector(Bool, rows)
+
+	next := -1 // where part next occurs in v.joined
+	for _, slot := range m.List(rows) {
+		text := *column.At[string](v.Strided, slot)
+		if text == "" { // an empty string need not point into v.joined
+			out.True[slot>>6] |= bit(part == "") << (slot & 63)
+			continue
+		}
+		start := int(uintptr(unsafe.Pointer(unsafe.StringData(text))) - base)
+		if next < start {
+			distance := strings.Index(v.joined[start:], part)
+			next = start + distance
+			if distance < 0 {
+				next = len(v.joined)
+			}
+		}
+		out.True[slot>>6] |= bit(next+len(part) <= start+len(text)) << (slot & 63)
+	}
+	return out
 }
 
 // changeCase returns the kernel for upper or lower. It converts ASCII text itself, and leaves any

@@ -37,6 +37,7 @@ type Vector struct {
 
 	borrowed bool           // the values lie in a page, and not in the machine
 	nextPage column.Strided // the same column in the next page, if it is worth prefetching
+	joined   string         // if not empty, the strings are parts of this one, in the order of their slots
 }
 
 var (

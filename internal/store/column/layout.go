@@ -36,7 +36,8 @@ type Layout struct {
 	// columnPerField is set if each struct field has a column. Otherwise, one column holds the
 	// whole value.
 	columnPerField bool
-	keys           []any     // the field names, shared by every object that Get returns
+	keys           []any // the field names, shared by every object that Get returns
+	slab           slab
 	densePool      sync.Pool // zeroed vectors for dense pages
 	snapshotPool   sync.Pool // released snapshots, which are not zeroed
 }
@@ -113,6 +114,9 @@ func (l *Layout) newVectors(rows int) []vector {
 func (l *Layout) denseVectors() []vector {
 	if spare, ok := l.densePool.Get().(*[]vector); ok {
 		return *spare
+	}
+	if l.PointerFree() && !l.Resource && !l.External {
+		return l.slab.take(l)
 	}
 	return l.newVectors(l.Capacity())
 }

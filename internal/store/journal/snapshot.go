@@ -64,13 +64,18 @@ func (tx *Tx) addSnapshot(key pageKey, old pageSnapshot) {
 	tx.snapshots = append(tx.snapshots, old)
 }
 
-// makePatch returns a patch with the given rows of the snapshot old.
+// makePatch returns a patch with the given rows of the snapshot old, and of the page now if tx
+// records new values.
 //
 // A system that changes much of a page is likely to do so in every tick. Its patch therefore
 // borrows the dense snapshot instead of packing it, and [History.Recycle] releases the snapshot
 // later. That is safe because such an entry has only old values, so no subscriber or undo list
 // keeps it.
-func (tx *Tx) makePatch(old *column.Page, rows column.Mask) Patch {
+func (tx *Tx) makePatch(old, now *column.Page, rows column.Mask) Patch {
+	if tx.mode == RecordBoth && !rows.Empty() {
+		before, after := column.PackChange(old, now, &rows)
+		return Patch{Rows: rows, Old: before, New: after}
+	}
 	largeChange := old.Dense() && rows.Count() >= column.DenseCopyThreshold
 	if largeChange && tx.author.IsRun() && tx.mode == RecordOld && !tx.External() {
 		old.Present.And(&rows)
@@ -98,12 +103,9 @@ func (tx *Tx) Seal() (err error) {
 				err = fmt.Errorf("it writes inside %s, which it declared only as read", names.Quote(t.Name))
 			}
 		}
-		patch := tx.makePatch(old.Page, rows)
+		patch := tx.makePatch(old.Page, now, rows)
 		if patch.Rows.Empty() {
 			continue
-		}
-		if tx.mode == RecordBoth {
-			patch.New = now.Copy(&patch.Rows)
 		}
 		if patches == nil {
 			patches = make(Patches, 0, len(tx.snapshots))
