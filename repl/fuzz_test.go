@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
+	"github.com/ecsctl/ecsctl/internal/testutil/fuzztest"
 	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
@@ -18,6 +19,7 @@ import (
 )
 
 func FuzzExec(f *testing.F) {
+	fuzztest.LimitMinimization(f)
 	for _, row := range interp.Examples() {
 		f.Add(row.Text)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/ecsctl/ecsctl/internal/testutil/fuzztest"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 )
@@ -91,6 +92,7 @@ func TestPlainHTTP(t *testing.T) {
 }
 
 func FuzzRequest(f *testing.F) {
+	fuzztest.LimitMinimization(f)
 	for _, exchange := range exchanges {
 		f.Add(exchange.request)
 	}

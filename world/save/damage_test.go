@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ecsctl/ecsctl/internal/testutil/fuzztest"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/save"
 )
@@ -110,6 +111,7 @@ func TestDeepNestingIsRefused(t *testing.T) {
 // FuzzLoad checks that a file is either refused with a place, changing nothing,
 // or gives a world that saves and loads to the same bytes.
 func FuzzLoad(f *testing.F) {
+	fuzztest.LimitMinimization(f)
 	f.Add(version1)
 	f.Add(smallFile)
 	for _, test := range damage {

@@ -17,6 +17,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/savefile"
+	"github.com/ecsctl/ecsctl/internal/testutil/fuzztest"
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/internal/tui/render"
 	"github.com/ecsctl/ecsctl/repl"
@@ -335,6 +336,7 @@ func TestOurFormatDoesNotReplaceAnother(t *testing.T) {
 // FuzzExternal checks that a save is either refused with a line and column, or is written
 // back unchanged and still opens after edits that its format can hold.
 func FuzzExternal(f *testing.F) {
+	fuzztest.LimitMinimization(f)
 	for _, a := range archives(f) {
 		f.Add(string(a.Files[0].Data), uint8(0))
 	}

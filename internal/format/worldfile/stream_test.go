@@ -8,6 +8,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/internal/store/paged"
+	"github.com/ecsctl/ecsctl/internal/testutil/fuzztest"
 )
 
 const plainFile = `{
@@ -73,6 +74,7 @@ func TestWhatWeWriteIsStreamed(t *testing.T) {
 // FuzzStreamAgreesWithRead checks that any file that Stream accepts gives the same world as with
 // Read. Stream is free to refuse any file.
 func FuzzStreamAgreesWithRead(f *testing.F) {
+	fuzztest.LimitMinimization(f)
 	f.Add(version1(f))
 	for old, others := range map[string][]string{
 		`-0.0`: {

@@ -89,6 +89,7 @@ var importOrder = []string{
 	"internal/testutil/benchworld",
 	"internal/testutil/bevytest",
 	"internal/testutil/conventions",
+	"internal/testutil/fuzztest",
 	"internal/testutil/pgtest",
 	"internal/testutil/transcript",
 }
@@ -130,6 +131,7 @@ func TestGamesLinkLittle(t *testing.T) {
 		module,
 		"github.com/expr-lang/expr",
 		"github.com/go-json-experiment/json",
+		"github.com/gofrs/flock",
 		"golang.org/x/sys",
 		"golang.org/x/text",
 	}
