@@ -64,6 +64,7 @@ func newRootCommand() *cobra.Command {
 		newPsCommand(),
 		newDiffCommand(),
 		newTailCommand(),
+		newInitCommand(),
 	)
 	addSaveFlags(root)
 	return root
