@@ -73,6 +73,7 @@ tick  by   path             old  new
    2  act  vitals.hp          8    7
    2  act  vitals.scars[1]    0    4
    1  act  vitals.hp          9    8
+act is at repl/game_test.go:…
 > back; print @hero.vitals
 took back act in tick 2; paused at tick 1
 {hp: 8, scars: [0, 0], serial: 0}

@@ -11,10 +11,10 @@ const (
 	// maxAutoRecordedEntities is the size of the largest game that is recorded without being asked.
 	maxAutoRecordedEntities = 2000
 	// autoRecordWindow is the period over which the cost of that recording is measured.
-	autoRecordWindow = time.Second
+	autoRecordWindow = 5 * time.Second
 	// autoRecordAllowance is how much of each window the recording may take.
-	autoRecordAllowance = autoRecordWindow / 5
-	// autoRecordRetryDelay is how long the recording stays off after it first proves too dear. The
+	autoRecordAllowance = autoRecordWindow / 50
+	// autoRecordRetryDelay is how long the recording stays off after it first proves too slow. The
 	// delay doubles each time.
 	autoRecordRetryDelay = 10 * time.Second
 )

@@ -18,5 +18,5 @@
 // [Host.Frame] and around systems, unless the game provides a [Lock]. A panic in one
 // of them becomes an error for the client whose command caused it.
 //
-// See docs/host.md for a guide, which includes adapters for Ark and Donburi.
+// See docs/host.md for a guide, and for `ecsctl init`, which writes the glue for Ark and Donburi.
 package host
