@@ -150,6 +150,11 @@ func (c *compiler) analyzeStatements(body []*statement) error {
 // If the change removes or renames a table, leaving is that table. A system that mentions it
 // counts as broken, and change is then not called.
 func (r *runner) changeSchema(leaving *journal.Table, change func() error) (broken, err error) {
+	if leaving != nil {
+		if err := checkNoPrefabUses(r.tx(), leaving); err != nil {
+			return nil, err
+		}
+	}
 	var working []*journal.System
 	for _, sys := range r.tx().Meta.Systems {
 		if sys.Script == nil {

@@ -30,6 +30,9 @@ type command struct {
 	skipsUndo bool
 	// loops marks a command that "export edits" lists whole, in place of the edits that it makes.
 	loops bool
+	// softKeyword marks a command whose name can also be a component's or a variable's, and start an
+	// expression at the prompt. Every new command sets it, so that old lines keep their meaning.
+	softKeyword bool
 	// takes tells completion what the first argument is.
 	takes argument
 }
@@ -63,6 +66,7 @@ const (
 	argDefinition                // the definition of a component
 	argComponent
 	argSystem
+	argProcedure
 	argCommand
 	argHelpTopic    // a word that help knows
 	argDropKind     // a word in droppable
@@ -91,6 +95,7 @@ var allCommands = commandTable{
 	editCommands(),
 	timeCommands(),
 	scriptCommands(),
+	prototypeCommands(),
 }
 
 // lookup returns the command with the given name, in any letter case, or nil.

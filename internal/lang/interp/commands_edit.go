@@ -37,10 +37,10 @@ func editCommands() group {
 		parse:   parseSpawn,
 		effect:  effectEdit,
 		takes:   argComponentLiteral,
-		usage:   []string{"spawn [N | @NAME] [like ENTITY] COMPONENT…"},
+		usage:   []string{"spawn [N | @NAME] [like (ENTITY | PREFAB)] COMPONENT…"},
 		summary: "make entities",
 		details: "A COMPONENT is `health`, `health{hp: 3}`, or `health(E)` for a whole value. Fields left out take their " +
-			"defaults. N is a number or `(E)`, and binds `i` from 0. `like` copies an entity, which is then `self`. " +
+			"defaults. N is a number or `(E)`, and binds `i` from 0. `like` copies a prefab, or an entity, which is then `self`. " +
 			"A name that a living entity has is an error.",
 		example: "spawn @rat position{x: 2, y: 2} health{hp: 1} blocks\nspawn 3 like @orc position{x: position.x + i + 1}",
 	}, {
@@ -116,7 +116,7 @@ func editCommands() group {
 		effect:    effectMayEdit,
 		placement: outsideSystems,
 		takes:     argDropKind,
-		usage:     []string{"drop (component | resource) NAME [force]", "drop system NAME", "drop index PATH", "drop (break | watch) (N | all)", "drop record (NAME | all)", "drop variable NAME"},
+		usage:     []string{"drop (component | resource) NAME [force]", "drop (system | fn | proc | prefab) NAME", "drop index PATH", "drop (break | watch) (N | all)", "drop record (NAME | all)", "drop variable NAME"},
 		summary:   "remove a definition, index, breakpoint, watch or variable",
 		details:   "It is refused while a system needs the component. Losing data needs `force`.",
 		example:   "drop component blocks force",

@@ -67,7 +67,7 @@ func queryCommands() group {
 		placement: outsideSystems,
 		usage:     []string{"describe [NAME]"},
 		summary:   "show a definition, or every component with its default value",
-		details:   "NAME is a component, a resource or a system. A script system is shown as its source.",
+		details:   "NAME is a component, a resource, a system, a function, a procedure or a prefab. A script system is shown as its source.",
 		example:   "describe health\ndescribe heal",
 	}, {
 		name:      "systems",

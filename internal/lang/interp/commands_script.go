@@ -38,6 +38,25 @@ func scriptCommands() group {
 		summary: "run commands N times, with i from 0",
 		example: "repeat 3 { spawn position{x: i} }",
 	}, {
+		name:        "while",
+		parse:       parseWhile,
+		effect:      effectMayEdit,
+		loops:       true,
+		softKeyword: true,
+		usage:       []string{"while COND { commands }"},
+		summary:     "run commands for as long as a condition is true",
+		details: "Unlike other loops it is one transaction, unless it holds a command that moves time. After a million " +
+			"passes it fails as endless.",
+		example: "while @door.health.hp < 20 { tick }",
+	}, {
+		name:        "continue",
+		parse:       parseJump(jumpContinue),
+		softKeyword: true,
+		usage:       []string{"continue"},
+		summary:     "go on to the next pass of a loop",
+		details:     "In a loop, a `break` with nothing after it leaves the loop.",
+		example:     "for e in find health {\n  if e.ai { continue }\n  if e.blocks { break }\n  print e\n}",
+	}, {
 		name:    "assert",
 		parse:   parseAssert,
 		usage:   []string{"assert COND [, MESSAGE]"},
@@ -98,7 +117,7 @@ func scriptCommands() group {
 	}}
 	return group{
 		title:    "Script",
-		intro:    "A loop is not a transaction: each command in it is its own, unless atomic surrounds them.",
+		intro:    "A for or repeat loop is not a transaction: each command in it is its own, unless atomic surrounds them.",
 		commands: commands,
 	}
 }

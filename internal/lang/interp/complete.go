@@ -103,6 +103,10 @@ func (c completer) arguments(words []tokenList) []string {
 		return c.commands.helpWords()
 	case argFile:
 		return nil
+	case argProcedure:
+		if len(args) == 0 {
+			return mapStrings(c.definitions(journal.Procedure), func(name string) string { return name + "(" })
+		}
 	case argSystem:
 		return c.systems()
 	}
@@ -146,6 +150,10 @@ func (c completer) laterArgument(cmd *command, args []tokenList) []string {
 	switch {
 	case lastText == "before", lastText == "after", lastText == "system":
 		return c.systems()
+	case cmd.takes == argDropKind && slices.Contains(journal.DefinitionKinds, journal.DefinitionKind(lastText)):
+		return c.definitions(journal.DefinitionKind(lastText))
+	case lastText == "like":
+		return slices.Concat(c.definitions(journal.Prefab), c.expression())
 	case cmd.takes == argExportFormat:
 		return append(c.tables(), "to")
 	case cmd.takes == argDefinition,
@@ -177,6 +185,11 @@ func (c completer) systems() []string {
 	return mapStrings(c.tx.Meta.Systems, func(sys *journal.System) string { return names.Quote(sys.Name) })
 }
 
+// definitions returns the names of the functions, procedures or prefabs.
+func (c completer) definitions(kind journal.DefinitionKind) []string {
+	return mapStrings(c.tx.Meta.Definitions.Names(kind), names.Quote)
+}
+
 // tables returns the names of the components and resources that need no quotes.
 func (c completer) tables() []string {
 	return slices.DeleteFunc(c.tx.TableNames(), func(name string) bool { return !names.Bare(name) })
@@ -184,7 +197,8 @@ func (c completer) tables() []string {
 
 // expression returns the names that can start an expression.
 func (c completer) expression() []string {
-	calls := mapStrings(query.FunctionNames(), func(name string) string { return name + "(" })
+	functions := slices.Concat(c.definitions(journal.Function), query.FunctionNames())
+	calls := mapStrings(functions, func(name string) string { return name + "(" })
 	return slices.Concat(c.tables(), slices.Sorted(maps.Keys(c.vars)), query.ValueNames(), calls)
 }
 

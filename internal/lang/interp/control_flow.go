@@ -14,7 +14,7 @@ func parseFor(p *parser) checker {
 	name := p.variable()
 	p.Expect("in")
 	list := p.operand()
-	body := p.block()
+	body := p.loopBlock()
 	return func(c *compiler) (executor, error) {
 		eval, t, err := c.operand(list)
 		if err != nil {
@@ -45,7 +45,7 @@ func parseFor(p *parser) checker {
 // parseRepeat reads "repeat N { commands }".
 func parseRepeat(p *parser) checker {
 	count := p.Expr()
-	body := p.block()
+	body := p.loopBlock()
 	bindIndex := func(s *query.Scope, i int64) { s.Let("i", query.Var{Value: i, Type: query.IntType}) }
 	return func(c *compiler) (executor, error) {
 		if err := c.analyzeBlock(body, "i", query.IntType); err != nil {
@@ -60,7 +60,8 @@ func parseRepeat(p *parser) checker {
 func (r *runner) runLoop(n int64, body []*statement, bind func(s *query.Scope, i int64)) error {
 	passes := func() error {
 		for i := range n {
-			if err := r.runBlock(body, func(s *query.Scope) { bind(s, i) }); err != nil {
+			err := r.runBlock(body, func(s *query.Scope) { bind(s, i) })
+			if more := r.endPass(); err != nil || !more {
 				return err
 			}
 		}

@@ -40,11 +40,15 @@ func describeSchema(r *runner) error {
 	return nil
 }
 
-// definedNames returns the names of the components and resources, and then of the systems.
+// definedNames returns the names of the components and resources, and then of the systems and other
+// definitions.
 func (r *runner) definedNames() []string {
 	all := slices.Clone(r.tx().TableNames())
 	for _, sys := range r.tx().Meta.Systems {
 		all = append(all, sys.Name)
+	}
+	for _, def := range r.tx().Meta.Definitions.All() {
+		all = append(all, def.Name)
 	}
 	return all
 }
@@ -70,6 +74,11 @@ func (r *runner) describeNamed(name syntax.Name) error {
 	for _, sys := range r.tx().Meta.Systems {
 		if slices.Contains(matches, sys.Name) {
 			sources = append(sources, systemSource(sys))
+		}
+	}
+	for _, def := range r.tx().Meta.Definitions.All() {
+		if slices.Contains(matches, def.Name) {
+			sources = append(sources, r.definitionSource(def))
 		}
 	}
 	r.emit(message.Text{Text: strings.Join(sources, "\n")})

@@ -7,20 +7,23 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
 // droppable lists the words that may follow drop.
-var droppable = []string{"component", "resource", "system", "index", "break", "watch", "record", "variable"}
+var droppable = []string{"component", "resource", "system", "fn", "proc", "prefab", "index", "break", "watch", "record", "variable"}
 
 func parseDrop(p *parser) checker {
 	if !slices.ContainsFunc(droppable, p.Peek().Is) {
-		p.Want("component, resource, system, index, break, watch, record or variable")
+		p.Want("component, resource, system, fn, proc, prefab, index, break, watch, record or variable")
 	}
 	kind := strings.ToLower(p.Next().Text())
 	switch kind {
 	case "index":
 		return parseIndexChange(p, false)
+	case "fn", "proc", "prefab":
+		return parseDropDefinition(p, journal.DefinitionKind(kind))
 	case "variable":
 		return parseDropVariable(p)
 	case "record":

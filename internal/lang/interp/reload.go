@@ -10,11 +10,12 @@ import (
 // This file reloads a watched script: the new version runs as one transaction, and replaces what
 // the previous version set up.
 
-// scriptSetup lists the systems, breakpoints and watches that a script created.
+// scriptSetup lists the systems, definitions, breakpoints and watches that a script created.
 type scriptSetup struct {
-	systems []*journal.Script
-	breaks  []*breakpoint
-	watches []*watch
+	systems     []*journal.Script
+	definitions []*journal.Definition
+	breaks      []*breakpoint
+	watches     []*watch
 }
 
 // placeholderScript stands in for an old system during a reload. It keeps the system's position
@@ -53,9 +54,15 @@ func (r *runner) reload(body []*statement) error {
 		return err
 	}
 	r.dropPlaceholders()
+	if previous != nil {
+		if err := r.dropStaleDefinitions(previous.definitions); err != nil {
+			return err
+		}
+	}
 
 	// What once blocks set up must survive the next reload, which skips them.
 	current.systems = without(current.systems, r.onceSetup.systems)
+	current.definitions = without(current.definitions, r.onceSetup.definitions)
 	current.breaks = without(current.breaks, r.onceSetup.breaks)
 	current.watches = without(current.watches, r.onceSetup.watches)
 
@@ -95,9 +102,26 @@ func (r *runner) dropPlaceholders() {
 	}
 }
 
+// dropStaleDefinitions drops the functions, procedures and prefabs of the previous version that the
+// new version did not define again.
+func (r *runner) dropStaleDefinitions(previous []*journal.Definition) error {
+	var stale []*journal.Definition
+	for _, def := range previous {
+		if r.tx().Meta.Definitions.Get(def.Kind, def.Name) == def {
+			stale = append(stale, def)
+			r.note("dropped %s", def)
+		}
+	}
+	if stale == nil {
+		return nil
+	}
+	return r.dropDefinitions(stale)
+}
+
 // trackSetup calls fn, and adds the systems, breakpoints and watches that fn creates to setup.
 func (r *runner) trackSetup(setup *scriptSetup, fn func() error) error {
 	systems := r.tx().Meta.Systems
+	definitions := r.tx().Meta.Definitions.All()
 	breaks := r.interp.breaks
 	watches := r.interp.watches
 
@@ -106,6 +130,7 @@ func (r *runner) trackSetup(setup *scriptSetup, fn func() error) error {
 	for _, sys := range without(r.tx().Meta.Systems, systems) {
 		setup.systems = append(setup.systems, sys.Script)
 	}
+	setup.definitions = append(setup.definitions, without(r.tx().Meta.Definitions.All(), definitions)...)
 	setup.breaks = append(setup.breaks, without(r.interp.breaks, breaks)...)
 	setup.watches = append(setup.watches, without(r.interp.watches, watches)...)
 	return err

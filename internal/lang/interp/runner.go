@@ -36,6 +36,8 @@ type runner struct {
 
 	// continuation is what the running command wants done after its transaction. See afterTx.
 	continuation func() error
+	// jump is the break, continue or return that is under way, if any.
+	jump jump
 	// loop is the edit log's record of the outermost running loop, if it has one.
 	loop *recordedEdit
 

@@ -39,7 +39,14 @@ func parseSpawn(p *parser) checker {
 	literals := p.componentLiterals()
 
 	return func(c *compiler) (executor, error) {
-		template, err := c.optionalValue(like)
+		prefab, err := c.prefabNamedBy(like)
+		if err != nil {
+			return nil, err
+		}
+		var template *query.Program
+		if prefab == nil {
+			template, err = c.optionalValue(like)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -52,6 +59,9 @@ func parseSpawn(p *parser) checker {
 			s.components, err = c.compileComponents(literals, query.Self(hasTemplate))
 			return err
 		})
+		if err == nil && prefab != nil {
+			err = like.Wrap(s.components.inheritFrom(c, prefab))
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -52,7 +52,9 @@ type parseState struct {
 	included int
 	// blocks counts the enclosing blocks.
 	blocks int
-	// inside describes the enclosing transaction block, if any. It is inAtomic, inSystem or inReload.
+	// loops counts the enclosing loops, within the innermost system or procedure.
+	loops int
+	// inside describes the enclosing transaction block, if any. It is one of the constants below.
 	inside string
 
 	// These fields grow as commands are read, so comparing them before and after a block shows
@@ -68,9 +70,11 @@ type parseState struct {
 
 // These constants name the blocks that run as one transaction, in the words that errors use.
 const (
-	inAtomic = "atomic"
-	inSystem = "a system"
-	inReload = "a watched script, which is one transaction"
+	inAtomic    = "atomic"
+	inSystem    = "a system"
+	inProcedure = "a procedure"
+	inFunction  = "a function"
+	inReload    = "a watched script, which is one transaction"
 )
 
 // parse parses a client's request within the client's budgets. It needs no lock.
@@ -142,13 +146,19 @@ func (p *parser) block() []*statement {
 	return body
 }
 
-// transactionBlock reads a block that runs as one transaction. The kind is inAtomic or inSystem.
+// transactionBlock reads a block that runs as one transaction. The kind is inAtomic, inSystem or
+// inProcedure.
 func (p *parser) transactionBlock(kind string) []*statement {
 	outer := p.inside
-	if outer != inSystem {
+	outerLoops := p.loops
+	if !p.inStoredBody() {
 		p.inside = kind
 	}
+	if kind != inAtomic {
+		p.loops = 0
+	}
 	body := p.block()
+	p.loops = outerLoops
 	p.inside = outer
 	return body
 }
@@ -156,10 +166,14 @@ func (p *parser) transactionBlock(kind string) []*statement {
 // statement reads one command with its arguments.
 func (p *parser) statement() *statement {
 	start := p.Peek()
-	cmd := p.commandWord()
 	p.word = start.Span
-
 	filesBefore := len(p.fileUses)
+	if check := p.softKeywordChecker(p.commandAt(start)); check != nil {
+		files := slices.Clone(p.fileUses[filesBefore:])
+		return &statement{Span: p.Since(start.Span), command: &bareExpression, checker: check, fileUses: files}
+	}
+	cmd := p.commandWord()
+
 	controlsBefore := p.controlCommands
 	if cmd.effect == effectEdit || cmd.effect == effectMayEdit {
 		p.editCommands++
@@ -191,7 +205,7 @@ func (p *parser) commandWord() *command {
 	case cmd.placement == topLevel && p.blocks > 0:
 		p.Fail(word.Span, "%s can stand only at the top level, not in a block", cmd.name)
 	case cmd.placement == outsideTransactions && p.inside != "",
-		cmd.placement != anywhere && p.inside == inSystem:
+		cmd.placement != anywhere && p.inStoredBody():
 		p.Fail(word.Span, "%s cannot be used inside %s", cmd.name, p.inside)
 	}
 	p.Next()
@@ -199,13 +213,21 @@ func (p *parser) commandWord() *command {
 }
 
 // allowsBareExpression reports whether an expression alone is a command here. It never is in a
-// system, which is stored as source and must parse the same wherever it was written.
-func (p *parser) allowsBareExpression() bool { return p.prompt && p.inside != inSystem }
+// stored body, which must parse the same wherever it was written.
+func (p *parser) allowsBareExpression() bool { return p.prompt && !p.inStoredBody() }
+
+// inStoredBody reports whether the parser is inside something that the world stores as source.
+func (p *parser) inStoredBody() bool {
+	return p.inside == inSystem || p.inside == inProcedure || p.inside == inFunction
+}
 
 // commandAt returns the command that t starts, or nil if t starts an expression.
 func (p *parser) commandAt(t syntax.Token) *command {
 	if t.Kind != syntax.Word {
 		return nil
+	}
+	if p.atLoopBreak(t) {
+		return &loopBreak
 	}
 	// A component may share a command's name, and count and name are also functions.
 	rest := t.Src.Text[t.To:]

@@ -10,10 +10,10 @@ import (
 // This file takes a statement through the stages that follow parsing: check, execute, record and
 // report. Read from run to runAlone and runEdit.
 
-// runAll runs statements in order, and stops at the first error.
+// runAll runs statements in order, and stops at the first error or jump.
 func (r *runner) runAll(script []*statement) error {
 	for _, st := range script {
-		if err := r.run(st); err != nil {
+		if err := r.run(st); err != nil || r.jump != noJump {
 			return err
 		}
 	}

@@ -66,12 +66,12 @@ func (p *parser) systemSpec(start syntax.Span) *systemSpec {
 // declaresAccess reports whether the system has a reads or a writes clause.
 func (spec *systemSpec) declaresAccess() bool { return spec.reads != nil || spec.writes != nil }
 
-// script returns the system in the form that a world stores: its source and captured variables.
-func (spec *systemSpec) script(captured *schema.Object) *journal.Script {
-	src := spec.AsSource()
+// storedScript returns a command in the form that a world stores: its source and captured variables.
+func storedScript(command syntax.Span, captured *schema.Object) *journal.Script {
+	src := command.AsSource()
 	if src.File == "" {
 		// AsSource pads the text to keep its columns, which are of no use without a file.
-		src.Text = spec.Text()
+		src.Text = command.Text()
 	}
 	return &journal.Script{Source: src.Text, Vars: captured, File: src.File, Line: src.Line}
 }
@@ -103,7 +103,7 @@ func (r *runner) defineSystem(spec *systemSpec) error {
 		Always:   spec.always,
 		Parallel: spec.parallel,
 		Declared: spec.declaresAccess() || spec.parallel,
-		Script:   spec.script(capturedValues(visible, analysis.vars)),
+		Script:   storedScript(spec.Span, capturedValues(visible, analysis.vars)),
 	}
 	if spec.declaresAccess() {
 		sys.Reads, sys.Writes = analysis.declared.names(nil)

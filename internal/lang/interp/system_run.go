@@ -43,6 +43,7 @@ func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
 	start := time.Now()
 	r := s.runner
 	r.ctx = ctx
+	r.jump = noJump
 	r.results = nil
 	r.resultBytes = 0
 	r.env.Spawned = query.Var{}

@@ -20,6 +20,9 @@ type local struct {
 // binderOf returns the index of the innermost binder that binds name, or -1.
 func (c *Compiler) binderOf(name string) int {
 	for i, b := range slices.Backward(c.binders) {
+		if c.inlining != nil && i < c.inlining.firstBinder {
+			break // A function cannot see the names of its caller.
+		}
 		if _, ok := b[name]; ok {
 			return i
 		}
@@ -57,10 +60,6 @@ func (c *Compiler) let(n *ast.VariableDeclaratorNode) term {
 	t := c.withBinder(n, binder{n.Name: l}, func() term { return c.value(n.Expr) })
 	t.add(bound)
 
-	assign := func(args ...any) (any, error) {
-		l.value = args[0]
-		return nil, nil
-	}
-	t.node = &ast.SequenceNode{Nodes: []ast.Node{c.call(n, assign, bound.node), t.node}}
+	t.node = &ast.SequenceNode{Nodes: []ast.Node{c.store(n, l.cell, bound.node), t.node}}
 	return t
 }

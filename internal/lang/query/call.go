@@ -1,6 +1,7 @@
 package query
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/expr-lang/expr/builtin"
 
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/internal/store/plan"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -33,6 +35,9 @@ func (c *Compiler) callee(n *ast.CallNode) string {
 
 // function compiles a call of the named function.
 func (c *Compiler) function(n ast.Node, name string, args []ast.Node) term {
+	if def := c.definitions.Get(journal.Function, name); def != nil {
+		return c.userCall(n, def, args)
+	}
 	if t, ok := c.aggregate(n, name, args); ok {
 		return t
 	}
@@ -57,7 +62,7 @@ func (c *Compiler) function(n ast.Node, name string, args []ast.Node) term {
 	f, ok := functions[name]
 	if !ok {
 		if !isBuiltin || slices.Contains(dateFunctions, name) {
-			c.failIf(c.expr.At(n), names.Unknown("function", name, FunctionNames()))
+			c.failIf(c.expr.At(n), c.unknownFunction(name))
 		}
 		f = function{maxArgs: unlimited, result: builtinResultTypes[name], run: adaptBuiltin(builtin.Builtins[index])}
 	}
@@ -174,4 +179,12 @@ func splitPath(n ast.Node) (root ast.Node, steps []ast.Node) {
 		return root, append(steps, n.Property)
 	}
 	return n, nil
+}
+
+// unknownFunction returns the error for a call of a name that is not a function.
+func (c *Compiler) unknownFunction(name string) error {
+	if c.definitions.Get(journal.Procedure, name) != nil {
+		return fmt.Errorf("%s is a procedure; run it with call %[1]s(…)", name)
+	}
+	return names.Unknown("function", name, append(FunctionNames(), c.definitions.Names(journal.Function)...))
 }

@@ -39,17 +39,19 @@ type Compiler struct {
 	wholeReads int   // how many times all of Fields is read
 
 	// These fields cover all the command's expressions.
-	version     uint64              // the schema's version when compiling began
-	functions   conf.FunctionsTable // the Go functions that the compiled code calls
-	entityNames []syntax.Name       // the @names, which must exist whenever the command runs
-	mentioned   []schema.Entity     // the entities that are written as an @id or an @name
-	scans       []scan              // the scans that the command makes, for Explain
+	version     uint64               // the schema's version when compiling began
+	definitions *journal.Definitions // the world's functions, procedures and prefabs at that time
+	functions   conf.FunctionsTable  // the Go functions that the compiled code calls
+	entityNames []syntax.Name        // the @names, which must exist whenever the command runs
+	mentioned   []schema.Entity      // the entities that are written as an @id or an @name
+	scans       []scan               // the scans that the command makes, for Explain
 
 	// These fields are for the expression being compiled.
 	expr      *syntax.Expr
 	termCount int
-	levels    []*level // the command, then each enclosing aggregate
-	binders   []binder // the enclosing lets and closures
+	levels    []*level       // the command, then each enclosing aggregate
+	binders   []binder       // the enclosing lets and closures
+	inlining  *functionScope // the user's function whose body is being compiled, or nil
 
 	// These fields are set while a select is compiled.
 	group   *grouping
@@ -77,10 +79,11 @@ type level struct {
 // NewCompiler returns a compiler for the schema and variables that env has now.
 func NewCompiler(env *Env) *Compiler {
 	return &Compiler{
-		Env:       env,
-		Uses:      Uses{Vars: map[string]*schema.Type{}},
-		version:   env.Tx.Version(),
-		functions: conf.FunctionsTable{},
+		Env:         env,
+		Uses:        Uses{Vars: map[string]*schema.Type{}},
+		version:     env.Tx.Version(),
+		definitions: env.Tx.Meta.Definitions,
+		functions:   conf.FunctionsTable{},
 	}
 }
 
@@ -92,7 +95,7 @@ func (c *Compiler) StillValid() bool {
 			return false
 		}
 	}
-	return c.version == c.Env.Tx.Version()
+	return c.version == c.Env.Tx.Version() && c.definitions == c.Env.Tx.Meta.Definitions
 }
 
 // Start prepares the compiled programs for a run. It fails if one of their @names does not exist.
@@ -172,6 +175,7 @@ func (c *Compiler) compileRoot(e *syntax.Expr, self Self, check func(ast.Node) t
 	c.termCount = 0
 	c.levels = []*level{{hasEntity: bool(self)}}
 	c.binders = nil
+	c.inlining = nil
 	p = c.program(check(e.Tree), e.Span)
 	p.Reads = c.levels[0].reads
 	p.planner = planner{c, e, 0}

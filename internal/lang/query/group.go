@@ -39,6 +39,9 @@ func (c *Compiler) groupKey(n ast.Node, own ownField) (term, bool) {
 		return term{}, false
 	}
 	i := slices.Index(g.keyTexts, syntax.Respace(c.text(n), true))
+	if c.inlining != nil {
+		i = -1 // The same text means something else in the body of a function.
+	}
 	if own.table != nil {
 		i = slices.IndexFunc(g.keys, func(key *Program) bool { return key.term.own == own })
 	}

@@ -45,17 +45,21 @@ func (c *Compiler) identifier(n *ast.IdentifierNode) term {
 	if c.binderOf(name) >= 0 {
 		return c.boundName(n, name)
 	}
+	if t, ok := c.functionName(n, name); ok {
+		return t
+	}
+	inFunction := c.inlining != nil
 	if t, ok := c.alias(name); ok {
 		return t
 	}
-	if v, ok := env.Scope.Lookup(name); ok {
+	if v, ok := env.Scope.Lookup(name); ok && !inFunction {
 		c.Vars[name] = v.Type
 		return c.apply(n, v.Type, func(...any) (any, error) {
 			v, _ := env.Scope.Lookup(name)
 			return env.Read(v), nil
 		})
 	}
-	if t := c.Fields; t != nil && len(c.levels) == 1 && env.Tx.Table(name) == nil {
+	if t := c.Fields; t != nil && !inFunction && len(c.levels) == 1 && env.Tx.Table(name) == nil {
 		if i, err := t.Type.Field(name); err == nil && t.Type.Kind == schema.KindStruct {
 			return c.field(n, c.component(n, t), i)
 		}

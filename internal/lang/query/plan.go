@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -18,6 +19,8 @@ import (
 type shape struct {
 	op   plan.Op
 	args []operand
+	// expr holds the nodes of args. It is nil until [Compiler.value] has returned the term.
+	expr *syntax.Expr
 
 	// These fields are for a call.
 	name  string
@@ -130,8 +133,10 @@ func (pl planner) node(t *term, at func() syntax.Span) *plan.Node {
 		}
 		n.Rand = pl.compiler.Env.generator
 		n.World = pl.compiler.Env.world()
+		inner := pl
+		inner.expr = cmp.Or(t.shape.expr, pl.expr)
 		for _, arg := range t.shape.args {
-			n.Args = append(n.Args, pl.node(arg.term, func() syntax.Span { return pl.expr.Extent(arg.at) }))
+			n.Args = append(n.Args, inner.node(arg.term, func() syntax.Span { return inner.expr.Extent(arg.at) }))
 		}
 	}
 	return n

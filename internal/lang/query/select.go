@@ -177,7 +177,7 @@ func (q *Query) resolve(key *syntax.Expr) *syntax.Expr {
 // alias compiles the column that has the given alias, if one is visible.
 func (c *Compiler) alias(name string) (term, bool) {
 	i := slices.IndexFunc(c.aliases, func(column Column) bool { return column.Alias == name })
-	if i < 0 || len(c.levels) > 1 {
+	if i < 0 || len(c.levels) > 1 || c.inlining != nil {
 		return term{}, false
 	}
 	aliases := c.aliases

@@ -167,6 +167,9 @@ func (c *Compiler) value(n ast.Node) term {
 		return key
 	}
 	t := c.dispatch(n)
+	if t.shape.expr == nil {
+		t.shape.expr = c.expr
+	}
 	if key, ok := c.groupKey(n, t.own); ok {
 		return key
 	}
