@@ -3,9 +3,7 @@ package interp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"runtime/debug"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/core"
@@ -69,13 +67,7 @@ func Open(ctx context.Context, w *core.World, options message.Options) (*Session
 // Exec parses a request and runs its commands in order. It stops at the first error, and returns
 // that error with the results so far. The caller converts the error with [ClientError].
 func (s *Session) Exec(ctx context.Context, req message.Request) (results []message.Result, err error) {
-	// A panic must not take the game down. By the time that it gets here, the transaction is
-	// rolled back and the lock is free.
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("a bug in ecsctl stopped this command: %v\n%s", r, debug.Stack())
-		}
-	}()
+	defer recoverBug(&err)
 
 	script, parsing, err := s.parse(ctx, req)
 	if err != nil {
