@@ -10,7 +10,7 @@
 // The game listens on a Unix socket in a directory that only its user can enter.
 // TCP is opt-in and needs a token. Requests are read, parsed and answered on
 // the server's goroutines. The world is locked only while a command runs, and
-// for no longer than the [Budget] unless the command is save.
+// for no longer than the [Budget] unless save has a very large world to copy.
 //
 // On the client's side, [List] finds the running games, [Dial] returns a
 // [repl.Conn] to one, and [Follow] streams its changes. The protocol is JSON-RPC

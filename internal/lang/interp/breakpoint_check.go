@@ -43,6 +43,7 @@ func (in *interpreter) Before(sys *journal.System, tick int64) *core.Stop {
 // "break on". A user's own edit never stops the world, but breakpoints still see it, so that they
 // know what is true already.
 func (in *interpreter) After(tx *journal.Tx, e *journal.Entry) *core.Stop {
+	in.chargeHistory(e)
 	in.sampleWatches(tx, e)
 	if len(in.breaks) == 0 {
 		return nil

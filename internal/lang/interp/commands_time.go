@@ -157,8 +157,8 @@ func timeCommands() group {
 		placement: outsideSystems,
 		usage:     []string{"watches"},
 		summary:   "list the watches",
-		details: "`min` and `max` cover the last 600 ticks. A large sample is kept as a short text. In a running game all watches " +
-			"share a tenth of the budget in each tick, and one that uses it up three times is suspended.",
+		details: "`min` and `max` cover the last 600 ticks. A large sample is kept as a short text. In a running game, watches " +
+			"share an allowance of time with breakpoints and script systems, and the slowest may be suspended.",
 	}, {
 		name:      "record",
 		parse:     parseRecord,

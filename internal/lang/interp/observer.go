@@ -64,7 +64,7 @@ func (in *interpreter) runObserver(ctx context.Context, item standingItem, e *jo
 	if e.Cause == journal.ByUser || e.Cause == journal.ByRewind {
 		limits.Time = min(limits.Time, budget.From(ctx).TimeLeft())
 	} else {
-		limits.Time = in.standingTimeLeft(e.Before.Tick)
+		limits.Time = in.standingTimeLeft(e.Before.Tick, e.Cause == journal.ByTick && !in.world.Paused())
 		defer func() { in.standing.allowance.Charge(item, time.Since(start)) }()
 	}
 	ctx, stopTimer := context.WithTimeoutCause(ctx, limits.Time, errOverrun)

@@ -25,6 +25,9 @@ type standingWork struct {
 	allowance budget.Allowance[standingItem]
 	tick      tickID
 	started   time.Time
+	// committed is the script system whose run was committed last, at the time committedAt.
+	committed   *scriptSystem
+	committedAt time.Time
 }
 
 // tickID tells one tick from the next.
@@ -35,15 +38,16 @@ type tickID struct {
 }
 
 // standingTimeLeft returns how much of the time budget the given tick has left for standing work.
-// If that tick is new, it first settles the one before. The caller holds in.mu.
-func (in *interpreter) standingTimeLeft(tick int64) time.Duration {
+// If that tick is new, it first settles the one before. inTick is false for work that may recur
+// while the clock stands still. The caller holds in.mu.
+func (in *interpreter) standingTimeLeft(tick int64, inTick bool) time.Duration {
 	limits := in.world.Limits()
 	work := &in.standing
 	id := tickID{stepped: in.outputTo != nil, number: tick}
 
-	// Work also runs while the clock stands still, as in a pause, so a long enough time ends a tick too.
+	// While the clock stands still, a long enough time counts as the end of a tick.
 	gameTime := time.Since(work.started) - work.allowance.Spent()
-	if id != work.tick || gameTime > 2*limits.PerTick() {
+	if id != work.tick || (!inTick && gameTime > 2*limits.PerTick()) {
 		in.settleTick(limits)
 		work.tick = id
 		work.started = time.Now()
@@ -76,7 +80,20 @@ func (in *interpreter) ChargeCommit(script *journal.Script, took time.Duration) 
 	defer in.mu.Unlock()
 	if s := in.scripts[script]; s != nil && in.world.Limits().Time > 0 {
 		in.standing.allowance.Charge(s, took)
+		in.standing.committed = s
+		in.standing.committedAt = time.Now()
 	}
+}
+
+// chargeHistory charges a script system for the time that it took to add its entry e to history.
+func (in *interpreter) chargeHistory(e *journal.Entry) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	work := &in.standing
+	if s := work.committed; s != nil && s.title == e.Name {
+		work.allowance.Charge(s, time.Since(work.committedAt))
+	}
+	work.committed = nil
 }
 
 // ChargeRecording implements [core.Debugger]. It shares the time equally among the items that need
@@ -87,7 +104,7 @@ func (in *interpreter) ChargeRecording(tick int64, took time.Duration) {
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.standingTimeLeft(tick)
+	in.standingTimeLeft(tick, true)
 
 	var users []standingItem
 	for _, record := range in.records {

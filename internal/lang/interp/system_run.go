@@ -83,7 +83,7 @@ func (in *interpreter) admitScript(s *scriptSystem, tick int64) (budget.Limits, 
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	// A system always gets the allowance, so that a cheap one does not fail for following a slow one.
-	left := in.standingTimeLeft(tick).Round(limits.PerTick())
+	left := in.standingTimeLeft(tick, !in.world.Paused()).Round(limits.PerTick())
 	limits.Time = max(left, limits.PerTick())
 
 	if reason := s.suspension; reason != nil {

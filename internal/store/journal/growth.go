@@ -99,7 +99,7 @@ func (tx *Tx) remeasure(name string, g tableGrowth) tableGrowth {
 
 	size := 0
 	for p := t.data.Seek(0); p != nil; p = t.data.Seek(p.N + 1) {
-		size += rowsSize(p, &p.Present)
+		size += tx.rowsSize(p, &p.Present)
 	}
 	if !g.measured {
 		g.baseline = max(size-g.added, 0)
@@ -126,14 +126,14 @@ func (tx *Tx) sizeChanges() (changes map[string]int, net int) {
 		case Patches:
 			for i := range record {
 				p := &record[i]
-				note(p.Old.Layout, rowsSize(tx.pageAfter(p), &p.Rows)-rowsSize(p.Old, &p.Rows))
+				note(p.Old.Layout, tx.rowsSize(tx.pageAfter(p), &p.Rows)-tx.rowsSize(p.Old, &p.Rows))
 			}
 		case *Redefinition:
 			for _, p := range record.Old {
-				note(p.Layout, -rowsSize(p, &p.Present))
+				note(p.Layout, -tx.rowsSize(p, &p.Present))
 			}
 			for _, p := range record.New {
-				note(p.Layout, rowsSize(p, &p.Present))
+				note(p.Layout, tx.rowsSize(p, &p.Present))
 			}
 		}
 	}
@@ -152,14 +152,14 @@ func (tx *Tx) pageAfter(p *Patch) *column.Page {
 }
 
 // rowsSize estimates the memory that the given rows of p take in the world. p may be nil.
-func rowsSize(p *column.Page, rows *column.Mask) int {
+func (tx *Tx) rowsSize(p *column.Page, rows *column.Mask) int {
 	if p == nil {
 		return 0
 	}
 	present := *rows
 	present.And(&p.Present)
 	perRow := max(p.Layout.RowBytes(), minRowBytes)
-	if IsExternal(p.Layout) {
+	if tx.store.External != nil && IsExternal(p.Layout) {
 		perRow += externalRowBytes
 	}
 	return present.Count()*perRow + p.ReferencedBytes(&present)
