@@ -14,6 +14,7 @@ import (
 
 // onStatus announces a new stop at a breakpoint, and selects the entity that caused it.
 func (m *screen) onStatus() {
+	m.announceNotice()
 	stop := m.Status.Stop
 	if stop == nil || stop.Serial == m.lastStop {
 		return
@@ -31,6 +32,18 @@ func (m *screen) onStatus() {
 	if !m.prompting {
 		m.raise(changesID)
 	}
+}
+
+// announceNotice shows a new warning from the game, such as that it suspended a slow system.
+func (m *screen) announceNotice() {
+	notice := m.Status.Notice
+	if notice == "" || notice == m.lastNotice {
+		return
+	}
+	m.lastNotice = notice
+	lines := prompt.Result(repl.Note{Text: notice, Warning: true})
+	m.message = lines[0]
+	m.log.print(lines...)
 }
 
 // onStatusError is called when the world stops answering.

@@ -55,6 +55,8 @@ type screen struct {
 	staleDialog dialog
 	// lastStop is the serial number of the last breakpoint stop that was announced.
 	lastStop uint64
+	// lastNotice is the last of the game's notices that was announced.
+	lastNotice string
 	// waitingDialog is the dialog that is waiting for a reply from the world, if any.
 	waitingDialog dialog
 	// waitIsLong is nil unless something waits for the world. A timer sets the bool after

@@ -116,6 +116,7 @@ func (s *Session) Status(ctx context.Context) (message.Status, error) {
 			Edits:        s.undo.log.revision + s.interp.inherited.log.revision,
 			HistoryFrom:  min(s.world.History().EarliestRevertibleTick(tx), tx.Meta.Tick),
 			Stop:         describeStop(tx, state),
+			Notice:       s.latestNotice(),
 		}
 		return nil
 	})
