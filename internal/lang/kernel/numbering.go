@@ -13,6 +13,8 @@ import (
 type Numbering struct {
 	table     []tableEntry // a hash table with open addressing, whose length is a power of two
 	count     int32
+	rowsSeen  int
+	small     *smallCache       // nil until enough rows have been seen
 	stringIDs map[string]uint64 // the strings that are too long for a key
 	textBytes int               // the total length of those strings
 }
@@ -42,6 +44,8 @@ func (t *Numbering) reset() {
 	t.textBytes = 0
 	clear(t.stringIDs)
 	t.count = 0
+	t.rowsSeen = 0
+	t.small = nil
 }
 
 // Extend appends each slot's value in v to that slot's tuple, and replaces the slot's number with
@@ -51,6 +55,18 @@ func (t *Numbering) Extend(numbers *[column.PageSize]int32, v *Vector, slots []u
 		t.table = make([]tableEntry, 256)
 		t.stringIDs = map[string]uint64{}
 	}
+	t.rowsSeen += len(slots)
+	if t.rowsSeen < minRowsForCache || (v.Kind != Int && v.Kind != Float) {
+		t.extendByHash(numbers, v, slots)
+		return
+	}
+	if t.small == nil {
+		t.small = new(smallCache)
+	}
+	t.extendSmall(numbers, v, slots)
+}
+
+func (t *Numbering) extendByHash(numbers *[column.PageSize]int32, v *Vector, slots []uint16) {
 	values := v.Strided
 	for _, slot := range slots {
 		slot %= column.PageSize

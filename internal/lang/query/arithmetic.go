@@ -145,9 +145,13 @@ func integerArithmetic(operator string, a, b any) (any, error) {
 
 // smallInteger returns v if it is an integer so small that no operation on two such can overflow.
 func smallInteger(v any) (int64, bool) {
-	const limit = 1 << 31
 	n, ok := v.(int64)
-	return n, ok && -limit < n && n < limit
+	return n, ok && isSmall(n)
+}
+
+func isSmall(n int64) bool {
+	const limit = 1 << 31
+	return -limit < n && n < limit
 }
 
 var bigOperators = map[string]func(z, x, y *big.Int) *big.Int{

@@ -7,14 +7,10 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/builtin"
-	"github.com/expr-lang/expr/compiler"
 	"github.com/expr-lang/expr/conf"
-	"github.com/expr-lang/expr/parser"
-	"github.com/expr-lang/expr/vm"
 
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
-	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -42,6 +38,7 @@ type Compiler struct {
 	version     uint64               // the schema's version when compiling began
 	definitions *journal.Definitions // the world's functions, procedures and prefabs at that time
 	functions   conf.FunctionsTable  // the Go functions that the compiled code calls
+	meanings    map[ast.Node]meaning // what some nodes of the compiled code do
 	entityNames []syntax.Name        // the @names, which must exist whenever the command runs
 	mentioned   []schema.Entity      // the entities that are written as an @id or an @name
 	scans       []scan               // the scans that the command makes, for Explain
@@ -184,18 +181,9 @@ func (c *Compiler) compileRoot(e *syntax.Expr, self Self, check func(ast.Node) t
 
 // program compiles a term into code for the VM.
 func (c *Compiler) program(t term, at syntax.Span) *Program {
-	p := &Program{
-		Span:    at,
-		Type:    t.typ,
-		term:    t,
-		env:     c.Env,
-		machine: vm.VM{MemoryBudget: value.MaxParts},
-	}
+	p := &Program{Span: at, Type: t.typ, term: t, env: c.Env}
 	if !t.constant {
-		var err error
-		config := &conf.Config{Functions: c.functions, ShortCircuit: true}
-		p.code, err = compiler.Compile(&parser.Tree{Node: t.node}, config)
-		c.failIf(at, err)
+		p.code = c.assemble(t.node, at)
 	}
 	return p
 }

@@ -4,7 +4,7 @@
 // # Compiling
 //
 // A [Compiler] makes one pass over the tree from the expr-lang/expr parser, called expr here. The
-// pass resolves names, infers types, and builds a new tree for expr's VM to run. In the new tree
+// pass resolves names, infers types, and builds a new tree for the VM (vm.go). In the new tree
 // every operator is a call to a function of this package, because expr's own operators wrap on
 // overflow and fail on nil. The result is a [Program], which reads the world through an [Env].
 //

@@ -24,6 +24,7 @@ type Env struct {
 
 	// current holds the current entity of each level: the command, and then each nested aggregate.
 	current    [syntax.MaxNesting + 2]schema.Entity
+	stack      []any  // the arguments of the VM's calls in progress
 	generation uint64 // incremented to invalidate cached values
 	steps      uint   // counts the calls of checkCanceled
 }

@@ -84,16 +84,21 @@ type groupCollector struct {
 	numbers      [column.PageSize]int32 // by slot, for the current page
 	accumulators [][]*accumulator       // by aggregate, and then by number
 	resolved     []bool                 // by number: whether its accumulators have been looked up
+	// counts holds what the kernels have counted, by aggregate and then by number. Plain integers
+	// take less of the CPU cache than accumulators do.
+	counts [][]int64
 }
 
 // collect scans the entities of s, and returns their groups in key order. With no keys there is
 // always exactly one group.
 func (g *grouping) collect(s *Selection) ([]*group, error) {
 	c := &groupCollector{grouping: g, env: s.env, accumulators: make([][]*accumulator, len(g.kinds))}
+	c.counts = make([][]int64, len(g.kinds))
 	if len(g.keys) == 0 {
 		c.find(nil)
 	}
 	err := s.search.batches(s.kernels, c.addPage, c.add)
+	c.flushCounts()
 	slices.SortFunc(c.groups, func(a, b *group) int {
 		s.env.checkCanceled()
 		return slices.CompareFunc(a.keys, b.keys, schema.Compare)
@@ -146,6 +151,10 @@ func (c *groupCollector) addPage(m *kernel.Machine, _ uint64, rows *column.Mask)
 	// Report the error of the earliest entity, as the VM would.
 	failedAt := uint16(column.PageSize)
 	for i, v := range vectors[len(c.keys):] {
+		if c.kinds[i] == "count" && v.Kind == kernel.Bool {
+			c.count(m, c.counts[i], v, *rows)
+			continue
+		}
 		into := slotAccumulators{c.accumulators[i], &c.numbers}
 		if slot, failure := into.fold(m, c.kinds[i], v, *rows); failure != nil && slot < failedAt {
 			failedAt = slot
@@ -153,6 +162,30 @@ func (c *groupCollector) addPage(m *kernel.Machine, _ uint64, rows *column.Mask)
 		}
 	}
 	return true, err
+}
+
+// count adds the rows in which v is true to the counts of their numbers.
+func (c *groupCollector) count(m *kernel.Machine, counts []int64, v *kernel.Vector, rows column.Mask) {
+	rows.And(&v.Known)
+	rows.And(&v.True)
+	if len(c.keys) == 0 {
+		counts[0] += int64(rows.Count())
+		return
+	}
+	for _, slot := range m.List(&rows) {
+		counts[c.numbers[slot%column.PageSize]]++
+	}
+}
+
+// flushCounts adds the counts to the accumulators.
+func (c *groupCollector) flushCounts() {
+	for i, counts := range c.counts {
+		for number, n := range counts {
+			if n > 0 {
+				c.accumulators[i][number].count += n
+			}
+		}
+	}
 }
 
 // assignNumbers numbers the slots by their keys, and looks up the accumulators for each new number.
@@ -169,6 +202,9 @@ func (c *groupCollector) assignNumbers(keys []*kernel.Vector, slots []uint16) {
 	c.resolved = append(c.resolved, make([]bool, more)...)
 	for i := range c.accumulators {
 		c.accumulators[i] = append(c.accumulators[i], make([]*accumulator, more)...)
+		if c.kinds[i] == "count" {
+			c.counts[i] = append(c.counts[i], make([]int64, more)...)
+		}
 	}
 	for _, slot := range slots {
 		if n := c.numbers[slot]; !c.resolved[n] {

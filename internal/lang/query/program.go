@@ -6,7 +6,6 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
-	"github.com/expr-lang/expr/vm"
 
 	"github.com/ecsctl/ecsctl/internal/lang/kernel"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
@@ -22,10 +21,9 @@ type Program struct {
 	// Reads lists the components of the current entity that the expression names, in order.
 	Reads []*journal.Table
 
-	term    term
-	env     *Env
-	code    *vm.Program // nil for a constant
-	machine vm.VM
+	term term
+	env  *Env
+	code instruction // nil for a constant
 
 	planner planner
 	source  ast.Node // for an aggregate's argument, its node; Span is then only the aggregate's name
@@ -59,7 +57,8 @@ func (p *Program) Eval() (any, error) {
 	}
 	meter := p.env.meter()
 	mark := meter.Mark()
-	v, err := p.machine.Run(p.code, nil)
+	result, err := p.env.run(p.code)
+	v := result.value()
 	if err == nil && meter != nil {
 		err = keepOnly(meter, mark, v)
 	}
@@ -71,10 +70,10 @@ func (p *Program) Eval() (any, error) {
 		return nil, positioned
 	}
 	if vmErr, ok := errors.AsType[*file.Error](err); ok {
-		// The VM's position is not in the user's text. A failure of the store keeps its cause.
+		// The position that expr gives is not in the user's text. A failure of the store keeps its cause.
 		err = cmp.Or(journal.Misuse(vmErr.Prev), errors.New(vmErr.Message))
 	}
-	return nil, p.Wrap(err)
+	return nil, p.Wrap(cmp.Or(journal.Misuse(err), err))
 }
 
 // Holds reports whether the condition p is true of the current entity.

@@ -99,11 +99,23 @@ func (c *Compiler) strict(n ast.Node, result *schema.Type, fn nativeFunc, args .
 }
 
 // cell holds a value between two steps of one evaluation.
-type cell struct{ value any }
+type cell struct {
+	value   any
+	unboxed register // replaces value while that is nil
+}
+
+func (c *cell) get() register {
+	if c.value != nil {
+		return registerOf(c.value)
+	}
+	return c.unboxed
+}
 
 // load returns a node that reads a cell.
 func (c *Compiler) load(n ast.Node, from *cell) ast.Node {
-	return c.call(n, func(...any) (any, error) { return from.value, nil })
+	read := c.call(n, func(...any) (any, error) { return from.get().value(), nil })
+	c.noteMeaning(read, meaning{loads: from})
+	return read
 }
 
 // shortCircuit returns a term that evaluates first, and stops with that value if decides accepts
@@ -167,6 +179,7 @@ func (c *Compiler) value(n ast.Node) term {
 		return key
 	}
 	t := c.dispatch(n)
+	c.noteShape(t)
 	if t.shape.expr == nil {
 		t.shape.expr = c.expr
 	}

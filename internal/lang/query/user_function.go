@@ -174,8 +174,10 @@ func (c *Compiler) functionName(n ast.Node, name string) (term, bool) {
 
 // store returns a node that evaluates value and saves the result in a cell.
 func (c *Compiler) store(n ast.Node, to *cell, value ast.Node) ast.Node {
-	return c.call(n, func(args ...any) (any, error) {
-		to.value = args[0]
+	write := c.call(n, func(args ...any) (any, error) {
+		*to = cell{value: args[0]}
 		return nil, nil
 	}, value)
+	c.noteMeaning(write, meaning{stores: to})
+	return write
 }

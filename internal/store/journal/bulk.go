@@ -25,10 +25,20 @@ func (tx *Tx) Exchange(t *Table, n uint64, write func(*column.Page) (old *column
 		return
 	}
 
+	if tx.snapshots == nil {
+		// A write to much of one page usually goes on to the table's other pages.
+		pages := t.data.Len()/column.PageSize + 1
+		tx.snapshots = make([]pageSnapshot, 0, pages)
+		tx.snapshotIndex = make(map[pageKey]int, pages)
+	}
 	old := write(p)
 	switch changed := old.Present; {
 	case changed.Empty():
 		old.Release()
+	case tx.mode == RecordBoth:
+		// Packing now, while the page is in the CPU cache, also frees the snapshot for the next page.
+		before, after := column.PackChange(old, p, &changed)
+		tx.addSnapshot(key, pageSnapshot{Page: before, partial: true, after: after})
 	case changed.Count() < column.DenseCopyThreshold:
 		tx.addSnapshot(key, pageSnapshot{Page: old.Reduce(&changed), partial: true})
 	default:

@@ -13,6 +13,8 @@ type pageSnapshot struct {
 	*column.Page
 	// partial is set if Page holds only the rows that [Tx.Overwrite] was told would change.
 	partial bool
+	// after, if set, holds the new values of the rows of a partial snapshot.
+	after *column.Page
 }
 
 // Overwrite is a faster [Tx.Edit] for a caller that knows which rows it is about to change, and
@@ -64,14 +66,18 @@ func (tx *Tx) addSnapshot(key pageKey, old pageSnapshot) {
 	tx.snapshots = append(tx.snapshots, old)
 }
 
-// makePatch returns a patch with the given rows of the snapshot old, and of the page now if tx
+// makePatch returns a patch with the given rows of a snapshot, and of the page now if tx
 // records new values.
 //
 // A system that changes much of a page is likely to do so in every tick. Its patch therefore
 // borrows the dense snapshot instead of packing it, and [History.Recycle] releases the snapshot
 // later. That is safe because such an entry has only old values, so no subscriber or undo list
 // keeps it.
-func (tx *Tx) makePatch(old, now *column.Page, rows column.Mask) Patch {
+func (tx *Tx) makePatch(snapshot pageSnapshot, now *column.Page, rows column.Mask) Patch {
+	old := snapshot.Page
+	if snapshot.after != nil && tx.mode == RecordBoth {
+		return Patch{Rows: rows, Old: old, New: snapshot.after}
+	}
 	if tx.mode == RecordBoth && !rows.Empty() {
 		before, after := column.PackChange(old, now, &rows)
 		return Patch{Rows: rows, Old: before, New: after}
@@ -103,7 +109,7 @@ func (tx *Tx) Seal() (err error) {
 				err = fmt.Errorf("it writes inside %s, which it declared only as read", names.Quote(t.Name))
 			}
 		}
-		patch := tx.makePatch(old.Page, now, rows)
+		patch := tx.makePatch(old, now, rows)
 		if patch.Rows.Empty() {
 			continue
 		}
