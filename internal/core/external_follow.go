@@ -137,14 +137,6 @@ func (f *follower) forgetCalls() {
 	f.calledOrdinary = false
 }
 
-// lastCall returns the system that this frame called last, or "".
-func (f *follower) lastCall() string {
-	if len(f.calls) == 0 {
-		return ""
-	}
-	return f.calls[len(f.calls)-1]
-}
-
 // reaches reports whether a call of the named system is the next in the tick.
 func (f *follower) reaches(name string) bool {
 	if f.phase != phaseSeeking {

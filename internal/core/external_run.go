@@ -101,7 +101,7 @@ func (g *externalGame) reportLostFrame() {
 	g.checkRequest(nil, nil)
 }
 
-// findOrAddSystem returns the called system. A new one joins the list after the last one called.
+// findOrAddSystem returns the called system. A new one joins the list after those that the frame has called.
 func (g *externalGame) findOrAddSystem(call SystemCall) *journal.System {
 	meta := &g.w.store.Meta
 	name := strings.ToValidUTF8(call.Name, "\uFFFD")
@@ -110,7 +110,11 @@ func (g *externalGame) findOrAddSystem(call SystemCall) *journal.System {
 	}
 	meta.Drop(name) // The game's own system replaces a script of the same name.
 	sys := &journal.System{Name: name, Always: call.Always, External: true, Source: SourceOf(call.Code)}
-	meta.Systems = slices.Insert(slices.Clone(meta.Systems), meta.Index(g.frame.lastCall())+1, sys)
+	place := 0
+	for _, called := range g.frame.calls {
+		place = max(place, meta.Index(called)+1)
+	}
+	meta.Systems = slices.Insert(slices.Clone(meta.Systems), place, sys)
 	return sys
 }
 

@@ -171,6 +171,9 @@ func TestARepeatedSystemRunsEachTime(t *testing.T) {
 			drawn++
 		})
 		r.do("tick 10; assert runs == {a: 10, b: 10, c: 10, count: 20}")
+		if got := r.do("systems"); strings.Index(got, "\nb ") > strings.Index(got, "\nc ") {
+			t.Errorf("the systems are out of order:\n%s", got)
+		}
 		if got := r.do("step; step; step; step; pause"); !strings.HasSuffix(got, "paused in tick 11, after count\n") {
 			t.Error(got)
 		}

@@ -123,7 +123,7 @@ func TestEditsGoThroughPointers(t *testing.T) {
 	}
 
 	p.exec("spawn like @1")
-	if clone := a.shields[3]; clone.Timer == first.Timer || clone.Tile.Image != first.Tile.Image {
+	if clone := a.shields[3]; clone.Timer == first.Timer || clone.Weapon != a.sword || clone.Tile.Image != first.Tile.Image {
 		t.Errorf("the clone has %+v, and its original %+v", clone, first)
 	}
 }

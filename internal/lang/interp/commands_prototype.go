@@ -32,8 +32,8 @@ func prototypeCommands() group {
 		softKeyword: true,
 		takes:       argProcedure,
 		usage:       []string{"call NAME(E, …)"},
-		summary:     "run a procedure",
-		details:     "The call is one transaction, and one undo.",
+		summary:     "run a procedure, or an action that the game has registered",
+		details:     "The call is one transaction, and one undo. An [action](host.md#actions) of a game with its own ECS cannot be undone.",
 		example:     hurtProcedure + "for e in find blocks { call hurt(e, 1) }",
 	}, {
 		name:        "return",
@@ -72,6 +72,13 @@ func prototypeCommands() group {
 		related:     "to see one, write describe NAME",
 		usage:       []string{"procedures"},
 		summary:     "list the procedures",
+	}, {
+		name:        "actions",
+		parse:       listing(listActions),
+		placement:   outsideSystems,
+		softKeyword: true,
+		usage:       []string{"actions"},
+		summary:     "list the game's own functions that call can run",
 	}, {
 		name:        "prefabs",
 		parse:       parsePrefabs,

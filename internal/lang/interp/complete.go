@@ -27,7 +27,7 @@ func (s *Session) Complete(ctx context.Context, text string) (message.Completion
 	before, word := splitAtCursor(text[max(len(text)-maxContext, 0):])
 	var matches []string
 	err := s.view(ctx, func(tx *journal.Tx) error {
-		c := completer{commands: s.interp.commands, tx: tx, vars: s.vars.Visible()}
+		c := completer{commands: s.interp.commands, tx: tx, vars: s.vars.Visible(), actions: s.interp.actionNames()}
 		candidates := c.enumValues(before)
 		if candidates == nil {
 			candidates = c.candidates(before, word)
@@ -61,6 +61,7 @@ type completer struct {
 	commands commandTable
 	tx       *journal.Tx
 	vars     map[string]query.Var
+	actions  []string
 }
 
 // candidates returns everything that may stand where word is being typed.
@@ -105,7 +106,8 @@ func (c completer) arguments(words []tokenList) []string {
 		return nil
 	case argProcedure:
 		if len(args) == 0 {
-			return mapStrings(c.definitions(journal.Procedure), func(name string) string { return name + "(" })
+			callable := append(c.definitions(journal.Procedure), c.actions...)
+			return mapStrings(callable, func(name string) string { return name + "(" })
 		}
 	case argSystem:
 		return c.systems()
@@ -191,8 +193,14 @@ func (c completer) definitions(kind journal.DefinitionKind) []string {
 }
 
 // tables returns the names of the components and resources that need no quotes.
-func (c completer) tables() []string {
-	return slices.DeleteFunc(c.tx.TableNames(), func(name string) bool { return !names.Bare(name) })
+func (c completer) tables() (all []string) {
+	for _, t := range c.tx.Tables() {
+		isQualified := t.Go != nil && t.Name == t.Go.String()
+		if names.Bare(t.Name) || isQualified {
+			all = append(all, t.Name)
+		}
+	}
+	return all
 }
 
 // expression returns the names that can start an expression.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -74,18 +75,27 @@ type callSpec struct {
 	syntax.Span
 	name      syntax.Name
 	arguments []*syntax.Expr
+	// inside describes the enclosing atomic block, procedure or system, or is "".
+	inside string
 	// expanded is the procedure that the command last called, or nil.
 	expanded *procedure
 }
 
 func parseCall(p *parser) checker {
-	call := &callSpec{name: p.Name("a procedure")}
+	call := &callSpec{name: p.Name("a procedure or an action"), inside: p.inside}
 	p.List(func() { call.arguments = append(call.arguments, p.Expr()) })
 	call.Span = p.Since(call.name.Span)
 
 	return func(c *compiler) (executor, error) {
 		def, err := c.tx().Meta.Definitions.Resolve(journal.Procedure, call.name.Value)
 		if err != nil {
+			if action := c.runner.interp.findAction(call.name.Value); action != nil {
+				return c.actionCall(call, action)
+			}
+			if actions := c.runner.interp.actionNames(); actions != nil {
+				known := append(actions, c.tx().Meta.Definitions.Names(journal.Procedure)...)
+				err = names.Unknown("procedure or action", call.name.Value, known)
+			}
 			if c.tx().Meta.Definitions.Get(journal.Function, call.name.Value) != nil {
 				return nil, call.name.Errorf("%s is a function; use it in an expression, as with print", call.name.Text())
 			}

@@ -196,7 +196,14 @@ func copyComponents(tx *journal.Tx, from, to schema.Entity) error {
 		if !tx.Has(t, from) {
 			return fmt.Errorf("%s died or lost %s while it was being copied", tx.Label(from), names.Quote(t.Name))
 		}
-		tx.Set(t, to, column.Whole, tx.Get(t, from, column.Whole))
+		if !t.HasPointers() {
+			tx.Set(t, to, column.Whole, tx.Get(t, from, column.Whole))
+			continue
+		}
+		// A copied row remembers the game's pointers, so the clone can share what its original shares.
+		page, slot := tx.Add(t, to)
+		original, originalSlot := tx.Row(t, from)
+		page.CopyRow(slot, original, originalSlot)
 	}
 	return nil
 }
