@@ -113,10 +113,14 @@ func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
 		o.hasComments = comments != nil
 		return o.world.Load(ctx, func(tx *journal.Tx) error { return worldfile.Read(tx, standard) })
 	}
-	in := &gamesave.Input{Path: o.file.Path, Text: text, Options: o.options}
+	game := &gameFile{path: o.file.Path, text: text, options: o.options}
 	return o.world.Load(ctx, func(tx *journal.Tx) (err error) {
-		o.save, o.notices, err = loadGameSave(tx, in)
-		return err
+		if game.save, o.notices, err = loadGameSave(tx, game.input(text)); err != nil {
+			return err
+		}
+		o.game = game
+		o.facts = game.save.Facts()
+		return nil
 	})
 }
 

@@ -23,22 +23,22 @@ type origin struct {
 	crlf        bool // whether lines end in CRLF
 	hasComments bool
 
-	// These fields matter only for a file in another format. Each write edits the text as it was
-	// first read.
+	// These fields matter only for a file in another format.
 	options gamesave.Options
-	save    gamesave.Save
+	game    *gameFile
+	facts   []core.Fact
 	notices []gamesave.Notice
 }
 
 func (o *origin) Is(path string) bool { return o.file.Is(path) }
-func (o *origin) IsWorldFile() bool   { return o.save == nil }
+func (o *origin) IsWorldFile() bool   { return o.game == nil }
 
 func (o *origin) Facts() []core.Fact {
 	facts := []core.Fact{{Name: "file", Text: o.file.Path}}
 	if o.IsWorldFile() {
 		return facts
 	}
-	return append(facts, o.save.Facts()...)
+	return append(facts, o.facts...)
 }
 
 // Render returns the text that stores the current world in the format of the original file.

@@ -17,9 +17,8 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// verify returns an error unless the input, the text that is about to be written, loads as the world
-// that want describes.
-func verify(ctx context.Context, want savedWorld, in *gamesave.Input) error {
+// inScratchWorld loads the input into a world of its own, and calls use with that world.
+func inScratchWorld(ctx context.Context, in *gamesave.Input, use func(savedWorld) error) error {
 	scratch := core.New(core.DefaultOptions())
 	return scratch.Do(ctx, func() error {
 		var save gamesave.Save
@@ -30,7 +29,7 @@ func verify(ctx context.Context, want savedWorld, in *gamesave.Input) error {
 		if err != nil {
 			return fmt.Errorf("the new text would not open again (%s)", err.Error())
 		}
-		return scratch.View(ctx, func(tx *journal.Tx) error { return compare(want, savedWorld{tx, save}) })
+		return scratch.View(ctx, func(tx *journal.Tx) error { return use(savedWorld{tx, save}) })
 	})
 }
 
@@ -70,16 +69,26 @@ func (w savedWorld) sortedHashes(seed maphash.Seed) []uint64 {
 	return hashes
 }
 
-// compare returns an error that names a difference between two worlds. It ignores the order of the
-// entities, since those without an id are numbered anew on each load.
-func compare(want, got savedWorld) error {
+// A fingerprint identifies a world up to the order of its entities. That order may change, since
+// entities without an id are numbered anew on each load.
+type fingerprint struct {
+	seed   maphash.Seed
+	hashes []uint64
+}
+
+func (w savedWorld) fingerprint() fingerprint {
+	seed := maphash.MakeSeed()
+	return fingerprint{seed, w.sortedHashes(seed)}
+}
+
+func (f fingerprint) matches(w savedWorld) bool { return slices.Equal(f.hashes, w.sortedHashes(f.seed)) }
+
+// explainDifference returns an error that names a difference between two worlds.
+func explainDifference(want, got savedWorld) error {
 	seed := maphash.MakeSeed()
 	wantHashes := want.sortedHashes(seed)
 	gotHashes := got.sortedHashes(seed)
-	switch {
-	case slices.Equal(wantHashes, gotHashes):
-		return nil
-	case len(wantHashes) != len(gotHashes):
+	if len(wantHashes) != len(gotHashes) {
 		return fmt.Errorf("the new text would open with %s, and not %d", names.Count(len(gotHashes)-1, "entity"), len(wantHashes)-1)
 	}
 
@@ -88,7 +97,7 @@ func compare(want, got savedWorld) error {
 	if !hasLost || !hasGained {
 		return errors.New("the new text would open with other entities")
 	}
-	return describeDifference(want, lost, got, got.withID(want.save.Reference(want.tx, lost), gained))
+	return explainValues(want, lost, got, got.withID(want.save.Reference(want.tx, lost), gained))
 }
 
 // firstNotIn returns the first entity whose hash is not among the sorted hashes.
@@ -111,8 +120,8 @@ func (w savedWorld) withID(id any, fallback schema.Entity) schema.Entity {
 	return fallback
 }
 
-// describeDifference returns an error that names the first value in which two entities differ.
-func describeDifference(want savedWorld, wanted schema.Entity, got savedWorld, found schema.Entity) error {
+// explainValues returns an error that names the first value in which two entities differ.
+func explainValues(want savedWorld, wanted schema.Entity, got savedWorld, found schema.Entity) error {
 	subject := "the resource"
 	if wanted != 0 {
 		subject = want.tx.Label(wanted)

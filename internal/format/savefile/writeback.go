@@ -4,56 +4,127 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"runtime"
 
 	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
+// gameFile is a save in another program's format. Each write edits its text as it was first read.
+// The world's lock guards it.
+type gameFile struct {
+	path    string
+	text    []byte
+	options gamesave.Options
+	// save is the index of text, or nil if that has been released. It is several times the size of the
+	// text, so a large file gives it up while the check of a write builds another.
+	save gamesave.Save
+}
+
+// largeFile is the size of text above which a write releases the index.
+const largeFile = 4 << 20
+
+// input returns text, to be read in the same way as the file was.
+func (g *gameFile) input(text []byte) *gamesave.Input {
+	return &gamesave.Input{Path: g.path, Text: text, Options: g.options}
+}
+
+// savedWorld returns the world that tx sees together with the file's index. It builds the index again
+// if that has been released.
+func (g *gameFile) savedWorld(tx *journal.Tx) (savedWorld, error) {
+	if g.save != nil {
+		return savedWorld{tx, g.save}, nil
+	}
+	err := inScratchWorld(tx.Context(), g.input(g.text), func(scratch savedWorld) error {
+		g.save = scratch.save
+		if ids, ok := scratch.tx.IDs().(*backend.RankedIDs); ok {
+			ids.CopyUnknown(tx.IDs().(*backend.RankedIDs))
+		}
+		return nil
+	})
+	return savedWorld{tx, g.save}, err
+}
+
+// A draft is the new text of a save, before it has been checked.
+type draft struct {
+	text     []byte
+	warnings []string
+	entities []string // as in [gamesave.Output]
+	want     fingerprint
+}
+
+// draft returns the file's text, edited to hold the world that tx sees.
+func (g *gameFile) draft(tx *journal.Tx) (*draft, error) {
+	if len(tx.Meta.Systems) > 0 {
+		return nil, fmt.Errorf("it has no place for systems, so drop system %s first", names.Quote(tx.Meta.Systems[0].Name))
+	}
+	world, err := g.savedWorld(tx)
+	if err != nil {
+		return nil, err
+	}
+	output, err := world.save.Write(tx)
+	if err != nil {
+		return nil, err
+	}
+	text, err := bytesOf(output.Text)
+	return &draft{text: text, warnings: output.Warnings, entities: output.Entities, want: world.fingerprint()}, err
+}
+
+// check returns an error unless the draft loads as the world that tx sees. If it does so only with
+// --entities, it passes with a warning.
+func (g *gameFile) check(tx *journal.Tx, d *draft) error {
+	if len(g.text) > largeFile {
+		g.save = nil
+		runtime.GC()
+	}
+	compare := func(got savedWorld) error {
+		if d.want.matches(got) {
+			return nil
+		}
+		want, err := g.savedWorld(tx)
+		if err != nil {
+			return err
+		}
+		return explainDifference(want, got)
+	}
+	in := g.input(d.text)
+	err := inScratchWorld(tx.Context(), in, compare)
+	if err == nil || d.entities == nil {
+		return err
+	}
+
+	in.Entities = d.entities
+	if inScratchWorld(tx.Context(), in, compare) != nil {
+		return err
+	}
+	d.warnings = append(d.warnings, "the file no longer shows where its entities are; from now on, open it with "+in.Flags())
+	return nil
+}
+
 // renderGameSave returns the original text of a game's save, edited to hold the current world. It
 // fails unless that text loads as the same world.
-func (o *origin) renderGameSave(ctx context.Context) (text textfile.Content, warnings []string, err error) {
-	err = o.world.Do(ctx, func() error {
-		return o.world.View(ctx, func(tx *journal.Tx) error {
-			if len(tx.Meta.Systems) > 0 {
-				return fmt.Errorf("it has no place for systems, so drop system %s first", names.Quote(tx.Meta.Systems[0].Name))
-			}
-			output, err := o.save.Write(tx)
-			if err != nil {
+func (o *origin) renderGameSave(ctx context.Context) (textfile.Content, []string, error) {
+	var d *draft
+	err := o.world.Do(ctx, func() error {
+		return o.world.View(ctx, func(tx *journal.Tx) (err error) {
+			if d, err = o.game.draft(tx); err != nil {
 				return err
 			}
-			text = output.Text
-			warnings, err = o.verifyOutput(ctx, tx, output)
-			return err
+			return o.game.check(tx, d)
 		})
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	return text, warnings, nil
-}
-
-// verifyOutput checks that the new text loads as the world that tx sees, and returns the warnings of
-// the write. The text passes with one more warning if it loads rightly only with --entities.
-func (o *origin) verifyOutput(ctx context.Context, tx *journal.Tx, output gamesave.Output) ([]string, error) {
-	text, err := bytesOf(output.Text)
-	if err != nil {
-		return nil, err
+	content := func(out io.Writer) error {
+		_, err := out.Write(d.text)
+		return err
 	}
-	want := savedWorld{tx, o.save}
-	in := &gamesave.Input{Path: o.file.Path, Text: text, Options: o.options}
-	err = verify(ctx, want, in)
-	if err == nil || output.Entities == nil {
-		return output.Warnings, err
-	}
-
-	in.Entities = output.Entities
-	if verify(ctx, want, in) != nil {
-		return nil, err
-	}
-	warning := "the file no longer shows where its entities are; from now on, open it with " + in.Flags()
-	return append(output.Warnings, warning), nil
+	return content, d.warnings, nil
 }
 
 // bytesOf returns content as a slice. It measures the content first, so that a large text is

@@ -110,3 +110,13 @@ func (r *RankedIDs) Handle(id uint64) schema.Entity {
 	}
 	return Unissued + schema.Entity(i)
 }
+
+// CopyUnknown gives r the handles that other has issued for unknown ids. Both must have been made
+// from the same ids.
+func (r *RankedIDs) CopyUnknown(other *RankedIDs) {
+	other.mu.Lock()
+	defer other.mu.Unlock()
+	for _, id := range other.unknownIDs {
+		r.Handle(id)
+	}
+}
