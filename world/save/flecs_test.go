@@ -57,6 +57,9 @@ func TestFlecs(t *testing.T) {
 		{name: "a type that the game lacks", text: fleet, commands: "define mana { n: int }; add mana to @ship", refusal: "a save cannot add one"},
 		{name: "an invented constant", text: fleet, commands: "add Aim to @ship", refusal: "constants of an enum"},
 		{name: "a declared float", text: typed, commands: "set Fuel.litres = 0.5", want: strings.Replace(typed, `"litres":2`, `"litres":0.5`, 1)},
+		{name: "a small float", text: typed, commands: "set Fuel.litres = 1e-9", want: strings.Replace(typed, `"litres":2`, `"litres":0.000000001`, 1)},
+		{name: "a large float", text: typed, commands: "set Fuel.litres = 1e20", want: strings.Replace(typed, `"litres":2`, `"litres":1e20`, 1)},
+		{name: "a control character", text: fleet, commands: `set Aim.mode = "\u0001"`, refusal: "Flecs cannot read"},
 		{name: "a declared range", text: typed, commands: "set Fuel.tanks = 300", refusal: "300"},
 		{name: "a type in use", text: typed, commands: "name @Fuel Gas", refusal: "must keep its path"},
 		{

@@ -86,9 +86,10 @@ func checkArk(text string) error {
 		return err
 	}
 	used := slices.Clone(save.World.Alive)
-	for i, slot := uint32(0), save.World.Next; i < save.World.Available; i++ {
-		used = append(used, slot)
-		slot = save.World.Entities[slot][0]
+	free := save.World.Next
+	for range save.World.Available {
+		used = append(used, free)
+		free = save.World.Entities[free][0]
 	}
 	for i, slot := range save.World.Entities {
 		if slices.Contains(used, uint32(i)) == (slot[1] == 1<<32-1) {
@@ -123,7 +124,8 @@ func checkFlecs(text string) error {
 
 // checkJSON checks that text is a sequence of strict JSON values.
 func checkJSON(text string) error {
-	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for {
 		if err := decoder.Decode(new(any)); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -71,8 +72,11 @@ func (p pathFinder) localName(e schema.Entity, parentPath string) (string, error
 	if parentPath != "" {
 		name = strings.TrimPrefix(name, parentPath+".")
 	}
-	if strings.HasPrefix(name, "#") || strings.ContainsAny(name, `.\`) {
-		return "", fmt.Errorf("Flecs would read the name of %s as a path or an id", p.tx.Label(e)) //nolint:staticcheck // Flecs is a name.
+	switch {
+	case strings.HasPrefix(name, "#"), strings.ContainsAny(name, `.\`):
+		return "", fmt.Errorf("the name of %s would be read by Flecs as a path or an id", p.tx.Label(e))
+	case strings.ContainsFunc(name, unicode.IsControl):
+		return "", fmt.Errorf("the name of %s has a control character", p.tx.Label(e))
 	}
 	return name, nil
 }

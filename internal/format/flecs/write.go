@@ -12,18 +12,6 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// loader describes ecs_world_from_json. A string in a field of unknown type may be the constant of an
-// enum, which is never empty.
-var loader = &infer.Loader{
-	Name:  "Flecs",
-	Field: "field",
-	TextForms: []infer.TextForm{{
-		Name:    "strings that may be constants of an enum",
-		Matches: func(text string) bool { return text != "" },
-	}},
-	HasEnums: true,
-}
-
 // writer holds the state of one call of [File.Write].
 type writer struct {
 	pathFinder

@@ -32,7 +32,7 @@ func (w *Writer) Encode(s *Shape, v any) (string, error) {
 		if w.isBigIntInFile(s, v) {
 			return v, nil
 		}
-		return jsondoc.Quote(v), nil
+		return w.respell(jsondoc.Quote(v))
 	case schema.Entity:
 		return w.EncodeEntity(s, v)
 	case []any:

@@ -100,7 +100,7 @@ func (w *Writer) encodeFloat(f float64, pointZero bool) (string, error) {
 		return text, nil
 	}
 	if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1<<53) {
-		return strconv.FormatFloat(f, 'e', -1, 64), nil
+		return w.respell(strconv.FormatFloat(f, 'e', -1, 64))
 	}
 	text := strconv.FormatFloat(f, 'f', -1, 64)
 	if pointZero && f == math.Trunc(f) {

@@ -21,6 +21,9 @@ type Loader struct {
 	TextForms []TextForm
 	// HasEnums is set if a string may be the constant of an enum.
 	HasEnums bool
+	// Respell, if set, rewrites the JSON of a float or a string for a loader that parses only part of
+	// JSON. It returns an error if the loader has no spelling for the value.
+	Respell func(text string) (string, error)
 }
 
 // TextForm is a kind of string that stands for a value of another type.
@@ -130,4 +133,12 @@ func (w *Writer) validateNumber(s *Shape, v any) bool {
 // warnUnless warns that an edit loads only if the game's field meets a condition.
 func (w *Writer) warnUnless(edit, condition string) {
 	w.Warn(fmt.Sprintf("%s; %s loads it only if the %s %s", edit, w.Loader.Name, w.Loader.Field, condition))
+}
+
+// respell returns the JSON of a scalar in the loader's spelling.
+func (w *Writer) respell(text string) (string, error) {
+	if w.Loader == nil || w.Loader.Respell == nil {
+		return text, nil
+	}
+	return w.Loader.Respell(text)
 }
