@@ -211,6 +211,8 @@ func countHiddenFields(t reflect.Type) (n int) {
 func (r GoRules) structFromGo(t reflect.Type, enclosing []reflect.Type) (*Type, error) {
 	var fields []Field
 	var embedded []bool
+	// Reading a map while another goroutine writes it is fatal, and a lock beside it shows that one may.
+	guarded := r.Foreign && hasMutex(t)
 	for sf := range t.Fields() {
 		tag, tagged := sf.Tag.Lookup("ecs")
 		if tag == "-" || sf.Name == "_" {
@@ -222,7 +224,7 @@ func (r GoRules) structFromGo(t reflect.Type, enclosing []reflect.Type) (*Type, 
 		if r.Foreign && tagged && (err != nil || f.invalid()) {
 			f, err = r.fieldFromGo(sf, "", enclosing)
 		}
-		if r.Foreign && (err != nil || f.invalid()) {
+		if r.Foreign && (err != nil || f.invalid() || (guarded && !tagged && f.Type.mayHoldMap())) {
 			f, err = r.fieldFromGo(sf, ",shared", enclosing)
 		}
 		if err != nil {
@@ -240,6 +242,28 @@ func (r GoRules) structFromGo(t reflect.Type, enclosing []reflect.Type) (*Type, 
 		embedded = append(embedded, sf.Anonymous && !tagged && f.Type.Kind == KindStruct)
 	}
 	return &Type{Kind: KindStruct, Fields: promoteEmbedded(fields, embedded)}, nil
+}
+
+// hasMutex reports whether the struct t has a field that is a mutex, or points to one.
+func hasMutex(t reflect.Type) bool {
+	for f := range t.Fields() {
+		held := f.Type
+		if held.Kind() == reflect.Pointer {
+			held = held.Elem()
+		}
+		if held.PkgPath() == "sync" && strings.HasSuffix(held.Name(), "Mutex") {
+			return true
+		}
+	}
+	return false
+}
+
+// mayHoldMap reports whether a value of t can contain a map.
+func (t *Type) mayHoldMap() bool {
+	if t.Kind == KindMap || t.Held != nil || (t.Elem != nil && t.Elem.mayHoldMap()) {
+		return true
+	}
+	return slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type != nil && f.Type.mayHoldMap() })
 }
 
 func hasField(fields []Field, name string) bool {

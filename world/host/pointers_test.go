@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"reflect"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -149,5 +150,20 @@ func TestUndoOfAnAddWithAPointerInItsDefaultDoesNotWarn(t *testing.T) {
 	}
 	if results := p.exec("undo"); len(results) != 1 {
 		t.Errorf("undo gave %v", results)
+	}
+}
+
+func TestAMapBesideALockIsOpaque(t *testing.T) {
+	type cache struct {
+		sync.Mutex
+		Size    int
+		Entries map[int]int
+	}
+	type loader struct{ Cache *cache }
+	shared := &cache{Size: 3, Entries: map[int]int{77: 1}}
+	p := attachTo(t, newArena().storage().World(), host.Resource("", &loader{shared}))
+	p.exec("assert loader.cache.size == 3")
+	if saved := p.savedFile(); !strings.Contains(saved, `{"kind":"opaque","name":"map[int]int"}`) || strings.Contains(saved, "77: 1") {
+		t.Errorf("the map was read:\n%s", saved)
 	}
 }

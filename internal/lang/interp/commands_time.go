@@ -164,9 +164,9 @@ func timeCommands() group {
 		parse:     parseRecord,
 		effect:    effectControl,
 		placement: outsideSystems,
-		usage:     []string{"record NAME, …"},
+		usage:     []string{"record NAME, …", "record all"},
 		summary:   "on a game's own ECS, follow components while it runs freely",
-		details: "Such a game is recorded whole only while you step. When it runs, `why`, `changes` and `back` cover what is " +
+		details: "Such a game is recorded whole while you step, or if that costs it little. Otherwise `why`, `changes` and `back` cover what is " +
 			"recorded, watched or broken on, which costs the game a comparison around each system. `drop record` stops it. " +
 			"Other worlds record everything.",
 		example: "record health",

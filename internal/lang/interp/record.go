@@ -14,6 +14,9 @@ import (
 func parseRecord(p *parser) checker {
 	components := p.nameList("a component")
 	return func(c *compiler) (executor, error) {
+		if len(components) == 1 && components[0].Value == "all" && c.tx().Table("all") == nil {
+			return recordAll, nil
+		}
 		tables, err := resolveTables(c.tx(), components)
 		if err != nil {
 			return nil, err
@@ -27,6 +30,18 @@ func parseRecord(p *parser) checker {
 			return nil
 		}, nil
 	}
+}
+
+// recordAll starts recording every component and resource that the game has now.
+func recordAll(r *runner) error {
+	var wanted []string
+	for _, t := range r.tx().Tables() {
+		if t.External {
+			wanted = append(wanted, t.Name)
+		}
+	}
+	r.addRecords(wanted)
+	return nil
 }
 
 // addRecords starts recording components for this session. Each record is an observer whose text is
