@@ -163,7 +163,7 @@ func TestAMapBesideALockIsOpaque(t *testing.T) {
 	shared := &cache{Size: 3, Entries: map[int]int{77: 1}}
 	p := attachTo(t, newArena().storage().World(), host.Resource("", &loader{shared}))
 	p.exec("assert loader.cache.size == 3")
-	if saved := p.savedFile(); !strings.Contains(saved, `{"kind":"opaque","name":"map[int]int"}`) || strings.Contains(saved, "77: 1") {
+	if saved := p.savedFile(); !strings.Contains(saved, `{"kind":"opaque","name":"map[int]int"}`) || strings.Contains(saved, "77") {
 		t.Errorf("the map was read:\n%s", saved)
 	}
 }

@@ -3,12 +3,12 @@ package column
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -80,10 +80,9 @@ func (d *describer) value(v reflect.Value, depth int) {
 		})
 	case k == reflect.Slice, k == reflect.Array:
 		d.list("[", v.Len(), "]", func(i int) { d.value(v.Index(i), depth+1) })
-	case k == reflect.Map && v.Len() <= maxDescriptionBytes:
-		d.entries(v, depth)
 	case k == reflect.Map:
-		d.write("{", strconv.Itoa(v.Len()), " entries}")
+		// An opaque map may be another goroutine's, and iterating over it during a write is fatal.
+		d.write("{", names.Count(v.Len(), "map item"), "}")
 	default:
 		d.write(v.Type().String())
 	}
@@ -98,24 +97,6 @@ func (d *describer) list(opening string, n int, closing string, item func(int)) 
 		item(i)
 	}
 	d.write(closing)
-}
-
-func (d *describer) entries(v reflect.Value, depth int) {
-	type entry struct {
-		key   string
-		value reflect.Value
-	}
-	var all []entry
-	for it := v.MapRange(); it.Next(); {
-		var key describer
-		key.value(it.Key(), maxDescriptionDepth-1)
-		all = append(all, entry{key.String(), it.Value()})
-	}
-	slices.SortFunc(all, func(a, b entry) int { return strings.Compare(a.key, b.key) })
-	d.list("{", len(all), "}", func(i int) {
-		d.write(all[i].key, ": ")
-		d.value(all[i].value, depth+1)
-	})
 }
 
 // mayBeConcurrent reports whether other goroutines may be writing to a value of type t. That is

@@ -236,7 +236,7 @@ func TestDescribe(t *testing.T) {
 
 	for want, v := range map[string]any{
 		`&point{X: 1, Y: 2}`:          &point{1, 2},
-		`{"a": 1, "b": 2}`:            map[string]int{"b": 2, "a": 1},
+		"{2 map items}":               map[string]int{"b": 2, "a": 1},
 		`&node{Next: &node{Next: …}}`: cycle,
 	} {
 		if got := column.Describe(schema.Opaque{Value: v}).Text; got != want {
