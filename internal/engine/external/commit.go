@@ -45,6 +45,10 @@ func (b *Backend) commitStages(stages [][]Write, progress *commitProgress) error
 	for _, writes := range stages {
 		pace.total += len(writes)
 	}
+	const bytesPerWrite = 128 // The lists of staged and of applied writes each have a Write.
+	if err := pace.meter.Reserve(budget.Product(pace.total, bytesPerWrite)); err != nil {
+		return err
+	}
 	progress.applied = make([]Write, 0, pace.total)
 
 	batchSize := writesPerBatch

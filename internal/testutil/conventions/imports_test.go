@@ -90,6 +90,7 @@ var importOrder = []string{
 	"internal/testutil/bevytest",
 	"internal/testutil/conventions",
 	"internal/testutil/fuzztest",
+	"internal/testutil/hostile",
 	"internal/testutil/pgtest",
 	"internal/testutil/transcript",
 }

@@ -26,7 +26,7 @@ var (
 		boolKind:   {"true", "true", "health.hp > 50", "position.x < 0"},
 	}
 	templates = map[kind][]string{
-		numberKind: {"len($t)", "len($l)", "sum($l)", "count($b)", "($n * $n)", "sum(1..$s, $n + #)", "len(string($f))"},
+		numberKind: {"len($t)", "len($l)", "sum($l)", "count($b)", "($n * $n)", "sum(1..$s, $n + #)", "len(string($f))", "fibonacci($n)"},
 		textKind: {
 			"($t + $t)", "repeat($t, $s)", "string($a)", "toJSON($a)", "upper($t)", "trim($t, $t)", "replace($t, $t, $t)",
 			"join(map($l, string(#)), $t)", "$t[1:]", `reduce(1..$s, #acc + #acc, $t)`, "string($f)",

@@ -20,6 +20,7 @@ var Setup = []string{
 	`let text = repeat("é", 100000)`,
 	"let list = 1..50000",
 	"let x = 3",
+	"fn fibonacci(n) = n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2)",
 }
 
 // Generator makes a reproducible sequence of commands.
@@ -65,8 +66,10 @@ func (g *Generator) sequence(patterns []pattern) string {
 			parts = append(parts, text)
 		}
 	}
-	return strings.ReplaceAll(strings.Join(parts, " "), " . ", ".")
+	return punctuation.Replace(strings.Join(parts, " "))
 }
+
+var punctuation = strings.NewReplacer(" . ", ".", " "+literalOpen+" ", "(", " "+literalClose, ")")
 
 func (g *Generator) expand(p pattern) string {
 	switch {

@@ -19,8 +19,19 @@ type pattern struct {
 
 var usageToken = regexp.MustCompile(`\{ commands \}|@?[\pL_]+|, …|\+=|\S`)
 
+// parameterList matches brackets that touch a word, as in NAME(PARAMETER, …). They are part of the
+// command, where other brackets only group alternatives.
+var parameterList = regexp.MustCompile(`(\pL)\(([^()]*)\)`)
+
+// These stand for literal brackets while a usage line is expanded.
+const (
+	literalOpen  = "⟨"
+	literalClose = "⟩"
+)
+
 // parseUsage parses one usage line.
 func parseUsage(usage string) []pattern {
+	usage = parameterList.ReplaceAllString(usage, "${1}"+literalOpen+"(${2})"+literalClose)
 	tokens := usageToken.FindAllString(usage, -1)
 	return parseChoices(&tokens)[0]
 }
