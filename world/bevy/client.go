@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -51,19 +52,23 @@ type client struct {
 	address string
 	// transport is used without an http.Client, so that it follows no proxy and no redirect.
 	transport *http.Transport
-	// received counts the bytes of all replies. It measures the work that the game has done for us.
+	// received counts the bytes of the replies, except those that queries paces. It measures the work
+	// that the game has done for us.
 	received atomic.Int64
 	ahead    readAhead
+	queries  *queryCache
 	// disconnected is set once the game has gone. The client never reconnects, because another run
 	// of the game gives the same ids to different entities.
 	disconnected atomic.Pointer[disconnectError]
 }
 
 func newClient(address string) *client {
-	return &client{
+	c := &client{
 		address:   address,
 		transport: &http.Transport{MaxIdleConnsPerHost: maxConnections, IdleConnTimeout: idleTimeout},
 	}
+	c.queries = newQueryCache(c.exchange)
+	return c
 }
 
 // markDisconnected makes every later request fail, and returns the error that they will get.
@@ -107,9 +112,52 @@ func (c *client) call(ctx context.Context, req request) reply {
 	return c.callBatch(ctx, []request{req})[0]
 }
 
-// send sends the requests concurrently, and returns a reply for each. The game may serve
-// them in any order. A transport error cancels the requests that are still outstanding.
+// callBatch returns a reply for each request. A command gets them from the game. A read of the screen
+// gets them from the cache if they are all queries, and otherwise may find them sent ahead.
+func (c *client) callBatch(ctx context.Context, requests []request) []reply {
+	isNotQuery := func(r request) bool { return !r.isQuery() }
+	switch {
+	case !core.InVisit(ctx):
+		return c.send(ctx, requests)
+	case slices.ContainsFunc(requests, isNotQuery):
+		return c.callAhead(ctx, requests)
+	}
+	return c.queries.get(ctx, requests)
+}
+
+// beginSnapshot returns the replies to the queries and the small requests with which a snapshot
+// starts. A snapshot for the screen usually waits only for the small requests.
+func (c *client) beginSnapshot(ctx context.Context, queries, small []request) (queryReplies, smallReplies []reply) {
+	if !core.InVisit(ctx) {
+		c.ahead.forget()
+		c.queries.forgetAge()
+		replies := c.send(ctx, slices.Concat(queries, small))
+		return replies[:len(queries)], replies[len(queries):]
+	}
+	// The small requests go first, so that they do not wait behind a refresh of the queries.
+	smallReplies = c.sendAhead(ctx, small)
+	c.queries.forgetAge()
+	c.queries.refreshIfDue(ctx)
+	return c.queries.get(ctx, queries), smallReplies
+}
+
+// send is like exchange, but also counts the replies and keeps the cache of queries up to date.
 func (c *client) send(ctx context.Context, requests []request) []reply {
+	sentAt := time.Now()
+	replies := c.exchange(ctx, requests)
+	for _, r := range replies {
+		c.received.Add(int64(len(r.Result)))
+	}
+	c.queries.store(requests, replies, sentAt)
+	if slices.ContainsFunc(requests, request.mayEdit) {
+		c.queries.invalidate()
+	}
+	return replies
+}
+
+// exchange sends the requests concurrently, and returns a reply for each. The game may serve
+// them in any order. A transport error cancels the requests that are still outstanding.
+func (c *client) exchange(ctx context.Context, requests []request) []reply {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
@@ -170,7 +218,6 @@ func (c *client) post(ctx context.Context, requests []request, replies []reply) 
 		}
 		return c.markDisconnected(err)
 	}
-	c.received.Add(int64(len(response)))
 	if len(response) == maxResponseBytes {
 		return fmt.Errorf("the game's answer is over %d MiB; narrow the query", maxResponseBytes>>20)
 	}

@@ -66,16 +66,20 @@ func (s *source) listComponents(ctx context.Context, ids []uint64) error {
 	ids = sortIDs(slices.DeleteFunc(slices.Clone(ids), s.isListed))
 	requests := make([]request, len(ids))
 	for i, id := range ids {
-		requests[i] = newRequest("world.list_components", jsonObject{"entity": toWireID(id)})
+		requests[i] = listRequest(id)
 	}
 	for i, r := range s.client.callBatch(ctx, requests) {
 		var paths []string
-		if err := r.decode(&paths); err != nil && !r.hasCode(codeNoEntity) {
+		if err := r.decode(&paths); err != nil && !s.noticeDeath(ids[i], r) {
 			return err
 		}
 		s.storeListing(ids[i], paths)
 	}
 	return nil
+}
+
+func listRequest(id uint64) request {
+	return newRequest("world.list_components", jsonObject{"entity": toWireID(id)})
 }
 
 // storeListing records an entity's components. A type path that is new belongs to an unreflected

@@ -14,6 +14,9 @@ const maxSingleTrips = 2
 
 // Present implements [external.OutOfProcess].
 func (s *source) Present(ctx context.Context, c int, rows *external.Rows) (mask column.Mask, err error) {
+	if !s.components[c].seen && s.cacheFor(c).holdersKnown {
+		return mask, nil // Most registered components are never used.
+	}
 	ids := s.idsToRequest(c, rows, unknown)
 	switch {
 	case !s.components[c].isReflected() || (len(ids) == 1 && rows.Mask.Count() == 1):

@@ -28,12 +28,31 @@ func newRequest(method string, params jsonObject) request {
 	return request{Version: "2.0", Method: method, Params: params}
 }
 
+// key identifies a request in a cache.
+func (r request) key() string {
+	text, _ := json.Marshal(r) // Sending the request reports the error.
+	return string(text)
+}
+
+func (r request) isQuery() bool { return r.Method == "world.query" }
+
+// mayEdit reports whether the request may change the game.
+func (r request) mayEdit() bool {
+	switch r.Method {
+	case "world.query", "world.list_components", "world.get_components", "world.get_resources", "registry.schema", "rpc.discover":
+		return false
+	}
+	return true
+}
+
 // reply is a JSON-RPC response, or the reason that there was none.
 type reply struct {
 	Result json.RawMessage `json:"result"`
 	Error  *rpcError       `json:"error"`
 	// transportErr is set if no response arrived. The game may still have served the request.
 	transportErr error
+	// rows is the decoded result of a cached query, or nil. It must not be modified.
+	rows []queryRow
 }
 
 // rpcError is an error that the game sent.

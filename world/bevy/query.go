@@ -57,14 +57,16 @@ func (s *source) runQuery(ctx context.Context, q query) ([]queryRow, error) {
 func decodeRows(replies ...reply) ([]queryRow, error) {
 	var all []queryRow
 	for _, r := range replies {
-		var rows []queryRow
-		if err := r.decode(&rows); err != nil {
-			return nil, err
+		rows := r.rows
+		if rows == nil {
+			if err := r.decode(&rows); err != nil {
+				return nil, err
+			}
+			for i := range rows {
+				rows[i].Entity = fromWireID(rows[i].Entity)
+			}
 		}
 		all = append(all, rows...)
-	}
-	for i := range all {
-		all[i].Entity = fromWireID(all[i].Entity)
 	}
 	return all, nil
 }

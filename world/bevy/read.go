@@ -84,35 +84,52 @@ func (s *source) getComponents(ctx context.Context, wanted map[uint64][]int) err
 	ids := sortedKeys(wanted)
 	requests := make([]request, len(ids))
 	for i, id := range ids {
-		requests[i] = newRequest("world.get_components", jsonObject{
-			"entity":     toWireID(id),
-			"components": s.pathsOf(wanted[id]),
-		})
+		requests[i] = s.getRequest(id, wanted[id])
 	}
 	for i, r := range s.client.callBatch(ctx, requests) {
-		var result struct {
-			Components jsonObject
-			Errors     map[string]rpcError
-		}
-		if err := r.decode(&result); err != nil && !r.hasCode(codeNoEntity) {
+		id := ids[i]
+		cells, err := s.decodeCells(wanted[id], r)
+		if err != nil {
 			return err
 		}
-		id := ids[i]
-		for _, c := range wanted[id] {
-			path := s.components[c].path
-			cells := s.cacheFor(c).cells
-			raw, sent := result.Components[path]
-			switch {
-			case sent:
-				cells[id] = cell{state: fetched, raw: raw}
-			case result.Errors[path].Code == codeComponentError:
-				cells[id] = cell{state: unserializable}
-			default:
-				cells[id] = cell{state: absent}
-			}
+		for c, result := range cells {
+			s.cacheFor(c).cells[id] = result
 		}
 	}
 	return nil
+}
+
+// getRequest returns the request for some components of one entity.
+func (s *source) getRequest(id uint64, components []int) request {
+	return newRequest("world.get_components", jsonObject{
+		"entity":     toWireID(id),
+		"components": s.pathsOf(components),
+	})
+}
+
+// decodeCells interprets the reply to a getRequest. An entity that has died has no components.
+func (s *source) decodeCells(components []int, r reply) (map[int]cell, error) {
+	var result struct {
+		Components jsonObject
+		Errors     map[string]rpcError
+	}
+	if err := r.decode(&result); err != nil && !r.hasCode(codeNoEntity) {
+		return nil, err
+	}
+	cells := map[int]cell{}
+	for _, c := range components {
+		path := s.components[c].path
+		raw, sent := result.Components[path]
+		switch {
+		case sent:
+			cells[c] = cell{state: fetched, raw: raw}
+		case result.Errors[path].Code == codeComponentError:
+			cells[c] = cell{state: unserializable}
+		default:
+			cells[c] = cell{state: absent}
+		}
+	}
+	return cells, nil
 }
 
 // fetchResource makes sure that the cache holds resource c.

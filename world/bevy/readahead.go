@@ -3,13 +3,10 @@ package bevy
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/ecsctl/ecsctl/internal/core"
 )
 
 const (
@@ -23,11 +20,11 @@ const (
 	readAheadLifetime = 5 * time.Second
 )
 
-// readAhead makes a refresh of the screen take one round trip. A screen asks the same questions
-// again and again, one after another, and each would wait for the end of a frame. So a snapshot
+// readAhead makes a refresh of the screen take one round trip. A screen makes the same small requests
+// again and again, such as for a resource, and each would wait for the end of a frame. So a snapshot
 // begins by sending them all together, and their replies then also come from the same frame.
 //
-// It acts only inside a [core.World.Visit], which never writes.
+// It serves only the reads of a screen, which never write. Their queries go to a [queryCache].
 type readAhead struct {
 	mu sync.Mutex
 	// snapshot counts the snapshots.
@@ -47,13 +44,10 @@ type recentRequest struct {
 	usedAt time.Time
 }
 
-// beginSnapshot forgets the old replies. In a visit, it then fetches the likely ones.
-func (c *client) beginSnapshot(ctx context.Context) {
-	a := &c.ahead
-	a.mu.Lock()
-	defer a.mu.Unlock()
+// beginSnapshot forgets the old replies, and returns the requests that are likely to be repeated.
+// The caller holds the lock.
+func (a *readAhead) beginSnapshot() (likely []*recentRequest) {
 	maps.DeleteFunc(a.requests, func(_ string, r *recentRequest) bool { return time.Since(r.usedAt) > readAheadLifetime })
-	var likely []*recentRequest
 	for _, r := range a.requests {
 		r.reply = nil
 		if r.uses > 1 && (r.size <= smallReply || r.usedIn == a.snapshot) {
@@ -61,26 +55,42 @@ func (c *client) beginSnapshot(ctx context.Context) {
 		}
 	}
 	a.snapshot++
-	if !core.InVisit(ctx) {
-		return
-	}
-
 	slices.SortFunc(likely, func(x, y *recentRequest) int { return cmp.Compare(y.uses, x.uses) })
-	likely = likely[:min(len(likely), maxReadAhead)]
-	requests := make([]request, len(likely))
-	for i, r := range likely {
-		requests[i] = r.request
+	return likely[:min(len(likely), maxReadAhead)]
+}
+
+// forget drops the replies that were sent ahead, because a command has made a newer snapshot.
+func (a *readAhead) forget() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, r := range a.requests {
+		r.reply = nil
 	}
-	for i, answer := range c.send(ctx, requests) {
+}
+
+// sendAhead starts a snapshot for the screen. It sends the requests together with those that are
+// likely to follow, and returns the replies to the former.
+func (c *client) sendAhead(ctx context.Context, requests []request) []reply {
+	a := &c.ahead
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	likely := a.beginSnapshot()
+	all := slices.Clone(requests)
+	for _, r := range likely {
+		all = append(all, r.request)
+	}
+	replies := c.send(ctx, all)
+	for i, answer := range replies[len(requests):] {
 		if answer.transportErr == nil {
 			likely[i].reply = &answer
 		}
 	}
+	return replies[:len(requests)]
 }
 
-// callBatch returns a reply for each request. It sends those that were not sent ahead.
-func (c *client) callBatch(ctx context.Context, requests []request) []reply {
-	if !core.InVisit(ctx) || len(requests) > maxLearnedBatch {
+// callAhead returns a reply for each request. It sends those that were not sent ahead.
+func (c *client) callAhead(ctx context.Context, requests []request) []reply {
+	if len(requests) > maxLearnedBatch {
 		return c.send(ctx, requests)
 	}
 	a := &c.ahead
@@ -110,14 +120,14 @@ func (c *client) callBatch(ctx context.Context, requests []request) []reply {
 
 // use notes that the current snapshot needs a request.
 func (a *readAhead) use(req request) *recentRequest {
-	key, _ := json.Marshal(req) // Sending the request reports the error.
-	r := a.requests[string(key)]
+	key := req.key()
+	r := a.requests[key]
 	if r == nil {
 		r = &recentRequest{request: req}
 		if a.requests == nil {
 			a.requests = map[string]*recentRequest{}
 		}
-		a.requests[string(key)] = r
+		a.requests[key] = r
 	}
 	if r.usedIn != a.snapshot {
 		r.uses++

@@ -23,7 +23,7 @@ func TestRepeatedReadsAreSentAhead(t *testing.T) {
 	// The first two snapshots learn the request. The later ones have its reply from their start.
 	for _, want := range []string{"1", "2", "2", "3"} {
 		err := core.New(core.DefaultOptions()).Visit(t.Context(), func(ctx context.Context) error {
-			c.beginSnapshot(ctx)
+			c.sendAhead(ctx, nil)
 			frame.Add(1)
 			if got := frameOf(ctx); got != want {
 				t.Errorf("a visit read frame %s, want %s", got, want)

@@ -4,13 +4,16 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/core"
 )
 
 // maxNamedComponents is the most components that a query asks for by name. Beyond that, it is
 // cheaper for the game to send all components.
 const maxNamedComponents = 32
 
-// Select implements [external.OutOfProcess]. It sends one query, so its values come from one frame.
+// Select implements [external.OutOfProcess]. For a command it sends one query, so its values come from
+// one frame.
 func (s *source) Select(ctx context.Context, with, read []int) (ids []uint64, asked bool, err error) {
 	with = slices.DeleteFunc(slices.Clone(with), func(c int) bool { return !s.components[c].isReflected() })
 	read = slices.DeleteFunc(slices.Clone(read), func(c int) bool {
@@ -34,6 +37,10 @@ func (s *source) Select(ctx context.Context, with, read []int) (ids []uint64, as
 		return nil, false, nil // The snapshot already has everything.
 	}
 
+	if core.InVisit(ctx) && len(with) == 0 && len(read) <= maxNamedComponents {
+		return nil, false, s.queryEach(ctx, read)
+	}
+
 	key := fmt.Sprint(with, read)
 	ids, cached := s.snapshot.selections[key]
 	if !cached {
@@ -44,6 +51,17 @@ func (s *source) Select(ctx context.Context, with, read []int) (ids []uint64, as
 		s.snapshot.selections[key] = ids
 	}
 	return ids, true, nil
+}
+
+// queryEach caches all the values of each component, with a query for each. The panes of a screen
+// read overlapping sets of components, and can share such queries.
+func (s *source) queryEach(ctx context.Context, components []int) error {
+	for _, c := range components {
+		if _, err := s.queryValues(ctx, []int{c}, []int{c}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // queryValues caches the components in read for the entities that have every component in with.
@@ -84,6 +102,7 @@ func (s *source) cacheValues(c int, with []int, rows []queryRow) {
 	if coversAllHolders {
 		*cache = componentCache{cells: map[uint64]cell{}, holdersKnown: true, valuesKnown: true}
 	}
+	cache.queried = true
 	path := s.components[c].path
 	for _, row := range rows {
 		raw, sent := row.Components[path]

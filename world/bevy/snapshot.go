@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/core"
 )
 
 // snapshot is a list of the game's entities, with everything that has been fetched since that
@@ -15,8 +18,9 @@ type snapshot struct {
 	consumed    bool         // Entities has already returned this snapshot
 	time        *virtualTime // nil if the game has no virtual time
 
-	caches     map[int]*componentCache // by component number
-	selections map[string][]uint64     // the results of Select, by its arguments
+	caches     map[int]*componentCache  // by component number
+	selections map[string][]uint64      // the results of Select, by its arguments
+	current    map[uint64]currentEntity // the followed entities
 
 	// These count round trips, to decide when it is cheaper to fetch everything at once.
 	queryTrips    int
@@ -33,6 +37,8 @@ type componentCache struct {
 	holdersKnown bool
 	// valuesKnown is set if, in addition, all of the values have been requested.
 	valuesKnown bool
+	// queried is set if any of the values came from a query.
+	queried bool
 }
 
 // cell is what is known about one component of one entity.
@@ -68,17 +74,20 @@ func (s *source) Entities(ctx context.Context, ids []uint64) ([]uint64, error) {
 
 // takeSnapshot replaces the snapshot with a new list of the entities and a new reading of the clock.
 func (s *source) takeSnapshot(ctx context.Context) error {
-	s.client.beginSnapshot(ctx)
-	replies := s.client.callBatch(ctx, []request{
+	var plan followPlan
+	if core.InVisit(ctx) {
+		plan = s.planFollowed()
+	}
+	queries := []request{
 		s.queryRequest(query{}),
 		s.queryRequest(query{with: []string{disabledPath}}),
 		s.queryRequest(query{without: s.pathsOf(s.reflectedComponents())}),
-		virtualTimeRequest(),
-	})
+	}
+	replies, small := s.client.beginSnapshot(ctx, queries, append(plan.requests, virtualTimeRequest()))
+	followedReplies, timeReply := small[:len(plan.requests)], small[len(plan.requests)]
 	enabled, enabledErr := decodeRows(replies[0])
 	disabled, disabledErr := decodeRows(replies[1])
 	unreflected, unreflectedErr := decodeRows(replies[2])
-	timeReply := replies[3]
 	if err := cmp.Or(enabledErr, disabledErr, unreflectedErr, timeReply.transportErr); err != nil {
 		return err
 	}
@@ -88,6 +97,7 @@ func (s *source) takeSnapshot(ctx context.Context) error {
 		time:        virtualTimeOf(timeReply),
 		caches:      map[int]*componentCache{},
 		selections:  map[string][]uint64{},
+		current:     map[uint64]currentEntity{},
 		entityTrips: map[uint64]int{},
 		listBudget:  maxBackgroundListings,
 	}
@@ -96,12 +106,14 @@ func (s *source) takeSnapshot(ctx context.Context) error {
 	}
 	s.snapshot = next
 	s.expireListings()
+	maps.DeleteFunc(s.dead, func(id uint64, _ bool) bool { return !containsID(next.entities, id) })
+	followErr := s.storeFollowed(plan, followedReplies)
 
 	// No query can tell Bevy's internal entities from a game's that have no reflected component,
 	// so those entities are listed one by one.
-	err := s.listComponents(ctx, s.takeNeverListed(idsOf(unreflected)))
-	next.entities = slices.DeleteFunc(next.entities, func(id uint64) bool { return s.listings[id].internal })
-	return err
+	listErr := s.listComponents(ctx, s.takeNeverListed(idsOf(unreflected)))
+	next.entities = slices.DeleteFunc(next.entities, func(id uint64) bool { return s.listings[id].internal || s.dead[id] })
+	return cmp.Or(followErr, listErr)
 }
 
 // cacheFor returns the snapshot's cache for component c, and creates it on first use.
@@ -131,6 +143,7 @@ func (s *source) cellOf(c int, id uint64) cell {
 			}
 		}
 	}
+	result = s.withCurrent(result, c, id)
 	if result.state == present && s.components[c].typ.form == opaqueForm {
 		result.state = unserializable
 	}

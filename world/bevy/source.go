@@ -23,6 +23,11 @@ type source struct {
 	// a snapshot, because they are slow to get and are the only way to see unreflected components.
 	listings map[uint64]listing
 	snapshot *snapshot
+
+	// followed holds the entities that a screen has read lately.
+	followed map[uint64]*followedEntity
+	// dead holds the entities that were found dead, for as long as a cached query lists them.
+	dead map[uint64]bool
 }
 
 func newSource(c *client) *source {
@@ -31,6 +36,8 @@ func newSource(c *client) *source {
 		codec:    newCodec(),
 		numbers:  map[string]int{},
 		listings: map[uint64]listing{},
+		followed: map[uint64]*followedEntity{},
+		dead:     map[uint64]bool{},
 	}
 }
 

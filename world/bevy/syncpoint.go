@@ -9,8 +9,9 @@ import (
 
 const (
 	// minSnapshotInterval is the least time for which background reads share one snapshot.
-	minSnapshotInterval = 100 * time.Millisecond
+	minSnapshotInterval = 80 * time.Millisecond
 	// timePerByte paces background reads by what the game has had to serialise, to 4 MB a second.
+	// The queries of a screen do not count, because their cache paces them.
 	// Latency would mislead, because a request spends most of its time waiting for the end of a frame.
 	timePerByte = 250 * time.Nanosecond
 )
@@ -23,6 +24,8 @@ type syncPoint struct {
 
 	snapshotStart time.Time
 	receivedThen  int64 // client.received at snapshotStart
+	// forScreen is set if a screen took the snapshot, which then has the entities that it follows.
+	forScreen bool
 }
 
 func newSyncPoint(c *client) *syncPoint {
@@ -40,11 +43,13 @@ func (p *syncPoint) Enter(ctx context.Context) (gameRan bool, err error) {
 	interval := max(minSnapshotInterval, time.Duration(received-p.receivedThen)*timePerByte)
 	isFresh := time.Since(p.snapshotStart) < interval
 	isConnected := p.client.disconnected.Load() == nil
-	if core.IsBackground(ctx) && isFresh && isConnected {
+	isSuitable := p.forScreen || !core.InVisit(ctx)
+	if core.IsBackground(ctx) && isFresh && isConnected && isSuitable {
 		return false, nil
 	}
 	p.snapshotStart = time.Now()
 	p.receivedThen = received
+	p.forScreen = core.InVisit(ctx)
 	return true, nil
 }
 

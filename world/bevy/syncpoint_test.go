@@ -9,7 +9,7 @@ import (
 )
 
 func TestPollsBackOff(t *testing.T) {
-	wantSnapshots := map[int64]int{1000: 100, 2_000_000: 20, 20_000_000: 2}
+	wantSnapshots := map[int64]int{1000: 112, 2_000_000: 20, 20_000_000: 2}
 	for size, want := range wantSnapshots {
 		synctest.Test(t, func(t *testing.T) {
 			c := newClient("")

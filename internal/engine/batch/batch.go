@@ -135,6 +135,7 @@ func (r *Reader) runInVisit(ctx context.Context, t *task, status message.Status)
 			t.reply.Held = t.reply.Took
 		}
 	}()
+	ctx = core.TrackAge(ctx, &t.reply.Age)
 	t.reply.Version = status.Version
 	t.Urgent = t.Urgent || status.Paused
 	large := status.Entities >= largeWorld

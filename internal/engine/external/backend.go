@@ -48,6 +48,7 @@ type Backend struct {
 	spawned  []schema.Entity
 	spareIDs []uint64 // These entities were spawned in advance, and are not used yet.
 	warnings []string
+	reads    *readTracker
 }
 
 // NewInProcess returns the backend for a game in this process. The info command shows its name.
@@ -88,6 +89,7 @@ func (b *Backend) IDs() backend.IDs { return b.ids }
 func (b *Backend) Begin(ctx context.Context) error {
 	b.ctx = ctx
 	b.warnings = nil
+	b.beginReadSet()
 	if b.cache != nil && core.InVisit(ctx) {
 		// The reads of a screen share a cache. A pane that shows one entity must not fetch whole
 		// pages because another pane has looked at many.

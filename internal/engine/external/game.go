@@ -93,6 +93,9 @@ type OutOfProcess interface {
 	// Select prefetches the components in read, for the entities that have every component in
 	// with. If it had to ask the game, it returns the ids of those entities, and perhaps of others.
 	Select(ctx context.Context, with, read []int) (ids []uint64, asked bool, err error)
+	// Follow is called after each read of a screen, which will soon be repeated. The game should keep
+	// those entities up to date, and report the age of any older data that the read has used.
+	Follow(ctx context.Context, set ReadSet)
 	// Spawn makes n entities. It returns those that it made even if it fails.
 	Spawn(ctx context.Context, n int) ([]uint64, error)
 	// Validate returns, for each write, the reason that it must not be sent, or nil.

@@ -99,12 +99,15 @@ var allRows = column.First(column.PageSize)
 
 // Row implements [backend.Lazy].
 func (t lazyTable) Row(e schema.Entity) *column.Page {
+	t.backend.reads.addEntity(e)
+	t.backend.reads.addComponent(t.component)
 	n, _ := column.Locate(e)
 	return t.fetch(n, t.rowsToFetch(e))
 }
 
 // Has implements [backend.Lazy]. It fetches no values.
 func (t lazyTable) Has(e schema.Entity) bool {
+	t.backend.reads.addEntity(e)
 	n, slot := column.Locate(e)
 	p := t.partialPage(n)
 	rows := t.rowsToFetch(e)
@@ -119,6 +122,7 @@ func (t lazyTable) Has(e schema.Entity) bool {
 }
 
 func (t lazyTable) Len() (count int) {
+	t.backend.reads.addScan(nil)
 	for n := range t.backend.ensureCache().rows {
 		found := t.present(uint64(n), allRows)
 		count += found.Count()

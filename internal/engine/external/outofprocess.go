@@ -37,7 +37,9 @@ func (b *Backend) scanOutOfProcess(scan backend.Scan, yield func(*backend.Batch)
 	if len(b.edits) > 0 {
 		required = nil // The game cannot filter, because it has not seen the staged edits.
 	}
-	ids, asked, err := b.outOfProcess.Select(b.ctx, required, componentNumbers(scan.Read))
+	read := componentNumbers(scan.Read)
+	b.reads.addScan(read)
+	ids, asked, err := b.outOfProcess.Select(b.ctx, required, read)
 	must(err)
 	selected := make([]column.Mask, len(cache.rows))
 	for _, id := range ids {

@@ -10,6 +10,7 @@ import (
 
 // Rollback implements [backend.Backend].
 func (b *Backend) Rollback() {
+	b.endReadSet()
 	changed := len(b.edits)+len(b.spawned) > 0
 	b.despawnUnused() // If the game refuses a despawn, it is left with an empty entity.
 	if changed {

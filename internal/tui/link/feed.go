@@ -59,6 +59,10 @@ func (f *Feed[V]) Request(m *Monitor, key string, read func(context.Context, rep
 	if f.Key != "" && !f.outdatedAt.IsZero() {
 		m.observed.Age = max(m.observed.Age, m.Loop.Now().Sub(f.outdatedAt))
 	}
+	if m.Status.Sampled {
+		// A sampled game answers a costly read from an earlier sample, even while it is paused.
+		m.observed.Age = max(m.observed.Age, f.last.age)
+	}
 	if f.needsRead(m, key) {
 		f.startRead(m, key, read)
 	}

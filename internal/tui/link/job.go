@@ -153,12 +153,15 @@ type measurement struct {
 	version uint64
 	// asOf is the time at which the oldest of the data was current.
 	asOf time.Time
+	// age is how old the oldest of the data was when it arrived.
+	age time.Duration
 }
 
 func (j *job) measure() (total measurement) {
 	for _, reply := range j.replies {
 		total.held += reply.Held
 		total.took += reply.Took
+		total.age = max(total.age, reply.Age)
 		if total.asOf.IsZero() || reply.asOf.Before(total.asOf) {
 			total.asOf = reply.asOf
 		}
