@@ -161,7 +161,8 @@ func benchmarkBevy(b *testing.B) {
 
 	c := openConsole(b, s.command("ecsctl", "attach", target))
 	c.sees("running", "hero").press("/@orc\r").sees("1 of 1 ", "Velocity").press("\x1b")
+	c.sees("of 2,0").press("Ctransform.translation.x\r").sees("name         Transform.")
 	time.Sleep(settleTime)
-	watched := processorShare(func() { watchPanes(b, c, "entity") })
+	watched := processorShare(func() { watchPanes(b, c, "entity", "list") })
 	b.ReportMetric(100*(watched-alone), "%cpu")
 }
