@@ -10,10 +10,14 @@ import (
 const (
 	// maxAutoRecordedEntities is the size of the largest game that is recorded without being asked.
 	maxAutoRecordedEntities = 2000
-	// autoRecordWindow is the period over which the cost of that recording is measured.
-	autoRecordWindow = 5 * time.Second
-	// autoRecordAllowance is how much of each window the recording may take.
-	autoRecordAllowance = autoRecordWindow / 50
+	// autoRecordShare is the inverse of the share of the game's time that this recording may take.
+	autoRecordShare = 50
+	// autoRecordBurst is how far the recording may run ahead of its share.
+	autoRecordBurst = 20 * time.Millisecond
+	// maxAutoRecordCharge caps the time billed for one comparison, so that an OS stall cannot end the recording.
+	maxAutoRecordCharge = 4 * time.Millisecond
+	// sizeCheckInterval is how often the game's entities are counted.
+	sizeCheckInterval = 5 * time.Second
 	// autoRecordRetryDelay is how long the recording stays off after it first proves too slow. The
 	// delay doubles each time.
 	autoRecordRetryDelay = 10 * time.Second
@@ -23,9 +27,11 @@ const (
 // so that the why command has an answer without a record command beforehand.
 type autoRecording struct {
 	on bool
-	// spent is the time that recording has taken since windowStart.
-	spent       time.Duration
-	windowStart time.Time
+	// debt is how far the recording was ahead of its share at chargedAt.
+	debt      time.Duration
+	chargedAt time.Time
+	// checkedAt is when the game's entities were last counted.
+	checkedAt time.Time
 	// retryAt is when the recording may next be turned on, and retryDelay the last wait for that.
 	retryAt    time.Time
 	retryDelay time.Duration
@@ -45,11 +51,10 @@ func (g *externalGame) reviewAutoRecording() {
 		return
 	}
 	now := time.Now()
-	if now.Before(auto.retryAt) || now.Sub(auto.windowStart) < autoRecordWindow {
+	if now.Before(auto.retryAt) || now.Sub(auto.checkedAt) < sizeCheckInterval {
 		return
 	}
-	auto.windowStart = now
-	auto.spent = 0
+	auto.checkedAt = now
 	auto.on = g.isSmall()
 	if !auto.on {
 		auto.stop()
@@ -67,10 +72,13 @@ func (g *externalGame) isSmall() (small bool) {
 	return small && err == nil
 }
 
-// charge counts the time since start against the allowance.
+// charge counts the time since start against the recording's share.
 func (a *autoRecording) charge(start time.Time) {
-	a.spent += time.Since(start)
-	if a.on && a.spent > autoRecordAllowance {
+	now := time.Now()
+	earned := now.Sub(a.chargedAt) / autoRecordShare
+	a.debt = max(a.debt-earned, 0) + min(now.Sub(start), maxAutoRecordCharge)
+	a.chargedAt = now
+	if a.debt > autoRecordBurst {
 		a.stop()
 	}
 }
