@@ -120,6 +120,9 @@ func (c *Compiler) assembleOperator(n *ast.CallNode, operator numberOperator, at
 	return func() register {
 		a := left()
 		b := right()
+		if a.isNil() || b.isNil() {
+			return register{}
+		}
 		if result, ok := operator(a, b); ok {
 			return result
 		}

@@ -25,7 +25,9 @@ func PackChange(old, now *Page, rows *Mask) (before, after *Page) {
 		col := &l.columns[i]
 		if !bytes.Equal(col.bytes(old.vectors[i], 0, PageSize), col.bytes(now.vectors[i], 0, PageSize)) {
 			after.vectors[i] = col.newVector(len(slots))
-			col.move(after.vectors[i], allSlots[:len(slots)], now.vectors[i], slots, false)
+			if !col.compress(after.vectors[i], now.vectors[i], rows) {
+				col.move(after.vectors[i], allSlots[:len(slots)], now.vectors[i], slots, false)
+			}
 		}
 	}
 	return before, after

@@ -86,7 +86,11 @@ func (p *Page) copyRowsFrom(src *Page, rows *Mask, deepCopy bool) {
 	to := p.RowsOf(slots, &buf[1])
 	from := src.RowsOf(slots, &buf[2])
 	for i := 0; i < len(p.Layout.columns) && len(slots) > 0; i++ {
-		p.Layout.columns[i].move(p.vectors[i], to, src.vectors[i], from, deepCopy)
+		col := &p.Layout.columns[i]
+		if !p.dense && src.dense && col.compress(p.vectors[i], src.vectors[i], rows) {
+			continue
+		}
+		col.move(p.vectors[i], to, src.vectors[i], from, deepCopy)
 	}
 	if p.Layout.hasPointers {
 		for _, slot := range slots {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/ecsctl/ecsctl/internal/store/simd"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -131,24 +132,14 @@ func (m *Mask) List(buf *List) []uint16 {
 	switch count := m.Count(); {
 	case count == PageSize:
 		return allSlots[:]
+	case count < PageSize/8 && simd.Enabled:
+		simd.List((*[PageSize]uint16)(buf), (*simd.Bits)(m))
+		n = count
 	case count < PageSize/8:
-		// Write four slots at a time, whether or not the word has that many. The next word overwrites
-		// the excess, and the loop mostly runs once, so its branch is well predicted.
 		for i, word := range m {
-			first := i << 6
-			at := n
-			n += bits.OnesCount64(word)
-			for more := true; more; more = word != 0 {
-				into := (*[4]uint16)(buf[at:])
-				second := word & (word - 1)
-				third := second & (second - 1)
-				fourth := third & (third - 1)
-				into[0] = uint16(first + bits.TrailingZeros64(word))
-				into[1] = uint16(first + bits.TrailingZeros64(second))
-				into[2] = uint16(first + bits.TrailingZeros64(third))
-				into[3] = uint16(first + bits.TrailingZeros64(fourth))
-				word = fourth & (fourth - 1)
-				at += 4
+			for ; word != 0; word &= word - 1 {
+				buf[n] = uint16(i<<6 + bits.TrailingZeros64(word))
+				n++
 			}
 		}
 	default:

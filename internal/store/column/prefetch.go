@@ -35,7 +35,13 @@ func (p *Page) ReadAhead(part *Part) Strided {
 		values.Prefetch(0, next.Present.Count())
 		return Strided{}
 	}
-	prefetch(values.Base, min(PageSize*values.Stride, 8*memoryPage), memoryPage)
+
+	// Touch each page of memory, so that its address is translated in time. That only slows a scan
+	// down if the values follow those of p.
+	bytes := PageSize * values.Stride
+	if !p.dense || uintptr(p.Strided(part).Base)+bytes != uintptr(values.Base) {
+		prefetch(values.Base, min(bytes, 8*memoryPage), memoryPage)
+	}
 	return values
 }
 

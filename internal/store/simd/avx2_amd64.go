@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-func supported() bool { return cpu.X86.HasAVX2 }
+func supported() bool { return cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT }
 
 // LessFloats sets the bit of each row in which a < b.
 //
@@ -112,3 +112,28 @@ func Stream(out unsafe.Pointer, a *Operand)
 
 // Fence waits for the writes that went past the CPU cache.
 func Fence()
+
+// Compress copies the given rows of a column to the start of out. The rest of out holds garbage.
+//
+//go:noescape
+func Compress(out *[Rows]uint64, values unsafe.Pointer, rows *Bits)
+
+// compressions holds, for each set of four rows, the permutation of 32-bit lanes that moves those
+// rows to the front.
+var compressions = func() (table [16][8]uint32) {
+	for set := range table {
+		lanes := table[set][:0]
+		for row := range uint32(4) {
+			if set>>row&1 == 1 {
+				lanes = append(lanes, 2*row, 2*row+1)
+			}
+		}
+	}
+	return table
+}()
+
+// List writes the numbers of the given rows to the start of out, followed by up to four numbers of
+// garbage. There must be room for those.
+//
+//go:noescape
+func List(out *[Rows]uint16, rows *Bits)

@@ -74,3 +74,9 @@ func Stream(out unsafe.Pointer, a *Operand) { panic(unsupported) }
 
 // Fence must not be called.
 func Fence() { panic(unsupported) }
+
+// Compress must not be called.
+func Compress(out *[Rows]uint64, values unsafe.Pointer, rows *Bits) { panic(unsupported) }
+
+// List must not be called.
+func List(out *[Rows]uint16, rows *Bits) { panic(unsupported) }
