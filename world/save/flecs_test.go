@@ -50,6 +50,7 @@ func TestFlecs(t *testing.T) {
 			name: "several targets", text: flecsWorld(`{"name":"a", "id":600, "pairs":{"Likes":["a", "game.b"]}}`),
 			commands: `assert @a.Likes == [@a, "game.b"]; set Likes = [@a]`, want: flecsWorld(`{"name":"a", "id":600, "pairs":{"Likes":"a"}}`),
 		},
+		{name: "an unknown key", text: flecsWorld(`{"name":"#600", "doc":{}, "tags":["A"]}`), commands: "assert @600.A", message: `"doc" at 1:29 was not read`},
 		{name: "an orphan", text: fleet, commands: "despawn @ship", refusal: "despawn the child too"},
 		{name: "a cycle", text: fleet, commands: "add parent(@602) to @ship", refusal: "its own ancestor"},
 		{name: "two children of one name", text: fleet, commands: "set @603.parent = @ship", refusal: `the path "ship.sail" is used twice`},

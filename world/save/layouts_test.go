@@ -105,6 +105,7 @@ func TestPlainLayouts(t *testing.T) {
 			commands: "assert count(life) == 1 && @2.spot.x == 4; set spot.x = 5; add life{hp: 1} to @2; remove life from @1",
 			want:     `[{"id":1,"components":[]},{"id":2,"components":[{"x":5,"type":"spot"},{"type":"life","hp":1}]}]`,
 		},
+		{name: "an item with no type", text: `[{"components":[{"type":"a"},{}]}]`, message: `has no "type"`},
 		{name: "a type twice", text: `[{"components":[{"type":"a"},{"type":"a"}]}]`, commands: "assert len(@1.components) == 2", message: `a second "a"`},
 		{name: "one entity", text: "{\n\"components\":[{\"type\":\"life\",\"hp\":9}]\n}", commands: "set life.hp = 1", want: "{\n\"components\":[{\"type\":\"life\",\"hp\":1}]\n}"},
 		{name: "one entity stays one", text: `{"id":1,"hp":2}`, commands: "spawn like @1", refusal: "it is one entity"},
@@ -248,8 +249,8 @@ func TestBadPointersAreRefused(t *testing.T) {
 func TestALargeFileIsWrittenTwice(t *testing.T) {
 	text := `{"notes":"` + strings.Repeat("x", 5<<20) + `","entities":[{"id":5,"to":5}]}`
 	o := openWith(t, create(t, text), refs("to"))
-	o.run("spawn to(@5); save; set @5.to = @2; spawn to(@6); save")
-	if want := `[{"id":5,"to":2},{"id":6,"to":5},{"id":7,"to":6}]}`; !strings.HasSuffix(o.file(), want) {
+	o.run("spawn to(@5); save; set @5.to = @6; spawn to(@6); save")
+	if want := `[{"id":5,"to":6},{"id":6,"to":5},{"id":7,"to":6}]}`; !strings.HasSuffix(o.file(), want) {
 		t.Errorf("the file ends in %s, want %s", o.file()[5<<20:], want)
 	}
 }

@@ -18,6 +18,7 @@
 package flecs
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -86,33 +87,58 @@ type component struct {
 	shape     *infer.Shape // nil unless the component has data
 }
 
-// recognize reports whether the input has "results", and every row has the members of a Flecs row.
+// rowKinds has the kind of each member of a row that is read.
+var rowKinds = map[string]jsondoc.Kind{
+	parentKey:     jsondoc.String,
+	"name":        jsondoc.String,
+	"id":          jsondoc.Number,
+	tagsKey:       jsondoc.Array,
+	pairsKey:      jsondoc.Object,
+	componentsKey: jsondoc.Object,
+}
+
+// recognize reports whether the input has "results" whose items are Flecs rows. Many programs use that
+// key, so a row may have other keys only if some row has a pair or a name such as "#627".
 func recognize(in *gamesave.Input) bool {
 	doc, err := in.JSON()
 	results := in.Root().ExactMember("results")
 	if err != nil || doc.Top.Len() != 1 || !results.Is(jsondoc.Array) {
 		return false
 	}
+	hasOtherKeys := false
+	isSurelyFlecs := false
 	for row := range results.All {
 		if !isRow(row) {
 			return false
 		}
+		hasOtherKeys = hasOtherKeys || unknownMember(row).Exists()
+		isSurelyFlecs = isSurelyFlecs || row.Member(pairsKey).Exists() || isAnonymous(textOf(row.Member("name")))
 	}
-	return results.First().Exists() || in.Root().Len() == 1
+	if !results.First().Exists() {
+		return in.Root().Len() == 1
+	}
+	return isSurelyFlecs || !hasOtherKeys
 }
 
+// isRow reports whether n has a name or an id, and each member that is read has the right kind.
 func isRow(n node) bool {
-	kinds := map[string]jsondoc.Kind{
-		parentKey: jsondoc.String, "name": jsondoc.String, "id": jsondoc.Number,
-		tagsKey: jsondoc.Array, pairsKey: jsondoc.Object, componentsKey: jsondoc.Object,
-	}
 	for member := range n.All {
-		want, isChecked := kinds[member.Key()]
-		if !slices.Contains(rowKeys, member.Key()) || (isChecked && !member.Is(want)) {
+		want, isRead := rowKinds[strings.ToLower(member.Key())]
+		if isRead && !member.Is(want) {
 			return false
 		}
 	}
 	return n.Member("name").Exists() || n.Member("id").Exists()
+}
+
+// unknownMember returns the first member of a row whose key is not in rowKeys, or the zero node.
+func unknownMember(row node) node {
+	for member := range row.All {
+		if !slices.Contains(rowKeys, member.Key()) {
+			return member
+		}
+	}
+	return node{}
 }
 
 // Facts implements [gamesave.Save].
@@ -138,4 +164,13 @@ func (f *File) Facts() []core.Fact {
 }
 
 // Notices implements [gamesave.Save].
-func (f *File) Notices() []gamesave.Notice { return f.refs.Notices() }
+func (f *File) Notices() []gamesave.Notice {
+	notices := f.refs.Notices()
+	for _, r := range f.rows {
+		if member := unknownMember(r.node); member.Exists() {
+			text := fmt.Sprintf("the key %q at %s was not read, and is kept as it is", member.Key(), f.Position(member))
+			return append(notices, gamesave.Notice{Text: text, Warning: true})
+		}
+	}
+	return notices
+}

@@ -115,6 +115,7 @@ func (f *File) fitsAllBags(t *typedList) bool {
 		for item := range bag.All {
 			name := item.ExactMember(t.typeKey)
 			if !name.Is(jsondoc.String) || name.Text() == "" {
+				f.warn("the item at %s has no %q, so \"components\" is read as one list", f.Position(item), t.typeKey)
 				return false
 			}
 			if seen[name.Text()] {

@@ -35,6 +35,9 @@ func (f *File) explicitLayout(pointers []string) (*layout, error) {
 			return nil, root.Errorf("%s: %v", flag, err)
 		}
 	}
+	if len(l.lists) == 1 && l.lists[0].single {
+		l.lists[0].name = "" // An entity that is alone needs no tag to tell it from others.
+	}
 	if l.idList != nil && l.path != nil {
 		return l, f.findAllStores(l, l.path[len(l.path)-1], l.idList)
 	}

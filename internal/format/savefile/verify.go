@@ -81,7 +81,9 @@ func (w savedWorld) fingerprint() fingerprint {
 	return fingerprint{seed, w.sortedHashes(seed)}
 }
 
-func (f fingerprint) matches(w savedWorld) bool { return slices.Equal(f.hashes, w.sortedHashes(f.seed)) }
+func (f fingerprint) matches(w savedWorld) bool {
+	return slices.Equal(f.hashes, w.sortedHashes(f.seed))
+}
 
 // explainDifference returns an error that names a difference between two worlds.
 func explainDifference(want, got savedWorld) error {

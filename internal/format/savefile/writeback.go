@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
+	"runtime/debug"
 
 	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
@@ -79,7 +79,7 @@ func (g *gameFile) draft(tx *journal.Tx) (*draft, error) {
 func (g *gameFile) check(tx *journal.Tx, d *draft) error {
 	if len(g.text) > largeFile {
 		g.save = nil
-		runtime.GC()
+		debug.FreeOSMemory()
 	}
 	compare := func(got savedWorld) error {
 		if d.want.matches(got) {
