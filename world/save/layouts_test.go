@@ -247,10 +247,10 @@ func TestBadPointersAreRefused(t *testing.T) {
 
 // A large file gives up its index during each write, and builds it again for the next.
 func TestALargeFileIsWrittenTwice(t *testing.T) {
-	text := `{"notes":"` + strings.Repeat("x", 5<<20) + `","entities":[{"id":5,"to":5}]}`
+	text := `{"notes":"` + strings.Repeat("x", 5<<20) + `","entities":[{"id":5,"to":5,"any":[1,"a"]}]}`
 	o := openWith(t, create(t, text), refs("to"))
-	o.run("spawn to(@5); save; set @5.to = @6; spawn to(@6); save")
-	if want := `[{"id":5,"to":6},{"id":6,"to":5},{"id":7,"to":6}]}`; !strings.HasSuffix(o.file(), want) {
+	o.run("spawn to(@5); save; set @5.to = @6; set @5.any = [@2]; spawn to(@6); save")
+	if want := `[{"id":5,"to":6,"any":[2]},{"id":6,"to":5},{"id":7,"to":6}]}`; !strings.HasSuffix(o.file(), want) {
 		t.Errorf("the file ends in %s, want %s", o.file()[5<<20:], want)
 	}
 }

@@ -23,6 +23,8 @@ type layout struct {
 	link string
 	// check reports a fault in the text that the format's own loader would reject.
 	check func(text string) error
+	// renames has pairs of a usual component name and the one that this layout has for it.
+	renames []string
 
 	idsChange  bool // whether the ids in the world are not the file's
 	needsNames bool // whether a new entity needs a name
@@ -63,6 +65,11 @@ func allLayouts() []layout {
 			text: `{"results":[{"name":"hero", "id":600, "components":{` + hero + `}}, ` +
 				`{"parent":"hero", "name":"#601", "id":601, "tags":["foe"], "pairs":{"link":"hero"}, "components":{"pos":{"x":2}}}]}`,
 			link: "link", check: checkFlecs,
+		},
+		{
+			text: `[{"marker":[0],"components":[{"x":1.5},3]},{"marker":[1],"components":[{"x":2},null]}]` +
+				`[{"marker":[0],"components":[null]},{"marker":[1],"components":[{}]}]`,
+			renames: []string{"pos", "c1", "hp", "c2", "foe", "c3"}, hasNoNames: true,
 		},
 	}
 	for _, text := range shapes {
@@ -166,7 +173,7 @@ func (l layout) randomEdit(random *rand.Rand, count int) string {
 	if l.link != "" {
 		edits = append(edits, fmt.Sprintf("set %s = entities(true)[%d]", l.link, random.IntN(2)))
 	}
-	return edits[random.IntN(len(edits))]
+	return strings.NewReplacer(l.renames...).Replace(edits[random.IntN(len(edits))])
 }
 
 // describe returns a line for each entity, in sorted order.
@@ -178,6 +185,7 @@ func (l layout) describe(o openedFile) []string {
 	if l.link != "" {
 		columns += ", " + l.link + ".pos.x as linked"
 	}
+	columns = strings.NewReplacer(l.renames...).Replace(columns)
 	return slices.Sorted(strings.Lines(o.run("select " + columns + " where true")))
 }
 
