@@ -99,7 +99,17 @@ func BenchmarkDuckDB(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			var got repl.Result
 			var want duckDBReply
-			ms := mediansOf(b, timed(func() { got = exec(b, conn, repl.Request{Text: c.command}) }), func() time.Duration {
+			command := timed(func() { got = exec(b, conn, repl.Request{Text: c.command}) })
+			var first time.Duration
+			if strings.HasPrefix(c.command, "set ") {
+				// An edit is kept for undo. Until history is full, that takes memory which is new to the process.
+				first = command()
+				for range 40 {
+					command()
+				}
+			}
+
+			ms := mediansOf(b, command, func() time.Duration {
 				want = db.run(b, c.sql)
 				return time.Duration(want.Seconds * float64(time.Second))
 			})
@@ -107,6 +117,9 @@ func BenchmarkDuckDB(b *testing.B) {
 				b.Fatalf("ecsctl answered %v, and DuckDB %+v", got, want)
 			}
 			reportRatio(b, ms[0], ms[1], 0.8)
+			if first > 0 {
+				b.ReportMetric(first.Seconds()*1000, "ms-first")
+			}
 		})
 	}
 }
