@@ -32,6 +32,8 @@ type autoRecording struct {
 	chargedAt time.Time
 	// checkedAt is when the game's entities were last counted.
 	checkedAt time.Time
+	// failure is an error that the recording has met while reading the game, until a client has been told.
+	failure error
 	// retryAt is when the recording may next be turned on, and retryDelay the last wait for that.
 	retryAt    time.Time
 	retryDelay time.Duration
@@ -69,6 +71,7 @@ func (g *externalGame) isSmall() (small bool) {
 		small = tx.Len(tx.Entities()) <= maxAutoRecordedEntities
 		return nil
 	})
+	g.auto.noteFailure(err)
 	return small && err == nil
 }
 
@@ -87,4 +90,18 @@ func (a *autoRecording) stop() {
 	a.on = false
 	a.retryDelay = max(2*a.retryDelay, autoRecordRetryDelay)
 	a.retryAt = time.Now().Add(a.retryDelay)
+}
+
+// noteFailure keeps an error for the next command. No command was waiting for the read that failed,
+// but a fault in the game's glue should not go unnoticed.
+func (a *autoRecording) noteFailure(err error) {
+	if a.on && err != nil {
+		a.failure = err
+	}
+}
+
+func (a *autoRecording) takeFailure() error {
+	err := a.failure
+	a.failure = nil
+	return err
 }

@@ -25,6 +25,8 @@ const (
 	maxSkippedCalls = 1 << 17
 	// maxFrameCalls bounds the calls that are remembered, for a game that never ends its frame.
 	maxFrameCalls = 4 * maxSkippedCalls
+	// guardDelay is how long idle frames must stay empty before a game that used to fill them counts as guarded.
+	guardDelay = time.Second
 	// holdTimeout is how long a hold lasts with no client. The game may need its loop in order to quit.
 	holdTimeout = 5 * time.Second
 )
@@ -41,6 +43,8 @@ const (
 	phaseIdle
 	// phaseIgnored skips them, and shows nothing.
 	phaseIgnored
+	// phaseAbandoned is the rest of a held frame after a rewind. It skips even the Always systems.
+	phaseAbandoned
 	// phaseSeeking skips them up to the place where the tick stopped.
 	phaseSeeking
 )
@@ -95,6 +99,9 @@ type follower struct {
 	// guarded is set if the game calls no ordinary system when BeginFrame returns false. Such a game
 	// may have more code behind the same test, which a replay would run twice.
 	guarded bool
+	// fullIdleFrames counts the idle frames that did call one, and lastFullIdleFrame is when the last ended.
+	fullIdleFrames    int
+	lastFullIdleFrame time.Time
 	// loops is set if the game repeats a call until the system has done its work, so that even an
 	// idle frame would never end.
 	loops bool
@@ -245,12 +252,14 @@ func (f *follower) endFrame(disabled map[string]bool) {
 			f.mayDiverge = false
 		}
 	case phaseIdle:
-		f.guarded = !f.calledOrdinary
-		if f.resume == resumeUnchecked {
+		if f.learnFromIdleFrame() && f.resume == resumeUnchecked {
 			f.checkReplay()
 		}
 	case phaseSeeking:
-		f.endSearch()
+		wasToldToIdle := f.resume == resumeAtCall && !f.guarded
+		if !wasToldToIdle || (f.learnFromIdleFrame() && f.calledOrdinary) {
+			f.endSearch()
+		}
 	}
 
 	followsNames := f.resume != resumeAtStart && f.resume != resumeByCount
@@ -265,6 +274,19 @@ func (f *follower) endFrame(disabled map[string]bool) {
 	if f.resume == resumeAtStart && !f.tickOver {
 		f.phase = phaseLive
 	}
+}
+
+// learnFromIdleFrame updates guarded, and reports whether the frame was typical of the game. A game
+// that usually calls its systems during a pause may now and then call none.
+func (f *follower) learnFromIdleFrame() (typical bool) {
+	if f.calledOrdinary {
+		f.fullIdleFrames++
+		f.lastFullIdleFrame = time.Now()
+	} else if f.fullIdleFrames > 1 && time.Since(f.lastFullIdleFrame) < guardDelay {
+		return false
+	}
+	f.guarded = !f.calledOrdinary
+	return true
 }
 
 // checkReplay compares an idle frame with the frame in which the tick stopped.
@@ -372,7 +394,7 @@ func (f *follower) noteEdit() {
 
 // rewind moves to the place after the given number of calls, in an earlier tick or in this one.
 func (f *follower) rewind(calls int) {
-	f.phase = phaseIgnored
+	f.phase = phaseAbandoned
 	f.resume = resumeAtStart
 	if calls > 0 {
 		f.resume = resumeByCount

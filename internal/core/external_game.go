@@ -99,6 +99,9 @@ func (g *externalGame) beginLease(ctx context.Context) error {
 		return g.discover(context.WithoutCancel(ctx))
 	}
 	g.reviewAutoRecording()
+	if err := g.auto.takeFailure(); err != nil {
+		return err
+	}
 	if !g.auto.on {
 		return g.catchUp(ctx, nil)
 	}

@@ -73,6 +73,9 @@ func (g *externalGame) capture(
 	moveClock func(*journal.Meta),
 ) (entry *journal.Entry, err error) {
 	defer func() {
+		if err != nil && !g.leased {
+			g.auto.noteFailure(err)
+		}
 		if err != nil {
 			g.dropHistory()
 		}
@@ -165,7 +168,17 @@ func (g *externalGame) NoteEdit(ctx context.Context, entry *journal.Entry) *jour
 	}
 	written := g.pagesAsWritten(entry)
 	addShadows := g.w.Paused() && g.w.Capabilities().Can(capability.ExactHistory)
-	g.w.observe(ctx, func(tx *journal.Tx) { g.shadow.ApplyEdit(tx, entry, addShadows) })
+	g.w.observe(ctx, func(tx *journal.Tx) {
+		err := journal.Catch(func() error {
+			g.shadow.ApplyEdit(tx, entry, addShadows)
+			return nil
+		})
+		if err != nil {
+			g.auto.noteFailure(err)
+			g.dropHistory()
+			written = nil
+		}
+	})
 	for _, page := range written {
 		g.shadow[page.Layout][page.N] = page
 	}

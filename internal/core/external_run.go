@@ -51,7 +51,7 @@ func (g *externalGame) beginRun(call SystemCall) Decision {
 	case requested && g.startRun(sys, journal.ByStep):
 		f.noteEdit()
 		return Run
-	case sys.Always && !disabled && !g.timeMoves() && g.startRun(sys, journal.ByAlways):
+	case sys.Always && !disabled && !g.timeMoves() && f.phase != phaseAbandoned && g.startRun(sys, journal.ByAlways):
 		return Run
 	}
 	return Skip
