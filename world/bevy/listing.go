@@ -17,6 +17,8 @@ type listing struct {
 	components []int
 	// internal is set for an entity that Bevy uses to store a system, an observer or a resource.
 	internal bool
+	// dead is set if the entity had died. A cached query may still list it, but it is not asked again.
+	dead bool
 	// snapshot is the snapshot during which the listing was made, or nil once that is replaced.
 	snapshot *snapshot
 }
@@ -63,17 +65,21 @@ func (s *source) listForRead(ctx context.Context, ids []uint64) error {
 // listComponents asks which components the entities have. It asks about each entity at most once
 // per snapshot. An entity that has died gets an empty listing.
 func (s *source) listComponents(ctx context.Context, ids []uint64) error {
-	ids = sortIDs(slices.DeleteFunc(slices.Clone(ids), s.isListed))
+	isKnown := func(id uint64) bool { return s.isListed(id) || s.listings[id].dead }
+	ids = sortIDs(slices.DeleteFunc(slices.Clone(ids), isKnown))
 	requests := make([]request, len(ids))
 	for i, id := range ids {
 		requests[i] = listRequest(id)
 	}
 	for i, r := range s.client.callBatch(ctx, requests) {
 		var paths []string
-		if err := r.decode(&paths); err != nil && !s.noticeDeath(ids[i], r) {
+		if err := r.decode(&paths); err != nil && !r.hasCode(codeNoEntity) {
 			return err
 		}
 		s.storeListing(ids[i], paths)
+		if r.hasCode(codeNoEntity) {
+			s.listings[ids[i]] = listing{dead: true, snapshot: s.snapshot}
+		}
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ type source struct {
 
 	// followed holds the entities that a screen has read lately.
 	followed map[uint64]*followedEntity
-	// dead holds the entities that were found dead, for as long as a cached query lists them.
+	// dead holds the followed entities that have died, for as long as a cached query lists them.
 	dead map[uint64]bool
 }
 
