@@ -3,6 +3,7 @@ package bevy_test
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -79,4 +80,17 @@ func TestFollowing(t *testing.T) {
 		printed, _ := c.look("count", hero)
 		return printed[0] == "6"
 	})
+}
+
+func TestTyping(t *testing.T) {
+	c := attach(t, play(t, "still").Address)
+	c.do("record Health")
+	before, _ := c.look("print tick")
+	completion, err := c.Complete(t.Context(), "print @he")
+	if err != nil || !slices.Equal(completion.Candidates, []string{"@hero"}) {
+		t.Errorf("the completion is %v, %v", completion, err)
+	}
+	if after, _ := c.look("print tick"); after[0] != before[0] {
+		t.Errorf("a completion took a sample, and moved the tick from %s to %s", before[0], after[0])
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
@@ -22,11 +23,12 @@ const (
 	maxContext = 4096
 )
 
-// Complete suggests ways to finish the word at the end of text.
+// Complete suggests ways to finish the word at the end of text. It is a background read, because
+// a prompt calls it for every key, and a command would make a sampled game take a new sample.
 func (s *Session) Complete(ctx context.Context, text string) (message.Completion, error) {
 	before, word := splitAtCursor(text[max(len(text)-maxContext, 0):])
 	var matches []string
-	err := s.view(ctx, func(tx *journal.Tx) error {
+	err := s.view(core.Background(ctx), func(tx *journal.Tx) error {
 		c := completer{commands: s.interp.commands, tx: tx, vars: s.vars.Visible(), actions: s.interp.actionNames()}
 		candidates := c.enumValues(before)
 		if candidates == nil {

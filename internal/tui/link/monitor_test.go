@@ -28,6 +28,8 @@ type simulation struct {
 	latency time.Duration
 	slow    map[string]time.Duration
 	paused  bool
+	// sampleAge, if it is set, makes the game a sampled one whose replies are that old.
+	sampleAge time.Duration
 
 	totalHeld time.Duration
 	batches   int
@@ -86,6 +88,7 @@ func (s *simulation) Batch(_ context.Context, reads []repl.Read) (repl.Batch, er
 	}
 
 	batch := repl.Batch{Status: repl.Status{Tick: tick, Version: uint64(tick), Paused: s.paused}}
+	batch.Status.Sampled = s.sampleAge > 0
 	for _, read := range reads {
 		held := s.held[read.Text]
 		s.totalHeld += held
@@ -94,6 +97,7 @@ func (s *simulation) Batch(_ context.Context, reads []repl.Read) (repl.Batch, er
 			Results: []repl.Result{repl.Value{Value: tick}},
 			Held:    held,
 			Took:    held,
+			Age:     s.sampleAge,
 		})
 	}
 	batch.TotalHeld = s.totalHeld
@@ -238,5 +242,15 @@ func TestAPausedWorldIsOnlyPolledAndNeverAges(t *testing.T) {
 	s.update(func() {})
 	if p.updates != 1 || s.batches > 42 || p.freshness.Age != 0 {
 		t.Errorf("there were %d updates and %d requests, and the age is %s", p.updates, s.batches, p.freshness.Age)
+	}
+}
+
+func TestAFeedShowsTheAgeOfASample(t *testing.T) {
+	s := newSimulation(t)
+	s.sampleAge = 2 * time.Second
+	p := s.addPane("a")
+	s.run(time.Second)
+	if p.freshness.Age != s.sampleAge {
+		t.Errorf("the age is %s, want %s", p.freshness.Age, s.sampleAge)
 	}
 }
