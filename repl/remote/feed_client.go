@@ -8,9 +8,11 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/ecsctl/ecsctl/internal/format/event"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world/feed"
 )
@@ -32,10 +34,14 @@ func Follow(ctx context.Context, target string, start io.Writer) (*Feed, error) 
 		return nil, err
 	}
 	defer e.httpClient.CloseIdleConnections()
-	path := "/feed"
+	var parameters []string
 	if start != nil {
-		path += "?start"
+		parameters = append(parameters, "start")
 	}
+	if event.WantsDetail(ctx) {
+		parameters = append(parameters, "detailed")
+	}
+	path := strings.TrimSuffix("/feed?"+strings.Join(parameters, "&"), "?")
 
 	// The request outlives ctx, which can cancel it only until Follow returns.
 	alive, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -112,11 +118,11 @@ func endMarkerError(line []byte) error {
 // io.EOF once the feed or the game's server is closed, or [feed.ErrFellBehind].
 func (f *Feed) Next(ctx context.Context) ([]byte, error) {
 	select {
-	case event, ok := <-f.events:
+	case line, ok := <-f.events:
 		if !ok {
 			return nil, f.endErr
 		}
-		return event, nil
+		return line, nil
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}

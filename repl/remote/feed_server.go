@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/ecsctl/ecsctl/internal/format/event"
 	"github.com/ecsctl/ecsctl/world/feed"
 )
 
@@ -42,7 +43,11 @@ func (s *Server) serveFeed(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Has("start") {
 		startWriter = start
 	}
-	changes, err := feed.Follow(r.Context(), s.world, startWriter)
+	ctx := r.Context()
+	if r.URL.Query().Has("detailed") {
+		ctx = event.WithDetail(ctx)
+	}
+	changes, err := feed.Follow(ctx, s.world, startWriter)
 	if err != nil {
 		if start.text == nil {
 			refuse(w, http.StatusServiceUnavailable, err.Error())

@@ -23,6 +23,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/format/event"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -40,7 +41,7 @@ const clockPeriod = time.Second
 // never waits for the reader.
 type Feed struct {
 	world       *core.World
-	ids         backend.IDs
+	detailed    bool // set if the feed is for a recording, which needs every system run
 	unsubscribe func()
 	wake        chan struct{} // tells Next that backlog or endErr may have changed
 
@@ -51,14 +52,14 @@ type Feed struct {
 	endErr       error // what Next returns after the backlog; nil while the feed is open
 
 	// These fields describe the last event that Next returned. After Follow, only Next uses them.
-	lastMeta    journal.Meta
+	encoder     event.Encoder
 	lastEventAt time.Time
 }
 
 // Follow starts a feed. If start is not nil, Follow writes the starting world to it as a world file.
 // The context applies only to this call; use [Feed.Close] to end the feed.
 func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error) {
-	f := &Feed{world: (*core.World)(w), wake: make(chan struct{}, 1)}
+	f := &Feed{world: (*core.World)(w), detailed: event.WantsDetail(ctx), wake: make(chan struct{}, 1)}
 	if start != nil {
 		release, err := f.world.ReserveCopy(ctx)
 		if err != nil {
@@ -70,8 +71,7 @@ func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error)
 	var snapshot *worldfile.Copy // Encoding under the lock would stall the game.
 	err := f.world.Do(ctx, func() error {
 		err := f.world.View(ctx, func(tx *journal.Tx) error {
-			f.ids = backend.Portable(tx.IDs())
-			f.lastMeta = tx.Meta
+			f.encoder = event.Encoder{IDs: backend.Portable(tx.IDs()), Previous: tx.Meta, Detailed: f.detailed}
 			return nil
 		})
 		if err != nil {
@@ -97,15 +97,15 @@ func Follow(ctx context.Context, w *world.World, start io.Writer) (*Feed, error)
 	return f, nil
 }
 
-// isClockOnly reports whether e is a tick that changed no data.
-func isClockOnly(e *journal.Entry) bool { return len(e.Records) == 0 && e.Cause == journal.ByTick }
+// isSkippable reports whether a later entry may stand in for e, which then only moves the clock.
+func (f *Feed) isSkippable(e *journal.Entry) bool { return !f.detailed && event.IsClockOnly(e) }
 
 // push queues a committed entry. It returns false to end the subscription.
 func (f *Feed) push(e *journal.Entry) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	defer f.signal()
-	if last := len(f.backlog) - 1; last >= 0 && isClockOnly(f.backlog[last]) {
+	if last := len(f.backlog) - 1; last >= 0 && f.isSkippable(f.backlog[last]) {
 		f.backlogBytes -= f.backlog[last].Bytes() // The new entry has a later clock, so it replaces this one.
 		f.backlog = f.backlog[:last]
 	}
@@ -135,11 +135,11 @@ func (f *Feed) signal() {
 // call Next. When the feed has ended and every queued event is read, Next returns [ErrFellBehind]
 // or, after [Feed.Close], io.EOF.
 func (f *Feed) Next(ctx context.Context) ([]byte, error) {
-	var event bytes.Buffer
-	if err := f.WriteNext(ctx, &event); err != nil {
+	var text bytes.Buffer
+	if err := f.WriteNext(ctx, &text); err != nil {
 		return nil, err
 	}
-	return event.Bytes()[:event.Len()-1], nil
+	return text.Bytes()[:text.Len()-1], nil
 }
 
 // WriteNext is like [Feed.Next], but writes the event and a newline to out. It writes a large event
@@ -151,8 +151,7 @@ func (f *Feed) WriteNext(ctx context.Context, out io.Writer) error {
 			return err
 		}
 		if e != nil {
-			err := writeEvent(out, f.ids, &f.lastMeta, e)
-			f.lastMeta = e.After
+			err := f.encoder.Encode(out, e)
 			f.lastEventAt = time.Now()
 			return err
 		}
@@ -174,7 +173,7 @@ func (f *Feed) pop() (e *journal.Entry, retry <-chan time.Time, err error) {
 		return nil, nil, f.endErr
 	}
 	e = f.backlog[0]
-	if wait := clockPeriod - time.Since(f.lastEventAt); isClockOnly(e) && f.endErr == nil && wait > 0 {
+	if wait := clockPeriod - time.Since(f.lastEventAt); f.isSkippable(e) && f.endErr == nil && wait > 0 {
 		return nil, time.After(wait), nil
 	}
 	f.backlog[0] = nil

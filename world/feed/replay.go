@@ -11,6 +11,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/codec"
+	"github.com/ecsctl/ecsctl/internal/format/event"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
@@ -23,7 +24,7 @@ import (
 // Replay applies one event to w atomically. The events must be applied in order, and nothing else
 // may change w between them.
 func Replay(w *world.World, data []byte) error {
-	var ev event
+	var ev event.Event
 	if err := json.Unmarshal(data, &ev); err != nil {
 		return fmt.Errorf("bad event: %w", err)
 	}
@@ -37,14 +38,14 @@ func Replay(w *world.World, data []byte) error {
 		return err
 	}
 	defer c.Unlock()
-	e, err := c.Edit(ctx, journal.Author{Cause: journal.ByGame}, ev.apply)
+	e, err := c.Edit(ctx, journal.Author{Cause: journal.ByGame}, func(tx *journal.Tx) error { return applyEvent(tx, &ev) })
 	if err == nil && e.After.Tick < e.Before.Tick {
 		c.History().Clear() // The event is a rewind, and history cannot go backwards in time.
 	}
 	return err
 }
 
-func (ev *event) apply(tx *journal.Tx) error {
+func applyEvent(tx *journal.Tx, ev *event.Event) error {
 	nextID := backend.Rewound // A game with its own ECS reports no next id, so any id is allowed.
 	if ev.Clock.NextID != "" {
 		var err error
@@ -53,80 +54,65 @@ func (ev *event) apply(tx *journal.Tx) error {
 		}
 	}
 	for i, c := range ev.Changes {
-		if err := journal.Catch(func() error { return c.apply(tx, nextID) }); err != nil {
+		if err := journal.Catch(func() error { return applyChange(tx, &c, nextID) }); err != nil {
 			return fmt.Errorf("change %d of the event: %w", i+1, err)
 		}
 	}
-	if ev.Definitions != nil {
-		definitions, err := worldfile.ImportScriptDefinitions(tx.IDs(), ev.Definitions)
-		if err != nil {
-			return err
-		}
-		tx.Meta.Definitions = definitions
-	}
-	if ev.Systems != nil {
-		if _, err := worldfile.ApplySystems(tx.IDs(), &tx.Meta, ev.Systems); err != nil {
-			return err
-		}
-	}
-	for name, timer := range ev.Timers {
-		tx.Meta.SetTimer(name, journal.Timer(timer))
-	}
-	return ev.Clock.Apply(tx.IDs(), &tx.Meta)
+	return ev.ApplyMeta(tx.IDs(), &tx.Meta)
 }
 
-// apply applies one change. A spawned entity's id must be below nextID.
-func (c *change) apply(tx *journal.Tx, nextID schema.Entity) (err error) {
+// applyChange applies one change. A spawned entity's id must be below nextID.
+func applyChange(tx *journal.Tx, c *event.Change, nextID schema.Entity) (err error) {
 	var e schema.Entity
-	if c.Op != opDefine && c.Op != opDrop && !c.Resource {
+	if c.Op != event.OpDefine && c.Op != event.OpDrop && !c.Resource {
 		if e, err = codec.ParseID(tx.IDs(), c.Entity); err != nil {
 			return err
 		}
 	}
 	switch {
-	case c.Op == opDefine && c.Definition != nil:
+	case c.Op == event.OpDefine && c.Definition != nil:
 		def, err := c.Definition.Import(tx.IDs(), c.Resource)
 		if err != nil {
 			return err
 		}
 		return tx.Define(column.NewLayout(def))
-	case c.Op == opSpawn && tx.Alive(e):
+	case c.Op == event.OpSpawn && tx.Alive(e):
 		return fmt.Errorf("%s exists already", c.Entity)
-	case c.Op == opSpawn && e >= nextID:
+	case c.Op == event.OpSpawn && e >= nextID:
 		return fmt.Errorf("%s is not below the event's nextId", c.Entity)
-	case c.Op == opSpawn && e != 0:
+	case c.Op == event.OpSpawn && e != 0:
 		tx.Revive(e)
 		if e < backend.Unissued {
 			tx.Meta.NextID = max(tx.Meta.NextID, e+1)
 		}
 		return nil
-	case c.Op == opDespawn && !tx.Alive(e):
+	case c.Op == event.OpDespawn && !tx.Alive(e):
 		return fmt.Errorf("%s does not exist", c.Entity)
-	case c.Op == opDespawn:
+	case c.Op == event.OpDespawn:
 		tx.Despawn(e)
 		return nil
-	case c.Op == opName && e != 0:
+	case c.Op == event.OpName && e != 0:
 		var name string
 		if err := json.Unmarshal(c.New, &name); err != nil {
 			return err
 		}
 		return tx.SetName(e, name)
 	}
-	return c.applyToTable(tx, e)
+	return applyToTable(tx, c, e)
 }
 
 // applyToTable applies a change to an existing component or resource. For a resource, e is 0.
-func (c *change) applyToTable(tx *journal.Tx, e schema.Entity) error {
+func applyToTable(tx *journal.Tx, c *event.Change, e schema.Entity) error {
 	t := tx.Table(c.Component)
 	switch {
 	case t == nil || t.Resource != c.Resource:
 		return names.Unknown("component", c.Component, nil)
-	case c.Op == opDrop && t.Go == nil:
+	case c.Op == event.OpDrop && t.Go == nil:
 		return tx.Drop(t)
-	case c.Op == opRemove && !t.Resource:
+	case c.Op == event.OpRemove && !t.Resource:
 		tx.Remove(t, e)
 		return nil
-	case c.Op == opAdd || c.Op == opSet:
+	case c.Op == event.OpAdd || c.Op == event.OpSet:
 		d := codec.Decoder{Decoder: jsontext.NewDecoder(bytes.NewReader(c.New)), IDs: tx.IDs()}
 		v, err := d.Read(t.Type)
 		if err != nil {

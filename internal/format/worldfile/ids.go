@@ -15,6 +15,9 @@ func (r *reader) readIDStyle(d *codec.Decoder) error {
 	if err := unmarshal(d, &style); err != nil || style == (backend.Sequential{}).Style() {
 		return err
 	}
+	if style == r.tx.IDs().Style() {
+		return nil // The caller has chosen the ids, as a recording does to include those of its events.
+	}
 	format, ok := backend.IDFormatOf(style)
 	if !ok {
 		return fmt.Errorf("unknown id style %q", style)

@@ -34,8 +34,17 @@ func newWriter(out io.Writer, tx *journal.Tx) *writer {
 }
 
 // Write writes the world that tx sees. The same world gives the same bytes.
-func Write(out io.Writer, tx *journal.Tx) error {
+func Write(out io.Writer, tx *journal.Tx) error { return newWriter(out, tx).writeWorld() }
+
+// WriteDetached is [Write] for a copy of a game that runs on meanwhile. It does not describe opaque
+// values, because that follows the game's pointers.
+func WriteDetached(out io.Writer, tx *journal.Tx) error {
 	w := newWriter(out, tx)
+	w.enc.Opaque = nil
+	return w.writeWorld()
+}
+
+func (w *writer) writeWorld() error {
 	tables, err := w.writeHeader()
 	if err != nil {
 		return err

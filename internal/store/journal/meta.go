@@ -48,6 +48,9 @@ type Clock struct {
 	// furthest that it has come in the list of systems.
 	Calls    int    // during an external game's tick, how many calls its frame has made
 	LastCall string // the last of those calls, unless a script has run since
+
+	// Replayed is, in a recording, how many of its changes have been applied.
+	Replayed int
 }
 
 // Timer is the state that one system keeps between runs.

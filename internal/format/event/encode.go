@@ -1,4 +1,4 @@
-package feed
+package event
 
 import (
 	"bufio"
@@ -8,8 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/ecsctl/ecsctl/internal/format/codec"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
@@ -18,69 +16,37 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// event is the JSON form of one journal entry. docs/feed.md describes its fields.
-type event struct {
-	Tick    int64                      `json:"tick"`
-	By      string                     `json:"by"`
-	Author  string                     `json:"author,omitzero"`
-	Changes []change                   `json:"changes"`
-	Clock   worldfile.Clock            `json:"clock"`
-	Timers  map[string]worldfile.Timer `json:"timers,omitempty"` // only the timers that changed
-	Systems []worldfile.System         `json:"systems,omitzero"` // all the systems, if any of them changed
-	// Definitions holds all the functions, procedures and prefabs, if any of them changed.
-	Definitions []worldfile.ScriptDefinition `json:"definitions,omitzero"`
+// Encoder writes a series of entries as events.
+type Encoder struct {
+	IDs backend.IDs
+	// Previous is the state that the reader has so far. An event has only the systems, timers and
+	// definitions that differ from it.
+	Previous journal.Meta
+	// Detailed selects the events of a recording. They name even a system run that changed nothing,
+	// say how a system was run and what a component was renamed from, and leave out the old values.
+	Detailed bool
 }
 
-// change is one item of an event's "changes".
-type change struct {
-	Op         string                `json:"op"`
-	Entity     string                `json:"entity,omitzero"`
-	Component  string                `json:"component,omitzero"`
-	Resource   bool                  `json:"resource,omitzero"`
-	Old        jsontext.Value        `json:"old,omitzero"`
-	New        jsontext.Value        `json:"new,omitzero"`
-	Definition *worldfile.Definition `json:"definition,omitzero"`
-}
-
-// These are the values of a change's "op".
-const (
-	opSpawn   = "spawn"
-	opDespawn = "despawn"
-	opAdd     = "add"
-	opSet     = "set"
-	opRemove  = "remove"
-	opName    = "name"
-	opDefine  = "define"
-	opDrop    = "drop"
-)
-
-// causes gives the value of an event's "by".
-var causes = map[journal.Cause]string{
-	journal.ByUser:   "user",
-	journal.ByGame:   "game",
-	journal.ByRewind: "rewind",
-	journal.ByTick:   "system",
-	journal.ByStep:   "system",
-	journal.ByAlways: "system",
-}
-
-// writeEvent writes the JSON event for e, and a newline. Systems and timers are included only where
-// they differ from previous, the state in the reader's last event.
-func writeEvent(out io.Writer, ids backend.IDs, previous *journal.Meta, e *journal.Entry) error {
-	ev := event{
+// Encode writes the event for e, and a newline. e must have its new values.
+func (enc *Encoder) Encode(out io.Writer, e *journal.Entry) error {
+	ev := Event{
 		Tick:   e.Tick(),
-		By:     causes[e.Cause],
+		By:     causeNames[e.Cause].by,
 		Author: e.Name,
-		Clock:  worldfile.ExportClock(ids, &e.After),
+		Clock:  worldfile.ExportClock(enc.IDs, &e.After),
 	}
-	if isClockOnly(e) {
-		ev.By = "clock"
+	if enc.Detailed {
+		ev.Run = causeNames[e.Cause].run
+	}
+	if IsClockOnly(e) && (!enc.Detailed || e.Name == "") {
+		ev.By = byClock
 		ev.Author = ""
 	}
-	ev.addSystems(ids, previous, &e.After)
-	if previous.Definitions != e.After.Definitions {
-		ev.Definitions = worldfile.ExportScriptDefinitions(ids, e.After.Definitions)
+	ev.addSystems(enc.IDs, &enc.Previous, &e.After)
+	if enc.Previous.Definitions != e.After.Definitions {
+		ev.Definitions = worldfile.ExportScriptDefinitions(enc.IDs, e.After.Definitions)
 	}
+	enc.Previous = e.After
 
 	// The event is encoded without its changes, which are then written into it one at a time.
 	text, err := codec.Marshal(ev)
@@ -89,7 +55,7 @@ func writeEvent(out io.Writer, ids backend.IDs, previous *journal.Meta, e *journ
 	}
 	const opening = `"changes":[`
 	split := bytes.Index(text, []byte(opening)) + len(opening)
-	w := &changeWriter{out: bufio.NewWriter(out), ids: ids}
+	w := &changeWriter{out: bufio.NewWriter(out), ids: enc.IDs, detailed: enc.Detailed}
 	_, w.err = w.out.Write(text[:split])
 	w.writeRecords(e.Records)
 	_, _ = w.out.Write(append(text[split:], '\n')) // Flush returns any error.
@@ -98,13 +64,14 @@ func writeEvent(out io.Writer, ids backend.IDs, previous *journal.Meta, e *journ
 
 // changeWriter writes the items of an event's "changes". After an error it writes no more.
 type changeWriter struct {
-	out   *bufio.Writer
-	ids   backend.IDs
-	count int
-	err   error
+	out      *bufio.Writer
+	ids      backend.IDs
+	detailed bool
+	count    int
+	err      error
 }
 
-func (w *changeWriter) write(c change) {
+func (w *changeWriter) write(c Change) {
 	if w.err != nil {
 		return
 	}
@@ -120,14 +87,14 @@ func (w *changeWriter) write(c change) {
 }
 
 func (w *changeWriter) writeRecords(records []journal.Record) {
-	var nameChanges []change // These go last, so that an entity is spawned before it is named.
+	var nameChanges []Change // These go last, so that an entity is spawned before it is named.
 	for _, r := range records {
 		switch r := r.(type) {
 		case journal.Patches:
 			w.writePatches(r)
 		case journal.NameChange:
-			nameChanges = append(nameChanges, change{
-				Op:     opName,
+			nameChanges = append(nameChanges, Change{
+				Op:     OpName,
 				Entity: w.ids.Format(r.Entity),
 				Old:    codec.AppendString(nil, r.Old),
 				New:    codec.AppendString(nil, r.New),
@@ -143,7 +110,7 @@ func (w *changeWriter) writeRecords(records []journal.Record) {
 
 // addSystems adds all the systems if any was added, removed, edited or toggled. Otherwise it adds
 // only the timers that changed.
-func (ev *event) addSystems(ids backend.IDs, previous, now *journal.Meta) {
+func (ev *Event) addSystems(ids backend.IDs, previous, now *journal.Meta) {
 	if !slices.Equal(previous.Systems, now.Systems) || !maps.Equal(previous.Disabled, now.Disabled) {
 		ev.Systems = worldfile.ExportSystems(ids, now)
 		return
@@ -166,52 +133,60 @@ func (w *changeWriter) writePatches(patches journal.Patches) {
 			e := column.EntityAt(p.New.N, slot)
 			switch {
 			case p.New.Layout != backend.Alive:
-				w.write(rowChange(w.ids, p.Old, p.New, slot))
+				w.write(w.rowChange(p.Old, p.New, slot))
 			case p.New.Has(slot):
-				w.write(change{Op: opSpawn, Entity: w.ids.Format(e)})
+				w.write(Change{Op: OpSpawn, Entity: w.ids.Format(e)})
 			default:
 				despawned = append(despawned, e)
 			}
 		}
 	}
 	for _, e := range despawned {
-		w.write(change{Op: opDespawn, Entity: w.ids.Format(e)})
+		w.write(Change{Op: OpDespawn, Entity: w.ids.Format(e)})
 	}
 }
 
 // writeRedefinition drops the old definition, defines the new one, and adds all of its values.
 func (w *changeWriter) writeRedefinition(r *journal.Redefinition) {
 	if r.From != nil {
-		w.write(change{Op: opDrop, Component: r.From.Name, Resource: r.From.Resource})
+		w.write(Change{Op: OpDrop, Component: r.From.Name, Resource: r.From.Resource})
 	}
 	if r.To != nil {
 		def := worldfile.ExportDefinition(w.ids, r.To.Component)
-		w.write(change{Op: opDefine, Component: r.To.Name, Resource: r.To.Resource, Definition: &def})
+		define := Change{Op: OpDefine, Component: r.To.Name, Resource: r.To.Resource, Definition: &def}
+		if w.detailed && r.From != nil && r.From.Name != r.To.Name {
+			define.Replaces = r.From.Name
+		}
+		w.write(define)
 	}
 	for _, page := range r.New {
 		for slot := range page.Present.Slots() {
-			w.write(rowChange(w.ids, nil, page, slot))
+			w.write(w.rowChange(nil, page, slot))
 		}
 	}
 }
 
 // rowChange returns the change of one slot between two versions of a page. before may be nil.
-func rowChange(ids backend.IDs, before, after *column.Page, slot int) change {
+func (w *changeWriter) rowChange(before, after *column.Page, slot int) Change {
 	layout := after.Layout
-	enc := codec.Encoder{IDs: ids}
-	c := change{Op: opSet, Component: layout.Name, Resource: layout.Resource}
+	enc := codec.Encoder{IDs: w.ids}
+	c := Change{Op: OpSet, Component: layout.Name, Resource: layout.Resource}
 	if !layout.Resource {
-		c.Entity = ids.Format(column.EntityAt(after.N, slot))
+		c.Entity = w.ids.Format(column.EntityAt(after.N, slot))
 	}
-	if before.Has(slot) {
+	switch {
+	case !before.Has(slot):
+		c.Op = OpAdd
+	case !w.detailed:
 		c.Old = enc.Append(nil, layout.Type, before.Get(slot, column.Whole))
-	} else {
-		c.Op = opAdd
+	}
+	if w.detailed && layout.Resource && c.Op == OpAdd {
+		c.Definition = new(worldfile.ExportDefinition(w.ids, layout.Component))
 	}
 	if after.Has(slot) {
 		c.New = enc.Append(nil, layout.Type, after.Get(slot, column.Whole))
 	} else {
-		c.Op = opRemove
+		c.Op = OpRemove
 	}
 	return c
 }
