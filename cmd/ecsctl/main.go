@@ -64,6 +64,7 @@ func newRootCommand() *cobra.Command {
 		newPsCommand(),
 		newDiffCommand(),
 		newTailCommand(),
+		newRecordCommand(),
 		newInitCommand(),
 	)
 	addSaveFlags(root)

@@ -90,7 +90,7 @@ func (w *World) appendToHistory(ctx context.Context, entry *journal.Entry) {
 		w.history.Retire(entry)
 	case entry.Cause == journal.ByRewind:
 		// A rewind shortens history, and is no part of it.
-	case duringPause && entry.Redefines() == "":
+	case duringPause && entry.Redefines() == "" && w.Seeker() == nil: // A recording keeps its entries apart.
 		w.observe(ctx, func(tx *journal.Tx) { w.history.AppendIdle(tx, entry) })
 	default:
 		w.history.Append(entry)

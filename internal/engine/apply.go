@@ -1,14 +1,16 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// applyDelta writes everything in d except its clock. It writes nothing if d is invalid.
+// applyDelta writes everything in d except its Tick, LastSystem and DT. It writes nothing if d is invalid.
 func applyDelta(tx *journal.Tx, d *Delta) error {
 	current := make([]*column.Layout, len(tx.Tables()))
 	for i, t := range tx.Tables() {
@@ -17,6 +19,17 @@ func applyDelta(tx *journal.Tx, d *Delta) error {
 	values, err := validate(current, d)
 	if err != nil {
 		return err
+	}
+	meta := tx.Meta
+	if d.Meta != nil {
+		if err := d.Meta(&meta); err != nil {
+			return err
+		}
+	}
+	if d.Reset {
+		if err := reset(tx); err != nil {
+			return err
+		}
 	}
 	if d.Systems != nil {
 		setSystems(&tx.Meta, d.Systems)
@@ -36,6 +49,25 @@ func applyDelta(tx *journal.Tx, d *Delta) error {
 	for _, n := range d.Names {
 		_ = tx.SetName(n.Entity, n.Name) // A game may repeat a name. Its first holder keeps it.
 	}
+	if d.Meta != nil {
+		tx.Meta = meta
+	}
+	return nil
+}
+
+// reset empties the world.
+func reset(tx *journal.Tx) error {
+	for _, t := range tx.Tables() {
+		if err := tx.Drop(t); err != nil {
+			return err
+		}
+	}
+	for _, name := range tx.AllNames() {
+		if err := tx.SetName(tx.Named(name), ""); err != nil {
+			return err
+		}
+	}
+	removeUnlisted(txPages{tx}, backend.Alive, &Delta{})
 	return nil
 }
 
@@ -63,16 +95,16 @@ func applySchema(tx *journal.Tx, d *Delta) error {
 		}
 	}
 	for _, l := range d.Define {
-		if err := define(tx, l); err != nil {
+		if err := define(tx, l, cmp.Or(d.Renamed[l.Name], l.Name)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// define adds a component, or converts an existing one to a new layout.
-func define(tx *journal.Tx, l *column.Layout) error {
-	old := tx.Table(l.Name)
+// define adds a component, or converts the one called oldName to a new layout.
+func define(tx *journal.Tx, l *column.Layout, oldName string) error {
+	old := tx.Table(oldName)
 	switch {
 	case old == nil:
 		return tx.Define(l)

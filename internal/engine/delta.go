@@ -24,6 +24,12 @@ type Delta struct {
 	// Took is how long the system ran, if the change is a system run.
 	Took time.Duration
 
+	// Meta, if set, updates the world's clock, timers, systems and definitions exactly, as a
+	// recording can. Tick, LastSystem, DT and Systems are then ignored.
+	Meta func(*journal.Meta) error
+
+	// Reset removes every component, resource, entity and name.
+	Reset bool
 	// Systems is the engine's systems in running order. It is nil if they have not changed.
 	Systems []*journal.System
 	// Drop names the components and resources that no longer exist.
@@ -31,6 +37,8 @@ type Delta struct {
 	// Define has the components and resources that are new, or whose type has changed. The values
 	// of a changed one are converted to its new type.
 	Define []*column.Layout
+	// Renamed gives the old name of each component in Define that has a new one.
+	Renamed map[string]string
 
 	// Despawns has the entities that died. They lose all their components.
 	Despawns []schema.Entity

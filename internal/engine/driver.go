@@ -76,6 +76,9 @@ func Open(ctx context.Context, session Session) (*Driver, error) {
 	d.world, d.scheduler = core.NewControlled(d.store, (*control)(d))
 	d.mirror = &Mirror{world: d.world}
 
+	if d.seeker != nil {
+		d.world.RequestPause()
+	}
 	if err := d.world.Do(ctx, func() error { return nil }); err != nil {
 		_ = d.Close() // The first error says more.
 		return nil, err
@@ -127,27 +130,6 @@ func (d *Driver) fail(err error) error {
 	d.end(err)
 	_ = d.closeSession() // Close reports this error.
 	return context.Cause(d.ended)
-}
-
-// Seek moves a replayed world to the end of a tick, and pauses it. History starts again there.
-// The caller holds the world's lock.
-func (d *Driver) Seek(ctx context.Context, tick int64, holder core.Holder) error {
-	if err := d.world.Capabilities().Require(capability.Seek); err != nil {
-		return err
-	}
-	delta, err := d.seeker.Seek(ctx, tick)
-	if err != nil {
-		return err
-	}
-	if err := d.ingest(ctx, &delta, delta.setClock); err != nil {
-		return err
-	}
-	d.world.History().Clear()
-	d.world.Pause(holder)
-	d.scheduler.ClearStop()
-	d.rewound = false
-	d.passed = nil
-	return nil
 }
 
 // takeTurn waits until the session is free, and has the loop hold the game.

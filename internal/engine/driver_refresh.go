@@ -60,10 +60,6 @@ func (d *Driver) refreshAs(ctx context.Context, wanted selection, author journal
 		return err
 	}
 
-	if d.rewound && d.seeker != nil {
-		return nil // The mirror has gone back, and the session has yet to follow.
-	}
-
 	sub := d.history.subscription(wanted)
 	sub.Structure = true
 	start := time.Now()

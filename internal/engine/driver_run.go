@@ -250,10 +250,11 @@ func (d *Driver) plan(m *movement) Plan {
 	plan := Plan{
 		Watch:    d.history.subscription(selection{}),
 		Lockstep: m.by != core.GameLoop || hasScripts || d.scheduler.HasBreakpoints(),
+		Free:     m.by == core.GameLoop,
 		Disabled: meta.Disabled,
 		System:   m.system,
 	}
-	if d.rewound {
+	if d.rewound || d.seeker != nil {
 		plan.From = positionOf(&meta)
 	}
 	return plan
@@ -261,7 +262,7 @@ func (d *Driver) plan(m *movement) Plan {
 
 // positionOf returns where the engine stands at the world's clock. The engine knows no script systems.
 func positionOf(meta *journal.Meta) *Position {
-	position := &Position{Tick: meta.Tick}
+	position := &Position{Tick: meta.Tick, Replayed: meta.Replayed}
 	for _, sys := range meta.Systems[:meta.Index(meta.LastSystem)+1] {
 		if sys.External {
 			position.LastSystem = sys.Name
@@ -276,15 +277,20 @@ func (d *Driver) applyRun(ctx context.Context, m *movement, delta *Delta, covera
 		coverage = journal.CoversAll
 	}
 	entry, err := d.mirror.apply(asIngest(ctx), delta, coverage, func(meta *journal.Meta) {
-		if delta.Author.Cause == journal.ByTick {
+		if delta.Author.Cause == journal.ByTick && delta.Meta == nil {
 			d.endTurn(meta, delta)
 		}
 	})
-	if err == nil && entry.IsRun() {
+	switch {
+	case err != nil:
+		return err
+	case entry.IsRun():
 		m.lastRun = entry
 		d.scheduler.NoteRun(entry.Name, delta.Took, entry)
+	case entry.Cause == journal.ByRewind || entry.After.Tick < entry.Before.Tick:
+		d.world.History().Clear() // A recorded game went back here, and history cannot.
 	}
-	return err
+	return nil
 }
 
 // endTurn moves the world's clock past a system run, or past the end of the engine's tick.

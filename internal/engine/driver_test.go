@@ -19,10 +19,6 @@ func TestSampledEngine(t *testing.T) {
 	enginetest.Run(t, func(t *testing.T) engine.Session { return newSampledSession(t) })
 }
 
-func TestReplayedEngine(t *testing.T) {
-	enginetest.Run(t, func(*testing.T) engine.Session { return newReplayedSession() })
-}
-
 // attachPaused returns a client of a paused game.
 func attachPaused(t *testing.T, g *game) *enginetest.Client {
 	c := enginetest.Attach(t, exactSession{agent: newAgent(g)})
@@ -100,13 +96,6 @@ func TestSteppingNeverChangesTheResult(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestRecordingEnds(t *testing.T) {
-	c := enginetest.Attach(t, newReplayedSession())
-	c.Exec("resume; wait 20s")
-	c.Assert("@a.position.x == 200")
-	c.Fails("step", engine.ErrEnded.Error())
 }
 
 // crashingSession is a game that fails as soon as it runs.

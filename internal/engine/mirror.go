@@ -64,6 +64,9 @@ func (m *Mirror) apply(
 
 // setClock moves a clock to where the delta leaves it.
 func (d *Delta) setClock(m *journal.Meta) {
+	if d.Meta != nil {
+		return
+	}
 	m.Time += d.DT * float64(d.Tick-m.Tick)
 	m.Tick = d.Tick
 	m.LastSystem = d.LastSystem

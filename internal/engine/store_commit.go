@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
@@ -96,8 +95,8 @@ func (s *store) writes() []Write {
 // fails. Once it has begun, cancelling the command does not stop it.
 func (s *store) sendEdits() error {
 	d := s.driver
-	if d.seeker != nil && core.IsRestoring(s.ctx) {
-		return nil // The session goes back by itself, when it is next told to run.
+	if d.seeker != nil && !s.ingesting {
+		return s.traits.Capabilities.Require(capability.Edit) // Even its clock and definitions are fixed.
 	}
 	writes := s.writes()
 	if len(writes) == 0 {

@@ -40,6 +40,8 @@ type Plan struct {
 	Watch Subscription
 	// Lockstep makes the game wait for yield's answer before it runs another system.
 	Lockstep bool
+	// Free is set if the world has been resumed. A replay then keeps to the recorded speed.
+	Free bool
 	// Disabled has the systems to skip.
 	Disabled map[string]bool
 	// System, if set, is a system to run once, out of turn and in place of the tick's own.
@@ -54,11 +56,27 @@ type Position struct {
 	Tick int64
 	// LastSystem is the engine's system that ran last, or "" between ticks.
 	LastSystem string
+	// Replayed is the index of a [Seeker]'s mark.
+	Replayed int
 }
 
-// Seeker is a [Stepper] that replays a world, and so can jump in time. Going back in its history
-// sends it no writes, only [Plan.From].
+// Seeker is a [Stepper] that replays a fixed series of deltas, and so can reach any point in time.
+// Each of its deltas has a [Delta.Meta] that sets [journal.Clock.Replayed] to the index of its mark.
+//
+// Its world opens paused, and cannot be edited. Every plan has a From. Between two runs, the driver
+// may go back to an earlier position with the same components, without telling the session.
 type Seeker interface {
-	// Seek moves to the end of a tick. The delta leads there from what has been reported so far.
-	Seek(ctx context.Context, tick int64) (Delta, error)
+	// Marks describes the start, and then the world after each delta. The caller must not change it.
+	Marks() []Mark
+	// Restart returns the delta that leads from any position to the start.
+	Restart(ctx context.Context) (Delta, error)
+}
+
+// Mark describes one position of a [Seeker].
+type Mark struct {
+	// Tick is the number of complete ticks.
+	Tick    int64
+	MidTick bool
+	// IsRun is set if the delta that leads here is a system run.
+	IsRun bool
 }

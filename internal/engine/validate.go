@@ -55,6 +55,12 @@ func schemaAfter(current []*column.Layout, d *Delta) (map[string]*column.Layout,
 	for _, l := range current {
 		layouts[l.Name] = l
 	}
+	if d.Reset {
+		clear(layouts)
+	}
+	for _, name := range d.Renamed {
+		delete(layouts, name)
+	}
 	for _, name := range d.Drop {
 		delete(layouts, name)
 	}

@@ -13,6 +13,7 @@ var kinds = []kind{
 	servedKind,
 	bevyKind,
 	fileKind,
+	recordingKind,
 	scriptKind,
 	databaseKind,
 	demoKind,

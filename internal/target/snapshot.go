@@ -20,7 +20,8 @@ func Snapshot(ctx context.Context, name string) (*world.World, error) {
 		return nil, err
 	}
 	defer t.Close()
-	if !t.Shared {
+	outlivesTarget := !t.Shared && (*core.World)(t.world).Seeker() == nil
+	if outlivesTarget {
 		return t.world, nil
 	}
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine"
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
@@ -109,5 +108,5 @@ func (c *Client) Status() message.Status {
 
 func (c *Client) seek(tick int64) error {
 	ctx := c.t.Context()
-	return c.Driver.World().Do(ctx, func() error { return c.Driver.Seek(ctx, tick, core.Game) })
+	return c.Driver.World().Do(ctx, func() error { return c.Driver.World().Seeker().SeekTick(ctx, tick) })
 }

@@ -107,6 +107,9 @@ func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
 	if err != nil {
 		return err
 	}
+	if err := checkLookalikes(text); err != nil {
+		return err
+	}
 	line, _, _ := bytes.Cut(text, []byte("\n"))
 	o.crlf = bytes.HasSuffix(line, []byte("\r"))
 	if standard, comments := jsondoc.Standardize(text); isWorldFile(standard) {

@@ -1,0 +1,68 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/ecsctl/ecsctl/internal/engine"
+	"github.com/ecsctl/ecsctl/internal/engine/recording"
+	"github.com/ecsctl/ecsctl/internal/format/recfile"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world"
+)
+
+// recordingKind is a recording, which this process replays.
+var recordingKind = kind{
+	forms:     []string{"a recording (" + recfile.Extension + ")"},
+	recognize: recognizeRecording,
+	open:      openRecording,
+	suggest:   func(name string) string { return withExtension(name, recfile.Extension) },
+	profiles:  []profile{{"[Recording](recordings.md)", recording.Capabilities()}},
+}
+
+func recognizeRecording(_ context.Context, name string) match {
+	if recfile.IsRecording(name) {
+		return matchContent
+	}
+	return matchIf(recfile.HasExtension(name), matchExtension)
+}
+
+func openRecording(ctx context.Context, path string) (*Target, error) {
+	if err := checkFileTarget(path); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	session, err := recording.Open(ctx, file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	driver, err := engine.Open(ctx, session)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+
+	t := newLocal(path, (*world.World)(driver.World()))
+	t.source = recordingSource{localSource{t.world}}
+	t.onClose(func() { _ = driver.Close() }) // The file was only read.
+	if err := driver.SeekEnd(ctx); err != nil {
+		t.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, warning := range session.Warnings() {
+		t.addNote(ctx, repl.Note{Text: path + ": " + warning, Warning: true})
+	}
+	return t, nil
+}
+
+// recordingSource is the source of a recording.
+type recordingSource struct{ localSource }
+
+func (recordingSource) follow(context.Context, io.Writer) (Feed, error) {
+	return nil, errors.New("a recording has no more changes to come; the changes command lists those that it has")
+}
