@@ -47,6 +47,7 @@ func publicStatus(status message.Status) Status {
 		HistoryFrom: status.HistoryFrom,
 		Stop:        (*Stop)(status.Stop),
 		Notice:      status.Notice,
+		Output:      (*Output)(status.Output),
 	}
 	if status.Capabilities != public.impliedCapabilities() {
 		public.Capabilities = Capabilities{set: status.Capabilities}
@@ -103,7 +104,7 @@ func publicResult(result message.Result) Result {
 func publicError(err error) error {
 	err = interp.ClientError(err)
 	if failure, ok := errors.AsType[*message.Error](err); ok {
-		return (*Error)(failure)
+		return publicCommandError(failure)
 	}
 	return err
 }

@@ -81,6 +81,8 @@ type Status struct {
 	Stop *Stop `json:"stop,omitzero"`
 	// Notice is the latest warning for all clients, such as that a slow system was suspended.
 	Notice string `json:"notice,omitzero"`
+	// Output is what running script systems have printed lately, or nil.
+	Output *Output `json:"output,omitzero"`
 	// Capabilities is zero if Foreign and Sampled imply them, or if the game is too old to state
 	// them. [Status.Lacks] works in every case.
 	Capabilities Capabilities `json:"lacks,omitzero"`
@@ -91,6 +93,8 @@ type Completion struct {
 	// Start is the offset in bytes from which a candidate replaces the text.
 	Start      int      `json:"start"`
 	Candidates []string `json:"candidates"`
+	// Hints maps a candidate that starts a call to a line with its signature.
+	Hints map[string]string `json:"hints,omitzero"`
 }
 
 // Error is a failed command.
@@ -104,6 +108,8 @@ type Error struct {
 	Text   string `json:"text"`
 	// Forceable means that force would overrule the refusal. Message says so after its last semicolon.
 	Forceable bool `json:"forceable,omitzero"`
+	// Assertion is set if the command was an assert whose condition did not hold.
+	Assertion *Assertion `json:"assertion,omitzero"`
 }
 
 func (e *Error) Error() string {

@@ -22,6 +22,9 @@ type Shell struct {
 	DryRun bool
 	// Unlisted sets [Request.Unlisted] for every command.
 	Unlisted bool
+	// KeepGoing, if set, receives each failed assertion in place of the caller. The script then goes
+	// on with its next top-level command.
+	KeepGoing AssertionReporter
 }
 
 // Run runs text as typed at the prompt. It passes each result to emit as it arrives, except for
@@ -84,9 +87,16 @@ func (s *Shell) run(ctx context.Context, script Request, enclosing []string, emi
 		emit:     emit,
 	}
 	for i, cmd := range outline.Commands {
-		if err := running.exec(ctx, cmd, requests[i]); err != nil {
-			return hidePasswords(locateError(cmd, err))
+		err := running.exec(ctx, cmd, requests[i])
+		if err == nil {
+			continue
 		}
+		err = hidePasswords(locateError(cmd, err))
+		failure, ok := errors.AsType[*Error](err)
+		if !ok || failure.Assertion == nil || s.KeepGoing == nil {
+			return err
+		}
+		s.KeepGoing.AssertionFailed(failure)
 	}
 	return nil
 }

@@ -22,10 +22,9 @@ var syntaxHints = map[string]string{
 	"undefined": "write nil",
 
 	// Functions
-	"pow":      "write a ** b",
-	"hypot":    "write sqrt(x ** 2 + y ** 2)",
-	"str":      "write string(…)",
-	"distance": "write sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2)",
+	"pow":   "write a ** b",
+	"hypot": "write length([x, y])",
+	"str":   "write string(…)",
 
 	// Types
 	"integer": "write int",

@@ -4,28 +4,46 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// maxListedFailures is how many entities a failed assertion lists.
-const maxListedFailures = 10
+const (
+	// maxListedFailures is how many entities the message of a failed assertion lists.
+	maxListedFailures = 10
+	// maxOffenders is how many it gives to a program.
+	maxOffenders = 100
+)
+
+// assertionError is the error of a failed assertion.
+type assertionError struct {
+	text    string
+	details *message.Assertion
+}
+
+func (e *assertionError) Error() string { return e.text }
 
 // assertion is a compiled assert command.
 type assertion struct {
 	*compiler
 	source  *syntax.Expr // the condition as written
 	cond    *query.Program
+	where   *query.Program // nil if there is none
 	message *query.Program // nil if there is none
 }
 
+// perEntity reports whether the condition is tested for each of some entities, and not just once.
+func (a *assertion) perEntity() bool { return a.cond.ReadsSelf() || a.where != nil }
+
 func parseAssert(p *parser) checker {
 	source := p.Expr()
-	var message *syntax.Expr
+	where := p.optionalClause("where")
+	var text *syntax.Expr
 	if p.Comma() {
-		message = p.Expr()
+		text = p.Expr()
 	}
 
 	return func(c *compiler) (executor, error) {
@@ -34,8 +52,12 @@ func parseAssert(p *parser) checker {
 			return nil, err
 		}
 		a := &assertion{compiler: c, source: source, cond: cond}
-		if message != nil {
-			a.message, err = c.Value(message, query.Self(cond.ReadsSelf()))
+		a.where, err = c.where(where)
+		if err != nil {
+			return nil, err
+		}
+		if text != nil {
+			a.message, err = c.Value(text, query.Self(a.perEntity()))
 			if err != nil {
 				return nil, err
 			}
@@ -44,8 +66,8 @@ func parseAssert(p *parser) checker {
 	}
 }
 
-// run tests the condition for each entity that has the components it reads, or just once if it has no
-// current entity.
+// run tests the condition for each entity that has the components whose values it reads, or just
+// once if it has no current entity.
 func (a *assertion) run() error {
 	var listed []schema.Entity
 	failures := 0
@@ -56,7 +78,7 @@ func (a *assertion) run() error {
 		}
 		if !holds {
 			failures++
-			if failures <= maxListedFailures {
+			if failures <= maxOffenders {
 				listed = append(listed, e)
 			}
 		}
@@ -64,8 +86,8 @@ func (a *assertion) run() error {
 	}
 
 	var err error
-	if a.cond.ReadsSelf() {
-		err = a.env.EachWith(a.cond.Reads, test)
+	if a.perEntity() {
+		err = a.env.EachCovered(a.cond, a.where, test)
 	} else {
 		err = test(0)
 	}
@@ -79,8 +101,13 @@ func (a *assertion) run() error {
 // user's message is evaluated for the first of them.
 func (a *assertion) failureError(listed []schema.Entity, failures int) error {
 	heading := "assertion failed"
-	if a.cond.ReadsSelf() {
+	details := &message.Assertion{Condition: a.source.Text(), Offenders: []schema.Ref{}}
+	if a.perEntity() {
 		heading += " for " + names.Count(failures, "entity")
+		details.Count = failures
+		for _, e := range listed {
+			details.Offenders = append(details.Offenders, a.tx().Ref(e))
+		}
 	}
 	if a.message != nil {
 		a.env.SetSelf(listed[0])
@@ -88,10 +115,12 @@ func (a *assertion) failureError(listed []schema.Entity, failures int) error {
 		if err != nil {
 			return err
 		}
-		heading += ": " + a.env.Text(v)
+		details.Message = a.env.Text(v)
+		heading += ": " + details.Message
 	}
 
 	lines := []string{heading}
+	listed = listed[:min(len(listed), maxListedFailures)]
 	for _, e := range listed {
 		a.env.SetSelf(e)
 		operands := a.describeOperands()
@@ -104,7 +133,7 @@ func (a *assertion) failureError(listed []schema.Entity, failures int) error {
 	if failures > len(listed) {
 		lines = append(lines, fmt.Sprintf("and %d more", failures-len(listed)))
 	}
-	return a.source.Errorf("%s", strings.Join(lines, "\n  "))
+	return a.source.Wrap(&assertionError{strings.Join(lines, "\n  "), details})
 }
 
 // describeOperands gives the values of the condition's operands for the current entity, as in

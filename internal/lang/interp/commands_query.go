@@ -37,7 +37,8 @@ func queryCommands() group {
 		usage:   []string{"print E"},
 		summary: "show one value",
 		details: "At the prompt, an expression that reads no current entity means `print`. In a system, what is printed " +
-			"shows under `step` and `tick`.",
+			"shows under `step` and `tick`. While the world runs, up to ten lines a second go to the Log and to the output " +
+			"of `ecsctl serve`.",
 		example: "print @orc.ai.target.health.hp",
 	}, {
 		name:    "show",

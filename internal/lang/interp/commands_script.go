@@ -59,10 +59,11 @@ func scriptCommands() group {
 	}, {
 		name:    "assert",
 		parse:   parseAssert,
-		usage:   []string{"assert COND [, MESSAGE]"},
+		usage:   []string{"assert COND [where COND] [, MESSAGE]"},
 		summary: "fail unless a condition is true",
 		details: "A failure shows the values. If COND reads the current entity, it must hold for every entity that has the " +
-			"components it reads, and the offenders are listed.",
+			"components whose values it reads, and the offenders are listed. Testing for presence or nil does not narrow " +
+			"that, so `assert !ai || position` fails for an entity with `ai` and no `position`.",
 		example: "assert health.hp <= health.max, \"overhealed\"",
 	}, {
 		name:    "atomic",

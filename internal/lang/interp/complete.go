@@ -28,6 +28,7 @@ const (
 func (s *Session) Complete(ctx context.Context, text string) (message.Completion, error) {
 	before, word := splitAtCursor(text[max(len(text)-maxContext, 0):])
 	var matches []string
+	var hints map[string]string
 	err := s.view(core.Background(ctx), func(tx *journal.Tx) error {
 		c := completer{commands: s.interp.commands, tx: tx, vars: s.vars.Visible(), actions: s.interp.actionNames()}
 		candidates := c.enumValues(before)
@@ -37,9 +38,10 @@ func (s *Session) Complete(ctx context.Context, text string) (message.Completion
 			word = `"` + word // An enum value is suggested with its quotes.
 		}
 		matches = withPrefix(candidates, word)
+		hints = c.signatureHints(matches)
 		return nil
 	})
-	return message.Completion{Start: len(text) - len(word), Candidates: matches}, err
+	return message.Completion{Start: len(text) - len(word), Candidates: matches, Hints: hints}, err
 }
 
 // withPrefix returns up to maxCandidates distinct candidates that start with prefix, in any

@@ -37,7 +37,15 @@ func parseFor(p *parser) checker {
 			for i, item := range items {
 				vars[i] = r.env.NewVar(item, elem)
 			}
-			return r.runLoop(int64(len(vars)), body, func(s *query.Scope, i int64) { s.Let(name, vars[i]) })
+			var current any
+			passes := r.loopPasses(int64(len(vars)), body, func(s *query.Scope, i int64) {
+				current = items[i]
+				s.Let(name, vars[i])
+			})
+			return r.runLoop(func() error {
+				err := passes()
+				return r.annotateRow(err, current)
+			})
 		}, nil
 	}
 }
@@ -51,14 +59,13 @@ func parseRepeat(p *parser) checker {
 		if err := c.analyzeBlock(body, "i", query.IntType); err != nil {
 			return nil, err
 		}
-		return c.withCount(count, 0, func(n int64) error { return c.runner.runLoop(n, body, bindIndex) })
+		return c.withCount(count, 0, func(n int64) error { return c.runner.runLoop(c.runner.loopPasses(n, body, bindIndex)) })
 	}
 }
 
-// runLoop schedules body to run n times. Before each pass, bind sets the loop's variable.
-// A loop is not a transaction, so the passes run after the loop command's own one has ended.
-func (r *runner) runLoop(n int64, body []*statement, bind func(s *query.Scope, i int64)) error {
-	passes := func() error {
+// loopPasses returns a function that runs body n times. Before each pass, bind sets the loop's variable.
+func (r *runner) loopPasses(n int64, body []*statement, bind func(s *query.Scope, i int64)) func() error {
+	return func() error {
 		for i := range n {
 			err := r.runBlock(body, func(s *query.Scope) { bind(s, i) })
 			if more := r.endPass(); err != nil || !more {
@@ -67,6 +74,11 @@ func (r *runner) runLoop(n int64, body []*statement, bind func(s *query.Scope, i
 		}
 		return nil
 	}
+}
+
+// runLoop schedules the passes of a loop. A loop is not a transaction, so they run after the loop
+// command's own one has ended.
+func (r *runner) runLoop(passes func() error) error {
 	return r.afterTx(func() error { return r.withSummary(passes) })
 }
 

@@ -144,14 +144,14 @@ func (r *runner) despawn(targets entityIterator) error {
 
 func parseName(p *parser) checker {
 	entity := p.Expr()
-	name := p.EntityName()
+	name, computedName := p.newName()
 
 	return func(c *compiler) (executor, error) {
 		program, err := c.Value(entity, query.NoSelf)
 		if err != nil {
 			return nil, err
 		}
-		return func(r *runner) error { return r.nameEntity(program, name) }, nil
+		return c.withComputedName(computedName, &name, func(r *runner) error { return r.nameEntity(program, name) })
 	}
 }
 

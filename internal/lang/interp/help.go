@@ -29,11 +29,13 @@ func expressionsHelp() string {
   ai.kind == "chase"         an enum value is a string
   health.hp ?? 0             what is absent is nil, and only true matches
   count(ai)  avg(health.hp)  also sum, min, max; in them, outer is the enclosing entity
+  sum(health.hp where ai)    over the entities that match
+  position + velocity * dt   a struct of numbers is a vector
   entities(COND)             a list, by id`
 
 	values := wrapHelp("Values: " + strings.Join(query.ValueNames(), ", "))
 	functions := wrapHelp("Functions: " + strings.Join(query.FunctionNames(), ", "))
-	return examples + "\n\n" + values + "\n\n" + functions
+	return examples + "\n\n" + values + "\n\n" + functions + "\n\nFor a signature and an example: help FUNCTION"
 }
 
 func typesHelp() string {
@@ -74,8 +76,12 @@ func parseHelp(p *parser) checker {
 // helpFor returns the help for a command, a topic, a clause word or a word of another language. It
 // returns "" if there is none.
 func (table commandTable) helpFor(word string) string {
+	function := functionHelp(word)
 	if cmd := table.lookup(word); cmd != nil {
-		return cmd.help()
+		return strings.TrimSpace(cmd.help() + "\n\n" + function)
+	}
+	if function != "" {
+		return function
 	}
 	if topic, ok := helpTopics[strings.ToLower(word)]; ok {
 		return topic()

@@ -42,6 +42,8 @@ type interpreter struct {
 	scripts map[*journal.Script]*scriptSystem
 	// outputTo is the runner that is advancing time, if any. It receives what systems print.
 	outputTo *runner
+	// output holds what they print at other times.
+	output   systemOutput
 	standing standingWork
 	notices  noticeBoard
 }

@@ -56,6 +56,8 @@ type runner struct {
 	summaryDepth int
 	// unconfirmed counts the edits that withSummary has yet to report.
 	unconfirmed int
+	// ineffective counts those of them that changed no data.
+	ineffective int
 }
 
 func newRunner(ctx context.Context, in *interpreter) *runner {

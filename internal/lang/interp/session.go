@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
@@ -33,6 +34,8 @@ type Session struct {
 	reloads map[string]*scriptSetup
 	// randomReads counts the read-only transactions that have drawn random numbers.
 	randomReads int
+	// sheets maps the name of each file that was read to its *sheet.Sheet.
+	sheets sync.Map
 	// noticesAtOpen and noticesTaken count the notices that had been posted when the session
 	// opened, and when it last took them. interpreter.mu guards noticesTaken.
 	noticesAtOpen int
@@ -73,6 +76,8 @@ func (s *Session) Exec(ctx context.Context, req message.Request) (results []mess
 	if err != nil {
 		return nil, err
 	}
+
+	s.rememberSheets(parsing.sheets)
 
 	if req.Background {
 		req.ReadOnly = true
@@ -117,6 +122,7 @@ func (s *Session) Status(ctx context.Context) (message.Status, error) {
 			HistoryFrom:  min(s.world.History().EarliestRevertibleTick(tx), tx.Meta.Tick),
 			Stop:         describeStop(tx, state),
 			Notice:       s.latestNotice(),
+			Output:       s.interp.latestOutput(),
 		}
 		return nil
 	})

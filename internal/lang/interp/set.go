@@ -314,6 +314,8 @@ func (s *setter) applyStaged() error {
 		var valueType *schema.Type // unknown for the result of an operator
 		if w.assignment.Operator == "" {
 			valueType = w.assignment.Value.Type
+		} else if query.IsVectorType(w.place.Type) {
+			valueType = w.place.Type // A variable stays a vector.
 		}
 		if err := w.place.Set(w.value, valueType); err != nil {
 			return w.assignment.Value.Wrap(err)

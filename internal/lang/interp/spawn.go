@@ -29,11 +29,12 @@ type spawner struct {
 func parseSpawn(p *parser) checker {
 	var count *syntax.Expr
 	var name syntax.Name
+	var computedName *syntax.Expr
 	switch t := p.Peek(); {
 	case t.Kind == syntax.Number || t.Is("("):
 		count = p.Operand()
 	case t.Kind == syntax.Entity:
-		name = p.EntityName()
+		name, computedName = p.newName()
 	}
 	like := p.optionalClause("like")
 	literals := p.componentLiterals()
@@ -66,7 +67,7 @@ func parseSpawn(p *parser) checker {
 			return nil, err
 		}
 
-		return c.withCount(count, 1, func(n int64) (err error) {
+		run, err := c.withCount(count, 1, func(n int64) (err error) {
 			if hasTemplate {
 				s.template, err = c.runner.evalLiving(template)
 				if err != nil {
@@ -75,6 +76,10 @@ func parseSpawn(p *parser) checker {
 			}
 			return s.inIndexScope(func() error { return s.spawnMany(n) })
 		})
+		if err != nil {
+			return nil, err
+		}
+		return c.withComputedName(computedName, &s.name, run)
 	}
 }
 
@@ -212,7 +217,7 @@ func parseEnsure(p *parser) checker {
 	if p.Peek().Kind != syntax.Entity {
 		p.Want("a name, such as @hero")
 	}
-	name := p.EntityName()
+	name, computedName := p.newName()
 	literals := p.componentLiterals()
 
 	return func(c *compiler) (executor, error) {
@@ -221,7 +226,7 @@ func parseEnsure(p *parser) checker {
 			return nil, err
 		}
 		s := &spawner{compiler: c, name: name, components: components}
-		return func(*runner) error { return s.ensure() }, nil
+		return c.withComputedName(computedName, &s.name, func(*runner) error { return s.ensure() })
 	}
 }
 

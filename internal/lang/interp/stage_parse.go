@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/budget"
+	"github.com/ecsctl/ecsctl/internal/format/sheet"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -66,6 +67,8 @@ type parseState struct {
 	commandNames []string
 
 	warnings []message.Result
+	// sheets holds the files that expressions read.
+	sheets []*sheet.Sheet
 }
 
 // These constants name the blocks that run as one transaction, in the words that errors use.
@@ -104,6 +107,7 @@ func (state *parseState) parseText(src *syntax.Source, isScript bool, read func(
 		sp.Continued = isScript
 		sp.Meter = state.meter
 		p := &parser{Parser: sp, parseState: state, file: src.File, prompt: !isScript}
+		sp.ReadFile = p.readSheet
 		script = read(p)
 		if p.Peek().Kind != syntax.EOF {
 			p.Fail(p.Peek().Span, "unexpected }")

@@ -22,6 +22,9 @@ func (r *runner) reportEdit(entry *journal.Entry, notes []message.Note, tooLarge
 	}
 	if r.summaryDepth > 0 {
 		r.unconfirmed++
+		if len(entry.Records) == 0 && !entry.OutlastsRewind() {
+			r.ineffective++
+		}
 	} else if r.confirmation != nil {
 		r.note("%s", r.confirmation(entry))
 	}
@@ -83,7 +86,11 @@ func (r *runner) withSummary(fn func() error) error {
 	r.summaryDepth--
 	if r.summaryDepth == 0 && r.tx() == nil && r.unconfirmed > 0 {
 		r.note("made %s", names.Count(r.unconfirmed, "edit"))
+		if r.ineffective > 0 {
+			r.note("%d of them matched or changed nothing", r.ineffective)
+		}
 		r.unconfirmed = 0
+		r.ineffective = 0
 	}
 	return err
 }
@@ -101,6 +108,9 @@ func ClientError(err error) error {
 	out := &message.Error{Message: positioned.Err.Error(), File: positioned.Src.File}
 	if failure, ok := err.(*core.Failure); ok { //nolint:errorlint // A wrapped Failure has named its system in the message already.
 		out.Message = (&core.Failure{System: failure.System, Err: positioned.Err}).Error()
+	}
+	if failed, ok := errors.AsType[*assertionError](err); ok {
+		out.Assertion = failed.details
 	}
 	_, out.Forceable = errors.AsType[forceableError](err)
 	out.Line, out.Column, out.Length, out.Text = positioned.Position()

@@ -55,6 +55,8 @@ func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
 		err = cmp.Or(tx.Seal(), tx.CheckGrowth())
 	}
 
+	r.env.DropIndexes()
+
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if limits.Time > 0 {
@@ -71,6 +73,7 @@ func (in *interpreter) RunScript(tx *journal.Tx, sys *journal.System) error {
 		client.resultBytes += r.resultBytes
 		return cmp.Or(err, client.checkResultLimits())
 	}
+	in.output.add(start, sys.Name, tx.Meta.Tick+1, r.results)
 	return err
 }
 

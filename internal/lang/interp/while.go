@@ -26,7 +26,7 @@ func parseWhile(p *parser) checker {
 		return func(r *runner) error {
 			passes := func() error { return r.runWhile(test, body) }
 			if controlsTime {
-				return r.afterTx(func() error { return r.withSummary(passes) })
+				return r.runLoop(passes)
 			}
 			err := passes()
 			r.confirmChanged()

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/store/capability"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // Options configures a session.
@@ -62,6 +63,7 @@ type Status struct {
 	HistoryFrom int64
 	Stop        *Stop
 	Notice      string
+	Output      *Output
 
 	Capabilities capability.Set
 }
@@ -70,6 +72,7 @@ type Status struct {
 type Completion struct {
 	Start      int
 	Candidates []string
+	Hints      map[string]string
 }
 
 // Error is a failed command.
@@ -81,6 +84,21 @@ type Error struct {
 	Length    int
 	Text      string
 	Forceable bool
+	Assertion *Assertion
+}
+
+// Assertion describes a failed assert command.
+type Assertion struct {
+	Condition string
+	Message   string
+	Count     int
+	Offenders []schema.Ref
+}
+
+// Output is what running systems have printed lately.
+type Output struct {
+	Count uint64
+	Lines []string
 }
 
 func (e *Error) Error() string {

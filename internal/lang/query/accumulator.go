@@ -49,7 +49,12 @@ func (a *accumulator) add(v any) (err error) {
 	}
 	a.box()
 	a.count++
+	if fields, ok := asVector(v); ok && (a.kind == "sum" || a.kind == "avg") {
+		return a.addVector(fields)
+	}
 	switch {
+	case isVector(a.value) && (a.kind == "sum" || a.kind == "avg"):
+		_, err = toVector(v)
 	case a.kind == "count":
 	case a.kind == "avg":
 		f, err := Float(v)
@@ -81,7 +86,8 @@ func (a *accumulator) result() any {
 	case a.kind == "count", a.kind == "sum" && a.count == 0:
 		return a.count
 	case a.kind == "avg" && a.count > 0:
-		return a.value.(float64) / float64(a.count)
+		mean, _ := Arithmetic("/", a.value, a.count)
+		return mean
 	}
 	return a.value
 }

@@ -5,9 +5,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
-	"github.com/ecsctl/ecsctl/internal/lang/kernel"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
-	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -16,7 +14,7 @@ import (
 // other call, which includes those functions applied to a list.
 func (c *Compiler) aggregate(n ast.Node, name string, args []ast.Node) (term, bool) {
 	switch {
-	case name == "count" && len(args) == 0:
+	case name == "count" && len(args) == 0, name != "nearest" && len(args) > 1 && c.expr.HasWhere(n):
 		return c.entityAggregate(n, name, args), true
 	case len(args) != 1, !slices.Contains([]string{"count", "sum", "avg", "min", "max"}, name):
 		return term{}, false
@@ -51,105 +49,136 @@ func (c *Compiler) inNewLevel(compile func()) []*journal.Table {
 	return l.reads
 }
 
+// splitWhere separates the where clause of a call from its arguments. The clause is nil if there is none.
+func (c *Compiler) splitWhere(call ast.Node, args []ast.Node) (rest []ast.Node, where ast.Node) {
+	if len(args) < 2 || !c.expr.HasWhere(call) {
+		return args, nil
+	}
+	where = args[len(args)-1]
+	if closure, ok := where.(*ast.PredicateNode); ok { // expr takes a second argument of sum for a closure
+		where = closure.Node
+	}
+	return args[:len(args)-1], where
+}
+
+// aggregateParts returns the value that an aggregate takes from each entity, and the condition that
+// selects those entities. Either may be nil.
+func (c *Compiler) aggregateParts(n ast.Node, name string, args []ast.Node) (value, where ast.Node) {
+	args, where = c.splitWhere(n, args)
+	c.checkArity(n, name, args, 0, 1)
+	switch {
+	case len(args) == 0:
+		return nil, nil
+	case name == "count" && where != nil:
+		both := &ast.BinaryNode{Operator: "&&", Left: args[0], Right: where}
+		both.SetLocation(where.Location())
+		return nil, both
+	case name == "count" || name == "entities":
+		return nil, args[0]
+	}
+	// An aggregate skips nil, so avg(COND ? E : nil) is the same as avg(E where COND).
+	if choice, ok := args[0].(*ast.ConditionalNode); ok && where == nil {
+		if _, orNil := choice.Exp2.(*ast.NilNode); orNil {
+			return choice.Exp1, choice.Cond
+		}
+	}
+	return args[0], where
+}
+
 // entityAggregate compiles an aggregate over entities, or a call of entities().
 func (c *Compiler) entityAggregate(n ast.Node, name string, args []ast.Node) term {
+	valueNode, where := c.aggregateParts(n, name, args)
 	depth := len(c.levels)
-	var arg term
-	var t term
-	reads := c.inNewLevel(func() { arg, t.typ = c.aggregateArgument(name, args) })
-	t.add(arg)
-	t.levels &^= 1 << depth
-
-	p := c.program(arg, c.expr.At(n))
-	p.Reads = reads
-	p.planner = planner{c, c.expr, depth}
-	if len(args) > 0 {
-		p.source = args[0]
+	a := &aggregation{kind: name, search: &search{env: c.Env, level: depth}}
+	t := term{typ: numberType}
+	if name == "entities" {
+		t.typ = EntitiesType
 	}
+
+	var value term
+	cond := constant(true, boolType)
+	a.Read = c.inNewLevel(func() {
+		if valueNode != nil {
+			value, t.typ = c.aggregateValue(name, valueNode)
+		}
+		if where != nil {
+			cond = c.cond(where)
+		}
+	})
+	t.add(value, cond)
+	t.levels &^= 1 << depth
 
 	// In a select, an aggregate that depends on nothing outside itself is over the rows of a group.
 	selfContained := t.levels == 0 && t.binders == 0
 	if c.group != nil && depth == 1 && name != "entities" && selfContained {
-		c.levels[0].reads = include(c.levels[0].reads, reads...)
-		return c.groupAggregate(n, name, p, t.typ)
+		c.levels[0].reads = include(c.levels[0].reads, a.Read...)
+		arg, source := c.groupArgument(operand{&value, valueNode}, operand{&cond, where})
+		return c.groupAggregate(n, name, c.innerProgram(n, arg, source, a.Read), t.typ)
 	}
 
-	s := &search{env: c.Env, level: depth, Search: journal.Search{All: arg.nilWithout, Read: reads}}
-	if name == "count" || name == "entities" {
-		s.All = include(arg.nilWithout, arg.falseWithout...)
-		s.cond = p
-		s.drawsAlone = true
+	a.All = include(include(value.nilWithout, cond.nilWithout...), cond.falseWithout...)
+	if valueNode == nil || where != nil {
+		a.cond = c.innerProgram(n, cond, where, a.Read)
+		a.drawsAlone = !value.volatile
 	}
-	c.recordScan(nil, func() []Step { return s.explainAggregate(name, p) })
-	t.node = c.call(n, func(...any) (any, error) {
-		switch name {
-		case "count":
-			return s.count()
-		case "entities":
-			return s.entities()
+	if where != nil {
+		a.join = c.sharedJoin(where, a.cond, depth)
+	}
+	if valueNode != nil {
+		a.value = c.innerProgram(n, value, valueNode, a.Read)
+		a.empty = emptyResult(name, value.typ)
+		if floats := columnVectorOf(value); floats != nil && floats.holdsFloats() && value.levels == 1<<depth {
+			a.floats = floats
 		}
-		return s.aggregate(name, p)
-	})
+	}
+	if IsVectorType(t.typ) && t.dependencies == (dependencies{levels: 1 << (depth - 1)}) {
+		a.byOuter = &entityCache[any]{}
+	}
+	c.recordScan(nil, func() []Step { return a.explainAggregate(name, a.value) })
+	t.node = c.call(n, a.eval)
+	if a.byOuter != nil {
+		t.shape.direct = a.eval
+	}
 	return t
 }
 
-// aggregateArgument compiles the argument of an aggregate, which is true if it is left out. It also
-// returns the type of the aggregate's result.
-func (c *Compiler) aggregateArgument(name string, args []ast.Node) (arg term, result *schema.Type) {
+// innerProgram compiles a term about the entities that the call n scans. The node source is the
+// term's text, and may be nil.
+func (c *Compiler) innerProgram(n ast.Node, t term, source ast.Node, reads []*journal.Table) *Program {
+	p := c.program(t, c.expr.At(n))
+	p.Reads = reads
+	p.planner = planner{c, c.expr, len(c.levels)}
+	p.source = source
+	return p
+}
+
+// groupArgument returns the one term that an aggregate takes from each row of a group, and its node.
+func (c *Compiler) groupArgument(value, cond operand) (term, ast.Node) {
 	switch {
-	case len(args) == 0:
-		arg = constant(true, boolType)
-	case name == "count" || name == "entities":
-		arg = c.cond(args[0])
+	case value.at == nil:
+		return *cond.term, cond.at
+	case cond.at == nil:
+		return *value.term, value.at
+	}
+	skipped := constant(nil, value.term.typ)
+	return c.choose(value.at, cond, value, operand{&skipped, value.at}), value.at
+}
+
+// aggregateValue compiles the argument of sum, avg, min or max. It also returns the type of the result.
+func (c *Compiler) aggregateValue(name string, n ast.Node) (value term, result *schema.Type) {
+	value = c.value(n)
+	switch {
 	case name == "min" || name == "max":
-		arg = c.value(args[0])
-		c.expect(args[0], arg, aNumber, aString, anEntity)
-		return arg, arg.typ
-	default:
-		arg = c.value(args[0])
-		c.expect(args[0], arg, aNumber)
+		c.expect(n, value, aNumber, aString, anEntity)
+		return value, value.typ
+	case holdsVectors(value.typ):
+		return value, computedType(value.typ)
+	case value.mayBeVector():
+		return value, nil
 	}
-	if name == "entities" {
-		return arg, EntitiesType
-	}
-	return arg, numberType
+	c.expect(n, value, aNumber)
+	return value, numberType
 }
-
-// entities returns the list of the matches.
-func (s *search) entities() ([]any, error) {
-	found := []any{}
-	err := s.each(func(e schema.Entity) error {
-		found = append(found, e)
-		return nil
-	})
-	return found, err
-}
-
-// aggregate returns the sum, avg, min or max of p over the matches.
-func (s *search) aggregate(kind string, p *Program) (any, error) {
-	total := &accumulator{kind: kind}
-	into := slotAccumulators{[]*accumulator{total}, &singleGroup}
-	addPage := func(m *kernel.Machine, _ uint64, rows *column.Mask) (bool, error) {
-		v := m.Eval(0, rows)
-		if v == nil {
-			return false, nil
-		}
-		_, err := into.fold(m, kind, v, *rows)
-		return true, err
-	}
-	addEntity := func(schema.Entity) error {
-		v, err := p.Eval()
-		if err != nil {
-			return err
-		}
-		return total.add(v)
-	}
-	err := s.batches(p.kernels(), addPage, addEntity)
-	return total.result(), err
-}
-
-// singleGroup gives every slot the number 0, so that they all share one accumulator.
-var singleGroup [column.PageSize]int32
 
 // WrapEntityError adds to err the entity that it occurred for, unless the command was interrupted.
 func (env *Env) WrapEntityError(err error, e schema.Entity) error {

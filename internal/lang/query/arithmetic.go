@@ -78,12 +78,21 @@ func negate(v any) (any, error) {
 	if f, ok := v.(float64); ok {
 		return -f, nil
 	}
+	if fields, ok := asVector(v); ok {
+		return fields.mapItems(func(i int) (any, error) { return negate(fields.items[i]) })
+	}
 	return Arithmetic("-", int64(0), v)
 }
 
 // Arithmetic applies + - * / % or ** to two values that are not nil. A result of integers is exact,
 // or else an error. The operators / and ** always give a float, and + also joins strings and lists.
 func Arithmetic(operator string, a, b any) (any, error) {
+	if classOfValue(a) != aNumber || classOfValue(b) != aNumber {
+		joinsLists := operator == "+" && classOfValue(a) != anObject && classOfValue(b) != anObject
+		if !joinsLists && (isVector(a) || isVector(b)) {
+			return vectorArithmetic(operator, a, b)
+		}
+	}
 	if operator == "+" && classOfValue(a) != aNumber {
 		return concatenate(a, b)
 	}
@@ -191,6 +200,9 @@ func concatenate(a, b any) (any, error) {
 // arithmetic, += appends to a list or merges into a map, and -= removes items or keys.
 func (at Place) Accumulate(operator string, old, operand any) (any, error) {
 	env := at.env
+	if IsVectorType(at.Type) {
+		return vectorArithmetic(operator, old, operand)
+	}
 	items, isList := old.([]any)
 	o, isMap := old.(*schema.Object)
 	if (!isList && !isMap) || (operator != "-" && operator != "+") {

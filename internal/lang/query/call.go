@@ -8,6 +8,7 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/builtin"
 
+	"github.com/ecsctl/ecsctl/internal/format/sheet"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/internal/store/plan"
@@ -16,7 +17,7 @@ import (
 
 // FunctionNames returns the name of every function.
 func FunctionNames() []string {
-	all := slices.Concat(builtin.Names, slices.Collect(maps.Keys(functions)), []string{"has", "defined", "entities", "avg"})
+	all := slices.Concat(builtin.Names, slices.Collect(maps.Keys(functions)), []string{"has", "defined", "entities", "nearest", "descendants", "read"})
 	slices.Sort(all)
 	return slices.DeleteFunc(slices.Compact(all), func(name string) bool { return slices.Contains(dateFunctions, name) })
 }
@@ -48,6 +49,14 @@ func (c *Compiler) function(n ast.Node, name string, args []ast.Node) term {
 	case "defined":
 		c.checkArity(n, name, args, 1, 1)
 		return constant(c.defined(args[0]), boolType)
+	case "nearest":
+		return c.nearest(n, args)
+	case "descendants":
+		return c.descendants(n, args)
+	case "read":
+		return c.read(n, args)
+	case "@":
+		return c.plainCall(n, name, function{minArgs: 1, maxArgs: 1, result: EntityType, acceptsNil: true, run: mustBeNamed}, args)
 	case "entities":
 		c.checkArity(n, name, args, 0, 1)
 		return c.entityAggregate(n, name, args)
@@ -78,6 +87,7 @@ func (c *Compiler) plainCall(n ast.Node, name string, f function, args []ast.Nod
 			c.expect(args[i], t, f.argClass)
 		}
 	}
+	c.checkVectorArguments(n, args, terms[:f.vectors])
 	result := f.result
 	if f.resultOf != nil {
 		result = f.resultOf(terms[0].typ)
@@ -101,6 +111,9 @@ func (c *Compiler) plainCall(n ast.Node, name string, f function, args []ast.Nod
 
 	t.shape.op = plan.Call
 	t.shape.name = name
+	if name == "round" && len(args) == 2 {
+		t.shape.name = "roundToDigits" // Kernels and databases know round only with one argument.
+	}
 	for i := range terms {
 		t.shape.args = append(t.shape.args, operand{&terms[i], args[i]})
 	}
@@ -132,6 +145,7 @@ func (c *Compiler) has(n ast.Node) term {
 	if t.asCondition == nil {
 		c.fail(n, "has takes a component, as in has(health) or has(@1.health)")
 	}
+	c.notePresenceTest(t)
 	return t.asCondition(true)
 }
 
@@ -187,4 +201,14 @@ func (c *Compiler) unknownFunction(name string) error {
 		return fmt.Errorf("%s is a procedure; run it with call %[1]s(…)", name)
 	}
 	return names.Unknown("function", name, append(FunctionNames(), c.definitions.Names(journal.Function)...))
+}
+
+// read compiles read(FILE). The parser has already opened the file.
+func (c *Compiler) read(n ast.Node, args []ast.Node) term {
+	c.checkArity(n, "read", args, 1, 1)
+	parsed, ok := c.expr.FileContent(args[0]).(*sheet.Sheet)
+	if !ok {
+		c.fail(args[0], `the file is read before the command runs, so its name must be written out, as in read("monsters.csv")`)
+	}
+	return c.apply(n, listOf(parsed.RowType), func(...any) (any, error) { return parsed.Rows, nil })
 }

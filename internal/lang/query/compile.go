@@ -42,6 +42,7 @@ type Compiler struct {
 	entityNames []syntax.Name        // the @names, which must exist whenever the command runs
 	mentioned   []schema.Entity      // the entities that are written as an @id or an @name
 	scans       []scan               // the scans that the command makes, for Explain
+	joins       map[string]*join     // the joins that aggregates share, by the meaning of their condition
 
 	// These fields are for the expression being compiled.
 	expr      *syntax.Expr
@@ -71,6 +72,8 @@ type Uses struct {
 type level struct {
 	hasEntity bool             // false for a command that has no current entity
 	reads     []*journal.Table // the components that are read from the current entity
+	// valueReads has an item for each of those reads that is not only a test for presence or nil.
+	valueReads []*journal.Table
 }
 
 // NewCompiler returns a compiler for the schema and variables that env has now.
@@ -80,6 +83,7 @@ func NewCompiler(env *Env) *Compiler {
 		Uses:        Uses{Vars: map[string]*schema.Type{}},
 		version:     env.Tx.Version(),
 		definitions: env.Tx.Meta.Definitions,
+		joins:       map[string]*join{},
 		functions:   conf.FunctionsTable{},
 	}
 }
@@ -148,6 +152,7 @@ func (c *Compiler) Value(e *syntax.Expr, self Self) (*Program, error) {
 func (c *Compiler) Cond(e *syntax.Expr, self Self) (*Program, error) {
 	p, err := c.compileRoot(e, self, c.cond)
 	if err == nil && self == WithSelf && c.group == nil {
+		p.join = c.planJoin(p, 0)
 		c.recordScan(p, c.Env.searchFor(p).explainEach)
 	}
 	return p, err
@@ -175,6 +180,7 @@ func (c *Compiler) compileRoot(e *syntax.Expr, self Self, check func(ast.Node) t
 	c.inlining = nil
 	p = c.program(check(e.Tree), e.Span)
 	p.Reads = c.levels[0].reads
+	p.valueReads = c.levels[0].valueReads
 	p.planner = planner{c, e, 0}
 	return p, nil
 }

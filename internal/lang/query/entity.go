@@ -121,3 +121,21 @@ func (env *Env) entityNamed(name string) (schema.Entity, error) {
 	}
 	return 0, errors.New("no entity is named @" + names.Quote(name))
 }
+
+// named returns the entity with a computed name, or nil if there is none.
+func named(env *Env, args []any) (any, error) {
+	name, err := as[string](args[0], aString)
+	if e := env.Tx.Named(name); e != 0 {
+		return e, nil
+	}
+	return nil, err
+}
+
+// mustBeNamed is @(E). It is like named, but an unknown name is an error.
+func mustBeNamed(env *Env, args []any) (any, error) {
+	name, err := as[string](args[0], "the name of an entity")
+	if err != nil {
+		return nil, err
+	}
+	return env.entityNamed(name)
+}

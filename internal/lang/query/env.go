@@ -24,9 +24,10 @@ type Env struct {
 
 	// current holds the current entity of each level: the command, and then each nested aggregate.
 	current    [syntax.MaxNesting + 2]schema.Entity
-	stack      []any  // the arguments of the VM's calls in progress
-	generation uint64 // incremented to invalidate cached values
-	steps      uint   // counts the calls of checkCanceled
+	stack      []any         // the arguments of the VM's calls in progress
+	generation uint64        // incremented to invalidate cached values
+	steps      uint          // counts the calls of checkCanceled
+	indexes    []*indexEntry // the temporary indexes of joins
 }
 
 // InvalidateCache invalidates the cached values of expressions that are evaluated only once. Call it

@@ -21,8 +21,11 @@ type Step struct {
 }
 
 const (
-	byKernels = "kernels"
-	byVM      = "VM"
+	byKernels   = "kernels"
+	byVM        = "VM"
+	byGrid      = "grid"
+	byHashTable = "hash table"
+	byID        = "id"
 )
 
 // scan is a pass over entities that a command makes. Its steps are computed only when they are
@@ -50,7 +53,18 @@ func (c *Compiler) Explain() (steps []Step) {
 }
 
 // explain describes how the matches are found, when the backend's pushdown is put to the given use.
-func (s *search) explain(pushdown backend.Pushdown, use backend.Use, first, end int64) (steps []Step) {
+func (s *search) explain(pushdown backend.Pushdown, use backend.Use, first, end int64) []Step {
+	switch {
+	case s.join == nil, !s.join.repeated && (!s.join.usesVariables || s.env.Tx.Durable()):
+		return s.explainScan(pushdown, use, first, end)
+	case s.join.repeated:
+		return s.join.explain()
+	}
+	return append(s.explainScan(pushdown, use, first, end), s.join.explain()...)
+}
+
+// explainScan is like explain, for a search that uses no index.
+func (s *search) explainScan(pushdown backend.Pushdown, use backend.Use, first, end int64) (steps []Step) {
 	tx := s.env.Tx
 	offered := pushdown.Scan != nil || use != backend.UseScan
 	if offered && pushdown.Explain != nil {

@@ -69,7 +69,7 @@ func (f *Footprint) call(name string, args []term) {
 	}
 	mayBeEntity := func(arg term) bool { return arg.typ == nil || value.MayRefer(arg.typ) }
 	makesText := name == "string" || name == "toJSON" || name == "join"
-	if name == "name" || (makesText && slices.ContainsFunc(args, mayBeEntity)) {
+	if name == "name" || name == "named" || name == "@" || (makesText && slices.ContainsFunc(args, mayBeEntity)) {
 		f.Names = true
 	}
 }

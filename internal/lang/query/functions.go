@@ -19,6 +19,9 @@ type function struct {
 	maxArgs  int
 	argClass class // if set, the class of every argument
 
+	// vectors is how many of the first arguments are vectors of one shape.
+	vectors int
+
 	result   *schema.Type
 	resultOf func(first *schema.Type) *schema.Type // if set, derives the result from the first argument
 
@@ -40,7 +43,14 @@ var functions = map[string]function{
 	"log2":  onFloat(math.Log2),
 	"floor": rounding(math.Floor),
 	"ceil":  rounding(math.Ceil),
-	"round": rounding(math.Round),
+	"round": {minArgs: 1, maxArgs: 2, argClass: aNumber, result: numberType, run: round},
+	"tan":   onFloat(math.Tan),
+	"asin":  onFloat(math.Asin),
+	"acos":  onFloat(math.Acos),
+	"atan":  onFloat(math.Atan),
+	"exp":   onFloat(math.Exp),
+	"log":   onFloat(math.Log),
+	"sign":  {minArgs: 1, maxArgs: 1, argClass: aNumber, result: IntType, run: sign},
 	"atan2": {minArgs: 2, maxArgs: 2, argClass: aNumber, result: numberType, run: atan2},
 	"abs":   {minArgs: 1, maxArgs: 1, argClass: aNumber, result: numberType, run: abs},
 	"clamp": {minArgs: 3, maxArgs: 3, argClass: aNumber, result: numberType, run: clamp},
@@ -52,10 +62,17 @@ var functions = map[string]function{
 	"avg":   listAggregate("avg", 1),
 	"mean":  listAggregate("avg", unlimited),
 
+	"length":    {minArgs: 1, maxArgs: 1, vectors: 1, result: numberType, run: vectorLength},
+	"distance":  {minArgs: 2, maxArgs: 2, vectors: 2, result: numberType, run: distance},
+	"dot":       {minArgs: 2, maxArgs: 2, vectors: 2, result: numberType, run: dot},
+	"normalize": {minArgs: 1, maxArgs: 1, vectors: 1, resultOf: computedType, run: normalize},
+	"lerp":      {minArgs: 3, maxArgs: 3, resultOf: interpolatedType, run: lerp},
+
 	"rand":    {result: numberType, random: true, run: randFloat},
 	"randInt": {minArgs: 2, maxArgs: 2, argClass: aNumber, result: IntType, random: true, run: randInt},
 
 	"entity":     {minArgs: 1, maxArgs: 1, result: EntityType, run: toEntity},
+	"named":      {minArgs: 1, maxArgs: 1, argClass: aString, result: EntityType, run: named},
 	"id":         onEntity(IntType, entityID),
 	"name":       onEntity(stringType, (*Env).NameOf),
 	"alive":      {minArgs: 1, maxArgs: 1, argClass: anEntity, result: boolType, acceptsNil: true, run: alive},

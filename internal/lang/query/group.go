@@ -65,9 +65,10 @@ func (c *Compiler) groupKey(n ast.Node, own ownField) (term, bool) {
 func (c *Compiler) groupAggregate(n ast.Node, kind string, arg *Program, result *schema.Type) term {
 	g := c.group
 	i := len(c.group.aggregates)
+	empty := emptyResult(kind, arg.Type)
 	g.kinds = append(g.kinds, kind)
 	g.aggregates = append(g.aggregates, arg)
-	t := c.apply(n, result, func(...any) (any, error) { return g.current.accumulators[i].result(), nil })
+	t := c.apply(n, result, func(...any) (any, error) { return g.current.accumulators[i].resultOr(empty), nil })
 	t.volatile = true
 	return t
 }

@@ -26,8 +26,13 @@ func (c *Compiler) unary(n *ast.UnaryNode) term {
 	}
 
 	number := c.value(n.Node)
-	c.expect(n.Node, number, aNumber)
-	t := c.strict(n, numberType, func(args ...any) (any, error) {
+	result := numberType
+	if holdsVectors(number.typ) || number.mayBeVector() {
+		result = computedType(number.typ)
+	} else {
+		c.expect(n.Node, number, aNumber)
+	}
+	t := c.strict(n, result, func(args ...any) (any, error) {
 		if n.Operator == "+" {
 			return Arithmetic("*", args[0], int64(1))
 		}
@@ -50,6 +55,9 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 	}
 
 	left, right := c.value(n.Left), c.value(n.Right)
+	if t, ok := c.vectorOperator(n, left, right); ok {
+		return t
+	}
 	op := plan.Op(strings.Replace(n.Operator, "^", "**", 1))
 	expectBoth := func(classes ...class) {
 		c.expect(n.Left, left, classes...)
@@ -57,6 +65,7 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 	}
 	switch n.Operator {
 	case "??":
+		c.notePresenceTest(left)
 		t := c.shortCircuit(n, left, func(v any) bool { return v != nil }, func(term) term { return right })
 		t.typ = commonType(left.typ, right.typ)
 		return t.withBinaryShape(op, n, left, right)
@@ -83,7 +92,7 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 		expectBoth(aNumber)
 	}
 
-	result := numberType
+	result := scalarResultType(n.Operator, left, right)
 	if n.Operator == "+" {
 		result = commonType(left.typ, right.typ)
 		if classOf(result) == aString {
@@ -121,14 +130,19 @@ func (c *Compiler) logic(n *ast.BinaryNode, decisive bool) term {
 // conditional compiles ?: and if-else. A nil condition counts as false.
 func (c *Compiler) conditional(n *ast.ConditionalNode) term {
 	cond := c.cond(n.Cond)
-	test := c.apply(n, boolType, isTrue, cond)
 	yes, no := c.value(n.Exp1), c.value(n.Exp2)
+	return c.choose(n, operand{&cond, n.Cond}, operand{&yes, n.Exp1}, operand{&no, n.Exp2})
+}
+
+// choose returns the term that gives yes if cond is true, and otherwise no.
+func (c *Compiler) choose(n ast.Node, cond, yes, no operand) term {
+	test := c.apply(n, boolType, isTrue, *cond.term)
 	t := term{
-		node: &ast.ConditionalNode{Cond: test.node, Exp1: yes.node, Exp2: no.node},
-		typ:  commonType(yes.typ, no.typ),
+		node: &ast.ConditionalNode{Cond: test.node, Exp1: yes.term.node, Exp2: no.term.node},
+		typ:  commonType(yes.term.typ, no.term.typ),
 	}
-	t.add(test, yes, no)
-	return t.withShape(plan.If, operand{&cond, n.Cond}, operand{&yes, n.Exp1}, operand{&no, n.Exp2})
+	t.add(test, *yes.term, *no.term)
+	return t.withShape(plan.If, cond, yes, no)
 }
 
 func isTrue(args ...any) (any, error) { return args[0] == true, nil }
@@ -166,6 +180,7 @@ func (c *Compiler) equality(n *ast.BinaryNode, left, right term) term {
 
 // nilTest compiles a comparison with the literal nil. Unlike other comparisons, it never gives nil.
 func (c *Compiler) nilTest(n *ast.BinaryNode, tested operand) term {
+	c.notePresenceTest(*tested.term)
 	isNil := c.apply(n, boolType, func(args ...any) (any, error) { return args[0] == nil, nil }, *tested.term)
 	isNil = isNil.withShape(plan.IsNil, tested)
 	if n.Operator == "==" {

@@ -84,6 +84,10 @@ func (p *Path) Wrap(err error) error {
 func (p *Path) Accepts(operator string, v *Program) error {
 	want := classOf(p.Type)
 	switch {
+	case IsVectorType(p.Type) && (operator == "+" || operator == "-"):
+		return p.acceptsVector(v)
+	case IsVectorType(p.Type) && operator != "":
+		want = aNumber
 	case operator == "" && classOf(v.Type) == aString && want == aNumber && p.Type.Required().Name != "":
 		return nil // a named number type, such as a duration, may be written as a string
 	case operator == "", want == unknown, want == aNumber: // v must be of the same class as p

@@ -26,6 +26,9 @@ type shape struct {
 	name  string
 	apply nativeFunc
 
+	// direct, if set, evaluates an opaque term without the VM. Its errors have no position.
+	direct nativeFunc
+
 	// These fields are for a read of a component.
 	table *journal.Table
 	path  []int
@@ -127,6 +130,12 @@ func (pl planner) node(t *term, at func() syntax.Span) *plan.Node {
 		n.Op = plan.Self
 	case n.Op == "":
 		n.Op = plan.Opaque
+		if direct := t.shape.direct; direct != nil {
+			n.Eval = func(e schema.Entity) (any, error) {
+				pl.compiler.Env.current[pl.level] = e
+				return direct()
+			}
+		}
 	default:
 		if t.shape.table != nil {
 			n.Component = t.shape.table.Layout
@@ -139,7 +148,7 @@ func (pl planner) node(t *term, at func() syntax.Span) *plan.Node {
 			n.Args = append(n.Args, inner.node(arg.term, func() syntax.Span { return inner.expr.Extent(arg.at) }))
 		}
 	}
-	return n
+	return lowerVectorCall(n)
 }
 
 // plan returns p as a plan over its current entity. It returns nil if p is nil.

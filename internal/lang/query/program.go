@@ -25,6 +25,11 @@ type Program struct {
 	env  *Env
 	code instruction // nil for a constant
 
+	// valueReads lists those of Reads whose values matter, and not only their presence.
+	valueReads []*journal.Table
+	// join is the index that can answer a condition, or nil.
+	join *join
+
 	planner planner
 	source  ast.Node // for an aggregate's argument, its node; Span is then only the aggregate's name
 

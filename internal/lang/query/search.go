@@ -26,6 +26,7 @@ type search struct {
 	env   *Env
 	level int      // each match becomes the current entity of this level
 	cond  *Program // nil to match every entity
+	join  *join    // the index that can answer cond, or nil
 	// drawsAlone is set if nothing but cond draws random numbers during the scan. Only then may
 	// kernels draw the numbers of a whole page at once.
 	drawsAlone bool
@@ -44,6 +45,7 @@ func (env *Env) searchFor(cond *Program) *search {
 	if cond != nil {
 		s.All = cond.term.falseWithout
 		s.Read = cond.Reads
+		s.join = cond.join
 	}
 	return s
 }
@@ -97,6 +99,9 @@ func (s *search) each(visit func(schema.Entity) error) error { return s.batches(
 
 // count returns the number of matches, which the backend counts itself if it can.
 func (s *search) count() (n int64, err error) {
+	if matches, indexed, err := s.join.matches(); indexed || err != nil {
+		return int64(len(matches)), err
+	}
 	pushdown := s.pushdown()
 	if pushdown.Count != nil {
 		if n, err := pushdown.Count(); !errors.Is(err, backend.ErrDeclined) {
@@ -179,9 +184,17 @@ func (s *search) visit(found *pageMatch, visit func(schema.Entity) error) error 
 	return nil
 }
 
-// pages yields the pages that may have matches, in order. It uses the backend's scan if the
-// pushdown has one, and starts again without it if the backend declines.
+// pages yields the pages that may have matches, in order. It uses an index if there is one. If
+// not, it uses the backend's scan if the pushdown has one, and starts again without it if the backend declines.
 func (s *search) pages(pushdown backend.Pushdown, yield func(*pageMatch) error) error {
+	matches, indexed, err := s.join.matches()
+	if err != nil {
+		return err
+	}
+	if indexed {
+		return yieldPages(matches, yield)
+	}
+
 	scan := journal.Scanner(pushdown.Scan)
 	backendFilters := scan != nil && pushdown.Exact
 	filter := pageFilter{ctx: s.env.Ctx, exact: true}

@@ -117,6 +117,9 @@ func commonType(a, b *schema.Type) *schema.Type {
 	if classOf(a) != classOf(b) {
 		return nil
 	}
+	if t := commonVectorType(a, b); t != nil {
+		return t
+	}
 	switch classOf(a) {
 	case aList:
 		return listOf(commonType(ElemType(a), ElemType(b)))

@@ -46,6 +46,7 @@ func (c *Compiler) Update(all []*Assignment, cond *Program, disjoint bool) *Upda
 	var steps []explainedExpr
 	var places, values []*plan.Node
 	random := false
+	allLowered := true
 	for _, a := range all {
 		if cond == nil && a.Path.Own {
 			u.search.All = include(u.search.All, a.Path.Home)
@@ -53,17 +54,20 @@ func (c *Compiler) Update(all []*Assignment, cond *Program, disjoint bool) *Upda
 		u.search.Read = include(include(u.search.Read, a.Path.Reads...), a.Value.Reads...)
 		random = random || anyVolatile(a.Path.Program, a.Value)
 
-		t, v := a.lower()
-		steps = append(steps, explainedExpr{"set", v, a.Path.Text() + " " + a.Operator + "= " + a.Value.Text()})
-		if t.Target != nil {
+		for i, scalar := range a.scalarAssignments() {
+			t, v := a.lower(scalar.place, scalar.value)
+			if i == 0 {
+				steps = append(steps, explainedExpr{"set", v, a.Path.Text() + " " + a.Operator + "= " + a.Value.Text()})
+			}
+			allLowered = allLowered && t.Target != nil
 			u.targets = append(u.targets, t)
-			places = append(places, a.Path.plan())
+			places = append(places, scalar.place)
 			values = append(values, v)
 		}
 	}
 
 	u.search.drawsAlone = !random
-	if disjoint && len(values) == len(all) {
+	if disjoint && allLowered {
 		u.kernels = repeatableKernels(values...)
 	}
 	for i := 0; u.kernels != nil && i < len(values); i++ {
@@ -73,11 +77,9 @@ func (c *Compiler) Update(all []*Assignment, cond *Program, disjoint bool) *Upda
 	return u
 }
 
-// lower returns the target of a and the plan of its new value. If kernels cannot do the assignment,
+// lower returns the target of a place that a writes, and the plan of its new value. If kernels cannot do the assignment,
 // the result has no kernel Target.
-func (a *Assignment) lower() (target, *plan.Node) {
-	place := a.Path.plan()
-	v := a.Value.plan()
+func (a *Assignment) lower(place, v *plan.Node) (target, *plan.Node) {
 	if place.Op != plan.Column {
 		return target{}, nil
 	}

@@ -31,6 +31,9 @@ func (p *Parser) EntityName() Name {
 		return p.Name("a name, such as @hero")
 	}
 	literal := p.entityLiteral(p.Next())
+	if literal.Func != "" {
+		p.Fail(t.Span, "a name cannot be computed here")
+	}
 	if literal.ID != "" {
 		p.Fail(t.Span, `%s is an id, not a name; a name that starts with a digit needs quotes: @"%s"`,
 			t.Text(), t.Text()[1:])

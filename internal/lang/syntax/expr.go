@@ -163,7 +163,7 @@ func bracketDelta(t Token) int {
 }
 
 // parseExpr has expr parse the tokens. It gives expr a text of one line, with no comments, in which
-// each [Literal] is masked.
+// each [Literal] is masked, and the where clause of a call is one more argument.
 func (p *Parser) parseExpr(tokens []Token) *Expr {
 	e := &Expr{
 		Span:     p.span(tokens[0].From, tokens[len(tokens)-1].To),
@@ -171,11 +171,17 @@ func (p *Parser) parseExpr(tokens []Token) *Expr {
 		literals: map[int]Literal{},
 	}
 
+	p.readFiles(e)
+	whereClauses := p.findWhereClauses(tokens)
+
 	var text strings.Builder
 	length := 0
 	for i, t := range tokens {
 		word := t.Text()
-		if literal, ok := p.maskedLiteral(tokens, i); ok {
+		if call, ok := whereClauses[i]; ok {
+			e.callsWithWhere = append(e.callsWithWhere, call)
+			word = " ,"
+		} else if literal, ok := p.maskedLiteral(tokens, i); ok {
 			e.literals[i] = literal
 			word = " $"
 		} else if i > 0 && !tokens[i-1].Touches(t) {
@@ -242,6 +248,8 @@ func (p *Parser) maskedLiteral(tokens []Token, i int) (Literal, bool) {
 
 func (p *Parser) entityLiteral(t Token) Literal {
 	switch text := t.Text()[1:]; {
+	case text == "":
+		return Literal{Func: "@"}
 	case startsWithQuote(text):
 		name := p.unquote(p.span(t.From+1, t.To))
 		if name == "" {

@@ -20,7 +20,7 @@ const (
 	Word         // a name or a keyword
 	Number       // a number or a duration, such as 1.5 or 20ms
 	String       // text in double quotes, single quotes or backquotes
-	Entity       // @12, @hero or @"Main Camera"
+	Entity       // @12, @hero, @"Main Camera", or the @ of @(E)
 	Punct        // an operator, a bracket or a separator
 	Comment      // a // or /* */ comment, or a line that starts with #; only [Scan] returns it
 	Invalid      // a character that the language has no use for; only [Scan] returns it
@@ -163,7 +163,7 @@ func entityLength(text string) (length int, finished bool) {
 		return 1 + length, finished
 	}
 	length = wordLength(name)
-	return 1 + length, length > 0
+	return 1 + length, length > 0 || strings.HasPrefix(name, "(")
 }
 
 // blockCommentLength measures the /* comment that text starts with.

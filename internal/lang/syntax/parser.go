@@ -25,6 +25,8 @@ type Parser struct {
 	// Continued lets a line that starts with a clause word, such as where, continue the command on
 	// the line before. It is set for files.
 	Continued bool
+	// ReadFile, if set, returns the content of a file that an expression passes to read.
+	ReadFile func(File) any
 	// Meter is charged for each token, and ends the parse if it runs out. It may be nil.
 	Meter *budget.Meter
 

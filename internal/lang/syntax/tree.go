@@ -14,6 +14,9 @@ type Expr struct {
 	tokens      []Token
 	tokenStarts []int           // where each token starts in the text given to expr, in characters
 	literals    map[int]Literal // the tokens that were masked, by index
+
+	callsWithWhere []int       // the index of the name of each call that has a where clause
+	files          map[int]any // the content of each file that is read, by the index of its name
 }
 
 // Literal is a token that expr cannot parse. It is masked as the identifier $ in the text given to
@@ -22,7 +25,7 @@ type Literal struct {
 	ID   string // an entity's id, with its @
 	Name string // an entity's name, without an @
 	Big  uint64 // an integer above the largest that expr reads
-	Func string // a function that expr would refuse to call with no arguments
+	Func string // a function that expr would refuse to call: count with no arguments, or @
 }
 
 // tokenAt returns the index of the token at a character offset in the text given to expr.

@@ -26,6 +26,7 @@ func (tx *Tx) Overwrite(t *Table, n uint64, changes func(*column.Page) column.Ma
 	tx.mustBeWritable()
 
 	tx.reservePage(t, n)
+	t.writes++
 	p := t.data.Edit(n)
 	key := pageKey{t.Layout, n}
 	if _, copied := tx.snapshotIndex[key]; copied || tx.mode < RecordOld || t.HasReferences() {
@@ -40,6 +41,7 @@ func (tx *Tx) Overwrite(t *Table, n uint64, changes func(*column.Page) column.Ma
 // snapshotPage saves the old values of all of p, unless they are saved already or tx does not
 // record.
 func (tx *Tx) snapshotPage(t *Table, p *column.Page) {
+	t.writes++
 	key := pageKey{t.Layout, p.N}
 	i, copied := tx.snapshotIndex[key]
 	if tx.mode < RecordOld || (copied && !tx.snapshots[i].partial) {

@@ -45,6 +45,8 @@ type Table struct {
 	lazy  backend.Lazy // the same as data if that implements Lazy, and otherwise nil
 	store *Store
 	index int // a small number, unique in the store, that selects the table's cursor in a Tx
+	// writes grows whenever the table may be written. See [Tx.Revision].
+	writes uint64
 }
 
 // NewStore returns a store on an empty backend.

@@ -154,6 +154,7 @@ func (tx *Tx) Edit(t *Table, n uint64) *column.Page {
 		tx.mustDeclareWrite(t)
 		c.edit = tx.edit(t, n)
 	}
+	t.writes++
 	return c.edit
 }
 
@@ -182,7 +183,10 @@ func (tx *Tx) Rollback() {
 	tx.mode = RecordOld // The new values are about to go, so Seal need not copy them.
 	_ = tx.Seal()       // An undeclared write that Seal reports is reverted with the rest.
 	tx.mode = mode
-	editUnrecorded := func(t *Table, n uint64) *column.Page { return t.data.Edit(n) }
+	editUnrecorded := func(t *Table, n uint64) *column.Page {
+		t.writes++
+		return t.data.Edit(n)
+	}
 	tx.store.revert(tx.records, editUnrecorded, tx.store.Backend.SetName)
 
 	tx.records = nil

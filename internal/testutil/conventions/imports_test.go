@@ -35,6 +35,7 @@ var importOrder = []string{
 	"internal/core",
 
 	"internal/format/codec",
+	"internal/format/sheet",
 	"internal/format/codegen",
 	"internal/format/glue",
 	"internal/format/database",

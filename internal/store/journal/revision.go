@@ -1,0 +1,24 @@
+package journal
+
+import "github.com/ecsctl/ecsctl/schema"
+
+// Revision identifies what a transaction sees of one table. If two revisions are equal, a scan of
+// the table finds the same entities and values in both.
+type Revision struct {
+	writes  uint64
+	horizon schema.Entity
+	// tx is set if the table can change between transactions without the journal's knowledge.
+	tx *Tx
+}
+
+// Revision returns the present revision of t.
+func (tx *Tx) Revision(t *Table) Revision {
+	revision := Revision{writes: t.writes, horizon: tx.horizon}
+	if t.External || tx.Durable() {
+		revision.tx = tx
+	}
+	return revision
+}
+
+// Visible reports whether queries may see e. They do not see what the running system has spawned.
+func (tx *Tx) Visible(e schema.Entity) bool { return e < tx.horizon }
