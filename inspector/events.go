@@ -12,9 +12,16 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// onStatus announces a new stop at a breakpoint, and selects the entity that caused it.
+// onStatus logs what running systems have printed. It also announces a new stop at a breakpoint,
+// and selects the entity that caused it.
 func (m *screen) onStatus() {
 	m.announceNotice()
+	var printed []string
+	printed, m.seenOutput = m.Status.Output.Since(m.seenOutput)
+	for _, line := range printed {
+		m.log.print(prompt.Result(repl.Text{Text: line})...)
+	}
+
 	stop := m.Status.Stop
 	if stop == nil || stop.Serial == m.lastStop {
 		return

@@ -57,6 +57,8 @@ type screen struct {
 	lastStop uint64
 	// lastNotice is the last of the game's notices that was announced.
 	lastNotice string
+	// seenOutput counts the lines from running systems that the log has been given.
+	seenOutput uint64
 	// waitingDialog is the dialog that is waiting for a reply from the world, if any.
 	waitingDialog dialog
 	// waitIsLong is nil unless something waits for the world. A timer sets the bool after

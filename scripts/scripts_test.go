@@ -79,6 +79,18 @@ var checks = map[string]scriptCheck{
 		add poison{damage: 9} to @orc
 		tick 120
 		assert @player.health.hp == 26 && count(poison) == 0 && !alive(@orc)`},
+	"boids.ecs": {newWorld: emptyWorld, runs: 1, after: `
+		fn agreement() = avg(dot(normalize(velocity), normalize(avg(velocity where near(12)))) where velocity)
+		let before = agreement()
+		tick 120
+		assert before < 0.3 && agreement() > 0.8
+		assert 0 <= position.x < rules.size && abs(length(velocity) - rules.speed) < 1e-9`},
+	"fire.ecs": {newWorld: emptyWorld, runs: 1, after: `
+		assert count(burning) == 1
+		tick 400
+		assert count(burning) == 0 && count(glyph.char == ".") > count(fuel)`},
+	"monsters.ecs": {newWorld: savedGame, runs: 2, after: `
+		assert @orc.health == {hp: 7, max: 7} && @troll.attack.damage == 6 && @bat1.attack.damage > 0`},
 	"balance.ecs": {newWorld: savedGame, runs: 2, before: "set @troll.health.hp = 10", after: `
 		assert @troll.health == {hp: 8, max: 15} && @troll.attack.damage == 4
 		assert @orc.health.max == 8 && @door.health.max == 20 && @player.attack.damage == 5`},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -22,44 +23,41 @@ import (
 func newRunCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
-		Use:   "run [TARGET] [-c TEXT]... [-f SCRIPT]...",
+		Use:   "run [TARGET]... [-c TEXT]... [-f SCRIPT]...",
 		Short: "Run commands and scripts, with no screen",
 		Long: `Run commands and scripts in the order given, or else from standard input, on an
 empty world if no target is given. It stops at the first error. A world file is
-left as it is unless you give -w or -o, and everything succeeds.
+left as it is unless you give -w or -o, and everything succeeds. With several
+targets, the same commands run on each in turn.
 
 ` + targetHelp(),
 		Example: `  ecsctl run roguelike -c 'find health.hp < health.max'
   ecsctl run save.json -f balance.ecs --dry-run
   ecsctl run save.json -c 'set health.hp = health.max' -w`,
 		Args:              checkRunArgs,
-		ValidArgsFunction: completeTargets(1),
+		ValidArgsFunction: completeTargets(math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return runBatch(cmd, optionalArg(args), flags)
+			return runTargets(cmd, args, flags)
 		},
 	}
 	flags.addTo(cmd)
 	return cmd
 }
 
-func checkRunArgs(cmd *cobra.Command, args []string) error {
-	if len(args) > 1 {
-		return fmt.Errorf("run takes one target; put -f before a script and -c before commands\nusage: %s", cmd.UseLine())
-	}
-	return nil
-}
-
 // A batch is one invocation of ecsctl run.
 type batch struct {
 	runFlags
-	target  *target.Target
-	stdin   io.Reader
-	printer *render.Printer
+	targetName string
+	target     *target.Target
+	stdin      io.Reader
+	printer    *render.Printer
 	// lastSave is the result of the last `save` among the user's commands, or nil.
 	lastSave *repl.Saved
+	// failedAssertions counts the failures that --keep-going has passed over.
+	failedAssertions int
 }
 
-func runBatch(cmd *cobra.Command, targetName string, flags runFlags) error {
+func runBatch(cmd *cobra.Command, targetName string, flags runFlags, printer *render.Printer) error {
 	ctx := cmd.Context()
 	if info, err := os.Stat(targetName); err == nil && info.Mode().IsRegular() && flags.writeBack && !flags.dryRun {
 		release, err := textfile.WaitForTurn(ctx, targetName)
@@ -81,12 +79,14 @@ func runBatch(cmd *cobra.Command, targetName string, flags runFlags) error {
 	}
 
 	b := &batch{
-		runFlags: flags,
-		target:   t,
-		stdin:    cmd.InOrStdin(),
-		printer:  flags.format.printer(cmd),
+		runFlags:   flags,
+		target:     t,
+		stdin:      cmd.InOrStdin(),
+		printer:    printer,
+		targetName: targetName,
 	}
 	if err := b.buildTarget(ctx); err != nil {
+		b.printAssertion(err)
 		return asRunError(err)
 	}
 	options := repl.Options{ReadOnly: b.readOnly, HandOver: true}
@@ -101,7 +101,8 @@ func runBatch(cmd *cobra.Command, targetName string, flags runFlags) error {
 func (b *batch) buildTarget(ctx context.Context) error {
 	return b.target.Build(ctx, target.BuildOptions{
 		Prepare: func(shell *repl.Shell) {
-			b.variables = slices.DeleteFunc(b.variables, func(variable string) bool {
+			b.keepGoingIn(shell)
+			b.variables = slices.DeleteFunc(slices.Clone(b.variables), func(variable string) bool {
 				return b.setVariable(ctx, shell, variable) == nil
 			})
 		},
@@ -140,6 +141,7 @@ func (b *batch) runDry(ctx context.Context, options repl.Options) error {
 // execute sets the variables, runs the inputs, and writes the world if -w or -o asks for that.
 func (b *batch) execute(ctx context.Context, conn repl.Conn) error {
 	shell := &repl.Shell{Conn: conn, SavePath: b.target.SavePath, DryRun: b.dryRun}
+	b.keepGoingIn(shell)
 	for _, variable := range b.variables {
 		if err := b.setVariable(ctx, shell, variable); err != nil {
 			return err
@@ -148,8 +150,12 @@ func (b *batch) execute(ctx context.Context, conn repl.Conn) error {
 	}
 	for _, in := range b.inputs {
 		if err := b.runInput(ctx, shell, in); err != nil {
+			b.printAssertion(err)
 			return err
 		}
+	}
+	if err := b.assertionsError(); err != nil {
+		return err
 	}
 	if b.writesWorld() {
 		return b.writeWorld(ctx, shell)

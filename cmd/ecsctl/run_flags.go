@@ -23,6 +23,7 @@ type runFlags struct {
 	output    string
 	force     bool
 	dryRun    bool
+	keepGoing bool
 	readOnly  bool
 	format    formatFlag
 }
@@ -59,6 +60,7 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 	set.StringVarP(&f.output, "output", "o", "", "write the world to `OUT`; - is standard output")
 	set.BoolVar(&f.force, "force", false, "let -o or -w write where it would otherwise refuse")
 	set.BoolVar(&f.dryRun, "dry-run", false, "print the changes and keep none")
+	set.BoolVar(&f.keepGoing, "keep-going", false, "go on after a failed assertion or target, and exit 1 at the end")
 	addReadOnlyFlag(cmd, &f.readOnly)
 	addFormatFlag(cmd, &f.format)
 }

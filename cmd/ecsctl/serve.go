@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ecsctl/ecsctl/internal/target"
+	"github.com/ecsctl/ecsctl/internal/tui/escape"
 	"github.com/ecsctl/ecsctl/repl/remote"
 )
 
@@ -85,7 +86,7 @@ func runServe(cmd *cobra.Command, targetName string, flags *serveFlags) error {
 		printTCPInstructions(cmd, server.URL(), token)
 	}
 
-	<-ctx.Done()
+	printSystemOutput(cmd, t)
 	return asRunError(server.Close())
 }
 
@@ -112,5 +113,23 @@ func printTCPInstructions(cmd *cobra.Command, url, token string) {
 		cmd.PrintErrf("or, with %s set: ecsctl attach %s\n", remote.TokenVariable, url)
 	} else {
 		cmd.PrintErrf("or: %s=%s ecsctl attach %s\n", remote.TokenVariable, token, url)
+	}
+}
+
+// printSystemOutput prints what the target's script systems print, until the command is interrupted.
+func printSystemOutput(cmd *cobra.Command, t *target.Target) {
+	poll := time.Tick(200 * time.Millisecond)
+	var seen uint64
+	for {
+		select {
+		case <-cmd.Context().Done():
+			return
+		case <-poll:
+		}
+		var lines []string
+		lines, seen = t.SystemOutput().Since(seen)
+		for _, line := range lines {
+			_, _ = fmt.Fprintln(cmd.OutOrStdout(), escape.Lines(line))
+		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/ecsctl/ecsctl/examples/platformer"
 	"github.com/ecsctl/ecsctl/examples/roguelike"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/scripts"
 	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/host"
 )
@@ -22,7 +24,7 @@ const (
 
 // demoKind is a built-in example game that plays itself in this process.
 var demoKind = kind{
-	forms: []string{"demo:roguelike", "demo:platformer"},
+	forms: []string{"demo:roguelike", "demo:platformer", "demo:boids"},
 	recognize: func(_ context.Context, name string) match {
 		return matchIf(strings.HasPrefix(name, demoPrefix), matchCertain)
 	},
@@ -35,6 +37,7 @@ var demoKind = kind{
 var demos = map[string]func(name string) (*Target, error){
 	"roguelike":  openRoguelike,
 	"platformer": openPlatformer,
+	"boids":      openBoids,
 }
 
 // DemoNames returns the names of the built-in games, sorted.
@@ -81,6 +84,24 @@ func openRoguelike(name string) (*Target, error) {
 		return nil, err
 	}
 	return newLocal(name, w), nil
+}
+
+// openBoids runs the example script of that name on an empty world.
+func openBoids(name string) (*Target, error) {
+	const file = "boids.ecs"
+	script, err := scripts.FS.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	ctx := context.Background()
+	t := newLocal(name, newWorld())
+	conn, err := t.source.dial(ctx, repl.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	shell := &repl.Shell{Conn: conn, Unlisted: true}
+	return t, shell.RunScript(ctx, file, string(script), func(repl.Result) {})
 }
 
 func openPlatformer(name string) (*Target, error) {

@@ -87,7 +87,7 @@ func samples(t *testing.T) map[string]string {
 	paths, err := filepath.Glob("testdata/*.json")
 	must(t, err)
 	files := map[string]string{}
-	for _, path := range append(paths, "../save/testdata/version1.json") {
+	for _, path := range append(paths, "../save/testdata/version1.json", "../save/testdata/version2.json") {
 		text, err := os.ReadFile(path)
 		must(t, err)
 		files[filepath.Base(path)] = string(text)

@@ -62,6 +62,9 @@ func (g *gameFile) draft(tx *journal.Tx) (*draft, error) {
 	if len(tx.Meta.Systems) > 0 {
 		return nil, fmt.Errorf("it has no place for systems, so drop system %s first", names.Quote(tx.Meta.Systems[0].Name))
 	}
+	if prefabs := tx.Meta.Definitions.Names(journal.Prefab); prefabs != nil {
+		return nil, fmt.Errorf("it has no place for prefabs, so drop prefab %s first", names.Quote(prefabs[0]))
+	}
 	world, err := g.savedWorld(tx)
 	if err != nil {
 		return nil, err
@@ -69,6 +72,9 @@ func (g *gameFile) draft(tx *journal.Tx) (*draft, error) {
 	output, err := world.save.Write(tx)
 	if err != nil {
 		return nil, err
+	}
+	for _, def := range tx.Meta.Definitions.All() {
+		output.Warnings = append(output.Warnings, fmt.Sprintf("the file has no place for %s, which is left out", def))
 	}
 	text, err := bytesOf(output.Text)
 	return &draft{text: text, warnings: output.Warnings, entities: output.Entities, want: world.fingerprint()}, err

@@ -123,13 +123,17 @@ func (m *Menu) request(onReply func(before string)) {
 	})
 }
 
-// Line returns the candidates on one line, scrolled to show the selected one.
+// Line returns the candidates on one line, scrolled to show the selected one. The signature of a
+// function follows it if it is the selected or the only candidate.
 func (m *Menu) Line(width int) ui.Line {
 	var line ui.Line
 	for i, candidate := range m.completion.Candidates {
 		item := ui.Muted.Text(" " + candidate + " ")
 		if i+1 == m.selected {
 			item = ui.Plain.Bold(" " + candidate + " ").On(ui.Selected)
+		}
+		if hint := m.completion.Hints[candidate]; hint != "" && (i+1 == m.selected || len(m.completion.Candidates) == 1) {
+			item = append(item, ui.Muted.Text(" "+hint+" ")...)
 		}
 		// Until the selected candidate is on the line, a full line starts again.
 		if i < m.selected && len(line) > 0 && line.Width()+item.Width() >= width {

@@ -3,6 +3,7 @@ package render
 import (
 	"encoding/csv"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -89,14 +90,16 @@ func appendJSON(dst []byte, value any) []byte {
 	return dst
 }
 
-// formatCSV formats a single value as one cell, and any other result as a header and rows.
-func formatCSV(result repl.Result) string {
+// formatCSV formats a single value as one cell, and any other result as a header and rows. It
+// leaves out a header that repeats the last one, so that the results of a loop form one table.
+func (p *Printer) formatCSV(result repl.Result) string {
 	var records [][]string
 	if single, ok := result.(repl.Value); ok {
 		records = append(records, []string{csvCell(single.Value)})
 	} else {
 		columns, rows := tabulate(result)
-		if columns != nil {
+		if columns != nil && !slices.Equal(columns, p.csvHeader) {
+			p.csvHeader = columns
 			records = append(records, csvRecord(columns))
 		}
 		for _, row := range rows {

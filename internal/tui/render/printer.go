@@ -25,6 +25,8 @@ type Printer struct {
 	Format Format
 
 	writeErr error
+	// csvHeader is the header of the last table that was printed as CSV.
+	csvHeader []string
 }
 
 // Failure returns the first error that occurred in writing to Out.
@@ -45,7 +47,7 @@ func (p *Printer) Print(result repl.Result) {
 		text = formatJSON(result)
 	case CSV:
 		p.warnIfIncomplete(result)
-		text = formatCSV(result)
+		text = p.formatCSV(result)
 	default:
 		text = Text(result) + "\n"
 	}
