@@ -33,6 +33,7 @@ func (w *World) Detach(holder Holder, handOver bool) {
 	w.clientCount--
 	if w.clientCount == 0 {
 		w.lastClientLeft = time.Now()
+		w.history.DropPast()
 	}
 
 	delete(w.writers, holder)

@@ -48,7 +48,7 @@ func (g *externalGame) isShadowed(table *column.Layout) bool { return g.shadow[t
 // noteShadowStart notes the tick, if the table is about to get a shadow.
 func (g *externalGame) noteShadowStart(table *column.Layout) {
 	if !g.isShadowed(table) {
-		g.shadowedAt[table] = g.w.store.Meta.Tick
+		g.shadowedAt[table] = g.w.store.Meta.TickUnderWay()
 	}
 }
 

@@ -138,6 +138,7 @@ func (w *World) Revert(ctx context.Context, index int) (*journal.Entry, error) {
 	w.store.NoteRewind(entry.After.NextID)
 	w.stop = nil
 	w.stoppedBefore = ""
+	w.stopTicks = slices.DeleteFunc(w.stopTicks, func(tick int64) bool { return tick > entry.After.TickUnderWay() })
 	w.record(ctx, entry)
 	return entry, nil
 }

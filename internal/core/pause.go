@@ -60,5 +60,6 @@ func (w *World) halt(stop *Stop) {
 	w.Pause(stop.Holder)
 	w.stop = stop
 	w.stopCount++
+	w.noteStopTick()
 	w.version++
 }

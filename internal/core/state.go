@@ -1,6 +1,9 @@
 package core
 
-import "github.com/ecsctl/ecsctl/internal/store/capability"
+import (
+	"github.com/ecsctl/ecsctl/internal/store/capability"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+)
 
 // State is a summary of where a world stands.
 type State struct {
@@ -53,3 +56,9 @@ func (w *World) State() State {
 
 // Capabilities returns what the world can do. It needs no lock.
 func (w *World) Capabilities() *capability.Set { return w.store.Capabilities() }
+
+// Clock returns the world's present position in time.
+func (w *World) Clock() journal.Clock { return w.store.Meta.Clock }
+
+// Definitions returns the world's present functions, procedures and prefabs.
+func (w *World) Definitions() *journal.Definitions { return w.store.Meta.Definitions }

@@ -12,6 +12,8 @@ type Stats struct {
 	Runs int64
 	// Touched counts the entities that its last recorded run changed.
 	Touched int
+	// Spawned and Despawned count entities over all its recorded runs.
+	Spawned, Despawned int64
 	// Mean and Worst are taken over its last 64 runs.
 	Mean, Worst time.Duration
 	// Failure is the error of its last run, or nil.
@@ -24,6 +26,8 @@ type systemStats struct {
 	// durations is a ring buffer of the latest runs.
 	durations [64]time.Duration
 	touched   int
+	spawned   int64
+	despawned int64
 	failure   error
 
 	// pausedTime and pausedTicks have passed since the system last ran during a pause.
@@ -34,7 +38,7 @@ type systemStats struct {
 // Stats describes the recent runs of a system.
 func (w *World) Stats(system string) Stats {
 	s := w.statsOf(system)
-	stats := Stats{Runs: s.runs, Touched: s.touched, Failure: s.failure}
+	stats := Stats{Runs: s.runs, Touched: s.touched, Spawned: s.spawned, Despawned: s.despawned, Failure: s.failure}
 	recent := s.durations[:min(s.runs, int64(len(s.durations)))]
 	if len(recent) == 0 {
 		return stats
@@ -63,5 +67,8 @@ func (s *systemStats) addRun(took time.Duration, failure error, entry *journal.E
 	s.touched = 0
 	if entry != nil {
 		s.touched = entry.Touched()
+		spawned, despawned := entry.SpawnsAndDespawns()
+		s.spawned += int64(spawned)
+		s.despawned += int64(despawned)
 	}
 }

@@ -45,6 +45,8 @@ type World struct {
 	// stop is why the world paused by itself, until time moves again.
 	stop      *Stop
 	stopCount uint64
+	// stopTicks holds the ticks of the latest stops, oldest first.
+	stopTicks []int64
 	// stoppedBefore is the system that a breakpoint has already stopped in front of.
 	stoppedBefore string
 

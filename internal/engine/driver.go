@@ -9,6 +9,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -66,7 +67,7 @@ func Open(ctx context.Context, session Session) (*Driver, error) {
 		knocks:       make(chan struct{}),
 		wakeups:      make(chan struct{}, 1),
 		closeSession: sync.OnceValue(session.Close),
-		history:      tracking{tables: journal.Shadow{}},
+		history:      tracking{tables: journal.Shadow{}, since: map[*column.Layout]int64{}},
 	}
 	d.stepper, _ = session.(Stepper)
 	d.pauser, _ = session.(Pauser)
@@ -75,6 +76,7 @@ func Open(ctx context.Context, session Session) (*Driver, error) {
 	d.store = newStore(d, session.Describe(), d.capabilities())
 	d.world, d.scheduler = core.NewControlled(d.store, (*control)(d))
 	d.mirror = &Mirror{world: d.world}
+	d.history.world = d.world
 
 	if d.seeker != nil {
 		d.world.RequestPause()

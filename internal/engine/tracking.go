@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -37,6 +38,9 @@ type tracking struct {
 	tables journal.Shadow
 	// all is set if new tables are tracked too.
 	all bool
+	// since holds the tick from which each table has been tracked, by the clock of world.
+	since map[*column.Layout]int64
+	world *core.World
 }
 
 func (t *tracking) has(l *column.Layout) bool { return t.tables[l] != nil }
@@ -44,6 +48,7 @@ func (t *tracking) has(l *column.Layout) bool { return t.tables[l] != nil }
 func (t *tracking) add(l *column.Layout) {
 	if journal.IsExternal(l) && !t.has(l) {
 		t.tables[l] = map[uint64]*column.Page{}
+		t.since[l] = t.world.Clock().TickUnderWay()
 	}
 }
 
@@ -107,4 +112,9 @@ func (t *tracking) subscription(extra selection) Subscription {
 		}
 	}
 	return sub
+}
+
+// RecordedFrom implements [core.PartialRecorder].
+func (c *control) RecordedFrom(l *column.Layout) (tick int64, ok bool) {
+	return c.history.since[l], c.history.has(l)
 }

@@ -60,28 +60,36 @@ func (t *textRows) pop() []byte {
 }
 
 // TakeCopy copies w. The caller must hold the world's lock.
-func TakeCopy(ctx context.Context, w *core.World) (*Copy, error) {
-	c := &Copy{names: map[schema.Entity]string{}}
-	err := w.View(ctx, func(tx *journal.Tx) error {
-		var header bytes.Buffer
-		live := newWriter(&header, tx)
-		tables, err := live.writeHeader()
-		if err := errors.Join(err, live.out.Flush()); err != nil {
-			return err
-		}
-		c.header = header.Bytes()
-		c.bytes = len(c.header)
-		c.ids = live.enc.IDs
-		c.dead = live.deadEntities()
-		for _, t := range tables {
-			c.codecs = append(c.codecs, newComponentCodec(t))
-		}
-		return tx.Scan(nil, nil, tables, func(b *backend.Batch) error {
-			c.pages = append(c.pages, c.copyPage(live, b))
-			return context.Cause(ctx)
-		})
+func TakeCopy(ctx context.Context, w *core.World) (c *Copy, err error) {
+	err = w.View(ctx, func(tx *journal.Tx) error {
+		c, err = CopyOf(tx)
+		return err
 	})
 	return c, err
+}
+
+// CopyOf copies the world that tx sees.
+func CopyOf(tx *journal.Tx) (*Copy, error) {
+	var header bytes.Buffer
+	live := newWriter(&header, tx)
+	tables, err := live.writeHeader()
+	if err := errors.Join(err, live.out.Flush()); err != nil {
+		return nil, err
+	}
+	c := &Copy{
+		header: header.Bytes(),
+		dead:   live.deadEntities(),
+		ids:    live.enc.IDs,
+		names:  map[schema.Entity]string{},
+		bytes:  header.Len(),
+	}
+	for _, t := range tables {
+		c.codecs = append(c.codecs, newComponentCodec(t))
+	}
+	return c, tx.Scan(nil, nil, tables, func(b *backend.Batch) error {
+		c.pages = append(c.pages, c.copyPage(live, b))
+		return context.Cause(tx.Context())
+	})
 }
 
 func (c *Copy) copyPage(live *writer, b *backend.Batch) *copiedPage {

@@ -146,11 +146,4 @@ func (r *runner) noteUnrecorded(place query.Place) (since int64, recorded bool) 
 
 // exportPast is like [query.Env.Export], for a value from history. An opaque value is given only by
 // its type, because what it points to is the present.
-func exportPast(env *query.Env, v any) any {
-	return env.Export(value.Map(v, func(leaf any) any {
-		if o, isOpaque := leaf.(schema.Opaque); isOpaque {
-			return schema.Opaque{Text: o.Text}
-		}
-		return leaf
-	}))
-}
+func exportPast(env *query.Env, v any) any { return env.Export(withoutOpaqueValues(v)) }

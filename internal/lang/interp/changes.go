@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/lang/message"
-	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -26,37 +26,68 @@ type entryRange struct {
 	from, to int
 }
 
+// parseChanges reads "changes [PATH]" and its clauses.
 func parseChanges(p *parser) checker {
-	since := p.optionalClause("since")
-	limit := p.optionalClause("limit")
-
+	// A component may be called at, so the word starts a moment only if it cannot be the path.
+	isQuery := p.Lookahead(func() {
+		p.changeQuery(false)
+		p.End()
+	}) == nil
+	if p.Peek().Is("at") && (!isQuery || p.After(p.Peek()).Is("-")) {
+		p.Next()
+		return changesAtChecker(p.moment())
+	}
+	q := p.changeQuery(false)
 	return func(c *compiler) (executor, error) {
-		tick, err := c.optionalValue(since)
-		if err != nil {
-			return nil, err
-		}
-		return c.withCount(limit, int64(c.runner.changeLimit()), func(limit int64) error {
-			return c.runner.emitChanges(tick, int(min(limit, maxResults)))
-		})
+		evalFilter, err := q.compile(c, int64(c.runner.changeLimit()))
+		return func(r *runner) error {
+			f, err := evalFilter()
+			if err != nil {
+				return err
+			}
+			f.maxRows = min(f.maxRows, maxResults)
+			if q.path != nil || q.isFiltered() {
+				return r.emitMatchingChanges(f)
+			}
+			return r.emitChanges(f.entries, f.maxRows)
+		}, err
 	}
 }
 
-// emitChanges emits the net changes since a tick or, if since is nil, those of the last step.
-func (r *runner) emitChanges(since *query.Program, limit int) error {
-	span, err := r.changeRange(since)
-	if err != nil {
-		return err
+// changesAtChecker returns the checker of "changes at TICK [step N]".
+func changesAtChecker(spec momentSpec) checker {
+	return func(c *compiler) (executor, error) {
+		evalMoment, err := c.compileMoment(spec)
+		return func(r *runner) error {
+			moment, err := evalMoment()
+			if err != nil {
+				return err
+			}
+			history := r.world.History()
+			end, _ := history.IndexAt(moment, r.tx().Meta.Clock) // evalMoment has checked it.
+			span := entryRange{fmt.Sprintf("tick %d", moment.Tick), history.IndexAfterTick(moment.Tick - 1), end}
+			if moment.Steps > 0 {
+				span = entryRange{runTitle(history.Entries()[end-1]), end - 1, end}
+			}
+			return r.emitChanges(span, r.changeLimit())
+		}, err
 	}
+}
+
+// emitChanges emits the net changes of some entries.
+func (r *runner) emitChanges(span entryRange, limit int) error {
 	history := r.world.History()
-	for _, entry := range history.Entries()[span.from:] {
+	for _, entry := range history.Entries()[span.from:span.to] {
 		if name := entry.Redefines(); name != "" && entry.Cause == journal.ByUser {
 			r.warn("%s was defined or changed at tick %d; only what came after is listed for it", names.Quote(name), entry.Tick())
 		}
 	}
 
 	title := span.title
-	isPartial := func(entry *journal.Entry) bool { return entry.Coverage != journal.CoversAll }
-	net := history.Net(r.tx(), span.from, span.to)
+	net, err := r.netOf(span)
+	if err != nil {
+		return err
+	}
 	switch {
 	case !slices.ContainsFunc(history.Entries()[span.from:span.to], isPartial):
 		r.emit(r.changes(title, net, limit))
@@ -68,36 +99,29 @@ func (r *runner) emitChanges(since *query.Program, limit int) error {
 	return nil
 }
 
-// changeRange returns the entries that the changes command covers.
-func (r *runner) changeRange(since *query.Program) (entryRange, error) {
+// netOf returns the combined effect of some entries.
+func (r *runner) netOf(span entryRange) (net journal.Net, err error) {
+	history := r.world.History()
+	// History.Net reverts everything after the entries, which the view of the past can avoid.
+	const fewEntries = 64
+	if len(history.Entries())-span.to <= fewEntries {
+		return history.Net(r.tx(), span.from, span.to), nil
+	}
+	err = r.world.WithPast(r.tx(), func(past *journal.Past) error {
+		net = past.Net(span.from, span.to, func(*column.Layout, uint64) bool { return true })
+		return nil
+	})
+	return net, err
+}
+
+// requireSomethingRecorded fails for a sampled game of which nothing has been recorded.
+func (r *runner) requireSomethingRecorded() error {
 	recorded, recordsAll := r.interp.Recorded()
 	recordsNothing := recorded == nil && !recordsAll
 	if !r.can(capability.ExactHistory) && recordsNothing && r.world.History().RunCount() == 0 {
-		return entryRange{}, errors.New("this game's changes are found by sampling; first say of what, with record NAME, watch or break")
+		return errors.New("this game's changes are found by sampling; first say of what, with record NAME, watch or break")
 	}
-	if since == nil {
-		return r.entriesOfLastStep()
-	}
-	span, err := r.entriesSince(since)
-	return span, since.Wrap(err)
-}
-
-// entriesSince returns the entries after the tick that since evaluates to.
-func (r *runner) entriesSince(since *query.Program) (entryRange, error) {
-	tick, err := query.Count(since, 0)
-	if err != nil {
-		return entryRange{}, err
-	}
-	clock := r.tx().Meta.Clock
-	if tick > clock.Tick {
-		return entryRange{}, fmt.Errorf("the world is only at tick %d", clock.Tick)
-	}
-	history := r.world.History()
-	from, err := history.Since(tick, clock)
-	if err != nil {
-		return entryRange{}, err
-	}
-	return entryRange{fmt.Sprintf("since tick %d", tick), from, len(history.Entries())}, nil
+	return nil
 }
 
 // entriesOfLastStep returns the last system run. If the tick command ended a tick with that run, it

@@ -94,6 +94,7 @@ var allCommands = commandTable{
 	queryCommands(),
 	editCommands(),
 	timeCommands(),
+	pastCommands(),
 	scriptCommands(),
 	prototypeCommands(),
 }

@@ -109,8 +109,8 @@ func scriptCommands() group {
 		parse:     parseExport,
 		placement: topLevel,
 		takes:     argExportFormat,
-		usage:     []string{"export (go | ts | jsonschema) [NAME, …] [to FILE [force]]", "export edits [to FILE [force]]"},
-		summary:   "write definitions as code, or your edits as a script",
+		usage:     []string{"export (go | ts | jsonschema) [NAME, …] [to FILE [force]]", "export (edits | watches) [to FILE [force]]"},
+		summary:   "write definitions as code, your edits as a script, or the watches as CSV",
 		details: "`edits` are those not undone, by command or by key, and the inspector and prompt keep them across a game's " +
 			"restarts. An edit to an entity that has no name, and that they did not spawn, is commented out. Replacing a " +
 			"file that was not exported needs `force`.",

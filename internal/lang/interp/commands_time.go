@@ -108,20 +108,24 @@ func timeCommands() group {
 		name:      "why",
 		parse:     parseWhy,
 		placement: outsideSystems,
-		usage:     []string{"why PATH [limit N]"},
+		usage:     []string{"why PATH [since TICK] [until TICK] [by SYSTEM] [where COND] [limit N]"},
 		summary:   "show who changed a value",
 		details: "For `@door.health.hp`, `@door` or a resource: one net change per run or edit, newest first, 20 unless " +
-			"`limit` says otherwise. For `health.hp`: the systems that may write it, and how often each did.",
-		example: "tick 2\nwhy @door.health.hp\nwhy health.hp",
+			"`limit` says otherwise. For `health.hp`: the systems that may write it, and how often each did. " +
+			"With any clause but `limit`, and as the value of `let` or `for`, it gives the same columns as `changes`.",
+		example: "tick 2\nwhy @door.health.hp\nwhy health.hp\nwhy health.hp by heal where new == health.max",
 	}, {
 		name:      "changes",
 		parse:     parseChanges,
 		placement: outsideSystems,
-		usage:     []string{"changes [since TICK] [limit N]"},
+		usage:     []string{"changes [PATH] [since TICK] [until TICK] [by SYSTEM] [where COND] [limit N]", "changes at TICK [step N]"},
 		summary:   "show the changes of the last step, or since a tick",
 		details: "The last step is the last system run or, after `tick`, the last whole tick. `since` gives the net change " +
-			"from when that many ticks were complete.",
-		example: "tick 3\nchanges since 1",
+			"from when that many ticks were complete. With a PATH (an entity, a component or a field), `by` or `where`, and as the " +
+			"value of `let` or `for`, it lists each change, oldest first: `tick`, `by`, `entity`, `op`, `path`, `old` and `new`. " +
+			"`by` also takes `edits` and `game`. COND sees `old`, `new`, and `self` as the change left it. " +
+			"`changes at` gives the net change of the tick, or the system run, that led to that moment.",
+		example: "tick 3\nchanges since 1\nchanges health.hp since -2 where new > old",
 	}, {
 		name:      "back",
 		parse:     parseBack,
@@ -140,8 +144,8 @@ func timeCommands() group {
 		needs:     []capability.Capability{capability.Rewind},
 		effect:    effectControl,
 		placement: outsideTransactions,
-		usage:     []string{"rewind [N]"},
-		summary:   "take back N ticks",
+		usage:     []string{"rewind [N]", "rewind to TICK [step N]"},
+		summary:   "take back N ticks, or all those after a tick",
 		details:   "It is like `back`. A tick under way counts as one.",
 		example:   "tick 3\nrewind 2",
 	}, {
@@ -150,6 +154,7 @@ func timeCommands() group {
 		placement: outsideSystems,
 		usage:     []string{"watch E"},
 		summary:   "sample a value at the end of each tick",
+		details:   "A new watch is filled in from history. `export watches` gives all the samples.",
 		example:   "watch sum(health.hp)\ntick 3\nwatches",
 	}, {
 		name:      "watches",

@@ -12,7 +12,7 @@ import (
 )
 
 // exportable lists the words that may follow export.
-var exportable = []string{"go", "ts", "jsonschema", "edits"}
+var exportable = []string{"go", "ts", "jsonschema", "edits", "watches"}
 
 // exportCommand is a parsed export command. It only produces text; the client writes the file.
 type exportCommand struct {
@@ -23,10 +23,10 @@ type exportCommand struct {
 
 func parseExport(p *parser) checker {
 	if !slices.ContainsFunc(exportable, p.Peek().Is) {
-		p.Want("go, ts, jsonschema or edits")
+		p.Want("go, ts, jsonschema, edits or watches")
 	}
 	cmd := exportCommand{format: strings.ToLower(p.Next().Text())}
-	if cmd.format != "edits" && !p.AtEnd() && !p.AtClause("to") {
+	if cmd.format != "edits" && cmd.format != "watches" && !p.AtEnd() && !p.AtClause("to") {
 		cmd.components = p.nameList("a component")
 	}
 	var file syntax.File
@@ -57,9 +57,12 @@ func (r *runner) export(cmd exportCommand, evalPath func() (string, error)) erro
 
 	out := message.Export{Path: path, Force: cmd.force, Edits: cmd.format == "edits"}
 	var warnings []string
-	if out.Edits {
+	switch cmd.format {
+	case "edits":
 		out.Text, warnings = r.loggedEdits().script()
-	} else {
+	case "watches":
+		out.Text = r.watchesAsCSV()
+	default:
 		out.Text, warnings = codegen.Languages[cmd.format](definitions)
 	}
 	for _, warning := range warnings {

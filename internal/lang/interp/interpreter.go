@@ -35,6 +35,8 @@ type interpreter struct {
 	lastWatch int
 	// lastTickEnd is the last entry of the last tick that the tick command finished.
 	lastTickEnd *journal.Entry
+	// lentDefinitions is what expressions on the past see of functions, procedures and prefabs.
+	lentDefinitions lentDefinitions
 
 	// mu guards the fields below, which parallel systems share.
 	mu sync.Mutex

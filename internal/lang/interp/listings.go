@@ -83,6 +83,8 @@ func listSystems(r *runner) message.Rows {
 		message.SystemsColumnTouched,
 		message.SystemsColumnMeanMS,
 		message.SystemsColumnWorstMS,
+		message.SystemsColumnSpawned,
+		message.SystemsColumnDespawned,
 	}}
 	meta := &r.tx().Meta
 	hasSources := slices.ContainsFunc(meta.Systems, func(sys *journal.System) bool { return sys.Source != "" })
@@ -98,18 +100,20 @@ func listSystems(r *runner) message.Rows {
 		}
 
 		stats := r.world.Stats(sys.Name)
-		var touched, mean, worst any
+		var touched, mean, worst, spawned, despawned any
 		if stats.Runs > 0 {
 			touched = int64(stats.Touched)
 			mean = milliseconds(stats.Mean)
 			worst = milliseconds(stats.Worst)
+			spawned = stats.Spawned
+			despawned = stats.Despawned
 		}
 		if stats.Failure != nil {
 			r.warn("%v", stats.Failure)
 		}
 
 		state := systemState(meta, sys, stats.Failure)
-		row := []any{sys.Name, sys.Name == next, state, scheduleText(sys), reads, writes, touched, mean, worst}
+		row := []any{sys.Name, sys.Name == next, state, scheduleText(sys), reads, writes, touched, mean, worst, spawned, despawned}
 		if hasSources {
 			row = append(row, sys.Source)
 		}

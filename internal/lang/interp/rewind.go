@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
@@ -21,9 +22,58 @@ func parseBack(p *parser) checker {
 	})
 }
 
-// parseRewind reads "rewind [N]", which counts ticks.
+// parseRewind reads "rewind [N]", which counts ticks, and "rewind to TICK".
 func parseRewind(p *parser) checker {
-	return revertChecker(p.optionalExpr(), (*journal.History).IndexOfTick)
+	// A variable may be called to, so the word is a clause only if it cannot start the count.
+	isCount := p.Lookahead(func() {
+		p.optionalExpr()
+		p.End()
+	}) == nil
+	word := p.Peek()
+	if !word.Is("to") || p.atCommandEnd(p.After(word)) {
+		return revertChecker(p.optionalExpr(), (*journal.History).IndexOfTick)
+	}
+	var asCount checker
+	if isCount {
+		_ = p.Lookahead(func() { asCount = revertChecker(p.Expr(), (*journal.History).IndexOfTick) })
+	}
+	var asTick checker
+	readTick := func() {
+		p.Next()
+		asTick = rewindToChecker(p.moment())
+	}
+	if isCount && p.Lookahead(readTick) != nil {
+		p.Expr()
+		return asCount
+	}
+	readTick()
+	return func(c *compiler) (executor, error) {
+		if isCount && c.knowsName(word) {
+			return asCount(c)
+		}
+		return asTick(c)
+	}
+}
+
+// rewindToChecker returns the checker of "rewind to TICK".
+func rewindToChecker(spec momentSpec) checker {
+	return func(c *compiler) (executor, error) {
+		evalMoment, err := c.compileMoment(spec)
+		return func(r *runner) error {
+			moment, err := evalMoment()
+			if err != nil {
+				return err
+			}
+			search := func(h *journal.History, now journal.Clock, _ int64) (int, error) {
+				i, err := h.IndexAt(moment, now)
+				if err == nil && i == len(h.Entries()) {
+					err = errors.New("the world is there already")
+				}
+				return i, spec.tick.Wrap(err)
+			}
+			return r.afterTxLocked(func() error { return r.revert(0, search) })
+		}, err
+	}
 }
 
 func revertChecker(count *syntax.Expr, search historySearch) checker {
@@ -51,7 +101,7 @@ func (r *runner) revert(n int64, search historySearch) error {
 
 	entries := r.world.History().Entries()[first:]
 	reverted := describeEntries(entries)
-	partial := slices.ContainsFunc(entries, func(e *journal.Entry) bool { return e.Coverage != journal.CoversAll })
+	partial := slices.ContainsFunc(entries, isPartial)
 	if _, err := r.world.Revert(r.ctx, first); err != nil {
 		return err
 	}

@@ -34,6 +34,9 @@ type runner struct {
 	// footprint, if set, records the fields that the compiled statements read.
 	footprint *query.Footprint
 
+	// moment is the point in history that commands look at inside at. It is nil for the present.
+	moment *journal.Moment
+
 	// continuation is what the running command wants done after its transaction. See afterTx.
 	continuation func() error
 	// jump is the break, continue or return that is under way, if any.
@@ -113,7 +116,8 @@ func (r *runner) withTx(tx *journal.Tx, fn func() error) error {
 
 // view calls fn in a read-only transaction. The caller holds the lock.
 func (r *runner) view(fn func() error) error {
-	return r.world.View(r.ctx, func(tx *journal.Tx) error {
+	return r.viewWorld(func(tx *journal.Tx) error {
+		r.lendDefinitions(tx)
 		// A read must not advance the world's random numbers, yet it should get new ones each
 		// time. So it draws from a stream of its own.
 		tx.Stream = "look " + strconv.Itoa(r.session.randomReads)

@@ -7,6 +7,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // parseSave reads "save [FILE] [force]".
@@ -23,6 +24,9 @@ func parseSave(p *parser) checker {
 	}
 	if err := database.Check(f.Path); err != nil {
 		p.Fail(f.Span, "%w", err)
+	}
+	if p.pastBlocks > 0 && f.Path == "" && f.Expr == nil {
+		p.Fail(p.word, "inside at, save needs the name of a file")
 	}
 	p.fileUses = append(p.fileUses, FileUse{File: f, Purpose: ForSave, Force: force})
 	return checkerWithFile(f, func(r *runner, path string) error {
@@ -45,13 +49,18 @@ func (r *runner) save(snapshot message.Snapshot) error {
 	var copied *worldfile.Copy
 	err := r.session.locked(r.ctx, func() (err error) {
 		state := r.world.State()
-		snapshot.Version = state.Version
 		snapshot.Database = state.Database
 		snapshot.Origin = r.world.Origin()
-		if !r.request.Streams {
-			copied, err = worldfile.TakeCopy(r.ctx, r.world)
+		if r.moment == nil { // A save of the past leaves the present unsaved.
+			snapshot.Version = state.Version
 		}
-		return err
+		if r.request.Streams {
+			return nil
+		}
+		return r.viewWorld(func(tx *journal.Tx) error {
+			copied, err = worldfile.CopyOf(tx)
+			return err
+		})
 	})
 	if err != nil {
 		return err

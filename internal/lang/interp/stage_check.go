@@ -49,6 +49,9 @@ func (r *runner) check(st *statement) (checkedCommand, error) {
 		cmd = checkedCommand{compiler: c, executor: compiled}
 		r.checked[st] = cmd
 	}
+	if cmd.compiler.edits && r.moment != nil {
+		return checkedCommand{}, errPastEdit
+	}
 	if (cmd.compiler.edits || st.effect == effectControl) && r.readOnly() {
 		return checkedCommand{}, errReadOnly
 	}

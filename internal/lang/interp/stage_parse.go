@@ -53,6 +53,8 @@ type parseState struct {
 	included int
 	// blocks counts the enclosing blocks.
 	blocks int
+	// pastBlocks counts those of them that belong to an at command.
+	pastBlocks int
 	// loops counts the enclosing loops, within the innermost system or procedure.
 	loops int
 	// inside describes the enclosing transaction block, if any. It is one of the constants below.
@@ -206,12 +208,13 @@ func (p *parser) commandWord() *command {
 		p.unknownCommand(word)
 	case cmd == nil:
 		return &bareExpression
-	case cmd.placement == topLevel && p.blocks > 0:
+	case cmd.placement == topLevel && p.blocks > p.pastBlocks:
 		p.Fail(word.Span, "%s can stand only at the top level, not in a block", cmd.name)
 	case cmd.placement == outsideTransactions && p.inside != "",
 		cmd.placement != anywhere && p.inStoredBody():
 		p.Fail(word.Span, "%s cannot be used inside %s", cmd.name, p.inside)
 	}
+	p.requireFitForPast(cmd, word.Span)
 	p.Next()
 	return cmd
 }
@@ -244,7 +247,7 @@ func (p *parser) commandAt(t syntax.Token) *command {
 }
 
 // continuationWords start the clauses that a file may put on a line of their own.
-var continuationWords = []string{"where", "group", "having", "order", "limit", "offset", "to", "from"}
+var continuationWords = []string{"where", "group", "having", "order", "limit", "offset", "to", "from", "since", "until", "by"}
 
 // unknownCommand fails with the most helpful message for a line that starts with t.
 func (p *parser) unknownCommand(t syntax.Token) {

@@ -14,11 +14,15 @@ import (
 
 // This file has the commands on variables: let, variables and drop variable.
 
-// operand is the right side of let and for. It is an expression, or a find or select query.
+// operand is the right side of let and for. It is an expression, a find or select query, or a
+// question about history.
 type operand struct {
 	syntax.Span
 	expr  *syntax.Expr
 	query *query.Query
+	// history is set if word starts a history query. If expr is set too, word may also be a name.
+	history historyQuery
+	word    syntax.Token
 }
 
 // operand reads an operand.
@@ -31,7 +35,9 @@ func (p *parser) operand() operand {
 	isCall := next.Is("(") && start.Touches(next)
 
 	var o operand
-	switch {
+	switch readHistory := p.historyOperandReader(start); {
+	case readHistory != nil:
+		o = p.historyOperand(readHistory)
 	case start.Is("select") && !isPath:
 		p.Next()
 		o.query = p.selectQuery()
@@ -48,6 +54,9 @@ func (p *parser) operand() operand {
 // operand compiles an operand, and returns its type. A find evaluates to a list of entities, and
 // a select to a list of rows.
 func (c *compiler) operand(o operand) (eval func() (any, error), t *schema.Type, err error) {
+	if o.history != nil && (o.expr == nil || !c.knowsName(o.word)) {
+		return c.historyOperand(o.history)
+	}
 	if o.expr != nil {
 		p, err := c.Value(o.expr, query.NoSelf)
 		if err != nil {

@@ -38,12 +38,18 @@ func parseWatch(p *parser) checker {
 	return withoutArguments(func(r *runner) error { return r.addWatch(e) })(p)
 }
 
-func (r *runner) addWatch(e *syntax.Expr) error {
+// newWatch returns a watch of e that the world does not know of.
+func (r *runner) newWatch(e *syntax.Expr) *watch {
 	w := &watch{}
 	w.observer = r.newObserver(e.Text(), func(c *compiler) (err error) {
 		w.program, err = c.Value(e, query.NoSelf)
 		return err
 	})
+	return w
+}
+
+func (r *runner) addWatch(e *syntax.Expr) error {
+	w := r.newWatch(e)
 	// An expression that fails now is refused.
 	w.currentValue(r.ctx, r.tx())
 	if w.err != nil {
@@ -59,6 +65,7 @@ func (r *runner) addWatch(e *syntax.Expr) error {
 	r.interp.watches = append(slices.Clip(r.interp.watches), w)
 	r.note("watch %d: %s", w.number, w.text)
 	r.noteSampled()
+	r.backfill(w)
 	return nil
 }
 
@@ -74,14 +81,17 @@ func (w *watch) currentValue(ctx context.Context, tx *journal.Tx) any {
 
 // takeSample records the current value for a tick. It drops the oldest sample if there is no room.
 func (w *watch) takeSample(ctx context.Context, tx *journal.Tx, tick int64) {
-	env := query.Env{Tx: tx}
-	v := w.currentValue(ctx, tx)
-	if value.Size(v, maxSampleBytes) > maxSampleBytes {
-		v = schema.Opaque{Text: schema.Brief(env.Export(value.Cut(v)))}
-	} else {
-		v = env.Export(v)
-	}
+	v := sampleValue(tx, w.currentValue(ctx, tx))
 	w.samples = append(w.lastSamples(keptSamples-1), sample{tick, v})
+}
+
+// sampleValue returns v as a watch keeps it.
+func sampleValue(tx *journal.Tx, v any) any {
+	env := query.Env{Tx: tx}
+	if value.Size(v, maxSampleBytes) > maxSampleBytes {
+		return schema.Opaque{Text: schema.Brief(env.Export(value.Cut(v)))}
+	}
+	return env.Export(v)
 }
 
 // lastSamples returns the newest n samples, or all of them if there are fewer.

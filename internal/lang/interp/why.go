@@ -21,31 +21,30 @@ const (
 	editTextWidth = 34
 )
 
+// parseWhy reads "why PATH" and its clauses.
 func parseWhy(p *parser) checker {
-	e := p.Expr()
-	limit := p.optionalClause("limit")
-
+	q := p.changeQuery(true)
 	return func(c *compiler) (executor, error) {
-		path, err := c.observedPath(e)
-		if err != nil {
-			return nil, err
-		}
-		return c.withCount(limit, defaultWrites, func(limit int64) error {
-			return c.runner.why(path, int(min(limit, maxResults)))
-		})
+		evalFilter, err := q.compile(c, defaultWrites)
+		return func(r *runner) error {
+			f, err := evalFilter()
+			if err != nil {
+				return err
+			}
+			f.maxRows = min(f.maxRows, maxResults)
+			if q.isFiltered() || q.since != nil || q.until != nil {
+				return r.emitMatchingChanges(f)
+			}
+			return r.why(f.place, f.anyEntity, f.maxRows)
+		}, err
 	}
 }
 
-// why lists the writes to a path such as @1.health.hp, or the writers of one such as health.hp.
-func (r *runner) why(path *query.Path, limit int) error {
-	r.env.SetSelf(0)
-	place, err := resolveObserved(path)
-	if err != nil {
-		return err
-	}
+// why lists the writes to a place such as @1.health.hp or, for any entity, the writers of one such as health.hp.
+func (r *runner) why(place query.Place, anyEntity bool, limit int) error {
 	since, recorded := r.noteUnrecorded(place)
 	hasOpaqueParts := r.noteOpaque(place)
-	if path.Own {
+	if anyEntity {
 		return r.emitWriters(place)
 	}
 	if r.emitWrites(place, limit) > 0 || !recorded {

@@ -22,6 +22,9 @@ const (
 	SystemsColumnTouched = "touched"
 	SystemsColumnMeanMS  = "mean_ms"
 	SystemsColumnWorstMS = "worst_ms"
+
+	SystemsColumnSpawned   = "spawned"
+	SystemsColumnDespawned = "despawned"
 	// SystemsColumnSource is present only if the file and line of some Go system are known.
 	SystemsColumnSource = "source"
 )
@@ -62,3 +65,10 @@ const (
 
 // RunsAlways appears in [SystemsColumnRuns] if the system also runs while the world is paused.
 const RunsAlways = "always"
+
+// These are the events of the "timeline" listing.
+const (
+	TimelineStart = "start"
+	TimelineEdit  = "edit"
+	TimelineStop  = "stop"
+)

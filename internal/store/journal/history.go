@@ -22,6 +22,12 @@ type History struct {
 	// lastBarrier is the tick of the last entry that no world can revert, and lastSpawn that of the last
 	// spawn or despawn, which an external game cannot revert.
 	lastBarrier, lastSpawn int64
+
+	// evicted counts the entries that have left from the front, and revision every other removal or change.
+	evicted  int64
+	revision uint64
+	// past is the view that [History.WithPast] keeps between calls, or nil.
+	past *Past
 }
 
 // Entries returns the entries, oldest first. The caller must not keep or change the slice.
@@ -38,6 +44,7 @@ func (h *History) SetLimit(limit int) {
 		h.Retire(h.entries[0])
 		h.entries[0] = nil
 		h.entries = h.entries[1:]
+		h.noteEviction()
 	}
 }
 
@@ -66,6 +73,7 @@ func (h *History) Recycle() {
 
 // Clear drops every entry. It must be called when a change goes unrecorded, which leaves a gap.
 func (h *History) Clear() {
+	h.noteRewrite()
 	h.entries = nil
 	h.bytes = 0
 	h.lastBarrier = 0
@@ -166,6 +174,7 @@ func (h *History) Since(tick int64, now Clock) (int, error) {
 // Truncate drops the entries from index i on and marks them as Rewound. The caller must have
 // reverted them.
 func (h *History) Truncate(i int) {
+	h.noteRewrite()
 	for _, e := range h.entries[i:] {
 		for part := e; part != nil; part = part.original {
 			part.Rewound = true

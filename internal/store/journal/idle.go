@@ -47,6 +47,7 @@ func (h *History) removeIdleTouching(layouts []*column.Layout) (removed []*Entry
 	for start > 0 && h.entries[start-1].idle {
 		start--
 	}
+	h.noteMerge(start)
 	isGiven := func(l *column.Layout) bool { return slices.Contains(layouts, l) }
 	rest := slices.DeleteFunc(h.entries[start:], func(e *Entry) bool {
 		if !slices.ContainsFunc(e.layouts(), isGiven) {

@@ -120,6 +120,7 @@ func (s Shadow) Retain(layouts []*column.Layout, h *History) {
 	if len(s) == before {
 		return
 	}
+	h.noteRewrite()
 	for i, e := range h.entries {
 		h.entries[i] = s.Restrict(e)
 		h.bytes += h.entries[i].bytes - e.bytes

@@ -120,6 +120,9 @@ func (tx *Tx) mayWrite(t *Table) bool {
 	return sys == nil || !sys.Declared || t.Layout == backend.Alive || slices.Contains(sys.Writes, t.Name)
 }
 
+// Writable reports whether tx may write.
+func (tx *Tx) Writable() bool { return tx.mode != ReadOnly }
+
 func (tx *Tx) mustBeWritable() {
 	if tx.mode == ReadOnly {
 		Fail("this transaction only reads")
