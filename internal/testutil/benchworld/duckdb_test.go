@@ -8,6 +8,7 @@ import (
 	"os"
 	osexec "os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -100,13 +101,10 @@ func BenchmarkDuckDB(b *testing.B) {
 			var got repl.Result
 			var want duckDBReply
 			command := timed(func() { got = exec(b, conn, repl.Request{Text: c.command}) })
-			var first time.Duration
-			if strings.HasPrefix(c.command, "set ") {
-				// An edit is kept for undo. Until history is full, that takes memory which is new to the process.
-				first = command()
-				for range 40 {
-					command()
-				}
+			// An edit is kept for undo. Until history is full, that takes memory which is new to the process.
+			var whileGrowing []time.Duration
+			for strings.HasPrefix(c.command, "set ") && len(whileGrowing) < 40 {
+				whileGrowing = append(whileGrowing, command())
 			}
 
 			ms := mediansOf(b, command, func() time.Duration {
@@ -117,8 +115,8 @@ func BenchmarkDuckDB(b *testing.B) {
 				b.Fatalf("ecsctl answered %v, and DuckDB %+v", got, want)
 			}
 			reportRatio(b, ms[0], ms[1], 0.8)
-			if first > 0 {
-				b.ReportMetric(first.Seconds()*1000, "ms-first")
+			if whileGrowing != nil {
+				b.ReportMetric(slices.Max(whileGrowing).Seconds()*1000, "ms-worst-while-history-grows")
 			}
 		})
 	}
