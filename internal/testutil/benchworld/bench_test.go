@@ -193,6 +193,7 @@ func BenchmarkUpdate(b *testing.B) {
 		reportRatio(b, ms[0]-ms[1], ms[2], 3)
 	}
 	b.Run("Script", func(b *testing.B) { compare(b, 3, scriptTick(b, benchworld.U, history), updateLoop) })
+	b.Run("Vectors", func(b *testing.B) { compare(b, 3, scriptTick(b, benchworld.VectorU, history), updateLoop) })
 	b.Run("Go", func(b *testing.B) { compare(b, 2.5, goTick(b), updateLoop) })
 	b.Run("HistoryAddsToScript", func(b *testing.B) {
 		historyCost(b, scriptTick(b, benchworld.U, history), scriptTick(b, benchworld.U, 0))

@@ -17,6 +17,8 @@ const (
 	Q = "health.hp < 10 && position.x > 500.0"
 	// U is the standard update.
 	U = "set position.x += velocity.x * dt, position.y += velocity.y * dt"
+	// VectorU is U written with vectors.
+	VectorU = "set position += velocity * dt"
 )
 
 // These are the components, as a Go game would declare them.
