@@ -14,7 +14,7 @@ type Revision struct {
 // Revision returns the present revision of t.
 func (tx *Tx) Revision(t *Table) Revision {
 	revision := Revision{writes: t.writes, horizon: tx.horizon}
-	if t.External || tx.Durable() {
+	if tx.External() || tx.Durable() {
 		revision.tx = tx
 	}
 	return revision
