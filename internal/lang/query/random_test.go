@@ -43,6 +43,7 @@ var grammar = map[string][]string{
 		"(NUM + NUM * NUM)", "(FLOAT + FLOAT * FLOAT)",
 		"-(NUM)", "abs(NUM)", "floor(NUM)", "ceil(NUM)", "round(NUM)", "int(NUM)", "float(NUM)",
 		"sqrt(NUM)", "sin(NUM)", "cos(NUM)", "log2(NUM)",
+		"tan(NUM)", "asin(NUM)", "acos(NUM)", "atan(NUM)", "exp(NUM)", "log(NUM)", "sign(NUM)",
 		"atan2(NUM, NUM)", "min(NUM, NUM)", "max(NUM, NUM, NUM)", "clamp(NUM, -2, NUM)", "(NUM ?? NUM)", "(COND ? NUM : NUM)",
 		"len(TEXT)", "id(REF)", "b.to.a.i", "(let v = NUM; v)", "entities(level > 2)[0].level",
 		"REF.a.x", "REF.b.small", "REF.b.maybe", "REF.b.inner.n", "REF.g.big", "REF.g.ratio", "REF.level",
