@@ -24,6 +24,7 @@ func internalRequest(req Request) message.Request {
 		Reload:     req.Reload,
 		Unlisted:   req.Unlisted,
 		Sources:    convertAll(req.Sources, func(src Source) message.Source { return message.Source(src) }),
+		Recordings: req.Recordings,
 		Streams:    req.streams,
 	}
 }
@@ -86,13 +87,14 @@ func publicResult(result message.Result) Result {
 		}
 	case message.Snapshot:
 		return Snapshot{
-			Path:     result.Path,
-			Force:    result.Force,
-			World:    result.World,
-			Version:  result.Version,
-			Database: result.Database,
-			origin:   result.Origin,
-			encoder:  result.Encoder,
+			Path:      result.Path,
+			Force:     result.Force,
+			World:     result.World,
+			Version:   result.Version,
+			Database:  result.Database,
+			Recording: result.Recording,
+			origin:    result.Origin,
+			encoder:   result.Encoder,
 		}
 	default:
 		return Note{Text: fmt.Sprintf("a bug in ecsctl lost a result of type %T", result), Warning: true}

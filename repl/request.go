@@ -45,6 +45,8 @@ type Request struct {
 	Unlisted bool `json:"unlisted,omitzero"`
 	// Sources has the scripts for the source commands inside blocks.
 	Sources []Source `json:"sources,omitempty"`
+	// Recordings lets "save FILE.ecsrec" return a [Snapshot] that is a recording.
+	Recordings bool `json:"recordings,omitzero"`
 
 	// streams is set by a [Shell] for a save, so that it can encode the world as it writes the file.
 	streams bool

@@ -114,6 +114,8 @@ type Snapshot struct {
 	Version uint64 `json:"version"`
 	// Database identifies the database that the world lives in, if any. Its form may change.
 	Database string `json:"database,omitzero"`
+	// Recording is set if World is not a world file, but a recording in base64. See [Request.Recordings].
+	Recording bool `json:"recording,omitzero"`
 
 	// origin is the file that the world was opened from. It is nil if there is no such file, or if
 	// the world is in another process.

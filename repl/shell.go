@@ -105,14 +105,15 @@ func (s *Shell) run(ctx context.Context, script Request, enclosing []string, emi
 func (s *Shell) requestFor(cmd interp.Command, isScript bool) (Request, error) {
 	src := cmd.AsSource()
 	req := Request{
-		Text:     src.Text,
-		File:     src.File,
-		Line:     src.Line,
-		Script:   isScript,
-		MaxRows:  s.MaxRows,
-		Unlisted: s.Unlisted,
-		Sources:  publicSources(cmd.Sources),
-		streams:  cmd.Name == "save",
+		Text:       src.Text,
+		File:       src.File,
+		Line:       src.Line,
+		Script:     isScript,
+		MaxRows:    s.MaxRows,
+		Unlisted:   s.Unlisted,
+		Sources:    publicSources(cmd.Sources),
+		Recordings: true,
+		streams:    cmd.Name == "save",
 	}
 	return s.withoutPasswords(req, cmd)
 }

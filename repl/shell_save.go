@@ -9,6 +9,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/format/database"
 	"github.com/ecsctl/ecsctl/internal/format/overwrite"
+	"github.com/ecsctl/ecsctl/internal/format/recfile"
 	"github.com/ecsctl/ecsctl/internal/format/textfile"
 	"github.com/ecsctl/ecsctl/internal/secret"
 )
@@ -51,6 +52,9 @@ func (s *Shell) prepareSave(ctx context.Context, target string, snapshot Snapsho
 
 	case database.Is(target) || (database.Named(target) && target != s.SavePath):
 		return func() error { return database.Save(ctx, target, content, snapshot.Force) }, nil
+
+	case recfile.HasExtension(target):
+		return prepareRecording(ctx, target, snapshot, emit)
 
 	case origin != nil && origin.Is(target):
 		// The file that the world was opened from keeps its format.

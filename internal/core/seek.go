@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/ecsctl/ecsctl/internal/store/capability"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // Seeker is the [Control] of a recording, which can reach ticks that its history does not hold.
@@ -11,8 +12,8 @@ import (
 type Seeker interface {
 	// Span returns the first and the last number of complete ticks that can be reached.
 	Span() (first, last int64)
-	// SeekTick moves to where the given number of ticks are complete, and the next is about to begin.
-	SeekTick(ctx context.Context, tick int64) error
+	// Seek moves to a moment, back or forward.
+	Seek(ctx context.Context, moment journal.Moment) error
 	// SeekBack moves to just before the nth most recent system run.
 	SeekBack(ctx context.Context, runs int64) error
 }

@@ -78,12 +78,13 @@ func Open(ctx context.Context, session Session) (*Driver, error) {
 	d.mirror = &Mirror{world: d.world}
 	d.history.world = d.world
 
-	if d.seeker != nil {
-		d.world.RequestPause()
-	}
 	if err := d.world.Do(ctx, func() error { return nil }); err != nil {
 		_ = d.Close() // The first error says more.
 		return nil, err
+	}
+	if d.seeker != nil {
+		d.world.Pause(core.Game)
+		d.world.Attach(core.Game, false) // This keeps history from now on, even with no client.
 	}
 	d.loop.Go(d.keepRunning)
 	return d, nil

@@ -28,19 +28,34 @@ func (c *control) Span() (first, last int64) {
 	return first, last
 }
 
-// SeekTick implements [core.Seeker]. If the recorded game was rewound, it may have had the tick more
-// than once. Going back then finds the latest time so far, and going forward the last time of all.
-func (c *control) SeekTick(ctx context.Context, tick int64) error {
+// Seek implements [core.Seeker].
+func (c *control) Seek(ctx context.Context, moment journal.Moment) error {
 	first, last := c.Span()
 	if first > last {
 		return fmt.Errorf("the recording holds only a part of tick %d", first)
 	}
-	if tick < first || tick > last {
+	if moment.Tick < first || moment.Tick > last {
 		return fmt.Errorf("the recording holds ticks %d to %d", first, last)
 	}
 
 	marks := c.seeker.Marks()
-	now := c.scheduler.Meta().Replayed
+	position := findTick(marks, moment.Tick, c.scheduler.Meta().Replayed)
+	for steps := int64(0); steps < moment.Steps; {
+		if position == len(marks)-1 || marks[position].Tick > moment.Tick {
+			return fmt.Errorf("the recording holds only %s of tick %d", names.Count(steps, "system run"), moment.Tick+1)
+		}
+		position++
+		if marks[position].IsRun {
+			steps++
+		}
+	}
+	return (*Driver)(c).seek(ctx, position)
+}
+
+// findTick returns the position at which a tick is complete, and the next is about to begin. If the
+// recorded game was rewound, it may have had the tick more than once. Going back from now then finds
+// the latest time so far, and going forward the last time of all.
+func findTick(marks []Mark, tick int64, now int) int {
 	best := -1
 	for i, mark := range marks {
 		if mark.MidTick || mark.Tick > tick {
@@ -54,7 +69,7 @@ func (c *control) SeekTick(ctx context.Context, tick int64) error {
 			best = i
 		}
 	}
-	return (*Driver)(c).seek(ctx, best)
+	return best
 }
 
 // SeekBack implements [core.Seeker].

@@ -10,6 +10,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // Client runs commands on a session's world, and fails its test if they do not do what is expected.
@@ -108,5 +109,5 @@ func (c *Client) Status() message.Status {
 
 func (c *Client) seek(tick int64) error {
 	ctx := c.t.Context()
-	return c.Driver.World().Do(ctx, func() error { return c.Driver.World().Seeker().SeekTick(ctx, tick) })
+	return c.Driver.World().Do(ctx, func() error { return c.Driver.World().Seeker().Seek(ctx, journal.Moment{Tick: tick}) })
 }

@@ -30,6 +30,9 @@ func parseAt(p *parser) checker {
 			if err != nil {
 				return err
 			}
+			if _, err := r.world.History().IndexAt(moment, r.world.Clock()); err != nil {
+				return spec.tick.Wrap(r.suggestSeek(moment.Tick, err))
+			}
 			return r.afterTx(func() error { return r.runAt(moment, body) })
 		}, err
 	}
@@ -49,7 +52,7 @@ func (p *parser) moment() momentSpec {
 	return spec
 }
 
-// compileMoment returns a function that evaluates spec, and checks that history holds the moment.
+// compileMoment returns a function that evaluates spec.
 func (c *compiler) compileMoment(spec momentSpec) (func() (journal.Moment, error), error) {
 	tick, err := c.optionalValue(spec.tick)
 	if err != nil {
@@ -61,11 +64,8 @@ func (c *compiler) compileMoment(spec momentSpec) (func() (journal.Moment, error
 		if moment.Tick, err = r.evalTick(tick); err != nil {
 			return moment, err
 		}
-		if moment.Steps, err = query.Count(steps, 0); err != nil {
-			return moment, err
-		}
-		_, err = r.world.History().IndexAt(moment, r.world.Clock())
-		return moment, spec.tick.Wrap(err)
+		moment.Steps, err = query.Count(steps, 0)
+		return moment, err
 	}, err
 }
 

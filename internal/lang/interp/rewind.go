@@ -17,7 +17,7 @@ type historySearch func(h *journal.History, now journal.Clock, n int64) (int, er
 
 // parseBack reads "back [N]", which counts system runs.
 func parseBack(p *parser) checker {
-	return revertChecker(p.optionalExpr(), func(h *journal.History, _ journal.Clock, n int64) (int, error) {
+	return revertChecker(p.optionalExpr(), seekRuns, func(h *journal.History, _ journal.Clock, n int64) (int, error) {
 		return h.IndexOfRun(n)
 	})
 }
@@ -31,11 +31,11 @@ func parseRewind(p *parser) checker {
 	}) == nil
 	word := p.Peek()
 	if !word.Is("to") || p.atCommandEnd(p.After(word)) {
-		return revertChecker(p.optionalExpr(), (*journal.History).IndexOfTick)
+		return revertChecker(p.optionalExpr(), seekTicks, (*journal.History).IndexOfTick)
 	}
 	var asCount checker
 	if isCount {
-		_ = p.Lookahead(func() { asCount = revertChecker(p.Expr(), (*journal.History).IndexOfTick) })
+		_ = p.Lookahead(func() { asCount = revertChecker(p.Expr(), seekTicks, (*journal.History).IndexOfTick) })
 	}
 	var asTick checker
 	readTick := func() {
@@ -71,19 +71,29 @@ func rewindToChecker(spec momentSpec) checker {
 				}
 				return i, spec.tick.Wrap(err)
 			}
-			return r.afterTxLocked(func() error { return r.revert(0, search) })
+			return r.afterTxLocked(func() error {
+				if seeker := r.world.Seeker(); seeker != nil {
+					return r.seek(func() error { return spec.tick.Wrap(seeker.Seek(r.ctx, moment)) })
+				}
+				return r.revert(0, search)
+			})
 		}, err
 	}
 }
 
-func revertChecker(count *syntax.Expr, search historySearch) checker {
+func revertChecker(count *syntax.Expr, seek seekFunc, search historySearch) checker {
 	return func(c *compiler) (executor, error) {
 		r := c.runner
 		return c.withCount(count, 1, func(n int64) error {
 			if n == 0 {
 				return count.Errorf("want a number above 0")
 			}
-			return r.afterTxLocked(func() error { return r.revert(n, search) })
+			return r.afterTxLocked(func() error {
+				if seeker := r.world.Seeker(); seeker != nil {
+					return r.seek(func() error { return seek(r.ctx, seeker, r.world.Clock(), n) })
+				}
+				return r.revert(n, search)
+			})
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/format/database"
+	"github.com/ecsctl/ecsctl/internal/format/recfile"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
@@ -34,6 +35,13 @@ func parseSave(p *parser) checker {
 	})
 }
 
+// worldCopy is a world that has been copied, and can be encoded without the lock.
+type worldCopy interface {
+	message.Encoder
+	// Bytes estimates the memory that the copy took.
+	Bytes() int
+}
+
 // save gives the client the world to write. The time budget does not apply, because a large world
 // could then never be saved.
 func (r *runner) save(snapshot message.Snapshot) error {
@@ -46,13 +54,18 @@ func (r *runner) save(snapshot message.Snapshot) error {
 		copies.Release = release
 	}
 
-	var copied *worldfile.Copy
+	snapshot.Recording = r.request.Recordings && recfile.HasExtension(snapshot.Path)
+	var copied worldCopy
 	err := r.session.locked(r.ctx, func() (err error) {
 		state := r.world.State()
 		snapshot.Database = state.Database
 		snapshot.Origin = r.world.Origin()
 		if r.moment == nil { // A save of the past leaves the present unsaved.
 			snapshot.Version = state.Version
+		}
+		if snapshot.Recording {
+			copied, err = r.copyRecording()
+			return err
 		}
 		if r.request.Streams {
 			return nil
@@ -67,6 +80,8 @@ func (r *runner) save(snapshot message.Snapshot) error {
 	}
 
 	switch {
+	case r.request.Streams && snapshot.Recording:
+		snapshot.Encoder = copied
 	case r.request.Streams:
 		snapshot.Encoder = r.session
 	case copies != nil:

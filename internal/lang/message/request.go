@@ -36,6 +36,7 @@ type Request struct {
 	Reload     bool
 	Unlisted   bool
 	Sources    []Source
+	Recordings bool
 	// Streams lets a save command return a [Snapshot] that has an Encoder in place of its text.
 	Streams bool
 }

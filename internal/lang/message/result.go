@@ -91,6 +91,8 @@ type Snapshot struct {
 	World    string
 	Version  uint64
 	Database string
+	// Recording is set if the text is a recording in base64, and not a world file.
+	Recording bool
 
 	// Origin is the file that the world was opened from, or nil.
 	Origin core.Origin
