@@ -53,7 +53,7 @@ func (s *Shell) prepareSave(ctx context.Context, target string, snapshot Snapsho
 	case database.Is(target) || (database.Named(target) && target != s.SavePath):
 		return func() error { return database.Save(ctx, target, content, snapshot.Force) }, nil
 
-	case recfile.HasExtension(target):
+	case recfile.HasExtension(snapshot.Path):
 		return prepareRecording(ctx, target, snapshot, emit)
 
 	case origin != nil && origin.Is(target):

@@ -27,7 +27,20 @@ func recognizeRecording(_ context.Context, name string) match {
 	if recfile.IsRecording(name) {
 		return matchContent
 	}
-	return matchIf(recfile.HasExtension(name), matchExtension)
+	return matchIf(recfile.HasExtension(name) && !startsAsJSON(name), matchExtension)
+}
+
+// startsAsJSON reports whether a file begins with a brace. An older ecsctl saves a world file under
+// any name, even that of a recording.
+func startsAsJSON(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var first [1]byte
+	_, err = file.ReadAt(first[:], 0)
+	return err == nil && first[0] == '{'
 }
 
 func openRecording(ctx context.Context, path string) (*Target, error) {
