@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
-	"github.com/ecsctl/ecsctl/internal/tui/prompt"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
@@ -140,22 +139,6 @@ func (s *session) despawn() {
 	s.confirm("Despawn", "Despawn "+words+"?", func() {
 		s.run("despawn %", targets)
 		s.marks = nil
-	})
-}
-
-// why opens a pager that lists who changed an entity or a value.
-func (s *session) why(place link.Code) {
-	code := link.Fill("why %", place)
-	s.runThen(code, func(results []repl.Result, err error) {
-		var lines []ui.Line
-		for _, result := range results {
-			if rows, ok := result.(repl.Rows); !ok || rows.Total > 0 {
-				lines = append(lines, prompt.Result(result)...)
-			}
-		}
-		if err == nil && s.dialog == nil {
-			s.open(newPager(code.String(), lines, s.closeDialog))
-		}
 	})
 }
 

@@ -22,27 +22,27 @@ const (
 	recentTicks = 60
 )
 
-// changeLog holds the changes of the last step or, in a running world, of the last few ticks. The
-// changes pane lists them, and the entity pane takes old values from them.
+// changeLog holds the changes of the last step or, in a running world, of the last few ticks. In
+// the past, it holds those of the tick or system run that is shown. The changes pane lists them,
+// and the entity pane takes old values from them.
 type changeLog struct {
 	link.Feed[repl.Changes]
-	// since is the tick under the timeline's cursor. If it is set, the log starts there instead.
-	since *int64
 }
 
 func (l *changeLog) sync(s *session) {
 	key := "step"
 	code := link.Raw("changes")
-	switch {
-	case l.since != nil:
-		key = tickText(*l.since)
-		code = link.Fill("changes since %", *l.since)
+	switch moment := s.Moment(); {
+	case moment != nil:
+		code = link.Fill("changes at % step %", moment.Tick, moment.Step)
+		key = code.String()
 	case !s.Status.Paused:
 		// The cost of the read grows with both the ticks and the entities.
 		ticks := int64(min(max(largeWorld/max(s.Status.Entities, 1), 1), recentTicks))
 		key = "recent"
 		code = link.Fill("changes since max(tick - %, %)", ticks, s.Status.HistoryFrom)
 	}
+	l.LowPriority = s.inPast()
 	l.Request(s.Monitor, key, func(ctx context.Context, conn repl.Conn) (repl.Changes, error) {
 		return readChanges(ctx, conn, code)
 	})
@@ -75,7 +75,7 @@ type changesPane struct {
 }
 
 func (p *changesPane) sync(size image.Point) {
-	p.suspended = p.isLargeWorld() && !p.Status.Paused && p.focus != changesID
+	p.suspended = p.isLargeWorld() && !p.isStill() && p.focus != changesID
 	if !p.suspended {
 		p.history.OnUpdate = p.onChanges
 		p.history.sync(p.session)
@@ -102,8 +102,12 @@ func (p *changesPane) keys() []ui.Binding {
 	c := itemAt(p.history.Value.Changes, p.list)
 	place := changedPlace(c)
 	onChange := ui.Unless(place == nil, "there is no change here")
+	open := func() {
+		p.navigateTo(selection{ref: c.Entity})
+		p.showLastWrite(place)
+	}
 	return []ui.Binding{
-		ui.Bind("enter", "open the entity", func() { p.navigateTo(selection{ref: c.Entity}) }).
+		ui.Bind("enter", "open the entity, at the tick of the change", open).
 			Hinted("open").Needs(onChange, ui.Unless(c.Entity.ID == "", "this change is not to an entity")),
 		ui.Bind("w", "why: list who changed the value", func() { p.why(place) }).
 			Hinted("why").Needs(p.needConnection, onChange),

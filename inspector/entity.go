@@ -56,7 +56,7 @@ func (p *entityPane) sync(size image.Point) {
 	if p.selection == (selection{}) {
 		return
 	}
-	if p.Status.Paused {
+	if p.isStill() {
 		p.history.sync(p.session)
 	}
 	request := snapshotRequest{
@@ -78,12 +78,15 @@ func (p *entityPane) needCurrentRows() string {
 func (p *entityPane) onSnapshot(previous snapshot, _ string) {
 	current := &p.feed.Value
 	current.status = p.Status
+	current.inPast = p.inPast()
 	switch {
 	case current.selection.key() != previous.selection.key():
 		p.oldValues = map[string]oldValue{}
 		p.labelWidth = 0
 	case current.Ref.Dead:
 		current.Components = previous.Components // a dead entity keeps showing its last values
+	case current.inPast || previous.inPast:
+		clear(p.oldValues)
 	case current.status.Paused && current.status.Tick > previous.status.Tick+1:
 		clear(p.oldValues) // the changes of several ticks would look like those of the last step
 	case current.status.Version != previous.status.Version:
@@ -121,7 +124,7 @@ func (p *entityPane) recordOldValues(before, after []repl.Component) {
 // oldValueOf returns what n held before the last step or, failing that, before a recent refresh. It
 // returns false if n has not changed.
 func (p *entityPane) oldValueOf(n *node) (oldValue, bool) {
-	if p.Status.Paused {
+	if p.isStill() {
 		for _, c := range p.history.Value.Changes {
 			if c.Entity.ID == p.feed.Value.selection.ref.ID && c.Path == n.path && schema.Equal(c.New, n.value) {
 				return oldValue{value: c.Old, added: c.Op == "add"}, true
@@ -157,6 +160,14 @@ func (p *entityPane) cursorNode() *node {
 		return p.rows[p.list.Cursor]
 	}
 	return &node{kind: moreNode, typ: anyType}
+}
+
+// selectedField returns the code that names the value under the cursor, or nil if there is none.
+func (p *entityPane) selectedField() link.Code {
+	if n := p.cursorNode(); n.kind == valueNode && p.feed.Value.selection.key() == p.selection.key() {
+		return p.address(n)
+	}
+	return nil
 }
 
 func (p *entityPane) move(rows int) {

@@ -16,6 +16,7 @@ type snapshot struct {
 	repl.Entity
 	selection selection   // what was asked for
 	status    repl.Status // the world's status when it arrived
+	inPast    bool
 	// expanded holds, by path, longer versions of the lists and maps that the game truncated.
 	expanded map[string]any
 }

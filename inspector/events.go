@@ -16,6 +16,9 @@ import (
 // and selects the entity that caused it.
 func (m *screen) onStatus() {
 	m.announceNotice()
+	if moment := m.Moment(); moment != nil && moment.Tick >= m.Status.Tick && !m.Status.MidTick {
+		m.returnToNow() // The world has been taken back to the moment that was shown, or before it.
+	}
 	var printed []string
 	printed, m.seenOutput = m.Status.Output.Since(m.seenOutput)
 	for _, line := range printed {
@@ -27,6 +30,7 @@ func (m *screen) onStatus() {
 		return
 	}
 	m.lastStop = stop.Serial
+	m.returnToNow()
 
 	lines := prompt.Result(*stop)
 	m.message = lines[0]
@@ -74,6 +78,7 @@ func (m *screen) onCatalog(previous catalog, _ string) {
 func (m *screen) onReconnect() {
 	wanted := append(refs{m.selection.ref}, m.pins...)
 
+	m.returnToNow()
 	m.marks = nil
 	m.pins = nil
 	m.backStack = nil

@@ -61,6 +61,7 @@ func (m *screen) keyGroups() []keyGroup {
 // commonKeys returns the keys that work in every pane.
 func (m *screen) commonKeys() []keyGroup {
 	return []keyGroup{
+		{"The past", m.pastKeys()},
 		{"Time", m.timeKeys()},
 		{"Anywhere", m.globalKeys()},
 		{"Moving", m.navigationKeys()},
@@ -89,7 +90,7 @@ func (m *screen) timeKeys() []ui.Binding {
 		toggle = "resume"
 	}
 	return []ui.Binding{
-		m.bindCommand("p", toggle, "pause, or resume").Needs(needs(capability.Pause)).Hinted(toggle),
+		ui.Bind("p", "pause, or resume", func() { m.run(toggle) }).Needs(m.needControl, needs(capability.Pause)).Hinted(toggle),
 		bindMove("s", "step", "step: run the next system").Needs(needs(capability.Step)).Hinted("step"),
 		bindMove("t", "tick", "finish one tick").Needs(needs(capability.Tick)).Hinted("tick"),
 		bindMove("b", "back", "take back one system run").Needs(needs(capability.Rewind)).Hinted("back"),

@@ -68,7 +68,10 @@ func (p *pager) size() image.Point {
 	return image.Pt(dialogMargins+p.textWidth, borderSize+len(p.rows))
 }
 
-func (p *pager) draw(c ui.Canvas) {
+func (p *pager) draw(c ui.Canvas) { p.drawText(c) }
+
+// drawText draws the dialog, and returns the canvas of the text inside its frame.
+func (p *pager) drawText(c ui.Canvas) ui.Canvas {
 	p.resize(c.W-dialogMargins, c.H-borderSize)
 	top := p.viewport.YOffset()
 	bottom := min(top+p.viewport.Height(), len(p.rows))
@@ -81,6 +84,7 @@ func (p *pager) draw(c ui.Canvas) {
 	for y, row := range p.rows[top:bottom] {
 		c.Put(0, y, row)
 	}
+	return c
 }
 
 func (p *pager) keys() []ui.Binding {

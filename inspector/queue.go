@@ -160,7 +160,8 @@ func (s *session) report(command string, results []repl.Result, err error) {
 // cancels the read, done is not called.
 func await[V any](s *session, read func(context.Context, repl.Conn) (V, error), done func(V, error)) {
 	cancelled := false
-	work := func(ctx context.Context) (V, error) { return read(ctx, s.Conn) }
+	conn := s.Shown()
+	work := func(ctx context.Context) (V, error) { return read(ctx, conn) }
 	cancel := ui.Go(s.Loop, work, func(v V, err error) {
 		if cancelled {
 			return

@@ -75,6 +75,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 		entity:   newEntityPane(s),
 		file:     link.OpenFile(loop.Ctx, conn, o.SavePath),
 	}
+	s.history.Timeless = true
 	s.OnStatus = m.onStatus
 	s.OnError = m.onStatusError
 	s.OnReconnect = m.onReconnect
@@ -89,7 +90,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 		changesID:  &changesPane{session: s},
 		watchesID:  &watchesPane{session: s},
 		logID:      &s.log,
-		timelineID: &timelinePane{session: s},
+		timelineID: newTimelinePane(s, m.entity.selectedField),
 	}
 	m.prompt = prompt.New(prompt.Host{
 		Loop:     loop,
@@ -161,9 +162,6 @@ func (m *screen) sync() {
 	m.syncCatalog()
 	if m.size.X == 0 || m.catalog.Key == "" {
 		return
-	}
-	if m.focus != timelineID {
-		m.history.since = nil
 	}
 	m.selectionPending = false
 

@@ -23,6 +23,10 @@ type session struct {
 	*link.Monitor
 	catalog link.Feed[catalog]
 	history changeLog
+	// historyStart is the earliest tick that history held when it was last asked.
+	historyStart int64
+	// lastSystem is the system that ran last, if the panes show a moment inside a past tick.
+	lastSystem string
 
 	selection selection
 	backStack []selection // earlier selections, which Esc returns to
@@ -117,6 +121,14 @@ func (s *session) needConnection() string {
 
 // needWritable is the [ui.Need] of a key that changes the world.
 func (s *session) needWritable() string {
+	if s.inPast() {
+		return "this is the past, which cannot be changed; $ returns to now"
+	}
+	return s.needControl()
+}
+
+// needControl is the [ui.Need] of a key that changes the present, whatever the panes show.
+func (s *session) needControl() string {
 	if s.Status.ReadOnly {
 		return "the world is read-only"
 	}

@@ -71,10 +71,30 @@ func TestChangesLeadToTheirEntity(t *testing.T) {
 
 func TestTimeline(t *testing.T) {
 	j := start(t, dungeon).press("9h").sees("history holds no ticks yet")
-	j.press(":tick 30; step; resume<enter><esc>9h").sees("paused", "tick 29")
-	j.press("HHhhhhhhh").sees("tick 2", "since tick 2", "@door health.hp 16 → 20").worldHas("tick", "30")
-	j.press("<enter>").sees("› rewind 29").worldHas("tick", "2").worldHas("@door.health.hp", "16")
-	j.click("━").sees("since tick 0").press("<esc>").seesNo("since tick 0").worldHas("tick", "2")
+	j.press("<esc>jj:tick 30; step; resume<enter><esc>9hh").sees("PAST tick 29", "running")
+	j.press("HHhhhhhhh").sees("PAST tick 2", "hp 16 was 14", "tick 2: ", "@door health.hp 14 → 16").worldHas("tick", "30")
+	j.press("<esc>D").sees("this is the past, which cannot be changed")
+	j.press("/health.hp == 16<enter>").sees("door").press(".").sees("PAST tick 3").seesNo("hp 16 was 14")
+	j.press(",$").seesNo("PAST").worldHas("tick", "30")
+	j.press("9HHHl").sees("PAST tick 2").press("R").sees("› rewind to 2").seesNo("PAST")
+	j.worldHas("tick", "2").worldHas("@door.health.hp", "16")
+	j.click("━").sees("PAST tick 0").worldHas("tick", "2")
+}
+
+func TestTimelineStepsBySystemRun(t *testing.T) {
+	j := start(t, dungeon).press("jj:tick 3<enter><esc>{").sees("PAST in tick 3, after heal", "hp 18 was 16")
+	j.press("{").sees("PAST tick 2", "hp 16 was 14").press("}").sees("after heal").press("}").seesNo("PAST")
+	j.press("{{{9R").sees("next drift", "› rewind to 1 step 1").worldHas("@door.health.hp", "16")
+}
+
+func TestTimelineMarks(t *testing.T) {
+	j := start(t, dungeon).press("jj<enter>").moveDownTo("hp")
+	j.press(":tick 10; set @hero.health.hp = 1; break when tick == 20; tick 30; tick 9<enter><esc>9").sees("•").sees("◆").sees("━■━")
+}
+
+func TestWhyGoesToTheMoment(t *testing.T) {
+	j := start(t, dungeon).press("jj:tick 9<enter><esc><enter>").moveDownTo("hp")
+	j.press("wj<enter>").sees("PAST in tick 3, after heal", "hp 18 was 16")
 }
 
 func TestWatches(t *testing.T) {

@@ -20,6 +20,11 @@ func (m *screen) drawHeader(c ui.Canvas) {
 	script := watchIndicator(m.watcher)
 	editState := m.editStateLabel()
 	entityCount := ui.Muted.Text(countNoun(m.Status.Entities, "entity"))
+	if m.inPast() {
+		clock = m.pastLabel()
+		nextSystem = ui.Spaced(1, ui.Muted.Text("now"), m.runStateLabel(), ui.Plain.Text(tickText(m.Status.Tick)))
+		entityCount = ui.Hint("$", "back to now")
+	}
 
 	left := ui.Spaced(2, ui.Accent.Bold(" ecsctl"), target, clock, nextSystem)
 	right := ui.Spaced(2, script, editState, m.shareLabel(), entityCount)
@@ -41,6 +46,15 @@ func (m *screen) drawHeader(c ui.Canvas) {
 	if fits() {
 		c.PutRight(0, ui.Join(right, ui.Space(1)))
 	}
+}
+
+// pastLabel says which moment of history the panes show.
+func (m *screen) pastLabel() ui.Line {
+	moment := m.Moment()
+	if moment.Step > 0 {
+		return ui.Magenta.Bold("◀ PAST in tick " + tickText(moment.Tick+1) + ", after " + m.lastSystem)
+	}
+	return ui.Magenta.Bold("◀ PAST tick " + tickText(moment.Tick))
 }
 
 // shareLabel says what share of a running game's time ecsctl is taking. It is nil if that is unknown.

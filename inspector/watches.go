@@ -72,6 +72,7 @@ func readProbes(ctx context.Context, conn repl.Conn) (probes []probe, err error)
 
 func (p *watchesPane) sync(size image.Point) {
 	const maxPlotRows = 8
+	p.feed.Timeless = true
 	p.feed.Request(p.Monitor, "watches", readProbes)
 	watches := 0
 	for _, item := range p.feed.Value {

@@ -14,6 +14,8 @@ import (
 type Feed[V any] struct {
 	// LowPriority makes the feed read by itself, and seldom, while the world runs.
 	LowPriority bool
+	// Timeless makes the feed read the present, even while the monitor shows the past.
+	Timeless bool
 	// OnUpdate, if set, is called after each new Value, with the Value and Key that it replaced.
 	OnUpdate func(previous V, previousKey string)
 
@@ -70,6 +72,9 @@ func (f *Feed[V]) Request(m *Monitor, key string, read func(context.Context, rep
 
 // isOutdated reports whether the world has changed since the data of the latest read.
 func (f *Feed[V]) isOutdated(m *Monitor) bool {
+	if m.moment != nil && !f.Timeless {
+		return f.answeredEpoch < m.forcedEpoch // The past does not change as the game runs.
+	}
 	return f.answeredEpoch != m.epoch || (f.last.mirrored && f.last.version < m.version)
 }
 
@@ -100,6 +105,9 @@ func (f *Feed[V]) startRead(m *Monitor, key string, read func(context.Context, r
 	j := &job{minVersion: m.forcedVersion, urgent: !repeated || f.answeredEpoch < m.forcedEpoch}
 	if !j.urgent {
 		j.minVersion = max(j.minVersion, f.last.version+1)
+	}
+	if !f.Timeless {
+		j.moment = m.moment
 	}
 	var value V
 	j.read = func(ctx context.Context, conn repl.Conn) (err error) {

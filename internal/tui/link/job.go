@@ -32,6 +32,8 @@ type job struct {
 	// minVersion and urgent are passed to the commands that run on a mirror.
 	minVersion uint64
 	urgent     bool
+	// moment is the point in history that the commands look at, or nil for the present.
+	moment *Moment
 
 	replies map[string]fetchedReply
 	// used has the commands that the last call of read got replies to.
@@ -70,6 +72,7 @@ func (j *job) answer(read repl.Read) ([]repl.Result, error) {
 	if j.missing != nil {
 		return nil, errNotFetched
 	}
+	read = j.moment.rewrite(read)
 	reply, ok := j.replies[keyOf(read)]
 	if !ok {
 		j.missing = &read

@@ -30,6 +30,9 @@ type Monitor struct {
 	// StatusErr is the error of the last poll. While it is set, Status and all feeds may be stale.
 	StatusErr error
 
+	// moment is the point in history that the feeds show, or nil for the present.
+	moment *Moment
+
 	refreshing bool      // Refresh was called, and its status has not arrived
 	changing   bool      // the last two statuses had different versions
 	observed   Freshness // set by Feed.Request, for Observe

@@ -1,0 +1,87 @@
+package inspector
+
+import (
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/tui/link"
+	"github.com/ecsctl/ecsctl/internal/tui/prompt"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
+	"github.com/ecsctl/ecsctl/repl"
+)
+
+// why opens a dialog that lists who changed an entity or a value, up to the tick that the panes show.
+func (s *session) why(place link.Code) {
+	code := link.Fill("why %", place)
+	if moment := s.Moment(); moment != nil && moment.Tick+min(moment.Step, 1) <= s.Status.Tick {
+		code = link.Fill("why % until %", place, moment.Tick+min(moment.Step, 1))
+	}
+	s.runThen(code, func(results []repl.Result, err error) {
+		if err == nil && s.dialog == nil {
+			s.open(s.newWhyDialog(code.String(), results))
+		}
+	})
+}
+
+// whyDialog is a pager with a cursor on the rows of the why command.
+type whyDialog struct {
+	*pager
+	session *session
+	writes  [][]any
+	// firstLine is the index in the pager's lines of the first write.
+	firstLine int
+	cursor    int
+}
+
+func (s *session) newWhyDialog(title string, results []repl.Result) dialog {
+	d := &whyDialog{session: s}
+	var lines []ui.Line
+	for _, result := range results {
+		rows, isTable := result.(repl.Rows)
+		if isTable && rows.Total == 0 {
+			continue
+		}
+		if isTable && rows.Columns[0] == "tick" {
+			d.writes = rows.Rows
+			d.firstLine = len(lines) + 1
+		}
+		lines = append(lines, prompt.Result(result)...)
+	}
+	d.pager = newPager(title, lines, s.closeDialog)
+	if d.writes == nil {
+		return d.pager
+	}
+	return d
+}
+
+// cursorRow returns the row of the pager, after wrapping, at which the selected write starts.
+func (d *whyDialog) cursorRow() int {
+	return len(wrapAll(d.lines[:min(d.firstLine+d.cursor, len(d.lines))], d.viewport.Width()))
+}
+
+func (d *whyDialog) moveCursor(rows int) {
+	wanted := d.cursor + rows
+	d.cursor = max(min(wanted, len(d.writes)-1), 0)
+	if d.cursor != wanted {
+		d.scroll(rows) // This brings the notes above and below the table into view.
+	}
+	row := d.cursorRow()
+	d.viewport.SetYOffset(max(min(d.viewport.YOffset(), row), row+1-d.viewport.Height()))
+}
+
+func (d *whyDialog) draw(c ui.Canvas) {
+	d.drawText(c).Select(d.cursorRow()-d.viewport.YOffset(), true)
+}
+
+func (d *whyDialog) goToWrite() {
+	write := d.writes[d.cursor]
+	d.close()
+	d.session.showWrite(as[int64](write[0]), as[string](write[1]))
+}
+
+func (d *whyDialog) keys() []ui.Binding {
+	return slices.Concat(
+		[]ui.Binding{ui.Bind("enter", "look at the moment of this change", d.goToWrite).Hinted("go there")},
+		ui.Motions(func() int { return d.viewport.Height() }, d.moveCursor),
+		[]ui.Binding{ui.Bind("esc q ? ctrl+c", "close", d.close).Hinted("close")},
+	)
+}
