@@ -146,6 +146,10 @@ type scriptRun struct {
 
 // exec sends the request for cmd, and handles its results.
 func (r *scriptRun) exec(ctx context.Context, cmd interp.Command, req Request) error {
+	req, err := withLoadedFiles(req, cmd)
+	if err != nil {
+		return err
+	}
 	results, execErr := r.shell.Conn.Exec(ctx, req)
 	for _, result := range results {
 		if err := r.handle(ctx, cmd, result); err != nil {

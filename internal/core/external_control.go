@@ -33,6 +33,7 @@ func (*externalGame) SyncPause(context.Context) error { return nil }
 
 // Step implements [Control].
 func (g *externalGame) Step(ctx context.Context, name string) (*journal.Entry, error) {
+	g.w.keepTickState(true)
 	sys, err := g.w.systemToStep(name)
 	switch {
 	case err != nil:
@@ -47,6 +48,7 @@ func (g *externalGame) Step(ctx context.Context, name string) (*journal.Entry, e
 
 // FinishTick implements [Control].
 func (g *externalGame) FinishTick(ctx context.Context) error {
+	g.w.keepTickState(true)
 	_, err := g.requestStep(ctx, byTickCommand, "")
 	return err
 }

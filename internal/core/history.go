@@ -72,6 +72,9 @@ func (w *World) publish(ctx context.Context, entry *journal.Entry) {
 	}
 	w.version++
 	w.appendToHistory(ctx, entry)
+	if entry.Cause != journal.ByRewind {
+		w.keepTickState(entry.Coverage == journal.CoversAll && w.shadowsWholeGame())
+	}
 	w.subscribers = slices.DeleteFunc(w.subscribers, func(s *subscriber) bool { return !s.deliver(entry) })
 	if w.debugger != nil && recorded {
 		w.observe(ctx, func(tx *journal.Tx) {
@@ -125,20 +128,20 @@ func changesNothing(entry *journal.Entry) bool {
 // Revert takes back the entries of history from the given index on, and drops them.
 func (w *World) Revert(ctx context.Context, index int) (*journal.Entry, error) {
 	author := journal.Author{Cause: journal.ByRewind}
-	entry, err := w.transact(Restoring(ctx), author, journal.RecordBoth, func(tx *journal.Tx) error {
+	var carried []journal.Record
+	entry, err := w.transact(Restoring(ctx), author, journal.RecordBoth, func(tx *journal.Tx) (err error) {
 		if index >= len(w.history.Entries()) {
 			return errChangedElsewhere
 		}
-		return tx.Revert(w.history.Entries()[index:])
+		err = tx.Revert(w.history.Entries()[index:])
+		carried = tx.Carried()
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	w.history.Truncate(index)
-	w.store.NoteRewind(entry.After.NextID)
-	w.stop = nil
-	w.stoppedBefore = ""
-	w.stopTicks = slices.DeleteFunc(w.stopTicks, func(tick int64) bool { return tick > entry.After.TickUnderWay() })
-	w.record(ctx, entry)
+	w.history.AppendCarried(entry.After, carried)
+	w.finishGoingBack(ctx, entry)
 	return entry, nil
 }

@@ -62,6 +62,11 @@ type World struct {
 	historyLimit int
 	subscribers  []*subscriber
 
+	// stateHooks is nil unless an external game has given some. tickStates then holds its latest
+	// snapshots, by tick.
+	stateHooks *StateHooks
+	tickStates map[int64]*gameState
+
 	// limits are the game's budgets, or nil if it has set none.
 	limits atomic.Pointer[budget.Limits]
 	// copying is a mutex that is held while a copy of the world is on its way to a client.

@@ -56,6 +56,9 @@ func New(w World, options ...Option) *Host {
 	coreWorld, hooks := core.NewExternal(h.backend, h.syncPoint)
 	h.world = (*world.World)(coreWorld)
 	h.hooks = hooks
+	if cfg.snapshot != nil {
+		coreWorld.SetStateHooks(h.stateHooks())
+	}
 	return h
 }
 

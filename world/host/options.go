@@ -23,6 +23,8 @@ type config struct {
 	refs           map[reflect.Type]refConverter
 	resources      []resource
 	editUnexported bool
+	snapshot       func() any
+	restore        func(state any)
 	// traits is never nil. It returns the zero value unless the World is an [adapter].
 	traits func(c int) traits
 }

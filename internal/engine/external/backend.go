@@ -31,6 +31,8 @@ type Backend struct {
 	local *paged.Store
 	// overlays holds the components and resources that were defined at run time, by name.
 	overlays map[string]*overlayTable
+	// removedRows holds the overlay rows of the entities that were found dead since the game last ran.
+	removedRows map[overlayPage]*column.Page
 	// nameHolders maps each of the game's names to the first entity that was seen with it.
 	// heldNames is its inverse.
 	nameHolders map[string]schema.Entity
@@ -99,7 +101,10 @@ func (b *Backend) Begin(ctx context.Context) error {
 }
 
 // Invalidate implements [backend.External].
-func (b *Backend) Invalidate() { b.cache = nil }
+func (b *Backend) Invalidate() {
+	b.removedRows = nil
+	b.cache = nil
+}
 
 // Layouts implements [backend.External].
 func (b *Backend) Layouts() []*column.Layout {

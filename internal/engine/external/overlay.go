@@ -53,8 +53,38 @@ func (b *Backend) removeOverlayRows(entities []schema.Entity) {
 	for _, t := range b.overlays {
 		for _, e := range entities {
 			if n, slot := column.Locate(e); t.rows.Page(n).Has(slot) {
+				b.noteRemovedRow(t, n, slot)
 				t.rows.Edit(n).Present.Remove(slot)
 			}
 		}
 	}
+}
+
+// overlayPage identifies a page of a run-time component.
+type overlayPage struct {
+	table *overlayTable
+	n     uint64
+}
+
+// noteRemovedRow keeps the value of a row that is about to go with its entity.
+func (b *Backend) noteRemovedRow(t *overlayTable, n uint64, slot int) {
+	key := overlayPage{t, n}
+	if b.removedRows == nil {
+		b.removedRows = map[overlayPage]*column.Page{}
+	}
+	if b.removedRows[key] == nil {
+		b.removedRows[key] = column.NewPage(t.layout, n)
+		b.removedRows[key].Expand()
+	}
+	b.removedRows[key].CopyRow(slot, t.rows.Page(n), slot)
+}
+
+// RemovedRows implements [backend.Overlaid].
+func (b *Backend) RemovedRows() (pages []*column.Page) {
+	for key, page := range b.removedRows {
+		if b.overlays[page.Layout.Name] == key.table {
+			pages = append(pages, page)
+		}
+	}
+	return pages
 }

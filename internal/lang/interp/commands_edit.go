@@ -116,7 +116,7 @@ func editCommands() group {
 		effect:    effectMayEdit,
 		placement: outsideSystems,
 		takes:     argDropKind,
-		usage:     []string{"drop (component | resource) NAME [force]", "drop (system | fn | proc | prefab) NAME", "drop index PATH", "drop (break | watch) (N | all)", "drop record (NAME | all)", "drop variable NAME"},
+		usage:     []string{"drop (component | resource) NAME [force]", "drop (system | fn | proc | prefab) NAME", "drop index PATH", "drop (break | watch) (N | all)", "drop record (NAME | all)", "drop (variable | checkpoint) NAME"},
 		summary:   "remove a definition, index, breakpoint, watch or variable",
 		details:   "It is refused while a system needs the component. Losing data needs `force`.",
 		example:   "drop component blocks force",

@@ -135,7 +135,8 @@ func timeCommands() group {
 		usage:     []string{"back [N]"},
 		summary:   "take back N system runs",
 		details: "It pauses, and also takes back the edits made since. Ids, clocks and random numbers go back too. " +
-			"Breakpoints, toggles, system definitions and new components stay. Going past any other schema change or the start " +
+			"Breakpoints, toggles, system definitions, new components and new defaults stay, as does the value that `define` " +
+			"gave a resource. Going past any other schema change or the start " +
 			"of history is refused, and changes nothing.",
 		example: "tick 3\nback",
 	}, {

@@ -12,11 +12,11 @@ import (
 )
 
 // droppable lists the words that may follow drop.
-var droppable = []string{"component", "resource", "system", "fn", "proc", "prefab", "index", "break", "watch", "record", "variable"}
+var droppable = []string{"component", "resource", "system", "fn", "proc", "prefab", "index", "break", "watch", "record", "variable", "checkpoint"}
 
 func parseDrop(p *parser) checker {
 	if !slices.ContainsFunc(droppable, p.Peek().Is) {
-		p.Want("component, resource, system, fn, proc, prefab, index, break, watch, record or variable")
+		p.Want("component, resource, system, fn, proc, prefab, index, break, watch, record, variable or checkpoint")
 	}
 	kind := strings.ToLower(p.Next().Text())
 	switch kind {
@@ -26,6 +26,8 @@ func parseDrop(p *parser) checker {
 		return parseDropDefinition(p, journal.DefinitionKind(kind))
 	case "variable":
 		return parseDropVariable(p)
+	case "checkpoint":
+		return parseDropCheckpoint(p)
 	case "record":
 		return parseDropRecord(p)
 	case "break", "watch":

@@ -32,6 +32,7 @@ const (
 	ForSave                  // a world that the client writes
 	ForExport                // code or a script that the client writes
 	forInline                // a script sourced inside a block, which is sent with the request
+	ForLoad                  // a save that the client reads just before it sends the command
 )
 
 // Opener returns the script that "source path" means in the file from.

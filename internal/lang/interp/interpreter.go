@@ -30,6 +30,8 @@ type interpreter struct {
 	breaks  []*breakpoint
 	watches []*watch
 	records []*observer
+	// checkpoints holds the states that the checkpoint command has kept, by name.
+	checkpoints map[string]*core.Checkpoint
 	// lastBreak and lastWatch are the numbers given to the newest breakpoint and watch.
 	lastBreak int
 	lastWatch int
@@ -56,12 +58,13 @@ func interpreterOf(w *core.World) *interpreter {
 		return in
 	}
 	in := &interpreter{
-		commands:   allCommands,
-		world:      w,
-		nextHolder: core.FirstClient,
-		respawns:   journal.RespawnMap{},
-		scope:      query.NewScope(nil),
-		scripts:    map[*journal.Script]*scriptSystem{},
+		commands:    allCommands,
+		world:       w,
+		nextHolder:  core.FirstClient,
+		checkpoints: map[string]*core.Checkpoint{},
+		respawns:    journal.RespawnMap{},
+		scope:       query.NewScope(nil),
+		scripts:     map[*journal.Script]*scriptSystem{},
 	}
 	w.SetDebugger(in)
 	return in

@@ -6,7 +6,6 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
-	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -112,17 +111,20 @@ func (r *runner) revert(n int64, search historySearch) error {
 	entries := r.world.History().Entries()[first:]
 	reverted := describeEntries(entries)
 	partial := slices.ContainsFunc(entries, isPartial)
-	if _, err := r.world.Revert(r.ctx, first); err != nil {
+	tuningNotes := describeTuning(entries)
+	restored, err := r.world.GoBack(r.ctx, first)
+	if err != nil {
 		return err
 	}
 	r.world.Pause(r.session.holder)
 
 	return r.view(func() error {
 		r.note("took back %s; paused %s", reverted, r.position())
-		if reason := r.lacks(capability.FullRewind); reason != "" {
-			r.note("%s", reason)
+		for _, note := range tuningNotes {
+			r.note("%s", note)
 		}
-		if partial {
+		r.reportUnrestored(restored)
+		if partial && !restored.WholeGame {
 			r.warn("the game ran freely, so only the components that were being recorded went back")
 		}
 		return nil
@@ -147,4 +149,36 @@ func describeEntries(entries []*journal.Entry) string {
 		text += " and " + names.Count(edits, "edit")
 	}
 	return text
+}
+
+// describeTuning says which of the numbers that were changed in some entries a rewind keeps.
+func describeTuning(entries []*journal.Entry) (notes []string) {
+	add := func(note string) {
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	for _, e := range entries {
+		if e.Cause != journal.ByUser {
+			continue
+		}
+		for _, record := range e.Records {
+			switch r, _ := record.(*journal.Redefinition); {
+			case r == nil || !r.OnlyTunes():
+			case r.To.Resource:
+				add("kept the new value of " + names.Quote(r.To.Name))
+			default:
+				add("kept the new defaults of " + names.Quote(r.To.Name))
+			}
+		}
+		for p := range e.Patches() {
+			switch l := p.Old.Layout; {
+			case l.Resource && l.Go == nil && !l.External:
+				add("did not keep the value that you set in " + names.Quote(l.Name) + "; a value that define gives is kept")
+			case l.Resource:
+				add("did not keep the value that you set in " + names.Quote(l.Name))
+			}
+		}
+	}
+	return notes
 }

@@ -12,7 +12,7 @@ import (
 // expression. Otherwise it reads nothing, and returns nil.
 //
 // The line is the expression if the world knows the name. If not, it is the command, which must then
-// be one that only reads.
+// be one that only reads, or one that takes a file, since a path such as /tmp/a.json looks like a division.
 func (p *parser) softKeywordChecker(cmd *command) checker {
 	if cmd == nil || !cmd.softKeyword || !p.allowsBareExpression() {
 		return nil
@@ -30,7 +30,7 @@ func (p *parser) softKeywordChecker(cmd *command) checker {
 
 	var asCommand checker
 	var commandErr error
-	if cmd.effect == effectRead {
+	if cmd.effect == effectRead || cmd.takes == argFile {
 		commandErr = p.Lookahead(func() {
 			p.commandWord()
 			withUsage(cmd, func() {

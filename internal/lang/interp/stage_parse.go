@@ -47,6 +47,8 @@ type parseState struct {
 	meter *budget.Meter
 	// readsFiles is set on a client, which checks every sourced script before any command runs.
 	readsFiles bool
+	// hasSentFiles is set where the commands will run, so open gives the files that came with the request.
+	hasSentFiles bool
 
 	// files is the stack of files being read, and included counts every file sourced so far.
 	files    []string
@@ -86,7 +88,7 @@ const (
 func (s *Session) parse(ctx context.Context, req message.Request) ([]*statement, *parseState, error) {
 	ctx, stopMeter := budget.Start(ctx, s.limits())
 	defer stopMeter()
-	state := &parseState{commands: s.interp.commands, open: sentSources(req), meter: budget.From(ctx)}
+	state := &parseState{commands: s.interp.commands, open: sentSources(req), meter: budget.From(ctx), hasSentFiles: true}
 	script, err := state.parseRequest(req)
 	return script, state, err
 }

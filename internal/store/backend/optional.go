@@ -53,3 +53,10 @@ type Resident interface {
 	// the mask.
 	NamedRows(n uint64) *column.Mask
 }
+
+// Overlaid is implemented by an [External] backend that stores run-time components beside the game's
+// own, and removes an entity's rows of them when it finds that the game has despawned that entity.
+type Overlaid interface {
+	// RemovedRows returns the rows that were removed since the last Invalidate.
+	RemovedRows() []*column.Page
+}

@@ -15,44 +15,61 @@ import (
 )
 
 // Revert restores the world to its state before the given entries, which must be the latest in
-// history. Components that users have defined since then remain, with their initial data.
+// history. Components that users have defined since then remain, with their initial data. New defaults
+// remain too, and so do the values that they gave to resources.
 func (tx *Tx) Revert(entries []*Entry) error {
-	if err := tx.checkRevertible(entries); err != nil {
+	tuned, err := tx.checkRevertible(entries)
+	if err != nil {
 		return err
 	}
 	for _, e := range slices.Backward(entries) {
 		if err := context.Cause(tx.ctx); err != nil {
 			return err
 		}
-		tx.store.revert(tx.store.revertible(e.Records), tx.Edit, tx.rename)
+		tx.store.revert(tx.store.revertible(e.Records, tuned), tx.Edit, tx.rename)
+	}
+	for _, t := range tx.Tables() {
+		if list := tuned[t.Name]; list != nil && list[len(list)-1].To == t.Layout {
+			if r := reapply(tx, t, list); r != nil {
+				tx.carried = append(tx.carried, r)
+			}
+		}
 	}
 	tx.Meta.rewindTo(entries[0].Before)
 	return nil
 }
 
-// checkRevertible returns an error for the first entry that cannot be reverted.
-func (tx *Tx) checkRevertible(entries []*Entry) error {
+// checkRevertible returns an error for the first entry that cannot be reverted. Otherwise it returns
+// the redefinitions that only tune.
+func (tx *Tx) checkRevertible(entries []*Entry) (tunings, error) {
 	added := map[*column.Layout]bool{}
+	tuned := tunings{}
 	for _, e := range entries {
 		for _, r := range e.Records {
-			if r, ok := r.(*Redefinition); ok && (e.Cause != ByUser || !r.canRevertAcross(added)) {
-				return fmt.Errorf("that would cross a change to the definition of %s, made at tick %d",
+			r, ok := r.(*Redefinition)
+			switch {
+			case !ok:
+			case e.Cause == ByUser && r.OnlyTunes():
+				tuned[r.To.Name] = append(tuned[r.To.Name], r)
+				added[r.To] = added[r.From]
+			case e.Cause != ByUser || !r.canRevertAcross(added):
+				return nil, fmt.Errorf("that would cross a change to the definition of %s, made at tick %d",
 					names.Quote(cmp.Or(r.To, r.From).Name), e.Tick())
 			}
 		}
 		if e.Coverage == CoversNone {
-			return fmt.Errorf("%s ran unrecorded in tick %d; "+
+			return nil, fmt.Errorf("%s ran unrecorded in tick %d; "+
 				"the game's own components are recorded while you step, or if you record them",
 				names.Quote(e.Name), e.Tick())
 		}
 		for p := range e.Patches() {
 			if p.Old.Layout == backend.Alive && (!tx.Can(capability.KeepIDs) || e.Coverage != CoversAll) {
-				return fmt.Errorf("that would cross a spawn or despawn in tick %d, which the game's own ECS cannot take back",
+				return nil, fmt.Errorf("that would cross a spawn or despawn in tick %d, which the game's own ECS cannot take back",
 					e.Tick())
 			}
 		}
 	}
-	return nil
+	return tuned, nil
 }
 
 // canRevertAcross reports whether a revert may pass r and leave it in effect. It may if r defines a
@@ -70,16 +87,28 @@ func (r *Redefinition) canRevertAcross(added map[*column.Layout]bool) bool {
 	return added[r.To]
 }
 
-// revertible returns records without the redefinitions, and without the patches to components that
-// no longer exist.
-func (s *Store) revertible(records []Record) (kept []Record) {
+// revertible returns records as they apply to the present tables. It leaves out the patches to
+// components that no longer exist, and the redefinitions, except that it takes back a resource's new value.
+func (s *Store) revertible(records []Record, tuned tunings) (kept []Record) {
+	addPatches := func(patches Patches) {
+		var current Patches
+		for _, p := range patches {
+			if t := tuned.currentTable(s, p.Old.Layout); t != nil {
+				current = append(current, Patch{Rows: p.Rows, Old: relabel(p.Old, t.Layout)})
+			}
+		}
+		kept = append(kept, current)
+	}
 	for _, r := range records {
 		switch r := r.(type) {
 		case Patches:
-			isStale := func(p Patch) bool { return s.tableOf(p.Old.Layout) == nil }
-			kept = append(kept, slices.DeleteFunc(slices.Clone(r), isStale))
+			addPatches(r)
 		case NameChange:
 			kept = append(kept, r)
+		case *Redefinition:
+			if r.To != nil && r.To.Resource && slices.Contains(tuned[r.To.Name], r) {
+				addPatches(Patches{{Rows: r.Old[0].Present, Old: r.Old[0]}})
+			}
 		}
 	}
 	return kept

@@ -35,9 +35,28 @@ func (s Shadow) Capture(tx *Tx, layouts []*column.Layout) {
 	for _, l := range layouts {
 		patches = s.captureTable(tx.store.tableOf(l), patches)
 	}
+	if overlaid, ok := tx.backend().(backend.Overlaid); ok {
+		patches = withRemovedRows(patches, overlaid.RemovedRows())
+	}
 	if patches != nil {
 		tx.records = append(tx.records, patches.sorted())
 	}
+}
+
+// withRemovedRows adds patches for the run-time components of the entities that patches despawn.
+func withRemovedRows(patches Patches, removed []*column.Page) Patches {
+	for _, page := range removed {
+		i := slices.IndexFunc(patches, func(p Patch) bool { return p.Old.Layout == backend.Alive && p.Old.N == page.N })
+		if i < 0 {
+			continue
+		}
+		rows := page.Present
+		rows.And(&patches[i].Old.Present)
+		if !rows.Empty() {
+			patches = append(patches, Patch{Rows: rows, Old: page.Copy(&rows), New: column.NewPage(page.Layout, page.N)})
+		}
+	}
+	return patches
 }
 
 // captureTable updates the shadow of t, and appends the differences to patches.

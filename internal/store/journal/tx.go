@@ -52,6 +52,7 @@ type Tx struct {
 	snapshotIndex    map[pageKey]int  // each page's position in snapshots
 	charged          map[pageKey]bool // the pages that Meter has been charged for
 	records          []Record
+	carried          []Record   // the redefinitions that Revert has kept
 	rng              *generator // nil until Rand is called
 	structureVersion uint64
 }
