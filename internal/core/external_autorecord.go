@@ -75,10 +75,11 @@ func (g *externalGame) isSmall() (small bool) {
 	return small && err == nil
 }
 
-// charge counts the time since start against the recording's share.
+// charge counts the time since start against the recording's share. Only the game's own time
+// earns a share, or else a very slow comparison would earn more than its capped charge.
 func (a *autoRecording) charge(start time.Time) {
 	now := time.Now()
-	earned := now.Sub(a.chargedAt) / autoRecordShare
+	earned := start.Sub(a.chargedAt) / autoRecordShare
 	a.debt = max(a.debt-earned, 0) + min(now.Sub(start), maxAutoRecordCharge)
 	a.chargedAt = now
 	if a.debt > autoRecordBurst {

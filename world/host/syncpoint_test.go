@@ -166,6 +166,24 @@ func TestTheGameIsCalledOnlyOnItsGoroutine(t *testing.T) {
 	})
 }
 
+func TestTheDefaultRecordingEndsWhenTheGlueIsSlow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGame()
+		g.Host = host.New(spy{g.ecs(), func(method string) {
+			if method == "Get" {
+				time.Sleep(50 * time.Millisecond)
+			}
+		}})
+		runAt60Hz(t, func(context.Context) { g.frame() })
+		r := &fixture{game: g, t: t}
+		r.conn = r.connect()
+		time.Sleep(8 * time.Second)
+		if got := r.do("print tick > 200"); strings.TrimSpace(got) != "true" {
+			t.Errorf("the game is still slowed down:\n%s", r.do("info"))
+		}
+	})
+}
+
 func TestASlowScriptSystemIsSuspended(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newGame()
@@ -180,7 +198,7 @@ func TestASlowScriptSystemIsSuspended(t *testing.T) {
 		r := &fixture{game: g, t: t}
 		r.conn = r.connect()
 		r.do("system slow { set @2.position.y += 1 }; tick 5; resume")
-		time.Sleep(time.Second)
+		time.Sleep(3 * time.Second)
 		got := r.do("@2.position.y; info")
 		// The system ran for five ticks under the client, and for three more in the running game.
 		if !strings.HasPrefix(got, "8\n") || !strings.Contains(got, "paused       false") || !strings.Contains(got, "system slow: it is suspended") {
