@@ -21,11 +21,11 @@ func (p page) entities() (shown refs) {
 
 // valuesKey identifies the entities and the columns of the page.
 func (p page) valuesKey() string {
-	key := fmt.Sprint(p.columns)
+	var ids []string
 	for _, e := range p.entities() {
-		key += e.ID
+		ids = append(ids, e.ID)
 	}
-	return key
+	return fmt.Sprint(p.columns, ids)
 }
 
 func (p *entitiesPane) requestValues() {

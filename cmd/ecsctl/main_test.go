@@ -90,7 +90,7 @@ func scriptParams(folder, bevy string) testscript.Params {
 	}
 }
 
-func goTool(ctx context.Context, t *testing.T, dir string, args ...string) string {
+func goTool(ctx context.Context, t *testing.T, dir string, args ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = dir
@@ -98,5 +98,4 @@ func goTool(ctx context.Context, t *testing.T, dir string, args ...string) strin
 	if err != nil {
 		t.Fatalf("go %s: %v\n%s", strings.Join(args, " "), err, out)
 	}
-	return string(out)
 }

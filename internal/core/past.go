@@ -90,6 +90,6 @@ func (w *World) StopTicks() []int64 { return w.stopTicks }
 
 // noteStopTick remembers that the world has just paused by itself.
 func (w *World) noteStopTick() {
-	kept := w.stopTicks[max(len(w.stopTicks)+1-maxStopTicks, 0):]
-	w.stopTicks = append(kept, w.store.Meta.TickUnderWay())
+	w.stopTicks = w.stopTicks[max(len(w.stopTicks)+1-maxStopTicks, 0):]
+	w.stopTicks = append(w.stopTicks, w.store.Meta.TickUnderWay())
 }

@@ -13,8 +13,8 @@ import (
 type (
 	countdown struct{ frames int }
 	picture   struct {
-		mu     sync.Mutex
-		pixels map[int]int
+		mu     sync.Mutex  //nolint:unused // The host finds it by reflection.
+		pixels map[int]int //nolint:unused // The host finds it by reflection.
 	}
 	tile struct {
 		Blocked bool
@@ -28,7 +28,7 @@ type (
 		Cells []int64
 		Icon  *picture
 	}
-	behavior interface{}
+	behavior any
 	idling   struct{}
 	chasing  struct {
 		Speed float64

@@ -49,7 +49,7 @@ func (w *Writer) validate(s *Shape, v any) error {
 	if w.Loader == nil || s == nil || s.Type.Kind == schema.KindAny {
 		return nil
 	}
-	fits := true
+	var fits bool
 	switch v := v.(type) {
 	case nil:
 		fits = s.Type.Nilable() || s.Kinds&jsondoc.Array != 0 // Go writes a nil slice as null.

@@ -38,7 +38,7 @@ func (f *File) detectLayout() (*layout, error) {
 
 // searchLayout tries each detector on the root, which is an object, and on the objects below it.
 func (f *File) searchLayout(root *collection) (*layout, error) {
-	isLineWithID := root.node.OneLine() && anyID(root.node).Exists()
+	isLineWithID := root.OneLine() && anyID(root.node).Exists()
 	// The detectors are in order of confidence: an explicit key outranks the look of the data.
 	for _, detect := range []detector{f.detectByKey, f.detectByIDs} {
 		switch l, err := f.search(root, detect); {

@@ -149,7 +149,7 @@ func (f *File) readIDList() error {
 func (f *File) readStore(index int, store *collection) error {
 	comp := f.componentNamed(store.name, store.node)
 	if comp.store != nil {
-		return store.node.Errorf("the key %q is given twice", store.name)
+		return store.Errorf("the key %q is given twice", store.name)
 	}
 	comp.store = store
 	var cells []cell

@@ -28,7 +28,9 @@ func parseNumber(text string) (any, bool) {
 	return f, err == nil
 }
 
-func isBool(cell string) bool { return strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false") }
+func isBool(cell string) bool {
+	return strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false")
+}
 
 // convertColumn returns the values of a column, and their type. The values are numbers or bools if
 // every cell that is not empty holds one, and otherwise strings. An empty cell is nil.

@@ -2,6 +2,7 @@ package column
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/ecsctl/ecsctl/internal/store/value"
@@ -24,7 +25,7 @@ func (l *Layout) Leaves() (leaves []Leaf) {
 			return
 		}
 		for i, f := range t.Fields {
-			walk(f.Type, append(indexes[:len(indexes):len(indexes)], i), path+value.Step(f.Name))
+			walk(f.Type, append(slices.Clip(indexes), i), path+value.Step(f.Name))
 		}
 	}
 	walk(l.Type, nil, value.Root(l.Name))

@@ -120,6 +120,8 @@ func Compress(out *[Rows]uint64, values unsafe.Pointer, rows *Bits)
 
 // compressions holds, for each set of four rows, the permutation of 32-bit lanes that moves those
 // rows to the front.
+//
+//nolint:unused // select_amd64.s reads it.
 var compressions = func() (table [16][8]uint32) {
 	for set := range table {
 		lanes := table[set][:0]
