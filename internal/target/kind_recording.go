@@ -53,11 +53,11 @@ func openRecording(ctx context.Context, path string) (*Target, error) {
 	}
 	session, err := recording.Open(ctx, file)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, recordingError(path, err)
 	}
 	driver, err := engine.Open(ctx, session)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, recordingError(path, err)
 	}
 
 	t := newLocal(path, (*world.World)(driver.World()))
@@ -65,12 +65,21 @@ func openRecording(ctx context.Context, path string) (*Target, error) {
 	t.onClose(func() { _ = driver.Close() }) // The file was only read.
 	if err := driver.SeekEnd(ctx); err != nil {
 		t.Close()
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, recordingError(path, err)
 	}
 	for _, warning := range session.Warnings() {
 		t.addNote(ctx, repl.Note{Text: path + ": " + warning, Warning: true})
 	}
 	return t, nil
+}
+
+// recordingError names the file in an error. It reports damage by itself, where the driver would
+// speak of a lost connection to a game.
+func recordingError(path string, err error) error {
+	if damage, ok := errors.AsType[recfile.DamageError](err); ok {
+		err = damage
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 // recordingSource is the source of a recording.

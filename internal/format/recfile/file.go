@@ -15,8 +15,13 @@ import (
 
 var errNotARecording = errors.New("this is not an ecsctl recording")
 
-// Damaged returns the error for a recording whose content is wrong.
-func Damaged(cause error) error { return fmt.Errorf("the recording is damaged: %w", cause) }
+// DamageError is the error for a recording whose content is wrong.
+type DamageError struct{ cause error }
+
+// Damaged returns a [DamageError].
+func Damaged(cause error) error { return DamageError{cause} }
+
+func (e DamageError) Error() string { return "the recording is damaged: " + e.cause.Error() }
 
 // File is an indexed recording. It holds none of the recording's text in memory.
 type File struct {
