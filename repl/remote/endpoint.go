@@ -57,7 +57,7 @@ func resolveEndpoint(target string) (*endpoint, error) {
 	}
 	if !strings.HasPrefix(target, "http://") {
 		found, err := findSocket(target)
-		return newEndpoint("unix", found.path, ""), err
+		return newEndpoint("unix", found.Path, ""), err
 	}
 	u, err := url.Parse(target)
 	if err != nil || u.Port() == "" || u.User != nil || strings.Trim(u.Path, "/") != "" {

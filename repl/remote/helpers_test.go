@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/ecsctl/ecsctl/internal/socketdir"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 )
@@ -25,7 +26,7 @@ func privateDirectory(t *testing.T) string {
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(parent) })
 	dir := filepath.Join(parent, "s")
-	t.Setenv(directoryVariable, dir)
+	t.Setenv(socketdir.Variable, dir)
 	return dir
 }
 

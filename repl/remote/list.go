@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/ecsctl/ecsctl/internal/socketdir"
 )
 
 // listTimeout is how long List waits for each game to answer.
@@ -26,7 +28,7 @@ type Game struct {
 
 // List returns the running games, sorted by name. It does not attach to them.
 func List(ctx context.Context) ([]Game, error) {
-	sockets, err := liveSockets()
+	sockets, err := socketdir.List(socketdir.Served)
 	games := make([]Game, len(sockets))
 	var probes sync.WaitGroup
 	for i, socket := range sockets {
@@ -37,10 +39,10 @@ func List(ctx context.Context) ([]Game, error) {
 }
 
 // describeGame asks the game behind a socket for its state.
-func describeGame(ctx context.Context, socket gameSocket) Game {
-	game := Game{Name: socket.name, PID: socket.pid, Target: "unix:" + socket.path}
+func describeGame(ctx context.Context, socket socketdir.Socket) Game {
+	game := Game{Name: socket.Name, PID: socket.PID, Target: "unix:" + socket.Path}
 
-	e := newEndpoint("unix", socket.path, "")
+	e := newEndpoint("unix", socket.Path, "")
 	defer e.httpClient.CloseIdleConnections()
 	hello, err := e.hello(ctx, listTimeout)
 	if err != nil || hello.Summary == nil {

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/socketdir"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 )
@@ -144,7 +145,7 @@ func (s *Server) listen() ([]net.Listener, error) {
 	if runtime.GOARCH == "wasm" {
 		return nil, nil // WebAssembly cannot listen, and the game must run all the same.
 	}
-	socket, err := listenPrivately(s.name)
+	socket, err := socketdir.Listen(s.name)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/socketdir"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
 )
@@ -65,7 +66,7 @@ func TestNames(t *testing.T) {
 	_, err := Dial(t.Context(), "gane", repl.Options{})
 	wantError(t, err, "did you mean game?")
 
-	twin, err := net.Listen("unix", filepath.Join(socketDirectory(), "game.1.sock"))
+	twin, err := net.Listen("unix", filepath.Join(socketdir.Path(), "game.1.sock"))
 	must(t, err)
 	defer twin.Close()
 	_, err = Dial(t.Context(), "game", repl.Options{})
@@ -80,7 +81,7 @@ func TestListCleansUpAfterACrash(t *testing.T) {
 	}))
 	w.Pause()
 	srv := serve(t, w)
-	stale := filepath.Join(socketDirectory(), "crashed.1.sock")
+	stale := filepath.Join(socketdir.Path(), "crashed.1.sock")
 	l, err := net.ListenUnix("unix", &net.UnixAddr{Name: stale})
 	must(t, err)
 	l.SetUnlinkOnClose(false)
@@ -93,7 +94,7 @@ func TestListCleansUpAfterACrash(t *testing.T) {
 		return err == nil && len(games) == 1 && games[0] == want
 	})
 	must(t, srv.Close())
-	if left, _ := os.ReadDir(socketDirectory()); len(left) > 0 {
+	if left, _ := os.ReadDir(socketdir.Path()); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
 }

@@ -15,6 +15,7 @@ var importOrder = []string{
 	"internal/names",
 	"internal/neterr",
 	"internal/secret",
+	"internal/socketdir",
 	"internal/statedir",
 	// The widgets come before everything that is about worlds, so they know nothing of worlds.
 	"internal/tui/escape",

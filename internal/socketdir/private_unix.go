@@ -1,6 +1,6 @@
 //go:build unix
 
-package remote
+package socketdir
 
 import (
 	"errors"

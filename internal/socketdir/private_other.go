@@ -1,6 +1,6 @@
 //go:build !unix && !windows
 
-package remote
+package socketdir
 
 import "errors"
 
