@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
@@ -27,6 +28,14 @@ type Delta struct {
 	// Meta, if set, updates the world's clock, timers, systems and definitions exactly, as a
 	// recording can. Tick, LastSystem, DT and Systems are then ignored.
 	Meta func(*journal.Meta) error
+
+	// Swapped is set if the game has replaced its world, so that the delta despawns every old entity.
+	// History starts again, and breakpoints and watches pass to the new entities by name.
+	Swapped bool
+	// Actions has functions of the game that clients may now call.
+	Actions []*core.Action
+	// Notice is a message for every client, such as why the game's time stands still.
+	Notice string
 
 	// Reset removes every component, resource, entity and name.
 	Reset bool

@@ -52,14 +52,33 @@ func (m *Mirror) apply(
 	coverage journal.Coverage,
 	moveClock func(*journal.Meta),
 ) (*journal.Entry, error) {
+	for _, action := range d.Actions {
+		m.world.AddAction(action)
+	}
+	if d.Notice != "" {
+		m.world.Announce(d.Notice)
+	}
+
 	// The engine will not report this change again, so a cancelled command must not lose it.
-	return m.world.Ingest(context.WithoutCancel(ctx), d.Author, coverage, func(tx *journal.Tx) error {
-		if err := applyDelta(tx, d); err != nil {
-			return err
-		}
-		moveClock(&tx.Meta)
-		return nil
-	})
+	ctx = context.WithoutCancel(ctx)
+	var entry *journal.Entry
+	ingest := func() (err error) {
+		entry, err = m.world.Ingest(ctx, d.Author, coverage, func(tx *journal.Tx) error {
+			if err := applyDelta(tx, d); err != nil {
+				return err
+			}
+			moveClock(&tx.Meta)
+			return nil
+		})
+		return err
+	}
+	if !d.Swapped {
+		err := ingest()
+		return entry, err
+	}
+	err := m.world.Swap(ctx, ingest)
+	m.world.History().Clear()
+	return entry, err
 }
 
 // setClock moves a clock to where the delta leaves it.

@@ -163,7 +163,17 @@ type noticeBoard struct {
 // announce tells every attached client, and the game's log. The caller holds in.mu.
 func (in *interpreter) announce(text string) {
 	slog.Warn("ecsctl: " + text)
-	board := &in.notices
+	in.notices.post(text)
+}
+
+// Announce implements [core.Announcer].
+func (in *interpreter) Announce(text string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.notices.post(text)
+}
+
+func (board *noticeBoard) post(text string) {
 	board.recent = append(board.recent[max(len(board.recent)-keptNotices+1, 0):], text)
 	board.total++
 }
