@@ -15,20 +15,15 @@ import (
 // same remaining calls, so one frame that runs nothing checks this first.
 //
 // A hold keeps the game inside its call of the next system. It is right for any frame, but the game
-// draws nothing meanwhile. It is used for games whose frames are known not to replay well.
+// draws nothing meanwhile. It is used unless the game's frames have proved regular: see [follower.hold].
 
 const (
-	// irregularTicks is for how many ticks a game is held after two of its ticks were not [similar].
-	// A single change, such as a new scene, is thus soon forgotten.
-	irregularTicks = 600
 	// maxSkippedCalls is how many calls one frame may skip before it counts as an endless loop.
 	maxSkippedCalls = 1 << 17
 	// maxFrameCalls bounds the calls that are remembered, for a game that never ends its frame.
 	maxFrameCalls = 4 * maxSkippedCalls
 	// guardDelay is how long idle frames must stay empty before a game that used to fill them counts as guarded.
 	guardDelay = time.Second
-	// holdTimeout is how long a hold lasts with no client. The game may need its loop in order to quit.
-	holdTimeout = 5 * time.Second
 )
 
 // phase says what the current frame does with the systems that the game calls.
@@ -109,6 +104,8 @@ type follower struct {
 	replayFailed bool
 	// irregularFor counts down from irregularTicks.
 	irregularFor int
+	// ticksSeen counts the ticks that have been followed, up to provingTicks.
+	ticksSeen int
 }
 
 // beginFrame starts a frame, and reports whether the game should update in it. outOfTurn is set if a
@@ -200,20 +197,6 @@ func (f *follower) skip(name string, ordinary, wasNext bool) {
 	f.calls = append(f.calls, name)
 	f.calledOrdinary = f.calledOrdinary || ordinary
 	f.held = ""
-}
-
-// hold reports whether the game must wait in front of the named system, where the tick has stopped.
-func (f *follower) hold(name string, clients int) bool {
-	mustHold := f.prefersHolding || f.loops
-	shouldHold := f.guarded || f.replayFailed || f.irregularFor > 0
-	if f.phase != phaseLive || (!mustHold && !shouldHold) {
-		return false
-	}
-	if f.held == "" || clients > 0 {
-		f.heldAloneSince = time.Now()
-	}
-	f.held = name
-	return mustHold || time.Since(f.heldAloneSince) < holdTimeout
 }
 
 // breakEndlessLoop makes the frame live again if it keeps calling systems that are being skipped.
@@ -344,6 +327,7 @@ func (f *follower) endGamePart() {
 
 // endTick compares the tick that has ended with the one before.
 func (f *follower) endTick() {
+	f.ticksSeen = min(f.ticksSeen+1, provingTicks)
 	f.irregularFor = max(f.irregularFor-1, 0)
 	if len(f.lastTurns) > 0 && !similar(f.turns, f.lastTurns) {
 		f.irregularFor = irregularTicks
@@ -351,19 +335,6 @@ func (f *follower) endTick() {
 	f.turns, f.lastTurns = f.lastTurns[:0], f.turns
 	f.tickOver = false
 	f.phase = phaseLive
-}
-
-// similar reports whether two lists of calls are equal, apart from one system that only one of them
-// calls. A lone conditional system replays well. Several may share a condition that the first changes.
-func similar(a, b []string) bool {
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	i := 0
-	for i < len(b) && a[i] == b[i] {
-		i++
-	}
-	return i == len(a) || (slices.Equal(a[i+1:], b[i:]) && !slices.Contains(b, a[i]))
 }
 
 // mayBeOver reports whether the frame is live, and has not shown yet whether it has more calls.

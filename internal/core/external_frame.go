@@ -122,8 +122,7 @@ func (g *externalGame) BeginFrame(dt time.Duration) bool {
 		}
 	}
 
-	outOfTurn := g.request != nil && g.request.system != ""
-	update := g.frame.beginFrame(g.timeMoves(), outOfTurn)
+	update := g.frame.beginFrame(g.timeMoves(), g.awaitsNamedSystem())
 	if !g.frame.namesSystems {
 		return g.beginRun(SystemCall{Name: wholeFrame}) == Run
 	}

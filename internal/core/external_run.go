@@ -41,7 +41,7 @@ func (g *externalGame) beginRun(call SystemCall) Decision {
 	case isNext && !disabled && g.mayTakeTurn(sys) && g.startRun(sys, journal.ByTick):
 		f.takeTurn(sys.Name)
 		return Run
-	case isNext && f.namesSystems && f.hold(sys.Name, g.w.clientCount):
+	case isNext && f.namesSystems && f.hold(sys.Name, g.w.clientCount, g.awaitsNamedSystem()):
 		return Hold
 	}
 

@@ -44,6 +44,9 @@ func (g *externalGame) timeMoves() bool {
 	return !g.w.Paused() || (g.request != nil && g.request.system == "")
 }
 
+// awaitsNamedSystem reports whether a client is waiting for one system to run out of turn.
+func (g *externalGame) awaitsNamedSystem() bool { return g.request != nil && g.request.system != "" }
+
 func (g *externalGame) trigger() trigger {
 	if g.request == nil {
 		return byGameLoop
@@ -79,7 +82,7 @@ func (g *externalGame) requestStep(ctx context.Context, initiator trigger, syste
 	if g.request != nil {
 		return nil, errors.New("another client is stepping the game")
 	}
-	if held := g.frame.held; held != "" && system != "" {
+	if held := g.frame.held; held != "" && system != "" && g.frame.mustHold() {
 		return nil, fmt.Errorf("the game is waiting inside its frame, before %s; finish the tick, and then step %s",
 			names.Quote(held), names.Quote(system))
 	}

@@ -58,7 +58,7 @@ func (g *shapedGame) randomPart(random *rand.Rand, depth int) func(marker) {
 		return g.call(name)
 	}
 	inner := g.randomParts(random, depth-1)
-	switch random.IntN(8) {
+	switch random.IntN(9) {
 	case 0:
 		return func(mark marker) {
 			if g.tally.Hash%3 == 0 {
@@ -77,6 +77,14 @@ func (g *shapedGame) randomPart(random *rand.Rand, depth int) func(marker) {
 		return func(mark marker) {
 			first := int(g.tally.Hash) % len(inner)
 			runParts(slices.Concat(inner[first:], inner[:first]), mark)
+		}
+	case 4:
+		return func(mark marker) {
+			mark("fill", func() { g.tally.Work = g.tally.Hash % 3 })
+			for g.tally.Work > 0 {
+				mark("drain", func() { g.tally.Work-- })
+				g.call(name)(mark)
+			}
 		}
 	}
 	return g.call(name)
@@ -117,7 +125,6 @@ func TestSteppingNeverChangesTheResult(t *testing.T) {
 	commands := []string{"step", "step", "step", "step; step", "tick", "tick 2", "pause", "resume"}
 	const seeds = 60
 	for name, loop := range loops {
-		lost := 0
 		for seed := range uint64(seeds) {
 			synctest.Test(t, func(t *testing.T) {
 				g := newShapedGame(seed)
@@ -137,8 +144,7 @@ func TestSteppingNeverChangesTheResult(t *testing.T) {
 				}
 				output += r.do("tick; tick")
 				if strings.Contains(output, "cannot be followed") {
-					lost++
-					return
+					t.Fatalf("%s loop, seed %d:\n%s", name, seed, output)
 				}
 				var ticks int
 				if _, err := fmt.Sscan(r.do("print tick"), &ticks); err != nil {
@@ -148,10 +154,6 @@ func TestSteppingNeverChangesTheResult(t *testing.T) {
 					t.Errorf("%s loop, seed %d: after %d ticks the hash is %s, and alone it is %s", name, seed, ticks, got, want)
 				}
 			})
-		}
-		t.Logf("%s loop: %d of %d games could not be followed", name, lost, seeds)
-		if (name != "plain" && lost > 0) || lost > seeds/4 {
-			t.Errorf("%s loop: %d games could not be followed", name, lost)
 		}
 	}
 }
@@ -170,11 +172,11 @@ func TestARepeatedSystemRunsEachTime(t *testing.T) {
 			}
 			drawn++
 		})
-		r.do("tick 10; assert runs == {a: 10, b: 10, c: 10, count: 20}")
+		r.do("tick 30; assert runs == {a: 30, b: 30, c: 30, count: 60}")
 		if got := r.do("systems"); strings.Index(got, "\nb ") > strings.Index(got, "\nc ") {
 			t.Errorf("the systems are out of order:\n%s", got)
 		}
-		if got := r.do("step; step; step; step; pause"); !strings.HasSuffix(got, "paused in tick 11, after count\n") {
+		if got := r.do("step; step; step; step; pause"); !strings.HasSuffix(got, "paused in tick 31, after count\n") {
 			t.Error(got)
 		}
 		synctest.Wait()
@@ -184,7 +186,7 @@ func TestARepeatedSystemRunsEachTime(t *testing.T) {
 		if drawn < before+59 {
 			t.Errorf("the game drew %d frames in a second of the pause", drawn-before)
 		}
-		r.do("tick; assert runs == {a: 11, b: 11, c: 11, count: 22}")
+		r.do("tick; assert runs == {a: 31, b: 31, c: 31, count: 62}")
 	})
 }
 
@@ -202,10 +204,10 @@ func TestAFrameThatCannotBeFollowedSaysSo(t *testing.T) {
 			h.System("finish", func() { data.Work = 0 })
 		})
 		want := "cannot be followed: it had yet to call [greet, finish], and now calls [finish]"
-		if got := r.do("step; step"); !strings.Contains(got, want) {
+		if got := r.do("tick 30; step; step"); !strings.Contains(got, want) {
 			t.Error(got)
 		}
-		r.do("tick; let before = tally.hash; repeat 6 { step }; assert tally.hash == before + 2 && tick == 3")
+		r.do("tick; let before = tally.hash; repeat 6 { step }; assert tally.hash == before + 2 && tick == 33")
 	})
 }
 
@@ -221,7 +223,26 @@ func TestALoopThatWaitsForItsSystemDoesNotHang(t *testing.T) {
 				h.System("drain", func() { data.Work--; data.Hash++ })
 			}
 		})
-		r.do("step; step; assert tally.work == 2; tick 2; assert tally.hash == 6 && tick == 2")
+		r.do("tick 30; step; step; assert tally.work == 2; tick 2; assert tally.hash == 96 && tick == 32")
+	})
+}
+
+func TestAHeldGameStepsASystemByName(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		type runs map[string]int
+		counts := runs{}
+		h := hostOf(&counts)
+		h.World().Pause()
+		r := playing(t, h, func() {
+			if !h.Frame(frameLength) {
+				return
+			}
+			for _, name := range []string{"a", "b", "c"} {
+				h.System(name, func() { counts[name]++ })
+			}
+		})
+		r.do("tick; step; step a; step c; assert runs == {a: 3, b: 1, c: 2}")
+		r.do("tick; assert runs == {a: 3, b: 2, c: 3} && tick == 2")
 	})
 }
 
