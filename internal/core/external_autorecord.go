@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -14,35 +15,67 @@ const (
 	autoRecordShare = 50
 	// autoRecordBurst is how far the recording may run ahead of its share.
 	autoRecordBurst = 20 * time.Millisecond
-	// maxAutoRecordCharge caps the time billed for one comparison, so that an OS stall cannot end the recording.
-	maxAutoRecordCharge = 4 * time.Millisecond
+	// maxStallCharge caps the time billed for one slow comparison, so that a stall cannot end the recording.
+	maxStallCharge = 2 * time.Millisecond
 	// sizeCheckInterval is how often the game's entities are counted.
 	sizeCheckInterval = 5 * time.Second
-	// autoRecordRetryDelay is how long the recording stays off after it first proves too slow. The
+	// autoRecordRetryDelay is how long the recording stays reduced after it first proves too slow. The
 	// delay doubles each time.
 	autoRecordRetryDelay = 10 * time.Second
 )
 
+// Detail says how closely an external game is recorded.
+type Detail uint8
+
+// The levels of detail, from the cheapest.
+const (
+	// NoDetail is for a game that is not recorded.
+	NoDetail Detail = iota
+	// EachTick compares the game once a tick, which does not show the system that made a change.
+	EachTick
+	// EachSystem compares the game around each system.
+	EachSystem
+)
+
+// unknownAuthor is the author of the changes that are found after several systems have run.
+var unknownAuthor = journal.Author{Cause: journal.ByGame, Name: "unknown"}
+
 // autoRecording is the state of the recording that a small game gets while a client is attached,
-// so that the why command has an answer without a record command beforehand.
+// so that the why command has an answer without a record command beforehand. It drops a level of
+// detail whenever it exceeds its share of the game's time.
 type autoRecording struct {
-	on bool
+	detail Detail
 	// debt is how far the recording was ahead of its share at chargedAt.
 	debt      time.Duration
 	chargedAt time.Time
+	// lastCost is how long the last comparison took.
+	lastCost time.Duration
 	// checkedAt is when the game's entities were last counted.
 	checkedAt time.Time
-	// failure is an error that the recording has met while reading the game, until a client has been told.
-	failure error
-	// retryAt is when the recording may next be turned on, and retryDelay the last wait for that.
+	// retryAt is when full detail may next be tried, and retryDelay the last wait for that.
 	retryAt    time.Time
 	retryDelay time.Duration
 }
 
-// RecordsWholeGame reports whether an external game is recorded whole without having been asked.
-func (w *World) RecordsWholeGame() bool {
+// DefaultRecording returns how closely a whole external game is recorded without having been asked.
+func (w *World) DefaultRecording() Detail {
 	g := w.hostedGame()
-	return g != nil && g.auto.on
+	if g == nil {
+		return NoDetail
+	}
+	return g.autoDetail()
+}
+
+// autoDetail returns the detail of the default recording. Comparing once a tick gives way to any other
+// recording, because a rewind within a tick would leave the two at different places.
+func (g *externalGame) autoDetail() Detail {
+	if g.auto.detail != EachTick {
+		return g.auto.detail
+	}
+	if wanted, all := g.requestedComponents(); all || len(wanted) > 0 {
+		return NoDetail
+	}
+	return EachTick
 }
 
 // reviewAutoRecording turns the recording on or off, between two frames.
@@ -50,16 +83,20 @@ func (g *externalGame) reviewAutoRecording() {
 	auto := &g.auto
 	if g.w.clientCount == 0 {
 		*auto = autoRecording{}
+		g.readFailure = nil
 		return
 	}
 	now := time.Now()
-	if now.Before(auto.retryAt) || now.Sub(auto.checkedAt) < sizeCheckInterval {
+	mayRetry := !now.Before(auto.retryAt)
+	if now.Sub(auto.checkedAt) < sizeCheckInterval || (auto.detail == NoDetail && !mayRetry) {
 		return
 	}
 	auto.checkedAt = now
-	auto.on = g.isSmall()
-	if !auto.on {
-		auto.stop()
+	switch {
+	case !g.isSmall():
+		auto.reduceTo(NoDetail)
+	case mayRetry:
+		auto.detail = EachSystem
 	}
 }
 
@@ -71,38 +108,49 @@ func (g *externalGame) isSmall() (small bool) {
 		small = tx.Len(tx.Entities()) <= maxAutoRecordedEntities
 		return nil
 	})
-	g.auto.noteFailure(err)
+	if err != nil {
+		g.readFailure = err
+	}
 	return small && err == nil
 }
 
-// charge counts the time since start against the recording's share. Only the game's own time
-// earns a share, or else a very slow comparison would earn more than its capped charge.
-func (a *autoRecording) charge(start time.Time) {
-	now := time.Now()
-	earned := start.Sub(a.chargedAt) / autoRecordShare
-	a.debt = max(a.debt-earned, 0) + min(now.Sub(start), maxAutoRecordCharge)
-	a.chargedAt = now
-	if a.debt > autoRecordBurst {
-		a.stop()
+// recordTick records what the systems of the tick that is ending have changed, if they were not
+// compared one by one.
+func (g *externalGame) recordTick() {
+	if !g.ranUncompared {
+		return
+	}
+	g.chargeAt(EachTick, func() {
+		_ = g.catchUp(context.Background(), g.allTables()) // The next command gets any error.
+	})
+}
+
+// chargeAt calls compare. If the recording has the given detail and the game is running, the cost
+// counts against the recording's share.
+func (g *externalGame) chargeAt(detail Detail, compare func()) {
+	auto := &g.auto
+	if g.autoDetail() != detail || g.w.Paused() {
+		compare()
+		return
+	}
+	earned := time.Since(auto.chargedAt) / autoRecordShare
+	cost := budget.Measure(compare)
+	charge := min(cost, max(auto.lastCost, maxStallCharge)) // Two slow comparisons in a row are no stall.
+	auto.lastCost = cost
+	auto.debt = max(auto.debt-earned, 0) + charge
+	auto.chargedAt = time.Now()
+	switch {
+	case charge > autoRecordBurst:
+		auto.reduceTo(NoDetail)
+	case auto.debt > autoRecordBurst:
+		auto.reduceTo(detail - 1)
 	}
 }
 
-func (a *autoRecording) stop() {
-	a.on = false
+// reduceTo lowers the detail, and sets the time at which full detail is tried again.
+func (a *autoRecording) reduceTo(detail Detail) {
+	a.detail = detail
+	a.debt = 0
 	a.retryDelay = max(2*a.retryDelay, autoRecordRetryDelay)
 	a.retryAt = time.Now().Add(a.retryDelay)
-}
-
-// noteFailure keeps an error for the next command. No command was waiting for the read that failed,
-// but a fault in the game's glue should not go unnoticed.
-func (a *autoRecording) noteFailure(err error) {
-	if a.on && err != nil {
-		a.failure = err
-	}
-}
-
-func (a *autoRecording) takeFailure() error {
-	err := a.failure
-	a.failure = nil
-	return err
 }

@@ -22,6 +22,7 @@ func (g *externalGame) finishTick() {
 	if g.nextScriptBefore(nil) != nil {
 		return
 	}
+	g.recordTick()
 	g.frame.endTick()
 	g.moveClock(func(m *journal.Meta) { completeTick(m, g.w.tickLength()) })
 }
@@ -108,7 +109,8 @@ func (g *externalGame) runNextScript() {
 	var done progress
 	stopped := false
 
-	err := g.catchUp(ctx, nil)
+	var err error
+	g.chargeAt(EachTick, func() { err = g.catchUp(ctx, nil) })
 	if err == nil && g.timeMoves() {
 		stops := w.stopCount
 		done, err = w.advance(ctx, g.trigger())

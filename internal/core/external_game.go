@@ -41,6 +41,11 @@ type externalGame struct {
 	discovered bool
 	// compared is set if the shadow has been compared with the game since the game last ran.
 	compared bool
+	// ranUncompared is set if a system has run since then, and was not compared by itself.
+	ranUncompared bool
+	// readFailure is an error that a read of the game has met while no command was waiting for it. The
+	// next command gets it, so that a fault in the game's glue does not go unnoticed.
+	readFailure error
 
 	frame frameState
 	auto  autoRecording
@@ -99,10 +104,11 @@ func (g *externalGame) beginLease(ctx context.Context) error {
 		return g.discover(context.WithoutCancel(ctx))
 	}
 	g.reviewAutoRecording()
-	if err := g.auto.takeFailure(); err != nil {
+	if err := g.readFailure; err != nil {
+		g.readFailure = nil
 		return err
 	}
-	if !g.auto.on {
+	if g.autoDetail() == NoDetail {
 		return g.catchUp(ctx, nil)
 	}
 	if err := g.discover(ctx); err != nil {

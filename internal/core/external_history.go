@@ -36,10 +36,15 @@ func (g *externalGame) catchUp(ctx context.Context, tables []*column.Layout) err
 	if !g.compared {
 		tables = append(tables, g.shadow.Layouts()...)
 	}
+	author := gameAuthor
+	if g.ranUncompared {
+		author = unknownAuthor
+		g.ranUncompared = false
+	}
 	if len(tables) == 0 {
 		return nil
 	}
-	_, err := g.capture(ctx, gameAuthor, tables, journal.CoversAll, nil)
+	_, err := g.capture(ctx, author, tables, journal.CoversAll, nil)
 	return err
 }
 
@@ -73,8 +78,8 @@ func (g *externalGame) capture(
 	moveClock func(*journal.Meta),
 ) (entry *journal.Entry, err error) {
 	defer func() {
-		if err != nil && !g.leased {
-			g.auto.noteFailure(err)
+		if err != nil && !g.leased && g.request == nil {
+			g.readFailure = err
 		}
 		if err != nil {
 			g.dropHistory()
@@ -97,7 +102,7 @@ func (g *externalGame) capture(
 		return nil, err
 	}
 	g.chargeCapture(entry, time.Since(start))
-	g.compared = true
+	g.compared = !g.ranUncompared
 	entry.Coverage = coverage
 	g.w.publish(ctx, entry)
 	return entry, nil
@@ -107,7 +112,7 @@ func (g *externalGame) capture(
 // captures that suspending a record, a breakpoint or a watch would not save.
 func (g *externalGame) chargeCapture(entry *journal.Entry, took time.Duration) {
 	w := g.w
-	if w.debugger != nil && !g.auto.on && len(w.subscribers) == 0 && !w.Paused() {
+	if w.debugger != nil && g.autoDetail() == NoDetail && len(w.subscribers) == 0 && !w.Paused() {
 		w.debugger.ChargeRecording(entry.Before.Tick, took)
 	}
 }
@@ -129,15 +134,22 @@ func (g *externalGame) allTables() []*column.Layout {
 	return tables
 }
 
-// recordedTables returns the game's tables that someone wants a history of, and how
-// much of the game that covers.
-func (g *externalGame) recordedTables() ([]*column.Layout, journal.Coverage) {
-	var wanted []string
-	all := g.auto.on || len(g.w.subscribers) > 0
-	if !all && g.w.debugger != nil {
-		wanted, all = g.w.debugger.Recorded()
+// requestedComponents returns the names of the components that clients have asked for a history of.
+func (g *externalGame) requestedComponents() (wanted []string, all bool) {
+	switch {
+	case len(g.w.subscribers) > 0:
+		return nil, true
+	case g.w.debugger == nil:
+		return nil, false
 	}
-	if all {
+	return g.w.debugger.Recorded()
+}
+
+// recordedTables returns the game's tables that are compared around each system, and how much of the
+// game that covers.
+func (g *externalGame) recordedTables() ([]*column.Layout, journal.Coverage) {
+	wanted, all := g.requestedComponents()
+	if all || g.auto.detail == EachSystem {
 		return g.allTables(), journal.CoversAll
 	}
 	if len(wanted) == 0 {
@@ -174,7 +186,7 @@ func (g *externalGame) NoteEdit(ctx context.Context, entry *journal.Entry) *jour
 			return nil
 		})
 		if err != nil {
-			g.auto.noteFailure(err)
+			g.readFailure = err
 			g.dropHistory()
 			written = nil
 		}

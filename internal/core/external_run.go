@@ -68,21 +68,14 @@ func (g *externalGame) mayTakeTurn(sys *journal.System) bool {
 // startRun makes sys the running system, unless a breakpoint or an error comes first.
 func (g *externalGame) startRun(sys *journal.System, cause journal.Cause) bool {
 	r := systemRun{sys: sys, cause: cause}
-	start := time.Now()
-	if !g.prepareRecording(&r) {
+	mayRun := false
+	g.chargeAt(EachSystem, func() { mayRun = g.prepareRecording(&r) })
+	if !mayRun {
 		return false
 	}
-	g.chargeRecording(start)
 	r.started = time.Now()
 	g.frame.current = r
 	return true
-}
-
-// chargeRecording counts the time since start as a cost of recording, unless the game is paused.
-func (g *externalGame) chargeRecording(start time.Time) {
-	if g.auto.on && !g.w.Paused() {
-		g.auto.charge(start)
-	}
 }
 
 // reportLostFrame stops the world, once, if the game's frame could not be followed.
@@ -129,7 +122,12 @@ func (g *externalGame) prepareRecording(r *systemRun) bool {
 	}
 
 	stepped := g.request != nil && r.cause != journal.ByAlways
-	if stepped || g.auto.on || len(w.subscribers) > 0 {
+	if !stepped && r.cause != journal.ByAlways && g.autoDetail() == EachTick {
+		r.coverage = journal.CoversNone
+		g.ranUncompared = true
+		return true
+	}
+	if stepped || g.auto.detail == EachSystem || len(w.subscribers) > 0 {
 		_ = g.discover(ctx) // If this fails, catchUp reports it below.
 	}
 	if stepped {
@@ -176,8 +174,9 @@ func (g *externalGame) endRun(panicked error) {
 	g.frame.current = systemRun{}
 
 	ended := time.Now()
-	entry, err := g.recordRun(&r)
-	g.chargeRecording(ended)
+	var entry *journal.Entry
+	var err error
+	g.chargeAt(EachSystem, func() { entry, err = g.recordRun(&r) })
 	var failure error
 	if panicked != nil {
 		failure = &Failure{System: r.sys.Name, Err: panicked}
@@ -200,6 +199,7 @@ func (g *externalGame) endRun(panicked error) {
 func (g *externalGame) stopOnPanic(r systemRun, failure error) {
 	if r.cause == journal.ByAlways {
 		g.w.store.Meta.Enable(r.sys.Name, false) // Otherwise it would panic in every frame of the pause.
+		failure = fmt.Errorf("%w\nit also runs during a pause, so it has been disabled", failure)
 	}
 	g.w.halt(&Stop{Holder: Clients, System: r.sys.Name, Message: failure.Error(), Err: failure})
 }

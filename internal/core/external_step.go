@@ -151,7 +151,8 @@ func (g *externalGame) stepTimeoutError(system string) error {
 	case g.frame.current.sys != nil:
 		awaited = "the end of system " + names.Quote(g.frame.current.sys.Name)
 	case system != "":
-		awaited = "system " + names.Quote(system)
+		return fmt.Errorf("the game has not come to system %s for %s; its frame may not call that system at present",
+			names.Quote(system), stepTimeout)
 	}
 	return fmt.Errorf("the game has not come to %s for %s", awaited, stepTimeout)
 }

@@ -227,6 +227,24 @@ func TestALoopThatWaitsForItsSystemDoesNotHang(t *testing.T) {
 	})
 }
 
+func TestABreakpointInARareEventLosesNoSystem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var data tally
+		h := hostOf(&data)
+		h.World().Pause()
+		r := playing(t, h, func() {
+			h.Frame(frameLength)
+			h.System("usual", func() {})
+			if data.Work > 0 {
+				h.System("handle", func() { data.Work = 0 })
+				h.System("after", func() { data.Hash++ })
+			}
+		})
+		r.do("tick 30; set tally.work = 1; break on tally.work; tick 5; assert tally.hash == 0")
+		r.do("drop break all; step; step; tick 3; assert tally.hash == 1")
+	})
+}
+
 func TestAHeldGameStepsASystemByName(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		type runs map[string]int

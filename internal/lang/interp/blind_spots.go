@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
@@ -126,20 +127,27 @@ func (r *runner) noteUnrecorded(place query.Place) (since int64, recorded bool) 
 		tables = r.tx().Components(place.Entity)
 	}
 	followed := r.recordedComponents()
-	var missing []string
+	var external, missing []string
 	recorded = true
 	for _, t := range tables {
 		start, ok := r.world.RecordedSince(t.Layout)
 		since = max(since, start)
+		if t.External {
+			external = append(external, names.Quote(t.Name))
+		}
 		if t.External && !slices.Contains(followed, t.Name) {
 			missing = append(missing, names.Quote(t.Name))
 		}
 		recorded = recorded && ok
 	}
-	if missing != nil {
+	switch {
+	case missing != nil:
 		r.note("not recorded while the game runs; to follow it from now on: record %s", strings.Join(missing, ", "))
-	} else if !recorded {
+	case !recorded:
 		r.note("not recorded yet: recording begins when the game next runs a system")
+	case external != nil && r.world.DefaultRecording() == core.EachTick:
+		r.note("compared only once a tick while the game runs; to see each system's changes from now on: record %s",
+			strings.Join(external, ", "))
 	}
 	return since, recorded
 }

@@ -3,6 +3,7 @@ package interp
 import (
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 )
@@ -123,7 +124,7 @@ func (in *interpreter) Recorded() (components []string, all bool) {
 // runs freely.
 func (r *runner) recordedComponents() []string {
 	recorded, all := r.interp.Recorded()
-	all = all || r.world.RecordsWholeGame()
+	all = all || r.world.DefaultRecording() != core.NoDetail
 	var list []string
 	for _, t := range r.tx().Tables() {
 		if t.External && (all || slices.Contains(recorded, t.Name)) {

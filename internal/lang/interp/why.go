@@ -77,7 +77,7 @@ func authorText(entry *journal.Entry) string {
 	case journal.ByUser:
 		return "edit: " + shorten(entry.Name, editTextWidth)
 	case journal.ByGame:
-		return "the game"
+		return cmp.Or(entry.Name, "the game")
 	}
 	return entry.Name
 }

@@ -25,6 +25,9 @@ func (h *History) IndexAt(m Moment, now Clock) (int, error) {
 		if i == len(h.entries) || h.entries[i].Tick() > m.Tick+1 {
 			return 0, fmt.Errorf("history holds only %s of tick %d", names.Count(steps, "system run"), m.Tick+1)
 		}
+		if h.entries[i].Coverage == CoversNone {
+			return 0, fmt.Errorf("the systems of tick %d were not recorded one by one", m.Tick+1)
+		}
 		if h.entries[i].IsRun() {
 			steps++
 		}
