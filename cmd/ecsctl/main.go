@@ -22,7 +22,7 @@ func main() {
 	cmd, err := newRootCommand().ExecuteContextC(ctx)
 	err = withTargetSuggestion(ctx, cmd, err)
 	printError(os.Stderr, err)
-	if wasSignalled() {
+	if wasSignalled() && !runsUntilSignalled(cmd) {
 		os.Exit(signalStatus())
 	}
 	os.Exit(exitStatus(err))

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
+
+	"github.com/spf13/cobra"
 )
 
 // stopSignals are the signals that make ecsctl stop in order.
@@ -39,3 +42,9 @@ func wasSignalled() bool { return len(firstSignal) > 0 }
 
 // signalStatus returns the exit status that shells use for the signal. One must have arrived.
 func signalStatus() int { return 128 + int((<-firstSignal).(syscall.Signal)) }
+
+// runsUntilSignalled reports whether a signal is the ordinary way to end cmd. Such a command exits
+// with its own status, because scripts and service managers take any other for a failure.
+func runsUntilSignalled(cmd *cobra.Command) bool {
+	return slices.Contains([]string{"serve", "tail", "record"}, cmd.Name())
+}
