@@ -64,9 +64,14 @@ func (w *World) runsOwnSystems() bool { return w.control == ownControl{w} }
 type ownControl struct{ w *World }
 
 func (c ownControl) Lock(ctx context.Context) error {
-	if err := c.w.tryAcquire(ctx); err != nil {
+	if err := c.w.take(ctx, c.w.clientQueue); err != nil {
 		return err
 	}
+	if err := c.w.tryAcquire(ctx); err != nil {
+		<-c.w.clientQueue
+		return err
+	}
+	c.w.holderIsQueued = true
 	c.w.beginHold(ctx)
 	return nil
 }

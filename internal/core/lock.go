@@ -58,23 +58,25 @@ func (w *World) acquire() {
 }
 
 func (w *World) tryAcquire(ctx context.Context) error {
-	select {
-	case w.lock <- struct{}{}:
-	default:
-		if err := w.awaitLock(ctx); err != nil {
-			return err
-		}
+	if err := w.take(ctx, w.lock); err != nil {
+		return err
 	}
 	w.applyPendingPause()
 	return nil
 }
 
-// awaitLock is the slow path of tryAcquire.
-func (w *World) awaitLock(ctx context.Context) error {
+// take locks one of the world's mutexes. It fails if ctx ends, or if the game's code would deadlock.
+func (w *World) take(ctx context.Context, mutex chan struct{}) error {
+	select {
+	case mutex <- struct{}{}:
+		return nil
+	default:
+	}
+
 	checkDeadlock := time.After(deadlockCheckDelay)
 	for {
 		select {
-		case w.lock <- struct{}{}:
+		case mutex <- struct{}{}:
 			return nil
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -89,7 +91,12 @@ func (w *World) awaitLock(ctx context.Context) error {
 // release frees the mutex. Its holder may have resumed the world, so it also wakes [World.Drive].
 func (w *World) release() {
 	w.endHold()
+	wasQueued := w.holderIsQueued
+	w.holderIsQueued = false
 	<-w.lock
+	if wasQueued {
+		<-w.clientQueue
+	}
 	w.wake()
 }
 

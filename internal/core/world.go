@@ -71,6 +71,10 @@ type World struct {
 	limits atomic.Pointer[budget.Limits]
 	// copying is a mutex that is held while a copy of the world is on its way to a client.
 	copying chan struct{}
+	// clientQueue is a mutex, held by the one client that has the lock or is next to get it. The game
+	// therefore waits for one client at most. holderIsQueued is set while that client has the lock.
+	clientQueue    chan struct{}
+	holderIsQueued bool
 
 	clientCount int
 	// writers has the attached clients that may write, and so can end a pause.
@@ -109,6 +113,7 @@ func New(options Options) *World {
 	w := &World{
 		lock:         make(chan struct{}, 1),
 		wakeups:      make(chan struct{}, 1),
+		clientQueue:  make(chan struct{}, 1),
 		copying:      make(chan struct{}, 1),
 		store:        journal.NewStore(data),
 		pauseHolders: map[Holder]bool{},
