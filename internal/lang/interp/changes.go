@@ -64,7 +64,10 @@ func changesAtChecker(spec momentSpec) checker {
 				return err
 			}
 			history := r.world.History()
-			end, _ := history.IndexAt(moment, r.tx().Meta.Clock) // evalMoment has checked it.
+			end, err := history.IndexAt(moment, r.tx().Meta.Clock)
+			if err != nil {
+				return spec.tick.Wrap(err)
+			}
 			span := entryRange{fmt.Sprintf("tick %d", moment.Tick), history.IndexAfterTick(moment.Tick - 1), end}
 			if moment.Steps > 0 {
 				span = entryRange{runTitle(history.Entries()[end-1]), end - 1, end}
