@@ -96,7 +96,7 @@ func TestASystemThatNobodyOwnsCannotGrowTheWorldForGood(t *testing.T) {
 	if !strings.HasPrefix(got, "205010\n") || !strings.Contains(got, "to add 8 MiB to its world") {
 		t.Errorf("got:\n%s", got)
 	}
-	wantFailure(t, failure(t, conn, "spawn 5000 position label"), "despawn or remove something first")
+	wantFailure(t, failure(t, conn, "spawn 5000 position label"), "despawn, remove or drop something first")
 	mustType(t, conn, "despawn where id(self) < 20000; spawn 5000 position label")
 }
 

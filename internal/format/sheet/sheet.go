@@ -3,6 +3,7 @@
 package sheet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -21,13 +23,19 @@ type Sheet struct {
 	RowType *schema.Type
 	// Warnings describe what was probably a mistake in the file.
 	Warnings []string
+	// Bytes estimates the memory that the rows take.
+	Bytes int
 
 	lines []int // the line on which each row starts
 }
 
 // Parse reads the text of a file. Line breaks must be LF, and any byte-order mark must be gone.
-func Parse(file, text string) (*Sheet, error) {
+// The rows are charged to meter, which may be nil.
+func Parse(file, text string, meter *budget.Meter) (*Sheet, error) {
 	s := &Sheet{File: file, Rows: []any{}}
+	if err := s.reserve(meter, len(text)+budget.Product(mostCells(text), bytesPerCell)); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
 	start := strings.TrimSpace(text)
 	extension := strings.ToLower(filepath.Ext(file))
 	isTable := extension == ".csv" || extension == ".tsv"
@@ -45,12 +53,31 @@ func Parse(file, text string) (*Sheet, error) {
 	case !isTable && (start[0] == '[' || start[0] == '{' || strings.Contains(extension, "json")):
 		err = s.parseJSON(text)
 	default:
-		err = s.parseTable(text)
+		err = s.parseTable(text, meter)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	return s, nil
+}
+
+// bytesPerCell is about the memory that reading one cell takes.
+const bytesPerCell = 128
+
+// mostCells returns an upper bound on the number of values that are written in text.
+func mostCells(text string) (count int) {
+	for _, c := range []byte(text) {
+		if strings.IndexByte(",;|\t\n[{", c) >= 0 {
+			count++
+		}
+	}
+	return count + 1
+}
+
+// reserve fails unless meter has time left, and room for bytes more.
+func (s *Sheet) reserve(meter *budget.Meter, bytes int) error {
+	s.Bytes += bytes
+	return cmp.Or(meter.Err(), meter.Reserve(bytes))
 }
 
 // Line returns the line of the first row that equals row, or 0 if there is none.

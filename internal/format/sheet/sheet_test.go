@@ -23,7 +23,7 @@ func TestUntidySheetsGiveTheSameRows(t *testing.T) {
 		"list.json":      `[{"name":"orc","hp":7,"speed":1.5}, {"name":"bat","hp":null,"speed":2}]`,
 		"lines.jsonl":    `{"name":"orc","hp":7,"speed":1.5}` + "\n\n" + `{"name":"bat","hp":null,"speed":2}`,
 	} {
-		s, err := Parse(name, text)
+		s, err := Parse(name, text, nil)
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if got := schema.Format(s.Rows); got != want {
@@ -47,21 +47,21 @@ func TestBadSheetsNameTheCause(t *testing.T) {
 		"[{\"a\": 1},\n{\"a\": 1, \"a\": 2}]": "line 2: bad JSON",
 		"[{\"a\": 1}":                         "bad JSON",
 	} {
-		if _, err := Parse("sheet", text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse("sheet", text, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
 }
 
 func TestATypoInAColumnOfNumbersIsPointedOut(t *testing.T) {
-	s, err := Parse("hp.csv", "name,hp\norc,7\nbat,1O\nrat,2\n")
+	s, err := Parse("hp.csv", "name,hp\norc,7\nbat,1O\nrat,2\n", nil)
 	if err != nil || len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], `line 3 holds "1O"`) {
 		t.Errorf("got %v, %v", s, err)
 	}
 }
 
 func TestATotalIsPointedOut(t *testing.T) {
-	s, err := Parse("hp.csv", "name,hp\norc,7\nbat,1\nTotal,8\n")
+	s, err := Parse("hp.csv", "name,hp\norc,7\nbat,1\nTotal,8\n", nil)
 	if err != nil || len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], "line 4 looks like a total") {
 		t.Errorf("got %v, %v", s, err)
 	}

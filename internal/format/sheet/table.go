@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -32,7 +34,7 @@ func (r record) cell(i int) string {
 	return ""
 }
 
-func (s *Sheet) parseTable(text string) error {
+func (s *Sheet) parseTable(text string, meter *budget.Meter) error {
 	separator, text := findSeparator(text)
 	records, err := readRecords(text, separator)
 	if err != nil {
@@ -54,6 +56,10 @@ func (s *Sheet) parseTable(text string) error {
 	var keys []any
 	values := make([][]any, len(body))
 	for i, heading := range header.cells {
+		// Every row gets a value for the column, even if its line ends before it.
+		if err := s.reserve(meter, budget.Product(len(body), 2*value.PartBytes)); err != nil {
+			return err
+		}
 		if heading == "" {
 			if at := slices.IndexFunc(body, func(r record) bool { return r.cell(i) != "" }); at >= 0 {
 				return fmt.Errorf("line %d: column %d has a value, but no heading on line %d", body[at].line, i+1, header.line)

@@ -56,6 +56,9 @@ func (r *runner) newDefinition(kind journal.DefinitionKind, signature syntax.Sig
 
 // putDefinition adds or replaces a definition, and then calls check to validate it.
 func (r *runner) putDefinition(def *journal.Definition, check func() error) error {
+	if err := r.tx().Meter.Reserve(def.Bytes()); err != nil {
+		return err
+	}
 	meta := &r.tx().Meta
 	if meta.Definitions.Get(def.Kind, def.Name) == nil {
 		r.confirm("defined %s", def)

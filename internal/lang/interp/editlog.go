@@ -2,6 +2,7 @@ package interp
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
@@ -18,6 +19,8 @@ import (
 const (
 	// maxLoggedEdits limits the edits in one log.
 	maxLoggedEdits = 10_000
+	// maxLogBytes limits the size of one log.
+	maxLogBytes = 64 << 20
 	// maxLoggedBytes limits the size of a variable whose value a logged edit keeps.
 	maxLoggedBytes = 1 << 20
 )
@@ -39,6 +42,8 @@ type recordedEdit struct {
 
 	// loop is the record of the loop that made this edit, or nil.
 	loop *recordedEdit
+	// isFirstOfLoop is set if this edit is the first that its loop made.
+	isFirstOfLoop bool
 	// parts counts the edits that a loop made. The loop replaces them if all are still in effect.
 	parts int
 }
@@ -46,7 +51,7 @@ type recordedEdit struct {
 // describeEdit starts the record of a command, before the command runs.
 func (r *runner) describeEdit(st *statement) *recordedEdit {
 	rec := &recordedEdit{
-		text: st.Text(),
+		text: strings.Clone(st.Text()), // The text would otherwise keep its whole request alive.
 		vars: map[string]any{},
 		ids:  map[string]schema.Entity{},
 		refs: map[schema.Entity]schema.Ref{},
@@ -102,8 +107,25 @@ func (rec *recordedEdit) complete(entry *journal.Entry) {
 		}
 	}
 	if rec.loop != nil {
+		rec.isFirstOfLoop = rec.loop.parts == 0
 		rec.loop.parts++
 	}
+}
+
+// bytes estimates the memory that the record keeps alive. The first edit of a loop also counts the loop's record.
+func (rec *recordedEdit) bytes() int {
+	const bytesPerID, bytesPerRef = 8, 64
+	size := len(rec.text) + bytesPerID*len(rec.spawned) + bytesPerRef*len(rec.refs)
+	for _, v := range rec.vars {
+		size += column.SizeOf(v)
+	}
+	for _, name := range rec.named {
+		size += len(name)
+	}
+	if rec.isFirstOfLoop {
+		size += rec.loop.bytes()
+	}
+	return size
 }
 
 // markIncomplete notes that a loop failed part way. It counts a part that will never be logged,
@@ -113,6 +135,7 @@ func (rec *recordedEdit) markIncomplete() { rec.parts++ }
 // editLog lists a client's edits in order.
 type editLog struct {
 	edits []*recordedEdit
+	bytes int
 	// dropped counts the edits that came after the log was full.
 	dropped int
 	// revision counts the changes to the log.
@@ -121,9 +144,15 @@ type editLog struct {
 
 // add appends as many edits as fit, and counts the rest as dropped.
 func (l *editLog) add(edits ...*recordedEdit) {
-	fitting := min(len(edits), maxLoggedEdits-len(l.edits))
-	l.edits = append(l.edits, edits[:fitting]...)
-	l.dropped += len(edits) - fitting
+	for _, rec := range edits {
+		l.bytes += rec.bytes()
+		if len(l.edits) < maxLoggedEdits && l.bytes <= maxLogBytes {
+			l.edits = append(l.edits, rec)
+		} else {
+			l.dropped++
+			*rec = recordedEdit{} // The undo list still refers to the record.
+		}
+	}
 	l.revision += uint64(len(edits))
 }
 

@@ -40,7 +40,7 @@ func (l *editLog) script() (text string, warnings []string) {
 	}
 	w.flush()
 	if l.dropped > 0 {
-		warning := fmt.Sprintf("the list holds %d edits, so the last %d are missing", maxLoggedEdits, l.dropped)
+		warning := fmt.Sprintf("the list holds %d edits, so the last %d are missing", len(l.edits), l.dropped)
 		w.warnings = append(w.warnings, warning)
 		w.out.WriteString("// " + warning + "\n")
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/budget"
@@ -14,6 +15,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/internal/store/value"
 )
 
 // observer is the part that breakpoints and watches share: expressions that are evaluated as the
@@ -29,6 +31,9 @@ type observer struct {
 	// suspended is set once the observer has held the game up for too long. err then says so.
 	suspended bool
 
+	// capturedBytes is the size of the variables that the observer keeps alive.
+	capturedBytes int
+
 	runner *runner
 	// compile compiles the expressions. It is called again whenever the schema has changed.
 	compile func(*compiler) error
@@ -38,15 +43,25 @@ type observer struct {
 
 var errOverrun = errors.New("there was no time left for it")
 
-// newObserver returns an observer that belongs to r's session, with a copy of the variables in scope.
+// newObserver returns an observer that belongs to r's session, with a copy of the variables that
+// its text may refer to.
 func (r *runner) newObserver(text string, compile func(*compiler) error) observer {
 	own := newRunner(r.ctx, r.interp)
 	own.env.Scope = query.NewScope(nil)
 	own.env.Spawned = r.env.Spawned
+	o := observer{text: summarize(text), owner: r.session, runner: own, compile: compile}
 	for name, v := range r.env.Scope.Visible() {
-		own.env.Scope.Let(name, v)
+		if mayMention(text, name) {
+			own.env.Scope.Let(name, v)
+			o.capturedBytes += value.Size(v.Value, r.byteLimit())
+		}
 	}
-	return observer{text: summarize(text), owner: r.session, runner: own, compile: compile}
+	return o
+}
+
+// mayMention reports whether text may refer to a variable. It errs on the side of yes.
+func mayMention(text, variable string) bool {
+	return strings.Contains(text, variable) || strings.Contains(text, "`")
 }
 
 // runObserver calls evaluate, which evaluates item after the entry e, and charges the time to the
@@ -86,22 +101,29 @@ type observing interface{ base() *observer }
 
 func (o *observer) base() *observer { return o }
 
-// admitObserver fails if the client already has too many observers of a kind. It warns of likely
-// mistakes in the new one: a duplicate, or a mention of a dead entity.
+// admitObserver fails if the client already has too many observers of a kind, or if they would keep
+// too much memory alive. It warns of likely mistakes in the new one: a duplicate, or a mention
+// of a dead entity.
 func admitObserver[T observing](r *runner, kind string, o *observer, existing []T) error {
 	held := 0
+	capturedBytes := o.capturedBytes
 	for _, item := range existing {
 		other := item.base()
 		if other.owner != r.session && other.owner != nil {
 			continue
 		}
 		held++
+		capturedBytes += other.capturedBytes
 		if other.text == o.text {
 			r.warn("%s %d has the same text", kind, other.number)
 		}
 	}
 	if held >= maxObservers {
 		return fmt.Errorf("a client may have %d of these; drop one first", maxObservers)
+	}
+	if limit := r.byteLimit(); limit > 0 && capturedBytes > limit {
+		return fmt.Errorf("each %s keeps the variables that it uses, and the game allows them %s in all; drop one first",
+			kind, budget.FormatBytes(limit))
 	}
 	if o.compiler != nil {
 		for _, e := range o.compiler.DeadEntities(r.tx()) {

@@ -41,7 +41,7 @@ func parseProcedure(p *parser) checker {
 
 // checkProcedure returns an error if a procedure would fail to compile for any arguments.
 func (r *runner) checkProcedure(def *journal.Definition, at syntax.Span) error {
-	proc, err := r.interp.expandProcedure(def, at)
+	proc, err := r.expandProcedure(def, at)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (r *runner) checkProcedure(def *journal.Definition, at syntax.Span) error {
 }
 
 // expandProcedure parses the definition of a procedure for the call at the given span.
-func (in *interpreter) expandProcedure(def *journal.Definition, call syntax.Span) (*procedure, error) {
+func (r *runner) expandProcedure(def *journal.Definition, call syntax.Span) (*procedure, error) {
 	src, err := call.Expand(def.String(), syntax.Source{File: def.File, Line: def.Line, Text: def.Source})
 	if err != nil {
 		return nil, err
@@ -62,7 +62,8 @@ func (in *interpreter) expandProcedure(def *journal.Definition, call syntax.Span
 	var proc *procedure
 	_, err = syntax.Parse(src, func(sp *syntax.Parser) {
 		sp.Continued = true
-		p := &parser{Parser: sp, parseState: &parseState{commands: in.commands}}
+		sp.Meter = r.tx().Meter
+		p := &parser{Parser: sp, parseState: &parseState{commands: r.interp.commands}}
 		p.Expect("proc")
 		proc = p.procedure()
 		proc.definition = def
@@ -77,8 +78,6 @@ type callSpec struct {
 	arguments []*syntax.Expr
 	// inside describes the enclosing atomic block, procedure or system, or is "".
 	inside string
-	// expanded is the procedure that the command last called, or nil.
-	expanded *procedure
 }
 
 func parseCall(p *parser) checker {
@@ -118,16 +117,25 @@ func (c *compiler) callArguments(call *callSpec) ([]*query.Program, error) {
 	return programs, nil
 }
 
+// calledProcedure returns the copy of def that belongs to a call, from the cache if it is there.
+func (r *runner) calledProcedure(call *callSpec, def *journal.Definition) (*procedure, error) {
+	if proc := r.compiled.procedures[call]; proc != nil && proc.definition == def {
+		return proc, nil
+	}
+	proc, err := r.expandProcedure(def, call.Span)
+	if err != nil {
+		return nil, err
+	}
+	r.compiled.procedures[call] = proc
+	return proc, nil
+}
+
 // procedureCall compiles a call of the procedure def.
 func (c *compiler) procedureCall(call *callSpec, def *journal.Definition) (executor, error) {
-	if call.expanded == nil || call.expanded.definition != def {
-		proc, err := c.runner.interp.expandProcedure(def, call.Span)
-		if err != nil {
-			return nil, err
-		}
-		call.expanded = proc
+	proc, err := c.runner.calledProcedure(call, def)
+	if err != nil {
+		return nil, err
 	}
-	proc := call.expanded
 	if len(call.arguments) != len(proc.Parameters) {
 		return nil, call.Wrap(query.WrongArgumentCount(proc.Signature, len(call.arguments)))
 	}

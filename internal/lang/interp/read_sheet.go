@@ -19,7 +19,7 @@ func (p *parser) readSheet(f syntax.File) any {
 	if err != nil {
 		p.Fail(f.Span, "%w", err)
 	}
-	parsed, err := sheet.Parse(src.File, src.Text)
+	parsed, err := sheet.Parse(src.File, src.Text, p.meter)
 	if err != nil {
 		p.Fail(f.Span, "%w", err)
 	}
@@ -32,8 +32,14 @@ func (p *parser) readSheet(f syntax.File) any {
 }
 
 // rememberSheets keeps the latest content of each file that was read, for [runner.annotateRow].
+// It forgets the earlier files when they add up to more than a client may keep.
 func (s *Session) rememberSheets(sheets []*sheet.Sheet) {
 	for _, parsed := range sheets {
+		limit := int64(s.limits().PerBuffer())
+		if limit > 0 && s.sheetBytes.Add(int64(parsed.Bytes)) > limit {
+			s.sheets.Clear()
+			s.sheetBytes.Store(int64(parsed.Bytes))
+		}
 		s.sheets.Store(parsed.File, parsed)
 	}
 }

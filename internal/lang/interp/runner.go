@@ -29,8 +29,8 @@ type runner struct {
 	args *query.Scope
 	// literals holds each argument as source text, for the title that history gives an edit.
 	literals map[string]string
-	// checked caches compiled statements, so that a loop or a system compiles its body once.
-	checked map[*statement]checkedCommand
+	// compiled lets a loop or a system compile its body once.
+	compiled compileCache
 	// footprint, if set, records the fields that the compiled statements read.
 	footprint *query.Footprint
 
@@ -64,7 +64,7 @@ type runner struct {
 }
 
 func newRunner(ctx context.Context, in *interpreter) *runner {
-	return &runner{world: in.world, interp: in, ctx: ctx, checked: map[*statement]checkedCommand{}}
+	return &runner{world: in.world, interp: in, ctx: ctx, compiled: newCompileCache()}
 }
 
 // readOnly reports whether the connection or the request forbids changes.

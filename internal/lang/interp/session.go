@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/format/worldfile"
@@ -36,6 +37,8 @@ type Session struct {
 	randomReads int
 	// sheets maps the name of each file that was read to its *sheet.Sheet.
 	sheets sync.Map
+	// sheetBytes is the size of all that has been stored in sheets since it was last cleared.
+	sheetBytes atomic.Int64
 	// noticesAtOpen and noticesTaken count the notices that had been posted when the session
 	// opened, and when it last took them. interpreter.mu guards noticesTaken.
 	noticesAtOpen int

@@ -28,6 +28,26 @@ type checkedCommand struct {
 	executor executor
 }
 
+// compileCache holds what a runner has compiled.
+type compileCache struct {
+	commands   map[*statement]checkedCommand
+	procedures map[*callSpec]*procedure
+	// bytes is the memory that compiling has been charged for.
+	bytes int
+}
+
+func newCompileCache() compileCache {
+	return compileCache{commands: map[*statement]checkedCommand{}, procedures: map[*callSpec]*procedure{}}
+}
+
+// trimCompileCache empties the cache if it has grown too large. It is called between transactions,
+// because each of those has a meter of its own, and no meter sees what they add up to.
+func (r *runner) trimCompileCache() {
+	if limit := r.byteLimit(); limit > 0 && r.compiled.bytes > limit {
+		r.compiled = newCompileCache()
+	}
+}
+
 // check compiles st, or reuses its executor if that is still valid. It fails if the backend does not
 // support the command, or if the command would change a read-only world. A transaction must be open.
 func (r *runner) check(st *statement) (checkedCommand, error) {
@@ -37,17 +57,19 @@ func (r *runner) check(st *statement) (checkedCommand, error) {
 			return checkedCommand{}, err
 		}
 	}
-	cmd, cached := r.checked[st]
+	cmd, cached := r.compiled.commands[st]
 	if !cached || !cmd.compiler.StillValid() {
 		c := newCompiler(r)
 		c.edits = st.effect == effectEdit
 		c.skipsUndo = st.skipsUndo
+		memoryLeft := r.tx().Meter.MemoryLeft()
 		compiled, err := st.checker(c)
+		r.compiled.bytes += memoryLeft - r.tx().Meter.MemoryLeft()
 		if err != nil {
 			return checkedCommand{}, err
 		}
 		cmd = checkedCommand{compiler: c, executor: compiled}
-		r.checked[st] = cmd
+		r.compiled.commands[st] = cmd
 	}
 	if cmd.compiler.edits && r.moment != nil {
 		return checkedCommand{}, errPastEdit

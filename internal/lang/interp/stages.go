@@ -48,6 +48,7 @@ func (r *runner) run(st *statement) error {
 	if r.tx() != nil {
 		err = journal.Catch(func() error { return r.runInOpenTx(st) })
 	} else {
+		r.trimCompileCache()
 		// runWidening calls runAlone, and calls it again if a wider inferred type would help.
 		err = r.locked(func() error { return r.runWidening(st) })
 	}

@@ -73,7 +73,7 @@ func storedScript(command syntax.Span, captured *schema.Object) *journal.Script 
 		// AsSource pads the text to keep its columns, which are of no use without a file.
 		src.Text = command.Text()
 	}
-	return &journal.Script{Source: src.Text, Vars: captured, File: src.File, Line: src.Line}
+	return &journal.Script{Source: strings.Clone(src.Text), Vars: captured, File: src.File, Line: src.Line}
 }
 
 func parseSystem(p *parser) checker {
@@ -104,6 +104,9 @@ func (r *runner) defineSystem(spec *systemSpec) error {
 		Parallel: spec.parallel,
 		Declared: spec.declaresAccess() || spec.parallel,
 		Script:   storedScript(spec.Span, capturedValues(visible, analysis.vars)),
+	}
+	if err := r.tx().Meter.Reserve(sys.Bytes()); err != nil {
+		return err
 	}
 	if spec.declaresAccess() {
 		sys.Reads, sys.Writes = analysis.declared.names(nil)

@@ -36,7 +36,7 @@ type argument struct {
 // CheckFunction returns an error if the body of a function would fail to compile for any arguments.
 // The error is reported at the given span.
 func (c *Compiler) CheckFunction(def *journal.Definition, at syntax.Span) error {
-	signature, body, err := expandFunction(def, at)
+	signature, body, err := c.expandFunction(def, at)
 	if err != nil {
 		return err
 	}
@@ -62,12 +62,13 @@ func (c *Compiler) placeholder(n ast.Node) term {
 }
 
 // expandFunction parses the definition of a function for the call at the given span.
-func expandFunction(def *journal.Definition, call syntax.Span) (signature syntax.Signature, body *syntax.Expr, err error) {
+func (c *Compiler) expandFunction(def *journal.Definition, call syntax.Span) (signature syntax.Signature, body *syntax.Expr, err error) {
 	src, err := call.Expand(def.String(), syntax.Source{File: def.File, Line: def.Line, Text: def.Source})
 	if err != nil {
 		return signature, nil, err
 	}
 	_, err = syntax.Parse(src, func(p *syntax.Parser) {
+		p.Meter = c.Env.meter()
 		p.Expect("fn")
 		signature, body = p.Function()
 	})
@@ -76,7 +77,7 @@ func expandFunction(def *journal.Definition, call syntax.Span) (signature syntax
 
 // userCall compiles a call of a function that the user defined.
 func (c *Compiler) userCall(n ast.Node, def *journal.Definition, args []ast.Node) term {
-	signature, body, err := expandFunction(def, c.expr.Extent(n))
+	signature, body, err := c.expandFunction(def, c.expr.Extent(n))
 	c.failIf(c.expr.At(n), err)
 	if len(args) != len(signature.Parameters) {
 		c.fail(n, "%w", WrongArgumentCount(signature, len(args)))
@@ -86,7 +87,9 @@ func (c *Compiler) userCall(n ast.Node, def *journal.Definition, args []ast.Node
 		arguments:   map[string]argument{},
 		captured:    def.Vars,
 		firstBinder: len(c.binders) + 1,
-		key:         schema.Format(def.Vars),
+	}
+	if len(def.Vars.Keys) > 0 {
+		scope.key = fmt.Sprintf("%p", def.Vars) // The values may be too large to spell out at each call.
 	}
 	var assignments []ast.Node
 	var assigned []term

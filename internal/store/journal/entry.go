@@ -108,12 +108,18 @@ func (e *Entry) Bytes() int { return e.bytes }
 // estimateBytes computes the size that [Entry.Bytes] reports.
 func (e *Entry) estimateBytes() {
 	const (
-		perRecord = 48
-		perTimer  = 96
+		perRecord  = 48
+		perTimer   = 96
+		perPointer = 8
 	)
 	e.bytes = int(unsafe.Sizeof(*e)) + len(e.Name)
 	for _, r := range e.Records {
 		e.bytes += perRecord + r.estimateBytes()
+	}
+	removedCode, addedCode := codeChange(&e.Before, &e.After)
+	if removedCode+addedCode > 0 {
+		// The entry also has its own copy of the list that changed.
+		e.bytes += removedCode + addedCode + perPointer*(len(e.After.Systems)+len(e.After.Definitions.All()))
 	}
 	if e.Before.Timers[e.streamName()] != e.After.Timers[e.streamName()] {
 		e.bytes += perTimer * max(len(e.After.Timers), 8)

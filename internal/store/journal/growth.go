@@ -17,6 +17,8 @@ import (
 type growthLedger struct {
 	mu     sync.Mutex // Parallel systems share the ledger.
 	tables map[string]tableGrowth
+	// outsideTables is what has been added in stored code and long names.
+	outsideTables int
 }
 
 // tableGrowth is the ledger's record of one table.
@@ -35,17 +37,21 @@ const (
 	// baselineDivisor gives the fraction of the limit that a table grows by before it is first
 	// measured. Small edits therefore never pay for reading a whole table.
 	baselineDivisor = 16
+	// freeNameBytes is how much of a name does not count. The ledger does not see the game remove
+	// names, so ordinary ones would otherwise add up for good.
+	freeNameBytes = 64
 )
 
 // CheckGrowth fails if tx would take what clients and script systems have added to the world beyond
 // the memory budget. The caller must have sealed tx. A transaction that adds nothing always passes.
 func (tx *Tx) CheckGrowth() error {
 	limit := tx.Meter.Limits().Memory
-	if limit == 0 || len(tx.records) == 0 || tx.store.Durable != nil {
+	if limit == 0 || tx.store.Durable != nil {
 		return nil
 	}
 	changes, net := tx.sizeChanges()
-	if len(changes) == 0 {
+	changeOutside := tx.sizeChangeOutsideTables()
+	if len(changes) == 0 && changeOutside == 0 {
 		return nil
 	}
 
@@ -63,17 +69,19 @@ func (tx *Tx) CheckGrowth() error {
 		tables[name] = g
 	}
 
-	if net > 0 && totalAdded(tables) > limit {
+	outside := max(ledger.outsideTables+changeOutside, 0)
+	if net+changeOutside > 0 && totalAdded(tables)+outside > limit {
 		for name, g := range tables {
 			tables[name] = tx.remeasure(name, g)
 		}
-		if totalAdded(tables) > limit {
-			return fmt.Errorf("the game allows clients and script systems to add %s to its world; despawn or remove something first",
+		if totalAdded(tables)+outside > limit {
+			return fmt.Errorf("the game allows clients and script systems to add %s to its world; despawn, remove or drop something first",
 				budget.FormatBytes(limit))
 		}
 	}
 	maps.DeleteFunc(tables, func(_ string, g tableGrowth) bool { return g.added == 0 })
 	ledger.tables = tables
+	ledger.outsideTables = outside
 	return nil
 }
 
@@ -138,6 +146,18 @@ func (tx *Tx) sizeChanges() (changes map[string]int, net int) {
 		}
 	}
 	return changes, net
+}
+
+// sizeChangeOutsideTables returns how many bytes tx has added in stored code and long names.
+func (tx *Tx) sizeChangeOutsideTables() int {
+	removed, added := codeChange(&tx.store.Meta, &tx.Meta)
+	for _, record := range tx.records {
+		if change, ok := record.(NameChange); ok {
+			removed += max(len(change.Old)-freeNameBytes, 0)
+			added += max(len(change.New)-freeNameBytes, 0)
+		}
+	}
+	return added - removed
 }
 
 // pageAfter returns a page that has the new values of one of this transaction's patches, or nil.

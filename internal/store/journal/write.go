@@ -131,6 +131,7 @@ func (tx *Tx) Remove(t *Table, e schema.Entity) bool {
 // name.
 func (tx *Tx) SetName(e schema.Entity, name string) error {
 	tx.mustNotBeParallel("names")
+	tx.reserve(len(name))
 	holder := tx.Named(name)
 	switch {
 	case !utf8.ValidString(name):
