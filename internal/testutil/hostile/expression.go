@@ -17,22 +17,22 @@ const (
 )
 
 // leaves and templates hold the expressions of each kind, without and with subexpressions. The hole
-// $s stands for a size, and $f for a call of any function.
+// $s stands for a size, $f for a call of any function, and $T and $L for the variables text and list.
 var (
 	leaves = map[kind][]string{
 		numberKind: {"$s", "$s", "x", "health.hp", "@hero.health.hp", "tick"},
-		textKind:   {`"a"`, `""`, "text", "label.text", `repeat("x", $s)`, `repeat("é", $s)`, `repeat("\u0001", $s)`, `repeat("[1,", $s)`},
-		listKind:   {"[1, 2]", "list", "(1..$s)", "label.items", "entities(position)"},
+		textKind:   {`"a"`, `""`, "$T", "label.text", `repeat("x", $s)`, `repeat("é", $s)`, `repeat("\u0001", $s)`, `repeat("[1,", $s)`},
+		listKind:   {"[1, 2]", "$L", "(1..$s)", "label.items", "entities(position)"},
 		boolKind:   {"true", "true", "health.hp > 50", "position.x < 0"},
 	}
 	templates = map[kind][]string{
-		numberKind: {"len($t)", "len($l)", "sum($l)", "count($b)", "($n * $n)", "sum(1..$s, $n + #)", "len(string($f))", "fibonacci($n)"},
+		numberKind: {"len($t)", "len($l)", "sum($l)", "count($b)", "($n * $n)", "sum(1..$s, $n + #)", "len(string($f))", "often($n)"},
 		textKind: {
-			"($t + $t)", "repeat($t, $s)", "string($a)", "toJSON($a)", "upper($t)", "trim($t, $t)", "replace($t, $t, $t)",
+			"($t + $t)", "often($t)", "repeat($t, $s)", "string($a)", "toJSON($a)", "upper($t)", "trim($t, $t)", "replace($t, $t, $t)",
 			"join(map($l, string(#)), $t)", "$t[1:]", `reduce(1..$s, #acc + #acc, $t)`, "string($f)",
 		},
 		listKind: {
-			"($l + $l)", "map($l, $n + #)", "map(1..$s, [#, $a])", "sort($l)", "uniq($l)", "flatten([$l, $l])", "split($t, $t)",
+			"($l + $l)", "often($l)", "map($l, $n + #)", "map(1..$s, [#, $a])", "sort($l)", "uniq($l)", "flatten([$l, $l])", "split($t, $t)",
 			"filter($l, # in $l)", "sortBy($l, -#)", "values(groupBy($l, #))", "reduce(1..$s, [#acc, #acc], $l)",
 		},
 		boolKind: {
@@ -40,7 +40,7 @@ var (
 			"($n in $l)", "($b && $b)", "($b || $b)", "any($l, # < -$n)", "($f != nil)",
 		},
 	}
-	hole = regexp.MustCompile(`\$[a-z]`)
+	hole = regexp.MustCompile(`\$[a-zA-Z]`)
 )
 
 // expression returns an expression of the given kind, nested at most depth deep.
@@ -59,11 +59,22 @@ func (g *Generator) expression(k kind, depth int) string {
 		switch name {
 		case "$s":
 			return g.size()
+		case "$T":
+			return g.hugeOr("text", `"small"`)
+		case "$L":
+			return g.hugeOr("list", "[3, 1, 2]")
 		case "$f":
 			return g.call(depth)
 		}
 		return g.expression(kind(name), depth-1)
 	})
+}
+
+func (g *Generator) hugeOr(huge, small string) string {
+	if g.huge {
+		return huge
+	}
+	return small
 }
 
 // call returns a call of any function. The generator does not know what the function takes, so the

@@ -10,8 +10,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
-	"runtime"
-	"sync"
+	"runtime/metrics"
 	"testing"
 	"time"
 
@@ -52,9 +51,12 @@ func TestMain(m *testing.M) {
 
 // gameReport is what the game prints for each line on its standard input.
 type gameReport struct {
-	// Stall is the longest frame since the last report.
-	Stall  time.Duration
-	Frames int
+	// Stall is the longest frame since the last report. A frame counts for no more than the
+	// processor time that the game used meanwhile, so that other programs do not distort it.
+	Stall time.Duration
+	// RealStall is the longest frame by the clock, which also shows a game that waits idly.
+	RealStall time.Duration
+	Frames    int
 	// PeakBytes is all the memory that the Go runtime has taken from the system.
 	PeakBytes uint64
 }
@@ -70,46 +72,64 @@ func runGame() error {
 		newGame = newHostGame
 	}
 	w, frame := newGame(*entityCount)
-	server, err := remote.Serve(w, "victim", remote.Budget(*timeBudget), remote.Memory(*memoryBudget<<20))
+	server, err := remote.Serve(w, *gameKind, remote.Budget(*timeBudget), remote.Memory(*memoryBudget<<20))
 	if err != nil {
 		return err
 	}
 	defer server.Close()
 
-	var mu sync.Mutex
-	var report gameReport
-	frameEnded := sync.NewCond(&mu)
+	requests := make(chan struct{})
 	go func() {
-		for range time.Tick(time.Millisecond) {
-			start := time.Now()
-			frame()
-			mu.Lock()
-			report.Stall = max(report.Stall, time.Since(start))
-			report.Frames++
-			mu.Unlock()
-			frameEnded.Broadcast()
+		defer close(requests)
+		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+			requests <- struct{}{}
 		}
 	}()
 
+	// A report follows a frame that began after the request, so it proves that the game still runs.
 	out := json.NewEncoder(os.Stdout)
-	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); {
-		mu.Lock()
-		frameEnded.Wait() // Each report proves that the game's loop still runs.
-		current := report
-		report.Stall = 0
-		mu.Unlock()
-
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		current.PeakBytes = stats.Sys
-		if err := out.Encode(current); err != nil {
-			return err
+	var report gameReport
+	for {
+		select {
+		case <-time.After(frameGap):
+			report.measure(frame)
+		case _, open := <-requests:
+			if !open {
+				return nil
+			}
+			report.measure(frame)
+			report.PeakBytes = mappedBytes()
+			if err := out.Encode(report); err != nil {
+				return err
+			}
+			report = gameReport{Frames: report.Frames}
 		}
 	}
-	return nil
 }
 
-const frameLength = time.Second / 60
+// measure runs one frame, and adds it to the report.
+func (r *gameReport) measure(frame func()) {
+	start := time.Now()
+	usedBefore := processorTime()
+	frame()
+	took := time.Since(start)
+	r.Stall = max(r.Stall, min(took, processorTime()-usedBefore))
+	r.RealStall = max(r.RealStall, took)
+	r.Frames++
+}
+
+// mappedBytes returns all the memory that the Go runtime has taken from the system.
+func mappedBytes() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64()
+}
+
+const (
+	frameLength = time.Second / 60
+	// frameGap is the real time between two frames. A host serves a client only in a frame.
+	frameGap = 200 * time.Microsecond
+)
 
 func newWorldGame(entities int) (w *world.World, frame func()) {
 	w = world.New(world.HistoryLimit(*memoryBudget << 20))

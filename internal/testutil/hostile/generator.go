@@ -3,6 +3,7 @@ package hostile
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
@@ -12,6 +13,7 @@ import (
 // Setup defines what the generated commands refer to, beyond the game's components position{x, y},
 // health{hp, max} and label{text, items}. A command may drop any of it, so run Setup now and then.
 var Setup = []string{
+	"if count() > 10000 { repeat 16 { despawn where id(self) > 5000 && id(self) % 16 == i } }",
 	"define extra { n: int, text: string, cells: [int] }",
 	"define resource score { n: int, text: string }",
 	"ensure @hero position health label extra",
@@ -20,7 +22,10 @@ var Setup = []string{
 	`let text = repeat("é", 100000)`,
 	"let list = 1..50000",
 	"let x = 3",
-	"fn fibonacci(n) = n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2)",
+	"fn twice(v) = v + v",
+	"fn often(v) = twice(twice(twice(twice(v))))",
+	"proc fresh(v) { set label.text = string(v) }",
+	"prefab fresh position label{text: text}",
 }
 
 // Generator makes a reproducible sequence of commands.
@@ -30,6 +35,9 @@ type Generator struct {
 	functions []string
 	// depth counts the enclosing blocks and commands.
 	depth int
+	// huge is set while the command under way may use huge sizes. Such a command often takes a whole
+	// budget, so only some are huge. The others still meet the large world that those leave behind.
+	huge bool
 }
 
 // New returns the generator for a seed.
@@ -39,7 +47,10 @@ func New(seed uint64) *Generator {
 
 // Command returns the next command.
 func (g *Generator) Command() string {
-	if g.depth == 0 && g.oneIn(3) {
+	if g.depth == 0 {
+		g.huge = g.oneIn(5)
+	}
+	if g.depth == 0 && g.huge && g.oneIn(2) {
 		// Most commands take a name or nothing, so those that do real work get extra turns.
 		return g.FromUsage(g.pick(
 			"print E",
@@ -163,9 +174,12 @@ func (g *Generator) block() string {
 	return "{\n" + line + "}"
 }
 
-// number returns a size, which is often huge.
+// number returns a size.
 func (g *Generator) number() int {
 	sizes := []int{0, 1, 2, 3, 10, 100, 1000, 20_000, 100_000, 1_000_000, 4_000_000, 1_000_000_000}
+	if !g.huge {
+		sizes = sizes[:slices.Index(sizes, 1000)]
+	}
 	return sizes[g.rng.IntN(len(sizes))]
 }
 

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,7 +25,7 @@ import (
 )
 
 var (
-	commandCount = flag.Int("commands", 400, "the number of commands, half of which go to each game")
+	commandCount = flag.Int("commands", 800, "the number of commands, for both games together")
 	seed         = flag.Uint64("seed", 1, "the seed of the commands")
 	maxStall     = flag.Float64("max-stall", 0, "fail if a frame takes longer than this many budgets; 0 only reports")
 )
@@ -32,17 +33,32 @@ var (
 const (
 	// commandsPerSession is how many commands a client sends before it leaves, and another comes.
 	commandsPerSession = 50
+	// minSessions is how many sessions each game gets at least.
+	minSessions = 8
 	// hang is a wait that only a frozen game reaches.
 	hang = time.Minute
 )
 
 func TestGamesSurvive(t *testing.T) {
-	for i, kind := range []string{"world", "host"} {
+	sockets, err := os.MkdirTemp("", "hostile") //nolint:usetesting // The path of a socket must be short.
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(sockets) })
+	t.Setenv("ECSCTL_DIR", sockets)
+
+	// Each game gets minSessions sessions. The rest go to whichever is ready, so both end together.
+	kinds := []string{"world", "host"}
+	var unsent atomic.Int64
+	unsent.Store(int64(*commandCount - len(kinds)*minSessions*commandsPerSession))
+
+	for i, kind := range kinds {
 		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
 			g := startGame(t, kind)
 			generator := hostile.New(*seed*2 + uint64(i))
-			for sent := 0; sent < *commandCount/2; sent += commandsPerSession {
-				withFeed := sent/commandsPerSession%4 == 1
+			for session := 0; session < minSessions || unsent.Add(-commandsPerSession) >= 0; session++ {
+				withFeed := session%8 == 1
 				g.runSession(generator, withFeed)
 			}
 			g.summarize()
@@ -75,14 +91,19 @@ func openEmpty(from, path string) (message.Source, error) {
 // game is a child process, with what has been measured of it.
 type game struct {
 	t       *testing.T
+	name    string
 	process *exec.Cmd
 	stdin   io.Writer
 	reports *json.Decoder
 	stderr  bytes.Buffer
 
-	last     gameReport
-	stalls   []stall
+	last   gameReport
+	stalls []stall
+	// realStall is the longest frame by the clock.
+	realStall time.Duration
+	// outcomes counts the commands with each kind of outcome, and spent adds up their time.
 	outcomes map[string]int
+	spent    map[string]time.Duration
 }
 
 // stall is the longest frame during one command.
@@ -92,18 +113,17 @@ type stall struct {
 }
 
 func startGame(t *testing.T, kind string) *game {
-	sockets, err := os.MkdirTemp("", "hostile") //nolint:usetesting // The path of a socket must be short.
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(sockets) })
-	t.Setenv("ECSCTL_DIR", sockets)
-
 	args := []string{"-game", kind}
 	for _, name := range []string{"entities", "budget", "memory", "cap"} {
 		args = append(args, "-"+name, flag.Lookup(name).Value.String())
 	}
-	g := &game{t: t, process: exec.CommandContext(t.Context(), os.Args[0], args...), outcomes: map[string]int{}}
+	g := &game{
+		t:        t,
+		name:     kind,
+		process:  exec.CommandContext(t.Context(), os.Args[0], args...),
+		outcomes: map[string]int{},
+		spent:    map[string]time.Duration{},
+	}
 	g.process.Stderr = &g.stderr
 	stdin, stdinErr := g.process.StdinPipe()
 	stdout, stdoutErr := g.process.StdoutPipe()
@@ -119,13 +139,13 @@ func startGame(t *testing.T, kind string) *game {
 
 // runSession attaches a client, which sends its commands and leaves.
 func (g *game) runSession(generator *hostile.Generator, withFeed bool) {
-	conn, err := remote.Dial(g.t.Context(), "victim", repl.Options{})
+	conn, err := remote.Dial(g.t.Context(), g.name, repl.Options{})
 	if err != nil {
 		g.t.Fatal(err)
 	}
 	defer conn.Close()
 	if withFeed {
-		changes, err := remote.Follow(g.t.Context(), "victim", io.Discard)
+		changes, err := remote.Follow(g.t.Context(), g.name, io.Discard)
 		if err != nil {
 			g.t.Fatal(err)
 		}
@@ -137,7 +157,10 @@ func (g *game) runSession(generator *hostile.Generator, withFeed bool) {
 		g.send(conn, command)
 	}
 	for range commandsPerSession {
-		g.outcomes[g.send(conn, generator.Command())]++
+		start := time.Now()
+		outcome := g.send(conn, generator.Command())
+		g.outcomes[outcome]++
+		g.spent[outcome] += time.Since(start)
 	}
 }
 
@@ -152,10 +175,11 @@ func drain(ctx context.Context, changes *remote.Feed) {
 // send runs one command, and returns the kind of its outcome. Some commands, such as a long loop,
 // let the game run and never end, so the client gives up after a while.
 func (g *game) send(conn repl.Conn, command string) (outcome string) {
-	ctx, cancel := context.WithTimeout(g.t.Context(), 3**timeBudget)
+	ctx, cancel := context.WithTimeout(g.t.Context(), 2**timeBudget)
 	defer cancel()
 	_, err := conn.Exec(ctx, repl.Request{Text: command})
 	g.checkAlive(command)
+	g.realStall = max(g.realStall, g.last.RealStall)
 	g.stalls = append(g.stalls, stall{g.last.Stall, fmt.Sprintf("%.300q", command)})
 
 	switch {
@@ -192,6 +216,7 @@ func (g *game) summarize() {
 	inBudgets := func(s stall) float64 { return float64(s.length) / float64(*timeBudget) }
 	peak := int(g.last.PeakBytes >> 20)
 	g.t.Logf("worst stall %.2f budgets; peak memory %d MiB; %d frames; commands %v", inBudgets(g.stalls[0]), peak, g.last.Frames, g.outcomes)
+	g.t.Logf("longest frame by the clock %v; time spent %v", g.realStall, g.spent)
 	for _, s := range g.stalls[:8] {
 		g.t.Logf("%.2f budgets: %s", inBudgets(s), s.command)
 	}
