@@ -29,7 +29,8 @@ func readHistoryEvents(ctx context.Context, conn repl.Conn) (events historyEvent
 		return events, errNoPastView
 	}
 	for _, row := range rows.Rows {
-		switch tick := as[int64](row[0]); row[1] {
+		tick := as[int64](row[0])
+		switch row[1] {
 		case message.TimelineStart:
 			events.start = tick
 		case message.TimelineEdit:

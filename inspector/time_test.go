@@ -92,6 +92,11 @@ func TestTimelineMarks(t *testing.T) {
 	j.press(":tick 10; set @hero.health.hp = 1; break when tick == 20; tick 30; tick 9<enter><esc>9").sees("•").sees("◆").sees("━■━")
 }
 
+func TestChangesGoesToTheTick(t *testing.T) {
+	j := start(t, dungeon).press(":tick 9; resume<enter><esc>6").moveDownTo("@door")
+	j.press("<enter>").sees("PAST tick 4", "@door @3", "hp 20 was 18")
+}
+
 func TestWhyGoesToTheMoment(t *testing.T) {
 	j := start(t, dungeon).press("jj:tick 9<enter><esc><enter>").moveDownTo("hp")
 	j.press("wj<enter>").sees("PAST in tick 3, after heal", "hp 18 was 16")

@@ -139,9 +139,10 @@ func TestEveryExampleRuns(t *testing.T) {
 func TestReadOnly(t *testing.T) {
 	allowed := strings.Fields("find select count print show components resources describe systems info help explain time " +
 		"breaks wait why changes watch watches variables let for if assert source save " +
-		"continue functions procedures actions prefabs")
+		"continue functions procedures actions prefabs at trace timeline checkpoints")
 	alone := map[string]string{
 		"wait": "wait", "why": "why @door", "changes": "changes", "watch": "watch tick",
+		"at": "at 0 count", "trace": "trace tick", "timeline": "timeline 1",
 		"undo": "undo", "redo": "redo", "back": "back", "rewind": "rewind",
 	}
 	refused := []string{

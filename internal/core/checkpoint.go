@@ -62,7 +62,8 @@ func (w *World) restore(ctx context.Context, c *Checkpoint, kept int, inHistory 
 	historyFits := inHistory && !slices.ContainsFunc(later, changesTable)
 
 	var expected journal.Shadow
-	if g := w.hostedGame(); c.game != nil {
+	if c.game != nil {
+		g := w.hostedGame()
 		expected = g.shadow.Before(later)
 		if err := g.restoreGame(ctx, c.game); err != nil {
 			return result, err

@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -47,9 +48,15 @@ func (w *World) keepTickState(recordedWhole bool) {
 		return
 	}
 	delete(w.tickStates, clock.Tick)
-	delete(w.tickStates, clock.Tick-maxTickStates)
-	if !recordedWhole || !w.historyOn() {
+	if !w.historyOn() {
+		clear(w.tickStates)
 		return
+	}
+	if !recordedWhole {
+		return
+	}
+	if len(w.tickStates) >= maxTickStates {
+		delete(w.tickStates, slices.Min(slices.Collect(maps.Keys(w.tickStates))))
 	}
 	if state, err := w.snapshotGame(); err == nil { // Without a snapshot, a rewind restores only components.
 		w.tickStates[clock.Tick] = state

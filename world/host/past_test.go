@@ -3,7 +3,10 @@ package host_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/ecsctl/ecsctl/repl"
 )
@@ -72,4 +75,54 @@ func TestPropertyThePastOfAHostEqualsItsSaves(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestThePastOfAHostSaysWhatWasNotRecorded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGame()
+		for range 2100 { // A game this large is recorded only on request.
+			g.spawn()
+		}
+		g.World().Resume()
+		r := playing(t, g.Host, g.frame)
+		time.Sleep(10 * frameLength)
+		r.refused(t.Context(), "at -2 count", "history has none of the game's components")
+		r.do("record position")
+		time.Sleep(10 * frameLength)
+		r.refused(t.Context(), "at -2 print @hero.health.hp", "health is not recorded; history has position")
+		r.refused(t.Context(), "at -15 print @hero.position.x", "recorded only from tick")
+		if got := r.do("pause; at -3 let x = @hero.position.x; print @hero.position.x - x"); !strings.HasSuffix(strings.TrimSpace(got), "\n3") {
+			t.Errorf("the hero's walk in 3 ticks: %s", got)
+		}
+		if got := r.do("trace @hero.position.x"); !strings.Contains(got, "recorded only from tick") {
+			t.Errorf("trace does not say where it begins: %s", got)
+		}
+	})
+}
+
+func TestLoadAndRestoreOnAHost(t *testing.T) {
+	inBothModes(t, nil, func(t *testing.T, r *fixture) {
+		const state = "select name, position.x, health.hp, health.rival.name order by position.x; print score"
+		r.do("tick 4; checkpoint start")
+		want := r.do(state)
+		saved := repl.Source{Path: "a.json", Text: r.savedBy("save a.json")}
+
+		r.do("tick 3; restore start")
+		if got := r.do(state); got != want {
+			t.Errorf("after restore:\n%s\nwant\n%s", got, want)
+		}
+
+		r.do("tick 3; despawn @hero; spawn position{x: 50}")
+		if _, err := r.conn.Exec(t.Context(), repl.Request{Text: "load a.json", Sources: []repl.Source{saved}}); err != nil {
+			t.Fatal(err)
+		}
+		if got := r.do(state); got != want {
+			t.Errorf("after load:\n%s\nwant\n%s", got, want)
+		}
+
+		// The orc's rival at the checkpoint has died, and its namesake is another entity.
+		if got := r.do("set @orc.health.hp = 1; restore start; print @orc.health.hp"); !strings.HasSuffix(strings.TrimSpace(got), "\n8") {
+			t.Errorf("after a restore that refers to the dead: %s", got)
+		}
+	})
 }

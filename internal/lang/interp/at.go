@@ -120,7 +120,8 @@ func (r *runner) evalTick(p *query.Program) (int64, error) {
 		return tick, p.Wrap(err)
 	}
 	now := r.world.Clock()
-	if earliest := r.world.History().EarliestTick(now); now.Tick+tick < 0 {
+	if now.Tick+tick < 0 {
+		earliest := r.world.History().EarliestTick(now)
 		return 0, p.Wrap(fmt.Errorf("that is before tick 0; history holds ticks %d to %d", min(earliest, now.Tick), now.Tick))
 	}
 	return now.Tick + tick, nil

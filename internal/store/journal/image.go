@@ -6,6 +6,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -165,10 +166,31 @@ func (tx *Tx) restoreTable(t *Table, pages map[uint64]*column.Page, alive imageT
 			rows.And(alive.pages[n].Rows())
 			rows.And(tx.Page(tx.Entities(), n).Rows())
 		}
+		if t.External && value.MayRefer(t.Type) {
+			rows = tx.restoreDanglingRows(t, saved, rows)
+		}
 		if !rows.Empty() {
 			tx.Edit(t, n).Restore(saved, rows)
 		}
 	}
+}
+
+// restoreDanglingRows restores those of the rows that refer to a dead entity, with nil in its place,
+// because a game's own component cannot be made to refer to one. It returns the other rows.
+func (tx *Tx) restoreDanglingRows(t *Table, saved *column.Page, rows column.Mask) column.Mask {
+	others := rows
+	for slot := range rows.Slots() {
+		dangles := false
+		v := withoutEntities(saved.Get(slot, column.Whole), func(e schema.Entity) bool {
+			dangles = dangles || !tx.Alive(e)
+			return !tx.Alive(e)
+		})
+		if dangles {
+			tx.Set(t, column.EntityAt(saved.N, slot), column.Whole, v)
+			others.Remove(slot)
+		}
+	}
+	return others
 }
 
 func (tx *Tx) restoreNames(saved map[string]schema.Entity) {

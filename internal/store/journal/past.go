@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
@@ -174,6 +175,10 @@ func (p *Past) index(r Record) {
 	case NameChange:
 		p.names.add(p.nextIndexed, r)
 	case *Redefinition:
+		// A component that ecsctl has only now discovered was in the game all along.
+		if r.From == nil && r.To.External && !p.source.Present.Can(capability.FullHistory) {
+			return
+		}
 		// To the tables, a redefinition removes every row of one layout and adds rows to another.
 		p.redefinitions = append(p.redefinitions, redefinitionAt{p.nextIndexed, r.From, r.To})
 		var removed, added Patches

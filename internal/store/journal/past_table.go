@@ -175,7 +175,8 @@ func (t *pastTable) pageAtPosition(n uint64) *column.Page {
 	t.past.catchUp()
 	target := t.spansBefore(t.past.position)
 	var page *column.Page
-	if p := t.pages[n]; p == nil && target == len(t.spans) {
+	p := t.pages[n]
+	if p == nil && target == len(t.spans) {
 		page = t.presentPage(n)
 	} else {
 		page = t.movePage(p, n, target).Page

@@ -137,6 +137,9 @@ func (c *dataCopier) copyTable(t *Table) error {
 		if !sameType {
 			v, loss = schema.Field{Type: t.Type, Default: t.Default}.Migrate(source.Type, v)
 		}
+		if mayRefer {
+			v = value.Map(v, c.mapReference)
+		}
 		if loss == nil && !t.CanStore(v) {
 			loss = errors.New("an enum has a value that the type does not list")
 		}
@@ -146,9 +149,6 @@ func (c *dataCopier) copyTable(t *Table) error {
 				where = c.from.Label(e) + " " + where
 			}
 			return fmt.Errorf("the world's %s cannot hold the file's data: %w", names.Quote(t.Name), schema.At(where, loss))
-		}
-		if mayRefer {
-			v = value.Map(v, c.mapReference)
 		}
 		if !c.to.Has(t, target) || !schema.Equal(c.to.Get(t, target, column.Whole), v) {
 			c.to.Set(t, target, column.Whole, v)

@@ -40,7 +40,7 @@ func BenchmarkPast(b *testing.B) {
 		b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(yardstick), unit)
 	}
 
-	run(b, "define phase: int; add phase; set phase = randInt(0, 99)", 0)
+	run(b, "define phase: int; add phase where position; set phase = randInt(0, 99)", 0)
 	run(b, "system drift { set position.x += 1 where phase == tick % 100 }", 0)
 	running := timed(func() { run(b, "tick $1", ticks) })
 	var file bytes.Buffer
