@@ -115,7 +115,11 @@ func (in *interpreter) Recorded() (components []string, all bool) {
 		addReads(&b.observer)
 	}
 	for _, w := range in.watches {
-		addReads(&w.observer)
+		if in.needsRecording(w) {
+			addReads(&w.observer)
+		} else if w.owner == nil {
+			components = append(components, "") // With no client, a game reports its ticks only while it records something.
+		}
 	}
 	return components, all
 }

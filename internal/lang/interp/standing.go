@@ -116,7 +116,7 @@ func (in *interpreter) ChargeRecording(tick int64, took time.Duration) {
 		}
 	}
 	for _, w := range in.watches {
-		if w.compiler != nil {
+		if w.compiler != nil && (in.needsRecording(w) || w.owner == nil) {
 			users = append(users, w)
 		}
 	}

@@ -79,8 +79,19 @@ func (w *watch) currentValue(ctx context.Context, tx *journal.Tx) any {
 	return v
 }
 
+// readsFewRows reports whether the watch looks only at particular entities and resources.
+func (w *watch) readsFewRows() bool { return w.compiler != nil && !w.compiler.Scans() }
+
+// needsRecording reports whether a game must record the components that w reads. A game in this
+// process need not, if it can simply look up a few rows when each tick ends.
+func (in *interpreter) needsRecording(w *watch) bool {
+	return !w.readsFewRows() || !in.world.LockHoldsGame()
+}
+
 // takeSample records the current value for a tick. It drops the oldest sample if there is no room.
 func (w *watch) takeSample(ctx context.Context, tx *journal.Tx, tick int64) {
+	defer func(outer bool) { tx.FewRows = outer }(tx.FewRows)
+	tx.FewRows = tx.FewRows || (tx.External() && w.readsFewRows())
 	v := sampleValue(tx, w.currentValue(ctx, tx))
 	w.samples = append(w.lastSamples(keptSamples-1), sample{tick, v})
 }

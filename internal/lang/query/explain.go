@@ -44,6 +44,9 @@ func (c *Compiler) recordScan(cond *Program, steps func() []Step) {
 	c.scans = append(c.scans, scan{cond, steps})
 }
 
+// Scans reports whether the compiled command passes over the entities, as an aggregate does.
+func (c *Compiler) Scans() bool { return len(c.scans) > 0 }
+
 // Explain describes each scan that the compiled command would make if it ran now.
 func (c *Compiler) Explain() (steps []Step) {
 	for _, s := range c.scans {
