@@ -24,8 +24,8 @@ func CountHeld(ctx context.Context, account *time.Duration) context.Context {
 	return context.WithValue(ctx, accountKey{}, account)
 }
 
-// Held returns the total time that clients have cost the game, by holding it or by having its
-// history recorded. It needs no lock.
+// Held returns the total time that clients have cost the game: by holding it, by having its history
+// recorded, and by their breakpoints and watches. It needs no lock.
 func (w *World) Held() time.Duration {
 	if !w.LockHoldsGame() {
 		return 0
@@ -43,6 +43,14 @@ func (w *World) beginHold(ctx context.Context) {
 		w.held.start = time.Now()
 		w.held.recordingAtStart = w.store.RecordingTime()
 		w.held.account, _ = ctx.Value(accountKey{}).(*time.Duration)
+	}
+}
+
+// countAsHeld adds the time since start to the total, for work that the game has done for its clients.
+// If a client holds the lock, the clock is running already.
+func (w *World) countAsHeld(start time.Time) {
+	if w.held.start.IsZero() {
+		w.held.total.Add(int64(time.Since(start)))
 	}
 }
 

@@ -77,6 +77,7 @@ func (w *World) publish(ctx context.Context, entry *journal.Entry) {
 	}
 	w.subscribers = slices.DeleteFunc(w.subscribers, func(s *subscriber) bool { return !s.deliver(entry) })
 	if w.debugger != nil && recorded {
+		defer w.countAsHeld(time.Now())
 		w.observe(ctx, func(tx *journal.Tx) {
 			if stop := w.debugger.After(tx, entry); stop != nil {
 				w.halt(stop)
@@ -97,6 +98,7 @@ func (w *World) appendToHistory(ctx context.Context, entry *journal.Entry) {
 		w.observe(ctx, func(tx *journal.Tx) { w.history.AppendIdle(tx, entry) })
 	default:
 		w.history.Append(entry)
+		w.history.Preallocate(entry)
 	}
 }
 
