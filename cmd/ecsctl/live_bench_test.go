@@ -17,9 +17,6 @@ const (
 	largeCrowd = 100_000
 	// settleTime lets the pacing settle before a measurement.
 	settleTime = time.Second
-	// historyFillTime is how long the history of a large world takes to reach its limit. Until then
-	// it costs about three times as much, because all its memory is new.
-	historyFillTime = 3 * time.Second
 	// addColumn adds position.x to the list, so that its rows change as the entities move.
 	addColumn = "Cposition.x\r"
 )
@@ -34,6 +31,7 @@ func BenchmarkLiveScreen(b *testing.B) {
 	b.Run("demo", benchmarkDemo)
 	for _, kind := range []string{"world", "structs", "maps"} {
 		b.Run(kind+"/small", func(b *testing.B) { benchmarkSmallCrowd(b, kind) })
+		b.Run(kind+"/attach", func(b *testing.B) { benchmarkAttaching(b, kind) })
 		for _, view := range largeViews {
 			b.Run(kind+"/"+view.name, func(b *testing.B) { benchmarkLargeCrowd(b, kind, view) })
 		}
@@ -64,9 +62,20 @@ func benchmarkSmallCrowd(b *testing.B, kind string) {
 	time.Sleep(settleTime)
 
 	game.takeLosses()
-	watchPanes(b, c, "entity", "list", "map", "changes", "watches")
+	watchPanes(b, c, "entity", "list", "map", "systems", "changes", "watches")
 	reportLosses(b, game.takeLosses())
 	reportHeader(b, c)
+}
+
+// benchmarkAttaching measures a large game from the moment that the inspector starts, while history
+// still grows into new memory.
+func benchmarkAttaching(b *testing.B, kind string) {
+	s := newSandbox(b)
+	game := startCrowd(s, kind, largeCrowd)
+	game.takeLosses()
+	c := openConsole(b, s.command("ecsctl", "attach", "crowd")).sees("running", "▾ position")
+	watchPanes(b, c, "entity")
+	reportLosses(b, game.takeLosses())
 }
 
 // step is some keys, and the text that shows their result.
@@ -125,9 +134,6 @@ func zoomAndPan(c *console) (ticks []float64) {
 func benchmarkLargeCrowd(b *testing.B, kind string, view largeView) {
 	game, c := attachToCrowd(b, kind, largeCrowd)
 	time.Sleep(settleTime)
-	if kind == "world" {
-		time.Sleep(historyFillTime)
-	}
 
 	game.takeLosses()
 	var first float64

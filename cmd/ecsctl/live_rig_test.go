@@ -115,18 +115,23 @@ var paneTitles = map[string]string{
 	"list":    "1 Entities",
 	"map":     "2 Map",
 	"entity":  "4 Entity",
+	"systems": "5 Systems",
 	"changes": "6 Changes",
 	"watches": "7 Watches",
 }
 
 // watchPanes counts how often the text of each pane changes, for as long as the benchmark's loop
-// runs. An iteration is one tick. It reports the mean number of ticks between changes.
+// runs. An iteration is one tick. It reports the mean number of ticks between changes of each pane,
+// and the longest such gap of any.
 func watchPanes(b *testing.B, c *console, panes ...string) {
 	const samplesPerTick = 2
 	shown := map[string]string{}
 	changes := map[string]int{}
+	changedAt := map[string]time.Time{}
+	var worstGap time.Duration
 	previous := c.text()
 	for _, pane := range panes {
+		changedAt[pane] = time.Now()
 		shown[pane] = paneText(previous, paneTitles[pane])
 	}
 
@@ -143,12 +148,15 @@ func watchPanes(b *testing.B, c *console, panes ...string) {
 				if text := paneText(screen, paneTitles[pane]); text != shown[pane] {
 					shown[pane] = text
 					changes[pane]++
+					worstGap = max(worstGap, time.Since(changedAt[pane]))
+					changedAt[pane] = time.Now()
 				}
 			}
 		}
 	}
 
 	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(inTicks(worstGap), "worst-gap")
 	for _, pane := range panes {
 		if changes[pane] == 0 {
 			b.Fatalf("the pane %s never changed:\n%s", pane, c.text())

@@ -35,6 +35,23 @@ func (p *Position) move() {
 	}
 }
 
+// idler busies a system for a little longer in each frame, up to a limit, and then starts again. The
+// system's mean time therefore changes in every tick, and so does the text of the Systems pane.
+type idler struct {
+	frames int
+	// took is how long the last call of idle took.
+	took time.Duration
+}
+
+func (i *idler) idle() {
+	const step, period = 2 * time.Microsecond, 256
+	i.frames++
+	start := time.Now()
+	for i.took = 0; i.took < time.Duration(i.frames%period)*step; {
+		i.took = time.Since(start)
+	}
+}
+
 func newWorldGame(entities int) game {
 	w := world.New()
 	position := world.Register[Position](w)
@@ -50,7 +67,9 @@ func newWorldGame(entities int) game {
 		log.Fatal(err)
 	}
 
+	var idler idler
 	move := func(tx *world.Tx) error {
+		idler.idle()
 		for _, p := range position.EditEach(tx) {
 			p.move()
 		}
@@ -64,10 +83,13 @@ func newWorldGame(entities int) game {
 	}
 
 	// History is recorded inside the system, so the game's own time is that of a tick with no client.
-	own := medianTime(tick)
+	own := medianTime(func() {
+		idler.frames = -1 // The idler does not wait in its first frame.
+		tick()
+	})
 	return game{world: w, frame: func() time.Duration {
 		tick()
-		return own
+		return own + idler.took
 	}}
 }
 
@@ -90,9 +112,14 @@ func timeOf(fn func()) time.Duration {
 
 // hostGame returns the game of a host that has one system.
 func hostGame(h *host.Host, move func()) game {
+	var idler idler
+	system := func() {
+		idler.idle()
+		move()
+	}
 	return game{world: h.World(), frame: func() (own time.Duration) {
 		h.Frame(frameLength)
-		h.System("move", func() { own = timeOf(move) })
+		h.System("move", func() { own = timeOf(system) })
 		return own
 	}}
 }
