@@ -56,6 +56,7 @@ func newEntitiesPane(s *session) *entitiesPane {
 	p.search.menu.Changed = p.resetCursor
 	p.page.OnUpdate = p.onPage
 	p.values.OnUpdate = p.onValues
+	p.values.Supplementary = true
 	return p
 }
 

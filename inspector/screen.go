@@ -3,7 +3,6 @@ package inspector
 import (
 	"image"
 	"slices"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -42,9 +41,9 @@ type screen struct {
 	watcher  *link.Watcher // nil unless a script is watched
 	file     link.File
 
-	// ages holds how long the data of each visible pane has been out of date.
-	ages       [paneCount]time.Duration
-	catalogAge time.Duration
+	// freshness says how up to date the data of each visible pane is.
+	freshness        [paneCount]link.Freshness
+	catalogFreshness link.Freshness
 
 	// prompting is true while the prompt has the focus.
 	prompting bool
@@ -183,7 +182,7 @@ func (m *screen) sync() {
 func (m *screen) syncCatalog() {
 	m.catalog.LowPriority = m.size.X == 0 || m.frontPane(m.slotOf(schemaID)) != schemaID
 	freshness := m.Observe(func() { m.catalog.Request(m.Monitor, "schema", readCatalog) })
-	m.catalogAge = freshness.Age
+	m.catalogFreshness = freshness
 	// Counting the components of a large game can take seconds, and keys must not wait for that.
 	slow := m.isLargeWorld() && m.catalog.Expensive()
 	m.viewPending = (freshness.Pending && !slow) || len(m.commands) > 0
@@ -191,9 +190,9 @@ func (m *screen) syncCatalog() {
 
 func (m *screen) syncPane(id paneID, s slot) {
 	freshness := m.Observe(func() { m.panes[id].sync(s.inside().Size()) })
-	m.ages[id] = freshness.Age
+	m.freshness[id] = freshness
 	if id == schemaID {
-		m.ages[id] = m.catalogAge
+		m.freshness[id] = m.catalogFreshness
 	}
 	// What a key does depends only on the selection and on the focused pane.
 	if freshness.Pending && (id == entitiesID || id == m.focus) {

@@ -1,10 +1,8 @@
 package inspector
 
 import (
-	"fmt"
 	"image"
 	"strconv"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -19,9 +17,6 @@ const (
 
 	// tabGap is the number of spaces between the titles of two tabs.
 	tabGap = 2
-
-	// maxFreshAge is the age above which a pane shows how old it is.
-	maxFreshAge = 500 * time.Millisecond
 )
 
 // View draws the whole screen for Bubble Tea.
@@ -86,7 +81,7 @@ func (m *screen) drawSlot(c ui.Canvas, s slot) {
 		if focused {
 			borderColor = ui.Accent
 		}
-		area = area.Frame(borderColor, ui.Spaced(tabGap, m.tabs(s)...), ui.Spaced(2, ageLabel(m.ages[id]), front.footer()))
+		area = area.Frame(borderColor, ui.Spaced(tabGap, m.tabs(s)...), ui.Spaced(2, freshnessLabel(m.freshness[id], m.Status.Paused), front.footer()))
 	}
 
 	// Every pane but the log needs the catalog.
@@ -98,14 +93,6 @@ func (m *screen) drawSlot(c ui.Canvas, s slot) {
 	case m.catalog.Err != nil:
 		area.DrawMessage(ui.Red, link.Message(m.catalog.Err))
 	}
-}
-
-// ageLabel says how old a pane's data is. It is nil if the data is fresh.
-func ageLabel(age time.Duration) ui.Line {
-	if age <= maxFreshAge {
-		return nil
-	}
-	return ui.Yellow.Text(fmt.Sprintf("%.1f s old", age.Seconds()))
 }
 
 // tabs returns the titles of a slot's panes. If they do not all fit, the panes that are not in

@@ -52,8 +52,12 @@ type Reply struct {
 	Version uint64
 	// Mirrored is set if the read ran on a copy.
 	Mirrored bool
-	// Age is how old the data is, if it is not of the same tick as the batch's status.
+	// Age is how old the data is, if it is not of the same tick as the batch's status. For a scan of a
+	// large host, that includes the age of its list of entities.
 	Age time.Duration
+	// MixedTicks is the number of ticks over which the data was read, or 0 if it is all of one tick.
+	// The world may never have been in the state that a mixed result shows.
+	MixedTicks int64
 	// Held is how long the read held the game. Took also counts its work on a copy.
 	// Neither counts any waiting for the game.
 	Held time.Duration
@@ -81,12 +85,13 @@ func internalRead(read Read) batch.Read {
 
 func publicReply(reply batch.Reply) Reply {
 	return Reply{
-		Results:  convertAll(reply.Results, publicResult),
-		Err:      publicError(reply.Err),
-		Version:  reply.Version,
-		Mirrored: reply.Mirrored,
-		Age:      reply.Age,
-		Held:     reply.Held,
-		Took:     reply.Took,
+		Results:    convertAll(reply.Results, publicResult),
+		Err:        publicError(reply.Err),
+		Version:    reply.Version,
+		Mirrored:   reply.Mirrored,
+		Age:        reply.Age,
+		MixedTicks: reply.MixedTicks,
+		Held:       reply.Held,
+		Took:       reply.Took,
 	}
 }

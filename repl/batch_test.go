@@ -263,3 +263,35 @@ func TestALargeRunningHostIsMirrored(t *testing.T) {
 		t.Errorf("the error is %v", failed.Err)
 	}
 }
+
+func TestAScanThatMixesTicksSaysSo(t *testing.T) {
+	c := openBatchClient(t, runMovers(t, 30_000), "count")
+	const spread = "print max(stats.age) - min(stats.age)"
+	for _, mirror := range []bool{true, false} {
+		reply := c.batch(repl.Read{Text: spread, Mirror: mirror, Urgent: true}).Replies[0]
+		ticksApart := valueOf(reply).(int64)
+		if ticksApart > 0 && (reply.MixedTicks <= ticksApart || reply.Age == 0) {
+			t.Errorf("values %d ticks apart are said to mix %d, and to be %s old", ticksApart, reply.MixedTicks, reply.Age)
+		}
+	}
+
+	c.exec("pause")
+	if reply := c.scan("count stats.age >= 0"); reply.MixedTicks != 0 {
+		t.Errorf("a copy of a paused game mixes %d ticks", reply.MixedTicks)
+	}
+}
+
+func TestOnlyAScanHasTheAgeOfAHostsListing(t *testing.T) {
+	c := openBatchClient(t, runMovers(t, 5000), "count")
+	for listedAt := c.batch().Status.Tick; c.batch().Status.Tick == listedAt; {
+		time.Sleep(time.Millisecond)
+	}
+	replies := c.batch(
+		repl.Read{Text: "count"},
+		repl.Read{Text: "count stats.age >= 0", Mirror: true},
+		repl.Read{Text: "print @first.stats.age"},
+	).Replies
+	if replies[0].Age == 0 || replies[1].Age == 0 || replies[2].Age != 0 {
+		t.Errorf("the ages are %s, %s and %s", replies[0].Age, replies[1].Age, replies[2].Age)
+	}
+}

@@ -18,3 +18,17 @@ func ReportAge(ctx context.Context, age time.Duration) {
 		*oldest = max(*oldest, age)
 	}
 }
+
+// reusesListings is a backend whose background reads may reuse an earlier listing of the entities.
+type reusesListings interface {
+	ListingAge() (age time.Duration, reused bool)
+}
+
+// ListingAge reports whether a background read of a large host sees an earlier listing of its
+// entities, and how old that listing is. Call it inside a transaction.
+func (w *World) ListingAge() (age time.Duration, reused bool) {
+	if game, ok := w.store.External.(reusesListings); ok && w.SpreadsReads() {
+		return game.ListingAge()
+	}
+	return 0, false
+}

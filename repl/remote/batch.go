@@ -29,11 +29,12 @@ type batchReply struct {
 	Error string      `json:"error,omitzero"`
 	Place *repl.Error `json:"place,omitzero"`
 
-	Version  uint64  `json:"version"`
-	Mirrored bool    `json:"mirrored,omitzero"`
-	Age      float64 `json:"age,omitzero"`
-	Held     float64 `json:"held"`
-	Took     float64 `json:"took"`
+	Version    uint64  `json:"version"`
+	Mirrored   bool    `json:"mirrored,omitzero"`
+	Age        float64 `json:"age,omitzero"`
+	MixedTicks int64   `json:"mixedTicks,omitzero"`
+	Held       float64 `json:"held"`
+	Took       float64 `json:"took"`
 }
 
 func (s *Server) batch(ctx context.Context, params batchParams) (batchResult, error) {
@@ -53,12 +54,13 @@ func (s *Server) batch(ctx context.Context, params batchParams) (batchResult, er
 
 func encodeReply(reply repl.Reply) batchReply {
 	encoded := batchReply{
-		Results:  reply.Results,
-		Version:  reply.Version,
-		Mirrored: reply.Mirrored,
-		Age:      reply.Age.Seconds(),
-		Held:     reply.Held.Seconds(),
-		Took:     reply.Took.Seconds(),
+		Results:    reply.Results,
+		Version:    reply.Version,
+		Mirrored:   reply.Mirrored,
+		Age:        reply.Age.Seconds(),
+		MixedTicks: reply.MixedTicks,
+		Held:       reply.Held.Seconds(),
+		Took:       reply.Took.Seconds(),
 	}
 	if reply.Err != nil {
 		encoded.Error = reply.Err.Error()
@@ -98,12 +100,13 @@ func (c *client) Batch(ctx context.Context, reads []repl.Read) (repl.Batch, erro
 
 func decodeReply(encoded batchReply) repl.Reply {
 	reply := repl.Reply{
-		Results:  encoded.Results,
-		Version:  encoded.Version,
-		Mirrored: encoded.Mirrored,
-		Age:      fromSeconds(encoded.Age),
-		Held:     fromSeconds(encoded.Held),
-		Took:     fromSeconds(encoded.Took),
+		Results:    encoded.Results,
+		Version:    encoded.Version,
+		Mirrored:   encoded.Mirrored,
+		Age:        fromSeconds(encoded.Age),
+		MixedTicks: encoded.MixedTicks,
+		Held:       fromSeconds(encoded.Held),
+		Took:       fromSeconds(encoded.Took),
 	}
 	switch {
 	case encoded.Place != nil:

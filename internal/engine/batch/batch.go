@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"sync/atomic"
 	"time"
 
@@ -13,17 +12,15 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 )
 
+// LargeWorld is the number of entities from which a scan of them all is never cheap. Such a world is
+// copied in slices.
+const LargeWorld = 10_000
+
 const (
 	// maxReads limits the reads of one batch.
 	maxReads = 256
-	// largeWorld is the number of entities from which a world is copied in slices.
-	largeWorld = 10_000
 	// maxReadInVisit is how long one read may hold a large host before it is spread over frames.
 	maxReadInVisit = 3 * time.Millisecond
-	// relistInterval is how often a host is given the chance to list its entities again.
-	relistInterval = 250 * time.Millisecond
-	// relistEntities is a number of entities below which a visit lists them itself.
-	relistEntities = 4096
 )
 
 var errTooSlow = errors.New("the read is too slow for a visit")
@@ -38,13 +35,14 @@ type Read struct {
 
 // Reply is the answer to a [Read]. Package repl documents the fields.
 type Reply struct {
-	Results  []message.Result
-	Err      error
-	Version  uint64
-	Mirrored bool
-	Age      time.Duration
-	Held     time.Duration
-	Took     time.Duration
+	Results    []message.Result
+	Err        error
+	Version    uint64
+	Mirrored   bool
+	Age        time.Duration
+	MixedTicks int64
+	Held       time.Duration
+	Took       time.Duration
 }
 
 // Result is the answer to a batch.
@@ -101,13 +99,21 @@ func (r *Reader) Run(ctx context.Context, reads []Read) (Result, error) {
 		}
 	}
 
+	var listing listingState
 	err := r.session.Visit(ctx, func(ctx context.Context) (err error) {
 		result.Status, err = r.session.Status(ctx)
 		if err != nil {
 			return err
 		}
+		listing, err = r.checkListing(ctx)
+		if err != nil {
+			return err
+		}
 		for _, t := range tasks {
 			r.runInVisit(ctx, t, result.Status)
+			if t.needs == nil && (t.Mirror || t.parsed.Scans) {
+				t.reply.Age = max(t.reply.Age, listing.age)
+			}
 		}
 		return nil
 	})
@@ -115,11 +121,11 @@ func (r *Reader) Run(ctx context.Context, reads []Read) (Result, error) {
 		return Result{}, err
 	}
 
-	if r.world.SpreadsReads() && result.Status.Entities > relistEntities {
+	if listing.reused {
 		r.relist(ctx)
 	}
 	for _, t := range tasks {
-		r.runAfterVisit(ctx, t)
+		r.runAfterVisit(ctx, t, result.Status)
 		r.cache.put(t.Request.Text, t.parsed)
 	}
 	result.TotalHeld = r.world.Held()
@@ -138,7 +144,7 @@ func (r *Reader) runInVisit(ctx context.Context, t *task, status message.Status)
 	ctx = core.TrackAge(ctx, &t.reply.Age)
 	t.reply.Version = status.Version
 	t.Urgent = t.Urgent || status.Paused
-	large := status.Entities >= largeWorld
+	large := status.Entities >= LargeWorld
 
 	// A database answers a query better than a copy would.
 	if t.Mirror && r.world.LockHoldsGame() && !r.world.State().Durable {
@@ -168,14 +174,15 @@ func (r *Reader) runUnlessSlow(ctx context.Context, t *task) {
 }
 
 // runAfterVisit does the part of a task that the game need not wait for.
-func (r *Reader) runAfterVisit(ctx context.Context, t *task) {
+func (r *Reader) runAfterVisit(ctx context.Context, t *task, status message.Status) {
 	var held time.Duration
 	ctx = core.CountHeld(ctx, &held)
 	switch {
 	case t.spread:
 		start := time.Now()
 		t.reply.Results, t.reply.Err = t.parsed.Run(ctx)
-		t.reply.Age = time.Since(start)
+		t.reply.Age += time.Since(start)
+		t.reply.MixedTicks = mixedTicks(status.Tick, r.currentTick(ctx))
 		t.reply.Took += held
 		t.parsed.slow = held > maxReadInVisit || t.reply.Err != nil
 	case t.needs != nil && t.reply.Err == nil:
@@ -187,15 +194,11 @@ func (r *Reader) runAfterVisit(ctx context.Context, t *task) {
 	t.reply.Held += held
 }
 
-// relist lets a large host list its entities again, if its last listing has expired. A visit does
-// not do that, because it cannot let the game run meanwhile. No batch waits for the listing.
-func (r *Reader) relist(ctx context.Context) {
-	next := r.nextRelist.Load()
-	if time.Now().UnixNano() < next || !r.nextRelist.CompareAndSwap(next, math.MaxInt64) {
-		return
+// currentTick returns the world's tick without waiting for a frame of the game, or 0 if ctx ends first.
+func (r *Reader) currentTick(ctx context.Context) int64 {
+	if r.world.TryLockState(ctx) != nil {
+		return 0
 	}
-	go func() {
-		_, _ = r.session.Status(context.WithoutCancel(ctx)) // The next batch reports any lasting failure.
-		r.nextRelist.Store(time.Now().Add(relistInterval).UnixNano())
-	}()
+	defer r.world.Unlock()
+	return r.world.Clock().Tick
 }

@@ -54,15 +54,25 @@ func (c *copier) prepare(ctx context.Context, t *task, whole bool) error {
 			c.replica = newReplica(tx, c.session)
 		}
 		t.replica = c.replica
-		now := c.world.State().Version
-		t.MinVersion = min(t.MinVersion, now)
+		now := c.now(tx)
+		t.MinVersion = min(t.MinVersion, now.firstVersion)
 		if whole {
-			t.MinVersion = now
+			t.MinVersion = now.firstVersion
 			t.replica.copyUntil(tx, t, now, time.Time{})
 		}
-		t.ready = t.replica.has(t, now)
+		t.ready = t.replica.has(t, now.firstVersion)
 		return nil
 	})
+}
+
+// now returns the origin of whatever is copied from tx.
+func (c *copier) now(tx *journal.Tx) origin {
+	version := c.world.State().Version
+	o := origin{firstVersion: version, lastVersion: version, firstTick: tx.Meta.Tick, lastTick: tx.Meta.Tick, start: time.Now()}
+	if age, reused := c.world.ListingAge(); reused {
+		o.listedAt = o.start.Add(-age)
+	}
+	return o
 }
 
 // complete copies, a slice at a time, what a task needs and the mirror lacks.
@@ -90,9 +100,9 @@ func (c *copier) copySlice(tx *journal.Tx, t *task, pace pace) error {
 		return errSchemaChanged
 	}
 	start := time.Now()
-	now := c.world.State().Version
+	now := c.now(tx)
 	t.replica.copyUntil(tx, t, now, start.Add(pace.slice))
-	t.ready = t.replica.has(t, now)
+	t.ready = t.replica.has(t, now.firstVersion)
 	c.lastSlice.Store(&sliceRecord{end: time.Now(), took: min(time.Since(start), maxChargedSlice)})
 	return nil
 }

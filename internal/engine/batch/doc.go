@@ -5,7 +5,7 @@
 // [engine.Mirror] that holds only the fields which such reads use. The game pays only for the copy.
 //
 // A small world is copied during the visit. A large one is copied in slices between its frames, so
-// that copy can mix several ticks, and each reply says how old its data is.
+// that copy can mix several ticks, and each reply says how many, and how old its data is.
 //
 // Each client has its own mirror, which is made on first use and freed with the connection.
 package batch

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -24,6 +23,10 @@ const (
 	// fieldLifetime is how long a field goes on being copied after the last read that used it.
 	fieldLifetime = 5 * time.Second
 )
+
+// errCopyLost is for a read whose fields are not in the mirror after all. Applying them may have failed,
+// or a later pass for other fields may have replaced them while the read was waiting.
+var errCopyLost = errors.New("the mirror has lost the fields that the read needs")
 
 // replica is the mirror of one version of a world's schema, with the state of the copying.
 type replica struct {
@@ -116,14 +119,14 @@ func (s *sourceState) serves(t *task, fields []int, now uint64) bool {
 	if s.copied == nil || !s.copied.covers(fields, t.MinVersion) {
 		return false
 	}
-	return s.copied.version == now || t.start.Sub(s.copied.start) < maxAge
+	return s.copied.firstVersion == now || t.start.Sub(s.copied.start) < maxAge
 }
 
 // copyUntil copies what t lacks until the deadline, which may be zero for none.
-func (r *replica) copyUntil(tx *journal.Tx, t *task, now uint64, deadline time.Time) {
+func (r *replica) copyUntil(tx *journal.Tx, t *task, now origin, deadline time.Time) {
 	for src, fields := range sourcesOf(t.needs) {
 		state := r.use(src, fields)
-		if state.serves(t, fields, now) {
+		if state.serves(t, fields, now.firstVersion) {
 			continue
 		}
 		pass := state.pass
@@ -133,6 +136,8 @@ func (r *replica) copyUntil(tx *journal.Tx, t *task, now uint64, deadline time.T
 		if !pass.advance(tx, deadline) {
 			return
 		}
+		pass.lastVersion = now.lastVersion
+		pass.lastTick = now.lastTick
 		state.pass = nil
 		state.copied = &pass.stamp
 		r.enqueue(pass)
@@ -140,7 +145,7 @@ func (r *replica) copyUntil(tx *journal.Tx, t *task, now uint64, deadline time.T
 }
 
 // startPass replaces the pass that is under way by one over all the fields that are in use.
-func (s *sourceState) startPass(src source, now uint64) *tableCopy {
+func (s *sourceState) startPass(src source, now origin) *tableCopy {
 	if s.pass != nil {
 		s.pass.release()
 	}
@@ -151,7 +156,7 @@ func (s *sourceState) startPass(src source, now uint64) *tableCopy {
 		}
 	}
 	slices.Sort(fields)
-	s.pass = &tableCopy{source: src, layout: s.layout, stamp: stamp{fields: fields, version: now, start: time.Now()}}
+	s.pass = &tableCopy{source: src, layout: s.layout, stamp: stamp{fields: fields, origin: now}}
 	return s.pass
 }
 
@@ -185,23 +190,19 @@ func (r *replica) answer(ctx context.Context, t *task) {
 		return
 	}
 
-	reply.Mirrored = true
-	for src := range sourcesOf(t.needs) {
-		if copied := r.applied[src]; copied.version < reply.Version || copied.start.After(t.start) {
-			reply.Age = max(reply.Age, time.Since(copied.start))
+	var origins []origin
+	for src, fields := range sourcesOf(t.needs) {
+		copied, ok := r.applied[src]
+		if !ok || !copied.covers(fields, 0) {
+			reply.Err = errCopyLost
+			return
 		}
+		origins = append(origins, copied.origin)
 	}
-	reply.Version = r.oldestVersion(t.needs)
+	reply.Mirrored = true
+	reply.describe(origins, reply.Version)
 	reply.Results, reply.Err = t.parsed.RunOn(ctx, r.session)
 	reply.Took += time.Since(start)
-}
-
-func (r *replica) oldestVersion(needs *interp.Needs) uint64 {
-	oldest := uint64(math.MaxUint64)
-	for src := range sourcesOf(needs) {
-		oldest = min(oldest, r.applied[src].version)
-	}
-	return oldest
 }
 
 func (r *replica) applyQueue(ctx context.Context) (err error) {

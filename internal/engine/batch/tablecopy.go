@@ -21,15 +21,13 @@ type source struct {
 // stamp says which data a copy holds.
 type stamp struct {
 	fields []int
-	// version and start are the world's version and the time when the copy began.
-	version uint64
-	start   time.Time
+	origin
 }
 
 // covers reports whether the copy has the fields, at a version of at least minVersion.
 func (s stamp) covers(fields []int, minVersion uint64) bool {
 	isMissing := func(field int) bool { return !slices.Contains(s.fields, field) }
-	return s.version >= minVersion && !slices.ContainsFunc(fields, isMissing)
+	return s.firstVersion >= minVersion && !slices.ContainsFunc(fields, isMissing)
 }
 
 // tableCopy is one pass over a source, which may be spread over several slices.

@@ -25,6 +25,9 @@ var errNotARead = errors.New("a batch can only look at the world")
 // mirrorCommands lists the commands whose results depend only on entities, so that a mirror can answer them.
 var mirrorCommands = []string{"select", "count", "print", "if", "let"}
 
+// scanCommands lists the commands that go through the world's entities.
+var scanCommands = []string{"select", "count", "find"}
+
 // Read is a parsed background request. It can run many times, one at a time, and is compiled again
 // only if the schema or the types of its variables change.
 type Read struct {
@@ -33,6 +36,8 @@ type Read struct {
 	script  []*statement
 	// mirrorable is set if the commands are of kinds that a mirror can answer.
 	mirrorable bool
+	// Scans is set if a command goes through the world's entities.
+	Scans bool
 
 	// onWorld and onMirror are the runners of the last runs, which keep the compiled statements.
 	onWorld  *runner
@@ -75,7 +80,8 @@ func (s *Session) ParseRead(req message.Request) (*Read, error) {
 	// A let outside a block would set a variable of the session, and a mirror has spawned nothing.
 	needsSession := len(script) != 1 || script[0].name == "let" || strings.Contains(req.Text, "spawned")
 	mirrorable := !needsSession && !slices.ContainsFunc(parsing.commandNames, needsWorld)
-	return &Read{session: s, request: req, script: script, mirrorable: mirrorable}, nil
+	scans := slices.ContainsFunc(parsing.commandNames, func(name string) bool { return slices.Contains(scanCommands, name) })
+	return &Read{session: s, request: req, script: script, mirrorable: mirrorable, Scans: scans}, nil
 }
 
 // Reuse gives the read the arguments and the window of another request with the same text.

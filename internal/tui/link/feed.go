@@ -14,6 +14,9 @@ import (
 type Feed[V any] struct {
 	// LowPriority makes the feed read by itself, and seldom, while the world runs.
 	LowPriority bool
+	// Supplementary marks a feed that only refreshes what the screen shows already. No key waits for it,
+	// and even its first read for a key waits for a frame, so that it shows the same tick as the rest.
+	Supplementary bool
 	// Timeless makes the feed read the present, even while the monitor shows the past.
 	Timeless bool
 	// OnUpdate, if set, is called after each new Value, with the Value and Key that it replaced.
@@ -52,22 +55,27 @@ type Feed[V any] struct {
 // read runs on another goroutine, so it must not touch the Bubble Tea model. It may be called several
 // times for one Value, and must send the same commands whenever it gets the same replies.
 func (f *Feed[V]) Request(m *Monitor, key string, read func(context.Context, repl.Conn) (V, error)) {
-	if f.answeredKey != key || f.answeredEpoch < m.forcedEpoch {
+	if !f.Supplementary && (f.answeredKey != key || f.answeredEpoch < m.forcedEpoch) {
 		m.observed.Pending = true
 	}
 	if f.outdatedAt.IsZero() && (f.answeredKey != key || f.isOutdated(m)) {
 		f.outdatedAt = m.Loop.Now()
 	}
-	if f.Key != "" && !f.outdatedAt.IsZero() {
-		m.observed.Age = max(m.observed.Age, m.Loop.Now().Sub(f.outdatedAt))
-	}
-	if m.Status.Sampled {
-		// A sampled game answers a costly read from an earlier sample, even while it is paused.
-		m.observed.Age = max(m.observed.Age, f.last.age)
+	if f.Key != "" {
+		m.observed.Age = max(m.observed.Age, f.age(m.Loop.Now()))
+		m.observed.MixedTicks = max(m.observed.MixedTicks, f.last.mixedTicks)
 	}
 	if f.needsRead(m, key) {
 		f.startRead(m, key, read)
 	}
+}
+
+// age returns how long Value has been out of date. It may have been old already when it arrived.
+func (f *Feed[V]) age(now time.Time) time.Duration {
+	if f.outdatedAt.IsZero() {
+		return f.last.age
+	}
+	return max(f.last.age, now.Sub(f.outdatedAt))
 }
 
 // isOutdated reports whether the world has changed since the data of the latest read.
@@ -81,6 +89,8 @@ func (f *Feed[V]) isOutdated(m *Monitor) bool {
 func (f *Feed[V]) needsRead(m *Monitor, key string) bool {
 	switch {
 	case !m.HasStatus || m.StatusErr != nil:
+		return false
+	case f.Supplementary && m.sendsFrames() && !m.frame.polls:
 		return false
 	case key != f.requestedKey:
 		return true
@@ -102,7 +112,11 @@ func (f *Feed[V]) startRead(m *Monitor, key string, read func(context.Context, r
 
 	// A user is waiting for a new key, or for the effect of a command. Any copy that was made since
 	// that command will do. Otherwise, the point of the read is to get a newer copy.
-	j := &job{minVersion: m.forcedVersion, urgent: !repeated || f.answeredEpoch < m.forcedEpoch}
+	j := &job{
+		replies:    map[string]fetchedReply{},
+		minVersion: m.forcedVersion,
+		urgent:     !repeated || f.answeredEpoch < m.forcedEpoch,
+	}
 	if !j.urgent {
 		j.minVersion = max(j.minVersion, f.last.version+1)
 	}
@@ -116,15 +130,23 @@ func (f *Feed[V]) startRead(m *Monitor, key string, read func(context.Context, r
 	}
 	start := m.Loop.Now()
 	j.done = func() {
-		if f.running == j {
-			f.measure(m, j, repeated)
-			f.rest(m, j, start)
-			f.finishRead(m, value, j.err)
+		if f.running != j {
+			return
 		}
+		// A job that has waited for a mirror reads its live values again, at the tick of the other panes.
+		ranAlone := f.cancel != nil
+		if ranAlone && !j.urgent && m.sendsFrames() && j.dropLiveReplies() {
+			f.cancel = nil
+			m.nextFrameJobs = append(m.nextFrameJobs, j)
+			return
+		}
+		f.measure(m, j, repeated)
+		f.rest(m, j, start)
+		f.finishRead(m, value, j.err)
 	}
 
 	f.running = j
-	if repeated && !f.readsAlone(m) {
+	if (repeated || f.Supplementary) && !f.readsAlone(m) {
 		j.expected = f.commands
 		m.addToFrame(j, f.cost)
 	} else {
@@ -146,7 +168,7 @@ func (f *Feed[V]) measure(m *Monitor, j *job, repeated bool) {
 		f.cost = f.cost.lesser(previous.cost)
 	}
 	needsSlowCopy := f.last.mirrored && m.Status.Entities >= LargeWorld
-	f.expensive = needsSlowCopy || f.cost.held > maxCheapHeld || f.cost.took > maxCheapTook
+	f.expensive = needsSlowCopy || !f.cost.isCheap()
 }
 
 // rest makes a feed that reads by itself wait for long enough to keep to its share of the game's time.

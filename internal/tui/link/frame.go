@@ -31,6 +31,10 @@ func (m *Monitor) addToFrame(j *job, expected cost) {
 func (m *Monitor) SendFrame() {
 	f := m.frame
 	m.frame = frame{}
+	if f.polls || !m.sendsFrames() {
+		f.jobs = append(f.jobs, m.nextFrameJobs...)
+		m.nextFrameJobs = nil
+	}
 	if len(f.jobs) == 0 && !f.polls {
 		return
 	}
@@ -47,6 +51,9 @@ func (m *Monitor) SendFrame() {
 		}
 	})
 }
+
+// sendsFrames reports whether the world keeps changing, so that another frame is on its way.
+func (m *Monitor) sendsFrames() bool { return m.StatusErr == nil && m.changing && !m.Status.Paused }
 
 // sendAlone sends the reads of one job, and returns the function that cancels them.
 func (m *Monitor) sendAlone(j *job) (cancel func()) {

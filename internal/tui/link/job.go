@@ -26,8 +26,8 @@ type job struct {
 	read func(context.Context, repl.Conn) error
 	// done is called on the event loop once the job has run.
 	done func()
-	// expected has the commands of the feed's last job. If this job starts with the same command, it
-	// fetches them all at once, so that a read of several steps still takes only one batch.
+	// expected has the commands that the job is likely to send, such as those of the feed's last job.
+	// If the job asks for the first, it fetches them all, so that several steps take only one batch.
 	expected []repl.Read
 	// minVersion and urgent are passed to the commands that run on a mirror.
 	minVersion uint64
@@ -92,9 +92,10 @@ func (j *job) attempt(ctx context.Context, conn repl.Conn) []repl.Read {
 	}
 
 	wanted := []repl.Read{*j.missing}
-	if len(j.replies) == 0 && len(j.expected) > 0 && keyOf(j.expected[0]) == keyOf(*j.missing) {
+	if len(j.expected) > 0 && keyOf(j.expected[0]) == keyOf(*j.missing) {
 		wanted = slices.Clone(j.expected)
 	}
+	j.expected = nil
 	for i := range wanted {
 		if wanted[i].Mirror {
 			wanted[i].MinVersion = j.minVersion
@@ -104,14 +105,32 @@ func (j *job) attempt(ctx context.Context, conn repl.Conn) []repl.Read {
 	return wanted
 }
 
+// dropLiveReplies prepares a job that has read both a mirror and the world to read the world again.
+// It reports false, and changes nothing, if the job is not of that kind or is too costly for a frame.
+func (j *job) dropLiveReplies() bool {
+	var live []repl.Read
+	var liveCost cost
+	for _, read := range j.used {
+		if reply := j.replies[keyOf(read)]; !reply.Mirrored {
+			live = append(live, read)
+			liveCost.held += reply.Held
+			liveCost.took += reply.Took
+		}
+	}
+	if j.err != nil || len(live) == 0 || len(live) == len(j.used) || !liveCost.isCheap() {
+		return false
+	}
+	for _, read := range live {
+		delete(j.replies, keyOf(read))
+	}
+	j.expected = live
+	return true
+}
+
 // runJobs runs jobs to their ends, in as few batches as it can. It returns the first batch, for its
 // status. Every read that the screen makes by itself passes through here.
 func runJobs(ctx context.Context, src source, jobs []*job) (first repl.Batch, err error) {
 	unfinished := jobs
-	for _, j := range jobs {
-		j.replies = map[string]fetchedReply{}
-	}
-
 	for round := range maxRounds {
 		var reads []repl.Read
 		var owners []*job
@@ -158,6 +177,8 @@ type measurement struct {
 	asOf time.Time
 	// age is how old the oldest of the data was when it arrived.
 	age time.Duration
+	// mixedTicks is the largest [repl.Reply.MixedTicks].
+	mixedTicks int64
 }
 
 func (j *job) measure() (total measurement) {
@@ -165,6 +186,7 @@ func (j *job) measure() (total measurement) {
 		total.held += reply.Held
 		total.took += reply.Took
 		total.age = max(total.age, reply.Age)
+		total.mixedTicks = max(total.mixedTicks, reply.MixedTicks)
 		if total.asOf.IsZero() || reply.asOf.Before(total.asOf) {
 			total.asOf = reply.asOf
 		}

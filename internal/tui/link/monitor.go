@@ -44,11 +44,12 @@ type Monitor struct {
 	forcedEpoch   uint64 // the last epoch that the user is waiting for
 	forcedVersion uint64 // the world's version when that epoch began
 
-	frame      frame         // the frame that is being assembled
-	epochStart time.Time     // when the epoch began
-	frameHeld  time.Duration // how long the last frame was expected to hold the game
-	inFlight   int           // the requests for feeds that are under way
-	redrawing  bool          // the timer of keepRedrawing is set
+	frame         frame         // the frame that is being assembled
+	nextFrameJobs []*job        // the jobs that wait for the next frame that polls
+	epochStart    time.Time     // when the epoch began
+	frameHeld     time.Duration // how long the last frame was expected to hold the game
+	inFlight      int           // the requests for feeds that are under way
+	redrawing     bool          // the timer of keepRedrawing is set
 }
 
 // trigger says why a status was requested.
@@ -105,6 +106,8 @@ type Freshness struct {
 	Pending bool
 	// Age is how long the oldest of the feeds has been out of date.
 	Age time.Duration
+	// MixedTicks is the most ticks over which a feed's data was read, or 0 if each is of one tick.
+	MixedTicks int64
 }
 
 // Observe calls request, and returns the freshness of the feeds that it requests.
@@ -194,7 +197,7 @@ func (m *Monitor) handleReply(ctx context.Context, batch repl.Batch, err error, 
 			m.applyStatus(batch, by)
 		}
 
-		if err == nil && m.changing && !m.Status.Paused {
+		if m.sendsFrames() {
 			m.scheduleFrame()
 		} else {
 			m.poll()

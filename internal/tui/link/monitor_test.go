@@ -14,6 +14,12 @@ import (
 
 const tickLength = time.Second / 60
 
+// mirroredCommand runs on a mirror, whose copy mixes mirrorTicks ticks.
+const (
+	mirroredCommand = "mirrored"
+	mirrorTicks     = 5
+)
+
 // simulation runs a monitor on a virtual clock, against a game that ticks at 60 Hz and answers
 // every read with its tick.
 type simulation struct {
@@ -25,10 +31,11 @@ type simulation struct {
 	// held is how long each command holds the game.
 	held map[string]time.Duration
 	// latency is how long a reply takes to arrive, and slow has the commands that take even longer.
-	latency time.Duration
-	slow    map[string]time.Duration
-	paused  bool
-	// sampleAge, if it is set, makes the game a sampled one whose replies are that old.
+	latency  time.Duration
+	slow     map[string]time.Duration
+	paused   bool
+	entities int
+	// sampleAge is how old each reply says that it is.
 	sampleAge time.Duration
 
 	totalHeld time.Duration
@@ -70,7 +77,7 @@ func (s *simulation) addPane(commands ...string) *testPane {
 
 func (p *testPane) read(ctx context.Context, conn repl.Conn) (ticks []int64, err error) {
 	for _, command := range p.commands {
-		result, err := Read[repl.Value](ctx, conn, Window{}, Raw(command))
+		result, err := read[repl.Value](ctx, conn, Window{}, Raw(command), command == mirroredCommand)
 		if err != nil {
 			return nil, err
 		}
@@ -87,18 +94,23 @@ func (s *simulation) Batch(_ context.Context, reads []repl.Read) (repl.Batch, er
 		tick = 0
 	}
 
-	batch := repl.Batch{Status: repl.Status{Tick: tick, Version: uint64(tick), Paused: s.paused}}
-	batch.Status.Sampled = s.sampleAge > 0
+	batch := repl.Batch{Status: repl.Status{Tick: tick, Version: uint64(tick), Paused: s.paused, Entities: s.entities}}
 	for _, read := range reads {
 		held := s.held[read.Text]
 		s.totalHeld += held
 		s.delay += s.slow[read.Text]
-		batch.Replies = append(batch.Replies, repl.Reply{
+		reply := repl.Reply{
 			Results: []repl.Result{repl.Value{Value: tick}},
 			Held:    held,
 			Took:    held,
 			Age:     s.sampleAge,
-		})
+			Version: uint64(tick),
+		}
+		if read.Mirror {
+			reply.Mirrored = true
+			reply.MixedTicks = mirrorTicks
+		}
+		batch.Replies = append(batch.Replies, reply)
 	}
 	batch.TotalHeld = s.totalHeld
 	return batch, nil
@@ -252,5 +264,33 @@ func TestAFeedShowsTheAgeOfASample(t *testing.T) {
 	s.run(time.Second)
 	if p.freshness.Age != s.sampleAge {
 		t.Errorf("the age is %s, want %s", p.freshness.Age, s.sampleAge)
+	}
+}
+
+func TestValuesThatFollowAMirrorShowTheTickOfTheStatus(t *testing.T) {
+	s := newSimulation(t)
+	s.entities = LargeWorld
+	s.slow[mirroredCommand] = 110 * time.Millisecond
+	list := s.addPane(mirroredCommand, "rows")
+	s.addPane("entity")
+	s.run(time.Second)
+
+	updates := 0
+	list.OnUpdate = func([]int64, string) {
+		updates++
+		if rows, status := list.Value[1], s.monitor.Status.Tick; rows != status {
+			t.Errorf("the rows are of tick %d, and the status of tick %d", rows, status)
+		}
+	}
+	s.run(5 * time.Second)
+	if updates < 10 || list.freshness.MixedTicks != mirrorTicks {
+		t.Errorf("there were %d updates, which mix %d ticks", updates, list.freshness.MixedTicks)
+	}
+
+	s.paused = true
+	list.OnUpdate = nil
+	s.run(time.Second)
+	if list.Value[1] != 0 {
+		t.Errorf("the rows of the paused world are of tick %d", list.Value[1])
 	}
 }

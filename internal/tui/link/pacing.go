@@ -1,9 +1,13 @@
 package link
 
-import "time"
+import (
+	"time"
+
+	"github.com/ecsctl/ecsctl/internal/engine/batch"
+)
 
 // LargeWorld is the number of entities from which a scan of them all is never cheap.
-const LargeWorld = 10_000
+const LargeWorld = batch.LargeWorld
 
 // The shortest intervals between frames, and between polls of the status.
 const (
@@ -43,6 +47,9 @@ type cost struct {
 	// held is how long the game was held. took also counts the work on a mirror.
 	held, took time.Duration
 }
+
+// isCheap reports whether a read of this cost may be part of every frame.
+func (c cost) isCheap() bool { return c.held <= maxCheapHeld && c.took <= maxCheapTook }
 
 // lesser returns the lower of each time. Pacing goes by the lesser of the last two costs, so that
 // one stall of the machine does not slow the screen.
