@@ -21,6 +21,13 @@ func TestUndoRefusesToDestroyLaterWork(t *testing.T) {
 		{loot + "; add loot to @hero", "define loot { gold: float }", "set loot.gold = 1.5", "1 entity would lose loot.gold"},
 		{loot, "rename loot to booty", "system tax { set booty.gold -= 1 }", "system tax would no longer work"},
 		{"", "system idle { print 1 }", "system idle { print 2 }", "a later definition of system idle"},
+		{"system idle { print 1 }", "drop system idle", "system idle { print 2 }", "a later definition of system idle"},
+		{"", "fn f(x) = x + 1", "fn f(x) = x + 100", "a later definition of function f"},
+		{"fn f() = 1", "drop fn f", "fn f() = 2", "a later definition of function f"},
+		{"", "proc g() { print 1 }", "proc g() { print 2 }", "a later definition of procedure g"},
+		{loot + "; prefab other loot", "prefab h loot{gold: 1}", "prefab h loot{gold: 2}", "a later definition of prefab h"},
+		{"", "fn f() = 1", "proc g() { print f() }", "procedure g would no longer work"},
+		{"", loot, "prefab h loot", "prefab h would no longer work"},
 	} {
 		w, mine := openExample(t, repl.Options{})
 		theirs := openOn(t, w, repl.Options{})
@@ -64,5 +71,20 @@ func TestUndoWarnsOnlyOfWhatItDestroys(t *testing.T) {
 		if warning != c.warning {
 			t.Errorf("%s: got the warning %q, want %q", c.mine, warning, c.warning)
 		}
+	}
+}
+
+func TestUndoSaysWhenAnEditWasHandedOver(t *testing.T) {
+	w, earlier := openExample(t, repl.Options{HandOver: true})
+	mustType(t, earlier, "set @hero.health.hp = 1")
+	if err := earlier.Close(); err != nil {
+		t.Fatal(err)
+	}
+	conn := openOn(t, w, repl.Options{})
+	if got := mustType(t, conn, "set @hero.health.hp = 2; undo"); strings.Contains(got, "not yours") {
+		t.Errorf("undoing an edit of one's own gave:\n%s", got)
+	}
+	if got := mustType(t, conn, "undo"); !strings.Contains(got, "not yours") {
+		t.Errorf("undoing an inherited edit gave:\n%s", got)
 	}
 }

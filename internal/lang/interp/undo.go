@@ -43,7 +43,8 @@ func (r *runner) reverseLast(verb, pastTense string, force bool) error {
 	inherited.rewound = ""
 
 	from, to := own.stacks(verb)
-	if from.top() == nil {
+	isInherited := from.top() == nil
+	if isInherited {
 		from, _ = inherited.stacks(verb)
 	}
 	item := from.top()
@@ -70,6 +71,9 @@ func (r *runner) reverseLast(verb, pastTense string, force bool) error {
 	})
 	own.log.toggleUndone(item.recorded)
 	r.note("%s %s", pastTense, item.text)
+	if isInherited && !r.session.options.HandOver {
+		r.warn("that edit was not yours: an earlier client, such as ecsctl run, left it")
+	}
 	r.warnAboutReversal(result)
 	return nil
 }

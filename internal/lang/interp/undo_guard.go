@@ -14,13 +14,18 @@ type lossError []string
 func (e lossError) Error() string { return strings.Join(e[:min(len(e), 5)], ", and ") }
 
 // guardDefinitions calls reverse, which undoes entry in the open transaction. It returns a lossError
-// if that has deleted data that was stored in the entry's definitions since, or has broken a system.
+// if that has deleted data that was stored in the entry's definitions since, or has broken a system,
+// function, procedure or prefab.
 func (r *runner) guardDefinitions(entry *journal.Entry, reverse func() error) error {
-	onlyChangesData := len(entry.Records) > 0 && entry.Redefines() == ""
+	onlyChangesData := len(entry.Records) > 0 && entry.Redefines() == "" && entry.Before.Definitions == entry.After.Definitions
 	working := map[*journal.System]bool{}
+	workingDefinitions := map[*journal.Definition]bool{}
 	if !onlyChangesData {
 		for _, sys := range r.tx().Meta.Systems {
 			working[sys] = r.checkSystem(sys) == nil
+		}
+		for _, def := range r.tx().Meta.Definitions.All() {
+			workingDefinitions[def] = r.checkDefinition(def) == nil
 		}
 	}
 	if err := reverse(); err != nil {
@@ -34,6 +39,15 @@ func (r *runner) guardDefinitions(entry *journal.Entry, reverse func() error) er
 		}
 		if err := r.checkSystem(sys); err != nil {
 			losses = append(losses, fmt.Sprintf("system %s would no longer work (%s)", names.Quote(sys.Name), errorMessage(err)))
+		}
+	}
+	for _, def := range r.tx().Meta.Definitions.All() {
+		if !workingDefinitions[def] {
+			continue
+		}
+		if err := r.checkDefinition(def); err != nil {
+			reason, _, _ := strings.Cut(errorMessage(err), "\n")
+			losses = append(losses, fmt.Sprintf("%s would no longer work (%s)", def, reason))
 		}
 	}
 	if losses != nil {

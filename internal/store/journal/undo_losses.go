@@ -29,7 +29,7 @@ func (tx *Tx) DefinitionLosses(undone *Entry) (losses []string) {
 			losses = append(losses, lostData(made[back.From], back)...)
 		}
 	}
-	return append(losses, lostSystems(undone, &tx.store.Meta)...)
+	return slices.Concat(losses, lostSystems(undone, &tx.store.Meta), lostDefinitions(undone, tx.store.Meta.Definitions))
 }
 
 // lostData describes the values that were stored after forward, and that its reversal does not keep.
@@ -97,21 +97,49 @@ func keepsField(r *Redefinition, old schema.Field, v any) bool {
 	return false
 }
 
-// lostSystems describes the script systems that undone defined, and that have another text in now.
+// lostSystems describes the script systems that undone defined or dropped, and that have another
+// text in now.
 func lostSystems(undone *Entry, now *Meta) (losses []string) {
 	if slices.Equal(undone.Before.Systems, undone.After.Systems) {
 		return nil
 	}
-	for _, sys := range undone.After.Systems {
-		if sys.Script == nil || slices.Contains(undone.Before.Systems, sys) {
-			continue
-		}
-		i := now.Index(sys.Name)
-		if i >= 0 && now.Systems[i].Script != nil && now.Systems[i].Script.Source != sys.Script.Source {
+	for _, sys := range now.Systems {
+		before := undone.Before.sourceOf(sys.Name)
+		after := undone.After.sourceOf(sys.Name)
+		if sys.Script != nil && before != after && sys.Script.Source != before && sys.Script.Source != after {
 			losses = append(losses, fmt.Sprintf("a later definition of system %s would be lost", names.Quote(sys.Name)))
 		}
 	}
 	return losses
+}
+
+// sourceOf returns the text of the named script system, or "" if there is none.
+func (m *Meta) sourceOf(system string) string {
+	if i := m.Index(system); i >= 0 && m.Systems[i].Script != nil {
+		return m.Systems[i].Script.Source
+	}
+	return ""
+}
+
+// lostDefinitions describes the functions, procedures and prefabs that undone defined or dropped,
+// and that have been defined differently since.
+func lostDefinitions(undone *Entry, now *Definitions) (losses []string) {
+	if undone.Before.Definitions == undone.After.Definitions {
+		return nil
+	}
+	for _, d := range now.All() {
+		before := undone.Before.Definitions.Get(d.Kind, d.Name)
+		after := undone.After.Definitions.Get(d.Kind, d.Name)
+		if before != after && !d.equal(before) && !d.equal(after) {
+			losses = append(losses, fmt.Sprintf("a later definition of %s would be lost", d))
+		}
+	}
+	return losses
+}
+
+// equal reports whether other, which may be nil, has the same source and values as d.
+func (d *Definition) equal(other *Definition) bool {
+	return other != nil && d.Source == other.Source && schema.Equal(d.Vars, other.Vars) && schema.Equal(d.Components, other.Components)
 }
 
 // SpawnLosses describes the components that have been added to or changed on the entities that
