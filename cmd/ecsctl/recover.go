@@ -10,6 +10,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/target"
 	"github.com/ecsctl/ecsctl/internal/target/recovery"
+	"github.com/ecsctl/ecsctl/repl"
 )
 
 // A guardedTarget is the target of an interactive session, whose unsaved edits are kept in a
@@ -42,6 +43,11 @@ func openGuarded(cmd *cobra.Command, name string, readOnly bool) (*guardedTarget
 	}
 
 	g := &guardedTarget{Target: t, restored: chosen != nil && chosen.CanReplaceOriginal()}
+	if chosen != nil && !g.restored {
+		t.Notes = append(t.Notes, repl.Note{Warning: true, Text: fmt.Sprintf(
+			"a bare save writes the recovery file, not %s; keep this world with save FILE, and compare with: ecsctl diff %[1]s %s",
+			name, chosen.Path)})
+	}
 	switch {
 	case g.restored:
 		if g.autosaver, err = t.Restore(*chosen, name); err != nil {
@@ -101,7 +107,11 @@ func offerRecoveryFiles(cmd *cobra.Command, name string) (*recovery.File, error)
 		cmd.PrintErrln(describeRecoveryFile(name, file))
 		accept := "restore"
 		if !file.CanReplaceOriginal() {
-			cmd.PrintErrln(name, "has changed since, or its format cannot hold them, so they open as a file of their own")
+			reason := name + " has changed since"
+			if !file.IsInOriginalFormat() {
+				reason = "the format of " + name + " cannot hold them"
+			}
+			cmd.PrintErrln(reason + ", so they open as a file of their own")
 			accept = "open"
 		}
 		switch answer, err := choose(cmd, accept, "discard", "keep for later"); {

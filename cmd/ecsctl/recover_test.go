@@ -91,7 +91,7 @@ func TestRecoveredEditsDoNotReplaceANewerFile(t *testing.T) {
 	const newer = `[{"id": 1, "hp": 100}]`
 	s.writeSave(newer)
 
-	c := s.openPrompt().sees("has changed since", "[o]pen").press("o\n").sees("ctrl+d leaves")
+	c := s.openPrompt().sees("has changed since", "[o]pen").press("o\n").sees("ctrl+d leaves", "a bare save writes")
 	c.typed("print @1.hp * 111", "777")
 	c.typed("save", "saved ")
 	s.wantSave(newer)
@@ -100,7 +100,7 @@ func TestRecoveredEditsDoNotReplaceANewerFile(t *testing.T) {
 func TestRecoveryKeepsWhatTheFormatCannotHold(t *testing.T) {
 	s := newSandboxWithSave(t)
 	s.leaveUnsaved("system heal { set hp += 777 }", "defined system heal")
-	c := s.openPrompt().sees("[o]pen").press("o\n").sees("ctrl+d leaves")
+	c := s.openPrompt().sees("cannot hold them", "[o]pen").press("o\n").sees("ctrl+d leaves")
 	c.typed("step heal", "0 -> 777")
 }
 

@@ -71,10 +71,13 @@ func Find(original string) []File {
 	return found
 }
 
+// IsInOriginalFormat reports whether the original's format could hold the edits.
+func (f File) IsInOriginalFormat() bool { return f.baseline != noBaseline }
+
 // CanReplaceOriginal reports whether f is in the format of its original, and the original has not
 // changed since the edits were made.
 func (f File) CanReplaceOriginal() bool {
-	return f.baseline != noBaseline && f.baseline == hashContent(f.original)
+	return f.IsInOriginalFormat() && f.baseline == hashContent(f.original)
 }
 
 // Discard deletes the recovery file.
