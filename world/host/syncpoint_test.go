@@ -201,7 +201,8 @@ func TestASlowScriptSystemIsSuspended(t *testing.T) {
 		time.Sleep(3 * time.Second)
 		got := r.do("@2.position.y; info")
 		// The system ran for five ticks under the client, and for three more in the running game.
-		if !strings.HasPrefix(got, "8\n") || !strings.Contains(got, "paused       false") || !strings.Contains(got, "system slow: it is suspended") {
+		if !strings.HasPrefix(got, "8\n") || !strings.Contains(got, "paused       false") || !strings.Contains(got, "system slow: it is suspended") ||
+			!strings.Contains(got, "enable slow") {
 			t.Errorf("got:\n%s", got)
 		}
 	})

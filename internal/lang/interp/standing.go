@@ -69,9 +69,15 @@ func (in *interpreter) settleTick(limits budget.Limits) {
 
 	reason := fmt.Errorf("it is suspended, as it took %s of a tick, and the game allows all systems, breakpoints, watches and records %s",
 		overrun.Cost.Round(time.Millisecond/10), limit)
-	if title := overrun.Item.suspend(in, reason); title != "" {
-		in.announce(title + ": " + reason.Error())
+	title := overrun.Item.suspend(in, reason)
+	if title == "" {
+		return
 	}
+	notice := title + ": " + reason.Error()
+	if s, isSystem := overrun.Item.(*scriptSystem); isSystem {
+		notice += "; make it cheaper, and then: enable " + names.Quote(s.title)
+	}
+	in.announce(notice)
 }
 
 // ChargeCommit implements [core.Debugger].
