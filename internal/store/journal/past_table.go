@@ -244,7 +244,8 @@ func (t *pastTable) jumpBack(p *pastPage, target int) {
 // value on the way.
 func (t *pastTable) lookAhead(n uint64, target int) int {
 	end := target
-	for bytes := 0; end < min(len(t.spans), target+maxShortMove); end++ {
+	bytes := 0
+	for ; end < min(len(t.spans), target+maxShortMove); end++ {
 		if patch := t.spans[end].find(n); patch != nil {
 			bytes += patch.Old.Bytes()
 		}
