@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -184,23 +185,27 @@ func (r *runner) changes(title string, net journal.Net, limit int) message.Chang
 	if !r.can(capability.ExactHistory) {
 		title += " (sampled)"
 	}
-	switch touched := net.Touched(); {
-	case touched > 0:
-		out.Title = title + ": " + names.Count(touched, "entity") + " changed"
-	case len(net.Patches) > 0:
-		out.Title = title + ": only resources changed"
-	default:
-		out.Title = title + ": " + r.describeNoChange()
-	}
+	out.Title = title + ": " + r.describeChanges(net)
 	return out
 }
 
-// describeNoChange words the absence of changes, which is certain only if everything was compared.
-func (r *runner) describeNoChange() string {
-	if paths := r.opaquePathsInUse(); paths != nil {
+// describeChanges says how much has changed, after naming what was not compared.
+func (r *runner) describeChanges(net journal.Net) string {
+	amount := ""
+	if touched := net.Touched(); touched > 0 {
+		amount = names.Count(touched, "entity") + " changed"
+	} else if len(net.Patches) > 0 {
+		amount = "only resources changed"
+	}
+
+	paths := r.opaquePathsInUse()
+	switch {
+	case paths == nil:
+		return cmp.Or(amount, "nothing changed")
+	case amount == "":
 		return describeOpaque(paths) + "; no change was seen in the rest"
 	}
-	return "nothing changed"
+	return describeOpaque(paths) + "; in the rest, " + amount
 }
 
 // summarizeTallies returns a line such as "in all: spawned 2, health changed in 90".
