@@ -13,6 +13,9 @@ const (
 	maxAutoRecordedEntities = 2000
 	// autoRecordShare is the inverse of the share of the game's time that this recording may take.
 	autoRecordShare = 50
+	// pacedRecordShare replaces autoRecordShare for comparing once a tick, while the game keeps its
+	// own pace. Such a game has idle time, and loses no ticks.
+	pacedRecordShare = 20
 	// autoRecordBurst is how far the recording may run ahead of its share.
 	autoRecordBurst = 20 * time.Millisecond
 	// maxStallCharge caps the time billed for one slow comparison, so that a stall cannot end the recording.
@@ -50,6 +53,10 @@ type autoRecording struct {
 	chargedAt time.Time
 	// lastCost is how long the last comparison took.
 	lastCost time.Duration
+	// drift is a moving average of how much longer a tick takes than the game means it to.
+	drift time.Duration
+	// tickEndedAt is when drift was last updated.
+	tickEndedAt time.Time
 	// checkedAt is when the game's entities were last counted.
 	checkedAt time.Time
 	// retryAt is when full detail may next be tried, and retryDelay the last wait for that.
@@ -120,6 +127,7 @@ func (g *externalGame) recordTick() {
 	if !g.ranUncompared {
 		return
 	}
+	g.auto.notePace(g.tickDuration())
 	g.chargeAt(EachTick, func() {
 		_ = g.catchUp(context.Background(), g.allTables()) // The next command gets any error.
 	})
@@ -133,7 +141,11 @@ func (g *externalGame) chargeAt(detail Detail, compare func()) {
 		compare()
 		return
 	}
-	earned := time.Since(auto.chargedAt) / autoRecordShare
+	share := time.Duration(autoRecordShare)
+	if detail == EachTick && auto.keepsPace(g.tickDuration()) {
+		share = pacedRecordShare
+	}
+	earned := time.Since(auto.chargedAt) / share
 	cost := budget.Measure(compare)
 	charge := min(cost, max(auto.lastCost, maxStallCharge)) // Two slow comparisons in a row are no stall.
 	auto.lastCost = cost
@@ -146,6 +158,22 @@ func (g *externalGame) chargeAt(detail Detail, compare func()) {
 		auto.reduceTo(detail - 1)
 	}
 }
+
+// tickDuration returns how long the game means a tick to take.
+func (g *externalGame) tickDuration() time.Duration {
+	return time.Duration(g.w.tickLength() * float64(time.Second))
+}
+
+// notePace updates drift at the end of a tick that should have taken dt.
+func (a *autoRecording) notePace(dt time.Duration) {
+	const averagedTicks = 32
+	took := min(time.Since(a.tickEndedAt), 3*dt) // A longer tick was a pause or a stall.
+	a.drift += (took - dt - a.drift) / averagedTicks
+	a.tickEndedAt = time.Now()
+}
+
+// keepsPace reports whether recent ticks have taken dt, to within 5%.
+func (a *autoRecording) keepsPace(dt time.Duration) bool { return a.drift.Abs() < dt/20 }
 
 // reduceTo lowers the detail, and sets the time at which full detail is tried again.
 func (a *autoRecording) reduceTo(detail Detail) {

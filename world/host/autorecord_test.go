@@ -36,6 +36,7 @@ func TestTheDefaultRecordingFitsItsShare(t *testing.T) {
 	}{
 		{"each system", time.Microsecond, []string{"guilty"}},
 		{"each tick", 200 * time.Microsecond, []string{"compared only once a tick", "record tally", "unknown"}},
+		{"each tick, in idle time", 600 * time.Microsecond, []string{"compared only once a tick"}},
 		{"too slow", 2 * time.Millisecond, []string{"not recorded while the game runs"}},
 		{"far too slow", 300 * time.Millisecond, []string{"not recorded while the game runs"}},
 	}

@@ -130,8 +130,9 @@ func isPlain(t reflect.Type) bool {
 // components or entity structs.
 func (r reach) leadsToWorld(t reflect.Type, inCollection bool, seen map[reflect.Type]bool) bool {
 	isStored := t.Kind() == reflect.Struct && slices.Contains(r.stored, t)
+	isPointersTarget := len(seen) == 0
 	switch {
-	case isStored && (inCollection || len(seen) == 0):
+	case isStored && (inCollection || isPointersTarget):
 		return true
 	case slices.Contains(r.refs, t):
 		return inCollection && t.Kind() == reflect.Pointer
@@ -140,8 +141,10 @@ func (r reach) leadsToWorld(t reflect.Type, inCollection bool, seen map[reflect.
 	case seen[t]:
 		return false
 	}
+	// Each struct is searched once. Any other type is marked only during its own search, because it may
+	// come up again inside a collection.
 	seen[t] = true
-	defer func() { seen[t] = t.Kind() == reflect.Struct }() // Other types may come up again, in a collection.
+	defer func() { seen[t] = t.Kind() == reflect.Struct }()
 
 	switch t.Kind() {
 	case reflect.Pointer:

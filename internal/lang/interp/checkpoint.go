@@ -97,6 +97,9 @@ func (r *runner) restoreCheckpoint(name syntax.Name) error {
 func (r *runner) reportUnrestored(restored core.Restored) {
 	if reason := r.lacks(capability.FullRewind); reason != "" && !restored.WholeGame {
 		r.note("%s", reason)
+		if paths := r.opaquePathsInUse(); paths != nil {
+			r.note("%s, so a change there stays", describeOpaque(paths))
+		}
 	}
 	if restored.Spawned > 0 {
 		r.warn("not restored: the game still has %s spawned since", names.Count(restored.Spawned, "entity"))

@@ -22,6 +22,8 @@ type interpreter struct {
 	respawns journal.RespawnMap
 	// namesBeforeSwap holds the named entities of the old world, while a game swaps its world.
 	namesBeforeSwap map[string]schema.Entity
+	// swaps counts the times that the game has swapped its world.
+	swaps int
 
 	// scope and inherited hold the variables and edits that closed sessions handed over.
 	scope     *query.Scope

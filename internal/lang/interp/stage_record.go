@@ -45,5 +45,5 @@ func (r *runner) recordEdit(edit *pendingEdit, entry *journal.Entry) (tooLarge b
 	if edit.skipsUndo {
 		return false
 	}
-	return !undo.push(entry, edit.logged)
+	return !undo.push(entry, edit.logged, r.interp.swaps)
 }

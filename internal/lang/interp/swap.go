@@ -18,6 +18,7 @@ func (in *interpreter) BeforeSwap(tx *journal.Tx) {
 
 // AfterSwap implements [core.SwapObserver].
 func (in *interpreter) AfterSwap(tx *journal.Tx) {
+	in.swaps++
 	before := in.namesBeforeSwap
 	in.namesBeforeSwap = nil
 	if tx == nil || len(before) == 0 {

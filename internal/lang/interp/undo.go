@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -49,6 +50,8 @@ func (r *runner) reverseLast(verb, pastTense string, force bool) error {
 	}
 	item := from.top()
 	switch {
+	case item == nil && verb == "undo" && slices.ContainsFunc(r.world.Actions(), isDirect):
+		return errors.New("there is nothing to undo; what an action of the game's did cannot be undone")
 	case item == nil:
 		return errors.New("there is nothing to " + verb)
 	case verb == "undo" && rewound != "":
@@ -67,16 +70,22 @@ func (r *runner) reverseLast(verb, pastTense string, force bool) error {
 		text:     item.text,
 		entry:    result.entry,
 		recorded: item.recorded,
-		reversed: &undoItem{text: item.text, entry: item.entry, recorded: item.recorded},
+		swaps:    r.interp.swaps,
+		reversed: &undoItem{text: item.text, entry: item.entry, recorded: item.recorded, swaps: item.swaps},
 	})
 	own.log.toggleUndone(item.recorded)
 	r.note("%s %s", pastTense, item.text)
 	if isInherited && !r.session.options.HandOver {
 		r.warn("that edit was not yours: an earlier client, such as ecsctl run, left it")
 	}
+	if item.swaps != r.interp.swaps {
+		r.warn("that edit was made in an earlier world of the game's, and its values have gone into the present one")
+	}
 	r.warnAboutReversal(result)
 	return nil
 }
+
+func isDirect(action *core.Action) bool { return action.Direct }
 
 // reversal is the outcome of reversing a transaction.
 type reversal struct {

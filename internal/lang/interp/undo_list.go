@@ -36,6 +36,8 @@ type undoItem struct {
 	failed bool
 	// recorded is the edit's record in the log, or nil if it has none.
 	recorded *recordedEdit
+	// swaps is how many times the game had swapped its world before the edit.
+	swaps int
 }
 
 // bytes returns the memory that the item keeps alive.
@@ -90,11 +92,11 @@ func (s *undoStack) topIsRewound() bool {
 }
 
 // push adds a new edit and empties the redo stack. It reports whether the edit can be undone.
-func (l *undoList) push(entry *journal.Entry, recorded *recordedEdit) bool {
+func (l *undoList) push(entry *journal.Entry, recorded *recordedEdit, swaps int) bool {
 	l.dropRewound()
 	l.undone = undoStack{}
 	l.rewound = ""
-	return l.done.push(&undoItem{text: entry.Name, entry: entry, recorded: recorded})
+	return l.done.push(&undoItem{text: entry.Name, entry: entry, recorded: recorded, swaps: swaps})
 }
 
 // adopt takes over the edits of a session that is closing.
