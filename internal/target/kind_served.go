@@ -30,7 +30,7 @@ var servedKind = kind{
 	profiles:  []profile{{"[Go game with its own ECS](host.md)", capability.Game()}},
 }
 
-// recognizeServed claims a bare word too, unless a file has that name and no running game does.
+// recognizeServed claims a bare word too, unless only a file or an agent has that name.
 func recognizeServed(ctx context.Context, name string) match {
 	if strings.HasPrefix(name, "unix:") || strings.HasPrefix(name, "http://") {
 		return matchCertain
@@ -38,7 +38,7 @@ func recognizeServed(ctx context.Context, name string) match {
 	if !isBareWord(name) {
 		return noMatch
 	}
-	return matchIf(!isFile(name) || IsServed(ctx, name), matchCertain)
+	return matchIf(servesWorld(ctx, name) || (!isFile(name) && !hasAgent(name)), matchCertain)
 }
 
 // IsUnknownWord reports whether name is a bare word that names neither a file nor a running game.
@@ -46,8 +46,12 @@ func IsUnknownWord(ctx context.Context, name string) bool {
 	return isBareWord(name) && !isFile(name) && !IsServed(ctx, name)
 }
 
-// IsServed reports whether a game with this name or pid is serving its world.
+// IsServed reports whether a game with this name or pid is serving its world, or has an agent.
 func IsServed(ctx context.Context, name string) bool {
+	return servesWorld(ctx, name) || hasAgent(name)
+}
+
+func servesWorld(ctx context.Context, name string) bool {
 	return slices.ContainsFunc(servedGames(ctx), func(game remote.Game) bool {
 		return game.Name == name || strconv.Itoa(game.PID) == name
 	})

@@ -11,6 +11,8 @@ import (
 // kinds lists every kind of target, in the order in which help, ps and completion show them.
 var kinds = []kind{
 	servedKind,
+	agentKind,
+	listenKind,
 	bevyKind,
 	fileKind,
 	recordingKind,

@@ -58,6 +58,7 @@ var importOrder = []string{
 	"internal/lang/query",
 	"internal/lang/message",
 	"internal/engine",
+	"internal/engine/agent",
 	"internal/engine/brp",
 	"internal/engine/recording",
 	"internal/engine/external",

@@ -1,0 +1,3 @@
+import ecsctl from "../src/vite.js"; // A game imports "ecsctl/vite".
+
+export default { plugins: [ecsctl()] };

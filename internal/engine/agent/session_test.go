@@ -1,0 +1,91 @@
+package agent_test
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/engine"
+	"github.com/ecsctl/ecsctl/internal/engine/agent"
+)
+
+// openScripted returns a session on an agent that answers each request with the next of the lines.
+func openScripted(t *testing.T, lines ...string) *agent.Session {
+	t.Helper()
+	ours, theirs := net.Pipe()
+	go func() {
+		requests := bufio.NewScanner(theirs)
+		for _, line := range append([]string{`{"type":"hello","protocol":1}`}, lines...) {
+			requests.Scan()
+			fmt.Fprintln(theirs, line)
+		}
+	}()
+	session, err := agent.Open(t.Context(), func(context.Context) (net.Conn, error) { return ours, nil })
+	must(t, err)
+	t.Cleanup(func() { _ = session.Close() })
+	return session
+}
+
+// scanned returns the reply that gives the entity 1 a value of the component c.
+func scanned(value string) string {
+	return `{"type":"scanned","changes":{"components":[{"name":"c","ids":["1"],"values":[` + value + `]}]}}`
+}
+
+func TestTypesWiden(t *testing.T) {
+	steps := []struct{ value, want string }{
+		{`{"x":1,"to":null,"path":[]}`, "{x: float, to: any, path: [any]}"},
+		{`{"x":{"$number":"NaN"},"to":{"$entity":"1"},"path":[1]}`, "{x: float, to: entity, path: [float]}"},
+		{`{"x":"far","to":null,"path":[],"$$id":true}`, "{x: any, to: entity, path: [float], `$id`: bool?}"},
+		{`7`, "any"},
+	}
+	var lines []string
+	for _, step := range steps {
+		lines = append(lines, scanned(step.value))
+	}
+	session := openScripted(t, lines...)
+	for _, step := range steps {
+		d, err := session.Pull(t.Context(), engine.Subscription{All: true})
+		must(t, err)
+		if got := d.Define[0].Type.String(); got != step.want {
+			t.Errorf("after %s the type is %s, want %s", step.value, got, step.want)
+		}
+		_, err = d.Define[0].Type.Coerce(d.Rows[0].Value)
+		must(t, err)
+	}
+}
+
+func TestBadMessagesCloseTheConnection(t *testing.T) {
+	for want, line := range map[string]string{
+		"malformed message":         `{"type":`,
+		"more than 64 MiB":          strings.Repeat(" ", 64<<20+1),
+		`"held", and not "scanned"`: `{"type":"held"}`,
+		"nests more than":           scanned(strings.Repeat("[", 50) + strings.Repeat("]", 50)),
+		"not a valid tagged value":  scanned(`{"$file":"save.json"}`),
+		"a key without a value":     scanned(`{"$map":[1]}`),
+		"2 values for 1 id":         scanned(`1,2`),
+		"repeated name":             `{"type":"scanned","changes":{"systems":["a","a"]}}`,
+		"is not a type":             `{"type":"scanned","changes":{"components":[{"name":"c","type":"vec"}]}}`,
+	} {
+		session := openScripted(t, line)
+		for range 2 {
+			_, err := session.Pull(t.Context(), engine.Subscription{Structure: true})
+			if !errors.Is(err, core.ErrDisconnected) || !strings.Contains(err.Error(), want) {
+				t.Errorf("the error is %v, want %q", err, want)
+			}
+		}
+	}
+}
+
+func TestAnAgentsErrorFailsOnePull(t *testing.T) {
+	session := openScripted(t, `{"type":"error","error":"world is undefined"}`, scanned("1"))
+	if _, err := session.Pull(t.Context(), engine.Subscription{}); fmt.Sprint(err) != "the game's agent failed: world is undefined" {
+		t.Errorf("the error is %v", err)
+	}
+	_, err := session.Pull(t.Context(), engine.Subscription{})
+	must(t, err)
+}
