@@ -28,7 +28,7 @@ test("a journey through the example game in Chromium", { skip }, async (t) => {
   await until(() => readdirSync(folder, { recursive: true }).length > 1, () => "the page has no socket");
 
   // The game is waiting for a key, and answers all the same.
-  const ecsctl = new Ecsctl("run", "dungeon");
+  const ecsctl = new Ecsctl("repl", "dungeon");
   t.after(() => ecsctl.process.kill());
   assert.match(await ecsctl.run("select hunts.prey"), /@player/);
   await ecsctl.run("set @player.health.hp = 12");
@@ -63,7 +63,7 @@ test("a journey through the example game in Chromium", { skip }, async (t) => {
   await t.test("the page can dial ecsctl instead", async () => {
     const relay = { port: 17878, token: "a-token-for-this-test" };
     process.env.ECSCTL_TOKEN = relay.token;
-    const listening = new Ecsctl("run", `listen:${relay.port}`);
+    const listening = new Ecsctl("repl", `listen:${relay.port}`);
     t.after(() => listening.process.kill());
     const source = fileURLToPath(new URL("../../src/index.ts", import.meta.url));
     await page.evaluate(`import(${JSON.stringify("/@fs" + source)}).then(({ attach, maps }) => {
