@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -38,6 +39,12 @@ func startCrowd(s *sandbox, kind string, entities int) *crowd {
 	} else if err := buildHosts(); err != nil {
 		s.Fatal(err)
 	}
+	return runCrowd(s, cmd)
+}
+
+// runCrowd starts a game that is called crowd, and that prints each frame's loss in microseconds.
+func runCrowd(s *sandbox, cmd *exec.Cmd) *crowd {
+	s.Helper()
 	output, err := cmd.StdoutPipe()
 	if err != nil {
 		s.Fatal(err)

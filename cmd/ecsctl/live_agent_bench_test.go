@@ -1,0 +1,42 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+)
+
+// BenchmarkLiveAgent is like BenchmarkLiveScreen, for a game in Node. ECSCTL_TEST_JS must name the
+// built folder agents/js. %lost counts all the processor time that Node uses outside the game's system.
+func BenchmarkLiveAgent(b *testing.B) {
+	for _, entities := range []int{smallCrowd, 10_000} {
+		b.Run(strconv.Itoa(entities), func(b *testing.B) { benchmarkAgent(b, entities, false) })
+	}
+	b.Run("watch", func(b *testing.B) { benchmarkAgent(b, smallCrowd, true) })
+}
+
+func benchmarkAgent(b *testing.B, entities int, withWatch bool) {
+	folder := os.Getenv("ECSCTL_TEST_JS")
+	if folder == "" {
+		b.Skip("it needs Node: run npm ci in agents/js, and set ECSCTL_TEST_JS to that folder")
+	}
+	s := newSandbox(b)
+	game := runCrowd(s, exec.Command("node", filepath.Join(folder, "dist/test/crowd.js"), strconv.Itoa(entities)))
+	c := openConsole(b, s.command("ecsctl", "attach", "crowd"))
+	c.sees("running", "▾ position").press(addColumn).sees("position.x  components")
+	panes := []string{"entity", "list", "map"}
+	if withWatch {
+		c.press(":watch @1.position.x\r").sees("watch 1").press("\x1b")
+		panes = append(panes, "watches")
+	}
+	time.Sleep(settleTime)
+
+	game.takeLosses()
+	watchPanes(b, c, panes...)
+	reportLosses(b, game.takeLosses())
+}
