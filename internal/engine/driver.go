@@ -22,10 +22,13 @@ var errClosed = fmt.Errorf("%w: it was closed", core.ErrDisconnected)
 // driver's own loop, which lets the game run. That goroutine holds the turn.
 type Driver struct {
 	session Session
-	// stepper, pauser and seeker are the session, or nil if it lacks that interface.
-	stepper Stepper
-	pauser  Pauser
-	seeker  Seeker
+	// Each of these is the session, or nil if it lacks that interface.
+	stepper        Stepper
+	pauser         Pauser
+	seeker         Seeker
+	sampledStepper SampledStepper
+	fetcher        Fetcher
+	batchWriter    BatchWriter
 
 	world     *core.World
 	scheduler core.Scheduler
@@ -72,6 +75,9 @@ func Open(ctx context.Context, session Session) (*Driver, error) {
 	d.stepper, _ = session.(Stepper)
 	d.pauser, _ = session.(Pauser)
 	d.seeker, _ = session.(Seeker)
+	d.sampledStepper, _ = session.(SampledStepper)
+	d.fetcher, _ = session.(Fetcher)
+	d.batchWriter, _ = session.(BatchWriter)
 	d.ended, d.end = context.WithCancelCause(context.Background())
 	d.store = newStore(d, session.Describe(), d.capabilities())
 	d.world, d.scheduler = core.NewControlled(d.store, (*control)(d))
@@ -86,7 +92,9 @@ func Open(ctx context.Context, session Session) (*Driver, error) {
 		d.world.Pause(core.Game)
 		d.world.Attach(core.Game, false) // This keeps history from now on, even with no client.
 	}
-	d.loop.Go(d.keepRunning)
+	if d.stepper != nil {
+		d.loop.Go(d.keepRunning)
+	}
 	return d, nil
 }
 
@@ -95,8 +103,10 @@ func (d *Driver) capabilities() capability.Set {
 	set := d.session.Capabilities()
 	if d.stepper == nil {
 		set = capability.Sampled(set)
-		set.Deny("this game cannot run one system at a time", capability.Step, capability.StepByName)
 		set.Deny("its systems may still run", capability.StopSystems)
+	}
+	if d.stepper == nil && d.sampledStepper == nil {
+		set.Deny("this game cannot run one system at a time", capability.Step, capability.StepByName)
 	}
 	if d.stepper == nil && d.pauser == nil {
 		set.Deny("this game cannot be paused", capability.Pause)
@@ -117,7 +127,7 @@ func (d *Driver) Close() error {
 	d.turn <- struct{}{}
 	defer func() { <-d.turn }()
 	if d.pauser != nil && errors.Is(context.Cause(d.ended), errClosed) {
-		// A client may have left while the loop held the turn.
+		// A client may have left while another goroutine held the turn.
 		d.world.LockState()
 		_ = d.pushPause(context.Background()) // The game may be gone already.
 		d.scheduler.Release()
@@ -176,4 +186,8 @@ type snapshot struct {
 	outdated bool
 	// pending is a delta that arrived during a transaction, and could not be applied inside it.
 	pending *Delta
+	// skippedTracked is set if the tracked tables were not pulled, so that they must be fetched too.
+	skippedTracked bool
+	// cache is nil until something is fetched.
+	cache *fetchCache
 }

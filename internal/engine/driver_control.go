@@ -38,7 +38,7 @@ func (c *control) Unlock() {
 	case d.tryTakeTurn():
 		// A client that leaves has only the lock, and its pause must end with it.
 		hadTurn = true
-		_ = d.pushPause(context.Background()) // The loop tries again.
+		_ = d.pushPause(context.Background()) // The next holder of the turn tries again.
 	}
 	d.hasTurn = false
 	d.scheduler.Release()
@@ -62,6 +62,9 @@ func (c *control) SyncPause(ctx context.Context) error { return (*Driver)(c).pus
 // Step implements [core.Control].
 func (c *control) Step(ctx context.Context, name string) (*journal.Entry, error) {
 	d := (*Driver)(c)
+	if d.stepper == nil {
+		return d.stepBetweenSamples(ctx, name)
+	}
 	sys, err := d.scheduler.SystemToStep(name)
 	switch {
 	case err != nil:
@@ -83,8 +86,12 @@ func (c *control) FinishTick(ctx context.Context) error {
 	return err
 }
 
-// Drive implements [core.Control]. The driver has its own loop, so Drive only reports its end.
+// Drive implements [core.Control]. It samples a sampled game. For a [Stepper] the driver has its own
+// loop, so Drive only reports its end.
 func (c *control) Drive(ctx context.Context, _ bool, report func(error)) {
+	if c.stepper == nil {
+		(*Driver)(c).keepSampling(ctx, report)
+	}
 	select {
 	case <-ctx.Done():
 	case <-c.ended.Done():
@@ -104,8 +111,8 @@ func (c *control) NoteEdit(ctx context.Context, entry *journal.Entry) *journal.E
 		c.rewound = true
 		c.passed = nil
 	}
-	if !isIngest(ctx) && c.stepper != nil && c.world.Paused() {
-		// The edit has just read these tables, so their history can start with it.
+	if !isIngest(ctx) && c.stepper != nil && c.fetcher == nil && c.world.Paused() {
+		// The edit has just pulled these tables, so their history can start with it.
 		for patch := range entry.Patches() {
 			c.history.add(patch.Old.Layout)
 		}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -22,17 +23,35 @@ var gameAuthor = journal.Author{Cause: journal.ByGame}
 
 // refreshForClient brings the mirror up to date, unless a background read can share the last snapshot.
 func (d *Driver) refreshForClient(ctx context.Context) error {
-	if core.IsBackground(ctx) && d.snapshot.isRecent() {
+	background := core.IsBackground(ctx)
+	if background && d.canShareSnapshot(ctx) {
 		return nil
 	}
 	if d.stepper != nil {
 		return d.refresh(ctx, d.recorded())
 	}
-	return d.sample(ctx)
+
+	refresh := d.sample
+	if background && d.fetcher != nil {
+		refresh = d.refreshStructure
+	}
+	err := refresh(ctx)
+	if errors.Is(err, core.ErrDisconnected) {
+		return d.fail(err)
+	}
+	return err
 }
 
-func (s *snapshot) isRecent() bool {
-	return !s.outdated && time.Since(s.takenAt) < max(minSnapshotAge, snapshotAgeFactor*s.cost)
+// canShareSnapshot reports whether the last snapshot is recent enough for a background read.
+func (d *Driver) canShareSnapshot(ctx context.Context) bool {
+	s := &d.snapshot
+	switch {
+	case s.outdated:
+		return false
+	case d.fetcher != nil:
+		return d.fetcher.IsFresh(ctx)
+	}
+	return time.Since(s.takenAt) < max(minSnapshotAge, snapshotAgeFactor*s.cost)
 }
 
 // finishLease runs before a client gives up the turn. It starts the history of what that client has
@@ -51,32 +70,51 @@ func (d *Driver) finishLease() {
 // refresh pulls the structure and the tracked tables, and credits their changes to the game. It
 // also starts to track the wanted tables. Every other table becomes stale.
 func (d *Driver) refresh(ctx context.Context, wanted selection) error {
-	return d.refreshAs(ctx, wanted, gameAuthor, nil)
+	_, err := d.refreshAs(ctx, wanted, attribution{author: gameAuthor})
+	return err
 }
 
-// refreshAs is refresh with another author. If moveClock is not nil, it is part of the entry.
-func (d *Driver) refreshAs(ctx context.Context, wanted selection, author journal.Author, moveClock func(*journal.Meta)) error {
+// attribution says how history is to record a delta.
+type attribution struct {
+	author   journal.Author
+	coverage journal.Coverage
+	// moveClock, if it is not nil, is part of the entry.
+	moveClock func(*journal.Meta)
+}
+
+// refreshAs is refresh with another attribution. It returns the entry of the changes.
+func (d *Driver) refreshAs(ctx context.Context, wanted selection, as attribution) (*journal.Entry, error) {
+	entry, err := d.pull(ctx, d.history.subscription(wanted), as)
+	if err != nil {
+		return nil, err
+	}
+	d.history.start(wanted, d.store.layouts())
+	return entry, nil
+}
+
+// pull begins a snapshot with the structure and the subscribed data.
+func (d *Driver) pull(ctx context.Context, sub Subscription, as attribution) (*journal.Entry, error) {
 	if err := d.applyPending(); err != nil {
-		return err
+		return nil, err
 	}
 
-	sub := d.history.subscription(wanted)
 	sub.Structure = true
+	sub.UserDefined = d.store.userDefined()
 	start := time.Now()
 	delta, err := d.session.Pull(ctx, sub)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if d.snapshot.number == 0 {
-		moveClock = delta.setClock
+		as.moveClock = delta.setClock
 	}
 	d.snapshot = snapshot{number: d.snapshot.number + 1, takenAt: start, cost: time.Since(start)}
-	delta.Author = author
-	if err := d.ingest(ctx, &delta, moveClock); err != nil {
-		return err
+	delta.Author = as.author
+	entry, err := d.apply(ctx, &delta, as.coverage, as.moveClock)
+	if err != nil {
+		return nil, d.fail(err) // The session will never send these changes again.
 	}
-	d.history.start(wanted, d.store.layouts())
-	return nil
+	return entry, nil
 }
 
 // applyPending applies the delta that arrived during the last transaction, if there is one.
@@ -101,13 +139,25 @@ func isIngest(ctx context.Context) bool { return ctx.Value(ingestKey{}) != nil }
 // ingest applies a delta to the mirror. An invalid one ends the session, because the session will
 // never send its changes again.
 func (d *Driver) ingest(ctx context.Context, delta *Delta, moveClock func(*journal.Meta)) error {
-	if moveClock == nil {
-		moveClock = func(*journal.Meta) {}
-	}
-	if _, err := d.mirror.apply(asIngest(ctx), delta, journal.CoversAll, moveClock); err != nil {
+	if _, err := d.apply(ctx, delta, journal.CoversAll, moveClock); err != nil {
 		return d.fail(err)
 	}
 	return nil
+}
+
+// apply applies a delta to the mirror. If moveClock is not nil, it is part of the entry.
+func (d *Driver) apply(
+	ctx context.Context,
+	delta *Delta,
+	coverage journal.Coverage,
+	moveClock func(*journal.Meta),
+) (*journal.Entry, error) {
+	if moveClock == nil {
+		moveClock = func(*journal.Meta) {}
+	}
+	d.store.applyingDelta = true
+	defer func() { d.store.applyingDelta = false }()
+	return d.mirror.apply(asIngest(ctx), delta, coverage, moveClock)
 }
 
 // pullStale fetches the stale ones among the tables, in one request, from inside a transaction.

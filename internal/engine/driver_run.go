@@ -31,13 +31,9 @@ type movement struct {
 	lastRun *journal.Entry
 }
 
-// keepRunning is the driver's loop. It lets the game run whenever the world is not paused and no
-// client holds the turn.
+// keepRunning is the driver's loop for a [Stepper]. It lets the game run whenever the world is not
+// paused and no client holds the turn.
 func (d *Driver) keepRunning() {
-	if d.stepper == nil {
-		d.keepSampling()
-		return
-	}
 	heldSince := time.Now()
 	for d.acquire() == nil {
 		paused := d.world.Paused()
@@ -276,7 +272,7 @@ func (d *Driver) applyRun(ctx context.Context, m *movement, delta *Delta, covera
 	if !delta.Author.IsRun() {
 		coverage = journal.CoversAll
 	}
-	entry, err := d.mirror.apply(asIngest(ctx), delta, coverage, func(meta *journal.Meta) {
+	entry, err := d.apply(ctx, delta, coverage, func(meta *journal.Meta) {
 		if delta.Author.Cause == journal.ByTick && delta.Meta == nil {
 			d.endTurn(meta, delta)
 		}

@@ -1,11 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -21,37 +25,102 @@ func (d *Driver) sample(ctx context.Context) error {
 	d.scheduler.NoteChange()
 	wanted := d.recorded()
 	d.history.retain(wanted, d.world.History())
-	if wanted.isEmpty() || d.world.Paused() {
+	if wanted.isEmpty() {
 		return d.refresh(ctx, wanted)
 	}
-	author := journal.Author{Cause: journal.ByTick, Name: sampleAuthor}
-	return d.refreshAs(ctx, wanted, author, func(m *journal.Meta) { m.Tick++ })
+
+	// The game's systems may run on during its pause, but no tick passes.
+	as := attribution{author: gameAuthor}
+	if slices.ContainsFunc(d.store.layouts(), func(l *column.Layout) bool { return l.External && !wanted.has(l) }) {
+		as.coverage = journal.CoversSome
+	}
+	if !d.world.Paused() {
+		as.author = journal.Author{Cause: journal.ByTick, Name: sampleAuthor}
+		as.moveClock = func(m *journal.Meta) { m.Tick++ }
+	}
+	_, err := d.refreshAs(ctx, wanted, as)
+	return err
 }
 
-// keepSampling samples the game for as long as anything is recorded, until the session ends.
-func (d *Driver) keepSampling() {
+// refreshStructure begins a snapshot for a background read of a [Fetcher]. It takes no sample, so the
+// read fetches the little that it needs of the tracked tables.
+func (d *Driver) refreshStructure(ctx context.Context) error {
+	if err := d.pullPause(ctx); err != nil {
+		return err
+	}
+	d.scheduler.NoteChange()
+	if d.recorded().isEmpty() || d.world.Paused() {
+		if _, err := d.pull(ctx, Subscription{}, attribution{author: gameAuthor}); err != nil {
+			return err
+		}
+	} else {
+		// The next sample reports the spawns and despawns, together with their components.
+		if err := d.fetcher.Renew(ctx); err != nil {
+			return err
+		}
+		d.snapshot = snapshot{number: d.snapshot.number + 1}
+	}
+	d.snapshot.skippedTracked = true
+	return nil
+}
+
+// stepBetweenSamples has a [SampledStepper] run a system, between two samples of everything.
+func (d *Driver) stepBetweenSamples(ctx context.Context, system string) (*journal.Entry, error) {
+	if err := d.world.Capabilities().Require(capability.Step); err != nil {
+		return nil, err
+	}
+	if err := d.pushPause(ctx); err != nil {
+		return nil, err
+	}
+	if err := d.refresh(ctx, everything); err != nil {
+		return nil, err
+	}
+	if err := d.sampledStepper.Step(ctx, system); err != nil {
+		return nil, fmt.Errorf("the game refused the step: %w", err)
+	}
+	d.scheduler.ClearStop()
+	author := journal.Author{Cause: journal.ByStep, Name: cmp.Or(system, "step")}
+	return d.refreshAs(ctx, everything, attribution{author: author})
+}
+
+// keepSampling samples the game for as long as anything is recorded, until ctx or the session ends.
+// It reports only the first error of a run of failures.
+func (d *Driver) keepSampling(ctx context.Context, report func(error)) {
+	failing := false
 	interval := minSampleInterval
 	for {
 		select {
+		case <-ctx.Done():
+			return
 		case <-d.ended.Done():
 			return
 		case <-time.After(interval):
 		}
-		if d.acquire() != nil {
-			return
-		}
 		start := time.Now()
-		err := d.pushPause(d.ended)
-		if err == nil && !d.recorded().isEmpty() {
-			err = d.sample(d.ended)
+		err := d.sampleIfRecording(ctx)
+		if err != nil && !failing && ctx.Err() == nil && d.ended.Err() == nil {
+			report(err)
 		}
-		// Any other failure may pass, and the next command reports it if it does not.
-		if errors.Is(err, core.ErrDisconnected) {
-			_ = d.fail(err)
-		}
-		(*control)(d).Unlock()
+		failing = err != nil
 		interval = max(minSampleInterval, 2*time.Since(start))
 	}
+}
+
+// sampleIfRecording takes the lock as a client does, which takes a sample.
+func (d *Driver) sampleIfRecording(ctx context.Context) error {
+	if err := d.world.TryLockState(ctx); err != nil {
+		return err
+	}
+	recording := !d.recorded().isEmpty()
+	paused := d.world.Paused()
+	d.world.Unlock()
+	if !recording {
+		return nil
+	}
+	if paused {
+		ctx = core.Background(ctx) // It is enough to see whether the game has resumed.
+	}
+	return d.world.Do(ctx, func() error { return nil })
 }
 
 // pullPause pauses or resumes the world if the game, or another tool, has done so to the game.

@@ -24,6 +24,7 @@ type Session interface {
 	Pull(ctx context.Context, sub Subscription) (Delta, error)
 	// Apply makes the writes in order until one fails, and returns how many it made. The rows that
 	// it touches count as changed, so that the next Pull shows what the game made of them.
+	// A [BatchWriter] has other rules for order and failure.
 	Apply(ctx context.Context, writes []Write) (int, error)
 	// Close ends the session, and lets a game that it holds run on.
 	Close() error
@@ -37,6 +38,10 @@ type Description struct {
 	IDs backend.IDs
 	// PausedClock says what a pause stops if that is not the systems, such as "the game's virtual time".
 	PausedClock string
+	// NameComponent, if set, is a string component that names its entity. Deltas then carry no names.
+	NameComponent *column.Layout
+	// ParentComponent, if set, refers to an entity that takes its children with it when it is despawned.
+	ParentComponent *column.Layout
 }
 
 // NewLayout returns the layout of a component that belongs to an engine. Users cannot redefine it.
@@ -55,6 +60,9 @@ type Subscription struct {
 	All bool
 	// Components has the components and resources whose values are wanted.
 	Components []Component
+	// UserDefined names the components and resources that were defined in ecsctl. If the engine
+	// defines one of these names, its component replaces the user's.
+	UserDefined []string
 }
 
 // Wants reports whether s asks for the values of a component or resource.
@@ -98,4 +106,7 @@ type Write struct {
 	Old, New any
 	// Adds is set if a Set adds the component.
 	Adds bool
+
+	// isCopy is set if New is a copy, such as one that undo restores, and not a value that a user gave.
+	isCopy bool
 }

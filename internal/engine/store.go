@@ -24,10 +24,18 @@ type store struct {
 	// lastHandle is the highest handle that has been seen, for an engine whose handles are its ids.
 	lastHandle schema.Entity
 
+	// nameComponent and parentComponent are those of the [Description].
+	nameComponent   *column.Layout
+	parentComponent *column.Layout
+
 	// The remaining fields belong to the current transaction.
 	ctx       context.Context
 	ingesting bool
-	staged    stagedEdits
+	// applyingDelta is like ingesting, but is not set for the watches and breakpoints that then read the world.
+	applyingDelta bool
+	staged        stagedEdits
+	warnings      []string
+	reads         *readTracker
 }
 
 var _ backend.External = (*store)(nil)
@@ -38,10 +46,12 @@ func newStore(d *Driver, description Description, capabilities capability.Set) *
 		data.SetIDs(description.IDs)
 	}
 	s := &store{
-		Names:  data,
-		driver: d,
-		data:   data,
-		tables: map[string]*table{},
+		Names:           data,
+		driver:          d,
+		data:            data,
+		tables:          map[string]*table{},
+		nameComponent:   description.NameComponent,
+		parentComponent: description.ParentComponent,
 		traits: backend.Traits{
 			Name:         description.Name,
 			Sequential:   true,
@@ -50,6 +60,9 @@ func newStore(d *Driver, description Description, capabilities capability.Set) *
 		},
 	}
 	s.entities = &table{store: s, layout: backend.Alive, rows: data.Entities()}
+	if s.nameComponent != nil {
+		s.Names = newComponentNames(s)
+	}
 	return s
 }
 
@@ -60,6 +73,24 @@ func (s *store) layouts() []*column.Layout {
 		layouts = append(layouts, t.layout)
 	}
 	return layouts
+}
+
+// userDefined returns the names of the components and resources that were defined at run time.
+func (s *store) userDefined() (names []string) {
+	for name, t := range s.tables {
+		if !t.layout.External {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// tableOf returns the table of l. It returns nil if l is nil, or is not defined.
+func (s *store) tableOf(l *column.Layout) *table {
+	if l == nil {
+		return nil
+	}
+	return s.tables[l.Name]
 }
 
 // isShared reports whether the engine must be told of the current transaction's edits to l.
@@ -74,6 +105,8 @@ func (s *store) IDs() backend.IDs { return s.data.IDs() }
 func (s *store) Begin(ctx context.Context) error {
 	s.ctx = ctx
 	s.ingesting = isIngest(ctx)
+	s.warnings = nil
+	s.beginReadSet()
 	return nil
 }
 
@@ -81,11 +114,14 @@ func (s *store) Commit() error {
 	if err := s.sendEdits(); err != nil {
 		return err
 	}
+	s.applyingDelta = false
 	s.Rollback()
 	return nil
 }
 
 func (s *store) Rollback() {
+	s.endReadSet()
+	s.despawnUnused() // If the game refuses a despawn, it is left with an empty entity.
 	s.staged = stagedEdits{}
 	s.data.Pack()
 }
@@ -99,11 +135,17 @@ func (s *store) Create(l *column.Layout) backend.Table {
 	if s.isShared(l) {
 		s.staged.define(l)
 	}
+	if s.driver.fetcher != nil && l.External && !l.Resource {
+		return lazyTable{t}
+	}
 	return t
 }
 
 func (s *store) Drop(dropped backend.Table) {
-	t := dropped.(*table)
+	t, ok := dropped.(*table)
+	if !ok {
+		t = dropped.(lazyTable).table
+	}
 	s.data.Drop(t.rows)
 	delete(s.tables, t.layout.Name)
 	if s.isShared(t.layout) {
@@ -113,6 +155,9 @@ func (s *store) Drop(dropped backend.Table) {
 
 // Scan pulls all that the scan needs in one request.
 func (s *store) Scan(scan backend.Scan, yield func(*backend.Batch) error) error {
+	if s.driver.fetcher != nil {
+		return s.scanSelected(scan, yield)
+	}
 	var used []*table
 	unwrap := func(tables []backend.Table) []backend.Table {
 		rows := make([]backend.Table, len(tables))
@@ -129,10 +174,13 @@ func (s *store) Scan(scan backend.Scan, yield func(*backend.Batch) error) error 
 	return s.data.Scan(scan, yield)
 }
 
-// Spawn returns a new handle. The engine makes the entity at Commit.
+// Spawn returns a new handle. The engine makes the entity at Commit, unless it is a [BatchWriter].
 func (s *store) Spawn() schema.Entity {
 	if err := s.traits.Capabilities.Require(capability.Spawn); err != nil {
 		journal.Fail("%w", err)
+	}
+	if s.driver.batchWriter != nil {
+		return s.spawnAhead()
 	}
 	if ids, ok := s.IDs().(Spawner); ok {
 		return ids.NewHandle()
@@ -153,13 +201,7 @@ func (*store) Layouts() []*column.Layout { return nil }
 
 func (s *store) Invalidate() { s.driver.snapshot.outdated = true }
 
-// NameComponent returns nil, because deltas carry the names.
-func (*store) NameComponent() *column.Layout { return nil }
-
-// Dependents returns none. The next pull shows what else the game has despawned.
-func (*store) Dependents(schema.Entity) []schema.Entity { return nil }
-
-func (*store) Warnings() []string { return nil }
+func (s *store) Warnings() []string { return s.warnings }
 
 // table is a table of the mirror that pulls its rows if they are stale.
 type table struct {
@@ -172,10 +214,16 @@ type table struct {
 
 func (t *table) isStale() bool {
 	d := t.store.driver
-	return t.layout.External && !t.store.ingesting && t.pulledIn != d.snapshot.number && !d.history.has(t.layout)
+	if d.fetcher != nil || t.store.ingesting {
+		return false
+	}
+	return t.layout.External && t.pulledIn != d.snapshot.number && !d.history.has(t.layout)
 }
 
 func (t *table) current() backend.Table {
+	if t.isFetched() {
+		return fetchedRows{t}
+	}
 	if t.isStale() {
 		t.store.driver.pullStale(t.store.ctx, t)
 	}

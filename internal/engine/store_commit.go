@@ -10,6 +10,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // stagedEdits is what the current transaction has changed that the engine must be told of.
@@ -19,6 +20,10 @@ type stagedEdits struct {
 	before map[pageKey]*column.Page
 	// definitions has the Define and Undefine writes.
 	definitions []Write
+	// spawned has the entities that a [BatchWriter] has made for the transaction, and spare has those
+	// that it has made in advance.
+	spawned []schema.Entity
+	spare   []schema.Entity
 }
 
 type pageKey struct {
@@ -74,6 +79,7 @@ func (s *store) writes() []Write {
 			case page.Has(slot):
 				w.Op = Set
 				w.Adds = !before.Has(slot)
+				w.isCopy = !page.CreatedBySet(slot)
 			case page.Layout.Resource || s.entities.rows.Page(page.N).Has(slot):
 				w.Op = Remove
 			default:
@@ -104,6 +110,10 @@ func (s *store) sendEdits() error {
 	}
 	if err := s.traits.Capabilities.Require(capability.Edit); err != nil {
 		return err
+	}
+
+	if d.batchWriter != nil {
+		return s.sendBatches(writes)
 	}
 
 	d.snapshot.outdated = true

@@ -15,6 +15,13 @@ type Pauser interface {
 	SetPaused(ctx context.Context, paused bool) error
 }
 
+// SampledStepper is a sampled session whose game can be asked to run one system. The driver takes a
+// sample before and after, and credits the difference to that system.
+type SampledStepper interface {
+	// Step has the game run the named system or, given "", whichever it chooses.
+	Step(ctx context.Context, system string) error
+}
+
 // Stepper is a session that sees each system run, and can hold its game between two.
 //
 // The game runs only during a call of Run. At all other times, from the opening of the session to

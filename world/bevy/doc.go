@@ -5,10 +5,5 @@
 // no transactions, so an edit is validated first, and is reverted if the game refuses part of it.
 // [world.World.Run] samples the components that watches and breakpoints need.
 //
-// # How it works
-//
-// [Dial] reads the game's type registry, and maps each Rust type to a schema type. Bevy answers
-// requests only at the end of a frame, so round trips are the main cost. The package therefore
-// sends requests in batches, and caches the answers in a snapshot. Each command starts a new
-// snapshot, while background reads share one. docs/bevy.md describes what the user sees.
+// docs/bevy.md describes what the user sees.
 package bevy

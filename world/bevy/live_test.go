@@ -10,8 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ecsctl/ecsctl/internal/store/backend"
-	"github.com/ecsctl/ecsctl/internal/store/backend/backendtest"
+	"github.com/ecsctl/ecsctl/internal/engine"
+	"github.com/ecsctl/ecsctl/internal/engine/brp"
+	"github.com/ecsctl/ecsctl/internal/engine/enginetest"
 	"github.com/ecsctl/ecsctl/internal/testutil/bevytest"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world/bevy"
@@ -26,13 +27,13 @@ const (
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	for name, own := range map[string][]string{"the game's tables": {"a", "b", "c", "score"}, "run-time tables": nil} {
-		t.Run(name, func(t *testing.T) {
-			backendtest.RunExternal(t, func(t *testing.T) backend.External {
-				return bevy.BackendOf(attach(t, bevytest.Start(t, "empty", quickRate).Address).game)
-			}, backendtest.ExternalOptions{Own: own})
-		})
-	}
+	enginetest.Run(t, func(t *testing.T) engine.Session {
+		session, err := brp.Dial(t.Context(), bevytest.Start(t, "standard", quickRate).Address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return session
+	})
 }
 
 // framesOf returns how many frames a command takes, including two to read the frame count afterwards.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine/external"
+	"github.com/ecsctl/ecsctl/internal/engine/gameid"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/world"
 )
@@ -35,7 +36,7 @@ func New(w World, options ...Option) *Host {
 		config:    cfg,
 		game:      w,
 		syncPoint: newSyncPoint(cfg.lock),
-		ids:       external.NewRegistry(cfg.idFormat),
+		ids:       gameid.NewRegistry(cfg.idFormat),
 		spawned:   map[uint64]bool{},
 	}
 	h := &Host{

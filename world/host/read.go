@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/ecsctl/ecsctl/internal/engine/external"
+	"github.com/ecsctl/ecsctl/internal/engine/gameid"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
@@ -24,7 +24,7 @@ func (s *source) Entities(_ context.Context, ids []uint64) ([]uint64, error) {
 }
 
 // Read implements [external.Reader].
-func (s *source) Read(_ context.Context, c int, rows *external.Rows, into *column.Page) error {
+func (s *source) Read(_ context.Context, c int, rows *gameid.Rows, into *column.Page) error {
 	if ptr := s.bindings[c].ptr; ptr.IsValid() {
 		into.Put(0, ptr.UnsafePointer())
 		return nil
@@ -59,7 +59,7 @@ func (s *source) Read(_ context.Context, c int, rows *external.Rows, into *colum
 }
 
 // Gather implements [external.Gatherer].
-func (s *source) Gather(_ context.Context, c int, rows *external.Rows, parts []*column.Part, into *column.Page) error {
+func (s *source) Gather(_ context.Context, c int, rows *gameid.Rows, parts []*column.Part, into *column.Page) error {
 	c = s.bindings[c].c
 	if c < 0 {
 		return nil
@@ -86,7 +86,7 @@ func (s *source) Gather(_ context.Context, c int, rows *external.Rows, parts []*
 }
 
 // Names implements [external.InProcess].
-func (s *source) Names(_ context.Context, rows *external.Rows) (map[int]string, error) {
+func (s *source) Names(_ context.Context, rows *gameid.Rows) (map[int]string, error) {
 	if s.entityName == nil {
 		return nil, nil
 	}
@@ -116,7 +116,7 @@ func (s *source) get(id uint64, c int, want reflect.Type) (reflect.Value, error)
 }
 
 // living returns the rows whose entities are still alive.
-func (s *source) living(rows *external.Rows) column.Mask {
+func (s *source) living(rows *gameid.Rows) column.Mask {
 	living := rows.Mask
 	if rows.Stale {
 		for slot, id := range rows.All() {
@@ -132,7 +132,7 @@ func (s *source) living(rows *external.Rows) column.Mask {
 // After that many, it is cheaper to ask each entity once for its [ComponentList].
 const maxReadsWithoutList = 3
 
-// presenceCache is kept in [external.Rows.Cache], for a game that has a [ComponentList].
+// presenceCache is kept in [gameid.Rows.Cache], for a game that has a [ComponentList].
 type presenceCache struct {
 	// reads counts the components that have been read for the page.
 	reads int
@@ -141,7 +141,7 @@ type presenceCache struct {
 }
 
 // candidates returns the living rows that may have the game's component c.
-func (s *source) candidates(c int, rows *external.Rows) column.Mask {
+func (s *source) candidates(c int, rows *gameid.Rows) column.Mask {
 	living := s.living(rows)
 	if s.listComponents == nil {
 		return living

@@ -3,7 +3,7 @@ package host
 import (
 	"sync"
 
-	"github.com/ecsctl/ecsctl/internal/engine/external"
+	"github.com/ecsctl/ecsctl/internal/engine/gameid"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
@@ -17,7 +17,7 @@ type source struct {
 	refsMu    sync.RWMutex
 	game      World
 	syncPoint *syncPoint
-	ids       *external.Registry
+	ids       *gameid.Registry
 	// hasOverlay reports whether name belongs to an overlay component. That is a component that a
 	// client defined at run time, and that ecsctl stores because the game does not know it.
 	hasOverlay func(name string) bool

@@ -1,5 +1,3 @@
-// Package brp says what ecsctl can do to an unmodified Bevy game through the Bevy Remote Protocol.
-// Package world/bevy speaks that protocol.
 package brp
 
 import "github.com/ecsctl/ecsctl/internal/store/capability"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ecsctl/ecsctl/internal/engine"
@@ -35,6 +36,11 @@ func Attach(t *testing.T, session engine.Session) *Client {
 			t.Error(err)
 		}
 	})
+	var sampler sync.WaitGroup
+	sampler.Go(func() {
+		driver.World().Drive(t.Context(), false, func(error) {}) // The next command meets the same error.
+	})
+	t.Cleanup(sampler.Wait)
 	client, err := interp.Open(t.Context(), driver.World(), message.Options{})
 	if err != nil {
 		t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/ecsctl/ecsctl/internal/engine"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
 // pullLog is a session that notes which components are pulled from it.
@@ -30,12 +31,40 @@ func (l *pullLog) has(name string) bool {
 	return named || all
 }
 
+// fetchLog is a fetcher that notes in a [pullLog] which components are fetched from it.
+type fetchLog struct {
+	engine.Fetcher
+	log *pullLog
+}
+
+func (l fetchLog) Fetch(ctx context.Context, slots column.Mask, into *column.Page) error {
+	l.log.pulled.Store(into.Layout.Name, true)
+	return l.Fetcher.Fetch(ctx, slots, into)
+}
+
+// remoteSession has the optional interfaces of a sampled game whose every request is costly.
+type remoteSession interface {
+	engine.Pauser
+	engine.SampledStepper
+	engine.Fetcher
+	engine.BatchWriter
+}
+
 // withOptionalMethods returns l with the optional interfaces of the session that it wraps.
 func (l *pullLog) withOptionalMethods() engine.Session {
 	stepper, steps := l.Session.(engine.Stepper)
 	seeker, seeks := l.Session.(engine.Seeker)
 	pauser, pauses := l.Session.(engine.Pauser)
+	remote, isRemote := l.Session.(remoteSession)
 	switch {
+	case isRemote:
+		return struct {
+			*pullLog
+			engine.Pauser
+			engine.SampledStepper
+			engine.Fetcher
+			engine.BatchWriter
+		}{l, remote, remote, fetchLog{remote, l}, remote}
 	case steps && seeks:
 		return struct {
 			*pullLog

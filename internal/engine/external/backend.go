@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/engine/gameid"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -16,12 +16,9 @@ import (
 // Backend is the storage backend for a game's own ECS. It implements [backend.External].
 type Backend struct {
 	traits backend.Traits
-	ids    *Registry
+	ids    *gameid.Registry
 
-	// reader is the game. Exactly one of inProcess and outOfProcess is set, to the same value.
-	reader       Reader
-	inProcess    InProcess
-	outOfProcess OutOfProcess
+	game InProcess
 	// pacer is nil if background reads never yield to the game.
 	pacer Pacer
 	// layouts lists the game's components and resources, by number.
@@ -48,24 +45,15 @@ type Backend struct {
 	ctx      context.Context
 	edits    []pageEdit
 	spawned  []schema.Entity
-	spareIDs []uint64 // These entities were spawned in advance, and are not used yet.
 	warnings []string
-	reads    *readTracker
 }
 
 // NewInProcess returns the backend for a game in this process. The info command shows its name.
-func NewInProcess(name string, game InProcess, ids *Registry, pacer Pacer) *Backend {
-	b := newBackend(backend.Traits{Name: name, Capabilities: capability.Game()}, game, ids)
-	b.inProcess = game
-	b.pacer = pacer
-	return b
-}
-
-func newBackend(traits backend.Traits, reader Reader, ids *Registry) *Backend {
-	traits.Sequential = true
+func NewInProcess(name string, game InProcess, ids *gameid.Registry, pacer Pacer) *Backend {
 	return &Backend{
-		traits:      traits,
-		reader:      reader,
+		traits:      backend.Traits{Name: name, Sequential: true, Capabilities: capability.Game()},
+		game:        game,
+		pacer:       pacer,
 		ids:         ids,
 		local:       paged.New(),
 		overlays:    map[string]*overlayTable{},
@@ -91,12 +79,6 @@ func (b *Backend) IDs() backend.IDs { return b.ids }
 func (b *Backend) Begin(ctx context.Context) error {
 	b.ctx = ctx
 	b.warnings = nil
-	b.beginReadSet()
-	if b.cache != nil && core.InVisit(ctx) {
-		// The reads of a screen share a cache. A pane that shows one entity must not fetch whole
-		// pages because another pane has looked at many.
-		clear(b.cache.singleReads)
-	}
 	return nil
 }
 
@@ -108,7 +90,7 @@ func (b *Backend) Invalidate() {
 
 // Layouts implements [backend.External].
 func (b *Backend) Layouts() []*column.Layout {
-	layouts, err := b.reader.Layouts(b.ctx)
+	layouts, err := b.game.Layouts(b.ctx)
 	must(err)
 	b.layouts = layouts
 	return layouts
@@ -125,11 +107,7 @@ func (b *Backend) Create(l *column.Layout) backend.Table {
 		b.overlays[l.Name] = overlay
 		return overlay
 	}
-	t := &table{backend: b, component: c, layout: l}
-	if b.outOfProcess != nil && !l.Resource {
-		return lazyTable{t}
-	}
-	return t
+	return &table{backend: b, component: c, layout: l}
 }
 
 // Drop implements [backend.Backend].
@@ -142,9 +120,6 @@ func (b *Backend) Drop(dropped backend.Table) {
 
 // Scan implements [backend.Backend].
 func (b *Backend) Scan(scan backend.Scan, yield func(*backend.Batch) error) error {
-	if b.outOfProcess != nil {
-		return b.scanOutOfProcess(scan, yield)
-	}
 	return backend.ScanPages(b.Entities(), scan, func(batch *backend.Batch) error {
 		b.yieldIfDue()
 		return yield(batch)
@@ -176,29 +151,27 @@ func (b *Backend) yieldDuring(fn func()) {
 	must(err)
 }
 
-// spawnID has the game make an entity, and returns its id.
-func (b *Backend) spawnID() (uint64, error) {
-	if b.outOfProcess != nil {
-		return b.takeSpareID()
-	}
-	return b.inProcess.Spawn(b.ctx)
-}
+// NameComponent implements [backend.External]. A host's names are not a component.
+func (*Backend) NameComponent() *column.Layout { return nil }
+
+// Dependents implements [backend.External]. The next listing shows what else the game has despawned.
+func (*Backend) Dependents(schema.Entity) []schema.Entity { return nil }
 
 // Spawn implements [backend.External].
 func (b *Backend) Spawn() schema.Entity {
 	cache := b.ensureCache()
-	id, err := b.spawnID()
+	id, err := b.game.Spawn(b.ctx)
 	must(err)
 	if existing := b.ids.Living(id); existing != 0 {
 		journal.Fail("the game spawned %s, which exists already", b.ids.Format(existing))
 	}
 
-	e := b.ids.markAlive(id)
+	e := b.ids.MarkAlive(id)
 	b.spawned = append(b.spawned, e)
 	if n, _ := column.Locate(e); n >= uint64(len(cache.rows)) {
 		// The entity starts a new page. The page is left empty, because the components that the
 		// game gave the entity must not show until after Commit.
-		cache.rows = append(cache.rows, b.ids.rows()[len(cache.rows):]...)
+		cache.rows = append(cache.rows, b.ids.Pages()[len(cache.rows):]...)
 		cache.rows[n].Mask = column.Mask{}
 	}
 	return e

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/engine/gameid"
 	"github.com/ecsctl/ecsctl/internal/store/column"
-	"github.com/ecsctl/ecsctl/schema"
 )
 
 const (
@@ -38,7 +38,7 @@ func (l *listing) reusable() bool {
 // readCache holds what has been read since the game last ran.
 type readCache struct {
 	// rows holds the living entities of each page.
-	rows []*Rows
+	rows []*gameid.Rows
 	// pages holds each page that has been read. A page with no rows is nil.
 	pages map[pageKey]*column.Page
 	// names holds the game's names for its entities, by page and then by slot.
@@ -49,13 +49,6 @@ type readCache struct {
 	stale bool
 	// gathered is set once a [gatherScan] has read the game, which leaves no pages in the cache.
 	gathered bool
-
-	// The remaining fields are used only for an out-of-process game.
-	partialPages map[pageKey]*partialPage
-	// singleReads lists, for each component, the entities whose rows were fetched one at a time.
-	singleReads map[int][]schema.Entity
-	// children maps each parent to its children. It is nil until it is first needed.
-	children map[schema.Entity][]schema.Entity
 }
 
 // pageKey identifies one page of one component.
@@ -65,7 +58,7 @@ type pageKey struct {
 }
 
 // rowsOf returns the living entities of page n, or nil if it has none.
-func (c *readCache) rowsOf(n uint64) *Rows {
+func (c *readCache) rowsOf(n uint64) *gameid.Rows {
 	if n >= uint64(len(c.rows)) || c.rows[n] == nil || c.rows[n].Mask.Empty() {
 		return nil
 	}
@@ -80,14 +73,10 @@ func (b *Backend) ensureCache() *readCache {
 	}
 	stale := b.refreshEntities()
 	b.cache = &readCache{
-		rows:  b.ids.rows(),
+		rows:  b.ids.Pages(),
 		pages: map[pageKey]*column.Page{},
 		names: map[uint64]map[int]string{},
 		stale: stale,
-	}
-	if b.outOfProcess != nil {
-		b.cache.partialPages = map[pageKey]*partialPage{}
-		b.cache.singleReads = map[int][]schema.Entity{}
 	}
 	return b.cache
 }
@@ -120,9 +109,9 @@ func (b *Backend) refreshEntities() (stale bool) {
 // stale. If another client changes the living entities meanwhile, ok is false and the caller must
 // try again.
 func (b *Backend) listEntities(background bool) (stale, ok bool) {
-	version := b.ids.currentVersion()
+	version := b.ids.Version()
 	start := time.Now()
-	ids, err := b.reader.Entities(b.ctx, b.listing.buffer[:0])
+	ids, err := b.game.Entities(b.ctx, b.listing.buffer[:0])
 	must(err)
 	lifetime := listingLifetimeFactor * time.Since(start)
 	b.listing.lifetime = min(max(lifetime, minListingLifetime), maxListingLifetime)
@@ -136,22 +125,22 @@ func (b *Backend) listEntities(background bool) (stale, ok bool) {
 		b.listing.buffer = nil
 		b.listing.takenAt = time.Now()
 	}
-	var scan entityScan
-	run(func() { scan = b.ids.compare(ids, version) })
+	var scan gameid.Comparison
+	run(func() { scan = b.ids.Compare(ids, version) })
 	b.listing.buffer = ids
 
-	died, ok := b.ids.markDead(scan)
+	died, ok := b.ids.MarkDead(scan)
 	if !ok {
 		return false, false
 	}
 	b.removeOverlayRows(died)
-	if len(scan.newIDs) > largeListing {
-		run(func() { b.ids.markAlive(scan.newIDs...) })
+	if len(scan.NewIDs) > largeListing {
+		run(func() { b.ids.MarkAlive(scan.NewIDs...) })
 	} else {
-		b.ids.markAlive(scan.newIDs...)
+		b.ids.MarkAlive(scan.NewIDs...)
 	}
 
 	b.listing.takenAt = time.Now()
-	b.listing.size = scan.total
+	b.listing.size = scan.Total
 	return stale, true
 }

@@ -13,24 +13,12 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// errSkipped is the outcome of a write that was not tried because an earlier write had failed.
-var errSkipped = errors.New("it was not tried")
-
 // Commit implements [backend.Backend]. It sends the staged edits to the game, and tries to revert
 // them all if one fails. Once it has begun to write, cancelling the context does not stop it.
 func (b *Backend) Commit() error {
-	stages := b.stagedWrites()
-	if err := b.validate(stages); err != nil {
-		return err
-	}
-
-	progress := commitProgress{spawned: b.spawnedIDs(), diedEarly: map[uint64]bool{}}
-	if err := b.commitStages(stages, &progress); err != nil {
+	if applied, err := b.commitStages(b.stagedWrites()); err != nil {
 		b.warnings = nil
-		return fmt.Errorf("%w%s", err, b.revert(progress.applied))
-	}
-	if n := len(progress.diedEarly); n > 0 {
-		b.Warn(names.Count(n, "entity") + " died before the edit reached the game")
+		return fmt.Errorf("%w%s", err, b.revert(applied))
 	}
 
 	// Keep the new entities that are still alive. Rollback despawns the others and clears the edits.
@@ -39,98 +27,45 @@ func (b *Backend) Commit() error {
 	return nil
 }
 
-// commitStages applies the stages in order, and stops at the first failure.
-func (b *Backend) commitStages(stages [][]Write, progress *commitProgress) error {
+// commitStages applies the stages in order, and stops at the first failure. It returns the writes
+// that the game has made, or may have made in part.
+func (b *Backend) commitStages(stages [][]Write) (applied []Write, err error) {
 	pace := commitPace{meter: budget.From(b.ctx), started: time.Now()}
 	for _, writes := range stages {
 		pace.total += len(writes)
 	}
 	const bytesPerWrite = 128 // The lists of staged and of applied writes each have a Write.
 	if err := pace.meter.Reserve(budget.Product(pace.total, bytesPerWrite)); err != nil {
-		return err
+		return nil, err
 	}
-	progress.applied = make([]Write, 0, pace.total)
+	applied = make([]Write, 0, pace.total)
 
-	batchSize := writesPerBatch
-	if b.outOfProcess != nil {
-		batchSize = max(pace.total, 1) // Such a game is not held up, and each batch is a round trip.
-	}
 	for _, writes := range stages {
-		for batch := range slices.Chunk(writes, batchSize) {
+		for batch := range slices.Chunk(writes, writesPerBatch) {
 			// Despawns cannot be taken back, so a commit that has reached them goes on to its end.
-			if b.outOfProcess == nil && !batch[0].IsDespawn() {
+			if !batch[0].IsDespawn() {
 				if err := pace.check(); err != nil {
-					return err
+					return applied, err
 				}
 			}
-			if err := b.commitStage(batch, progress); err != nil {
-				return err
+			done, err := b.game.Apply(context.WithoutCancel(b.ctx), batch)
+			applied = append(applied, batch[:done]...)
+			if err != nil && done < len(batch) {
+				failed := batch[done]
+				if _, refused := errors.AsType[RefusedError](err); !refused && !failed.IsDespawn() {
+					applied = append(applied, failed)
+				}
+				return applied, fmt.Errorf("the game refused %s: %w", b.describe(failed), err)
 			}
 			pace.done += len(batch)
 		}
 	}
-	return nil
-}
-
-// commitProgress is the state that one commit carries from stage to stage.
-type commitProgress struct {
-	// spawned holds the ids of the entities that the transaction made.
-	spawned map[uint64]bool
-	// applied lists the writes that the game has made, or may have made in whole or in part.
-	applied []Write
-	// diedEarly holds the ids of the entities that died before a write reached them.
-	diedEarly map[uint64]bool
-}
-
-// commitStage applies one stage of writes. Its error describes the first write that failed, and
-// counts the others.
-func (b *Backend) commitStage(writes []Write, progress *commitProgress) error {
-	outOfProcess := b.outOfProcess != nil
-	var firstFailure error
-	failures := 0
-	for i, err := range b.apply(writes) {
-		w := writes[i]
-		_, refused := errors.AsType[RefusedError](err)
-		switch {
-		case err == nil:
-			progress.applied = append(progress.applied, w)
-		case errors.Is(err, errSkipped):
-		case outOfProcess && errors.Is(err, ErrDead):
-			// This is no failure: the result is as if the entity had died just after the write.
-			if !w.IsDespawn() {
-				progress.diedEarly[w.ID] = true
-			}
-		case outOfProcess && refused && isForNewEntity(w, progress.spawned) && !w.New.CreatedBySet(w.Slot):
-			// The value is a copy, such as one that undo restores. The entity is made without it.
-			b.leaveOut(w, err)
-		default:
-			failures++
-			if firstFailure == nil {
-				firstFailure = b.writeError(w, err)
-			}
-			mayHaveApplied := !refused && (outOfProcess || !w.IsDespawn())
-			if mayHaveApplied {
-				progress.applied = append(progress.applied, w)
-			}
-		}
-	}
-	if failures > 1 {
-		return fmt.Errorf("%w; %d more failed", firstFailure, failures-1)
-	}
-	return firstFailure
+	return applied, nil
 }
 
 // isForNewEntity reports whether w changes a component of one of the spawned entities.
 func isForNewEntity(w Write, spawned map[uint64]bool) bool {
 	return !w.IsDespawn() && !w.isResource() && spawned[w.ID]
-}
-
-// writeError returns the error to show the user for a write that failed with err.
-func (b *Backend) writeError(w Write, err error) error {
-	if _, unconfirmed := errors.AsType[UnconfirmedError](err); unconfirmed {
-		return fmt.Errorf("the game did not answer %s, and may have made it or crashed on it: %w", b.describe(w), err)
-	}
-	return fmt.Errorf("the game refused %s: %w", b.describe(w), err)
 }
 
 // Warn adds a warning to those that [Backend.Warnings] returns for the current transaction.
@@ -139,84 +74,18 @@ func (b *Backend) Warn(text string) { b.warnings = append(b.warnings, text) }
 // Warnings implements [backend.External].
 func (b *Backend) Warnings() []string { return b.warnings }
 
-// apply sends the writes to the game, and returns the outcome of each. An in-process game stops at
-// the first failure, and the writes after it get errSkipped.
-func (b *Backend) apply(writes []Write) []error {
-	if len(writes) == 0 {
-		return nil
-	}
-	ctx := context.WithoutCancel(b.ctx)
-	if b.outOfProcess != nil {
-		return b.outOfProcess.Apply(ctx, writes)
-	}
-
+// applyAll tries every write, even after one has failed, and returns the outcome of each.
+func (b *Backend) applyAll(writes []Write) []error {
 	outcomes := make([]error, len(writes))
-	done, err := b.inProcess.Apply(ctx, writes)
-	if err != nil && done < len(writes) {
-		outcomes[done] = err
-		for i := done + 1; i < len(writes); i++ {
-			outcomes[i] = errSkipped
+	for from := 0; from < len(writes); from++ {
+		done, err := b.game.Apply(context.WithoutCancel(b.ctx), writes[from:])
+		from += done
+		if err == nil || from >= len(writes) {
+			break
 		}
+		outcomes[from] = err
 	}
 	return outcomes
-}
-
-// applyAll is like apply, but it tries every write even after one has failed.
-func (b *Backend) applyAll(writes []Write) []error {
-	outcomes := b.apply(writes)
-	from := 0
-	for {
-		skipped := slices.Index(outcomes[from:], errSkipped)
-		if skipped < 0 {
-			return outcomes
-		}
-		from += skipped
-		copy(outcomes[from:], b.apply(writes[from:]))
-	}
-}
-
-// validate checks the writes before any is sent to an out-of-process game. An invalid write fails
-// the commit, with two exceptions for a new entity: a component that nobody can write, and a copied
-// value such as one that undo restores. Those writes are removed from stages.
-func (b *Backend) validate(stages [][]Write) error {
-	if b.outOfProcess == nil || len(b.edits) == 0 {
-		return nil
-	}
-	spawned := b.spawnedIDs()
-	for stage, writes := range stages {
-		faults, err := b.outOfProcess.Validate(b.ctx, writes)
-		if err != nil {
-			return err
-		}
-		stages[stage] = nil
-		for i, w := range writes {
-			fault := faults[i]
-			if fault == nil {
-				stages[stage] = append(stages[stage], w)
-				continue
-			}
-
-			unwritable, isUnwritable := errors.AsType[UnwritableError](fault)
-			canLeaveOut := isForNewEntity(w, spawned) && (isUnwritable || !w.New.CreatedBySet(w.Slot))
-			if !canLeaveOut {
-				return fmt.Errorf("%s is refused: %w", b.describe(w), fault)
-			}
-			// A copy of a derived component needs no warning, since the game computes it again.
-			if !unwritable.Derived || w.New.CreatedBySet(w.Slot) {
-				b.leaveOut(w, fault)
-			}
-		}
-	}
-	return nil
-}
-
-// leaveOut warns that a new entity was made without the component that w sets. It gives each
-// distinct warning once.
-func (b *Backend) leaveOut(w Write, reason error) {
-	warning := fmt.Sprintf("%s was left out: %v", names.Quote(w.New.Layout.Name), reason)
-	if !slices.Contains(b.warnings, warning) {
-		b.Warn(warning)
-	}
 }
 
 // spawnedIDs returns the game's ids for the entities that this transaction made.

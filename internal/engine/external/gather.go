@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/engine/gameid"
 	"github.com/ecsctl/ecsctl/internal/lang/kernel"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -16,7 +17,7 @@ import (
 type Gatherer interface {
 	// Gather is like [Reader.Read], but copies only the given parts of the component. Each part
 	// is one that [column.Page.PutParts] accepts.
-	Gather(ctx context.Context, c int, rows *Rows, parts []*column.Part, into *column.Page) error
+	Gather(ctx context.Context, c int, rows *gameid.Rows, parts []*column.Part, into *column.Page) error
 }
 
 // gatherScan evaluates a condition on a [Gatherer]. Each conjunct reads only the entities that
@@ -75,14 +76,14 @@ func (g *gatherScan) prepare() {
 
 // read fills the input's page for the candidate rows. If the query requires the component, read
 // also removes the candidates that lack it.
-func (g *gatherScan) read(input *gatherInput, all *Rows, candidates *column.Mask) {
-	rows := Rows{Mask: *candidates, IDs: all.IDs, Stale: all.Stale}
+func (g *gatherScan) read(input *gatherInput, all *gameid.Rows, candidates *column.Mask) {
+	rows := gameid.Rows{Mask: *candidates, IDs: all.IDs, Stale: all.Stale}
 	input.page.Present = column.Mask{}
 	needsWholeValue := func(part *column.Part) bool { return part.Kind == reflect.Invalid }
 	switch {
 	case candidates.Empty():
 	case slices.ContainsFunc(input.parts, needsWholeValue):
-		must(g.backend.inProcess.Read(g.backend.ctx, input.component, &rows, input.page))
+		must(g.backend.game.Read(g.backend.ctx, input.component, &rows, input.page))
 	default:
 		must(g.source.Gather(g.backend.ctx, input.component, &rows, input.parts, input.page))
 	}
@@ -101,7 +102,7 @@ func (g *gatherScan) scan(yield func(*backend.Batch) error) error {
 	m := g.kernels.Start(func(l *column.Layout) *column.Page { return g.inputFor(l).page })
 	defer m.Stop()
 
-	var rows *Rows
+	var rows *gameid.Rows
 	readInputs := func(conjunct int, candidates *column.Mask) {
 		for _, input := range g.inputs {
 			if input.firstConjunct == conjunct {

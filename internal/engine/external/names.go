@@ -20,11 +20,7 @@ const maxNameHolders = 1 << 20
 func (b *Backend) gameName(e schema.Entity) string {
 	cache := b.ensureCache()
 	n, slot := column.Locate(e)
-	if t, ok := b.roleTable(nameRole); ok && e != 0 && b.local.Name(e) == "" {
-		name, _ := t.Page(n).Get(slot, column.Whole).(string)
-		return name
-	}
-	if cache.rowsOf(n) == nil || b.local.Name(e) != "" || b.inProcess == nil {
+	if cache.rowsOf(n) == nil || b.local.Name(e) != "" {
 		return ""
 	}
 
@@ -35,7 +31,7 @@ func (b *Backend) gameName(e schema.Entity) string {
 	if !cached {
 		b.yieldIfDue()
 		var err error
-		names, err = b.inProcess.Names(b.ctx, cache.rowsOf(n))
+		names, err = b.game.Names(b.ctx, cache.rowsOf(n))
 		must(err)
 		cache.names[n] = names
 	}

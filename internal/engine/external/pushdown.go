@@ -13,11 +13,8 @@ import (
 // Plan implements [backend.Planner]. Where it can, it evaluates a condition on the game's data
 // without first copying that data into pages. It returns nil to decline.
 func (b *Backend) Plan(q backend.QuerySpec) *backend.Pushdown {
-	if b.outOfProcess != nil {
-		return b.planOutOfProcess(q)
-	}
-	contiguous, isContiguous := b.inProcess.(Contiguous)
-	gatherer, isGatherer := b.inProcess.(Gatherer)
+	contiguous, isContiguous := b.game.(Contiguous)
+	gatherer, isGatherer := b.game.(Gatherer)
 	if (!isContiguous && !isGatherer) || !b.canPushDown(q) {
 		return nil
 	}
@@ -52,7 +49,7 @@ func (b *Backend) Plan(q backend.QuerySpec) *backend.Pushdown {
 // canPushDown reports whether q has a condition that the game's own data is enough to evaluate.
 func (b *Backend) canPushDown(q backend.QuerySpec) bool {
 	hasStagedChanges := len(b.edits)+len(b.spawned) > 0
-	if q.Where == nil || hasStagedChanges || q.Below < b.ids.nextHandle() {
+	if q.Where == nil || hasStagedChanges || q.Below < b.ids.NextHandle() {
 		return false
 	}
 	for _, t := range slices.Concat(q.All, q.Read) {

@@ -10,7 +10,6 @@ import (
 
 // Rollback implements [backend.Backend].
 func (b *Backend) Rollback() {
-	b.endReadSet()
 	changed := len(b.edits)+len(b.spawned) > 0
 	b.despawnUnused() // If the game refuses a despawn, it is left with an empty entity.
 	if changed {
@@ -24,15 +23,12 @@ func (b *Backend) Rollback() {
 	b.local.Rollback()
 }
 
-// despawnUnused despawns the entities in b.spawned and b.spareIDs. It returns the ids of those that
+// despawnUnused despawns the entities in b.spawned. It returns the ids of those that
 // the game would not despawn.
 func (b *Backend) despawnUnused() (remaining []uint64) {
 	var unwanted []Write
 	for _, e := range b.spawned {
 		id, _ := b.ids.ID(e)
-		unwanted = append(unwanted, Write{ID: id})
-	}
-	for _, id := range b.spareIDs {
 		unwanted = append(unwanted, Write{ID: id})
 	}
 	for i, err := range b.applyAll(unwanted) {
@@ -41,7 +37,6 @@ func (b *Backend) despawnUnused() (remaining []uint64) {
 		}
 	}
 	b.spawned = nil
-	b.spareIDs = nil
 	return remaining
 }
 
@@ -71,10 +66,6 @@ func (b *Backend) revert(applied []Write) string {
 	}
 	for _, id := range b.despawnUnused() {
 		remaining = append(remaining, "spawning "+b.ids.Format(b.ids.Handle(id)))
-	}
-
-	if game, ok := b.reader.(SideEffects); ok {
-		remaining = append(remaining, game.Leftovers(reverts)...)
 	}
 	return describeRemaining(remaining)
 }

@@ -2,6 +2,7 @@ package external
 
 import (
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/engine/gameid"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -19,13 +20,13 @@ type singleRows struct {
 }
 
 // only returns the rows that consist of e alone, or nil if e was not listed as living.
-func (c *readCache) only(e schema.Entity) *Rows {
+func (c *readCache) only(e schema.Entity) *gameid.Rows {
 	n, slot := column.Locate(e)
 	all := c.rowsOf(n)
 	if all == nil || !all.Mask.Has(slot) {
 		return nil
 	}
-	rows := &Rows{IDs: all.IDs, Stale: all.Stale}
+	rows := &gameid.Rows{IDs: all.IDs, Stale: all.Stale}
 	rows.Mask.Add(slot)
 	return rows
 }
@@ -58,14 +59,14 @@ func (t *table) ReadRow(e schema.Entity) *column.Page {
 }
 
 // readOne reads a single row of page n into a packed page. It returns nil if there is no such row.
-func (t *table) readOne(rows *Rows, n uint64) *column.Page {
+func (t *table) readOne(rows *gameid.Rows, n uint64) *column.Page {
 	if rows == nil {
 		return nil
 	}
 	p := t.backend.scratchPage(t.layout)
 	p.N = n
 	p.Present = column.Mask{}
-	must(t.backend.reader.Read(t.backend.ctx, t.component, rows, p))
+	must(t.backend.game.Read(t.backend.ctx, t.component, rows, p))
 	if p.Present.Empty() {
 		return nil
 	}
@@ -90,7 +91,7 @@ func (b *Backend) readSingleName(cache *readCache, e schema.Entity) (names map[i
 
 	if rows := cache.only(e); rows != nil {
 		var err error
-		names, err = b.inProcess.Names(b.ctx, rows)
+		names, err = b.game.Names(b.ctx, rows)
 		must(err)
 	}
 	if cache.singles.names == nil {

@@ -75,7 +75,7 @@ func (t *table) read(cache *readCache, n uint64) *column.Page {
 
 	must(context.Cause(t.backend.ctx))
 	t.backend.yieldIfDue()
-	must(t.backend.reader.Read(t.backend.ctx, t.component, cache.rowsOf(n), p))
+	must(t.backend.game.Read(t.backend.ctx, t.component, cache.rowsOf(n), p))
 	if p.Present.Count() <= packLimit {
 		p.Pack()
 	}

@@ -57,6 +57,7 @@ var importOrder = []string{
 	"internal/lang/kernel",
 	"internal/lang/query",
 	"internal/lang/message",
+	"internal/engine/gameid",
 	"internal/engine",
 	"internal/engine/agent",
 	"internal/engine/brp",

@@ -1,8 +1,8 @@
-//! A headless game for the tests of package bevy. Usage: game PORT [empty|still|stepping].
+//! A headless game for the tests of package bevy. Usage: game PORT [still|stepping|standard].
 //!
-//! It listens on loopback, and ends when its standard input does. `empty` has no
-//! entities, and `still` has no systems, so that it always gives the same answers.
-//! `stepping` is `still` with a method that runs a system.
+//! It listens on loopback, and ends when its standard input does. `still` has no
+//! systems, so that it always gives the same answers. `stepping` is `still` with a
+//! method that runs a system. `standard` is the game of the engines' conformance suite.
 
 use std::collections::{HashMap, HashSet};
 use std::net::Ipv4Addr;
@@ -171,7 +171,7 @@ mod sea {
     pub struct Speed(pub f32);
 }
 
-/// The tables of the conformance suite.
+/// Plain tables, for tests that make their own data.
 #[allow(non_camel_case_types)]
 mod suite {
     use bevy::prelude::*;
@@ -191,6 +191,56 @@ mod suite {
     #[derive(Resource, Reflect, Default)]
     #[reflect(Resource)]
     pub struct score(i64);
+}
+
+/// The game that package enginetest describes. It starts paused.
+#[allow(non_camel_case_types)]
+mod standard {
+    use bevy::prelude::*;
+
+    #[derive(Component, Reflect)]
+    #[reflect(Component, no_auto_register)]
+    struct health {
+        hp: i64,
+    }
+
+    #[derive(Component, Reflect)]
+    #[reflect(Component, no_auto_register)]
+    struct position {
+        x: i64,
+    }
+
+    pub fn plugin(app: &mut App) {
+        app.register_type::<health>()
+            .register_type::<position>()
+            .add_systems(Startup, populate)
+            .add_systems(Update, (advance, heal).chain().run_if(is_running));
+    }
+
+    fn populate(mut commands: Commands, mut time: ResMut<Time<Virtual>>) {
+        commands.spawn((Name::new("a"), health { hp: 10 }, position { x: 0 }));
+        commands.spawn((Name::new("b"), health { hp: 20 }, position { x: 0 }));
+        commands.spawn((Name::new("c"), health { hp: 30 }));
+        time.pause();
+    }
+
+    fn is_running(time: Res<Time<Virtual>>) -> bool {
+        !time.is_paused()
+    }
+
+    fn advance(mut all: Query<&mut position>) {
+        for mut place in &mut all {
+            place.x += 1;
+        }
+    }
+
+    fn heal(mut all: Query<(&Name, &mut health)>) {
+        for (name, mut life) in &mut all {
+            if name.as_str() == "a" {
+                life.hp += 1;
+            }
+        }
+    }
 }
 
 fn populate(world: &mut World) {
@@ -259,7 +309,7 @@ fn step(In(params): In<Option<Value>>, world: &mut World) -> BrpResult {
 
 fn main() {
     let mut args = std::env::args().skip(1);
-    let port = args.next().and_then(|port| port.parse().ok()).expect("usage: game PORT [empty|still|stepping]");
+    let port = args.next().and_then(|port| port.parse().ok()).expect("usage: game PORT [still|stepping|standard]");
     let mode = args.next().unwrap_or_default();
     std::thread::spawn(|| {
         let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
@@ -276,7 +326,9 @@ fn main() {
     ))
     .insert_resource(Frames(0))
     .init_resource::<suite::score>();
-    if mode != "empty" {
+    if mode == "standard" {
+        app.add_plugins(standard::plugin);
+    } else {
         app.add_systems(Startup, populate);
     }
     if mode.is_empty() {

@@ -1,0 +1,87 @@
+package brp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+)
+
+// minMinorVersion is the minor version of the oldest supported Bevy, 0.17.
+const minMinorVersion = 17
+
+// stepMethodPattern matches a method that a game has added to step its systems. Bevy itself has none.
+var stepMethodPattern = regexp.MustCompile(`(^|[./])step(_system)?$`)
+
+// serverInfo is the result of rpc.discover.
+type serverInfo struct {
+	Info    struct{ Version string }
+	Methods []struct{ Name string }
+}
+
+// oldVersionError reports a version of Bevy that is too old to attach to.
+type oldVersionError struct{ version string }
+
+func (e oldVersionError) Error() string {
+	return fmt.Sprintf("the game runs Bevy %s, and ecsctl needs 0.%d or later", e.version, minMinorVersion)
+}
+
+// discover asks the game for its version and methods, and checks that the version is supported.
+func (c *client) discover(ctx context.Context) (serverInfo, error) {
+	var server serverInfo
+	r := c.call(ctx, newRequest("rpc.discover", nil))
+	if r.hasCode(codeNoMethod) {
+		// Only the first release with the protocol lacks rpc.discover.
+		return server, oldVersionError{version: "0.15"}
+	}
+	if lost, ok := errors.AsType[*disconnectError](r.transportErr); ok {
+		return server, fmt.Errorf("%w; is the game running, with RemotePlugin and RemoteHttpPlugin?", lost.cause)
+	}
+	if err := r.decode(&server); err != nil {
+		return server, err
+	}
+	var major, minor int
+	if _, err := fmt.Sscanf(server.Info.Version, "%d.%d", &major, &minor); err != nil {
+		return server, errNotBevy
+	}
+	if major == 0 && minor < minMinorVersion {
+		return server, oldVersionError{version: server.Info.Version}
+	}
+	return server, nil
+}
+
+// stepMethod returns the game's method for stepping, or "" if it has none. Of several, it returns
+// the first in alphabetical order.
+func (s serverInfo) stepMethod() string {
+	first := ""
+	for _, m := range s.Methods {
+		if stepMethodPattern.MatchString(m.Name) && (first == "" || m.Name < first) {
+			first = m.Name
+		}
+	}
+	return first
+}
+
+// Summary describes the game that [Probe] found.
+type Summary struct {
+	Version string
+	// Supported is false if this version of Bevy is too old. Paused is then unknown.
+	Supported bool
+	Paused    bool
+}
+
+// Probe describes the game at HOST:PORT without attaching to it.
+func Probe(ctx context.Context, address string) (Summary, error) {
+	c := newClient(address)
+	defer c.transport.CloseIdleConnections()
+	server, err := c.discover(ctx)
+	if old, ok := errors.AsType[oldVersionError](err); ok {
+		return Summary{Version: old.version}, nil
+	}
+	if err != nil {
+		return Summary{}, err
+	}
+	r := c.call(ctx, virtualTimeRequest())
+	clock := virtualTimeOf(r)
+	return Summary{Version: server.Info.Version, Supported: true, Paused: clock.isPaused()}, r.transportErr
+}
