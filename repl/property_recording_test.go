@@ -88,3 +88,26 @@ func TestPropertyARecordingHoldsEveryTick(t *testing.T) {
 		}
 	})
 }
+
+// These commands change history itself, so only the present and what history says of it are compared.
+func TestPropertyARecordingFollowsRewindsAndRestores(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "game.ecsrec")
+	rapid.Check(t, func(t *rapid.T) {
+		game := drawSimulation(t).start(t, false)
+		game.run("define resource speed: int = 1; tick; checkpoint start")
+		for range rapid.IntRange(3, 12).Draw(t, "commands") {
+			// Some fail, such as a rewind too far.
+			_, _ = game.try(drawOne(t, "command",
+				"tick", "tick 2", "step", "back", "rewind 1", "undo", "restore start", "checkpoint start",
+				"define resource speed: int = 2", "set speed += 1", "define r { n: int = 4, trail: [int], peer: entity }",
+				"define late: int; add late to @1011", "drop component late force", "system extra { set speed += 1 }",
+				drawCommand(t, simStructural, "s", "q")))
+		}
+
+		replay := game.recorded(t, path)
+		replay.wantSaved(game.saved())
+		if got, want := replay.rowsOf("why @1012.r.n"), game.rowsOf("why @1012.r.n"); !reflect.DeepEqual(got, want) {
+			t.Fatalf("got  %v\nwant %v", got, want)
+		}
+	})
+}

@@ -10,6 +10,8 @@ import (
 // Seeker is the [Control] of a recording, which can reach ticks that its history does not hold.
 // Each move leaves the world paused. The caller holds the world's lock.
 type Seeker interface {
+	// Unrecorded names the components whose changes the recording may lack.
+	Unrecorded() []string
 	// Span returns the first and the last number of complete ticks that can be reached.
 	Span() (first, last int64)
 	// Seek moves to a moment, back or forward.

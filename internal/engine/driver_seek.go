@@ -15,6 +15,20 @@ import (
 
 var rewindAuthor = journal.Author{Cause: journal.ByRewind}
 
+// PartialSeeker is a [Seeker] whose deltas may lack the changes to some components.
+type PartialSeeker interface {
+	// Unrecorded names those components.
+	Unrecorded() []string
+}
+
+// Unrecorded implements [core.Seeker].
+func (c *control) Unrecorded() []string {
+	if partial, ok := c.session.(PartialSeeker); ok {
+		return partial.Unrecorded()
+	}
+	return nil
+}
+
 // Span implements [core.Seeker].
 func (c *control) Span() (first, last int64) {
 	marks := c.seeker.Marks()

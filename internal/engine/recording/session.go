@@ -109,6 +109,9 @@ func (s *Session) Close() error { return s.source.Close() }
 // Marks implements [engine.Seeker].
 func (s *Session) Marks() []engine.Mark { return s.index.marks }
 
+// Unrecorded implements [engine.PartialSeeker].
+func (s *Session) Unrecorded() []string { return s.file.Unrecorded }
+
 // Run implements [engine.Stepper].
 func (s *Session) Run(ctx context.Context, plan engine.Plan, yield func(*engine.Delta) bool) error {
 	for position := plan.From.Replayed + 1; position < len(s.index.marks); position++ {

@@ -92,6 +92,9 @@ func (c *Copy) fitEntries(budget int) {
 
 // findUnrecorded returns the names of the game's own components that history did not follow all the time.
 func (c *Copy) findUnrecorded(w *core.World, tx *journal.Tx) (unrecorded []string) {
+	if seeker := w.Seeker(); seeker != nil {
+		return seeker.Unrecorded()
+	}
 	complete := tx.Can(capability.ExactHistory)
 	changed := map[*column.Layout]bool{}
 	for _, e := range c.entries {

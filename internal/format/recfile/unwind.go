@@ -126,13 +126,16 @@ func unwindRecord(tx *journal.Tx, record journal.Record) (journal.Record, error)
 }
 
 func unwindRedefinition(tx *journal.Tx, r *journal.Redefinition) (journal.Record, error) {
+	if r.From == nil && r.To.External {
+		return journal.Patches{}, nil // The game had this component before it was discovered.
+	}
 	forward := &journal.Redefinition{From: r.From, To: r.To}
 	if r.To != nil {
 		t := tx.Table(r.To.Name)
 		if t == nil {
 			return journal.Patches{}, nil // It was dropped again, in an entry that has been rewound.
 		}
-		// The values are taken from the table, because a game's own component is discovered without them.
+		// The values are taken from the table, because a rewind may have left it with another definition.
 		forward.To = t.Layout
 		for n, ok := tx.Seek(t, 0); ok; n, ok = tx.Seek(t, n+1) {
 			forward.New = append(forward.New, copyRows(tx, t, n, *tx.Page(t, n).Rows()))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 )
 
 // History holds the latest entries of a world, with no gap between the oldest entry and the
@@ -108,6 +109,9 @@ func (h *History) EarliestTick(now Clock) int64 {
 
 // EarliestRevertibleTick is like [History.EarliestTick], but stops at an entry that a rewind cannot cross.
 func (h *History) EarliestRevertibleTick(tx *Tx) int64 {
+	if tx.Can(capability.Seek) {
+		return h.EarliestTick(tx.Meta.Clock) // A recording can cross anything.
+	}
 	earliest := max(h.EarliestTick(tx.Meta.Clock), h.lastBarrier)
 	if tx.External() {
 		return max(earliest, h.lastSpawn)
