@@ -1,7 +1,7 @@
 import type { Adapter, Fields } from "./adapter.js";
 import type { Opaques } from "./opaques.js";
 import { type Declaration, type Wire, type WireObject, messageOf } from "./protocol.js";
-import { escapeKey, fieldType, itemType } from "./wire.js";
+import { escapeKey, fieldType, isUnchanged, itemType } from "./wire.js";
 
 /** Objects that lie deeper than this in a component are opaque. */
 export const maxDepth = 6;
@@ -23,11 +23,14 @@ export class Encoder {
     private readonly opaques: Opaques,
   ) {}
 
-  /** Encodes a whole component. If one of its getters throws, the value is opaque and says why. */
-  encode(value: unknown, type?: Declaration): Wire {
+  /**
+   * Encodes a whole component. It may return `previous`, if that is still right. If one of the
+   * component's getters throws, the value is opaque and says why.
+   */
+  encode(value: unknown, type?: Declaration, previous?: Wire): Wire {
     this.parts = 0;
     try {
-      return this.value(value, type);
+      return previous !== undefined && isUnchanged(value, previous) ? previous : this.value(value, type);
     } catch (error) {
       this.ancestors.length = 0;
       return { $opaque: `unreadable: ${messageOf(error)}` };

@@ -70,10 +70,11 @@ export class Shadow {
       const entity = this.entities.get(id);
       return entity === undefined ? born.has(id) : !watch.structure || entity.seen === this.scans;
     };
+    const hasDeaths = (changes.despawned?.length ?? 0) > 0;
     const stores = this.adapter.stores();
     for (const name of new Set([...stores.keys(), ...this.tables.keys()])) {
       const isWanted = this.tables.has(name) ? watch.all || watch.components.includes(name) : watch.structure;
-      const rows = isWanted && !this.hidden.has(name) && this.scanRows(name, stores.get(name), isAlive, commits);
+      const rows = isWanted && !this.hidden.has(name) && this.scanRows(name, stores.get(name), isAlive, hasDeaths, commits);
       if (rows) {
         (changes.components ??= []).push(rows);
       }
@@ -124,6 +125,7 @@ export class Shadow {
     name: string,
     store: Store | undefined,
     isAlive: (id: EntityId) => boolean,
+    hasDeaths: boolean,
     commits: Commits,
   ): ComponentChanges | undefined {
     const isNew = !this.tables.has(name);
@@ -134,22 +136,25 @@ export class Shadow {
 
     const ids: EntityId[] = [];
     const values: Wire[] = [];
+    const changedRows: (Row | undefined)[] = [];
     let survivors = 0;
     store?.forEach((value, id) => {
-      if (value === undefined || !isAlive(id)) {
+      const row = table.get(id);
+      // A row's entity is known to be alive, unless this scan has just found some to be dead.
+      if (value === undefined || ((row === undefined || hasDeaths) && !isAlive(id))) {
         return;
       }
-      const row = table.get(id);
       if (row !== undefined) {
         row.seen = this.scans;
         survivors++;
       } else if (isObject(value) && models.size < maxModels) {
         models.set(Object.getPrototypeOf(value), value);
       }
-      const wire = this.encoder.encode(value, type);
+      const wire = this.encoder.encode(value, type, row?.wire);
       if (!wireEqual(row?.wire, wire)) {
         ids.push(id);
         values.push(wire);
+        changedRows.push(row);
       }
     });
     const removed = survivors < table.size ? this.unseen(table) : [];
@@ -160,7 +165,14 @@ export class Shadow {
     commits.push(() => {
       this.tables.set(name, table);
       removed.forEach((id) => table.delete(id));
-      ids.forEach((id, i) => table.set(id, { wire: values[i], seen: this.scans }));
+      ids.forEach((id, i) => {
+        const row = changedRows[i];
+        if (row === undefined) {
+          table.set(id, { wire: values[i], seen: this.scans });
+        } else {
+          row.wire = values[i];
+        }
+      });
     });
     const rows = { name, ids: ids.map(String), values, removed: removed.filter(isAlive).map(String) };
     return isNew ? { ...rows, type } : rows;

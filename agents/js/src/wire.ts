@@ -38,6 +38,29 @@ export function wireEqual(a: Wire | undefined, b: Wire | undefined): boolean {
   return true;
 }
 
+/**
+ * Reports whether a value is a struct of primitives that still equals its wire form. It allocates
+ * nothing, and so spares most unchanged rows their encoding. False means only that it cannot tell.
+ */
+export function isUnchanged(value: unknown, wire: Wire | undefined): boolean {
+  if (typeof value !== "object" || value === null || !isWireObject(wire)) {
+    return value === wire;
+  }
+  let fields = 0;
+  for (const key in wire) {
+    if ((value as Record<string, unknown>)[key] !== wire[key]) {
+      return false;
+    }
+    fields++;
+  }
+  for (const key in value) {
+    if (wire[key] === undefined) {
+      return false;
+    }
+  }
+  return fields > 0;
+}
+
 /** Returns the declared type of one field. */
 export function fieldType(type: Declaration | undefined, key: string): Declaration | undefined {
   return typeof type === "object" && type !== null ? (type as Record<string, Declaration>)[key] : undefined;

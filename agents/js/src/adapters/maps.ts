@@ -35,11 +35,11 @@ export function maps<Id extends EntityId>(options: MapsOptions<Id>): Adapter<Id>
       return known;
     },
     forEachEntity(visit) {
-      const lists = options.entities ? [options.entities()] : [bare, ...Array.from(tables().values(), (table) => table.keys())];
-      for (const ids of lists) {
-        for (const id of ids) {
-          visit(id);
-        }
+      for (const id of options.entities?.() ?? bare) {
+        visit(id);
+      }
+      if (!options.entities) {
+        tables().forEach((table) => table.forEach((_value: unknown, id: Id) => visit(id)));
       }
     },
     stores() {
