@@ -23,7 +23,7 @@ func BenchmarkLiveAgent(b *testing.B) {
 func benchmarkAgent(b *testing.B, entities int, withWatch bool) {
 	folder := os.Getenv("ECSCTL_TEST_JS")
 	if folder == "" {
-		b.Skip("it needs Node: run npm ci in agents/js, and set ECSCTL_TEST_JS to that folder")
+		b.Skip("it needs Node: run npm ci and npm run build in agents/js, and set ECSCTL_TEST_JS to that folder")
 	}
 	s := newSandbox(b)
 	game := runCrowd(s, exec.Command("node", filepath.Join(folder, "dist/test/crowd.js"), strconv.Itoa(entities)))

@@ -14,6 +14,8 @@ type State struct {
 	Database string
 	// PausedClock says what a pause stops, in a world without [capability.StopSystems].
 	PausedClock string
+	// Language is the export format that the game itself is written in, such as "ts", if that is known.
+	Language string
 
 	Paused bool
 	// Next is the system that would run next.
@@ -38,6 +40,7 @@ func (w *World) State() State {
 		Durable:      w.store.Durable != nil,
 		Database:     traits.Database,
 		PausedClock:  traits.PausedClock,
+		Language:     traits.Language,
 		Paused:       w.Paused(),
 		Version:      w.version,
 		Stop:         w.stop,

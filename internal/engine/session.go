@@ -38,6 +38,8 @@ type Description struct {
 	IDs backend.IDs
 	// PausedClock says what a pause stops if that is not the systems, such as "the game's virtual time".
 	PausedClock string
+	// Language is the export format that the game itself is written in, such as "ts", if that is known.
+	Language string
 	// NameComponent, if set, is a string component that names its entity. Deltas then carry no names.
 	NameComponent *column.Layout
 	// ParentComponent, if set, refers to an entity that takes its children with it when it is despawned.

@@ -57,6 +57,7 @@ func newStore(d *Driver, description Description, capabilities capability.Set) *
 			Sequential:   true,
 			Capabilities: capabilities,
 			PausedClock:  description.PausedClock,
+			Language:     description.Language,
 		},
 	}
 	s.entities = &table{store: s, layout: backend.Alive, rows: data.Entities()}

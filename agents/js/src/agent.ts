@@ -161,7 +161,7 @@ class Agent implements Debug {
     const { name, adapter, ticks } = this;
     this.session = new Session(this, reply);
     const canSpawn = adapter.spawn !== undefined;
-    this.session.open({ type: "hello", protocol, name, library: adapter.library, canSpawn, tick: ticks });
+    this.session.open({ type: "hello", protocol, name, library: adapter.library, language: "ts", canSpawn, tick: ticks });
     return this.session;
   }
 

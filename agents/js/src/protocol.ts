@@ -91,7 +91,7 @@ export interface Applied {
 
 export type Reply =
   | { type: "info"; protocol: number; name: string; tick: number; entities: number; state: string }
-  | { type: "hello"; protocol: number; name: string; library: string; canSpawn: boolean; tick: number }
+  | { type: "hello"; protocol: number; name: string; library: string; language: "ts"; canSpawn: boolean; tick: number }
   | { type: "scanned"; changes: Changes }
   | { type: "events"; events: GameEvent[]; waiting: boolean }
   | { type: "held" }

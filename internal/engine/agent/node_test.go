@@ -28,7 +28,7 @@ func startNode(t *testing.T) *node {
 	t.Helper()
 	folder := os.Getenv(packageVariable)
 	if folder == "" {
-		t.Skipf("it needs Node: run npm ci in agents/js, and set %s to that folder", packageVariable)
+		t.Skipf("it needs Node: run npm ci and npm run build in agents/js, and set %s to that folder", packageVariable)
 	}
 	parent, err := os.MkdirTemp("", "ecs") //nolint:usetesting // the path of t.TempDir is too long for a socket
 	must(t, err)

@@ -52,6 +52,7 @@ type reply struct {
 	Protocol int    `json:"protocol"`
 	Name     string `json:"name"`
 	Library  string `json:"library"`
+	Language string `json:"language"`
 	CanSpawn bool   `json:"canSpawn"`
 	Tick     int64  `json:"tick"`
 	Entities int    `json:"entities"`

@@ -151,7 +151,7 @@ func (s *Session) ask(r *request, replyType string) (*reply, error) {
 
 // Describe implements [engine.Session].
 func (s *Session) Describe() engine.Description {
-	return engine.Description{Name: s.hello.Library, IDs: &s.ids}
+	return engine.Description{Name: s.hello.Library, IDs: &s.ids, Language: s.hello.Language}
 }
 
 // Capabilities returns the most that a game with an agent can do.

@@ -12,6 +12,8 @@ import (
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine"
 	"github.com/ecsctl/ecsctl/internal/engine/agent"
+	"github.com/ecsctl/ecsctl/internal/format/codegen"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // openScripted returns a session on an agent that answers each request with the next of the lines.
@@ -20,7 +22,7 @@ func openScripted(t *testing.T, lines ...string) *agent.Session {
 	ours, theirs := net.Pipe()
 	go func() {
 		requests := bufio.NewScanner(theirs)
-		for _, line := range append([]string{`{"type":"hello","protocol":1}`}, lines...) {
+		for _, line := range append([]string{`{"type":"hello","protocol":1,"language":"ts"}`}, lines...) {
 			requests.Scan()
 			fmt.Fprintln(theirs, line)
 		}
@@ -88,4 +90,21 @@ func TestAnAgentsErrorFailsOnePull(t *testing.T) {
 	}
 	_, err := session.Pull(t.Context(), engine.Subscription{})
 	must(t, err)
+}
+
+func TestExportGivesTheGamesOwnTypes(t *testing.T) {
+	value := `{"bag":{"$map":["gold",1]},"onHit":{"$opaque":"function #1"},"to":{"$entity":"1"}}`
+	session := openScripted(t, scanned(value), scanned(strings.Replace(value, "{", `{"late":1,`, 1)))
+	var d engine.Delta
+	for range 2 {
+		var err error
+		d, err = session.Pull(t.Context(), engine.Subscription{All: true})
+		must(t, err)
+	}
+	code, _ := codegen.For("ts", session.Describe().Language)([]*schema.Component{{Name: "c", Type: d.Define[0].Type}})
+	for _, want := range []string{"Entity = number", "bag: Map<string, number>", "onHit: unknown", "to: Entity", "late?: number"} {
+		if !strings.Contains(code, want) {
+			t.Errorf("%s lacks %q", code, want)
+		}
+	}
 }

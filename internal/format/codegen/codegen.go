@@ -22,6 +22,14 @@ type Generator func(all []*schema.Component) (code string, warnings []string)
 // Languages holds the generators, by the language's name in the export command.
 var Languages = map[string]Generator{"go": Go, "ts": TypeScript, "jsonschema": JSONSchema}
 
+// For returns the generator of a language, for a world whose game is written in gameLanguage.
+func For(language, gameLanguage string) Generator {
+	if language == "ts" && gameLanguage == "ts" {
+		return GameTypeScript
+	}
+	return Languages[language]
+}
+
 // namespace is the set of identifiers that are taken in one scope.
 type namespace map[string]bool
 

@@ -16,15 +16,30 @@ var plainKey = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
 // TypeScript is the [Generator] of TypeScript types for the values in a world file. The types do not
 // cover the strings that stand for NaN, infinities and integers beyond 2^53.
 func TypeScript(all []*schema.Component) (string, []string) {
-	taken := namespace{"Entity": true, "Components": true, "Resources": true, "Record": true}
+	return tsDialect{}.generate(all), nil
+}
+
+// GameTypeScript is the [Generator] of TypeScript types for the values that a TypeScript game holds.
+func GameTypeScript(all []*schema.Component) (string, []string) {
+	return tsDialect{forGame: true}.generate(all), nil
+}
+
+// tsDialect says which form of a value the types describe.
+type tsDialect struct {
+	// forGame is set for the form in a game's memory, and not that in a world file.
+	forGame bool
+}
+
+func (d tsDialect) generate(all []*schema.Component) string {
+	taken := namespace{"Entity": true, "Components": true, "Resources": true, "Record": true, "Map": d.forGame}
 	var types, components, resources strings.Builder
 	for _, c := range all {
 		id := taken.newIdentifier(names.Short(c.Name))
 		types.WriteString("\n" + tsComment(schema.Field{Type: c.Type, Default: c.Default}, ""))
 		if c.Type.Kind == schema.KindStruct && !c.IsTag() {
-			fmt.Fprintf(&types, "export interface %s %s\n", id, tsType(c.Type, ""))
+			fmt.Fprintf(&types, "export interface %s %s\n", id, d.typeOf(c.Type, ""))
 		} else {
-			fmt.Fprintf(&types, "export type %s = %s;\n", id, tsType(c.Type, ""))
+			fmt.Fprintf(&types, "export type %s = %s;\n", id, d.typeOf(c.Type, ""))
 		}
 		if c.Resource {
 			fmt.Fprintf(&resources, "  %s: %s;\n", tsKey(c.Name), id)
@@ -32,14 +47,18 @@ func TypeScript(all []*schema.Component) (string, []string) {
 			fmt.Fprintf(&components, "  %s?: %s;\n", tsKey(c.Name), id)
 		}
 	}
-	code := "// " + Mark + ".\n\n/** An id, such as \"@12\". */\nexport type Entity = string;\n" + types.String()
+	entity := "/** An id, such as \"@12\". */\nexport type Entity = string;\n"
+	if d.forGame {
+		entity = "/** Change this if the game refers to entities by strings or objects. */\nexport type Entity = number;\n"
+	}
+	code := "// " + Mark + ".\n\n" + entity + types.String()
 	if components.Len() > 0 {
 		code += "\n/** What an entity may have. */\nexport interface Components {\n" + components.String() + "}\n"
 	}
 	if resources.Len() > 0 {
 		code += "\nexport interface Resources {\n" + resources.String() + "}\n"
 	}
-	return code, nil
+	return code
 }
 
 // lineSeparators escapes two characters that JSON allows in a string, but older JavaScript does not.
@@ -75,35 +94,42 @@ func tsComment(f schema.Field, indent string) string {
 	return indent + "/** " + strings.ReplaceAll(strings.Join(parts, " "), "*/", `*\/`) + " */\n"
 }
 
-func tsType(t *schema.Type, indent string) string {
+func (d tsDialect) typeOf(t *schema.Type, indent string) string {
 	switch t.Kind {
 	case schema.KindBool:
 		return "boolean"
 	case schema.KindInt, schema.KindUint, schema.KindFloat:
 		return "number"
-	case schema.KindString, schema.KindOpaque:
+	case schema.KindString:
 		return "string"
+	case schema.KindOpaque:
+		if !d.forGame {
+			return "string"
+		}
 	case schema.KindEntity:
 		return "Entity | null"
 	case schema.KindOptional:
-		return strings.TrimSuffix(tsType(t.Elem, indent), " | null") + " | null"
+		return strings.TrimSuffix(d.typeOf(t.Elem, indent), " | null") + " | null"
 	case schema.KindList, schema.KindArray:
-		elem := tsType(t.Elem, indent)
+		elem := d.typeOf(t.Elem, indent)
 		if strings.Contains(elem, " | ") {
 			elem = "(" + elem + ")"
 		}
 		return elem + "[]"
 	case schema.KindMap:
-		if !keysAreText(t) {
-			return "[" + tsType(t.Key, indent) + ", " + tsType(t.Elem, indent) + "][]"
+		if d.forGame {
+			return "Map<" + d.typeOf(t.Key, indent) + ", " + d.typeOf(t.Elem, indent) + ">"
 		}
-		return "Record<string, " + tsType(t.Elem, indent) + ">"
+		if !keysAreText(t) {
+			return "[" + d.typeOf(t.Key, indent) + ", " + d.typeOf(t.Elem, indent) + "][]"
+		}
+		return "Record<string, " + d.typeOf(t.Elem, indent) + ">"
 	case schema.KindEnum:
 		values := make([]string, len(t.Fields))
 		for i, f := range t.Fields {
 			values[i] = tsString(f.Name)
 			if hasData(f) {
-				values[i] = "{ " + tsKey(f.Name) + ": " + tsType(f.Type, indent) + " }"
+				values[i] = "{ " + tsKey(f.Name) + ": " + d.typeOf(f.Type, indent) + " }"
 			}
 		}
 		return strings.Join(values, " | ")
@@ -115,7 +141,11 @@ func tsType(t *schema.Type, indent string) string {
 		inner := indent + "  "
 		for _, f := range t.Fields {
 			fields.WriteString(tsComment(f, inner))
-			fmt.Fprintf(&fields, "%s%s: %s;\n", inner, tsKey(f.Name), tsType(f.Type, inner))
+			key := tsKey(f.Name)
+			if d.forGame && f.Type.Kind == schema.KindOptional {
+				key += "?"
+			}
+			fmt.Fprintf(&fields, "%s%s: %s;\n", inner, key, d.typeOf(f.Type, inner))
 		}
 		return "{\n" + fields.String() + indent + "}"
 	}

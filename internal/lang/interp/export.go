@@ -63,7 +63,7 @@ func (r *runner) export(cmd exportCommand, evalPath func() (string, error)) erro
 	case "watches":
 		out.Text = r.watchesAsCSV()
 	default:
-		out.Text, warnings = codegen.Languages[cmd.format](definitions)
+		out.Text, warnings = codegen.For(cmd.format, r.world.State().Language)(definitions)
 	}
 	for _, warning := range warnings {
 		r.warn("%s", warning)

@@ -54,6 +54,8 @@ type Traits struct {
 	Capabilities capability.Set
 	// PausedClock says what a pause stops, for a world without [capability.StopSystems].
 	PausedClock string
+	// Language is the export format that the game itself is written in, such as "ts", if that is known.
+	Language string
 }
 
 // Table stores one component. A resource is a table with a row for the nil entity.
