@@ -139,7 +139,7 @@ func TestEveryExampleRuns(t *testing.T) {
 func TestReadOnly(t *testing.T) {
 	allowed := strings.Fields("find select count print show components resources describe systems info help explain time " +
 		"breaks wait why changes watch watches variables let for if assert source save " +
-		"continue functions procedures actions prefabs at trace timeline checkpoints")
+		"continue functions procedures actions prefabs at trace timeline checkpoints archetypes")
 	alone := map[string]string{
 		"wait": "wait", "why": "why @door", "changes": "changes", "watch": "watch tick",
 		"at": "at 0 count", "trace": "trace tick", "timeline": "timeline 1",

@@ -56,6 +56,14 @@ func queryCommands() group {
 		usage:     []string{"components"},
 		summary:   "list the components, with types and counts",
 	}, {
+		name:        "archetypes",
+		parse:       withoutArguments(listArchetypes),
+		placement:   outsideSystems,
+		softKeyword: true,
+		usage:       []string{"archetypes"},
+		summary:     "list each combination of components, with its count",
+		details:     "The most common comes first. A rare one often shows an entity that lacks a component by mistake.",
+	}, {
 		name:      "resources",
 		parse:     listing(listResources),
 		placement: outsideSystems,
