@@ -69,32 +69,35 @@ func parseAssert(p *parser) checker {
 // run tests the condition for each entity that has the components whose values it reads, or just
 // once if it has no current entity.
 func (a *assertion) run() error {
-	var listed []schema.Entity
-	failures := 0
-	test := func(e schema.Entity) error {
+	if !a.perEntity() {
 		holds, err := a.cond.Holds()
-		if err != nil {
-			return a.env.WrapEntityError(err, e)
+		if holds || err != nil {
+			return err
 		}
+		return a.failureError([]schema.Entity{0}, 1)
+	}
+
+	var offenders []schema.Entity
+	covered := 0
+	failures := 0
+	err := a.env.EachVerdict(a.cond, a.where, func(e schema.Entity, holds bool) {
+		covered++
 		if !holds {
 			failures++
 			if failures <= maxOffenders {
-				listed = append(listed, e)
+				offenders = append(offenders, e)
 			}
 		}
-		return nil
-	}
-
-	var err error
-	if a.perEntity() {
-		err = a.env.EachCovered(a.cond, a.where, test)
-	} else {
-		err = test(0)
-	}
-	if err != nil || failures == 0 {
+	})
+	switch {
+	case err != nil:
 		return err
+	case failures > 0:
+		return a.failureError(offenders, failures)
+	case covered == 0 && a.where != nil && a.cond.ReadsSelf():
+		a.runner.warnOnce("this assertion covers no entity: " + summarize(a.source.Text()))
 	}
-	return a.failureError(listed, failures)
+	return nil
 }
 
 // failureError returns the error of a failed assertion, with a line for each listed entity. The

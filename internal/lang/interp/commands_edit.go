@@ -61,7 +61,8 @@ func editCommands() group {
 		details: "A PATH may go through references, variables, `[index]` and `[key]`. Right sides see the state before the " +
 			"command. `+=` `-=` `*=` `/=` accumulate in id order when several entities write one place; `=` with differing " +
 			"values there is an error, as is setting both a value and a part of it. On a list, `+= LIST` appends and `-= LIST` removes the first match of each item. On " +
-			"a map, `-= [KEY]` deletes, `+= MAP` merges, and a missing key counts from zero. An entity is skipped if it " +
+			"a map, `-= [KEY]` deletes, `+= MAP` merges, and a missing key counts from zero. On a " +
+			"[vector](mechanics.md#vectors), these operators go field by field. An entity is skipped if it " +
 			"lacks an assigned component, or a right side is nil for a field that cannot be; for an entity addressed " +
 			"directly, or a literal `nil`, that is an error.",
 		example: "set @door.health.hp = 5\nset ai.target.health.hp -= 2, ai.kind = \"wander\" where ai.kind == \"chase\"",

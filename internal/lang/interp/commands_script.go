@@ -63,7 +63,8 @@ func scriptCommands() group {
 		summary: "fail unless a condition is true",
 		details: "A failure shows the values. If COND reads the current entity, it must hold for every entity that has the " +
 			"components whose values it reads, and the offenders are listed. Testing for presence or nil does not narrow " +
-			"that, so `assert !ai || position` fails for an entity with `ai` and no `position`.",
+			"that, so `assert !ai || position` fails for an entity with `ai` and no `position`. With `where`, " +
+			"it warns if it covers no entity. See [Assertions](mechanics.md#assertions).",
 		example: "assert health.hp <= health.max, \"overhealed\"",
 	}, {
 		name:    "atomic",
@@ -102,7 +103,8 @@ func scriptCommands() group {
 			"FILE it is the one that was opened, which keeps its format; any other gets ecsctl's own. It needs `force` if the opened " +
 			"file has changed on disk, to replace a file that is not a sound ecsctl world, to replace " +
 			"another world with an empty one, and for a name that ends in `.ecs` or `.csv`. A name that ends in `.db` or " +
-			"`.sqlite`, or a `postgres://` URL, gets a copy as a [database](databases.md); replacing a world there needs `force`.",
+			"`.sqlite`, or a `postgres://` URL, gets a copy as a [database](databases.md); replacing a world there needs `force`. " +
+			"A name that ends in `.ecsrec` gets a [recording](recordings.md): the world with all the history that it holds.",
 		example: "save dungeon.json",
 	}, {
 		name:      "export",

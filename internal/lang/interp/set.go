@@ -42,6 +42,8 @@ type stagedWrite struct {
 	assignment *query.Assignment
 	place      query.Place
 	value      any
+	// valueType is the type that a variable gets with the value, or nil if that is unknown.
+	valueType *schema.Type
 }
 
 // placeKey identifies a [query.Place] in a map.
@@ -120,6 +122,10 @@ func (s *setter) addAssignment(spec assignmentSpec) error {
 
 	a := &query.Assignment{Path: path, Operator: spec.operator, Value: program}
 	s.assignments = append(s.assignments, a)
+	if a.MergesIntoVector() {
+		s.runner.warnOnce(fmt.Sprintf("+= with a map replaces the fields that the map has; to add it, write set %[1]s = %[1]s + %s",
+			spec.path.Text(), summarize(spec.value.Text())))
+	}
 	return s.checkTypes(a, spec.path.Text())
 }
 
@@ -206,6 +212,7 @@ func (s *setter) evalAssignment(a *query.Assignment) (w stagedWrite, skip bool, 
 	}
 
 	w.value, err = a.Value.Eval()
+	w.valueType = a.ResultType(w.place, w.value)
 	if err == nil && w.value == nil {
 		skip, err = checkNilValue(a, w.place)
 	}
@@ -265,6 +272,7 @@ func (s *setter) stage(w stagedWrite) (err error) {
 func (s *setter) mergeWrites(earlier *stagedWrite, w stagedWrite) (err error) {
 	if w.assignment.Operator != "" {
 		earlier.assignment = w.assignment
+		earlier.valueType = w.valueType
 		earlier.value, err = w.accumulate(earlier.value)
 		return err
 	}
@@ -280,7 +288,7 @@ func (w stagedWrite) accumulate(old any) (any, error) {
 	if old == nil || w.value == nil {
 		return nil, nil
 	}
-	v, err := w.place.Accumulate(w.assignment.Operator, old, w.value)
+	v, err := w.assignment.Accumulate(w.place, old, w.value)
 	if err != nil {
 		return nil, w.assignment.Value.Wrap(schema.At(w.place.String(), err))
 	}
@@ -311,13 +319,7 @@ func (s *setter) applyStaged() error {
 			return err
 		}
 		w := &s.staged[i]
-		var valueType *schema.Type // unknown for the result of an operator
-		if w.assignment.Operator == "" {
-			valueType = w.assignment.Value.Type
-		} else if query.IsVectorType(w.place.Type) {
-			valueType = w.place.Type // A variable stays a vector.
-		}
-		if err := w.place.Set(w.value, valueType); err != nil {
+		if err := w.place.Set(w.value, w.valueType); err != nil {
 			return w.assignment.Value.Wrap(err)
 		}
 	}

@@ -3,6 +3,7 @@ package interp
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/core"
@@ -55,6 +56,18 @@ func (r *runner) note(format string, args ...any) {
 // warn emits a warning.
 func (r *runner) warn(format string, args ...any) {
 	r.emit(message.Note{Text: fmt.Sprintf(format, args...), Warning: true})
+}
+
+// warnOnce emits a warning, unless the reply has it already, as it may in a loop. A system would
+// repeat the warning in every run, so there it is dropped.
+func (r *runner) warnOnce(text string) {
+	isSame := func(result message.Result) bool {
+		note, ok := result.(message.Note)
+		return ok && note.Text == text
+	}
+	if r.session != nil && !slices.ContainsFunc(r.results, isSame) {
+		r.warn("%s", text)
+	}
 }
 
 // confirm sets the message that the client gets if the running edit commits.

@@ -196,13 +196,10 @@ func concatenate(a, b any) (any, error) {
 	return nil, fmt.Errorf("cannot add %s to %s", schema.Brief(b), schema.Brief(a))
 }
 
-// Accumulate applies the operator of += -= *= or /= to old, the value in the place. Besides
+// accumulate applies the operator of += -= *= or /= to old, the value in the place. Besides
 // arithmetic, += appends to a list or merges into a map, and -= removes items or keys.
-func (at Place) Accumulate(operator string, old, operand any) (any, error) {
+func (at Place) accumulate(operator string, old, operand any) (any, error) {
 	env := at.env
-	if IsVectorType(at.Type) {
-		return vectorArithmetic(operator, old, operand)
-	}
 	items, isList := old.([]any)
 	o, isMap := old.(*schema.Object)
 	if (!isList && !isMap) || (operator != "-" && operator != "+") {

@@ -72,8 +72,7 @@ type Uses struct {
 type level struct {
 	hasEntity bool             // false for a command that has no current entity
 	reads     []*journal.Table // the components that are read from the current entity
-	// valueReads has an item for each of those reads that is not only a test for presence or nil.
-	valueReads []*journal.Table
+	uses      componentUses    // how those components are used
 }
 
 // NewCompiler returns a compiler for the schema and variables that env has now.
@@ -180,7 +179,7 @@ func (c *Compiler) compileRoot(e *syntax.Expr, self Self, check func(ast.Node) t
 	c.inlining = nil
 	p = c.program(check(e.Tree), e.Span)
 	p.Reads = c.levels[0].reads
-	p.valueReads = c.levels[0].valueReads
+	p.uses = c.levels[0].uses
 	p.planner = planner{c, e, 0}
 	return p, nil
 }

@@ -23,7 +23,7 @@ func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
 	}
 	if owner != nil && owner.level != nil {
 		owner.level.reads = include(owner.level.reads, t)
-		owner.level.valueReads = append(owner.level.valueReads, t)
+		owner.level.uses.values = append(owner.level.uses.values, t)
 	}
 
 	env := c.Env

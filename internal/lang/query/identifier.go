@@ -77,7 +77,7 @@ func (c *Compiler) identifier(n *ast.IdentifierNode) term {
 	case name == "outer" && len(c.levels) > 1:
 		return c.self(n, len(c.levels)-2)
 	case name == "outer":
-		c.fail(n, "outer has a meaning only inside an aggregate or entities()")
+		c.fail(n, "outer has a meaning only inside an aggregate, entities() or the where of nearest")
 	}
 	if t := env.Tx.Aliased(name); t != nil {
 		return c.component(n, t)

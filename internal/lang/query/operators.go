@@ -65,7 +65,7 @@ func (c *Compiler) binary(n *ast.BinaryNode) term {
 	}
 	switch n.Operator {
 	case "??":
-		c.notePresenceTest(left)
+		c.noteNilTest(left)
 		t := c.shortCircuit(n, left, func(v any) bool { return v != nil }, func(term) term { return right })
 		t.typ = commonType(left.typ, right.typ)
 		return t.withBinaryShape(op, n, left, right)
@@ -180,7 +180,7 @@ func (c *Compiler) equality(n *ast.BinaryNode, left, right term) term {
 
 // nilTest compiles a comparison with the literal nil. Unlike other comparisons, it never gives nil.
 func (c *Compiler) nilTest(n *ast.BinaryNode, tested operand) term {
-	c.notePresenceTest(*tested.term)
+	c.noteNilTest(*tested.term)
 	isNil := c.apply(n, boolType, func(args ...any) (any, error) { return args[0] == nil, nil }, *tested.term)
 	isNil = isNil.withShape(plan.IsNil, tested)
 	if n.Operator == "==" {

@@ -25,8 +25,8 @@ type Program struct {
 	env  *Env
 	code instruction // nil for a constant
 
-	// valueReads lists those of Reads whose values matter, and not only their presence.
-	valueReads []*journal.Table
+	// uses says which of Reads are read for their values, and which are tested for presence.
+	uses componentUses
 	// join is the index that can answer a condition, or nil.
 	join *join
 

@@ -253,7 +253,7 @@ func (c *Compiler) cond(n ast.Node) term {
 	t := c.value(n)
 	switch class := classOf(t.typ); {
 	case t.asCondition != nil:
-		c.notePresenceTest(t)
+		c.noteCondition(t)
 		t = c.cacheInvariant(n, t.asCondition(false))
 	case class == unknown:
 		t = c.strict(n, boolType, func(args ...any) (any, error) { return as[bool](args[0], aBool) }, t)

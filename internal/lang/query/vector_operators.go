@@ -24,6 +24,17 @@ func IsVectorType(t *schema.Type) bool {
 	return false
 }
 
+// Vector arithmetic on a list or a map gives one of these types. They mark the result as a vector,
+// which + and += must add, and not join or merge.
+var (
+	computedListType = listOf(numberType)
+	computedMapType  = &schema.Type{Kind: schema.KindMap, Key: anyType, Elem: anyType}
+)
+
+func isTypedOrComputedVector(t *schema.Type) bool {
+	return IsVectorType(t) || t == computedListType || t == computedMapType
+}
+
 // holdsVectors reports whether t is a vector type, or a list or map that may hold only numbers.
 func holdsVectors(t *schema.Type) bool {
 	if t == nil || t.Required().Elem == nil {
@@ -50,7 +61,9 @@ func computedType(t *schema.Type) *schema.Type {
 	case classOf(t) == aNumber:
 		return numberType
 	case !IsVectorType(t) && classOf(t) == aList:
-		return listOf(numberType)
+		return computedListType
+	case !IsVectorType(t) && classOf(t) == anObject:
+		return computedMapType
 	case !IsVectorType(t):
 		return knownType(t)
 	case t.Required().Kind == schema.KindArray:
@@ -110,7 +123,7 @@ func (c *Compiler) checkVectorArguments(n ast.Node, args []ast.Node, vectors []t
 
 // vectorOperator compiles + - * or / if an operand is a vector, and reports whether it did.
 func (c *Compiler) vectorOperator(n *ast.BinaryNode, left, right term) (term, bool) {
-	if !appliesToVectors(n, left, right) {
+	if !appliesToVectors(n.Operator, left, right) {
 		return term{}, false
 	}
 
@@ -138,32 +151,25 @@ func pairType(left, right *schema.Type) *schema.Type {
 	return computedType(left)
 }
 
-// appliesToVectors reports whether n is arithmetic on a vector. Between two lists, + still joins
-// them, unless one is a fixed array and the other is fixed too or is written out.
-func appliesToVectors(n *ast.BinaryNode, left, right term) bool {
-	switch n.Operator {
+// appliesToVectors reports whether an operator does arithmetic on a vector. Between two lists, +
+// joins them, unless both are fixed arrays of one length or results of vector arithmetic.
+func appliesToVectors(operator string, left, right term) bool {
+	switch operator {
 	case "-", "*":
 		return holdsVectors(left.typ) || holdsVectors(right.typ)
 	case "/":
 		return holdsVectors(left.typ)
 	case "+":
 		isStruct := func(t term) bool { return classOf(t.typ) == anObject && holdsVectors(t.typ) }
-		leftLength, rightLength := fixedLength(n.Left, left), fixedLength(n.Right, right)
-		hasArray := IsVectorType(left.typ) || IsVectorType(right.typ)
-		return isStruct(left) || isStruct(right) || (hasArray && leftLength > 0 && leftLength == rightLength)
+		if isStruct(left) || isStruct(right) {
+			return true
+		}
+		if IsVectorType(left.typ) && IsVectorType(right.typ) {
+			return left.typ.Required().Len == right.typ.Required().Len
+		}
+		return isTypedOrComputedVector(left.typ) && isTypedOrComputedVector(right.typ)
 	}
 	return false
-}
-
-// fixedLength returns the length of a fixed array of numbers or of a list literal, and otherwise 0.
-func fixedLength(n ast.Node, t term) int {
-	if literal, ok := n.(*ast.ArrayNode); ok && holdsVectors(t.typ) {
-		return len(literal.Nodes)
-	}
-	if IsVectorType(t.typ) {
-		return t.typ.Required().Len
-	}
-	return 0
 }
 
 // scalarResultType returns the type of - * / % or ** for operands that are not known to be vectors.
@@ -176,18 +182,6 @@ func scalarResultType(operator string, left, right term) *schema.Type {
 		return nil
 	}
 	return numberType
-}
-
-// acceptsVector returns an error if v can never be added to the vector at p.
-func (p *Path) acceptsVector(v *Program) error {
-	if classOf(v.Type) != unknown && !holdsVectors(v.Type) {
-		return v.Errorf("want a vector for %s, but %s is %s", p.Text(), v.Text(), describeNonVector(v.Type))
-	}
-	if !IsVectorType(v.Type) {
-		return nil
-	}
-	_, err := vectorShape(p.Type).align(vectorShape(v.Type))
-	return v.Wrap(err)
 }
 
 // interpolatedType returns the type of lerp's result. A list takes its shape from the other vector.

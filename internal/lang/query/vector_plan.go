@@ -180,6 +180,9 @@ func (a *Assignment) scalarAssignments() []scalarAssignment {
 	if place.Op != plan.Column || v.Random || !isStructVector(place.Type) || place.Component.Part(place.Path).Type.Nilable() {
 		return whole
 	}
+	if a.mayMerge() {
+		return whole
+	}
 	shape := vectorShape(place.Type)
 	// A plain = may give only some of a struct's fields, so its value must be known to have them all.
 	if a.Operator == "" && (!isStructVector(v.Type) || !hasShape(v.Type, shape)) {
