@@ -151,7 +151,9 @@ function shallowCopy(value: Fields): Fields {
 /** Returns a function that gives a collection the contents of another, if the two are of one kind. */
 function refiller(target: unknown, source: unknown): (() => void) | undefined {
   if (Array.isArray(target) && Array.isArray(source)) {
-    return () => target.splice(0, target.length, ...(source as unknown[]));
+    return () => {
+      target.splice(0, target.length, ...(source as unknown[]));
+    };
   }
   if (isTypedArray(target) && isTypedArray(source) && target.length === source.length) {
     return () => target.set(source);
