@@ -3,6 +3,8 @@ package host
 import (
 	"iter"
 	"reflect"
+
+	"github.com/ecsctl/ecsctl/internal/store/column"
 )
 
 // Maps describes an ECS that has a map for each component, keyed by entity id.
@@ -34,6 +36,8 @@ type Store[E ID] struct {
 	// setPointer is nil unless the map holds pointers.
 	setPointer func(e E, ptr any)
 	remove     func(e E)
+	// readPage copies the values of the given rows into a page.
+	readPage func(rows pageRows, into *column.Page)
 }
 
 // Map describes a map of values or of pointers. If name is "", the component is named after its type.
@@ -43,6 +47,7 @@ func Map[M ~map[E]V, E ID, V any](name string, m *M) Store[E] {
 		typ:    reflect.TypeFor[V](),
 		remove: func(e E) { delete(*m, e) },
 	}
+	s.readPage = func(rows pageRows, into *column.Page) { readMapPage(*m, rows, into) }
 	put := func(e E, v V) {
 		if *m == nil {
 			*m = M{}
@@ -105,6 +110,10 @@ func (w *mapWorld[E]) Entities(yield func(uint64) bool) {
 func (w *mapWorld[E]) Alive(id uint64) bool { return w.game.Alive(E(id)) }
 
 func (w *mapWorld[E]) Get(id uint64, c int) any { return w.game.Components[c].get(E(id)) }
+
+func (w *mapWorld[E]) readPage(c int, rows pageRows, into *column.Page) {
+	w.game.Components[c].readPage(rows, into)
+}
 
 func (w *mapWorld[E]) Set(id uint64, c int, ptr any) error {
 	w.game.Components[c].set(E(id), ptr)

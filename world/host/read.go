@@ -36,6 +36,11 @@ func (s *source) Read(_ context.Context, c int, rows *gameid.Rows, into *column.
 	want := reflect.PointerTo(into.Layout.Go)
 	heldByPointer := s.traits(c).pointer
 	err := s.call(func() error {
+		// A single row is worth the check that its entity is still alive.
+		if game, ok := s.game.(pageReader); ok && rows.Mask.Count() > 1 {
+			game.readPage(c, pageRows{rows.Mask.List(new(column.List)), rows.IDs}, into)
+			return nil
+		}
 		candidates := s.candidates(c, rows)
 		for slot := range candidates.Slots() {
 			v, err := s.get(rows.IDs[slot], c, want)
