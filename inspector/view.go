@@ -81,7 +81,8 @@ func (m *screen) drawSlot(c ui.Canvas, s slot) {
 		if focused {
 			borderColor = ui.Accent
 		}
-		area = area.Frame(borderColor, ui.Spaced(tabGap, m.tabs(s)...), ui.Spaced(2, freshnessLabel(m.freshness[id], m.Status.Paused), front.footer()))
+		footer := paneFooter(m.freshness[id], m.Status.Paused, front.footer(), s.Dx())
+		area = area.Frame(borderColor, ui.Spaced(tabGap, m.tabs(s)...), footer)
 	}
 
 	// Every pane but the log needs the catalog.

@@ -11,21 +11,31 @@ import (
 // maxFreshAge is the age above which a pane shows how old it is.
 const maxFreshAge = 500 * time.Millisecond
 
-// freshnessLabel says whether a pane's data mixes ticks, and how old it is. It is nil if the data is
-// fresh and of one tick.
-func freshnessLabel(freshness link.Freshness, paused bool) ui.Line {
-	var mixed, age ui.Line
-	if freshness.MixedTicks > 0 {
-		mixed = ui.Yellow.Text(fmt.Sprintf("mixes %d ticks", freshness.MixedTicks))
+// paneFooter returns the bottom edge of a pane of the given width: its freshness, and then its own footer.
+func paneFooter(freshness link.Freshness, paused bool, own ui.Line, width int) ui.Line {
+	const gap, cornersAndPadding = 2, 4
+	age := ageLabel(freshness, paused)
+	if freshness.MixedTicks == 0 {
+		return ui.Spaced(gap, age, own)
 	}
+	full := ui.Spaced(gap, ui.Yellow.Text(fmt.Sprintf("mixes %d ticks", freshness.MixedTicks)), age, own)
+	if full.Width() <= width-cornersAndPadding {
+		return full
+	}
+	return ui.Spaced(gap, ui.Yellow.Text("mixed"), age, own)
+}
+
+// ageLabel says how old a pane's data is. It is nil if the data is fresh.
+func ageLabel(freshness link.Freshness, paused bool) ui.Line {
 	seconds := freshness.Age.Seconds()
 	switch {
-	case freshness.Age <= maxFreshAge:
-	case paused && !freshness.Pending:
+	case freshness.Age > maxFreshAge && paused && !freshness.Pending:
 		// The data is most likely still right, but a paused game can write outside its systems.
-		age = ui.Muted.Text(fmt.Sprintf("checked %.1f s ago", seconds))
-	default:
-		age = ui.Yellow.Text(fmt.Sprintf("%.1f s old", seconds))
+		return ui.Muted.Text(fmt.Sprintf("checked %.1f s ago", seconds))
+	case freshness.Age > maxFreshAge:
+		return ui.Yellow.Text(fmt.Sprintf("%.1f s old", seconds))
+	case freshness.OtherTick != 0 && freshness.MixedTicks == 0:
+		return ui.Muted.Text(fmt.Sprintf("at tick %d", freshness.OtherTick))
 	}
-	return ui.Spaced(2, mixed, age)
+	return nil
 }

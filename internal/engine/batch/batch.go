@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
@@ -21,6 +22,11 @@ const (
 	maxReads = 256
 	// maxReadInVisit is how long one read may hold a large host before it is spread over frames.
 	maxReadInVisit = 3 * time.Millisecond
+	// maxTriesInVisit is how often a read is tried if it runs out of time only because the machine stalls.
+	maxTriesInVisit = 3
+	// slowReadRetryDelay is how long a read is spread over frames before it is tried in a visit again.
+	// Its cost while spread says nothing about that, because it then reads whole pages for single rows.
+	slowReadRetryDelay = 5 * time.Second
 )
 
 var errTooSlow = errors.New("the read is too slow for a visit")
@@ -163,14 +169,28 @@ func (r *Reader) runInVisit(ctx context.Context, t *task, status message.Status)
 
 // runUnlessSlow runs a read during the visit, or leaves it to be spread over frames.
 func (r *Reader) runUnlessSlow(ctx context.Context, t *task) {
-	if t.parsed.slow {
+	if time.Now().Before(t.parsed.slowUntil) {
 		t.spread = true
 		return
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, maxReadInVisit, errTooSlow)
+	for range maxTriesInVisit {
+		worked := budget.Measure(func() { t.spread = !t.runWithin(ctx, maxReadInVisit) })
+		wasStalled := t.spread && worked < maxReadInVisit/2
+		if !wasStalled {
+			break
+		}
+	}
+	if t.spread {
+		t.parsed.slowUntil = time.Now().Add(slowReadRetryDelay)
+	}
+}
+
+// runWithin runs the read on the world, and reports whether it finished in time.
+func (t *task) runWithin(ctx context.Context, limit time.Duration) (finished bool) {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, errTooSlow)
 	defer cancel()
 	t.reply.Results, t.reply.Err = t.parsed.Run(ctx)
-	t.spread = t.reply.Err != nil && errors.Is(context.Cause(ctx), errTooSlow)
+	return t.reply.Err == nil || !errors.Is(context.Cause(ctx), errTooSlow)
 }
 
 // runAfterVisit does the part of a task that the game need not wait for.
@@ -184,7 +204,6 @@ func (r *Reader) runAfterVisit(ctx context.Context, t *task, status message.Stat
 		t.reply.Age += time.Since(start)
 		t.reply.MixedTicks = mixedTicks(status.Tick, r.currentTick(ctx))
 		t.reply.Took += held
-		t.parsed.slow = held > maxReadInVisit || t.reply.Err != nil
 	case t.needs != nil && t.reply.Err == nil:
 		t.reply.Err = r.copier.complete(ctx, t)
 		if t.reply.Err == nil {

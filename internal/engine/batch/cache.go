@@ -2,6 +2,7 @@ package batch
 
 import (
 	"sync"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
@@ -22,8 +23,8 @@ type readCache struct {
 
 type cachedRead struct {
 	*interp.Read
-	// slow is set if the read's last run was too long for a visit.
-	slow bool
+	// slowUntil is the time until which the read counts as too slow for a visit.
+	slowUntil time.Time
 }
 
 // take returns a read for the request, which no other batch can use until it is put back.
@@ -38,7 +39,11 @@ func (c *readCache) take(session *interp.Session, req message.Request) (*cachedR
 		return cached, nil
 	}
 	parsed, err := session.ParseRead(req)
-	return &cachedRead{Read: parsed, slow: cached != nil && cached.slow}, err
+	fresh := &cachedRead{Read: parsed}
+	if cached != nil {
+		fresh.slowUntil = cached.slowUntil
+	}
+	return fresh, err
 }
 
 func (c *readCache) put(text string, read *cachedRead) {

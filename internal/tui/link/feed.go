@@ -65,6 +65,9 @@ func (f *Feed[V]) Request(m *Monitor, key string, read func(context.Context, rep
 		m.observed.Age = max(m.observed.Age, f.age(m.Loop.Now()))
 		m.observed.MixedTicks = max(m.observed.MixedTicks, f.last.mixedTicks)
 	}
+	if f.showsOtherTick(m) {
+		m.observed.OtherTick = f.last.tick
+	}
 	if f.needsRead(m, key) {
 		f.startRead(m, key, read)
 	}
@@ -76,6 +79,12 @@ func (f *Feed[V]) age(now time.Time) time.Duration {
 		return f.last.age
 	}
 	return max(f.last.age, now.Sub(f.outdatedAt))
+}
+
+// showsOtherTick reports whether f reads the present world by itself, and at another tick than the status.
+func (f *Feed[V]) showsOtherTick(m *Monitor) bool {
+	readsPresent := f.Key != "" && !f.last.mirrored && m.moment == nil
+	return f.expensive && readsPresent && f.last.tick != m.Status.Tick
 }
 
 // isOutdated reports whether the world has changed since the data of the latest read.

@@ -47,6 +47,8 @@ type fetchedReply struct {
 	repl.Reply
 	// asOf is the time at which the data was current.
 	asOf time.Time
+	// tick is that of the reply's batch, or 0 if the game did not give it.
+	tick int64
 }
 
 func keyOf(read repl.Read) string {
@@ -154,7 +156,7 @@ func runJobs(ctx context.Context, src source, jobs []*job) (first repl.Batch, er
 			first = batch
 		}
 		for i, reply := range batch.Replies {
-			owners[i].replies[keyOf(reads[i])] = fetchedReply{Reply: reply, asOf: src.now().Add(-reply.Age)}
+			owners[i].replies[keyOf(reads[i])] = fetchedReply{Reply: reply, asOf: src.now().Add(-reply.Age), tick: batch.Status.Tick}
 		}
 	}
 	fail(unfinished, errTooManyRounds)
@@ -179,6 +181,8 @@ type measurement struct {
 	age time.Duration
 	// mixedTicks is the largest [repl.Reply.MixedTicks].
 	mixedTicks int64
+	// tick is that of the last batch.
+	tick int64
 }
 
 func (j *job) measure() (total measurement) {
@@ -186,6 +190,7 @@ func (j *job) measure() (total measurement) {
 		total.held += reply.Held
 		total.took += reply.Took
 		total.age = max(total.age, reply.Age)
+		total.tick = max(total.tick, reply.tick)
 		total.mixedTicks = max(total.mixedTicks, reply.MixedTicks)
 		if total.asOf.IsZero() || reply.asOf.Before(total.asOf) {
 			total.asOf = reply.asOf

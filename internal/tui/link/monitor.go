@@ -108,6 +108,8 @@ type Freshness struct {
 	Age time.Duration
 	// MixedTicks is the most ticks over which a feed's data was read, or 0 if each is of one tick.
 	MixedTicks int64
+	// OtherTick is the tick that an expensive feed shows, if that is not the tick of the status. Otherwise it is 0.
+	OtherTick int64
 }
 
 // Observe calls request, and returns the freshness of the feeds that it requests.

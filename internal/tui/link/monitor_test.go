@@ -237,6 +237,9 @@ func TestACheapFeedNeverWaitsForAnExpensiveOne(t *testing.T) {
 		s.run(100 * time.Millisecond)
 		cheapAge = max(cheapAge, cheap.freshness.Age)
 		expensiveAge = max(expensiveAge, expensive.freshness.Age)
+		if cheap.freshness.OtherTick != 0 || (expensive.updates > 0 && expensive.freshness.OtherTick != expensive.Value[0]) {
+			t.Fatalf("the feeds claim the ticks %d and %d", cheap.freshness.OtherTick, expensive.freshness.OtherTick)
+		}
 	}
 	if cheap.updates < 290 || expensive.updates < 5 {
 		t.Errorf("the feeds were updated %d and %d times", cheap.updates, expensive.updates)
