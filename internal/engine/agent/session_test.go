@@ -42,7 +42,7 @@ func TestTypesWiden(t *testing.T) {
 	steps := []struct{ value, want string }{
 		{`{"x":1,"to":null,"path":[]}`, "{ x: float, to: any, path: [any] }"},
 		{`{"x":{"$number":"NaN"},"to":{"$entity":"1"},"path":[1]}`, "{ x: float, to: entity, path: [float] }"},
-		{`{"x":"far","to":null,"path":[],"$$id":true}`, "{ x: any, to: entity, path: [float], `$id`: bool? }"},
+		{`{"x":"far","to":null,"path":[],"$$id":true}`, "{ x: any, to: entity, path: [float], $id: bool? }"},
 		{`7`, "any"},
 	}
 	var lines []string
