@@ -51,6 +51,8 @@ type Driver struct {
 
 	// hasTurn is set while the holder of the lock also holds the turn.
 	hasTurn bool
+	// lockedAt is when a client last got the lock, before the refresh that it then waited for.
+	lockedAt time.Time
 	// history says which tables are kept up to date, and so have a history.
 	history  tracking
 	snapshot snapshot
@@ -178,7 +180,8 @@ func (d *Driver) tryTakeTurn() bool {
 // snapshot describes the last time that the mirror was refreshed.
 type snapshot struct {
 	// number counts the refreshes. A table that was pulled under an earlier number is stale.
-	number  uint64
+	number uint64
+	// takenAt is when the structure was last pulled.
 	takenAt time.Time
 	// cost is the time that the pulls since then have taken.
 	cost time.Duration

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -21,6 +22,7 @@ func (c *control) Lock(ctx context.Context) error {
 		return err
 	}
 	d.hasTurn = true
+	d.lockedAt = time.Now()
 	err := d.refreshForClient(ctx)
 	if err != nil {
 		c.Unlock()

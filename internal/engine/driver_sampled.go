@@ -58,7 +58,7 @@ func (d *Driver) refreshStructure(ctx context.Context) error {
 		if err := d.fetcher.Renew(ctx); err != nil {
 			return err
 		}
-		d.snapshot = snapshot{number: d.snapshot.number + 1}
+		d.snapshot = snapshot{number: d.snapshot.number + 1, takenAt: d.snapshot.takenAt}
 	}
 	d.snapshot.skippedTracked = true
 	return nil
@@ -96,31 +96,37 @@ func (d *Driver) keepSampling(ctx context.Context, report func(error)) {
 			return
 		case <-time.After(interval):
 		}
-		start := time.Now()
-		err := d.sampleIfRecording(ctx)
+		took, err := d.sampleIfRecording(ctx)
 		if err != nil && !failing && ctx.Err() == nil && d.ended.Err() == nil {
 			report(err)
 		}
 		failing = err != nil
-		interval = max(minSampleInterval, 2*time.Since(start))
+		interval = max(minSampleInterval, 2*took)
 	}
 }
 
-// sampleIfRecording takes the lock as a client does, which takes a sample.
-func (d *Driver) sampleIfRecording(ctx context.Context) error {
+// sampleIfRecording takes the lock as a client does, which takes a sample. It returns how long that
+// took. The wait for the lock counts only if it fails, so that a busy screen does not slow sampling.
+func (d *Driver) sampleIfRecording(ctx context.Context) (took time.Duration, err error) {
+	start := time.Now()
 	if err := d.world.TryLockState(ctx); err != nil {
-		return err
+		return 0, err
 	}
 	recording := !d.recorded().isEmpty()
 	paused := d.world.Paused()
 	d.world.Unlock()
 	if !recording {
-		return nil
+		return 0, nil
 	}
+
 	if paused {
 		ctx = core.Background(ctx) // It is enough to see whether the game has resumed.
 	}
-	return d.world.Do(ctx, func() error { return nil })
+	err = d.world.Do(ctx, func() error {
+		start = d.lockedAt
+		return nil
+	})
+	return time.Since(start), err
 }
 
 // pullPause pauses or resumes the world if the game, or another tool, has done so to the game.

@@ -3,6 +3,7 @@ package engine
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -45,6 +46,9 @@ func (s *store) endReadSet() {
 		set.Scanned = true
 	} else {
 		set.Entities = slices.Collect(maps.Keys(reads.entities))
+	}
+	if set.Scanned {
+		core.ReportAge(s.ctx, time.Since(s.driver.snapshot.takenAt)) // This is the age of the list of entities.
 	}
 	s.driver.fetcher.Follow(s.ctx, set)
 }
