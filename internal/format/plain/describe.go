@@ -75,7 +75,10 @@ func (f *File) describeIDs() string {
 	if f.numericIDs > 0 || len(f.rows) == 0 {
 		parts = append(parts, "numbers from the file")
 	}
-	if f.textIDs > 0 {
+	if f.negativeIDs > 0 {
+		parts = append(parts, "negative ids are names")
+	}
+	if f.textIDs > f.negativeIDs {
 		parts = append(parts, "text ids are names")
 	}
 	if n := len(f.rows) - f.numericIDs - f.textIDs; n > 0 {

@@ -62,7 +62,11 @@ func (f *File) addListsAt(l *layout, pointer jsondoc.Pointer) error {
 	}
 
 	for _, path := range paths {
-		list := f.listOf(path[len(path)-1].Node)
+		n := path[len(path)-1].Node
+		list := f.listOf(n)
+		if len(paths) == 1 && l.resemblesEntity(n) {
+			list = singleList("", n)
+		}
 		list.name = l.unusedName(groupName(pointer, path))
 		list.untagged = len(paths) == 1 && (hasWrapperName(list) || strings.EqualFold(list.name, "entities"))
 		overlaps := func(other *collection) bool { return other.Contains(list.node) || list.Contains(other.node) }
@@ -79,6 +83,23 @@ func (f *File) addListsAt(l *layout, pointer jsondoc.Pointer) error {
 		}
 	}
 	return nil
+}
+
+// resemblesEntity reports whether n is an object that has a struct in common with an entity of l's
+// lists. The members of n are then its components, and not entities by name.
+func (l *layout) resemblesEntity(n node) bool {
+	const maxKeys = 64
+	if !n.Is(jsondoc.Object) || n.Len() > maxKeys {
+		return false
+	}
+	members := n.Children()
+	sharesStruct := func(e entry) bool {
+		return slices.ContainsFunc(members, func(member node) bool {
+			other := e.value.Member(member.Key())
+			return member.Is(jsondoc.Object) && other.Is(jsondoc.Object) && shareAKey(member, other)
+		})
+	}
+	return slices.ContainsFunc(l.lists, func(list *collection) bool { return list.some(sharesStruct) })
 }
 
 // findContainers returns the path to each array or object that the pointer matches. It leaves out

@@ -21,6 +21,10 @@ type idScheme struct {
 	indexWidth int // the number of bits of an id's index if ids pack a generation, and otherwise 0
 	numericIDs int // the number of entities whose id is a number
 	textIDs    int // the number of entities whose id is text
+
+	// The ids of a world have no sign, so a negative id is loaded like a text id, as the entity's name.
+	negativeIDs int   // how many of the textIDs are negative numbers
+	lowestID    int64 // the lowest negative id that the file mentions, or 0
 }
 
 // idNames are the keys that may hold an entity's id, the likeliest first.
@@ -93,13 +97,16 @@ func hasIDsUnder(list *collection, key string) bool {
 	return len(seen) > 0
 }
 
-// countIDs sets numericIDs and textIDs.
+// countIDs sets numericIDs, textIDs and negativeIDs.
 func (f *File) countIDs() {
 	for _, r := range f.rows {
 		if isNumericID(r.id) {
 			f.numericIDs++
 		} else if r.id != "" {
 			f.textIDs++
+		}
+		if isNegativeID(r.id) {
+			f.negativeIDs++
 		}
 	}
 }
@@ -117,6 +124,9 @@ func (f *File) assignIDs(tx *journal.Tx) {
 			next++
 		}
 		rowIDs[i] = id
+		if negative, ok := parseNegativeID(r.id); ok {
+			f.lowestID = min(f.lowestID, negative)
+		}
 	}
 	f.ids = backend.NewRankedIDs(backend.Numbers, slices.Clone(rowIDs), next)
 	infer.UseIDs(tx, f.ids)
@@ -135,6 +145,9 @@ func (f *File) firstUnusedID() uint64 {
 		}
 	}
 	width, nextPacked := packing(fileIDs)
+	if !hasLowIndex(fileIDs, width) {
+		width = 0
+	}
 	ranked := backend.NewRankedIDs(backend.Numbers, fileIDs, 0)
 	next := f.findCounters(ranked.ID(ranked.Next()))
 	if f.numericIDs == 0 || f.counters != nil {
@@ -182,6 +195,9 @@ func (f *File) hasNoIDs() bool { return len(f.rows) > 0 && f.numericIDs+f.textID
 // hasOnlyTextIDs reports whether the file has ids, and all of them are text.
 func (f *File) hasOnlyTextIDs() bool { return f.numericIDs == 0 && f.textIDs > 0 }
 
+// hasOnlyNegativeIDs reports whether the file has ids, and all of them are negative numbers.
+func (f *File) hasOnlyNegativeIDs() bool { return f.hasOnlyTextIDs() && f.negativeIDs == f.textIDs }
+
 func (r *row) hasTextID() bool { return r.id != "" && !isNumericID(r.id) }
 
 // idText returns an id as text. It reads 5.0 as 5, since some engines write every number as a float.
@@ -207,19 +223,22 @@ func isNumericID(id string) bool {
 	return ok
 }
 
-// encodeID returns an id as a JSON value.
-func (f *File) encodeID(id string) string {
-	if isNumericID(id) && !f.quotedIDs {
-		return id + f.idFraction
+// parseNegativeID parses an id that is a negative whole number, with no leading zero.
+func parseNegativeID(id string) (int64, bool) {
+	if !strings.HasPrefix(id, "-") || strings.HasPrefix(id, "-0") {
+		return 0, false
 	}
-	return jsondoc.Quote(id)
+	n, err := strconv.ParseInt(id, 10, 64)
+	return n, err == nil
 }
 
-// newID returns the id for an entity that the file did not have. In a file of text ids, that is the
-// entity's name, which may be empty.
-func (f *File) newID(tx *journal.Tx, e schema.Entity) string {
-	if f.hasOnlyTextIDs() {
-		return tx.Name(e)
-	}
-	return strconv.FormatUint(f.ids.ID(e), 10)
+func isNegativeID(id string) bool {
+	_, ok := parseNegativeID(id)
+	return ok
+}
+
+// isInteger reports whether the game has id as an integer. A negative number counts only in a file
+// that has such ids.
+func (f *File) isInteger(id string) bool {
+	return isNumericID(id) || (f.negativeIDs > 0 && isNegativeID(id))
 }

@@ -10,9 +10,9 @@ type layout struct {
 
 	lists   []*collection
 	grouped bool // whether the lists are groups
-	// hasObjectBeside is set if an unread object beside the lists shares a key with their entities.
-	hasObjectBeside bool
-	idList          *collection // the ids of the entities that exist, or nil
+	// objectsBeside has the unread objects beside the lists that share a key with their entities.
+	objectsBeside []node
+	idList        *collection // the ids of the entities that exist, or nil
 
 	stores      []*collection
 	storeParent *collection // the collection that holds the stores, or nil
@@ -96,7 +96,7 @@ func (f *File) takesUngrouped() bool {
 	if len(f.lists) != 1 {
 		return false
 	}
-	return f.explicit || !f.hasObjectBeside
+	return f.explicit || f.objectsBeside == nil
 }
 
 // siblings returns the members of the wrappers that neither hold entities nor lead to them.

@@ -57,11 +57,8 @@ func (f *File) findNameComponent() (found *component) {
 // keeps it there.
 func (w *writer) withName(r *row, isNew bool, values []componentValue) ([]componentValue, error) {
 	name := w.tx.Name(r.Entity)
-	nameIsID := r.hasTextID() || (isNew && w.hasOnlyTextIDs())
-	switch {
-	case nameIsID && isNew && (name == "" || isNumericID(name)):
-		return nil, fmt.Errorf("its ids are text, so %s needs a name to be its id", w.tx.Label(r.Entity))
-	case nameIsID && name != r.id:
+	nameIsID := r.hasTextID()
+	if nameIsID && !isNew && name != r.id {
 		return nil, fmt.Errorf("%q is an id, which other values may refer to, and cannot be renamed", r.id)
 	}
 

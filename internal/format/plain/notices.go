@@ -70,6 +70,7 @@ func (f *File) describeIDKey() string {
 func (f *File) warnOfDoubts(rivals []*candidate) {
 	if !f.explicit {
 		f.warnOfUnread()
+		f.warnOfObjectsBeside()
 	}
 	if len(rivals) > 0 {
 		f.warn("another list could be the entities; to open it, give %s", f.offer(rivals))
@@ -83,6 +84,22 @@ func (f *File) warnOfDoubts(rivals []*candidate) {
 	case id != "" && id != noIDKey && f.idKey == "" && len(f.rows) > 0:
 		f.warn("%s has no effect: no entity has that key", gamesave.Options{ID: id}.Flags())
 	}
+}
+
+// warnOfObjectsBeside warns of unread objects that look like the entities, such as a player with no id.
+func (f *File) warnOfObjectsBeside() {
+	if f.objectsBeside == nil {
+		return
+	}
+	var unread []string
+	for _, n := range f.objectsBeside[:min(len(f.objectsBeside), maxOffers)] {
+		unread = append(unread, f.PointerTo(n).String())
+	}
+	advice := ""
+	if lists := f.listPointers(); lists != nil {
+		advice = "; to include it, give " + gamesave.Options{Entities: slices.Concat(lists, unread)}.Flags()
+	}
+	f.warn("what is at %s looks like an entity, but was not read%s", strings.Join(unread, ", "), advice)
 }
 
 // warnOfUnread warns if the arrays and objects that were not read make up most of the file, or if

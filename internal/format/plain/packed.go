@@ -27,3 +27,12 @@ func packing(ids []uint64) (width int, next uint64) {
 	}
 	return 0, 0
 }
+
+// hasLowIndex reports whether some id has an index near 0. That tells packed ids from timestamps,
+// whose low bits often pass the looser test of [packing]. The looser test is enough to choose a new
+// id, which does no harm if the ids are not packed, but not to change how values are read.
+func hasLowIndex(ids []uint64, width int) bool {
+	const lowIndexes = 1 << 16
+	mask := uint64(1)<<width - 1
+	return slices.ContainsFunc(ids, func(id uint64) bool { return id&mask < lowIndexes })
+}

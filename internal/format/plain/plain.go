@@ -114,6 +114,9 @@ func load(tx *journal.Tx, in *gamesave.Input) (gamesave.Save, error) {
 		return nil, err
 	}
 	f.countIDs()
+	if err := f.checkReferable(); err != nil {
+		return nil, err
+	}
 	f.findReferences()
 	if in.Refs == nil {
 		f.byID = nil

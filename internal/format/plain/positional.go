@@ -82,3 +82,21 @@ func (w *writer) warnIfPositional(c *collection) {
 		}
 	}
 }
+
+// warnOfShiftedRows warns if a despawn has moved entities up an array in a file with no ids. Such a
+// game can refer to an entity only by its position.
+func (w *writer) warnOfShiftedRows() {
+	if !w.hasNoIDs() {
+		return
+	}
+	hasGap := map[*collection]bool{}
+	for _, r := range w.rows {
+		switch {
+		case !w.tx.Alive(r.Entity):
+			hasGap[r.list] = !r.list.hasNullRows
+		case hasGap[r.list]:
+			w.Warn("a despawn moved later entities up; they have no ids, so any reference by position is now wrong")
+			return
+		}
+	}
+}

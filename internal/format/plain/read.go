@@ -22,7 +22,7 @@ func (f *File) addSingleEntities() {
 		case f.hasOwnID(n):
 			f.lists = append(f.lists, singleList(sibling.key, n))
 		default:
-			f.hasObjectBeside = true
+			f.objectsBeside = append(f.objectsBeside, n)
 		}
 	}
 }
@@ -170,7 +170,7 @@ func (f *File) readStore(index int, store *collection) error {
 // rowFor returns the row that has the given id, and adds it if it is new. An empty id always gives
 // a new row. If idNode exists, it shows whether the file quotes its numeric ids.
 func (f *File) rowFor(id string, idNode node) *row {
-	if idNode.Exists() && isNumericID(id) {
+	if idNode.Exists() && (isNumericID(id) || isNegativeID(id)) {
 		f.quotedIDs = idNode.Is(jsondoc.String)
 		f.idFraction = fractionOf(idNode)
 	}

@@ -36,7 +36,7 @@ func (f *File) recordName(tx *journal.Tx, e schema.Entity, values []gamesave.Val
 
 	// A name replaces the component of the same key only if the user has changed the name.
 	isRenamed := r == nil || r.name != name
-	nameIsID := name == id && !isNumericID(id)
+	nameIsID := !isNumericID(id) && (name == id || (name == "" && isNegativeID(id)))
 	if name != "" && !nameIsID && (isRenamed || !slices.ContainsFunc(values, isNameValue)) {
 		values = withValue(values, f.nameKey(), name)
 	}

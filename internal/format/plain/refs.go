@@ -10,12 +10,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/infer"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
+
+// checkReferable returns an error if the user has named references, but there are no ids to refer to.
+func (f *File) checkReferable() error {
+	if f.options.Refs == nil || !f.hasNoIDs() {
+		return nil
+	}
+	advice := "references by position are not read"
+	if key := otherID(objectsIn(f.lists...)); key != "" {
+		advice = fmt.Sprintf("if %q is the id, give %s", key, gamesave.Options{ID: key}.Flags())
+	}
+	return f.Top.First().Errorf("--ref needs ids, and the entities have none; %s", advice)
+}
 
 // findReferences gives each component its hint, and adds a dangling row for each id that a reference
 // has but no entity does.
@@ -39,8 +52,9 @@ func (f *File) addIfDangling(n node) {
 		return
 	}
 	r := &row{id: idText(n)}
-	isLikeOtherIDs := (isNumericID(r.id) && f.numericIDs > 0) || (n.Is(jsondoc.String) && f.textIDs > 0)
-	if isLikeOtherIDs {
+	isLikeIntegerIDs := f.isInteger(r.id) && f.numericIDs+f.negativeIDs > 0
+	isLikeTextIDs := n.Is(jsondoc.String) && f.textIDs > 0
+	if isLikeIntegerIDs || isLikeTextIDs {
 		f.byID[r.id] = r
 		f.dangling = append(f.dangling, r)
 	}
@@ -82,7 +96,7 @@ func (w *writer) encodeReference(place *infer.Shape, e schema.Entity) (string, e
 		return "", fmt.Errorf("%s has no id in the file, so nothing there can refer to it", w.tx.Label(e))
 	case place != nil && place.Kinds&scalar == jsondoc.String:
 		return jsondoc.Quote(id), nil
-	case place != nil && place.Kinds&scalar == jsondoc.Number && isNumericID(id):
+	case place != nil && place.Kinds&scalar == jsondoc.Number && w.isInteger(id):
 		return id + w.idFraction, nil
 	}
 	return w.encodeID(id), nil

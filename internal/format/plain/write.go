@@ -54,6 +54,8 @@ func (w *writer) writeWorld() (err error) {
 		}
 	}
 	w.warnOfLineCount(living)
+	w.warnOfShiftedRows()
+	w.warnOfStaleKeys(living)
 	w.removeFromFreeLists(w.allRows[len(w.rows):])
 	w.addStores()
 	w.advanceCounters()

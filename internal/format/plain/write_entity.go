@@ -77,6 +77,11 @@ func (w *writer) planEntity(r *row, isNew bool) (values []componentValue, list *
 			return nil, nil, err
 		}
 	}
+	if isNew {
+		if err := w.checkNewID(r); err != nil {
+			return nil, nil, err
+		}
+	}
 	if values, err = w.withName(r, isNew, values); err != nil {
 		return nil, nil, err
 	}
