@@ -166,14 +166,16 @@ func (g *externalGame) tickDuration() time.Duration {
 
 // notePace updates drift at the end of a tick that should have taken dt.
 func (a *autoRecording) notePace(dt time.Duration) {
-	const averagedTicks = 32
-	took := min(time.Since(a.tickEndedAt), 3*dt) // A longer tick was a pause or a stall.
-	a.drift += (took - dt - a.drift) / averagedTicks
+	const averagedTicks = 256
+	if took := time.Since(a.tickEndedAt); took < time.Second { // A longer tick was a pause.
+		a.drift += (took - dt - a.drift) / averagedTicks
+	}
 	a.tickEndedAt = time.Now()
 }
 
-// keepsPace reports whether recent ticks have taken dt, to within 5%.
-func (a *autoRecording) keepsPace(dt time.Duration) bool { return a.drift.Abs() < dt/20 }
+// keepsPace reports whether recent ticks have taken dt. They may be 5% late, or somewhat early
+// after a stall. A game that runs as fast as it can is usually much earlier than that.
+func (a *autoRecording) keepsPace(dt time.Duration) bool { return -dt/4 < a.drift && a.drift < dt/20 }
 
 // reduceTo lowers the detail, and sets the time at which full detail is tried again.
 func (a *autoRecording) reduceTo(detail Detail) {

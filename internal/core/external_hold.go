@@ -23,7 +23,8 @@ func (f *follower) hold(name string, clients int, outOfTurn bool) bool {
 	if f.phase != phaseLive {
 		return false
 	}
-	if f.held == "" || clients > 0 {
+	wasHeld := f.held != ""
+	if !wasHeld || clients > 0 {
 		f.heldAloneSince = time.Now()
 	}
 	f.held = name
@@ -31,13 +32,17 @@ func (f *follower) hold(name string, clients int, outOfTurn bool) bool {
 	switch {
 	case f.mustHold():
 		return true
-	case outOfTurn:
+	case outOfTurn, time.Since(f.heldAloneSince) >= holdTimeout:
 		return false
 	case f.guarded, f.replayFailed, f.irregularFor > 0:
-		return time.Since(f.heldAloneSince) < holdTimeout
+		return true
+	case len(f.turns) == 0:
+		return false
+	case f.ticksSeen < provingTicks:
+		// A new game that pauses itself is not held, since it may need its loop in order to resume.
+		return wasHeld || clients > 0
 	}
-	// A game that pauses itself is not held on a mere doubt, since it may need its loop to resume.
-	return clients > 0 && len(f.turns) > 0 && (f.ticksSeen < provingTicks || !f.repeatsLastTick(name))
+	return !f.repeatsLastTick(name)
 }
 
 // mustHold reports whether the game's frame can never be left to run out.

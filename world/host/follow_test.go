@@ -241,7 +241,13 @@ func TestABreakpointInARareEventLosesNoSystem(t *testing.T) {
 			}
 		})
 		r.do("tick 30; set tally.work = 1; break on tally.work; tick 5; assert tally.hash == 0")
-		r.do("drop break all; step; step; tick 3; assert tally.hash == 1")
+
+		// The next command comes from another client, a while after this one has left.
+		h.World().Pause()
+		_ = r.conn.Close()
+		time.Sleep(time.Second)
+		r.conn = r.connect()
+		r.do("step; step; tick 3; assert tally.hash == 1")
 	})
 }
 
