@@ -1,8 +1,10 @@
 package budget_test
 
 import (
+	"context"
 	"errors"
 	"math"
+	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -79,4 +81,29 @@ func TestAllowance(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestATimeoutDoesNotWaitForItsTimer(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	const timeout = time.Millisecond
+	cause := errors.New("too late")
+	ctx, stop := budget.WithTimeout(t.Context(), timeout, cause)
+	defer stop()
+	for start := time.Now(); time.Since(start) <= timeout; {
+		// Spinning keeps the only processor from running the timer.
+	}
+	if err := context.Cause(ctx); !errors.Is(err, cause) {
+		t.Errorf("got %v after the deadline", err)
+	}
+}
+
+func TestALargeValueIsRefusedOnceTheTimeIsSpent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, stop := budget.Start(t.Context(), budget.Limits{Time: time.Second})
+		defer stop()
+		time.Sleep(time.Second)
+		if err := budget.From(ctx).Borrow(1 << 20); !errors.Is(err, budget.TimeError{Limit: time.Second}) {
+			t.Errorf("got %v", err)
+		}
+	})
 }

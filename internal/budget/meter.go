@@ -32,7 +32,7 @@ func Start(ctx context.Context, limits Limits) (context.Context, context.CancelF
 	cancel := func() {}
 	if limits.Time > 0 {
 		m.deadline = time.Now().Add(limits.Time)
-		ctx, cancel = context.WithDeadlineCause(ctx, m.deadline, TimeError{limits.Time})
+		ctx, cancel = WithTimeout(ctx, limits.Time, TimeError{limits.Time})
 	}
 	m.ctx = ctx
 	return context.WithValue(ctx, meterKey{}, m), cancel
@@ -99,9 +99,16 @@ func (m *Meter) Reserve(bytes int) error {
 }
 
 // Borrow is like [Meter.Reserve], for a temporary value. [Meter.Release] gives the bytes back.
+// Building a large value takes time too, so a large request also fails if the time is spent.
 func (m *Meter) Borrow(bytes int) error {
+	const large = 16 << 10
 	if m == nil {
 		return nil
+	}
+	if bytes >= large {
+		if err := m.Err(); err != nil {
+			return err
+		}
 	}
 	return m.take(&m.borrowed, bytes)
 }

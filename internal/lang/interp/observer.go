@@ -82,7 +82,7 @@ func (in *interpreter) runObserver(ctx context.Context, item standingItem, e *jo
 		limits.Time = in.standingTimeLeft(e.Before.Tick, e.Cause == journal.ByTick && !in.world.Paused())
 		defer func() { in.standing.allowance.Charge(item, time.Since(start)) }()
 	}
-	ctx, stopTimer := context.WithTimeoutCause(ctx, limits.Time, errOverrun)
+	ctx, stopTimer := budget.WithTimeout(ctx, limits.Time, errOverrun)
 	defer stopTimer()
 	ctx, stopMeter := budget.Start(ctx, budget.Limits{Memory: limits.Memory})
 	defer stopMeter()

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"sort"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -224,8 +225,9 @@ func (g *game) summarize() {
 	if peak > *memoryCap {
 		g.t.Errorf("the game took %d MiB", peak)
 	}
-	if *maxStall > 0 && inBudgets(g.stalls[0]) > *maxStall {
-		g.t.Errorf("the game stalled for more than %v budgets", *maxStall)
+	tooLong := sort.Search(len(g.stalls), func(i int) bool { return inBudgets(g.stalls[i]) <= *maxStall })
+	if *maxStall > 0 && tooLong > 0 {
+		g.t.Errorf("%d of %d commands stalled the game for more than %v budgets", tooLong, len(g.stalls), *maxStall)
 	}
 	if g.outcomes["succeeded"] == 0 || g.outcomes["hit a limit"] == 0 {
 		g.t.Error("the commands were too tame or too broken to test anything")
