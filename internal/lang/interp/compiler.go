@@ -20,6 +20,8 @@ type compiler struct {
 	skipsUndo bool
 	// analysis is set when commands are compiled only to learn what they access.
 	analysis *accessAnalysis
+	// explainSpawn, if set, says how the command would spawn its entities.
+	explainSpawn func() string
 }
 
 func newCompiler(r *runner) *compiler {

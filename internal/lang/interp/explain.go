@@ -16,10 +16,14 @@ func parseExplain(p *parser) checker {
 // explain compiles a command without running it, and emits the steps of each scan that it makes.
 func (r *runner) explain(st *statement) error {
 	rows := message.Rows{Columns: []string{"step", "by", "what"}}
+	var spawnNotes []string
 	analysis := &accessAnalysis{vars: map[string]bool{}}
 	analysis.onCompiled = func(c *compiler) {
 		for _, step := range c.Explain() {
 			rows.Rows = append(rows.Rows, []any{step.Name, step.By, step.What})
+		}
+		if c.explainSpawn != nil {
+			spawnNotes = append(spawnNotes, c.explainSpawn())
 		}
 	}
 	if err := r.newAnalyzer(analysis).analyzeBlock([]*statement{st}, "", nil); err != nil {
@@ -31,6 +35,9 @@ func (r *runner) explain(st *statement) error {
 		r.note("it scans no entities")
 	} else {
 		r.emit(rows)
+	}
+	for _, text := range spawnNotes {
+		r.note("%s", text)
 	}
 	return nil
 }

@@ -67,6 +67,16 @@ func parseSpawn(p *parser) checker {
 			return nil, err
 		}
 
+		if s.hasIndex {
+			c.explainSpawn = func() (text string) {
+				_ = s.inIndexScope(func() error { // This function returns no error.
+					text = s.explain()
+					return nil
+				})
+				return text
+			}
+		}
+
 		run, err := c.withCount(count, 1, func(n int64) (err error) {
 			if hasTemplate {
 				s.template, err = c.runner.evalLiving(template)

@@ -2,7 +2,9 @@ package interp
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
@@ -29,19 +31,54 @@ func (s *spawner) inBulk(original schema.Entity) *bulkSpawn {
 		b.tables = s.tx().Components(original)
 	}
 	for _, in := range s.components.initializers {
-		variables, isolated := in.program.Isolated()
-		usesIndex := slices.Contains(variables, "i")
-		varies := usesIndex || in.program.Random()
-		// A struct keeps the fields that its new value leaves out, which must not be the original's.
-		if !isolated || (varies && in.typ.Required().Kind == schema.KindStruct) {
+		use := bulkUseOf(in)
+		if use.preventsBulk {
 			return nil
 		}
-		if varies {
+		if use.varies {
 			b.varying.initializers = append(b.varying.initializers, in)
-			b.usesIndex = b.usesIndex || usesIndex
+			b.usesIndex = b.usesIndex || use.usesIndex
 		}
 	}
 	return b
+}
+
+// bulkUse says how a bulk spawn must treat one initializer.
+type bulkUse struct {
+	usesIndex    bool // the value reads the variable i
+	varies       bool // the value may differ between entities
+	preventsBulk bool // the entities must be spawned one at a time
+}
+
+func bulkUseOf(in initializer) bulkUse {
+	variables, isolated := in.program.Isolated()
+	usesIndex := slices.Contains(variables, "i")
+	varies := usesIndex || in.program.Random()
+	// A struct keeps the fields that its new value leaves out, which must not be the original's.
+	variesAsStruct := varies && in.typ.Required().Kind == schema.KindStruct
+	return bulkUse{usesIndex: usesIndex, varies: varies, preventsBulk: !isolated || variesAsStruct}
+}
+
+// explain says how a spawn with a count would run. The variable i must be in scope.
+func (s *spawner) explain() string {
+	if s.tx().External() {
+		return "it spawns one entity at a time, because the entities belong to the game"
+	}
+	var varying []string
+	for _, in := range s.components.initializers {
+		use := bulkUseOf(in)
+		if use.preventsBulk {
+			return fmt.Sprintf("it spawns one entity at a time, because of the value of %s", in.path)
+		}
+		if use.varies {
+			varying = append(varying, fmt.Sprint(in.path))
+		}
+	}
+	text := fmt.Sprintf("it spawns a page at a time if the count is at least %d", minBulkSpawn)
+	if varying != nil {
+		text += "; the VM computes " + strings.Join(varying, ", ") + " for each entity"
+	}
+	return text
 }
 
 // spawnRest spawns the entities with the indexes from 1 up to n, and returns the last.

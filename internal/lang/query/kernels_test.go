@@ -38,6 +38,7 @@ type G struct {
 
 const definitions = `define a { i: int, j: int, x: float, y: float, on: bool, text: string }
 define b { small: int8(-100..), ratio: float32(..5000), kind: enum(idle, flee), to: entity?, maybe: int?, inner: { n: int } }
+define pos { x: float, y: float }; define vel { y: float, x: float }; define cell { x: int, y: int }
 define level: int; define lit: bool; define tag
 let nothing = nil`
 
@@ -106,6 +107,9 @@ func populate(ctx context.Context, t *testing.T, gen generator, wide bool) repl.
 			one("ii"), one("jj"), one("xx"), one("yy"), one("tt")),
 		`b{small: randInt(-100, 127), ratio: rand(), kind: rand() < 0.5 ? "idle" : "flee", to: [nil, self, @1][randInt(0, 2)], ` +
 			`maybe: [nil, 0, 4][randInt(0, 2)], inner: {n: randInt(0, 3)}}`,
+		fmt.Sprintf("pos{x: %s, y: %s}", one("xx"), one("yy")),
+		fmt.Sprintf("vel{x: %s, y: %s}", one("yy"), one("xx")),
+		fmt.Sprintf("cell{x: %s, y: %s}", one("ii"), one("jj")),
 		"level(" + one("ii") + ")", "lit(rand() < 0.5)", "tag",
 	} {
 		run(fmt.Sprintf("add %s where rand() < %g", component, pick(gen, 1, 0.9, 0.5, 0.1)), args)
@@ -158,7 +162,7 @@ func outcome(ctx context.Context, t *testing.T, conn repl.Conn, command string) 
 	if strings.Contains(text, "changed 0") {
 		return text, false
 	}
-	columns := []string{"a", "b", "g", "level", "lit", "tag"}
+	columns := []string{"a", "b", "g", "level", "lit", "tag", "pos", "cell"}
 	results, err = conn.Exec(ctx, repl.Request{Text: "select self, " + strings.Join(columns, ", ") + "; undo"})
 	if err != nil {
 		t.Fatal(command, err)

@@ -48,6 +48,12 @@ var grammar = map[string][]string{
 		"len(TEXT)", "id(REF)", "b.to.a.i", "(let v = NUM; v)", "entities(level > 2)[0].level",
 		"REF.a.x", "REF.b.small", "REF.b.maybe", "REF.b.inner.n", "REF.g.big", "REF.g.ratio", "REF.level",
 		"int(DIGITS)", "float(DIGITS)", "rand()", "randInt(-2, 5)", "randInt(0, NUM)", "(FLOAT + rand() * FLOAT)",
+		"length(VECTOR)", "distance(VECTOR, VECTOR)", "dot(VECTOR, VECTOR)",
+	},
+	"VECTOR": {
+		"pos", "vel", "cell", "",
+		"(VECTOR + VECTOR)", "(VECTOR - VECTOR)", "(VECTOR * NUM)", "(VECTOR / NUM)", "-(VECTOR)",
+		"normalize(VECTOR)", "(VECTOR ?? VECTOR)", "(COND ? VECTOR : VECTOR)",
 	},
 	"FLOAT":  {"a.x", "a.y", "g.x", "0.1", "edgeFloat", ""},
 	"DIGITS": {"string(a.i)", `" 12 "`, "string(b.small)", "a.text", ""},
@@ -77,7 +83,8 @@ var grammar = map[string][]string{
 		"b.small = NUM", "b.ratio *= NUM",
 		"b.kind = TEXT", "b.to = REF", "b.maybe = NUM", "level = NUM",
 		"g.x = NUM", "g.big += NUM", "g.short = NUM", "g.ratio = NUM",
-		"g.inner.n = NUM", "g.mood = TEXT", "g.text = TEXT", "g.to = REF", "g.on = COND", "",
+		"g.inner.n = NUM", "g.mood = TEXT", "g.text = TEXT", "g.to = REF", "g.on = COND",
+		"pos = VECTOR", "pos += VECTOR * FLOAT", "pos *= NUM", "cell -= VECTOR", "",
 	},
 	"ADDED": {"a{i: NUM, text: TEXT}", "a{x: FLOAT, y: rand()}", "b{small: NUM, to: REF}", "g{ratio: NUM}", "level(NUM)", "lit", ""},
 	"COMMAND": {
@@ -91,6 +98,7 @@ var grammar = map[string][]string{
 		"select self where COND order by KEY DIRECTION",
 		"set WRITE", "set WRITE where COND", "set WRITE, WRITE where COND",
 		"set a.x += FLOAT * FLOAT, a.y += FLOAT * FLOAT", "set a.x = rand(), a.j = randInt(0, 9), a.y = rand() - NUM",
+		"set pos += VECTOR * FLOAT", "set pos = VECTOR where COND",
 		"add ADDED where COND", "add ADDED, tag where true", "",
 	},
 }

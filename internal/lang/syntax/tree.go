@@ -85,6 +85,10 @@ func (e *Expr) mainTokenRange(root ast.Node) (first, last int) {
 		if _, isConditional := n.(*ast.ConditionalNode); !isConditional {
 			at := e.tokenAt(n.Location().From)
 			first, last = min(first, at), max(last, at)
+			// The location of a let is its name, which follows the keyword.
+			if _, isLet := n.(*ast.VariableDeclaratorNode); isLet && at > 0 {
+				first = min(first, at-1)
+			}
 		}
 		for _, child := range Children(n) {
 			visit(child)
