@@ -20,9 +20,11 @@ func TestReadNamesTheRowOfAnError(t *testing.T) {
 	transcript.Check(t, conn, `> print @orc.health.hp
 3
 > for row in read("sub/hp.csv") { set health.hp = row.hp where name(self) == row.name }
+line 5 of sub/hp.csv: an edit matched or changed nothing
 made 2 edits
 1 of them matched or changed nothing
 > for row in read("sub/hp.csv") { ensure @(row.name) health{hp: row.hp} }; print @dor.health.hp
+line 4 of sub/hp.csv: an edit matched or changed nothing
 made 2 edits
 1 of them matched or changed nothing
 6

@@ -48,7 +48,8 @@ func runTargets(cmd *cobra.Command, targets []string, flags runFlags) error {
 	var failed []string
 	for _, name := range targets {
 		rewindStdin()
-		printer.Print(repl.Note{Text: "==> " + hidePasswords(name)})
+		printer.Target = hidePasswords(name)
+		printer.Print(repl.Note{Text: "==> " + printer.Target})
 		err := runBatch(cmd, name, flags, printer)
 		if err == nil {
 			continue

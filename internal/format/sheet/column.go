@@ -3,6 +3,7 @@ package sheet
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,10 @@ var (
 	numberPattern = regexp.MustCompile(`^[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?$`)
 	// groupedPattern matches a number whose one separator may mark thousands, as in 1,200.
 	groupedPattern = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}[.,]\d{3}$`)
+	// decoratedPattern matches a number with a percent sign, a currency sign or spaces between its digits.
+	decoratedPattern = regexp.MustCompile(`^[+-]?\p{Sc}?\d[\d.,\p{Zs}]*[%\p{Sc}]?$`)
+	// codePattern matches digits with a leading zero, such as 007, which are more often a name than a number.
+	codePattern = regexp.MustCompile(`^0\d+$`)
 )
 
 func looksNumeric(cell string) bool { return numberPattern.MatchString(cell) }
@@ -36,6 +41,7 @@ func isBool(cell string) bool {
 // every cell that is not empty holds one, and otherwise strings. An empty cell is nil.
 func (s *Sheet) convertColumn(name string, body []record, column int, separator rune) ([]any, *schema.Type, error) {
 	var filled, numbers, bools int
+	var numberLike int // the cells that were probably meant as numbers
 	var firstText record
 	for _, r := range body {
 		cell := r.cell(column)
@@ -50,6 +56,9 @@ func (s *Sheet) convertColumn(name string, body []record, column int, separator 
 			firstText = r
 		}
 		filled++
+		if (looksNumeric(cell) || decoratedPattern.MatchString(cell)) && !codePattern.MatchString(cell) {
+			numberLike++
+		}
 	}
 
 	typ := &schema.Type{Kind: schema.KindString}
@@ -63,9 +72,13 @@ func (s *Sheet) convertColumn(name string, body []record, column int, separator 
 		if err := checkDecimalMarks(body, column, separator); err != nil {
 			return nil, nil, err
 		}
-	case 2*numbers >= filled && firstText.line != 0:
-		s.Warnings = append(s.Warnings, fmt.Sprintf("%s: the column %s is text, because line %d holds %q",
-			s.File, names.Quote(name), firstText.line, firstText.cell(column)))
+	case 2*numberLike >= filled && firstText.line != 0:
+		warning := fmt.Sprintf("%s: the column %s is text, because line %d holds %q",
+			s.File, names.Quote(name), firstText.line, firstText.cell(column))
+		if firstText.line == body[0].line && numbers == filled-1 && !slices.ContainsFunc(firstText.cells, decoratedPattern.MatchString) {
+			warning += "; if that line is the header, remove the title above it"
+		}
+		s.Warnings = append(s.Warnings, warning)
 	}
 
 	values := make([]any, len(body))
@@ -93,7 +106,7 @@ func (s *Sheet) convertColumn(name string, body []record, column int, separator 
 // cell may have a thousands separator, and no other cell shows that the mark is a decimal one.
 func checkDecimalMarks(body []record, column int, separator rune) error {
 	thousandsMark := ","
-	if separator == ';' {
+	if separator == ';' || slices.ContainsFunc(body, hasDecimalComma) {
 		thousandsMark = "."
 	}
 	var doubtful record
@@ -111,4 +124,11 @@ func checkDecimalMarks(body []record, column int, separator rune) error {
 	}
 	return fmt.Errorf("line %d: in %s, the %q may mark thousands or decimals; save the numbers without thousands separators",
 		doubtful.line, doubtful.cell(column), thousandsMark)
+}
+
+// hasDecimalComma reports whether r holds a number whose comma cannot mark thousands.
+func hasDecimalComma(r record) bool {
+	return slices.ContainsFunc(r.cells, func(cell string) bool {
+		return strings.Contains(cell, ",") && looksNumeric(cell) && !groupedPattern.MatchString(cell)
+	})
 }

@@ -42,6 +42,7 @@ func TestBadSheetsNameTheCause(t *testing.T) {
 		"name,HP,hp\norc,1,2\n":               "two columns are called hp",
 		"name,,hp\norc,1,2\n":                 "column 2 has a value, but no heading",
 		"name,hp\norc,\"1,200\"\n":            "line 2: in 1,200",
+		"hp\tspeed\n1.240\t1,5\n":             "line 2: in 1.240",
 		"name,hp\norc,\"7\n":                  "line 2: extraneous or missing",
 		"name,hp\norc,7\nname,hp\n":           "line 3 repeats the header",
 		"[{\"a\": 1},\n{\"a\": 1, \"a\": 2}]": "line 2: bad JSON",
@@ -64,5 +65,32 @@ func TestATotalIsPointedOut(t *testing.T) {
 	s, err := Parse("hp.csv", "name,hp\norc,7\nbat,1\nTotal,8\n", nil)
 	if err != nil || len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], "line 4 looks like a total") {
 		t.Errorf("got %v, %v", s, err)
+	}
+}
+
+func TestWarningsAboutColumnsOfText(t *testing.T) {
+	for text, want := range map[string]string{
+		"name,crit\norc,10%\nbat,5%\n":           `the column crit is text, because line 2 holds "10%"`,
+		"Monster,Stats\nName,HP\norc,7\nbat,1\n": "if that line is the header, remove the title above it",
+		"name,hp\nOrc,7\n007,1\n":                "",
+	} {
+		s, err := Parse("m.csv", text, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := strings.Join(s.Warnings, "\n")
+		if !strings.Contains(got, want) || (want == "" && got != "") {
+			t.Errorf("%q: got the warnings %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAHeadingOfSeveralWordsIsOneName(t *testing.T) {
+	s, err := Parse("m.csv", "Max HP,move speed,CRIT RATE\n1,2,3\n", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := schema.Format(s.Rows), "[{maxHP: 1, moveSpeed: 2, critRate: 3}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

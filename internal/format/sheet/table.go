@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -87,12 +89,18 @@ func (s *Sheet) parseTable(text string, meter *budget.Meter) error {
 	return nil
 }
 
-// fieldName spells a heading as fields are spelled, so that Name and NAME both give name.
+// fieldName spells a heading as fields are spelled: Name and NAME give name, and Max HP gives maxHP.
 func fieldName(heading string) string {
 	if heading == strings.ToUpper(heading) {
-		return strings.ToLower(heading)
+		heading = strings.ToLower(heading)
 	}
-	return names.LowerCamel(heading)
+	words := strings.Fields(heading)
+	name := names.LowerCamel(words[0])
+	for _, word := range words[1:] {
+		first, size := utf8.DecodeRuneInString(word)
+		name += string(unicode.ToUpper(first)) + word[size:]
+	}
+	return name
 }
 
 // findSeparator returns the separator that splits the most lines into the same number of cells.

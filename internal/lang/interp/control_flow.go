@@ -37,15 +37,12 @@ func parseFor(p *parser) checker {
 			for i, item := range items {
 				vars[i] = r.env.NewVar(item, elem)
 			}
-			var current any
+			rows := &rowTracker{runner: r}
 			passes := r.loopPasses(int64(len(vars)), body, func(s *query.Scope, i int64) {
-				current = items[i]
+				rows.advance(items[i])
 				s.Let(name, vars[i])
 			})
-			return r.runLoop(func() error {
-				err := passes()
-				return r.annotateRow(err, current)
-			})
+			return r.runLoop(func() error { return rows.finish(passes()) })
 		}, nil
 	}
 }

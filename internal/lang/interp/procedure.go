@@ -2,6 +2,7 @@ package interp
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
@@ -92,7 +93,7 @@ func parseCall(p *parser) checker {
 				return c.actionCall(call, action)
 			}
 			if actions := c.runner.interp.actionNames(); actions != nil {
-				known := append(actions, c.tx().Meta.Definitions.Names(journal.Procedure)...)
+				known := slices.Concat(actions, c.tx().Meta.Definitions.Names(journal.Procedure))
 				err = names.Unknown("procedure or action", call.name.Value, known)
 			}
 			if c.tx().Meta.Definitions.Get(journal.Function, call.name.Value) != nil {

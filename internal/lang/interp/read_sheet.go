@@ -31,7 +31,7 @@ func (p *parser) readSheet(f syntax.File) any {
 	return parsed
 }
 
-// rememberSheets keeps the latest content of each file that was read, for [runner.annotateRow].
+// rememberSheets keeps the latest content of each file that was read, for [runner.locateRow].
 // It forgets the earlier files when they add up to more than a client may keep.
 func (s *Session) rememberSheets(sheets []*sheet.Sheet) {
 	for _, parsed := range sheets {
@@ -44,16 +44,52 @@ func (s *Session) rememberSheets(sheets []*sheet.Sheet) {
 	}
 }
 
-// annotateRow adds the file and line of a loop's item to an error, if the item is a row of a sheet.
-func (r *runner) annotateRow(err error, item any) error {
-	if _, isRow := item.(*schema.Object); err == nil || !isRow || r.session == nil {
-		return err
+// locateRow returns the line and file of a loop's item, or "" if the item is no row of a sheet.
+func (r *runner) locateRow(item any) string {
+	if _, isRow := item.(*schema.Object); !isRow || r.session == nil {
+		return ""
 	}
 	for _, stored := range r.session.sheets.Range {
 		parsed := stored.(*sheet.Sheet)
 		if line := parsed.Line(item); line > 0 {
-			return syntax.Annotate(err, fmt.Sprintf("for the row on line %d of %s", line, parsed.File))
+			return fmt.Sprintf("line %d of %s", line, parsed.File)
 		}
+	}
+	return ""
+}
+
+// maxNotedRows is how many rows one loop names for having had no effect.
+const maxNotedRows = 10
+
+// rowTracker follows the items of a loop, so that its messages can name the row of a sheet.
+type rowTracker struct {
+	runner *runner
+	item   any
+	// ineffectiveBefore is the value of [runner.ineffective] when the pass for item began.
+	ineffectiveBefore int
+	noted             int
+}
+
+// advance ends the pass for the current item, and begins that for next.
+func (t *rowTracker) advance(next any) {
+	if t.runner.ineffective > t.ineffectiveBefore && t.item != nil && t.noted < maxNotedRows {
+		t.noted++
+		if row := t.runner.locateRow(t.item); row != "" {
+			t.runner.note("%s: an edit matched or changed nothing", row)
+		}
+	}
+	t.item = next
+	t.ineffectiveBefore = t.runner.ineffective
+}
+
+// finish ends the last pass. It adds the current row to err, if there is an error.
+func (t *rowTracker) finish(err error) error {
+	if err == nil {
+		t.advance(nil)
+		return nil
+	}
+	if row := t.runner.locateRow(t.item); row != "" {
+		return syntax.Annotate(err, "for the row on "+row)
 	}
 	return err
 }

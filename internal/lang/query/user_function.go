@@ -31,6 +31,8 @@ type argument struct {
 	term  term
 	depth int // how many levels there were at the call
 	size  int // how many terms each use adds to the expression
+	// valueReads is what each use adds to [componentUses.values].
+	valueReads []*journal.Table
 }
 
 // CheckFunction returns an error if the body of a function would fail to compile for any arguments.
@@ -133,9 +135,18 @@ func WrongArgumentCount(signature syntax.Signature, given int) error {
 func (c *Compiler) argument(n ast.Node) (arg argument, costly bool) {
 	termsBefore := c.termCount
 	scansBefore := len(c.scans)
+	uses := &c.levels[0].uses
+	earlierReads := uses.values
+	uses.values = nil
+
 	t := c.value(n)
-	arg = argument{term: t, depth: len(c.levels), size: c.termCount - termsBefore}
-	return arg, t.volatile || len(c.scans) > scansBefore
+	arg = argument{term: t, depth: len(c.levels), size: c.termCount - termsBefore, valueReads: uses.values}
+	costly = t.volatile || len(c.scans) > scansBefore
+	uses.values = earlierReads
+	if costly { // It is evaluated at the call, and not at each use.
+		uses.values = append(uses.values, arg.valueReads...)
+	}
+	return arg, costly
 }
 
 // meaningOf returns a text that is the same for two expressions only if they mean the same.
@@ -160,6 +171,8 @@ func (c *Compiler) functionName(n ast.Node, name string) (term, bool) {
 	}
 	if arg, ok := c.inlining.arguments[name]; ok {
 		c.termCount += arg.size
+		uses := &c.levels[0].uses
+		uses.values = append(uses.values, arg.valueReads...)
 		t := arg.term
 		if arg.depth != len(c.levels) {
 			// Inside an aggregate, the argument says nothing about the components of its entities.

@@ -14,7 +14,8 @@ type Revision struct {
 // Revision returns the present revision of t.
 func (tx *Tx) Revision(t *Table) Revision {
 	revision := Revision{writes: t.writes, horizon: tx.horizon}
-	if tx.External() || tx.Durable() {
+	// The transactions on the past share their tables, but each may see another moment.
+	if tx.External() || tx.Durable() || !tx.Resident() {
 		revision.tx = tx
 	}
 	return revision

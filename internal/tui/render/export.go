@@ -95,21 +95,29 @@ func appendJSON(dst []byte, value any) []byte {
 func (p *Printer) formatCSV(result repl.Result) string {
 	var records [][]string
 	if single, ok := result.(repl.Value); ok {
-		records = append(records, []string{csvCell(single.Value)})
+		records = append(records, p.withTarget(p.Target, []string{csvCell(single.Value)}))
 	} else {
 		columns, rows := tabulate(result)
 		if columns != nil && !slices.Equal(columns, p.csvHeader) {
 			p.csvHeader = columns
-			records = append(records, csvRecord(columns))
+			records = append(records, p.withTarget("target", csvRecord(columns)))
 		}
 		for _, row := range rows {
-			records = append(records, csvRecord(row))
+			records = append(records, p.withTarget(p.Target, csvRecord(row)))
 		}
 	}
 
 	var out strings.Builder
 	_ = csv.NewWriter(&out).WriteAll(records) // Writing to a Builder cannot fail.
 	return out.String()
+}
+
+// withTarget puts cell at the start of a record, if p has a column for the target.
+func (p *Printer) withTarget(cell string, record []string) []string {
+	if p.Target == "" {
+		return record
+	}
+	return slices.Insert(record, 0, csvCell(cell))
 }
 
 func csvRecord[T any](values []T) []string {

@@ -23,6 +23,8 @@ type Printer struct {
 	Out    io.Writer
 	Err    io.Writer
 	Format Format
+	// Target, if set, fills a first column in CSV, which tells apart the rows of several worlds.
+	Target string
 
 	writeErr error
 	// csvHeader is the header of the last table that was printed as CSV.
