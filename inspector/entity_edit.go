@@ -86,13 +86,9 @@ func (p *entityPane) nudge(n *node, steps int64) {
 	}
 }
 
-// edit toggles a bool, and opens an editor for a value of any other type.
+// edit opens the editor that suits the type of n.
 func (p *entityPane) edit(n *node) {
 	t := p.target(n)
-	if b, ok := n.value.(bool); ok && n.typ.Kind == schema.KindBool {
-		p.sendEdit(t.set("=", !b))
-		return
-	}
 	p.withFullValue(n, func(now any) { p.askToSet(t, t.title("Set"), n.typ, now) })
 }
 

@@ -74,7 +74,7 @@ func (p *entityPane) editKeys(n *node) []ui.Binding {
 // enterKey binds Enter to the most useful action for n. editable holds the needs of an edit.
 func (p *entityPane) enterKey(n *node, editable []ui.Need) ui.Binding {
 	bind := func(do func()) ui.Binding {
-		return ui.Bind("enter", "edit the value, follow a reference, or fold and unfold", do)
+		return ui.Bind("enter", "open the value's editor, follow a reference, or fold and unfold", do)
 	}
 	switch ref := as[schema.Ref](n.value); {
 	case n.kind == moreNode && n.parent != nil:
@@ -85,12 +85,8 @@ func (p *entityPane) enterKey(n *node, editable []ui.Need) ui.Binding {
 		return bind(func() { p.navigateTo(selection{ref: ref}) }).Hinted("follow")
 	}
 
-	edit := bind(func() { p.edit(n) }).Needs(editable...).
+	return bind(func() { p.edit(n) }).Hinted("edit").Needs(editable...).
 		Needs(p.needCurrentView, ui.Unless(typeText(n.typ) == "tag", "a tag has no value; d removes it"))
-	if _, isBool := n.value.(bool); isBool && n.typ.Kind == schema.KindBool {
-		return edit // the hint of Space covers a bool
-	}
-	return edit.Hinted("edit")
 }
 
 // inspectKeys returns the keys that trace, watch or copy the value of n.

@@ -32,9 +32,10 @@ func TestEditorsFitTheType(t *testing.T) {
 		press("e").cursorOn("● @hero").sees("nil", "@door").
 		press("doo<enter>").worldHas("@orc.ai.target", "@door")
 	j.press("x").worldHas("@orc.ai.target", "nil").press("<enter>@4<enter>").worldHas("@orc.ai.target", "@coin")
-	j.moveDownTo("alert").sees("space toggle", "a add").seesNo("enter edit").
+	j.moveDownTo("alert").sees("enter edit", "space toggle").
 		press(" ").worldHas("@orc.ai.alert", "true").
-		press("<enter>").worldHas("@orc.ai.alert", "false")
+		press("<enter>").sees("● true", "false").worldHas("@orc.ai.alert", "true").
+		press("<down><enter>").worldHas("@orc.ai.alert", "false")
 	j.press("+").sees("+: this is not a number").press("x").sees("x: this cannot be nil")
 }
 

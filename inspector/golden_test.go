@@ -38,6 +38,7 @@ func TestGoldenScreens(t *testing.T) {
 		"edit":       "j<enter>jjjjj<enter>15",
 		"form":       "3nmana<tab>points<tab>int(0..9)",
 		"prompt":     ":select name(self), health.hp, position order by health.hp<enter>find he",
+		"tour":       "!2/door<enter>",
 		"help":       "4?",
 	} {
 		for _, size := range [][2]int{{80, 24}, {160, 48}} {
@@ -61,9 +62,9 @@ func allKeys(t *testing.T) []keyGroup {
 	j := start(t, dungeon)
 	m := j.screen
 	groups := m.commonKeys()
-	for id, p := range m.panes {
-		groups = append(groups, keyGroup{paneNames[id], p.keys()})
-		if paneID(id) == entityID {
+	for id := range paneCount {
+		groups = append(groups, keyGroup{paneNames[id], m.keysOf(id)})
+		if id == entityID {
 			groups = append(groups, m.entityKeys())
 		}
 	}

@@ -12,15 +12,28 @@ const (
 	helpDescriptionWidth = 58
 )
 
-// help opens a pager that lists the keys that work in the focused pane.
+// essentialKeys are the keys that the help begins with, in every pane.
+var essentialKeys = []struct{ key, help string }{
+	{"/", "find entities, by name or by a query"},
+	{"enter", "open what is selected; on a value, that is its editor"},
+	{"tab", "go to the next pane; a digit goes straight to its pane"},
+	{"p", "pause the game, or resume it"},
+	{"s", "step: run the next system, and show what it changed"},
+	{"w", "why: list who changed the selected entity or value"},
+	{"u", "undo your last edit"},
+	{":", "type a command; help lists them"},
+}
+
+// help opens a pager that lists the essential keys, and then all that work in the focused pane.
 func (m *screen) help() {
-	var lines []ui.Line
+	lines := []ui.Line{ui.Accent.Bold("Start here")}
+	for _, essential := range essentialKeys {
+		lines = append(lines, helpLines(ui.Bind(essential.key, essential.help, nil))...)
+	}
+
 	var listedKeys []string
-	for i, group := range m.keyGroups() {
-		if i > 0 {
-			lines = append(lines, nil)
-		}
-		lines = append(lines, ui.Accent.Bold(group.title))
+	for _, group := range m.keyGroups() {
+		lines = append(lines, nil, ui.Accent.Bold(group.title))
 		for _, binding := range group.keys {
 			// An earlier binding of the same key takes priority, so this one would never run.
 			if slices.Contains(listedKeys, binding.Keys()[0]) {

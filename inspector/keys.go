@@ -51,12 +51,24 @@ func (m *screen) dialogKeys() []ui.Binding {
 
 // keyGroups returns the keys of the focused pane, and then those that work anywhere.
 func (m *screen) keyGroups() []keyGroup {
-	groups := []keyGroup{{paneNames[m.focus], m.panes[m.focus].keys()}}
+	groups := []keyGroup{{paneNames[m.focus], m.keysOf(m.focus)}}
 	if m.focus == entitiesID || m.focus == mapID || m.focus == entityID {
 		groups = append(groups, m.entityKeys())
 	}
 	return append(groups, m.commonKeys()...)
 }
+
+// keysOf returns the keys of a pane. If the pane has nothing for Enter to open, Enter enlarges it.
+func (m *screen) keysOf(id paneID) []ui.Binding {
+	keys := m.panes[id].keys()
+	bindsEnter := func(b ui.Binding) bool { return slices.Contains(b.Keys(), "enter") }
+	if slices.ContainsFunc(keys, bindsEnter) {
+		return keys
+	}
+	return append(keys, ui.Bind("enter", "give the pane the whole screen, or take it back", m.toggleZoom))
+}
+
+func (m *screen) toggleZoom() { m.zoomed = !m.zoomed }
 
 // commonKeys returns the keys that work in every pane.
 func (m *screen) commonKeys() []keyGroup {
@@ -106,6 +118,7 @@ func (m *screen) globalKeys() []ui.Binding {
 		m.bindCommand("U ctrl+r", "redo", "redo"),
 		ui.Bind("ctrl+s", "save the world to a file", func() { m.save(nil) }).Needs(m.needConnection, m.needIdle),
 		ui.Bind("?", "list the keys that work here", m.help),
+		ui.Bind(tourKey, "hide the hints for a new user, or show them", func() { m.tour.visible = !m.tour.visible }),
 		ui.Bind("q", "quit", m.quit).Needs(m.needIdle),
 		ui.Bind("ctrl+c", "cancel what is running or waiting, or else quit", m.interrupt),
 		ui.Bind("ctrl+z", "suspend", func() { m.Loop.Send(tea.Suspend) }),
@@ -123,7 +136,7 @@ func (m *screen) navigationKeys() []ui.Binding {
 	return append(motions,
 		ui.Bind("tab", "next pane", func() { m.cycleFocus(1) }).Hinted("pane"),
 		ui.Bind("shift+tab", "previous pane", func() { m.cycleFocus(-1) }),
-		ui.Bind("z", "give the pane the whole screen, or take it back", func() { m.zoomed = !m.zoomed }),
+		ui.Bind("z", "give the pane the whole screen, or take it back", m.toggleZoom),
 		ui.Bind("esc", "back to Entities", func() {
 			m.zoomed = false
 			m.focusPane(entitiesID)

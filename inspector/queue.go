@@ -147,6 +147,8 @@ func (s *session) report(command string, results []repl.Result, err error) {
 		lines := prompt.Error(errors.New(link.Message(err)))
 		s.log.print(lines...)
 		summary = lines[:1]
+	} else {
+		s.tour.recordCommand(command)
 	}
 	slices.Reverse(summary) // the outcome matters more than the warnings that came before it
 

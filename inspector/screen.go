@@ -3,6 +3,7 @@ package inspector
 import (
 	"image"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -74,6 +75,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 		entity:   newEntityPane(s),
 		file:     link.OpenFile(loop.Ctx, conn, o.SavePath),
 	}
+	s.tour = tour{visible: o.Tour != "", example: o.Tour}
 	s.history.Timeless = true
 	s.OnStatus = m.onStatus
 	s.OnError = m.onStatusError
@@ -120,7 +122,7 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case ui.Then:
 		msg()
 	case tea.WindowSizeMsg:
-		m.size = ui.TerminalSize(msg)
+		m.resize(ui.TerminalSize(msg))
 	case tea.KeyPressMsg, tea.PasteMsg:
 		m.receiveInput(msg)
 	case tea.MouseClickMsg:
@@ -133,7 +135,15 @@ func (m *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, m.Loop.Flush()
 }
 
-func (m *screen) slots() []slot { return arrange(m.size, m.zoomed) }
+func (m *screen) resize(size image.Point) {
+	isFirst := m.size == image.Point{}
+	m.size = size
+	if isFirst && m.tour.visible {
+		m.revealMap()
+	}
+}
+
+func (m *screen) slots() []slot { return arrange(m.layoutSize(), m.zoomed) }
 
 // frontPane returns the pane that a slot shows: the focused pane if the slot has it, or else the
 // one raised last. While the prompt is open, the log stays in front of the focused pane.
@@ -163,6 +173,9 @@ func (m *screen) sync() {
 		return
 	}
 	m.selectionPending = false
+	if m.filter != nil && !m.entities.search.typing {
+		m.tour.done[tourFind] = true
+	}
 
 	// The entities pane computes the filter and the first selection, which the map shows too, so
 	// it may have to sync while it is hidden.
@@ -215,6 +228,9 @@ func (m *screen) leavePrompt() {
 // the log's slot, the log grows over the panes.
 func (m *screen) onPromptResult(results []repl.Result, err error) {
 	m.file.RecordSaves(results)
+	if echo := m.log.lastCommand(); err == nil && len(echo) > 0 {
+		m.tour.recordCommand(strings.TrimPrefix(echo[0].String(), "› "))
+	}
 	m.log.scrollToEnd()
 	m.Refresh()
 	if !m.prompting {
@@ -238,7 +254,7 @@ func (m *screen) onPromptResult(results []repl.Result, err error) {
 // logOverlaySlot returns where the log is drawn over the panes. The slot is empty if there is no
 // overlay.
 func (m *screen) logOverlaySlot() slot {
-	all := body(m.size)
+	all := body(m.layoutSize())
 	_, bottom := splitRows(all, max(all.Dy()-m.logOverlayRows, 0))
 	return slot{bottom, []paneID{logID}}
 }

@@ -31,7 +31,7 @@ func TestFocus(t *testing.T) {
 	j.click("3 Schema").sees("entities type").click("drift").cursorOn("drift")
 	j.press("z").seesNo("@hero").sees("drift").press("<esc>").sees("@hero @1").cursorOn("hero")
 	j.press("%").sees("% does nothing here")
-	j.press("5?").sees("Systems", "run this system alone", "Time", "more ↓").
+	j.press("5?").sees("Systems", "run this system alone", "more ↓").
 		press("G").sees("go to Timeline").
 		press("?").seesNo("Keys")
 	if !j.press("q").quit {

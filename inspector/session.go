@@ -44,6 +44,7 @@ type session struct {
 	dialog        dialog   // the open dialog, or nil
 	message       ui.Line  // the message line, below the panes
 	log           logPane
+	tour          tour
 
 	// commands is the queue of commands given by key. The first is running.
 	commands []queuedCommand

@@ -54,10 +54,10 @@ func (p *systemsPane) keys() []ui.Binding {
 		toggle = "enable"
 	}
 	return []ui.Binding{
-		bindCommand("enter", "step", "run this system alone").Hinted("run").Needs(loaded),
+		ui.Bind("enter i", "show what it reads and writes", showDetails).Needs(onSystem).Hinted("info"),
+		bindCommand("S", "step", "run this system alone").Hinted("run").Needs(loaded),
 		bindCommand("space", toggle, "switch it off or on").Hinted(toggle),
 		bindCommand("B", "break before", "break before it runs").Hinted("break"),
-		ui.Bind("i", "show what it reads and writes", showDetails).Needs(onSystem).Hinted("info"),
 	}
 }
 

@@ -53,7 +53,8 @@ func TestBreakpointJumpsToItsEntity(t *testing.T) {
 
 func TestSystems(t *testing.T) {
 	j := start(t, dungeon).press("5").cursorOn("▶ heal")
-	j.press("<enter>").worldHas("@door.health.hp", "14").worldHas("tick", "0").sees("heal ━", "› step heal")
+	j.press("<enter>").sees("writes health").worldHas("@door.health.hp", "12").press("<esc>")
+	j.press("S").worldHas("@door.health.hp", "14").worldHas("tick", "0").sees("heal ━", "› step heal")
 	j.press(" ").cursorOn("heal off").press("t").worldHas("@door.health.hp", "14")
 	j.press("5 ").sees("› enable heal").press("i").sees("reads", "regenerate", "writes health").press("<esc>")
 	j.press("jB:tick 5<enter><esc>5").sees("stopped", "next drift")

@@ -41,7 +41,7 @@ func (m *screen) draw(c ui.Canvas) {
 		m.drawSlot(c, s)
 	}
 	if m.StatusErr != nil || m.dialog != nil {
-		c.Sub(body(m.size)).Restyle(dimStyle)
+		c.Sub(body(m.layoutSize())).Restyle(dimStyle)
 	}
 	if m.logOverlayRows > 0 {
 		m.drawSlot(c, m.logOverlaySlot())
@@ -50,6 +50,9 @@ func (m *screen) draw(c ui.Canvas) {
 		m.dialog.draw(c.Sub(m.dialogRect()))
 	}
 	m.drawHeader(c)
+	if m.showsTour() {
+		m.tour.draw(c.Sub(ui.Rect(0, c.H-bottomBarRows-1, c.W, 1)), m.focus)
+	}
 	m.drawBottomBar(c)
 }
 
@@ -137,7 +140,7 @@ func (id paneID) digit() string { return strconv.Itoa(int(id) + 1) }
 // dialogRect returns the place of the open dialog. It is centred horizontally, with a third of the
 // spare rows above it.
 func (m *screen) dialogRect() image.Rectangle {
-	area := body(m.size)
+	area := body(m.layoutSize())
 	wanted := m.dialog.size()
 	width := min(wanted.X, area.Dx())
 	height := min(wanted.Y, area.Dy())

@@ -52,6 +52,8 @@ func completeTargets(maxTargets int) cobra.CompletionFunc {
 	}
 }
 
+var errNoGame = errors.New("no game is running; name a world file, or try ecsctl demo")
+
 // targetOrRunningGame returns the target that was given, or else a running game. If several games
 // are running it asks the user, and returns "" with no error if the user picks none.
 func targetOrRunningGame(cmd *cobra.Command, args []string) (string, error) {
@@ -63,7 +65,7 @@ func targetOrRunningGame(cmd *cobra.Command, args []string) (string, error) {
 	case err != nil:
 		return "", err
 	case len(games) == 0:
-		return "", errors.New("no game is running; name a world file, or try ecsctl demo")
+		return "", errNoGame
 	case len(games) == 1:
 		return games[0].Target, nil
 	}

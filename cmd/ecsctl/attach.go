@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/ecsctl/ecsctl/inspector"
@@ -9,9 +11,10 @@ import (
 func newAttachCommand() *cobra.Command {
 	var flags interactiveFlags
 	cmd := &cobra.Command{
-		Use:               "attach [TARGET]",
-		Short:             "Open the inspector (short: ecsctl TARGET)",
-		Long:              "Open the inspector. With no target, it is the one running game, or you pick one.\n\n" + targetHelp(),
+		Use:   "attach [TARGET]",
+		Short: "Open the inspector (short: ecsctl TARGET)",
+		Long: "Open the inspector. With no target, it is the one running game, or you pick one.\n" +
+			"If no game is running, --watch starts from an empty world.\n\n" + targetHelp(),
 		Args:              argCount(0, 1),
 		ValidArgsFunction: completeTargets(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -25,7 +28,8 @@ func newAttachCommand() *cobra.Command {
 func runAttach(cmd *cobra.Command, args []string, flags *interactiveFlags) error {
 	ctx := cmd.Context()
 	name, err := targetOrRunningGame(cmd, args)
-	if err != nil || name == "" {
+	startsEmpty := errors.Is(err, errNoGame) && flags.watch != ""
+	if name == "" && !startsEmpty {
 		return err
 	}
 	t, err := openGuarded(cmd, name, flags.options.ReadOnly)

@@ -19,8 +19,13 @@ type interactiveFlags struct {
 }
 
 func (f *interactiveFlags) addTo(cmd *cobra.Command) {
-	addReadOnlyFlag(cmd, &f.options.ReadOnly)
+	f.addLocalTo(cmd)
 	cmd.Flags().BoolVar(&f.options.HandOver, "keep", false, "on leaving a game, keep its pause, breakpoints and watches")
+}
+
+// addLocalTo adds the flags that also make sense for a world that ends with this process.
+func (f *interactiveFlags) addLocalTo(cmd *cobra.Command) {
+	addReadOnlyFlag(cmd, &f.options.ReadOnly)
 	cmd.Flags().StringVar(&f.watch, "watch", "", "run a `SCRIPT`, and again whenever it is saved")
 	cmd.MarkFlagsMutuallyExclusive("watch", "read-only")
 }

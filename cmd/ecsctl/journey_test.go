@@ -2,11 +2,27 @@
 
 package main
 
-import "testing"
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
 
 // typed runs a command at the inspector's prompt, and waits for its answer.
 func (c *console) typed(command string, answer ...string) {
 	c.press(command + "\r").sees(answer...)
+}
+
+func TestWatchingAScriptWithoutAGame(t *testing.T) {
+	s := newSandbox(t)
+	script := "define lamp; ensure @lantern lamp"
+	if err := os.WriteFile(filepath.Join(s.dir, "lamp.ecs"), []byte(script), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	openConsole(t, s.command("ecsctl", "attach", "--watch", "lamp.ecs")).sees("empty world", "watching lamp.ecs", "lantern")
+
+	demo := openConsole(t, s.command("ecsctl", "demo", "--watch", "lamp.ecs"))
+	demo.sees("demo:roguelike 0.2×", "running", "watching lamp.ecs", "19 entities", "1/4 Find")
 }
 
 func TestEditingALiveGame(t *testing.T) {

@@ -39,10 +39,11 @@ func BenchmarkLiveScreen(b *testing.B) {
 	b.Run("bevy", benchmarkBevy)
 }
 
-// benchmarkDemo watches the roguelike. Its creatures do not move in every tick, but their energy changes.
+// benchmarkDemo watches the roguelike at its full 60 Hz. Its
+// creatures do not move in every tick, but their energy changes.
 func benchmarkDemo(b *testing.B) {
 	s := newSandbox(b)
-	c := openConsole(b, s.command("ecsctl", "demo")).sees("running", "energy")
+	c := openConsole(b, s.command("ecsctl", "demo", "--speed", "1")).sees("running", "energy")
 	time.Sleep(settleTime)
 	watchPanes(b, c, "entity", "changes")
 	reportHeader(b, c)

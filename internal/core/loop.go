@@ -6,6 +6,10 @@ import (
 	"time"
 )
 
+// SetSpeed makes [World.Drive] run in slow motion, or faster than real time if speed is above 1. A tick
+// keeps its dt, so it computes the same at any speed. Call SetSpeed before Drive.
+func (w *World) SetSpeed(speed float64) { w.speed = speed }
+
 // driveAtRate ticks the world at its rate until ctx ends. See [World.Drive].
 func (w *World) driveAtRate(ctx context.Context, runAlways bool, report func(error)) {
 	timer := time.NewTimer(0)
@@ -30,7 +34,7 @@ func (w *World) driveAtRate(ctx context.Context, runAlways bool, report func(err
 		}
 
 		// A slow tick slows the world down, and is not made up for later.
-		next = next.Add(time.Duration(dt * float64(time.Second)))
+		next = next.Add(time.Duration(dt / w.speed * float64(time.Second)))
 		if time.Until(next) < 0 {
 			next = time.Now()
 		}

@@ -54,6 +54,8 @@ type World struct {
 	pacedByGame bool
 	gameDT      float64
 	systemStats map[string]*systemStats
+	// speed is the game time that [World.Drive] runs in one second of real time.
+	speed float64
 
 	history     journal.History
 	keepHistory bool
@@ -118,6 +120,7 @@ func New(options Options) *World {
 		store:        journal.NewStore(data),
 		pauseHolders: map[Holder]bool{},
 		writers:      map[Holder]bool{},
+		speed:        1,
 		keepHistory:  options.KeepHistory,
 		noHistory:    options.NoHistory,
 		historyLimit: options.HistoryLimit,

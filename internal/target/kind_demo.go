@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/examples/platformer"
 	"github.com/ecsctl/ecsctl/examples/roguelike"
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/scripts"
@@ -33,11 +35,21 @@ var demoKind = kind{
 	suggest:  suggestDemo,
 }
 
-// demos maps the name of each built-in game to the function that opens it.
-var demos = map[string]func(name string) (*Target, error){
-	"roguelike":  openRoguelike,
-	"platformer": openPlatformer,
-	"boids":      openBoids,
+// demo is a built-in game.
+type demo struct {
+	// open opens the game. Its loop will run at speed times the game's own pace.
+	open func(name string, speed float64) (*Target, error)
+	// speed is slow enough for a person to follow the game in the inspector.
+	speed float64
+	// example is something that a new user can search the game for.
+	example string
+}
+
+// demos holds the built-in games by name.
+var demos = map[string]demo{
+	"roguelike":  {open: openRoguelike, speed: 0.2, example: "door"},
+	"platformer": {open: openPlatformer, speed: 0.25, example: "player"},
+	"boids":      {open: openBoids, speed: 0.5, example: "velocity.x > 0"},
 }
 
 // DemoNames returns the names of the built-in games, sorted.
@@ -52,12 +64,47 @@ func Demo(name string) string {
 }
 
 func openDemo(_ context.Context, name string) (*Target, error) {
-	demo := strings.TrimPrefix(name, demoPrefix)
-	open, ok := demos[demo]
-	if !ok {
-		return nil, names.Unknown("demo", demo, DemoNames())
+	game, err := findDemo(name)
+	if err != nil {
+		return nil, err
 	}
-	return open(name)
+	return game.open(name, 1)
+}
+
+func findDemo(target string) (demo, error) {
+	name := strings.TrimPrefix(target, demoPrefix)
+	game, ok := demos[name]
+	if !ok {
+		return demo{}, names.Unknown("demo", name, DemoNames())
+	}
+	return game, nil
+}
+
+// Showcase is a built-in game, opened for a person to watch.
+type Showcase struct {
+	*Target
+	// Speed is how fast the game runs, as a multiple of its own pace.
+	Speed float64
+	// Example is something that a new user can search the game for.
+	Example string
+}
+
+// OpenShowcase opens a target that [Demo] returned. If speed is 0, the game runs slowly enough to follow.
+func OpenShowcase(name string, speed float64) (Showcase, error) {
+	game, err := findDemo(name)
+	if err != nil {
+		return Showcase{}, err
+	}
+	speed = cmp.Or(speed, game.speed)
+	t, err := game.open(name, speed)
+	return Showcase{Target: t, Speed: speed, Example: game.example}, err
+}
+
+// newDemoWorld is like newWorld, for a world that runs at speed times its rate.
+func newDemoWorld(speed float64, extra ...world.Option) *world.World {
+	w := newWorld(extra...)
+	(*core.World)(w).SetSpeed(speed)
+	return w
 }
 
 func completeDemos(context.Context) []string {
@@ -78,8 +125,8 @@ func suggestDemo(name string) string {
 	return ""
 }
 
-func openRoguelike(name string) (*Target, error) {
-	w := newWorld(world.Rate(roguelike.Rate))
+func openRoguelike(name string, speed float64) (*Target, error) {
+	w := newDemoWorld(speed, world.Rate(roguelike.Rate))
 	if err := roguelike.New(w).Populate(true); err != nil {
 		return nil, err
 	}
@@ -87,14 +134,14 @@ func openRoguelike(name string) (*Target, error) {
 }
 
 // openBoids runs the example script of that name on an empty world.
-func openBoids(name string) (*Target, error) {
+func openBoids(name string, speed float64) (*Target, error) {
 	const file = "boids.ecs"
 	script, err := scripts.FS.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
 	ctx := context.Background()
-	t := newLocal(name, newWorld())
+	t := newLocal(name, newDemoWorld(speed))
 	conn, err := t.source.dial(ctx, repl.Options{})
 	if err != nil {
 		return nil, err
@@ -104,8 +151,11 @@ func openBoids(name string) (*Target, error) {
 	return t, shell.RunScript(ctx, file, string(script), func(repl.Result) {})
 }
 
-func openPlatformer(name string) (*Target, error) {
-	runner := &platformerRunner{unlocked: make(chan struct{}, 1)}
+func openPlatformer(name string, speed float64) (*Target, error) {
+	runner := &platformerRunner{
+		interval: time.Duration(float64(platformer.FrameLength) / speed),
+		unlocked: make(chan struct{}, 1),
+	}
 	runner.game = platformer.New(0, true, host.Lock(runner))
 	w := runner.game.Host.World()
 	w.Pause()
@@ -120,7 +170,9 @@ func openPlatformer(name string) (*Target, error) {
 // the sync.Locker that clients hold while they use the game.
 type platformerRunner struct {
 	game *platformer.Game
-	mu   sync.Mutex
+	// interval is the real time between two frames. A frame simulates the same time whatever it is.
+	interval time.Duration
+	mu       sync.Mutex
 	// unlocked wakes the loop each time that a client releases the lock.
 	unlocked chan struct{}
 }
@@ -138,7 +190,7 @@ func (r *platformerRunner) Unlock() {
 // loop is the platformer's gameLoop. It also wakes after each client command, so that a step
 // during a pause does not have to wait for the next frame.
 func (r *platformerRunner) loop(ctx context.Context, runWhilePaused bool, _ func(error)) {
-	frames := time.Tick(platformer.FrameLength)
+	frames := time.Tick(r.interval)
 	for {
 		select {
 		case <-ctx.Done():

@@ -20,6 +20,7 @@ const (
 	Selected          // the background of the selection in the focused pane
 	SelectedUnfocused // the background of the selection in any other pane
 	Matched           // the background of a search match
+	Banner            // the background of a line that stands apart from the panes
 
 	Accent = Blue
 )

@@ -24,6 +24,7 @@ var palette = [...]struct{ light, dark string }{
 	Selected:          {"#cfe0fc", "#2d4273"},
 	SelectedUnfocused: {"#e6e9ef", "#2c3040"},
 	Matched:           {"#fbe9a9", "#5a4a1a"},
+	Banner:            {"#e4f2e1", "#1f2f24"},
 }
 
 // maxCachedSpans bounds the caches of a theme, since a game may change its text and colours on
