@@ -17,7 +17,7 @@ func (tx *Tx) Exchange(t *Table, n uint64, write func(*column.Page) (old *column
 	tx.mustBeWritable()
 
 	tx.reservePage(t, n)
-	p := t.data.Edit(n)
+	p := t.editPage(n)
 	key := pageKey{t.Layout, n}
 	if _, copied := tx.snapshotIndex[key]; copied || tx.mode < RecordOld {
 		tx.snapshotPage(t, p)

@@ -1,6 +1,9 @@
 package journal
 
-import "github.com/ecsctl/ecsctl/schema"
+import (
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/schema"
+)
 
 // Revision identifies what a transaction sees of one table. If two revisions are equal, a scan of
 // the table finds the same entities and values in both.
@@ -19,6 +22,12 @@ func (tx *Tx) Revision(t *Table) Revision {
 		revision.tx = tx
 	}
 	return revision
+}
+
+// editPage returns page n of t for writing, and advances the table's revision. It records nothing.
+func (t *Table) editPage(n uint64) *column.Page {
+	t.writes++
+	return t.data.Edit(n)
 }
 
 // Visible reports whether queries may see e. They do not see what the running system has spawned.

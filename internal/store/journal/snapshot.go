@@ -26,8 +26,7 @@ func (tx *Tx) Overwrite(t *Table, n uint64, changes func(*column.Page) column.Ma
 	tx.mustBeWritable()
 
 	tx.reservePage(t, n)
-	t.writes++
-	p := t.data.Edit(n)
+	p := t.editPage(n)
 	key := pageKey{t.Layout, n}
 	if _, copied := tx.snapshotIndex[key]; copied || tx.mode < RecordOld || t.HasReferences() {
 		tx.snapshotPage(t, p)

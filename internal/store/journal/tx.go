@@ -172,7 +172,7 @@ func (tx *Tx) mustDeclareWrite(t *Table) {
 func (tx *Tx) edit(t *Table, n uint64) *column.Page {
 	tx.mustBeWritable()
 	tx.reservePage(t, n)
-	p := t.data.Edit(n)
+	p := t.editPage(n)
 	tx.snapshotPage(t, p)
 	return p
 }
@@ -187,11 +187,7 @@ func (tx *Tx) Rollback() {
 	tx.mode = RecordOld // The new values are about to go, so Seal need not copy them.
 	_ = tx.Seal()       // An undeclared write that Seal reports is reverted with the rest.
 	tx.mode = mode
-	editUnrecorded := func(t *Table, n uint64) *column.Page {
-		t.writes++
-		return t.data.Edit(n)
-	}
-	tx.store.revert(tx.records, editUnrecorded, tx.store.Backend.SetName)
+	tx.store.revert(tx.records, (*Table).editPage, tx.store.Backend.SetName)
 
 	tx.records = nil
 	tx.borrowed = nil
