@@ -44,7 +44,7 @@ func openGuarded(cmd *cobra.Command, name string, readOnly bool) (*guardedTarget
 
 	g := &guardedTarget{Target: t, restored: chosen != nil && chosen.CanReplaceOriginal()}
 	if chosen != nil && !g.restored {
-		t.Notes = append(t.Notes, repl.Note{Warning: true, Text: fmt.Sprintf(
+		t.AddNote(cmd.Context(), repl.Note{Warning: true, Text: fmt.Sprintf(
 			"a bare save writes the recovery file, not %s; keep this world with save FILE, and compare with: ecsctl diff %[1]s %s",
 			name, chosen.Path)})
 	}

@@ -32,13 +32,13 @@ func openFile(ctx context.Context, path string) (*Target, error) {
 	t := newLocal(path, w)
 	t.SavePath = path
 	for _, notice := range notices {
-		t.addNote(ctx, repl.Note{Text: path + ": " + notice.Text, Warning: notice.Warning})
+		t.AddNote(ctx, repl.Note{Text: path + ": " + notice.Text, Warning: notice.Warning})
 	}
 	return t, nil
 }
 
-// addNote adds to the target's Notes, and prints the note if the context says how.
-func (t *Target) addNote(ctx context.Context, note repl.Note) {
+// AddNote adds to the target's Notes, and prints the note if the context says how.
+func (t *Target) AddNote(ctx context.Context, note repl.Note) {
 	t.Notes = append(t.Notes, note)
 	if show := fileOptionsFrom(ctx).Print; show != nil {
 		show(note)

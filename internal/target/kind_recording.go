@@ -68,7 +68,7 @@ func openRecording(ctx context.Context, path string) (*Target, error) {
 		return nil, recordingError(path, err)
 	}
 	for _, warning := range session.Warnings() {
-		t.addNote(ctx, repl.Note{Text: path + ": " + warning, Warning: true})
+		t.AddNote(ctx, repl.Note{Text: path + ": " + warning, Warning: true})
 	}
 	return t, nil
 }
