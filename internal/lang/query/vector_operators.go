@@ -31,9 +31,12 @@ var (
 	computedMapType  = &schema.Type{Kind: schema.KindMap, Key: anyType, Elem: anyType}
 )
 
-func isTypedOrComputedVector(t *schema.Type) bool {
-	return IsVectorType(t) || t == computedListType || t == computedMapType
+// isComputedVector reports whether t is the type of a result of arithmetic on a list, map or fixed array.
+func isComputedVector(t *schema.Type) bool {
+	return t == computedListType || t == computedMapType || (t != nil && t.Kind == schema.KindArray && t.Elem == numberType)
 }
+
+func isTypedOrComputedVector(t *schema.Type) bool { return IsVectorType(t) || isComputedVector(t) }
 
 // holdsVectors reports whether t is a vector type, or a list or map that may hold only numbers.
 func holdsVectors(t *schema.Type) bool {
@@ -152,7 +155,7 @@ func pairType(left, right *schema.Type) *schema.Type {
 }
 
 // appliesToVectors reports whether an operator does arithmetic on a vector. Between two lists, +
-// joins them, unless both are fixed arrays of one length or results of vector arithmetic.
+// joins them, unless both are fixed arrays of one length, or one is a result of vector arithmetic.
 func appliesToVectors(operator string, left, right term) bool {
 	switch operator {
 	case "-", "*":
@@ -167,7 +170,8 @@ func appliesToVectors(operator string, left, right term) bool {
 		if IsVectorType(left.typ) && IsVectorType(right.typ) {
 			return left.typ.Required().Len == right.typ.Required().Len
 		}
-		return isTypedOrComputedVector(left.typ) && isTypedOrComputedVector(right.typ)
+		hasComputed := isComputedVector(left.typ) || isComputedVector(right.typ)
+		return hasComputed && holdsVectors(left.typ) && holdsVectors(right.typ)
 	}
 	return false
 }
