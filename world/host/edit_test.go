@@ -97,7 +97,14 @@ func TestDefaultsAndComponentLists(t *testing.T) {
 			}
 		}
 	})
-	p := attachTo(t, w, defaults, lists)
+	typeNames := host.TypeNames(func(c int) string {
+		if c == 0 {
+			return "sprite"
+		}
+		return "n" + strconv.Itoa(c-1)
+	})
+	// The wrapper hides the adapter's fast path for maps, which needs no lists.
+	p := attachTo(t, struct{ host.World }{w}, typeNames, defaults, lists)
 	p.replay("defaults")
 	if s := sprites[1]; s.Scale != 1 || s.X != 4 || s.OnClick == nil || listed == 0 {
 		t.Errorf("the game has %+v, and was asked for %d lists", s, listed)
