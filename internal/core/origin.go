@@ -3,6 +3,8 @@ package core
 import (
 	"context"
 	"io"
+
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // Origin is the file that a world was loaded from. Call Facts and IsWorldFile with the world's lock
@@ -32,3 +34,18 @@ func (w *World) Origin() Origin { return w.origin }
 
 // SetOrigin notes the file that the world was loaded from.
 func (w *World) SetOrigin(origin Origin) { w.origin = origin }
+
+// Rules completes the edit that a command has made in tx, as the game that owns the data would. It
+// returns an error if the game would not allow the edit.
+type Rules func(tx *journal.Tx) error
+
+// SetRules gives the world the rules of the game whose save it holds.
+func (w *World) SetRules(rules Rules) { w.rules = rules }
+
+// ApplyRules runs the world's rules, if it has any.
+func (w *World) ApplyRules(tx *journal.Tx) error {
+	if w.rules == nil {
+		return nil
+	}
+	return w.rules(tx)
+}

@@ -33,6 +33,7 @@ type World struct {
 	// randomViews counts the views that drew random numbers.
 	randomViews int
 	origin      Origin
+	rules       Rules
 
 	paused atomic.Bool
 	// pendingPause has the pauseRequested and resumeRequested bits that are not yet applied.

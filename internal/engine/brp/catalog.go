@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/engine"
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -139,14 +140,14 @@ func (s *Session) extendLayouts(userDefined []string) {
 	}
 	uses := map[string]int{"self": 1} // The command language reserves "self".
 	for _, c := range s.components {
-		uses[shortName(c.path)]++
+		uses[names.RustName(c.path)]++
 	}
 	taken := map[string]bool{}
 	for _, l := range s.layouts {
 		taken[l.Name] = true
 	}
 	for _, c := range s.components[len(s.layouts):] {
-		name := shortName(c.path)
+		name := names.RustName(c.path)
 		if uses[name] > 1 || slices.Contains(userDefined, name) {
 			name = c.path
 		}

@@ -60,7 +60,7 @@ func (c codec) encode(t *rustType, v any) (any, error) {
 		return c.encode(t.children[0], coerced)
 	case customForm:
 		if t.lacksDeserialize {
-			return nil, fmt.Errorf("the game cannot take a %s back, as it does not reflect Deserialize", shortPath(t.path))
+			return nil, fmt.Errorf("the game cannot take a %s back, as it does not reflect Deserialize", names.ShortRustPath(t.path))
 		}
 	}
 	return c.encodeUntyped(v)

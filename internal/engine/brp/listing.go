@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/names"
 )
 
 // maxBackgroundListings is how many entities one snapshot may list when no command is waiting for
@@ -107,5 +108,5 @@ func (s *Session) storeListing(id uint64, paths []string) {
 // isInternalMarker reports whether a component marks its entity as one of Bevy's own.
 func isInternalMarker(path string) bool {
 	markers := []string{"SystemIdMarker", "Observer", "IsResource"}
-	return strings.HasPrefix(path, "bevy_ecs::") && slices.Contains(markers, shortPath(path))
+	return strings.HasPrefix(path, "bevy_ecs::") && slices.Contains(markers, names.ShortRustPath(path))
 }

@@ -1,13 +1,10 @@
 package brp
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/ecsctl/ecsctl/internal/names"
 )
 
 // These are the paths of the Bevy types that get special handling.
@@ -89,28 +86,4 @@ func (v *variant) UnmarshalJSON(text []byte) error {
 		return json.Unmarshal(text, &v.ShortPath)
 	}
 	return json.Unmarshal(text, &v.typeInfo)
-}
-
-// shortPath removes the modules from a type path and its type arguments: a::B<c::D> becomes B<D>.
-func shortPath(path string) string {
-	var out []byte
-	nameStart := 0
-	for i := 0; i < len(path); i++ {
-		if strings.HasPrefix(path[i:], "::") {
-			out = out[:nameStart]
-			i++
-			continue
-		}
-		out = append(out, path[i])
-		if strings.IndexByte("<>()[],;& ", path[i]) >= 0 {
-			nameStart = len(out)
-		}
-	}
-	return string(out)
-}
-
-// shortName turns a type path into a name that needs no quotes: Time<Virtual> becomes Time_Virtual.
-func shortName(path string) string {
-	words := strings.FieldsFunc(shortPath(path), func(r rune) bool { return !names.IsWordRune(r) })
-	return cmp.Or(strings.Join(words, "_"), "component")
 }

@@ -43,6 +43,12 @@ type Save interface {
 	Reference(tx *journal.Tx, e schema.Entity) any
 }
 
+// RuleKeeper is a [Save] whose game keeps some data in step with other data.
+type RuleKeeper interface {
+	// Rules returns what must run after each command that edits the world.
+	Rules() core.Rules
+}
+
 // Notice is a message about how a file was read.
 type Notice struct {
 	Text    string

@@ -18,8 +18,8 @@ type Hint struct {
 	Skip string
 	// Fields has the hints of the fields, by their names in lower case.
 	Fields map[string]*Hint
-
-	applied bool // whether inference used Type
+	// Applied is set once inference has used Type.
+	Applied bool
 }
 
 // HintOf returns the hint for values of the type t. It says nothing of the parts whose type is any.
@@ -52,7 +52,8 @@ func (h *Hint) Field(name string) *Hint {
 	return h.Fields[name]
 }
 
-func (h *Hint) child(key string) *Hint {
+// Child returns the hint of a field, or nil.
+func (h *Hint) Child(key string) *Hint {
 	if h == nil {
 		return nil
 	}
@@ -70,7 +71,7 @@ func (h *Hint) VisitReferences(n jsondoc.Node, visit func(jsondoc.Node)) {
 	case h == nil:
 	case n.Is(jsondoc.Array | jsondoc.Object):
 		for child := range n.All {
-			if field := h.child(child.Key()); field != nil {
+			if field := h.Child(child.Key()); field != nil {
 				field.VisitReferences(child, visit)
 			} else if n.Is(jsondoc.Array) || allIntegers([]string{child.Key()}) {
 				h.VisitReferences(child, visit)
@@ -102,7 +103,7 @@ func (src Source) applyHint(s *Shape, h *Hint, values []jsondoc.Ref) bool {
 	if noEntity.Exists() {
 		s.NoEntity = string(noEntity.Raw())
 	}
-	h.applied = true
+	h.Applied = true
 	return true
 }
 

@@ -45,7 +45,7 @@ func (r *RefPaths) Notices() (notices []gamesave.Notice) {
 	for _, path := range r.paths {
 		applied := false
 		for _, hint := range r.hints[path] {
-			applied = applied || hint.applied
+			applied = applied || hint.Applied
 		}
 		if !applied {
 			flag := gamesave.Options{Refs: []string{path}}.Flags()

@@ -190,7 +190,7 @@ func (src Source) inferObject(s *Shape, values []jsondoc.Ref, hint *Hint, depth 
 	s.Type.Kind = schema.KindStruct
 	s.fields = map[string]*Shape{}
 	for _, key := range keys {
-		field := src.infer(byKey[key], hint.child(key), depth+1)
+		field := src.infer(byKey[key], hint.Child(key), depth+1)
 		field.sometimesMissing = len(byKey[key]) < objects
 		if field.sometimesMissing {
 			field.Type = optional(field.Type)

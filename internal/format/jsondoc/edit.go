@@ -1,10 +1,7 @@
 package jsondoc
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -14,7 +11,7 @@ import (
 // their neighbours. The caller must not edit inside a value that it replaces or deletes.
 type Editor struct {
 	*Doc
-	splices []splice // the replacements
+	splices []Splice // the replacements
 	deleted map[Node]bool
 	// added holds the new children of each container. A container that only loses children has an
 	// empty entry.
@@ -29,12 +26,6 @@ type addition struct {
 	next Node   // the child that follows the new one, or the zero Node at the end
 }
 
-// splice replaces the bytes in the range [from, to) with text.
-type splice struct {
-	from, to uint32
-	text     string
-}
-
 // Edit returns an editor with no changes.
 func (d *Doc) Edit() *Editor {
 	return &Editor{Doc: d, deleted: map[Node]bool{}, added: map[Node][]addition{}, style: d.detectStyle()}
@@ -42,7 +33,7 @@ func (d *Doc) Edit() *Editor {
 
 // Replace replaces the value of n with text.
 func (e *Editor) Replace(n Node, text string) {
-	e.splices = append(e.splices, splice{n.span().start, n.span().end, e.reformat(text, n)})
+	e.splices = append(e.splices, Splice{n.span().start, n.span().end, e.reformat(text, n)})
 }
 
 // Delete removes a child from parent.
@@ -70,45 +61,11 @@ func (e *Editor) Result() (func(io.Writer) error, error) {
 	for parent, added := range e.added {
 		splices = e.spliceChildren(splices, parent, added)
 	}
-	slices.SortStableFunc(splices, func(a, b splice) int {
-		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
-	})
-
-	for i, s := range splices {
-		if i > 0 && s.from < splices[i-1].to {
-			return nil, fmt.Errorf("two edits overlap on line %d, which is a bug in ecsctl", ErrorAt(e.text, int(s.from), "").Line)
-		}
-		if comment, ok := e.firstComment(s.from, s.to); ok {
-			return nil, fmt.Errorf("the comment on line %d would be lost", ErrorAt(e.text, comment, "").Line)
-		}
-	}
-	return func(out io.Writer) error { return e.writeSpliced(out, splices) }, nil
-}
-
-// writeSpliced writes the document's text with sorted splices applied.
-func (d *Doc) writeSpliced(out io.Writer, splices []splice) error {
-	buffered := bufio.NewWriter(out) // The writer keeps its first error, and Flush returns it.
-	var done uint32
-	for _, s := range splices {
-		_, _ = buffered.Write(d.text[done:s.from])
-		_, _ = buffered.WriteString(s.text)
-		done = s.to
-	}
-	_, _ = buffered.Write(d.text[done:])
-	return buffered.Flush()
-}
-
-// firstComment returns the offset of the first comment that starts in the range [from, to).
-func (d *Doc) firstComment(from, to uint32) (offset int, ok bool) {
-	i, _ := slices.BinarySearch(d.comments, int(from))
-	if i == len(d.comments) || d.comments[i] >= int(to) {
-		return 0, false
-	}
-	return d.comments[i], true
+	return ApplySplices(e.text, splices, e.comments)
 }
 
 // spliceChildren appends the splices that remove parent's deleted children and add its new ones.
-func (e *Editor) spliceChildren(splices []splice, parent Node, added []addition) []splice {
+func (e *Editor) spliceChildren(splices []Splice, parent Node, added []addition) []Splice {
 	children := parent.Children()
 	tail := len(children) // All children from this index on are deleted.
 	for tail > 0 && e.deleted[children[tail-1]] {
@@ -117,7 +74,7 @@ func (e *Editor) spliceChildren(splices []splice, parent Node, added []addition)
 	for i := range tail {
 		if e.deleted[children[i]] {
 			end := e.deletionEnd(children[i].span().end, children[i+1].span().keyStart)
-			splices = append(splices, splice{from: children[i].span().keyStart, to: end})
+			splices = append(splices, Splice{From: children[i].span().keyStart, To: end})
 		}
 	}
 
@@ -129,7 +86,7 @@ func (e *Editor) spliceChildren(splices []splice, parent Node, added []addition)
 		}
 		at := a.next.span().keyStart
 		text := e.encodeChildren(parent, children, []addition{a})[0] + e.separator(parent)
-		splices = append(splices, splice{at, at, text})
+		splices = append(splices, Splice{at, at, text})
 	}
 	return append(splices, e.spliceTail(parent, children, tail, atEnd))
 }
@@ -149,7 +106,7 @@ func (e *Editor) encodeChildren(parent Node, children []Node, added []addition) 
 }
 
 // spliceTail returns the splice that replaces parent's children from index tail on with new ones.
-func (e *Editor) spliceTail(parent Node, children []Node, tail int, added []addition) splice {
+func (e *Editor) spliceTail(parent Node, children []Node, tail int, added []addition) Splice {
 	items := e.encodeChildren(parent, children, added)
 	separator := e.separator(parent)
 	text := strings.Join(items, separator)
@@ -160,18 +117,18 @@ func (e *Editor) spliceTail(parent Node, children []Node, tail int, added []addi
 		if text != "" {
 			text = separator + text
 		}
-		return splice{children[tail-1].span().end, children[last].span().end, text}
+		return Splice{children[tail-1].span().end, children[last].span().end, text}
 	case last >= 0 && text != "": // All children are replaced.
-		return splice{children[0].span().keyStart, children[last].span().end, text}
+		return Splice{children[0].span().keyStart, children[last].span().end, text}
 	case parent == e.Top && last < 0: // An empty file gets its first lines.
-		return splice{parent.span().end, parent.span().end, e.firstLines(text)}
+		return Splice{parent.span().end, parent.span().end, e.firstLines(text)}
 	case parent == e.Top: // The top level becomes empty, and has no brackets to keep.
-		return splice{children[0].span().keyStart, parent.span().end, ""}
+		return Splice{children[0].span().keyStart, parent.span().end, ""}
 	case last < 0 && !parent.OneLine(): // An empty container that spans lines is filled.
 		indent := e.style.newline + e.indentOf(parent) + e.style.indent
-		return splice{parent.span().start + 1, parent.span().start + 1, indent + strings.Join(items, ","+indent)}
+		return Splice{parent.span().start + 1, parent.span().start + 1, indent + strings.Join(items, ","+indent)}
 	}
-	return splice{parent.span().start + 1, parent.span().end - 1, text}
+	return Splice{parent.span().start + 1, parent.span().end - 1, text}
 }
 
 // firstLines returns the text to append to a file that has no values, with the line breaks it needs.
@@ -186,7 +143,7 @@ func (e *Editor) firstLines(lines string) string {
 // child. The whole gap is deleted, except that a comment on its own line belongs to the next child
 // and stays.
 func (e *Editor) deletionEnd(from, to uint32) uint32 {
-	comment, ok := e.firstComment(from, to)
+	comment, ok := firstComment(e.comments, from, to)
 	if !ok {
 		return to
 	}

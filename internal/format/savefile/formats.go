@@ -8,12 +8,14 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/gamesave"
 	"github.com/ecsctl/ecsctl/internal/format/jsondoc"
 	"github.com/ecsctl/ecsctl/internal/format/plain"
+	"github.com/ecsctl/ecsctl/internal/format/scene"
 	"github.com/ecsctl/ecsctl/internal/format/specs"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // formats lists the formats of other programs' saves. The first that recognizes a file reads it.
 var formats = []gamesave.Format{
+	scene.Format,
 	ark.Format,
 	flecs.Format,
 	specs.Format,
@@ -44,8 +46,9 @@ func loadGameSave(tx *journal.Tx, in *gamesave.Input) (gamesave.Save, []gamesave
 	if looksLikeWorldFile {
 		return nil, nil, root.Errorf(`this looks like an ecsctl world, but lacks "format":"ecsctl-world"`)
 	}
-	if root.Exists() && (tx.Meta.NextID != 1 || len(tx.Tables()) > 0) {
-		return nil, nil, root.Errorf("this is not an ecsctl world, and other formats load only into an empty one")
+	isSave := root.Exists() || scene.Format.Recognize(in)
+	if isSave && (tx.Meta.NextID != 1 || len(tx.Tables()) > 0) {
+		return nil, nil, jsondoc.ErrorAt(in.Text, 0, "this is not an ecsctl world, and other formats load only into an empty one")
 	}
 
 	format := formatOf(in)

@@ -121,6 +121,9 @@ func (o *origin) readWhole(ctx context.Context, source *textfile.Source) error {
 		if game.save, o.notices, err = loadGameSave(tx, game.input(text)); err != nil {
 			return err
 		}
+		if keeper, ok := game.save.(gamesave.RuleKeeper); ok {
+			o.world.SetRules(keeper.Rules())
+		}
 		o.game = game
 		o.facts = game.save.Facts()
 		return nil

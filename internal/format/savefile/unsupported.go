@@ -31,7 +31,7 @@ var unsupported = []struct {
 	},
 	{
 		startsLike(`(#!\[enable.*\s*)*\w*\(\s*(//.*\s*)*\w+\s*:`),
-		"this is RON, which ecsctl does not read; to see a Bevy scene, attach to the game that has loaded it",
+		"this is RON, but not a Bevy scene, which has the fields resources and entities; convert a copy to JSON, and open that",
 	},
 	{
 		startsLike(`<(\?xml|map\b)`),

@@ -24,7 +24,10 @@ func (r *runner) commit(st *statement, wider widening) (*journal.Entry, []messag
 				return err
 			}
 			// The statement is checked again, as another process may have changed the schema.
-			return r.runInOpenTx(st)
+			if err := r.runInOpenTx(st); err != nil {
+				return err
+			}
+			return r.world.ApplyRules(tx)
 		})
 	})
 	return entry, notes, err

@@ -132,9 +132,9 @@ func mapChildTypes(t *schema.Type, fn func(child *schema.Type, fieldName string)
 }
 
 // widenToFit returns the narrowest type that holds v and every value of t. It never adds a field to
-// a struct, because an unknown field is probably a typo.
+// a struct, or a value to an enum, because an unknown name is probably a typo.
 func widenToFit(t *schema.Type, v any) *schema.Type {
-	if _, err := t.Coerce(v); err == nil {
+	if _, err := t.Coerce(v); err == nil || t.Kind == schema.KindEnum {
 		return t
 	}
 	if t.Kind == schema.KindOptional {

@@ -48,7 +48,8 @@ func NewRankedIDs(f IDFormat, ids []uint64, next uint64) *RankedIDs {
 
 // isReserved reports whether id is in the range that is kept for new entities.
 func (r *RankedIDs) isReserved(id uint64) bool {
-	return id >= r.next && id-r.next < reservedIDs && id == r.format.number(id)
+	sameGeneration := id-r.format.number(id) == r.next-r.format.number(r.next)
+	return id >= r.next && id-r.next < reservedIDs && sameGeneration
 }
 
 // Next returns the handle of the first new entity.

@@ -133,3 +133,9 @@ func (tx *Tx) Seal() (err error) {
 	}
 	return err
 }
+
+// Pending seals the edits so far, and returns an entry that has only their records.
+func (tx *Tx) Pending() (*Entry, error) {
+	err := tx.Seal()
+	return &Entry{Records: tx.records}, err
+}

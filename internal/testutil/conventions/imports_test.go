@@ -49,6 +49,8 @@ var importOrder = []string{
 	"internal/format/ark",
 	"internal/format/flecs",
 	"internal/format/specs",
+	"internal/format/ron",
+	"internal/format/scene",
 	"internal/format/plain",
 	"internal/format/savefile",
 	"internal/format/overwrite",
