@@ -14,6 +14,8 @@ type Debugger interface {
 	// HasBreakpoints reports whether any breakpoint is set. History is then on, and
 	// systems run one at a time.
 	HasBreakpoints() bool
+	// BreaksBefore returns the systems that have a breakpoint in front of them.
+	BreaksBefore() []string
 	// Recorded returns the components whose changes an external game must record while it
 	// runs freely. It may include names that are not components, such as "" for being alive.
 	Recorded() (components []string, all bool)

@@ -23,7 +23,7 @@ func (w *World) tickLength() float64 {
 
 // runnable reports whether sys is enabled and has a body that can run here.
 func (w *World) runnable(m *journal.Meta, sys *journal.System) bool {
-	return !m.Disabled[sys.Name] && w.loaded(sys)
+	return !m.Disabled[sys.Name] && !sys.Builtin && w.loaded(sys)
 }
 
 // loaded reports whether sys has a body that can run here. A Go system that is known
@@ -56,6 +56,11 @@ func due(m *journal.Meta, sys *journal.System, dt float64) (seconds float64, tim
 
 // nextSystem returns the system whose turn is next in this tick, or nil.
 func (w *World) nextSystem() *journal.System {
+	if meta := &w.store.Meta; w.announced != "" && !meta.Disabled[w.announced] {
+		if i := w.indexOfSystem(meta, w.announced); i >= 0 {
+			return meta.Systems[i]
+		}
+	}
 	return w.nextDue(&w.store.Meta, w.store.Meta.LastSystem, w.tickLength())
 }
 

@@ -58,6 +58,24 @@ func (s Scheduler) ClearStop() { s.w.stop = nil }
 // Next returns the system whose turn is next in this tick, or nil.
 func (s Scheduler) Next() *journal.System { return s.w.nextSystem() }
 
+// Announce records that the game has moved, and now waits in front of a system. Given "", the next
+// system is again taken from the running order.
+func (s Scheduler) Announce(system string) {
+	s.w.announced = system
+	s.w.stoppedBefore = ""
+}
+
+// Announced returns the system that Announce was last given.
+func (s Scheduler) Announced() string { return s.w.announced }
+
+// BreaksBefore returns the systems that have a breakpoint in front of them.
+func (s Scheduler) BreaksBefore() []string {
+	if s.w.debugger == nil {
+		return nil
+	}
+	return s.w.debugger.BreaksBefore()
+}
+
 // SystemToStep returns the system that a user means by name. Given no name it returns nil, after
 // checking that there is some system to run.
 func (s Scheduler) SystemToStep(name string) (*journal.System, error) { return s.w.systemToStep(name) }

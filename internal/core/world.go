@@ -50,6 +50,8 @@ type World struct {
 	stopTicks []int64
 	// stoppedBefore is the system that a breakpoint has already stopped in front of.
 	stoppedBefore string
+	// announced is the system in front of which an engine has said that its game waits, or "".
+	announced string
 
 	// pacedByGame is set once the game has given a tick's length, which is then in gameDT.
 	pacedByGame bool

@@ -20,6 +20,7 @@ func applyDelta(tx *journal.Tx, d *Delta) error {
 	if err != nil {
 		return err
 	}
+	tx.Sources = d.Sources
 	meta := tx.Meta
 	if d.Meta != nil {
 		if err := d.Meta(&meta); err != nil {

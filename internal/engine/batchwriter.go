@@ -34,7 +34,7 @@ type UnwritableError struct {
 
 func (u UnwritableError) Error() string { return u.Reason.Error() }
 
-// RefusedError is the error for a write that the game refused without applying any part of it.
+// RefusedError is the error for a write or a step that the game refused without doing any part of it.
 type RefusedError struct{ Reason error }
 
 func (r RefusedError) Error() string { return r.Reason.Error() }

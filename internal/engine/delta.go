@@ -24,6 +24,12 @@ type Delta struct {
 	DT float64
 	// Took is how long the system ran, if the change is a system run.
 	Took time.Duration
+	// Sources has the lines of the game that made the changes, if the engine tracks them.
+	Sources []journal.Source
+	// Next is the system in front of which the game now waits. See [Description.AnnouncesSystems].
+	Next string
+	// Unchanged is set if the delta only gives a time in Took, or a system in Next. It is not applied.
+	Unchanged bool
 
 	// Meta, if set, updates the world's clock, timers, systems and definitions exactly, as a
 	// recording can. Tick, LastSystem, DT and Systems are then ignored.

@@ -29,6 +29,8 @@ type Driver struct {
 	sampledStepper SampledStepper
 	fetcher        Fetcher
 	batchWriter    BatchWriter
+	// announces is [Description.AnnouncesSystems].
+	announces bool
 
 	world     *core.World
 	scheduler core.Scheduler
@@ -81,7 +83,9 @@ func Open(ctx context.Context, session Session) (*Driver, error) {
 	d.fetcher, _ = session.(Fetcher)
 	d.batchWriter, _ = session.(BatchWriter)
 	d.ended, d.end = context.WithCancelCause(context.Background())
-	d.store = newStore(d, session.Describe(), d.capabilities())
+	description := session.Describe()
+	d.announces = description.AnnouncesSystems
+	d.store = newStore(d, description, d.capabilities())
 	d.world, d.scheduler = core.NewControlled(d.store, (*control)(d))
 	d.mirror = &Mirror{world: d.world}
 	d.history.world = d.world
@@ -104,7 +108,9 @@ func Open(ctx context.Context, session Session) (*Driver, error) {
 func (d *Driver) capabilities() capability.Set {
 	set := d.session.Capabilities()
 	if d.stepper == nil {
+		listing := set.Reason(capability.ListSystems)
 		set = capability.Sampled(set)
+		set[capability.ListSystems] = listing // A game can list its systems without stepping them.
 		set.Deny("its systems may still run", capability.StopSystems)
 	}
 	if d.stepper == nil && d.sampledStepper == nil {

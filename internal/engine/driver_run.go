@@ -161,10 +161,21 @@ func (d *Driver) isOver(m *movement) bool {
 		return true
 	case m.by == core.GameLoop:
 		return d.world.Paused()
-	case m.by == core.StepCommand && m.lastRun != nil:
+	case m.by == core.StepCommand && m.lastRun != nil && (m.system != "" || d.isAtStepBoundary()):
 		return true
 	}
 	return d.scheduler.Meta().Tick != m.tick
+}
+
+// isAtStepBoundary reports whether a step may end here. A game that announces its systems runs on,
+// through its engine's own work, to the next system of the game's.
+func (d *Driver) isAtStepBoundary() bool {
+	return !d.announces || (d.isAnnounced(d.scheduler.Next()) && !d.scheduler.Next().Builtin)
+}
+
+// isAnnounced reports whether the session has said that the game waits in front of sys, which may be nil.
+func (d *Driver) isAnnounced(sys *journal.System) bool {
+	return sys != nil && sys.Name == d.scheduler.Announced()
 }
 
 // stopsBefore reports whether a breakpoint stops the world in front of next, which may be nil.
@@ -173,6 +184,9 @@ func (d *Driver) stopsBefore(next *journal.System, m *movement) bool {
 	clock := d.scheduler.Meta().Clock
 	if next == nil || m.by == core.StepCommand || (d.passed != nil && *d.passed == clock) {
 		return false
+	}
+	if d.announces && !d.isAnnounced(next) {
+		return false // The game may skip that system.
 	}
 	if d.scheduler.StopsBefore(next) {
 		return true
@@ -211,10 +225,11 @@ func (d *Driver) runGame(ctx context.Context, m *movement) error {
 	}
 	d.snapshot.outdated = true
 
+	_, refused := errors.AsType[RefusedError](err)
 	switch {
 	case invalid != nil:
 		return d.fail(invalid)
-	case err != nil && !errors.Is(err, ErrEnded):
+	case err != nil && !refused && !errors.Is(err, ErrEnded):
 		return d.fail(err)
 	}
 	return err
@@ -249,6 +264,15 @@ func (d *Driver) plan(m *movement) Plan {
 		Free:     m.by == core.GameLoop,
 		Disabled: meta.Disabled,
 		System:   m.system,
+		Before:   d.scheduler.BreaksBefore(),
+	}
+	if m.by == core.StepCommand {
+		plan.Before = nil
+		for _, sys := range meta.Systems {
+			if !sys.Builtin {
+				plan.Before = append(plan.Before, sys.Name)
+			}
+		}
 	}
 	if d.rewound || d.seeker != nil {
 		plan.From = positionOf(&meta)
@@ -269,7 +293,15 @@ func positionOf(meta *journal.Meta) *Position {
 
 // applyRun applies a delta that the game made while it ran.
 func (d *Driver) applyRun(ctx context.Context, m *movement, delta *Delta, coverage journal.Coverage) error {
-	if !delta.Author.IsRun() {
+	if d.announces && m.system == "" {
+		d.scheduler.Announce(delta.Next)
+		d.passed = nil
+	}
+	if delta.Unchanged {
+		d.noteTiming(delta, nil)
+		return nil
+	}
+	if !delta.Author.IsSystem() {
 		coverage = journal.CoversAll
 	}
 	entry, err := d.apply(ctx, delta, coverage, func(meta *journal.Meta) {
@@ -280,13 +312,22 @@ func (d *Driver) applyRun(ctx context.Context, m *movement, delta *Delta, covera
 	switch {
 	case err != nil:
 		return err
-	case entry.IsRun():
-		m.lastRun = entry
-		d.scheduler.NoteRun(entry.Name, delta.Took, entry)
+	case entry.IsSystem():
+		d.noteTiming(delta, entry)
+		if entry.IsRun() {
+			m.lastRun = entry
+		}
 	case entry.Cause == journal.ByRewind || entry.After.Tick < entry.Before.Tick:
 		d.world.History().Clear() // A recorded game went back here, and history cannot.
 	}
 	return nil
+}
+
+// noteTiming adds a delta to its system's statistics, if it is a run. The entry may be nil.
+func (d *Driver) noteTiming(delta *Delta, entry *journal.Entry) {
+	if delta.Author.IsSystem() && delta.Author.Role != journal.AsCommands {
+		d.scheduler.NoteRun(delta.Author.Name, delta.Took, entry)
+	}
 }
 
 // endTurn moves the world's clock past a system run, or past the end of the engine's tick.

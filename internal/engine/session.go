@@ -44,6 +44,9 @@ type Description struct {
 	NameComponent *column.Layout
 	// ParentComponent, if set, refers to an entity that takes its children with it when it is despawned.
 	ParentComponent *column.Layout
+	// AnnouncesSystems is set for a [Stepper] whose next system does not follow from the running order,
+	// because it skips or repeats systems. Whenever its game waits in front of one, it yields [Delta.Next].
+	AnnouncesSystems bool
 }
 
 // NewLayout returns the layout of a component that belongs to an engine. Users cannot redefine it.

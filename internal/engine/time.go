@@ -34,7 +34,8 @@ type Stepper interface {
 	//
 	// Once yield returns false or ctx ends, Run holds the game at the next boundary between
 	// systems, yields what has run until then, and returns nil. It calls yield on its own goroutine
-	// or another, but never after it has returned. Any error except [ErrEnded] ends the session.
+	// or another, but never after it has returned. Any error ends the session, except
+	// [ErrEnded] and a [RefusedError] for [Plan.System].
 	Run(ctx context.Context, plan Plan, yield func(*Delta) bool) error
 }
 
@@ -45,8 +46,11 @@ var ErrEnded = errors.New("there is nothing after this tick")
 type Plan struct {
 	// Watch is the data to compare after each system.
 	Watch Subscription
-	// Lockstep makes the game wait for yield's answer before it runs another system.
+	// Lockstep makes the game wait for yield's answer before it runs another system. A session that
+	// announces systems need wait only after a change, at the end of a tick, and where Before says.
 	Lockstep bool
+	// Before has the systems that a session must announce. See [Description.AnnouncesSystems].
+	Before []string
 	// Free is set if the world has been resumed. A replay then keeps to the recorded speed.
 	Free bool
 	// Disabled has the systems to skip.

@@ -27,6 +27,10 @@ func (s selection) has(l *column.Layout) bool {
 // recorded returns the tables that need a history while the game runs freely.
 func (d *Driver) recorded() selection {
 	names, all := d.scheduler.Recorded()
+	if name := d.store.nameComponent; name != nil && d.stepper != nil && len(names) > 0 {
+		// Breakpoints and watches name entities while the game runs, when nothing can be pulled.
+		names = append(slices.Clip(names), name.Name)
+	}
 	return selection{names: names, all: all || d.world.Capabilities().Can(capability.FullHistory)}
 }
 

@@ -56,6 +56,7 @@ func (l *pullLog) withOptionalMethods() engine.Session {
 	seeker, seeks := l.Session.(engine.Seeker)
 	pauser, pauses := l.Session.(engine.Pauser)
 	remote, isRemote := l.Session.(remoteSession)
+	writer, writesBatches := l.Session.(engine.BatchWriter)
 	switch {
 	case isRemote:
 		return struct {
@@ -71,6 +72,12 @@ func (l *pullLog) withOptionalMethods() engine.Session {
 			engine.Stepper
 			engine.Seeker
 		}{l, stepper, seeker}
+	case steps && writesBatches:
+		return struct {
+			*pullLog
+			engine.Stepper
+			engine.BatchWriter
+		}{l, stepper, writer}
 	case steps:
 		return struct {
 			*pullLog

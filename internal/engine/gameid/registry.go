@@ -202,7 +202,6 @@ func (r *Registry) MarkDead(scan Comparison) (died []schema.Entity, ok bool) {
 	}
 	r.version++
 
-	excessDead := len(r.handles) - scan.Total - maxDeadIDs
 	for n, page := range r.pages[:len(scan.alive)] {
 		if page == nil {
 			continue
@@ -214,13 +213,45 @@ func (r *Registry) MarkDead(scan Comparison) (died []schema.Entity, ok bool) {
 			*r.cacheEntryFor(page.ids[slot]) = cacheEntry{}
 		}
 		page.alive = scan.alive[n]
+	}
+	r.forgetOldest()
+	return died, true
+}
 
-		// The last page is kept, because new handles are still issued from it.
-		if excessDead > 0 && page.alive.Empty() && n < len(r.pages)-1 {
-			excessDead -= r.forgetPage(n)
+// MarkIDsDead records the ids as dead, and returns the entities of those that were alive.
+func (r *Registry) MarkIDsDead(ids ...uint64) (died []schema.Entity) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.version++
+	for _, id := range ids {
+		if e := r.livingLocked(id); e != 0 {
+			n, slot := column.Locate(e)
+			r.pages[n].alive.Remove(slot)
+			*r.cacheEntryFor(id) = cacheEntry{}
+			died = append(died, e)
 		}
 	}
-	return died, true
+	r.forgetOldest()
+	return died
+}
+
+// forgetOldest drops the first pages whose entities are all dead, while too many dead ids are remembered.
+func (r *Registry) forgetOldest() {
+	excess := len(r.handles) - maxDeadIDs
+	if excess <= 0 {
+		return
+	}
+	for _, page := range r.pages {
+		if page != nil {
+			excess -= page.alive.Count()
+		}
+	}
+	// The last page is kept, because new handles are still issued from it.
+	for n, page := range r.pages[:len(r.pages)-1] {
+		if excess > 0 && page != nil && page.alive.Empty() {
+			excess -= r.forgetPage(n)
+		}
+	}
 }
 
 // forgetPage drops page n, whose entities are all dead, and returns how many ids it forgot.

@@ -32,6 +32,7 @@ type System struct {
 	EveryTicks int64       `json:"everyTicks,omitzero"`
 	Always     bool        `json:"always,omitzero"`
 	Parallel   bool        `json:"parallel,omitzero"`
+	Builtin    bool        `json:"builtin,omitzero"`
 	Timer      Timer       `json:"timer,omitzero"`
 	Source     string      `json:"source,omitzero"`
 	Variables  codec.Value `json:"variables,omitzero"`
@@ -50,6 +51,7 @@ func ExportSystems(ids backend.IDs, m *journal.Meta) []System {
 			EveryTicks: s.Every.Ticks,
 			Always:     s.Always,
 			Parallel:   s.Parallel,
+			Builtin:    s.Builtin,
 			Timer:      Timer(m.Timers[s.Name]),
 		}
 		if s.Every.Duration > 0 {
@@ -82,6 +84,7 @@ func (s System) importSystem(ids backend.IDs) (*journal.System, error) {
 		Every:    journal.Interval{Duration: every, Ticks: s.EveryTicks},
 		Always:   s.Always,
 		Parallel: s.Parallel,
+		Builtin:  s.Builtin,
 	}
 	if s.Source == "" {
 		return sys, nil

@@ -28,6 +28,16 @@ type hit struct {
 // HasBreakpoints implements [core.Debugger].
 func (in *interpreter) HasBreakpoints() bool { return len(in.breaks) > 0 }
 
+// BreaksBefore implements [core.Debugger].
+func (in *interpreter) BreaksBefore() (systems []string) {
+	for _, b := range in.breaks {
+		if b.system != "" {
+			systems = append(systems, b.system)
+		}
+	}
+	return systems
+}
+
 // Before implements [core.Debugger]. It checks each "break before".
 func (in *interpreter) Before(sys *journal.System, tick int64) *core.Stop {
 	var stop *core.Stop

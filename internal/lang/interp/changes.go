@@ -140,18 +140,29 @@ func (r *runner) entriesOfLastStep() (entryRange, error) {
 	if last != r.interp.lastTickEnd || last.Cause != journal.ByTick {
 		return entryRange{runTitle(last), i, i + 1}, nil
 	}
-	first := slices.IndexFunc(history.Entries(), func(entry *journal.Entry) bool {
+	isInTick := func(entry *journal.Entry) bool {
 		return entry.Cause == journal.ByTick && entry.Before.Tick == last.Before.Tick
-	})
-	return entryRange{fmt.Sprintf("tick %d", last.Tick()), first, i + 1}, nil
+	}
+	first := slices.IndexFunc(history.Entries(), isInTick)
+	end := i + 1
+	for later := end; later < len(history.Entries()); later++ {
+		if entry := history.Entries()[later]; entry.IsSystem() && isInTick(entry) {
+			end = later + 1 // An engine's own systems and commands follow the last run.
+		}
+	}
+	return entryRange{fmt.Sprintf("tick %d", last.Tick()), first, end}, nil
 }
 
 // runTitle names a system run, as in "movement in tick 3".
 func runTitle(entry *journal.Entry) string {
-	if entry.Cause == journal.ByTick {
-		return fmt.Sprintf("%s in tick %d", names.Quote(entry.Name), entry.Tick())
+	title := names.Quote(entry.Name)
+	if entry.Role == journal.AsCommands {
+		title = "the commands of " + title
 	}
-	return names.Quote(entry.Name)
+	if entry.Cause == journal.ByTick {
+		return fmt.Sprintf("%s in tick %d", title, entry.Tick())
+	}
+	return title
 }
 
 // lastRun returns the newest system run in history, or nil if there is none.

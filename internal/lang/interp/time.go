@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,7 +68,7 @@ func parseStep(p *parser) checker {
 			return err
 		}
 		system := name.Value
-		if r.can(capability.ListSystems) { // Otherwise only the game itself knows its systems.
+		if r.can(capability.ExactHistory) { // A sampled game has its own names for what it can step.
 			sys, err := r.resolveSystem(name)
 			if err != nil {
 				return err
@@ -84,17 +85,50 @@ func (r *runner) step(system string) error {
 	for {
 		var entry *journal.Entry
 		stopped, err := r.advance(func() (err error) {
+			earlier := lastSystemEntry(r.world.History())
 			entry, err = r.world.Step(r.ctx, system)
-			if entry == nil || err != nil {
+			if err != nil {
 				return err
 			}
 			return r.view(func() error {
-				r.emit(r.changes(runTitle(entry), r.tx().Net(entry), r.changeLimit()))
+				r.emitStep(entry, earlier)
 				return nil
 			})
 		})
 		if entry != nil || stopped || err != nil || system != "" {
 			return err
+		}
+	}
+}
+
+// lastSystemEntry returns the newest entry of history that a system made, or nil.
+func lastSystemEntry(history *journal.History) *journal.Entry {
+	for _, entry := range slices.Backward(history.Entries()) {
+		if entry.IsSystem() {
+			return entry
+		}
+	}
+	return nil
+}
+
+// emitStep emits the changes of a step's run, which may be nil, and of the commands that an engine
+// applied during the step. earlier is what lastSystemEntry returned before the step.
+func (r *runner) emitStep(run, earlier *journal.Entry) {
+	history := r.world.History()
+	entries := history.Entries()
+	start := len(entries)
+	for start > 0 && entries[start-1] != earlier {
+		start--
+	}
+	if run != nil && !slices.Contains(entries[start:], run) { // History is off, or too small for it.
+		r.emit(r.changes(runTitle(run), r.tx().Net(run), r.changeLimit()))
+	}
+	for i := start; i < len(entries); i++ {
+		switch entry := entries[i]; {
+		case entry == run && i == len(entries)-1:
+			r.emit(r.changes(runTitle(run), r.tx().Net(run), r.changeLimit()))
+		case entry == run || entry.Role == journal.AsCommands:
+			r.emit(r.changes(runTitle(entry), history.Net(r.tx(), i, i+1), r.changeLimit()))
 		}
 	}
 }
@@ -244,7 +278,7 @@ func (r *runner) warnUnloaded() {
 	meta := &r.tx().Meta
 	var skipped []string
 	for _, sys := range meta.Systems {
-		if !sys.Native() && sys.Script == nil && !meta.Disabled[sys.Name] {
+		if !sys.Native() && sys.Script == nil && !sys.Builtin && !meta.Disabled[sys.Name] {
 			skipped = append(skipped, names.Quote(sys.Name))
 		}
 	}

@@ -87,6 +87,8 @@ type pastWrite struct {
 	entryIndex    int
 	path          string
 	before, after any
+	// source is the line of the game that made the change, or "".
+	source string
 }
 
 // emitWrites lists the changes to one place, or to a whole entity, newest first. It returns how
@@ -106,9 +108,17 @@ func (r *runner) emitWrites(place query.Place, limit int) int {
 	slices.SortStableFunc(writes, func(a, b pastWrite) int { return cmp.Compare(b.entryIndex, a.entryIndex) })
 
 	rows := message.Rows{Columns: []string{"tick", "by", "path", "old", "new"}}
-	for _, w := range writes[:min(limit, len(writes))] {
+	listed := writes[:min(limit, len(writes))]
+	hasSources := slices.ContainsFunc(listed, func(w pastWrite) bool { return w.source != "" })
+	if hasSources {
+		rows.Columns = append(rows.Columns, "source")
+	}
+	for _, w := range listed {
 		entry := history.Entries()[w.entryIndex]
 		row := []any{entry.Tick(), authorText(entry), w.path, exportPast(&r.env, w.before), exportPast(&r.env, w.after)}
+		if hasSources {
+			row = append(row, w.source)
+		}
 		rows.Rows = append(rows.Rows, row)
 	}
 	rows.Total = len(rows.Rows)
@@ -131,7 +141,8 @@ func (r *runner) traceWrites(t *journal.Table, place query.Place, limit int) []p
 	changes := 0
 	r.world.History().Trace(r.tx(), t, place.Entity, func(entryIndex int, before, after any) bool {
 		add := func(path string, before, after any) {
-			writes = append(writes, pastWrite{entryIndex, path, before, after})
+			source := r.world.History().Entries()[entryIndex].SourceOf(t.Name, place.Entity)
+			writes = append(writes, pastWrite{entryIndex, path, before, after, source})
 		}
 		before = place.In(before)
 		after = place.In(after)
@@ -185,7 +196,7 @@ func (r *runner) emitWriters(place query.Place) error {
 		// Users and games declare nothing, and may write anything. A system that does not declare the
 		// component can still remove it, by despawning the entity.
 		mayWrite := entry.Cause == journal.ByUser || entry.Cause == journal.ByGame || !r.can(capability.DeclaredAccess)
-		tally := tallyFor(name, mayWrite)
+		tally := tallyFor(name, mayWrite || hasUnboundedAccess(&r.tx().Meta, entry))
 		tally.writes++
 		if tally.lastTick == nil { // the newest entry comes first
 			tally.lastTick = entry.Tick()
@@ -202,4 +213,14 @@ func (r *runner) emitWriters(place query.Place) error {
 	r.emit(rows)
 	r.noteSources(rows, 0)
 	return nil
+}
+
+// hasUnboundedAccess reports whether an engine's system could write anything in this entry, because
+// it used commands or takes the whole world.
+func hasUnboundedAccess(meta *journal.Meta, entry *journal.Entry) bool {
+	i := meta.Index(entry.Name)
+	if i < 0 || meta.Systems[i].Schedule == "" {
+		return false
+	}
+	return entry.Role == journal.AsCommands || !meta.Systems[i].Declared
 }

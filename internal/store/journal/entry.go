@@ -24,15 +24,29 @@ const (
 	ByRewind              // the back or rewind command
 )
 
+// Role says what part of a tick a system's transaction is.
+type Role uint8
+
+// The roles. History credits each to the system, but only a turn counts as a step.
+const (
+	AsTurn     Role = iota // the system's own run
+	AsCommands             // the changes that the system deferred, which its engine has now made
+	AsBuiltin              // the work of a [System.Builtin] system
+)
+
 // Author identifies who made a transaction.
 type Author struct {
 	Cause Cause
 	Name  string // the system, or the text of the command
+	Role  Role
 }
 
 // IsRun reports whether the transaction is a system run, which is the unit that the back command
 // counts.
-func (a Author) IsRun() bool { return (a.Cause == ByTick || a.Cause == ByStep) && a.Name != "" }
+func (a Author) IsRun() bool { return a.IsSystem() && a.Role == AsTurn }
+
+// IsSystem reports whether a system made the transaction, in any role.
+func (a Author) IsSystem() bool { return (a.Cause == ByTick || a.Cause == ByStep) && a.Name != "" }
 
 // Entry is the record of a committed transaction. Apart from Rewound, it does not change until
 // [History.Recycle] empties it.
@@ -46,6 +60,8 @@ type Entry struct {
 	Coverage Coverage
 	// Warnings describes the parts of the transaction that were not written to an external game.
 	Warnings []string
+	// Sources has the lines of the game that made the changes, if its engine tracks them.
+	Sources []Source
 
 	original *Entry // the entry that [Shadow.Restrict] made this one from, if any
 	bytes    int
@@ -115,6 +131,9 @@ func (e *Entry) estimateBytes() {
 	e.bytes = int(unsafe.Sizeof(*e)) + len(e.Name)
 	for _, r := range e.Records {
 		e.bytes += perRecord + r.estimateBytes()
+	}
+	for _, source := range e.Sources {
+		e.bytes += source.estimateBytes()
 	}
 	removedCode, addedCode := codeChange(&e.Before, &e.After)
 	if removedCode+addedCode > 0 {

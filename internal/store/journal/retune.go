@@ -122,7 +122,7 @@ func (tx *Tx) Carried() []Record { return tx.carried }
 // it went back to.
 func (h *History) AppendCarried(now Meta, carried []Record) {
 	if len(carried) > 0 {
-		e := &Entry{Author: Author{ByUser, "kept across a rewind"}, Before: now, After: now, Records: carried}
+		e := &Entry{Author: Author{Cause: ByUser, Name: "kept across a rewind"}, Before: now, After: now, Records: carried}
 		e.estimateBytes()
 		h.Append(e)
 	}

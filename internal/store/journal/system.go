@@ -30,6 +30,10 @@ type System struct {
 	External bool
 	// Source is "FILE:LINE" for a Go system whose place is known, and otherwise "".
 	Source string
+	// Schedule names the part of an engine's frame in which the system runs, if the engine has such parts.
+	Schedule string
+	// Builtin marks a system of the game's engine. Listings leave it out, and a step runs past it.
+	Builtin bool
 }
 
 // Native reports whether the system is part of the running game, rather than a script or a name

@@ -39,6 +39,8 @@ type Tx struct {
 	Meter *budget.Meter
 	// FewRows is set if tx is likely to read only a few entities. See [backend.RowReader].
 	FewRows bool
+	// Sources becomes [Entry.Sources].
+	Sources []Source
 
 	ctx              context.Context
 	store            *Store // nil once the transaction has ended
@@ -221,6 +223,7 @@ func (tx *Tx) Commit() *Entry {
 		Before:   tx.store.Meta,
 		After:    tx.Meta,
 		Records:  tx.records,
+		Sources:  tx.Sources,
 		borrowed: tx.borrowed,
 	}
 	e.estimateBytes()
