@@ -19,9 +19,10 @@ type catalog struct {
 	fields []field // every component, and every field nested in one
 
 	// The fields that the map uses by default. Any of them may be zero.
-	x, y  field
-	glyph field
-	color field
+	x, y      field
+	glyph     field
+	color     field
+	hierarchy hierarchy
 
 	// ranks holds each component's entity count when it was first seen in use. A rare component
 	// says most about an entity, so summaries list it first.
@@ -49,6 +50,12 @@ func (f field) equal(other field) bool { return f.selector == other.selector }
 func (f field) exists() bool { return f.selector != "" }
 
 func (f field) String() string { return strings.TrimPrefix(f.selector, ".") }
+
+// mentions reports whether the path of f, in lower case, contains any of the words.
+func (f field) mentions(words ...string) bool {
+	path := strings.ToLower(f.selector)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(path, word) })
+}
 
 // of returns the code that reads f from an entity expression. For the zero field, the code is
 // "nil".
@@ -90,7 +97,7 @@ func readCatalog(ctx context.Context, conn repl.Conn) (catalog, error) {
 }
 
 // addFields adds f and the fields nested in it. A short array of numbers counts as a vector, with
-// fields named x, y, z and w.
+// fields named x, y, z and w. So does a list of numbers that is named like a position.
 func (c *catalog) addFields(f field) {
 	c.fields = append(c.fields, f)
 	addChild := func(name, step string, typ *schema.Type) {
@@ -105,6 +112,10 @@ func (c *catalog) addFields(f field) {
 		}
 	case t.Kind == schema.KindArray && t.Len <= len(axes) && isNumeric(t.Elem):
 		for i, axis := range axes[:t.Len] {
+			addChild(axis, "["+strconv.Itoa(i)+"]", t.Elem)
+		}
+	case t.Kind == schema.KindList && isNumeric(t.Elem) && positionName.MatchString(f.name):
+		for i, axis := range axes[:3] {
 			addChild(axis, "["+strconv.Itoa(i)+"]", t.Elem)
 		}
 	}
@@ -131,13 +142,7 @@ func (c *catalog) fieldsOfType(fits func(*schema.Type) bool) []field {
 // first.
 func (c *catalog) parentFields() []field {
 	fields := c.fieldsOfType(ofKind(schema.KindEntity))
-	rank := func(f field) int {
-		if path := strings.ToLower(f.selector); strings.Contains(path, "parent") || strings.Contains(path, "childof") {
-			return 0
-		}
-		return 1
-	}
-	slices.SortStableFunc(fields, func(a, b field) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(fields, func(a, b field) int { return trueFirst(isParent(a), isParent(b)) })
 	return fields
 }
 

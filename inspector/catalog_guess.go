@@ -1,7 +1,7 @@
 package inspector
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/schema"
@@ -13,7 +13,14 @@ func (c *catalog) guessMapFields() {
 	c.glyph = firstNamed(glyphs, "glyph", "char", "rune", "symbol", "ch")
 	c.color = firstNamed(c.fieldsOfType(canHoldColor), "color", "colour", "fg", "foreground", "tint")
 	c.x, c.y = c.guessPosition()
+	c.hierarchy = c.guessHierarchy(c.x, c.y)
 }
+
+// positionName matches the name of a list whose items are coordinates.
+var positionName = regexp.MustCompile(`(?i)(pos|position|translation|loc|location|coords?|coordinates|xyz?)$`)
+
+// isParent reports whether the name of a field suggests that it holds an entity's parent.
+func isParent(f field) bool { return f.mentions("parent", "childof", "child_of") }
 
 // firstNamed returns the field that has the earliest of the candidate names, or the zero field.
 func firstNamed(fields []field, candidates ...string) field {
@@ -58,16 +65,12 @@ func (c *catalog) guessPosition() (bestX, bestY field) {
 // positionScore rates from 1 to 4 how likely a field is to be an entity's position, and not its
 // speed or size.
 func positionScore(f field) int {
-	path := strings.ToLower(f.selector)
-	mentions := func(words string) bool {
-		return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(path, word) })
-	}
 	switch {
-	case mentions("prev last old vel speed accel size scale target global scroll"):
+	case f.mentions("prev", "last", "old", "vel", "speed", "accel", "size", "scale", "target", "global", "scroll"):
 		return 1
-	case mentions("pos translation loc coord"):
+	case f.mentions("pos", "translation", "loc", "coord"):
 		return 4
-	case mentions("transform"):
+	case f.mentions("transform"):
 		return 3
 	}
 	return 2

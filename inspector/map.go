@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
+	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -17,6 +19,12 @@ type mapPane struct {
 	axesChosen bool            // the user picked the axes, so the catalog's guess does not apply
 	view       image.Rectangle // the cells on the screen
 	cursor     image.Point
+	// ignoresParents is true if the user has said that a child's position is a world position.
+	ignoresParents bool
+	// hidden is the condition of the entities that the map leaves out, or nil. hiddenText is the filter
+	// that the user typed for it.
+	hidden     link.Code
+	hiddenText string
 
 	extent    link.Feed[extent]
 	chart     link.Feed[chart]
@@ -55,14 +63,15 @@ func (p *mapPane) onMarker(previous marker, _ string) {
 	}
 }
 
-// selectAtCursor selects an entity in the cell that the cursor has moved to, once the occupants of
+// selectAtCursor selects the entity that is drawn in the cell that the cursor has moved to, once the occupants of
 // that cell are known.
 func (p *mapPane) selectAtCursor() {
 	if !p.selectPending || p.occupants.Key != p.occupantsKey() {
 		return
 	}
 	if under := p.occupants.Value.refs; len(under) > 0 && !under.has(p.selection.ref) {
-		p.selectEntity(under[0])
+		drawn := p.chart.Value.cells[p.cursor].look.glyph.String()
+		p.selectEntity(under[max(slices.Index(p.occupants.Value.glyphs, drawn), 0)])
 	}
 	p.selectPending = false
 }
@@ -105,27 +114,51 @@ func (p *mapPane) sync(size image.Point) {
 func (p *mapPane) syncAxes() {
 	known := p.catalog.Value
 	p.axesChosen = p.axesChosen && known.has(p.grid.x) && known.has(p.grid.y)
-	usesGuess := p.grid.x.equal(known.x) && p.grid.y.equal(known.y)
-	if !p.axesChosen && !usesGuess {
+	if !p.axesChosen && !p.drawsPosition() {
 		p.grid = grid{x: known.x, y: known.y}
 		p.fitted = false
 	}
+
+	// Only a position is relative to a parent. Any other two numbers are drawn as they are.
+	p.grid.hierarchy = hierarchy{}
+	if p.drawsPosition() && !p.ignoresParents {
+		p.grid.hierarchy = known.hierarchy
+	}
+}
+
+// drawsPosition reports whether the axes are the fields that the catalog takes for the position.
+func (p *mapPane) drawsPosition() bool {
+	return p.grid.x.equal(p.catalog.Value.x) && p.grid.y.equal(p.catalog.Value.y)
 }
 
 func (p *mapPane) requestExtent() {
-	g, known := p.grid, p.catalog.Value
-	key := fmt.Sprint(g.x, g.y, p.refits)
+	g, known, hidden := p.grid, p.catalog.Value, p.hidden
+	key := fmt.Sprint(g.axesKey(), p.refits, hidden)
 	p.extent.Request(p.Monitor, key, func(ctx context.Context, conn repl.Conn) (extent, error) {
-		return readExtent(ctx, conn, g, known)
+		return readExtent(ctx, conn, g, known, hidden)
 	})
 }
 
+// chartRequest describes the chart of a rectangle of cells.
+func (p *mapPane) chartRequest(cells image.Rectangle) chartRequest {
+	request := chartRequest{
+		grid:     p.grid,
+		view:     cells,
+		glyph:    p.catalog.Value.glyph,
+		color:    p.catalog.Value.color,
+		filter:   p.filter,
+		hidden:   p.hidden,
+		expected: p.chart.Value.total,
+	}
+	if p.chart.Key == "" {
+		request.expected = p.extent.Value.entities
+	}
+	return request
+}
+
 func (p *mapPane) requestChart() {
-	g, view, known, filter := p.grid, p.view, p.catalog.Value, p.filter
-	key := fmt.Sprint(g.key(), view, filter)
-	p.chart.Request(p.Monitor, key, func(ctx context.Context, conn repl.Conn) (chart, error) {
-		return readChart(ctx, conn, g, view, known, filter)
-	})
+	request := p.chartRequest(p.view)
+	p.chart.Request(p.Monitor, request.key(), request.read)
 }
 
 func (p *mapPane) requestTerrain() {
@@ -137,20 +170,18 @@ func (p *mapPane) requestTerrain() {
 
 func (p *mapPane) requestMarker() {
 	g, known, selected := p.grid, p.catalog.Value, p.selection.ref
-	key := fmt.Sprint(g.x, g.y, selected.ID)
+	key := fmt.Sprint(g.axesKey(), selected.ID)
 	p.marker.Request(p.Monitor, key, func(ctx context.Context, conn repl.Conn) (marker, error) {
 		return readMarker(ctx, conn, g, known, selected)
 	})
 }
 
 func (p *mapPane) requestOccupants() {
-	g, cell := p.grid, p.cursor
-	p.occupants.Request(p.Monitor, p.occupantsKey(), func(ctx context.Context, conn repl.Conn) (occupants, error) {
-		return readOccupants(ctx, conn, g, cell)
-	})
+	request := p.chartRequest(ui.Rect(p.cursor.X, p.cursor.Y, 1, 1))
+	p.occupants.Request(p.Monitor, p.occupantsKey(), request.readOccupants)
 }
 
-func (p *mapPane) occupantsKey() string { return fmt.Sprint(p.grid.key(), p.cursor) }
+func (p *mapPane) occupantsKey() string { return fmt.Sprint(p.grid.key(), p.cursor, p.hidden) }
 
 // cursorOccupants returns the entities under the cursor, or none if they have not been read yet.
 func (p *mapPane) cursorOccupants() occupants {

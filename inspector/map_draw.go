@@ -11,6 +11,17 @@ import (
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
+const (
+	// bullet stands for an entity that has no glyph.
+	bullet = "•"
+	// crowdSize is how many entities with one glyph in one cell are drawn as dots, and not as that glyph.
+	crowdSize = 4
+	// denseSize is how many entities in one cell make its dots orange.
+	denseSize = 10
+	// maxHidingWidth limits the part of the footer that says which entities are hidden.
+	maxHidingWidth = 20
+)
+
 func (p *mapPane) footer() ui.Line {
 	switch {
 	case p.isLargeWorld() && (p.extent.LoadingNewKey() || p.chart.LoadingNewKey()):
@@ -19,12 +30,15 @@ func (p *mapPane) footer() ui.Line {
 		return nil
 	}
 
-	var mode, occupancy, scale ui.Line
+	var mode, hiding, occupancy, scale ui.Line
 	switch {
 	case p.dragging():
 		mode = ui.Yellow.Bold("moving " + p.dragged.String())
 	case p.follow:
 		mode = ui.Muted.Text("following")
+	}
+	if p.hidden != nil {
+		hiding = ui.Yellow.Text("hiding " + p.hiddenText).Fit(maxHidingWidth)
 	}
 	if n := p.cursorOccupants().total; n > 1 && p.focus == mapID {
 		occupancy = ui.Yellow.Text(formatCount(n) + " here")
@@ -34,7 +48,7 @@ func (p *mapPane) footer() ui.Line {
 	}
 	x, y := p.cursorCoordinates()
 	position := ui.Muted.Text(fmt.Sprintf("%s %.6g, %s %.6g", p.grid.x.name, x, p.grid.y.name, y))
-	return ui.Spaced(2, mode, occupancy, position, scale)
+	return ui.Spaced(2, hiding, mode, occupancy, position, scale)
 }
 
 func (p *mapPane) draw(c ui.Canvas, focused bool) {
@@ -55,8 +69,11 @@ func (p *mapPane) draw(c ui.Canvas, focused bool) {
 	p.drawTerrain(c)
 	p.drawEntities(c)
 	if cell, ok := p.selectedCell(); ok {
-		selected := cellSummary{count: 1, glyph: p.marker.Value.glyph}
-		p.drawCell(c, cell, selected.symbol().On(ui.Selected))
+		symbol := p.marker.Value.glyph
+		if symbol == nil {
+			symbol = ui.Cyan.Text(bullet)
+		}
+		p.drawCell(c, cell, symbol.On(ui.Selected))
 	}
 	if focused {
 		at := p.cursor.Sub(p.view.Min)
@@ -77,7 +94,7 @@ func (p *mapPane) drawEntities(c ui.Canvas) {
 				chartCell = shown.grid.cell(p.grid.corner(cell))
 			}
 			if summary, ok := shown.at(chartCell, p.extent.Value.tiled); ok {
-				p.drawCell(c, cell, summary.symbol())
+				p.drawCell(c, cell, shown.symbol(summary, p.extent.Value.tiled))
 			}
 		}
 	}
@@ -94,43 +111,45 @@ func (p *mapPane) drawCell(c ui.Canvas, cell image.Point, symbol ui.Line) {
 // drawn as blocks form a solid surface at any scale.
 func (c chart) at(cell image.Point, tiled bool) (summary cellSummary, ok bool) {
 	summary, ok = c.cells[cell]
-	if !tiled {
+	if ok || !tiled || c.grid.width >= 1 {
 		return summary, ok
 	}
-	switch {
-	case !ok && c.grid.width < 1: // zoomed in, a block fills every cell of its tile
-		x, y := c.grid.corner(cell)
-		summary = c.cells[c.grid.cell(math.Floor(x), math.Floor(y))]
-		ok = summary.isBlock()
-	case c.grid.width > 1 && summary.isBlock(): // zoomed out, several blocks look like one
-		summary.count = 1
-	}
-	return summary, ok
+	// Zoomed in, a block fills every cell of its tile.
+	x, y := c.grid.corner(cell)
+	summary = c.cells[c.grid.cell(math.Floor(x), math.Floor(y))]
+	return summary, summary.isBlock()
 }
 
 // isBlock reports whether the glyph is one of Unicode's block elements, such as █.
 func (c cellSummary) isBlock() bool {
-	return strings.ContainsFunc(c.glyph.String(), func(r rune) bool { return r >= '▀' && r <= '▟' })
+	return strings.ContainsFunc(c.look.glyph.String(), func(r rune) bool { return r >= '▀' && r <= '▟' })
 }
 
-// symbol returns what a cell shows: the glyph of one entity, the number of up to nine, or a shade
-// that is denser for each power of ten.
-func (c cellSummary) symbol() ui.Line {
-	symbol := c.glyph
-	switch {
-	case c.count >= 1000:
-		symbol = ui.Orange.Text("█")
-	case c.count >= 100:
-		symbol = ui.Orange.Text("▓")
-	case c.count >= 10:
-		symbol = ui.Orange.Text("▒")
-	case c.count > 1:
-		symbol = ui.Orange.Bold(formatCount(c.count))
-	case symbol == nil:
-		symbol = ui.Cyan.Text("•")
+// symbol returns what a cell shows: the glyph of its most telling entity, or else braille dots. A
+// level of tiles keeps its glyphs at any scale.
+func (c chart) symbol(cell cellSummary, tiled bool) ui.Line {
+	symbol := cell.look.glyph
+	if symbol == nil || (cell.alike >= crowdSize && !tiled) {
+		symbol = c.dots(cell)
 	}
-	if c.matches > 0 {
+	if cell.matches > 0 {
 		return symbol.On(ui.Matched)
 	}
 	return symbol
+}
+
+// dots returns the symbol of a cell that shows no glyph. The dots mark the places of its entities if
+// those are known and can differ, and otherwise show how many there are.
+func (c chart) dots(cell cellSummary) ui.Line {
+	color := cmp.Or(cell.look.color, ui.Cyan)
+	if cell.count >= denseSize {
+		color = ui.Orange
+	}
+	switch {
+	case cell.dots != 0 && c.grid.isCoarse():
+		return color.Bold(string(brailleBlank + cell.dots))
+	case cell.count == 1 && !c.grid.isCoarse():
+		return color.Text(bullet)
+	}
+	return color.Bold(string(density(cell.count, c.busiest)))
 }

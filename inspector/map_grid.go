@@ -16,11 +16,18 @@ const maxCoordinate = 1e15
 // grid divides the plane of two fields into cells. The map draws each cell as one character.
 type grid struct {
 	x, y field
+	hierarchy
 	// width and height are the size of a cell in world units. If y grows upwards, height is negative.
 	width, height float64
 }
 
-func (g grid) key() string { return fmt.Sprint(g.x, g.y, g.width, g.height) }
+// axesKey identifies the coordinates that g divides, whatever its scale.
+func (g grid) axesKey() string { return fmt.Sprint(g.x, g.y, g.parent, g.worldX, g.worldY) }
+
+func (g grid) key() string { return fmt.Sprint(g.axesKey(), g.width, g.height) }
+
+// isCoarse reports whether a cell can hold more than one position.
+func (g grid) isCoarse() bool { return !g.isInteger() || g.width > 1 }
 
 // isInteger reports whether both axes are integer fields.
 func (g grid) isInteger() bool {
@@ -42,11 +49,12 @@ func (g grid) corner(cell image.Point) (x, y float64) {
 
 // within returns the condition that an entity lies in a rectangle of cells.
 func (g grid) within(cells image.Rectangle) link.Code {
-	between := func(axis field, cellSize float64, from, to int) link.Code {
-		position := link.Fill("% / %", axis.of("self"), cellSize)
+	between := func(coordinate link.Code, cellSize float64, from, to int) link.Code {
+		position := link.Fill("% / %", coordinate, cellSize)
 		return link.Fill("% >= % && % < %", position, from, position, to)
 	}
+	x, y := g.position("self")
 	return link.List(" && ",
-		between(g.x, g.width, cells.Min.X, cells.Max.X),
-		between(g.y, g.height, cells.Min.Y, cells.Max.Y))
+		between(x, g.width, cells.Min.X, cells.Max.X),
+		between(y, g.height, cells.Min.Y, cells.Max.Y))
 }

@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
@@ -68,15 +69,48 @@ func (p *mapPane) selectionKeys() []ui.Binding {
 	}
 }
 
-// viewKeys returns the bindings that change the scale or the axes.
+// viewKeys returns the bindings that change what the map shows.
 func (p *mapPane) viewKeys(needMap ui.Need) []ui.Binding {
 	needNumbers := ui.Unless(len(p.catalog.Value.fieldsOfType(isNumeric)) == 0, "no field is a number")
+	hasParents := p.drawsPosition() && p.catalog.Value.hierarchy.parent.exists()
 	return []ui.Binding{
+		ui.Bind("F", "hide the entities that match a filter", p.askWhatToHide).Hinted("hide").Needs(p.needConnection),
 		ui.Bind("+ =", "zoom in", func() { p.rescale(0.5, 0.5) }).Hinted("zoom").Needs(needMap),
 		ui.Bind("-", "zoom out", func() { p.rescale(2, 2) }).Needs(needMap),
 		ui.Bind("0", "fit all the entities", p.refit).Needs(needMap),
 		ui.Bind("x", "pick the two fields to draw by", p.pickAxes).Needs(needNumbers),
 		ui.Bind("v", "flip: let y grow upwards, or downwards", func() { p.rescale(1, -1) }).Needs(needMap),
+		ui.Bind("P", "draw children relative to their parents, or stop", p.toggleParents).
+			Needs(needMap, ui.Unless(!hasParents, "no field named parent or childOf applies to these axes")),
+	}
+}
+
+// askWhatToHide asks for a filter of the kind that the entity list takes. An empty one hides nothing.
+func (p *mapPane) askWhatToHide() {
+	const note = "a name, or a query such as grass || wall; empty shows all"
+	d := p.ask("Hide on the map", note, p.hiddenText, func(text string, done func(error)) {
+		request := pageRequest{catalog: p.catalog.Value, filterText: text, count: 1}
+		await(p.session, request.read, func(matches page, err error) {
+			if err == nil && matches.filterErr != nil {
+				err = matches.filterErr
+			}
+			if err == nil {
+				p.hidden = matches.cond
+				p.hiddenText = strings.TrimSpace(text)
+			}
+			done(err)
+		})
+	})
+	d.isExpression = true
+}
+
+func (p *mapPane) toggleParents() {
+	p.ignoresParents = !p.ignoresParents
+	p.refit()
+	if p.ignoresParents {
+		p.setMessage(ui.Muted, "a child is drawn at its own position")
+	} else {
+		p.setMessage(ui.Muted, "a child is drawn relative to its "+p.catalog.Value.hierarchy.parent.String())
 	}
 }
 

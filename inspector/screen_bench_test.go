@@ -49,13 +49,14 @@ func screenReads(tb testing.TB, entities int) []screenRead {
 	g := grid{x: known.x, y: known.y, width: 8, height: 25}
 	view := image.Rect(0, 0, 125, 40)
 	mapExtent := func(tb testing.TB) {
-		got, err := readExtent(tb.Context(), conn, g, known)
+		got, err := readExtent(tb.Context(), conn, g, known, nil)
 		if err != nil || got.right <= got.left {
 			tb.Fatalf("the extent is %+v; error: %v", got, err)
 		}
 	}
 	mapCells := func(tb testing.TB) {
-		got, err := readChart(tb.Context(), conn, g, view, known, link.Raw(benchworld.Q))
+		request := chartRequest{grid: g, view: view, glyph: known.glyph, filter: link.Raw(benchworld.Q), expected: int64(entities)}
+		got, err := request.read(tb.Context(), conn)
 		if err != nil || len(got.cells) == 0 {
 			tb.Fatalf("read %d cells; error: %v", len(got.cells), err)
 		}

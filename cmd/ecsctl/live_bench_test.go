@@ -96,7 +96,7 @@ var largeViews = []largeView{
 	{name: "list"},
 	{name: "filter", first: step{"/health.hp < 10\r", "of 10,000"}, again: changeFilter},
 	{name: "sort", first: step{"ohealth.hp\r", "health.hp↑"}, again: changeOrder},
-	{name: "map", first: step{"2", "▓"}, again: zoomAndPan},
+	{name: "map", first: step{"2", "⣿"}, again: zoomAndPan},
 }
 
 func changeFilter(c *console) (ticks []float64) {
