@@ -14,5 +14,5 @@
 //
 // On the client's side, [List] finds the running games, [Dial] returns a
 // [repl.Conn] to one, and [Follow] streams its changes. The protocol is JSON-RPC
-// over HTTP; docs/remote.md describes it and its limits.
+// over HTTP; docs/wire-protocol.md describes it, and docs/remote.md its limits.
 package remote

@@ -15,7 +15,7 @@ import (
 // The catalog is the two tables that describe a world: ecsctl_world and ecsctl_components.
 // This file writes the catalog, and reload.go reads it.
 
-// formatVersion is the newest version of the table layout that docs/databases.md specifies.
+// formatVersion is the newest version of the table layout that docs/database-tables.md specifies.
 const formatVersion = 2
 
 // header is the single row of ecsctl_world.

@@ -17,5 +17,5 @@
 // in memory, and edits are buffered there until the transaction commits. A revision
 // counter in the database tells a process when another has made its cache stale.
 // The conditions and sort keys of a query are translated to SQL where SQL gives
-// exactly the same results. docs/databases.md specifies the tables.
+// exactly the same results. docs/database-tables.md specifies the tables.
 package sqldb
