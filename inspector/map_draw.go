@@ -47,7 +47,7 @@ func (p *mapPane) footer() ui.Line {
 		scale = ui.Muted.Text(fmt.Sprintf("%.4g a cell", p.grid.width))
 	}
 	x, y := p.cursorCoordinates()
-	position := ui.Muted.Text(fmt.Sprintf("%s %.6g, %s %.6g", p.grid.x.name, x, p.grid.y.name, y))
+	position := ui.Muted.Text(fmt.Sprintf("%s %s, %s %s", p.grid.x.name, p.grid.format(x), p.grid.y.name, p.grid.format(y)))
 	return ui.Spaced(2, hiding, mode, occupancy, position, scale)
 }
 

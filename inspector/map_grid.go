@@ -47,6 +47,12 @@ func (g grid) corner(cell image.Point) (x, y float64) {
 	return float64(cell.X)*g.width + 0, float64(cell.Y)*g.height + 0
 }
 
+// format formats a coordinate, to about a hundredth of a cell.
+func (g grid) format(coordinate float64) string {
+	scale := math.Pow(10, max(math.Ceil(-math.Log10(g.width/100)), 0))
+	return fmt.Sprintf("%.9g", math.Round(coordinate*scale)/scale+0) // Adding 0 turns -0 into 0.
+}
+
 // within returns the condition that an entity lies in a rectangle of cells.
 func (g grid) within(cells image.Rectangle) link.Code {
 	between := func(coordinate link.Code, cellSize float64, from, to int) link.Code {

@@ -64,7 +64,6 @@ func (p *mapPane) selectionKeys() []ui.Binding {
 			Hinted("move").
 			Needs(p.needWritable, p.needCurrentView, p.needLiveSelection, needOnMap),
 		ui.Bind("f", "follow the selected entity, or stop", p.toggleFollow).
-			Hinted("follow").
 			Needs(needOnMap),
 	}
 }

@@ -16,6 +16,9 @@ import (
 // maxTerrainRows is the height of the tallest terrain that the map reads at each refresh.
 const maxTerrainRows = 500
 
+// floorTile is the usual character for empty floor. It is drawn fainter than the walls around it.
+const floorTile = '.'
+
 // findTerrain looks in the resources for a tile map, which the map pane draws under the entities.
 // It returns the path and the size of the first one, or "" if there is none.
 func findTerrain(ctx context.Context, conn repl.Conn, known catalog) (path string, size image.Point, err error) {
@@ -85,7 +88,12 @@ func (p *mapPane) drawTerrain(c ui.Canvas) {
 		for x := range row {
 			row[x] = p.tileAt(p.view.Min.Add(image.Pt(x, y)))
 		}
-		c.Put(0, y, ui.Faint.Text(string(row)))
+		c.Put(0, y, ui.Muted.Text(string(row)))
+		for x, tile := range row {
+			if tile == floorTile {
+				c.Sub(ui.Rect(x, y, 1, 1)).Restyle(func(s *ui.Style) { s.Fg = ui.Faint })
+			}
+		}
 	}
 }
 

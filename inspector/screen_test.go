@@ -138,7 +138,7 @@ func TestALargeWorldIsNotScannedUnasked(t *testing.T) {
 			t.Errorf("it sent %s", req.Text)
 		}
 	}
-	j.pressBeforeReplies("2").sees("reading…").deliverReplies().sees("▒▒▒▒").seesNo("reading…")
+	j.pressBeforeReplies("2").sees("reading…").deliverReplies().sees("⣿⣿⣿⣿").seesNo("reading…")
 }
 
 func TestWithoutColour(t *testing.T) {
