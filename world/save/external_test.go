@@ -343,6 +343,10 @@ func FuzzExternal(f *testing.F) {
 	for i, text := range shapes {
 		f.Add(text, uint8(i))
 	}
+	for i := range uint8(5) {
+		f.Add(cave, i)
+		f.Add(oldCave, i)
+	}
 	for _, test := range refusals {
 		f.Add(test.text[:min(len(test.text), 1000)], uint8(0))
 	}

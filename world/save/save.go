@@ -4,7 +4,8 @@
 // same bytes. The file includes the schema, so it opens without the game. It also includes all the
 // state that decides what happens next: systems, clocks, the random state and the next id.
 //
-// An empty world can also load plain JSON with no schema, and saves of Ark, Arche, Flecs and specs.
+// An empty world can also load plain JSON with no schema, and saves of Ark, Arche, Flecs and specs,
+// and Bevy scenes.
 package save
 
 import (

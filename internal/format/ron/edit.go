@@ -47,17 +47,16 @@ func (e *Editor) Replace(n *Node, text string) {
 func (e *Editor) Delete(child *Node) {
 	e.deleted[child] = true
 	text := e.doc.text
-	from := e.doc.skipBlanksBefore(child.entryStart())
-	to := child.afterComma
-	rest := bytes.TrimLeft(text[to:], " \t\r")
+	lineStart := e.doc.skipBlanksBefore(child.entryStart())
+	next := len(text) - len(bytes.TrimLeft(text[child.afterComma:], " \t\r"))
 	switch {
-	case text[from-1] != '\n':
-	case rest[0] == '\n':
-		to = len(text) - len(rest) + 1
+	case text[lineStart-1] == '\n' && text[next] == '\n':
+		e.splice(lineStart, next+1, "")
+	case strings.IndexByte("\n)]}", text[next]) >= 0:
+		e.splice(child.entryStart(), child.afterComma, "")
 	default:
-		from = child.entryStart() // The indentation stays for whatever follows on the line.
+		e.splice(child.entryStart(), next, "") // What follows on the line takes the child's place.
 	}
-	e.splice(from, to, "")
 }
 
 // Append adds a child to the end of a container. The text includes the child's key, if it has one.
@@ -88,7 +87,9 @@ func (e *Editor) spliceChildren(parent *Node, items []string) {
 		if e.doc.IsMultiline(parent) {
 			margin = e.doc.margin(last.entryStart())
 		}
-		separator = " "
+		if !e.deleted[last] {
+			separator = " "
+		}
 		if last.afterComma == last.end && !e.deleted[last] {
 			e.splice(last.end, last.end, ",")
 		}

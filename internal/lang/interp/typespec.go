@@ -16,7 +16,7 @@ const maxFields = 4096
 // typeSpec is a type as written in a define command. Its default values are still expressions, which
 // [compiler.buildType] evaluates.
 type typeSpec struct {
-	schema.Type // complete but for Elem, and for the Fields of a struct
+	schema.Type // complete but for Elem, and for the Fields of a struct or an enum
 	elem        *typeSpec
 	fields      []fieldSpec
 }
@@ -24,7 +24,7 @@ type typeSpec struct {
 // fieldSpec is a field of a struct, or a whole component, as written.
 type fieldSpec struct {
 	name         syntax.Name
-	typ          *typeSpec
+	typ          *typeSpec    // nil for a value of an enum that carries no data
 	defaultValue *syntax.Expr // nil if there is none
 	from         *syntax.Expr // computes the value during a migration; nil if there is none
 }
@@ -101,7 +101,7 @@ func (p *parser) typeSpec(allowFrom bool) *typeSpec {
 		p.Bracketed("(", ")", func() { t.elem = p.typeSpec(false) })
 	case p.Accept("enum"):
 		t.Kind = schema.KindEnum
-		p.Bracketed("(", ")", func() { t.Fields = p.enumMembers() })
+		p.Bracketed("(", ")", func() { t.fields = p.enumMembers() })
 	default:
 		t.Type = p.scalarType()
 	}
@@ -111,11 +111,15 @@ func (p *parser) typeSpec(allowFrom bool) *typeSpec {
 	return t
 }
 
-// enumMembers reads one or more names up to a closing parenthesis. A trailing comma is allowed.
-func (p *parser) enumMembers() []schema.Field {
-	var members []schema.Field
+// enumMembers reads one or more of "NAME [: TYPE]" up to a closing parenthesis. A trailing comma is allowed.
+func (p *parser) enumMembers() []fieldSpec {
+	var members []fieldSpec
 	for {
-		members = append(members, schema.Field{Name: p.Name("a value for the enum").Value})
+		member := fieldSpec{name: p.Name("a value for the enum")}
+		if p.Accept(":") {
+			member.typ = p.typeSpec(false)
+		}
+		members = append(members, member)
 		if !p.Comma() || p.Peek().Is(")") {
 			return members
 		}
@@ -195,6 +199,9 @@ func (p *parser) structFields(allowFrom bool) []fieldSpec {
 
 // buildField turns spec into a field of the schema, by evaluating the default values in it.
 func (c *compiler) buildField(spec fieldSpec) (schema.Field, error) {
+	if spec.typ == nil {
+		return schema.Field{Name: spec.name.Value}, nil
+	}
 	typ, err := c.buildType(spec.typ)
 	if err != nil {
 		return schema.Field{}, err

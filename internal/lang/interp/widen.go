@@ -119,6 +119,9 @@ func mapChildTypes(t *schema.Type, fn func(child *schema.Type, fieldName string)
 	}
 	out.Fields = slices.Clone(t.Fields)
 	for i, f := range t.Fields {
+		if f.Type == nil {
+			continue // This value of an enum carries no data.
+		}
 		out.Fields[i].Type = fn(f.Type, f.Name)
 		changed = changed || out.Fields[i].Type != f.Type
 	}
