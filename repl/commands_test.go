@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
@@ -118,6 +119,30 @@ func writeFiles(t *testing.T, files map[string]string) {
 
 func TestManual(t *testing.T) {
 	transcript.Golden(t, "../docs/commands.md", interp.Manual(exampleWorld))
+}
+
+// The inspector's Log has 19 rows of 76 cells at 80x24, and one row shows the command.
+func TestHelpFitsOneScreen(t *testing.T) {
+	_, conn := openExample(t, repl.Options{})
+	overview := mustType(t, conn, "help")
+	if rows := strings.Count(overview, "\n") + 1; rows > 18 {
+		t.Errorf("help takes %d rows:\n%s", rows, overview)
+	}
+	for _, topic := range []string{"", "commands", "expressions", "types"} {
+		for line := range strings.SplitSeq(mustType(t, conn, "help "+topic), "\n") {
+			if utf8.RuneCountInString(line) > 76 {
+				t.Errorf("this line of help %s is too long: %s", topic, line)
+			}
+		}
+	}
+	for _, row := range interp.Examples() {
+		if !slices.Contains(strings.Fields(overview), row.Name) {
+			t.Errorf("help does not list %s", row.Name)
+		}
+		if text := mustType(t, conn, "help "+row.Name); strings.Contains(text, "](") {
+			t.Errorf("help %s shows a Markdown link:\n%s", row.Name, text)
+		}
+	}
 }
 
 func TestEveryExampleRuns(t *testing.T) {

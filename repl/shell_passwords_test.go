@@ -41,7 +41,7 @@ func TestAGameIsSentNoPassword(t *testing.T) {
 		{script: `save "host=h password = sekret"`, want: "password = xxxxx is neither a file nor a URL"},
 		{script: "# save " + url + "\nsource noted.ecs", want: "loaded main.ecs", reload: true},
 		{script: "source let.ecs", want: refused, reload: true},
-		{script: "source backup.ecs", want: "only at the top level", reload: true},
+		{script: "source backup.ecs", want: "cannot be used inside a block", reload: true},
 	} {
 		t.Run(c.script, func(t *testing.T) {
 			writeFiles(t, map[string]string{"main.ecs": c.script, "backup.ecs": "save " + url, "noted.ecs": "// save " + url + "\ncount", "let.ecs": "let u = " + url})

@@ -29,7 +29,7 @@ func TestScriptFiles(t *testing.T) {
 		"Windows line ends":          {"\ufeffprint 1 +\r\n 2\r\nprint nope\r\n", "3\nmain.ecs:3:7: unknown name nope"},
 		"a hash comment":             {"#!/usr/bin/env ecsctl\n  # two\nprint 1", "1"},
 		"a warning comes once":       {"print 7 // 2\n", "warning: main.ecs:1:9: // starts a comment; for whole division, write floor(a / b)\n7"},
-		"no bare expression":         {"1 + 1", "main.ecs:1:1: want a command; in a script or a system, an expression needs find or print before it, and an assignment set"},
+		"no bare expression":         {"1 + 1", "main.ecs:1:1: want a command; in a script or a system, put find or print before an expression, and set before an assignment"},
 		"parsed whole":               {"print 1\nprint (", "main.ecs:2:7: this ( is never closed"},
 		"with what it sources":       {"print 1\nsource sub/broken.ecs", "sub/broken.ecs:1:9: unexpected 2\nusage: print E\nto show several values, print a list: [a, b]"},
 		"source is relative":         {"source sub/outer.ecs; print n", "inner\n5"},

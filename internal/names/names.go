@@ -4,7 +4,6 @@ package names
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -72,7 +71,7 @@ func Short(name string) string {
 // Unknown returns the error for a name that does not exist. The error includes a syntax hint or the
 // nearest existing name, if there is one.
 func Unknown(what, typed string, names []string) error {
-	if advice := SyntaxHint(typed); advice != "" && slices.Contains([]string{"command", "function", "type"}, what) {
+	if advice := Hint(what, typed); advice != "" {
 		return fmt.Errorf("unknown %s %s; %s", what, typed, advice)
 	}
 	for _, name := range names {

@@ -13,7 +13,7 @@ import (
 
 // This file has the at command, which runs other commands on the world as it was.
 
-var errPastEdit = errors.New("the past cannot be changed; rewind to goes back for real")
+var errPastEdit = errors.New("the past cannot be changed; to return to it, write rewind to TICK")
 
 // presentOnlyCommands lists the commands that change nothing, and yet make no sense inside at.
 var presentOnlyCommands = []string{"why", "changes", "trace", "timeline", "watch", "watches", "wait", "once", "drop"}
@@ -44,7 +44,7 @@ type momentSpec struct {
 }
 
 func (p *parser) moment() momentSpec {
-	spec := momentSpec{tick: p.Expr()}
+	spec := momentSpec{tick: p.ExprBeforeName()}
 	if p.Peek().Is("step") && !p.atCommandEnd(p.After(p.Peek())) {
 		p.Next()
 		spec.steps = p.Operand()

@@ -13,10 +13,12 @@ type command struct {
 	usage []string
 	// summary is a lower-case phrase for the list that help shows.
 	summary string
-	// details is the rest of the description, in Markdown.
+	// details describes the common case, in Markdown.
 	details string
 	// example is a script for the manual. A test runs it on the manual's example world.
 	example string
+	// notes lists the exceptions and limits, in Markdown. They follow the example.
+	notes []string
 	// related is a hint for a user who gets the form wrong, and may want another command.
 	related string
 
@@ -33,6 +35,8 @@ type command struct {
 	// softKeyword marks a command whose name can also be a component's or a variable's, and start an
 	// expression at the prompt. Every new command sets it, so that old lines keep their meaning.
 	softKeyword bool
+	// nameOmitted marks a command that the user wrote without its name.
+	nameOmitted bool
 	// takes tells completion what the first argument is.
 	takes argument
 }

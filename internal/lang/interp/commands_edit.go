@@ -14,14 +14,21 @@ func editCommands() group {
 			"define resource NAME { FIELD: TYPE [= E], … } [force]",
 		},
 		summary: "define a component or resource, or change one",
-		details: "With no fields it is a tag. Defining again migrates: fields of the same name stay or convert exactly, and new " +
-			"ones get their defaults. `from E` fills a field from the old data, in which the old fields can be named alone, " +
-			"and what it reads is not lost. Any loss needs `force`, which puts the default in its place; so does breaking a " +
-			"script system. A resource is one value for the world, read and set as `NAME.field`, and changing one of its " +
-			"defaults also sets that field. A game's Go types cannot be redefined.",
+		details: "A component with no fields is a tag. Define a component again to change its type, and its data is converted. " +
+			"A resource is a single value for the whole world, which you read and set as `NAME.field`.",
 		example: "define mana { points: int(0..100) = 50 }\n" +
 			"define health { hp: int = 10, max: int(1..999) = 10, wounds: int from max - hp }\n" +
 			"define resource weather { wind: float = 0.5 }",
+		notes: []string{
+			"When you define again, a field with the same name keeps its value if that converts exactly. A new field gets " +
+				"its default.",
+			"`from E` fills a field from the old data. In E, the old fields can be named alone. A field that E reads does " +
+				"not count as lost.",
+			"A change that would lose data needs `force`, which puts the default in place of each lost value.",
+			"A change that would break a script system also needs `force`.",
+			"Changing the default of a resource's field also sets that field.",
+			"A game's Go types cannot be redefined.",
+		},
 	}, {
 		name:      "rename",
 		parse:     parseRename,
@@ -30,19 +37,25 @@ func editCommands() group {
 		related:   "to name an entity, write name ENTITY NAME",
 		usage:     []string{"rename COMPONENT[.FIELD] to NEW"},
 		summary:   "rename a component, resource or field, keeping the data",
-		details:   "It is refused while a script system uses the name.",
 		example:   "rename ai.kind to mood",
+		notes: []string{
+			"It is refused while a script system uses the name.",
+		},
 	}, {
 		name:    "spawn",
 		parse:   parseSpawn,
 		effect:  effectEdit,
 		takes:   argComponentLiteral,
 		usage:   []string{"spawn [N | @NAME] [like (ENTITY | PREFAB)] COMPONENT…"},
-		summary: "make entities",
-		details: "A COMPONENT is `health`, `health{hp: 3}`, or `health(E)` for a whole value. Fields left out take their " +
-			"defaults. N is a number or `(E)`, and binds `i` from 0. `like` copies a prefab, or an entity, which is then `self`. " +
-			"A name that a living entity has is an error.",
+		summary: "create entities",
+		details: "List the new entity's components. Write `health` for the defaults, `health{hp: 3}` to give some fields, or " +
+			"`health(E)` to give the whole value.",
 		example: "spawn @rat position{x: 2, y: 2} health{hp: 1} blocks\nspawn 3 like @orc position{x: position.x + i + 1}",
+		notes: []string{
+			"N spawns that many entities, and `i` counts them from 0. N is a number, or an expression in parentheses.",
+			"`like` starts from a copy of a prefab or an entity. In the components that follow, `self` is that entity.",
+			"@NAME names the entity. It is an error if a living entity has that name.",
+		},
 	}, {
 		name:    "ensure",
 		parse:   parseEnsure,
@@ -50,7 +63,7 @@ func editCommands() group {
 		takes:   argComponentLiteral,
 		usage:   []string{"ensure @NAME COMPONENT…"},
 		summary: "spawn a named entity, or update it if it exists",
-		details: "It lets a script run twice.",
+		details: "Use it in place of `spawn` in a script that may run more than once.",
 		example: "ensure @altar position{x: 5, y: 5}",
 	}, {
 		name:    "set",
@@ -58,24 +71,35 @@ func editCommands() group {
 		effect:  effectMayEdit,
 		usage:   []string{"set PATH = E, … [where COND]"},
 		summary: "change fields, resources or variables",
-		details: "A PATH may go through references, variables, `[index]` and `[key]`. Right sides see the state before the " +
-			"command. `+=` `-=` `*=` `/=` accumulate in id order when several entities write one place; `=` with differing " +
-			"values there is an error, as is setting both a value and a part of it. On a list, `+= LIST` appends and `-= LIST` removes the first match of each item. On " +
-			"a map, `-= [KEY]` deletes, `+= MAP` merges, and a missing key counts from zero. On a " +
-			"[vector](mechanics.md#vectors), these operators go field by field. An entity is skipped if it " +
-			"lacks an assigned component, or a right side is nil for a field that cannot be; for an entity addressed " +
-			"directly, or a literal `nil`, that is an error.",
+		details: "With an entity in the path, it changes that entity. Otherwise it changes every entity that has the component " +
+			"and matches `where`. The operators are `=`, `+=`, `-=`, `*=` and `/=`.",
 		example: "set @door.health.hp = 5\nset ai.target.health.hp -= 2, ai.kind = \"wander\" where ai.kind == \"chase\"",
+		notes: []string{
+			"At the prompt you can leave out `set`, as in `@door.health.hp = 5`. Only `=` on every entity, with no " +
+				"`where`, needs the word.",
+			"A PATH may go through references, variables, `[index]` and `[key]`.",
+			"Every right side sees the world as it was before the command.",
+			"If several entities write to one field, `+=`, `-=`, `*=` and `/=` accumulate in id order. With `=`, " +
+				"different values are an error.",
+			"Setting both a value and a part of that value is an error.",
+			"On a list, `+= LIST` appends, and `-= LIST` removes the first match of each item.",
+			"On a map, `+= MAP` merges, and `-= [KEY]` deletes. In arithmetic, a missing key counts as zero.",
+			"On a [vector](mechanics.md#vectors), the operators work field by field.",
+			"An entity is skipped if it lacks a component that is assigned, or if a right side is nil and the field " +
+				"cannot be nil. Either is an error if you named the entity, or wrote `nil` yourself.",
+		},
 	}, {
 		name:    "add",
 		parse:   parseAdd,
 		effect:  effectEdit,
 		takes:   argComponentLiteral,
 		usage:   []string{"add COMPONENT… (to ENTITY | where COND)"},
-		summary: "give entities components",
-		details: "Where a component is present already, it sets just the given fields. ENTITY may be a list, here and in " +
-			"`remove` and `despawn`.",
+		summary: "add components to entities",
 		example: "add regenerate{perTurn: 2} to @orc\nadd blocks where health.hp > 20",
+		notes: []string{
+			"If an entity has the component already, only the fields that you give are set.",
+			"ENTITY may be a list of entities.",
+		},
 	}, {
 		name:    "remove",
 		parse:   parseRemove,
@@ -83,23 +107,30 @@ func editCommands() group {
 		takes:   argComponent,
 		related: "to remove a whole entity, write despawn",
 		usage:   []string{"remove NAME, … (from ENTITY | where COND)"},
-		summary: "take components off entities",
+		summary: "remove components from entities",
 		example: "remove ai, blocks from @orc",
+		notes: []string{
+			"ENTITY may be a list of entities.",
+		},
 	}, {
 		name:    "despawn",
 		parse:   parseDespawn,
 		effect:  effectEdit,
 		usage:   []string{"despawn (ENTITY | where COND)"},
 		summary: "remove entities",
-		details: "References to them stay, and show as dead. Ids are not reused.",
 		example: "despawn where health.hp < 5",
+		notes: []string{
+			"ENTITY may be a list of entities.",
+			"References to a despawned entity stay, and show as dead.",
+			"Its id is not used again.",
+		},
 	}, {
 		name:    "name",
 		parse:   parseName,
 		effect:  effectEdit,
 		usage:   []string{"name ENTITY NAME"},
 		summary: "name an entity",
-		details: "An empty name, `\"\"`, removes its name.",
+		details: "You can then write `@NAME` for it. The empty name, `\"\"`, removes its name.",
 		example: "name @2 grunt",
 	}, {
 		name:      "index",
@@ -108,19 +139,33 @@ func editCommands() group {
 		placement: outsideSystems,
 		usage:     []string{"index PATH"},
 		summary:   "index a field in a database",
-		details: "Queries use an index by themselves, and `info` lists them. It follows its field through `define` and " +
-			"`rename`, and `undo` passes over it. In a world that is not in a database it does nothing, and says so.",
-		example: "index health.hp",
+		details:   "Queries on the field then use the index automatically. `info` lists the indexes.",
+		example:   "index health.hp",
+		notes: []string{
+			"An index stays with its field through `define` and `rename`.",
+			"`undo` does not remove it. Use `drop index`.",
+			"In a world that is not in a database, the command does nothing, and says so.",
+		},
 	}, {
 		name:      "drop",
 		parse:     parseDrop,
 		effect:    effectMayEdit,
 		placement: outsideSystems,
 		takes:     argDropKind,
-		usage:     []string{"drop (component | resource) NAME [force]", "drop (system | fn | proc | prefab) NAME", "drop index PATH", "drop (break | watch) (N | all)", "drop record (NAME | all)", "drop (variable | checkpoint) NAME"},
-		summary:   "remove a definition, index, breakpoint, watch or variable",
-		details:   "It is refused while a system needs the component. Losing data needs `force`.",
-		example:   "drop component blocks force",
+		usage: []string{
+			"drop (component | resource) NAME [force]",
+			"drop (system | fn | proc | prefab) NAME",
+			"drop index PATH",
+			"drop (break | watch) (N | all)",
+			"drop record (NAME | all)",
+			"drop (variable | checkpoint) NAME",
+		},
+		summary: "remove a definition, index, breakpoint, watch or variable",
+		example: "drop component blocks force",
+		notes: []string{
+			"Dropping a component or resource that holds data needs `force`.",
+			"A component cannot be dropped while a system needs it.",
+		},
 	}, {
 		name:      "undo",
 		parse:     parseReversal("undo", "undid"),
@@ -128,13 +173,19 @@ func editCommands() group {
 		placement: outsideTransactions,
 		usage:     []string{"undo [force]"},
 		summary:   "take back your last edit",
-		details: "Undo is a new transaction that puts back the fields the edit touched, and says which of them had changed " +
-			"since. It covers definitions and script systems too, but not `enable`, `disable`, `rate` or `seed`. Each client " +
-			"keeps 64 MiB of edits, apart from history. If an edit cannot be undone, or `back` has taken it back, `undo` says " +
-			"so first, and goes on past it when repeated. Undoing a definition needs `force` if that would delete data " +
-			"stored in it since, break a system, or replace a later version of a system. Undoing a spawn warns of the " +
-			"components that were added or changed since, other than those of a game's own ECS. `redo` brings them back.",
+		details: "Puts back the fields that the edit changed, and tells you if any of them has changed again since. The undo " +
+			"is itself a new transaction.",
 		example: "despawn @orc\nundo",
+		notes: []string{
+			"It also undoes definitions and script systems. It does not undo `enable`, `disable`, `rate` or `seed`.",
+			"Each client keeps up to 64 MiB of edits to undo, separately from the world's history.",
+			"If the last edit cannot be undone, or `back` has already taken it back, `undo` only says so. Repeat it to " +
+				"undo the edit before.",
+			"Undoing a definition needs `force` if that would delete data stored in it since, break a system, or replace " +
+				"a later version of a system.",
+			"Undoing a spawn warns of components that were added or changed since, except those of a game's own ECS. " +
+				"`redo` brings them back.",
+		},
 	}, {
 		name:      "redo",
 		parse:     parseReversal("redo", "redid"),
@@ -142,12 +193,14 @@ func editCommands() group {
 		placement: outsideTransactions,
 		usage:     []string{"redo [force]"},
 		summary:   "make an undone edit again",
-		details:   "Like `undo`, it needs `force` to delete data that has been stored in a definition since.",
 		example:   "despawn @orc\nundo\nredo",
+		notes: []string{
+			"Like `undo`, it needs `force` if it would delete data that has been stored in a definition since.",
+		},
 	}}
 	return group{
 		title:    "Edit",
-		intro:    "Each is one transaction: it applies whole or not at all, and says what it changed.",
+		intro:    "Each of these commands is one transaction: it applies completely or not at all, and says what it changed.",
 		commands: commands,
 	}
 }

@@ -11,10 +11,15 @@ func pastCommands() group {
 		softKeyword: true,
 		usage:       []string{"at TICK [step N] COMMAND", "at TICK [step N] { commands }"},
 		summary:     "look at the world as it was",
-		details: "It runs commands that change nothing, `save` among them, and neither pauses nor moves the game. The world is as " +
-			"it was just before the next tick began or, with `step`, after N system runs of that tick. A variable that `let` " +
-			"sets stays for later lines. Functions are today's.",
-		example: "tick 3\nat 1 show @door\nat -2 let hp = @door.health.hp",
+		details:     "Runs commands on the world as it was after TICK. It does not pause the game, or move it back. A negative TICK counts back from now.",
+		example:     "tick 3\nat 1 show @door\nat -2 let hp = @door.health.hp",
+		notes: []string{
+			"Only commands that change nothing are allowed. `save` is one of them.",
+			"The world is as it was just before the next tick began. With `step N`, it is as it was after N system runs " +
+				"of that next tick.",
+			"A variable that `let` sets stays for later lines.",
+			"Functions have their current definitions.",
+		},
 	}, {
 		name:        "trace",
 		parse:       parseTrace,
@@ -22,16 +27,20 @@ func pastCommands() group {
 		softKeyword: true,
 		usage:       []string{"trace E [since TICK] [until TICK]"},
 		summary:     "show a value at the end of each tick in history",
-		details: "`since 2 until 5` gives ticks 3, 4 and 5. The value is nil at a tick when E named something that did not " +
-			"yet exist. `let` and `for` take the rows.",
-		example: "tick 3\ntrace @door.health.hp\nlet totals = trace sum(health.hp) since -2",
+		details:     "`since 2 until 5` gives ticks 3, 4 and 5.",
+		example:     "tick 3\ntrace @door.health.hp\nlet totals = trace sum(health.hp) since -2",
+		notes: []string{
+			"The value is nil at a tick when something that E names did not exist yet.",
+			"`let` and `for` can take the rows.",
+		},
 	}, {
 		name:        "timeline",
 		parse:       parseTimeline,
 		placement:   outsideSystems,
 		softKeyword: true,
 		usage:       []string{"timeline [events]", "timeline TICK"},
-		summary:     "list where history starts and the ticks with edits or stops, or the system runs of one tick",
+		summary:     "list the events in history, or the system runs of one tick",
+		details:     "The events are the start of history, and the ticks at which the world was edited or stopped.",
 		example:     "tick 3\ntimeline\ntimeline 2",
 	}, {
 		name:        "checkpoint",
@@ -41,9 +50,13 @@ func pastCommands() group {
 		placement:   outsideTransactions,
 		softKeyword: true,
 		usage:       []string{"checkpoint NAME"},
-		summary:     "keep the world's state under a name",
-		details:     "It holds the data, ids, clock and random state, in the world's memory, until `drop checkpoint`. All clients share it.",
+		summary:     "save the world's state in memory, under a name",
+		details:     "`restore NAME` returns to it.",
 		example:     "checkpoint start",
+		notes: []string{
+			"It holds the data, the ids, the clock and the state of the random numbers.",
+			"All clients share it. It takes memory in the world's process until `drop checkpoint`.",
+		},
 	}, {
 		name:        "restore",
 		parse:       parseRestore,
@@ -53,9 +66,13 @@ func pastCommands() group {
 		softKeyword: true,
 		usage:       []string{"restore NAME"},
 		summary:     "pause, and return to a checkpoint",
-		details: "It works whatever history still holds. Variables and definitions made since stay. A game with its own ECS " +
-			"needs [hooks](host.md#snapshots) to take back spawns and despawns; without them, it says what was not restored.",
-		example: "checkpoint start\ntick 5\nlet healed = @door.health.hp\nrestore start\ndisable heal\ntick 5\nprint healed - @door.health.hp",
+		details:     "It works even if history no longer reaches back that far.",
+		example:     "checkpoint start\ntick 5\nlet healed = @door.health.hp\nrestore start\ndisable heal\ntick 5\nprint healed - @door.health.hp",
+		notes: []string{
+			"Variables and definitions that were made since stay.",
+			"A game with its own ECS needs [snapshot hooks](host.md#snapshots) to take back spawns and despawns. Without " +
+				"them, the command says what it did not restore.",
+		},
 	}, {
 		name:        "checkpoints",
 		parse:       listing(listCheckpoints),
@@ -72,13 +89,18 @@ func pastCommands() group {
 		takes:       argFile,
 		usage:       []string{"load FILE"},
 		summary:     "replace the world's data with that of a save",
-		details: "It is one edit, and one undo. The client reads the file. Components that the world lacks are defined, and a " +
-			"value that does not fit the world's type fails the command. The clock and the systems stay as they are.",
-		example: "save before.json\ndespawn @orc\nload before.json",
+		details:     "It is one edit, so one `undo` takes it back.",
+		example:     "save before.json\ndespawn @orc\nload before.json",
+		notes: []string{
+			"The file is read where you run ecsctl, and not by the game.",
+			"Components that the world lacks are defined.",
+			"The command fails if a value does not fit the world's type for it.",
+			"The clock and the systems stay as they are.",
+		},
 	}}
 	return group{
 		title:    "The past",
-		intro:    "A TICK is a count of complete ticks. A negative one counts back from now.",
+		intro:    "A TICK is a number of complete ticks since the start. A negative TICK counts back from now.",
 		commands: commands,
 	}
 }

@@ -12,9 +12,13 @@ func prototypeCommands() group {
 		softKeyword: true,
 		usage:       []string{"fn NAME(PARAMETER, …) = E"},
 		summary:     "define a function",
-		details: "A function changes nothing and cannot recurse. Its body sees the caller's `self` and `outer`, and " +
-			"runs as fast as if it were written at the call. Outer variables are captured by value.",
-		example: "fn wounded(e) = e.health.hp < e.health.max / 2\nfind wounded(self)",
+		details:     "You can then call it in any expression. A call runs as fast as if the body were written in its place.",
+		example:     "fn wounded(e) = e.health.hp < e.health.max / 2\nfind wounded(self)",
+		notes: []string{
+			"A function cannot change anything, or call itself.",
+			"Its body sees the caller's `self` and `outer`.",
+			"Variables from outside keep the values that they had when the function was defined.",
+		},
 	}, {
 		name:        "proc",
 		parse:       parseProcedure,
@@ -23,8 +27,12 @@ func prototypeCommands() group {
 		softKeyword: true,
 		usage:       []string{"proc NAME(PARAMETER, …) { commands }"},
 		summary:     "define a procedure",
-		details:     "A procedure holds the same commands as a system, and cannot recurse. Outer variables are captured by value.",
+		details:     "A procedure can hold the same commands as a system. `call` runs it.",
 		example:     hurtProcedure + "call hurt(@orc, 2)",
+		notes: []string{
+			"It cannot call itself.",
+			"Variables from outside keep the values that they had when the procedure was defined.",
+		},
 	}, {
 		name:        "call",
 		parse:       parseCall,
@@ -33,8 +41,11 @@ func prototypeCommands() group {
 		takes:       argProcedure,
 		usage:       []string{"call NAME(E, …)"},
 		summary:     "run a procedure, or an action that the game has registered",
-		details:     "The call is one transaction, and one undo. An [action](host.md#actions) of a game with its own ECS cannot be undone.",
+		details:     "The call is one transaction, so one `undo` takes it back.",
 		example:     hurtProcedure + "for e in find blocks { call hurt(e, 1) }",
+		notes: []string{
+			"In a game with its own ECS, an [action](host.md#actions) cannot be undone.",
+		},
 	}, {
 		name:        "return",
 		parse:       parseJump(jumpReturn),
@@ -51,11 +62,15 @@ func prototypeCommands() group {
 		takes:       argComponentLiteral,
 		usage:       []string{"prefab NAME [like PREFAB] COMPONENT…"},
 		summary:     "define a template for spawn",
-		details: "A prefab is not an entity, so no query finds it. `spawn like NAME` makes an instance, whose component " +
-			"`instanceOf` holds the name. Values are computed when the prefab is defined. Defining it again updates its " +
-			"instances, and those of prefabs like it: each field that still holds its old value gets the new one, new " +
-			"components are added, and dropped ones are removed unless they have changed.",
-		example: "prefab rat position health{hp: 2} blocks\nspawn 3 like rat position{x: i}\nprefab rat position health{hp: 4} blocks",
+		details:     "`spawn like NAME` makes an instance. The instance's component `instanceOf` holds the prefab's name.",
+		example:     "prefab rat position health{hp: 2} blocks\nspawn 3 like rat position{x: i}\nprefab rat position health{hp: 4} blocks",
+		notes: []string{
+			"A prefab is not an entity, so no query finds it.",
+			"Its values are computed when it is defined.",
+			"Defining it again updates its instances, and the instances of prefabs that are `like` it. A field gets the " +
+				"new value only if it still holds the old one. New components are added. Dropped components are removed, " +
+				"unless they have changed.",
+		},
 	}, {
 		name:        "functions",
 		parse:       listing(listDefinitions(journal.Function)),

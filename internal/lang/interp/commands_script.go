@@ -7,16 +7,19 @@ func scriptCommands() group {
 		parse:   parseLet,
 		usage:   []string{"let NAME = (E | find … | select …)"},
 		summary: "make a variable",
-		details: "It lasts to the end of its block, and `set` changes it. A `find` gives a list of entities, and a `select` a " +
-			"list of rows whose fields are the columns.",
+		details: "The variable lasts until the end of its block, and `set` changes it.",
 		example: "let hurt = find health.hp < health.max\nprint len(hurt)",
+		notes: []string{
+			"A `find` gives a list of entities.",
+			"A `select` gives a list of rows, with one field for each column.",
+		},
 	}, {
 		name:      "variables",
 		parse:     listing(listVariables),
 		placement: outsideSystems,
 		usage:     []string{"variables"},
 		summary:   "list the variables",
-		details:   "They include those that earlier clients left with a game. `drop variable` removes one.",
+		details:   "The list includes variables that earlier clients left in a game. `drop variable` removes one.",
 	}, {
 		name:    "for",
 		parse:   parseFor,
@@ -35,7 +38,7 @@ func scriptCommands() group {
 		parse:   parseRepeat,
 		loops:   true,
 		usage:   []string{"repeat N { commands }"},
-		summary: "run commands N times, with i from 0",
+		summary: "run commands N times, with i counting from 0",
 		example: "repeat 3 { spawn position{x: i} }",
 	}, {
 		name:        "while",
@@ -45,43 +48,55 @@ func scriptCommands() group {
 		softKeyword: true,
 		usage:       []string{"while COND { commands }"},
 		summary:     "run commands for as long as a condition is true",
-		details: "Unlike other loops it is one transaction, unless it holds a command that moves time. After a million " +
-			"passes it fails as endless.",
-		example: "while @door.health.hp < 20 { tick }",
+		example:     "while @door.health.hp < 20 { tick }",
+		notes: []string{
+			"The whole loop is one transaction, unlike `for` and `repeat`. That does not hold if it contains a command " +
+				"that moves time.",
+			"After a million passes it fails, since it seems endless.",
+		},
 	}, {
 		name:        "continue",
 		parse:       parseJump(jumpContinue),
 		softKeyword: true,
 		usage:       []string{"continue"},
 		summary:     "go on to the next pass of a loop",
-		details:     "In a loop, a `break` with nothing after it leaves the loop.",
+		details:     "To leave the loop instead, write `break` with nothing after it.",
 		example:     "for e in find health {\n  if e.ai { continue }\n  if e.blocks { break }\n  print e\n}",
 	}, {
 		name:    "assert",
 		parse:   parseAssert,
 		usage:   []string{"assert COND [where COND] [, MESSAGE]"},
 		summary: "fail unless a condition is true",
-		details: "A failure shows the values. If COND reads the current entity, it must hold for every entity that has the " +
-			"components whose values it reads, and the offenders are listed. Testing for presence or nil does not narrow " +
-			"that, so `assert !ai || position` fails for an entity with `ai` and no `position`. With `where`, " +
-			"it warns if it covers no entity. See [Assertions](mechanics.md#assertions).",
+		details: "A failure shows the values involved. If COND reads a component, such as `health.hp`, it must hold for every " +
+			"entity that has that component, and a failure lists the entities for which it does not. See " +
+			"[Assertions](mechanics.md#assertions).",
 		example: "assert health.hp <= health.max, \"overhealed\"",
+		notes: []string{
+			"Only reading a component's values narrows the entities that are checked. Testing for presence or for nil " +
+				"does not. So `assert !ai || position` fails for an entity that has `ai` and no `position`.",
+			"With `where`, it warns if no entity matches.",
+		},
 	}, {
 		name:    "atomic",
 		parse:   parseAtomic,
 		effect:  effectMayEdit,
 		usage:   []string{"atomic { commands }"},
 		summary: "run commands as one transaction, and one undo",
-		details: "It runs between two systems of a running game, and cannot hold a command that moves time.",
+		details: "If one command fails, none of them has any effect.",
 		example: "atomic {\n  set @hero.health.hp -= 5\n  set @orc.health.hp += 5\n}",
+		notes: []string{
+			"In a running game, the block runs between two systems.",
+			"It cannot contain a command that moves time.",
+		},
 	}, {
 		name:      "once",
 		parse:     parseOnce,
 		placement: outsideSystems,
 		usage:     []string{"once { commands }"},
 		summary:   "in a watched script, run commands the first time only",
-		details:   "`ecsctl attach --watch SCRIPT` runs a script again at each save, and skips these then. Anywhere else they just run.",
-		example:   "once { spawn 3 position{x: i} }",
+		details: "`ecsctl attach --watch SCRIPT` runs a script again each time that you save it, and skips these commands " +
+			"then. Anywhere else, they simply run.",
+		example: "once { spawn 3 position{x: i} }",
 	}, {
 		name:      "source",
 		parse:     parseSource,
@@ -90,37 +105,51 @@ func scriptCommands() group {
 		takes:     argFile,
 		usage:     []string{"source FILE"},
 		summary:   "run a script",
-		details:   "FILE is relative to the script that names it. It is quoted, a bare word or, outside blocks, `(E)`.",
 		example:   "source traps.ecs",
+		notes: []string{
+			"FILE is relative to the script that names it.",
+			"FILE can be a bare word or a quoted string. Outside blocks, it can also be an expression in parentheses.",
+		},
 	}, {
 		name:      "save",
 		parse:     parseSave,
 		placement: topLevel,
 		takes:     argFile,
 		usage:     []string{"save [FILE] [force]"},
-		summary:   "write the world to a file or database",
-		details: "The file is written on your side, also for a running game, and is gzipped if its name ends in `.gz`. With no " +
-			"FILE it is the one that was opened, which keeps its format; any other gets ecsctl's own. It needs `force` if the opened " +
-			"file has changed on disk, to replace a file that is not a sound ecsctl world, to replace " +
-			"another world with an empty one, and for a name that ends in `.ecs` or `.csv`. A name that ends in `.db` or " +
-			"`.sqlite`, or a `postgres://` URL, gets a copy as a [database](databases.md); replacing a world there needs `force`. " +
-			"A name that ends in `.ecsrec` gets a [recording](recordings.md): the world with all the history that it holds.",
+		summary:   "write the world to a file, a recording or a database",
+		details: "With no FILE, it writes to the file that was opened, in that file's format. Any other file gets ecsctl's own " +
+			"format, unless its name says otherwise.",
 		example: "save dungeon.json",
+		notes: []string{
+			"A name that ends in `.ecsrec` gets a [recording](recordings.md): the world with all the history that it " +
+				"holds.",
+			"A name that ends in `.gz` is gzipped.",
+			"A name that ends in `.db` or `.sqlite`, or a `postgres://` URL, gets a copy as a [database](databases.md). " +
+				"Replacing a world there needs `force`.",
+			"The file is written where you run ecsctl, even for a running game.",
+			"It needs `force` if the opened file has changed on disk, or if the name ends in `.ecs` or `.csv`.",
+			"It needs `force` to replace a file that is not a valid ecsctl world, or to replace another world with an " +
+				"empty one.",
+		},
 	}, {
 		name:      "export",
 		parse:     parseExport,
 		placement: topLevel,
 		takes:     argExportFormat,
 		usage:     []string{"export (go | ts | jsonschema) [NAME, …] [to FILE [force]]", "export (edits | watches) [to FILE [force]]"},
-		summary:   "write definitions as code, your edits as a script, or the watches as CSV",
-		details: "`edits` are those not undone, by command or by key, and the inspector and prompt keep them across a game's " +
-			"restarts. An edit to an entity that has no name, and that they did not spawn, is commented out. Replacing a " +
-			"file that was not exported needs `force`.",
-		example: "export go health, ai to components.go\nset @door.health.max = 25\nexport edits to tuning.ecs",
+		summary:   "write types as code, edits as a script, or watches as CSV",
+		details:   "With no FILE, it prints the text.",
+		example:   "export go health, ai to components.go\nset @door.health.max = 25\nexport edits to tuning.ecs",
+		notes: []string{
+			"`edits` covers the edits that you have not undone, whether you typed them or made them with keys. The " +
+				"inspector and the prompt keep them when a game restarts.",
+			"An edit is commented out if its entity has no name, and was not spawned by the exported edits.",
+			"Replacing a file that ecsctl did not export needs `force`.",
+		},
 	}}
 	return group{
 		title:    "Script",
-		intro:    "A for or repeat loop is not a transaction: each command in it is its own, unless atomic surrounds them.",
+		intro:    "Each command in a `for` or `repeat` loop is its own transaction. Put the loop in `atomic` to make it one.",
 		commands: commands,
 	}
 }

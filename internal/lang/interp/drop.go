@@ -81,7 +81,7 @@ func (r *runner) dropTable(kind, name string, force bool) error {
 	case err != nil:
 		return err
 	case loss != nil && !force:
-		return forceableError{loss, "add force to drop it all the same"}
+		return forceableError{loss, "add force to drop it anyway"}
 	}
 	return nil
 }

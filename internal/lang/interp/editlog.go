@@ -57,6 +57,9 @@ func (r *runner) describeEdit(st *statement) *recordedEdit {
 		refs: map[schema.Entity]schema.Ref{},
 		loop: r.loop,
 	}
+	if st.nameOmitted {
+		rec.text = st.name + " " + rec.text // A script cannot leave the name out.
+	}
 	for _, t := range syntax.Tokens(rec.text) {
 		switch t.Kind {
 		case syntax.Word:

@@ -143,7 +143,7 @@ func (r *runner) despawn(targets entityIterator) error {
 }
 
 func parseName(p *parser) checker {
-	entity := p.Expr()
+	entity := p.ExprBeforeName()
 	name, computedName := p.newName()
 
 	return func(c *compiler) (executor, error) {

@@ -29,7 +29,7 @@ func functionHelp(name string) string {
 	if doc == nil {
 		return ""
 	}
-	return doc.signature + "\n\n" + wrapHelp("Gives "+doc.summary+".") + "\n\n  print " + doc.example
+	return doc.signature + "\n\n" + wrapHelp("Returns "+doc.summary+".") + "\n\n  print " + doc.example
 }
 
 // signatureHints maps each candidate that starts a call to the signature of the function or
@@ -66,10 +66,10 @@ func FunctionManual(evaluate func(expression string) string) string {
 	var b strings.Builder
 	b.WriteString("# Functions\n\n" +
 		"<!-- Generated from the function reference by: go test ./repl -run TestFunctionManual -update -->\n\n" +
-		"`help NAME` shows these entries at the prompt, and [`fn`](commands.md#fn) defines more. Most functions give nil if an\n" +
+		"`help NAME` shows these entries at the prompt, and [`fn`](commands.md#fn) defines more. Most functions return nil if an\n" +
 		"argument is nil. The examples run on the world at the top of [Commands](commands.md).\n")
 	for _, g := range functionReference {
-		fmt.Fprintf(&b, "\n## %s\n\n| Function | Gives | Example | Value |\n|---|---|---|---|\n", g.title)
+		fmt.Fprintf(&b, "\n## %s\n\n| Function | Returns | Example | Value |\n|---|---|---|---|\n", g.title)
 		for _, doc := range g.functions {
 			fmt.Fprintf(&b, "| `%s` | %s | `%s` | `%s` |\n", doc.signature, doc.summary, doc.example, evaluate(doc.example))
 		}

@@ -39,10 +39,11 @@ func listComponents(r *runner) message.Rows {
 		message.ComponentsColumnEntities,
 		message.ComponentsColumnFrom,
 		message.ComponentsColumnType,
+		message.ComponentsColumnBytes,
 	}}
 	for _, t := range r.tx().Tables() {
 		if !t.Resource {
-			rows.Rows = append(rows.Rows, []any{t.Name, int64(r.tx().Len(t)), tableOrigin(t), r.typeText(t)})
+			rows.Rows = append(rows.Rows, []any{t.Name, int64(r.tx().Len(t)), tableOrigin(t), r.typeText(t), r.componentBytes(t)})
 		}
 	}
 	return rows

@@ -46,6 +46,9 @@ func Manual(exampleWorld string) string {
 			if cmd.example != "" {
 				fmt.Fprintf(&b, "\n```text\n%s\n```\n", cmd.example)
 			}
+			if cmd.notes != nil {
+				fmt.Fprintf(&b, "\n- %s\n", strings.Join(cmd.notes, "\n- "))
+			}
 		}
 	}
 	return b.String()

@@ -183,7 +183,7 @@ func (m *migration) lossError(e schema.Entity, loss error) error {
 	}
 	return forceableError{
 		reason: fmt.Errorf("data would be lost: %w", schema.At(where, loss)),
-		advice: "keep it with from, or add force",
+		advice: "keep it with FIELD: TYPE from E, or add force to discard it",
 	}
 }
 

@@ -61,6 +61,11 @@ func Split(script message.Request, enclosing []string, open Opener) (Outline, er
 func Incomplete(text string, open Opener) bool {
 	state := &parseState{commands: allCommands, open: open}
 	_, err := state.parseRequest(message.Request{Text: text})
+	return isIncomplete(err)
+}
+
+// isIncomplete reports whether more input could fix err.
+func isIncomplete(err error) bool {
 	failure, ok := errors.AsType[*syntax.Error](err)
 	return ok && failure.Incomplete
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -17,10 +18,30 @@ import (
 func (p *parser) findQuery() *query.Query {
 	q := &query.Query{}
 	if p.Clause("where") || p.atBareCondition() {
-		q.Where = p.Expr()
+		q.Where = p.filter()
 	}
 	p.orderAndLimit(q)
 	return q
+}
+
+// filter reads the condition of find or count. It returns nil for a *, which matches every entity.
+func (p *parser) filter() *syntax.Expr {
+	if p.Accept("*") {
+		return nil
+	}
+	first := p.Peek()
+	if first.Is("(") && p.After(first).Is("*") {
+		p.Bracketed("(", ")", func() { p.Expect("*") })
+		return nil
+	}
+
+	e := p.Filter()
+	advice := names.SyntaxHint(first.Text())
+	isStrayWord := e.Span == first.Span && p.Peek().Kind == syntax.Word && !p.AtClause(orderAndLimitWords...)
+	if isStrayWord && advice != "" { // as in "find without ai"
+		p.Fail(first.Span, "unexpected %s; %s", first.Text(), advice)
+	}
+	return e
 }
 
 // atBareCondition reports whether the condition of a find comes next, without the word where. A
@@ -33,7 +54,7 @@ func (p *parser) atBareCondition() bool {
 func (p *parser) selectQuery() *query.Query {
 	q := &query.Query{}
 	if p.Peek().Is("*") {
-		p.Fail(p.Peek().Span, "there is no select *; name the columns, or use find or show")
+		p.Fail(p.Peek().Span, "there is no select *; name the columns, as in select health.hp, or write find health or show @player")
 	}
 	for more := true; more; more = p.Comma() {
 		column := query.Column{Expr: p.Expr()}
@@ -41,6 +62,9 @@ func (p *parser) selectQuery() *query.Query {
 			column.Alias = p.Name("a name for the column").Value
 		}
 		q.Columns = append(q.Columns, column)
+	}
+	if from := p.Peek(); from.Is("from") {
+		p.Fail(from.Span, "unexpected from; %s", names.Hint("command", "from"))
 	}
 	q.Where = p.optionalClause("where")
 	if p.Clause("group") {
@@ -191,7 +215,7 @@ func (r *runner) maxRowsOr(fallback int) int {
 func parseCount(p *parser) checker {
 	var where *syntax.Expr
 	if p.Clause("where") || !p.AtEnd() {
-		where = p.Expr()
+		where = p.filter()
 	}
 	return func(c *compiler) (executor, error) {
 		cond, err := c.where(where)

@@ -55,28 +55,34 @@ type placeKey struct {
 func keyOfPlace(place query.Place) placeKey { return placeKey{place.Entity, place.Path()} }
 
 func parseSet(p *parser) checker {
-	var specs []assignmentSpec
+	specs, where := p.setClauses()
+	return func(c *compiler) (executor, error) { return c.set(specs, where) }
+}
+
+// setClauses reads what follows the word set.
+func (p *parser) setClauses() (specs []assignmentSpec, where *syntax.Expr) {
 	for more := true; more; more = p.Comma() {
 		specs = append(specs, p.assignmentSpec())
 	}
-	where := p.optionalClause("where")
+	return specs, p.optionalClause("where")
+}
 
-	return func(c *compiler) (executor, error) {
-		s := &setter{compiler: c}
-		for _, spec := range specs {
-			if err := s.addAssignment(spec); err != nil {
-				return nil, err
-			}
-		}
-		cond, err := c.where(where)
-		if err != nil {
+// set compiles a set command.
+func (c *compiler) set(specs []assignmentSpec, where *syntax.Expr) (executor, error) {
+	s := &setter{compiler: c}
+	for _, spec := range specs {
+		if err := s.addAssignment(spec); err != nil {
 			return nil, err
 		}
-		if cond != nil || slices.ContainsFunc(s.assignments, assignmentReadsSelf) {
-			s.update = c.Update(s.assignments, cond, !s.mayCollide)
-		}
-		return func(*runner) error { return s.run() }, nil
 	}
+	cond, err := c.where(where)
+	if err != nil {
+		return nil, err
+	}
+	if cond != nil || slices.ContainsFunc(s.assignments, assignmentReadsSelf) {
+		s.update = c.Update(s.assignments, cond, !s.mayCollide)
+	}
+	return func(*runner) error { return s.run() }, nil
 }
 
 func (p *parser) assignmentSpec() assignmentSpec {

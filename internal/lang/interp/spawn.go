@@ -36,7 +36,10 @@ func parseSpawn(p *parser) checker {
 	case t.Kind == syntax.Entity:
 		name, computedName = p.newName()
 	}
-	like := p.optionalClause("like")
+	var like *syntax.Expr
+	if p.Clause("like") {
+		like = p.ExprBeforeName()
+	}
 	literals := p.componentLiterals()
 
 	return func(c *compiler) (executor, error) {

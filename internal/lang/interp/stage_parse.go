@@ -10,7 +10,6 @@ import (
 	"github.com/ecsctl/ecsctl/internal/format/sheet"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
-	"github.com/ecsctl/ecsctl/internal/names"
 )
 
 // This file is stage 1 of a command: parsing text into statements. It finds each command in the
@@ -176,11 +175,16 @@ func (p *parser) statement() *statement {
 	start := p.Peek()
 	p.word = start.Span
 	filesBefore := len(p.fileUses)
-	if check := p.softKeywordChecker(p.commandAt(start)); check != nil {
+
+	cmd := p.commandAt(start)
+	if p.atBareAssignment(cmd) {
+		cmd = &bareAssignment
+	} else if check := p.softKeywordChecker(cmd); check != nil {
 		files := slices.Clone(p.fileUses[filesBefore:])
 		return &statement{Span: p.Since(start.Span), command: &bareExpression, checker: check, fileUses: files}
+	} else {
+		cmd = p.commandWord()
 	}
-	cmd := p.commandWord()
 
 	controlsBefore := p.controlCommands
 	if cmd.effect == effectEdit || cmd.effect == effectMayEdit {
@@ -211,7 +215,7 @@ func (p *parser) commandWord() *command {
 	case cmd == nil:
 		return &bareExpression
 	case cmd.placement == topLevel && p.blocks > p.pastBlocks:
-		p.Fail(word.Span, "%s can stand only at the top level, not in a block", cmd.name)
+		p.Fail(word.Span, "%s cannot be used inside a block", cmd.name)
 	case cmd.placement == outsideTransactions && p.inside != "",
 		cmd.placement != anywhere && p.inStoredBody():
 		p.Fail(word.Span, "%s cannot be used inside %s", cmd.name, p.inside)
@@ -232,6 +236,9 @@ func (p *parser) inStoredBody() bool {
 
 // commandAt returns the command that t starts, or nil if t starts an expression.
 func (p *parser) commandAt(t syntax.Token) *command {
+	if t.Is("?") && p.allowsBareExpression() {
+		return p.commands.lookup("help")
+	}
 	if t.Kind != syntax.Word {
 		return nil
 	}
@@ -242,28 +249,11 @@ func (p *parser) commandAt(t syntax.Token) *command {
 	rest := t.Src.Text[t.To:]
 	isPath := strings.HasPrefix(rest, ".")
 	isCall := strings.HasPrefix(rest, "(") && (t.Text() == "count" || t.Text() == "name")
-	if p.allowsBareExpression() && (isPath || isCall) {
+	isCountStar := t.Is("count") && strings.HasPrefix(rest, "(*)")
+	if p.allowsBareExpression() && (isPath || isCall || isCountStar) {
 		return nil
 	}
 	return p.commands.lookup(t.Text())
-}
-
-// continuationWords start the clauses that a file may put on a line of their own.
-var continuationWords = []string{"where", "group", "having", "order", "limit", "offset", "to", "from", "since", "until", "by"}
-
-// unknownCommand fails with the most helpful message for a line that starts with t.
-func (p *parser) unknownCommand(t syntax.Token) {
-	_, isTypo := names.Nearest(t.Text(), p.commands.names())
-	next := p.After(t)
-	switch {
-	case t.Is("else"):
-		p.Fail(t.Span, "else must follow the block of an if")
-	case slices.ContainsFunc(continuationWords, t.Is):
-		p.Fail(t.Span, "%s is part of a command, and cannot start one; only in a file does it continue the line before", t.Text())
-	case t.Kind == syntax.Word && (isTypo || names.SyntaxHint(t.Text()) != "" || next.Kind != syntax.Punct):
-		p.Fail(t.Span, "%w", names.Unknown("command", t.Text(), p.commands.names()))
-	}
-	p.Fail(t.Span, "want a command; in a script or a system, an expression needs find or print before it, and an assignment set")
 }
 
 // withUsage calls read. If read fails because the command has the wrong form, withUsage adds the

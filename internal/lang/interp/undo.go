@@ -55,7 +55,7 @@ func (r *runner) reverseLast(verb, pastTense string, force bool) error {
 	case item == nil:
 		return errors.New("there is nothing to " + verb)
 	case verb == "undo" && rewound != "":
-		return fmt.Errorf("%s went with back or rewind; undo again to undo %s", rewound, item.text)
+		return fmt.Errorf("back or rewind has already taken back %s\nundo again to undo %s", rewound, item.text)
 	case item.entry == nil:
 		from.pop()
 		return fmt.Errorf("%s was too large to %s; %[2]s again to go on to the edit before it", item.text, verb)
@@ -140,7 +140,7 @@ func (r *runner) reversalFailed(verb string, from *undoStack, err error) error {
 	default:
 		item.failed = true
 		if _, canForce := errors.AsType[lossError](err); canForce {
-			return fmt.Errorf("cannot %s %s: %w; %[1]s force does it all the same, and %[1]s again passes over it", verb, item.text, err)
+			return fmt.Errorf("cannot %s %s: %w; write %[1]s force to do it anyway, or %[1]s again to skip it", verb, item.text, err)
 		}
 		return fmt.Errorf("cannot %s %s: %w; %[1]s again to pass over it", verb, item.text, err)
 	}

@@ -9,6 +9,8 @@ const (
 	ComponentsColumnEntities = "entities"
 	ComponentsColumnFrom     = "from"
 	ComponentsColumnType     = "type"
+	// ComponentsColumnBytes comes last, because scripts may read the older columns by position.
+	ComponentsColumnBytes = "bytes"
 )
 
 // These are the columns of the "systems" listing.

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,8 +29,8 @@ func (c *Compiler) callee(n *ast.CallNode) string {
 	if !ok {
 		c.fail(n.Callee, "values have no methods; write f(x), not x.f()")
 	}
-	if _, masked := c.expr.Literal(id); masked {
-		return c.expr.At(id).Text()
+	if literal, masked := c.expr.Literal(id); masked {
+		return cmp.Or(literal.Func, c.expr.At(id).Text())
 	}
 	return id.Value
 }

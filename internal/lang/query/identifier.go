@@ -70,6 +70,10 @@ func (c *Compiler) identifier(n *ast.IdentifierNode) term {
 		return c.component(n, t)
 	}
 
+	if t, ok := c.subjectField(n); ok {
+		return t
+	}
+
 	builtin, isBuiltin := builtinValues[name]
 	switch {
 	case isBuiltin:
@@ -77,13 +81,29 @@ func (c *Compiler) identifier(n *ast.IdentifierNode) term {
 	case name == "outer" && len(c.levels) > 1:
 		return c.self(n, len(c.levels)-2)
 	case name == "outer":
-		c.fail(n, "outer has a meaning only inside an aggregate, entities() or the where of nearest")
+		c.fail(n, "outer can be used only inside an aggregate such as count(…), entities(…) or nearest(…)")
 	}
 	if t := env.Tx.Aliased(name); t != nil {
 		return c.component(n, t)
 	}
 	c.fail(n, "%w", c.unknownName(name))
 	return term{}
+}
+
+// subjectField resolves a name as a field of the filter's subject, as hp is in "health where hp < 5".
+func (c *Compiler) subjectField(n *ast.IdentifierNode) (term, bool) {
+	if c.expr.Subject == "" {
+		return term{}, false
+	}
+	t, err := c.Env.Tx.Resolve(c.expr.Subject)
+	if err != nil || t.Type.Kind != schema.KindStruct {
+		return term{}, false
+	}
+	i, err := t.Type.Field(n.Value)
+	if err != nil {
+		return term{}, false
+	}
+	return c.field(n, c.component(n, t), i), true
 }
 
 // literal compiles a token that was masked from expr: a large integer, an @name or an @id.
@@ -114,10 +134,10 @@ func (c *Compiler) self(n ast.Node, level int) term {
 	if !c.levels[level].hasEntity {
 		text := c.text(n)
 		if text == "self" || text == "outer" {
-			c.fail(n, "there is no current entity here for %s to be; name one, such as @hero", text)
+			c.fail(n, "%s means nothing here, outside a query; name an entity, such as @hero", text)
 		}
-		c.fail(n, "there is no current entity here to read %s from; name one, as in @hero.%s, "+
-			"or go through them with where, select or for e in find", text, text)
+		c.fail(n, "say which entity's %s you mean, as in @hero.%[1]s\n"+
+			"to go through many entities, use select, where, or for e in find", text)
 	}
 	current := &c.Env.current[level]
 	t := c.apply(n, EntityType, func(...any) (any, error) { return *current, nil })

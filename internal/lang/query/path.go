@@ -59,7 +59,7 @@ func (c *Compiler) Path(e *syntax.Expr, self Self) (*Path, error) {
 	case p.root.term.component != nil:
 		p.table = p.root.term.component
 	case class != anEntity && class != unknown:
-		return nil, e.Errorf("%s is not a place; want a component, a field or a variable", e.Text())
+		return nil, e.Errorf("%s is not a component, a field or a variable", e.Text())
 	}
 
 	// The first test also covers a tag, which is false and not nil when it is absent.

@@ -97,7 +97,7 @@ func (c *Compiler) Select(q *Query) (*Selection, error) {
 	s.kernels = kernelsOf(slices.Concat(group.keys, group.aggregates)...)
 	for _, p := range slices.Concat(s.columns, s.order, []*Program{s.having}) {
 		if p != nil && p.ReadsSelf() {
-			return nil, p.Errorf("%s differs within a group; put it in group by, or inside an aggregate such as max", p.Text())
+			return nil, p.Errorf("%s can differ between the entities of a group; add it to group by, or put it in an aggregate such as max(…)", p.Text())
 		}
 	}
 	return s, nil

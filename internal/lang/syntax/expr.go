@@ -25,9 +25,16 @@ var (
 )
 
 // Expr consumes an expression, which ends at the first token that cannot continue it.
-func (p *Parser) Expr() *Expr {
+func (p *Parser) Expr() *Expr { return p.parseExpr(p.exprTokens(true)) }
+
+// ExprBeforeName is [Parser.Expr] for an expression that a name may follow. That name can be AND or
+// OR, so outside brackets those words are not operators.
+func (p *Parser) ExprBeforeName() *Expr { return p.parseExpr(p.exprTokens(false)) }
+
+// exprTokens consumes the tokens of an expression. If anyCase is set, its operators may be in
+// capitals.
+func (p *Parser) exprTokens(anyCase bool) []Token {
 	var tokens []Token
-	take := func() { tokens = append(tokens, p.Next()) }
 	openTernaries := 0 // each ? that awaits its :
 	openIfs := 0       // each if that awaits its else
 	wantOperand := true
@@ -38,6 +45,13 @@ func (p *Parser) Expr() *Expr {
 		t := p.Peek()
 		if !wantOperand {
 			p.rejectForeignOperator(t)
+		}
+		if anyCase {
+			t = p.markOperator(tokens, t)
+		}
+		take := func() {
+			p.Next()
+			tokens = append(tokens, t)
 		}
 
 		switch {
@@ -63,7 +77,7 @@ func (p *Parser) Expr() *Expr {
 			take()
 			wantOperand = true
 		case !wantOperand:
-			return p.parseExpr(tokens)
+			return tokens
 		case t.Kind == Word, t.Kind == Number, t.Kind == String, t.Kind == Entity:
 			take()
 			wantOperand = false
@@ -75,7 +89,7 @@ func (p *Parser) Expr() *Expr {
 
 // isKeyword reports whether t is one of expr's keywords given, in which letter case matters.
 func (t Token) isKeyword(words ...string) bool {
-	return t.Kind == Word && slices.Contains(words, t.Text())
+	return t.Kind == Word && slices.Contains(words, t.spelling())
 }
 
 func endsWithDot(tokens []Token) bool {
@@ -145,7 +159,7 @@ func (p *Parser) appendBracketed(tokens []Token) []Token {
 		case bracketDelta(t) > 0:
 			tokens = p.appendBracketed(tokens)
 		default:
-			tokens = append(tokens, p.Next())
+			tokens = append(tokens, p.markOperator(tokens, p.Next()))
 		}
 	}
 }
@@ -162,10 +176,14 @@ func bracketDelta(t Token) int {
 	return 0
 }
 
-// parseExpr has expr parse the tokens. It gives expr a text of one line, with no comments, in which
-// each [Literal] is masked, and the where clause of a call is one more argument.
-func (p *Parser) parseExpr(tokens []Token) *Expr {
+func (p *Parser) parseExpr(tokens []Token) *Expr { return p.parseWithSubject("", tokens) }
+
+// parseWithSubject has expr parse the tokens. It gives expr a text of one line, with no comments, in
+// which each [Literal] is masked, and the where clause of a call is one more argument. If there is a
+// subject, the tokens start with it and the word where.
+func (p *Parser) parseWithSubject(subject string, tokens []Token) *Expr {
 	e := &Expr{
+		Subject:  subject,
 		Span:     p.span(tokens[0].From, tokens[len(tokens)-1].To),
 		tokens:   tokens,
 		literals: map[int]Literal{},
@@ -177,10 +195,14 @@ func (p *Parser) parseExpr(tokens []Token) *Expr {
 	var text strings.Builder
 	length := 0
 	for i, t := range tokens {
-		word := t.Text()
+		word := t.spelling()
 		if call, ok := whereClauses[i]; ok {
 			e.callsWithWhere = append(e.callsWithWhere, call)
 			word = " ,"
+		} else if subject != "" && i == 1 {
+			word = " && ("
+		} else if isCountStar(tokens, i-2) {
+			word = " "
 		} else if literal, ok := p.maskedLiteral(tokens, i); ok {
 			e.literals[i] = literal
 			word = " $"
@@ -190,6 +212,10 @@ func (p *Parser) parseExpr(tokens []Token) *Expr {
 		e.tokenStarts = append(e.tokenStarts, length)
 		length += utf8.RuneCountInString(word)
 		text.WriteString(word)
+	}
+
+	if subject != "" {
+		text.WriteString(" )")
 	}
 
 	tree, err := parser.Parse(text.String())
@@ -213,7 +239,7 @@ func rewordError(message, token string) string {
 	}
 
 	if _, err := time.ParseDuration(token); err == nil && strings.HasPrefix(message, "bad number") {
-		return fmt.Sprintf("want a number here, and not a duration: one of ticks, or duration(%q) for a Go time.Duration", token)
+		return fmt.Sprintf("want a number, not a duration; give a count of ticks, or write duration(%q) for a Go time.Duration", token)
 	}
 	validInExpr := slices.Contains(wordOperators, token) || token == "#"
 	if hint := names.SyntaxHint(token); hint != "" && !validInExpr {
@@ -241,7 +267,7 @@ func (p *Parser) maskedLiteral(tokens []Token, i int) (Literal, bool) {
 	case Word:
 		piped := i > 0 && (tokens[i-1].Is("|") || tokens[i-1].Is("."))
 		noArguments := i+2 < len(tokens) && tokens[i+1].Is("(") && tokens[i+2].Is(")")
-		return Literal{Func: "count"}, t.Text() == "count" && noArguments && !piped
+		return Literal{Func: "count"}, !piped && ((t.Text() == "count" && noArguments) || isCountStar(tokens, i))
 	}
 	return Literal{}, false
 }

@@ -33,6 +33,8 @@ type Token struct {
 	// Unfinished marks a string, quoted entity name or /* comment that is never closed, and an @
 	// with nothing after it. Only [Scan] returns such tokens; a [Parser] reports them as errors.
 	Unfinished bool
+	// isOperator marks a word such as AND where it is an operator, and not a name.
+	isOperator bool
 }
 
 // Is reports whether t is the given symbol, or the given word in any letter case.

@@ -150,6 +150,7 @@ func (p *Parser) lex(offset int) Token {
 	t := p.skipTrivia(offset)
 	switch {
 	case t.Kind == Invalid:
+		p.rejectBackslashCommand(t)
 		char, _ := utf8.DecodeRuneInString(t.Text())
 		p.Fail(t.Span, "unexpected character %q", char)
 	case t.Unfinished && t.Text() == "@":
@@ -163,6 +164,17 @@ func (p *Parser) lex(offset int) Token {
 		panic(&Error{Span: quoted, Err: errors.New("this string is never closed"), Incomplete: multiline})
 	}
 	return t
+}
+
+// rejectBackslashCommand fails with advice if t starts one of psql's commands, such as \dt.
+func (p *Parser) rejectBackslashCommand(t Token) {
+	if t.Text() != `\` {
+		return
+	}
+	word := p.span(t.From, p.src.scan(t.To, false).To)
+	if advice := names.Hint("command", word.Text()); advice != "" {
+		p.Fail(word, "unknown command %s; %s", word.Text(), advice)
+	}
 }
 
 // unquote returns the value of a string token, as expr reads it.

@@ -10,6 +10,9 @@ import (
 type Expr struct {
 	Span
 	Tree ast.Node
+	// Subject is the component of a filter such as "health where hp < 5", whose fields may be named
+	// alone. It is "" for any other expression.
+	Subject string
 
 	tokens      []Token
 	tokenStarts []int           // where each token starts in the text given to expr, in characters

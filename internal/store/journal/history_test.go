@@ -57,7 +57,7 @@ func TestRevertAcrossDefinitions(t *testing.T) {
 	f.checkLines(f.begin(journal.ReadOnly).TableNames(), "gold", "health")
 
 	f.edit(func(tx *journal.Tx) { f.must(tx.Drop(f.health())) })
-	f.checkError(f.revert(0), "that would cross a change to the definition of health")
+	f.checkError(f.revert(0), "cannot go back past a change to the definition of health")
 }
 
 func TestLimitEvictsTheOldestEntries(t *testing.T) {

@@ -53,7 +53,7 @@ func (tx *Tx) checkRevertible(entries []*Entry) (tunings, error) {
 				tuned[r.To.Name] = append(tuned[r.To.Name], r)
 				added[r.To] = added[r.From]
 			case e.Cause != ByUser || !r.canRevertAcross(added):
-				return nil, fmt.Errorf("that would cross a change to the definition of %s, made at tick %d",
+				return nil, fmt.Errorf("cannot go back past a change to the definition of %s, made at tick %d",
 					names.Quote(cmp.Or(r.To, r.From).Name), e.Tick())
 			}
 		}
@@ -64,7 +64,7 @@ func (tx *Tx) checkRevertible(entries []*Entry) (tunings, error) {
 		}
 		for p := range e.Patches() {
 			if p.Old.Layout == backend.Alive && (!tx.Can(capability.KeepIDs) || e.Coverage != CoversAll) {
-				return nil, fmt.Errorf("that would cross a spawn or despawn in tick %d, which the game's own ECS cannot take back",
+				return nil, fmt.Errorf("cannot go back past a spawn or despawn in tick %d, which the game's own ECS cannot take back",
 					e.Tick())
 			}
 		}
