@@ -39,6 +39,9 @@ func TestGoldenScreens(t *testing.T) {
 		"form":       "3nmana<tab>points<tab>int(0..9)",
 		"prompt":     ":select name(self), health.hp, position order by health.hp<enter>find he",
 		"tour":       "!2/door<enter>",
+		"table":      ":tick<enter>systems<enter>",
+		"scrolled":   ":tick<enter>systems<enter><ctrl+t>llll",
+		"records":    `:\x<enter>find health && ai limit 2<enter>`,
 		"help":       "4?",
 	} {
 		for _, size := range [][2]int{{80, 24}, {160, 48}} {
@@ -75,7 +78,7 @@ func allKeys(t *testing.T) []keyGroup {
 		groups = append(groups, keyGroup{mode[0], j.press(mode[1]).screen.keys()})
 		j.press("<esc>")
 	}
-	return groups
+	return append(groups, keyGroup{"An open table", j.press(":components<enter><ctrl+t>").screen.keys()})
 }
 
 func TestKeyReference(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"image"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -12,6 +13,10 @@ import (
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 )
+
+// screenSwitchDelay is how long output waits after the table viewer closes. Bubble Tea leaves the
+// alternate screen only when it draws its next frame, and what is printed before then is lost.
+const screenSwitchDelay = 100 * time.Millisecond
 
 // inline is the Bubble Tea model of the prompt without the panes. Its output goes to the terminal's
 // own scrollback.
@@ -26,10 +31,15 @@ type inline struct {
 	file    link.File
 
 	// output holds the lines that wait to be printed.
-	output []ui.Line
+	output []prompt.Output
 	// printing is true while a batch of lines is being printed. Bubble Tea runs commands
 	// concurrently, so a second batch could overtake the first.
 	printing bool
+
+	// viewer is the table that covers the prompt, on the terminal's alternate screen, or nil.
+	viewer *tableViewer
+	// closingViewers counts the viewers that were closed less than screenSwitchDelay ago.
+	closingViewers int
 
 	// leaving is true once the user has asked to quit.
 	leaving bool
@@ -49,18 +59,27 @@ func newInline(loop *ui.Loop, conn *link.Conn, o Options) *inline {
 	hint := ui.Muted.Text("· help lists the commands, tab completes, ctrl+d leaves")
 	m.print(ui.Spaced(1, ui.Plain.Bold(o.Target), hint))
 	m.prompt = prompt.New(prompt.Host{
-		Loop:     loop,
-		Conn:     conn,
-		SavePath: o.SavePath,
-		Redial:   true,
-		Print:    m.print,
-		Ran:      m.onPromptResult,
-		Leave:    m.leave,
+		Loop:      loop,
+		Conn:      conn,
+		SavePath:  o.SavePath,
+		Redial:    true,
+		Print:     m.printOutput,
+		OpenTable: func(t *prompt.Table) { m.viewer = newTableViewer(t, m.closeViewer) },
+		Ran:       m.onPromptResult,
+		Leave:     m.leave,
 	})
 	return m
 }
 
-func (m *inline) print(lines ...ui.Line) { m.output = append(m.output, lines...) }
+func (m *inline) print(lines ...ui.Line) { m.printOutput(prompt.Plain(lines...)...) }
+
+func (m *inline) printOutput(lines ...prompt.Output) { m.output = append(m.output, lines...) }
+
+func (m *inline) closeViewer() {
+	m.viewer = nil
+	m.closingViewers++
+	m.loop.After(screenSwitchDelay, func() { m.closingViewers-- })
+}
 
 func (m *inline) Init() tea.Cmd {
 	if path := m.options.Watch; path != "" {
@@ -115,23 +134,34 @@ func (m *inline) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.size = ui.TerminalSize(msg)
 	case tea.KeyPressMsg:
-		if msg.String() == "ctrl+z" {
-			m.loop.Send(tea.Suspend)
-		} else {
+		m.press(msg)
+	case tea.PasteMsg:
+		if m.viewer == nil {
 			m.prompt.Update(msg)
 		}
-	case tea.PasteMsg:
-		m.prompt.Update(msg)
 	}
 	switch {
 	case m.printing || m.size.X == 0:
 		// Wait for the batch to be printed, or for the terminal's size.
+	case m.viewer != nil || m.closingViewers > 0:
+		// Wait for the terminal's main screen to come back.
 	case len(m.output) > 0:
 		m.flush()
 	case m.readyToQuit():
 		m.loop.Send(tea.Quit)
 	}
 	return m, m.loop.Flush()
+}
+
+func (m *inline) press(key tea.KeyPressMsg) {
+	switch {
+	case key.String() == "ctrl+z":
+		m.loop.Send(tea.Suspend)
+	case m.viewer != nil:
+		ui.Press(m.viewer.keys(), key)
+	default:
+		m.prompt.Update(key)
+	}
 }
 
 // promptRows returns the most rows that the prompt may take, with its footer.
@@ -159,10 +189,10 @@ func (m *inline) outputChunks() (chunks [][]string) {
 	var chunk []string
 	chunkRows := 0
 	for _, line := range m.output {
-		// Where possible the terminal does the wrapping, so that the line can be copied whole.
-		parts := []ui.Line{line}
-		if line.Width() > maxRows*m.size.X {
-			parts = line.Wrap(m.size.X)
+		// Where possible the terminal wraps plain text, so that the line can be copied whole.
+		parts := []ui.Line{line.Line}
+		if !line.IsPlain() || line.Width() > maxRows*m.size.X {
+			parts = line.Rows(m.size.X - 1) // Some terminals erase a character in the last column.
 		}
 		for _, part := range parts {
 			rows := 1 + max(part.Width()-1, 0)/m.size.X
@@ -182,6 +212,9 @@ func (m *inline) View() tea.View {
 	if m.size.X == 0 || m.readyToQuit() {
 		return tea.NewView("")
 	}
+	if m.viewer != nil {
+		return m.viewTable()
+	}
 	rows, cursor := m.prompt.View(m.size.X, m.promptRows()-1)
 	c := ui.NewCanvas(m.size.X, len(rows)+1)
 	footer := m.prompt.Footer(c.W)
@@ -193,4 +226,14 @@ func (m *inline) View() tea.View {
 	}
 	c.SetCursor(cursor.X, cursor.Y)
 	return c.View(&m.theme)
+}
+
+// viewTable draws the table viewer above a line of key hints.
+func (m *inline) viewTable() tea.View {
+	c := ui.NewCanvas(m.size.X, m.size.Y)
+	m.viewer.draw(c.Sub(ui.Rect(0, 0, c.W, c.H-1)))
+	c.Put(1, c.H-1, ui.Hints(m.viewer.keys(), c.W-2))
+	view := c.View(&m.theme)
+	view.AltScreen = true
+	return view
 }

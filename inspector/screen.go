@@ -94,13 +94,15 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 		timelineID: newTimelinePane(s, m.entity.selectedField),
 	}
 	m.prompt = prompt.New(prompt.Host{
-		Loop:     loop,
-		Conn:     conn,
-		SavePath: o.SavePath,
-		Print:    s.log.print,
-		Ran:      m.onPromptResult,
-		Leave:    m.leavePrompt,
+		Loop:      loop,
+		Conn:      conn,
+		SavePath:  o.SavePath,
+		Print:     s.log.printOutput,
+		OpenTable: func(t *prompt.Table) { s.open(newTableViewer(t, s.closeDialog)) },
+		Ran:       m.onPromptResult,
+		Leave:     m.leavePrompt,
 	})
+	s.log.tableKey = m.prompt.TableKey
 	return m
 }
 
@@ -234,7 +236,7 @@ func (m *screen) onPromptResult(results []repl.Result, err error) {
 	m.log.scrollToEnd()
 	m.Refresh()
 	if !m.prompting {
-		m.message = m.log.lines[len(m.log.lines)-1]
+		m.message = m.log.lastLine()
 		if err != nil {
 			m.setMessage(ui.Red, link.Message(err))
 		}
@@ -243,10 +245,10 @@ func (m *screen) onPromptResult(results []repl.Result, err error) {
 
 	output := m.log.lastCommand()
 	room := m.slotOf(logID).inside().Size()
-	tooWide := slices.ContainsFunc(output, func(l ui.Line) bool { return l.Width() > room.X-2 })
+	tooWide := slices.ContainsFunc(output, func(l prompt.Output) bool { return l.Width() > room.X-2 })
 	m.logOverlayRows = 0
-	if len(output) > room.Y || tooWide {
-		rows := len(wrapAll(output, m.size.X-4)) + 2
+	if overflows(output, room) || tooWide {
+		rows := len(prompt.LayOut(output, m.size.X-4)) + 2
 		m.logOverlayRows = max(rows, m.slotOf(logID).Dy())
 	}
 }

@@ -100,9 +100,17 @@ func (m *Model) Cancel() {
 }
 
 func (m *Model) startJob(text string) {
-	m.Print(Echo(text)...)
+	m.printText(Echo(text)...)
 	j := &job{started: m.Loop.Now()}
 	m.job = j
+	if isRecordsCommand(text) {
+		note, err := m.switchRecords(text)
+		if err == nil {
+			j.addResult(note)
+		}
+		m.finishJob(j, err)
+		return
+	}
 
 	// The command's goroutine must not read the model, so it works on copies.
 	conn := m.Conn
@@ -133,7 +141,11 @@ func (m *Model) printNewResults(j *job) {
 	j.mu.Unlock()
 
 	for _, result := range results {
-		m.Print(Result(result)...)
+		if rows, isTable := result.(repl.Rows); isTable {
+			m.printTable(rows)
+		} else {
+			m.printText(Result(result)...)
+		}
 	}
 	j.printed += len(results)
 }
@@ -173,13 +185,13 @@ func (m *Model) pollTick(j *job) {
 func (m *Model) finishJob(j *job, err error) {
 	m.printNewResults(j)
 	if j.dropped > 0 {
-		m.Print(ui.Yellow.Text(fmt.Sprintf("%d more results are not shown", j.dropped)))
+		m.printText(ui.Yellow.Text(fmt.Sprintf("%d more results are not shown", j.dropped)))
 	}
 	switch {
 	case err != nil && j.cancelled:
-		m.Print(ui.Yellow.Text("cancelled"))
+		m.printText(ui.Yellow.Text("cancelled"))
 	case err != nil:
-		m.Print(Error(err)...)
+		m.printText(Error(err)...)
 	}
 
 	m.job = nil

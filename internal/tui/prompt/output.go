@@ -13,6 +13,45 @@ import (
 // maxLineBytes is the length at which a line of output is truncated.
 const maxLineBytes = 10_000
 
+// Output is one line of output. It takes as many rows of the screen as its width calls for.
+type Output struct {
+	// Line is the whole text, as a screen of any width would show it.
+	ui.Line
+	// Header is the header of the table in which this line is a row, or nil.
+	Header *Output
+	// layOut fits a line of a table to a width. It is nil for plain text.
+	layOut func(width int) []ui.Line
+}
+
+// Plain returns lines of text as output that wraps.
+func Plain(lines ...ui.Line) []Output {
+	output := make([]Output, len(lines))
+	for i, line := range lines {
+		output[i].Line = line
+	}
+	return output
+}
+
+// IsPlain reports whether o is plain text, and not a part of a table.
+func (o Output) IsPlain() bool { return o.layOut == nil }
+
+// Rows returns the rows of the screen that o takes at the given width. There may be none.
+func (o Output) Rows(width int) []ui.Line {
+	if o.IsPlain() {
+		return o.Wrap(width)
+	}
+	return o.layOut(width)
+}
+
+// LayOut returns the rows of the screen that all the lines take at the given width.
+func LayOut(lines []Output, width int) []ui.Line {
+	var rows []ui.Line
+	for _, line := range lines {
+		rows = append(rows, line.Rows(width)...)
+	}
+	return rows
+}
+
 // Echo returns a command as it is shown above its results, with any passwords hidden.
 func Echo(text string) []ui.Line {
 	var lines []ui.Line

@@ -20,7 +20,9 @@ type Host struct {
 	// SavePath is where a save command without a path writes.
 	SavePath string
 	// Print shows commands and their results.
-	Print func(...ui.Line)
+	Print func(...Output)
+	// OpenTable shows a whole table, for the user to scroll through.
+	OpenTable func(*Table)
 	// Ran is called after each command has finished.
 	Ran func(results []repl.Result, err error)
 	// Leave is called when the user leaves the prompt.
@@ -51,6 +53,11 @@ type Model struct {
 	queued []string
 	// repeatCommand is the command that Enter repeats on an empty line, or "".
 	repeatCommand string
+
+	// lastTable is the last table that a command printed, or nil.
+	lastTable *Table
+	// showsRecords is set while tables are printed as records.
+	showsRecords bool
 }
 
 // New returns a prompt with the user's history loaded.
@@ -69,9 +76,11 @@ func New(host Host) *Model {
 	return m
 }
 
+func (m *Model) printText(lines ...ui.Line) { m.Print(Plain(lines...)...) }
+
 func (m *Model) warnOnError(message string, err error) {
 	if err != nil {
-		m.Print(Result(repl.Note{Text: message + ": " + err.Error(), Warning: true})...)
+		m.printText(Result(repl.Note{Text: message + ": " + err.Error(), Warning: true})...)
 	}
 }
 
@@ -89,6 +98,7 @@ func (m *Model) Keys() []ui.Binding {
 		ui.Bind("shift+tab", "take the previous completion", func() { m.menu.Next(-1) }),
 		ui.Bind("up ctrl+p", "the line above, or an older command", m.moveUp).Hinted("history"),
 		ui.Bind("down ctrl+n", "the line below, or a newer command", m.moveDown),
+		m.TableKey("ctrl+t"),
 		ui.Bind("ctrl+r", "search the history", m.startSearch).Hinted("search"),
 		ui.Bind("ctrl+o ctrl+x", "edit the command in $VISUAL or $EDITOR", m.openExternalEditor).Hinted("editor"),
 		ui.Bind("ctrl+c", "cancel the running command, or clear the line", m.interrupt),

@@ -25,8 +25,9 @@ func formatRecord(r repl.Rows) string {
 	return alignRows(make(table.Layout, 2), rows)
 }
 
-// formatTable formats rows under a header, and ends with a note about anything that was left out.
-func formatTable(r repl.Rows) string {
+// Cells returns the text of every cell of a table, with the header as the first row. The layout has
+// the alignment of each column, and no widths yet.
+func Cells(r repl.Rows) (table.Layout, [][]string) {
 	header := make([]string, len(r.Columns))
 	layout := make(table.Layout, len(r.Columns))
 	for i, name := range r.Columns {
@@ -35,18 +36,29 @@ func formatTable(r repl.Rows) string {
 	}
 
 	rows := [][]string{header}
-	truncated := false
 	for _, values := range r.Rows {
 		row := make([]string, len(values))
 		for i, value := range values {
 			row[i] = formatTableCell(value)
+		}
+		rows = append(rows, row)
+	}
+	return layout, rows
+}
+
+// formatTable formats rows under a header, and ends with a note about anything that was left out.
+func formatTable(r repl.Rows) string {
+	layout, rows := Cells(r)
+	truncated := false
+	for n, values := range r.Rows {
+		row := rows[n+1]
+		for i, value := range values {
 			_, isString := value.(string)
 			if len(values) > 1 && !isString && ansi.StringWidth(row[i]) > maxValueWidth {
 				row[i] = ansi.Truncate(row[i], maxValueWidth, "…")
 				truncated = true
 			}
 		}
-		rows = append(rows, row)
 	}
 
 	text := alignRows(layout, rows)

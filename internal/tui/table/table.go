@@ -6,8 +6,8 @@ package table
 import "slices"
 
 const (
-	// gap is the number of spaces between two columns.
-	gap = 2
+	// Gap is the number of spaces between two columns.
+	Gap = 2
 	// minWidth is the width below which [Layout.Fit] does not shrink an ordinary column.
 	minWidth = 6
 	// minFlexibleWidth is the width below which a shrunken flexible column is hidden.
@@ -18,6 +18,8 @@ const (
 type Column struct {
 	Width      int
 	AlignRight bool
+	// MinWidth is the width below which [Layout.FitLeading] does not shrink the column.
+	MinWidth int
 	// Flexible marks a column that shrinks before the others do, and may disappear.
 	Flexible bool
 	// Hidden is set by [Layout.Fit] on a column that is empty or has no room.
@@ -51,12 +53,54 @@ func (l Layout) Fit(width int) Layout {
 	return fitted
 }
 
+// FitLeading returns a copy of l that shows as many of its first columns as fit in width, and hides
+// the rest. It shrinks the widest columns first, and none below its MinWidth. The first column is
+// never hidden.
+func (l Layout) FitLeading(width int) Layout {
+	// Each column that has room starts at its least width.
+	fitted := slices.Clone(l)
+	spare := width + Gap
+	for i := range fitted {
+		fitted[i].Width = min(l[i].Width, l[i].MinWidth, width)
+		needed := Gap + fitted[i].Width
+		fitted[i].Hidden = i > 0 && (fitted[i-1].Hidden || needed > spare)
+		if !fitted[i].Hidden {
+			spare -= needed
+		}
+	}
+
+	// The spare cells go one at a time to the narrowest column that is still cut.
+	for range spare {
+		narrowest := -1
+		for i, column := range fitted {
+			isCut := !column.Hidden && column.Width < l[i].Width
+			if isCut && (narrowest < 0 || column.Width < fitted[narrowest].Width) {
+				narrowest = i
+			}
+		}
+		if narrowest < 0 {
+			break
+		}
+		fitted[narrowest].Width++
+	}
+	return fitted
+}
+
+// Starts returns the position at which each column starts, in a layout that hides none.
+func (l Layout) Starts() []int {
+	starts := make([]int, len(l))
+	for i := 1; i < len(l); i++ {
+		starts[i] = starts[i-1] + l[i-1].Width + Gap
+	}
+	return starts
+}
+
 // width returns the total width of the columns that are not empty, with the gaps between them.
 func (l Layout) width() int {
-	total := -gap
+	total := -Gap
 	for _, column := range l {
 		if column.Width > 0 {
-			total += gap + column.Width
+			total += Gap + column.Width
 		}
 	}
 	return total
@@ -86,7 +130,7 @@ func (c Column) shrinksBefore(left Column) bool {
 // spaces before the cell include the gap that separates it from the previous visible column.
 func (l Layout) Padding(column, cellWidth int) (before, after int) {
 	if slices.ContainsFunc(l[:column], func(c Column) bool { return !c.Hidden }) {
-		before = gap
+		before = Gap
 	}
 	spare := l[column].Width - cellWidth
 	if l[column].AlignRight {

@@ -202,6 +202,16 @@ func (l Line) isWiderThan(width int) bool {
 	return false
 }
 
+// TrimRight returns l without the spaces at its end.
+func (l Line) TrimRight() Line {
+	for i, s := range slices.Backward(l) {
+		if text := strings.TrimRight(s.text, " "); text != "" {
+			return Join(l[:i], Line{{text, s.style}})
+		}
+	}
+	return nil
+}
+
 // Left truncates or pads l to exactly width cells, aligned to the left.
 func (l Line) Left(width int) Line {
 	l = l.Fit(width)

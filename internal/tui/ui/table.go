@@ -42,12 +42,13 @@ func (t *Table) Lines(columns []Column, rows [][]Line, width int) []Line {
 
 	lines := make([]Line, len(rows))
 	for i, row := range rows {
-		lines[i] = alignRow(fitted, row)
+		lines[i] = AlignRow(fitted, row)
 	}
 	return lines
 }
 
-func alignRow(layout table.Layout, row []Line) Line {
+// AlignRow returns the cells of a row as one line, with each cell cut or padded to fit its column.
+func AlignRow(layout table.Layout, row []Line) Line {
 	var line Line
 	for i, cell := range row {
 		if layout[i].Hidden {
