@@ -5,22 +5,25 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"github.com/ecsctl/ecsctl/internal/target"
 	"github.com/ecsctl/ecsctl/internal/tui/chooser"
 )
 
-// helpWidth is the number of columns that help text is wrapped to.
-const helpWidth = 80
-
-// targetHelp returns the paragraph of help that says what a TARGET can be.
+// targetHelp returns the paragraph of a subcommand's help that says what a TARGET is.
 func targetHelp() string {
-	forms := target.Forms()
-	last := len(forms) - 1
-	sentence := fmt.Sprintf("A TARGET is %s or %s.", strings.Join(forms[:last], ", "), forms[last])
-	return ansi.Wordwrap(sentence, helpWidth, "")
+	return "A TARGET is a running game's name, a file, a database or a demo such as\n" +
+		"demo:roguelike. ecsctl --help lists all the forms."
+}
+
+// targetTable returns every form of TARGET, one on each line.
+func targetTable() string {
+	lines := []string{"A TARGET says which world to open:"}
+	for _, form := range target.Forms() {
+		lines = append(lines, "  "+form)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // argCount checks the number of a command's arguments, and shows its usage if that is wrong.

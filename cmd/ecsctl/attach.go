@@ -12,9 +12,15 @@ func newAttachCommand() *cobra.Command {
 	var flags interactiveFlags
 	cmd := &cobra.Command{
 		Use:   "attach [TARGET]",
-		Short: "Open the inspector (short: ecsctl TARGET)",
-		Long: "Open the inspector. With no target, it is the one running game, or you pick one.\n" +
-			"If no game is running, --watch starts from an empty world.\n\n" + targetHelp(),
+		Short: "Open the inspector; ecsctl TARGET does the same",
+		Long: `Open the full-screen inspector on a world. With no TARGET, it opens the running
+game, or lets you pick one if there are several. If no game is running and you
+give --watch, it starts from an empty world.
+
+` + targetHelp(),
+		Example: `  ecsctl attach dungeon
+  ecsctl attach save.json
+  ecsctl attach --watch rules.ecs`,
 		Args:              argCount(0, 1),
 		ValidArgsFunction: completeTargets(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -20,8 +20,12 @@ func newDemoCommand() *cobra.Command {
 	var flags interactiveFlags
 	var speed float64
 	cmd := &cobra.Command{
-		Use:       "demo [" + strings.Join(target.DemoNames(), "|") + "]",
-		Short:     "Open the inspector on a built-in running game",
+		Use:   "demo [" + strings.Join(target.DemoNames(), "|") + "]",
+		Short: "Open the inspector on a built-in running game",
+		Long: `Open the inspector on a built-in game, to try ecsctl without a game of your own.
+With no name, it opens the roguelike. Press ? in the inspector to list the keys.`,
+		Example: `  ecsctl demo
+  ecsctl demo boids --speed 1`,
 		Args:      argCount(0, 1),
 		ValidArgs: target.DemoNames(),
 		RunE: func(cmd *cobra.Command, args []string) error {

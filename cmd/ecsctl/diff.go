@@ -16,9 +16,15 @@ func newDiffCommand() *cobra.Command {
 	var format formatFlag
 	cmd := &cobra.Command{
 		Use:   "diff A B",
-		Short: "Compare two targets by schema, entity and field",
-		Long: "List what would turn A into B: definitions, systems, entities by id, and fields.\n" +
-			"The exit status is 1 if there is any. Clocks are mentioned, but do not count.\n\n" + targetHelp(),
+		Short: "List the differences between two worlds",
+		Long: `List the changes that would turn TARGET A into TARGET B. It compares
+definitions, systems, entities and their fields, and matches entities by id.
+
+The exit status is 1 if the worlds differ. If only their clocks differ, it says
+so, and the status is 0.
+
+` + targetHelp(),
+		Example:           `  ecsctl diff before.json after.json`,
 		Args:              argCount(2, 2),
 		ValidArgsFunction: completeTargets(2),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -13,9 +13,13 @@ func newInitCommand() *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{
 		Use:   "init " + strings.Join(glue.Kinds, "|"),
-		Short: "Write the glue that attaches a Go game",
-		Long: "Write the glue that attaches a Go game into the package in the current directory.\n\n" +
-			"ecsctl.go is built with -tags ecsctl. Other builds get ecsctl_off.go, and link none of ecsctl.",
+		Short: "Write the code that lets ecsctl attach to a Go game",
+		Long: `Write the code that lets ecsctl attach to a Go game. The argument says which
+kind of ECS the game has. Two files go into the current directory's package:
+
+- ecsctl.go is used when you build with -tags ecsctl.
+- ecsctl_off.go is used in all other builds, which then link none of ecsctl.`,
+		Example:   `  ecsctl init ark`,
 		Args:      argCount(1, 1),
 		ValidArgs: glue.Kinds,
 		RunE: func(cmd *cobra.Command, args []string) error {

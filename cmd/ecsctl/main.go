@@ -32,9 +32,11 @@ func newRootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	attach := newAttachCommand()
 	root := &cobra.Command{
-		Use:               "ecsctl [TARGET]",
-		Short:             "Inspect, debug and edit entity-component-system worlds",
-		Long:              "Inspect, debug and edit entity-component-system worlds. Start with: ecsctl demo\n\n" + targetHelp(),
+		Use:   "ecsctl [TARGET]",
+		Short: "Inspect, debug and edit entity-component-system worlds",
+		Long: `Inspect, debug and edit entity-component-system worlds. Start with: ecsctl demo
+
+` + targetTable(),
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -44,6 +46,11 @@ func newRootCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return cmd.Help()
+			}
+			// This is not a subcommand, so that a game or a file called version still opens.
+			if args[0] == "version" && target.IsUnknownWord(cmd.Context(), args[0]) {
+				_, err := fmt.Fprintln(cmd.OutOrStdout(), cmd.Name(), "version", cmd.Version)
+				return err
 			}
 			if err := checkMistypedCommand(cmd, args[0]); err != nil {
 				return err
@@ -74,18 +81,26 @@ func newRootCommand() *cobra.Command {
 // checkRootArgs takes the first of several arguments for a subcommand that does not exist.
 func checkRootArgs(root *cobra.Command, args []string) error {
 	if len(args) > 1 {
-		return names.Unknown("command", args[0], subcommandNames(root))
+		return unknownSubcommand(root, args[0])
 	}
 	return nil
 }
 
-// checkMistypedCommand refuses a word that names no target and is close to a subcommand's name.
+// checkMistypedCommand refuses a word that names no target, and was probably meant as a subcommand.
 func checkMistypedCommand(root *cobra.Command, word string) error {
-	nearest, ok := names.Nearest(word, subcommandNames(root))
-	if ok && target.IsUnknownWord(root.Context(), word) {
-		return fmt.Errorf("%s is neither a command nor a running game; did you mean %s?", word, nearest)
+	nearest, isTypo := names.Nearest(word, subcommandNames(root))
+	hasHint := names.Hint("subcommand", word) != ""
+	switch {
+	case (!isTypo && !hasHint) || !target.IsUnknownWord(root.Context(), word):
+		return nil
+	case hasHint:
+		return unknownSubcommand(root, word)
 	}
-	return nil
+	return fmt.Errorf("%s is neither a command nor a running game; did you mean %s?", word, nearest)
+}
+
+func unknownSubcommand(root *cobra.Command, word string) error {
+	return fmt.Errorf("%w\necsctl --help lists the commands", names.Unknown("subcommand", word, subcommandNames(root)))
 }
 
 func subcommandNames(root *cobra.Command) []string {

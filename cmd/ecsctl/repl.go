@@ -18,9 +18,13 @@ import (
 func newReplCommand() *cobra.Command {
 	var flags interactiveFlags
 	cmd := &cobra.Command{
-		Use:               "repl [TARGET]",
-		Short:             "Open the prompt alone",
-		Long:              "Open the prompt alone, on an empty world if no target is given.\n\n" + targetHelp(),
+		Use:   "repl [TARGET]",
+		Short: "Open the prompt, without the inspector's panes",
+		Long: `Open the prompt, without the inspector's panes. With no TARGET, it starts from
+an empty world. Type help at the prompt to list the commands.
+
+` + targetHelp(),
+		Example:           `  ecsctl repl demo:roguelike`,
 		Args:              argCount(0, 1),
 		ValidArgsFunction: completeTargets(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -24,11 +24,14 @@ func newRunCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
 		Use:   "run [TARGET]... [-c TEXT]... [-f SCRIPT]...",
-		Short: "Run commands and scripts, with no screen",
-		Long: `Run commands and scripts in the order given, or else from standard input, on an
-empty world if no target is given. It stops at the first error. A world file is
-left as it is unless you give -w or -o, and everything succeeds. With several
-targets, the same commands run on each in turn.
+		Short: "Run commands and scripts, and print their results",
+		Long: `Run commands and scripts in the order given, and print their results.
+
+- With no -c or -f, it reads the script from standard input.
+- With no TARGET, it starts from an empty world.
+- With several TARGETs, it runs the same commands on each in turn.
+- It stops at the first error.
+- It writes a world file only if you give -w or -o, and everything succeeds.
 
 ` + targetHelp(),
 		Example: `  ecsctl run roguelike -c 'find health.hp < health.max'

@@ -32,9 +32,12 @@ func newServeCommand() *cobra.Command {
 	var flags serveFlags
 	cmd := &cobra.Command{
 		Use:   "serve TARGET --name NAME",
-		Short: "Run a world with no screen, for others to attach",
-		Long: "Run a world file, database, script or demo with no screen until interrupted. " +
-			"It writes no world file; a client can save.",
+		Short: "Run a world with no screen, for others to attach to",
+		Long: `Run a world with no screen until you interrupt it, so that others can attach
+to it by NAME. TARGET is a world file, a database, a script or a demo.
+
+It never writes the world file itself. To keep changes, type save in a client.`,
+		Example:           `  ecsctl serve level.ecs --name level`,
 		Args:              argCount(1, 1),
 		ValidArgsFunction: completeTargets(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -17,10 +17,15 @@ func newTailCommand() *cobra.Command {
 	var savePath string
 	cmd := &cobra.Command{
 		Use:   "tail [TARGET]",
-		Short: "Print changes as they are committed, one JSON object a line",
-		Long: "Print changes as they are committed, one JSON object a line, until interrupted or\n" +
-			"the game ends. A world that ecsctl opens itself is set running. With no target,\n" +
-			"it follows the one running game.\n\n" + targetHelp(),
+		Short: "Print a world's changes as they happen, as JSON",
+		Long: `Print a world's changes as they are committed, with one JSON object on each
+line. It goes on until you interrupt it, or the game ends.
+
+- With no TARGET, it follows the running game, if there is just one.
+- If ecsctl opens the world itself, as it does a file, it lets time run.
+
+` + targetHelp(),
+		Example:           `  ecsctl tail dungeon > changes.jsonl`,
 		Args:              argCount(0, 1),
 		ValidArgsFunction: completeTargets(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -110,11 +110,21 @@ var typeHints = indexHints([]hint{
 	{"vec2 vec3 vector", "write a struct of numbers, as in { x: float, y: float }"},
 })
 
+// subcommandHints covers the first argument of the ecsctl program.
+var subcommandHints = indexHints([]hint{
+	{"list ls", "ecsctl ps lists the running games"},
+	{"open connect inspect debug", "write attach, as in ecsctl attach dungeon"},
+	{"shell console prompt", "write repl, as in ecsctl repl dungeon"},
+	{"logs follow", "write tail, as in ecsctl tail dungeon"},
+	{"exec eval query find select get show set", "give commands to run, as in ecsctl run dungeon -c 'find health'"},
+})
+
 // hintsByKind has the advice for each kind of name that [Unknown] is asked about.
 var hintsByKind = map[string]map[string]string{
-	"command":  commandHints,
-	"function": functionHints,
-	"type":     typeHints,
+	"command":    commandHints,
+	"function":   functionHints,
+	"subcommand": subcommandHints,
+	"type":       typeHints,
 }
 
 func indexHints(hints []hint) map[string]string {
@@ -131,6 +141,6 @@ func indexHints(hints []hint) map[string]string {
 // "" if there is none.
 func SyntaxHint(typed string) string { return syntaxHints[strings.ToLower(typed)] }
 
-// Hint returns advice for a word that users often try as a "command", a "function" or a "type". It
-// returns "" if there is none.
+// Hint returns advice for a word that users often try as a "command", "function", "type" or
+// "subcommand". It returns "" if there is none.
 func Hint(kind, typed string) string { return hintsByKind[kind][strings.ToLower(typed)] }
