@@ -44,7 +44,7 @@ func TestErrors(t *testing.T) {
 		{"a = 1", "=", "unexpected =; compare with ==", false},
 		{"f(@1 @2)", "@2", "unexpected @2", false},
 		{"a++\nb", "++", "unexpected ++", false},
-		{"a + 5s", "5s", "want a number here, and not a duration", false},
+		{"a + 5s", "5s", "want a number, not a duration", false},
 		{"18446744073709551616", "18446744073709551616", "this integer does not fit in 64 bits", false},
 		{strings.Repeat("(", MaxNesting+1), "(", "brackets nest more than 50 deep", false},
 	} {

@@ -1,0 +1,36 @@
+package repl_test
+
+import (
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world"
+)
+
+func TestComponentBytes(t *testing.T) {
+	conn := transcript.Open(t, world.New(), repl.Options{})
+	defer conn.Close()
+	// The texts take 30 MB, which is more than the listing measures.
+	mustType(t, conn, `define note: string; define spot { x: float, y: float }; spawn 3000 spot note(repeat("x", 10000))`)
+
+	const stringHeader = 16
+	for _, test := range []struct {
+		background bool
+		note, spot any
+	}{
+		{false, int64(3000 * (stringHeader + 10000)), int64(3000 * 16)},
+		{true, nil, int64(3000 * 16)}, // The inspector's refresh must not read every text.
+	} {
+		results, err := conn.Exec(t.Context(), repl.Request{Text: "components", Background: test.background})
+		if err != nil {
+			t.Fatal(err)
+		}
+		table := results[0].(repl.Rows)
+		last := len(table.Columns) - 1
+		note, spot := table.Rows[0][last], table.Rows[1][last]
+		if table.Columns[last] != "bytes" || note != test.note || spot != test.spot {
+			t.Errorf("with Background %v, got %v, want %v and %v bytes", test.background, table, test.note, test.spot)
+		}
+	}
+}
