@@ -79,7 +79,8 @@ const (
 	knightsChildren = "        \"bevy_ecs::hierarchy::Children\": ([\n          4294967289,\n        ]),\n"
 	swordEntity     = "    4294967289: (\n      components: {\n        \"bevy_ecs::hierarchy::ChildOf\": (4294967290),\n" +
 		"        \"bevy_ecs::name::Name\": \"sword\",\n      },\n    ),\n"
-	batsMood = "        \"cave::Mood\": Chase(4294967289),\n"
+	hashedName = `"bevy_core::name::Name": (hash: 17, name: "a")`
+	batsMood   = "        \"cave::Mood\": Chase(4294967289),\n"
 )
 
 func TestReadingScenes(t *testing.T) {
@@ -160,7 +161,11 @@ func TestWritingScenes(t *testing.T) {
 		},
 		{
 			name: "a name with a hash", text: oldCave, commands: `name @1v1 page`, message: "must compare it by as_str",
-			want: strings.Replace(oldCave, "\"knight\"),\n    \"bevy_hierarchy::components::parent", "\"page\"),\n    \"bevy_hierarchy::components::parent", 1),
+			want: replaced(oldCave, "17, name: \"knight\"),\n    \"bevy_hierarchy::components::parent", "0, name: \"page\"),\n    \"bevy_hierarchy::components::parent"),
+		},
+		{
+			name: "a copied name keeps its hash", text: sceneOf(hashedName), commands: `spawn like @a`,
+			want: sceneOf(hashedName, hashedName),
 		},
 		{
 			name: "lists and maps", text: sceneOf(`"a::Bag": (items: ["a", r"b", "c"], prices: {Q: 1.0, W: 2.0}, mark: 'x')`),

@@ -54,11 +54,14 @@ func (f *File) impliedTypes(paths []string) []*rustType {
 }
 
 // refine adds what is known of one of Bevy's own types to the shape that was inferred for it.
-func refine(path string, s *shape) *shape {
+func refine(t *rustType) *shape {
+	path := t.path
+	s := t.shape
 	isVisibility := strings.HasPrefix(path, "bevy_") && strings.HasSuffix(path, "::visibility::Visibility")
 	switch {
 	case path == oldNamePath && s.form == structForm && isHashedName(s):
-		return newShape(hashedNameForm, schema.KindString)
+		s = newShape(hashedNameForm, schema.KindString)
+		s.names = t.values
 	case path == transformPath:
 		setDefault(s, "scale", &schema.Object{Keys: []any{"x", "y", "z"}, Values: []any{1.0, 1.0, 1.0}})
 		setDefault(s, "rotation", &schema.Object{Keys: []any{"w"}, Values: []any{1.0}})
@@ -80,9 +83,12 @@ func refine(path string, s *shape) *shape {
 
 // isHashedName reports whether a struct is (hash: 1, name: "text").
 func isHashedName(s *shape) bool {
-	i := fieldIndex(s.Type, "name")
-	return len(s.Fields) == 2 && fieldIndex(s.Type, "hash") >= 0 && i >= 0 &&
-		s.children[i].form == scalarForm && s.Fields[i].Type.Kind == schema.KindString
+	hash := fieldIndex(s.Type, "hash")
+	name := fieldIndex(s.Type, "name")
+	if len(s.Fields) != 2 || hash < 0 || name < 0 {
+		return false
+	}
+	return !s.children[hash].omitsNil && s.children[name].form == scalarForm && s.Fields[name].Type.Kind == schema.KindString
 }
 
 // setDefault gives a field of a struct a default, if it has that field and the value fits it.

@@ -14,6 +14,9 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
+// unknownHash stands in for the hash of a new name.
+const unknownHash = "0"
+
 var errUnknownType = errors.New("the scene has no value there, so its Rust type is unknown; to say what it holds, define the component again")
 
 // encode returns the RON of v, which must have been coerced to the shape's type.
@@ -36,8 +39,8 @@ func (w *writer) encode(s *shape, v any) (string, error) {
 		text, err := w.encode(s.children[0], v)
 		return ron.Name(s.name) + "(" + text + ")", err
 	case hashedNameForm:
-		text, err := w.encodeHashedName(v.(string))
-		return "(hash: 0, name: " + text + ")", err
+		text, err := encodeText(s, v.(string))
+		return "(hash: " + w.hashOf(s, v.(string)) + ", name: " + text + ")", err
 	case tupleForm, structForm:
 		return w.encodeFields(s, v.(*schema.Object))
 	case affineForm:
@@ -88,11 +91,22 @@ func encodeText(s *shape, text string) (string, error) {
 	return ron.Quote(text, '\''), nil
 }
 
-// encodeHashedName returns the text of a new name, whose hash only the game can compute.
-func (w *writer) encodeHashedName(name string) (string, error) {
+// hashOf returns the hash that the scene has for a name. Only the game can compute that of a new name.
+func (w *writer) hashOf(s *shape, name string) string {
+	if w.hashes == nil {
+		w.hashes = map[any]string{}
+		for _, n := range s.names {
+			if hash := w.doc.Compact(n.Field("hash")); hash != unknownHash {
+				w.hashes[n.Field("name").Value] = hash
+			}
+		}
+	}
+	if hash, ok := w.hashes[name]; ok {
+		return hash
+	}
 	w.warn("this version of Bevy saves a hash beside each name, which ecsctl cannot compute; " +
 		"the game loads a new name, but must compare it by as_str, and not as a Name")
-	return encodeText(&shape{}, name)
+	return unknownHash
 }
 
 // integerTypes lists Rust's integer types that are narrower than the world's.

@@ -158,7 +158,10 @@ func (f *File) inferShapes(types []*rustType, refs []string) {
 			hint.Type = &schema.Type{Kind: schema.KindEntity}
 		}
 		refPaths.Mark(t.name, hint)
-		t.shape = refine(t.path, in.inferComponent(t, hint))
+		t.shape = in.inferComponent(t, hint)
+		if !t.resource {
+			t.shape = refine(t)
+		}
 	}
 	f.notices = refPaths.Notices()
 	f.ids.rank(in.references)

@@ -23,7 +23,8 @@ func (w *writer) patch(s *shape, n *ron.Node, v any) error {
 	case newtypeForm:
 		return w.patch(s.children[0], n.Children[0], v)
 	case hashedNameForm:
-		text, err := w.encodeHashedName(v.(string))
+		text, err := encodeText(s, v.(string))
+		w.editor.Replace(n.Field("hash"), w.hashOf(s, v.(string)))
 		w.editor.Replace(n.Field("name"), text)
 		return err
 	case tupleForm, structForm:

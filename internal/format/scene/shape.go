@@ -45,6 +45,8 @@ type shape struct {
 	// lowest and highest bound the integers that the scene has here. They are nil for a declared type.
 	lowest, highest any
 	onlyUUIDs       bool
+	// names holds the values of a shape in hashedNameForm, from which a copy takes its hash.
+	names []*ron.Node
 }
 
 func newShape(f form, kind schema.Kind) *shape {

@@ -25,6 +25,7 @@ type writer struct {
 	inScene  map[schema.Entity]bool // the entities that the scene had when it was opened
 	subject  string                 // the name of the component that is being written, for warnings
 	warnings []string
+	hashes   map[any]string // the hash of each name in an old scene; built on first use
 }
 
 // Write implements [gamesave.Save].
