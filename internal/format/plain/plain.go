@@ -1,6 +1,6 @@
 // Package plain reads the schemaless JSON that a home-made ECS dumps, and writes changes back into
 // it. Package savefile uses it for any JSON that no other format recognizes.
-// docs/saves.md lists the layouts that it accepts.
+// docs/save-formats.md lists the layouts that it accepts.
 //
 // Loading takes the file's layout from the user or guesses it, reads a row for each entity, and
 // populates a world with the types that package infer finds. A guess is always announced, and a doubt

@@ -69,7 +69,7 @@ func scriptCommands() group {
 		summary: "fail unless a condition is true",
 		details: "A failure shows the values involved. If COND reads a component, such as `health.hp`, it must hold for every " +
 			"entity that has that component, and a failure lists the entities for which it does not. See " +
-			"[Assertions](mechanics.md#assertions).",
+			"[Assertions](language.md#assertions).",
 		example: "assert health.hp <= health.max, \"overhealed\"",
 		notes: []string{
 			"Only reading a component's values narrows the entities that are checked. Testing for presence or for nil " +
