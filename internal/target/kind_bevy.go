@@ -25,7 +25,7 @@ const (
 )
 
 // bevyKind is a Bevy game, reached through the Bevy Remote Protocol. The interpreter runs in this
-// process and samples the game.
+// process. It samples the game, unless that has the plugin in agents/bevy.
 var bevyKind = kind{
 	forms: []string{bevyScheme + "[HOST:PORT]"},
 	recognize: func(_ context.Context, name string) match {
@@ -36,7 +36,10 @@ var bevyKind = kind{
 	},
 	probe:    probeBevy,
 	complete: func(context.Context) []string { return []string{bevyScheme} },
-	profiles: []profile{{"[Bevy](bevy.md)", brp.Capabilities(brp.Features{VirtualTime: true})}},
+	profiles: []profile{
+		{"[Bevy](bevy.md)", brp.Capabilities(brp.Features{VirtualTime: true, ScheduleGraph: true})},
+		{"[Bevy with the plugin](bevy-plugin.md)", brp.PluginCapabilities()},
+	},
 }
 
 // probeBevy looks for a game at the default address. Any failure means that there is none.

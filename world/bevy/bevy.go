@@ -19,12 +19,16 @@ type Game struct {
 }
 
 // Dial connects to the game at HOST:PORT. The connection ends when the game does, and does not
-// resume if the game is restarted.
+// resume if the game is restarted. It uses ecsctl's plugin if the game has that, and no other client does.
 func Dial(ctx context.Context, address string) (*Game, error) {
 	session, err := brp.Dial(ctx, address)
+	var best engine.Session
+	if err == nil {
+		best, err = session.UsePlugin(ctx)
+	}
 	var driver *engine.Driver
 	if err == nil {
-		driver, err = engine.Open(ctx, session)
+		driver, err = engine.Open(ctx, best)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot attach to Bevy at %s: %w", address, err)

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/ecsctl/ecsctl/internal/testutil/bevytest"
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/world"
@@ -119,11 +121,11 @@ func TestSave(t *testing.T) {
 
 func TestVersions(t *testing.T) {
 	tape := play(t, "still")
-	if found, err := bevy.Probe(t.Context(), tape.Address); err != nil || found != (bevy.Summary{Version: "0.19.1", Supported: true}) {
+	if found, err := bevy.Probe(t.Context(), tape.Address); err != nil || found != (bevy.Summary{Version: "0.20.1", Supported: true}) {
 		t.Errorf("Probe = %v, %v", found, err)
 	}
 	for version, rewrite := range map[string]func(_, response []byte) []byte{
-		"0.16.1": func(_, response []byte) []byte { return bytes.ReplaceAll(response, []byte("0.19.1"), []byte("0.16.1")) },
+		"0.16.1": func(_, response []byte) []byte { return bytes.ReplaceAll(response, []byte("0.20.1"), []byte("0.16.1")) },
 		"0.15":   func(_, _ []byte) []byte { return []byte(`{"error":{"code":-32601,"message":"Method not found"}}`) },
 	} {
 		tape.Rewrite(rewrite)
@@ -134,6 +136,21 @@ func TestVersions(t *testing.T) {
 			t.Errorf("Probe of %s = %v, %v", version, found, err)
 		}
 	}
+}
+
+// The recording is of the test game on Bevy 0.19.1. It has no schedule graphs, so the test hides that
+// method, which 0.17 and 0.18 lack too.
+func TestBevy019(t *testing.T) {
+	tape := bevytest.Replay(t, filepath.Join(recordings, "bevy019.json.gz"))
+	tape.Rewrite(func(_, response []byte) []byte {
+		return bytes.ReplaceAll(response, []byte(`"schedule.graph"`), []byte(`"hidden"`))
+	})
+	c := attach(t, tape.Address)
+	c.do("find", "hero", "Main Camera")
+	c.do("show @orc", "Health", "Chase: @hero")
+	c.do("print Rules", "waves: [3, 5]")
+	c.fails("systems", "from version 0.19 on")
+	c.fails("tick", "add_plugins(bevy_ecsctl::EcsctlPlugin)")
 }
 
 func TestNoGame(t *testing.T) {

@@ -208,7 +208,9 @@ var grammar = map[string][]string{
 		"atomic { COMMAND; COMMAND }", "find COND", "show ENTITY", "select PLACE where COND", "count COND", "OTHER",
 	},
 	"OTHER": {"pause", "resume", "step", "tick", "back", "components", "resources", "save", "define extra { n: int }", "drop component TYPE force",
-		"record TYPE", "drop record all", "changes", "why ENTITY", "system s { despawn ENTITY }"},
+		"record TYPE", "drop record all", "changes", "why ENTITY", "system s { despawn ENTITY }", "resume", "step SYSTEM", "disable SYSTEM",
+		"enable SYSTEM", "systems", "break on NUMBER", "break before SYSTEM", "drop break all", "at -1 count COND"},
+	"SYSTEM": {"travel", "sparkle", "time_system", "run_fixed_main_schedule", "populate"},
 	"ENTITY": {"NAME", "NAME", "spawned", "entities(COND)[0]", "entities(COND)[-1]", "entities(Spark)[0]", "@DIGITv0", "@4294967295v0"},
 	"NAME":   {"@hero", "@sword", "@gem", "@orc", "@bat", "@ghost", `@"Main Camera"`},
 	"COND":   {"TYPE", "TYPE", "Spark", "Name", "TYPE && !TYPE", "NUMBER < DIGIT"},
@@ -233,8 +235,18 @@ func expand(random *rand.Rand, text string) string {
 
 func TestRandomCommandsLeaveTheGameRunning(t *testing.T) {
 	t.Parallel()
+	sendRandomCommands(t, bevytest.Start(t, "", 500))
+}
+
+func TestPluginSurvivesRandomCommands(t *testing.T) {
+	t.Parallel()
+	sendRandomCommands(t, bevytest.StartWithPlugin(t, "", 500))
+}
+
+// sendRandomCommands sends 2,000 commands to a game, which must still run afterwards.
+func sendRandomCommands(t *testing.T, game *bevytest.Game) {
 	const commands = 2000
-	c := attach(t, bevytest.Start(t, "", 500).Address)
+	c := attach(t, game.Address)
 	c.sample()
 	random, failed, edits := rand.New(rand.NewPCG(8, 2000)), 0, 0
 	for i := range commands {
@@ -252,5 +264,7 @@ func TestRandomCommandsLeaveTheGameRunning(t *testing.T) {
 	if failed < commands/10 || edits < commands/10 {
 		t.Error("that is too few of either to show anything")
 	}
-	c.do("let before = Frames; assert Frames > before")
+	_, _ = c.try("drop break all") // There may be none.
+	c.do("resume; let before = Frames")
+	eventually(t, func() bool { return c.do("print Frames > before") == "true" })
 }

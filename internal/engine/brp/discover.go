@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 )
 
 // minMinorVersion is the minor version of the oldest supported Bevy, 0.17.
@@ -60,6 +61,10 @@ func (s serverInfo) stepMethod() string {
 		}
 	}
 	return first
+}
+
+func (s serverInfo) hasMethod(name string) bool {
+	return slices.ContainsFunc(s.Methods, func(m struct{ Name string }) bool { return m.Name == name })
 }
 
 // Summary describes the game that [Probe] found.

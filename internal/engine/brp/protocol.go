@@ -39,7 +39,8 @@ func (r request) isQuery() bool { return r.Method == "world.query" }
 // mayEdit reports whether the request may change the game.
 func (r request) mayEdit() bool {
 	switch r.Method {
-	case "world.query", "world.list_components", "world.get_components", "world.get_resources", "registry.schema", "rpc.discover":
+	case "world.query", "world.list_components", "world.get_components", "world.get_resources", "registry.schema", "rpc.discover",
+		graphMethod:
 		return false
 	}
 	return true

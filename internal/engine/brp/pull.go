@@ -47,6 +47,13 @@ func (s *Session) Pull(ctx context.Context, sub engine.Subscription) (engine.Del
 		}
 		delta.Chunks = append(delta.Chunks, chunks...)
 	}
+	if sub.Structure && s.hasGraph && !s.systemsListed {
+		delta.Systems, err = s.listSystems(ctx)
+		if err != nil {
+			return engine.Delta{}, err
+		}
+		s.systemsListed = true
+	}
 	s.defined = len(s.layouts)
 	return delta, nil
 }

@@ -22,6 +22,12 @@ type Session struct {
 
 	version    string
 	stepMethod string // the game's method for stepping, or ""
+	hasPlugin  bool
+	// pluginRefusal is the reason that the game's plugin gave for not opening a session, or "".
+	pluginRefusal string
+	// hasGraph is set if the game can describe its schedules, and systemsListed once a delta has had them.
+	hasGraph      bool
+	systemsListed bool
 
 	registry   map[string]*typeInfo // the game's type registry, by type path
 	components []*component
@@ -75,6 +81,8 @@ func Dial(ctx context.Context, address string) (*Session, error) {
 	}
 	s.version = server.Info.Version
 	s.stepMethod = server.stepMethod()
+	s.hasPlugin = server.hasMethod(openMethod)
+	s.hasGraph = server.hasMethod(graphMethod)
 	s.extendLayouts(nil)
 
 	monitorCtx, stopMonitor := context.WithCancel(context.WithoutCancel(ctx))
@@ -96,7 +104,12 @@ func (s *Session) Describe() engine.Description {
 
 // Capabilities implements [engine.Session].
 func (s *Session) Capabilities() capability.Set {
-	return Capabilities(Features{VirtualTime: s.hasVirtualTime(), StepMethod: s.stepMethod != ""})
+	return Capabilities(Features{
+		VirtualTime:   s.hasVirtualTime(),
+		StepMethod:    s.stepMethod != "",
+		ScheduleGraph: s.hasGraph,
+		PluginRefusal: s.pluginRefusal,
+	})
 }
 
 // Close implements [engine.Session].

@@ -32,6 +32,17 @@ type Game struct {
 // in frames per second. The test fails if the game writes to stderr, as it does when it panics.
 func Start(t testing.TB, mode string, frameRate int) *Game {
 	t.Helper()
+	return start(t, frameRate, mode)
+}
+
+// StartWithPlugin is like [Start], but the game adds ecsctl's plugin.
+func StartWithPlugin(t testing.TB, mode string, frameRate int) *Game {
+	t.Helper()
+	return start(t, frameRate, mode, "plugin")
+}
+
+func start(t testing.TB, frameRate int, args ...string) *Game {
+	t.Helper()
 	if os.Getenv(Variable) == "" {
 		t.Skip(Variable + " does not name the Bevy game")
 	}
@@ -39,7 +50,7 @@ func Start(t testing.TB, mode string, frameRate int) *Game {
 	g := &Game{
 		Address:   address.String(),
 		t:         t,
-		args:      []string{strconv.Itoa(address.Port), mode},
+		args:      append([]string{strconv.Itoa(address.Port)}, args...),
 		frameRate: frameRate,
 	}
 	g.Start()

@@ -19,7 +19,7 @@ const recordingFrameRate = 500
 
 var (
 	// readRequest matches the requests that do not change the game.
-	readRequest = regexp.MustCompile(`"method":"(rpc\.discover|registry\.schema|world\.(query|list_components|get_components|get_resources))"`)
+	readRequest = regexp.MustCompile(`"method":"(rpc\.discover|registry\.schema|schedule\.graph|world\.(query|list_components|get_components|get_resources))"`)
 	// unsafeRequest matches the requests that can panic a game however well they are validated.
 	unsafeRequest = regexp.MustCompile(`"method":"world\.(mutate_components|reparent_entities)"`)
 )
@@ -43,25 +43,35 @@ type Tape struct {
 // in the given mode instead, and with -update it saves a new recording.
 func Play(t testing.TB, path, mode string) *Tape {
 	t.Helper()
-	tape := &Tape{t: t}
 	if os.Getenv(Variable) == "" {
-		exchanges, err := loadRecording(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		tape.exchanges = exchanges
-	} else {
-		tape.game = Start(t, mode, recordingFrameRate)
-		if isUpdating() {
-			t.Cleanup(func() {
-				if err := saveRecording(path, tape.exchanges); err != nil {
-					t.Error(err)
-				}
-			})
-		}
+		return Replay(t, path)
 	}
+	tape := &Tape{t: t, game: Start(t, mode, recordingFrameRate)}
+	if isUpdating() {
+		t.Cleanup(func() {
+			if err := saveRecording(path, tape.exchanges); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	return tape.serve()
+}
+
+// Replay replays the recording at path, even if the real game is available.
+func Replay(t testing.TB, path string) *Tape {
+	t.Helper()
+	exchanges, err := loadRecording(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tape := &Tape{t: t, exchanges: exchanges}
+	return tape.serve()
+}
+
+// serve starts the tape's server, and returns the tape.
+func (tape *Tape) serve() *Tape {
 	server := httptest.NewServer(tape)
-	t.Cleanup(server.Close)
+	tape.t.Cleanup(server.Close)
 	tape.Address = server.Listener.Addr().String()
 	return tape
 }

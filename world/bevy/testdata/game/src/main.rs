@@ -1,8 +1,17 @@
-//! A headless game for the tests of package bevy. Usage: game PORT [still|stepping|standard].
+//! A headless game for the tests of package bevy. Usage: game PORT [MODE [plugin]].
 //!
-//! It listens on loopback, and ends when its standard input does. `still` has no
-//! systems, so that it always gives the same answers. `stepping` is `still` with a
-//! method that runs a system. `standard` is the game of the engines' conformance suite.
+//! It listens on loopback, and ends when its standard input does. `plugin` adds ecsctl's plugin.
+//! With no mode, a few systems move and spawn entities. The modes are:
+//!
+//! - `still` has no systems, so that it always gives the same answers.
+//! - `stepping` is `still` with a method that runs a system.
+//! - `standard` is the game of the engines' conformance suite.
+//! - `arena`, `crowd` and `gauges` are described in their modules.
+//! - `overhead` prints what the plugin costs `crowd`, and exits.
+
+mod arena;
+mod crowd;
+mod gauges;
 
 use std::collections::{HashMap, HashSet};
 use std::net::Ipv4Addr;
@@ -12,7 +21,7 @@ use bevy::app::ScheduleRunnerPlugin;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
-use bevy::remote::{BrpError, BrpResult, RemotePlugin, http::RemoteHttpPlugin};
+use bevy_remote::{BrpError, BrpResult, RemotePlugin, http::RemoteHttpPlugin};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -193,7 +202,7 @@ mod suite {
     pub struct score(i64);
 }
 
-/// The game that package enginetest describes. It starts paused.
+/// The game that package enginetest describes. It starts with virtual time paused.
 #[allow(non_camel_case_types)]
 mod standard {
     use bevy::prelude::*;
@@ -214,7 +223,7 @@ mod standard {
         app.register_type::<health>()
             .register_type::<position>()
             .add_systems(Startup, populate)
-            .add_systems(Update, (advance, heal).chain().run_if(is_running));
+            .add_systems(Update, (r#move, heal).chain().run_if(is_running));
     }
 
     fn populate(mut commands: Commands, mut time: ResMut<Time<Virtual>>) {
@@ -228,7 +237,7 @@ mod standard {
         !time.is_paused()
     }
 
-    fn advance(mut all: Query<&mut position>) {
+    fn r#move(mut all: Query<&mut position>) {
         for mut place in &mut all {
             place.x += 1;
         }
@@ -309,8 +318,11 @@ fn step(In(params): In<Option<Value>>, world: &mut World) -> BrpResult {
 
 fn main() {
     let mut args = std::env::args().skip(1);
-    let port = args.next().and_then(|port| port.parse().ok()).expect("usage: game PORT [still|stepping|standard]");
+    let port = args.next().and_then(|port| port.parse().ok()).expect("usage: game PORT [MODE [plugin]]");
     let mode = args.next().unwrap_or_default();
+    if mode == "overhead" {
+        return crowd::print_overhead();
+    }
     std::thread::spawn(|| {
         let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
         std::process::exit(0);
@@ -326,13 +338,20 @@ fn main() {
     ))
     .insert_resource(Frames(0))
     .init_resource::<suite::score>();
-    if mode == "standard" {
-        app.add_plugins(standard::plugin);
-    } else {
-        app.add_systems(Startup, populate);
-    }
-    if mode.is_empty() {
-        app.add_systems(Update, (count_frames, travel, sparkle));
+    match mode.as_str() {
+        "" => app.add_systems(Startup, populate).add_systems(Update, (count_frames, travel, sparkle)),
+        "standard" => app.add_plugins(standard::plugin),
+        "arena" => app.add_plugins(arena::plugin),
+        "crowd" => app.add_plugins(crowd::plugin).add_systems(Last, count_frames),
+        "gauges" => app.add_plugins(gauges::plugin),
+        _ => app.add_systems(Startup, populate),
+    };
+    if args.next().is_some_and(|arg| arg == "plugin") {
+        app.add_plugins(bevy_ecsctl::EcsctlPlugin);
+        // The plugin has a pause of its own, and the suite expects the systems to work after a resume.
+        if mode == "standard" {
+            app.add_systems(PostStartup, |mut time: ResMut<Time<Virtual>>| time.unpause());
+        }
     }
     app.run();
 }
