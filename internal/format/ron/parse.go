@@ -26,6 +26,9 @@ func Parse(text []byte) (*Doc, error) {
 			return nil, err
 		}
 	}
+	if p.offset == len(text) {
+		return nil, p.errorAt(0, "the file is empty")
+	}
 	root, err := p.parseValue(0)
 	if err != nil {
 		return nil, err

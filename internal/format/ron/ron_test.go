@@ -51,7 +51,7 @@ func TestCompact(t *testing.T) {
 }
 
 var faults = map[string]string{
-	"":                          "1:1: the file is cut short",
+	"":                          "1:1: the file is empty",
 	"(a: 1,\n":                  "1:7: the file is cut short",
 	"() /* open":                "1:11: the file is cut short",
 	"(a: 1\n b: 2)":             "2:2: bad RON: want ',' or ')', got 'b'",
