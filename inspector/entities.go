@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"image"
+	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/prompt"
@@ -165,10 +166,17 @@ func (p *entitiesPane) onPage(previous page, _ string) {
 	if p.onPin {
 		return
 	}
-	switch row := current.index(p.selection.ref); {
+	row := current.index(p.selection.ref)
+	if pending == selectCursorRowUnlessShown && (row < 0 || current.rows[row].onlyAncestor) {
+		// A new filter selects its first match, and not an ancestor above it.
+		firstMatch := slices.IndexFunc(current.rows, func(r entityRow) bool { return !r.onlyAncestor })
+		p.list.Cursor = max(p.list.Cursor, current.top+firstMatch)
+		pending = selectCursorRow
+	}
+	switch {
 	case row >= 0 && pending != selectCursorRow:
 		p.list.Cursor = current.top + row
-	case pending == selectCursorRow || pending == selectCursorRowUnlessShown || p.selection == selection{}:
+	case pending == selectCursorRow || p.selection == selection{}:
 		p.selectAtCursor()
 	case pending == inSync && previous.index(p.selection.ref) >= 0 && !p.isLargeWorld():
 		p.cursorSync = seekSelection // other entities have pushed the selection off the page

@@ -18,7 +18,11 @@ func (p *entitiesPane) footer() ui.Line {
 	if len(p.marks) > 0 {
 		marked = ui.Yellow.Text(formatCount(len(p.marks)) + " marked")
 	}
-	return ui.Spaced(2, marked, position(p.list))
+	var flattened ui.Line
+	if p.page.Value.cond != nil && p.tree.parent.exists() && !p.page.Value.tree.parent.exists() && p.page.Done() {
+		flattened = ui.Yellow.Text("too many for a tree")
+	}
+	return ui.Spaced(2, marked, flattened, position(p.list))
 }
 
 func (p *entitiesPane) draw(c ui.Canvas, focused bool) {
@@ -104,6 +108,10 @@ func (p *entitiesPane) cells(row entityRow, pinned bool) []ui.Line {
 		name = ui.Yellow.Bold(row.ref.Name)
 	case pinned:
 		mark = ui.Magenta.Text("◆")
+	case row.onlyAncestor:
+		name = ui.Muted.Text(row.ref.Name)
+	case shown.cond != nil && len(row.lineage) > 0:
+		mark = ui.Accent.Bold("›")
 	}
 	if row.ref.Dead {
 		name = ui.Red.Text(strings.TrimSpace(row.ref.Name + " (dead)"))

@@ -134,14 +134,15 @@ func (p *entitiesPane) selectedRow() entityRow {
 }
 
 func (p *entitiesPane) unfold() {
-	if row := p.selectedRow(); row.children > 0 && !p.tree.isOpen(row.ref) {
+	if row := p.selectedRow(); p.filter == nil && row.children > 0 && !p.tree.isOpen(row.ref) {
 		p.tree.open = append(slices.Clip(p.tree.open), row.lineage)
 	}
 }
 
-// fold folds the selected entity. If that is folded already, fold selects its parent.
+// fold folds the selected entity. If that is folded already, or the tree is filtered, fold selects
+// its parent.
 func (p *entitiesPane) fold() {
-	if row := p.selectedRow(); p.tree.isOpen(row.ref) {
+	if row := p.selectedRow(); p.filter == nil && p.tree.isOpen(row.ref) {
 		p.tree = p.tree.folded(row.ref)
 	} else if n := len(row.lineage); n > 1 {
 		p.selectEntity(row.lineage[n-2])

@@ -81,8 +81,15 @@ type entityRow struct {
 	components []any // their names
 	glyph      ui.Line
 	cells      []any // the values of the user's columns
-	lineage    refs  // in a tree, the path from the root down to this entity
-	children   int
+	treePlace
+}
+
+// treePlace is where a row is in a tree. It is zero in a flat list.
+type treePlace struct {
+	lineage  refs // the path from the root down to this entity
+	children int
+	// onlyAncestor is true if the entity does not meet the filter, and is listed for a descendant that does.
+	onlyAncestor bool
 }
 
 func (r pageRequest) key() string {
@@ -151,8 +158,15 @@ func locateInFilter(err error, text string, cond link.Code) error {
 
 // readWhere reads the page of the entities that meet cond, which may be nil.
 func (r pageRequest) readWhere(ctx context.Context, conn repl.Conn, cond link.Code) (page, error) {
-	if cond != nil {
-		r.tree = tree{} // a filtered list is flat
+	if cond != nil && r.tree.parent.exists() {
+		matches, err := r.tree.readMatches(ctx, conn, cond)
+		if err != nil {
+			return page{}, err
+		}
+		if matches != nil {
+			return r.readMatchTree(ctx, conn, cond, matches)
+		}
+		r.tree = tree{} // There are too many matches to arrange.
 	}
 	filteredOrSorted := cond != nil || r.order != ordering{}
 	r.scrolling = r.scrolling && filteredOrSorted && !r.tree.parent.exists()
@@ -210,12 +224,17 @@ func (r *pageRequest) moveToSeek(ctx context.Context, conn repl.Conn, clauses li
 	if err != nil {
 		return err
 	}
-	index, ok := found.Value.(int64)
-	onPage := int(index) >= r.top && int(index) < r.top+r.count
-	if ok && index >= 0 && !onPage {
-		r.top = max(int(index)-r.count/2, 0)
+	if index, ok := found.Value.(int64); ok && index >= 0 {
+		r.reveal(int(index))
 	}
 	return nil
+}
+
+// reveal centres the page on a row of the list, unless that row is on the page.
+func (r *pageRequest) reveal(index int) {
+	if index < r.top || index >= r.top+r.count {
+		r.top = max(index-r.count/2, 0)
+	}
 }
 
 // readWindow reads the rows of the page, each with its lineage in the last column. If the list needs

@@ -124,7 +124,7 @@ func TestTree(t *testing.T) {
 	j.press("l").sees("▾ root", "▸ limb", "lone").press("jl").sees("▾ root", "▾ limb", "@1 leaf", "lone", "2 of 5")
 	j.press("j").cursorOn("leaf").press("h").cursorOn("limb").press("kh").sees("1 of 3")
 	j.press("Gl").sees("▾ yin", "@6", "yang", "3 of 4")
-	j.press("/leaf").sees("1 of 1").press("<esc>Tno<enter>").sees("of 6")
+	j.press("/leaf").sees("root", "limb", "leaf", "3 of 3").press("<esc>Tno<enter>").sees("of 6")
 }
 
 func TestRefreshKeepsTheSelection(t *testing.T) {

@@ -45,8 +45,7 @@ func (p *entitiesPane) onValues([]entityRow, string) {
 	fresh := slices.Clone(p.values.Value)
 	pins := len(shown.pinned)
 	for i, old := range shown.rows {
-		fresh[pins+i].lineage = old.lineage
-		fresh[pins+i].children = old.children
+		fresh[pins+i].treePlace = old.treePlace
 	}
 	shown.pinned = fresh[:pins]
 	shown.rows = fresh[pins:]

@@ -18,10 +18,11 @@ const oldValueRefreshes = 30
 // entityPane shows the selected entity or resource as a tree of values.
 type entityPane struct {
 	*session
-	feed  link.Feed[snapshot]
-	folds folds
-	rows  []*node
-	list  ui.List
+	feed   link.Feed[snapshot]
+	folds  folds
+	search fieldSearch
+	rows   []*node
+	list   ui.List
 	// cursorPath is the path that the cursor stays on, even when another entity is selected.
 	cursorPath string
 	// oldValues holds, by path, the previous value of each field that changed recently.
@@ -41,6 +42,7 @@ func newEntityPane(s *session) *entityPane {
 	p := &entityPane{
 		session:   s,
 		folds:     folds{open: map[string]bool{}, pages: map[string]paging{}},
+		search:    fieldSearch{editor: ui.NewEditor("")},
 		oldValues: map[string]oldValue{},
 	}
 	p.feed.OnUpdate = p.onSnapshot
@@ -51,8 +53,16 @@ func newEntityPane(s *session) *entityPane {
 // before.
 func (p *entityPane) forgetIDs() { p.feed.Value.selection = selection{} }
 
+// headerRows returns the number of rows above the values: the title, and the search if it is shown.
+func (p *entityPane) headerRows() int {
+	if p.search.visible() {
+		return 2
+	}
+	return 1
+}
+
 func (p *entityPane) sync(size image.Point) {
-	p.list.Resize(len(p.rows), size.Y-1)
+	p.list.Resize(len(p.rows), size.Y-p.headerRows())
 	if p.selection == (selection{}) {
 		return
 	}
@@ -137,7 +147,7 @@ func (p *entityPane) oldValueOf(n *node) (oldValue, bool) {
 
 // rebuild recomputes the rows from the snapshot and the folds, and keeps the cursor on its path.
 func (p *entityPane) rebuild() {
-	p.rows = p.folds.flatten(p.feed.Value)
+	p.rows = p.folds.flatten(p.feed.Value, p.search.needle())
 	p.list.Len = len(p.rows)
 	at := slices.IndexFunc(p.rows, func(n *node) bool { return n.path == p.cursorPath })
 	if at < 0 {
@@ -176,8 +186,8 @@ func (p *entityPane) move(rows int) {
 }
 
 func (p *entityPane) click(at image.Point) {
-	row := p.list.Top + at.Y - 1
-	if at.Y <= 0 || row >= len(p.rows) {
+	row := p.list.Top + at.Y - p.headerRows()
+	if at.Y < p.headerRows() || row >= len(p.rows) {
 		return
 	}
 	p.move(row - p.list.Cursor)
@@ -188,6 +198,10 @@ func (p *entityPane) click(at image.Point) {
 }
 
 func (p *entityPane) setOpen(n *node, open bool) {
+	if n.holdsMatch && !open {
+		p.setMessage(ui.Yellow, "the search keeps this unfolded; esc clears it")
+		return
+	}
 	p.folds.open[n.path] = open
 	p.cursorPath = n.path
 	p.rebuild()

@@ -35,7 +35,13 @@ func (p *entityPane) draw(c ui.Canvas, focused bool) {
 		return
 	}
 	c.Put(1, 0, p.title())
-	c = c.Below(1)
+	if p.search.visible() {
+		p.search.draw(c.Sub(ui.Rect(1, 1, c.W-2, 1)))
+	}
+	c = c.Below(p.headerRows())
+	if len(p.rows) == 0 && p.search.visible() {
+		c.DrawMessage(ui.Muted, "No field matches.")
+	}
 	from, to := p.list.Visible()
 	for y, n := range p.rows[from:to] {
 		c.Put(1, y, p.line(n, min(p.labelWidth, c.W/2)).Fit(c.W-2))
@@ -92,6 +98,9 @@ func (p *entityPane) line(n *node, labelWidth int) ui.Line {
 	}
 
 	style, note := p.annotate(n)
+	if n.matches {
+		style.Bg = ui.Matched
+	}
 	label := ui.Join(indent, ui.Text(style, n.label))
 	text := valueText(n)
 	if text == nil && note == nil {

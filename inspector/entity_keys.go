@@ -16,7 +16,9 @@ func (p *entityPane) keys() []ui.Binding {
 		ui.Bind("l right", "unfold", func() { p.setOpen(n, true) }).
 			Needs(p.needCurrentRows, ui.Unless(!n.foldable, "there is nothing to unfold")),
 		ui.Bind("h left", "fold", func() { p.fold(n) }).Needs(p.needCurrentRows),
-		ui.Bind("esc backspace", "go back from a reference, or to the pane before", p.back),
+		ui.Bind("/", "search the names and values of its fields", p.startSearch).
+			Hinted("search").Needs(p.needCurrentRows, ui.Unless(p.selection == selection{}, "nothing is selected")),
+		p.escapeKey(),
 	})
 }
 

@@ -46,6 +46,8 @@ type node struct {
 
 	foldable bool
 	open     bool
+	// matches is true if n contains the text of the search, and holdsMatch if only a descendant does.
+	matches, holdsMatch bool
 	// items is the number of children, including any that the game left out of a long collection.
 	items int
 }
@@ -113,10 +115,10 @@ func (f folds) showMore(n *node) {
 }
 
 // flatten returns the visible rows of a snapshot. Components start unfolded, and the values inside
-// them start folded.
-func (f folds) flatten(s snapshot) (rows []*node) {
+// them start folded. If needle is not empty, the rows are its matches and their ancestors.
+func (f folds) flatten(s snapshot, needle string) (rows []*node) {
 	for _, c := range s.Components {
-		rows = f.appendRows(rows, s.expanded, &node{
+		component := &node{
 			label:    c.Name,
 			path:     value.Root(c.Name),
 			selector: value.Step(c.Name),
@@ -124,9 +126,14 @@ func (f folds) flatten(s snapshot) (rows []*node) {
 			value:    c.Value,
 			problem:  c.Problem,
 			labels:   c.Labels,
-		})
+		}
+		if needle == "" {
+			rows = f.appendRows(rows, s.expanded, component)
+		} else {
+			rows = f.appendMatches(rows, s.expanded, component, needle)
+		}
 	}
-	if s.selection.resource != "" {
+	if s.selection.resource != "" || needle != "" {
 		return rows
 	}
 	return f.appendReferrers(rows, s)
@@ -183,11 +190,7 @@ func (f folds) appendRows(rows []*node, expanded map[string]any, n *node) []*nod
 		values = values[:min(len(values), f.itemsShown(n))]
 	}
 	for i, v := range values {
-		var key any = int64(i)
-		if keys != nil {
-			key = keys[i]
-		}
-		rows = f.appendRows(rows, expanded, n.child(key, v))
+		rows = f.appendRows(rows, expanded, n.child(childKey(keys, i), v))
 	}
 	if hidden := n.items - len(values); hidden > 0 {
 		rows = append(rows, &node{
@@ -217,6 +220,14 @@ func childValues(v any) (keys, values []any, missing int) {
 		return keys, values[:last], value.Missing(values[last])
 	}
 	return keys, values, value.Missing(v)
+}
+
+// childKey returns the key of a child, given the keys from childValues. In a list, that is its index.
+func childKey(keys []any, i int) any {
+	if keys == nil {
+		return int64(i)
+	}
+	return keys[i]
 }
 
 // child returns the node for a field or an item of n.

@@ -14,7 +14,7 @@ const (
 
 // essentialKeys are the keys that the help begins with, in every pane.
 var essentialKeys = []struct{ key, help string }{
-	{"/", "find entities, by name or by a query"},
+	{"/", "find entities by name or query; in Entity, find a field"},
 	{"enter", "open what is selected; on a value, that is its editor"},
 	{"tab", "go to the next pane; a digit goes straight to its pane"},
 	{"p", "pause the game, or resume it"},

@@ -130,6 +130,8 @@ func (m *screen) dispatchInput(msg tea.Msg) (taken bool) {
 		m.prompt.Update(msg)
 	case m.entities.search.typing:
 		m.entities.editFilter(msg)
+	case m.entity.search.typing:
+		m.entity.editSearch(msg)
 	case isKey:
 		m.setMessage(ui.Muted, key.String()+" does nothing here; ? lists the keys")
 	default:

@@ -27,6 +27,8 @@ func (m *screen) keys() (all []ui.Binding) {
 		return append(m.prompt.Keys(), m.promptKeys()...)
 	case m.entities.search.typing:
 		return m.entities.filterKeys()
+	case m.entity.search.typing:
+		return m.entity.searchKeys()
 	}
 	for _, group := range m.keyGroups() {
 		all = append(all, group.keys...)

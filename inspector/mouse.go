@@ -41,6 +41,7 @@ func (m *screen) handleClick(msg tea.MouseClickMsg) {
 	id := m.paneAt(s, at)
 	m.leavePrompt()
 	m.entities.search.typing = false
+	m.entity.search.typing = false
 	m.focusPane(id)
 	if at.In(s.inside()) {
 		m.panes[id].click(at.Sub(s.inside().Min))

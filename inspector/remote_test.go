@@ -45,6 +45,8 @@ func TestJourneysOverTheWire(t *testing.T) {
 		TestFilterUnderlinesItsError, TestTree, TestPinning, TestBulkEdit, TestEditingNumbers, TestEditorsFitTheType,
 		TestListsAndMaps, TestValuesFromGo, TestMapMovesAnEntity, TestMapOfAnyTwoNumbers, TestChangingByForm,
 		TestBreakpointJumpsToItsEntity, TestSystems, TestTimeline, TestWatches, TestWhy, TestPromptCompletes,
+		TestAFilteredTreeKeepsTheAncestorsOfItsMatches, TestMapDrawsRareGlyphsInACrowdedView, TestMapHidesEntities,
+		TestMapDrawsChildrenAtTheirWorldPosition, TestMapOfAPositionThatIsAList,
 	} {
 		t.Run(filepath.Ext(runtime.FuncForPC(reflect.ValueOf(journey).Pointer()).Name())[1:], journey)
 	}

@@ -58,6 +58,8 @@ func (t *tour) hint(focus paneID) (title, text string) {
 	step := tourStep(slices.Index(t.done[:], false))
 	progress := strconv.Itoa(int(step)+1) + "/" + strconv.Itoa(int(tourSteps))
 	switch {
+	case step == tourFind && focus == entityID:
+		return progress + " Find", "Press `1` to go to the list of entities."
 	case step == tourFind:
 		return progress + " Find", "Press `/`, type " + cmp.Or(t.example, "part of a name") + ", and press `enter`."
 	case step == tourEdit && focus == entityID:

@@ -75,7 +75,7 @@ func (m *screen) hintReplacement(width int) ui.Line {
 func (m *screen) drawHints(c ui.Canvas, row int) {
 	const gap = 2
 	width := c.W
-	if m.dialog == nil && !m.prompting && !m.entities.search.typing {
+	if m.dialog == nil && !m.prompting && !m.entities.search.typing && !m.entity.search.typing {
 		global := ui.Spaced(gap, ui.Hint(":", "prompt"), ui.Hint("?", "help"), ui.Hint("q", "quit"))
 		width = c.PutRight(row, global) - gap
 	}

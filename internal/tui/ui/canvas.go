@@ -134,12 +134,7 @@ func (c Canvas) Select(y int, focused bool) {
 	if focused {
 		background = Selected
 	}
-	c.Sub(Rect(0, y, c.W, 1)).Restyle(func(s *Style) {
-		s.Bg = background
-		if s.Fg == Faint { // Faint text would be unreadable on the highlight.
-			s.Fg = Muted
-		}
-	})
+	c.Sub(Rect(0, y, c.W, 1)).Restyle(func(s *Style) { s.Bg = background })
 }
 
 // SetCursor shows the terminal's cursor at a position, unless the position is outside c.

@@ -100,7 +100,11 @@ func (t *Theme) renderAndCache(s span) string {
 func (t *Theme) Style(s Style) lipgloss.Style {
 	style := lipgloss.NewStyle().Bold(s.Bold).Underline(s.Underline)
 	if t.profile == colorprofile.Unknown || t.profile > colorprofile.ANSI {
-		return style.Foreground(t.color(s.Fg)).Background(t.color(s.Bg))
+		text, background := t.color(s.Fg), t.color(s.Bg)
+		if s.Bg != Plain && text != (lipgloss.NoColor{}) {
+			text = t.legibleOn(text, background)
+		}
+		return style.Foreground(text).Background(background)
 	}
 
 	// With 16 colours or none, text attributes replace the backgrounds and the greys.
