@@ -38,11 +38,18 @@ func TestGoldenScreens(t *testing.T) {
 		"edit":       "j<enter>jjjjj<enter>15",
 		"form":       "3nmana<tab>points<tab>int(0..9)",
 		"prompt":     ":select name(self), health.hp, position order by health.hp<enter>find he",
-		"tour":       "!2/door<enter>",
-		"table":      ":tick<enter>systems<enter>",
-		"scrolled":   ":tick<enter>systems<enter><ctrl+t>llll",
-		"records":    `:\x<enter>find health && ai limit 2<enter>`,
-		"help":       "4?",
+		"archetypes": "3Aj",
+		"search":     "<enter>/ma",
+		"tree":       ":tick 30<enter><esc>Tai.target<enter>/orc<enter>",
+		"hidden":     "2Fpickup<enter>",
+		"dots": ":define spark { x: float, y: float }; spawn 300 spark{x: i * cos(i / 20), y: i * sin(i / 20) / 3}<enter><esc>" +
+			"2xspark.x<enter>spark.y<enter>",
+		"systems":  "5j<enter>",
+		"tour":     "!2/door<enter>",
+		"table":    ":tick<enter>systems<enter>",
+		"scrolled": ":tick<enter>systems<enter><ctrl+t>llll",
+		"records":  `:\x<enter>find health && ai limit 2<enter>`,
+		"help":     "4?",
 	} {
 		for _, size := range [][2]int{{80, 24}, {160, 48}} {
 			name := fmt.Sprintf("%s-%dx%d", name, size[0], size[1])

@@ -48,6 +48,9 @@ func (p *mapPane) footer() ui.Line {
 	}
 	x, y := p.cursorCoordinates()
 	position := ui.Muted.Text(fmt.Sprintf("%s %s, %s %s", p.grid.x.name, p.grid.format(x), p.grid.y.name, p.grid.format(y)))
+	if p.grid.parent.exists() {
+		position = ui.Join(ui.Muted.Text("world "), position)
+	}
 	return ui.Spaced(2, hiding, mode, occupancy, position, scale)
 }
 

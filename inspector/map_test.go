@@ -118,7 +118,7 @@ const fleet = `define transform { x: int, y: int }; define glyph: string; define
 
 func TestMapDrawsChildrenAtTheirWorldPosition(t *testing.T) {
 	atBothSizes(t, func(t *testing.T, open func(string) *journey) {
-		j := open(fleet).press("2").sees("SMF", "x 12, y 2")
+		j := open(fleet).press("2").sees("SMF", "world x 12, y 2")
 		j.press("h").sees("@mast @3").press("f").sees("x 11, y 2")
 		j.press("P").sees("x 1, y 0", "at its own position").press("P").sees("SMF")
 		j.otherClientRuns("despawn @ship").sees("MF", "x 1, y 0")

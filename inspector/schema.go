@@ -54,15 +54,20 @@ func (p *schemaPane) keys() []ui.Binding {
 
 // enter opens a resource, or lists the entities that have a component.
 func (p *schemaPane) enter(t table) {
-	switch {
-	case t.resource:
+	if t.resource {
 		p.navigateTo(selection{resource: t.Name})
-	case t.Type.Required().Kind == schema.KindBool:
-		// The bare name of a bool would match only the entities in which it is true.
-		p.setFilter("has(" + value.Root(t.Name) + ")")
-	default:
-		p.setFilter(value.Root(t.Name))
+	} else {
+		p.setFilter(t.presenceTest())
 	}
+}
+
+// presenceTest returns the condition that an entity has the component t.
+func (t table) presenceTest() string {
+	if t.Type.Required().Kind == schema.KindBool {
+		// The bare name of a bool would match only the entities in which it is true.
+		return "has(" + value.Root(t.Name) + ")"
+	}
+	return value.Root(t.Name)
 }
 
 func (p *schemaPane) rename(t table) {

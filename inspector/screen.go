@@ -37,6 +37,7 @@ type screen struct {
 	panes    [paneCount]pane
 	entities *entitiesPane
 	entity   *entityPane
+	schema   *schemaViews
 	prompt   *prompt.Model
 	theme    ui.Theme
 	watcher  *link.Watcher // nil unless a script is watched
@@ -76,6 +77,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 		file:     link.OpenFile(loop.Ctx, conn, o.SavePath),
 	}
 	s.tour = tour{visible: o.Tour != "", example: o.Tour}
+	m.schema = newSchemaViews(s, m.entities.setFilter)
 	s.history.Timeless = true
 	s.OnStatus = m.onStatus
 	s.OnError = m.onStatusError
@@ -85,7 +87,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 	m.panes = [paneCount]pane{
 		entitiesID: m.entities,
 		mapID:      newMapPane(s),
-		schemaID:   &schemaPane{session: s, setFilter: m.entities.setFilter},
+		schemaID:   m.schema,
 		entityID:   m.entity,
 		systemsID:  &systemsPane{session: s},
 		changesID:  &changesPane{session: s},
@@ -206,7 +208,7 @@ func (m *screen) syncCatalog() {
 func (m *screen) syncPane(id paneID, s slot) {
 	freshness := m.Observe(func() { m.panes[id].sync(s.inside().Size()) })
 	m.freshness[id] = freshness
-	if id == schemaID {
+	if id == schemaID && m.schema.showsComponents() {
 		m.freshness[id] = m.catalogFreshness
 	}
 	// What a key does depends only on the selection and on the focused pane.
