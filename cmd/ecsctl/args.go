@@ -21,7 +21,7 @@ func targetHelp() string {
 func targetTable() string {
 	lines := []string{"A TARGET says which world to open:"}
 	for _, form := range target.Forms() {
-		lines = append(lines, "  "+form)
+		lines = append(lines, fmt.Sprintf("  %-20s%s", form.Pattern, form.Meaning))
 	}
 	return strings.Join(lines, "\n")
 }

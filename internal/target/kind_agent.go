@@ -13,7 +13,7 @@ import (
 // agentKind is a game that embeds an agent, such as a TypeScript game. The interpreter runs in
 // this process, on a mirror of the game.
 var agentKind = kind{
-	forms: []string{agent.Scheme + "PATH"},
+	forms: []Form{{agent.Scheme + "PATH", "the socket of a game with an agent, such as one in Node"}},
 	recognize: func(_ context.Context, name string) match {
 		return matchIf(strings.HasPrefix(name, agent.Scheme) || (isBareWord(name) && hasAgent(name)), matchCertain)
 	},

@@ -27,7 +27,7 @@ const (
 // bevyKind is a Bevy game, reached through the Bevy Remote Protocol. The interpreter runs in this
 // process. It samples the game, unless that has the plugin in agents/bevy.
 var bevyKind = kind{
-	forms: []string{bevyScheme + "[HOST:PORT]"},
+	forms: []Form{{bevyScheme + "[HOST:PORT]", "a Bevy game"}},
 	recognize: func(_ context.Context, name string) match {
 		return matchIf(strings.HasPrefix(name, bevyScheme), matchCertain)
 	},

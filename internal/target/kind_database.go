@@ -16,7 +16,10 @@ import (
 
 // databaseKind is a world that lives in SQLite or PostgreSQL.
 var databaseKind = kind{
-	forms:     []string{"a SQLite file", "postgres://…"},
+	forms: []Form{
+		{"world.db", "a SQLite database"},
+		{"postgres://…", "a PostgreSQL database"},
+	},
 	recognize: recognizeDatabase,
 	open:      openDatabase,
 }

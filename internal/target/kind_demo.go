@@ -26,7 +26,7 @@ const (
 
 // demoKind is a built-in example game that plays itself in this process.
 var demoKind = kind{
-	forms: []string{"demo:roguelike", "demo:platformer", "demo:boids"},
+	forms: []Form{{"demo:NAME", "a built-in game: roguelike, platformer or boids"}},
 	recognize: func(_ context.Context, name string) match {
 		return matchIf(strings.HasPrefix(name, demoPrefix), matchCertain)
 	},

@@ -12,7 +12,7 @@ import (
 
 // fileKind is a world file, or a game's own save file, loaded into memory.
 var fileKind = kind{
-	forms:     []string{"a world file"},
+	forms:     []Form{{"save.json", "a world file, or another game's save"}},
 	recognize: func(context.Context, string) match { return matchFallback },
 	open:      openFile,
 	suggest:   func(name string) string { return withExtension(name, ".json", ".json.gz") },

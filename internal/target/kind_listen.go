@@ -15,7 +15,7 @@ const listenScheme = "listen:"
 
 // listenKind is a page with an agent that dials ecsctl, because its bundler has no relay.
 var listenKind = kind{
-	forms: []string{listenScheme + "PORT (for a page; token in " + remote.TokenVariable + ")"},
+	forms: []Form{{listenScheme + "PORT", "a game in a web page, with the token in " + remote.TokenVariable}},
 	recognize: func(_ context.Context, name string) match {
 		return matchIf(strings.HasPrefix(name, listenScheme), matchCertain)
 	},

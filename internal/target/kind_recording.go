@@ -16,7 +16,7 @@ import (
 
 // recordingKind is a recording, which this process replays.
 var recordingKind = kind{
-	forms:     []string{"a recording (" + recfile.Extension + ")"},
+	forms:     []Form{{"bug" + recfile.Extension, "a recording"}},
 	recognize: recognizeRecording,
 	open:      openRecording,
 	suggest:   func(name string) string { return withExtension(name, recfile.Extension) },

@@ -11,7 +11,7 @@ const scriptExtension = ".ecs"
 
 // scriptKind is a script, which builds its world by running on an empty one.
 var scriptKind = kind{
-	forms:     []string{"a " + scriptExtension + " script"},
+	forms:     []Form{{"level" + scriptExtension, "a script, which is run on an empty world"}},
 	recognize: recognizeScript,
 	open:      openScript,
 	suggest:   func(name string) string { return withExtension(name, scriptExtension) },

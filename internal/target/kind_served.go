@@ -17,10 +17,10 @@ import (
 // servedKind is a game that serves its world with package remote. The interpreter runs inside
 // the game.
 var servedKind = kind{
-	forms: []string{
-		"a running game's name or pid",
-		"unix:PATH",
-		"http://HOST:PORT (token in " + remote.TokenVariable + ")",
+	forms: []Form{
+		{"NAME or PID", "a running game; ecsctl ps lists them"},
+		{"unix:PATH", "a running game's socket"},
+		{"http://HOST:PORT", "a game on the network, with the token in " + remote.TokenVariable},
 	},
 	recognize: recognizeServed,
 	open:      openServed,

@@ -25,7 +25,7 @@ var kinds = []kind{
 // A kind is one sort of thing that a TARGET can name. Only recognize and open are required.
 type kind struct {
 	// forms describes each way to write such a target, for help.
-	forms []string
+	forms []Form
 	// recognize says how sure the kind is that name is one of its targets.
 	recognize func(ctx context.Context, name string) match
 	// open opens a name that the kind has recognised.
@@ -184,9 +184,15 @@ func Suggest(ctx context.Context, name string) string {
 	return ""
 }
 
-// Forms returns a short description of each way to write a target, for help.
-func Forms() []string {
-	var forms []string
+// A Form is one way to write a target, as help shows it.
+type Form struct {
+	Pattern string
+	Meaning string
+}
+
+// Forms returns every way to write a target.
+func Forms() []Form {
+	var forms []Form
 	for _, k := range kinds {
 		forms = append(forms, k.forms...)
 	}

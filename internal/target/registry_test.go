@@ -78,7 +78,7 @@ func TestANewKindNeedsOnlyItsEntry(t *testing.T) {
 	isolate(t, nil)
 	const name = "toy://one"
 	toyKind := kind{
-		forms: []string{"toy://NAME"},
+		forms: []Form{{"toy://NAME", "a toy"}},
 		recognize: func(_ context.Context, name string) match {
 			return matchIf(strings.HasPrefix(name, "toy://"), matchCertain)
 		},
@@ -101,7 +101,7 @@ func TestANewKindNeedsOnlyItsEntry(t *testing.T) {
 	if got := Complete(t.Context(), "to"); !slices.Equal(got, []string{name}) {
 		t.Errorf("Complete returns %q", got)
 	}
-	if got := Forms(); !slices.Contains(got, "toy://NAME") {
+	if got := Forms(); !slices.Contains(got, toyKind.forms[0]) {
 		t.Errorf("Forms returns %q", got)
 	}
 }
