@@ -33,9 +33,15 @@ func newRecordCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "record [TARGET] -o FILE" + recfile.Extension,
 		Short: "Record a game to a file that can be opened and replayed",
-		Long: "Record every change of a game, until interrupted or the game ends. The file is a TARGET.\n" +
-			"A world that ecsctl opens itself is set running. With no target, it records the one\n" +
-			"running game.\n\n" + targetHelp(),
+		Long: `Record every change of a game, until you interrupt it or the game ends. You can
+then open the file as a TARGET, and move back and forth in it.
+
+- With no TARGET, it records the running game, if there is just one.
+- If ecsctl opens the world itself, as it does a file, it lets time run.
+
+` + targetHelp(),
+		Example: `  ecsctl record dungeon -o bug.ecsrec
+  ecsctl attach bug.ecsrec`,
 		Args:              argCount(0, 1),
 		ValidArgsFunction: completeTargets(1),
 		RunE:              func(cmd *cobra.Command, args []string) error { return runRecord(cmd, args, flags) },
