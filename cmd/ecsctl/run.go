@@ -124,6 +124,7 @@ func (b *batch) runLive(ctx context.Context, options repl.Options) error {
 	if err == nil {
 		b.warnOfUnsavedChanges()
 		b.warnOfBreakpoints(ctx, conn)
+		b.warnOfLostPause(ctx, conn)
 	}
 	return asRunError(errors.Join(err, b.printer.Failure()))
 }
@@ -241,6 +242,17 @@ func (b *batch) writeWorld(ctx context.Context, shell *repl.Shell) error {
 func (b *batch) warnOfUnsavedChanges() {
 	if !b.writesWorld() && b.target.HasUnsavedChanges(b.lastSave) {
 		b.printer.Print(repl.Note{Text: "not saved; add -w to write " + b.target.SavePath})
+	}
+}
+
+// warnOfLostPause prints a note if a game is paused now, and will run on when ecsctl exits.
+func (b *batch) warnOfLostPause(ctx context.Context, conn repl.Conn) {
+	if !b.target.Shared || b.target.KeepsBreakpoints {
+		return
+	}
+	// A sampled game has a pause of its own, which lasts.
+	if status, err := conn.Status(ctx); err == nil && status.Paused && !status.Sampled {
+		b.printer.Print(repl.Note{Text: "the game runs on now: it keeps no pause, breakpoint or undo list once ecsctl exits; ecsctl repl stays attached"})
 	}
 }
 

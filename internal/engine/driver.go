@@ -24,6 +24,7 @@ type Driver struct {
 	session Session
 	// Each of these is the session, or nil if it lacks that interface.
 	stepper        Stepper
+	queueing       QueueingStepper
 	pauser         Pauser
 	seeker         Seeker
 	sampledStepper SampledStepper
@@ -39,8 +40,8 @@ type Driver struct {
 
 	// turn holds a value while a goroutine may use the session. It is taken before the world's lock.
 	turn chan struct{}
-	// knocks asks the loop to hold the game and give up the turn.
-	knocks chan struct{}
+	// knocks asks the loop to hold the game and give up the turn. Each says why.
+	knocks chan error
 	// wakeups tells the loop that the world may have been resumed.
 	wakeups chan struct{}
 	// ended is cancelled when the session ends, with the reason as its cause.
@@ -60,6 +61,8 @@ type Driver struct {
 	snapshot snapshot
 	// gamePaused is the state of pauser, as it was last read or set.
 	gamePaused bool
+	// stillRunning is set if the last run ended with [ErrStillRunning].
+	stillRunning bool
 	// rewound is set if the world has gone back since the game last ran.
 	rewound bool
 	// passed is where the world last went past the breakpoints in front of a system.
@@ -71,12 +74,13 @@ func Open(ctx context.Context, session Session) (*Driver, error) {
 	d := &Driver{
 		session:      session,
 		turn:         make(chan struct{}, 1),
-		knocks:       make(chan struct{}),
+		knocks:       make(chan error),
 		wakeups:      make(chan struct{}, 1),
 		closeSession: sync.OnceValue(session.Close),
 		history:      tracking{tables: journal.Shadow{}, since: map[*column.Layout]int64{}},
 	}
 	d.stepper, _ = session.(Stepper)
+	d.queueing, _ = session.(QueueingStepper)
 	d.pauser, _ = session.(Pauser)
 	d.seeker, _ = session.(Seeker)
 	d.sampledStepper, _ = session.(SampledStepper)
@@ -155,6 +159,10 @@ func (d *Driver) fail(err error) error {
 
 // takeTurn waits until the session is free, and has the loop hold the game.
 func (d *Driver) takeTurn(ctx context.Context) error {
+	reason := context.Canceled
+	if letsGameRun(ctx) {
+		reason = ErrBackgroundRead
+	}
 	for {
 		select {
 		case d.turn <- struct{}{}:
@@ -163,7 +171,7 @@ func (d *Driver) takeTurn(ctx context.Context) error {
 				return err
 			}
 			return nil
-		case d.knocks <- struct{}{}:
+		case d.knocks <- reason:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

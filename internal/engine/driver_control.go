@@ -23,7 +23,13 @@ func (c *control) Lock(ctx context.Context) error {
 	}
 	d.hasTurn = true
 	d.lockedAt = time.Now()
-	err := d.refreshForClient(ctx)
+	var err error
+	if !letsGameRun(ctx) {
+		err = d.holdGame()
+	}
+	if err == nil {
+		err = d.refreshForClient(ctx)
+	}
 	if err != nil {
 		c.Unlock()
 	}
@@ -66,6 +72,9 @@ func (c *control) Step(ctx context.Context, name string) (*journal.Entry, error)
 	d := (*Driver)(c)
 	if d.stepper == nil {
 		return d.stepBetweenSamples(ctx, name)
+	}
+	if err := d.requireKnownSystems(); err != nil {
+		return nil, err
 	}
 	sys, err := d.scheduler.SystemToStep(name)
 	switch {

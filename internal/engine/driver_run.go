@@ -37,7 +37,9 @@ func (d *Driver) keepRunning() {
 	heldSince := time.Now()
 	for d.acquire() == nil {
 		paused := d.world.Paused()
-		if !paused {
+		if paused {
+			d.notePause()
+		} else {
 			d.runFreely(min(time.Since(heldSince), maxGrace))
 			heldSince = time.Now()
 		}
@@ -75,22 +77,22 @@ func (d *Driver) wake() {
 // runFreely lets the game run until the world pauses or a client knocks. It ignores knocks during
 // the grace time, so that busy clients cannot starve the game.
 func (d *Driver) runFreely(grace time.Duration) {
-	ctx, cancel := context.WithCancel(d.ended)
+	ctx, cancel := context.WithCancelCause(d.ended)
 	listening := make(chan struct{})
 	go func() {
 		defer close(listening)
-		defer cancel()
 		select {
 		case <-time.After(grace):
 		case <-ctx.Done():
 		}
 		select {
-		case <-d.knocks:
+		case reason := <-d.knocks:
+			cancel(reason)
 		case <-ctx.Done():
 		}
 	}()
 	err := d.move(ctx, &movement{by: core.GameLoop})
-	cancel()
+	cancel(nil)
 	<-listening
 
 	if errors.Is(err, ErrEnded) {
@@ -209,7 +211,7 @@ func (d *Driver) runGame(ctx context.Context, m *movement) error {
 		}
 		next := d.scheduler.Next()
 		scriptIsNext := next != nil && !next.External
-		return invalid == nil && !d.isOver(m) && !scriptIsNext && !d.stopsBefore(next, m)
+		return invalid == nil && !d.isOver(m) && !scriptIsNext && !d.stopsBefore(next, m) && !d.outdatesGuard(delta, plan.Guard)
 	}
 
 	var err error
@@ -225,6 +227,10 @@ func (d *Driver) runGame(ctx context.Context, m *movement) error {
 	}
 	d.snapshot.outdated = true
 
+	d.stillRunning = errors.Is(err, ErrStillRunning)
+	if d.stillRunning {
+		err = nil
+	}
 	_, refused := errors.AsType[RefusedError](err)
 	switch {
 	case invalid != nil:
@@ -265,6 +271,9 @@ func (d *Driver) plan(m *movement) Plan {
 		Disabled: meta.Disabled,
 		System:   m.system,
 		Before:   d.scheduler.BreaksBefore(),
+	}
+	if plan.Free && plan.Lockstep && d.queueing != nil {
+		plan.Guard = d.guard()
 	}
 	if m.by == core.StepCommand {
 		plan.Before = nil

@@ -115,3 +115,6 @@ type Write struct {
 	// isCopy is set if New is a copy, such as one that undo restores, and not a value that a user gave.
 	isCopy bool
 }
+
+// IsCopy reports whether New is a copy of an existing value, so that none of its fields is a mere default.
+func (w Write) IsCopy() bool { return w.isCopy }

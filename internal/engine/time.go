@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
+
+	"github.com/ecsctl/ecsctl/internal/store/plan"
 )
 
 // The interfaces in this file are optional. A session that has none of them is sampled: its
@@ -35,9 +37,26 @@ type Stepper interface {
 	// Once yield returns false or ctx ends, Run holds the game at the next boundary between
 	// systems, yields what has run until then, and returns nil. It calls yield on its own goroutine
 	// or another, but never after it has returned. Any error ends the session, except
-	// [ErrEnded] and a [RefusedError] for [Plan.System].
+	// [ErrEnded], [ErrStillRunning] and a [RefusedError] for a step.
 	Run(ctx context.Context, plan Plan, yield func(*Delta) bool) error
 }
+
+// QueueingStepper is a [Stepper] whose game cannot block. To hold the game it queues its systems, while
+// the code around them runs on, so the driver holds it as seldom as it can:
+//   - It gives each free run a [Plan.Guard].
+//   - When it cancels a run with the cause [ErrBackgroundRead], Run may return [ErrStillRunning].
+type QueueingStepper interface {
+	Stepper
+	// NotePause says that the game is held for a pause, which may be long.
+	NotePause()
+}
+
+// ErrBackgroundRead is why a run is cancelled for a client that only reads, and can accept a game that moves.
+var ErrBackgroundRead = errors.New("a background read is waiting")
+
+// ErrStillRunning is returned by a [QueueingStepper] that has let its game run on. Until the next Run,
+// which yields what has happened meanwhile, Pull may leave out changes to the structure and the watched data.
+var ErrStillRunning = errors.New("the game is still running")
 
 // ErrEnded is returned by [Stepper.Run] when there is nothing more to run, as at the end of a recording.
 var ErrEnded = errors.New("there is nothing after this tick")
@@ -49,6 +68,8 @@ type Plan struct {
 	// Lockstep makes the game wait for yield's answer before it runs another system. A session that
 	// announces systems need wait only after a change, at the end of a tick, and where Before says.
 	Lockstep bool
+	// Guard, if it is not nil, limits Lockstep to the events that it matches.
+	Guard plan.Guard
 	// Before has the systems that a session must announce. See [Description.AnnouncesSystems].
 	Before []string
 	// Free is set if the world has been resumed. A replay then keeps to the recorded speed.

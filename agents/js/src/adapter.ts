@@ -12,6 +12,8 @@ export interface Adapter<Id extends EntityId = EntityId> {
   forEachEntity(visit: (id: Id) => void): void;
   /** Returns the store of each component, by name. */
   stores(): Map<string, Store<Id>>;
+  /** Returns an entity's name, unless the options of `attach` give one. */
+  nameOf?(id: Id): string | undefined;
   /** Makes an entity with no components. */
   spawn?(): Id;
   despawn(id: Id): void;
@@ -26,6 +28,12 @@ export interface Adapter<Id extends EntityId = EntityId> {
 export interface Store<Id extends EntityId = EntityId> {
   /** The type, if the library knows it. */
   readonly type?: Declaration;
+  /** The fields of a new value, as far as the library knows them without running the game's code. */
+  readonly defaults?: object;
+  /** Builds a new value as the game would, if the library can. */
+  create?(): unknown;
+  /** Whether `get` builds a new object each time, whose identity therefore means nothing. */
+  readonly copies?: boolean;
   /** Visits each entity that has the component. */
   forEach(visit: (value: unknown, id: Id) => void): void;
   /** Returns undefined if the entity lacks the component. */

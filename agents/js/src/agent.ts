@@ -1,7 +1,8 @@
-import type { Adapter, EntityId } from "./adapter.js";
+import { type Adapter, type EntityId, isObject } from "./adapter.js";
 import { hotTransport } from "./hot.js";
 import { type Declaration, type Reply, type Request, messageOf, protocolVersion } from "./protocol.js";
-import { type Action, Session, isTabHidden } from "./session.js";
+import { isTabHidden } from "./scheduler.js";
+import { type Action, type Connection, Session } from "./session.js";
 import { type Peer, type Transport, isValidName, warn } from "./transport.js";
 import { unixTransport } from "./unix.js";
 import { type Relay, webSocketTransport } from "./websocket.js";
@@ -9,6 +10,8 @@ import { type Relay, webSocketTransport } from "./websocket.js";
 export interface AttachOptions<Id extends EntityId = EntityId> {
   /** The types that inference cannot know, by component, such as `{ target: { who: "entity" } }`. */
   types?: Readonly<Record<string, Declaration>>;
+  /** The fields that a component gets when ecsctl adds it, such as `{ Poison: new Poison() }`. Others are zero. */
+  defaults?: Readonly<Record<string, object>>;
   /** Returns an entity's name, by which commands can refer to it, as in `@player`. */
   name?(id: Id): string | undefined;
   /** Makes the game dial an ecsctl that listens on loopback. It is for bundlers other than Vite. */
@@ -23,10 +26,12 @@ export interface Debug<Id extends EntityId = EntityId> {
   frame(dt: number): void;
   /** Runs a system. While ecsctl holds the game, the system runs later or not at all. */
   system(name: string, run: () => unknown): void;
+  /** Runs each function as a system, in order and with the same arguments. Its key is its name. */
+  systems<Args extends unknown[]>(systems: Readonly<Record<string, (...args: Args) => unknown>>, ...args: Args): void;
   /** Runs code that must go on during a pause, such as drawing. History credits its changes to the game. */
   always(name: string, run: () => unknown): void;
-  /** Returns an entity's value of a component that was defined in ecsctl, or undefined. */
-  get(id: Id, component: string): unknown;
+  /** Returns an entity's value of a component that was defined in ecsctl, or undefined. An entity that is an object needs no id. */
+  get(entity: Id | object, component: string): unknown;
   /** Lets the `call` command run a function. */
   action(name: string, action: Action): void;
   /** Frees the game, and stops listening. */
@@ -52,6 +57,17 @@ function defaultTransport({ relay }: AttachOptions): Transport | undefined {
   return hotTransport() ?? (isNode ? unixTransport : undefined);
 }
 
+/** Runs `work`, and returns whether it succeeded. If it throws, the game gets only a warning. */
+function attempt(work: () => void): boolean {
+  try {
+    work();
+    return true;
+  } catch (error) {
+    warn(error);
+    return false;
+  }
+}
+
 class Agent implements Debug {
   readonly actions = new Map<string, Action>();
   private session: Session | undefined;
@@ -64,15 +80,13 @@ class Agent implements Debug {
     readonly adapter: Adapter,
     readonly options: AttachOptions,
   ) {
-    try {
+    attempt(() => {
       if (!isValidName(name)) {
-        throw new Error('a name starts with a letter, and has only letters, digits, "-" and "_"');
+        throw new Error('a name starts with a letter or "_", and has only letters, digits, "-" and "_"');
       }
       const transport = options.transport ?? defaultTransport(options);
       this.stopListening = transport?.(name, (client) => this.accept(client));
-    } catch (error) {
-      warn(error);
-    }
+    });
   }
 
   frame(dt: number): void {
@@ -91,6 +105,12 @@ class Agent implements Debug {
     }
   }
 
+  systems<Args extends unknown[]>(systems: Readonly<Record<string, (...args: Args) => unknown>>, ...args: Args): void {
+    for (const [name, run] of Object.entries(systems)) {
+      this.system(name, () => run(...args));
+    }
+  }
+
   always(_name: string, run: () => unknown): void {
     if (this.session === undefined) {
       run();
@@ -99,8 +119,9 @@ class Agent implements Debug {
     }
   }
 
-  get(id: EntityId, component: string): unknown {
-    return this.session?.defined.get(component)?.get(id);
+  get(entity: EntityId | object, component: string): unknown {
+    const id = isObject(entity) ? this.adapter.references?.idOf(entity) : (entity as EntityId);
+    return id === undefined ? undefined : this.session?.defined.get(component)?.get(id);
   }
 
   action(name: string, action: Action): void {
@@ -116,22 +137,35 @@ class Agent implements Debug {
   private endSession(): void {
     const { session } = this;
     this.session = undefined;
-    session?.scheduler.release();
-    this.ticks += session?.scheduler.ticks ?? 0;
+    session?.close();
+    this.ticks += session?.scheduler.frames.ticks ?? 0;
   }
 
   /** Serves one connection. No exception leaves it: each becomes the reply to its request. */
   private accept(client: Peer): Peer {
     let session: Session | undefined;
-    const reply = (message: Reply): void => client.send(JSON.stringify(message));
+    const close = (): void => {
+      if (session === this.session) {
+        this.endSession();
+      }
+    };
+    const hangUp = (): void => {
+      attempt(() => client.close());
+      queueMicrotask(close); // The game may be in the middle of a frame.
+    };
+    const reply = (message: Reply): void => {
+      if (!attempt(() => client.send(JSON.stringify(message)))) {
+        hangUp();
+      }
+    };
     const handle = (request: Request): void => {
       if (request.type === "info") {
         reply(this.info());
       } else if (request.type === "open") {
-        session = this.open(request.protocol, reply);
+        session = this.open(request.protocol, { send: reply, hangUp });
       } else if (session !== undefined && session === this.session) {
         session.handle(request);
-      } else {
+      } else if (request.type !== "ping") {
         throw new Error("the first request must be open");
       }
     };
@@ -143,15 +177,11 @@ class Agent implements Debug {
           reply({ type: "error", error: messageOf(error) });
         }
       },
-      close: () => {
-        if (session === this.session) {
-          this.endSession();
-        }
-      },
+      close,
     };
   }
 
-  private open(protocol: number, reply: (message: Reply) => void): Session {
+  private open(protocol: number, connection: Connection): Session {
     if (protocol !== protocolVersion) {
       throw new Error(`its agent speaks protocol ${protocolVersion}, and this ecsctl speaks ${protocol}`);
     }
@@ -159,7 +189,7 @@ class Agent implements Debug {
       throw new Error("another ecsctl is attached to it");
     }
     const { name, adapter, ticks } = this;
-    this.session = new Session(this, reply);
+    this.session = new Session(this, connection);
     const canSpawn = adapter.spawn !== undefined;
     this.session.open({ type: "hello", protocol, name, library: adapter.library, language: "ts", canSpawn, tick: ticks });
     return this.session;
@@ -173,7 +203,7 @@ class Agent implements Debug {
       type: "info",
       protocol: protocolVersion,
       name: this.name,
-      tick: this.ticks + (this.session?.scheduler.ticks ?? 0),
+      tick: this.ticks + (this.session?.scheduler.frames.ticks ?? 0),
       entities: entities.size,
       state: this.session === undefined ? idleState : "attached",
     };

@@ -1,26 +1,30 @@
 import type { Adapter, EntityId, Store } from "./adapter.js";
 import { type DecodeContext, Decoder } from "./decoder.js";
-import type { Opaques } from "./opaques.js";
-import { type Applied, type Write, messageOf } from "./protocol.js";
+import type { Encoder } from "./encoder.js";
+import { Candidates } from "./matching.js";
+import { type Applied, type Wire, type Write, messageOf } from "./protocol.js";
 import type { Shadow } from "./shadow.js";
-import { findShared } from "./sharing.js";
+import { countHolders } from "./sharing.js";
+import { wireEqual } from "./wire.js";
 
 /** The rows of the components that ecsctl has defined, by the component's name. */
 export type RunTimeComponents = Map<string, Map<EntityId, unknown>>;
 
 /** Makes the writes of one request. */
-export class Editor implements DecodeContext {
-  readonly decoder: Decoder = new Decoder(this);
+export class Editor {
   /** The entity that each placeholder stands for. */
   private readonly spawned = new Map<string, EntityId>();
-  private shared: Set<object> | undefined;
+  /** The objects of each component's removed rows, which an undo may put back. */
+  private readonly removed = new Map<string, Candidates>();
+  private readonly examples = new Map<string, Candidates>();
+  private holders: Map<object, number> | undefined;
   private stores: Map<string, Store> | undefined;
 
   constructor(
     private readonly adapter: Adapter,
     private readonly shadow: Shadow,
     private readonly defined: RunTimeComponents,
-    readonly opaques: Opaques,
+    private readonly encoder: Encoder,
   ) {}
 
   /** Makes the writes in order, until one fails. */
@@ -39,12 +43,41 @@ export class Editor implements DecodeContext {
     return { type: "applied", count, spawned, error };
   }
 
-  isShared(value: object): boolean {
-    this.shared ??= findShared(this.adapter);
-    return this.shared.has(value);
+  /** Decodes a value that belongs to none of the game's components. */
+  create(wire: Wire): unknown {
+    return this.decoder({}).decode(wire);
   }
 
-  reference(text: string, asId: boolean): unknown {
+  private decoder(overrides: Partial<DecodeContext>): Decoder {
+    const none = this.candidates(() => []);
+    return new Decoder({
+      opaques: this.encoder.opaques,
+      former: none,
+      examples: none,
+      encode: (value, type) => this.encoder.encode(value, type),
+      reference: (id, asId) => this.reference(id, asId),
+      isShared: (value) => this.holdersOf(value) > 1,
+      ...overrides,
+    });
+  }
+
+  private candidates(list: () => Iterable<object>): Candidates {
+    return new Candidates(list, (object) => this.encoder.encode(object));
+  }
+
+  /** Returns the candidates of a component from a cache, so that a write to many rows encodes them once. */
+  private cached(cache: Map<string, Candidates>, component: string, list: () => Iterable<object>): Candidates {
+    const candidates = cache.get(component) ?? this.candidates(list);
+    cache.set(component, candidates);
+    return candidates;
+  }
+
+  private holdersOf(value: object): number {
+    this.holders ??= countHolders(this.adapter, this.encoder);
+    return this.holders.get(value) ?? 0;
+  }
+
+  private reference(text: string, asId: boolean): unknown {
     const id = this.find(text);
     const { references } = this.adapter;
     if (references !== undefined && !asId) {
@@ -114,21 +147,39 @@ export class Editor implements DecodeContext {
     this.defined.forEach((rows) => rows.delete(id));
   }
 
-  private set(id: EntityId, { component, old, value }: Extract<Write, { op: "set" }>): void {
+  private set(id: EntityId, { component, old, value, blank, restores = false }: Extract<Write, { op: "set" }>): void {
     const rows = this.defined.get(component);
     if (rows !== undefined) {
-      rows.set(id, this.decoder.create(value, undefined));
+      rows.set(id, this.create(value));
       return;
     }
     const store = this.store(component);
     const type = this.shadow.typeOf(component, store);
     const current = store.get(id);
-    this.shadow.invalidateRow(component, id);
-    if (current === undefined) {
-      store.set(id, this.decoder.create(value, this.shadow.modelFor(component, value), type));
-    } else {
-      store.set(id, this.decoder.update(current, old, value, type));
+    const row = this.shadow.invalidateRow(component, id, store);
+    const history = this.shadow.historyOf(component);
+    const examples = this.cached(this.examples, component, () => history.examples.values());
+    const context: Partial<DecodeContext> = { examples };
+
+    if (restores && row?.hasLostObjects === true) {
+      context.former = this.candidates(() => [...row.former].reverse());
+    } else if (restores && current === undefined) {
+      const isUnused = (object: object): boolean => this.holdersOf(object) === 0;
+      context.former = this.cached(this.removed, component, () => history.removed.filter(isUnused).reverse());
+    } else if (restores) {
+      // The row has always held these objects, so the change that is being taken back was made in place.
+      context.isShared = () => false;
     }
+    if (current === undefined && !restores && store.create !== undefined) {
+      // The library builds the value, and it then gets the fields that the user has given.
+      const created = store.create();
+      const start = blank ?? this.encoder.encode(created, type);
+      const isBlank = value === null || wireEqual(start, value);
+      store.set(id, isBlank ? created : this.decoder(context).decode(value, { current: created, old: start, type }));
+      return;
+    }
+    const [example] = current === undefined && store.copies !== true ? history.examples.values() : [];
+    store.set(id, this.decoder(context).decode(value, { current, old, type, example }));
   }
 
   private remove(id: EntityId, component: string): void {
@@ -137,7 +188,8 @@ export class Editor implements DecodeContext {
       rows.delete(id);
       return;
     }
-    this.shadow.invalidateRow(component, id);
-    this.store(component).remove(id);
+    const store = this.store(component);
+    this.shadow.invalidateRow(component, id, store);
+    store.remove(id);
   }
 }

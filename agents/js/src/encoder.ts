@@ -1,10 +1,10 @@
 import type { Adapter, Fields } from "./adapter.js";
 import type { Opaques } from "./opaques.js";
 import { type Declaration, type Wire, type WireObject, messageOf } from "./protocol.js";
-import { escapeKey, fieldType, isUnchanged, itemType } from "./wire.js";
+import { escapeKey, fieldType, itemType } from "./wire.js";
 
 /** Objects that lie deeper than this in a component are opaque. */
-export const maxDepth = 6;
+const maxDepth = 6;
 /** A collection with more items than this is opaque. */
 const maxItems = 16_384;
 /** An instance of a class with more fields than this is opaque. It is usually a sprite or a mesh. */
@@ -17,20 +17,20 @@ export class Encoder {
   /** The objects that enclose the one being encoded. */
   private readonly ancestors: object[] = [];
   private parts = 0;
+  /** The objects in the value that was last encoded, once for each place that holds them. It includes opaque ones. */
+  readonly objects: object[] = [];
 
   constructor(
     private readonly adapter: Adapter,
-    private readonly opaques: Opaques,
+    readonly opaques: Opaques,
   ) {}
 
-  /**
-   * Encodes a whole component. It may return `previous`, if that is still right. If one of the
-   * component's getters throws, the value is opaque and says why.
-   */
-  encode(value: unknown, type?: Declaration, previous?: Wire): Wire {
+  /** Encodes a whole component. If one of its getters throws, the value is opaque and says why. */
+  encode(value: unknown, type?: Declaration): Wire {
     this.parts = 0;
+    this.objects.length = 0;
     try {
-      return previous !== undefined && isUnchanged(value, previous) ? previous : this.value(value, type);
+      return this.value(value, type);
     } catch (error) {
       this.ancestors.length = 0;
       return { $opaque: `unreadable: ${messageOf(error)}` };
@@ -53,10 +53,11 @@ export class Encoder {
       case "object":
         return value === null ? null : this.object(value, type);
       case "function":
+        this.objects.push(value);
         return this.opaque(value);
       case "bigint":
       case "symbol":
-        return { $opaque: `${typeof value} ${value.toString()}` };
+        return { $opaque: this.opaques.labelPrimitive(value) };
     }
   }
 
@@ -70,7 +71,11 @@ export class Encoder {
       return { $entity: String(id) };
     }
     const { ancestors } = this;
-    if (ancestors.length >= maxDepth || this.parts > maxParts || ancestors.includes(value)) {
+    if (ancestors.includes(value)) {
+      return this.opaque(value);
+    }
+    this.objects.push(value);
+    if (ancestors.length >= maxDepth || this.parts > maxParts) {
       return this.opaque(value);
     }
     ancestors.push(value);
@@ -88,7 +93,8 @@ export class Encoder {
       return this.items(value, value.length, itemType(type));
     }
     if (value instanceof Set) {
-      return this.items(value, value.size, itemType(type));
+      const items = this.items(value, value.size, itemType(type));
+      return items && { $set: items };
     }
     if (value instanceof Map) {
       return this.entries(value);

@@ -2,7 +2,7 @@
 
 export const protocolVersion = 1;
 
-/** A value as it travels: JSON, in which an object whose key starts with one "$" is a tagged value. */
+/** A value as it travels: JSON, in which an object whose key starts with one "$" is a special value. */
 export type Wire = null | boolean | number | string | Wire[] | WireObject;
 export interface WireObject {
   [key: string]: Wire;
@@ -29,6 +29,7 @@ export interface Watch {
 export interface ComponentChanges {
   name: string;
   type?: Declaration;
+  default?: Wire;
   ids: string[];
   values: Wire[];
   removed: string[];
@@ -55,7 +56,7 @@ export interface GameEvent {
 
 export type Write =
   | { op: "spawn" | "despawn"; id: string }
-  | { op: "set"; id: string; component: string; old?: Wire; value: Wire }
+  | { op: "set"; id: string; component: string; old?: Wire; value: Wire; blank?: Wire; restores?: boolean }
   | { op: "remove"; id: string; component: string }
   | { op: "define" | "undefine" | "resend"; component: string };
 
@@ -64,10 +65,39 @@ export interface Position {
   after?: string;
 }
 
+/** The names of the fields that lead into a component. */
+export type Path = string[];
+
+/** A constant `value`, or a field of the entity `id`, or a field of the entity that has changed. */
+export interface Operand {
+  value?: Wire;
+  component?: string;
+  id?: string;
+  path?: Path;
+  old?: boolean;
+}
+
+export interface Comparison {
+  left: Operand;
+  op: "==" | "!=" | "<" | "<=" | ">" | ">=";
+  right: Operand;
+}
+
+/** A kind of event after which ecsctl may want to stop the game. */
+export interface Trigger {
+  on: "system" | "tick" | "structure" | "change";
+  system?: string;
+  component?: string;
+  id?: string;
+  path?: Path;
+  where?: Comparison[];
+}
+
 export interface RunRequest {
   type: "run";
   watch: Watch;
   lockstep?: boolean;
+  guard?: Trigger[];
   replay?: boolean;
   disabled?: string[];
   system?: string;
@@ -75,7 +105,8 @@ export interface RunRequest {
 }
 
 export type Request =
-  | { type: "info" | "continue" | "hold" }
+  | { type: "info" | "continue" | "ping" }
+  | { type: "hold"; loose?: boolean; paused?: boolean }
   | { type: "open"; protocol: number }
   | { type: "scan"; watch: Watch }
   | { type: "apply"; writes?: Write[] }
@@ -96,7 +127,7 @@ export type Reply =
   | { type: "events"; events: GameEvent[]; waiting: boolean }
   | { type: "held" }
   | { type: "result"; value?: Wire; error?: string }
-  | { type: "error"; error: string }
+  | { type: "error" | "refused"; error: string }
   | Applied;
 
 /** Returns the text of anything that was thrown. */

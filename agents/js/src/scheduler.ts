@@ -1,34 +1,33 @@
-import type { Changes, GameEvent, Position, RunRequest, Watch } from "./protocol.js";
-
-/** One call of a marked system. */
-interface Call {
-  readonly name: string;
-  readonly run: () => unknown;
-}
-
-/** The calls that the game made in one frame. They make up one tick. */
-interface Frame {
-  readonly dt: number;
-  readonly calls: Call[];
-  /** The index of the call that runs next. */
-  next: number;
-}
+import { type Call, type Frame, FrameQueue } from "./frames.js";
+import { type Changes, type GameEvent, type Reply, type RunRequest, type Trigger, type Watch, messageOf } from "./protocol.js";
 
 /** What a scheduler needs from its session. */
 export interface SchedulerHost {
-  /** Returns the changes to the watched data. It never throws. */
+  /** Returns the changes to the watched data. */
   scan(watch: Watch): Changes;
-  send(events: GameEvent[], waiting: boolean): void;
+  /** Reports whether the event of the last scan may meet a trigger. */
+  mayTrigger(trigger: Trigger, event: GameEvent): boolean;
+  send(reply: Reply): void;
+  /** Tells the user something, with the next changes that are sent. */
+  notify(text: string): void;
   /** Is called whenever the game has finished a frame's calls. */
   frameClosed(): void;
 }
 
-/** The most frames that wait while the game is held. Later ones are dropped. */
-const maxWaitingFrames = 4;
-/** How many finished frames are kept, so that the game can go back into the middle of one. */
-const maxPastFrames = 256;
-/** How long a step waits for a frame before it runs the last one again, in milliseconds. */
-const replayDelay = 200;
+/**
+ * Whether systems may run.
+ * - running: they run as the game calls them.
+ * - asking: they wait, because ecsctl must answer the last event with `continue` or `hold`.
+ * - held: they wait for the next `run`.
+ */
+type State = "running" | "asking" | "held";
+
+/** How long the game must have had no frame before a step repeats the last one, in milliseconds. */
+const repeatDelay = 2000;
+
+export function isTabHidden(): boolean {
+  return typeof document !== "undefined" && document.hidden;
+}
 
 /**
  * Runs the game's marked systems as ecsctl allows. JavaScript cannot block, so a system that may
@@ -37,37 +36,46 @@ const replayDelay = 200;
 export class Scheduler {
   /** The names of the systems, in running order. */
   readonly order: string[] = [];
-  /** The number of ticks that have ended since ecsctl attached. */
-  ticks = 0;
+  readonly frames = new FrameQueue();
+  /** The last request to run. */
+  plan: RunRequest = { type: "run", watch: { structure: false, all: false, components: [] } };
+  /** The events that have not been sent. */
+  events: GameEvent[] = [];
+  /** Whether a user has stopped the game, so that it may stay held for any length of time. */
+  isPaused = false;
+
+  private state: State = "held";
+  /** Whether ecsctl is reading while the game runs on. Events are then kept until the next `run` or `hold`. */
+  private isMuted = false;
+  /** Why a scan has failed while the game ran, until ecsctl has been told. */
+  private failure: string | undefined;
+  private isInSystem = false;
 
   private readonly latestCalls = new Map<string, Call>();
-  private readonly waiting: Frame[] = [];
-  private readonly past: Frame[] = [];
   /** The frame to which the game is still adding calls. */
   private open: Frame | undefined;
-  /** The frame that a step runs again if no new one comes. */
-  private replayable: Frame | undefined;
   private lastFrameAt = performance.now();
-  private replayTimer: ReturnType<typeof setTimeout> | undefined;
-
-  /** The request under which the game runs, or undefined while it is held. */
-  private plan: RunRequest | undefined;
-  private awaitsVerdict = false;
-  /** Set once the game has stopped for its own changes in front of the next system. */
-  private stoppedForOutside = false;
-  private isInSystem = false;
-  private events: GameEvent[] = [];
+  private repeatTimer: ReturnType<typeof setTimeout> | undefined;
+  private droppedFrames = 0;
+  /** The first system that has been queued since the game stopped to ask. */
+  private delayedSystem: string | undefined;
+  /** The notices that are given only once. */
+  private readonly warnings = new Set<string>();
 
   constructor(private readonly host: SchedulerHost) {}
 
   /** Starts a frame. It ends with the next one, or when the game returns to the event loop. */
   frame(dt: number): Frame {
+    // A loop of turns is kept whole or dropped whole.
+    const continuesLoop = this.open !== undefined && this.frames.isLast(this.open);
     this.closeFrame();
-    const frame: Frame = { dt: Number.isFinite(dt) ? dt : 0, calls: [], next: 0 };
-    this.open = frame;
     this.lastFrameAt = performance.now();
-    if (this.waiting.length < maxWaitingFrames) {
-      this.waiting.push(frame);
+    const frame: Frame = { dt: Number.isFinite(dt) ? dt : 0, beganAt: this.lastFrameAt, calls: [], next: 0 };
+    this.open = frame;
+    if (continuesLoop || this.frames.hasRoom(this.isPaused)) {
+      this.frames.add(frame);
+    } else {
+      this.droppedFrames++;
     }
     queueMicrotask(() => {
       if (this.open === frame) {
@@ -83,15 +91,18 @@ export class Scheduler {
       run();
       return;
     }
-    const { calls } = this.open ?? this.frame(0);
+    const frame = this.open ?? this.frame(0);
     if (!this.latestCalls.has(name)) {
-      const previous = calls.at(-1);
+      const previous = frame.calls.at(-1);
       this.order.splice(previous === undefined ? 0 : this.order.indexOf(previous.name) + 1, 0, name);
     }
     const call = { name, run };
-    calls.push(call);
+    frame.calls.push(call);
     this.latestCalls.set(name, call);
     this.advance(call);
+    if (this.state === "asking" && frame.next < frame.calls.length) {
+      this.delayedSystem ??= name;
+    }
   }
 
   /** Runs `run` so that any system that it calls runs at once, and unrecorded. */
@@ -105,44 +116,62 @@ export class Scheduler {
     }
   }
 
+  /** Handles the request `run`. */
   start(plan: RunRequest): void {
     if (plan.from !== undefined) {
-      this.goBack(plan.from);
+      this.frames.goBack(plan.from);
     }
     this.plan = plan;
-    if (plan.system === undefined) {
+    this.isMuted = false;
+    if (plan.replay !== true) {
+      this.reportDroppedFrames();
+    }
+    this.isPaused = plan.replay === true;
+
+    if (this.failure !== undefined || (this.state === "asking" && this.events.length > 0)) {
+      this.flush(); // The game stopped while ecsctl was reading.
+    } else if (plan.system !== undefined) {
+      this.runOutOfTurn(plan.system);
+    } else {
       this.resume();
-      return;
     }
-    const call = this.latestCalls.get(plan.system);
-    if (call === undefined) {
-      throw new Error(`the game has not yet called the system ${plan.system}`);
-    }
-    this.runCall(call, 0, plan.watch, false);
-    this.awaitsVerdict = true;
-    this.flush();
   }
 
-  /** Goes on after a verdict. */
+  /** Handles the request `continue`. */
   resume(): void {
-    this.awaitsVerdict = false;
+    if (this.delayedSystem !== undefined && !this.isPaused) {
+      this.warnOfDelay(this.delayedSystem);
+    }
+    this.delayedSystem = undefined;
+    this.state = "running";
     this.advance();
     this.flush();
-    this.scheduleReplay();
+    this.repeatIfIdle();
   }
 
-  hold(): void {
-    this.plan = undefined;
-    clearTimeout(this.replayTimer);
+  /** Handles the request `hold`, up to its reply. */
+  hold({ loose = false, paused = false }): void {
+    clearTimeout(this.repeatTimer);
+    this.isMuted = false;
+    this.flush();
+    this.isMuted = loose;
+    if (!loose) {
+      this.state = "held";
+    }
+    if (paused) {
+      this.isPaused = true;
+      this.delayedSystem = undefined;
+    }
   }
 
   /** Runs every waiting call, because ecsctl has gone. */
   release(): void {
-    this.hold();
+    clearTimeout(this.repeatTimer);
+    this.state = "held";
     this.open = undefined;
-    for (const frame of this.waiting.splice(0)) {
-      frame.calls.slice(frame.next).forEach(runQueued);
-      this.ticks++;
+    for (let frame = this.frames.first; frame !== undefined; frame = this.frames.first) {
+      frame.calls.slice(frame.next).forEach((call) => this.runQueued(call));
+      this.frames.finishFirst();
     }
   }
 
@@ -151,121 +180,174 @@ export class Scheduler {
       return;
     }
     this.open = undefined;
+    if (!this.isPaused && this.state === "running") {
+      this.reportDroppedFrames();
+    }
     this.advance();
     this.flush();
     this.host.frameClosed();
   }
 
-  /** Runs waiting calls for as long as the plan allows. `direct` is the call that the game is making now. */
+  /** Runs waiting calls for as long as the state allows. `direct` is the call that the game is making now. */
   private advance(direct?: Call): void {
-    for (let frame = this.waiting[0]; frame !== undefined; frame = this.waiting[0]) {
+    for (let frame = this.frames.first; frame !== undefined; frame = this.frames.first) {
       const call = frame.calls[frame.next];
       if (call === undefined) {
         if (frame === this.open || !this.endTick(frame)) {
           return;
         }
-      } else if (this.plan === undefined || this.awaitsVerdict) {
+      } else if (this.state !== "running") {
         return;
       } else if (this.plan.disabled?.includes(call.name)) {
         frame.next++;
-      } else if (!this.stopsForOutsideChanges(this.plan)) {
-        frame.next++;
-        this.awaitsVerdict = this.plan.lockstep === true;
-        this.runCall(call, frame.dt, this.plan.watch, call === direct);
+      } else {
+        this.recordUnmarkedChanges(frame);
+        if (this.state === "running") {
+          frame.next++;
+          this.runCall(call, frame.dt, call === direct);
+        }
       }
     }
   }
 
-  /** Reports what unmarked code has changed, and returns whether the game must wait for a verdict on it. */
-  private stopsForOutsideChanges(plan: RunRequest): boolean {
-    const changes = this.host.scan(plan.watch);
-    if (Object.keys(changes).length > 0) {
-      this.events.push({ changes });
-      this.awaitsVerdict = plan.lockstep === true && !this.stoppedForOutside;
+  /** Records what unmarked code has changed. The game stops for that at most once in front of each call. */
+  private recordUnmarkedChanges(frame: Frame): void {
+    const event = { changes: this.scan() };
+    if (Object.keys(event.changes).length === 0) {
+      return;
     }
-    this.stoppedForOutside = this.awaitsVerdict;
-    return this.awaitsVerdict || this.plan === undefined;
+    this.events.push(event);
+    if (frame.stoppedBefore !== frame.next && this.mustAsk(event)) {
+      frame.stoppedBefore = frame.next;
+      this.state = "asking";
+    }
   }
 
-  private runCall(call: Call, dt: number, watch: Watch, isDirect: boolean): void {
+  private runCall(call: Call, dt: number, isDirect: boolean): void {
     const start = performance.now();
     try {
-      this.unmarked(isDirect ? call.run : () => runQueued(call));
+      this.unmarked(isDirect ? call.run : () => this.runQueued(call));
     } finally {
       const seconds = (performance.now() - start) / 1000;
-      this.events.push({ system: call.name, dt, seconds, changes: this.host.scan(watch) });
+      const event = { system: call.name, dt, seconds, changes: this.scan() };
+      this.events.push(event);
+      if (this.mustAsk(event)) {
+        this.state = "asking";
+      }
     }
+  }
+
+  /** Runs a call whose caller has long returned, and so cannot be given an exception. */
+  private runQueued(call: Call): void {
+    try {
+      call.run();
+    } catch (error) {
+      console.error(`the system ${call.name} threw:`, error);
+      this.host.notify(`the system ${call.name} threw: ${messageOf(error)}`);
+    }
+  }
+
+  private runOutOfTurn(name: string): void {
+    const call = this.latestCalls.get(name);
+    if (call === undefined) {
+      this.refuse(`the game has not called ${name} since it was loaded or attached to; let it run one frame first`);
+      return;
+    }
+    this.state = "asking";
+    this.runCall(call, 0, false);
+    this.flush();
   }
 
   /** Ends the tick of a frame that has no calls left, and returns false if that must wait. */
   private endTick(frame: Frame): boolean {
+    const tickEnd = { endsTick: true, dt: frame.dt, changes: {} };
     const last = this.events.at(-1);
     if (last?.system !== undefined && last.endsTick !== true) {
       last.endsTick = true;
-    } else if (this.plan === undefined || this.awaitsVerdict) {
-      return false;
+    } else if (this.state === "running") {
+      this.events.push(tickEnd);
     } else {
-      this.events.push({ endsTick: true, dt: frame.dt, changes: {} });
-      this.awaitsVerdict = this.plan.lockstep === true;
+      return false;
     }
-    this.waiting.shift();
-    this.ticks++;
-    this.replayable = frame;
-    this.past.push(frame);
-    if (this.past.length > maxPastFrames) {
-      this.past.shift();
+    if (this.mustAsk(tickEnd)) {
+      this.state = "asking";
     }
+    this.frames.finishFirst();
     return true;
   }
 
+  /** Reports whether a running game must stop after an event, until ecsctl has seen it. */
+  private mustAsk(event: GameEvent): boolean {
+    const { lockstep, guard } = this.plan;
+    if (this.state !== "running" || lockstep !== true) {
+      return false;
+    }
+    return guard === undefined || event.changes.reset === true || guard.some((trigger) => this.host.mayTrigger(trigger, event));
+  }
+
+  /** Scans while the game runs. A failure holds the game until ecsctl hangs up, and never reaches the game. */
+  private scan(): Changes {
+    try {
+      return this.host.scan(this.plan.watch);
+    } catch (error) {
+      this.failure = messageOf(error);
+      this.state = "held";
+      return {};
+    }
+  }
+
   private flush(): void {
-    if (this.events.length > 0) {
-      const { events } = this;
-      this.events = [];
-      this.host.send(events, this.awaitsVerdict);
+    if (this.isMuted) {
+      return;
+    }
+    const { events, failure } = this;
+    this.events = [];
+    this.failure = undefined;
+    if (failure !== undefined) {
+      this.host.send({ type: "error", error: failure });
+    } else if (events.length > 0) {
+      this.host.send({ type: "events", events, waiting: this.state === "asking" });
     }
   }
 
-  /** Runs the last frame again if a step finds that no frames are coming, as in a hidden tab. */
-  private scheduleReplay(): void {
-    clearTimeout(this.replayTimer);
-    const frame = this.replayable;
-    if (this.plan?.replay !== true || this.awaitsVerdict || this.waiting.length > 0 || frame === undefined) {
-      return;
-    }
-    const wait = this.lastFrameAt + replayDelay - performance.now();
-    if (wait > 0) {
-      this.replayTimer = setTimeout(() => this.scheduleReplay(), wait);
-      return;
-    }
-    this.waiting.push({ ...frame, next: 0 });
-    this.resume();
+  private refuse(reason: string): void {
+    this.state = "held";
+    this.host.send({ type: "refused", error: reason });
   }
 
-  /** Makes the game continue from an earlier point, with the calls that it made at that time. */
-  private goBack({ ticksBack, after }: Position): void {
-    const started = (this.waiting[0]?.next ?? 0) > 0 ? this.waiting.shift() : undefined;
-    const undone = ticksBack > 0 ? this.past.splice(-ticksBack) : [];
-    const frame = undone[0] ?? started ?? this.replayable;
-    this.ticks -= ticksBack;
-    this.replayable = frame;
-    if (frame === undefined) {
+  /** Repeats the last frame if a step finds that no frames are coming, as in a hidden tab. */
+  private repeatIfIdle(): void {
+    clearTimeout(this.repeatTimer);
+    if (this.plan.replay !== true || this.state !== "running" || this.frames.first !== undefined) {
       return;
     }
-    if (after !== undefined) {
-      const ran = frame.calls.slice(0, frame.next);
-      this.waiting.unshift({ ...frame, next: ran.findLastIndex((call) => call.name === after) + 1 });
-    } else if (frame === started) {
-      this.waiting.unshift({ ...frame, next: 0 });
+    const wait = this.lastFrameAt + repeatDelay - performance.now();
+    if (wait > 0 && !isTabHidden()) {
+      this.repeatTimer = setTimeout(() => this.repeatIfIdle(), wait);
+    } else if (this.frames.repeatable === undefined) {
+      this.refuse("the game has had no frame since it was loaded or attached to, so there is none to step through");
+    } else {
+      this.host.notify("no new frame came, so this tick repeats the game's last frame, with the same input");
+      this.frames.repeat(this.frames.repeatable, 0);
+      this.resume();
     }
   }
-}
 
-/** Runs a call whose caller has long returned, so that an exception has nowhere to go but the console. */
-function runQueued(call: Call): void {
-  try {
-    call.run();
-  } catch (error) {
-    console.error(`the system ${call.name} threw:`, error);
+  private reportDroppedFrames(): void {
+    if (this.droppedFrames > 0) {
+      const frames = this.droppedFrames === 1 ? "1 frame" : `${this.droppedFrames} frames`;
+      this.host.notify(`the game's systems skipped ${frames} while it was ${this.isPaused ? "paused" : "waiting for ecsctl"}`);
+      this.droppedFrames = 0;
+    }
+  }
+
+  private warnOfDelay(system: string): void {
+    if (!this.warnings.has(system)) {
+      this.warnings.add(system);
+      this.host.notify(
+        `${system} had to wait for a breakpoint's check or a script system, so it ran after the unmarked code that follows it; ` +
+          "if that code depends on it, mark that code as a system too",
+      );
+    }
   }
 }

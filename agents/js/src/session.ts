@@ -1,9 +1,10 @@
 import type { Adapter } from "./adapter.js";
 import { Editor, type RunTimeComponents } from "./editor.js";
 import { Encoder } from "./encoder.js";
+import { mayTrigger } from "./guard.js";
 import { Opaques } from "./opaques.js";
-import { type Changes, type GameEvent, type Reply, type Request, type Watch, type Wire, messageOf } from "./protocol.js";
-import { Scheduler, type SchedulerHost } from "./scheduler.js";
+import { type Changes, type GameEvent, type Reply, type Request, type Trigger, type Watch, type Wire, messageOf } from "./protocol.js";
+import { Scheduler, type SchedulerHost, isTabHidden } from "./scheduler.js";
 import { Shadow, type ShadowOptions } from "./shadow.js";
 
 /** One of the game's functions, which the `call` command runs. */
@@ -16,12 +17,19 @@ export interface Game {
   readonly actions: ReadonlyMap<string, Action>;
 }
 
+/** A session's connection to ecsctl. Neither method throws. */
+export interface Connection {
+  send(reply: Reply): void;
+  /** Closes the connection, and ends the session. */
+  hangUp(): void;
+}
+
 /** How long the greeting waits for a frame, which names the systems, in milliseconds. */
 const firstFrameTimeout = 100;
-
-export function isTabHidden(): boolean {
-  return typeof document !== "undefined" && document.hidden;
-}
+/** How many seconds a game that is not paused waits for an ecsctl that has fallen silent. */
+export const leaseSeconds = 10;
+/** The most notices that wait to be sent. */
+const maxNotices = 8;
 
 /** Serves one attached ecsctl. */
 export class Session implements SchedulerHost {
@@ -33,6 +41,11 @@ export class Session implements SchedulerHost {
   private readonly shadow: Shadow;
   private greet: (() => void) | undefined;
 
+  /** This timer runs while the game waits for ecsctl. It also keeps Node alive until the queued systems have run. */
+  private leaseTimer: ReturnType<typeof setInterval> | undefined;
+  private silentSeconds = 0;
+
+  private readonly notices = new Set<string>();
   private reportedSystems = 0;
   private reportedActions = 0;
   private reportedHidden = false;
@@ -40,7 +53,7 @@ export class Session implements SchedulerHost {
 
   constructor(
     private readonly game: Game,
-    private readonly reply: (reply: Reply) => void,
+    private readonly connection: Connection,
   ) {
     this.encoder = new Encoder(game.adapter, this.opaques);
     this.shadow = new Shadow(game.adapter, this.encoder, game.options, this.defined);
@@ -51,62 +64,86 @@ export class Session implements SchedulerHost {
     const timer = setTimeout(() => this.frameClosed(), firstFrameTimeout);
     this.greet = () => {
       clearTimeout(timer);
-      this.reply(hello);
+      this.connection.send(hello);
     };
     if (isTabHidden()) {
       this.frameClosed(); // A hidden tab has no frames, and its timers may take a minute.
     }
   }
 
+  /** Lets the game run on without ecsctl. */
+  close(): void {
+    clearInterval(this.leaseTimer);
+    this.scheduler.release();
+  }
+
   frameClosed(): void {
     const { greet } = this;
     this.greet = undefined;
     greet?.();
+    if (this.isGameWaiting()) {
+      this.leaseTimer ??= setInterval(() => this.checkLease(), 1000);
+    }
+  }
+
+  private isGameWaiting(): boolean {
+    return this.scheduler.frames.first !== undefined || this.scheduler.events.length > 0;
+  }
+
+  /** Counts timer calls and not time, so that a stop in the browser's own debugger does not use up the lease. */
+  private checkLease(): void {
+    if (!this.isGameWaiting()) {
+      clearInterval(this.leaseTimer);
+      this.leaseTimer = undefined;
+    } else if (!this.scheduler.isPaused && ++this.silentSeconds >= leaseSeconds) {
+      console.warn(`ecsctl has been silent for ${leaseSeconds} seconds, so the game runs on without it`);
+      this.connection.hangUp();
+    }
   }
 
   handle(request: Request): void {
+    this.silentSeconds = 0;
     switch (request.type) {
-      case "scan": {
-        const changes = this.compare(request.watch);
-        return this.reply({ type: "scanned", changes: request.watch.structure ? this.withNews(changes) : changes });
-      }
+      case "ping":
+        return;
+      case "scan":
+        return this.send({ type: "scanned", changes: this.scanOnRequest(request.watch) });
       case "apply":
-        return this.reply(this.scheduler.unmarked(() => this.newEditor().apply(request.writes ?? [])));
+        return this.send(this.scheduler.unmarked(() => this.newEditor().apply(request.writes ?? [])));
       case "call":
-        return this.reply(this.call(request.action, request.args ?? []));
+        return this.send(this.call(request.action, request.args ?? []));
       case "run":
         this.hasRun = true;
         return this.scheduler.start(request);
       case "continue":
         return this.scheduler.resume();
       case "hold":
-        this.scheduler.hold();
-        return this.reply({ type: "held" });
+        this.scheduler.hold(request);
+        return this.send({ type: "held" });
       default:
         throw new Error(`there is no request of the type ${request.type}`);
     }
   }
 
-  /** Scans while the game runs. A failure holds the game until ecsctl hangs up, and never reaches it. */
-  scan(watch: Watch): Changes {
-    try {
-      return this.compare(watch);
-    } catch (error) {
-      this.scheduler.hold();
-      this.reply({ type: "error", error: messageOf(error) });
-      return {};
+  send(reply: Reply): void {
+    if (reply.type === "events") {
+      this.addMetadata(reply.events[0]!.changes);
+    }
+    this.connection.send(reply);
+  }
+
+  notify(text: string): void {
+    if (this.notices.size < maxNotices) {
+      this.notices.add(text);
     }
   }
 
-  send(events: GameEvent[], waiting: boolean): void {
-    if (events[0] !== undefined) {
-      this.withNews(events[0].changes);
-    }
-    this.reply({ type: "events", events, waiting });
+  mayTrigger(trigger: Trigger, event: GameEvent): boolean {
+    return mayTrigger(trigger, event, this.shadow);
   }
 
   /** Scans the game, and drops the run-time components of the entities that have died. */
-  private compare(watch: Watch): Changes {
+  scan(watch: Watch): Changes {
     const changes = this.shadow.scan(watch);
     if (changes.reset === true || changes.despawned !== undefined) {
       for (const rows of this.defined.values()) {
@@ -120,8 +157,26 @@ export class Session implements SchedulerHost {
     return changes;
   }
 
-  /** Adds what is new of the systems, the actions and the tab's state. */
-  private withNews(changes: Changes): Changes {
+  /** Answers a `scan`. Changes must arrive in order, so it leaves out whatever the unsent events concern. */
+  private scanOnRequest(watch: Watch): Changes {
+    const { events, plan } = this.scheduler;
+    const unsent = events.map((event) => event.changes).filter((changes) => Object.keys(changes).length > 0);
+    let changes: Changes = {};
+    if (unsent.length === 0) {
+      changes = this.scan(watch);
+    } else if (!plan.watch.all && !unsent.some(({ reset }) => reset)) {
+      const components = watch.components.filter((name) => !plan.watch.components.includes(name));
+      const unknown = new Set(unsent.flatMap(({ spawned }) => spawned ?? []));
+      changes = this.shadow.scan({ structure: false, all: false, components }, unknown);
+    }
+    if (watch.structure) {
+      this.addMetadata(changes);
+    }
+    return changes;
+  }
+
+  /** Adds the systems and the actions if they have changed, and any notices. */
+  private addMetadata(changes: Changes): void {
     const { order } = this.scheduler;
     if (order.length !== this.reportedSystems) {
       this.reportedSystems = order.length;
@@ -134,15 +189,24 @@ export class Session implements SchedulerHost {
     // The first scans come before any client is there to read a notice.
     if (this.hasRun && isTabHidden() !== this.reportedHidden) {
       this.reportedHidden = isTabHidden();
-      changes.notice = this.reportedHidden
-        ? "the game's tab is hidden, so the browser gives it no frames; step and tick still work"
-        : "the game's tab is visible again";
+      this.notify(this.describeVisibility());
     }
-    return changes;
+    if (this.notices.size > 0) {
+      changes.notice = [...this.notices].join("; ");
+      this.notices.clear();
+    }
+  }
+
+  private describeVisibility(): string {
+    if (!isTabHidden()) {
+      return "the game's tab is visible again";
+    }
+    const remedy = this.scheduler.order.length > 0 ? "step and tick repeat its last frame" : "show it once before you step";
+    return `the game's tab is hidden, so the browser gives it no frames; ${remedy}`;
   }
 
   private newEditor(): Editor {
-    return new Editor(this.game.adapter, this.shadow, this.defined, this.opaques);
+    return new Editor(this.game.adapter, this.shadow, this.defined, this.encoder);
   }
 
   private call(name: string, args: Wire[]): Reply {
@@ -151,11 +215,14 @@ export class Session implements SchedulerHost {
       if (action === undefined) {
         throw new Error("the game no longer has it");
       }
-      const { decoder } = this.newEditor();
-      const values = args.map((arg) => decoder.create(arg, undefined)) as never[];
+      const editor = this.newEditor();
+      const values = args.map((arg) => editor.create(arg)) as never[];
       const result = this.scheduler.unmarked(() => action(...values));
       if (result instanceof Promise) {
-        result.catch((error: unknown) => console.error(`the action ${name} threw:`, error));
+        result.catch((error: unknown) => {
+          console.error(`the action ${name} threw:`, error);
+          this.notify(`the action ${name} threw: ${messageOf(error)}`);
+        });
       }
       return { type: "result", value: this.encoder.encode(result) };
     } catch (error) {

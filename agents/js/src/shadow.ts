@@ -1,10 +1,13 @@
-import { type Adapter, type EntityId, type Store, isObject } from "./adapter.js";
+import type { Adapter, EntityId, Store } from "./adapter.js";
 import type { Encoder } from "./encoder.js";
+import type { Rows } from "./guard.js";
+import { ComponentHistory, RowHistory } from "./history.js";
 import type { Changes, ComponentChanges, Declaration, Watch, Wire } from "./protocol.js";
-import { isWireObject, wireEqual } from "./wire.js";
+import { isUnchanged, wireEqual } from "./wire.js";
 
 export interface ShadowOptions {
   types?: Readonly<Record<string, Declaration>>;
+  defaults?: Readonly<Record<string, object>>;
   name?(id: EntityId): string | undefined;
 }
 
@@ -17,24 +20,23 @@ interface Entity {
 interface Row {
   /** The value as last reported, or undefined if the next scan must report it. */
   wire: Wire | undefined;
+  /** The value that `wire` replaced, or null if the row was new. */
+  previous: Wire | undefined;
   seen: number;
+  history: RowHistory | undefined;
 }
 
 /** The functions that record a scan's findings, once the whole scan has succeeded. */
 type Commits = (() => void)[];
 
-/** The most classes that are remembered for one component. */
-const maxModels = 16;
-
 /** Remembers what has been reported to ecsctl, and finds what has changed since. */
-export class Shadow {
+export class Shadow implements Rows {
   private world: object | undefined;
   private entities = new Map<EntityId, Entity>();
   private tables = new Map<string, Map<EntityId, Row>>();
   /** The living entities, by the text of their ids. */
   private ids = new Map<string, EntityId>();
-  /** One value of each class that each component has had, by prototype. */
-  private readonly models = new Map<string, Map<unknown, unknown>>();
+  private readonly histories = new Map<string, ComponentHistory>();
   private scans = 0;
 
   constructor(
@@ -45,8 +47,11 @@ export class Shadow {
     private readonly hidden: ReadonlyMap<string, unknown>,
   ) {}
 
-  /** Returns the changes to the watched data. If it throws, nothing counts as reported. */
-  scan(watch: Watch): Changes {
+  /**
+   * Returns the changes to the watched data. If it throws, nothing counts as reported. The rows of
+   * the entities in `withheld` are left for a later scan.
+   */
+  scan(watch: Watch, withheld?: ReadonlySet<string>): Changes {
     if (!watch.structure && !watch.all && watch.components.length === 0) {
       return {};
     }
@@ -67,6 +72,9 @@ export class Shadow {
 
     const born = watch.structure ? this.scanEntities(changes, commits) : new Set<EntityId>();
     const isAlive = (id: EntityId): boolean => {
+      if (withheld?.has(String(id))) {
+        return false;
+      }
       const entity = this.entities.get(id);
       return entity === undefined ? born.has(id) : !watch.structure || entity.seen === this.scans;
     };
@@ -74,9 +82,13 @@ export class Shadow {
     const stores = this.adapter.stores();
     for (const name of new Set([...stores.keys(), ...this.tables.keys()])) {
       const isWanted = this.tables.has(name) ? watch.all || watch.components.includes(name) : watch.structure;
-      const rows = isWanted && !this.hidden.has(name) && this.scanRows(name, stores.get(name), isAlive, hasDeaths, commits);
-      if (rows) {
-        (changes.components ??= []).push(rows);
+      if (!isWanted || this.hidden.has(name)) {
+        continue;
+      }
+      const rows = this.scanRows(name, stores.get(name), isAlive, hasDeaths, commits);
+      if (rows !== undefined) {
+        changes.components ??= [];
+        changes.components.push(rows);
       }
     }
     for (const commit of commits) {
@@ -100,7 +112,7 @@ export class Shadow {
         entity.seen = this.scans;
         survivors++;
       }
-      const name = this.options.name?.(id) ?? "";
+      const name = this.options.name?.(id) ?? this.adapter.nameOf?.(id) ?? "";
       if (name !== (entity?.name ?? "")) {
         names.set(id, String(name));
       }
@@ -131,27 +143,31 @@ export class Shadow {
     const isNew = !this.tables.has(name);
     const table = this.tables.get(name) ?? new Map<EntityId, Row>();
     const type = this.typeOf(name, store);
-    const models = this.models.get(name) ?? new Map<unknown, unknown>();
-    this.models.set(name, models);
+    const history = this.historyOf(name);
+    const copies = store?.copies === true;
 
     const ids: EntityId[] = [];
     const values: Wire[] = [];
-    const changedRows: (Row | undefined)[] = [];
+    const changedRows: Row[] = [];
     let survivors = 0;
     store?.forEach((value, id) => {
-      const row = table.get(id);
+      let row = table.get(id);
       // A row's entity is known to be alive, unless this scan has just found some to be dead.
       if (value === undefined || ((row === undefined || hasDeaths) && !isAlive(id))) {
         return;
       }
-      if (row !== undefined) {
+      if (row === undefined) {
+        row = { wire: undefined, previous: null, seen: this.scans, history: undefined };
+      } else {
         row.seen = this.scans;
         survivors++;
-      } else if (isObject(value) && models.size < maxModels) {
-        models.set(Object.getPrototypeOf(value), value);
       }
-      const wire = this.encoder.encode(value, type, row?.wire);
-      if (!wireEqual(row?.wire, wire)) {
+      if (isUnchanged(value, row.wire)) {
+        return;
+      }
+      const wire = this.encoder.encode(value, type);
+      this.noteObjects(row, history, copies);
+      if (!wireEqual(row.wire, wire)) {
         ids.push(id);
         values.push(wire);
         changedRows.push(row);
@@ -164,18 +180,22 @@ export class Shadow {
 
     commits.push(() => {
       this.tables.set(name, table);
-      removed.forEach((id) => table.delete(id));
-      ids.forEach((id, i) => {
-        const row = changedRows[i];
-        if (row === undefined) {
-          table.set(id, { wire: values[i], seen: this.scans });
+      removed.forEach((id) => this.dropRow(name, id));
+      changedRows.forEach((row, i) => {
+        if (row.wire === undefined) {
+          table.set(ids[i]!, row);
         } else {
-          row.wire = values[i];
+          row.previous = row.wire;
         }
+        row.wire = values[i];
       });
     });
     const rows = { name, ids: ids.map(String), values, removed: removed.filter(isAlive).map(String) };
-    return isNew ? { ...rows, type } : rows;
+    if (!isNew) {
+      return rows;
+    }
+    const defaults = this.options.defaults?.[name] ?? store?.defaults;
+    return { ...rows, type, default: defaults && this.encoder.encode(defaults, type) };
   }
 
   /** Returns the entities that the current scan has not seen. */
@@ -198,12 +218,42 @@ export class Shadow {
     return this.ids.get(text);
   }
 
-  /** Returns the value that a component has had whose fields are most like those of `wire`. */
-  modelFor(component: string, wire: Wire): unknown {
-    const keys = new Set(isWireObject(wire) ? Object.keys(wire) : []);
-    const likeness = (model: unknown): number =>
-      Object.keys(model as object).reduce((sum, key) => sum + (keys.has(key) ? 1 : -1), 0);
-    return [...(this.models.get(component)?.values() ?? [])].sort((a, b) => likeness(b) - likeness(a))[0];
+  now(component: string, id: string): Wire | undefined {
+    const table = this.tables.get(component);
+    const row = table?.get(this.ids.get(id) ?? id);
+    return table !== undefined && row === undefined ? null : row?.wire;
+  }
+
+  before(component: string, id: string): Wire | undefined {
+    return this.tables.get(component)?.get(this.ids.get(id) ?? id)?.previous;
+  }
+
+  historyOf(component: string): ComponentHistory {
+    const history = this.histories.get(component) ?? new ComponentHistory();
+    this.histories.set(component, history);
+    return history;
+  }
+
+  /** Notes in a row's history the objects of the value that was last encoded. */
+  private noteObjects(row: Row, history: ComponentHistory, skipsOutermost: boolean): void {
+    const all = this.encoder.objects;
+    if (row.history === undefined && all.length <= (skipsOutermost ? 1 : 0)) {
+      return;
+    }
+    const objects = skipsOutermost ? all.slice(1) : all;
+    row.history ??= new RowHistory();
+    if (row.history.update(objects)) {
+      history.noteClasses(objects);
+    }
+  }
+
+  private dropRow(component: string, id: EntityId): void {
+    const table = this.tables.get(component);
+    const row = table?.get(id);
+    if (row !== undefined) {
+      this.historyOf(component).noteRemoval(row.history);
+      table?.delete(id);
+    }
   }
 
   noteSpawn(id: EntityId): void {
@@ -214,14 +264,19 @@ export class Shadow {
   noteDespawn(id: EntityId): void {
     this.entities.delete(id);
     this.ids.delete(String(id));
-    for (const table of this.tables.values()) {
-      table.delete(id);
+    for (const component of this.tables.keys()) {
+      this.dropRow(component, id);
     }
   }
 
-  /** Makes the next scan report a row, whatever it then holds. */
-  invalidateRow(component: string, id: EntityId): void {
-    this.tables.get(component)?.set(id, { wire: undefined, seen: 0 });
+  /** Prepares for a write: makes the next scan report a row, and returns the row's history up to now. */
+  invalidateRow(component: string, id: EntityId, store: Store): RowHistory | undefined {
+    const table = this.tables.get(component);
+    const row = { wire: undefined, previous: undefined, seen: 0, history: table?.get(id)?.history };
+    table?.set(id, row);
+    this.encoder.encode(store.get(id));
+    this.noteObjects(row, this.historyOf(component), store.copies === true);
+    return row.history;
   }
 
   /** Makes the next scan of the structure report all of a component. */

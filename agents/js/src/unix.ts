@@ -21,6 +21,7 @@ export function listen(fileName: string, accept: Accept): () => void {
 
   const sockets = new Set<Socket>();
   const server = net.createServer((socket) => {
+    socket.unref(); // A game that has finished must be able to exit.
     sockets.add(socket);
     socket.on("close", () => sockets.delete(socket));
     serve(socket, accept);
@@ -63,7 +64,7 @@ function privateDirectory(): string {
   const fs = process.getBuiltinModule("node:fs");
   const user = process.geteuid?.();
   if (user === undefined) {
-    throw new Error("Node has no Unix sockets on this system; pass the option `relay` to attach");
+    throw new Error("Node has no Unix sockets on this system; pass the option `relay` to attach, which needs Node 22");
   }
   const directory = process.env.ECSCTL_DIR || `/tmp/ecsctl-${user}`;
   fs.mkdirSync(directory, { mode: 0o700, recursive: true });

@@ -13,6 +13,9 @@ const redialDelay = 1000;
 /** Returns a transport that keeps dialling ecsctl on loopback. */
 export function webSocketTransport({ port, token }: Relay): Transport {
   return (_name, accept) => {
+    if (typeof WebSocket === "undefined") {
+      throw new Error("the option `relay` needs a browser, or Node 22 or later");
+    }
     let timer: ReturnType<typeof setTimeout> | undefined;
     let isStopped = false;
     let current: WebSocket;

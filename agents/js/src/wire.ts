@@ -6,7 +6,7 @@ export function isWireObject(wire: Wire | undefined): wire is WireObject {
   return typeof wire === "object" && wire !== null && !Array.isArray(wire);
 }
 
-/** Doubles a leading "$", so that a field is not taken for a tag. */
+/** Doubles a leading "$", so that a field is not taken for a marker such as "$entity". */
 export function escapeKey(key: string): string {
   return key.startsWith("$") ? "$" + key : key;
 }
@@ -47,16 +47,20 @@ export function isUnchanged(value: unknown, wire: Wire | undefined): boolean {
     return value === wire;
   }
   let fields = 0;
-  for (const key in wire) {
-    if ((value as Record<string, unknown>)[key] !== wire[key]) {
-      return false;
+  try {
+    for (const key in wire) {
+      if ((value as Record<string, unknown>)[key] !== wire[key]) {
+        return false;
+      }
+      fields++;
     }
-    fields++;
-  }
-  for (const key in value) {
-    if (wire[key] === undefined) {
-      return false;
+    for (const key in value) {
+      if (wire[key] === undefined) {
+        return false;
+      }
     }
+  } catch {
+    return false; // A getter has thrown, which the encoder reports.
   }
   return fields > 0;
 }

@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { EventEmitter } from "node:events";
 import { readdirSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { build, createServer } from "vite";
-import { isLocalPage } from "../src/vite.js";
+import { hotEvent } from "../src/hot.js";
+import plugin, { isLocalPage } from "../src/vite.js";
 import { Ecsctl, binary, isolate, until } from "./ecsctl.js";
 
 const example = fileURLToPath(new URL("../../example", import.meta.url));
@@ -28,10 +30,12 @@ test("a journey through the example game in Chromium", { skip }, async (t) => {
   await until(() => readdirSync(folder, { recursive: true }).length > 1, () => "the page has no socket");
 
   // The game is waiting for a key, and answers all the same.
+  assert.match(execFileSync(binary!, ["ps"], { encoding: "utf8" }), /dungeon/);
   const ecsctl = new Ecsctl("repl", "dungeon");
   t.after(() => ecsctl.process.kill());
   assert.match(await ecsctl.run("select hunts.prey"), /@player/);
-  await ecsctl.run("set @player.health.hp = 12");
+  assert.match(await ecsctl.run("step"), /play a turn/);
+  await ecsctl.run("resume; set @player.health.hp = 12");
   await shows("HP 12");
 
   await ecsctl.run("call spawnOrc(3, 3); break on @player.health.hp where new < old");
@@ -45,7 +49,7 @@ test("a journey through the example game in Chromium", { skip }, async (t) => {
   await shows("HP 10");
 
   // No key is pressed, so the second tick repeats the last turn.
-  await ecsctl.run("disable hunt; tick 2; enable hunt");
+  assert.match(await ecsctl.run("disable hunt; tick 2; enable hunt"), /repeats the game's last frame/);
   await shows("HP 12");
 
   await ecsctl.run("resume");
@@ -77,6 +81,20 @@ test("a production build has no relay", async () => {
   const output = JSON.stringify(await build({ root: example, logLevel: "error", build: { write: false } }));
   assert.match(output, /You have died/);
   assert.doesNotMatch(output, /@ecsctl\/channel|__ecsctlHot ?=/);
+});
+
+test("the plugin gives no socket to a page from another origin", (t) => {
+  const folder = isolate();
+  t.after(() => rmSync(folder, { recursive: true }));
+  const channel = new EventEmitter();
+  plugin().configureServer({ ws: channel });
+  for (const [game, origin] of [["foreign", "http://game.example"], ["local", "http://localhost:5173"]]) {
+    const socket = new EventEmitter();
+    t.after(() => socket.emit("close"));
+    channel.emit("connection", socket, { socket: { remoteAddress: "127.0.0.1" }, headers: { origin } });
+    channel.emit(hotEvent, { kind: "listen", game }, { socket, send() {} });
+  }
+  assert.deepEqual(readdirSync(`${folder}/s`).map((file) => file.split(".")[0]), ["local"]);
 });
 
 test("the plugin relays only for a local page", () => {

@@ -7,16 +7,27 @@ export const everything: Watch = { structure: true, all: true, components: [] };
 /** Speaks the protocol to an agent in this process, as ecsctl would. */
 export class Client {
   readonly debug: Debug;
+  /** Every notice that the agent has sent. */
+  readonly notices: string[] = [];
+  isClosed = false;
   private agent!: Peer;
   private replies: Reply[] = [];
 
   constructor(adapter: Adapter, options: AttachOptions = {}) {
     const transport: Transport = (_name, accept) => {
-      this.agent = accept({ send: (line) => this.replies.push(JSON.parse(line) as Reply), close() {} });
+      this.agent = accept({ send: (line) => this.receive(JSON.parse(line) as Reply), close: () => (this.isClosed = true) });
       return () => this.agent.close();
     };
     this.debug = attach("test", adapter, { ...options, transport });
     this.send({ type: "open", protocol: 1 });
+  }
+
+  private receive(reply: Reply): void {
+    this.replies.push(reply);
+    const changes = reply.type === "events" ? reply.events[0]?.changes : reply.type === "scanned" && reply.changes;
+    if (changes && changes.notice !== undefined) {
+      this.notices.push(changes.notice);
+    }
   }
 
   /** Sends a request, and returns all that the agent has said since the last one, except its greeting. */

@@ -12,6 +12,7 @@ export interface StandardGame {
   names: Map<EntityId, string>;
   move: () => void;
   heal: () => void;
+  actions?: Record<string, () => unknown>;
 }
 
 const starts = [
@@ -139,7 +140,7 @@ function miniplexGame(): StandardGame {
   const names = populate(({ hp, moves }) => world.id(world.add({ health: { hp }, ...(moves && { position: { x: 0 } }) }))!);
   const [a] = world.entities;
   return {
-    adapter: miniplex({ world }),
+    adapter: miniplex({ world, id: (entity) => world.id(entity)! }),
     names,
     move: () => moving.entities.forEach((entity) => entity.position.x++),
     heal: () => a!.health!.hp++,
@@ -161,6 +162,24 @@ function kootaGame(): StandardGame {
   };
 }
 
+/** A koota game whose traits have defaults and class instances, and whose world has a trait of its own. */
+function kootaTraitsGame(): StandardGame {
+  class Spin {
+    x = 0;
+    w = 1;
+    onChange = (): void => {};
+  }
+  universe.reset();
+  const spawner = trait({ max: 50 });
+  const body = trait({ mass: 5, spin: () => new Spin() });
+  const world = createWorld(spawner);
+  const names = populate(({ name }) => (name === "a" ? world.spawn(body) : world.spawn()));
+  const spin = (): unknown => world.queryFirst(body)?.get(body)?.spin;
+  const original = spin();
+  const actions = { spinIsOriginal: () => spin() === original };
+  return { adapter: koota({ world, traits: { spawner, body } }), names, move() {}, heal() {}, actions };
+}
+
 export const standardGames: Record<string, () => StandardGame> = {
   maps: mapsGame,
   objects: objectsGame,
@@ -168,4 +187,5 @@ export const standardGames: Record<string, () => StandardGame> = {
   "bitecs-0.4": bitecs4Game,
   miniplex: miniplexGame,
   koota: kootaGame,
+  "koota-traits": kootaTraitsGame,
 };

@@ -36,7 +36,7 @@ test("real values survive a removal and its undo", () => {
   assert.deepEqual(wire, {
     at: { x: { $number: "NaN" } },
     bag: { $map: [1, { x: 2 }] },
-    seen: ["a"],
+    seen: { $set: ["a"] },
     onHit: { $opaque: "function onHit #1" },
     $$id: 1,
   });
@@ -44,6 +44,19 @@ test("real values survive a removal and its undo", () => {
   assert.equal(store.size, 0);
   client.apply({ op: "set", id: "1", component: "c", value: wire });
   assert.deepEqual(store.get(1), value);
+});
+
+test("a new component has the declared defaults, and the functions of its class", () => {
+  class Poison {
+    dose = 1;
+    onTick = (): number => 7;
+  }
+  const c = new Map<number, Poison>([[1, new Poison()]]);
+  const client = new Client(maps({ stores: { c, other: new Set([2]) } }), { defaults: { c: { dose: 1 } } });
+  assert.deepEqual(client.scan().components?.[0]?.default, { dose: 1 });
+  client.apply({ op: "set", id: "2", component: "c", value: { dose: 0, onTick: { $opaque: "" } } });
+  assert.ok(c.get(2) instanceof Poison);
+  assert.deepEqual([c.get(2)?.dose, c.get(2)?.onTick()], [0, 7]);
 });
 
 test("cycles, built-in objects and getters that throw are opaque", () => {
@@ -131,8 +144,9 @@ test("a miniplex entity that holds another is a reference, and queries see an ed
   const prey = world.add({});
   world.add({ target: prey });
   const client = new Client(miniplex({ world }));
-  assert.deepEqual(client.values("target"), [{ $entity: "0" }]);
-  client.apply({ op: "set", id: "0", component: "target", value: { $entity: "1" } });
+  assert.deepEqual(client.values("target"), [{ $entity: "1" }]);
+  client.apply({ op: "set", id: "1", component: "target", value: { $entity: "2" } });
   assert.equal(prey.target, world.entities[1]);
   assert.equal(hunters.size, 2);
+  assert.equal(world.id(world.add({})), 0, "looking has given out ids");
 });

@@ -18,6 +18,8 @@ const (
 	maxMessageBytes = 64 << 20
 	// replyTimeout is how long an agent has to answer a request.
 	replyTimeout = 10 * time.Second
+	// pingInterval is how often an agent is told that ecsctl is alive. It frees its game after 10 silent seconds.
+	pingInterval = 2 * time.Second
 )
 
 var (
@@ -32,6 +34,8 @@ type Dialer func(context.Context) (net.Conn, error)
 // conn exchanges messages with an agent.
 type conn struct {
 	stream net.Conn
+	// sending is held while a line is written.
+	sending sync.Mutex
 	// replies is closed when the stream ends, and err then says why.
 	replies chan *reply
 	err     error
@@ -51,6 +55,18 @@ func newConn(stream net.Conn) *conn {
 		close(c.replies)
 	}()
 	return c
+}
+
+// keepAlive pings the agent until the stream ends.
+func (c *conn) keepAlive() {
+	for {
+		select {
+		case <-time.After(pingInterval):
+			_ = c.send(&request{Type: "ping"}) // This request can always be encoded.
+		case <-c.closed:
+			return
+		}
+	}
 }
 
 // readReplies delivers messages until the stream ends, and returns the reason.
@@ -85,6 +101,8 @@ func (c *conn) send(r *request) error {
 	if err != nil {
 		return err
 	}
+	c.sending.Lock()
+	defer c.sending.Unlock()
 	_ = c.stream.SetWriteDeadline(time.Now().Add(replyTimeout)) // If the stream is closed, Write fails too.
 	if _, err := c.stream.Write(append(line, '\n')); err != nil {
 		c.close() // The next receive reports why the stream ended.

@@ -15,11 +15,14 @@ import (
 const maxValueDepth = 12
 
 // wireValue is a value as an agent has sent it. It is a schema value, except that it may hold an
-// [entityID] or a [mapValue].
+// [entityID], a [setValue] or a [mapValue].
 type wireValue struct{ value any }
 
 // entityID is a reference to an entity, by the game's id for it.
 type entityID string
+
+// setValue is a list that the game keeps as a set.
+type setValue []any
 
 // mapValue is an object whose keys are data, and not the names of fields.
 type mapValue struct{ *schema.Object }
@@ -69,7 +72,7 @@ func readList(dec *jsontext.Decoder, depth int) (any, error) {
 	return list, err
 }
 
-// readObject reads the rest of an object, which is either a struct or a tagged value.
+// readObject reads the rest of an object, which is either a struct or a special value.
 func readObject(dec *jsontext.Decoder, depth int) (any, error) {
 	if depth > maxValueDepth {
 		return nil, errTooDeep
@@ -83,7 +86,7 @@ func readObject(dec *jsontext.Decoder, depth int) (any, error) {
 		key := token.String()
 		name, hasDollar := strings.CutPrefix(key, "$")
 		if hasDollar && !strings.HasPrefix(name, "$") {
-			return readTagged(dec, key, depth)
+			return readSpecial(dec, key, depth)
 		}
 		value, err := readValue(dec, depth+1)
 		if err != nil {
@@ -96,28 +99,30 @@ func readObject(dec *jsontext.Decoder, depth int) (any, error) {
 	return object, err
 }
 
-// readTagged reads the rest of an object whose only key is a tag.
-func readTagged(dec *jsontext.Decoder, tag string, depth int) (any, error) {
+// readSpecial reads the rest of an object whose only key is a marker, such as $entity.
+func readSpecial(dec *jsontext.Decoder, marker string, depth int) (any, error) {
 	content, err := readValue(dec, depth)
 	if err != nil {
 		return nil, err
 	}
 	if end, err := dec.ReadToken(); err != nil || end.Kind() != '}' {
-		return nil, fmt.Errorf("%.40q must be the only key of its object", tag)
+		return nil, fmt.Errorf("%.40q must be the only key of its object", marker)
 	}
 	text, isText := content.(string)
 	list, isList := content.([]any)
 	switch {
-	case tag == "$entity" && isText:
+	case marker == "$entity" && isText:
 		return entityID(text), nil
-	case tag == "$opaque" && isText:
+	case marker == "$opaque" && isText:
 		return schema.Opaque{Text: text}, nil
-	case tag == "$number" && isText:
+	case marker == "$number" && isText:
 		return strconv.ParseFloat(text, 64)
-	case tag == "$map" && isList:
+	case marker == "$set" && isList:
+		return setValue(list), nil
+	case marker == "$map" && isList:
 		return pairUp(list)
 	}
-	return nil, fmt.Errorf("%.40q is not a valid tagged value", tag)
+	return nil, fmt.Errorf("%.40q is not a valid special value", marker)
 }
 
 // pairUp returns the map whose keys and values alternate in list.
@@ -138,6 +143,8 @@ func (t *translator) resolve(value any) any {
 	switch value := value.(type) {
 	case entityID:
 		return t.ids.Handle(string(value))
+	case setValue:
+		return t.resolve([]any(value))
 	case mapValue:
 		t.resolve(value.Keys)
 		return t.resolve(value.Object)

@@ -19,19 +19,25 @@ func (t *translator) encode(s *shape, value any) any {
 	switch value := value.(type) {
 	case float64:
 		if math.IsNaN(value) || math.IsInf(value, 0) {
-			return tagged("$number", strings.Replace(fmt.Sprint(value), "Inf", "Infinity", 1))
+			return special("$number", strings.Replace(fmt.Sprint(value), "Inf", "Infinity", 1))
 		}
 	case schema.Entity:
 		if value == 0 {
 			return nil
 		}
-		return tagged("$entity", t.wireID(value))
+		return special("$entity", t.wireID(value))
 	case schema.Opaque:
-		return tagged("$opaque", value.Text)
+		if value.Text == opaqueTypeName {
+			return special("$opaque", "") // This is the type's zero value.
+		}
+		return special("$opaque", value.Text)
 	case []any:
 		list := make([]any, len(value))
 		for i, item := range value {
 			list[i] = t.encode(s.elem, item)
+		}
+		if s.isSet() {
+			return special("$set", list)
 		}
 		return list
 	case *schema.Object:
@@ -43,7 +49,7 @@ func (t *translator) encode(s *shape, value any) any {
 	return value
 }
 
-func tagged(tag string, content any) any { return map[string]any{tag: content} }
+func special(marker string, content any) any { return map[string]any{marker: content} }
 
 func hasTextKeys(object *schema.Object) bool {
 	for _, key := range object.Keys {
@@ -59,7 +65,7 @@ func (t *translator) encodeMap(s *shape, object *schema.Object) any {
 	for i, key := range object.Keys {
 		list = append(list, t.encode(s.key, key), t.encode(s.elem, object.Values[i]))
 	}
-	return tagged("$map", list)
+	return special("$map", list)
 }
 
 // encodeStruct leaves out a nil field if the game has only ever left that field out, and never set it to null.

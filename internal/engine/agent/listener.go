@@ -72,9 +72,7 @@ func (l *Listener) Dial(ctx context.Context) (net.Conn, error) {
 }
 
 func (l *Listener) serve(w http.ResponseWriter, r *http.Request) {
-	scheme, originHost, _ := strings.Cut(r.Header.Get("Origin"), "://")
-	isLocalPage := (scheme == "http" || scheme == "https") && loopbackHost.MatchString(originHost)
-	if !isLocalPage || !loopbackHost.MatchString(r.Host) || !l.hasToken(r) {
+	if !hasLocalOrigin(r) || !loopbackHost.MatchString(r.Host) || !l.hasToken(r) {
 		http.Error(w, "only a local page with the token may connect", http.StatusForbidden)
 		return
 	}
@@ -89,6 +87,16 @@ func (l *Listener) serve(w http.ResponseWriter, r *http.Request) {
 	case <-time.After(time.Second):
 		_ = page.Close() // Nobody is waiting for a page. It will dial again.
 	}
+}
+
+// hasLocalOrigin reports whether r comes from a page on loopback, or from a program such as Node.
+// A browser always sends an Origin, and a program does not.
+func hasLocalOrigin(r *http.Request) bool {
+	if r.Header.Values("Origin") == nil {
+		return true
+	}
+	scheme, host, _ := strings.Cut(r.Header.Get("Origin"), "://")
+	return (scheme == "http" || scheme == "https") && loopbackHost.MatchString(host)
 }
 
 func (l *Listener) hasToken(r *http.Request) bool {

@@ -27,11 +27,16 @@ func TestListenerChecksOriginHostAndToken(t *testing.T) {
 		{"http://localhost:5173", "game.example", token, false},
 		{"http://localhost.example", "", token, false},
 		{"null", "", token, false},
-		{"", "", token, false},
+		{"", "", token, true},
+		{"", "", "fedcba9876543210", false},
 	} {
+		header := http.Header{}
+		if tc.origin != "" {
+			header.Set("Origin", tc.origin)
+		}
 		socket, _, err := websocket.Dial(t.Context(), "ws://"+listener.Address(), &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
 			Host:         tc.host,
-			HTTPHeader:   http.Header{"Origin": {tc.origin}},
+			HTTPHeader:   header,
 			Subprotocols: []string{"ecsctl", "token." + tc.token},
 		})
 		if (err == nil) != tc.accepted {

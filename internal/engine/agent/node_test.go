@@ -2,13 +2,16 @@ package agent_test
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine"
 	"github.com/ecsctl/ecsctl/internal/engine/agent"
 	"github.com/ecsctl/ecsctl/internal/engine/enginetest"
@@ -49,10 +52,16 @@ func startNode(t *testing.T) *node {
 // restart replaces the game with a new one, on the given adapter.
 func (n *node) restart(t *testing.T, adapter string) {
 	t.Helper()
-	_, err := fmt.Fprintln(n.input, "standard", adapter)
+	n.ask(t, "standard "+adapter)
+}
+
+func (n *node) ask(t *testing.T, line string) string {
+	t.Helper()
+	_, err := fmt.Fprintln(n.input, line)
 	must(t, err)
-	_, err = n.output.ReadString('\n')
+	answer, err := n.output.ReadString('\n')
 	must(t, err)
+	return strings.TrimSpace(answer)
 }
 
 func (n *node) open(t *testing.T, adapter string) engine.Session {
@@ -83,13 +92,95 @@ func TestReloadKeepsBreakpointsAndDefinitions(t *testing.T) {
 	n := startNode(t)
 	c := enginetest.Attach(t, n.open(t, "maps"))
 	c.Exec("pause; define poison {dose: int}; add poison{dose: 1} to @c; set @b.health.hp = 5")
-	c.Exec("break on @a.health.hp where new == 1000000")
+	c.Exec("break on @a.health.hp where new == 1000000; watch @b.health.hp")
 
 	n.restart(t, "maps")
 	c.Assert("@b.health.hp == 20 and count(health) == 3 and count(poison) == 0")
 	c.Exec("add poison{dose: 2} to @c; set @a.health.hp = 999990; resume")
 	c.Shows("wait 20s", "System:heal")
 	c.Assert("@a.health.hp == 1000000 and @c.poison.dose == 2")
+	c.Shows("watches", "@b.health.hp", "20")
+}
+
+func TestANewWorldKeepsBreakpoints(t *testing.T) {
+	c := enginetest.Attach(t, startNode(t).open(t, "maps"))
+	c.Exec("pause; set @b.health.hp = 5; despawn @c; break when @a.health.hp == 1000000")
+	c.Exec("call replaceWorld()")
+	c.Assert("@b.health.hp == 20 and count(health) == 3")
+	c.Exec("set @a.health.hp = 999990; resume")
+	c.Shows("wait 20s", "System:heal")
+	c.Assert("@a.health.hp == 1000000")
+}
+
+func TestAStepThatCannotRunKeepsTheSession(t *testing.T) {
+	n := startNode(t)
+	c := enginetest.Attach(t, n.open(t, "maps"))
+	c.Exec("pause; tick")
+	n.restart(t, "maps idle")
+	c.Fails("step heal", "has not called heal")
+	c.Exec("call frame(); tick")
+	c.Assert("@a.health.hp == 11")
+}
+
+// Each of these breakpoints must stop the game right after the system that triggers it.
+func TestGuardsMissNoBreakpoint(t *testing.T) {
+	n := startNode(t)
+	for breakpoint, stopped := range map[string]string{
+		"on health.hp where new == 60":                       "@a.health.hp == 60",
+		"on @a.health where health.hp > limit":               "@a.health.hp == 61",
+		"on position.x where old >= 60 or health.hp < 0":     "@a.position.x == 61",
+		"on @a.health where new.hp - old.hp + new.hp == 61":  "@a.health.hp == 60",
+		"when position and health.hp >= limit":               "@a.health.hp == 60",
+		"when @a.health.hp > 59 and @c.health.hp == 30":      "@a.health.hp == 60",
+		"when health.hp == 30 and @a.health.hp > 59":         "@a.health.hp == 60",
+		"when health.hp == 30 and count(health.hp > 59) > 0": "@a.health.hp == 60",
+		"when tick == start + 50":                            "@a.health.hp == 60 and tick == start + 50",
+	} {
+		t.Run(breakpoint, func(t *testing.T) {
+			c := enginetest.Attach(t, n.open(t, "maps"))
+			c.Exec("pause; tick; set @a.health.hp = 10; set position.x = 0; let limit = 60; let start = tick")
+			c.Exec("break %s; resume; wait 20s", breakpoint)
+			c.Assert("%s", stopped)
+		})
+	}
+}
+
+func TestReadsAndIdleBreakpointsDelayNoSystem(t *testing.T) {
+	n := startNode(t)
+	c := enginetest.Attach(t, n.open(t, "maps"))
+	c.Exec("break on health.hp where new < old; break when position.x < -1; break when @a.health.hp <= 0")
+	world := c.Driver.World()
+	readUntil := func(ticks int64) {
+		var first, now int64
+		for now-first < ticks {
+			must(t, world.Do(core.Background(t.Context()), func() error {
+				now = world.Clock().Tick
+				first = cmp.Or(first, now)
+				return nil
+			}))
+		}
+	}
+	readUntil(100) // The frames that waited for the command have now run.
+	before := n.ask(t, "late")
+	readUntil(100)
+	if after := n.ask(t, "late"); after != before {
+		t.Errorf("the number of late frames went from %s to %s", before, after)
+	}
+}
+
+func TestANewComponentHasTheGamesDefaults(t *testing.T) {
+	c := enginetest.Attach(t, startNode(t).open(t, "koota-traits"))
+	c.Exec("pause; add body to @b; add body{mass: 0, spin: {x: 2}} to @c")
+	c.Assert("@b.body.mass == 5 and @b.body.spin.w == 1")
+	c.Assert("@c.body.mass == 0 and @c.body.spin.x == 2 and @c.body.spin.w == 1")
+	c.Exec("set spawner.max = 3")
+	c.Assert("@world.spawner.max == 3")
+}
+
+func TestUndoRestoresTheGamesOwnObjects(t *testing.T) {
+	c := enginetest.Attach(t, startNode(t).open(t, "koota-traits"))
+	c.Exec("pause; remove body from @a; undo")
+	c.Shows("call spinIsOriginal()", "true")
 }
 
 func TestActions(t *testing.T) {

@@ -12,10 +12,14 @@ type request struct {
 	Writes []write `json:"writes,omitzero"`
 
 	Lockstep bool      `json:"lockstep,omitzero"`
+	Guard    []trigger `json:"guard,omitzero"`
 	Replay   bool      `json:"replay,omitzero"`
 	Disabled []string  `json:"disabled,omitzero"`
 	System   string    `json:"system,omitzero"`
 	From     *position `json:"from,omitzero"`
+
+	Loose  bool `json:"loose,omitzero"`
+	Paused bool `json:"paused,omitzero"`
 
 	Action string `json:"action,omitzero"`
 	Args   []any  `json:"args,omitzero"`
@@ -42,6 +46,10 @@ type write struct {
 	// Old and Value are pointers, so that null differs from an absent value.
 	Old   *any `json:"old,omitzero"`
 	Value *any `json:"value,omitzero"`
+	// Blank is the value of a new component for which a user has given no field.
+	Blank any `json:"blank,omitzero"`
+	// Restores is set if the value comes from history, as in an undo.
+	Restores bool `json:"restores,omitzero"`
 }
 
 // reply is any message from an agent.
@@ -92,6 +100,7 @@ type changes struct {
 type componentChanges struct {
 	Name    string      `json:"name"`
 	Type    wireValue   `json:"type"`
+	Default wireValue   `json:"default"`
 	IDs     []string    `json:"ids"`
 	Values  []wireValue `json:"values"`
 	Removed []string    `json:"removed"`

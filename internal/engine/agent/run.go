@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,42 +11,86 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
+// minMessageCharge is the least that one message takes of the time in which an agent must hold its game.
+// It bounds the number of events that may come first.
+const minMessageCharge = time.Millisecond
+
+// gameState is what the agent was last told about time.
+type gameState uint8
+
+const (
+	// held means that no system runs, for a short while.
+	held gameState = iota
+	// paused means that no system runs until a user says so.
+	paused
+	// loose means that the game runs on, and that the agent keeps its events for the next Run.
+	loose
+)
+
 // Run implements [engine.Stepper]. It returns nil if the game hangs up, and the next Pull waits for it.
 func (s *Session) Run(ctx context.Context, plan engine.Plan, yield func(*engine.Delta) bool) error {
 	err := s.ready()
 	if err == nil {
 		err = s.check(s.run(ctx, plan, yield))
 	}
-	if errors.Is(err, errReloading) {
+	switch {
+	case errors.Is(err, errReloading):
 		return nil
+	case err == nil && s.state == loose:
+		return engine.ErrStillRunning
 	}
 	return err
 }
 
 func (s *Session) run(ctx context.Context, plan engine.Plan, yield func(*engine.Delta) bool) error {
 	c := s.conn
+	if s.state == loose && ctx.Err() != nil {
+		return s.hold(stateAfter(ctx), plan, yield)
+	}
 	if err := c.send(s.runRequest(plan)); err != nil {
 		return err
 	}
-	for more := true; more; {
+	for {
 		select {
 		case <-ctx.Done():
-			more = false
+			return s.hold(stateAfter(ctx), plan, yield)
 		case r, ok := <-c.replies:
 			if !ok {
 				return c.err
 			}
-			wanted, err := s.deliver(r, plan, yield)
-			more = wanted && ctx.Err() == nil
-			if err == nil && more && r.Waiting {
-				err = c.send(&request{Type: "continue"})
+			if r.Type == "refused" {
+				return cmp.Or(s.hold(held, plan, yield), error(engine.RefusedError{Reason: errors.New(r.Error)}))
 			}
+			more, err := s.deliver(r, plan, yield)
 			if err != nil {
 				return err
 			}
+			if !more {
+				return s.hold(held, plan, yield)
+			}
+			if r.Waiting {
+				if err := c.send(&request{Type: "continue"}); err != nil {
+					return err
+				}
+			}
 		}
 	}
-	return s.hold(plan, yield)
+}
+
+// stateAfter returns how to hold a game whose run was cancelled.
+func stateAfter(ctx context.Context) gameState {
+	if errors.Is(context.Cause(ctx), engine.ErrBackgroundRead) {
+		return loose
+	}
+	return held
+}
+
+// NotePause implements [engine.QueueingStepper].
+func (s *Session) NotePause() {
+	if s.state == held && s.ready() == nil {
+		s.state = paused
+		_, _ = s.ask(&request{Type: "hold", Paused: true}, "held") // The next request reports a broken connection.
+	}
 }
 
 func (s *Session) runRequest(plan engine.Plan) *request {
@@ -53,6 +98,7 @@ func (s *Session) runRequest(plan engine.Plan) *request {
 		Type:     "run",
 		Watch:    watchOf(plan.Watch),
 		Lockstep: plan.Lockstep,
+		Guard:    s.guard(plan.Guard),
 		Replay:   !plan.Free,
 		System:   plan.System,
 	}
@@ -70,20 +116,33 @@ func (s *Session) runRequest(plan engine.Plan) *request {
 	return r
 }
 
-// hold stops the game, and yields what it has run in the meantime.
-func (s *Session) hold(plan engine.Plan, yield func(*engine.Delta) bool) error {
-	if err := s.conn.send(&request{Type: "hold"}); err != nil {
+// hold puts the game in a state, and yields what it has run in the meantime.
+func (s *Session) hold(state gameState, plan engine.Plan, yield func(*engine.Delta) bool) error {
+	s.state = state
+	if err := s.conn.send(&request{Type: "hold", Loose: state == loose}); err != nil {
 		return err
 	}
-	for {
-		r, err := s.conn.receive(replyTimeout)
-		if err != nil || r.Type == "held" {
+	more := true
+	for left := replyTimeout; left > 0; {
+		start := time.Now()
+		r, err := s.conn.receive(left)
+		left -= max(time.Since(start), minMessageCharge)
+		switch {
+		case err != nil:
 			return err
-		}
-		if _, err := s.deliver(r, plan, yield); err != nil {
-			return err
+		case r.Type == "held" && state == loose && !more:
+			return s.hold(held, plan, yield)
+		case r.Type == "held":
+			return nil
+		case r.Type != "refused":
+			wanted, err := s.deliver(r, plan, yield)
+			if err != nil {
+				return err
+			}
+			more = more && wanted
 		}
 	}
+	return errors.New("the agent goes on sending events, although it was asked to hold the game")
 }
 
 // deliver yields every event of a message, and reports whether yield wanted more after each.

@@ -21,7 +21,7 @@ const (
 
 var errReloading = errors.New("the game is reloading; try again")
 
-// Session is an [engine.Session] and an [engine.Stepper] on an agent. It outlives a reload of the
+// Session is an [engine.Session] and an [engine.QueueingStepper] on an agent. It outlives a reload of the
 // game, which it reports as a swap of the world.
 type Session struct {
 	dial Dialer
@@ -37,6 +37,7 @@ type Session struct {
 	// defined has the run-time components, which a game that has reloaded must be told again.
 	defined map[string]bool
 
+	state      gameState
 	tick       int64
 	lastSystem string
 }
@@ -79,7 +80,9 @@ func (s *Session) connect(ctx context.Context) error {
 		c.close()
 		return err
 	}
+	go c.keepAlive()
 	s.conn = c
+	s.state = held
 	s.hello = hello
 	return nil
 }
@@ -119,7 +122,9 @@ func (s *Session) disconnect() {
 
 // check handles an error of the connection. It returns errReloading if the game may come back.
 func (s *Session) check(err error) error {
-	if _, reported := errors.AsType[agentError](err); reported || err == nil {
+	_, reported := errors.AsType[agentError](err)
+	_, refused := errors.AsType[engine.RefusedError](err)
+	if reported || refused || err == nil {
 		return err
 	}
 	if s.failure != nil {
@@ -213,10 +218,11 @@ func (s *Session) report(c *changes, author journal.Author) (engine.Delta, error
 }
 
 // Apply implements [engine.Session].
-func (s *Session) Apply(_ context.Context, writes []engine.Write) (int, error) {
+func (s *Session) Apply(ctx context.Context, writes []engine.Write) (int, error) {
 	apply := &request{Type: "apply", Writes: make([]write, len(writes))}
 	for i, w := range writes {
 		apply.Writes[i] = s.write(w)
+		apply.Writes[i].Restores = w.Op == engine.Set && (core.IsRestoring(ctx) || core.IsUndoing(ctx))
 	}
 	answer, err := s.ask(apply, "applied")
 	if err != nil {
@@ -227,7 +233,9 @@ func (s *Session) Apply(_ context.Context, writes []engine.Write) (int, error) {
 		return 0, s.fail(fmt.Errorf("the agent claims to have made %d of %d writes", count, len(writes)))
 	}
 	for i, w := range writes[:count] {
-		s.noteApplied(w, answer.Spawned)
+		if err := s.noteApplied(w, answer.Spawned); err != nil {
+			return 0, s.fail(err)
+		}
 		switch apply.Writes[i].Op {
 		case "define":
 			s.defined[w.Component.Name] = true

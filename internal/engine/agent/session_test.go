@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"strings"
 	"testing"
@@ -23,7 +24,8 @@ func openScripted(t *testing.T, lines ...string) *agent.Session {
 	go func() {
 		requests := bufio.NewScanner(theirs)
 		for _, line := range append([]string{`{"type":"hello","protocol":1,"language":"ts"}`}, lines...) {
-			requests.Scan()
+			for requests.Scan() && strings.Contains(requests.Text(), `"ping"`) {
+			}
 			fmt.Fprintln(theirs, line)
 		}
 	}()
@@ -67,10 +69,11 @@ func TestBadMessagesCloseTheConnection(t *testing.T) {
 		"more than 64 MiB":          strings.Repeat(" ", 64<<20+1),
 		`"held", and not "scanned"`: `{"type":"held"}`,
 		"nests more than":           scanned(strings.Repeat("[", 50) + strings.Repeat("]", 50)),
-		"not a valid tagged value":  scanned(`{"$file":"save.json"}`),
+		"not a valid special value": scanned(`{"$file":"save.json"}`),
 		"a key without a value":     scanned(`{"$map":[1]}`),
 		"2 values for 1 id":         scanned(`1,2`),
 		"repeated name":             `{"type":"scanned","changes":{"systems":["a","a"]}}`,
+		"empty or repeated id":      `{"type":"scanned","changes":{"spawned":["1","1"]}}`,
 		"is not a type":             `{"type":"scanned","changes":{"components":[{"name":"c","type":"vec"}]}}`,
 	} {
 		session := openScripted(t, line)
@@ -80,6 +83,31 @@ func TestBadMessagesCloseTheConnection(t *testing.T) {
 				t.Errorf("the error is %v, want %q", err, want)
 			}
 		}
+	}
+}
+
+func TestASpawnWithoutAnIDClosesTheConnection(t *testing.T) {
+	session := openScripted(t, `{"type":"applied","count":1}`)
+	_, err := session.Apply(t.Context(), []engine.Write{{Op: engine.Spawn, Entity: 1}})
+	if !errors.Is(err, core.ErrDisconnected) || !strings.Contains(err.Error(), "did not give its id") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestEndlessEventsCloseTheConnection(t *testing.T) {
+	ours, theirs := net.Pipe()
+	go func() { _, _ = io.Copy(io.Discard, theirs) }()
+	go func() {
+		_, err := fmt.Fprintln(theirs, `{"type":"hello","protocol":1}`)
+		for err == nil {
+			_, err = fmt.Fprintln(theirs, `{"type":"events","events":[{"endsTick":true}]}`)
+		}
+	}()
+	session, err := agent.Open(t.Context(), func(context.Context) (net.Conn, error) { return ours, nil })
+	must(t, err)
+	err = session.Run(t.Context(), engine.Plan{}, func(*engine.Delta) bool { return false })
+	if !errors.Is(err, core.ErrDisconnected) {
+		t.Errorf("the error is %v", err)
 	}
 }
 
@@ -93,7 +121,7 @@ func TestAnAgentsErrorFailsOnePull(t *testing.T) {
 }
 
 func TestExportGivesTheGamesOwnTypes(t *testing.T) {
-	value := `{"bag":{"$map":["gold",1]},"onHit":{"$opaque":"function #1"},"to":{"$entity":"1"}}`
+	value := `{"seen":{"$set":["a"]},"bag":{"$map":["gold",1]},"onHit":{"$opaque":"function #1"},"to":{"$entity":"1"}}`
 	session := openScripted(t, scanned(value), scanned(strings.Replace(value, "{", `{"late":1,`, 1)))
 	var d engine.Delta
 	for range 2 {
@@ -102,7 +130,7 @@ func TestExportGivesTheGamesOwnTypes(t *testing.T) {
 		must(t, err)
 	}
 	code, _ := codegen.For("ts", session.Describe().Language)([]*schema.Component{{Name: "c", Type: d.Define[0].Type}})
-	for _, want := range []string{"Entity = number", "bag: Map<string, number>", "onHit: unknown", "to: Entity", "late?: number"} {
+	for _, want := range []string{"Entity = number", "bag: Map<string, number>", "seen: Set<string>", "onHit: unknown", "to: Entity", "late?: number"} {
 		if !strings.Contains(code, want) {
 			t.Errorf("%s lacks %q", code, want)
 		}

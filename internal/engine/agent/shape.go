@@ -11,6 +11,9 @@ import (
 // maxFields is the most fields that an inferred struct has. An object with more is a dictionary.
 const maxFields = 128
 
+// opaqueTypeName names the type of every value that an agent can only show.
+const opaqueTypeName = "game value"
+
 // shape is what is known of the values at one place in a component. It only ever widens.
 // The zero shape has seen no value.
 type shape struct {
@@ -20,6 +23,12 @@ type shape struct {
 	// nullable is set if the place has held null, and omitted if its struct has lacked it.
 	nullable bool
 	omitted  bool
+
+	// hadSet and hadArray say which kinds of list the place has held.
+	hadSet   bool
+	hadArray bool
+	// initial is the value that a field has in a new component, or nil for its zero value.
+	initial any
 
 	// key and elem describe the contents of a map or a list.
 	key  *shape
@@ -85,7 +94,7 @@ func kindOf(value any) schema.Kind {
 		return schema.KindString
 	case entityID:
 		return schema.KindEntity
-	case []any:
+	case []any, setValue:
 		return schema.KindList
 	case mapValue:
 		return schema.KindMap
@@ -127,6 +136,12 @@ func (s *shape) widen(value any, isFirst bool) (changed bool) {
 
 	switch value := value.(type) {
 	case []any:
+		changed = changed || s.isSet()
+		s.hadArray = true
+		return s.elem.widenAll(value, isFirst) || changed
+	case setValue:
+		changed = changed || !s.hadSet
+		s.hadSet = true
 		return s.elem.widenAll(value, isFirst) || changed
 	case mapValue:
 		keysChanged := s.key.widenAll(value.Keys, isFirst)
@@ -135,6 +150,38 @@ func (s *shape) widen(value any, isFirst bool) (changed bool) {
 		return s.widenStruct(value, isFirst) || changed
 	}
 	return changed
+}
+
+func (s *shape) isSet() bool { return s.hadSet && !s.hadArray }
+
+// setDefaults makes s cover the fields of a new component, and keeps their bools, numbers and strings as defaults.
+func (s *shape) setDefaults(component *schema.Object) {
+	if !s.known {
+		s.widen(component, true)
+	}
+	for i, key := range component.Keys {
+		field := s.fields[key.(string)]
+		if field == nil {
+			continue
+		}
+		switch value := component.Values[i].(type) {
+		case bool, float64, string:
+			field.widen(value, true)
+			field.initial = value
+		}
+	}
+}
+
+// defaultAs returns the default of a field that has the type t, or nil if that is its zero value.
+func (s *shape) defaultAs(t *schema.Type) any {
+	if s.initial == nil || t.Nilable() {
+		return nil
+	}
+	value, err := t.Coerce(s.initial)
+	if err != nil || schema.Equal(value, t.Zero()) {
+		return nil
+	}
+	return value
 }
 
 func (s *shape) widenAll(values []any, isFirst bool) (changed bool) {
@@ -173,13 +220,10 @@ func (s *shape) becomeAny() {
 	*s = shape{known: true, kind: schema.KindAny, nullable: s.nullable, omitted: s.omitted}
 }
 
-// componentType returns the type of a component that has the shape s. One with no values yet is a tag.
+// componentType returns the type of a component that has the shape s. One with no values yet may be anything.
 func (s *shape) componentType() *schema.Type {
-	switch {
-	case s.nullable && s.kind != schema.KindEntity:
+	if !s.known || (s.nullable && s.kind != schema.KindEntity) {
 		return &schema.Type{Kind: schema.KindAny}
-	case !s.known:
-		return &schema.Type{Kind: schema.KindStruct}
 	}
 	return s.schemaType()
 }
@@ -190,15 +234,20 @@ func (s *shape) schemaType() *schema.Type {
 	case schema.KindInt, schema.KindFloat:
 		t.Bits = 64
 	case schema.KindOpaque:
-		t.Name = "opaque"
+		t.Name = opaqueTypeName
 	case schema.KindList:
 		t.Elem = s.elem.schemaType()
+		if s.isSet() {
+			t.Name = "Set"
+		}
 	case schema.KindMap:
 		t.Key = s.key.schemaType()
 		t.Elem = s.elem.schemaType()
 	case schema.KindStruct:
 		for _, name := range s.order {
-			t.Fields = append(t.Fields, schema.Field{Name: name, Type: s.fields[name].schemaType()})
+			field := s.fields[name]
+			fieldType := field.schemaType()
+			t.Fields = append(t.Fields, schema.Field{Name: name, Type: fieldType, Default: field.defaultAs(fieldType)})
 		}
 	}
 	if (s.nullable || s.omitted) && !t.Nilable() {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -51,6 +52,9 @@ func (t *translator) delta(c *changes) (engine.Delta, error) {
 		}
 	}
 	for _, id := range c.Spawned {
+		if id == "" || t.alive[id] {
+			return d, fmt.Errorf("the agent spawned an entity with an empty or repeated id, %.40q", id)
+		}
 		e := t.ids.Spawned(id)
 		t.alive[id] = true
 		d.Spawns = append(d.Spawns, e)
@@ -89,6 +93,9 @@ func (t *translator) addRows(d *engine.Delta, rows *componentChanges) error {
 		}
 		c = &component{shape: declared}
 		t.components[rows.Name] = c
+		if initial, ok := rows.Default.value.(*schema.Object); ok {
+			c.shape.setDefaults(initial)
+		}
 	}
 
 	changed := c.defined == nil
@@ -154,18 +161,24 @@ func (t *translator) set(w engine.Write) write {
 	out := write{Op: "set", ID: t.wireID(w.Entity), Component: w.Component.Name, Value: new(t.encode(s, w.New))}
 	if !w.Adds {
 		out.Old = new(t.encode(s, w.Old))
+	} else if s != nil && !w.IsCopy() {
+		out.Blank = t.encode(s, w.Component.Initial())
 	}
 	return out
 }
 
 // noteApplied updates the ids after a write has succeeded. spawned has the id for each placeholder.
-func (t *translator) noteApplied(w engine.Write, spawned map[string]string) {
+func (t *translator) noteApplied(w engine.Write, spawned map[string]string) error {
 	switch w.Op {
 	case engine.Spawn:
 		id := spawned[placeholder(w.Entity)]
+		if id == "" {
+			return errors.New("the agent made an entity, and did not give its id")
+		}
 		t.ids.Bind(w.Entity, id)
 		t.alive[id] = true
 	case engine.Despawn:
 		t.despawn(t.wireID(w.Entity))
 	}
+	return nil
 }

@@ -53,6 +53,7 @@ type remoteSession interface {
 // withOptionalMethods returns l with the optional interfaces of the session that it wraps.
 func (l *pullLog) withOptionalMethods() engine.Session {
 	stepper, steps := l.Session.(engine.Stepper)
+	queueing, queues := l.Session.(engine.QueueingStepper)
 	seeker, seeks := l.Session.(engine.Seeker)
 	pauser, pauses := l.Session.(engine.Pauser)
 	remote, isRemote := l.Session.(remoteSession)
@@ -78,6 +79,11 @@ func (l *pullLog) withOptionalMethods() engine.Session {
 			engine.Stepper
 			engine.BatchWriter
 		}{l, stepper, writer}
+	case queues:
+		return struct {
+			*pullLog
+			engine.QueueingStepper
+		}{l, queueing}
 	case steps:
 		return struct {
 			*pullLog

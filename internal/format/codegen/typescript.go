@@ -31,7 +31,7 @@ type tsDialect struct {
 }
 
 func (d tsDialect) generate(all []*schema.Component) string {
-	taken := namespace{"Entity": true, "Components": true, "Resources": true, "Record": true, "Map": d.forGame}
+	taken := namespace{"Entity": true, "Components": true, "Resources": true, "Record": true, "Map": d.forGame, "Set": d.forGame}
 	var types, components, resources strings.Builder
 	for _, c := range all {
 		id := taken.newIdentifier(names.Short(c.Name))
@@ -112,6 +112,9 @@ func (d tsDialect) typeOf(t *schema.Type, indent string) string {
 		return strings.TrimSuffix(d.typeOf(t.Elem, indent), " | null") + " | null"
 	case schema.KindList, schema.KindArray:
 		elem := d.typeOf(t.Elem, indent)
+		if d.forGame && t.Name == "Set" {
+			return "Set<" + elem + ">"
+		}
 		if strings.Contains(elem, " | ") {
 			elem = "(" + elem + ")"
 		}

@@ -17,6 +17,7 @@ import (
 // a condition, and "break when" has only a condition.
 type breakpoint struct {
 	observer
+	spec breakSpec
 	hits int64
 
 	system string
@@ -54,7 +55,7 @@ func parseBreak(p *parser) checker {
 }
 
 func (r *runner) addBreakpoint(spec breakSpec) error {
-	b := &breakpoint{}
+	b := &breakpoint{spec: spec}
 	b.observer = r.newObserver(spec.text, func(c *compiler) error { return b.compileSpec(c, spec) })
 	if spec.system != nil {
 		sys, err := r.resolveSystem(*spec.system)

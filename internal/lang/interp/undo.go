@@ -112,7 +112,7 @@ func (r *runner) reverse(verb string, item *undoItem, force bool) (reversal, err
 		}
 		return err
 	}
-	entry, err := r.world.Edit(r.ctx, author, func(tx *journal.Tx) error {
+	entry, err := r.world.Edit(core.Undoing(r.ctx), author, func(tx *journal.Tx) error {
 		if force {
 			return r.withTx(tx, undo)
 		}

@@ -64,6 +64,8 @@ type Uses struct {
 	// ReadsAny and WritesAny are set if the command chooses components at run time.
 	ReadsAny  bool
 	WritesAny bool
+	// ReadsClock is set if the command reads tick or dt.
+	ReadsClock bool
 	// Vars holds the type that each variable had when the command was compiled.
 	Vars map[string]*schema.Type
 }

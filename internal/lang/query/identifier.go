@@ -77,6 +77,7 @@ func (c *Compiler) identifier(n *ast.IdentifierNode) term {
 	builtin, isBuiltin := builtinValues[name]
 	switch {
 	case isBuiltin:
+		c.ReadsClock = c.ReadsClock || name == "tick" || name == "dt"
 		return c.apply(n, builtin.typ, func(...any) (any, error) { return builtin.read(env), nil })
 	case name == "outer" && len(c.levels) > 1:
 		return c.self(n, len(c.levels)-2)

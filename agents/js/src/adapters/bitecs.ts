@@ -2,25 +2,37 @@ import { type Adapter, type Getter, type Store, isObject, valueOf } from "../ada
 import { columnType, readColumns, writeColumns } from "./columns.js";
 import { targetsStore } from "./relations.js";
 
-/** The part of the bitECS module that the adapter uses. */
-interface Library {
-  getAllEntities(world: never): readonly number[];
-  addEntity(world: never): number;
-  removeEntity(world: never, id: number): void;
-  entityExists(world: never, id: number): boolean;
-  // Version 0.3 takes the component and then the entity, and version 0.4 the reverse.
-  hasComponent(world: never, a: never, b: never): boolean;
-  addComponent(world: never, a: never, b: never): unknown;
-  removeComponent(world: never, a: never, b: never): unknown;
-  // Only version 0.4 has the rest.
-  setComponent?(world: never, id: number, component: never, value: unknown): void;
-  isRelation?(value: unknown): boolean;
-  getRelationTargets?(world: never, id: number, relation: never): number[];
+/** The functions that both versions of bitECS have. */
+interface CommonLibrary {
+  getAllEntities(world: object): readonly number[];
+  addEntity(world: object): number;
+  removeEntity(world: object, id: number): void;
+  entityExists(world: object, id: number): boolean;
+}
+
+/** The part of bitECS 0.3 that the adapter uses. */
+interface Library3 extends CommonLibrary {
+  defineComponent: unknown;
+  hasComponent(world: object, component: object, id: number): boolean;
+  addComponent(world: object, component: object, id: number): unknown;
+  removeComponent(world: object, component: object, id: number): unknown;
+}
+
+type Relation = (target: unknown) => object;
+
+/** The part of bitECS 0.4 that the adapter uses. */
+interface Library4 extends CommonLibrary {
+  hasComponent(world: object, id: number, component: object): boolean;
+  addComponent(world: object, id: number, component: object): unknown;
+  removeComponent(world: object, id: number, component: object): unknown;
+  setComponent(world: object, id: number, component: object, value: unknown): void;
+  isRelation(value: unknown): boolean;
+  getRelationTargets(world: object, id: number, relation: Relation): number[];
 }
 
 export interface BitecsOptions {
   /** The module, from `import * as library from "bitecs"`. */
-  library: Library;
+  library: Library3 | Library4;
   world: Getter<object>;
   /** The components and relations by name, such as a module's namespace. */
   components: object;
@@ -28,20 +40,19 @@ export interface BitecsOptions {
 
 /** Returns the adapter for bitECS 0.3 or 0.4. A relation is a list of its targets. */
 export function bitecs({ library, world: worldGetter, components }: BitecsOptions): Adapter<number> {
-  const world = (): never => valueOf(worldGetter) as never;
-  const isVersion3 = "defineComponent" in library;
+  const world = (): object => valueOf(worldGetter);
+  const version4 = "defineComponent" in library ? undefined : library;
   const entities = (): readonly number[] => library.getAllEntities(world());
 
-  function invoke(name: "hasComponent" | "addComponent" | "removeComponent", id: number, component: unknown): unknown {
-    return isVersion3
-      ? library[name](world(), component as never, id as never)
-      : library[name](world(), id as never, component as never);
+  function invoke(name: "hasComponent" | "addComponent" | "removeComponent", id: number, component: object): unknown {
+    return "defineComponent" in library ? library[name](world(), component, id) : library[name](world(), id, component);
   }
 
   function componentStore(component: object): Store<number> {
     const get = (id: number): unknown => (invoke("hasComponent", id, component) ? readColumns(component, id) : undefined);
     return {
       type: columnType(component),
+      copies: !Array.isArray(component),
       forEach: (visit) => entities().forEach((id) => visit(get(id), id)),
       get,
       set(id, value) {
@@ -50,23 +61,23 @@ export function bitecs({ library, world: worldGetter, components }: BitecsOption
         }
         writeColumns(component, id, value);
         invoke("addComponent", id, component);
-        library.setComponent?.(world(), id, component as never, value); // This only notifies observers.
+        version4?.setComponent(world(), id, component, value); // This only notifies observers.
       },
       remove: (id) => invoke("removeComponent", id, component),
     };
   }
 
-  function relationStore(relation: (target: number) => unknown): Store<number> {
+  function relationStore(relation: Relation): Store<number> {
     return targetsStore({
       entities,
-      targets: (id) => library.getRelationTargets?.(world(), id, relation as never) ?? [],
+      targets: (id) => version4?.getRelationTargets(world(), id, relation) ?? [],
       link: (id, target) => invoke("addComponent", id, relation(target)),
       unlink: (id, target) => invoke("removeComponent", id, relation(target)),
     });
   }
 
   return {
-    library: isVersion3 ? "bitECS 0.3" : "bitECS 0.4",
+    library: version4 === undefined ? "bitECS 0.3" : "bitECS 0.4",
     world,
     forEachEntity: (visit) => entities().forEach((id) => visit(id)),
     stores() {
@@ -74,8 +85,8 @@ export function bitecs({ library, world: worldGetter, components }: BitecsOption
       for (const [name, value] of Object.entries(components) as [string, unknown][]) {
         if (isObject(value)) {
           stores.set(name, componentStore(value));
-        } else if (typeof value === "function" && library.isRelation?.(value)) {
-          stores.set(name, relationStore(value as (target: number) => unknown));
+        } else if (typeof value === "function" && version4?.isRelation(value)) {
+          stores.set(name, relationStore(value as Relation));
         }
       }
       return stores;

@@ -81,8 +81,15 @@ function planWrites(component: object, id: number, value: unknown, assignments: 
     assignments.push(() => (component[id] = number));
   } else if (Array.isArray(component)) {
     const slot: unknown = component[id];
-    // A typed array in a slot is a view of a larger buffer, so it must not be replaced.
-    assignments.push(() => (isTypedArray(slot) && isColumn(value) ? slot.set(value as number[]) : (component[id] = value ?? undefined)));
+    if (isTypedArray(slot) && isColumn(value)) {
+      // A typed array in a slot is a view of a larger buffer, so it must not be replaced.
+      if (value.length !== slot.length) {
+        throw new Error(`the array holds ${slot.length} numbers, and cannot be given ${value.length}`);
+      }
+      assignments.push(() => slot.set(value as number[]));
+    } else {
+      assignments.push(() => (component[id] = value ?? undefined));
+    }
   } else {
     for (const key of columnKeys(component)) {
       planWrites((component as Fields)[key] as object, id, isObject(value) ? value[key] : undefined, assignments);

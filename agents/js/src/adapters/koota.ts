@@ -1,4 +1,4 @@
-import { type Adapter, type Getter, type Store, isObject, valueOf } from "../adapter.js";
+import { type Adapter, type Fields, type Getter, type Store, isObject, valueOf } from "../adapter.js";
 import type { Declaration } from "../protocol.js";
 import { targetsStore } from "./relations.js";
 
@@ -31,21 +31,44 @@ export interface KootaOptions {
 
 const internal = Symbol.for("koota.internal");
 
-/** Returns the adapter for koota 0.6. A relation is a list of its targets. */
+/** Returns the entity that holds the world's own traits. Queries leave it out. */
+function worldEntity(world: World): number {
+  return (Reflect.get(world, internal) as { worldEntity: number }).worldEntity;
+}
+
+/** Returns the adapter for koota 0.6. A relation is a list of its targets, and the world's own traits belong to `@world`. */
 export function koota(options: KootaOptions): Adapter<number> {
   const world = (): World => valueOf(options.world);
-  const storeOf = (definition: Definition): Store<number> =>
-    "schema" in definition ? traitStore(world, definition) : relationStore(world, definition);
+
+  function definitions(): [string, Definition][] {
+    return Object.entries(options.traits).filter((entry): entry is [string, Definition] => isDefinition(entry[1]));
+  }
+
+  function entities(): readonly number[] {
+    const own = worldEntity(world());
+    const hasOwnTraits = definitions().some(([, definition]) => "schema" in definition && asEntity(own).has(definition));
+    return hasOwnTraits ? [...world().query(), own] : world().query();
+  }
+
+  function storeOf(definition: Definition, living: () => readonly number[]): Store<number> {
+    return "schema" in definition ? traitStore(living, definition) : relationStore(living, definition);
+  }
+
   return {
     library: "koota",
     world,
-    forEachEntity: (visit) => world().query().forEach((id) => visit(id)),
+    forEachEntity: (visit) => entities().forEach((id) => visit(id)),
+    nameOf: (id) => (id === worldEntity(world()) ? "world" : undefined),
     stores() {
-      const entries: [string, unknown][] = Object.entries(options.traits);
-      return new Map(entries.flatMap(([name, value]) => (isDefinition(value) ? [[name, storeOf(value)] as const] : [])));
+      let listed: readonly number[] | undefined;
+      const living = (): readonly number[] => (listed ??= entities());
+      return new Map(definitions().map(([name, definition]) => [name, storeOf(definition, living)]));
     },
     spawn: () => world().spawn(),
     despawn(id) {
+      if (id === worldEntity(world())) {
+        throw new Error("it is the world itself");
+      }
       // The entity may have died with the target of one of its relations.
       if (asEntity(id).isAlive()) {
         asEntity(id).destroy();
@@ -70,7 +93,7 @@ function livingEntity(id: number): Entity {
   return asEntity(id);
 }
 
-function traitStore(world: () => World, trait: Definition): Store<number> {
+function traitStore(entities: () => readonly number[], trait: Definition): Store<number> {
   const isTag = isObject(trait.schema) && Object.keys(trait.schema).length === 0;
   const get = (id: number): unknown => {
     if (!asEntity(id).has(trait)) {
@@ -80,7 +103,10 @@ function traitStore(world: () => World, trait: Definition): Store<number> {
   };
   return {
     type: declarationOf(trait.schema),
-    forEach: (visit) => world().query().forEach((id) => visit(get(id), id)),
+    copies: isObject(trait.schema),
+    defaults: isObject(trait.schema) ? constantsOf(trait.schema) : undefined,
+    create: () => construct(trait.schema),
+    forEach: (visit) => entities().forEach((id) => visit(get(id), id)),
     get,
     set(id, value) {
       const entity = livingEntity(id);
@@ -94,6 +120,19 @@ function traitStore(world: () => World, trait: Definition): Store<number> {
   };
 }
 
+function constantsOf(schema: Fields): Fields {
+  return Object.fromEntries(Object.entries(schema).filter(([, initial]) => typeof initial !== "function"));
+}
+
+/** Builds a value from a schema, which is a factory, or an object of constants and factories. */
+function construct(schema: unknown): unknown {
+  const build = (initial: unknown): unknown => (typeof initial === "function" ? (initial as () => unknown)() : initial);
+  if (!isObject(schema)) {
+    return build(schema);
+  }
+  return Object.fromEntries(Object.entries(schema).map(([name, initial]) => [name, build(initial)]));
+}
+
 const primitiveTypes: Partial<Record<string, Declaration>> = { number: "float", string: "string", boolean: "bool" };
 
 /** Returns the type of a trait, as far as its defaults show it. */
@@ -104,9 +143,9 @@ function declarationOf(schema: unknown): Declaration {
   return Object.fromEntries(Object.entries(schema).map(([name, initial]) => [name, primitiveTypes[typeof initial] ?? null]));
 }
 
-function relationStore(world: () => World, relation: Definition): Store<number> {
+function relationStore(entities: () => readonly number[], relation: Definition): Store<number> {
   return targetsStore({
-    entities: () => world().query(),
+    entities,
     targets: (id) => asEntity(id).targetsFor(relation),
     link: (id, target) => livingEntity(id).add(relation(target)),
     unlink: (id, target) => livingEntity(id).remove(relation(target)),

@@ -18,7 +18,7 @@ export interface MapsOptions<Id extends EntityId> {
 export function maps<Id extends EntityId>(options: MapsOptions<Id>): Adapter<Id> {
   const tables = (): Map<string, Table<Id>> => new Map(entriesOf(valueOf(options.stores)));
   // The entities that ecsctl has left with no component, which no table shows to be alive.
-  const bare = new Set<Id>();
+  const componentless = new Set<Id>();
   // The tables of the current world. The world is new once none of them remains.
   let known = new Set<Table<Id>>();
 
@@ -28,14 +28,14 @@ export function maps<Id extends EntityId>(options: MapsOptions<Id>): Adapter<Id>
       const current = [...tables().values()];
       if (known.size > 0 && !current.some((table) => known.has(table))) {
         known = new Set();
-        bare.clear();
+        componentless.clear();
       }
       known.clear();
       current.forEach((table) => known.add(table));
       return known;
     },
     forEachEntity(visit) {
-      for (const id of options.entities?.() ?? bare) {
+      for (const id of options.entities?.() ?? componentless) {
         visit(id);
       }
       if (!options.entities) {
@@ -46,9 +46,9 @@ export function maps<Id extends EntityId>(options: MapsOptions<Id>): Adapter<Id>
       const all = tables();
       const noteEdit = (id: Id): void => {
         if ([...all.values()].some((table) => table.has(id))) {
-          bare.delete(id);
+          componentless.delete(id);
         } else {
-          bare.add(id);
+          componentless.add(id);
         }
       };
       return new Map(Array.from(all, ([name, table]) => [name, storeOf(table, noteEdit)]));
@@ -57,7 +57,7 @@ export function maps<Id extends EntityId>(options: MapsOptions<Id>): Adapter<Id>
       options.spawn &&
       (() => {
         const id = options.spawn!();
-        bare.add(id);
+        componentless.add(id);
         return id;
       }),
     despawn(id) {
@@ -66,13 +66,15 @@ export function maps<Id extends EntityId>(options: MapsOptions<Id>): Adapter<Id>
       } else {
         tables().forEach((table) => table.delete(id));
       }
-      bare.delete(id);
+      componentless.delete(id);
     },
   };
 }
 
 function storeOf<Id extends EntityId>(table: Table<Id>, noteEdit: (id: Id) => void): Store<Id> {
   return {
+    type: table instanceof Set ? {} : undefined,
+    copies: table instanceof Set,
     forEach: (visit) => (table instanceof Set ? table.forEach((id) => visit({}, id)) : table.forEach(visit)),
     get(id) {
       if (table instanceof Set) {

@@ -1,34 +1,37 @@
 import { type Adapter, type Fields, type Getter, valueOf } from "../adapter.js";
-import { objects } from "./objects.js";
+import { type ObjectsOptions, objects } from "./objects.js";
 
 /** The part of a miniplex world that the adapter uses. */
-interface World {
-  readonly entities: readonly object[];
-  id(entity: never): number | undefined;
-  add(entity: never): unknown;
-  remove(entity: never): unknown;
-  reindex(entity: never): void;
-  removeComponent(entity: never, component: never): void;
+interface World<E> {
+  readonly entities: readonly E[];
+  add(entity: E): unknown;
+  remove(entity: E): unknown;
+  reindex(entity: E): void;
+  removeComponent(entity: E, component: keyof E): void;
 }
 
-export interface MiniplexOptions {
-  world: Getter<World>;
+export interface MiniplexOptions<E extends object> extends Pick<ObjectsOptions<E>, "id" | "name"> {
+  world: Getter<World<E>>;
 }
 
-/** Returns the adapter for miniplex 2. An entity's id is the one that `world.id` gives. */
-export function miniplex(options: MiniplexOptions): Adapter {
-  const world = (): World => valueOf(options.world);
-  const adapter = objects<object>({
+/** Returns the adapter for miniplex 2. It does not call `world.id`, which would give out ids that the game then sees. */
+export function miniplex<E extends object>(options: MiniplexOptions<E>): Adapter {
+  const world = (): World<E> => valueOf(options.world);
+  const adapter = objects<E>({
+    ...options,
     world,
     entities: () => world().entities,
-    id: (entity) => world().id(entity as never) ?? -1,
     set(entity, name, value) {
       (entity as Fields)[name] = value;
-      world().reindex(entity as never);
+      world().reindex(entity);
     },
-    remove: (entity, name) => world().removeComponent(entity as never, name as never),
-    spawn: () => world().add({} as never) as object,
-    despawn: (entity) => world().remove(entity as never),
+    remove: (entity, name) => world().removeComponent(entity, name as keyof E),
+    spawn() {
+      const entity = {} as E;
+      world().add(entity);
+      return entity;
+    },
+    despawn: (entity) => world().remove(entity),
   });
   return { ...adapter, library: "miniplex" };
 }

@@ -5,6 +5,8 @@ export interface ObjectsOptions<E extends object> {
   entities(): Iterable<E>;
   /** Returns an entity's id. By default entities are numbered as they are first seen. */
   id?(entity: E): EntityId;
+  /** Returns an entity's name, by which commands can refer to it, as in `@player`. */
+  name?(entity: E): string | undefined;
   /**
    * Returns what holds an entity's components: an object, a Map whose keys are names or classes, or
    * an array or Set of class instances. By default each field of the entity is a component.
@@ -85,6 +87,7 @@ export function objects<E extends object>(options: ObjectsOptions<E>): Adapter {
     library: "JavaScript objects",
     world: () => options.world?.() ?? options,
     forEachEntity: (visit) => list().forEach((_entity, id) => visit(id)),
+    nameOf: options.name && ((id) => options.name?.(entityOf(id))),
     stores() {
       list().forEach((entity) => collectNames(holderOf(entity), names, classes));
       return new Map(Array.from(names, (name) => [name, storeOf(name)]));

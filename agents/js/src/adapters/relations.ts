@@ -23,6 +23,7 @@ export function targetsStore(relation: Relation): Store<number> {
 
   return {
     type: ["entity"],
+    copies: true,
     forEach: (visit) => relation.entities().forEach((id) => visit(get(id), id)),
     get,
     set,

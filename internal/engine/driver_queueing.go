@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/store/plan"
+)
+
+// This file has what the driver does only for a [QueueingStepper].
+
+// letsGameRun reports whether a client can do its work while the game moves.
+func letsGameRun(ctx context.Context) bool { return core.IsBackground(ctx) || core.IsPolling(ctx) }
+
+// requireKnownSystems returns an error if there are no systems, which only a frame can make known.
+func (d *Driver) requireKnownSystems() error {
+	if d.queueing != nil && len(d.scheduler.Meta().Systems) == 0 {
+		return errors.New("the game has called no system since ecsctl attached; play a turn, or show its tab")
+	}
+	return nil
+}
+
+// holdGame holds a game that ran on during a background read, and applies what it has done since.
+func (d *Driver) holdGame() error {
+	if !d.stillRunning {
+		return nil
+	}
+	cancelled, cancel := context.WithCancel(d.ended)
+	cancel()
+	return d.runGame(cancelled, &movement{by: core.GameLoop, stops: d.scheduler.Stops()})
+}
+
+func (d *Driver) notePause() {
+	if d.queueing != nil && d.holdGame() == nil {
+		d.queueing.NotePause()
+	}
+}
+
+// guard returns the events after which a game that runs freely must wait for the driver. It returns
+// nil if the game must wait after every event.
+func (d *Driver) guard() plan.Guard {
+	triggers, ok := d.scheduler.Guard(d.ended)
+	if !ok {
+		return nil
+	}
+	guard := append(plan.Guard{}, triggers...)
+
+	// To stop in front of a system, the game waits after the one before it. It also waits at the end
+	// of the tick, since the system may be the first, and since a frame may skip the one before it.
+	meta := d.scheduler.Meta()
+	before := d.scheduler.BreaksBefore()
+	previous := ""
+	for _, sys := range meta.Systems {
+		if meta.Disabled[sys.Name] {
+			continue
+		}
+		if !sys.External || slices.Contains(before, sys.Name) {
+			guard = append(guard, plan.Trigger{On: plan.TickEnded})
+			if previous != "" {
+				guard = append(guard, plan.Trigger{On: plan.SystemRan, System: previous})
+			}
+		}
+		if sys.External {
+			previous = sys.Name
+		}
+	}
+	return guard
+}
+
+// outdatesGuard reports whether a delta has changed the systems, types or names that a guard refers to.
+func (d *Driver) outdatesGuard(delta *Delta, guard plan.Guard) bool {
+	mayOutdate := delta.Swapped || len(delta.Systems)+len(delta.Define)+len(delta.Names) > 0
+	return guard != nil && mayOutdate && !reflect.DeepEqual(guard, d.guard())
+}
