@@ -205,6 +205,8 @@ func (r *runner) wait(limit journal.Interval, startTick int64) error {
 	if !r.can(capability.ExactHistory) {
 		poll.Reset(sampledWaitPoll)
 	}
+	defer func(outer context.Context) { r.ctx = outer }(r.ctx)
+	r.ctx = core.Polling(r.ctx)
 	start := time.Now()
 	for {
 		paused := false
