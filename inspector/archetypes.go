@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"context"
+	"errors"
 	"image"
 	"slices"
 	"strconv"
@@ -11,6 +12,8 @@ import (
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
 )
+
+var errNoArchetypes = errors.New("this game's ecsctl is too old to list archetypes")
 
 // schemaViews is the pane that shows either the components or the archetypes.
 type schemaViews struct {
@@ -53,9 +56,15 @@ type archetype struct {
 func (a archetype) key() string { return link.Literal(a.components) }
 
 func listArchetypes(ctx context.Context, conn repl.Conn) ([]archetype, error) {
-	return readListing(ctx, conn, "archetypes", link.Window{}, func(row listingRow) archetype {
-		return archetype{components: as[[]any](row("components")), entities: int(as[int64](row("entities")))}
-	})
+	found, err := readListing(ctx, conn, "archetypes", link.Window{}, decodeArchetype)
+	if err != nil && strings.HasPrefix(link.Message(err), "unknown name archetypes") {
+		return nil, errNoArchetypes
+	}
+	return found, err
+}
+
+func decodeArchetype(row listingRow) archetype {
+	return archetype{components: as[[]any](row("components")), entities: int(as[int64](row("entities")))}
 }
 
 // archetypesView lists the archetypes, the most common first.

@@ -26,6 +26,7 @@ type mapPane struct {
 	hidden     link.Code
 	hiddenText string
 
+	depth     link.Feed[int]
 	extent    link.Feed[extent]
 	chart     link.Feed[chart]
 	terrain   link.Feed[[][]rune]
@@ -48,6 +49,7 @@ type mapPane struct {
 func newMapPane(s *session) *mapPane {
 	p := &mapPane{session: s, follow: true}
 	p.extent.OnUpdate = func(extent, string) { p.fit() }
+	p.depth.LowPriority = true
 	p.marker.OnUpdate = p.onMarker
 	p.occupants.OnUpdate = func(occupants, string) { p.selectAtCursor() }
 	return p
@@ -93,6 +95,13 @@ func (p *mapPane) sync(size image.Point) {
 		return
 	}
 
+	if p.grid.sumsAncestors() {
+		p.depth.Request(p.Monitor, p.grid.parent.selector, p.grid.readDepth)
+		if !p.depth.Done() {
+			return
+		}
+	}
+
 	// The other reads depend on the scale, which is chosen from the extent.
 	if !p.fitted {
 		p.requestExtent()
@@ -123,6 +132,7 @@ func (p *mapPane) syncAxes() {
 	p.grid.hierarchy = hierarchy{}
 	if p.drawsPosition() && !p.ignoresParents {
 		p.grid.hierarchy = known.hierarchy
+		p.grid.depth = p.depth.Value
 	}
 }
 

@@ -22,7 +22,7 @@ type grid struct {
 }
 
 // axesKey identifies the coordinates that g divides, whatever its scale.
-func (g grid) axesKey() string { return fmt.Sprint(g.x, g.y, g.parent, g.worldX, g.worldY) }
+func (g grid) axesKey() string { return fmt.Sprint(g.x, g.y, g.hierarchy) }
 
 func (g grid) key() string { return fmt.Sprint(g.axesKey(), g.width, g.height) }
 

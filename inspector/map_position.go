@@ -1,10 +1,12 @@
 package inspector
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
+	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -19,6 +21,9 @@ type hierarchy struct {
 	// worldX and worldY hold the world position if the game computes it, as Bevy does in
 	// GlobalTransform. Otherwise they are zero.
 	worldX, worldY field
+	// depth is how many ancestors' positions are added if there is no worldX. It is measured, because
+	// each ancestor makes the map's queries slower to compile.
+	depth int
 }
 
 // guessHierarchy returns the hierarchy that applies to the position x, y.
@@ -67,10 +72,36 @@ func (h hierarchy) coordinate(entity string, local, world field) link.Code {
 	if ofKind(schema.KindFloat)(local.typ) {
 		zero = link.Raw("0.0")
 	}
-	offset := zero
-	for depth := maxAncestors; depth > 0; depth-- {
-		ancestor := entity + strings.Repeat(h.parent.selector, depth)
-		offset = link.Fill("(% != nil ? (% ?? %) + % : %)", link.Raw(ancestor), local.of(ancestor), zero, offset, zero)
+	terms := []link.Code{local.of(entity)}
+	for generations := 1; generations <= h.depth; generations++ {
+		terms = append(terms, link.Fill("(% ?? %)", local.of(h.ancestor(entity, generations)), zero))
 	}
-	return link.Fill("(% + %)", local.of(entity), offset)
+	return link.Fill("(%)", link.List(" + ", terms...))
+}
+
+// ancestor returns the expression for an entity's parent, its grandparent, and so on.
+func (h hierarchy) ancestor(entity string, generations int) string {
+	return entity + strings.Repeat(h.parent.selector, generations)
+}
+
+// sumsAncestors reports whether the map must compute the world position of a child itself.
+func (h hierarchy) sumsAncestors() bool { return h.parent.exists() && !h.worldX.exists() }
+
+// readDepth returns the most ancestors that any entity has, up to maxAncestors.
+func (h hierarchy) readDepth(ctx context.Context, conn repl.Conn) (depth int, err error) {
+	var counts []link.Code
+	for generations := 1; generations <= maxAncestors; generations++ {
+		counts = append(counts, link.Raw("count("+h.ancestor("self", generations)+" != nil)"))
+	}
+	query := link.Fill("select % where % != nil", link.List(", ", counts...), h.parent.of("self"))
+	rows, err := link.Scan[repl.Rows](ctx, conn, link.Window{}, query)
+	if err != nil || len(rows.Rows) == 0 {
+		return 0, err
+	}
+	for _, count := range rows.Rows[0] {
+		if as[int64](count) > 0 {
+			depth++
+		}
+	}
+	return depth, nil
 }

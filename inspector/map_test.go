@@ -121,6 +121,7 @@ func TestMapDrawsChildrenAtTheirWorldPosition(t *testing.T) {
 		j := open(fleet).press("2").sees("SMF", "world x 12, y 2")
 		j.press("h").sees("@mast @3").press("f").sees("x 11, y 2")
 		j.press("P").sees("x 1, y 0", "at its own position").press("P").sees("SMF")
+		j.otherClientRuns("spawn @pennant glyph('P') transform{x: 1} parent(@flag)").sees("SMFP")
 		j.otherClientRuns("despawn @ship").sees("MF", "x 1, y 0")
 	})
 }

@@ -48,7 +48,7 @@ type demo struct {
 // demos holds the built-in games by name.
 var demos = map[string]demo{
 	"roguelike":  {open: openRoguelike, speed: 0.2, example: "door"},
-	"platformer": {open: openPlatformer, speed: 0.25, example: "player"},
+	"platformer": {open: openPlatformer, speed: 0.2, example: "player"},
 	"boids":      {open: openBoids, speed: 0.5, example: "velocity.x > 0"},
 }
 
