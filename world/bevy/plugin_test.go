@@ -73,7 +73,7 @@ func (c client) fails(text, want string) {
 
 func TestPluginFindsTheSystemThatHeals(t *testing.T) {
 	c := attachToArena(t)
-	c.do("break on Health.hp where new > old; resume; wait 60s", "after poison in tick", "@hero.Health.hp 980 -> 985")
+	c.do("break on Health.hp where new > old; resume; wait 60s", "after poison in tick", "@hero Health.hp 980 -> 985")
 	c.do("assert @hero.Health.hp == 1000 - 7*2 - 6 + 5 && @hero.Stealth == 6") // The next system has not run.
 	c.matches("why @hero.Health.hp limit 1", `poison +Health.hp +980 +985 +`+lineOf(t, "the planted bug"))
 	c.matches("why Health.hp", `(?s)attack +true +7 .*poison +true +7 `)
@@ -89,7 +89,7 @@ func TestPluginStepsThroughAFrame(t *testing.T) {
 	c.do("step; step", "sneak in tick", "Stealth 0 -> 1")
 	c.matches("why @hero.Stealth", `(?m)sneak +Stealth +0 +1$`) // A write that bypasses change detection has no line.
 	c.do("step; step", "the commands of kindle in tick", "Spark")
-	c.matches("why entities(Spark)[0]", `kindle .*`+lineOf(t, "commands.spawn(Spark"))
+	c.matches("let spark = entities(Spark)[0]; why spark.Spark", `kindle .*`+lineOf(t, "commands.spawn(Spark"))
 
 	c.do("step attack", "Health.hp 997 -> 995")
 	c.do("step kindle; assert count(Spark) == 2")
@@ -110,7 +110,7 @@ func TestPluginBreaksBeforeRealRunsOnly(t *testing.T) {
 func TestPluginListsSystems(t *testing.T) {
 	c := attachToArena(t)
 	c.do("tick 2")
-	c.matches("systems", `(?s)integrate .*FixedUpdate.*attack .*Update .*\["Health".*\d\.\d+.*systems all`)
+	c.matches("systems", `(?s)integrate .*FixedUpdate.*attack .*Update .*\[Health, Messages_Hit\].*\d\.\d+.*systems all`)
 	if out := c.do("systems"); strings.Contains(out, "time_system") {
 		t.Errorf("the engine's systems are listed:\n%s", out)
 	}

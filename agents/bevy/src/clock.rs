@@ -79,7 +79,10 @@ impl Clock {
     fn usual_frame(&self) -> Duration {
         let mut lengths = Vec::from(self.recent_frames.clone());
         lengths.sort();
-        lengths.get(lengths.len() / 2).copied().unwrap_or(DEFAULT_FRAME)
+        lengths
+            .get(lengths.len() / 2)
+            .copied()
+            .unwrap_or(DEFAULT_FRAME)
     }
 }
 

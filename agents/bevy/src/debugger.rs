@@ -80,20 +80,33 @@ impl Debugger {
         let held_before = self.lock().clock.held();
         let start = Instant::now();
         let result = run(world);
-        let took = start.elapsed().saturating_sub(self.lock().clock.held() - held_before);
+        let took = start
+            .elapsed()
+            .saturating_sub(self.lock().clock.held() - held_before);
 
         self.with_tracer(|session| {
             let is_quick = session.plan.quick.contains(&slot.id);
-            let compare = if is_quick { Compare::Changed } else { Compare::All };
+            let compare = if is_quick {
+                Compare::Changed
+            } else {
+                Compare::All
+            };
             let changes = session.scan(world, compare, may_write);
-            session.push(Event::Run { system: slot.id, seconds: took.as_secs_f64(), changes });
+            session.push(Event::Run {
+                system: slot.id,
+                seconds: took.as_secs_f64(),
+                changes,
+            });
         });
         result
     }
 
     /// Credits a system with what its commands change, which `apply` applies.
     pub fn trace_commands(&self, world: &mut World, slot: &Slot, apply: impl FnOnce(&mut World)) {
-        if self.with_tracer(|session| session.report_outside(world, |_| true)).is_none() {
+        if self
+            .with_tracer(|session| session.report_outside(world, |_| true))
+            .is_none()
+        {
             return apply(world);
         }
         if self.hold_if_asked(world, None) {
@@ -103,7 +116,10 @@ impl Debugger {
         self.with_tracer(|session| {
             let changes = session.scan(world, Compare::Changed, |_| true);
             if !changes.is_empty() {
-                session.push(Event::Commands { system: slot.id, changes });
+                session.push(Event::Commands {
+                    system: slot.id,
+                    changes,
+                });
             }
         });
     }
@@ -115,7 +131,9 @@ impl Debugger {
         state.expire_session();
         if let Some(session) = &mut state.session {
             session.report_outside(world, |_| true);
-            let seconds = world.get_resource::<Time>().map_or(0.0, Time::delta_secs_f64);
+            let seconds = world
+                .get_resource::<Time>()
+                .map_or(0.0, Time::delta_secs_f64);
             session.push(Event::Frame { seconds });
             drop(state);
             self.hold_if_asked(world, None);

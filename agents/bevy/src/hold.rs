@@ -24,7 +24,11 @@ impl Debugger {
     /// system that is about to run. The hold lasts until the client resumes, leaves or loses its lease.
     pub fn hold_if_asked(&self, world: &mut World, next: Option<SystemId>) -> bool {
         let mut state = self.lock();
-        let Some(session) = state.session.as_mut().filter(|session| session.must_hold(next)) else {
+        let Some(session) = state
+            .session
+            .as_mut()
+            .filter(|session| session.must_hold(next))
+        else {
             return false;
         };
         if !world.resource::<Schedules>().contains(RemoteLast) {
@@ -45,12 +49,17 @@ impl Debugger {
     fn serve_until_resumed(&self, world: &mut World, next: Option<SystemId>) {
         let mut last_request = Instant::now();
         loop {
-            if world.get_resource::<BrpReceiver>().is_some_and(|requests| !requests.is_empty()) {
+            if world
+                .get_resource::<BrpReceiver>()
+                .is_some_and(|requests| !requests.is_empty())
+            {
                 world.run_schedule(RemoteLast);
                 last_request = Instant::now();
             } else {
                 self.lock().expire_session();
-                std::thread::sleep((last_request.elapsed() / SILENCE_PER_SLEEP).clamp(MIN_SLEEP, MAX_SLEEP));
+                std::thread::sleep(
+                    (last_request.elapsed() / SILENCE_PER_SLEEP).clamp(MIN_SLEEP, MAX_SLEEP),
+                );
             }
 
             let motion = self.lock().session.as_ref().map(|session| session.motion);
@@ -70,7 +79,11 @@ impl Debugger {
 
     /// Runs a system and applies its commands, and returns the events that describe that.
     fn run_out_of_turn(&self, world: &mut World, id: SystemId) -> Vec<Event> {
-        let refuse = |reason: &str| vec![Event::Refused { reason: reason.to_owned() }];
+        let refuse = |reason: &str| {
+            vec![Event::Refused {
+                reason: reason.to_owned(),
+            }]
+        };
         let slot = self.lock().systems.get(id);
         let Some(slot) = slot.filter(|slot| slot.access.get().is_some()) else {
             return refuse("its schedule has never run, so Bevy has not initialised it");
@@ -88,12 +101,20 @@ impl Debugger {
         let mut events = Vec::new();
         match outcome {
             Ok(Ok(())) => {}
-            Ok(Err(error)) => events.push(Event::Failed { reason: error.to_string() }),
-            Err(_) => events.push(Event::Failed { reason: "it panicked; see the game's output".to_owned() }),
+            Ok(Err(error)) => events.push(Event::Failed {
+                reason: error.to_string(),
+            }),
+            Err(_) => events.push(Event::Failed {
+                reason: "it panicked; see the game's output".to_owned(),
+            }),
         }
         if let Some(session) = &mut self.lock().session {
             let changes = session.scan(world, Compare::All, |_| true);
-            events.push(Event::Run { system: id, seconds, changes });
+            events.push(Event::Run {
+                system: id,
+                seconds,
+                changes,
+            });
         }
         events
     }

@@ -37,11 +37,17 @@ fn add<P: DeserializeOwned + 'static>(
     let system = world.register_system(move |In(params): In<Option<Value>>, world: &mut World| {
         handler(&mut debugger.lock(), world, parse_some(params)?)
     });
-    world.resource_mut::<RemoteMethods>().insert(name, RemoteMethodSystemId::Instant(system));
+    world
+        .resource_mut::<RemoteMethods>()
+        .insert(name, RemoteMethodSystemId::Instant(system));
 }
 
 fn refusal(message: impl Into<String>) -> BrpError {
-    BrpError { code: REFUSED, message: message.into(), data: None }
+    BrpError {
+        code: REFUSED,
+        message: message.into(),
+        data: None,
+    }
 }
 
 /// The parameters of every method but `ecsctl.open`.
@@ -73,7 +79,10 @@ struct Open {
 /// Starts a session, which holds the game at the end of this frame.
 fn open(state: &mut State, world: &mut World, params: Open) -> BrpResult {
     if params.protocol != VERSION {
-        return Err(refusal(format!("it speaks version {VERSION} of the protocol, and not {}", params.protocol)));
+        return Err(refusal(format!(
+            "it speaks version {VERSION} of the protocol, and not {}",
+            params.protocol
+        )));
     }
     if state.session.is_some() {
         return Err(refusal("another ecsctl is using it"));
@@ -93,12 +102,20 @@ fn renew(state: &mut State, _: &mut World, request: InSession) -> BrpResult {
 /// Returns what has changed since it was last reported.
 fn scan(state: &mut State, world: &mut World, request: InSession<Scan>) -> BrpResult {
     let Session { shadow, plan, .. } = find(&mut state.session, request.session)?;
-    let Scan { watch, resend, quick } = request.params;
+    let Scan {
+        watch,
+        resend,
+        quick,
+    } = request.params;
     shadow.forget(&resend);
     let changes = shadow.scan(world, &watch, |_, path| {
         // What the plan watches has been compared after each system.
         let trusts_ticks = quick || plan.watch.has(path);
-        Some(if trusts_ticks { Compare::Changed } else { Compare::All })
+        Some(if trusts_ticks {
+            Compare::Changed
+        } else {
+            Compare::All
+        })
     });
     let in_use = watch.entities.then(|| shadow.paths_in_use(world));
     Ok(json!({ "changes": changes, "in_use": in_use }))
@@ -149,7 +166,13 @@ fn poll(state: &mut State, world: &mut World, request: InSession<Poll>) -> BrpRe
         Motion::Held { next } => (true, next),
         _ => (false, None),
     };
-    let progress = Progress { events: session.take_events(), held, next, frames: state.frames, systems };
+    let progress = Progress {
+        events: session.take_events(),
+        held,
+        next,
+        frames: state.frames,
+        systems,
+    };
     serde_json::to_value(progress).map_err(BrpError::internal)
 }
 

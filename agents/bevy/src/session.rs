@@ -21,9 +21,13 @@ pub enum Motion {
     /// The game runs to the next point at which it can be held.
     Stopping,
     /// The game waits in front of a system, or of something else if `next` is `None`.
-    Held { next: Option<SystemId> },
+    Held {
+        next: Option<SystemId>,
+    },
     /// The game is held, and is to run this system out of turn.
-    OutOfTurn { system: SystemId },
+    OutOfTurn {
+        system: SystemId,
+    },
 }
 
 /// One client's control of the game.
@@ -93,8 +97,15 @@ impl Session {
     }
 
     /// Returns the changes to the watched components that `in_scope` accepts.
-    pub fn scan(&mut self, world: &mut World, compare: Compare, in_scope: impl Fn(ComponentId) -> bool) -> Changes {
-        self.shadow.scan(world, &self.plan.watch, |id, _| in_scope(id).then_some(compare))
+    pub fn scan(
+        &mut self,
+        world: &mut World,
+        compare: Compare,
+        in_scope: impl Fn(ComponentId) -> bool,
+    ) -> Changes {
+        self.shadow.scan(world, &self.plan.watch, |id, _| {
+            in_scope(id).then_some(compare)
+        })
     }
 
     /// Reports the changes that no system has been credited with, so that the next one is not.

@@ -109,10 +109,19 @@ impl Shadow {
             self.scan_entities(world, &mut changes);
         }
         let registry = world.resource::<AppTypeRegistry>().read();
-        let scan = ColumnScan { world, registry: &registry, now };
+        let scan = ColumnScan {
+            world,
+            registry: &registry,
+            now,
+        };
         for (id, (compare, cells)) in scope {
-            let column = self.columns.get_mut(&id).expect("the scope is made of columns");
-            changes.components.extend(scan.compare(column, &cells, compare));
+            let column = self
+                .columns
+                .get_mut(&id)
+                .expect("the scope is made of columns");
+            changes
+                .components
+                .extend(scan.compare(column, &cells, compare));
         }
         changes
     }
@@ -128,7 +137,9 @@ impl Shadow {
                 let registration = info.type_id().and_then(|type_id| registry.get(type_id));
                 Column {
                     path: storage::type_path(world, &registry, id),
-                    reflect: registration.and_then(|r| r.data::<ReflectComponent>()).cloned(),
+                    reflect: registration
+                        .and_then(|r| r.data::<ReflectComponent>())
+                        .cloned(),
                     is_resource: registration.is_some_and(|r| r.contains::<ReflectResource>()),
                     values: EntityHashMap::default(),
                     compared_at: Tick::default(),
@@ -150,7 +161,9 @@ impl Shadow {
         }
         let entities: EntityHashSet = living().collect();
         changes.spawned.extend(entities.difference(&self.entities));
-        changes.despawned.extend(self.entities.difference(&entities));
+        changes
+            .despawned
+            .extend(self.entities.difference(&entities));
         self.entities = entities;
         self.checksum = checksum;
     }
@@ -179,15 +192,30 @@ struct ColumnScan<'w> {
 
 impl ColumnScan<'_> {
     /// Updates a column to match all the cells of its component, and returns the differences.
-    fn compare(&self, column: &mut Column, all_cells: &[Cells], compare: Compare) -> Option<ComponentChanges> {
+    fn compare(
+        &self,
+        column: &mut Column,
+        all_cells: &[Cells],
+        compare: Compare,
+    ) -> Option<ComponentChanges> {
         let mut rows = self.compare_values(column, all_cells, compare);
-        let holders = || all_cells.iter().flat_map(Cells::entities).map(|(entity, _)| entity);
+        let holders = || {
+            all_cells
+                .iter()
+                .flat_map(Cells::entities)
+                .map(|(entity, _)| entity)
+        };
 
         let mut removed = Vec::new();
         let count: usize = all_cells.iter().map(Cells::len).sum();
         if column.values.len() > count {
             let present: EntityHashSet = holders().collect();
-            removed.extend(column.values.keys().filter(|entity| !present.contains(*entity)));
+            removed.extend(
+                column
+                    .values
+                    .keys()
+                    .filter(|entity| !present.contains(*entity)),
+            );
             column.values.retain(|entity, _| present.contains(entity));
         }
         if column.values.len() < count {
@@ -197,11 +225,20 @@ impl ColumnScan<'_> {
         column.compared_at = self.now;
 
         let has_changed = !rows.is_empty() || !removed.is_empty();
-        has_changed.then(|| ComponentChanges { path: column.path.clone(), rows, removed })
+        has_changed.then(|| ComponentChanges {
+            path: column.path.clone(),
+            rows,
+            removed,
+        })
     }
 
     /// Stores and returns the values that are new or different.
-    fn compare_values(&self, column: &mut Column, all_cells: &[Cells], compare: Compare) -> Vec<Row> {
+    fn compare_values(
+        &self,
+        column: &mut Column,
+        all_cells: &[Cells],
+        compare: Compare,
+    ) -> Vec<Row> {
         let mut rows = Vec::new();
         let mut json = Vec::new();
         for cells in all_cells {
@@ -215,7 +252,10 @@ impl ColumnScan<'_> {
 
                 let value = self.serializer(column, entity);
                 json.clear();
-                if value.as_ref().is_some_and(|value| serde_json::to_writer(&mut json, value).is_err()) {
+                if value
+                    .as_ref()
+                    .is_some_and(|value| serde_json::to_writer(&mut json, value).is_err())
+                {
                     json.clear();
                 }
                 if column.values.get(&entity) == Some(&json) {
@@ -226,7 +266,9 @@ impl ColumnScan<'_> {
                     entity,
                     value: value.and_then(|value| serde_json::to_value(value).ok()),
                     // After a write that bypassed change detection, the location is an earlier writer's.
-                    source: was_borrowed.then(|| cells.changed_by(entity, row)).flatten(),
+                    source: was_borrowed
+                        .then(|| cells.changed_by(entity, row))
+                        .flatten(),
                 });
             }
         }
@@ -235,7 +277,13 @@ impl ColumnScan<'_> {
 
     /// Returns an entity's value in serialisable form, unless the component is not reflected.
     fn serializer(&self, column: &Column, entity: Entity) -> Option<TypedReflectSerializer<'_>> {
-        let value = column.reflect.as_ref()?.reflect(self.world.entity(entity))?;
-        Some(TypedReflectSerializer::new(value.as_partial_reflect(), self.registry))
+        let value = column
+            .reflect
+            .as_ref()?
+            .reflect(self.world.entity(entity))?;
+        Some(TypedReflectSerializer::new(
+            value.as_partial_reflect(),
+            self.registry,
+        ))
     }
 }

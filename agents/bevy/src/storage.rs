@@ -63,7 +63,12 @@ impl<'w> Cells<'w> {
     /// Nothing may write to the world while the result lives, as is so if the caller has `&mut World`.
     pub unsafe fn new(world: &'w World, archetype: &'w Archetype, id: ComponentId) -> Self {
         let table = &world.storages().tables[archetype.table_id()];
-        Self { world, archetype, id, ticks: table.get_changed_ticks_slice_for(id) }
+        Self {
+            world,
+            archetype,
+            id,
+            ticks: table.get_changed_ticks_slice_for(id),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -72,7 +77,10 @@ impl<'w> Cells<'w> {
 
     /// Returns each entity with its row in the archetype's table.
     pub fn entities(&self) -> impl Iterator<Item = (Entity, TableRow)> {
-        self.archetype.entities().iter().map(|entity| (entity.id(), entity.table_row()))
+        self.archetype
+            .entities()
+            .iter()
+            .map(|entity| (entity.id(), entity.table_row()))
     }
 
     /// Returns the tick at which an entity's component was last borrowed mutably.
@@ -80,7 +88,12 @@ impl<'w> Cells<'w> {
         match self.ticks {
             // SAFETY: The caller of `new` has promised that nothing writes.
             Some(ticks) => Some(unsafe { *ticks[row.index()].get() }),
-            None => Some(self.world.entity(entity).get_change_ticks_by_id(self.id)?.changed),
+            None => Some(
+                self.world
+                    .entity(entity)
+                    .get_change_ticks_by_id(self.id)?
+                    .changed,
+            ),
         }
     }
 

@@ -10,8 +10,8 @@ use bevy_ecs::error::ErrorHandler;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query;
 use bevy_ecs::schedule::{
-    ApplyDeferred, InternedScheduleLabel, FixedBitSet, SystemExecutor, SystemSchedule, default_executor, ScheduleLabel, SingleThreadedExecutor,
-    SystemKey, SystemWithAccess,
+    ApplyDeferred, FixedBitSet, InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor,
+    SystemExecutor, SystemKey, SystemSchedule, SystemWithAccess, default_executor,
 };
 use bevy_remote::RemoteLast;
 
@@ -45,8 +45,16 @@ impl Slot {
         let path = |id| storage::type_path(world, &registry, id);
         let used = access.reads().as_finite_set()?;
         Some(Access {
-            reads: used.iter().filter(|&id| !access.has_write(id)).map(path).collect(),
-            writes: used.iter().filter(|&id| access.has_write(id)).map(path).collect(),
+            reads: used
+                .iter()
+                .filter(|&id| !access.has_write(id))
+                .map(path)
+                .collect(),
+            writes: used
+                .iter()
+                .filter(|&id| access.has_write(id))
+                .map(path)
+                .collect(),
         })
     }
 }
@@ -78,7 +86,9 @@ impl Systems {
 
     /// Counts the systems whose access is known. The description changes only when this does.
     pub fn count_initialized(&self) -> usize {
-        self.slots().filter(|slot| slot.access.get().is_some()).count()
+        self.slots()
+            .filter(|slot| slot.access.get().is_some())
+            .count()
     }
 
     /// Describes every system, in running order as far as that is known.
@@ -112,7 +122,10 @@ impl Systems {
         self.sort(world); // A schedule with a new executor does not tell its order.
         let mut schedules = world.resource_mut::<Schedules>();
         for wrapped in &mut self.schedules {
-            let is_serial = wrapped.slots.iter().any(|slot| slot.ran_serially.load(Ordering::Relaxed));
+            let is_serial = wrapped
+                .slots
+                .iter()
+                .any(|slot| slot.ran_serially.load(Ordering::Relaxed));
             if !is_serial && let Some(schedule) = schedules.get_mut(wrapped.label) {
                 schedule.set_executor(SingleThreadedExecutor::new());
                 wrapped.is_made_serial = true;
@@ -144,7 +157,13 @@ impl SystemExecutor for DefaultExecutor {
         self.0.init(schedule);
     }
 
-    fn run(&mut self, schedule: &mut SystemSchedule, world: &mut World, skip: Option<&FixedBitSet>, on_error: ErrorHandler) {
+    fn run(
+        &mut self,
+        schedule: &mut SystemSchedule,
+        world: &mut World,
+        skip: Option<&FixedBitSet>,
+        on_error: ErrorHandler,
+    ) {
         self.0.run(schedule, world, skip, on_error);
     }
 
@@ -160,7 +179,9 @@ pub fn wrap_all(world: &mut World, debugger: &Debugger) {
     let mut systems = Systems::default();
     let mut ids = 0..;
     for label in labels {
-        let Some(schedule) = schedules.get_mut(label) else { continue };
+        let Some(schedule) = schedules.get_mut(label) else {
+            continue;
+        };
         let graph = &mut schedule.graph_mut().systems;
         let keys: Vec<_> = graph
             .iter()
@@ -184,7 +205,11 @@ pub fn wrap_all(world: &mut World, debugger: &Debugger) {
             slots.push(slot);
         }
         if !slots.is_empty() {
-            systems.schedules.push(WrappedSchedule { label, slots, is_made_serial: false });
+            systems.schedules.push(WrappedSchedule {
+                label,
+                slots,
+                is_made_serial: false,
+            });
         }
     }
     debugger.lock().systems = systems;
@@ -199,7 +224,10 @@ fn labels_in_order(world: &World) -> Vec<InternedScheduleLabel> {
             labels.extend(&world.resource::<FixedMainScheduleOrder>().labels);
         }
     }
-    let all = world.resource::<Schedules>().iter().map(|(_, schedule)| schedule.label());
+    let all = world
+        .resource::<Schedules>()
+        .iter()
+        .map(|(_, schedule)| schedule.label());
     let mut others: Vec<_> = all.filter(|label| !labels.contains(label)).collect();
     others.sort_by_cached_key(|label| format!("{label:?}"));
     labels.extend(others);

@@ -28,7 +28,12 @@ impl Wrapper {
     pub fn new(slot: Arc<Slot>, debugger: Debugger) -> Self {
         let system_type = lock(&slot).system_type();
         let flags = lock(&slot).flags();
-        Self { slot, debugger, system_type, flags }
+        Self {
+            slot,
+            debugger,
+            system_type,
+            flags,
+        }
     }
 }
 
@@ -42,7 +47,11 @@ impl System for Wrapper {
     type Out = ();
 
     // Only the single-threaded executor calls this method.
-    fn run_without_applying_deferred(&mut self, (): (), world: &mut World) -> Result<(), RunSystemError> {
+    fn run_without_applying_deferred(
+        &mut self,
+        (): (),
+        world: &mut World,
+    ) -> Result<(), RunSystemError> {
         self.slot.ran_serially.store(true, Ordering::Relaxed);
         let run = |world: &mut World| lock(&self.slot).run_without_applying_deferred((), world);
         self.debugger.trace_run(world, &self.slot, run)
@@ -61,7 +70,9 @@ impl System for Wrapper {
         let mut system = lock(&self.slot);
         let access = system.initialize(world);
         self.flags = system.flags();
-        self.slot.access.get_or_init(|| access.to_filtered_access_set().combined_access().clone());
+        self.slot
+            .access
+            .get_or_init(|| access.to_filtered_access_set().combined_access().clone());
         access
     }
 

@@ -109,14 +109,14 @@ func queryCommands() group {
 		example: "describe health\ndescribe heal",
 	}, {
 		name:      "systems",
-		parse:     listing(listSystems),
+		parse:     parseSystems,
 		needs:     []capability.Capability{capability.ListSystems},
 		placement: outsideSystems,
 		related:   "to see one, write describe NAME",
-		usage:     []string{"systems"},
+		usage:     []string{"systems [all]"},
 		summary:   "list the systems in order, with their components and timings",
 		details: "`touched` is the number of entities that the system changed in its last run. The times cover its last 64 " +
-			"runs.",
+			"runs. `all` adds the systems of a game's engine.",
 	}, {
 		name:      "info",
 		parse:     listing(listInfo),

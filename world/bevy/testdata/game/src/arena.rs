@@ -52,15 +52,29 @@ pub fn plugin(app: &mut App) {
         .init_resource::<Trail>()
         .init_resource::<Tally>()
         .add_message::<Hit>()
-        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(25)))
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(
+            25,
+        )))
         .insert_resource(Time::<Fixed>::from_duration(Duration::from_millis(10)))
         .add_systems(Startup, populate)
         .add_systems(FixedUpdate, integrate)
-        .add_systems(Update, update.chain().run_if(|time: Res<Time>| !time.delta().is_zero()));
+        .add_systems(
+            Update,
+            update
+                .chain()
+                .run_if(|time: Res<Time>| !time.delta().is_zero()),
+        );
 }
 
 fn populate(mut commands: Commands, mut time: ResMut<Time<Virtual>>) {
-    commands.spawn((Name::new("hero"), Health { hp: 1000, max: 1000 }, Stealth(0)));
+    commands.spawn((
+        Name::new("hero"),
+        Health {
+            hp: 1000,
+            max: 1000,
+        },
+        Stealth(0),
+    ));
     time.pause();
 }
 
@@ -114,11 +128,24 @@ fn burn(mut commands: Commands, mut sparks: Query<(Entity, &mut Spark)>) {
     }
 }
 
-fn record(time: Res<Time>, tally: Res<Tally>, healths: Query<&Health>, sparks: Query<&Spark>, mut trail: ResMut<Trail>) {
+fn record(
+    time: Res<Time>,
+    tally: Res<Tally>,
+    healths: Query<&Health>,
+    sparks: Query<&Spark>,
+    mut trail: ResMut<Trail>,
+) {
     if trail.0.len() < RECORDED_FRAMES {
         let hp: Vec<_> = healths.iter().map(|health| health.hp).collect();
         let lives: Vec<_> = sparks.iter().map(|spark| spark.life).collect();
-        let Tally { fixed_steps, hits, wounded } = *tally;
-        trail.0.push(format!("{:?} {fixed_steps} {hits} {wounded} {hp:?} {lives:?}", time.elapsed()));
+        let Tally {
+            fixed_steps,
+            hits,
+            wounded,
+        } = *tally;
+        trail.0.push(format!(
+            "{:?} {fixed_steps} {hits} {wounded} {hp:?} {lives:?}",
+            time.elapsed()
+        ));
     }
 }

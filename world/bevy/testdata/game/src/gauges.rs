@@ -12,7 +12,9 @@ struct Gauges {
 }
 
 pub fn plugin(app: &mut App) {
-    app.register_type::<Gauges>().init_resource::<Gauges>().add_systems(Update, measure);
+    app.register_type::<Gauges>()
+        .init_resource::<Gauges>()
+        .add_systems(Update, measure);
 }
 
 fn measure(time: Res<Time<Real>>, mut gauges: ResMut<Gauges>) {
