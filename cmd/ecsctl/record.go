@@ -93,7 +93,7 @@ func runRecord(cmd *cobra.Command, args []string, flags recordFlags) error {
 // writeRecording writes a world and the events that follow it, until ctx or the game ends. After any
 // other failure it leaves out the end marker, so that the file says that it was cut short.
 func writeRecording(ctx context.Context, out io.Writer, start string, feed target.Feed) (events int, err error) {
-	w, err := recfile.NewWriter(out, nil)
+	w, err := recfile.NewWriter(out, recfile.Notes{})
 	if err != nil {
 		return 0, err
 	}

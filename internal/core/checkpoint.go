@@ -14,7 +14,8 @@ import (
 type Checkpoint struct {
 	Image *journal.Image
 	// game is what the game's snapshot hook returned, or nil if it has no hooks.
-	game *gameState
+	game      *gameState
+	turnovers Turnovers
 	// lastEntry identifies the newest entry of history when the checkpoint was taken. It is weak, so
 	// that it does not keep an evicted entry alive.
 	lastEntry weak.Pointer[journal.Entry]
@@ -25,24 +26,25 @@ type Restored struct {
 	journal.Unrestored
 	// WholeGame is set if the game's own hook has restored its state.
 	WholeGame bool
-	// HistoryCleared is set if history could not be kept.
-	HistoryCleared bool
+	// HistoryLost is set if history held earlier ticks, and could not keep them.
+	HistoryLost bool
 }
 
 // TakeCheckpoint copies the world's state. The caller holds the lock.
 func (w *World) TakeCheckpoint(ctx context.Context) (c *Checkpoint, err error) {
-	c = &Checkpoint{}
+	c = &Checkpoint{turnovers: w.Turnovers()}
 	if entries := w.history.Entries(); len(entries) > 0 {
 		c.lastEntry = weak.Make(entries[len(entries)-1])
 	}
 	if c.game, err = w.snapshotGame(); err != nil {
 		return nil, err
 	}
-	return c, w.View(ctx, func(tx *journal.Tx) error {
+	err = w.View(ctx, func(tx *journal.Tx) error {
 		tx.Meter = budget.From(ctx)
 		c.Image = tx.TakeImage(c.game == nil)
 		return nil
 	})
+	return c, err
 }
 
 // RestoreCheckpoint returns the world to a checkpoint. History ends there if it leads up to the
@@ -52,14 +54,15 @@ func (w *World) RestoreCheckpoint(ctx context.Context, c *Checkpoint) (Restored,
 	if last := c.lastEntry.Value(); last != nil {
 		kept = slices.Index(w.history.Entries(), last) + 1
 	}
-	return w.restore(ctx, c, kept, kept > 0)
+	return w.restore(ctx, c, kept, false)
 }
 
 // restore returns the world to a checkpoint, and drops all but the first kept entries of history.
-// inHistory is set if those entries lead up to the checkpoint.
-func (w *World) restore(ctx context.Context, c *Checkpoint, kept int, inHistory bool) (result Restored, err error) {
+// isRewind is set if the checkpoint was made from history. The values that were tuned since then stay.
+func (w *World) restore(ctx context.Context, c *Checkpoint, kept int, isRewind bool) (result Restored, err error) {
 	later := w.history.Entries()[kept:]
-	historyFits := inHistory && !slices.ContainsFunc(later, changesTable)
+	inHistory := isRewind || kept > 0
+	hadEarlierTicks := w.history.EarliestTick(w.Clock()) < c.Image.Meta.Tick
 
 	var expected journal.Shadow
 	if c.game != nil {
@@ -72,8 +75,13 @@ func (w *World) restore(ctx context.Context, c *Checkpoint, kept int, inHistory 
 	}
 
 	author := journal.Author{Cause: journal.ByRewind}
+	var carried []journal.Record
 	entry, err := w.transact(Restoring(ctx), author, journal.RecordBoth, func(tx *journal.Tx) error {
 		result.Unrestored = tx.RestoreImage(c.Image)
+		if isRewind {
+			tx.Retune(later)
+		}
+		carried = tx.RedefinitionsSince(c.Image)
 		return nil
 	})
 	if err != nil {
@@ -87,24 +95,38 @@ func (w *World) restore(ctx context.Context, c *Checkpoint, kept int, inHistory 
 		result.Despawned = 0
 	}
 
+	keepsHistory := inHistory && result.Spawned+result.Despawned == 0 && !slices.ContainsFunc(later, redefinesGameTable)
+	w.SetTurnovers(c.turnovers)
 	w.history.Truncate(kept)
-	if !historyFits || result.Spawned+result.Despawned > 0 {
+	if keepsHistory {
+		w.history.AppendCarried(entry.After, carried)
+	} else {
 		w.history.Clear()
 		clear(w.tickStates)
-		result.HistoryCleared = true
+		result.HistoryLost = hadEarlierTicks
 	}
 	w.finishGoingBack(ctx, entry)
-	if result.WholeGame && !result.HistoryCleared {
+	if result.WholeGame && keepsHistory {
 		w.hostedGame().reconcileHistory(ctx, expected)
 	}
 	return result, nil
 }
 
-// changesTable reports whether e replaced or dropped a table, so that older entries no longer lead up to it.
-func changesTable(e *journal.Entry) bool {
-	return slices.ContainsFunc(e.Records, func(r journal.Record) bool {
-		redefinition, ok := r.(*journal.Redefinition)
-		return ok && redefinition.From != nil
+// redefinesGameTable reports whether e replaced or dropped one of an external game's own tables.
+func redefinesGameTable(e *journal.Entry) bool {
+	return replacesTable(e, func(r *journal.Redefinition) bool { return r.From.External })
+}
+
+// changesType reports whether e replaced or dropped a table, other than to tune a number.
+func changesType(e *journal.Entry) bool {
+	return replacesTable(e, func(r *journal.Redefinition) bool { return !r.OnlyTunes() })
+}
+
+// replacesTable reports whether e replaced or dropped a table, in a way that matches.
+func replacesTable(e *journal.Entry, matches func(*journal.Redefinition) bool) bool {
+	return slices.ContainsFunc(e.Records, func(record journal.Record) bool {
+		r, ok := record.(*journal.Redefinition)
+		return ok && r.From != nil && matches(r)
 	})
 }
 

@@ -57,17 +57,6 @@ func (g *externalGame) noteShadowStart(table *column.Layout) {
 	}
 }
 
-// RecordedSince returns the tick from which history holds every change to a table. ok is false if
-// the table is not being recorded.
-func (w *World) RecordedSince(table *column.Layout) (tick int64, ok bool) {
-	earliest := w.history.EarliestTick(w.store.Meta.Clock)
-	g := w.hostedGame()
-	if g == nil || !table.External {
-		return earliest, true
-	}
-	return max(earliest, min(g.shadowedAt[table], w.store.Meta.Tick)), g.isShadowed(table)
-}
-
 // capture publishes an entry of how the tables differ from their shadows. If moveClock is
 // not nil, its change to the clock is part of that entry.
 func (g *externalGame) capture(

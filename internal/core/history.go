@@ -142,6 +142,7 @@ func (w *World) Revert(ctx context.Context, index int) (*journal.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.SetTurnovers(w.TurnoversBefore(index))
 	w.history.Truncate(index)
 	w.history.AppendCarried(entry.After, carried)
 	w.finishGoingBack(ctx, entry)

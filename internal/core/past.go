@@ -25,7 +25,7 @@ func (e UnrecordedError) Error() string { return e.message }
 
 // WithPast calls fn with a view of the world's history. present is an open read-only transaction.
 func (w *World) WithPast(present *journal.Tx, fn func(*journal.Past) error) error {
-	source := journal.PastSource{Present: present, CheckRecorded: w.checkRecorded}
+	source := journal.PastSource{Present: present, CheckRecorded: w.CheckRecorded}
 	if recorder, ok := w.control.(interface{ shadowTables() journal.Shadow }); ok {
 		source.Shadow = recorder.shadowTables()
 	}
@@ -36,13 +36,19 @@ func (w *World) WithPast(present *journal.Tx, fn func(*journal.Past) error) erro
 	return w.history.WithPast(source, fn)
 }
 
-// checkRecorded returns an [UnrecordedError] if history may lack changes to a table since a tick.
-func (w *World) checkRecorded(table *column.Layout, tick int64) error {
-	recorder, ok := w.control.(PartialRecorder)
-	if !ok || w.Capabilities().Can(capability.FullHistory) {
-		return nil
+// RecordedFrom is [PartialRecorder.RecordedFrom] for any world. It does not consider how far back
+// history reaches, and so gives tick 0 for a table that is always recorded.
+func (w *World) RecordedFrom(table *column.Layout) (tick int64, ok bool) {
+	recorder, isPartial := w.control.(PartialRecorder)
+	if !isPartial || !journal.IsExternal(table) || w.Capabilities().Can(capability.FullHistory) {
+		return 0, true
 	}
-	from, recorded := recorder.RecordedFrom(table)
+	return recorder.RecordedFrom(table)
+}
+
+// CheckRecorded returns an [UnrecordedError] if history may lack changes to a table since a tick.
+func (w *World) CheckRecorded(table *column.Layout, tick int64) error {
+	from, recorded := w.RecordedFrom(table)
 	if recorded && from <= tick {
 		return nil
 	}
@@ -57,14 +63,14 @@ func (w *World) checkRecorded(table *column.Layout, tick int64) error {
 		return UnrecordedError{fmt.Sprintf("%s is recorded only from tick %d on", subject, from)}
 	}
 	return UnrecordedError{fmt.Sprintf("%s is not recorded; history has %s; to follow it from now on: %s",
-		subject, w.listRecorded(recorder), advice)}
+		subject, w.listRecorded(), advice)}
 }
 
 // listRecorded names the game's tables that have a history.
-func (w *World) listRecorded(recorder PartialRecorder) string {
+func (w *World) listRecorded() string {
 	var recorded []string
 	for _, t := range w.store.Tables() {
-		if _, ok := recorder.RecordedFrom(t.Layout); ok && t.External {
+		if _, ok := w.RecordedFrom(t.Layout); ok && t.External {
 			recorded = append(recorded, names.Quote(t.Name))
 		}
 	}

@@ -2,16 +2,35 @@ package core
 
 import (
 	"context"
+	"errors"
+	"io"
 
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
+// ErrEnded is the error of moving time forward when there is nothing more to run, as at the end of a recording.
+var ErrEnded = errors.New("there is nothing after this tick")
+
+// Archive is the file behind a recording.
+type Archive interface {
+	// Unrecorded names the components whose changes the recording may lack.
+	Unrecorded() []string
+	// Stops returns the ticks in which the recorded game paused by itself.
+	Stops() []int64
+	// Content returns the bytes of the whole file. They can be read without the world's lock.
+	Content() io.Reader
+}
+
 // Seeker is the [Control] of a recording, which can reach ticks that its history does not hold.
 // Each move leaves the world paused. The caller holds the world's lock.
 type Seeker interface {
-	// Unrecorded names the components whose changes the recording may lack.
-	Unrecorded() []string
+	Archive() Archive
+	// EditTicks returns the tick of each recorded edit.
+	EditTicks() []int64
+	// Preview calls fn with a second world, whose history holds a tick and the runs on either side of
+	// it. That world's lock is held meanwhile. The first world does not move.
+	Preview(ctx context.Context, tick int64, fn func(*World) error) error
 	// Span returns the first and the last number of complete ticks that can be reached.
 	Span() (first, last int64)
 	// Seek moves to a moment, back or forward.

@@ -68,7 +68,7 @@ func (w *World) keepTickState(recordedWhole bool) {
 func (w *World) GoBack(ctx context.Context, index int) (Restored, error) {
 	entries := w.history.Entries()
 	var state *gameState
-	if index < len(entries) && !slices.ContainsFunc(entries[index:], changesTable) {
+	if index < len(entries) && !slices.ContainsFunc(entries[index:], changesType) {
 		if clock := entries[index].Before.Clock; clock.LastSystem == "" && index == w.history.IndexAfterTick(clock.Tick) {
 			state = w.tickStates[clock.Tick]
 		}
@@ -78,7 +78,7 @@ func (w *World) GoBack(ctx context.Context, index int) (Restored, error) {
 		return Restored{}, err
 	}
 
-	c := &Checkpoint{game: state}
+	c := &Checkpoint{game: state, turnovers: w.TurnoversBefore(index)}
 	err := w.View(ctx, func(present *journal.Tx) error {
 		return w.WithPast(present, func(past *journal.Past) error {
 			c.Image = past.Begin(ctx, index).TakeImage(false)

@@ -12,8 +12,7 @@ type Stats struct {
 	Runs int64
 	// Touched counts the entities that its last recorded run changed.
 	Touched int
-	// Spawned and Despawned count entities over all its recorded runs.
-	Spawned, Despawned int64
+	Turnover
 	// Mean and Worst are taken over its last 64 runs.
 	Mean, Worst time.Duration
 	// Failure is the error of its last run, or nil.
@@ -26,8 +25,7 @@ type systemStats struct {
 	// durations is a ring buffer of the latest runs.
 	durations [64]time.Duration
 	touched   int
-	spawned   int64
-	despawned int64
+	turnover  Turnover
 	failure   error
 
 	// pausedTime and pausedTicks have passed since the system last ran during a pause.
@@ -38,7 +36,7 @@ type systemStats struct {
 // Stats describes the recent runs of a system.
 func (w *World) Stats(system string) Stats {
 	s := w.statsOf(system)
-	stats := Stats{Runs: s.runs, Touched: s.touched, Spawned: s.spawned, Despawned: s.despawned, Failure: s.failure}
+	stats := Stats{Runs: s.runs, Touched: s.touched, Turnover: s.turnover, Failure: s.failure}
 	recent := s.durations[:min(s.runs, int64(len(s.durations)))]
 	if len(recent) == 0 {
 		return stats
@@ -68,7 +66,7 @@ func (s *systemStats) addRun(took time.Duration, failure error, entry *journal.E
 	if entry != nil {
 		s.touched = entry.Touched()
 		spawned, despawned := entry.SpawnsAndDespawns()
-		s.spawned += int64(spawned)
-		s.despawned += int64(despawned)
+		s.turnover.Spawned += int64(spawned)
+		s.turnover.Despawned += int64(despawned)
 	}
 }

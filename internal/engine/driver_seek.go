@@ -15,18 +15,17 @@ import (
 
 var rewindAuthor = journal.Author{Cause: journal.ByRewind}
 
-// PartialSeeker is a [Seeker] whose deltas may lack the changes to some components.
-type PartialSeeker interface {
-	// Unrecorded names those components.
-	Unrecorded() []string
-}
+// Archive implements [core.Seeker].
+func (c *control) Archive() core.Archive { return c.seeker }
 
-// Unrecorded implements [core.Seeker].
-func (c *control) Unrecorded() []string {
-	if partial, ok := c.session.(PartialSeeker); ok {
-		return partial.Unrecorded()
+// EditTicks implements [core.Seeker].
+func (c *control) EditTicks() (ticks []int64) {
+	for _, mark := range c.seeker.Marks() {
+		if mark.IsEdit {
+			ticks = append(ticks, mark.tickUnderWay())
+		}
 	}
-	return nil
+	return ticks
 }
 
 // Span implements [core.Seeker].
@@ -55,7 +54,7 @@ func (c *control) Seek(ctx context.Context, moment journal.Moment) error {
 	marks := c.seeker.Marks()
 	position := findTick(marks, moment.Tick, c.scheduler.Meta().Replayed)
 	for steps := int64(0); steps < moment.Steps; {
-		if position == len(marks)-1 || marks[position].Tick > moment.Tick {
+		if position == len(marks)-1 || marks[position+1].tickUnderWay() != moment.Tick+1 {
 			return fmt.Errorf("the recording holds only %s of tick %d", names.Count(steps, "system run"), moment.Tick+1)
 		}
 		position++
@@ -101,58 +100,54 @@ func (c *control) SeekBack(ctx context.Context, runs int64) error {
 	return fmt.Errorf("the recording holds only %s before this point", names.Count(found, "system run"))
 }
 
-// SeekEnd moves a replayed world to its end, with as much history as its limit allows.
-func (d *Driver) SeekEnd(ctx context.Context) error {
-	return d.world.Do(ctx, func() error { return d.seek(ctx, len(d.seeker.Marks())-1) })
-}
-
-// seek moves to a position. It goes back as far as it must, and then replays forward.
+// seek moves to a position, and fills history with what led up to it.
 func (d *Driver) seek(ctx context.Context, position int) error {
 	d.world.Pause(core.Game)
 	d.scheduler.ClearStop()
 	d.passed = nil
-	if position < d.scheduler.Meta().Replayed {
-		if err := d.goBack(ctx, position); err != nil {
-			return err
-		}
+
+	start := d.keyframeBefore(d.keyframeBefore(position).historyFrom)
+	now := d.scheduler.Meta().Replayed
+	var err error
+	if index, ok := d.revertibleTo(position); ok {
+		err = d.revert(ctx, index)
+	} else if position < now || start.position > now {
+		err = d.restart(ctx, start)
+	}
+	if err != nil {
+		return err
 	}
 	return d.scheduler.WithoutDebugger(func() error { return d.replayTo(ctx, position) })
 }
 
-// goBack returns to a position through history if it can, and otherwise to the start.
-func (d *Driver) goBack(ctx context.Context, position int) error {
-	history := d.world.History()
-	first, found := slices.BinarySearchFunc(history.Entries(), position, func(e *journal.Entry, position int) int {
+// revertibleTo returns the index of the entry that follows a position. ok is false if history does
+// not hold that entry, or has a change of definition from there on.
+func (d *Driver) revertibleTo(position int) (index int, ok bool) {
+	entries := d.world.History().Entries()
+	index, found := slices.BinarySearchFunc(entries, position, func(e *journal.Entry, position int) int {
 		return cmp.Compare(e.Before.Replayed, position)
 	})
-	entries := history.Entries()[first:]
 	redefines := func(e *journal.Entry) bool { return e.Redefines() != "" }
-	if !found || slices.ContainsFunc(entries, redefines) {
-		return d.restart(ctx)
-	}
+	return index, found && !slices.ContainsFunc(entries[index:], redefines)
+}
 
+// revert takes back the entries of history from an index on.
+func (d *Driver) revert(ctx context.Context, index int) error {
+	history := d.world.History()
+	entries := history.Entries()[index:]
 	_, err := d.world.Ingest(asIngest(context.WithoutCancel(ctx)), rewindAuthor, journal.CoversAll, func(tx *journal.Tx) error {
 		if err := tx.Revert(entries); err != nil {
 			return err
 		}
 		tx.Meta = entries[0].Before // Unlike a live rewind, this one takes back systems and definitions too.
-		history.Truncate(first)
+		d.world.SetTurnovers(d.world.TurnoversBefore(index))
+		history.Truncate(index)
 		return nil
 	})
 	if err != nil {
 		return d.fail(err)
 	}
 	return nil
-}
-
-func (d *Driver) restart(ctx context.Context) error {
-	delta, err := d.seeker.Restart(ctx)
-	if err != nil {
-		return err
-	}
-	delta.Author = rewindAuthor
-	d.world.History().Clear()
-	return d.ingest(ctx, &delta, nil)
 }
 
 // replayTo applies the deltas up to a position. If ctx ends first, the world stays where it has got to.

@@ -22,6 +22,8 @@ var idPattern = regexp.MustCompile(`"@[0-9][0-9vx]*"`)
 // index is what one reading of a recording finds out. It implements [recfile.Visitor].
 type index struct {
 	marks []engine.Mark
+	// textBefore has, for each position, the size of the events that lead up to it.
+	textBefore []int64
 	// gaps has the positions, in order, that no event leads to. Each ends some ticks in which nothing
 	// changed, which the feed of an older game leaves out.
 	gaps []int
@@ -43,6 +45,7 @@ func (x *index) VisitWorld(text []byte) error {
 		return err
 	}
 	x.marks = []engine.Mark{{Tick: start.Clock.Tick, MidTick: start.Clock.After != ""}}
+	x.textBefore = []int64{0}
 	x.hasNextID = start.Clock.NextID != ""
 	if format, ok := backend.IDFormatOf(start.IDs); ok {
 		x.idFormat = format
@@ -79,12 +82,18 @@ func (x *index) VisitEvent(text []byte) error {
 	}
 	if cause != journal.ByRewind && ticksBefore > x.marks[len(x.marks)-1].Tick {
 		x.gaps = append(x.gaps, len(x.marks))
-		x.marks = append(x.marks, engine.Mark{Tick: ticksBefore})
+		x.addMark(engine.Mark{Tick: ticksBefore}, 0)
 	}
 	author := journal.Author{Cause: cause, Name: ev.Author}
-	x.marks = append(x.marks, engine.Mark{Tick: ev.Clock.Tick, MidTick: midTick, IsRun: author.IsRun()})
+	x.addMark(engine.Mark{Tick: ev.Clock.Tick, MidTick: midTick, IsRun: author.IsRun(), IsEdit: cause == journal.ByUser}, len(text))
 	x.noteIDs(text)
 	return nil
+}
+
+// addMark adds the position that an event of the given size leads to.
+func (x *index) addMark(mark engine.Mark, eventSize int) {
+	x.marks = append(x.marks, mark)
+	x.textBefore = append(x.textBefore, x.textBefore[len(x.textBefore)-1]+int64(eventSize))
 }
 
 func (x *index) noteIDs(text []byte) {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"time"
 
@@ -37,6 +38,10 @@ type Session struct {
 	index  *index
 	ids    backend.IDs
 
+	keyframes *keyframeStore
+	// isFork is set if the source and the keyframes belong to another session.
+	isFork bool
+
 	// layouts has the components and resources at the current position, by name. It is nil until the
 	// starting world has been reported.
 	layouts map[string]*column.Layout
@@ -52,7 +57,7 @@ func Open(ctx context.Context, source Source) (*Session, error) {
 		_ = source.Close() // The first error says more.
 		return nil, err
 	}
-	return &Session{source: source, file: file, index: index, ids: index.takeIDs()}, nil
+	return &Session{source: source, file: file, index: index, ids: index.takeIDs(), keyframes: &keyframeStore{}}, nil
 }
 
 // Capabilities returns what every recording can do.
@@ -95,7 +100,7 @@ func (s *Session) Pull(ctx context.Context, _ engine.Subscription) (engine.Delta
 	if s.layouts != nil {
 		return engine.Delta{}, nil
 	}
-	return s.Restart(ctx)
+	return s.Restart(ctx, 0)
 }
 
 // Apply implements [engine.Session].
@@ -104,13 +109,30 @@ func (*Session) Apply(context.Context, []engine.Write) (int, error) {
 }
 
 // Close implements [engine.Session].
-func (s *Session) Close() error { return s.source.Close() }
+func (s *Session) Close() error {
+	if s.isFork {
+		return nil
+	}
+	s.keyframes.close()
+	return s.source.Close()
+}
+
+// Fork implements [engine.Seeker].
+func (s *Session) Fork() engine.Session {
+	return &Session{source: s.source, file: s.file.Clone(), index: s.index, ids: s.ids, keyframes: s.keyframes, isFork: true}
+}
 
 // Marks implements [engine.Seeker].
 func (s *Session) Marks() []engine.Mark { return s.index.marks }
 
-// Unrecorded implements [engine.PartialSeeker].
+// Unrecorded implements [core.Archive].
 func (s *Session) Unrecorded() []string { return s.file.Unrecorded }
+
+// Stops implements [core.Archive].
+func (s *Session) Stops() []int64 { return s.file.Stops }
+
+// Content implements [core.Archive].
+func (s *Session) Content() io.Reader { return io.NewSectionReader(s.source, 0, math.MaxInt64) }
 
 // Run implements [engine.Stepper].
 func (s *Session) Run(ctx context.Context, plan engine.Plan, yield func(*engine.Delta) bool) error {

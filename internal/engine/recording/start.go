@@ -2,8 +2,10 @@ package recording
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine"
@@ -14,34 +16,61 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
-// Restart implements [engine.Seeker]. It loads the starting world, and returns it as a delta.
-func (s *Session) Restart(ctx context.Context) (delta engine.Delta, err error) {
-	text, err := s.file.World()
-	if err != nil {
-		return delta, err
-	}
+// Restart implements [engine.Seeker]. It loads a keyframe, and returns it as a delta.
+func (s *Session) Restart(ctx context.Context, position int) (delta engine.Delta, err error) {
 	options := core.DefaultOptions()
 	options.IDs = s.ids
 	scratch := core.New(options)
 	err = scratch.Do(ctx, func() error {
-		stream := func(tx *journal.Tx) error { return worldfile.Stream(tx, bytes.NewReader(text)) }
-		read := func(tx *journal.Tx) error { return worldfile.Read(tx, text) }
-		if scratch.Load(ctx, stream) != nil {
-			if err := scratch.Load(ctx, read); err != nil {
-				return recfile.Damaged(fmt.Errorf("its starting world: %w", err))
-			}
+		if err := s.load(ctx, scratch, position); err != nil {
+			return cmp.Or(context.Cause(ctx), err)
 		}
 		return scratch.View(ctx, func(tx *journal.Tx) error {
-			delta = s.startDelta(tx)
+			delta = s.startDelta(tx, position)
 			return nil
 		})
 	})
 	return delta, err
 }
 
+// load fills an empty world from the keyframe at a position. It streams the text if it can.
+func (s *Session) load(ctx context.Context, w *core.World, position int) error {
+	in, err := s.openKeyframe(position)
+	if err != nil {
+		return err
+	}
+	if w.Load(ctx, func(tx *journal.Tx) error { return worldfile.Stream(tx, in) }) == nil {
+		return nil
+	}
+
+	in, err = s.openKeyframe(position)
+	if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(in)
+	if err != nil {
+		return err
+	}
+	err = w.Load(ctx, func(tx *journal.Tx) error { return worldfile.Read(tx, text) })
+	if err != nil && position == 0 {
+		return recfile.Damaged(fmt.Errorf("its starting world: %w", err))
+	}
+	return err
+}
+
+// openKeyframe returns the world file of a keyframe. That of the start is in the recording itself.
+func (s *Session) openKeyframe(position int) (io.Reader, error) {
+	if position > 0 {
+		return s.keyframes.open(position)
+	}
+	text, err := s.file.World()
+	return bytes.NewReader(text), err
+}
+
 // startDelta returns the delta that replaces a world with the one that tx sees.
-func (s *Session) startDelta(tx *journal.Tx) engine.Delta {
+func (s *Session) startDelta(tx *journal.Tx, position int) engine.Delta {
 	meta := tx.Meta
+	meta.Replayed = position
 	markReplayed(meta.Systems)
 	if !s.index.hasNextID {
 		meta.NextID = backend.Unissued

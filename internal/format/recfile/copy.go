@@ -24,6 +24,7 @@ type Copy struct {
 	tables  []copiedTable
 	names   map[schema.Entity]string
 	entries []*journal.Entry
+	stops   []int64
 	bytes   int
 
 	// Omitted counts the oldest entries of history, which did not fit the game's memory budget.
@@ -42,7 +43,7 @@ func TakeCopy(ctx context.Context, w *core.World) (*Copy, error) {
 	c := &Copy{names: map[schema.Entity]string{}}
 	err := w.View(ctx, func(tx *journal.Tx) error {
 		c.ids = backend.Portable(tx.IDs())
-		if tx.External() && c.ids != (backend.Sequential{}) && !tx.Can(capability.Seek) {
+		if tx.External() && c.ids != (backend.Sequential{}) {
 			c.ids = reusedIDs{c.ids}
 		}
 		c.meta = tx.Meta
@@ -58,6 +59,7 @@ func TakeCopy(ctx context.Context, w *core.World) (*Copy, error) {
 		}
 
 		c.entries = w.History().Detach()
+		c.stops = slices.Clone(w.StopTicks())
 		c.fitEntries(w.Limits().Memory)
 		c.Unrecorded = c.findUnrecorded(w, tx)
 		return nil
@@ -92,9 +94,6 @@ func (c *Copy) fitEntries(budget int) {
 
 // findUnrecorded returns the names of the game's own components that history did not follow all the time.
 func (c *Copy) findUnrecorded(w *core.World, tx *journal.Tx) (unrecorded []string) {
-	if seeker := w.Seeker(); seeker != nil {
-		return seeker.Unrecorded()
-	}
 	complete := tx.Can(capability.ExactHistory)
 	changed := map[*column.Layout]bool{}
 	for _, e := range c.entries {
@@ -109,8 +108,8 @@ func (c *Copy) findUnrecorded(w *core.World, tx *journal.Tx) (unrecorded []strin
 
 	earliest := w.History().EarliestTick(tx.Meta.Clock)
 	for _, t := range tx.Tables() {
-		since, recorded := w.RecordedSince(t.Layout)
-		if t.External && (!recorded || since > earliest || !changed[t.Layout]) {
+		since, recorded := w.RecordedFrom(t.Layout)
+		if t.External && (!recorded || min(since, tx.Meta.Tick) > earliest || !changed[t.Layout]) {
 			unrecorded = append(unrecorded, t.Name)
 		}
 	}
@@ -123,7 +122,7 @@ func (c *Copy) Bytes() int { return c.bytes }
 // Encode writes the recording. It needs no lock. It frees the copy as it goes, so it can be called
 // only once.
 func (c *Copy) Encode(ctx context.Context, out io.Writer) error {
-	w, err := NewWriter(out, c.Unrecorded)
+	w, err := NewWriter(out, Notes{Unrecorded: c.Unrecorded, Stops: c.stops})
 	if err != nil {
 		return err
 	}

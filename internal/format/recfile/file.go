@@ -144,6 +144,13 @@ func readStart(lines *lineReader) (header Header, world []byte, err error) {
 	return header, world, nil
 }
 
+// Clone returns a reader of the same recording that has a position of its own.
+func (f *File) Clone() *File {
+	clone := *f
+	clone.lines = nil
+	return &clone
+}
+
 // World returns the starting world, as the text of a world file.
 func (f *File) World() ([]byte, error) {
 	_, world, err := readStart(newLineReader(f.data, 0))

@@ -29,8 +29,15 @@ const (
 type Header struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
+	Notes
+}
+
+// Notes is what a header says about the recorded game.
+type Notes struct {
 	// Unrecorded names the components whose changes the events may lack.
 	Unrecorded []string `json:"unrecorded,omitempty"`
+	// Stops has the ticks in which the game paused by itself, as at a breakpoint.
+	Stops []int64 `json:"stops,omitempty"`
 }
 
 // HasExtension reports whether path is named like a recording.

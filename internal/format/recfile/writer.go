@@ -21,9 +21,9 @@ type Writer struct {
 	size int
 }
 
-// NewWriter writes the header of a recording. unrecorded is [Header.Unrecorded].
-func NewWriter(out io.Writer, unrecorded []string) (*Writer, error) {
-	header, err := codec.Marshal(Header{Format: formatName, Version: version, Unrecorded: unrecorded})
+// NewWriter writes the header of a recording.
+func NewWriter(out io.Writer, notes Notes) (*Writer, error) {
+	header, err := codec.Marshal(Header{Format: formatName, Version: version, Notes: notes})
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (m memberWriter) Write(text []byte) (int, error) {
 // FromWorld returns a recording that has a starting world and no events.
 func FromWorld(world textfile.Content) textfile.Content {
 	return func(out io.Writer) error {
-		w, err := NewWriter(out, nil)
+		w, err := NewWriter(out, Notes{})
 		if err != nil {
 			return err
 		}

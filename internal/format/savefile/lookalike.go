@@ -17,7 +17,7 @@ func checkLookalikes(text []byte) error {
 	firstLine, _, _ := bytes.Cut(text, []byte("\n"))
 	switch {
 	case recfile.HasHeader(firstLine):
-		return errors.New("this is a recording, not a world; open it, gzipped, as a target, and save the tick that you want")
+		return errors.New("this is a recording, not a world; open the .ecsrec file as a target, where at TICK save FILE.json writes a world")
 	case feedStart.Match(firstLine):
 		return errors.New("this is a change feed from ecsctl tail, not a world; ecsctl record writes a file that can be opened")
 	}

@@ -130,8 +130,8 @@ func (r *runner) noteUnrecorded(place query.Place) (since int64, recorded bool) 
 	var external, missing []string
 	recorded = true
 	for _, t := range tables {
-		start, ok := r.world.RecordedSince(t.Layout)
-		since = max(since, start)
+		start, ok := r.world.RecordedFrom(t.Layout)
+		since = max(since, min(start, r.tx().Meta.Tick))
 		if t.External {
 			external = append(external, names.Quote(t.Name))
 		}

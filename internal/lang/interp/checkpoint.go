@@ -107,6 +107,9 @@ func (r *runner) reportUnrestored(restored core.Restored) {
 	if restored.Despawned > 0 {
 		r.warn("not restored: %s that the game has despawned since", names.Count(restored.Despawned, "entity"))
 	}
+	if restored.HistoryLost {
+		r.warn("history no longer leads up to this point, so it starts again here")
+	}
 	if restored.Components != nil {
 		r.warn("not fully restored, because of a change of definition since: %s", strings.Join(restored.Components, ", "))
 	}

@@ -13,17 +13,31 @@ import (
 )
 
 // recordingEncoder writes a recording in base64, because a snapshot is text.
-type recordingEncoder struct{ *recfile.Copy }
+type recordingEncoder struct{ worldCopy }
 
 func (e recordingEncoder) Encode(ctx context.Context, out io.Writer) error {
 	text := base64.NewEncoder(base64.StdEncoding, out)
-	return cmp.Or(e.Copy.Encode(ctx, text), text.Close())
+	return cmp.Or(e.worldCopy.Encode(ctx, text), text.Close())
+}
+
+// archiveCopy is the file of an open recording. Saving copies that file, because the world's history
+// may hold only a part of it.
+type archiveCopy struct{ content io.Reader }
+
+func (archiveCopy) Bytes() int { return 0 }
+
+func (c archiveCopy) Encode(_ context.Context, out io.Writer) error {
+	_, err := io.Copy(out, c.content)
+	return err
 }
 
 // copyRecording copies the world with its history, and warns of what that lacks. The caller holds the lock.
 func (r *runner) copyRecording() (recordingEncoder, error) {
 	if r.moment != nil {
 		return recordingEncoder{}, errors.New("inside at, save writes one moment, so it needs a FILE.json")
+	}
+	if seeker := r.world.Seeker(); seeker != nil {
+		return recordingEncoder{archiveCopy{seeker.Archive().Content()}}, nil
 	}
 	copied, err := recfile.TakeCopy(r.ctx, r.world)
 	if err != nil {

@@ -99,6 +99,28 @@ func (tx *Tx) RestoreImage(image *Image) (left Unrestored) {
 	return left
 }
 
+// RedefinitionsSince returns the records that lead from an image's tables to those of a world that
+// has just restored it. With them, a history that ends at the image leads up to that world.
+func (tx *Tx) RedefinitionsSince(image *Image) (records []Record) {
+	for _, name := range slices.Sorted(maps.Keys(image.tables)) {
+		saved := image.tables[name]
+		t := tx.Table(name)
+		if name == backend.Alive.Name || (t != nil && t.Layout == saved.layout) {
+			continue
+		}
+		r := &Redefinition{From: saved.layout}
+		for _, n := range slices.Sorted(maps.Keys(saved.pages)) {
+			r.Old = append(r.Old, saved.pages[n])
+		}
+		if t != nil {
+			r.To = t.Layout
+			r.New = tx.copyPages(t)
+		}
+		records = append(records, r)
+	}
+	return records
+}
+
 // compareEntities counts the entities that only the world has, and those that only the image has.
 func (tx *Tx) compareEntities(alive imageTable) (spawned, despawned int) {
 	spawned = tx.Len(tx.Entities())

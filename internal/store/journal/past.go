@@ -103,7 +103,12 @@ func (h *History) noteRewrite() {
 // many such entries alive.
 func (h *History) noteEviction() {
 	h.evicted++
-	if past := h.past; past != nil && (h.evicted > past.nextIndexed || h.evicted-past.firstIndexed > int64(len(h.entries)/4)) {
+	if h.past == nil {
+		return
+	}
+	missedEntry := h.evicted > h.past.nextIndexed
+	keepsManyAlive := h.evicted-h.past.firstIndexed > int64(len(h.entries)/4)
+	if missedEntry || keepsManyAlive {
 		h.past = nil
 	}
 }

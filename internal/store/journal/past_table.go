@@ -35,9 +35,9 @@ type span struct {
 // pastPage is a dense copy of a page, as it was at some point in history.
 type pastPage struct {
 	*column.Page
-	// at is the index of the first span that has not happened to the page.
-	at int
-	// redo holds the new values of the spans from at up to redoEnd, newest first.
+	// nextSpan counts the spans whose changes the page includes.
+	nextSpan int
+	// redo holds the new values of the spans from nextSpan up to redoEnd, newest first.
 	redo      []redoPatch
 	redoEnd   int
 	redoBytes int
@@ -190,15 +190,15 @@ func (t *pastTable) pageAtPosition(n uint64) *column.Page {
 // movePage brings page n to just before the target span. p is the page as it is cached, or nil.
 func (t *pastTable) movePage(p *pastPage, n uint64, target int) *pastPage {
 	switch {
-	case p == nil || target > p.at+maxShortMove:
+	case p == nil || target > p.nextSpan+maxShortMove:
 		p = t.loadPage(n, target)
 	case target > p.redoEnd:
 		// History holds no new values, so the page returns from further ahead and keeps them as it goes.
 		p = t.loadPage(n, t.lookAhead(n, target))
 		t.stepBack(p, target)
-	case target >= p.at:
+	case target >= p.nextSpan:
 		p.stepForward(target)
-	case t.past.OneWay || target < p.at-maxShortMove:
+	case t.past.OneWay || target < p.nextSpan-maxShortMove:
 		t.jumpBack(p, target)
 	default:
 		t.stepBack(p, target)
@@ -211,7 +211,7 @@ func (t *pastTable) loadPage(n uint64, target int) *pastPage {
 	present := t.presentPage(n)
 	t.past.catchUp()
 	t.past.source.Present.reserve(t.layout.Capacity() * t.layout.RowBytes())
-	p := &pastPage{Page: column.NewPage(t.layout, n), at: len(t.spans)}
+	p := &pastPage{Page: column.NewPage(t.layout, n), nextSpan: len(t.spans)}
 	p.Expand()
 	if present != nil {
 		p.Restore(present, present.Present)
@@ -225,7 +225,7 @@ func (t *pastTable) loadPage(n uint64, target int) *pastPage {
 // patch that has it.
 func (t *pastTable) jumpBack(p *pastPage, target int) {
 	var restored column.Mask
-	for _, s := range t.spans[target:p.at] {
+	for _, s := range t.spans[target:p.nextSpan] {
 		patch := s.find(p.N)
 		if patch == nil {
 			continue
@@ -237,7 +237,7 @@ func (t *pastTable) jumpBack(p *pastPage, target int) {
 			restored.Or(&rows)
 		}
 	}
-	*p = pastPage{Page: p.Page, at: target, redoEnd: target}
+	*p = pastPage{Page: p.Page, nextSpan: target, redoEnd: target}
 }
 
 // lookAhead returns the furthest span from which page n can step back to target and keep every new
@@ -258,14 +258,14 @@ func (t *pastTable) lookAhead(n uint64, target int) int {
 
 // stepBack takes p back to just before the target span, and keeps the values that it replaces.
 func (t *pastTable) stepBack(p *pastPage, target int) {
-	for p.at > target {
-		p.at--
-		patch := t.spans[p.at].find(p.N)
+	for p.nextSpan > target {
+		p.nextSpan--
+		patch := t.spans[p.nextSpan].find(p.N)
 		if patch == nil {
 			continue
 		}
 		values := p.Copy(&patch.Rows)
-		p.redo = append(p.redo, redoPatch{p.at, &patch.Rows, values})
+		p.redo = append(p.redo, redoPatch{p.nextSpan, &patch.Rows, values})
 		p.redoBytes += values.Bytes()
 		p.Restore(patch.Old, patch.Rows)
 
@@ -286,5 +286,5 @@ func (p *pastPage) stepForward(target int) {
 		p.redoBytes -= next.values.Bytes()
 		p.redo = slices.Delete(p.redo, last, last+1)
 	}
-	p.at = target
+	p.nextSpan = target
 }

@@ -91,12 +91,30 @@ func reapply(tx *Tx, t *Table, list []*Redefinition) *Redefinition {
 	}
 	if t.Resource {
 		for _, r := range list {
-			tuned := withChanges(tx.Get(t, 0, column.Whole), lookupValue(r.Old, 0), lookupValue(r.New, 0), r)
-			tx.Set(t, 0, column.Whole, tuned)
+			tx.retune(t, r)
 		}
 		carried.New = tx.copyPages(t)
 	}
 	return carried
+}
+
+// Retune gives resources the values that were tuned in some entries, after an earlier state has been
+// restored.
+func (tx *Tx) Retune(entries []*Entry) {
+	for _, e := range entries {
+		for _, record := range e.Records {
+			r, ok := record.(*Redefinition)
+			if ok && r.OnlyTunes() && r.To.Resource {
+				tx.retune(tx.Table(r.To.Name), r)
+			}
+		}
+	}
+}
+
+// retune gives the resource t the fields that r has set.
+func (tx *Tx) retune(t *Table, r *Redefinition) {
+	tuned := withChanges(tx.Get(t, 0, column.Whole), lookupValue(r.Old, 0), lookupValue(r.New, 0), r)
+	tx.Set(t, 0, column.Whole, tuned)
 }
 
 // withChanges returns a resource's value v with the fields that r has set, from before to after.
