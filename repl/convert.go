@@ -45,6 +45,7 @@ func publicStatus(status message.Status) Status {
 		Next:        status.Next,
 		Version:     status.Version,
 		Edits:       status.Edits,
+		Rewinds:     status.Rewinds,
 		HistoryFrom: status.HistoryFrom,
 		Stop:        (*Stop)(status.Stop),
 		Notice:      status.Notice,

@@ -79,6 +79,8 @@ type Status struct {
 	Edits uint64 `json:"edits,omitzero"`
 	// HistoryFrom is the earliest tick that rewind can reach.
 	HistoryFrom int64 `json:"historyFrom"`
+	// Rewinds counts the times that the world has gone back, and so may have replaced ticks of its history.
+	Rewinds int `json:"rewinds,omitzero"`
 	// Stop is why the world paused by itself, until time moves again.
 	Stop *Stop `json:"stop,omitzero"`
 	// Notice is the latest warning for all clients, such as that a slow system was suspended.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/format/codegen"
@@ -17,8 +18,10 @@ func (s *Shell) export(e Export, emit func(Result)) error {
 		return nil
 	}
 	path := expandHome(e.Path)
-	if !e.Force && isUsersFile(path) {
-		return fmt.Errorf("will not overwrite %s, which ecsctl did not export, unless forced", path)
+	if !e.Force {
+		if err := checkExportOverwrite(path, e.Text); err != nil {
+			return err
+		}
 	}
 	if s.DryRun {
 		emit(Note{Text: "would export to " + path})
@@ -31,14 +34,29 @@ func (s *Shell) export(e Export, emit func(Result)) error {
 	return nil
 }
 
-// isUsersFile reports whether path is a file with content that an earlier export did not write.
-// An export leaves a mark near the start of its file.
-func isUsersFile(path string) bool {
+// checkExportOverwrite returns an error if path is a file with content that an earlier export did
+// not write. An export leaves a mark near the start of its file. A CSV file has no room for one, and
+// is known by its header.
+func checkExportOverwrite(path, text string) error {
 	const headingBytes = 200
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return false
+		return nil //nolint:nilerr // The write that follows reports a path that cannot be used.
 	}
 	content, _ := textfile.Read(path) // An unreadable file shows no mark, so it is protected.
-	return !bytes.Contains(content[:min(len(content), headingBytes)], []byte(codegen.Mark))
+	isCSV := strings.EqualFold(filepath.Ext(path), ".csv")
+	switch {
+	case bytes.Contains(content[:min(len(content), headingBytes)], []byte(codegen.Mark)):
+		return nil
+	case !isCSV:
+		return fmt.Errorf("will not overwrite %s, which ecsctl did not export, unless forced", path)
+	case headerLine(string(content)) != headerLine(text):
+		return fmt.Errorf("will not overwrite %s, which has other columns, unless forced", path)
+	}
+	return nil
+}
+
+func headerLine(table string) string {
+	header, _, _ := strings.Cut(table, "\n")
+	return strings.TrimSuffix(header, "\r")
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/ecsctl/ecsctl/internal/store/capability"
@@ -37,6 +38,17 @@ type Seeker interface {
 	Seek(ctx context.Context, moment journal.Moment) error
 	// SeekBack moves to just before the nth most recent system run.
 	SeekBack(ctx context.Context, runs int64) error
+}
+
+// CheckSpan returns an error if a moment is outside the span of a [Seeker].
+func CheckSpan(moment journal.Moment, first, last int64) error {
+	switch {
+	case moment.Tick >= first && moment.Tick <= last:
+		return nil
+	case moment.Steps > 0:
+		return fmt.Errorf("the recording holds the system runs of ticks %d to %d", first+1, last)
+	}
+	return fmt.Errorf("the recording holds ticks %d to %d", first, last)
 }
 
 // Seeker returns the world's seeker, or nil if it lacks [capability.Seek].

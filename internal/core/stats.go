@@ -12,7 +12,6 @@ type Stats struct {
 	Runs int64
 	// Touched counts the entities that its last recorded run changed.
 	Touched int
-	Turnover
 	// Mean and Worst are taken over its last 64 runs.
 	Mean, Worst time.Duration
 	// Failure is the error of its last run, or nil.
@@ -36,7 +35,7 @@ type systemStats struct {
 // Stats describes the recent runs of a system.
 func (w *World) Stats(system string) Stats {
 	s := w.statsOf(system)
-	stats := Stats{Runs: s.runs, Touched: s.touched, Turnover: s.turnover, Failure: s.failure}
+	stats := Stats{Runs: s.runs, Touched: s.touched, Failure: s.failure}
 	recent := s.durations[:min(s.runs, int64(len(s.durations)))]
 	if len(recent) == 0 {
 		return stats

@@ -47,8 +47,8 @@ func (c *control) Seek(ctx context.Context, moment journal.Moment) error {
 	if first > last {
 		return fmt.Errorf("the recording holds only a part of tick %d", first)
 	}
-	if moment.Tick < first || moment.Tick > last {
-		return fmt.Errorf("the recording holds ticks %d to %d", first, last)
+	if err := core.CheckSpan(moment, first, last); err != nil {
+		return err
 	}
 
 	marks := c.seeker.Marks()

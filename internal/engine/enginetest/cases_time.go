@@ -72,7 +72,7 @@ var timeCases = []testCase{
 	{"ThePast", needs(capability.ExactHistory, capability.Tick), func(c *Client) {
 		c.Exec(rememberValues + "; tick 3")
 		c.Exec("at -3 assert @a.position.x == x0 and @a.health.hp == hp0")
-		c.Exec("at -2 step 1 assert @a.position.x == x0 + 2 and @a.health.hp == hp0 + 1")
+		c.Exec("at -1 step 1 assert @a.position.x == x0 + 2 and @a.health.hp == hp0 + 1")
 		c.Exec("let rows = trace @a.position.x - x0 since -3")
 		c.Assert("map(rows, #.value) == [1, 2, 3] and @a.position.x == x0 + 3")
 	}},

@@ -181,6 +181,8 @@ func (f *changeFilter) selectsAuthor(entry *journal.Entry) bool {
 type changeCondition struct {
 	observer
 	program *query.Program
+	// gap has the ticks at which the condition made no sense.
+	gap compileGap
 }
 
 // newChangeCondition compiles a where clause. It returns nil if e is nil.
@@ -215,6 +217,7 @@ func (cond *changeCondition) holds(ctx context.Context, tx *journal.Tx, change j
 		return err
 	})
 	if !compiled {
+		cond.gap.add(tx.Meta.TickUnderWay(), err)
 		return false, context.Cause(ctx)
 	}
 	return holds, err
@@ -239,11 +242,31 @@ func (r *runner) noteBlindSpots(f *changeFilter) {
 	if f.path != nil {
 		r.noteUnrecorded(f.place)
 		r.noteOpaque(f.place)
+		r.noteRenamed(f)
 		return
 	}
 	r.noteSampled()
 	if slices.ContainsFunc(r.world.History().Entries()[f.entries.from:f.entries.to], isPartial) {
 		r.note("not everything was recorded")
+	}
+}
+
+// noteRenamed tells the user if the filter's component had another name in some of its entries.
+func (r *runner) noteRenamed(f *changeFilter) {
+	if f.place.Table == nil {
+		return
+	}
+	for _, entry := range r.world.History().Entries()[f.entries.from:] {
+		for _, record := range entry.Records {
+			rename, ok := record.(*journal.Redefinition)
+			if !ok || rename.From == nil || rename.To == nil {
+				continue
+			}
+			if rename.To.Name == f.place.Table.Name && rename.From.Name != rename.To.Name {
+				r.note("%s was called %s until tick %d, and its earlier changes are left out",
+					names.Quote(rename.To.Name), names.Quote(rename.From.Name), entry.Tick())
+			}
+		}
 	}
 }
 
@@ -267,6 +290,9 @@ func (r *runner) matchingChanges(f *changeFilter) (rows historyRows, more bool, 
 		rows.rows = append(rows.rows, row)
 		return meter.Borrow(bytesPerChangeRow + value.Size(row, meter.MemoryLeft()))
 	})
+	if f.condition != nil {
+		r.noteGap("the condition counts as false", f.condition.gap)
+	}
 	if errors.Is(err, errEnoughRows) {
 		return rows, true, nil
 	}
@@ -395,6 +421,10 @@ func (r *runner) emitMatchingChanges(f *changeFilter) error {
 		r.note("there are more; add limit %d to see them", max(5*f.maxRows, 1))
 	case !f.isWhy && f.since == nil && f.until == nil:
 		r.note("this covers only %s; add since TICK for more", f.entries.title)
+	case len(rows.rows) == 0 && f.since == nil:
+		r.note("nothing matches %s", f.entries.title)
+	case len(rows.rows) == 0:
+		r.note("nothing matches %s; since leaves out the system runs of the tick that it names", f.entries.title)
 	}
 	return nil
 }

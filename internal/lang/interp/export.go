@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -53,6 +55,10 @@ func (r *runner) export(cmd exportCommand, evalPath func() (string, error)) erro
 	path, err := evalPath()
 	if err != nil {
 		return err
+	}
+
+	if cmd.format == "watches" && path != "" && !strings.EqualFold(filepath.Ext(path), ".csv") {
+		return fmt.Errorf("watches are exported as CSV, so the name %s must end in .csv", path)
 	}
 
 	out := message.Export{Path: path, Force: cmd.force, Edits: cmd.format == "edits"}

@@ -49,6 +49,9 @@ func (r *runner) evalRange(since, until *query.Program) (ticks tickRange, err er
 		if ticks.until, err = r.evalTickInHistory(until); err != nil {
 			return ticks, err
 		}
+		if ticks.hasSince && ticks.until == ticks.since && ticks.until > 0 {
+			r.note("since %d starts after tick %[1]d; for that tick, write since %d until %[1]d", ticks.until, ticks.until-1)
+		}
 		if ticks.until < ticks.since {
 			return ticks, until.Wrap(fmt.Errorf("until %d is before since %d", ticks.until, ticks.since))
 		}
@@ -56,13 +59,18 @@ func (r *runner) evalRange(since, until *query.Program) (ticks tickRange, err er
 	return ticks, nil
 }
 
-// evalTickInHistory is like evalTick, but fails if history does not hold the tick.
+// evalTickInHistory is like evalTick, but fails if history does not hold the tick. A tick that is under
+// way counts as held.
 func (r *runner) evalTickInHistory(p *query.Program) (int64, error) {
 	tick, err := r.evalTick(p)
 	if err != nil {
 		return 0, err
 	}
-	return tick, p.Wrap(r.world.History().CheckTick(tick, r.tx().Meta.Clock))
+	now := r.tx().Meta.Clock
+	if tick == now.TickUnderWay() {
+		return tick, nil
+	}
+	return tick, p.Wrap(r.suggestSeek(tick, r.world.History().CheckTick(tick, now)))
 }
 
 // entriesIn returns the entries of history that lie in a range of ticks.

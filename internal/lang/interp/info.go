@@ -32,7 +32,7 @@ func listInfo(r *runner) message.Rows {
 			info.add(fact.Name, fact.Text)
 		}
 	}
-	info.add("read-only", r.session.options.ReadOnly)
+	info.add("read-only", r.session.options.ReadOnly || !r.can(capability.Edit))
 	info.addContents(r.tx())
 	info.addClock(&r.tx().Meta, state)
 	if !r.can(capability.FullHistory) {

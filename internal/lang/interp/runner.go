@@ -36,6 +36,8 @@ type runner struct {
 
 	// moment is the point in history that commands look at inside at. It is nil for the present.
 	moment *journal.Moment
+	// past is where that moment is in history, while a transaction on the past is open.
+	past *historyPoint
 
 	// continuation is what the running command wants done after its transaction. See afterTx.
 	continuation func() error

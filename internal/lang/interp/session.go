@@ -122,6 +122,7 @@ func (s *Session) Status(ctx context.Context) (message.Status, error) {
 			Next:         state.Next,
 			Version:      state.Version,
 			Edits:        s.undo.log.revision + s.interp.inherited.log.revision,
+			Rewinds:      tx.Epoch(),
 			HistoryFrom:  min(s.world.History().EarliestRevertibleTick(tx), tx.Meta.Tick),
 			Stop:         describeStop(tx, state),
 			Notice:       s.latestNotice(),

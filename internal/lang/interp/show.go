@@ -51,14 +51,15 @@ func (r *runner) show(program *query.Program, maxReferrers int) error {
 
 	tx := r.tx()
 	out := message.Entity{Ref: tx.Ref(e)}
-	for _, t := range tx.Components(e) {
+	readable := r.recordedTables()
+	for _, t := range tx.ComponentsAmong(readable, e) {
 		// A game in another process keeps running between two reads, and may remove the component.
 		if tx.Has(t, e) {
 			out.Components = append(out.Components, r.componentResult(t, e))
 		}
 	}
 	if maxReferrers > 0 {
-		out.Referrers, out.ReferrerCount, err = r.findReferrers(e, maxReferrers)
+		out.Referrers, out.ReferrerCount, err = r.findReferrers(readable, e, maxReferrers)
 		if err != nil {
 			return err
 		}
@@ -86,9 +87,9 @@ func (r *runner) componentResult(t *journal.Table, e schema.Entity) message.Comp
 	return out
 }
 
-// findReferrers searches the world for references to e. It returns the first few, up to limit, and
+// findReferrers searches some tables for references to e. It returns the first few, up to limit, and
 // the number of them all.
-func (r *runner) findReferrers(e schema.Entity, limit int) (referrers []message.Referrer, total int, err error) {
+func (r *runner) findReferrers(tables []*journal.Table, e schema.Entity, limit int) (referrers []message.Referrer, total int, err error) {
 	tx := r.tx()
 	search := func(t *journal.Table, holder schema.Entity) {
 		value.Entities(tx.Get(t, holder, column.Whole), func(referent schema.Entity, path func() string) {
@@ -105,7 +106,7 @@ func (r *runner) findReferrers(e schema.Entity, limit int) (referrers []message.
 		})
 	}
 
-	for _, t := range tx.Tables() {
+	for _, t := range tables {
 		if !value.MayRefer(t.Type) {
 			continue
 		}

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -14,6 +16,9 @@ func parseTimeline(p *parser) checker {
 	}
 	return func(c *compiler) (executor, error) {
 		program, err := c.optionalValue(tickExpr)
+		if err != nil {
+			return nil, err
+		}
 		return func(r *runner) error {
 			if program == nil {
 				return r.emitRows(r.timelineEvents())
@@ -22,50 +27,70 @@ func parseTimeline(p *parser) checker {
 			if err != nil {
 				return err
 			}
-			// The runs of a tick are there if history holds the moment before them.
-			if err := r.world.History().CheckTick(max(tick-1, 0), r.tx().Meta.Clock); err != nil {
-				return tickExpr.Wrap(err)
-			}
-			return r.emitRows(r.runsOfTick(tick))
-		}, err
+			return tickExpr.Wrap(r.emitRunsOfTick(tick))
+		}, nil
 	}
 }
 
-// timelineEvents returns the tick where history starts, then the ticks that have edits, and then those
-// in which the world stopped.
+// timelineEvents returns the first tick that at can show, then the ticks that have edits, and then
+// those in which the world stopped. A recording also has a last tick.
 func (r *runner) timelineEvents() historyRows {
+	history := r.world.History()
+	first := history.EarliestTick(r.tx().Meta.Clock)
+	stops := slices.Clone(r.world.StopTicks())
+	var edits, end []int64
+	if seeker := r.world.Seeker(); seeker != nil {
+		var last int64
+		first, last = seeker.Span()
+		end = []int64{last}
+		edits = seeker.EditTicks()
+		stops = append(stops, seeker.Archive().Stops()...)
+	} else {
+		for _, entry := range history.Entries() {
+			if entry.Cause == journal.ByUser {
+				edits = append(edits, entry.Tick())
+			}
+		}
+	}
+
 	rows := historyRows{columns: []string{"tick", "event"}}
-	lastTick := map[string]int64{}
-	add := func(tick int64, event string) {
-		if last, seen := lastTick[event]; !seen || last != tick {
-			lastTick[event] = tick
+	add := func(event string, ticks []int64) {
+		slices.Sort(ticks)
+		for _, tick := range slices.Compact(ticks) {
 			rows.rows = append(rows.rows, []any{tick, event})
 		}
 	}
-	history := r.world.History()
-	earliest := history.EarliestTick(r.tx().Meta.Clock)
-	add(earliest, message.TimelineStart)
-	for _, entry := range history.Entries() {
-		if entry.Cause == journal.ByUser {
-			add(entry.Tick(), message.TimelineEdit)
-		}
-	}
-	for _, tick := range r.world.StopTicks() {
-		if tick >= earliest {
-			add(tick, message.TimelineStop)
-		}
-	}
+	add(message.TimelineStart, []int64{first})
+	add(message.TimelineEdit, edits)
+	add(message.TimelineStop, slices.DeleteFunc(stops, func(tick int64) bool { return tick < first }))
+	add(message.TimelineEnd, end)
 	return rows
 }
 
-// runsOfTick returns the system runs of a tick, numbered as the step clause of at counts them.
-func (r *runner) runsOfTick(tick int64) historyRows {
-	rows := historyRows{columns: []string{"step", "system", "touched"}}
-	history := r.world.History()
-	for _, entry := range history.Entries()[history.IndexAfterTick(tick-1):history.IndexAfterTick(tick)] {
-		if entry.IsRun() {
-			rows.rows = append(rows.rows, []any{int64(len(rows.rows) + 1), entry.Name, int64(entry.Touched())})
+// emitRunsOfTick lists the system runs of a tick, numbered as the step clause of at counts them.
+func (r *runner) emitRunsOfTick(tick int64) error {
+	emit := func(int) error {
+		history := r.world.History()
+		if err := history.CheckRuns(tick, r.tx().Meta.Clock); err != nil {
+			return err
 		}
+		rows := historyRows{columns: []string{"step", "system", "touched"}}
+		for _, entry := range history.Entries()[history.IndexAfterTick(tick-1):history.IndexAfterTick(tick)] {
+			if entry.IsRun() {
+				rows.rows = append(rows.rows, []any{int64(len(rows.rows) + 1), entry.Name, int64(entry.Touched())})
+			}
+		}
+		return r.emitRows(rows)
 	}
-	return rows
+
+	seeker := r.world.Seeker()
+	if seeker == nil {
+		return emit(0)
+	}
+	moment := journal.Moment{Tick: tick}
+	if first, last := seeker.Span(); tick <= first || tick > last {
+		// The recording has no more of this tick than its first steps, if it has those.
+		moment = journal.Moment{Tick: tick - 1, Steps: 1}
+	}
+	return r.withHistoryOf(moment, emit)
 }

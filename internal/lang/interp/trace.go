@@ -46,7 +46,7 @@ func (p *parser) traceQuery() historyQuery {
 // trace returns the value of a watch's expression at the end of each tick in a range.
 func (r *runner) trace(w *watch, ticks tickRange) (historyRows, error) {
 	rows := historyRows{columns: []string{"tick", "value"}}
-	err := r.replayWatch(w, ticks, func(tick int64, v any) error {
+	gap, err := r.replayWatch(w, ticks, func(tick int64, v any) error {
 		rows.rows = append(rows.rows, []any{tick, v})
 		meter := r.tx().Meter
 		return meter.Borrow(bytesPerTraceRow + value.Size(v, meter.MemoryLeft()))
@@ -55,18 +55,19 @@ func (r *runner) trace(w *watch, ticks tickRange) (historyRows, error) {
 		r.note("%s", unrecorded)
 		err = nil
 	}
+	r.noteGap("the value is nil", gap)
 	r.noteSampled()
 	slices.Reverse(rows.rows)
 	return rows, err
 }
 
 // replayWatch evaluates a watch at the end of each tick in a range, newest first. The value is nil at
-// a tick when the expression named a component or an entity that did not yet exist.
-func (r *runner) replayWatch(w *watch, ticks tickRange, visit func(tick int64, v any) error) error {
+// a tick when the expression named a component or an entity that did not exist. gap has those ticks.
+func (r *runner) replayWatch(w *watch, ticks tickRange, visit func(tick int64, v any) error) (gap compileGap, err error) {
 	history := r.world.History()
-	return r.world.WithPast(r.tx(), func(past *journal.Past) error {
+	err = r.world.WithPast(r.tx(), func(past *journal.Past) error {
 		past.OneWay = true
-		for tick := ticks.until; tick > ticks.since; tick-- {
+		for tick := min(ticks.until, r.world.Clock().Tick); tick > ticks.since; tick-- {
 			if err := context.Cause(r.ctx); err != nil {
 				return err
 			}
@@ -74,7 +75,7 @@ func (r *runner) replayWatch(w *watch, ticks tickRange, visit func(tick int64, v
 			if err != nil {
 				return err
 			}
-			v, err := w.valueIn(r.ctx, r.beginPast(past, i))
+			v, err := w.valueIn(r.ctx, r.beginPast(past, i), &gap)
 			if _, unrecorded := errors.AsType[core.UnrecordedError](err); err != nil && !unrecorded {
 				err = fmt.Errorf("at tick %d: %s", tick, errorMessage(err))
 			}
@@ -87,10 +88,12 @@ func (r *runner) replayWatch(w *watch, ticks tickRange, visit func(tick int64, v
 		}
 		return nil
 	})
+	return gap, err
 }
 
-// valueIn evaluates the watch in a transaction on the past, and then ends that transaction.
-func (w *watch) valueIn(ctx context.Context, tx *journal.Tx) (v any, err error) {
+// valueIn evaluates the watch in a transaction on the past, and then ends that transaction. If the
+// expression does not compile there, the value is nil and the tick joins gap.
+func (w *watch) valueIn(ctx context.Context, tx *journal.Tx, gap *compileGap) (v any, err error) {
 	defer tx.Close()
 	compiled := false
 	err = w.evaluate(ctx, tx, func(*compiler) (err error) {
@@ -99,6 +102,7 @@ func (w *watch) valueIn(ctx context.Context, tx *journal.Tx) (v any, err error) 
 		return err
 	})
 	if _, unrecorded := errors.AsType[core.UnrecordedError](err); !compiled && !unrecorded {
+		gap.add(tx.Meta.Tick, err)
 		return nil, context.Cause(ctx)
 	}
 	return v, err

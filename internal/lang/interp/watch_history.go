@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/format/sheet"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -33,7 +34,7 @@ func (r *runner) backfill(w *watch) {
 		allowed = min(allowed, maxBackfillHold)
 	}
 	start := time.Now()
-	err := r.replayWatch(w, ticks, func(tick int64, v any) error {
+	_, err := r.replayWatch(w, ticks, func(tick int64, v any) error {
 		w.samples = append(w.samples, sample{tick, sampleValue(r.tx(), v)})
 		if time.Since(start) > allowed {
 			return errBackfillTooSlow
@@ -52,7 +53,7 @@ func (r *runner) watchesAsCSV() string {
 	header := []string{"tick"}
 	byTick := map[int64][]string{}
 	for i, w := range r.interp.watches {
-		header = append(header, w.text)
+		header = append(header, sheet.Text(w.text))
 		for _, s := range w.samples {
 			if byTick[s.tick] == nil {
 				byTick[s.tick] = make([]string, 1+len(r.interp.watches))
@@ -76,7 +77,9 @@ func csvCell(v any) string {
 	case nil:
 		return ""
 	case string:
-		return v
+		return sheet.Text(v)
+	case schema.Ref:
+		return sheet.Text(v.String())
 	}
 	return schema.Format(v)
 }

@@ -62,6 +62,7 @@ type Status struct {
 	Version     uint64
 	Edits       uint64
 	HistoryFrom int64
+	Rewinds     int
 	Stop        *Stop
 	Notice      string
 	Output      *Output

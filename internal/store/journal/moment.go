@@ -17,7 +17,11 @@ type Moment struct {
 
 // IndexAt returns the index of the first entry after a moment, or the number of entries if there is none.
 func (h *History) IndexAt(m Moment, now Clock) (int, error) {
-	if err := h.CheckTick(m.Tick, now); err != nil {
+	err := h.CheckTick(m.Tick, now)
+	if m.Steps > 0 {
+		err = h.CheckRuns(m.Tick+1, now)
+	}
+	if err != nil {
 		return 0, err
 	}
 	i := h.IndexAfterTick(m.Tick)
@@ -45,10 +49,25 @@ func (h *History) CheckTick(tick int64, now Clock) error {
 	switch earliest := h.EarliestTick(now); {
 	case earliest > now.Tick:
 		return fmt.Errorf("history begins partway through tick %d, which is still under way", earliest)
+	case tick > now.Tick && tick == now.TickUnderWay():
+		return fmt.Errorf("tick %d is still under way; timeline %[1]d lists its steps so far, and at %[1]d step N shows one", tick)
 	case earliest == now.Tick && tick != earliest:
 		return fmt.Errorf("tick %d is not in history, which holds only tick %d", tick, earliest)
 	case tick < earliest || tick > now.Tick:
 		return fmt.Errorf("tick %d is not in history, which holds ticks %d to %d", tick, earliest, now.Tick)
+	}
+	return nil
+}
+
+// CheckRuns is like [History.CheckTick], for the system runs that make up a tick.
+func (h *History) CheckRuns(tick int64, now Clock) error {
+	first := h.EarliestTick(now) + 1
+	last := now.TickUnderWay()
+	switch {
+	case first > last:
+		return fmt.Errorf("the system runs of tick %d are not in history, which holds no tick's yet", tick)
+	case tick < first || tick > last:
+		return fmt.Errorf("the system runs of tick %d are not in history, which holds those of ticks %d to %d", tick, first, last)
 	}
 	return nil
 }

@@ -129,8 +129,11 @@ func (tx *Tx) Peek(t *Table, e schema.Entity) any {
 }
 
 // Components returns the components that e has, sorted by name.
-func (tx *Tx) Components(e schema.Entity) (had []*Table) {
-	for _, t := range tx.Tables() {
+func (tx *Tx) Components(e schema.Entity) []*Table { return tx.ComponentsAmong(tx.Tables(), e) }
+
+// ComponentsAmong returns those of the tables that are components of e.
+func (tx *Tx) ComponentsAmong(tables []*Table, e schema.Entity) (had []*Table) {
+	for _, t := range tables {
 		var has bool
 		if t.lazy != nil {
 			has = t.lazy.Has(e)

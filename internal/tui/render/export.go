@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ecsctl/ecsctl/internal/format/codec"
+	"github.com/ecsctl/ecsctl/internal/format/sheet"
 	"github.com/ecsctl/ecsctl/internal/tui/escape"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
@@ -133,20 +134,11 @@ func csvRecord[T any](values []T) []string {
 func csvCell(value any) string {
 	switch value := value.(type) {
 	case string:
-		text := escape.Lines(value)
-		if startsLikeFormula(text) {
-			return "'" + text
-		}
-		return text
+		return sheet.Text(escape.Lines(value))
 	case schema.Ref:
 		return csvCell(strings.TrimPrefix(value.ID, "@"))
 	case []any, *schema.Object:
 		return string(appendJSON(nil, value))
 	}
 	return formatCell(value)
-}
-
-func startsLikeFormula(text string) bool {
-	text = strings.TrimLeft(text, " \n")
-	return text != "" && strings.ContainsRune("=+-@", rune(text[0]))
 }
