@@ -34,7 +34,7 @@ func (l *changeLog) sync(s *session) {
 	code := link.Raw("changes")
 	switch moment := s.Moment(); {
 	case moment != nil:
-		code = link.Fill("changes at % step %", moment.Tick, moment.Step)
+		code = link.Fill("changes at %", moment.Code())
 		key = code.String()
 	case !s.Status.Paused:
 		// The cost of the read grows with both the ticks and the entities.

@@ -89,12 +89,14 @@ func (p *entityPane) onSnapshot(previous snapshot, _ string) {
 	current := &p.feed.Value
 	current.status = p.Status
 	current.inPast = p.inPast()
+	current.tick = p.shownTick()
 	switch {
 	case current.selection.key() != previous.selection.key():
 		p.oldValues = map[string]oldValue{}
 		p.labelWidth = 0
 	case current.Ref.Dead:
-		current.Components = previous.Components // a dead entity keeps showing its last values
+		current.Components = previous.Components // A dead entity keeps the values that were last shown.
+		current.tick = previous.tick
 	case current.inPast || previous.inPast:
 		clear(p.oldValues)
 	case current.status.Paused && current.status.Tick > previous.status.Tick+1:

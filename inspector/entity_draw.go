@@ -71,6 +71,8 @@ func (p *entityPane) title() ui.Line {
 		id = ui.Muted.Text(e.ID)
 	}
 	switch {
+	case e.Dead && len(shown.Components) > 0:
+		note = ui.Spaced(1, ui.Red.Bold("is dead"), ui.Muted.Text("(values from tick "+tickText(shown.tick)+")"))
 	case e.Dead:
 		note = ui.Red.Bold("is dead")
 	case p.editsAllMarked():

@@ -17,6 +17,8 @@ type snapshot struct {
 	selection selection   // what was asked for
 	status    repl.Status // the world's status when it arrived
 	inPast    bool
+	// tick is the one at which Components were read. For a dead entity, that is when it was last seen alive.
+	tick int64
 	// expanded holds, by path, longer versions of the lists and maps that the game truncated.
 	expanded map[string]any
 }

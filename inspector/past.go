@@ -3,7 +3,7 @@ package inspector
 import (
 	"context"
 	"errors"
-	"slices"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/tui/link"
@@ -17,15 +17,17 @@ var errNoPastView = errors.New("this game's ecsctl is too old to show the past; 
 
 // historyEvents is the result of the timeline command.
 type historyEvents struct {
-	// start is the earliest tick that history holds.
-	start int64
+	// start is the earliest tick that can be shown. end is the last tick of a recording, and otherwise 0.
+	start, end int64
 	// edits and stops are the ticks that have those.
 	edits, stops []int64
 }
 
 func readHistoryEvents(ctx context.Context, conn repl.Conn) (events historyEvents, err error) {
 	rows, err := link.Read[repl.Rows](ctx, conn, link.Window{}, link.Raw("timeline events"))
-	if _, refused := errors.AsType[*repl.Error](err); refused {
+	// A game that lacks the command takes it for an expression, and objects to one of its two words.
+	failure, refused := errors.AsType[*repl.Error](err)
+	if refused && (strings.Contains(failure.Message, "timeline") || strings.Contains(failure.Message, "events")) {
 		return events, errNoPastView
 	}
 	for _, row := range rows.Rows {
@@ -33,6 +35,8 @@ func readHistoryEvents(ctx context.Context, conn repl.Conn) (events historyEvent
 		switch row[1] {
 		case message.TimelineStart:
 			events.start = tick
+		case message.TimelineEnd:
+			events.end = tick
 		case message.TimelineEdit:
 			events.edits = append(events.edits, tick)
 		case message.TimelineStop:
@@ -56,6 +60,38 @@ func (s *session) shownTick() int64 {
 	return s.Status.Tick
 }
 
+// presentTickUnderWay returns the number of the tick that has partly run or, between two ticks, of the last one.
+func (s *session) presentTickUnderWay() int64 {
+	if s.Status.MidTick {
+		return s.Status.Tick + 1
+	}
+	return s.Status.Tick
+}
+
+// lastTick returns the latest tick that can be shown. In a recording, that may be after the present.
+func (s *session) lastTick() int64 { return max(s.Status.Tick, s.historyEnd) }
+
+// isPresent reports whether a moment is the present, or is later than anything that can be shown.
+func (s *session) isPresent(moment link.Moment) bool {
+	if s.historyEnd > s.Status.Tick {
+		return moment == link.Moment{Tick: s.Status.Tick} && !s.Status.MidTick
+	}
+	return moment.Tick >= s.presentTickUnderWay()
+}
+
+func (s *session) setHistoryBounds(events historyEvents) {
+	s.historyStart = events.start
+	s.historyEnd = events.end
+}
+
+// needLater is the [ui.Need] of a key that looks at a later moment.
+func (s *session) needLater() string {
+	if s.historyEnd > s.Status.Tick {
+		return ""
+	}
+	return s.needPast()
+}
+
 // needPast is the [ui.Need] of a key that works only while the panes show the past.
 func (s *session) needPast() string {
 	return ui.Unless(!s.inPast(), "this is the present; the comma key goes back a tick")()
@@ -73,8 +109,10 @@ func (s *session) showTick(tick int64) { s.showMoment(link.Moment{Tick: tick}, "
 // showMoment makes the panes show a moment. lastSystem is the system that ran last, if the moment is
 // inside a tick.
 func (s *session) showMoment(moment link.Moment, lastSystem string) {
-	isPresent := moment.Tick > s.Status.Tick || (moment.Tick == s.Status.Tick && !s.Status.MidTick)
-	if isPresent {
+	if s.historyEnd > s.Status.Tick && moment.Tick > s.historyEnd {
+		moment = link.Moment{Tick: s.historyEnd}
+	}
+	if s.isPresent(moment) {
 		s.returnToNow()
 		return
 	}
@@ -82,8 +120,9 @@ func (s *session) showMoment(moment link.Moment, lastSystem string) {
 		if moment.Tick < s.historyStart {
 			moment = link.Moment{Tick: s.historyStart}
 		}
-		if moment.Tick > s.Status.Tick || (moment.Tick == s.Status.Tick && !s.Status.MidTick) {
-			s.setMessage(ui.Yellow, "history holds no ticks yet")
+		if s.isPresent(moment) {
+			s.returnToNow()
+			s.setMessage(ui.Yellow, "history holds no earlier tick")
 			return
 		}
 		s.lastSystem = lastSystem
@@ -94,7 +133,7 @@ func (s *session) showMoment(moment link.Moment, lastSystem string) {
 		return
 	}
 	fetch(s, readHistoryEvents, func(events historyEvents) {
-		s.historyStart = events.start
+		s.setHistoryBounds(events)
 		show()
 	})
 }
@@ -161,21 +200,6 @@ func (s *session) showNextRun() {
 	s.fetchRuns(moment.Tick+1, func(systems []string) { s.showRun(moment.Tick+1, systems, int(moment.Step)+1) })
 }
 
-// showWrite shows the moment just after an author's write in a tick.
-func (s *session) showWrite(tick int64, author string) {
-	if tick <= s.historyStart {
-		s.showTick(tick)
-		return
-	}
-	s.fetchRuns(tick, func(systems []string) {
-		if i := slices.Index(systems, author); i >= 0 {
-			s.showRun(tick, systems, i+1)
-		} else {
-			s.showTick(tick)
-		}
-	})
-}
-
 // showLastWrite shows the tick of the latest write to a place. In the past, the changes pane already
 // lists the tick that is shown.
 func (s *session) showLastWrite(place link.Code) {
@@ -204,7 +228,7 @@ func (s *session) pastKeys() []ui.Binding {
 	return []ui.Binding{
 		now,
 		ui.Bind(",", "look a tick earlier, in every pane", func() { s.moveByTicks(-1) }).Needs(s.needConnection),
-		ui.Bind(".", "look a tick later", func() { s.moveByTicks(1) }).Needs(s.needPast),
+		ui.Bind(".", "look a tick later", func() { s.moveByTicks(1) }).Needs(s.needLater),
 		ui.Bind("{", "look a system run earlier", s.showPreviousRun).Needs(s.needConnection),
 		ui.Bind("}", "look a system run later", s.showNextRun).Needs(s.needPast),
 	}

@@ -25,6 +25,8 @@ type session struct {
 	history changeLog
 	// historyStart is the earliest tick that history held when it was last asked.
 	historyStart int64
+	// historyEnd is the last tick of a recording, and otherwise 0.
+	historyEnd int64
 	// lastSystem is the system that ran last, if the panes show a moment inside a past tick.
 	lastSystem string
 

@@ -20,7 +20,6 @@ type systemsPane struct {
 
 func (p *systemsPane) sync(size image.Point) {
 	p.feed.OnUpdate = p.onSystems
-	p.feed.Timeless = true
 	p.feed.Request(p.Monitor, "systems", listSystems)
 	p.list.Resize(len(p.feed.Value), size.Y-1)
 

@@ -71,7 +71,7 @@ func TestChangesLeadToTheirEntity(t *testing.T) {
 }
 
 func TestTimeline(t *testing.T) {
-	j := start(t, dungeon).press("9h").sees("history holds no ticks yet")
+	j := start(t, dungeon).press("9h").sees("history holds no earlier tick")
 	j.press("<esc>jj:tick 30; step; resume<enter><esc>9hh").sees("PAST tick 29", "running")
 	j.press("HHhhhhhhh").sees("PAST tick 2", "hp 16 was 14", "tick 2: ", "@door health.hp 14 → 16").worldHas("tick", "30")
 	j.press("<esc>D").sees("this is the past, which cannot be changed")
@@ -85,12 +85,39 @@ func TestTimeline(t *testing.T) {
 func TestTimelineStepsBySystemRun(t *testing.T) {
 	j := start(t, dungeon).press("jj:tick 3<enter><esc>{").sees("PAST in tick 3, after heal", "hp 18 was 16")
 	j.press("{").sees("PAST tick 2", "hp 16 was 14").press("}").sees("after heal").press("}").seesNo("PAST")
-	j.press("{{{9R").sees("next drift", "› rewind to 1 step 1").worldHas("@door.health.hp", "16")
+	j.press("{{{9R").sees("next drift", "› rewind to 2 step 1").worldHas("@door.health.hp", "16")
 }
 
 func TestTimelineMarks(t *testing.T) {
 	j := start(t, dungeon).press("jj<enter>").moveDownTo("hp")
 	j.press(":tick 10; set @hero.health.hp = 1; break when tick == 20; tick 30; tick 9<enter><esc>9").sees("•").sees("◆").sees("━■━")
+}
+
+func TestTimelineGoesToMarksAndTicks(t *testing.T) {
+	j := start(t, dungeon).press(":tick 10; set @hero.health.hp = 1; break when tick == 20; tick 30; tick 9<enter><esc>").sees("◆", "■━")
+	j.press("9N").sees("PAST tick 20").press("N").sees("PAST tick 10").press("n").sees("PAST tick 20")
+	j.press("n").sees("no more marks")
+	j.press("T99<enter>").sees("want a tick from 0 to 29").press("<ctrl+u>7<enter>").sees("PAST tick 7")
+}
+
+func TestThePastFollowsAnotherClientsRewind(t *testing.T) {
+	j := start(t, dungeon).press("jj:tick 4<enter><esc>,,").sees("PAST tick 2", "hp 16")
+	j.otherClientRuns("rewind to 0; set @door.health.hp = 1; tick 4").sees("PAST tick 2", "hp 5")
+}
+
+func TestWatchesShowThePast(t *testing.T) {
+	j := start(t, dungeon).press(":watch @door.health.hp; tick 3<enter><esc>7").sees("@door.health.hp 18")
+	j.press(",,").sees("@door.health.hp 14").press("$").sees("@door.health.hp 18")
+}
+
+func TestADeadEntitySaysWhenItsValuesAreFrom(t *testing.T) {
+	j := start(t, dungeon).press("jj<enter>:tick 3; despawn @door<enter><esc>,,").sees("PAST tick 1", "hp 14")
+	j.press("$").sees("is dead (values from tick 1)", "hp 14")
+}
+
+func TestWhyTellsTwoRunsOfASystemApart(t *testing.T) {
+	j := start(t, dungeon).press("jj:tick; step heal; step heal; tick<enter><esc><enter>").moveDownTo("hp")
+	j.press("wjj<enter>").sees("PAST in tick 1, after heal", "hp 16 was 14")
 }
 
 func TestChangesGoesToTheTick(t *testing.T) {

@@ -2,7 +2,10 @@ package inspector
 
 import (
 	"context"
+	"fmt"
 	"image"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/store/capability"
@@ -33,18 +36,22 @@ func newTimelinePane(s *session, selectedField func() link.Code) *timelinePane {
 	p := &timelinePane{session: s, selectedField: selectedField}
 	p.events.Timeless = true
 	p.events.LowPriority = true
-	p.events.OnUpdate = func(historyEvents, string) { s.historyStart = p.events.Value.start }
+	p.events.OnUpdate = func(historyEvents, string) { s.setHistoryBounds(p.events.Value) }
 	p.writes.Timeless = true
 	p.writes.LowPriority = true
 	return p
 }
 
-// inUse reports whether the user is looking through history. Only then are the marks read.
-func (p *timelinePane) inUse() bool { return p.focus == timelineID || p.inPast() }
+// showsMarks reports whether the marks are read and drawn. That would cost a game that runs, or
+// that is sampled, so there it waits until the user looks through history.
+func (p *timelinePane) showsMarks() bool {
+	isFree := p.Status.Paused && p.Status.Lacks(capability.ExactHistory.String()) == ""
+	return isFree || p.focus == timelineID || p.inPast()
+}
 
 func (p *timelinePane) sync(size image.Point) {
 	p.width = size.X
-	if !p.inUse() {
+	if !p.showsMarks() {
 		return
 	}
 	p.events.Request(p.Monitor, "events", readHistoryEvents)
@@ -63,14 +70,14 @@ func (p *timelinePane) sync(size image.Point) {
 
 // firstTick returns the tick at the left end of the bar.
 func (p *timelinePane) firstTick() int64 {
-	if p.inUse() && p.events.Key != "" {
+	if p.showsMarks() && p.events.Key != "" {
 		return min(p.historyStart, p.Status.Tick)
 	}
 	return p.Status.HistoryFrom
 }
 
 // historyTicks returns the number of whole ticks in the history.
-func (p *timelinePane) historyTicks() int64 { return p.Status.Tick - p.firstTick() }
+func (p *timelinePane) historyTicks() int64 { return p.lastTick() - p.firstTick() }
 
 func (p *timelinePane) move(ticks int) {
 	p.moveByTicks(ticks)
@@ -80,7 +87,7 @@ func (p *timelinePane) move(ticks int) {
 // barBounds returns the first column and the width of the bar. The labels at its ends have room
 // for six digits, so that the bar does not shift as the ticks grow.
 func (p *timelinePane) barBounds() (left, width int) {
-	digits := max(len(tickText(p.Status.Tick)), 6)
+	digits := max(len(tickText(p.lastTick())), 6)
 	left = len(" 9 Timeline ") + digits + 1
 	return left, max(p.width-left-digits-2, 2)
 }
@@ -94,13 +101,50 @@ func (p *timelinePane) click(at image.Point) {
 
 // rewind takes the world back to the moment that the panes show.
 func (p *timelinePane) rewind() {
-	moment := *p.Moment()
-	if moment.Step == 0 {
-		p.run("rewind to %", moment.Tick)
-	} else {
-		p.run("rewind to % step %", moment.Tick, moment.Step)
-	}
+	p.run("rewind to %", p.Moment().Code())
 	p.returnToNow()
+}
+
+// markedTicks returns the ticks that have a mark on the bar, in order.
+func (p *timelinePane) markedTicks() []int64 {
+	ticks := slices.Concat(p.events.Value.edits, p.events.Value.stops)
+	if p.writes.Key == p.writesKey {
+		ticks = append(ticks, p.writes.Value...)
+	}
+	slices.Sort(ticks)
+	return ticks
+}
+
+// showMark shows the nearest marked tick in a direction, which is 1 or -1.
+func (p *timelinePane) showMark(direction int64) {
+	ticks := p.markedTicks()
+	if direction < 0 {
+		slices.Reverse(ticks)
+	}
+	i := slices.IndexFunc(ticks, func(tick int64) bool { return (tick-p.shownTick())*direction > 0 })
+	if i < 0 {
+		p.setMessage(ui.Yellow, "there are no more marks that way")
+		return
+	}
+	p.showTick(ticks[i])
+	p.raise(changesID)
+}
+
+// askTick asks for a tick, and shows it.
+func (p *timelinePane) askTick() {
+	p.ask("Look at tick", "a negative one counts back from now", "", func(text string, done func(error)) {
+		tick, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+		if tick < 0 {
+			tick += p.Status.Tick
+		}
+		if err != nil || tick < p.firstTick() || tick > p.lastTick() {
+			done(fmt.Errorf("want a tick from %d to %d", p.firstTick(), p.lastTick()))
+			return
+		}
+		done(nil)
+		p.showTick(tick)
+		p.raise(changesID)
+	})
 }
 
 func (p *timelinePane) keys() []ui.Binding {
@@ -114,6 +158,9 @@ func (p *timelinePane) keys() []ui.Binding {
 		bindMove("l right", "look a tick later", 1).Hinted("later"),
 		bindMove("H shift+left", "much earlier", -stride).Hinted("leap"),
 		bindMove("L shift+right", "much later", stride),
+		ui.Bind("N", "look at the previous mark", func() { p.showMark(-1) }).Hinted("mark").Needs(p.needConnection),
+		ui.Bind("n", "look at the next mark", func() { p.showMark(1) }).Needs(p.needConnection),
+		ui.Bind("T", "look at a tick, by its number", p.askTick).Hinted("tick").Needs(p.needConnection),
 		ui.Bind("enter", "go back to the last pane, and stay at this tick", p.focusPrevious),
 		ui.Bind("R", "rewind the world to here, which discards what came after", p.rewind).
 			Hinted("rewind").Needs(p.needControl, needRewind, p.needPast),
@@ -123,7 +170,7 @@ func (p *timelinePane) keys() []ui.Binding {
 func (p *timelinePane) footer() ui.Line { return nil }
 
 func (p *timelinePane) draw(c ui.Canvas, focused bool) {
-	first, last := p.firstTick(), p.Status.Tick
+	first, last := p.firstTick(), p.lastTick()
 	left, width := p.barBounds()
 	columnOf := func(tick int64) int {
 		if last <= first {
@@ -148,7 +195,7 @@ func (p *timelinePane) draw(c ui.Canvas, focused bool) {
 
 	mark := func(ticks []int64, symbol ui.Line) {
 		for _, tick := range ticks {
-			if p.inUse() && tick >= first {
+			if p.showsMarks() && tick >= first {
 				c.Put(left+columnOf(tick), 0, symbol)
 			}
 		}

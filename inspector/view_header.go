@@ -51,10 +51,14 @@ func (m *screen) drawHeader(c ui.Canvas) {
 // pastLabel says which moment of history the panes show.
 func (m *screen) pastLabel() ui.Line {
 	moment := m.Moment()
-	if moment.Step > 0 {
-		return ui.Magenta.Bold("◀ PAST in tick " + tickText(moment.Tick+1) + ", after " + m.lastSystem)
+	label := "◀ PAST"
+	if moment.TickUnderWay() > m.presentTickUnderWay() {
+		label = "▷ AHEAD" // A recording goes on after its present.
 	}
-	return ui.Magenta.Bold("◀ PAST tick " + tickText(moment.Tick))
+	if moment.Step > 0 {
+		return ui.Magenta.Bold(label + " in tick " + tickText(moment.TickUnderWay()) + ", after " + m.lastSystem)
+	}
+	return ui.Magenta.Bold(label + " tick " + tickText(moment.Tick))
 }
 
 // shareLabel says what share of a running game's time ecsctl is taking. It is nil if that is unknown.

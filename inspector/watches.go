@@ -2,8 +2,10 @@ package inspector
 
 import (
 	"context"
+	"errors"
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/prompt"
@@ -27,7 +29,9 @@ const (
 type watchesPane struct {
 	*session
 	feed link.Feed[[]probe]
-	list ui.List
+	// pastValues holds the value of each watch, by its text, at the moment of history that is shown.
+	pastValues link.Feed[map[string]any]
+	list       ui.List
 	// plotRows is the height of each plot, as room allows.
 	plotRows int
 }
@@ -70,18 +74,36 @@ func readProbes(ctx context.Context, conn repl.Conn) (probes []probe, err error)
 	return probes, err
 }
 
+// readValues evaluates expressions. One that the world refuses, as before its entity existed, is nil.
+func readValues(ctx context.Context, conn repl.Conn, expressions []string) (map[string]any, error) {
+	values := map[string]any{}
+	for _, text := range expressions {
+		v, err := link.Eval[any](ctx, conn, link.Raw(text))
+		if _, refused := errors.AsType[*repl.Error](err); err != nil && !refused {
+			return nil, err
+		}
+		values[text] = v
+	}
+	return values, nil
+}
+
 func (p *watchesPane) sync(size image.Point) {
 	const maxPlotRows = 8
 	p.feed.Timeless = true
 	p.feed.Request(p.Monitor, "watches", readProbes)
-	watches := 0
+	var watches []string
 	for _, item := range p.feed.Value {
 		if item.kind == watchProbe {
-			watches++
+			watches = append(watches, item.text)
 		}
 	}
+	if p.inPast() && watches != nil {
+		p.pastValues.Request(p.Monitor, strings.Join(watches, "\n"), func(ctx context.Context, conn repl.Conn) (map[string]any, error) {
+			return readValues(ctx, conn, watches)
+		})
+	}
 	spareRows := max(size.Y-len(p.feed.Value), 0)
-	p.plotRows = min(spareRows/max(watches, 1), maxPlotRows)
+	p.plotRows = min(spareRows/max(len(watches), 1), maxPlotRows)
 	p.list.Resize(len(p.feed.Value), size.Y)
 }
 
@@ -143,6 +165,9 @@ func (p *watchesPane) draw(c ui.Canvas, focused bool) {
 	y := 0
 	for i := p.list.Top; i < len(p.feed.Value); i++ {
 		item := p.feed.Value[i]
+		if p.inPast() {
+			item.value = p.pastValues.Value[item.text]
+		}
 		label := prompt.HighlightValue(item.text)
 		value := formatValue(item.value).Fit(c.W / 2)
 		if item.kind == breakProbe {

@@ -12,12 +12,12 @@ import (
 // why opens a dialog that lists who changed an entity or a value, up to the tick that the panes show.
 func (s *session) why(place link.Code) {
 	code := link.Fill("why %", place)
-	if moment := s.Moment(); moment != nil && moment.Tick+min(moment.Step, 1) <= s.Status.Tick {
-		code = link.Fill("why % until %", place, moment.Tick+min(moment.Step, 1))
+	if moment := s.Moment(); moment != nil && moment.TickUnderWay() <= s.presentTickUnderWay() {
+		code = link.Fill("why % until %", place, moment.TickUnderWay())
 	}
 	s.runThen(code, func(results []repl.Result, err error) {
 		if err == nil && s.dialog == nil {
-			s.open(s.newWhyDialog(code.String(), results))
+			s.open(s.newWhyDialog(code.String(), place, results))
 		}
 	})
 }
@@ -26,14 +26,16 @@ func (s *session) why(place link.Code) {
 type whyDialog struct {
 	*pager
 	session *session
-	writes  [][]any
+	// place is the entity or the value that the rows are about.
+	place  link.Code
+	writes [][]any
 	// firstLine is the index in the pager's lines of the first write.
 	firstLine int
 	cursor    int
 }
 
-func (s *session) newWhyDialog(title string, results []repl.Result) dialog {
-	d := &whyDialog{session: s}
+func (s *session) newWhyDialog(title string, place link.Code, results []repl.Result) dialog {
+	d := &whyDialog{session: s, place: place}
 	var lines []ui.Line
 	for _, result := range results {
 		rows, isTable := result.(repl.Rows)
@@ -73,9 +75,17 @@ func (d *whyDialog) draw(c ui.Canvas) {
 }
 
 func (d *whyDialog) goToWrite() {
-	write := d.writes[d.cursor]
+	row := d.writes[d.cursor]
+	selected := write{place: d.place, tick: as[int64](row[0]), author: as[string](row[1])}
+	const pathFromEnd = 3 // Every table of why ends with the path, the old value and the new value.
+	for _, newer := range d.writes[:d.cursor] {
+		samePath := newer[len(newer)-pathFromEnd] == row[len(row)-pathFromEnd]
+		if newer[0] == row[0] && newer[1] == row[1] && samePath {
+			selected.later++
+		}
+	}
 	d.close()
-	d.session.showWrite(as[int64](write[0]), as[string](write[1]))
+	d.session.showWrite(selected)
 }
 
 func (d *whyDialog) keys() []ui.Binding {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -20,6 +21,11 @@ import (
 // recorded saves the subject as a recording, and returns that recording at its end.
 func (s *subject) recorded(t *rapid.T, path string) *subject {
 	s.must(save.Record(s.world, path).Save())
+	return s.opened(t, path)
+}
+
+// opened returns the recording at path, at its end.
+func (s *subject) opened(t *rapid.T, path string) *subject {
 	file, err := os.Open(path)
 	s.must(err)
 	session, err := recording.Open(t.Context(), file)
@@ -33,14 +39,18 @@ func (s *subject) recorded(t *rapid.T, path string) *subject {
 
 // rowsOf returns the rows that a command gives, without its notes about where Go systems are.
 func (s *subject) rowsOf(command string) []repl.Result {
-	return slices.DeleteFunc(s.run(command), func(result repl.Result) bool {
+	tables := slices.DeleteFunc(s.run(command), func(result repl.Result) bool {
 		_, isRows := result.(repl.Rows)
 		return !isRows
 	})
+	if len(tables) == 0 {
+		s.must(fmt.Errorf("%s gave no table", command))
+	}
+	return tables
 }
 
 func TestPropertyARecordingHoldsEveryTick(t *testing.T) {
-	dir := t.TempDir()
+	path := filepath.Join(t.TempDir(), "game.ecsrec")
 	rapid.Check(t, func(t *rapid.T) {
 		game := drawSimulation(t).start(t, rapid.Bool().Draw(t, "parallel"))
 		game.run("define resource goal { at: entity }; spawn @hero q")
@@ -63,12 +73,18 @@ func TestPropertyARecordingHoldsEveryTick(t *testing.T) {
 			saves[tick] = game.saved()
 		}
 
-		// A recording of a recording must be as good as the first.
-		replay := game.recorded(t, filepath.Join(dir, "first.ecsrec"))
+		// A recording that is saved over itself, from any tick, must be as good as the first.
+		replay := game.recorded(t, path)
 		if rapid.Bool().Draw(t, "saved again") {
-			replay = replay.recorded(t, filepath.Join(dir, "second.ecsrec"))
+			replay.run(fmt.Sprint("rewind to ", rapid.IntRange(1, ticks).Draw(t, "saved at")))
+			shell := &repl.Shell{Conn: replay.conn}
+			replay.must(shell.Run(t.Context(), "save "+strconv.Quote(path), func(repl.Result) {}))
+			replay = replay.opened(t, path)
 		}
 		replay.wantSaved(game.saved())
+		if len(replay.rowsOf("changes since 0 by edits")[0].(repl.Rows).Rows) == 0 {
+			t.Fatal("the recording has no edits")
+		}
 		for _, command := range []string{"why @1011 limit 1000", "why @1012.r.n", "why p.n"} {
 			if got, want := replay.rowsOf(command), game.rowsOf(command); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%s:\ngot  %v\nwant %v", command, got, want)

@@ -24,7 +24,9 @@ type Game struct {
 
 	entities entityManager
 	score    Score
-	random   *rand.Rand
+	// random draws from source.
+	random *rand.Rand
+	source rand.PCG
 }
 
 // Score counts the boxes broken, the times that the level was finished, and the falls.
@@ -32,8 +34,13 @@ type Score struct{ Boxes, Laps, Falls int }
 
 // New returns a game at its start. If auto is true, the game plays itself.
 func New(seed uint64, auto bool, options ...host.Option) *Game {
-	g := &Game{random: rand.New(rand.NewPCG(seed, 0))}
+	g := &Game{source: *rand.NewPCG(seed, 0)}
+	g.random = rand.New(&g.source)
 	g.buildLevel(auto)
+
+	options = append(options,
+		host.Resource("score", &g.score),
+		host.Snapshots(g.takeSnapshot, g.restoreSnapshot))
 	g.Host = host.Structs[entity, int]{
 		Entities: func() []*entity { return g.entities.all },
 		ID:       func(e *entity) int { return e.ID },
@@ -41,7 +48,7 @@ func New(seed uint64, auto bool, options ...host.Option) *Game {
 		Name:     func(e *entity) string { return entityNames[e.Tag] },
 		Spawn:    func() *entity { return g.entities.add("") },
 		Despawn:  (*entity).destroy,
-	}.Host(append(options, host.Resource("score", &g.score))...)
+	}.Host(options...)
 	return g
 }
 

@@ -75,7 +75,7 @@ func (w *World) GoBack(ctx context.Context, index int) (Restored, error) {
 	}
 	if state == nil {
 		_, err := w.Revert(ctx, index)
-		return Restored{}, err
+		return Restored{}, w.suggestSnapshots(err, entries[min(index, len(entries)):])
 	}
 
 	c := &Checkpoint{game: state, turnovers: w.TurnoversBefore(index)}
@@ -89,6 +89,24 @@ func (w *World) GoBack(ctx context.Context, index int) (Restored, error) {
 		return Restored{}, err
 	}
 	return w.restore(ctx, c, index, true)
+}
+
+// suggestSnapshots adds advice to the error of taking back some entries, if a snapshot could have done that.
+func (w *World) suggestSnapshots(err error, entries []*journal.Entry) error {
+	switch {
+	case err == nil || w.hostedGame() == nil || slices.ContainsFunc(entries, changesType):
+		return err
+	case w.stateHooks != nil:
+		return fmt.Errorf("%w; a snapshot is kept only between two ticks, for the last %d that were wholly recorded", err, maxTickStates)
+	case slices.ContainsFunc(entries, spawnsOrDespawns):
+		return fmt.Errorf("%w; the host.Snapshots option lets a rewind cross spawns and despawns", err)
+	}
+	return err
+}
+
+func spawnsOrDespawns(e *journal.Entry) bool {
+	spawned, despawned := e.SpawnsAndDespawns()
+	return spawned+despawned > 0
 }
 
 // restoreGame calls the restore hook, and tells subscribers what that changed. History is not told.

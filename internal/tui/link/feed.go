@@ -90,7 +90,7 @@ func (f *Feed[V]) showsOtherTick(m *Monitor) bool {
 // isOutdated reports whether the world has changed since the data of the latest read.
 func (f *Feed[V]) isOutdated(m *Monitor) bool {
 	if m.moment != nil && !f.Timeless {
-		return f.answeredEpoch < m.forcedEpoch // The past does not change as the game runs.
+		return f.answeredEpoch < m.forcedEpoch // Only a rewind changes the past, and that forces an epoch.
 	}
 	return f.answeredEpoch != m.epoch || (f.last.mirrored && f.last.version < m.version)
 }

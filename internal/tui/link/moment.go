@@ -7,10 +7,26 @@ import (
 	"github.com/ecsctl/ecsctl/repl"
 )
 
-// Moment is a point in the world's history, as the at command takes it.
+// Moment is a point in the world's history.
 type Moment struct {
 	// Tick is a count of complete ticks, and Step a count of the next tick's system runs.
 	Tick, Step int64
+}
+
+// TickUnderWay returns the number of the tick that has partly run or, between two ticks, of the last one.
+func (moment Moment) TickUnderWay() int64 {
+	if moment.Step > 0 {
+		return moment.Tick + 1
+	}
+	return moment.Tick
+}
+
+// Code returns the moment as commands spell it.
+func (moment Moment) Code() Code {
+	if moment.Step > 0 {
+		return Fill("% step %", moment.TickUnderWay(), moment.Step)
+	}
+	return Fill("%", moment.Tick)
 }
 
 // Moment returns the point in history that the feeds show, or nil if they show the present.
@@ -36,10 +52,15 @@ func (moment *Moment) rewrite(read repl.Read) repl.Read {
 	if moment == nil {
 		return read
 	}
-	args := map[string]any{"$atTick": moment.Tick, "$atStep": moment.Step}
+	args := map[string]any{"$atTick": moment.TickUnderWay()}
+	when := "$atTick"
+	if moment.Step > 0 {
+		args["$atStep"] = moment.Step
+		when += " step $atStep"
+	}
 	maps.Copy(args, read.Args)
 	read.Args = args
-	read.Text = "at $atTick step $atStep { " + read.Text + "\n}"
+	read.Text = "at " + when + " { " + read.Text + "\n}"
 	read.Mirror = false
 	return read
 }

@@ -211,6 +211,7 @@ func (m *Monitor) handleReply(ctx context.Context, batch repl.Batch, err error, 
 func (m *Monitor) applyStatus(batch repl.Batch, by trigger) {
 	status := batch.Status
 	justPaused := status.Paused && !m.Status.Paused
+	rewound := status.Rewinds != m.Status.Rewinds // The past that the feeds show may have been replaced.
 	m.changing = status.Version != m.Status.Version
 	m.Status = status
 	m.HasStatus = true
@@ -221,7 +222,7 @@ func (m *Monitor) applyStatus(batch repl.Batch, by trigger) {
 	}
 
 	switch {
-	case by == byRefresh || justPaused:
+	case by == byRefresh || justPaused || rewound:
 		m.Invalidate()
 	case by == byPoll && status.Version != m.version:
 		m.startEpoch()
