@@ -98,6 +98,19 @@ func TestSave(t *testing.T) {
 	}
 }
 
+func TestWatchesAreExportedOverAnEarlierExport(t *testing.T) {
+	writeFiles(t, map[string]string{"mine.csv": "tick,score\n1,2\n"})
+	_, conn := openExample(t, repl.Options{})
+	shell := repl.Shell{Conn: conn}
+	run := func(text string) error { return shell.Run(t.Context(), text, func(repl.Result) {}) }
+	if err := run(`watch "=1"; tick; export watches to w.csv; tick; export watches to w.csv`); err != nil {
+		t.Fatal(err)
+	}
+	text, _ := os.ReadFile("w.csv")
+	wantText(t, string(text), "tick,\"\"\"=1\"\"\"\n1,'=1\n2,'=1\n")
+	wantFailure(t, run("export watches to mine.csv"), "which has other columns")
+}
+
 func TestIncomplete(t *testing.T) {
 	for text, want := range map[string]bool{
 		"print [1,": true, "print 1 +": true, "select a,": true, "system s {": true, "if a { print 1 } else {": true,

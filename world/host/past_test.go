@@ -3,6 +3,7 @@ package host_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -73,6 +74,18 @@ func TestPropertyThePastOfAHostEqualsItsSaves(t *testing.T) {
 					t.Fatalf("seed %d: at %d gives\n%s\nwant\n%s", seed, tick, got, saves[tick])
 				}
 			}
+
+			live := &client{t: t, conn: r.conn}
+			replay, _ := openRecording(t, live.saveRecording())
+			for tick, want := range saves {
+				if got := replay.exec(fmt.Sprintf("at %d save past.json", tick))[0].(repl.Snapshot).World; got != want {
+					t.Fatalf("seed %d: at %d in the recording gives\n%s\nwant\n%s", seed, tick, got, want)
+				}
+			}
+			const why = "why @hero limit 1000"
+			if got, want := replay.exec(why)[0], live.exec(why)[0]; !reflect.DeepEqual(got, want) {
+				t.Errorf("seed %d: why in the recording gives\n%v\nwant\n%v", seed, got, want)
+			}
 		})
 	}
 }
@@ -93,6 +106,10 @@ func TestThePastOfAHostSaysWhatWasNotRecorded(t *testing.T) {
 		r.refused(t.Context(), "at -15 print @hero.position.x", "recorded only from tick")
 		if got := r.do("pause; at -3 let x = @hero.position.x; print @hero.position.x - x"); !strings.HasSuffix(strings.TrimSpace(got), "\n3") {
 			t.Errorf("the hero's walk in 3 ticks: %s", got)
+		}
+		got := r.do("at -2 show @hero")
+		if !strings.Contains(got, "left out: health") || !strings.Contains(got, "position") {
+			t.Errorf("show of a partly recorded entity: %s", got)
 		}
 		if got := r.do("trace @hero.position.x"); !strings.Contains(got, "recorded only from tick") {
 			t.Errorf("trace does not say where it begins: %s", got)

@@ -91,6 +91,23 @@ func TestSnapshotsTakeBackSpawnsAndRandomState(t *testing.T) {
 	})
 }
 
+func TestSnapshotsAreUsedAcrossATuning(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := playFire(t, true)
+		r.do("define resource wind: int = 1; tick 2; let start = tick; let total = sum(heat.degrees)")
+		r.do("tick 4; define resource wind: int = 2; tick; rewind to start")
+		r.do("assert wind == 2 && sum(heat.degrees) == total; at -1 assert wind == 1")
+	})
+}
+
+func TestARewindWithoutHooksSuggestsThem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := playFire(t, false)
+		r.do("tick 3")
+		r.refused(t.Context(), "rewind 2", "the host.Snapshots option")
+	})
+}
+
 func TestRestoreWithoutHooksSaysWhatItLeft(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := playFire(t, false)

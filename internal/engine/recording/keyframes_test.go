@@ -11,7 +11,7 @@ import (
 
 const (
 	busyGame  = standardGame + "; spawn 20 position; define spark; system leak { spawn spark; despawn where spark && rand() < 0.2 }"
-	busyTicks = "tick 40; spawn @late health; tick 40; rename spark to ember; drop system leak; despawn @late; tick 40; step"
+	busyTicks = "tick 40; spawn @late health; tick 40; drop system leak; rename spark to ember; despawn @late; tick 40; step"
 )
 
 // attachWithLittleHistory returns a client of a recording at its end, whose history holds only its last ticks.

@@ -2,11 +2,8 @@ package interp
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/ecsctl/ecsctl/internal/budget"
-	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
@@ -25,48 +22,20 @@ func parseAt(p *parser) checker {
 	body := p.pastBody()
 	return func(c *compiler) (executor, error) {
 		evalMoment, err := c.compileMoment(spec)
+		if err != nil {
+			return nil, err
+		}
 		return func(r *runner) error {
 			moment, err := evalMoment()
 			if err != nil {
 				return err
 			}
-			if _, err := r.world.History().IndexAt(moment, r.world.Clock()); err != nil {
-				return spec.tick.Wrap(r.suggestSeek(moment.Tick, err))
+			if err := r.findMoment(moment, func(historyPoint) error { return nil }); err != nil {
+				return spec.tick.Wrap(err)
 			}
 			return r.afterTx(func() error { return r.runAt(moment, body) })
-		}, err
+		}, nil
 	}
-}
-
-// momentSpec is a parsed "TICK [step N]". steps may be nil.
-type momentSpec struct {
-	tick, steps *syntax.Expr
-}
-
-func (p *parser) moment() momentSpec {
-	spec := momentSpec{tick: p.ExprBeforeName()}
-	if p.Peek().Is("step") && !p.atCommandEnd(p.After(p.Peek())) {
-		p.Next()
-		spec.steps = p.Operand()
-	}
-	return spec
-}
-
-// compileMoment returns a function that evaluates spec.
-func (c *compiler) compileMoment(spec momentSpec) (func() (journal.Moment, error), error) {
-	tick, err := c.optionalValue(spec.tick)
-	if err != nil {
-		return nil, err
-	}
-	steps, err := c.optionalValue(spec.steps)
-	return func() (moment journal.Moment, err error) {
-		r := c.runner
-		if moment.Tick, err = r.evalTick(tick); err != nil {
-			return moment, err
-		}
-		moment.Steps, err = query.Count(steps, 0)
-		return moment, err
-	}, err
 }
 
 // atCommandEnd reports whether t ends a command.
@@ -109,24 +78,6 @@ func (p *parser) requireFitForPast(cmd *command, word syntax.Span) {
 	}
 }
 
-// evalTick evaluates a TICK. A negative one counts back from now.
-func (r *runner) evalTick(p *query.Program) (int64, error) {
-	v, err := p.Eval()
-	if err != nil {
-		return 0, p.Wrap(err)
-	}
-	tick, err := query.Integer(v)
-	if err != nil || tick >= 0 {
-		return tick, p.Wrap(err)
-	}
-	now := r.world.Clock()
-	if now.Tick+tick < 0 {
-		earliest := r.world.History().EarliestTick(now)
-		return 0, p.Wrap(fmt.Errorf("that is before tick 0; history holds ticks %d to %d", min(earliest, now.Tick), now.Tick))
-	}
-	return now.Tick + tick, nil
-}
-
 // runAt runs statements on the world as it was at a moment. Each takes the lock by itself, so the
 // game runs on between them.
 func (r *runner) runAt(moment journal.Moment, body []*statement) error {
@@ -134,29 +85,6 @@ func (r *runner) runAt(moment journal.Moment, body []*statement) error {
 	defer func() { r.moment = outer }()
 	r.moment = &moment
 	return r.runAll(body)
-}
-
-// viewWorld calls fn with a read-only transaction on the present or, inside at, on the past. The
-// caller holds the lock.
-func (r *runner) viewWorld(fn func(*journal.Tx) error) error {
-	return r.world.View(r.ctx, func(present *journal.Tx) error {
-		if r.moment == nil {
-			return fn(present)
-		}
-		present.Meter = budget.From(r.ctx)
-		return r.world.WithPast(present, func(past *journal.Past) error {
-			i, err := r.world.History().IndexAt(*r.moment, present.Meta.Clock)
-			if err != nil {
-				return err
-			}
-			if i == len(r.world.History().Entries()) && r.moment.Tick == present.Meta.Tick {
-				return fn(present)
-			}
-			tx := past.Begin(r.ctx, i)
-			defer tx.Close()
-			return fn(tx)
-		})
-	})
 }
 
 // lendDefinitions lets a transaction on the past use the functions and procedures of the present, so

@@ -55,31 +55,17 @@ func parseChanges(p *parser) checker {
 	}
 }
 
-// changesAtChecker returns the checker of "changes at TICK [step N]".
-func changesAtChecker(spec momentSpec) checker {
-	return func(c *compiler) (executor, error) {
-		evalMoment, err := c.compileMoment(spec)
-		return func(r *runner) error {
-			moment, err := evalMoment()
-			if err != nil {
-				return err
-			}
-			history := r.world.History()
-			end, err := history.IndexAt(moment, r.tx().Meta.Clock)
-			if err != nil {
-				return spec.tick.Wrap(err)
-			}
-			span := entryRange{fmt.Sprintf("tick %d", moment.Tick), history.IndexAfterTick(moment.Tick - 1), end}
-			if moment.Steps > 0 {
-				span = entryRange{runTitle(history.Entries()[end-1]), end - 1, end}
-			}
-			return r.emitChanges(span, r.changeLimit())
-		}, err
-	}
-}
-
 // emitChanges emits the net changes of some entries.
 func (r *runner) emitChanges(span entryRange, limit int) error {
+	changes, err := r.netChanges(span, limit)
+	if err == nil {
+		r.emit(changes)
+	}
+	return err
+}
+
+// netChanges returns the result that lists the net changes of some entries.
+func (r *runner) netChanges(span entryRange, limit int) (message.Changes, error) {
 	history := r.world.History()
 	for _, entry := range history.Entries()[span.from:span.to] {
 		if name := entry.Redefines(); name != "" && entry.Cause == journal.ByUser {
@@ -89,18 +75,15 @@ func (r *runner) emitChanges(span entryRange, limit int) error {
 
 	title := span.title
 	net, err := r.netOf(span)
-	if err != nil {
-		return err
-	}
 	switch {
+	case err != nil:
+		return message.Changes{}, err
 	case !slices.ContainsFunc(history.Entries()[span.from:span.to], isPartial):
-		r.emit(r.changes(title, net, limit))
+		return r.changes(title, net, limit), nil
 	case len(net.Patches) == 0 && net.Touched() == 0:
-		r.emit(message.Changes{Title: title + ": not everything was recorded, and no change was seen in the rest"})
-	default:
-		r.emit(r.changes(title+", in what was recorded", net, limit))
+		return message.Changes{Title: title + ": not everything was recorded, and no change was seen in the rest"}, nil
 	}
-	return nil
+	return r.changes(title+", in what was recorded", net, limit), nil
 }
 
 // netOf returns the combined effect of some entries.

@@ -25,7 +25,7 @@ func pastCommands() group {
 		parse:       parseTrace,
 		placement:   outsideSystems,
 		softKeyword: true,
-		usage:       []string{"trace E [since TICK] [until TICK]"},
+		usage:       []string{"trace E [since TICK] [until TICK] [limit N]"},
 		summary:     "show a value at the end of each tick in history",
 		details:     "`since 2 until 5` gives ticks 3, 4 and 5.",
 		example:     "tick 3\ntrace @door.health.hp\nlet totals = trace sum(health.hp) since -2",

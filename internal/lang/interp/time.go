@@ -3,6 +3,7 @@ package interp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -149,12 +150,16 @@ func parseTick(p *parser) checker {
 // tick finishes n ticks, unless a breakpoint stops the world first.
 // It releases the lock between ticks, so that the game can draw.
 func (r *runner) tick(n int64) error {
-	for range n {
+	for done := range n {
 		stopped, err := r.advance(func() error {
 			err := r.world.FinishTick(r.ctx)
 			r.interp.lastTickEnd = lastRun(r.world.History())
 			return err
 		})
+		if errors.Is(err, core.ErrEnded) && done > 0 {
+			r.warn("the recording ended after %s", names.Count(done, "tick"))
+			break
+		}
 		if stopped || err != nil {
 			return err
 		}

@@ -16,13 +16,14 @@ import (
 // bytesPerTraceRow is about the memory that a row of trace takes, apart from its value.
 const bytesPerTraceRow = 128
 
-// parseTrace reads "trace E [since TICK] [until TICK]".
+// parseTrace reads "trace E [since TICK] [until TICK] [limit N]".
 func parseTrace(p *parser) checker { return emitHistoryRows(p.traceQuery()) }
 
 func (p *parser) traceQuery() historyQuery {
 	p.requireNoTransaction("trace")
 	e := p.Expr()
 	clauses := rangeClauses{since: p.optionalClause("since"), until: p.optionalClause("until")}
+	limitExpr := p.optionalClause("limit")
 
 	return func(c *compiler) (func() (historyRows, error), error) {
 		// The expression must make sense today, although it may not have at every tick.
@@ -33,11 +34,21 @@ func (p *parser) traceQuery() historyQuery {
 		if err != nil {
 			return nil, err
 		}
+		limit, err := c.optionalValue(limitExpr)
+		if err != nil {
+			return nil, err
+		}
 		return func() (historyRows, error) {
 			ticks, err := evalRange()
 			if err != nil {
 				return historyRows{}, err
 			}
+			ticks.until = min(ticks.until, c.runner.world.Clock().Tick) // A tick that is under way has no end yet.
+			maxRows, err := query.Count(limit, ticks.until)
+			if err != nil {
+				return historyRows{}, err
+			}
+			ticks.since = max(ticks.since, ticks.until-maxRows)
 			return c.runner.trace(c.runner.newWatch(e), ticks)
 		}, nil
 	}
@@ -67,7 +78,7 @@ func (r *runner) replayWatch(w *watch, ticks tickRange, visit func(tick int64, v
 	history := r.world.History()
 	err = r.world.WithPast(r.tx(), func(past *journal.Past) error {
 		past.OneWay = true
-		for tick := min(ticks.until, r.world.Clock().Tick); tick > ticks.since; tick-- {
+		for tick := ticks.until; tick > ticks.since; tick-- {
 			if err := context.Cause(r.ctx); err != nil {
 				return err
 			}

@@ -71,6 +71,7 @@ const RunsAlways = "always"
 // These are the events of the "timeline" listing.
 const (
 	TimelineStart = "start"
+	TimelineEnd   = "end"
 	TimelineEdit  = "edit"
 	TimelineStop  = "stop"
 )
