@@ -3,6 +3,7 @@ package recording_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"testing"
 
 	"github.com/ecsctl/ecsctl/internal/engine/enginetest"
@@ -31,6 +32,7 @@ func TestEveryTickCanBeLookedAtFromEveryOther(t *testing.T) {
 	file := encode(t, play(t, busyGame, busyTicks))
 	whole := attachAtEnd(t, file)
 	c := attachWithLittleHistory(t, file)
+	address := regexp.MustCompile(`0x[0-9a-f]+`) // A result's text has these in place of its maps.
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 10 {
 		now := random.IntN(121)
@@ -41,7 +43,9 @@ func TestEveryTickCanBeLookedAtFromEveryOther(t *testing.T) {
 				"at %d save x.json", "at %d step 1 save x.json", "changes at %d", "changes at %d step 2", "timeline %d", "at %d systems",
 			} {
 				look = fmt.Sprintf(look, tick)
-				if got, want := c.Exec("%s", look), whole.Exec("%s", look); got != want {
+				got := address.ReplaceAllString(c.Exec("%s", look), "")
+				want := address.ReplaceAllString(whole.Exec("%s", look), "")
+				if got != want {
 					t.Fatalf("%s, from tick %d:\ngot  %s\nwant %s", look, now, got, want)
 				}
 			}
