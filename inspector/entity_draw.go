@@ -11,6 +11,8 @@ import (
 // footer returns the type of the value under the cursor, or the problem with it.
 func (p *entityPane) footer() ui.Line {
 	switch n := p.cursorNode(); {
+	case p.feed.Value.Ref.Dead && len(p.feed.Value.Components) > 0:
+		return ui.Orange.Text("as it was at tick " + tickText(p.feed.Value.tick))
 	case n.problem != "":
 		return ui.Red.Text(n.problem)
 	case n.kind != valueNode || p.selection == selection{} || p.focus != entityID:
@@ -71,8 +73,6 @@ func (p *entityPane) title() ui.Line {
 		id = ui.Muted.Text(e.ID)
 	}
 	switch {
-	case e.Dead && len(shown.Components) > 0:
-		note = ui.Spaced(1, ui.Red.Bold("is dead"), ui.Muted.Text("(values from tick "+tickText(shown.tick)+")"))
 	case e.Dead:
 		note = ui.Red.Bold("is dead")
 	case p.editsAllMarked():

@@ -38,9 +38,9 @@ func BenchmarkPast(b *testing.B) {
 	usual.running = time.Since(start)
 
 	var file bytes.Buffer
-	check(b, save.Write(&file, w))
+	stopOn(b, save.Write(&file, w))
 	start = time.Now()
-	check(b, save.Load(world.New(), &file))
+	stopOn(b, save.Load(world.New(), &file))
 	usual.loading = time.Since(start)
 
 	b.Run("memory", func(b *testing.B) {
@@ -49,7 +49,7 @@ func BenchmarkPast(b *testing.B) {
 	})
 
 	path := filepath.Join(b.TempDir(), "past.ecsrec")
-	check(b, save.Record(w, path).Save())
+	stopOn(b, save.Record(w, path).Save())
 	b.Run("recording", func(b *testing.B) {
 		replay := openRecording(b, path, 256<<20)
 		benchmarkMoves(b, replay, usual)
@@ -66,14 +66,14 @@ func benchmarkMoves(b *testing.B, conn repl.Conn, usual yardsticks) {
 		for i := 0; b.Loop(); i++ {
 			runAt(b, conn, lookAtAll, pastTicks-1-i%pastTicks)
 		}
-		reportRatio(b, usual.running/pastTicks, "x-tick")
+		reportCost(b, usual.running/pastTicks, "x-tick")
 	})
 	b.Run("later", func(b *testing.B) {
 		runAt(b, conn, lookAtAll, 0)
 		for i := 1; b.Loop(); i++ {
 			runAt(b, conn, lookAtAll, i%pastTicks)
 		}
-		reportRatio(b, usual.running/pastTicks, "x-tick")
+		reportCost(b, usual.running/pastTicks, "x-tick")
 	})
 	b.Run("jump", func(b *testing.B) {
 		random := rand.New(rand.NewPCG(1, 2))
@@ -83,14 +83,14 @@ func benchmarkMoves(b *testing.B, conn repl.Conn, usual yardsticks) {
 			runAt(b, conn, lookAtAll, random.IntN(pastTicks))
 			worst = max(worst, time.Since(start))
 		}
-		reportRatio(b, usual.loading, "x-load")
+		reportCost(b, usual.loading, "x-load")
 		b.ReportMetric(float64(worst)/float64(usual.loading), "worst-x-load")
 	})
 	b.Run("longestJump", func(b *testing.B) {
 		for b.Loop() {
 			runAt(b, conn, "at -1 count position.x > 500; "+lookAtAll, 0)
 		}
-		reportRatio(b, usual.loading, "x-load")
+		reportCost(b, usual.loading, "x-load")
 	})
 }
 
@@ -99,27 +99,27 @@ func benchmarkTrace(b *testing.B, conn repl.Conn, usual yardsticks) {
 		for b.Loop() {
 			runAt(b, conn, "trace @54321.position.x", 0)
 		}
-		reportRatio(b, usual.running, "x-ticks")
+		reportCost(b, usual.running, "x-ticks")
 	})
 }
 
 // openRecording returns a client of a recording at its end, with a limit on history in bytes.
 func openRecording(b *testing.B, path string, historyLimit int) repl.Conn {
 	file, err := os.Open(path)
-	check(b, err)
+	stopOn(b, err)
 	session, err := recording.Open(b.Context(), file)
-	check(b, err)
+	stopOn(b, err)
 	driver, err := engine.Open(b.Context(), session)
-	check(b, err)
+	stopOn(b, err)
 	b.Cleanup(func() { _ = driver.Close() })
 	driver.World().History().SetLimit(historyLimit)
-	check(b, driver.SeekEnd(b.Context()))
+	stopOn(b, driver.SeekEnd(b.Context()))
 	return connect(b, (*world.World)(driver.World()))
 }
 
 func connect(b *testing.B, w *world.World) repl.Conn {
 	conn, err := repl.Open(b.Context(), w, repl.Options{})
-	check(b, err)
+	stopOn(b, err)
 	b.Cleanup(func() { _ = conn.Close() })
 	return conn
 }
@@ -127,14 +127,14 @@ func connect(b *testing.B, w *world.World) repl.Conn {
 // runAt runs commands with a tick as $1.
 func runAt(b *testing.B, conn repl.Conn, text string, tick int) {
 	_, err := conn.Exec(b.Context(), repl.Request{Text: text, Args: map[string]any{"$1": int64(tick)}})
-	check(b, err)
+	stopOn(b, err)
 }
 
-func reportRatio(b *testing.B, yardstick time.Duration, unit string) {
+func reportCost(b *testing.B, yardstick time.Duration, unit string) {
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(yardstick), unit)
 }
 
-func check(b *testing.B, err error) {
+func stopOn(b *testing.B, err error) {
 	b.Helper()
 	if err != nil {
 		b.Fatal(err)
