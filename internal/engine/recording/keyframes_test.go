@@ -39,6 +39,9 @@ func TestEveryTickCanBeLookedAtFromEveryOther(t *testing.T) {
 		c.Exec("rewind to %d", now)
 		for range 10 {
 			tick := 1 + random.IntN(120)
+			if tick == now {
+				continue // Only the present says which system is next.
+			}
 			for _, look := range []string{
 				"at %d save x.json", "at %d step 1 save x.json", "changes at %d", "changes at %d step 2", "timeline %d", "at %d systems",
 			} {
