@@ -2,7 +2,6 @@ package interp
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -11,9 +10,6 @@ import (
 // This file has the at command, which runs other commands on the world as it was.
 
 var errPastEdit = errors.New("the past cannot be changed; to return to it, write rewind to TICK")
-
-// presentOnlyCommands lists the commands that change nothing, and yet make no sense inside at.
-var presentOnlyCommands = []string{"why", "changes", "trace", "timeline", "watch", "watches", "wait", "once", "drop"}
 
 // parseAt reads "at TICK [step N] COMMAND" and "at TICK [step N] { commands }".
 func parseAt(p *parser) checker {
@@ -73,7 +69,7 @@ func (p *parser) requireFitForPast(cmd *command, word syntax.Span) {
 	case p.pastBlocks == 0:
 	case cmd.effect == effectEdit || cmd.effect == effectControl:
 		p.Fail(word, "%s cannot be used inside at: %w", cmd.name, errPastEdit)
-	case slices.Contains(presentOnlyCommands, cmd.name):
+	case cmd.presentOnly:
 		p.Fail(word, "%s cannot be used inside at, which only looks at the world as it was", cmd.name)
 	}
 }

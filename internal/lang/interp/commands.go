@@ -28,6 +28,8 @@ type command struct {
 	placement placement
 	// needs lists what the world must be able to do. Without one, the command fails with its reason.
 	needs []capability.Capability
+	// presentOnly marks a command that makes no sense inside at, even if it changes nothing.
+	presentOnly bool
 	// skipsUndo marks an edit that stays off the undo list, because it changes a setting and not data.
 	skipsUndo bool
 	// loops marks a command that "export edits" lists whole, in place of the edits that it makes.

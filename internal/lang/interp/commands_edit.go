@@ -147,11 +147,12 @@ func editCommands() group {
 			"In a world that is not in a database, the command does nothing, and says so.",
 		},
 	}, {
-		name:      "drop",
-		parse:     parseDrop,
-		effect:    effectMayEdit,
-		placement: outsideSystems,
-		takes:     argDropKind,
+		name:        "drop",
+		parse:       parseDrop,
+		presentOnly: true,
+		effect:      effectMayEdit,
+		placement:   outsideSystems,
+		takes:       argDropKind,
 		usage: []string{
 			"drop (component | resource) NAME [force]",
 			"drop (system | fn | proc | prefab) NAME",

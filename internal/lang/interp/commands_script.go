@@ -89,11 +89,12 @@ func scriptCommands() group {
 			"It cannot contain a command that moves time.",
 		},
 	}, {
-		name:      "once",
-		parse:     parseOnce,
-		placement: outsideSystems,
-		usage:     []string{"once { commands }"},
-		summary:   "in a watched script, run commands the first time only",
+		name:        "once",
+		parse:       parseOnce,
+		presentOnly: true,
+		placement:   outsideSystems,
+		usage:       []string{"once { commands }"},
+		summary:     "in a watched script, run commands the first time only",
 		details: "`ecsctl attach --watch SCRIPT` runs a script again each time that you save it, and skips these commands " +
 			"then. Anywhere else, they simply run.",
 		example: "once { spawn 3 position{x: i} }",
