@@ -67,6 +67,10 @@ type Driver struct {
 	rewound bool
 	// passed is where the world last went past the breakpoints in front of a system.
 	passed *journal.Clock
+	// keyframes lists those of a seeker in order, apart from the start.
+	keyframes []keyframe
+	// preview is the driver of the second world of a seeker. It is nil until that is needed.
+	preview *Driver
 }
 
 // Open returns the driver of a session, which it closes when it is closed or if it fails.
@@ -138,6 +142,9 @@ func (d *Driver) Close() error {
 	d.loop.Wait()
 	d.turn <- struct{}{}
 	defer func() { <-d.turn }()
+	if d.preview != nil {
+		_ = d.preview.Close() // It has no resources of its own that could fail to close.
+	}
 	if d.pauser != nil && errors.Is(context.Cause(d.ended), errClosed) {
 		// A client may have left while another goroutine held the turn.
 		d.world.LockState()

@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/ecsctl/ecsctl/internal/store/plan"
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // The interfaces in this file are optional. A session that has none of them is sampled: its
@@ -59,7 +60,7 @@ var ErrBackgroundRead = errors.New("a background read is waiting")
 var ErrStillRunning = errors.New("the game is still running")
 
 // ErrEnded is returned by [Stepper.Run] when there is nothing more to run, as at the end of a recording.
-var ErrEnded = errors.New("there is nothing after this tick")
+var ErrEnded = core.ErrEnded
 
 // Plan says how a [Stepper] is to run.
 type Plan struct {
@@ -97,11 +98,20 @@ type Position struct {
 //
 // Its world opens paused, and cannot be edited. Every plan has a From. Between two runs, the driver
 // may go back to an earlier position with the same components, without telling the session.
+//
+// A keyframe is a copy of the world at one position, from which a replay can start. The start is one.
 type Seeker interface {
+	core.Archive
 	// Marks describes the start, and then the world after each delta. The caller must not change it.
 	Marks() []Mark
-	// Restart returns the delta that leads from any position to the start.
-	Restart(ctx context.Context) (Delta, error)
+	// NextKeyframe returns the position at which the session wants its next keyframe, if any.
+	NextKeyframe() (position int, ok bool)
+	// AddKeyframe keeps the world that tx sees, which is at that position.
+	AddKeyframe(tx *journal.Tx) error
+	// Restart returns the delta that leads from any position to that of a keyframe.
+	Restart(ctx context.Context, position int) (Delta, error)
+	// Fork returns a second session, with the same marks and keyframes. It must be closed first.
+	Fork() Session
 }
 
 // Mark describes one position of a [Seeker].
@@ -109,6 +119,14 @@ type Mark struct {
 	// Tick is the number of complete ticks.
 	Tick    int64
 	MidTick bool
-	// IsRun is set if the delta that leads here is a system run.
-	IsRun bool
+	// IsRun is set if the delta that leads here is a system run, and IsEdit if it is a user's edit.
+	IsRun, IsEdit bool
+}
+
+// tickUnderWay is [journal.Clock.TickUnderWay] at the mark.
+func (m Mark) tickUnderWay() int64 {
+	if m.MidTick {
+		return m.Tick + 1
+	}
+	return m.Tick
 }
