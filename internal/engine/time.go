@@ -6,6 +6,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/internal/store/plan"
 )
 
 // The interfaces in this file are optional. A session that has none of them is sampled: its
