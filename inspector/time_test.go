@@ -112,7 +112,7 @@ func TestWatchesShowThePast(t *testing.T) {
 
 func TestADeadEntitySaysWhenItsValuesAreFrom(t *testing.T) {
 	j := start(t, dungeon).press("jj<enter>:tick 3; despawn @door<enter><esc>,,").sees("PAST tick 1", "hp 14")
-	j.press("$").sees("is dead", "as it was at tick 1", "hp 14")
+	j.press("$").sees("is dead", "hp 14", "as it was at tick 1")
 }
 
 func TestWhyTellsTwoRunsOfASystemApart(t *testing.T) {
