@@ -50,6 +50,10 @@ func listSystems(r *runner, systems []*journal.System) message.Rows {
 	if !r.can(capability.StopSystems) {
 		next = "" // A sampled game is never seen between two systems.
 	}
+	if r.past != nil {
+		next = "" // Only the present knows what is due.
+	}
+	turnovers := r.turnovers()
 	for _, sys := range systems {
 		var reads, writes any // These stay nil for an external system whose access is unknown.
 		if !sys.External || sys.Declared {
@@ -63,8 +67,11 @@ func listSystems(r *runner, systems []*journal.System) message.Rows {
 			touched = int64(stats.Touched)
 			mean = milliseconds(stats.Mean)
 			worst = milliseconds(stats.Worst)
-			spawned = stats.Spawned
-			despawned = stats.Despawned
+			spawned = turnovers[sys.Name].Spawned
+			despawned = turnovers[sys.Name].Despawned
+		}
+		if r.past != nil {
+			touched = nil // That is known only of the latest run.
 		}
 		if stats.Failure != nil {
 			r.warn("%v", stats.Failure)
