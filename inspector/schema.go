@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"image"
+	"slices"
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/store/value"
@@ -16,14 +17,23 @@ type schemaPane struct {
 	*session
 	// setFilter makes the entities pane list the entities that match a filter.
 	setFilter func(string)
-	tables    []table
-	list      ui.List
-	table     ui.Table
+	// showsUnused is set if the list includes the engine's types that no entity has.
+	showsUnused bool
+	unused      int // how many of those there are
+	tables      []table
+	list        ui.List
+	table       ui.Table
 }
 
 func (p *schemaPane) sync(size image.Point) {
-	keepCursor(&p.list, p.tables, p.catalog.Value.tables, func(t table) string { return t.Name })
-	p.tables = p.catalog.Value.tables
+	tables := p.catalog.Value.tables
+	used := slices.DeleteFunc(slices.Clone(tables), func(t table) bool { return t.Builtin && !t.resource && t.count == 0 })
+	p.unused = len(tables) - len(used)
+	if !p.showsUnused {
+		tables = used
+	}
+	keepCursor(&p.list, p.tables, tables, func(t table) string { return t.Name })
+	p.tables = tables
 	p.list.Resize(len(p.tables), size.Y-1)
 }
 
@@ -49,6 +59,8 @@ func (p *schemaPane) keys() []ui.Binding {
 		bindChange("e", "change its fields", openForm(t)).Hinted("change"),
 		bindChange("R", "rename it", func() { p.rename(t) }),
 		bindChange("d D", "drop it", func() { p.drop(t) }).Hinted("drop"),
+		ui.Bind("a", "show or hide the engine's types that no entity has", func() { p.showsUnused = !p.showsUnused }).
+			Needs(ui.Unless(p.unused == 0, "the engine has no unused types")),
 	}
 }
 
@@ -88,7 +100,12 @@ func (p *schemaPane) drop(t table) {
 	})
 }
 
-func (p *schemaPane) footer() ui.Line { return position(p.list) }
+func (p *schemaPane) footer() ui.Line {
+	if p.unused == 0 || p.showsUnused {
+		return position(p.list)
+	}
+	return slices.Concat(ui.Muted.Text("a shows "+countNoun(p.unused, "unused engine type")+"  "), position(p.list))
+}
 
 func (p *schemaPane) draw(c ui.Canvas, focused bool) {
 	if len(p.tables) == 0 {

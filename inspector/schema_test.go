@@ -1,6 +1,13 @@
 package inspector
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/schema"
+)
 
 func TestSchemaLeadsToEntitiesAndResources(t *testing.T) {
 	j := start(t, dungeon).press("3").sees("blocks 2 tag", "health 3 hp: int = 10", "weather resource")
@@ -42,4 +49,26 @@ func TestTheFormNamesTheFirstFault(t *testing.T) {
 	j := start(t, "").press("3nmana<tab>x<tab>intX<tab>bool<enter>").sees("x: unknown type intX")
 	j.press("<shift+tab><backspace><enter>").sees("x: unknown name bool")
 	j.press("<shift+tab><ctrl+u>force<enter><ctrl+f>").sees("nothing has been refused")
+}
+
+func TestSchemaHidesUnusedEngineTypes(t *testing.T) {
+	w := paused(t, "define mine")
+	defineBuiltins := func(tx *journal.Tx) error {
+		for _, name := range []string{"Bloom", "Camera"} {
+			l := column.NewLayout(&schema.Component{Name: name, Type: &schema.Type{Kind: schema.KindStruct}})
+			l.Builtin = true
+			if err := tx.Define(l); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	c := (*core.World)(w)
+	if err := c.Do(t.Context(), func() error { return c.Load(t.Context(), defineBuiltins) }); err != nil {
+		t.Fatal(err)
+	}
+
+	j := attach(t, w, Options{}).otherClientRuns("spawn Camera")
+	j.press("3").sees("mine 0 tag", "Camera 1 tag", "a shows 1 unused engine type").seesNo("Bloom")
+	j.press("a").sees("Bloom 0 tag").press("a").seesNo("Bloom")
 }

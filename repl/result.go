@@ -43,6 +43,8 @@ type Component struct {
 	Labels map[string]string `json:"labels,omitempty"`
 	// Problem says what is wrong with a value that Go code put outside its type's range.
 	Problem string `json:"problem,omitzero"`
+	// Builtin is set, in the result of describe, for a type that comes with the game's engine.
+	Builtin bool `json:"builtin,omitzero"`
 }
 
 // Referrer is a place that holds an entity. For a resource, Entity is zero.

@@ -19,7 +19,8 @@ type Fetcher interface {
 	// Renew begins a new snapshot, without reporting any change.
 	Renew(ctx context.Context) error
 	// Fetch copies the values of some slots into a dense page, which says the component and the
-	// page number. It leaves alone a slot whose entity lacks the component.
+	// page number. It leaves alone a slot whose entity lacks the component. If a value needs another
+	// type than the page has, the error is [core.ErrSchemaChanged], and the next delta defines that type.
 	Fetch(ctx context.Context, slots column.Mask, into *column.Page) error
 	// Present returns those slots of page n whose entities have the component.
 	Present(ctx context.Context, l *column.Layout, n uint64, slots column.Mask) (column.Mask, error)

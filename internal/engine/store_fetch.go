@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"context"
+	"errors"
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -99,7 +102,11 @@ func (t fetchedRows) fetch(n uint64, wanted column.Mask) *column.Page {
 	p := t.partialPage(n)
 	if slots := t.unfetched(n, wanted); !slots.Empty() {
 		p.page.Expand()
-		must(t.store.driver.fetcher.Fetch(t.store.ctx, slots, p.page))
+		err := t.store.driver.fetcher.Fetch(t.store.ctx, slots, p.page)
+		if errors.Is(err, core.ErrSchemaChanged) {
+			must(t.store.driver.pullDefinitions(t.store.ctx))
+		}
+		must(err)
 		p.fetched.Or(&slots)
 		if p.page.Present.Count() <= packLimit {
 			// This never packs a page that is being edited, because Edit has fetched all its rows.
@@ -217,4 +224,16 @@ func (t lazyTable) Has(e schema.Entity) bool {
 		return t.rows.Page(n).Has(slot)
 	}
 	return fetchedRows(t).has(e)
+}
+
+// pullDefinitions asks for the types that a fetch has changed. They apply before the next transaction.
+func (d *Driver) pullDefinitions(ctx context.Context) error {
+	if d.snapshot.pending != nil {
+		return nil
+	}
+	delta, err := d.session.Pull(ctx, Subscription{UserDefined: d.store.userDefined()})
+	if err == nil {
+		d.snapshot.pending = &delta
+	}
+	return err
 }

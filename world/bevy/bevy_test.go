@@ -12,9 +12,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/testutil/bevytest"
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/repl"
-	"github.com/ecsctl/ecsctl/world"
 	"github.com/ecsctl/ecsctl/world/bevy"
-	"github.com/ecsctl/ecsctl/world/save"
 )
 
 // These tests run on recordings unless the real game is available.
@@ -75,9 +73,7 @@ func TestRequests(t *testing.T) {
 	tape.Rewrite(func(_, response []byte) []byte {
 		return bytes.ReplaceAll(response, []byte(`"hp":30`), []byte(`"hp":"full"`))
 	})
-	if _, err := c.try("print @49v0.Health.hp"); err == nil || !strings.Contains(err.Error(), "cannot read Health: Bevy writes a game::Health otherwise") {
-		t.Errorf("a value that does not fit gave %v", err)
-	}
+	c.do("print @49v0.Health.hp", "full") // A value that does not fit changes the type.
 }
 
 // An entity can die between the request that lists its components and the one that fetches them.
@@ -102,16 +98,7 @@ func TestDeathBetweenReads(t *testing.T) {
 func TestSave(t *testing.T) {
 	c := attach(t, play(t, "still").Address)
 	c.do("define mark { n: int }; add mark{n: 3} to @orc")
-	results, err := c.Exec(t.Context(), repl.Request{Text: "save"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	w := world.New()
-	if err := save.Load(w, strings.NewReader(results[0].(repl.Snapshot).World)); err != nil {
-		t.Fatal(err)
-	}
-	file := client{TB: t, Conn: transcript.Open(t, w, repl.Options{})}
-	defer file.Close()
+	file := c.saved()
 	for _, command := range []string{"find", "show @49v0", "show @gem", "show @orc", `show @"Main Camera"`, "show @ghost", "print Rules"} {
 		if live, saved := c.do(command), file.do(command); live != saved {
 			t.Errorf("%s gives\n%s\nin the game, and\n%s\nin its file", command, live, saved)

@@ -152,6 +152,7 @@ func TestWritingScenes(t *testing.T) {
 			name: "despawn", text: cave, commands: `despawn @sword`, message: "Mood still refers to @6v0, which is despawned",
 			want: replaced(cave, knightsChildren, "", swordEntity, ""),
 		},
+		{name: "a despawn counts no parent", text: cave, commands: `despawn @sword; undo`, message: "despawned 1 entity\n"},
 		{name: "undo", text: cave, commands: `despawn @knight; assert count() == 1; undo; add ChildOf(@bat) to @sword; name @bat owl; undo; undo`},
 		{name: "a parent takes its children", text: oldCave, commands: `despawn @knight`, want: "(resources: {}, entities: {\n})"},
 		{

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/engine"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -20,16 +21,16 @@ func (s *Session) loadCatalog(ctx context.Context) error {
 	if err := s.loadRegistry(ctx); err != nil {
 		return err
 	}
-	freeForm := map[string]bool{}
-	s.assignTypes(freeForm)
+	s.assignTypes()
 	if err := s.fetchSamples(ctx); err != nil {
 		return err
 	}
-	// Decoding stops at a value's first mismatch, so fixing one may reveal another.
-	for s.findMismatchedTypes(freeForm) {
-		s.assignTypes(freeForm)
+	for c, cache := range s.snapshot.caches {
+		for _, sample := range cache.cells {
+			s.fitType(c, sample)
+		}
 	}
-	return nil
+	return s.countDisablingComponents(ctx)
 }
 
 // loadRegistry reads the type registry, and adds every reflected component and resource.
@@ -57,10 +58,9 @@ func (s *Session) loadRegistry(ctx context.Context) error {
 // resourcesAreEntities reports whether this version of Bevy stores each resource on an entity.
 func (s *Session) resourcesAreEntities() bool { return s.registry[isResourcePath] != nil }
 
-// assignTypes gives each reflected component its type. The type paths in freeForm are treated as
-// free-form JSON.
-func (s *Session) assignTypes(freeForm map[string]bool) {
-	builder := &typeBuilder{registry: s.registry, freeForm: freeForm, built: map[string]*rustType{}}
+// assignTypes gives each reflected component its type, by the registry and the known quirks.
+func (s *Session) assignTypes() {
+	builder := &typeBuilder{registry: s.registry, quirks: s.quirks, built: map[string]*rustType{}}
 	for _, c := range s.components {
 		if !c.isReflected() {
 			continue
@@ -70,7 +70,7 @@ func (s *Session) assignTypes(freeForm map[string]bool) {
 		switch {
 		case c.typ.readable == never:
 			c.typ = opaqueType()
-		case c.typ.readable == sometimes || definition.Check() != nil:
+		case c.typ.readable == sometimes || s.quirks[c.path].canFail || definition.Check() != nil:
 			c.typ = dynamicType(c.typ)
 		}
 	}
@@ -107,31 +107,6 @@ func (s *Session) fetchSamples(ctx context.Context) error {
 	)
 }
 
-// findMismatchedTypes adds to freeForm each type whose fetched values do not match the registry.
-// It reports whether it added any.
-func (s *Session) findMismatchedTypes(freeForm map[string]bool) bool {
-	before := len(freeForm)
-	scratch := newCodec() // Decoding assigns entity handles, which a trial must not do in s.codec.
-	for c, cache := range s.snapshot.caches {
-		for _, cell := range cache.cells {
-			if cell.state != fetched {
-				continue
-			}
-			_, mismatch := scratch.decode(s.components[c].typ, cell.raw)
-			if mismatch == nil {
-				continue
-			}
-			path := mismatch.path
-			if s.registry[path] == nil || builtinType(path) != nil {
-				// That type cannot be made free-form on its own, so the whole component is.
-				path = s.components[c].path
-			}
-			freeForm[path] = true
-		}
-	}
-	return len(freeForm) > before
-}
-
 // extendLayouts gives a layout to each component that lacks one. A component goes by its short name,
 // unless that name is ambiguous or the user has defined it. It then goes by its full type path.
 func (s *Session) extendLayouts(userDefined []string) {
@@ -155,8 +130,29 @@ func (s *Session) extendLayouts(userDefined []string) {
 			name += "_"
 		}
 		taken[name] = true
-		l := engine.NewLayout(&schema.Component{Name: name, Type: c.typ.Type, Resource: c.resource})
-		s.layoutNumbers[l] = len(s.layouts)
-		s.layouts = append(s.layouts, l)
+		s.layouts = append(s.layouts, s.newLayout(len(s.layouts), name))
+	}
+}
+
+// newLayout returns a layout for the current type of a numbered component.
+func (s *Session) newLayout(number int, name string) *column.Layout {
+	c := s.components[number]
+	l := engine.NewLayout(&schema.Component{Name: name, Type: c.typ.Type, Resource: c.resource})
+	l.Builtin = isEnginePath(c.path)
+	l.Aliases = []string{c.path}
+	s.layoutNumbers[l] = number
+	return l
+}
+
+// pendingDefinitions returns the layouts that no delta has reported: those that are new, and those that
+// have replaced another.
+func (s *Session) pendingDefinitions() []*column.Layout {
+	return slices.DeleteFunc(slices.Clone(s.layouts), func(l *column.Layout) bool { return s.reported[l] })
+}
+
+// markReported records that a delta has reported the layouts.
+func (s *Session) markReported(layouts []*column.Layout) {
+	for _, l := range layouts {
+		s.reported[l] = true
 	}
 }

@@ -7,6 +7,7 @@ type component struct {
 	typ      *rustType
 	resource bool
 	seen     bool // some entity has been seen to have it
+	listed   bool // some listing has named it
 }
 
 func (c *component) isReflected() bool { return c.info != nil }

@@ -25,6 +25,10 @@ type typeMismatch struct {
 	// innermost one that is not a scalar.
 	path      string
 	usesSerde bool
+	// missingFields is set if the type is a struct, and the JSON differs only in lacking these fields.
+	missingFields []string
+	// hasBraces is set if the type was taken for a unit struct, and the JSON is {}.
+	hasBraces bool
 }
 
 func (m *typeMismatch) Error() string {
@@ -40,6 +44,9 @@ func (c codec) decode(t *rustType, raw any) (any, *typeMismatch) {
 	isInnermost := mismatch.path == "" && !t.form.isScalar()
 	isInnermostSerde := t.usesSerde && !mismatch.usesSerde
 	if isInnermost || isInnermostSerde {
+		if mismatch.path != "" {
+			mismatch.missingFields = nil // Those belong to the inner type.
+		}
 		mismatch.path = t.path
 		mismatch.usesSerde = t.usesSerde
 	}
@@ -125,7 +132,12 @@ func (c codec) decodeEntity(raw any) (any, *typeMismatch) {
 func (c codec) decodeStruct(t *rustType, raw any) (any, *typeMismatch) {
 	object, isObject := raw.(jsonObject)
 	isUnit := raw == nil && t.form == unitForm
-	if (!isObject && !isUnit) || len(object) != len(t.Fields) {
+	switch {
+	case isObject && t.form == unitForm:
+		return nil, &typeMismatch{hasBraces: len(object) == 0}
+	case isObject && len(object) < len(t.Fields):
+		return nil, &typeMismatch{missingFields: missingFields(t, object)}
+	case (!isObject && !isUnit) || len(object) != len(t.Fields):
 		return nil, &typeMismatch{}
 	}
 	return decodeFields(t, func(i int) (any, *typeMismatch) {
@@ -135,6 +147,19 @@ func (c codec) decodeStruct(t *rustType, raw any) (any, *typeMismatch) {
 		}
 		return c.decode(t.children[i], member)
 	})
+}
+
+// missingFields returns the fields of t that the object lacks, or nil if it also has other members.
+func missingFields(t *rustType, object jsonObject) (missing []string) {
+	for _, field := range t.Fields {
+		if _, ok := object[field.Name]; !ok {
+			missing = append(missing, field.Name)
+		}
+	}
+	if len(object)+len(missing) != len(t.Fields) {
+		return nil
+	}
+	return missing
 }
 
 func (c codec) decodeTuple(t *rustType, raw any) (any, *typeMismatch) {

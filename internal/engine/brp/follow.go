@@ -110,8 +110,11 @@ func (s *Session) planFollowed() followPlan {
 }
 
 // storeFollowed puts the replies to a plan's requests into the snapshot.
-func (s *Session) storeFollowed(plan followPlan, replies []reply) error {
+func (s *Session) storeFollowed(ctx context.Context, plan followPlan, replies []reply) error {
 	listings, values := replies[:len(plan.listed)], replies[len(plan.listed):]
+	if err := s.findRenamedTypes(ctx, plan.listed, listings); err != nil {
+		return err
+	}
 	for i, id := range plan.listed {
 		if s.noticeDeath(id, listings[i]) {
 			continue

@@ -72,7 +72,11 @@ func (s *Session) listComponents(ctx context.Context, ids []uint64) error {
 	for i, id := range ids {
 		requests[i] = listRequest(id)
 	}
-	for i, r := range s.client.callBatch(ctx, requests) {
+	replies := s.client.callBatch(ctx, requests)
+	if err := s.findRenamedTypes(ctx, ids, replies); err != nil {
+		return err
+	}
+	for i, r := range replies {
 		var paths []string
 		if err := r.decode(&paths); err != nil && !r.hasCode(codeNoEntity) {
 			return err

@@ -2,7 +2,6 @@ package brp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -104,8 +103,7 @@ func (p *PluginSession) translate(reported *changes, delta *engine.Delta) {
 		p.numberFor(changed.Path)
 	}
 	s.extendLayouts(p.userDefined)
-	delta.Define = s.layouts[s.defined:]
-	s.defined = len(s.layouts)
+	before := slices.Clone(s.layouts)
 
 	if len(reported.Despawned) > 0 {
 		delta.Despawns = s.codec.ids.MarkIDsDead(fromWireIDs(reported.Despawned)...)
@@ -117,6 +115,19 @@ func (p *PluginSession) translate(reported *changes, delta *engine.Delta) {
 	for _, changed := range reported.Components {
 		p.translateComponent(changed, delta)
 	}
+
+	// An odd value may have changed some types. Their other values are then decoded again later.
+	for c, old := range before {
+		if s.layouts[c] == old {
+			continue
+		}
+		p.outOfSync[c] = true
+		if i := slices.Index(delta.Complete, old); i >= 0 {
+			delta.Complete[i] = s.layouts[c]
+		}
+	}
+	delta.Define = s.pendingDefinitions()
+	s.markReported(delta.Define)
 }
 
 // translateComponent adds the changes of one component or resource to a delta.
@@ -160,22 +171,14 @@ func (p *PluginSession) translateComponent(changed componentChanges, delta *engi
 
 // decodeRow returns the value of a row of component c.
 func (p *PluginSession) decodeRow(c int, row changedRow) (any, error) {
-	typ := p.base.components[c].typ
 	if row.Value == nil {
-		if typ.Type != anyType && typ.form != opaqueForm {
-			return nil, errors.New("the game could not serialise it")
-		}
-		return unreadable, nil
+		return p.base.decodeValue(c, cell{state: unserializable})
 	}
 	var raw any
 	if err := (reply{Result: row.Value}).decode(&raw); err != nil {
 		return nil, err
 	}
-	value, mismatch := p.base.codec.decode(typ, raw)
-	if mismatch != nil {
-		return nil, mismatch
-	}
-	return value, nil
+	return p.base.decodeValue(c, cell{state: fetched, raw: raw})
 }
 
 func fromWireIDs(wireIDs []uint64) []uint64 {

@@ -2,6 +2,7 @@ package brp
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -19,6 +20,18 @@ func (s *Session) Pull(ctx context.Context, sub engine.Subscription) (engine.Del
 			return engine.Delta{}, err
 		}
 	}
+	for {
+		// Each new attempt follows a change of type, and a type can change only a few times.
+		delta, err := s.readDelta(ctx, sub)
+		if !errors.Is(err, core.ErrSchemaChanged) {
+			return delta, err
+		}
+	}
+}
+
+// readDelta does the work of Pull in the current snapshot. It fails with [core.ErrSchemaChanged] if a
+// value has changed a component's layout meanwhile.
+func (s *Session) readDelta(ctx context.Context, sub engine.Subscription) (engine.Delta, error) {
 	s.extendLayouts(sub.UserDefined)
 	wanted := slices.DeleteFunc(slices.Clone(s.layouts), func(l *column.Layout) bool { return !sub.Wants(l.Name) })
 	slices.SortFunc(wanted, func(a, b *column.Layout) int { return strings.Compare(a.Name, b.Name) })
@@ -30,7 +43,7 @@ func (s *Session) Pull(ctx context.Context, sub engine.Subscription) (engine.Del
 		return engine.Delta{}, err
 	}
 
-	delta := engine.Delta{Define: s.layouts[s.defined:], Complete: wanted}
+	delta := engine.Delta{Define: s.pendingDefinitions(), Complete: wanted}
 	if sub.Structure {
 		living := s.snapshot.entities
 		if asked {
@@ -54,7 +67,10 @@ func (s *Session) Pull(ctx context.Context, sub engine.Subscription) (engine.Del
 		}
 		s.systemsListed = true
 	}
-	s.defined = len(s.layouts)
+	if sub.Structure {
+		delta.Notice = s.disabling.takeWarning()
+	}
+	s.markReported(delta.Define)
 	return delta, nil
 }
 

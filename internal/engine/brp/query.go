@@ -37,12 +37,16 @@ func (s *Session) queryRequest(q query) request {
 }
 
 // queryRequests returns the requests that run q on all entities. Bevy skips disabled entities
-// unless a query requires Disabled, so those take a second request.
+// unless a query requires what disables them, so each kind of those takes another request.
 func (s *Session) queryRequests(q query) []request {
 	requests := []request{s.queryRequest(q)}
-	if s.snapshot.hasDisabled && !slices.Contains(q.with, disabledPath) {
-		q.with = append(slices.Clip(q.with), disabledPath)
-		requests = append(requests, s.queryRequest(q))
+	for _, set := range s.snapshot.disabledSets {
+		more := slices.DeleteFunc(slices.Clone(set), func(path string) bool { return slices.Contains(q.with, path) })
+		if len(more) > 0 {
+			disabled := q
+			disabled.with = slices.Concat(q.with, more)
+			requests = append(requests, s.queryRequest(disabled))
+		}
 	}
 	return requests
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine/gameid"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -32,24 +33,40 @@ func (s *Session) Fetch(ctx context.Context, slots column.Mask, into *column.Pag
 }
 
 // decodeCell decodes the cached value of an entity's component c into a slot of a page. It leaves
-// the slot empty if the entity does not have the component.
+// the slot empty if the entity does not have the component. If the value does not fit the page, the
+// component gets a layout that it fits, and the error is [core.ErrSchemaChanged].
 func (s *Session) decodeCell(c int, id uint64, into *column.Page, slot int) error {
 	cached := s.cellOf(c, id)
-	typ := s.components[c].typ
-	switch cached.state {
-	case fetched:
-		v, mismatch := s.codec.decode(typ, cached.raw)
-		if mismatch != nil {
-			return fmt.Errorf("cannot read %s: %w; attach again to read it as free-form JSON", names.Quote(into.Layout.Name), mismatch)
-		}
-		into.Fill(slot, v)
-	case unserializable:
-		if typ.Type != anyType && typ.form != opaqueForm {
-			return fmt.Errorf("cannot read %s: Bevy could not serialise it", names.Quote(into.Layout.Name))
-		}
-		into.Fill(slot, unreadable)
+	if cached.state != fetched && cached.state != unserializable {
+		return nil
 	}
+	v, err := s.decodeValue(c, cached)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", names.Quote(into.Layout.Name), err)
+	}
+	if into.Layout != s.layouts[c] {
+		return core.ErrSchemaChanged
+	}
+	into.Fill(slot, v)
 	return nil
+}
+
+// decodeValue returns the value in a cell of component c, which must be fetched or unserializable. It
+// first changes the component's type, and perhaps its layout, if the value does not fit that.
+func (s *Session) decodeValue(c int, value cell) (any, error) {
+	if value.state == unserializable {
+		s.fitType(c, value)
+		return unreadable, nil
+	}
+	v, mismatch := s.codec.decode(s.components[c].typ, value.raw)
+	if mismatch != nil {
+		s.fitType(c, value)
+		v, mismatch = s.codec.decode(s.components[c].typ, value.raw)
+	}
+	if mismatch != nil {
+		return nil, mismatch
+	}
+	return v, nil
 }
 
 // fetchComponent makes sure that the cache holds the values of component c for the rows.

@@ -76,7 +76,10 @@ func (s *Session) queryEach(ctx context.Context, components []int) error {
 // It returns the ids of those entities.
 func (s *Session) queryValues(ctx context.Context, with, read []int) ([]uint64, error) {
 	// Bevy omits a value that it cannot serialise. Asking "has" tells that from a missing component.
-	mayBeOmitted := slices.DeleteFunc(slices.Clone(read), func(c int) bool { return s.components[c].typ.readable == always })
+	mayBeOmitted := slices.DeleteFunc(slices.Clone(read), func(c int) bool {
+		readable := s.components[c].typ.readable
+		return readable == always || (readable == usually && slices.Contains(with, c))
+	})
 	data := jsonObject{"option": s.pathsOf(read), "has": s.pathsOf(mayBeOmitted)}
 	if len(read) > maxNamedComponents {
 		data["option"] = "all"

@@ -30,14 +30,16 @@ type Session struct {
 	systemsListed bool
 
 	registry   map[string]*typeInfo // the game's type registry, by type path
+	quirks     map[string]quirk     // by type path
+	disabling  disabling
 	components []*component
 	numbers    map[string]int // the numbers of the components, but not of the resources, by type path
 
 	// layouts has the layout of each component, by number, and layoutNumbers is its inverse.
 	layouts       []*column.Layout
 	layoutNumbers map[*column.Layout]int
-	// defined counts the layouts that a delta has reported.
-	defined int
+	// reported holds the layouts that a delta has reported.
+	reported map[*column.Layout]bool
 
 	// listings holds the components that each entity had when it was last asked. Listings outlive
 	// a snapshot, because they are slow to get and are the only way to see unreflected components.
@@ -66,6 +68,8 @@ func Dial(ctx context.Context, address string) (*Session, error) {
 		codec:         newCodec(),
 		pacer:         pacer{client: c},
 		numbers:       map[string]int{},
+		quirks:        map[string]quirk{},
+		reported:      map[*column.Layout]bool{},
 		layoutNumbers: map[*column.Layout]int{},
 		listings:      map[uint64]listing{},
 		followed:      map[uint64]*followedEntity{},

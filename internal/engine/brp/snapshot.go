@@ -13,10 +13,11 @@ import (
 // snapshot is a list of the game's entities, with everything that has been fetched since that
 // list was made. The game keeps running, so the values may come from different frames.
 type snapshot struct {
-	entities    []uint64     // the living entities, sorted by sortIDs
-	hasDisabled bool         // some of the entities are disabled
-	consumed    bool         // Renew has already been called for this snapshot
-	time        *virtualTime // nil if the game has no virtual time
+	entities []uint64     // the living entities, sorted by sortIDs
+	consumed bool         // Renew has already been called for this snapshot
+	time     *virtualTime // nil if the game has no virtual time
+	// disabledSets holds each combination of disabling components that some entity has.
+	disabledSets [][]string
 
 	caches     map[int]*componentCache  // by component number
 	selections map[string][]uint64      // the results of selectEntities, by its arguments
@@ -74,32 +75,49 @@ func (s *Session) Renew(ctx context.Context) error {
 // takeSnapshot replaces the snapshot with a new list of the entities and a new reading of the clock.
 func (s *Session) takeSnapshot(ctx context.Context) error {
 	s.pacer.begin(ctx)
+	if err := s.findDisablingTags(ctx); err != nil {
+		return err
+	}
 	var plan followPlan
 	if core.InVisit(ctx) {
 		plan = s.planFollowed()
 	}
 	queries := []request{
 		s.queryRequest(query{}),
-		s.queryRequest(query{with: []string{disabledPath}}),
 		s.queryRequest(query{without: s.pathsOf(s.reflectedComponents())}),
+	}
+	disablingSets := s.disabling.sets()
+	for _, set := range disablingSets {
+		queries = append(queries, s.queryRequest(query{with: set}))
 	}
 	replies, small := s.client.beginSnapshot(ctx, queries, append(plan.requests, virtualTimeRequest()))
 	followedReplies, timeReply := small[:len(plan.requests)], small[len(plan.requests)]
 	enabled, enabledErr := decodeRows(replies[0])
-	disabled, disabledErr := decodeRows(replies[1])
-	unreflected, unreflectedErr := decodeRows(replies[2])
-	if err := cmp.Or(enabledErr, disabledErr, unreflectedErr, timeReply.transportErr); err != nil {
+	unreflected, unreflectedErr := decodeRows(replies[1])
+	if err := cmp.Or(enabledErr, unreflectedErr, timeReply.transportErr); err != nil {
 		return err
 	}
+	var disabled []queryRow
+	var disabledSets [][]string
+	for i, r := range replies[2:] {
+		rows, err := decodeRows(r)
+		if err != nil {
+			return err
+		}
+		if len(rows) > 0 {
+			disabled = append(disabled, rows...)
+			disabledSets = append(disabledSets, disablingSets[i])
+		}
+	}
 	next := &snapshot{
-		entities:    idsOf(slices.Concat(enabled, disabled)),
-		hasDisabled: len(disabled) > 0,
-		time:        virtualTimeOf(timeReply),
-		caches:      map[int]*componentCache{},
-		selections:  map[string][]uint64{},
-		current:     map[uint64]currentEntity{},
-		entityTrips: map[uint64]int{},
-		listBudget:  maxBackgroundListings,
+		entities:     idsOf(slices.Concat(enabled, disabled)),
+		disabledSets: disabledSets,
+		time:         virtualTimeOf(timeReply),
+		caches:       map[int]*componentCache{},
+		selections:   map[string][]uint64{},
+		current:      map[uint64]currentEntity{},
+		entityTrips:  map[uint64]int{},
+		listBudget:   maxBackgroundListings,
 	}
 	if s.snapshot != nil && next.time.isBefore(s.snapshot.time) {
 		return s.client.markDisconnected(errors.New("it has been restarted"))
@@ -107,7 +125,7 @@ func (s *Session) takeSnapshot(ctx context.Context) error {
 	s.snapshot = next
 	s.expireListings()
 	maps.DeleteFunc(s.dead, func(id uint64, _ bool) bool { return !containsID(next.entities, id) })
-	followErr := s.storeFollowed(plan, followedReplies)
+	followErr := s.storeFollowed(ctx, plan, followedReplies)
 
 	// No query can tell Bevy's internal entities from a game's that have no reflected component,
 	// so those entities are listed one by one.

@@ -174,9 +174,10 @@ var engineCrates = strings.Fields(`a11y animation anti_alias app asset audio cam
 	input_focus light log material math mesh pbr picking post_process remote render scene shader shape solari sprite
 	sprite_render state tasks text time transform ui ui_render ui_widgets window winit world_serialization`)
 
-// isEnginePath reports whether a Rust path, such as a::b or <a::B as c::D>::e, starts in one of Bevy's crates.
+// isEnginePath reports whether a Rust path, such as a::b or <a::B as c::D>::e, starts in one of Bevy's crates,
+// or in its math library.
 func isEnginePath(path string) bool {
 	crate, _, _ := strings.Cut(strings.TrimLeft(path, "<"), "::")
 	name, hasPrefix := strings.CutPrefix(crate, "bevy_")
-	return hasPrefix && slices.Contains(engineCrates, name)
+	return crate == "glam" || (hasPrefix && slices.Contains(engineCrates, name))
 }

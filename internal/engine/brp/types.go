@@ -29,7 +29,8 @@ func (f jsonForm) isScalar() bool { return f == scalarForm || f == charForm || f
 type readability uint8
 
 const (
-	always readability = iota
+	always  readability = iota
+	usually             // The game's own Serialize writes the type, and may fail.
 	sometimes
 	never
 )
@@ -45,7 +46,7 @@ type rustType struct {
 	readable readability
 	// usesSerde is set if Bevy writes the type with its Serialize trait instead of by reflection.
 	usesSerde bool
-	// lacksDeserialize is set for a type in customForm that the game cannot read back.
+	// lacksDeserialize is set for a type in customForm that serde writes, but that the game cannot read back.
 	lacksDeserialize bool
 	// wrapperPath is the reflection path, such as ".0", through the newtype wrappers that the JSON omits.
 	wrapperPath string
@@ -70,6 +71,9 @@ func opaqueType() *rustType {
 		readable: never,
 	}
 }
+
+// holdsUnreadable reports whether the schema type can hold the value unreadable.
+func (t *rustType) holdsUnreadable() bool { return t.Type == anyType || t.form == opaqueForm }
 
 // containerType completes t as a container of elem. An empty container is readable whatever its
 // element type.

@@ -1,6 +1,7 @@
 package brp
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 // typeBuilder builds a rustType for each type in the registry.
 type typeBuilder struct {
 	registry map[string]*typeInfo
-	freeForm map[string]bool      // the types whose values were seen to differ from the registry
+	quirks   map[string]quirk
 	built    map[string]*rustType // an entry with a nil Type is still being built
 }
 
@@ -43,19 +44,23 @@ func (b *typeBuilder) build(path string) *rustType {
 		form:             customForm,
 		path:             path,
 		usesSerde:        usesSerde,
-		lacksDeserialize: !info.reflects("Deserialize"),
+		lacksDeserialize: usesSerde && !info.reflects("Deserialize"),
+		readable:         usually,
 	}
-	if b.freeForm[path] {
+	if b.quirks[path].freeForm {
 		return custom
 	}
 
 	t := *b.buildByKind(path, info)
-	if usesSerde && t.readable != always {
+	if usesSerde && t.readable > usually {
 		// Serde can write the type although reflection cannot, so the registry does not describe its JSON.
 		return custom
 	}
+	if usesSerde && !isEnginePath(path) {
+		t.readable = usually
+	}
 	if usesSerde && t.form == structForm {
-		if len(t.children) == 0 {
+		if len(t.children) == 0 && !b.quirks[path].hasBraces {
 			t.form = unitForm
 		} else if info.Crate == "glam" {
 			t.form = flatForm
@@ -74,7 +79,7 @@ func (b *typeBuilder) build(path string) *rustType {
 func (b *typeBuilder) buildByKind(path string, info *typeInfo) *rustType {
 	switch info.Kind {
 	case "Struct", "Tuple":
-		return b.buildStruct(info)
+		return b.buildStruct(info, b.quirks[path].skippedFields)
 	case "TupleStruct":
 		return b.buildNewtypeOrStruct(info)
 	case "List":
@@ -103,21 +108,23 @@ func arrayLen(path string) (n int, ok bool) {
 // buildNewtypeOrStruct unwraps a tuple of exactly one item, as Bevy's JSON does.
 func (b *typeBuilder) buildNewtypeOrStruct(info *typeInfo) *rustType {
 	if len(info.PrefixItems) != 1 {
-		return b.buildStruct(info)
+		return b.buildStruct(info, nil)
 	}
 	inner := *b.typeOf(info.PrefixItems[0])
 	inner.wrapperPath += ".0"
 	return &inner
 }
 
-// buildStruct builds a struct or a tuple. A tuple's fields are named _0, _1 and so on.
-func (b *typeBuilder) buildStruct(info *typeInfo) *rustType {
+// buildStruct builds a struct without the skipped fields, or a tuple. A tuple's fields are named _0, _1 and so on.
+func (b *typeBuilder) buildStruct(info *typeInfo, skipped []string) *rustType {
 	t := &rustType{Type: &schema.Type{Kind: schema.KindStruct}, form: structForm}
 	if info.Kind != "Struct" {
 		t.form = tupleForm
 	}
 	for _, name := range info.fieldNames() {
-		t.addField(name, b.typeOf(info.Properties[name]))
+		if !slices.Contains(skipped, name) {
+			t.addField(name, b.typeOf(info.Properties[name]))
+		}
 	}
 	for i, item := range info.PrefixItems {
 		t.addField("_"+strconv.Itoa(i), b.typeOf(item))

@@ -3,6 +3,7 @@ package brp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -80,10 +81,31 @@ func (s *Session) Apply(ctx context.Context, writes []engine.Write) (int, error)
 	for i, r := range s.client.callBatch(ctx, retries) {
 		errs[retried[i]] = writeError(r, true)
 	}
+	s.retryWithBraces(ctx, writes, errs)
 	if failed := slices.IndexFunc(errs, func(err error) bool { return err != nil }); failed >= 0 {
 		return failed, errs
 	}
 	return len(writes), nil
+}
+
+// retryWithBraces sends each tag that the game has refused as null again, as {}, and updates its error.
+// Serde wants null for struct A and {} for struct A {}, and the registry describes both alike.
+func (s *Session) retryWithBraces(ctx context.Context, writes []engine.Write, errs []error) {
+	var requests []request
+	var retried []int // for each request, the index of its write
+	for i, w := range writes {
+		_, wasRefused := errors.AsType[engine.RefusedError](errs[i])
+		if !wasRefused || w.Op != engine.Set {
+			continue
+		}
+		if c := s.components[s.layoutNumbers[w.Component]]; c.typ.form == unitForm {
+			requests = append(requests, insertRequest(c, toWireID(s.idOf(w.Entity)), jsonObject{}))
+			retried = append(retried, i)
+		}
+	}
+	for i, r := range s.client.callBatch(ctx, requests) {
+		errs[retried[i]] = writeError(r, true)
+	}
 }
 
 // writeError converts a reply to the error of a write. onlyRequest says that the write consists of

@@ -26,8 +26,16 @@ func (s *Session) requestsFor(w engine.Write) ([]request, error) {
 	if err != nil {
 		return nil, err
 	}
-	params := jsonObject{"entity": entity, "components": jsonObject{c.path: raw}}
-	return []request{newRequest("world.insert_components", params)}, nil
+	return []request{insertRequest(c, entity, raw)}, nil
+}
+
+// insertRequest returns the request that inserts a whole resource, or a whole component on the entity
+// with the given wire id.
+func insertRequest(c *component, entity uint64, raw any) request {
+	if c.resource {
+		return newRequest("world.insert_resources", jsonObject{"resource": c.path, "value": raw})
+	}
+	return newRequest("world.insert_components", jsonObject{"entity": entity, "components": jsonObject{c.path: raw}})
 }
 
 // resourceRequests prefers to mutate only the fields that changed, so that the game's own changes
@@ -46,7 +54,7 @@ func (s *Session) resourceRequests(c *component, w engine.Write) ([]request, err
 	if err != nil {
 		return nil, err
 	}
-	return []request{newRequest("world.insert_resources", jsonObject{"resource": c.path, "value": raw})}, nil
+	return []request{insertRequest(c, 0, raw)}, nil
 }
 
 // mutationRequests returns a request for each scalar that differs in the part of a resource at

@@ -11,6 +11,9 @@ import (
 // Save streams w to out as a world file, and stops if ctx ends. The caller must hold the world's
 // lock.
 func Save(ctx context.Context, w *core.World, out io.Writer) error {
+	if err := w.SettleTypes(ctx); err != nil {
+		return err
+	}
 	return w.View(ctx, func(tx *journal.Tx) error {
 		// The writer may be the game's code, which could try to lock the world.
 		return w.CallGame(func() error { return Write(contextWriter{ctx, out}, tx) })

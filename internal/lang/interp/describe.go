@@ -26,9 +26,10 @@ func describeSchema(r *runner) error {
 	var components, resources []message.Component
 	for _, t := range r.tx().Tables() {
 		described := message.Component{
-			Name:  t.Name,
-			Type:  r.exportType(t.Type),
-			Value: r.env.Export(t.Initial()),
+			Name:    t.Name,
+			Type:    r.exportType(t.Type),
+			Value:   r.env.Export(t.Initial()),
+			Builtin: t.Builtin,
 		}
 		if t.Resource {
 			resources = append(resources, described)

@@ -133,11 +133,12 @@ func (r *runner) despawn(targets entityIterator) error {
 		r.tx().Despawn(e)
 	}
 	r.confirmation = func(entry *journal.Entry) string {
-		if descendants := entry.Touched() - len(entities); descendants > 0 {
+		_, despawned := entry.SpawnsAndDespawns()
+		if descendants := despawned - len(entities); descendants > 0 {
 			return fmt.Sprintf("despawned %s, and %s, as a parent takes its children with it",
 				names.Count(len(entities), "entity"), names.Count(descendants, "descendant"))
 		}
-		return "despawned " + names.Count(entry.Touched(), "entity")
+		return "despawned " + names.Count(despawned, "entity")
 	}
 	return nil
 }

@@ -70,6 +70,9 @@ func (r *runner) save(snapshot message.Snapshot) error {
 		if r.request.Streams {
 			return nil
 		}
+		if err := r.world.SettleTypes(r.ctx); err != nil {
+			return err
+		}
 		return r.viewWorld(func(tx *journal.Tx) error {
 			copied, err = worldfile.CopyOf(tx)
 			return err

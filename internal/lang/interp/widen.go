@@ -25,9 +25,6 @@ import (
 // transaction that first widens the type.
 type widening map[string]*schema.Type
 
-// maxSchemaChanges bounds the retries of a command on an engine whose types keep changing.
-const maxSchemaChanges = 64
-
 // runWidening runs a command in its own transaction. It retries for as long as the command fails
 // with a type mismatch that a wider inferred type would fix, or because an engine has just
 // widened a type of its own.
@@ -42,7 +39,7 @@ func (r *runner) runWidening(st *statement) error {
 	schemaChanges := 0
 	for {
 		err := r.runAlone(st, wider)
-		if errors.Is(err, core.ErrSchemaChanged) && schemaChanges < maxSchemaChanges {
+		if errors.Is(err, core.ErrSchemaChanged) && schemaChanges < core.MaxSchemaChanges {
 			schemaChanges++
 			discardOutput()
 			continue

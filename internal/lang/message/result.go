@@ -40,6 +40,7 @@ type Component struct {
 	Value   any
 	Labels  map[string]string
 	Problem string
+	Builtin bool
 }
 
 // Referrer is a place that holds an entity. For a resource, Entity is zero.

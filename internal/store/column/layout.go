@@ -23,6 +23,8 @@ type Layout struct {
 	Go reflect.Type
 	// External is set if the values live in a game's own storage.
 	External bool
+	// Builtin is set for a type that comes with a game's engine, and is not the game's own.
+	Builtin bool
 	// Inferred is set if the type was guessed from a file's data, so that an edit may widen it.
 	Inferred bool
 	// MayBeBool is set for an inferred tag that its file spells as true. An edit may widen it to a bool.

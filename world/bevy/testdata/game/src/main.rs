@@ -6,12 +6,14 @@
 //! - `still` has no systems, so that it always gives the same answers.
 //! - `stepping` is `still` with a method that runs a system.
 //! - `standard` is the game of the engines' conformance suite.
-//! - `arena`, `crowd` and `gauges` are described in their modules.
+//! - `arena`, `crowd`, `gauges`, `oddities` and `scenes` are described in their modules.
 //! - `overhead` prints what the plugin costs `crowd`, and exits.
 
 mod arena;
 mod crowd;
 mod gauges;
+mod oddities;
+mod scenes;
 
 use std::collections::{HashMap, HashSet};
 use std::net::Ipv4Addr;
@@ -344,6 +346,8 @@ fn main() {
         "arena" => app.add_plugins(arena::plugin),
         "crowd" => app.add_plugins(crowd::plugin).add_systems(Last, count_frames),
         "gauges" => app.add_plugins(gauges::plugin),
+        "oddities" => app.add_plugins(oddities::plugin),
+        "scenes" => app.add_plugins(scenes::plugin),
         _ => app.add_systems(Startup, populate),
     };
     if args.next().is_some_and(|arg| arg == "plugin") {
