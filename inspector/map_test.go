@@ -68,7 +68,8 @@ func TestMapDrawsRareGlyphsInACrowdedView(t *testing.T) {
 
 func TestMapHidesEntities(t *testing.T) {
 	atBothSizes(t, func(t *testing.T, open func(string) *journey) {
-		j := open(meadow+"spawn position{x: 5} glyph{char: ''}").press("2lFgrass<enter>").sees(" O T •", "hiding grass").seesNo("vv")
+		j := open(meadow + "spawn position{x: 5} glyph{char: ''}")
+		j.press("2lFgrass<enter>").sees(" O T •", "hiding grass").seesNo("vv")
 		j.press("j").sees("@orc @61")
 		j.press("Fgrss && true<enter>").sees("did you mean grass").press("<esc>").sees("hiding grass")
 		j.press("Ftrol<enter>").sees("vOvOvvvvvvvv")

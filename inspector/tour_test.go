@@ -47,7 +47,8 @@ func TestHelpBeginsWithTheEssentialKeys(t *testing.T) {
 				t.Errorf("%s is not bound", essential.key)
 			}
 		}
-		j.press("?").sees("Start here", "/ find", "enter open", "tab go", "p pause", "s step", "w why", "u undo", ": type", "Entities")
+		j.press("?").
+			sees("Start here", "/ find", "enter open", "tab go", "p pause", "s step", "w why", "u undo", ": type", "Entities")
 	})
 }
 
