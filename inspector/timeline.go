@@ -42,10 +42,10 @@ func newTimelinePane(s *session, selectedField func() link.Code) *timelinePane {
 	return p
 }
 
-// showsMarks reports whether the marks are read and drawn. That would cost a game that runs, or
-// that is sampled, so there it waits until the user looks through history.
+// showsMarks reports whether the marks are read and drawn. That would cost a game that is running,
+// large or sampled, so there it waits until the user looks through history.
 func (p *timelinePane) showsMarks() bool {
-	isFree := p.Status.Paused && p.Status.Lacks(capability.ExactHistory.String()) == ""
+	isFree := p.Status.Paused && !p.isLargeWorld() && p.Status.Lacks(capability.ExactHistory.String()) == ""
 	return isFree || p.focus == timelineID || p.inPast()
 }
 
