@@ -42,6 +42,8 @@ type Driver struct {
 	turn chan struct{}
 	// knocks asks the loop to hold the game and give up the turn. Each says why.
 	knocks chan error
+	// patientKnocks does the same for a background read, which waits until the game has had its share of time.
+	patientKnocks chan error
 	// wakeups tells the loop that the world may have been resumed.
 	wakeups chan struct{}
 	// ended is cancelled when the session ends, with the reason as its cause.
@@ -76,12 +78,13 @@ type Driver struct {
 // Open returns the driver of a session, which it closes when it is closed or if it fails.
 func Open(ctx context.Context, session Session) (*Driver, error) {
 	d := &Driver{
-		session:      session,
-		turn:         make(chan struct{}, 1),
-		knocks:       make(chan error),
-		wakeups:      make(chan struct{}, 1),
-		closeSession: sync.OnceValue(session.Close),
-		history:      tracking{tables: journal.Shadow{}, since: map[*column.Layout]int64{}},
+		session:       session,
+		turn:          make(chan struct{}, 1),
+		knocks:        make(chan error),
+		patientKnocks: make(chan error),
+		wakeups:       make(chan struct{}, 1),
+		closeSession:  sync.OnceValue(session.Close),
+		history:       tracking{tables: journal.Shadow{}, since: map[*column.Layout]int64{}},
 	}
 	d.stepper, _ = session.(Stepper)
 	d.queueing, _ = session.(QueueingStepper)
@@ -167,8 +170,12 @@ func (d *Driver) fail(err error) error {
 // takeTurn waits until the session is free, and has the loop hold the game.
 func (d *Driver) takeTurn(ctx context.Context) error {
 	reason := context.Canceled
+	knocks := d.knocks
 	if letsGameRun(ctx) {
 		reason = ErrBackgroundRead
+		if d.queueing == nil && d.seeker == nil { // Only then does a read stop a game.
+			knocks = d.patientKnocks
+		}
 	}
 	for {
 		select {
@@ -178,7 +185,7 @@ func (d *Driver) takeTurn(ctx context.Context) error {
 				return err
 			}
 			return nil
-		case d.knocks <- reason:
+		case knocks <- reason:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

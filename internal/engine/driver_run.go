@@ -16,6 +16,9 @@ const (
 	stepTimeout = 3 * time.Second
 	// maxGrace caps how long a game that has been held runs before a client may hold it again.
 	maxGrace = 50 * time.Millisecond
+	// restFactor makes a background read wait longer: this many times the last hold, up to maxRest.
+	restFactor = 9
+	maxRest    = 500 * time.Millisecond
 )
 
 // movement is one stretch of time: a step, the rest of a tick, or free running until a client knocks.
@@ -40,7 +43,7 @@ func (d *Driver) keepRunning() {
 		if paused {
 			d.notePause()
 		} else {
-			d.runFreely(min(time.Since(heldSince), maxGrace))
+			d.runFreely(time.Since(heldSince))
 			heldSince = time.Now()
 		}
 		d.hasTurn = false
@@ -74,22 +77,14 @@ func (d *Driver) wake() {
 	}
 }
 
-// runFreely lets the game run until the world pauses or a client knocks. It ignores knocks during
-// the grace time, so that busy clients cannot starve the game.
-func (d *Driver) runFreely(grace time.Duration) {
+// runFreely lets the game run until the world pauses or a client knocks. held is how long the game
+// has just been held.
+func (d *Driver) runFreely(held time.Duration) {
 	ctx, cancel := context.WithCancelCause(d.ended)
 	listening := make(chan struct{})
 	go func() {
 		defer close(listening)
-		select {
-		case <-time.After(grace):
-		case <-ctx.Done():
-		}
-		select {
-		case reason := <-d.knocks:
-			cancel(reason)
-		case <-ctx.Done():
-		}
+		cancel(d.awaitKnock(ctx, held))
 	}()
 	err := d.move(ctx, &movement{by: core.GameLoop})
 	cancel(nil)
@@ -99,6 +94,28 @@ func (d *Driver) runFreely(grace time.Duration) {
 		d.world.Pause(core.Game)
 	} else if err != nil {
 		_ = d.fail(err) // The next command reports it.
+	}
+}
+
+// awaitKnock returns the reason of the next knock, or nil if ctx ends first. It ignores knocks for a
+// time that grows with the last hold, so that busy clients cannot starve the game.
+func (d *Driver) awaitKnock(ctx context.Context, held time.Duration) error {
+	graceEnded := time.After(min(held, maxGrace))
+	restEnded := time.After(min(restFactor*held, maxRest))
+	var knocks, patientKnocks chan error
+	for {
+		select {
+		case <-graceEnded:
+			knocks = d.knocks
+		case <-restEnded:
+			patientKnocks = d.patientKnocks
+		case reason := <-knocks:
+			return reason
+		case reason := <-patientKnocks:
+			return reason
+		case <-ctx.Done():
+			return nil
+		}
 	}
 }
 

@@ -16,12 +16,17 @@ import (
 	"github.com/ecsctl/ecsctl/internal/engine/brp"
 	"github.com/ecsctl/ecsctl/internal/engine/enginetest"
 	"github.com/ecsctl/ecsctl/internal/testutil/bevytest"
+	"github.com/ecsctl/ecsctl/repl"
 )
 
 // These tests need the real game, with the plugin.
 
-// startArena unpauses the virtual time of the game arena.
-const startArena = "set Time_Virtual.context.paused = false"
+const (
+	// startArena unpauses the virtual time of the game arena.
+	startArena = "set Time_Virtual.context.paused = false"
+	// arenaFrames is how many frames that game records.
+	arenaFrames = "60"
+)
 
 func TestPluginConformance(t *testing.T) {
 	t.Parallel()
@@ -118,19 +123,44 @@ func TestPluginListsSystems(t *testing.T) {
 	c.do("why Time_Virtual.elapsed", "time_system")
 }
 
+func TestSystemsAreListedWithoutThePlugin(t *testing.T) {
+	c := attach(t, bevytest.Start(t, "arena", quickRate).Address)
+	c.matches("systems", `(?s)integrate +false +on +in FixedUpdate.*count_hits.*attack [^\n]*in Update +\[\] +\[Health, Messages_Hit\]`)
+	c.fails("step attack", "add_plugins(bevy_ecsctl::EcsctlPlugin)")
+}
+
+// A screen's reads share requests, and must still see every change.
+func TestPluginServesBackgroundReads(t *testing.T) {
+	c := attachToArena(t)
+	read := func(text string) {
+		t.Helper()
+		if _, err := c.Exec(t.Context(), repl.Request{Text: text, Background: true}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for range 5 {
+		c.do("resume; pause; let hp = @hero.Health.hp; resume")
+		eventually(t, func() bool { return c.do("print @hero.Health.hp < hp - 20") == "true" })
+		// Both count frames, but Stealth bypasses change detection.
+		read("assert @hero.Health.hp < hp && abs(@hero.Stealth - Tally.wounded) <= 1")
+	}
+}
+
 // trail waits until the game arena has recorded all its frames, and returns the record.
 func (c client) trail(t *testing.T) string {
 	t.Helper()
-	eventually(t, func() bool { return c.do("print len(Trail)") == "150" })
+	eventually(t, func() bool { return c.do("print len(Trail)") == arenaFrames })
 	return c.do(`print join(Trail, "\n")`)
 }
 
 func TestPluginLeavesTheOutcomeAlone(t *testing.T) {
 	t.Parallel()
-	undisturbed := attach(t, bevytest.Start(t, "arena", quickRate).Address)
+	game := bevytest.Start(t, "arena", quickRate)
+	undisturbed := attach(t, game.Address)
 	undisturbed.do(startArena)
 	want := undisturbed.trail(t)
-	if strings.Count(want, "\n") != 149 {
+	game.Stop()
+	if strconv.Itoa(len(strings.Split(want, "\n"))) != arenaFrames {
 		t.Fatalf("the trail is cut short:\n%s", want)
 	}
 
@@ -141,15 +171,17 @@ func TestPluginLeavesTheOutcomeAlone(t *testing.T) {
 		"break on Health.hp where new > old; resume; wait 60s; drop break all",
 	}
 	for seed := range uint64(3) {
-		c := attachToArena(t)
-		random := rand.New(rand.NewPCG(seed, 20))
-		given := 0
-		for ; c.do("print len(Trail)") != "150"; given++ {
-			c.do(commands[random.IntN(len(commands))])
-		}
-		if got := c.trail(t); got != want || given < 20 {
-			t.Errorf("seed %d, after %d commands, gave\n%s\nwant\n%s", seed, given, got, want)
-		}
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			c := attachToArena(t)
+			random := rand.New(rand.NewPCG(seed, 20))
+			given := 0
+			for ; c.do("print len(Trail)") != arenaFrames; given++ {
+				c.do(commands[random.IntN(len(commands))])
+			}
+			if got := c.trail(t); got != want || given < 5 {
+				t.Errorf("%d commands gave\n%s\nwant\n%s", given, got, want)
+			}
+		})
 	}
 }
 

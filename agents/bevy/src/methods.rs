@@ -109,10 +109,10 @@ fn scan(state: &mut State, world: &mut World, request: InSession<Scan>) -> BrpRe
     } = request.params;
     shadow.forget(&resend);
     let changes = shadow.scan(world, &watch, |_, path| {
-        // What the plan watches has been compared after each system.
-        let trusts_ticks = quick || plan.watch.has(path);
-        Some(if trusts_ticks {
-            Compare::Changed
+        Some(if plan.watch.has(path) {
+            Compare::Changed // It has been compared after each system.
+        } else if quick {
+            Compare::AllIfFew
         } else {
             Compare::All
         })

@@ -37,7 +37,7 @@ pub struct Scan {
     pub watch: Watch,
     /// The data to report in full, as if it had never been reported.
     pub resend: Watch,
-    /// Compares only the values whose change ticks have moved.
+    /// Compares, of a component with many values, only those whose change ticks have moved.
     pub quick: bool,
 }
 

@@ -19,7 +19,12 @@ pub enum Compare {
     All,
     /// The values whose change ticks have moved.
     Changed,
+    /// All values if there are few, and otherwise the changed ones.
+    AllIfFew,
 }
+
+/// The most values that [`Compare::AllIfFew`] compares regardless of their ticks.
+const FEW: usize = 256;
 
 /// The entities and components as they were last reported.
 #[derive(Default)]
@@ -198,6 +203,12 @@ impl ColumnScan<'_> {
         all_cells: &[Cells],
         compare: Compare,
     ) -> Option<ComponentChanges> {
+        let count: usize = all_cells.iter().map(Cells::len).sum();
+        let compare = match compare {
+            Compare::AllIfFew if count <= FEW => Compare::All,
+            Compare::AllIfFew => Compare::Changed,
+            other => other,
+        };
         let mut rows = self.compare_values(column, all_cells, compare);
         let holders = || {
             all_cells
@@ -207,7 +218,6 @@ impl ColumnScan<'_> {
         };
 
         let mut removed = Vec::new();
-        let count: usize = all_cells.iter().map(Cells::len).sum();
         if column.values.len() > count {
             let present: EntityHashSet = holders().collect();
             removed.extend(

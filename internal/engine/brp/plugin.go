@@ -42,6 +42,7 @@ type PluginSession struct {
 	// they do after an edit. entitiesOutOfSync says the same of the list of entities.
 	outOfSync         map[int]bool
 	entitiesOutOfSync bool
+	screen            screenReads
 	// hasSnapshot is set while the snapshot of base, which validates edits, matches the game.
 	hasSnapshot bool
 	// warned has the components of which a value could not be read.

@@ -16,16 +16,25 @@ import (
 // Pull implements [engine.Session]. What is out of sync is reported in full.
 func (p *PluginSession) Pull(ctx context.Context, sub engine.Subscription) (engine.Delta, error) {
 	wanted := p.wanted(sub)
-	if sub.Structure {
+	scope := p.watchOf(sub)
+	switch {
+	case sub.Structure:
 		p.userDefined = sub.UserDefined
 		p.hasSnapshot = false
-	} else if p.inUse != nil && !slices.ContainsFunc(wanted, func(c int) bool { return p.inUse[c] }) {
+		p.screen.begin()
+	case p.inUse != nil && !slices.ContainsFunc(wanted, func(c int) bool { return p.inUse[c] }):
 		return p.emptyTables(wanted), nil
+	case core.IsBackground(ctx):
+		wanted = p.screen.widen(wanted)
+		if len(wanted) == 0 {
+			return engine.Delta{}, nil
+		}
+		scope = watch{Components: p.base.pathsOf(wanted)}
 	}
 
 	resent := slices.DeleteFunc(slices.Clone(wanted), func(c int) bool { return !p.outOfSync[c] })
 	resend := watch{Entities: sub.Structure && p.entitiesOutOfSync, Components: p.base.pathsOf(resent)}
-	params := jsonObject{"watch": p.watchOf(sub), "resend": resend, "quick": core.IsBackground(ctx)}
+	params := jsonObject{"watch": scope, "resend": resend, "quick": core.IsBackground(ctx)}
 	var result scanResult
 	if err := p.call(context.WithoutCancel(ctx), scanMethod, params).decode(&result); err != nil {
 		// The plugin may count as reported what never arrived.
@@ -36,6 +45,7 @@ func (p *PluginSession) Pull(ctx context.Context, sub engine.Subscription) (engi
 		return engine.Delta{}, err
 	}
 
+	p.screen.current = append(p.screen.current, wanted...)
 	delta := engine.Delta{Tick: p.tick}
 	if sub.Structure {
 		p.inUse = map[int]bool{}

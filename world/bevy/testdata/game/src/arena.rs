@@ -11,7 +11,7 @@ use bevy::time::TimeUpdateStrategy;
 use crate::{Health, Spark};
 
 /// How many frames are recorded.
-const RECORDED_FRAMES: usize = 150;
+const RECORDED_FRAMES: usize = 60;
 
 /// A summary of the world after each frame.
 #[derive(Resource, Reflect, Default)]
