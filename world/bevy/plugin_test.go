@@ -94,6 +94,7 @@ func TestPluginStepsThroughAFrame(t *testing.T) {
 	c.do("step; step", "sneak in tick", "Stealth 0 -> 1")
 	c.matches("why @hero.Stealth", `(?m)sneak +Stealth +0 +1$`) // A write that bypasses change detection has no line.
 	c.do("step; step", "the commands of kindle in tick", "Spark")
+	c.do("changes", "and the commands after it", "spawned Spark")
 	c.matches("let spark = entities(Spark)[0]; why spark.Spark", `kindle .*`+lineOf(t, "commands.spawn(Spark"))
 
 	c.do("step attack", "Health.hp 997 -> 995")
@@ -127,6 +128,16 @@ func TestSystemsAreListedWithoutThePlugin(t *testing.T) {
 	c := attach(t, bevytest.Start(t, "arena", quickRate).Address)
 	c.matches("systems", `(?s)integrate +false +on +in FixedUpdate.*count_hits.*attack [^\n]*in Update +\[\] +\[Health, Messages_Hit\]`)
 	c.fails("step attack", "add_plugins(bevy_ecsctl::EcsctlPlugin)")
+}
+
+func TestPluginShowsWhatTheGameMadeOfAnEdit(t *testing.T) {
+	c := attach(t, bevytest.StartWithPlugin(t, "still", quickRate).Address)
+	for _, start := range []string{"resume", "tick"} { // After a tick, every component has a history.
+		c.do(start + "; add Velocity to @bat; assert @bat.Transform != nil; remove Velocity, Transform from @bat")
+		c.do("spawn 3 a(i); undo; assert count(a) == 0 && count() == 7")
+	}
+	c.do("assert count(Speaker) == 1; despawn @gem; undo", "Speaker was left out")
+	c.do("assert count(Speaker) == 0 && count() == 7")
 }
 
 // A screen's reads share requests, and must still see every change.

@@ -155,6 +155,7 @@ func (p *PluginSession) Spawn(ctx context.Context, n int) ([]schema.Entity, erro
 
 // Validate implements [engine.BatchWriter].
 func (p *PluginSession) Validate(ctx context.Context, writes []engine.Write) ([]error, error) {
+	p.noteWrites(writes) // The mirror keeps a write that is left out of the commit.
 	if len(writes) > 0 && !p.hasSnapshot {
 		if err := p.base.takeSnapshot(ctx); err != nil {
 			return nil, err
@@ -167,6 +168,12 @@ func (p *PluginSession) Validate(ctx context.Context, writes []engine.Write) ([]
 // Apply implements [engine.Session], by the rules of an [engine.BatchWriter].
 func (p *PluginSession) Apply(ctx context.Context, writes []engine.Write) (int, error) {
 	p.noteGameChanged()
+	p.noteWrites(writes)
+	return p.base.Apply(ctx, writes)
+}
+
+// noteWrites marks what the writes touch as out of sync.
+func (p *PluginSession) noteWrites(writes []engine.Write) {
 	for _, w := range writes {
 		if w.Op == engine.Despawn {
 			p.entitiesOutOfSync = true
@@ -174,7 +181,6 @@ func (p *PluginSession) Apply(ctx context.Context, writes []engine.Write) (int, 
 			p.outOfSync[p.base.layoutNumbers[w.Component]] = true
 		}
 	}
-	return p.base.Apply(ctx, writes)
 }
 
 // Leftovers implements [engine.BatchWriter].

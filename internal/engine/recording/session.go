@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -16,6 +15,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/engine"
 	"github.com/ecsctl/ecsctl/internal/format/event"
 	"github.com/ecsctl/ecsctl/internal/format/recfile"
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -90,7 +90,7 @@ func (s *Session) Warnings() (warnings []string) {
 	}
 	if len(s.file.Unrecorded) > 0 {
 		warnings = append(warnings, "these were not being recorded all the time, so earlier ticks may show later values: "+
-			strings.Join(s.file.Unrecorded, ", "))
+			names.List(s.file.Unrecorded))
 	}
 	return warnings
 }

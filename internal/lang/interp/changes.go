@@ -121,7 +121,13 @@ func (r *runner) entriesOfLastStep() (entryRange, error) {
 	}
 	last := history.Entries()[i]
 	if last != r.interp.lastTickEnd || last.Cause != journal.ByTick {
-		return entryRange{runTitle(last), i, i + 1}, nil
+		span := entryRange{runTitle(last), i, i + 1}
+		for later := i + 1; later < len(history.Entries()); later++ {
+			if history.Entries()[later].Role == journal.AsCommands {
+				span = entryRange{runTitle(last) + ", and the commands after it", i, later + 1}
+			}
+		}
+		return span, nil
 	}
 	isInTick := func(entry *journal.Entry) bool {
 		return entry.Cause == journal.ByTick && entry.Before.Tick == last.Before.Tick

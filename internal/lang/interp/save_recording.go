@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/format/recfile"
 	"github.com/ecsctl/ecsctl/internal/names"
@@ -49,7 +48,7 @@ func (r *runner) copyRecording() (recordingEncoder, error) {
 	}
 	if copied.Unrecorded != nil {
 		r.warn("these were not being recorded all the time, so the recording may lack their changes: %s",
-			strings.Join(copied.Unrecorded, ", "))
+			names.List(copied.Unrecorded))
 	}
 	return recordingEncoder{copied}, nil
 }
