@@ -107,13 +107,18 @@ func (c *Copy) findUnrecorded(w *core.World, tx *journal.Tx) (unrecorded []strin
 	}
 
 	earliest := w.History().EarliestTick(tx.Meta.Clock)
+	var builtin []string // The engine's types come last, because a warning has room for only some.
 	for _, t := range tx.Tables() {
 		since, recorded := w.RecordedFrom(t.Layout)
-		if t.External && (!recorded || min(since, tx.Meta.Tick) > earliest || !changed[t.Layout]) {
+		isUnrecorded := t.External && (!recorded || min(since, tx.Meta.Tick) > earliest || !changed[t.Layout])
+		switch {
+		case isUnrecorded && t.Builtin:
+			builtin = append(builtin, t.Name)
+		case isUnrecorded:
 			unrecorded = append(unrecorded, t.Name)
 		}
 	}
-	return unrecorded
+	return append(unrecorded, builtin...)
 }
 
 // Bytes estimates the memory that the copy of the world took, without what its values refer to.

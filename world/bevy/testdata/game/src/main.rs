@@ -106,7 +106,11 @@ impl TryFrom<u8> for Even {
     type Error = &'static str;
 
     fn try_from(n: u8) -> Result<Self, Self::Error> {
-        if n % 2 == 0 { Ok(Even(n)) } else { Err("it is odd") }
+        if n.is_multiple_of(2) {
+            Ok(Even(n))
+        } else {
+            Err("it is odd")
+        }
     }
 }
 
@@ -261,27 +265,85 @@ fn populate(world: &mut World) {
         prices: [("rope".into(), 0.1)].into(),
         floors: [(2, true), (10, false)].into(),
         keys: [u64::MAX, 7].into(),
-        weapon: Some(Weapon { damage: 4, edge: None }),
+        weapon: Some(Weapon {
+            damage: 4,
+            edge: None,
+        }),
         owner: None,
         mark: 'h',
     };
     let hero = world
-        .spawn((Name::new("hero"), Health { hp: 30, max: 30 }, Transform::from_xyz(1.0, 2.0, 3.0), Mood::Idle, bag, Secret))
+        .spawn((
+            Name::new("hero"),
+            Health { hp: 30, max: 30 },
+            Transform::from_xyz(1.0, 2.0, 3.0),
+            Mood::Idle,
+            bag,
+            Secret,
+        ))
         .id();
-    let sword = world.spawn((Name::new("sword"), ChildOf(hero), Transform::default(), Even(2), Echo { volume: 1, voice: None })).id();
-    world.spawn((Name::new("gem"), ChildOf(sword), Speaker { voice: Voice }, Even(4), Echo { volume: 2, voice: Some(Voice) }));
-    world.spawn((Name::new("orc"), Health { hp: 3, max: 8 }, Enemy, Mood::Chase(hero), Velocity(Vec3::X), Team(2)));
-    world.spawn((Name::new("bat"), Health { hp: 1, max: 2 }, Enemy, Mood::Flee { speed: 2.5 }, land::Speed(1.0), Even(1), Loot { gold_coins: 5 }));
+    let sword = world
+        .spawn((
+            Name::new("sword"),
+            ChildOf(hero),
+            Transform::default(),
+            Even(2),
+            Echo {
+                volume: 1,
+                voice: None,
+            },
+        ))
+        .id();
+    world.spawn((
+        Name::new("gem"),
+        ChildOf(sword),
+        Speaker { voice: Voice },
+        Even(4),
+        Echo {
+            volume: 2,
+            voice: Some(Voice),
+        },
+    ));
+    world.spawn((
+        Name::new("orc"),
+        Health { hp: 3, max: 8 },
+        Enemy,
+        Mood::Chase(hero),
+        Velocity(Vec3::X),
+        Team(2),
+    ));
+    world.spawn((
+        Name::new("bat"),
+        Health { hp: 1, max: 2 },
+        Enemy,
+        Mood::Flee { speed: 2.5 },
+        land::Speed(1.0),
+        Even(1),
+        Loot { gold_coins: 5 },
+    ));
     world.spawn((
         Name::new("Main Camera"),
-        Sight { near: 0.1, far: f32::INFINITY },
+        Sight {
+            near: 0.1,
+            far: f32::INFINITY,
+        },
         Mood::Walk(1, -2),
         Cooldown(Timer::from_seconds(1.5, TimerMode::Once)),
-        Plan { goal: "look".into(), steps: vec![Plan { goal: "turn".into(), steps: vec![] }] },
+        Plan {
+            goal: "look".into(),
+            steps: vec![Plan {
+                goal: "turn".into(),
+                steps: vec![],
+            }],
+        },
         sea::Speed(2.0),
     ));
     world.spawn((Name::new("ghost"), Disabled, Health { hp: 0, max: 5 }));
-    world.insert_resource(Rules { gravity: Vec2::new(0.0, -9.8), waves: vec![3, 5], boss: None });
+    world.insert_resource(Rules {
+        gravity: Vec2::new(0.0, -9.8),
+        waves: vec![3, 5],
+        boss: None,
+    });
 }
 
 fn count_frames(mut frames: ResMut<Frames>) {
@@ -313,14 +375,20 @@ fn heal(mut all: Query<&mut Health, With<Enemy>>) {
 /// A method of the game's own, which runs one system.
 fn step(In(params): In<Option<Value>>, world: &mut World) -> BrpResult {
     match params.as_ref().and_then(|params| params["system"].as_str()) {
-        None | Some("heal") => world.run_system_once(heal).map(|()| Value::Null).map_err(BrpError::internal),
+        None | Some("heal") => world
+            .run_system_once(heal)
+            .map(|()| Value::Null)
+            .map_err(BrpError::internal),
         Some(other) => Err(BrpError::internal(format!("there is no system {other}"))),
     }
 }
 
 fn main() {
     let mut args = std::env::args().skip(1);
-    let port = args.next().and_then(|port| port.parse().ok()).expect("usage: game PORT [MODE [plugin]]");
+    let port = args
+        .next()
+        .and_then(|port| port.parse().ok())
+        .expect("usage: game PORT [MODE [plugin]]");
     let mode = args.next().unwrap_or_default();
     if mode == "overhead" {
         return crowd::print_overhead();
@@ -331,20 +399,33 @@ fn main() {
     });
 
     // The long tests set a higher rate, as each request waits for a frame.
-    let rate: f64 = std::env::var("GAME_RATE").map_or(60.0, |rate| rate.parse().expect("GAME_RATE is a number"));
+    let rate: f64 = std::env::var("GAME_RATE")
+        .map_or(60.0, |rate| rate.parse().expect("GAME_RATE is a number"));
     let mut app = App::new();
     app.add_plugins((
-        MinimalPlugins.set(ScheduleRunnerPlugin::run_loop(Duration::from_secs_f64(1.0 / rate))),
-        if mode == "stepping" { RemotePlugin::default().with_method_main("game.step", step) } else { RemotePlugin::default() },
-        RemoteHttpPlugin::default().with_address(Ipv4Addr::LOCALHOST).with_port(port),
+        MinimalPlugins.set(ScheduleRunnerPlugin::run_loop(Duration::from_secs_f64(
+            1.0 / rate,
+        ))),
+        if mode == "stepping" {
+            RemotePlugin::default().with_method_main("game.step", step)
+        } else {
+            RemotePlugin::default()
+        },
+        RemoteHttpPlugin::default()
+            .with_address(Ipv4Addr::LOCALHOST)
+            .with_port(port),
     ))
     .insert_resource(Frames(0))
     .init_resource::<suite::score>();
     match mode.as_str() {
-        "" => app.add_systems(Startup, populate).add_systems(Update, (count_frames, travel, sparkle)),
+        "" => app
+            .add_systems(Startup, populate)
+            .add_systems(Update, (count_frames, travel, sparkle)),
         "standard" => app.add_plugins(standard::plugin),
         "arena" => app.add_plugins(arena::plugin),
-        "crowd" => app.add_plugins(crowd::plugin).add_systems(Last, count_frames),
+        "crowd" => app
+            .add_plugins(crowd::plugin)
+            .add_systems(Last, count_frames),
         "gauges" => app.add_plugins(gauges::plugin),
         "oddities" => app.add_plugins(oddities::plugin),
         "scenes" => app.add_plugins(scenes::plugin),
@@ -354,7 +435,9 @@ fn main() {
         app.add_plugins(bevy_ecsctl::EcsctlPlugin);
         // The plugin has a pause of its own, and the suite expects the systems to work after a resume.
         if mode == "standard" {
-            app.add_systems(PostStartup, |mut time: ResMut<Time<Virtual>>| time.unpause());
+            app.add_systems(PostStartup, |mut time: ResMut<Time<Virtual>>| {
+                time.unpause()
+            });
         }
     }
     app.run();
