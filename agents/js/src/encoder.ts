@@ -18,7 +18,7 @@ export class Encoder {
   private readonly ancestors: object[] = [];
   private parts = 0;
   /** The objects in the value that was last encoded, once for each place that holds them. It includes opaque ones. */
-  readonly objects: object[] = [];
+  objects: object[] = [];
 
   constructor(
     private readonly adapter: Adapter,
@@ -28,7 +28,7 @@ export class Encoder {
   /** Encodes a whole component. If one of its getters throws, the value is opaque and says why. */
   encode(value: unknown, type?: Declaration): Wire {
     this.parts = 0;
-    this.objects.length = 0;
+    this.objects = [];
     try {
       return this.value(value, type);
     } catch (error) {

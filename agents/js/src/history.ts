@@ -32,7 +32,7 @@ export class RowHistory {
       this.noteMoves(objects);
     }
     this.hasLostObjects ||= former.length > 0;
-    this.held = [...objects];
+    this.held = objects;
     return true;
   }
 

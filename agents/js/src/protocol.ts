@@ -32,6 +32,9 @@ export interface ComponentChanges {
   default?: Wire;
   ids: string[];
   values: Wire[];
+  /** These two replace `values` for many structs of numbers. */
+  fields?: string[];
+  numbers?: string;
   removed: string[];
 }
 

@@ -3,6 +3,7 @@ import { Editor, type RunTimeComponents } from "./editor.js";
 import { Encoder } from "./encoder.js";
 import { mayTrigger } from "./guard.js";
 import { Opaques } from "./opaques.js";
+import { pack } from "./packing.js";
 import { type Changes, type GameEvent, type Reply, type Request, type Trigger, type Watch, type Wire, messageOf } from "./protocol.js";
 import { Scheduler, type SchedulerHost, isTabHidden } from "./scheduler.js";
 import { Shadow, type ShadowOptions } from "./shadow.js";
@@ -128,6 +129,9 @@ export class Session implements SchedulerHost {
   send(reply: Reply): void {
     if (reply.type === "events") {
       this.addMetadata(reply.events[0]!.changes);
+      reply.events.forEach((event) => event.changes.components?.forEach(pack));
+    } else if (reply.type === "scanned") {
+      reply.changes.components?.forEach(pack);
     }
     this.connection.send(reply);
   }

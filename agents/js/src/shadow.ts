@@ -3,7 +3,7 @@ import type { Encoder } from "./encoder.js";
 import type { Rows } from "./guard.js";
 import { ComponentHistory, RowHistory } from "./history.js";
 import type { Changes, ComponentChanges, Declaration, Watch, Wire } from "./protocol.js";
-import { isUnchanged, wireEqual } from "./wire.js";
+import { encodeFlat, wireEqual } from "./wire.js";
 
 export interface ShadowOptions {
   types?: Readonly<Record<string, Declaration>>;
@@ -162,14 +162,18 @@ export class Shadow implements Rows {
         row.seen = this.scans;
         survivors++;
       }
-      if (isUnchanged(value, row.wire)) {
+      let wire = encodeFlat(value, row.wire);
+      if (wire !== undefined && wire === row.wire) {
         return;
       }
-      const wire = this.encoder.encode(value, type);
-      this.noteObjects(row, history, copies);
-      if (!wireEqual(row.wire, wire)) {
+      const isFlat = wire !== undefined && (copies || row.history?.objects[0] === value);
+      if (!isFlat) {
+        wire = this.encoder.encode(value, type);
+        this.noteObjects(row, history, copies);
+      }
+      if (isFlat || !wireEqual(row.wire, wire)) {
         ids.push(id);
-        values.push(wire);
+        values.push(wire!);
         changedRows.push(row);
       }
     });

@@ -39,30 +39,45 @@ export function wireEqual(a: Wire | undefined, b: Wire | undefined): boolean {
 }
 
 /**
- * Reports whether a value is a struct of primitives that still equals its wire form. It allocates
- * nothing, and so spares most unchanged rows their encoding. False means only that it cannot tell.
+ * Encodes a struct of primitives that has the same fields as its last wire form, which spares most
+ * rows the encoder. It returns `last` itself if nothing has changed, and undefined if it cannot tell.
  */
-export function isUnchanged(value: unknown, wire: Wire | undefined): boolean {
-  if (typeof value !== "object" || value === null || !isWireObject(wire)) {
-    return value === wire;
+export function encodeFlat(value: unknown, last: Wire | undefined): Wire | undefined {
+  if (typeof value !== "object" || value === null || !isWireObject(last)) {
+    return value === last ? last : undefined;
   }
+  let wire = last;
   let fields = 0;
   try {
-    for (const key in wire) {
-      if ((value as Record<string, unknown>)[key] !== wire[key]) {
-        return false;
+    for (const key in value) {
+      const field = (value as Record<string, unknown>)[key];
+      const old = last[key];
+      if (old === undefined) {
+        return undefined;
+      }
+      if (field !== old) {
+        if (typeof field !== "number" || typeof old !== "number" || !Number.isFinite(field)) {
+          return undefined;
+        }
+        if (wire === last) {
+          wire = { ...last };
+        }
+        wire[key] = field;
       }
       fields++;
     }
-    for (const key in value) {
-      if (wire[key] === undefined) {
-        return false;
-      }
-    }
   } catch {
-    return false; // A getter has thrown, which the encoder reports.
+    return undefined; // A getter has thrown, which the encoder reports.
   }
-  return fields > 0;
+  return fields > 0 && fields === countKeys(last) ? wire : undefined;
+}
+
+function countKeys(wire: WireObject): number {
+  let count = 0;
+  for (const key in wire) {
+    count += wire[key] === undefined ? 0 : 1;
+  }
+  return count;
 }
 
 /** Returns the declared type of one field. */

@@ -59,6 +59,16 @@ test("a new component has the declared defaults, and the functions of its class"
   assert.deepEqual([c.get(2)?.dose, c.get(2)?.onTick()], [0, 7]);
 });
 
+test("many structs of numbers are packed, unless one of them differs", () => {
+  const { client, store } = clientOf<object>(...Array.from({ length: 100 }, (_, i) => ({ x: i, y: 0.5 })));
+  const { fields, numbers = "" } = client.scan().components?.[0] ?? {};
+  const bytes = Buffer.from(numbers, "base64");
+  assert.deepEqual([fields, bytes.length, bytes.readDoubleLE(32), bytes.readDoubleLE(40)], [["x", "y"], 1600, 2, 0.5]);
+
+  store.forEach((value, id) => Object.assign(value, { y: id === 100 ? NaN : 1 }));
+  assert.deepEqual(client.values("c")?.slice(-2), [{ x: 98, y: 1 }, { x: 99, y: { $number: "NaN" } }]);
+});
+
 test("cycles, built-in objects and getters that throw are opaque", () => {
   const cycle: { self?: object } = {};
   cycle.self = cycle;

@@ -1,8 +1,11 @@
 package agent
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -136,6 +139,29 @@ func pairUp(list []any) (any, error) {
 		object.Values = append(object.Values, list[i+1])
 	}
 	return mapValue{object}, nil
+}
+
+// unpack fills Values from Numbers, which has a little-endian float64 for each field of each row.
+func (c *componentChanges) unpack() error {
+	if len(c.Fields) == 0 {
+		return nil
+	}
+	if len(c.Numbers) != 8*len(c.Fields)*len(c.IDs) {
+		return errors.New("its numbers do not match its fields and ids")
+	}
+	keys := make([]any, len(c.Fields))
+	for i, name := range c.Fields {
+		keys[i] = name
+	}
+	c.Values = make([]wireValue, 0, len(c.IDs))
+	for row := range slices.Chunk(c.Numbers, 8*len(keys)) {
+		values := make([]any, len(keys))
+		for i := range values {
+			values[i] = math.Float64frombits(binary.LittleEndian.Uint64(row[8*i:]))
+		}
+		c.Values = append(c.Values, wireValue{&schema.Object{Keys: slices.Clone(keys), Values: values}})
+	}
+	return nil
 }
 
 // resolve turns a wire value into a schema value, in place.

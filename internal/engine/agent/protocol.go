@@ -103,5 +103,8 @@ type componentChanges struct {
 	Default wireValue   `json:"default"`
 	IDs     []string    `json:"ids"`
 	Values  []wireValue `json:"values"`
-	Removed []string    `json:"removed"`
+	// Fields and Numbers may replace Values. See [componentChanges.unpack].
+	Fields  []string `json:"fields"`
+	Numbers []byte   `json:"numbers"`
+	Removed []string `json:"removed"`
 }

@@ -63,6 +63,16 @@ func TestTypesWiden(t *testing.T) {
 	}
 }
 
+func TestPackedNumbers(t *testing.T) {
+	packed := `{"name":"c","ids":["1"],"fields":["x","y"],"numbers":"AAAAAAAA8D8AAAAAAADgvw=="}`
+	session := openScripted(t, `{"type":"scanned","changes":{"components":[`+packed+`]}}`)
+	d, err := session.Pull(t.Context(), engine.Subscription{All: true})
+	must(t, err)
+	if got := schema.Format(d.Rows[0].Value); got != "{x: 1, y: -0.5}" {
+		t.Errorf("the value is %s", got)
+	}
+}
+
 func TestBadMessagesCloseTheConnection(t *testing.T) {
 	for want, line := range map[string]string{
 		"malformed message":         `{"type":`,
@@ -74,6 +84,7 @@ func TestBadMessagesCloseTheConnection(t *testing.T) {
 		"2 values for 1 id":         scanned(`1,2`),
 		"repeated name":             `{"type":"scanned","changes":{"systems":["a","a"]}}`,
 		"empty or repeated id":      `{"type":"scanned","changes":{"spawned":["1","1"]}}`,
+		"do not match its fields":   `{"type":"scanned","changes":{"components":[{"name":"c","ids":["1"],"fields":["x"],"numbers":"AAAA"}]}}`,
 		"is not a type":             `{"type":"scanned","changes":{"components":[{"name":"c","type":"vec"}]}}`,
 	} {
 		session := openScripted(t, line)

@@ -82,6 +82,9 @@ func (t *translator) despawn(id string) schema.Entity {
 
 // addRows adds one component's rows to d, with its definition if its type is new or has widened.
 func (t *translator) addRows(d *engine.Delta, rows *componentChanges) error {
+	if err := rows.unpack(); err != nil {
+		return err
+	}
 	if len(rows.IDs) != len(rows.Values) {
 		return fmt.Errorf("it has %s for %s", names.Count(len(rows.Values), "value"), names.Count(len(rows.IDs), "id"))
 	}
