@@ -22,7 +22,8 @@ type Delta struct {
 	LastSystem string
 	// DT is the length in seconds of the tick that the change belongs to, if it is known.
 	DT float64
-	// Took is how long the system ran, if the change is a system run.
+	// Took is how long the system ran, if the change is a system run. In the result of a pull, it is
+	// how much of the game's time the pull took, if that is known.
 	Took time.Duration
 	// Sources has the lines of the game that made the changes, if the engine tracks them.
 	Sources []journal.Source

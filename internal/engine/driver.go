@@ -213,6 +213,8 @@ type snapshot struct {
 	takenAt time.Time
 	// cost is the time that the pulls since then have taken.
 	cost time.Duration
+	// gameCost is how much of the game's own time those pulls have taken, if the session knows.
+	gameCost time.Duration
 	// outdated is set if the game is known to have changed since.
 	outdated bool
 	// pending is a delta that arrived during a transaction, and could not be applied inside it.

@@ -5,12 +5,30 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/plan"
 )
 
 // This file has what the driver does only for a [QueueingStepper].
+
+const (
+	// readShare is the share of the game's time that background reads aim to take.
+	readShare = 0.035
+	// maxReadShare is the share that they may take, in order to come every slowReadInterval.
+	maxReadShare     = 0.07
+	slowReadInterval = 45 * time.Millisecond
+	// maxReadInterval keeps one stall of the machine from freezing the screen.
+	maxReadInterval = 300 * time.Millisecond
+)
+
+// readInterval returns how long background reads share a snapshot that has cost the game some time.
+func readInterval(cost time.Duration) time.Duration {
+	atShare := func(share float64) time.Duration { return time.Duration(float64(cost) / share) }
+	interval := max(min(atShare(readShare), slowReadInterval), atShare(maxReadShare))
+	return min(interval, maxReadInterval)
+}
 
 // letsGameRun reports whether a client can do its work while the game moves.
 func letsGameRun(ctx context.Context) bool { return core.IsBackground(ctx) || core.IsPolling(ctx) }

@@ -48,6 +48,8 @@ func (d *Driver) canShareSnapshot(ctx context.Context) bool {
 	switch {
 	case s.outdated:
 		return false
+	case d.stillRunning:
+		return time.Since(s.takenAt) < readInterval(s.gameCost)
 	case d.fetcher != nil:
 		return d.fetcher.IsFresh(ctx)
 	}
@@ -108,7 +110,7 @@ func (d *Driver) pull(ctx context.Context, sub Subscription, as attribution) (*j
 	if d.snapshot.number == 0 {
 		as.moveClock = delta.setClock
 	}
-	d.snapshot = snapshot{number: d.snapshot.number + 1, takenAt: start, cost: time.Since(start)}
+	d.snapshot = snapshot{number: d.snapshot.number + 1, takenAt: start, cost: time.Since(start), gameCost: delta.Took}
 	delta.Author = as.author
 	entry, err := d.apply(ctx, &delta, as.coverage, as.moveClock)
 	if err != nil {
@@ -183,6 +185,7 @@ func (d *Driver) pullStale(ctx context.Context, tables ...*table) {
 		journal.Fail("%w", err)
 	}
 	d.snapshot.cost += time.Since(start)
+	d.snapshot.gameCost += delta.Took
 	if len(delta.Define)+len(delta.Drop) > 0 {
 		d.snapshot.pending = &delta
 		journal.Fail("%w", core.ErrSchemaChanged)

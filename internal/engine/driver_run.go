@@ -145,9 +145,12 @@ func (d *Driver) move(ctx context.Context, m *movement) error {
 	}
 
 	for ctx.Err() == nil && !d.isOver(m) {
-		// A knock ends ctx, and must not cut a pull short.
-		if err := d.refresh(d.ended, wanted); err != nil {
-			return err
+		// A game that was never held reports its own changes.
+		if !d.stillRunning {
+			// A knock ends ctx, and must not cut a pull short.
+			if err := d.refresh(d.ended, wanted); err != nil {
+				return err
+			}
 		}
 		next := d.scheduler.Next()
 		var err error
@@ -242,11 +245,12 @@ func (d *Driver) runGame(ctx context.Context, m *movement) error {
 	} else {
 		err = d.stepper.Run(ctx, plan, yield)
 	}
-	d.snapshot.outdated = true
 
 	d.stillRunning = errors.Is(err, ErrStillRunning)
 	if d.stillRunning {
 		err = nil
+	} else {
+		d.snapshot.outdated = true
 	}
 	_, refused := errors.AsType[RefusedError](err)
 	switch {

@@ -3,7 +3,7 @@ import { hotTransport } from "./hot.js";
 import { type Declaration, type Reply, type Request, messageOf, protocolVersion } from "./protocol.js";
 import { isTabHidden } from "./scheduler.js";
 import { type Action, type Connection, Session } from "./session.js";
-import { type Peer, type Transport, isValidName, warn } from "./transport.js";
+import { type Peer, type Transport, isNode, isValidName, warn } from "./transport.js";
 import { unixTransport } from "./unix.js";
 import { type Relay, webSocketTransport } from "./websocket.js";
 
@@ -53,8 +53,7 @@ function defaultTransport({ relay }: AttachOptions): Transport | undefined {
   if (relay !== undefined) {
     return webSocketTransport(relay);
   }
-  const isNode = typeof process !== "undefined" && typeof process.getBuiltinModule === "function";
-  return hotTransport() ?? (isNode ? unixTransport : undefined);
+  return hotTransport() ?? (isNode() ? unixTransport : undefined);
 }
 
 /** Runs `work`, and returns whether it succeeded. If it throws, the game gets only a warning. */

@@ -1,6 +1,7 @@
 // Writing a fraction as decimal text is the largest cost of a scan, so many rows of numbers travel as bytes.
 
 import type { ComponentChanges, Wire } from "./protocol.js";
+import { isNode } from "./transport.js";
 import { isWireObject } from "./wire.js";
 
 /** The fewest rows that are worth packing. */
@@ -48,6 +49,5 @@ function bytesOf(values: Wire[], fields: string[]): Uint8Array | undefined {
 
 /** Returns undefined in a browser that has no fast way to do it. */
 function toBase64(bytes: Uint8Array & { toBase64?(): string }): string | undefined {
-  const isNode = typeof process !== "undefined" && typeof process.getBuiltinModule === "function";
-  return isNode ? process.getBuiltinModule("node:buffer").Buffer.from(bytes.buffer).toString("base64") : bytes.toBase64?.();
+  return isNode() ? process.getBuiltinModule("node:buffer").Buffer.from(bytes.buffer).toString("base64") : bytes.toBase64?.();
 }

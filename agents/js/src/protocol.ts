@@ -126,7 +126,7 @@ export interface Applied {
 export type Reply =
   | { type: "info"; protocol: number; name: string; tick: number; entities: number; state: string }
   | { type: "hello"; protocol: number; name: string; library: string; language: "ts"; canSpawn: boolean; tick: number }
-  | { type: "scanned"; changes: Changes }
+  | { type: "scanned"; changes: Changes; seconds: number }
   | { type: "events"; events: GameEvent[]; waiting: boolean }
   | { type: "held" }
   | { type: "result"; value?: Wire; error?: string }

@@ -7,6 +7,7 @@ import { pack } from "./packing.js";
 import { type Changes, type GameEvent, type Reply, type Request, type Trigger, type Watch, type Wire, messageOf } from "./protocol.js";
 import { Scheduler, type SchedulerHost, isTabHidden } from "./scheduler.js";
 import { Shadow, type ShadowOptions } from "./shadow.js";
+import { isNode } from "./transport.js";
 
 /** One of the game's functions, which the `call` command runs. */
 export type Action = (...args: never[]) => unknown;
@@ -32,6 +33,15 @@ export const leaseSeconds = 10;
 /** The most notices that wait to be sent. */
 const maxNotices = 8;
 
+/** Returns a clock in milliseconds. In Node it is processor time, which a busy machine does not stretch. */
+function busyTime(): number {
+  if (!isNode()) {
+    return performance.now();
+  }
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 /** Serves one attached ecsctl. */
 export class Session implements SchedulerHost {
   readonly scheduler: Scheduler = new Scheduler(this);
@@ -51,6 +61,8 @@ export class Session implements SchedulerHost {
   private reportedActions = 0;
   private reportedHidden = false;
   private hasRun = false;
+  /** How long it took to send the last scan, in milliseconds. */
+  private lastSendTime = 0;
 
   constructor(
     private readonly game: Game,
@@ -108,7 +120,7 @@ export class Session implements SchedulerHost {
       case "ping":
         return;
       case "scan":
-        return this.send({ type: "scanned", changes: this.scanOnRequest(request.watch) });
+        return this.answerScan(request.watch);
       case "apply":
         return this.send(this.scheduler.unmarked(() => this.newEditor().apply(request.writes ?? [])));
       case "call":
@@ -161,7 +173,16 @@ export class Session implements SchedulerHost {
     return changes;
   }
 
-  /** Answers a `scan`. Changes must arrive in order, so it leaves out whatever the unsent events concern. */
+  /** Answers a `scan`, and says what it cost. A reply cannot time its own sending, so the next one includes that. */
+  private answerScan(watch: Watch): void {
+    const start = busyTime();
+    const changes = this.scanOnRequest(watch);
+    const scanned = busyTime();
+    this.send({ type: "scanned", changes, seconds: (scanned - start + this.lastSendTime) / 1000 });
+    this.lastSendTime = busyTime() - scanned;
+  }
+
+  /** Scans for ecsctl. Changes must arrive in order, so it leaves out whatever the unsent events concern. */
   private scanOnRequest(watch: Watch): Changes {
     const { events, plan } = this.scheduler;
     const unsent = events.map((event) => event.changes).filter((changes) => Object.keys(changes).length > 0);

@@ -18,6 +18,11 @@ export function isValidName(name: unknown): name is string {
   return typeof name === "string" && /^[\p{L}_][\p{L}\d_-]*$/u.test(name);
 }
 
+/** Reports whether this is Node, and not a page whose bundler has supplied a `process`. */
+export function isNode(): boolean {
+  return typeof process !== "undefined" && typeof process.getBuiltinModule === "function";
+}
+
 export function warn(error: unknown): void {
   console.warn("ecsctl cannot attach to this game:", error instanceof Error ? error.message : error);
 }

@@ -67,6 +67,7 @@ type reply struct {
 	State    string `json:"state"`
 
 	Changes changes `json:"changes"`
+	Seconds float64 `json:"seconds"`
 	Events  []event `json:"events"`
 	Waiting bool    `json:"waiting"`
 

@@ -187,7 +187,9 @@ func (s *Session) Pull(ctx context.Context, sub engine.Subscription) (engine.Del
 	if err != nil {
 		return engine.Delta{}, err
 	}
-	return s.report(&answer.Changes, journal.Author{Cause: journal.ByGame})
+	d, err := s.report(&answer.Changes, journal.Author{Cause: journal.ByGame})
+	d.Took = time.Duration(answer.Seconds * float64(time.Second))
+	return d, err
 }
 
 func watchOf(sub engine.Subscription) *watch {
