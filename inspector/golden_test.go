@@ -85,7 +85,7 @@ func allKeys(t *testing.T) []keyGroup {
 		groups = append(groups, keyGroup{mode[0], j.press(mode[1]).screen.keys()})
 		j.press("<esc>")
 	}
-	return append(groups, keyGroup{"An open table", j.press(":components<enter><ctrl+t>").screen.keys()})
+	return append(groups, keyGroup{"An open table", j.press("<esc>:components<enter><ctrl+t>").screen.keys()})
 }
 
 func TestKeyReference(t *testing.T) {
