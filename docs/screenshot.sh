@@ -77,7 +77,7 @@ follow_tutorial() {
 	press Enter j j j j j +
 	frame 'hp +13' 160 tutorial-edit
 	press s
-	frame 'paused' 160
+	frame '│ energy in tick.*changed +│' 160
 	press a regen
 	frame '› regen' 90
 	press Enter

@@ -104,7 +104,7 @@ func (j *journey) pressAndCheck(keys, outcome string) {
 	}
 	j.runGame(readingFrames)
 	for _, span := range codeSpanPattern.FindAllStringSubmatch(outcome, -1) {
-		j.sees(span[1])
+		j.sees(" " + span[1]) // The space keeps "hp 12" from matching "health.hp 12".
 	}
 }
 
