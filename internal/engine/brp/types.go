@@ -46,7 +46,8 @@ type rustType struct {
 	readable readability
 	// usesSerde is set if Bevy writes the type with its Serialize trait instead of by reflection.
 	usesSerde bool
-	// lacksDeserialize is set for a type in customForm that serde writes, but that the game cannot read back.
+	// lacksDeserialize is set for a type in customForm that the game cannot safely read back. Only serde
+	// rejects a value that lacks a field, whereas reflection panics on it.
 	lacksDeserialize bool
 	// wrapperPath is the reflection path, such as ".0", through the newtype wrappers that the JSON omits.
 	wrapperPath string

@@ -44,7 +44,7 @@ func (b *typeBuilder) build(path string) *rustType {
 		form:             customForm,
 		path:             path,
 		usesSerde:        usesSerde,
-		lacksDeserialize: usesSerde && !info.reflects("Deserialize"),
+		lacksDeserialize: !info.reflects("Deserialize"),
 		readable:         usually,
 	}
 	if b.quirks[path].freeForm {
