@@ -279,6 +279,7 @@ func BenchmarkPluginBreakpoint(b *testing.B) {
 	for b.Loop() {
 		idle = frameMS()
 		c.do("break on Health.hp where new > old")
+		frameMS() // The first run also sends every value.
 		watching = frameMS()
 		c.do("drop break all")
 	}

@@ -48,7 +48,7 @@ pub fn plugin(app: &mut App) {
 
 /// Prints the median frame in nanoseconds, without the plugin and with it. The two games take turns.
 pub fn print_overhead() {
-    const FRAMES: usize = 2000;
+    const FRAMES: usize = 400;
     let mut apps = [false, true].map(|with_plugin| {
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, RemotePlugin::default(), plugin));
