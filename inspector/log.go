@@ -7,6 +7,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/tui/prompt"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
+	"github.com/ecsctl/ecsctl/repl"
 )
 
 const maxLogLines = 5000
@@ -16,6 +17,8 @@ type logPane struct {
 	lines []prompt.Output
 	// tableKey returns a binding of the given keys that opens the last table.
 	tableKey func(keys string) ui.Binding
+	// printResult appends a result as the prompt would, so that a table never wraps.
+	printResult func(repl.Result)
 	// linesBelow is the number of lines below the window. It is 0 when the log shows its end.
 	linesBelow int
 	size       image.Point

@@ -137,10 +137,9 @@ func (s *session) report(command string, results []repl.Result, err error) {
 
 	var summary []ui.Line
 	for _, result := range results {
-		lines := prompt.Result(result)
-		s.log.print(lines...)
+		s.log.printResult(result)
 		if _, isTable := result.(repl.Rows); !isTable {
-			summary = append(summary, lines[0])
+			summary = append(summary, prompt.Result(result)[0])
 		}
 	}
 	if err != nil {

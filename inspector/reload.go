@@ -11,9 +11,12 @@ import (
 
 // onScriptLoaded shows the outcome of a load of the watched script.
 func (m *screen) onScriptLoaded(results []repl.Result, err error) {
-	lines := reloadReport(results, err)
-	m.log.print(lines...)
+	for _, result := range results {
+		m.log.printResult(result)
+	}
+	m.log.print(reloadReport(nil, err)...)
 	m.log.scrollToEnd()
+	lines := reloadReport(results, err)
 	m.message = lines[len(lines)-1]
 	if err != nil {
 		m.setMessage(ui.Red, err.Error())

@@ -105,6 +105,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 		Leave:     m.leavePrompt,
 	})
 	s.log.tableKey = m.prompt.TableKey
+	s.log.printResult = m.prompt.PrintResult
 	return m
 }
 

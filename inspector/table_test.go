@@ -48,6 +48,11 @@ func TestOpenTableScrollsBothWays(t *testing.T) {
 	})
 }
 
+func TestATableAskedForByKeyIsCutToo(t *testing.T) {
+	j := start(t, dungeon).resize(120, 36).press("/door<enter><enter>").moveDownTo("hp").press("+w<esc>")
+	j.sees("health.hp 12 13", "cut to fit").press("8<enter>").sees("2 rows")
+}
+
 func TestLogOpensTheLastTable(t *testing.T) {
 	j := start(t, notesWorld).press("8<enter>").sees("no command has printed a table yet")
 	j.press(wideSelect + "<esc>8<enter>").sees("60 rows")

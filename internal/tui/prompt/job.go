@@ -141,13 +141,18 @@ func (m *Model) printNewResults(j *job) {
 	j.mu.Unlock()
 
 	for _, result := range results {
-		if rows, isTable := result.(repl.Rows); isTable {
-			m.printTable(rows)
-		} else {
-			m.printText(Result(result)...)
-		}
+		m.PrintResult(result)
 	}
 	j.printed += len(results)
+}
+
+// PrintResult prints a result. A table is cut to fit, and any other text wraps.
+func (m *Model) PrintResult(result repl.Result) {
+	if rows, isTable := result.(repl.Rows); isTable {
+		m.printTable(rows)
+	} else {
+		m.printText(Result(result)...)
+	}
 }
 
 // updateProgress prints the output of a job so far, and schedules itself again until the job ends.
