@@ -75,7 +75,7 @@ follow_tutorial() {
 	press Enter
 	await '2/4 Edit'
 	press Enter j j j j j +
-	frame 'hp +13' 160 tutorial-edit
+	frame ' hp +13' 160 tutorial-edit
 	press s
 	frame '│ energy in tick.*changed +│' 160
 	press a regen
@@ -91,11 +91,12 @@ follow_tutorial() {
 	press w
 	frame 'go there' 300 tutorial-why
 	press j Enter
-	frame 'hp +14 +was' 100
+	frame ' hp +14 +was' 100
 	press ,
-	frame 'hp +13' 50 tutorial-past
+	await '│ tick [0-9]+: '
+	frame ' hp +13' 50 tutorial-past
 	press '$'
-	frame 'hp +15' 60
+	frame ' hp +15' 60
 
 	press : 'drop break all' Enter
 	await 'dropped'
@@ -103,7 +104,7 @@ follow_tutorial() {
 	enter 'system burn every 5 ticks { set health.hp -= burning.damage }' 'defined system'
 	enter 'add burning to @door' 'damage +1'
 	enter 'watch @door.health.hp' 'watch 1'
-	enter 'tick 50' 'hp +9'
+	enter 'tick 50' ' hp +9'
 	press Escape
 	await 'q quit'
 	press 7
