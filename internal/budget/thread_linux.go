@@ -14,5 +14,8 @@ func readThreadUsage() threadUsage {
 	_ = unix.Getrusage(unix.RUSAGE_THREAD, &counts)
 	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &cpu)
 	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now)
-	return threadUsage{idle: time.Duration(now.Nano() - cpu.Nano()), waits: int64(counts.Nvcsw)}
+	return threadUsage{
+		idle:  time.Duration(now.Nano() - cpu.Nano()),
+		waits: int64(counts.Nvcsw), //nolint:unconvert // The field is an int32 on 32-bit systems.
+	}
 }

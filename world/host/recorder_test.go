@@ -36,7 +36,7 @@ func crashingGame(path string, lock *sync.Mutex) {
 		h.Frame(time.Millisecond)
 		h.System("breed", func() {
 			id, _ := ecs.Spawn()
-			ecs.Set(id, 0, &key{N: number})
+			_ = ecs.Set(id, 0, &key{N: number}) // This storage refuses nothing.
 			living = append(living, id)
 		})
 		h.System("cull", func() {
@@ -44,7 +44,7 @@ func crashingGame(path string, lock *sync.Mutex) {
 				panic("out of luck")
 			}
 			if len(living) > 3 {
-				ecs.Despawn(living[0])
+				_ = ecs.Despawn(living[0])
 				living = living[1:]
 			}
 		})

@@ -65,7 +65,7 @@ func (s *Session) learnQuirk(c *component, value cell) bool {
 func (s *Session) applyQuirks() {
 	s.assignTypes()
 	for c, old := range s.layouts {
-		if old.Type.String() != s.components[c].typ.Type.String() {
+		if old.Type.String() != s.components[c].typ.String() {
 			s.layouts[c] = s.newLayout(c, old.Name)
 		}
 	}

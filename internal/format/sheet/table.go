@@ -95,12 +95,12 @@ func fieldName(heading string) string {
 		heading = strings.ToLower(heading)
 	}
 	words := strings.Fields(heading)
-	name := names.LowerCamel(words[0])
-	for _, word := range words[1:] {
-		first, size := utf8.DecodeRuneInString(word)
-		name += string(unicode.ToUpper(first)) + word[size:]
+	words[0] = names.LowerCamel(words[0])
+	for i := 1; i < len(words); i++ {
+		first, size := utf8.DecodeRuneInString(words[i])
+		words[i] = string(unicode.ToUpper(first)) + words[i][size:]
 	}
-	return name
+	return strings.Join(words, "")
 }
 
 // findSeparator returns the separator that splits the most lines into the same number of cells.
