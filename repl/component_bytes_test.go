@@ -1,6 +1,7 @@
 package repl_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
@@ -25,6 +26,13 @@ func TestComponentBytes(t *testing.T) {
 		results, err := conn.Exec(t.Context(), repl.Request{Text: "components", Background: test.background})
 		if err != nil {
 			t.Fatal(err)
+		}
+		wantNotes := []repl.Result{repl.Note{Text: "bytes is extrapolated from the first 16 MiB of note"}}
+		if test.background {
+			wantNotes = nil
+		}
+		if !slices.Equal(results[1:], wantNotes) {
+			t.Errorf("with Background %v, the notes are %v, want %v", test.background, results[1:], wantNotes)
 		}
 		table := results[0].(repl.Rows)
 		last := len(table.Columns) - 1

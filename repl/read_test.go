@@ -21,12 +21,10 @@ func TestReadNamesTheRowOfAnError(t *testing.T) {
 3
 > for row in read("sub/hp.csv") { set health.hp = row.hp where name(self) == row.name }
 line 5 of sub/hp.csv: an edit matched or changed nothing
-made 2 edits
-1 of them matched or changed nothing
+made 2 edits, of which 1 had nothing to change
 > for row in read("sub/hp.csv") { ensure @(row.name) health{hp: row.hp} }; print @dor.health.hp
 line 4 of sub/hp.csv: an edit matched or changed nothing
-made 2 edits
-1 of them matched or changed nothing
+made 2 edits, of which 1 had nothing to change
 6
 `)
 }

@@ -89,7 +89,7 @@ func checkRootArgs(root *cobra.Command, args []string) error {
 // checkMistypedCommand refuses a word that names no target, and was probably meant as a subcommand.
 func checkMistypedCommand(root *cobra.Command, word string) error {
 	nearest, isTypo := names.Nearest(word, subcommandNames(root))
-	hasHint := names.Hint("subcommand", word) != ""
+	hasHint := names.Subcommands.Hint(word) != ""
 	switch {
 	case (!isTypo && !hasHint) || !target.IsUnknownWord(root.Context(), word):
 		return nil
@@ -100,7 +100,7 @@ func checkMistypedCommand(root *cobra.Command, word string) error {
 }
 
 func unknownSubcommand(root *cobra.Command, word string) error {
-	return fmt.Errorf("%w\necsctl --help lists the commands", names.Unknown("subcommand", word, subcommandNames(root)))
+	return fmt.Errorf("%w\necsctl --help lists the commands", names.Subcommands.Unknown(word, subcommandNames(root)))
 }
 
 func subcommandNames(root *cobra.Command) []string {

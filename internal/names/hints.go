@@ -1,6 +1,9 @@
 package names
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // This file has advice for the words that people bring from other languages and tools. Where a word
 // has advice, an error gives that, and never a word that is merely spelt like it.
@@ -10,6 +13,8 @@ type hint struct {
 	words  string
 	advice string
 }
+
+const groupByAdvice = "group by lists each value once, as in select team group by team"
 
 // syntaxHints covers the words and symbols that can appear inside a command.
 var syntaxHints = indexHints([]hint{
@@ -26,6 +31,7 @@ var syntaxHints = indexHints([]hint{
 	{"with", "name the components in the condition, as in find health && position"},
 	{"without", "put ! before the component, as in find health && !ai"},
 	{"between", "write two comparisons, as in health.hp >= 1 && health.hp <= 5"},
+	{"distinct", groupByAdvice},
 	{"breakpoint", "write break"},
 })
 
@@ -91,6 +97,7 @@ var functionHints = indexHints([]hint{
 	{"substr substring slice", "write text[from:to]"},
 	{"coalesce ifnull", "write a ?? b"},
 	{"exists", "write alive(e) for an entity, or has(e.health) for a component"},
+	{"distinct", groupByAdvice},
 	{"now", "the world's clock is tick, as in print tick"},
 })
 
@@ -119,13 +126,19 @@ var subcommandHints = indexHints([]hint{
 	{"exec eval query find select get show set", "give commands to run, as in ecsctl run dungeon -c 'find health'"},
 })
 
-// hintsByKind has the advice for each kind of name that [Unknown] is asked about.
-var hintsByKind = map[string]map[string]string{
-	"command":    commandHints,
-	"function":   functionHints,
-	"subcommand": subcommandHints,
-	"type":       typeHints,
+// Vocabulary is a kind of name for which there is advice on the words of other tools.
+type Vocabulary struct {
+	noun  string
+	hints map[string]string
 }
+
+// These are the kinds of name that have advice.
+var (
+	Commands    = Vocabulary{"command", commandHints}
+	Functions   = Vocabulary{"function", functionHints}
+	Subcommands = Vocabulary{"subcommand", subcommandHints}
+	Types       = Vocabulary{"type", typeHints}
+)
 
 func indexHints(hints []hint) map[string]string {
 	index := map[string]string{}
@@ -141,6 +154,13 @@ func indexHints(hints []hint) map[string]string {
 // "" if there is none.
 func SyntaxHint(typed string) string { return syntaxHints[strings.ToLower(typed)] }
 
-// Hint returns advice for a word that users often try as a "command", "function", "type" or
-// "subcommand". It returns "" if there is none.
-func Hint(kind, typed string) string { return hintsByKind[kind][strings.ToLower(typed)] }
+// Hint returns advice for a word that users often try. It returns "" if there is none.
+func (v Vocabulary) Hint(typed string) string { return v.hints[strings.ToLower(typed)] }
+
+// Unknown is like the function [Unknown], but it gives the advice for typed if there is any.
+func (v Vocabulary) Unknown(typed string, names []string) error {
+	if advice := v.Hint(typed); advice != "" {
+		return fmt.Errorf("unknown %s %s; %s", v.noun, typed, advice)
+	}
+	return Unknown(v.noun, typed, names)
+}

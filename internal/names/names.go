@@ -68,12 +68,9 @@ func Short(name string) string {
 	return name[strings.LastIndexAny(head, ".:")+1:]
 }
 
-// Unknown returns the error for a name that does not exist. The error includes a syntax hint or the
-// nearest existing name, if there is one.
+// Unknown returns the error for a name that does not exist. The error includes the nearest
+// existing name, if there is one.
 func Unknown(what, typed string, names []string) error {
-	if advice := Hint(what, typed); advice != "" {
-		return fmt.Errorf("unknown %s %s; %s", what, typed, advice)
-	}
 	for _, name := range names {
 		if name != typed && Equivalent(name, typed) {
 			return fmt.Errorf("unknown %s %+q; did you mean %+q, its other Unicode normal form?", what, typed, name)

@@ -12,7 +12,8 @@ import (
 )
 
 // This file reads a line at the prompt that starts with no command word. It is an assignment, an
-// expression, or a command that does not exist.
+// expression, or a command that does not exist. Only classifyLine decides how a line is read. The
+// later tests of its first word choose the message for a line that fails.
 
 // bareExpression acts as find if it is a condition on entities, and otherwise as print.
 var bareExpression = command{parse: parseBareExpression}
@@ -20,12 +21,39 @@ var bareExpression = command{parse: parseBareExpression}
 // bareAssignment acts as set.
 var bareAssignment = command{name: "set", parse: parseBareAssignment, effect: effectMayEdit, nameOmitted: true}
 
-// atBareAssignment reports whether a line starts with "PATH =", or another assignment operator.
-// Inside a block it never does, because "export edits" copies blocks into a script as they are.
-func (p *parser) atBareAssignment(cmd *command) bool {
-	if !p.allowsBareExpression() || p.blocks > 0 || (cmd != nil && !cmd.softKeyword) {
-		return false
+// lineKind says how a line is to be read.
+type lineKind int
+
+const (
+	// commandLine starts with the name of a command, or is in a place where it must.
+	commandLine lineKind = iota
+	// assignmentLine starts with "PATH =", or another assignment operator.
+	assignmentLine
+	// expressionLine starts with a word that is no command.
+	expressionLine
+	// softKeywordLine starts with a soft keyword. The names in the world decide what it is.
+	softKeywordLine
+)
+
+// classifyLine returns the kind of the line that comes next, and reads nothing. cmd is the command
+// that its first word names, or nil.
+func (p *parser) classifyLine(cmd *command) lineKind {
+	startsWithKeyword := (cmd != nil && !cmd.softKeyword) || p.Peek().Is("else")
+	switch {
+	case startsWithKeyword || !p.allowsBareExpression():
+		return commandLine
+	case p.blocks == 0 && p.atAssignment(): // "export edits" copies a block into a script, where set is required.
+		return assignmentLine
+	case cmd == nil:
+		return expressionLine
+	case p.Lookahead(func() { p.wholeBareExpression() }) == nil:
+		return softKeywordLine
 	}
+	return commandLine
+}
+
+// atAssignment reports whether an expression and an assignment operator come next.
+func (p *parser) atAssignment() bool {
 	isAssignment := false
 	_ = p.Lookahead(func() {
 		p.ReadFile = nil // The files are opened when the line is parsed for good.
@@ -33,6 +61,13 @@ func (p *parser) atBareAssignment(cmd *command) bool {
 		isAssignment = slices.ContainsFunc(assignmentOperators, p.Peek().Is)
 	})
 	return isAssignment
+}
+
+// wholeBareExpression reads an expression that takes up the rest of the line.
+func (p *parser) wholeBareExpression() checker {
+	check := parseBareExpression(p)
+	p.End()
+	return check
 }
 
 // parseBareAssignment reads a set command that lacks its first word. It refuses "health.hp = 5",
@@ -97,7 +132,7 @@ func (p *parser) looksLikeCommand(first syntax.Token) bool {
 	second := p.After(first)
 	if err != nil {
 		// What follows another tool's command need not be an expression, as in "import /tmp/a.ecs".
-		return names.Hint("command", first.Text()) != "" && !first.Touches(second) && !isIncomplete(err)
+		return names.Commands.Hint(first.Text()) != "" && !first.Touches(second) && !isIncomplete(err)
 	}
 	return isAlone && second.Kind != syntax.Punct
 }
@@ -113,7 +148,7 @@ func meantAsCommand(c *compiler, first syntax.Token, e *syntax.Expr, err error) 
 	if rest != "" && rest[0] != ' ' {
 		return false // The word starts a path or a call.
 	}
-	return names.Hint("command", first.Text()) != "" || (rest == "" && errors.Is(err, query.ErrUnknownName))
+	return names.Commands.Hint(first.Text()) != "" || (rest == "" && errors.Is(err, query.ErrUnknownName))
 }
 
 // continuationWords start the clauses that a file may put on a line of their own.
@@ -122,14 +157,20 @@ var continuationWords = []string{"where", "group", "having", "order", "limit", "
 // unknownCommand fails with the most helpful message for a line that starts with t.
 func (p *parser) unknownCommand(t syntax.Token) {
 	_, isTypo := names.Nearest(t.Text(), p.commands.names())
-	isKnownWord := names.Hint("command", t.Text()) != ""
+	isKnownWord := names.Commands.Hint(t.Text()) != ""
 	next := p.After(t)
+	isClauseWord := slices.ContainsFunc(continuationWords, t.Is)
+	hasAdviceAtPrompt := isKnownWord && p.prompt
+	resemblesCommand := isTypo || isKnownWord
+	// A symbol after the word makes the line an expression, unless it can start an argument, as in "shwo -1".
+	symbolStartsArgument := resemblesCommand && !t.Touches(next)
+	readsAsCommand := next.Kind != syntax.Punct || symbolStartsArgument
 	switch {
 	case t.Is("else"):
 		p.Fail(t.Span, "else must follow the block of an if")
-	case slices.ContainsFunc(continuationWords, t.Is) && (!isKnownWord || !p.prompt):
+	case isClauseWord && !hasAdviceAtPrompt:
 		p.Fail(t.Span, "%s is part of a command, and cannot start one; only in a file does it continue the line before", t.Text())
-	case t.Kind == syntax.Word && (next.Kind != syntax.Punct || (!t.Touches(next) && (isTypo || isKnownWord))):
+	case t.Kind == syntax.Word && readsAsCommand:
 		p.Fail(t.Span, "%w", p.commands.unknown(t.Text()))
 	}
 	p.Fail(t.Span, "want a command; in a script or a system, put find or print before an expression, and set before an assignment")
@@ -137,7 +178,7 @@ func (p *parser) unknownCommand(t syntax.Token) {
 
 // unknown returns the error for a word that is not a command.
 func (table commandTable) unknown(word string) error {
-	return withHelpPointer(names.Unknown("command", word, table.names()))
+	return withHelpPointer(names.Commands.Unknown(word, table.names()))
 }
 
 func withHelpPointer(err error) error { return fmt.Errorf("%w\ntype help to list the commands", err) }

@@ -70,7 +70,7 @@ func queryCommands() group {
 		},
 	}, {
 		name:      "components",
-		parse:     listing(listComponents),
+		parse:     withoutArguments(listComponents),
 		placement: outsideSystems,
 		related:   "to see one, write describe NAME",
 		usage:     []string{"components"},
@@ -117,6 +117,7 @@ func queryCommands() group {
 		summary:   "list the systems in order, with their components and timings",
 		details: "`touched` is the number of entities that the system changed in its last run. The times cover its last 64 " +
 			"runs. `all` adds the systems of a game's engine.",
+		example: "systems all",
 	}, {
 		name:      "info",
 		parse:     listing(listInfo),

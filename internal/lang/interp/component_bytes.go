@@ -14,17 +14,18 @@ const maxMeasuredBytes = 16 << 20
 var errMeasuredEnough = errors.New("enough rows have been measured")
 
 // componentBytes estimates the memory that the values of a component take, including their text and
-// lists. It returns nil if the size is not known here, or would be slow to find.
-func (r *runner) componentBytes(t *journal.Table) any {
+// lists. It returns nil if the size is not known here, or would be slow to find. isExtrapolated
+// is set if only some of the rows were measured.
+func (r *runner) componentBytes(t *journal.Table) (size any, isExtrapolated bool) {
 	tx := r.tx()
 	isCopy := t.External && t.Go == nil // The game stores the values in a form of its own.
 	switch {
 	case isCopy || tx.Traits().Database != "":
-		return nil
+		return nil, false
 	case t.PointerFree():
-		return int64(tx.Len(t)) * int64(t.RowBytes())
+		return int64(tx.Len(t)) * int64(t.RowBytes()), false
 	case t.External || r.request.Background:
-		return nil
+		return nil, false
 	}
 
 	var bytes, rows int
@@ -39,9 +40,9 @@ func (r *runner) componentBytes(t *journal.Table) any {
 	})
 	switch {
 	case errors.Is(err, errMeasuredEnough):
-		return int64(float64(bytes) / float64(rows) * float64(tx.Len(t)))
+		return int64(float64(bytes) / float64(rows) * float64(tx.Len(t))), rows < tx.Len(t)
 	case err != nil:
-		return nil
+		return nil, false
 	}
-	return int64(bytes)
+	return int64(bytes), false
 }

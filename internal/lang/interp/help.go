@@ -82,7 +82,7 @@ func parseHelp(p *parser) checker {
 		word := p.Name("a command")
 		text = p.commands.helpFor(word.Value)
 		if text == "" {
-			p.Fail(word.Span, "%w", withHelpPointer(names.Unknown("command", word.Value, p.commands.helpWords())))
+			p.Fail(word.Span, "%w", withHelpPointer(names.Commands.Unknown(word.Value, p.commands.helpWords())))
 		}
 		// Further words are ignored, so "help break on" is the same as "help break".
 		for p.Peek().Kind == syntax.Word {
@@ -111,7 +111,7 @@ func (table commandTable) helpFor(word string) string {
 	if usages := table.usagesWith(word); usages != nil {
 		return strings.Join(usages, "\n")
 	}
-	if hint := cmp.Or(names.Hint("command", word), names.Hint("function", word), names.Hint("type", word), names.SyntaxHint(word)); hint != "" {
+	if hint := cmp.Or(names.Commands.Hint(word), names.Functions.Hint(word), names.Types.Hint(word), names.SyntaxHint(word)); hint != "" {
 		return word + ": " + hint
 	}
 	return ""

@@ -1,9 +1,12 @@
 package interp
 
 import (
+	"strings"
 	"time"
 
+	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
+	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
@@ -34,7 +37,7 @@ func withoutArguments(run executor) func(*parser) checker {
 	}
 }
 
-func listComponents(r *runner) message.Rows {
+func listComponents(r *runner) error {
 	rows := message.Rows{Columns: []string{
 		message.ComponentsColumnName,
 		message.ComponentsColumnEntities,
@@ -42,12 +45,24 @@ func listComponents(r *runner) message.Rows {
 		message.ComponentsColumnType,
 		message.ComponentsColumnBytes,
 	}}
+	var extrapolated []string
 	for _, t := range r.tx().Tables() {
-		if !t.Resource {
-			rows.Rows = append(rows.Rows, []any{t.Name, int64(r.tx().Len(t)), tableOrigin(t), r.typeText(t), r.componentBytes(t)})
+		if t.Resource {
+			continue
+		}
+		bytes, isExtrapolated := r.componentBytes(t)
+		rows.Rows = append(rows.Rows, []any{t.Name, int64(r.tx().Len(t)), tableOrigin(t), r.typeText(t), bytes})
+		if isExtrapolated {
+			extrapolated = append(extrapolated, names.Quote(t.Name))
 		}
 	}
-	return rows
+	if err := r.emitListing(rows); err != nil {
+		return err
+	}
+	if len(extrapolated) > 0 {
+		r.note("bytes is extrapolated from the first %s of %s", budget.FormatBytes(maxMeasuredBytes), strings.Join(extrapolated, ", "))
+	}
+	return nil
 }
 
 func listResources(r *runner) message.Rows {

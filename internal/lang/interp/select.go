@@ -57,14 +57,18 @@ func (p *parser) selectQuery() *query.Query {
 		p.Fail(p.Peek().Span, "there is no select *; name the columns, as in select health.hp, or write find health or show @player")
 	}
 	for more := true; more; more = p.Comma() {
+		first := p.Peek()
 		column := query.Column{Expr: p.Expr()}
+		if first.Is("distinct") && column.Expr.Span == first.Span && p.atValueAfterColumn() {
+			p.Fail(first.Span, "there is no select distinct; %s", names.SyntaxHint("distinct"))
+		}
 		if p.Clause("as") {
 			column.Alias = p.Name("a name for the column").Value
 		}
 		q.Columns = append(q.Columns, column)
 	}
 	if from := p.Peek(); from.Is("from") {
-		p.Fail(from.Span, "unexpected from; %s", names.Hint("command", "from"))
+		p.Fail(from.Span, "unexpected from; %s", names.Commands.Hint("from"))
 	}
 	q.Where = p.optionalClause("where")
 	if p.Clause("group") {
@@ -76,6 +80,12 @@ func (p *parser) selectQuery() *query.Query {
 	q.Having = p.optionalClause("having")
 	p.orderAndLimit(q)
 	return q
+}
+
+// atValueAfterColumn reports whether a column of select is followed by another value, and not by a clause.
+func (p *parser) atValueAfterColumn() bool {
+	startsValue := p.Peek().Kind == syntax.Word || p.Peek().Kind == syntax.Entity
+	return startsValue && !p.AtClause("as", "where", "group", "having") && !p.AtClause(orderAndLimitWords...)
 }
 
 // orderAndLimitWords lists the words that start the clauses of [parser.orderAndLimit].

@@ -8,25 +8,12 @@ import (
 // The name of a command that is newer than the first release is a soft keyword. A world may have a
 // component or variable of that name, so at the prompt "prefab && !item" is still an expression.
 
-// softKeywordChecker reads a line that starts with the name of cmd, if the line is also a valid
-// expression. Otherwise it reads nothing, and returns nil.
+// softKeywordChecker reads a line that starts with the name of cmd, and is also a valid expression.
 //
 // The line is the expression if the world knows the name. If not, it is the command, which must then
 // be one that only reads, or one that takes a file, since a path such as /tmp/a.json looks like a division.
 func (p *parser) softKeywordChecker(cmd *command) checker {
-	if cmd == nil || !cmd.softKeyword || !p.allowsBareExpression() {
-		return nil
-	}
 	word := p.Peek()
-
-	var asExpression checker
-	readExpression := func() {
-		asExpression = parseBareExpression(p)
-		p.End()
-	}
-	if p.Lookahead(readExpression) != nil {
-		return nil
-	}
 
 	var asCommand checker
 	var commandErr error
@@ -42,7 +29,7 @@ func (p *parser) softKeywordChecker(cmd *command) checker {
 		commandErr = word.Errorf("%s needs more after it\nusage: %s", cmd.name, cmd.usage[0])
 	}
 
-	readExpression()
+	asExpression := p.wholeBareExpression()
 	return func(c *compiler) (executor, error) {
 		switch {
 		case c.knowsName(word):

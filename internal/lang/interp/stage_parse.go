@@ -177,13 +177,17 @@ func (p *parser) statement() *statement {
 	filesBefore := len(p.fileUses)
 
 	cmd := p.commandAt(start)
-	if p.atBareAssignment(cmd) {
+	switch p.classifyLine(cmd) {
+	case commandLine:
+		cmd = p.commandWord()
+	case assignmentLine:
 		cmd = &bareAssignment
-	} else if check := p.softKeywordChecker(cmd); check != nil {
+	case expressionLine:
+		cmd = &bareExpression
+	case softKeywordLine:
+		check := p.softKeywordChecker(cmd)
 		files := slices.Clone(p.fileUses[filesBefore:])
 		return &statement{Span: p.Since(start.Span), command: &bareExpression, checker: check, fileUses: files}
-	} else {
-		cmd = p.commandWord()
 	}
 
 	controlsBefore := p.controlCommands
@@ -205,15 +209,12 @@ func (p *parser) statement() *statement {
 }
 
 // commandWord reads the first word of a command, and checks that the command is allowed here.
-// For a bare expression, it reads nothing.
 func (p *parser) commandWord() *command {
 	word := p.Peek()
 	cmd := p.commandAt(word)
 	switch {
-	case cmd == nil && (!p.allowsBareExpression() || word.Is("else")):
-		p.unknownCommand(word)
 	case cmd == nil:
-		return &bareExpression
+		p.unknownCommand(word)
 	case cmd.placement == topLevel && p.blocks > p.pastBlocks:
 		p.Fail(word.Span, "%s cannot be used inside a block", cmd.name)
 	case cmd.placement == outsideTransactions && p.inside != "",

@@ -98,10 +98,11 @@ func (r *runner) withSummary(fn func() error) error {
 	err := fn()
 	r.summaryDepth--
 	if r.summaryDepth == 0 && r.tx() == nil && r.unconfirmed > 0 {
-		r.note("made %s", names.Count(r.unconfirmed, "edit"))
+		summary := "made " + names.Count(r.unconfirmed, "edit")
 		if r.ineffective > 0 {
-			r.note("%d of them matched or changed nothing", r.ineffective)
+			summary += fmt.Sprintf(", of which %d had nothing to change", r.ineffective)
 		}
+		r.note("%s", summary)
 		r.unconfirmed = 0
 		r.ineffective = 0
 	}

@@ -131,7 +131,7 @@ func (p *parser) scalarType() schema.Type {
 	name := p.Name("a type")
 	t, ok := scalarTypes[name.Value]
 	if !ok {
-		p.Fail(name.Span, "%w", names.Unknown("type", name.Value, typeNames()))
+		p.Fail(name.Span, "%w", names.Types.Unknown(name.Value, typeNames()))
 	}
 	if isNumber := t.Bits > 0; isNumber && p.Peek().Is("(") {
 		unbounded := t

@@ -201,7 +201,7 @@ func (c *Compiler) unknownFunction(name string) error {
 	if c.definitions.Get(journal.Procedure, name) != nil {
 		return fmt.Errorf("%s is a procedure; run it with call %[1]s(…)", name)
 	}
-	return names.Unknown("function", name, append(FunctionNames(), c.definitions.Names(journal.Function)...))
+	return names.Functions.Unknown(name, append(FunctionNames(), c.definitions.Names(journal.Function)...))
 }
 
 // read compiles read(FILE). The parser has already opened the file.

@@ -25,15 +25,22 @@ var (
 )
 
 // Expr consumes an expression, which ends at the first token that cannot continue it.
-func (p *Parser) Expr() *Expr { return p.parseExpr(p.exprTokens(true)) }
+func (p *Parser) Expr() *Expr { return p.parseExpr(p.exprTokens(p.markOperator)) }
 
 // ExprBeforeName is [Parser.Expr] for an expression that a name may follow. That name can be AND or
 // OR, so outside brackets those words are not operators.
-func (p *Parser) ExprBeforeName() *Expr { return p.parseExpr(p.exprTokens(false)) }
+func (p *Parser) ExprBeforeName() *Expr { return p.parseExpr(p.exprTokens(leaveUnmarked)) }
 
-// exprTokens consumes the tokens of an expression. If anyCase is set, its operators may be in
-// capitals.
-func (p *Parser) exprTokens(anyCase bool) []Token {
+// operatorMarker returns t, marked if it is an operator in capitals. The tokens before it are those
+// of the same expression.
+type operatorMarker func(before []Token, t Token) Token
+
+// leaveUnmarked is the operatorMarker that takes every word in capitals for a name.
+func leaveUnmarked(_ []Token, t Token) Token { return t }
+
+// exprTokens consumes the tokens of an expression. It applies markOutsideBrackets to those outside
+// brackets. Inside brackets no name can follow the expression, so [Parser.markOperator] always applies.
+func (p *Parser) exprTokens(markOutsideBrackets operatorMarker) []Token {
 	var tokens []Token
 	openTernaries := 0 // each ? that awaits its :
 	openIfs := 0       // each if that awaits its else
@@ -46,9 +53,7 @@ func (p *Parser) exprTokens(anyCase bool) []Token {
 		if !wantOperand {
 			p.rejectForeignOperator(t)
 		}
-		if anyCase {
-			t = p.markOperator(tokens, t)
-		}
+		t = markOutsideBrackets(tokens, t)
 		take := func() {
 			p.Next()
 			tokens = append(tokens, t)
@@ -195,13 +200,14 @@ func (p *Parser) parseWithSubject(subject string, tokens []Token) *Expr {
 	var text strings.Builder
 	length := 0
 	for i, t := range tokens {
+		isWhereAfterSubject := subject != "" && i == 1
 		word := t.spelling()
 		if call, ok := whereClauses[i]; ok {
 			e.callsWithWhere = append(e.callsWithWhere, call)
 			word = " ,"
-		} else if subject != "" && i == 1 {
+		} else if isWhereAfterSubject {
 			word = " && ("
-		} else if isCountStar(tokens, i-2) {
+		} else if isStarOfCount(tokens, i) {
 			word = " "
 		} else if literal, ok := p.maskedLiteral(tokens, i); ok {
 			e.literals[i] = literal

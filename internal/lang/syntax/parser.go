@@ -172,7 +172,7 @@ func (p *Parser) rejectBackslashCommand(t Token) {
 		return
 	}
 	word := p.span(t.From, p.src.scan(t.To, false).To)
-	if advice := names.Hint("command", word.Text()); advice != "" {
+	if advice := names.Commands.Hint(word.Text()); advice != "" {
 		p.Fail(word, "unknown command %s; %s", word.Text(), advice)
 	}
 }

@@ -60,14 +60,20 @@ func isCountStar(tokens []Token, i int) bool {
 		tokens[i].Is("count") && tokens[i+1].Is("(") && tokens[i+2].Is("*") && tokens[i+3].Is(")")
 }
 
+// isStarOfCount reports whether tokens[i] is the * of count(*).
+func isStarOfCount(tokens []Token, i int) bool {
+	const tokensBeforeStar = 2
+	return isCountStar(tokens, i-tokensBeforeStar)
+}
+
 // Filter consumes the condition of a query. That is an expression, or "COMPONENT where COND", which
 // is parsed as COMPONENT && (COND) with the component as its [Expr.Subject].
 func (p *Parser) Filter() *Expr {
-	tokens := p.exprTokens(true)
+	tokens := p.exprTokens(p.markOperator)
 	if len(tokens) > 1 || tokens[0].Kind != Word || !p.Peek().Is("where") {
 		return p.parseExpr(tokens)
 	}
 	tokens = append(tokens, p.Next())
-	tokens = append(tokens, p.exprTokens(true)...)
+	tokens = append(tokens, p.exprTokens(p.markOperator)...)
 	return p.parseWithSubject(tokens[0].Text(), tokens)
 }
