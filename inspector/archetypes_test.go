@@ -13,3 +13,9 @@ func TestArchetypes(t *testing.T) {
 		j.press("3A").sees("name entities type")
 	})
 }
+
+func TestArchetypesOfAnOldGame(t *testing.T) {
+	j, conn := spyOn(t, paused(t, dungeon))
+	conn.refuse("archetypes", "unknown name archetypes") // .ci/check-release has the real game say this.
+	j.press("3A").sees("this game's ecsctl is too old")
+}

@@ -78,23 +78,33 @@ func compareIDs(a, b *matchNode) int {
 	return cmp.Or(cmp.Compare(number(a), number(b)), cmp.Compare(a.ref.ID, b.ref.ID))
 }
 
-// isLeastOfCycle reports whether n is its own ancestor, and has the least id of that cycle.
-func (n *matchNode) isLeastOfCycle() bool {
-	ancestor := n.parent
-	for range maxTreeDepth {
-		if ancestor == nil || compareIDs(ancestor, n) <= 0 {
-			break
+// breakCycles makes a root of the entity with the least id in each cycle of parents.
+func (t matchTree) breakCycles() {
+	// reachedFrom maps each visited node to the start of the walk that first reached it.
+	reachedFrom := map[*matchNode]*matchNode{}
+	for _, start := range t {
+		if reachedFrom[start] != nil {
+			continue
 		}
-		ancestor = ancestor.parent
+		var path []*matchNode
+		n := start
+		for ; n != nil && reachedFrom[n] == nil; n = n.parent {
+			reachedFrom[n] = start
+			path = append(path, n)
+		}
+		if reachedFrom[n] == start {
+			cycle := path[slices.Index(path, n):]
+			slices.MinFunc(cycle, compareIDs).parent = nil
+		}
 	}
-	return ancestor == n
 }
 
 // rows returns the place of each entity in the tree, from top to bottom. The rows have no values.
 func (t matchTree) rows() []entityRow {
+	t.breakCycles()
 	var roots []*matchNode
 	for _, n := range t {
-		if n.parent == nil || n.isLeastOfCycle() {
+		if n.parent == nil {
 			roots = append(roots, n)
 		} else {
 			n.parent.children = append(n.parent.children, n)
@@ -106,8 +116,9 @@ func (t matchTree) rows() []entityRow {
 func appendSubtrees(rows []entityRow, siblings []*matchNode, ancestors refs) []entityRow {
 	slices.SortFunc(siblings, compareIDs)
 	for _, n := range siblings {
-		lineage := append(slices.Clip(ancestors), n.ref)
-		place := treePlace{lineage: lineage, children: len(n.children), onlyAncestor: !n.matches}
+		lineage := append(ancestors, n.ref) //nolint:gocritic // The first child shares the array, so a long chain is not copied for each link.
+		ancestors = slices.Clip(ancestors)
+		place := treePlace{lineage: slices.Clip(lineage), children: len(n.children), onlyAncestor: !n.matches}
 		rows = append(rows, entityRow{ref: n.ref, treePlace: place})
 		rows = appendSubtrees(rows, n.children, lineage)
 	}

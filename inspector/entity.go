@@ -150,6 +150,7 @@ func (p *entityPane) oldValueOf(n *node) (oldValue, bool) {
 // rebuild recomputes the rows from the snapshot and the folds, and keeps the cursor on its path.
 func (p *entityPane) rebuild() {
 	p.rows = p.folds.flatten(p.feed.Value, p.search.needle())
+	p.search.isPartial = p.search.needle() != "" && p.feed.Value.isPartlyRead()
 	p.list.Len = len(p.rows)
 	at := slices.IndexFunc(p.rows, func(n *node) bool { return n.path == p.cursorPath })
 	if at < 0 {

@@ -15,6 +15,8 @@ func (p *entityPane) footer() ui.Line {
 		return ui.Orange.Text("as it was at tick " + tickText(p.feed.Value.tick))
 	case n.problem != "":
 		return ui.Red.Text(n.problem)
+	case p.search.isPartial:
+		return ui.Yellow.Text("searched in part")
 	case n.kind != valueNode || p.selection == selection{} || p.focus != entityID:
 		return nil
 	case n.readOnly:
@@ -41,7 +43,9 @@ func (p *entityPane) draw(c ui.Canvas, focused bool) {
 		p.search.draw(c.Sub(ui.Rect(1, 1, c.W-2, 1)))
 	}
 	c = c.Below(p.headerRows())
-	if len(p.rows) == 0 && p.search.visible() {
+	if len(p.rows) == 0 && p.search.isPartial {
+		c.DrawMessage(ui.Yellow, "No match so far. Only the start of each long value was searched.")
+	} else if len(p.rows) == 0 && p.search.visible() {
 		c.DrawMessage(ui.Muted, "No field matches.")
 	}
 	from, to := p.list.Visible()

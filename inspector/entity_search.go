@@ -6,7 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
+	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
 )
 
@@ -15,6 +17,8 @@ import (
 type fieldSearch struct {
 	editor *ui.Editor
 	typing bool // the line has the focus
+	// isPartial is set if the search covers only the start of some long value.
+	isPartial bool
 }
 
 // needle returns the text to search for, in lower case.
@@ -72,6 +76,30 @@ func (f folds) appendMatches(rows []*node, expanded map[string]any, n *node, nee
 	n.open = true
 	n.holdsMatch = true
 	return append(append(rows, n), inside...)
+}
+
+// isPartlyRead reports whether the game left out a part of any value, which a search then misses.
+func (s snapshot) isPartlyRead() bool {
+	return slices.ContainsFunc(s.Components, func(c repl.Component) bool {
+		return value.IsCut(c.Value) && s.lacksPartOf(value.Root(c.Name), c.Value)
+	})
+}
+
+// lacksPartOf reports whether a part of v, the value at path, is still unread.
+func (s snapshot) lacksPartOf(path string, v any) bool {
+	if longer, ok := s.expanded[path]; ok {
+		v = longer
+	}
+	keys, items, missing := childValues(v)
+	if missing > 0 || len(items) == 0 {
+		return value.IsCut(v)
+	}
+	for i, item := range items {
+		if s.lacksPartOf(path+value.Step(childKey(keys, i)), item) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *entityPane) startSearch() { p.search.typing = true }

@@ -51,12 +51,12 @@ func TestGoldenScreens(t *testing.T) {
 		"records":  `:\x<enter>find health && ai limit 2<enter>`,
 		"help":     "4?",
 	} {
-		for _, size := range [][2]int{{80, 24}, {160, 48}} {
-			name := fmt.Sprintf("%s-%dx%d", name, size[0], size[1])
+		for _, size := range screenSizes {
+			name := fmt.Sprintf("%s-%dx%d", name, size.X, size.Y)
 			t.Run(name, func(t *testing.T) {
 				j, conn := spyOn(t, pausedRoguelike(t))
 				conn.replied = steadyTimings
-				j.resize(size[0], size[1]).press(keys)
+				j.resize(size.X, size.Y).press(keys)
 				lines := strings.Split(j.text(), "\n")
 				for i, line := range lines {
 					lines[i] = strings.TrimRight(line, " ")

@@ -3,6 +3,7 @@ package inspector
 import (
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/tui/prompt"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
@@ -43,7 +44,7 @@ func (m *screen) help() {
 			lines = append(lines, helpLines(binding)...)
 		}
 	}
-	m.open(newPager("Keys", lines, m.closeDialog))
+	m.open(newPager("Keys", prompt.Plain(lines...), m.closeDialog))
 }
 
 // helpLines returns the keys of a binding beside its wrapped description. A binding that cannot run

@@ -90,10 +90,13 @@ func (m *inline) Init() tea.Cmd {
 }
 
 func (m *inline) onScriptLoaded(results []repl.Result, err error) {
-	m.print(reloadReport(results, err)...)
+	for _, result := range results {
+		m.prompt.PrintResult(result)
+	}
+	m.print(reloadReport(nil, err)...)
 }
 
-func (m *inline) onPromptResult(results []repl.Result, _ error) {
+func (m *inline) onPromptResult(_ string, results []repl.Result, _ error) {
 	m.file.RecordSaves(results)
 	m.warned = false
 	if m.leaving {

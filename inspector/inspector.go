@@ -34,9 +34,11 @@ type Options struct {
 	Notes []repl.Note
 	// Watch is a script to load, and to load again whenever it is saved or the game restarts.
 	Watch string
-	// Tour, if it is not empty, makes [Run] start with the map in view and with hints for a new user.
-	// The first hint suggests searching for this text, which should be the name of an entity.
-	Tour string
+	// Tour makes [Run] start with the map in view and with hints for a new user.
+	Tour bool
+	// TourSearch is the text that the first hint suggests searching for, such as an entity's name.
+	// It may be empty.
+	TourSearch string
 	// Redial connects to a running game again after [repl.ErrDisconnected]. It may be nil.
 	Redial func(context.Context) (repl.Conn, error)
 }

@@ -72,7 +72,7 @@ func (p *mapPane) selectAtCursor() {
 		return
 	}
 	if under := p.occupants.Value.refs; len(under) > 0 && !under.has(p.selection.ref) {
-		drawn := p.chart.Value.cells[p.cursor].look.glyph.String()
+		drawn := p.chart.Value.cells[p.cursor].appearance.glyph.String()
 		p.selectEntity(under[max(slices.Index(p.occupants.Value.glyphs, drawn), 0)])
 	}
 	p.selectPending = false
@@ -132,7 +132,7 @@ func (p *mapPane) syncAxes() {
 	p.grid.hierarchy = hierarchy{}
 	if p.drawsPosition() && !p.ignoresParents {
 		p.grid.hierarchy = known.hierarchy
-		p.grid.depth = p.depth.Value
+		p.grid.depth = min(p.depth.Value, maxAncestors)
 	}
 }
 

@@ -5,20 +5,18 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"slices"
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 	"github.com/ecsctl/ecsctl/repl"
-	"github.com/ecsctl/ecsctl/schema"
 )
 
 // A view with few entities is read an entity at a time, which gives each its exact place and glyph.
 // In a crowded view the world groups the entities by cell, and only those with a rare glyph are read
-// singly. Either way, the size of the reply depends on the screen and not on the world.
+// one by one. Either way, the size of the reply depends on the screen and not on the world.
 
-// minSingleEntities is how many entities even the smallest view reads singly.
-const minSingleEntities = 2048
+// minUngrouped is how many entities even the smallest view reads one by one.
+const minUngrouped = 2048
 
 // chart holds a summary of each occupied cell in view.
 type chart struct {
@@ -32,27 +30,30 @@ type chart struct {
 type cellSummary struct {
 	count   int64
 	matches int64 // how many of the entities meet the filter
-	// look is that of the most telling entity, and alike counts the entities with the same glyph.
-	look  look
-	alike int64
+	// appearance is that of the most telling entity.
+	appearance appearance
+	// sameGlyphCount is how many of the entities have the glyph of that entity.
+	sameGlyphCount int64
 	// dots has the braille dot of each entity's place in the cell. It is 0 in a crowded view.
 	dots rune
 }
 
-// look is how an entity is drawn.
-type look struct {
+// appearance is how an entity is drawn.
+type appearance struct {
 	glyph ui.Line // nil if the entity has none
 	color ui.Color
 }
 
-func lookOf(glyph, color any) look { return look{glyph: glyphOf(glyph, color), color: colorOf(color)} }
+func appearanceOf(glyph, color any) appearance {
+	return appearance{glyph: glyphOf(glyph, color), color: colorOf(color)}
+}
 
-// sighting is one entity in view.
-type sighting struct {
-	x, y    float64
-	matches bool
-	look    look
-	symbol  string // the text of look.glyph
+// mapEntity is one entity in view.
+type mapEntity struct {
+	x, y       float64
+	matches    bool
+	appearance appearance
+	symbol     string // the text of appearance.glyph
 }
 
 // chartRequest describes a chart to read. It is a copy of the pane's state, so that the read can run
@@ -69,10 +70,10 @@ type chartRequest struct {
 
 func (r chartRequest) key() string { return fmt.Sprint(r.grid.key(), r.view, r.filter, "/", r.hidden) }
 
-// maxSingles returns the most entities that are read singly. That is enough for a floor of tiles
+// maxUngrouped returns the most entities that are read one by one. That is enough for a floor of tiles
 // with something on each.
-func (r chartRequest) maxSingles() int64 {
-	return int64(max(2*r.view.Dx()*r.view.Dy(), minSingleEntities))
+func (r chartRequest) maxUngrouped() int64 {
+	return int64(max(2*r.view.Dx()*r.view.Dy(), minUngrouped))
 }
 
 // inView returns the condition that an entity is drawn.
@@ -97,11 +98,11 @@ func (r chartRequest) matches() link.Code {
 // read starts with the kind of read that the expected number of entities calls for, and turns to the
 // other kind if the estimate was wrong.
 func (r chartRequest) read(ctx context.Context, conn repl.Conn) (chart, error) {
-	expectsFew := r.expected <= r.maxSingles()
+	expectsFew := r.expected <= r.maxUngrouped()
 	if expectsFew {
-		seen, total, err := r.readSightings(ctx, conn, r.inView())
-		if err != nil || total <= r.maxSingles() {
-			return r.chartOf(seen), err
+		entities, total, err := r.readEntities(ctx, conn, r.inView())
+		if err != nil || total <= r.maxUngrouped() {
+			return r.chartOf(entities), err
 		}
 	}
 
@@ -109,52 +110,52 @@ func (r chartRequest) read(ctx context.Context, conn repl.Conn) (chart, error) {
 	switch {
 	case err != nil:
 		return chart{}, err
-	case !expectsFew && grouped.total <= r.maxSingles():
+	case !expectsFew && grouped.total <= r.maxUngrouped():
 		r.expected = grouped.total
 		return r.read(ctx, conn)
 	}
 	return r.addRareEntities(ctx, conn, grouped)
 }
 
-// readSightings reads at most maxSingles of the entities that meet cond, and counts them all.
-func (r chartRequest) readSightings(
+// readEntities reads at most maxUngrouped of the entities that meet cond, and counts them all.
+func (r chartRequest) readEntities(
 	ctx context.Context, conn repl.Conn, cond link.Code,
-) (seen []sighting, total int64, err error) {
+) (entities []mapEntity, total int64, err error) {
 	x, y := r.grid.position("self")
 	columns := link.List(", ", x, y, link.Fill("((%) ? true : false)", r.matches()), r.glyph.of("self"), r.color.of("self"))
-	window := link.Window{Rows: int(r.maxSingles())}
+	window := link.Window{Rows: int(r.maxUngrouped())}
 	rows, err := link.Scan[repl.Rows](ctx, conn, window, link.Fill("select % where %", columns, cond))
 	for _, row := range rows.Rows {
-		s := sighting{matches: as[bool](row[2]), look: lookOf(row[3], row[4])}
-		s.x, _ = number(row[0])
-		s.y, _ = number(row[1])
-		s.symbol = s.look.glyph.String()
-		seen = append(seen, s)
+		e := mapEntity{matches: as[bool](row[2]), appearance: appearanceOf(row[3], row[4])}
+		e.x, _ = number(row[0])
+		e.y, _ = number(row[1])
+		e.symbol = e.appearance.glyph.String()
+		entities = append(entities, e)
 	}
-	return seen, int64(rows.Total), err
+	return entities, int64(rows.Total), err
 }
 
 // chartOf sorts entities into cells, and picks the most telling entity of each.
-func (r chartRequest) chartOf(seen []sighting) chart {
+func (r chartRequest) chartOf(entities []mapEntity) chart {
 	frequency := map[string]int{}
-	byCell := map[image.Point][]sighting{}
-	for _, s := range seen {
-		frequency[s.symbol]++
-		cell := r.grid.cell(s.x, s.y)
-		byCell[cell] = append(byCell[cell], s)
+	byCell := map[image.Point][]mapEntity{}
+	for _, e := range entities {
+		frequency[e.symbol]++
+		cell := r.grid.cell(e.x, e.y)
+		byCell[cell] = append(byCell[cell], e)
 	}
 
-	out := chart{grid: r.grid, cells: map[image.Point]cellSummary{}, total: int64(len(seen))}
-	for cell, entities := range byCell {
-		top := mostTelling(entities, frequency)
-		summary := cellSummary{count: int64(len(entities)), look: top.look}
-		for _, s := range entities {
-			summary.dots |= r.grid.dot(s.x, s.y)
-			if s.matches {
+	out := chart{grid: r.grid, cells: map[image.Point]cellSummary{}, total: int64(len(entities))}
+	for cell, inCell := range byCell {
+		top := mostTelling(inCell, frequency)
+		summary := cellSummary{count: int64(len(inCell)), appearance: top.appearance}
+		for _, e := range inCell {
+			summary.dots |= r.grid.dot(e.x, e.y)
+			if e.matches {
 				summary.matches++
 			}
-			if s.symbol == top.symbol {
-				summary.alike++
+			if e.symbol == top.symbol {
+				summary.sameGlyphCount++
 			}
 		}
 		out.cells[cell] = summary
@@ -165,15 +166,15 @@ func (r chartRequest) chartOf(seen []sighting) chart {
 
 // mostTelling returns the entity that says most about a cell. A match of the filter comes first,
 // then an entity with a glyph, and then the one whose glyph is rarest.
-func mostTelling(entities []sighting, frequency map[string]int) sighting {
+func mostTelling(entities []mapEntity, frequency map[string]int) mapEntity {
 	top := entities[0]
-	for _, s := range entities[1:] {
+	for _, e := range entities[1:] {
 		order := cmp.Or(
-			trueFirst(s.matches, top.matches),
-			trueFirst(s.symbol != "", top.symbol != ""),
-			cmp.Compare(frequency[s.symbol], frequency[top.symbol]))
+			trueFirst(e.matches, top.matches),
+			trueFirst(e.symbol != "", top.symbol != ""),
+			cmp.Compare(frequency[e.symbol], frequency[top.symbol]))
 		if order < 0 {
-			top = s
+			top = e
 		}
 	}
 	return top
@@ -194,45 +195,63 @@ func trueFirst(a, b bool) int {
 func (r chartRequest) readCells(ctx context.Context, conn repl.Conn) (chart, error) {
 	x, y := r.grid.position("self")
 	columns := link.List(", ",
+		r.representative(),
 		link.Fill("floor(% / %)", x, r.grid.width),
 		link.Fill("floor(% / %)", y, r.grid.height),
 		link.Raw("count()"),
-		link.Fill("count(%)", r.matches()),
-		anyValueOf(r.glyph),
-		anyValueOf(r.color))
-	query := link.Fill("select % where % group by 1, 2", columns, r.inView())
+		link.Fill("count(%)", r.matches()))
+	query := link.Fill("select % where % group by 2, 3", columns, r.inView())
 	rows, err := link.Scan[repl.Rows](ctx, conn, link.Window{}, query)
+	if err != nil {
+		return chart{}, err
+	}
+	appearances, err := r.readAppearances(ctx, conn, firstColumnRefs(rows))
+	if err != nil {
+		return chart{}, err
+	}
 
 	out := chart{grid: r.grid, cells: make(map[image.Point]cellSummary, len(rows.Rows))}
-	for _, row := range rows.Rows {
-		x, _ := number(row[0])
-		y, _ := number(row[1])
+	for i, row := range rows.Rows {
+		x, _ := number(row[1])
+		y, _ := number(row[2])
 		cell := image.Pt(int(x), int(y))
-		count := as[int64](row[2])
+		count := as[int64](row[3])
 
 		// A cell can have several rows, because 0 and -0 may be separate groups.
 		summary := out.cells[cell]
 		summary.count += count
-		summary.alike = summary.count
-		summary.matches += as[int64](row[3])
-		summary.look = lookOf(row[4], row[5])
+		summary.sameGlyphCount = summary.count
+		summary.matches += as[int64](row[4])
+		summary.appearance = appearances[i]
 		out.cells[cell] = summary
 		out.total += count
 		out.busiest = max(out.busiest, summary.count)
 	}
-	return out, err
+	return out, nil
 }
 
-// anyValueOf returns an aggregate that picks one value of a field from a group.
-func anyValueOf(f field) link.Code {
-	if !f.exists() {
-		return link.Raw("fromJSON(nil)")
+// representative returns an aggregate that picks the entity whose glyph and colour a cell shows. It
+// prefers an entity that has a glyph.
+func (r chartRequest) representative() link.Code {
+	if !r.glyph.exists() {
+		return link.Raw("max(self)")
 	}
-	// A struct and an enum with data have no order, but their JSON has.
-	if slices.ContainsFunc(f.typ.Required().Fields, func(member schema.Field) bool { return member.Type != nil }) {
-		return link.Fill("fromJSON(max(toJSON(%)))", f.of("self"))
+	return link.Fill("max(% != nil ? self : nil) ?? max(self)", r.glyph.of("self"))
+}
+
+// readAppearances returns the appearance of each entity.
+func (r chartRequest) readAppearances(ctx context.Context, conn repl.Conn, entities refs) ([]appearance, error) {
+	appearances := make([]appearance, len(entities))
+	if len(entities) == 0 || (!r.glyph.exists() && !r.color.exists()) {
+		return appearances, nil
 	}
-	return link.Fill("max(%)", f.of("self"))
+	code := link.Fill("print map(%, [%, %])", entities.asList(), r.glyph.of("#"), r.color.of("#"))
+	result, err := link.Scan[repl.Value](ctx, conn, link.Window{}, code)
+	for i, item := range as[[]any](result.Value) {
+		pair := as[[]any](item)
+		appearances[i] = appearanceOf(pair[0], pair[1])
+	}
+	return appearances, err
 }
 
 // addRareEntities draws the entities that have a rare glyph over the cells of a crowded chart.
@@ -241,13 +260,13 @@ func (r chartRequest) addRareEntities(ctx context.Context, conn repl.Conn, crowd
 	if err != nil || len(rare) == 0 {
 		return crowded, err
 	}
-	seen, _, err := r.readSightings(ctx, conn, link.Fill("% in % && %", r.glyph.of("self"), rare, r.inView()))
-	for cell, top := range r.chartOf(seen).cells {
+	entities, _, err := r.readEntities(ctx, conn, link.Fill("% in % && %", r.glyph.of("self"), rare, r.inView()))
+	for cell, top := range r.chartOf(entities).cells {
 		summary, occupied := crowded.cells[cell]
 		hidesMatch := summary.matches > 0 && top.matches == 0
-		if occupied && !hidesMatch && top.look.glyph != nil {
-			summary.look = top.look
-			summary.alike = top.alike
+		if occupied && !hidesMatch && top.appearance.glyph != nil {
+			summary.appearance = top.appearance
+			summary.sameGlyphCount = top.sameGlyphCount
 			crowded.cells[cell] = summary
 		}
 	}

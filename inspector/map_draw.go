@@ -30,7 +30,7 @@ func (p *mapPane) footer() ui.Line {
 		return nil
 	}
 
-	var mode, hiding, occupancy, scale ui.Line
+	var depthLimit, mode, hiding, occupancy, scale ui.Line
 	switch {
 	case p.dragging():
 		mode = ui.Yellow.Bold("moving " + p.dragged.String())
@@ -51,11 +51,22 @@ func (p *mapPane) footer() ui.Line {
 	if p.grid.parent.exists() {
 		position = ui.Join(ui.Muted.Text("world "), position)
 	}
-	return ui.Spaced(2, hiding, mode, occupancy, position, scale)
+	if p.grid.sumsAncestors() && p.depth.Value > maxAncestors {
+		depthLimit = ui.Yellow.Text(fmt.Sprintf("only %d ancestors added", maxAncestors))
+	}
+	return ui.Spaced(2, depthLimit, hiding, mode, occupancy, position, scale)
+}
+
+// readError returns the error of a failed read that the map depends on, or nil.
+func (p *mapPane) readError() error {
+	if p.grid.sumsAncestors() && p.depth.Err != nil {
+		return p.depth.Err
+	}
+	return cmp.Or(p.extent.Err, p.chart.Err)
 }
 
 func (p *mapPane) draw(c ui.Canvas, focused bool) {
-	switch err := cmp.Or(p.extent.Err, p.chart.Err); {
+	switch err := p.readError(); {
 	case !p.grid.x.exists():
 		c.DrawMessage(ui.Muted, "No component has an x and a y. In this pane, x picks any two numbers to draw by.")
 		return
@@ -125,14 +136,14 @@ func (c chart) at(cell image.Point, tiled bool) (summary cellSummary, ok bool) {
 
 // isBlock reports whether the glyph is one of Unicode's block elements, such as █.
 func (c cellSummary) isBlock() bool {
-	return strings.ContainsFunc(c.look.glyph.String(), func(r rune) bool { return r >= '▀' && r <= '▟' })
+	return strings.ContainsFunc(c.appearance.glyph.String(), func(r rune) bool { return r >= '▀' && r <= '▟' })
 }
 
 // symbol returns what a cell shows: the glyph of its most telling entity, or else braille dots. A
 // level of tiles keeps its glyphs at any scale.
 func (c chart) symbol(cell cellSummary, tiled bool) ui.Line {
-	symbol := cell.look.glyph
-	if symbol == nil || (cell.alike >= crowdSize && !tiled) {
+	symbol := cell.appearance.glyph
+	if symbol == nil || (cell.sameGlyphCount >= crowdSize && !tiled) {
 		symbol = c.dots(cell)
 	}
 	if cell.matches > 0 {
@@ -144,7 +155,7 @@ func (c chart) symbol(cell cellSummary, tiled bool) ui.Line {
 // dots returns the symbol of a cell that shows no glyph. The dots mark the places of its entities if
 // those are known and can differ, and otherwise show how many there are.
 func (c chart) dots(cell cellSummary) ui.Line {
-	color := cmp.Or(cell.look.color, ui.Cyan)
+	color := cmp.Or(cell.appearance.color, ui.Cyan)
 	if cell.count >= denseSize {
 		color = ui.Orange
 	}

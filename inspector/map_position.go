@@ -87,10 +87,10 @@ func (h hierarchy) ancestor(entity string, generations int) string {
 // sumsAncestors reports whether the map must compute the world position of a child itself.
 func (h hierarchy) sumsAncestors() bool { return h.parent.exists() && !h.worldX.exists() }
 
-// readDepth returns the most ancestors that any entity has, up to maxAncestors.
+// readDepth returns the most ancestors that any entity has, up to one more than maxAncestors.
 func (h hierarchy) readDepth(ctx context.Context, conn repl.Conn) (depth int, err error) {
 	var counts []link.Code
-	for generations := 1; generations <= maxAncestors; generations++ {
+	for generations := 1; generations <= maxAncestors+1; generations++ {
 		counts = append(counts, link.Raw("count("+h.ancestor("self", generations)+" != nil)"))
 	}
 	query := link.Fill("select % where % != nil", link.List(", ", counts...), h.parent.of("self"))

@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"fmt"
+	"image"
 	"testing"
 
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
@@ -66,6 +67,17 @@ func TestMapDrawsRareGlyphsInACrowdedView(t *testing.T) {
 	})
 }
 
+func TestACrowdedCellShowsTheGlyphAndColourOfOneEntity(t *testing.T) {
+	j := start(t, `define position { x: int, y: int }; define glyph { char: string, color: string }
+		spawn 3000 position glyph{char: "a", color: "red"}
+		spawn 3000 position glyph{char: "z", color: "green"}
+		spawn position`)
+	shown := j.press("2").screen.panes[mapID].(*mapPane).chart.Value.cells[image.Point{}].appearance
+	if shown.glyph.String() != "z" || shown.color != ui.Green {
+		t.Errorf("the cell shows %s in colour %v, want a green z", shown.glyph, shown.color)
+	}
+}
+
 func TestMapHidesEntities(t *testing.T) {
 	atBothSizes(t, func(t *testing.T, open func(string) *journey) {
 		j := open(meadow + "spawn position{x: 5} glyph{char: ''}")
@@ -125,6 +137,19 @@ func TestMapDrawsChildrenAtTheirWorldPosition(t *testing.T) {
 		j.otherClientRuns("spawn @pennant glyph('P') transform{x: 1} parent(@flag)").sees("SMFP")
 		j.otherClientRuns("despawn @ship").sees("MF", "x 1, y 0")
 	})
+}
+
+func TestMapSaysWhenAChildHasTooManyAncestors(t *testing.T) {
+	j := start(t, `define transform { x: int, y: int }; define parent: entity
+		spawn transform; spawn 8 transform{x: 1} parent(entity(1)); set parent = entity(id(self) - 1)`)
+	j.press("2").sees("world x").seesNo("ancestors")
+	j.otherClientRuns("spawn transform{x: 1} parent(@9)").sees("only 8 ancestors added")
+}
+
+func TestMapShowsAFailureToCountAncestors(t *testing.T) {
+	j, conn := spyOn(t, paused(t, fleet))
+	conn.refuse("select count(self.parent", "over the budget")
+	j.press("2").otherClientRuns("spawn").sees("over the budget")
 }
 
 func TestMapPrefersTheWorldPositionThatTheGameComputes(t *testing.T) {

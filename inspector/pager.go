@@ -6,6 +6,7 @@ import (
 	"charm.land/bubbles/v2/viewport"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/ecsctl/ecsctl/internal/tui/prompt"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
@@ -14,19 +15,19 @@ const minPagerTextWidth = 30
 // pager is a dialog that scrolls through text that may be too long for the screen.
 type pager struct {
 	title string
-	lines []ui.Line
+	lines []prompt.Output
 	// textWidth is the width at which no line needs wrapping.
 	textWidth int
 	close     func()
 
-	// rows holds the lines, wrapped to the width of the viewport.
+	// rows holds the lines, laid out for the width of the viewport.
 	rows []ui.Line
 	// viewport scrolls through the plain text of rows. The pager draws the visible rows itself,
 	// because a canvas takes styled lines and not escape sequences.
 	viewport viewport.Model
 }
 
-func newPager(title string, lines []ui.Line, onClose func()) *pager {
+func newPager(title string, lines []prompt.Output, onClose func()) *pager {
 	textWidth := max(ui.Plain.Text(title).Width(), minPagerTextWidth)
 	for _, line := range lines {
 		textWidth = max(textWidth, line.Width())
@@ -42,9 +43,9 @@ func newPager(title string, lines []ui.Line, onClose func()) *pager {
 	return p
 }
 
-// wrap fills the viewport with the lines, wrapped to the given width.
+// wrap fills the viewport with the lines. Text wraps at the given width, and a table is cut to fit it.
 func (p *pager) wrap(width int) {
-	p.rows = wrapAll(p.lines, width)
+	p.rows = prompt.LayOut(p.lines, width)
 	text := make([]string, len(p.rows))
 	for i, row := range p.rows {
 		text[i] = row.String()
@@ -95,12 +96,3 @@ func (p *pager) keys() []ui.Binding {
 }
 
 func (p *pager) input(tea.Msg) {}
-
-// wrapAll wraps each line to the given width, and returns all the resulting rows.
-func wrapAll(lines []ui.Line, width int) []ui.Line {
-	var rows []ui.Line
-	for _, line := range lines {
-		rows = append(rows, line.Wrap(width)...)
-	}
-	return rows
-}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/ecsctl/ecsctl/internal/tui/prompt"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
@@ -16,7 +17,7 @@ func TestPagerScrollsAndRewraps(t *testing.T) {
 	for i := 1; i <= 5; i++ {
 		lines = append(lines, ui.Plain.Text(fmt.Sprintf("start of line %d, end %d", i, i)))
 	}
-	p := newPager("Title", lines, func() {})
+	p := newPager("Title", prompt.Plain(lines...), func() {})
 
 	// Each step scrolls the pager and then draws it at a size.
 	for _, step := range []struct {

@@ -90,3 +90,11 @@ func TestPromptShowsProgressAndCancels(t *testing.T) {
 	j.send((<-done).(ui.Then))
 	j.sees("cancelled").worldHas("count()", "4").press("count<enter>").sees("› count", "4")
 }
+
+func TestThePromptSaysThatItRunsInThePresent(t *testing.T) {
+	const notice = "commands run in the present"
+	atBothSizes(t, func(t *testing.T, open func(string) *journey) {
+		j := open(dungeon).press(":tick 3<enter>").seesNo(notice)
+		j.press("<esc>,:").sees(notice + "; to read the past, start with: at 2")
+	})
+}

@@ -26,7 +26,7 @@ func BenchmarkScale(b *testing.B) {
 			j.press("<pgup>")
 		}
 	}
-	for _, size := range [][2]int{{80, 24}, {160, 48}} {
+	for _, size := range screenSizes {
 		for _, action := range []struct {
 			name, keys string
 			do         func(*journey)
@@ -36,10 +36,10 @@ func BenchmarkScale(b *testing.B) {
 			{"scroll-filtered", "Chp<enter>/health.hp % 2 == 0<enter>", scroll},
 			{"redraw", "Chp<enter>", func(j *journey) { j.otherClientRuns("step rest") }},
 		} {
-			b.Run(fmt.Sprintf("%s/%dx%d", action.name, size[0], size[1]), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%s/%dx%d", action.name, size.X, size.Y), func(b *testing.B) {
 				var journeys [2]*journey
 				for i, w := range worlds {
-					journeys[i] = attach(b, w, Options{}).resize(size[0], size[1]).press(action.keys + "G")
+					journeys[i] = attach(b, w, Options{}).resize(size.X, size.Y).press(action.keys + "G")
 				}
 				var took [2]time.Duration
 				for b.Loop() {

@@ -3,7 +3,6 @@ package inspector
 import (
 	"image"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -76,7 +75,7 @@ func newScreen(loop *ui.Loop, conn *link.Conn, o Options) *screen {
 		entity:   newEntityPane(s),
 		file:     link.OpenFile(loop.Ctx, conn, o.SavePath),
 	}
-	s.tour = tour{visible: o.Tour != "", example: o.Tour}
+	s.tour = tour{visible: o.Tour, example: o.TourSearch}
 	m.schema = newSchemaViews(s, m.entities.setFilter)
 	s.history.Timeless = true
 	s.OnStatus = m.onStatus
@@ -231,10 +230,10 @@ func (m *screen) leavePrompt() {
 
 // onPromptResult is called after each command typed at the prompt. If the output does not fit in
 // the log's slot, the log grows over the panes.
-func (m *screen) onPromptResult(results []repl.Result, err error) {
+func (m *screen) onPromptResult(command string, results []repl.Result, err error) {
 	m.file.RecordSaves(results)
-	if echo := m.log.lastCommand(); err == nil && len(echo) > 0 {
-		m.tour.recordCommand(strings.TrimPrefix(echo[0].String(), "› "))
+	if err == nil {
+		m.tour.recordCommand(command)
 	}
 	m.log.scrollToEnd()
 	m.Refresh()

@@ -3,7 +3,10 @@ package inspector
 import (
 	"testing"
 
+	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
+	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // hoard adds a list of 80 items to the dungeon's hero, which is more than the entity pane unfolds at once.
@@ -46,4 +49,29 @@ func TestAFilteredTreeKeepsTheAncestorsOfItsMatches(t *testing.T) {
 		j.otherClientRuns("spawn 1000 shiny").sees("too many for a tree", "of 1,103")
 		j.press("<esc>").sees("▸ root")
 	})
+}
+
+func TestAFilteredTreeShowsALongCycle(t *testing.T) {
+	j := start(t, `define node { parent: entity }; spawn 40 node
+		set node.parent = entity(id(self) % 40 + 1)`)
+	j.press("T<enter>/node<enter>").sees("› @1 ", "› @40 ", "1 of 40")
+}
+
+func TestAFieldSearchSaysWhenItMissedPartOfAValue(t *testing.T) {
+	j, conn := spyOn(t, paused(t, hoard))
+	j.press("<enter>/ruby").sees("No field matches.").seesNo("searched in part")
+
+	conn.replied = func(_ repl.Request, results []repl.Result) {
+		for _, result := range results {
+			entity, _ := result.(repl.Entity)
+			for i, c := range entity.Components {
+				if c.Name == "bag" {
+					items := []any{"gem1", value.More(79)}
+					entity.Components[i].Value = &schema.Object{Keys: []any{"items"}, Values: []any{items}}
+				}
+			}
+		}
+	}
+	j.otherClientRuns("set @hero.health.hp = 1").sees("No match so far.", "searched in part")
+	j.press("<esc>").seesNo("searched in part").press("/gem").sees(`"gem1"`, "searched in part")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/tui/link"
+	"github.com/ecsctl/ecsctl/internal/tui/prompt"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
@@ -47,7 +48,7 @@ func (p *systemsPane) keys() []ui.Binding {
 	bindCommand := func(keys, verb, help string) ui.Binding {
 		return ui.Bind(keys, help, func() { p.run(verb+" %", link.Name(sys.name)) }).Needs(p.needWritable, onSystem)
 	}
-	showDetails := func() { p.open(newPager(sys.name, systemDetails(sys), p.closeDialog)) }
+	showDetails := func() { p.open(newPager(sys.name, prompt.Plain(systemDetails(sys)...), p.closeDialog)) }
 	toggle := "disable"
 	if sys.state == systemOff {
 		toggle = "enable"

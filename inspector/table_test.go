@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -16,11 +15,7 @@ const wideSelect = ":select self, note.text, note.n<enter>"
 
 // onNotesWorld runs a test on the notes world at 80x24 and at 160x48.
 func onNotesWorld(t *testing.T, test func(j *journey)) {
-	for _, size := range [][2]int{{80, 24}, {160, 48}} {
-		t.Run(fmt.Sprintf("%dx%d", size[0], size[1]), func(t *testing.T) {
-			test(start(t, notesWorld).resize(size[0], size[1]))
-		})
-	}
+	atBothSizes(t, func(_ *testing.T, open func(string) *journey) { test(open(notesWorld)) })
 }
 
 func TestWideTableIsCutAndKeepsItsHeader(t *testing.T) {
@@ -51,6 +46,20 @@ func TestOpenTableScrollsBothWays(t *testing.T) {
 func TestATableAskedForByKeyIsCutToo(t *testing.T) {
 	j := start(t, dungeon).resize(120, 36).press("/door<enter><enter>").moveDownTo("hp").press("+w<esc>")
 	j.sees("health.hp 12 13", "cut to fit").press("8<enter>").sees("2 rows")
+}
+
+func TestTheWhyDialogCutsItsTable(t *testing.T) {
+	onNotesWorld(t, func(j *journey) {
+		j.otherClientRuns(`set @1.note.text = "first " + repeat("a b ", 40); set @1.note.text = "second " + repeat("c d ", 40)`)
+		j.press("<enter>").moveDownTo("text").press("w").sees("ctrl+t scrolls the table)")
+		dialog := j.screen.dialog.(*whyDialog)
+		first := dialog.cursorRow()
+		j.press("j")
+		if dialog.cursorRow() != first+1 {
+			t.Errorf("a write takes more than one row:\n%s", j.text())
+		}
+		j.press("<ctrl+t>").sees("more →").press("q").sees("why @1.note.text", "go there")
+	})
 }
 
 func TestLogOpensTheLastTable(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
@@ -46,10 +47,28 @@ type tour struct {
 
 // recordCommand completes the step that a successful command belongs to, if there is one.
 func (t *tour) recordCommand(command string) {
-	verb, _, _ := strings.Cut(strings.TrimSpace(command), " ")
-	if step, ok := tourCommands[strings.ToLower(verb)]; ok {
+	tokens := syntax.Scan(strings.TrimSpace(command))
+	if len(tokens) == 0 {
+		return
+	}
+	if isBareAssignment(tokens) {
+		t.done[tourEdit] = true
+	} else if step, ok := tourCommands[strings.ToLower(tokens[0].Text())]; ok && !startsWithPath(tokens) {
 		t.done[step] = true
 	}
+}
+
+// isBareAssignment reports whether a command is a set without that word, as in "@player.health.hp = 10".
+func isBareAssignment(tokens []syntax.Token) bool {
+	at := slices.IndexFunc(tokens, func(t syntax.Token) bool {
+		return slices.ContainsFunc([]string{"=", "+=", "-=", "*=", "/="}, t.Is)
+	})
+	return at == 1 || (at > 1 && startsWithPath(tokens))
+}
+
+// startsWithPath reports whether a command starts with a path to a value, and not with a command's name.
+func startsWithPath(tokens []syntax.Token) bool {
+	return tokens[0].Kind == syntax.Entity || (len(tokens) > 1 && tokens[1].Is("."))
 }
 
 // hint returns the title and the text of the current hint. The text suits the pane that has the

@@ -1,24 +1,16 @@
 package inspector
 
 import (
+	"image"
 	"slices"
 	"testing"
 
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
 
-// atBothSizes runs a test on a small and on a large terminal. open starts the inspector at that size.
-func atBothSizes(t *testing.T, test func(t *testing.T, open func(script string) *journey)) {
-	for name, size := range map[string][2]int{"80x24": {80, 24}, "160x48": {160, 48}} {
-		t.Run(name, func(t *testing.T) {
-			test(t, func(script string) *journey { return start(t, script).resize(size[0], size[1]) })
-		})
-	}
-}
-
 func TestTheTourCanBeFollowed(t *testing.T) {
-	for _, size := range [][2]int{{80, 24}, {160, 48}} {
-		j := attach(t, pausedRoguelike(t), Options{Tour: "door"}).resize(size[0], size[1])
+	forEachSize(t, func(t *testing.T, size image.Point) {
+		j := attach(t, pausedRoguelike(t), Options{Tour: true, TourSearch: "door"}).resize(size.X, size.Y)
 		j.sees("#.............#", "1/4 Find Press /, type door, and press enter.", "! hide hints")
 		j.press("/door").sees("1/4 Find")
 		j.press("<enter>").sees("2/4 Edit Press enter to open the entity.")
@@ -28,7 +20,7 @@ func TestTheTourCanBeFollowed(t *testing.T) {
 		j.press("s").sees("4/4 Why Press w on a value to see who changed it.")
 		j.press("w").sees("why @door.health.hp", "Done p resumes, 1 lists the entities, and ? lists the keys.")
 		j.press("<esc>!").seesNo("hide hints")
-	}
+	})
 }
 
 func TestTheTourCountsTypedCommandsInAnyOrder(t *testing.T) {
@@ -36,6 +28,17 @@ func TestTheTourCountsTypedCommandsInAnyOrder(t *testing.T) {
 	j.press(":step<enter>set @orc.health.hp = nonsense<enter>").sees("1/4 Find")
 	j.press("find ai<enter>").sees("2/4 Edit")
 	j.press("set @orc.health.hp = 4<enter>").sees("4/4 Why")
+}
+
+func TestTheTourCountsAnAssignmentWithoutSet(t *testing.T) {
+	j := start(t, dungeon).press("!:find ai<enter>let n = 1<enter>@orc.health.hp == 4<enter>").sees("2/4 Edit")
+	j.press("@orc.health.hp = 4<enter>").sees("3/4 Step")
+}
+
+func TestTheTourDoesNotCountAQueuedCommandThatFails(t *testing.T) {
+	j := start(t, dungeon).press("!:")
+	j.pressBeforeReplies("find ai<enter>set @orc.health.hp = nonsense<enter>").deliverReplies()
+	j.sees("unknown name nonsense", "2/4 Edit")
 }
 
 func TestHelpBeginsWithTheEssentialKeys(t *testing.T) {

@@ -62,7 +62,7 @@ func attachToDemo(t *testing.T) *journey {
 	if err := roguelike.New(w).Populate(true); err != nil {
 		t.Fatal(err)
 	}
-	return attach(t, w, Options{Tour: "door"})
+	return attach(t, w, Options{Tour: true, TourSearch: "door"})
 }
 
 // runGame runs the game's loop for some frames, and lets the inspector notice. A paused game stays

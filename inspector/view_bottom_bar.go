@@ -1,6 +1,8 @@
 package inspector
 
 import (
+	"fmt"
+
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
 )
@@ -65,9 +67,26 @@ func (m *screen) hintReplacement(width int) ui.Line {
 	case m.entities.search.typing:
 		return m.entities.search.menu.Line(width)
 	case m.prompting:
-		return m.prompt.Footer(width)
+		if footer := m.prompt.Footer(width); footer != nil {
+			return footer
+		}
+		return m.presentNotice()
 	}
 	return nil
+}
+
+// presentNotice warns that the prompt does not follow the panes into the past. It returns nil while
+// the panes show the present.
+func (m *screen) presentNotice() ui.Line {
+	moment := m.Moment()
+	if moment == nil {
+		return nil
+	}
+	prefix := fmt.Sprintf("at %d", moment.TickUnderWay())
+	if moment.Step > 0 {
+		prefix += fmt.Sprintf(" step %d", moment.Step)
+	}
+	return ui.Yellow.Text("commands run in the present; to read the past, start with: " + prefix)
 }
 
 // drawHints draws the hints for the active keys. The hints for the global keys are on the right,

@@ -29,6 +29,7 @@ type whyDialog struct {
 	// place is the entity or the value that the rows are about.
 	place  link.Code
 	writes [][]any
+	table  *prompt.Table
 	// firstLine is the index in the pager's lines of the first write.
 	firstLine int
 	cursor    int
@@ -36,17 +37,24 @@ type whyDialog struct {
 
 func (s *session) newWhyDialog(title string, place link.Code, results []repl.Result) dialog {
 	d := &whyDialog{session: s, place: place}
-	var lines []ui.Line
+	var lines []prompt.Output
 	for _, result := range results {
 		rows, isTable := result.(repl.Rows)
-		if isTable && rows.Total == 0 {
+		if !isTable {
+			lines = append(lines, prompt.Plain(prompt.Result(result)...)...)
 			continue
 		}
-		if isTable && rows.Columns[0] == "tick" {
+		if rows.Total == 0 {
+			continue
+		}
+		table := prompt.NewTable(rows)
+		table.Advice = "ctrl+t scrolls the table"
+		if rows.Columns[0] == "tick" {
+			d.table = table
 			d.writes = rows.Rows
 			d.firstLine = len(lines) + 1
 		}
-		lines = append(lines, prompt.Result(result)...)
+		lines = append(lines, table.Grid()...)
 	}
 	d.pager = newPager(title, lines, s.closeDialog)
 	if d.writes == nil {
@@ -57,7 +65,7 @@ func (s *session) newWhyDialog(title string, place link.Code, results []repl.Res
 
 // cursorRow returns the row of the pager, after wrapping, at which the selected write starts.
 func (d *whyDialog) cursorRow() int {
-	return len(wrapAll(d.lines[:min(d.firstLine+d.cursor, len(d.lines))], d.viewport.Width()))
+	return len(prompt.LayOut(d.lines[:min(d.firstLine+d.cursor, len(d.lines))], d.viewport.Width()))
 }
 
 func (d *whyDialog) moveCursor(rows int) {
@@ -88,10 +96,16 @@ func (d *whyDialog) goToWrite() {
 	d.session.showWrite(selected)
 }
 
+// openTable shows the writes with nothing cut. Closing that view returns to the dialog.
+func (d *whyDialog) openTable() {
+	d.session.open(newTableViewer(d.table, func() { d.session.open(d) }))
+}
+
 func (d *whyDialog) keys() []ui.Binding {
 	return slices.Concat(
 		[]ui.Binding{ui.Bind("enter", "look at the moment of this change", d.goToWrite).Hinted("go there")},
 		ui.Motions(func() int { return d.viewport.Height() }, d.moveCursor),
+		[]ui.Binding{ui.Bind("ctrl+t", "scroll through the whole table", d.openTable)},
 		[]ui.Binding{ui.Bind("esc q ? ctrl+c", "close", d.close).Hinted("close")},
 	)
 }

@@ -60,8 +60,7 @@ func runDemo(cmd *cobra.Command, demo string, speed float64, flags *interactiveF
 	if t.Speed != 1 {
 		options.Target = fmt.Sprintf("%s %g×", options.Target, t.Speed)
 	}
-	if !flags.options.ReadOnly { // The tour asks the user to edit and to step.
-		options.Tour = t.Example
-	}
+	options.Tour = !flags.options.ReadOnly // The tour asks the user to edit and to step.
+	options.TourSearch = t.Example
 	return inspector.Run(ctx, options)
 }

@@ -27,6 +27,7 @@ const (
 
 // job is a command that runs in the background.
 type job struct {
+	command   string
 	cancel    func()
 	cancelled bool
 	started   time.Time
@@ -101,7 +102,7 @@ func (m *Model) Cancel() {
 
 func (m *Model) startJob(text string) {
 	m.printText(Echo(text)...)
-	j := &job{started: m.Loop.Now()}
+	j := &job{command: text, started: m.Loop.Now()}
 	m.job = j
 	if isRecordsCommand(text) {
 		note, err := m.switchRecords(text)
@@ -205,7 +206,7 @@ func (m *Model) finishJob(j *job, err error) {
 		m.queued = m.queued[1:]
 		m.startJob(next)
 	}
-	m.Ran(j.results, err)
+	m.Ran(j.command, j.results, err)
 }
 
 // Progress returns a spinner and the elapsed time of the running command. It returns nil if no

@@ -23,8 +23,8 @@ type Host struct {
 	Print func(...Output)
 	// OpenTable shows a whole table, for the user to scroll through.
 	OpenTable func(*Table)
-	// Ran is called after each command has finished.
-	Ran func(results []repl.Result, err error)
+	// Ran is called after each command has finished. The next queued command may have started by then.
+	Ran func(command string, results []repl.Result, err error)
 	// Leave is called when the user leaves the prompt.
 	Leave func()
 	// Redial makes the prompt reconnect before a command if the connection is lost. It is for a

@@ -22,6 +22,9 @@ const (
 // Table is a result with rows and columns. It is laid out each time that it is shown, for the width
 // that is available then.
 type Table struct {
+	// Advice tells the user how to see what a grid leaves out.
+	Advice string
+
 	header []ui.Line
 	rows   [][]ui.Line
 	// total is the number of rows that matched, which may be more than the table holds.
@@ -39,7 +42,12 @@ type Table struct {
 // NewTable returns the table of a result.
 func NewTable(result repl.Rows) *Table {
 	layout, cells := render.Cells(result)
-	t := &Table{total: result.Total, isRecord: result.Record, whole: layout}
+	t := &Table{
+		Advice:   `ctrl+t scrolls the table, \x shows records`,
+		total:    result.Total,
+		isRecord: result.Record,
+		whole:    layout,
+	}
 	for column, name := range cells[0] {
 		t.header = append(t.header, ui.Muted.Bold(name))
 		t.whole.Grow(column, t.header[column].Width())
@@ -142,12 +150,11 @@ func (t *Table) notes(width int) []ui.Line {
 			isCut = true
 		}
 	}
-	const advice = `ctrl+t scrolls the table, \x shows records`
 	switch {
 	case hidden > 0:
-		return append(lines, ui.Muted.Text("("+names.Count(hidden, "more column")+"; "+advice+")").Wrap(width)...)
+		return append(lines, ui.Muted.Text("("+names.Count(hidden, "more column")+"; "+t.Advice+")").Wrap(width)...)
 	case isCut:
-		return append(lines, ui.Muted.Text("(cut to fit; "+advice+")").Wrap(width)...)
+		return append(lines, ui.Muted.Text("(cut to fit; "+t.Advice+")").Wrap(width)...)
 	}
 	return lines
 }
