@@ -156,3 +156,9 @@ func TestPlot(t *testing.T) {
 		}
 	}
 }
+
+func TestTheHeaderNamesTheTickUnderWay(t *testing.T) {
+	j := start(t, dungeon).press("tt").sees("paused tick 2 next heal")
+	j.press("s").sees("paused in tick 3 next drift", "heal in tick 3")
+	j.press(",").sees("now ■ paused 3")
+}

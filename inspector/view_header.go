@@ -14,7 +14,7 @@ func (m *screen) drawHeader(c ui.Canvas) {
 		return
 	}
 	target := ui.Plain.Bold(m.options.Target).Fit(max(c.W/4, 8))
-	tick := ui.Join(ui.Muted.Text("tick "), ui.Plain.Text(tickText(m.Status.Tick)))
+	tick := m.tickLabel()
 	clock := ui.Spaced(2, m.runStateLabel(), tick)
 	nextSystem := m.nextSystemLabel()
 	script := watchIndicator(m.watcher)
@@ -22,7 +22,7 @@ func (m *screen) drawHeader(c ui.Canvas) {
 	entityCount := ui.Muted.Text(countNoun(m.Status.Entities, "entity"))
 	if m.inPast() {
 		clock = m.pastLabel()
-		nextSystem = ui.Spaced(1, ui.Muted.Text("now"), m.runStateLabel(), ui.Plain.Text(tickText(m.Status.Tick)))
+		nextSystem = ui.Spaced(1, ui.Muted.Text("now"), m.runStateLabel(), ui.Plain.Text(tickText(m.presentTickUnderWay())))
 		entityCount = ui.Hint("$", "back to now")
 	}
 
@@ -46,6 +46,15 @@ func (m *screen) drawHeader(c ui.Canvas) {
 	if fits() {
 		c.PutRight(0, ui.Join(right, ui.Space(1)))
 	}
+}
+
+// tickLabel names the present tick. A world that has stopped partway through a tick is in that tick,
+// as the Log and why number it.
+func (m *screen) tickLabel() ui.Line {
+	if m.Status.Paused && m.Status.MidTick {
+		return ui.Join(ui.Muted.Text("in tick "), ui.Plain.Text(tickText(m.presentTickUnderWay())))
+	}
+	return ui.Join(ui.Muted.Text("tick "), ui.Plain.Text(tickText(m.Status.Tick)))
 }
 
 // pastLabel says which moment of history the panes show.
