@@ -112,6 +112,7 @@ func TestReadingScenes(t *testing.T) {
 			name: "an enum with a variant called None", text: sceneOf(`"a::Tone": None`, `"a::Tone": Soft`),
 			commands: `assert @1.tone == "None"`,
 		},
+		{name: "a component that is always None", text: sceneOf(`"a::Tone": None`), commands: `assert @1.tone == "None"`},
 		{
 			name: "small numbers are entities only by --ref", text: sceneOf(`"a::Link": (to: 2, hp: 2)`, ``), options: refs("link.to"),
 			commands: `assert @1.link.to == @2 && @1.link.hp == 2`,
@@ -178,12 +179,30 @@ func TestWritingScenes(t *testing.T) {
 			commands: `set @1.lamp.on = nil, @2.lamp.on = false`, want: sceneOf(`"a::Lamp": ()`, `"a::Lamp": (on: false)`),
 		},
 		{
+			name: "a copy leaves out an option that is never None", text: sceneOf(`"a::Lamp": (hue: Some(1))`, `"a::Lamp": ()`),
+			commands: `spawn like @2`, want: sceneOf(`"a::Lamp": (hue: Some(1))`, `"a::Lamp": ()`, `"a::Lamp": ()`),
+		},
+		{
+			name: "a copy keeps None", text: sceneOf(`"a::Lamp": (hue: None)`, `"a::Lamp": ()`),
+			commands: `spawn like @1`, want: sceneOf(`"a::Lamp": (hue: None)`, `"a::Lamp": ()`, `"a::Lamp": (hue: None)`),
+			message: "Lamp is written with None for hue",
+		},
+		{
+			name: "a component that was always None", text: sceneOf(`"a::Tone": None`, `"a::Tone": None`),
+			commands: `define Tone: enum(Soft, None); set @1.tone = "Soft"`, want: sceneOf(`"a::Tone": Soft`, `"a::Tone": None`),
+		},
+		{
+			name: "a field that was always None", text: sceneOf(`"a::Voice": (tone: None)`, `"a::Voice": (tone: None)`),
+			commands: `define Voice { tone: enum(Soft, None) from "None" } force; set @1.voice.tone = "Soft"`,
+			want:     sceneOf(`"a::Voice": (tone: Soft)`, `"a::Voice": (tone: None)`),
+		},
+		{
 			name: "values with no common type are copied as text", text: sceneOf(`"a::Odd": (v: 1)`, `"a::Odd": (v: [2])`),
 			commands: `spawn like @2`, want: sceneOf(`"a::Odd": (v: 1)`, `"a::Odd": (v: [2])`, `"a::Odd": (v: [2])`),
 		},
 		{
 			name: "a number that may not fit", text: cave, commands: `set @knight.life.hp = 300`,
-			want: replaced(cave, "hp: 9", "hp: 300"), message: "Life has a number that would not fit in a u8",
+			want: replaced(cave, "hp: 9", "hp: 300"), message: "Life may have a u8 where this edit puts a number outside that range",
 		},
 		{
 			name: "what the user declares", text: cave,

@@ -17,7 +17,7 @@ import (
 // unknownHash stands in for the hash of a new name.
 const unknownHash = "0"
 
-var errUnknownType = errors.New("the scene has no value there, so its Rust type is unknown; to say what it holds, define the component again")
+var errUnknownType = errors.New("the scene has no value there, so its Rust type is unknown; to say what it holds, define the component again, as in define Cargo { owner: int? }")
 
 // encode returns the RON of v, which must have been coerced to the shape's type.
 func (w *writer) encode(s *shape, v any) (string, error) {
@@ -131,7 +131,8 @@ func (w *writer) checkRange(s *shape, v any) {
 	for _, t := range integerTypes {
 		holds := func(n any) bool { return schema.Compare(n, t.lowest) >= 0 && schema.Compare(n, t.highest) <= 0 }
 		if holds(s.lowest) && holds(s.highest) && !holds(v) {
-			w.warn(fmt.Sprintf("%s has a number that would not fit in a %s, as the scene's own do; Bevy loads it only if the Rust field has room for it", w.subject, t.name))
+			w.warn(fmt.Sprintf("%s may have a %s where this edit puts a number outside that range; "+
+				"Bevy loads the scene only if the Rust field can hold it", w.subject, t.name))
 			return
 		}
 	}
@@ -152,8 +153,12 @@ func (w *writer) encodeItems(s *shape, brackets string, items []any) (string, er
 func (w *writer) encodeFields(s *shape, o *schema.Object) (string, error) {
 	var texts []string
 	for i, v := range o.Values {
-		if v == nil && s.children[i].omitsNil {
-			continue
+		if field := s.children[i]; v == nil && field.omitsNil {
+			if !field.hasNone {
+				continue
+			}
+			w.warn(fmt.Sprintf("%s is written with None for %s; where the scene leaves that field out, Bevy uses its default",
+				w.subject, names.Quote(s.Fields[i].Name)))
 		}
 		text, err := w.encodeField(s, i, v)
 		if err != nil {

@@ -47,6 +47,8 @@ func allOfKind(nodes []*ron.Node, kinds ...ron.Kind) bool {
 	return every(nodes, func(n *ron.Node) bool { return slices.Contains(kinds, n.Kind) })
 }
 
+func isNamed(n *ron.Node) bool { return n.Name != "" }
+
 func childrenOf(nodes []*ron.Node) (children []*ron.Node) {
 	for _, n := range nodes {
 		children = append(children, n.Children...)
@@ -66,6 +68,9 @@ func (in *inference) inferComponent(t *rustType, hint *infer.Hint) *shape {
 	at := place{path: names.Quote(t.name), hint: hint}
 	typeName := names.Short(t.path)
 	isStruct := every(t.values, func(n *ron.Node) bool { return n.Name == "" || n.Name == typeName })
+	if !isStruct && every(t.values, isNamed) {
+		return in.inferEnum(t.values, at) // An Option cannot be a component, so even None is a variant here.
+	}
 	if !isStruct || !allOfKind(t.values, ron.Tuple, ron.Struct, ron.Identifier) {
 		return in.infer(t.values, at)
 	}
@@ -98,7 +103,7 @@ func (in *inference) infer(values []*ron.Node, at place) *shape {
 		s = in.inferMap(values, at)
 	case in.areOptions(values):
 		return in.inferOption(values, at)
-	case every(values, func(n *ron.Node) bool { return n.Name != "" }):
+	case every(values, isNamed):
 		return in.inferEnum(values, at)
 	case allOfKind(values, ron.Tuple, ron.Struct) && haveOneName(values):
 		return in.inferItems(values, at, true)
@@ -192,7 +197,9 @@ func (in *inference) inferOption(options []*ron.Node, at place) *shape {
 			values = append(values, withoutSome(n))
 		}
 	}
-	return containerShape(optionForm, in.infer(values, at.item()))
+	s := containerShape(optionForm, in.infer(values, at.item()))
+	s.hasNone = len(values) < len(options)
+	return s
 }
 
 func (in *inference) inferEnum(values []*ron.Node, at place) *shape {

@@ -42,6 +42,8 @@ type shape struct {
 	multiline bool
 	// omitsNil is set for a field that some structs lack, so that Bevy gives it its default.
 	omitsNil bool
+	// hasNone is set for an option that is None somewhere in the scene.
+	hasNone bool
 	// lowest and highest bound the integers that the scene has here. They are nil for a declared type.
 	lowest, highest any
 	onlyUUIDs       bool
@@ -154,10 +156,11 @@ func declaredItems(t *schema.Type) *shape {
 // withDeclared returns s with what the user's definition t adds to it: new variants, the types of
 // numbers, and the types of places where the scene has no value. The scene decides everything else.
 func (s *shape) withDeclared(t *schema.Type) *shape {
+	isVariant := s.isAlwaysNone() && t.Kind == schema.KindEnum && fieldIndex(t, "None") >= 0
 	t = t.Required()
 	var out *shape
 	switch {
-	case s.form == unknownForm, s.isNumber() && declaredShape(t).isNumber():
+	case isVariant, s.form == unknownForm, s.isNumber() && declaredShape(t).isNumber():
 		out = declaredShape(t)
 	case s.form == optionForm || s.form == newtypeForm:
 		out = containerShape(s.form, s.children[0].withDeclared(t))
@@ -175,6 +178,7 @@ func (s *shape) withDeclared(t *schema.Type) *shape {
 	out.name = s.name
 	out.multiline = s.multiline
 	out.omitsNil = s.omitsNil
+	out.hasNone = s.hasNone
 	return out
 }
 
@@ -194,6 +198,9 @@ func (s *shape) withDeclaredFields(t *schema.Type) *shape {
 	}
 	return out
 }
+
+// isAlwaysNone reports whether the scene has only None here, which may be an option or a variant.
+func (s *shape) isAlwaysNone() bool { return s.form == optionForm && s.children[0].form == unknownForm }
 
 func (s *shape) isNumber() bool {
 	return s.form == scalarForm && s.Kind != schema.KindBool && s.Kind != schema.KindString
