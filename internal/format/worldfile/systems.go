@@ -33,6 +33,7 @@ type System struct {
 	Always     bool        `json:"always,omitzero"`
 	Parallel   bool        `json:"parallel,omitzero"`
 	Builtin    bool        `json:"builtin,omitzero"`
+	Schedule   string      `json:"schedule,omitzero"`
 	Timer      Timer       `json:"timer,omitzero"`
 	Source     string      `json:"source,omitzero"`
 	Variables  codec.Value `json:"variables,omitzero"`
@@ -52,6 +53,7 @@ func ExportSystems(ids backend.IDs, m *journal.Meta) []System {
 			Always:     s.Always,
 			Parallel:   s.Parallel,
 			Builtin:    s.Builtin,
+			Schedule:   s.Schedule,
 			Timer:      Timer(m.Timers[s.Name]),
 		}
 		if s.Every.Duration > 0 {
@@ -85,6 +87,7 @@ func (s System) importSystem(ids backend.IDs) (*journal.System, error) {
 		Always:   s.Always,
 		Parallel: s.Parallel,
 		Builtin:  s.Builtin,
+		Schedule: s.Schedule,
 	}
 	if s.Source == "" {
 		return sys, nil
