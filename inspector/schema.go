@@ -17,7 +17,7 @@ type schemaPane struct {
 	*session
 	// setFilter makes the entities pane list the entities that match a filter.
 	setFilter func(string)
-	// showsUnused is set if the list includes the engine's types that no entity has.
+	// showsUnused is set if the list includes the engine's types that no entity has, such as its resources.
 	showsUnused bool
 	unused      int // how many of those there are
 	tables      []table
@@ -27,7 +27,7 @@ type schemaPane struct {
 
 func (p *schemaPane) sync(size image.Point) {
 	tables := p.catalog.Value.tables
-	used := slices.DeleteFunc(slices.Clone(tables), func(t table) bool { return t.Builtin && !t.resource && t.count == 0 })
+	used := slices.DeleteFunc(slices.Clone(tables), func(t table) bool { return t.Builtin && t.count == 0 })
 	p.unused = len(tables) - len(used)
 	if !p.showsUnused {
 		tables = used
@@ -60,7 +60,7 @@ func (p *schemaPane) keys() []ui.Binding {
 		bindChange("R", "rename it", func() { p.rename(t) }),
 		bindChange("d D", "drop it", func() { p.drop(t) }).Hinted("drop"),
 		ui.Bind("a", "show or hide the engine's types that no entity has", func() { p.showsUnused = !p.showsUnused }).
-			Needs(ui.Unless(p.unused == 0, "the engine has no unused types")),
+			Needs(ui.Unless(p.unused == 0, "no engine type is hidden")),
 	}
 }
 
@@ -104,7 +104,7 @@ func (p *schemaPane) footer() ui.Line {
 	if p.unused == 0 || p.showsUnused {
 		return position(p.list)
 	}
-	return slices.Concat(ui.Muted.Text("a shows "+countNoun(p.unused, "unused engine type")+"  "), position(p.list))
+	return slices.Concat(ui.Muted.Text("a shows "+countNoun(p.unused, "engine type")+"  "), position(p.list))
 }
 
 func (p *schemaPane) draw(c ui.Canvas, focused bool) {

@@ -69,6 +69,6 @@ func TestSchemaHidesUnusedEngineTypes(t *testing.T) {
 	}
 
 	j := attach(t, w, Options{}).otherClientRuns("spawn Camera")
-	j.press("3").sees("Camera 1 tag", "mine 0 tag", "a shows 1 unused engine type").seesNo("Bloom")
+	j.press("3").sees("Camera 1 tag", "mine 0 tag", "a shows 1 engine type").seesNo("Bloom")
 	j.press("a").sees("Bloom 0 tag").press("a").seesNo("Bloom")
 }

@@ -29,8 +29,9 @@ type Copy struct {
 
 	// Omitted counts the oldest entries of history, which did not fit the game's memory budget.
 	Omitted int
-	// Unrecorded names the components whose changes history may lack.
-	Unrecorded []string
+	// Unrecorded has the components whose changes history may lack. The engine's types come last,
+	// because a warning has room for only some.
+	Unrecorded []*journal.Table
 }
 
 type copiedTable struct {
@@ -92,8 +93,8 @@ func (c *Copy) fitEntries(budget int) {
 	c.entries = slices.Delete(c.entries, 0, c.Omitted)
 }
 
-// findUnrecorded returns the names of the game's own components that history did not follow all the time.
-func (c *Copy) findUnrecorded(w *core.World, tx *journal.Tx) (unrecorded []string) {
+// findUnrecorded returns the game's own components that history did not follow all the time.
+func (c *Copy) findUnrecorded(w *core.World, tx *journal.Tx) (unrecorded []*journal.Table) {
 	complete := tx.Can(capability.ExactHistory)
 	changed := map[*column.Layout]bool{}
 	for _, e := range c.entries {
@@ -107,15 +108,15 @@ func (c *Copy) findUnrecorded(w *core.World, tx *journal.Tx) (unrecorded []strin
 	}
 
 	earliest := w.History().EarliestTick(tx.Meta.Clock)
-	var builtin []string // The engine's types come last, because a warning has room for only some.
+	var builtin []*journal.Table
 	for _, t := range tx.Tables() {
 		since, recorded := w.RecordedFrom(t.Layout)
 		isUnrecorded := t.External && (!recorded || min(since, tx.Meta.Tick) > earliest || !changed[t.Layout])
 		switch {
 		case isUnrecorded && t.Builtin:
-			builtin = append(builtin, t.Name)
+			builtin = append(builtin, t)
 		case isUnrecorded:
-			unrecorded = append(unrecorded, t.Name)
+			unrecorded = append(unrecorded, t)
 		}
 	}
 	return append(unrecorded, builtin...)
@@ -127,7 +128,11 @@ func (c *Copy) Bytes() int { return c.bytes }
 // Encode writes the recording. It needs no lock. It frees the copy as it goes, so it can be called
 // only once.
 func (c *Copy) Encode(ctx context.Context, out io.Writer) error {
-	w, err := NewWriter(out, Notes{Unrecorded: c.Unrecorded, Stops: c.stops})
+	notes := Notes{Stops: c.stops}
+	for _, t := range c.Unrecorded {
+		notes.Unrecorded = append(notes.Unrecorded, t.Name)
+	}
+	w, err := NewWriter(out, notes)
 	if err != nil {
 		return err
 	}

@@ -2,13 +2,12 @@ package interp
 
 import (
 	"fmt"
-	"strings"
+	"sync"
 
 	"github.com/ecsctl/ecsctl/internal/budget"
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
-	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
@@ -142,7 +141,11 @@ func (r *runner) viewPoint(w *core.World, present *journal.Tx, fn func(*journal.
 		}
 
 		r.past = &historyPoint{w, index}
-		defer func() { r.past = nil }()
+		r.env.RecordedTables = sync.OnceValue(r.recordedTables)
+		defer func() {
+			r.past = nil
+			r.env.RecordedTables = nil
+		}()
 		tx := past.Begin(r.ctx, index)
 		defer tx.Close()
 		return fn(tx)
@@ -184,16 +187,16 @@ func (r *runner) recordedTables() (tables []*journal.Table) {
 	if r.past == nil {
 		return r.tx().Tables()
 	}
-	var unrecorded []string
+	var unrecorded []*journal.Table
 	for _, t := range r.tx().Tables() {
 		if r.past.world.CheckRecorded(t.Layout, r.tx().Meta.Tick) == nil {
 			tables = append(tables, t)
 		} else {
-			unrecorded = append(unrecorded, names.Quote(t.Name))
+			unrecorded = append(unrecorded, t)
 		}
 	}
 	if unrecorded != nil {
-		r.note("not recorded at that tick, and left out: %s", strings.Join(unrecorded, ", "))
+		r.note("not recorded at that tick, and left out: %s", journal.ListTables(unrecorded))
 	}
 	return tables
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // A game that keeps its own components does not report its writes, so finding them costs time. While
@@ -22,12 +23,8 @@ func parseRecord(p *parser) checker {
 		if err != nil {
 			return nil, err
 		}
-		var wanted []string
-		for _, t := range tables {
-			wanted = append(wanted, t.Name)
-		}
 		return func(r *runner) error {
-			r.addRecords(wanted)
+			r.addRecords(tables)
 			return nil
 		}, nil
 	}
@@ -35,10 +32,10 @@ func parseRecord(p *parser) checker {
 
 // recordAll starts recording every component and resource that the game has now.
 func recordAll(r *runner) error {
-	var wanted []string
+	var wanted []*journal.Table
 	for _, t := range r.tx().Tables() {
 		if t.External {
-			wanted = append(wanted, t.Name)
+			wanted = append(wanted, t)
 		}
 	}
 	r.addRecords(wanted)
@@ -47,18 +44,18 @@ func recordAll(r *runner) error {
 
 // addRecords starts recording components for this session. Each record is an observer whose text is
 // the name of the component.
-func (r *runner) addRecords(components []string) {
+func (r *runner) addRecords(tables []*journal.Table) {
 	if r.can(capability.FullHistory) {
 		r.note("this world records every component already")
 		return
 	}
-	for _, name := range components {
-		isDuplicate := func(record *observer) bool { return record.text == name && record.owner == r.session }
+	for _, t := range tables {
+		isDuplicate := func(record *observer) bool { return record.text == t.Name && record.owner == r.session }
 		if !slices.ContainsFunc(r.interp.records, isDuplicate) {
-			r.interp.records = append(r.interp.records, &observer{text: name, owner: r.session})
+			r.interp.records = append(r.interp.records, &observer{text: t.Name, owner: r.session})
 		}
 	}
-	r.note("recording %s", quotedList(components))
+	r.note("recording %s", journal.ListTables(tables))
 	r.noteSampled()
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/format/recfile"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // recordingEncoder writes a recording in base64, because a snapshot is text.
@@ -48,7 +49,7 @@ func (r *runner) copyRecording() (recordingEncoder, error) {
 	}
 	if copied.Unrecorded != nil {
 		r.warn("these were not being recorded all the time, so the recording may lack their changes: %s",
-			names.List(copied.Unrecorded))
+			journal.ListTables(copied.Unrecorded))
 	}
 	return recordingEncoder{copied}, nil
 }

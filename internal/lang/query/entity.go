@@ -77,8 +77,12 @@ func (env *Env) ComponentNames(e schema.Entity) any {
 	if !env.Tx.Alive(e) {
 		return nil
 	}
+	tables := env.Tx.Tables()
+	if env.RecordedTables != nil {
+		tables = env.RecordedTables()
+	}
 	found := []any{}
-	for _, t := range env.Tx.Components(e) {
+	for _, t := range env.Tx.ComponentsAmong(tables, e) {
 		found = append(found, t.Name)
 	}
 	return found

@@ -21,6 +21,8 @@ type Env struct {
 	Spawned Var // the entity last spawned
 	// MaxBytes, if not 0, limits the total size of the variables in scope.
 	MaxBytes int
+	// RecordedTables, if set, returns the tables that can be read. Tx then shows a past that lacks others.
+	RecordedTables func() []*journal.Table
 
 	// current holds the current entity of each level: the command, and then each nested aggregate.
 	current    [syntax.MaxNesting + 2]schema.Entity
