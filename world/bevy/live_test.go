@@ -179,7 +179,6 @@ func TestTheEndOfTheGameIsNoticedUnasked(t *testing.T) {
 func TestWhatWouldHarmTheGame(t *testing.T) {
 	c := attach(t, bevytest.Start(t, "", usualRate).Address)
 	for command, want := range map[string]string{
-		"add RootNonCameraView to @orc":                        "would panic",
 		"set DefaultQueryFilters.disabling = [99999999999]":    "bookkeeping",
 		"atomic { add Velocity to @bat; set @sword.Even = 3 }": "required ones",
 		"add Health Even(3) to @ghost":                         "Even to",

@@ -17,6 +17,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/engine/enginetest"
 	"github.com/ecsctl/ecsctl/internal/testutil/bevytest"
 	"github.com/ecsctl/ecsctl/repl"
+	"github.com/ecsctl/ecsctl/world/bevy"
 )
 
 // These tests need the real game, with the plugin.
@@ -77,6 +78,7 @@ func (c client) fails(text, want string) {
 }
 
 func TestPluginFindsTheSystemThatHeals(t *testing.T) {
+	t.Parallel()
 	c := attachToArena(t)
 	c.do("break on Health.hp where new > old; resume; wait 60s", "after poison in tick", "@hero Health.hp 980 -> 985")
 	c.do("assert @hero.Health.hp == 1000 - 7*2 - 6 + 5 && @hero.Stealth == 6") // The next system has not run.
@@ -87,6 +89,7 @@ func TestPluginFindsTheSystemThatHeals(t *testing.T) {
 }
 
 func TestPluginStepsThroughAFrame(t *testing.T) {
+	t.Parallel()
 	c := attachToArena(t)
 	c.do("step", "integrate in tick", "Tally.fixed_steps 0 -> 1")
 	c.do("step", "integrate in tick", "Tally.fixed_steps 1 -> 2")
@@ -104,6 +107,7 @@ func TestPluginStepsThroughAFrame(t *testing.T) {
 }
 
 func TestPluginBreaksBeforeRealRunsOnly(t *testing.T) {
+	t.Parallel()
 	c := attachToArena(t)
 	c.do("break before kindle; resume; wait 60s; assert Tally.hits == 0")
 	c.do("resume; wait 60s; assert Tally.hits == 3") // Its condition has skipped two frames.
@@ -114,6 +118,7 @@ func TestPluginBreaksBeforeRealRunsOnly(t *testing.T) {
 }
 
 func TestPluginListsSystems(t *testing.T) {
+	t.Parallel()
 	c := attachToArena(t)
 	c.do("tick 2")
 	c.matches("systems", `(?s)integrate .*FixedUpdate.*attack .*Update .*\[Health, Messages_Hit\].*\d\.\d+.*systems all`)
@@ -124,13 +129,24 @@ func TestPluginListsSystems(t *testing.T) {
 	c.do("why Time_Virtual.elapsed", "time_system")
 }
 
+// A step starts a history of every type, and the tick before it has one of only some.
+func TestPluginShowsAPartlyRecordedPast(t *testing.T) {
+	t.Parallel()
+	c := attachToArena(t)
+	c.do("break on Health.hp where new > old; resume; wait 60s; step")
+	c.matches(`at -2 assert components(@hero) == ["Health", "Name"]`, `left out: .*Stealth.* and \d+ of the engine's types`)
+	c.matches("record all", `^recording .*Health.* and \d+ of the engine's types$`)
+}
+
 func TestSystemsAreListedWithoutThePlugin(t *testing.T) {
 	c := attach(t, bevytest.Start(t, "arena", quickRate).Address)
 	c.matches("systems", `(?s)integrate +false +on +in FixedUpdate.*count_hits.*attack [^\n]*in Update +\[\] +\[Health, Messages_Hit\]`)
+	c.fails("break before attack", "add_plugins(bevy_ecsctl::EcsctlPlugin)")
 	c.fails("step attack", "add_plugins(bevy_ecsctl::EcsctlPlugin)")
 }
 
 func TestPluginShowsWhatTheGameMadeOfAnEdit(t *testing.T) {
+	t.Parallel()
 	c := attach(t, bevytest.StartWithPlugin(t, "still", quickRate).Address)
 	for _, start := range []string{"resume", "tick"} { // After a tick, every component has a history.
 		c.do(start + "; add Velocity to @bat; assert @bat.Transform != nil; remove Velocity, Transform from @bat")
@@ -142,6 +158,7 @@ func TestPluginShowsWhatTheGameMadeOfAnEdit(t *testing.T) {
 
 // A screen's reads share requests, and must still see every change.
 func TestPluginServesBackgroundReads(t *testing.T) {
+	t.Parallel()
 	c := attachToArena(t)
 	read := func(text string) {
 		t.Helper()
@@ -200,10 +217,50 @@ func TestPluginHidesAPauseFromTheClock(t *testing.T) {
 	t.Parallel()
 	const pause = 6 * time.Second // This is longer than the lease, which must have been renewed.
 	c := attach(t, bevytest.StartWithPlugin(t, "gauges", usualRate).Address)
-	c.do("tick; let before = Gauges.real_seconds")
+	c.do("tick; let before = Gauges")
 	time.Sleep(pause)
-	c.do("assert Gauges.real_seconds == before")
-	c.do("tick 8; assert Gauges.real_seconds > before && Gauges.real_seconds < before + 5")
+	c.do("assert Gauges == before")
+
+	// A jump would make one frame as long as the pause. The bound leaves room for a machine that stalls.
+	for range 8 {
+		c.do("tick")
+		for _, clock := range []string{"real_seconds", "virtual_seconds", "fixed_seconds"} {
+			c.do(fmt.Sprintf("assert Gauges.%s - before.%[1]s < 2", clock))
+		}
+		c.do("assert Gauges.real_seconds >= before.real_seconds; let before = Gauges")
+	}
+	c.do("tick 8; assert Gauges.virtual_seconds > before.virtual_seconds")
+}
+
+func TestPluginKeepsATimeStepThatTheGameSetsAfterAPause(t *testing.T) {
+	t.Parallel()
+	c := attach(t, bevytest.StartWithPlugin(t, "gauges", usualRate).Address)
+	c.do("tick; set Gauges.wants_own_step = true")
+	time.Sleep(time.Second)
+	c.do("tick 8; assert Gauges.frame_seconds == 0.125")
+}
+
+func TestProbeSeesThePluginsPause(t *testing.T) {
+	t.Parallel()
+	address := bevytest.StartWithPlugin(t, "gauges", usualRate).Address
+	isPaused := func() bool {
+		found, err := bevy.Probe(t.Context(), address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return found.Paused
+	}
+	if isPaused() {
+		t.Error("a game without a client is paused")
+	}
+	c := attach(t, address)
+	c.sample()
+	c.do("pause")
+	if !isPaused() {
+		t.Error("the paused game is running")
+	}
+	c.do("resume")
+	eventually(t, func() bool { return !isPaused() })
 }
 
 // runsInParallel reports whether a system of the game gauges runs on a worker thread within some frames.
@@ -219,6 +276,7 @@ func TestPluginFreesTheGameOfALostClient(t *testing.T) {
 	first.do("pause")
 	second := attach(t, game.Address)
 	second.fails("step", "another ecsctl is using it")
+	second.do("info", "another ecsctl is using it")
 	first.do("resume")
 	if second.runsInParallel() {
 		t.Error("systems ran in parallel while they were traced")

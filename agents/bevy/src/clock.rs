@@ -28,6 +28,8 @@ pub struct Clock {
     is_interrupted: bool,
     /// How many more frames get a manual time step. It is 0 while the game has its own strategy.
     manual_frames: u8,
+    /// The manual time step that was last set.
+    manual_step: Duration,
 }
 
 impl Clock {
@@ -41,13 +43,26 @@ impl Clock {
         self.held += length;
         let usual = self.usual_frame();
         self.is_interrupted = self.held > usual;
-        if let Some(mut strategy) = world.get_resource_mut::<TimeUpdateStrategy>()
-            && self.is_interrupted
-            && (self.manual_frames > 0 || matches!(*strategy, TimeUpdateStrategy::Automatic))
-        {
-            *strategy = TimeUpdateStrategy::ManualDuration(usual);
+        let is_automatic = matches!(world.get_resource(), Some(TimeUpdateStrategy::Automatic));
+        if self.is_interrupted && (is_automatic || self.owns_strategy(world)) {
+            self.set_manual_step(world, usual);
             self.manual_frames = RECOVERY_FRAMES;
         }
+    }
+
+    /// Reports whether the world's strategy is still the one that this clock has set.
+    fn owns_strategy(&self, world: &World) -> bool {
+        match world.get_resource() {
+            Some(TimeUpdateStrategy::ManualDuration(step)) => {
+                self.manual_frames > 0 && *step == self.manual_step
+            }
+            _ => false,
+        }
+    }
+
+    fn set_manual_step(&mut self, world: &mut World, step: Duration) {
+        self.manual_step = step;
+        world.insert_resource(TimeUpdateStrategy::ManualDuration(step));
     }
 
     /// Measures the frame that has ended, and prepares the time step of the next.
@@ -66,9 +81,14 @@ impl Clock {
         if self.manual_frames == 0 {
             return;
         }
+        if !self.owns_strategy(world) {
+            self.manual_frames = 0;
+            skip_to(world, start);
+            return;
+        }
         self.manual_frames -= 1;
         if self.manual_frames > 0 {
-            world.insert_resource(TimeUpdateStrategy::ManualDuration(length));
+            self.set_manual_step(world, length);
         } else {
             world.insert_resource(TimeUpdateStrategy::Automatic);
             skip_to(world, start);

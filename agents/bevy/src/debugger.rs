@@ -1,39 +1,47 @@
 //! Traces each system run, each batch of commands and each frame for the client.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use bevy_ecs::error::ErrorContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::RunSystemError;
 use bevy_time::Time;
+use bevy_utils::prelude::DebugName;
 
 use crate::clock::Clock;
+use crate::edits::{self, Edits};
 use crate::protocol::Event;
-use crate::session::Session;
+use crate::session::{Scope, Session};
 use crate::shadow::Compare;
 use crate::systems::{Slot, Systems};
 
 /// A handle to the plugin's state, which the wrappers and the remote methods share.
 /// The state is never locked while the game's code runs.
 #[derive(Clone, Default)]
-pub struct Debugger(Arc<Mutex<State>>);
+pub struct Debugger {
+    state: Arc<Mutex<State>>,
+    /// Whether the frame began with a client. It spares the wrappers the lock while there is none.
+    is_attached: Arc<AtomicBool>,
+}
 
 /// Everything that the plugin knows.
 #[derive(Default)]
 pub struct State {
     pub systems: Systems,
     pub clock: Clock,
+    pub edits: Edits,
     pub session: Option<Session>,
     /// The number of frames that are complete.
     pub frames: u64,
-    /// Whether the game is held. Schedules that run meanwhile are not traced.
-    pub is_holding: bool,
+    /// When the present hold began, if the game is held.
+    pub held_since: Option<Instant>,
 }
 
 impl State {
-    /// Returns the session, if there is one and the game is running in turn.
-    fn tracer(&mut self) -> Option<&mut Session> {
-        self.session.as_mut().filter(|_| !self.is_holding)
+    pub fn is_holding(&self) -> bool {
+        self.held_since.is_some()
     }
 
     /// Ends the session if its lease has run out. Call it only after requests have been served,
@@ -45,12 +53,17 @@ impl State {
 
 impl Debugger {
     pub fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Calls `act` on the session that traces the game, if there is one.
-    fn with_tracer<T>(&self, act: impl FnOnce(&mut Session) -> T) -> Option<T> {
-        self.lock().tracer().map(act)
+    /// Calls `act` on the session, if there is one. Schedules that run during a hold are not traced,
+    /// so it does nothing then.
+    fn with_session<T>(&self, act: impl FnOnce(&mut Session) -> T) -> Option<T> {
+        let mut state = self.lock();
+        if state.is_holding() {
+            return None;
+        }
+        state.session.as_mut().map(act)
     }
 
     /// Gives a system its turn, in which `run` runs it.
@@ -60,38 +73,38 @@ impl Debugger {
         slot: &Slot,
         run: impl FnOnce(&mut World) -> Result<(), RunSystemError>,
     ) -> Result<(), RunSystemError> {
-        let may_write = |id| slot.may_write(id);
-        let is_disabled = |session: &mut Session| session.plan.disabled.contains(&slot.id);
-        match self.with_tracer(is_disabled) {
-            None => return run(world),
-            Some(true) => return Ok(()),
-            Some(false) => {}
+        if !self.is_attached.load(Ordering::Relaxed) {
+            return run(world);
+        }
+        let is_disabled =
+            || self.with_session(|session| session.plan.disabled.contains(&slot.id)) == Some(true);
+        if is_disabled() {
+            return Ok(());
         }
 
-        self.with_tracer(|session| session.report_outside(world, may_write));
+        // Both scans compare in the same way. Otherwise the second would find earlier writes that the
+        // first had missed, and blame this system for them.
+        let scope = Scope::WritableBy(slot);
+        self.with_session(|session| {
+            session.report_outside(world, scope, session.plan.compare_for(slot.id))
+        });
         if self.hold_if_asked(world, Some(slot.id)) {
-            if self.with_tracer(is_disabled) == Some(true) {
+            if is_disabled() {
                 return Ok(());
             }
-            self.with_tracer(|session| session.report_outside(world, may_write));
+            self.with_session(|session| session.report_outside(world, scope, Compare::Changed));
         }
 
         // A system can run other schedules, in which the game may be held.
         let held_before = self.lock().clock.held();
         let start = Instant::now();
-        let result = run(world);
+        let result = self.run_guarded(world, slot, run);
         let took = start
             .elapsed()
             .saturating_sub(self.lock().clock.held() - held_before);
 
-        self.with_tracer(|session| {
-            let is_quick = session.plan.quick.contains(&slot.id);
-            let compare = if is_quick {
-                Compare::Changed
-            } else {
-                Compare::All
-            };
-            let changes = session.scan(world, compare, may_write);
+        self.with_session(|session| {
+            let changes = session.scan(world, scope, session.plan.compare_for(slot.id));
             session.push(Event::Run {
                 system: slot.id,
                 seconds: took.as_secs_f64(),
@@ -101,20 +114,43 @@ impl Debugger {
         result
     }
 
+    /// Runs a system, and only reports its failure if the frame has been edited. The executor cannot be
+    /// left to do that, because it keeps the error handler with which its schedule started.
+    fn run_guarded(
+        &self,
+        world: &mut World,
+        slot: &Slot,
+        run: impl FnOnce(&mut World) -> Result<(), RunSystemError>,
+    ) -> Result<(), RunSystemError> {
+        if !self.lock().edits.is_frame_edited() {
+            return run(world);
+        }
+        if let Some(RunSystemError::Failed(error)) = edits::catch_failure(|| run(world)) {
+            let context = ErrorContext::System {
+                name: DebugName::owned(slot.path.clone()),
+                last_run: world.change_tick(),
+            };
+            edits::report_error(error, context);
+        }
+        Ok(())
+    }
+
     /// Credits a system with what its commands change, which `apply` applies.
     pub fn trace_commands(&self, world: &mut World, slot: &Slot, apply: impl FnOnce(&mut World)) {
-        if self
-            .with_tracer(|session| session.report_outside(world, |_| true))
-            .is_none()
-        {
+        if !self.is_attached.load(Ordering::Relaxed) {
             return apply(world);
         }
+        self.with_session(|session| {
+            session.report_outside(world, Scope::Everything, Compare::Changed)
+        });
         if self.hold_if_asked(world, None) {
-            self.with_tracer(|session| session.report_outside(world, |_| true));
+            self.with_session(|session| {
+                session.report_outside(world, Scope::Everything, Compare::Changed)
+            });
         }
         apply(world);
-        self.with_tracer(|session| {
-            let changes = session.scan(world, Compare::Changed, |_| true);
+        self.with_session(|session| {
+            let changes = session.scan(world, Scope::Everything, Compare::Changed);
             if !changes.is_empty() {
                 session.push(Event::Commands {
                     system: slot.id,
@@ -130,7 +166,7 @@ impl Debugger {
         state.frames += 1;
         state.expire_session();
         if let Some(session) = &mut state.session {
-            session.report_outside(world, |_| true);
+            session.report_outside(world, Scope::Everything, Compare::AllIfFew);
             let seconds = world
                 .get_resource::<Time>()
                 .map_or(0.0, Time::delta_secs_f64);
@@ -142,6 +178,9 @@ impl Debugger {
         if state.session.is_none() {
             state.systems.restore_executors(world);
         }
+        self.is_attached
+            .store(state.session.is_some(), Ordering::Relaxed);
+        state.edits.end_frame(world);
         state.clock.end_frame(world);
     }
 }

@@ -1,15 +1,16 @@
 //! Holds the game in the middle of a frame, and serves the client's requests meanwhile.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::TryLockError;
 use std::time::{Duration, Instant};
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::RunSystemError;
 use bevy_remote::{BrpReceiver, RemoteLast};
 
 use crate::debugger::Debugger;
+use crate::edits;
 use crate::protocol::{Event, SystemId};
-use crate::session::Motion;
+use crate::session::{RunState, Scope};
 use crate::shadow::Compare;
 
 /// The shortest and the longest sleep between two looks at the queue of requests.
@@ -24,6 +25,9 @@ impl Debugger {
     /// system that is about to run. The hold lasts until the client resumes, leaves or loses its lease.
     pub fn hold_if_asked(&self, world: &mut World, next: Option<SystemId>) -> bool {
         let mut state = self.lock();
+        if state.is_holding() {
+            return false; // The client is running this schedule out of turn.
+        }
         let Some(session) = state
             .session
             .as_mut()
@@ -34,14 +38,14 @@ impl Debugger {
         if !world.resource::<Schedules>().contains(RemoteLast) {
             return false; // A remote method is running this schedule, so no request could be served.
         }
-        session.motion = Motion::Held { next };
-        state.is_holding = true;
+        session.run_state = RunState::Held { next };
+        let start = Instant::now();
+        state.held_since = Some(start);
         drop(state);
 
-        let start = Instant::now();
         self.serve_until_resumed(world, next);
         let mut state = self.lock();
-        state.is_holding = false;
+        state.held_since = None;
         state.clock.add_hold(world, start.elapsed());
         true
     }
@@ -62,14 +66,18 @@ impl Debugger {
                 );
             }
 
-            let motion = self.lock().session.as_ref().map(|session| session.motion);
-            match motion {
-                Some(Motion::Held { .. }) => continue,
-                Some(Motion::OutOfTurn { system }) => {
+            let run_state = self
+                .lock()
+                .session
+                .as_ref()
+                .map(|session| session.run_state);
+            match run_state {
+                Some(RunState::Held { .. }) => continue,
+                Some(RunState::OutOfTurn { system }) => {
                     let events = self.run_out_of_turn(world, system);
                     if let Some(session) = &mut self.lock().session {
                         events.into_iter().for_each(|event| session.push(event));
-                        session.motion = Motion::Held { next };
+                        session.run_state = RunState::Held { next };
                     }
                 }
                 _ => return,
@@ -94,22 +102,29 @@ impl Debugger {
             Err(TryLockError::WouldBlock) => return refuse("the game is paused inside it"),
         };
 
+        let mut state = self.lock();
+        state.edits.note_edit(world);
+        if let Some(session) = &mut state.session {
+            session.report_outside(world, Scope::Everything, Compare::All);
+        }
+        drop(state);
+
         let start = Instant::now();
-        let outcome = catch_unwind(AssertUnwindSafe(|| system.run((), world)));
+        let failure = edits::catch_failure(|| system.run((), world));
         let seconds = start.elapsed().as_secs_f64();
 
         let mut events = Vec::new();
-        match outcome {
-            Ok(Ok(())) => {}
-            Ok(Err(error)) => events.push(Event::Failed {
-                reason: error.to_string(),
-            }),
-            Err(_) => events.push(Event::Failed {
-                reason: "it panicked; see the game's output".to_owned(),
+        match failure {
+            None => {}
+            Some(RunSystemError::Skipped(reason)) => {
+                return refuse(&format!("Bevy skips it: {}", edits::first_line(&reason)));
+            }
+            Some(RunSystemError::Failed(error)) => events.push(Event::Failed {
+                reason: edits::first_line(&error),
             }),
         }
         if let Some(session) = &mut self.lock().session {
-            let changes = session.scan(world, Compare::All, |_| true);
+            let changes = session.scan(world, Scope::Everything, Compare::All);
             events.push(Event::Run {
                 system: id,
                 seconds,

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::debugger::{Debugger, State};
 use crate::protocol::{Plan, Progress, Scan, SystemId, VERSION};
-use crate::session::{Motion, Session};
+use crate::session::{RunState, Session};
 use crate::shadow::Compare;
 
 /// The error code for a request that the plugin refuses in its present state.
@@ -19,6 +19,7 @@ const REFUSED: i16 = -24001;
 
 /// Adds all methods.
 pub fn register(world: &mut World, debugger: &Debugger) {
+    add(world, debugger, "ecsctl.status", status);
     add(world, debugger, "ecsctl.open", open);
     add(world, debugger, "ecsctl.renew", renew);
     add(world, debugger, "ecsctl.scan", scan);
@@ -35,6 +36,7 @@ fn add<P: DeserializeOwned + 'static>(
 ) {
     let debugger = debugger.clone();
     let system = world.register_system(move |In(params): In<Option<Value>>, world: &mut World| {
+        let params = params.or_else(|| Some(json!({})));
         handler(&mut debugger.lock(), world, parse_some(params)?)
     });
     world
@@ -50,7 +52,7 @@ fn refusal(message: impl Into<String>) -> BrpError {
     }
 }
 
-/// The parameters of every method but `ecsctl.open`.
+/// The parameters of every method that needs a session.
 #[derive(Deserialize)]
 struct InSession<P = Nothing> {
     session: u64,
@@ -71,13 +73,21 @@ fn find(session: &mut Option<Session>, id: u64) -> Result<&mut Session, BrpError
     Ok(session)
 }
 
+/// Says for how long the game has been held, which is 0 if it runs.
+fn status(state: &mut State, _: &mut World, _: Nothing) -> BrpResult {
+    let seconds = state
+        .held_since
+        .map_or(0.0, |start| start.elapsed().as_secs_f64());
+    Ok(json!({ "held_seconds": seconds }))
+}
+
 #[derive(Deserialize)]
 struct Open {
     protocol: u32,
 }
 
 /// Starts a session, which holds the game at the end of this frame.
-fn open(state: &mut State, world: &mut World, params: Open) -> BrpResult {
+fn open(state: &mut State, _: &mut World, params: Open) -> BrpResult {
     if params.protocol != VERSION {
         return Err(refusal(format!(
             "it speaks version {VERSION} of the protocol, and not {}",
@@ -90,7 +100,6 @@ fn open(state: &mut State, world: &mut World, params: Open) -> BrpResult {
     // The id is random, so that the client of an earlier run of the game does not match it.
     let id = RandomState::new().hash_one(state.frames);
     state.session = Some(Session::new(id));
-    state.systems.make_serial(world);
     Ok(json!({ "session": id }))
 }
 
@@ -101,22 +110,24 @@ fn renew(state: &mut State, _: &mut World, request: InSession) -> BrpResult {
 
 /// Returns what has changed since it was last reported.
 fn scan(state: &mut State, world: &mut World, request: InSession<Scan>) -> BrpResult {
-    let Session { shadow, plan, .. } = find(&mut state.session, request.session)?;
+    let shadow = &mut find(&mut state.session, request.session)?.shadow;
     let Scan {
         watch,
         resend,
-        quick,
+        background,
     } = request.params;
+    let compare = if background {
+        Compare::AllIfFew
+    } else {
+        Compare::All
+    };
+
     shadow.forget(&resend);
-    let changes = shadow.scan(world, &watch, |_, path| {
-        Some(if plan.watch.has(path) {
-            Compare::Changed // It has been compared after each system.
-        } else if quick {
-            Compare::AllIfFew
-        } else {
-            Compare::All
-        })
-    });
+    let ids = shadow.components_in(world, &watch);
+    let mut changes = shadow.scan_components(world, ids, compare);
+    if watch.entities {
+        shadow.scan_entities(world, &mut changes);
+    }
     let in_use = watch.entities.then(|| shadow.paths_in_use(world));
     Ok(json!({ "changes": changes, "in_use": in_use }))
 }
@@ -130,17 +141,20 @@ struct Run {
 }
 
 /// Lets a held game run.
-fn run(state: &mut State, _: &mut World, request: InSession<Run>) -> BrpResult {
+fn run(state: &mut State, world: &mut World, request: InSession<Run>) -> BrpResult {
     let session = find(&mut state.session, request.session)?;
-    if !matches!(session.motion, Motion::Held { .. }) {
+    if !matches!(session.run_state, RunState::Held { .. }) {
         return Err(refusal("the game is not held"));
     }
     if let Some(plan) = request.params.plan {
-        session.plan = plan;
+        session.set_plan(plan);
     }
     match request.params.system {
-        Some(system) => session.motion = Motion::OutOfTurn { system },
-        None => session.resume(),
+        Some(system) => session.run_state = RunState::OutOfTurn { system },
+        None => {
+            session.resume();
+            state.systems.make_serial(world);
+        }
     }
     Ok(Value::Null)
 }
@@ -155,15 +169,15 @@ struct Poll {
 /// Returns the events since the last poll. A running game serves it at the end of its frame.
 fn poll(state: &mut State, world: &mut World, request: InSession<Poll>) -> BrpResult {
     let session = find(&mut state.session, request.session)?;
-    if request.params.hold && session.motion == Motion::Running {
-        session.motion = Motion::Stopping;
+    if request.params.hold && session.run_state == RunState::Running {
+        session.run_state = RunState::Stopping;
     }
     let initialized = Some(state.systems.count_initialized());
     let systems = (session.described != initialized).then(|| state.systems.describe(world));
     session.described = initialized;
 
-    let (held, next) = match session.motion {
-        Motion::Held { next } => (true, next),
+    let (held, next) = match session.run_state {
+        RunState::Held { next } => (true, next),
         _ => (false, None),
     };
     let progress = Progress {
@@ -172,6 +186,7 @@ fn poll(state: &mut State, world: &mut World, request: InSession<Poll>) -> BrpRe
         next,
         frames: state.frames,
         systems,
+        late_systems: state.systems.find_late(world).clone(),
     };
     serde_json::to_value(progress).map_err(BrpError::internal)
 }

@@ -1,10 +1,12 @@
 //! The messages that the plugin exchanges with ecsctl.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use bevy_ecs::entity::Entity;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::shadow::Compare;
 
 /// The version of the protocol.
 pub const VERSION: u32 = 1;
@@ -37,8 +39,9 @@ pub struct Scan {
     pub watch: Watch,
     /// The data to report in full, as if it had never been reported.
     pub resend: Watch,
-    /// Compares, of a component with many values, only those whose change ticks have moved.
-    pub quick: bool,
+    /// Marks a read for the screen. Of a component with many values, only those whose change ticks
+    /// have moved are then compared.
+    pub background: bool,
 }
 
 /// How the game is to run until it is next held.
@@ -53,7 +56,18 @@ pub struct Plan {
     /// The systems to skip.
     pub disabled: HashSet<SystemId>,
     /// The systems whose writes are found by change ticks, which is faster than comparing all values.
-    pub quick: HashSet<SystemId>,
+    pub traced_by_ticks: HashSet<SystemId>,
+}
+
+impl Plan {
+    /// Returns how the writes of a system are found.
+    pub fn compare_for(&self, system: SystemId) -> Compare {
+        if self.traced_by_ticks.contains(&system) {
+            Compare::Changed
+        } else {
+            Compare::All
+        }
+    }
 }
 
 /// What differs from the data that was last reported.
@@ -114,6 +128,8 @@ pub enum Event {
     Refused { reason: String },
     /// A system that ran out of turn returned an error, or panicked.
     Failed { reason: String },
+    /// A system or a command failed in a frame that a client had edited, and the game went on.
+    Survived { reason: String },
 }
 
 impl Event {
@@ -137,6 +153,9 @@ pub struct Progress {
     pub frames: u64,
     /// All systems in running order, if anything about them has changed.
     pub systems: Option<Vec<SystemInfo>>,
+    /// The paths of the systems that were added too late to be wrapped.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub late_systems: BTreeSet<String>,
 }
 
 /// The description of a system.

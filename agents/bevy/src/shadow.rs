@@ -10,7 +10,7 @@ use bevy_reflect::TypeRegistry;
 use bevy_reflect::serde::TypedReflectSerializer;
 
 use crate::protocol::{Changes, ComponentChanges, Row, Watch};
-use crate::storage::{self, Cells, Purpose};
+use crate::storage::{self, ColumnView, Purpose};
 
 /// Which values of a component are compared.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,59 +74,54 @@ impl Shadow {
         in_use.into_values().cloned().collect()
     }
 
-    /// Returns what has changed in the watched data, and counts it as reported.
-    /// `how` says how to compare each watched component, or returns `None` to skip it.
-    pub fn scan(
+    /// Returns the components and resources that a watch names.
+    pub fn components_in(&mut self, world: &World, watch: &Watch) -> Vec<ComponentId> {
+        self.add_columns(world);
+        self.columns
+            .iter()
+            .filter(|(_, column)| watch.has(&column.path))
+            .map(|(&id, _)| id)
+            .collect()
+    }
+
+    /// Returns what has changed in some components, and counts it as reported.
+    /// The ids come from [`Shadow::components_in`].
+    pub fn scan_components(
         &mut self,
         world: &mut World,
-        watch: &Watch,
-        how: impl Fn(ComponentId, &str) -> Option<Compare>,
+        ids: impl IntoIterator<Item = ComponentId>,
+        compare: Compare,
     ) -> Changes {
         let mut changes = Changes::default();
-        if !watch.entities && !watch.all && watch.components.is_empty() {
+        let mut views_by_id: BTreeMap<_, _> = ids.into_iter().map(|id| (id, Vec::new())).collect();
+        if views_by_id.is_empty() {
             return changes;
         }
         // Every later write gets a newer tick than this one.
         let now = world.increment_change_tick();
         let world = &*world;
-        self.add_columns(world);
-
-        let mut scope = BTreeMap::new();
-        for (&id, column) in &self.columns {
-            if watch.has(&column.path)
-                && let Some(compare) = how(id, &column.path)
-            {
-                scope.insert(id, (compare, Vec::new()));
-            }
-        }
         for (archetype, purpose) in storage::archetypes(world) {
             for id in archetype.components() {
-                if let Some((_, cells)) = scope.get_mut(id)
+                if let Some(views) = views_by_id.get_mut(id)
                     && self.columns[id].belongs_to(purpose)
                 {
                     // SAFETY: This function has the only reference to the world, and does not write.
-                    cells.push(unsafe { Cells::new(world, archetype, *id) });
+                    views.push(unsafe { ColumnView::new(world, archetype, *id) });
                 }
             }
         }
 
-        if watch.entities {
-            self.scan_entities(world, &mut changes);
-        }
         let registry = world.resource::<AppTypeRegistry>().read();
         let scan = ColumnScan {
             world,
             registry: &registry,
             now,
         };
-        for (id, (compare, cells)) in scope {
-            let column = self
-                .columns
-                .get_mut(&id)
-                .expect("the scope is made of columns");
+        for (id, views) in views_by_id {
+            let column = self.columns.get_mut(&id).expect("each id has a column");
             changes
                 .components
-                .extend(scan.compare(column, &cells, compare));
+                .extend(scan.compare(column, &views, compare));
         }
         changes
     }
@@ -153,7 +148,8 @@ impl Shadow {
         }
     }
 
-    fn scan_entities(&mut self, world: &World, changes: &mut Changes) {
+    /// Adds the spawns and despawns to `changes`, and counts them as reported.
+    pub fn scan_entities(&mut self, world: &World, changes: &mut Changes) {
         let living = || {
             storage::archetypes(world)
                 .filter(|(_, purpose)| *purpose == Purpose::Game)
@@ -196,24 +192,24 @@ struct ColumnScan<'w> {
 }
 
 impl ColumnScan<'_> {
-    /// Updates a column to match all the cells of its component, and returns the differences.
+    /// Updates a column to match all the views of its component, and returns the differences.
     fn compare(
         &self,
         column: &mut Column,
-        all_cells: &[Cells],
+        views: &[ColumnView],
         compare: Compare,
     ) -> Option<ComponentChanges> {
-        let count: usize = all_cells.iter().map(Cells::len).sum();
+        let count: usize = views.iter().map(ColumnView::len).sum();
         let compare = match compare {
             Compare::AllIfFew if count <= FEW => Compare::All,
             Compare::AllIfFew => Compare::Changed,
             other => other,
         };
-        let mut rows = self.compare_values(column, all_cells, compare);
+        let mut rows = self.compare_values(column, views, compare);
         let holders = || {
-            all_cells
+            views
                 .iter()
-                .flat_map(Cells::entities)
+                .flat_map(ColumnView::entities)
                 .map(|(entity, _)| entity)
         };
 
@@ -230,7 +226,7 @@ impl ColumnScan<'_> {
         }
         if column.values.len() < count {
             // Some rows are unreported though their ticks are old, as they are after `forget`.
-            rows.extend(self.compare_values(column, all_cells, Compare::All));
+            rows.extend(self.compare_values(column, views, Compare::All));
         }
         column.compared_at = self.now;
 
@@ -246,14 +242,14 @@ impl ColumnScan<'_> {
     fn compare_values(
         &self,
         column: &mut Column,
-        all_cells: &[Cells],
+        views: &[ColumnView],
         compare: Compare,
     ) -> Vec<Row> {
         let mut rows = Vec::new();
         let mut json = Vec::new();
-        for cells in all_cells {
-            for (entity, row) in cells.entities() {
-                let was_borrowed = cells
+        for view in views {
+            for (entity, row) in view.entities() {
+                let was_borrowed = view
                     .changed_at(entity, row)
                     .is_some_and(|tick| tick.is_newer_than(column.compared_at, self.now));
                 if !was_borrowed && compare == Compare::Changed {
@@ -276,9 +272,7 @@ impl ColumnScan<'_> {
                     entity,
                     value: value.and_then(|value| serde_json::to_value(value).ok()),
                     // After a write that bypassed change detection, the location is an earlier writer's.
-                    source: was_borrowed
-                        .then(|| cells.changed_by(entity, row))
-                        .flatten(),
+                    source: was_borrowed.then(|| view.changed_by(entity, row)).flatten(),
                 });
             }
         }

@@ -49,7 +49,7 @@ pub fn type_path(world: &World, registry: &TypeRegistry, id: ComponentId) -> Str
 }
 
 /// One component of the entities of one archetype.
-pub struct Cells<'w> {
+pub struct ColumnView<'w> {
     world: &'w World,
     archetype: &'w Archetype,
     id: ComponentId,
@@ -57,7 +57,7 @@ pub struct Cells<'w> {
     ticks: Option<&'w [UnsafeCell<Tick>]>,
 }
 
-impl<'w> Cells<'w> {
+impl<'w> ColumnView<'w> {
     /// # Safety
     ///
     /// Nothing may write to the world while the result lives, as is so if the caller has `&mut World`.

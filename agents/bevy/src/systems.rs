@@ -1,6 +1,6 @@
 //! The game's systems: wrapping them, describing them, and choosing their executors.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -19,6 +19,7 @@ use crate::debugger::Debugger;
 use crate::protocol::{Access, SystemId, SystemInfo};
 use crate::storage;
 use crate::wrapper::Wrapper;
+use crate::{FrameEnd, GameStart};
 
 /// One of the game's systems, which its wrapper shares with the debugger.
 pub struct Slot {
@@ -37,6 +38,11 @@ impl Slot {
     /// Reports whether the system can write a component without using commands.
     pub fn may_write(&self, id: ComponentId) -> bool {
         self.access.get().is_none_or(|access| access.has_write(id))
+    }
+
+    /// Reports whether the system can spawn or despawn without using commands.
+    pub fn may_spawn(&self) -> bool {
+        self.access.get().is_none_or(query::Access::has_write_all)
     }
 
     fn describe_access(&self, world: &World) -> Option<Access> {
@@ -73,6 +79,12 @@ struct WrappedSchedule {
 pub struct Systems {
     /// The schedules of a frame come first, in their order.
     schedules: Vec<WrappedSchedule>,
+    /// Whether `make_serial` is in effect.
+    is_serial: bool,
+    /// The paths of the systems that were added too late to be wrapped.
+    late_paths: BTreeSet<String>,
+    /// How many systems each schedule had when it was last searched for late ones.
+    searched_sizes: HashMap<InternedScheduleLabel, usize>,
 }
 
 impl Systems {
@@ -106,6 +118,38 @@ impl Systems {
         all
     }
 
+    /// Returns the paths of the systems that were added too late to be wrapped, as far as they are known.
+    pub fn find_late(&mut self, world: &World) -> &BTreeSet<String> {
+        for (_, schedule) in world.resource::<Schedules>().iter() {
+            let label = schedule.label();
+            let graph = &schedule.graph().systems;
+            let Ok(initialized) = schedule.systems() else {
+                continue;
+            };
+            if !is_wrappable(label)
+                || self.searched_sizes.insert(label, graph.len()) == Some(graph.len())
+            {
+                continue;
+            }
+            let wrapped_keys: HashSet<_> = self
+                .schedules
+                .iter()
+                .filter(|wrapped| wrapped.label == label)
+                .flat_map(|wrapped| &wrapped.slots)
+                .map(|slot| slot.key)
+                .collect();
+            let uninitialized = graph.iter().map(|(key, system, _)| (key, system));
+            for (key, system) in initialized.chain(uninitialized) {
+                if !wrapped_keys.contains(&key)
+                    && system.system_type() != ApplyDeferred.system_type()
+                {
+                    self.late_paths.insert(system.name().to_string());
+                }
+            }
+        }
+        &self.late_paths
+    }
+
     /// Puts the systems of each schedule in running order, unless it is running or has never run.
     fn sort(&mut self, world: &World) {
         let schedules = world.resource::<Schedules>();
@@ -119,6 +163,9 @@ impl Systems {
 
     /// Gives every schedule a single-threaded executor, unless it is known to have one.
     pub fn make_serial(&mut self, world: &mut World) {
+        if std::mem::replace(&mut self.is_serial, true) {
+            return;
+        }
         self.sort(world); // A schedule with a new executor does not tell its order.
         let mut schedules = world.resource_mut::<Schedules>();
         for wrapped in &mut self.schedules {
@@ -135,6 +182,9 @@ impl Systems {
 
     /// Reverts `make_serial`. Bevy does not hand back a replaced executor, so this makes new ones.
     pub fn restore_executors(&mut self, world: &mut World) {
+        if !std::mem::take(&mut self.is_serial) {
+            return;
+        }
         let mut schedules = world.resource_mut::<Schedules>();
         for wrapped in &mut self.schedules {
             if std::mem::take(&mut wrapped.is_made_serial)
@@ -173,8 +223,9 @@ impl SystemExecutor for DefaultExecutor {
 }
 
 /// Replaces each system that has not run yet with a wrapper that owns it.
-pub fn wrap_all(world: &mut World, debugger: &Debugger) {
-    let labels = labels_in_order(world);
+/// `frame` has the schedules of a frame, in their order.
+pub fn wrap_all(world: &mut World, frame: &[InternedScheduleLabel], debugger: &Debugger) {
+    let labels = labels_to_wrap(world, frame);
     let mut schedules = world.resource_mut::<Schedules>();
     let mut systems = Systems::default();
     let mut ids = 0..;
@@ -215,8 +266,8 @@ pub fn wrap_all(world: &mut World, debugger: &Debugger) {
     debugger.lock().systems = systems;
 }
 
-/// Returns the schedules to wrap: those of a frame in their order, and then the others by name.
-fn labels_in_order(world: &World) -> Vec<InternedScheduleLabel> {
+/// Returns the schedules of a frame, in their order.
+pub fn frame_schedules(world: &World) -> Vec<InternedScheduleLabel> {
     let mut labels = Vec::new();
     for &label in &world.resource::<MainScheduleOrder>().labels {
         labels.push(label);
@@ -224,6 +275,12 @@ fn labels_in_order(world: &World) -> Vec<InternedScheduleLabel> {
             labels.extend(&world.resource::<FixedMainScheduleOrder>().labels);
         }
     }
+    labels
+}
+
+/// Returns the schedules to wrap: those of a frame in their order, and then the others by name.
+fn labels_to_wrap(world: &World, frame: &[InternedScheduleLabel]) -> Vec<InternedScheduleLabel> {
+    let mut labels = frame.to_vec();
     let all = world
         .resource::<Schedules>()
         .iter()
@@ -231,9 +288,19 @@ fn labels_in_order(world: &World) -> Vec<InternedScheduleLabel> {
     let mut others: Vec<_> = all.filter(|label| !labels.contains(label)).collect();
     others.sort_by_cached_key(|label| format!("{label:?}"));
     labels.extend(others);
-
-    // The first two only run other schedules, and the third must run while the game is held.
-    let unwrapped = [Main.intern(), FixedMain.intern(), RemoteLast.intern()];
-    labels.retain(|label| !unwrapped.contains(label));
+    labels.retain(|&label| is_wrappable(label));
     labels
+}
+
+/// Reports whether the systems of a schedule are to be wrapped. `Main` and `FixedMain` only run other
+/// schedules, `RemoteLast` must run while the game is held, and the rest are the plugin's own.
+fn is_wrappable(label: InternedScheduleLabel) -> bool {
+    let left_alone = [
+        Main.intern(),
+        FixedMain.intern(),
+        RemoteLast.intern(),
+        GameStart.intern(),
+        FrameEnd.intern(),
+    ];
+    !left_alone.contains(&label)
 }

@@ -21,12 +21,14 @@ type Features struct {
 func Capabilities(game Features) capability.Set {
 	needsPlugin := "this needs ecsctl's plugin for Bevy 0.20: depend on the crate in agents/bevy, " +
 		"and call app.add_plugins(bevy_ecsctl::EcsctlPlugin)"
+	stillRunning := "its systems still run each frame, with a time step of zero"
 	if game.PluginRefusal != "" {
+		stillRunning += ", unless the ecsctl that has the plugin holds them"
 		needsPlugin = "this needs the game's ecsctl plugin, but " + game.PluginRefusal
 	}
 
 	s := anyGame()
-	s.Deny("its systems still run each frame, with a time step of zero", capability.StopSystems)
+	s.Deny(stillRunning, capability.StopSystems)
 	s.Deny(needsPlugin, capability.Tick, capability.SwitchSystems)
 	s.Deny("a Bevy game is only sampled, so its past cannot be restored; undo takes back your own edits",
 		capability.Rewind)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"time"
 )
 
 // minMinorVersion is the minor version of the oldest supported Bevy, 0.17.
@@ -86,7 +87,33 @@ func Probe(ctx context.Context, address string) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	summary := Summary{Version: server.Info.Version, Supported: true}
 	r := c.call(ctx, virtualTimeRequest())
-	clock := virtualTimeOf(r)
-	return Summary{Version: server.Info.Version, Supported: true, Paused: clock.isPaused()}, r.transportErr
+	summary.Paused = virtualTimeOf(r).isPaused()
+	if r.transportErr != nil || summary.Paused || !server.hasMethod(statusMethod) {
+		return summary, r.transportErr
+	}
+	summary.Paused, err = c.isPausedByPlugin(ctx)
+	return summary, err
+}
+
+// shortestPause is the length from which a hold counts as a pause. The plugin also holds a running
+// game briefly, for each read.
+const shortestPause = 200 * time.Millisecond
+
+// isPausedByPlugin reports whether the plugin keeps the game held. It waits to see if a new hold lasts.
+func (c *client) isPausedByPlugin(ctx context.Context) (bool, error) {
+	heldFor := func() (time.Duration, error) {
+		var status struct {
+			Seconds float64 `json:"held_seconds"`
+		}
+		err := c.call(ctx, newRequest(statusMethod, jsonObject{})).decode(&status)
+		return time.Duration(status.Seconds * float64(time.Second)), err
+	}
+	held, err := heldFor()
+	if held > 0 && held < shortestPause {
+		time.Sleep(shortestPause - held)
+		held, err = heldFor()
+	}
+	return held >= shortestPause, err
 }

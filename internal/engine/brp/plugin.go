@@ -28,19 +28,23 @@ type PluginSession struct {
 
 	// tick is the number of frames that are complete.
 	tick int64
-	// systems has the game's systems by the plugin's numbers, and unreported has them in running
-	// order if no delta has had them yet.
-	systems    map[int]*journal.System
+	// systems has the game's systems by the plugin's numbers.
+	systems map[int]*journal.System
+	// unreported has the systems in running order, if no delta has had them yet.
 	unreported []*journal.System
+	// lateSystemsNamed is how many of the systems that the plugin could not wrap the user has been told of.
+	lateSystemsNamed int
 
 	// resources has the number of each resource, by type path.
-	resources   map[string]int
+	resources map[string]int
+	// userDefined has the names of the components that the user has defined.
 	userDefined []string
 	// inUse has the components and resources that exist in the held game. It is nil if that is unknown.
 	inUse map[int]bool
 	// outOfSync has the components whose rows in the mirror may differ from the plugin's copy, as
-	// they do after an edit. entitiesOutOfSync says the same of the list of entities.
-	outOfSync         map[int]bool
+	// they do after an edit.
+	outOfSync map[int]bool
+	// entitiesOutOfSync is set if the mirror's list of entities may differ from the plugin's.
 	entitiesOutOfSync bool
 	screen            screenReads
 	// hasSnapshot is set while the snapshot of base, which validates edits, matches the game.

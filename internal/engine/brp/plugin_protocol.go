@@ -8,12 +8,13 @@ const (
 	pluginProtocol    = 1
 	codePluginRefused = -24001
 
-	openMethod  = "ecsctl.open"
-	renewMethod = "ecsctl.renew"
-	scanMethod  = "ecsctl.scan"
-	runMethod   = "ecsctl.run"
-	pollMethod  = "ecsctl.poll"
-	closeMethod = "ecsctl.close"
+	statusMethod = "ecsctl.status"
+	openMethod   = "ecsctl.open"
+	renewMethod  = "ecsctl.renew"
+	scanMethod   = "ecsctl.scan"
+	runMethod    = "ecsctl.run"
+	pollMethod   = "ecsctl.poll"
+	closeMethod  = "ecsctl.close"
 )
 
 // watch names the data that the plugin is to compare.
@@ -29,7 +30,8 @@ type runPlan struct {
 	Lockstep bool  `json:"lockstep"`
 	Before   []int `json:"before,omitempty"`
 	Disabled []int `json:"disabled,omitempty"`
-	Quick    []int `json:"quick,omitempty"`
+	// TracedByTicks has the systems whose writes are found by change ticks, and not by comparing all values.
+	TracedByTicks []int `json:"traced_by_ticks,omitempty"`
 }
 
 // changes is what differs from the data that the plugin last reported. Its entities are wire ids.
@@ -65,6 +67,8 @@ type progress struct {
 	Next    *int
 	Frames  int64
 	Systems []systemInfo
+	// LateSystems has the paths of the systems that the plugin could not wrap.
+	LateSystems []string `json:"late_systems"`
 }
 
 // event is something that happened while the game ran.
@@ -83,4 +87,5 @@ const (
 	frameEvent    = "frame"
 	refusedEvent  = "refused"
 	failedEvent   = "failed"
+	survivedEvent = "survived"
 )

@@ -13,28 +13,40 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// Pull implements [engine.Session]. What is out of sync is reported in full.
+// Pull implements [engine.Session].
 func (p *PluginSession) Pull(ctx context.Context, sub engine.Subscription) (engine.Delta, error) {
 	wanted := p.wanted(sub)
-	scope := p.watchOf(sub)
-	switch {
-	case sub.Structure:
+	if sub.Structure {
 		p.userDefined = sub.UserDefined
 		p.hasSnapshot = false
-		p.screen.begin()
-	case p.inUse != nil && !slices.ContainsFunc(wanted, func(c int) bool { return p.inUse[c] }):
+		p.screen.beginRefresh()
+		return p.scan(ctx, wanted, p.watchOf(sub))
+	}
+	if p.areUnused(wanted) {
 		return p.emptyTables(wanted), nil
-	case core.IsBackground(ctx):
-		wanted = p.screen.widen(wanted)
-		if len(wanted) == 0 {
-			return engine.Delta{}, nil
-		}
-		scope = watch{Components: p.base.pathsOf(wanted)}
+	}
+	if !core.IsBackground(ctx) {
+		return p.scan(ctx, wanted, p.watchOf(sub))
 	}
 
+	wanted = p.screen.widen(wanted)
+	if len(wanted) == 0 {
+		return engine.Delta{}, nil
+	}
+	return p.scan(ctx, wanted, watch{Components: p.base.pathsOf(wanted)})
+}
+
+// areUnused reports whether the held game is known to have none of the components.
+func (p *PluginSession) areUnused(components []int) bool {
+	return p.inUse != nil && !slices.ContainsFunc(components, func(c int) bool { return p.inUse[c] })
+}
+
+// scan asks the plugin what has changed in scope, whose components have the numbers in wanted.
+// What is out of sync is reported in full.
+func (p *PluginSession) scan(ctx context.Context, wanted []int, scope watch) (engine.Delta, error) {
 	resent := slices.DeleteFunc(slices.Clone(wanted), func(c int) bool { return !p.outOfSync[c] })
-	resend := watch{Entities: sub.Structure && p.entitiesOutOfSync, Components: p.base.pathsOf(resent)}
-	params := jsonObject{"watch": scope, "resend": resend, "quick": core.IsBackground(ctx)}
+	resend := watch{Entities: scope.Entities && p.entitiesOutOfSync, Components: p.base.pathsOf(resent)}
+	params := jsonObject{"watch": scope, "resend": resend, "background": core.IsBackground(ctx)}
 	var result scanResult
 	if err := p.call(context.WithoutCancel(ctx), scanMethod, params).decode(&result); err != nil {
 		// The plugin may count as reported what never arrived.
@@ -45,9 +57,9 @@ func (p *PluginSession) Pull(ctx context.Context, sub engine.Subscription) (engi
 		return engine.Delta{}, err
 	}
 
-	p.screen.current = append(p.screen.current, wanted...)
+	p.screen.noteFetched(wanted)
 	delta := engine.Delta{Tick: p.tick}
-	if sub.Structure {
+	if scope.Entities {
 		p.inUse = map[int]bool{}
 		for _, path := range result.InUse {
 			p.inUse[p.numberFor(path)] = true

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/engine"
@@ -53,7 +54,7 @@ func (p *PluginSession) runParams(plan engine.Plan) jsonObject {
 			wire.Disabled = append(wire.Disabled, id)
 		}
 		if sys.Builtin {
-			wire.Quick = append(wire.Quick, id)
+			wire.TracedByTicks = append(wire.TracedByTicks, id)
 		}
 		if sys.Name == plan.System {
 			params["system"] = id
@@ -76,6 +77,15 @@ func (p *PluginSession) poll(ctx context.Context, hold bool) (state progress, er
 	return state, err
 }
 
+func lateSystemsNotice(paths []string) string {
+	short := make([]string, len(paths))
+	for i, path := range paths {
+		short[i] = names.Quote(names.RustName(path))
+	}
+	return "these systems were added after the game had started, so they are not listed, stepped or traced: " +
+		strings.Join(short, ", ")
+}
+
 // takeSystems returns the systems if no delta has had them yet, and otherwise nil.
 func (p *PluginSession) takeSystems() []*journal.System {
 	systems := p.unreported
@@ -87,6 +97,12 @@ func (p *PluginSession) takeSystems() []*journal.System {
 func (p *PluginSession) deliver(state progress, plan engine.Plan, yield func(*engine.Delta)) error {
 	if systems := p.takeSystems(); systems != nil {
 		yield(&engine.Delta{Author: journal.Author{Cause: journal.ByGame}, Systems: systems})
+	}
+	// The notice waits for a step or a breakpoint. When the session opens, no client is there to get it.
+	if plan.Lockstep && len(state.LateSystems) > p.lateSystemsNamed {
+		p.lateSystemsNamed = len(state.LateSystems)
+		notice := lateSystemsNotice(state.LateSystems)
+		yield(&engine.Delta{Author: journal.Author{Cause: journal.ByGame}, Tick: p.tick, Notice: notice})
 	}
 	for i := range state.Events {
 		delta, err := p.deltaOf(&state.Events[i], plan)
@@ -110,6 +126,8 @@ func (p *PluginSession) deltaOf(e *event, plan engine.Plan) (*engine.Delta, erro
 		return nil, engine.RefusedError{Reason: fmt.Errorf("%s cannot run now: %s", names.Quote(plan.System), e.Reason)}
 	case failedEvent:
 		delta.Notice = fmt.Sprintf("%s failed: %s", names.Quote(plan.System), e.Reason)
+	case survivedEvent:
+		delta.Notice = "an error followed an edit in the middle of a frame, and the game went on: " + e.Reason
 	case frameEvent:
 		p.tick++
 		delta.Author.Cause = journal.ByTick

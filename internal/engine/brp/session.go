@@ -97,8 +97,12 @@ func Dial(ctx context.Context, address string) (*Session, error) {
 
 // Describe implements [engine.Session].
 func (s *Session) Describe() engine.Description {
+	name := "Bevy " + s.version
+	if s.pluginRefusal != "" {
+		name += " (sampled; the game has the plugin, but " + s.pluginRefusal + ")"
+	}
 	return engine.Description{
-		Name:            "Bevy " + s.version,
+		Name:            name,
 		IDs:             s.codec.ids,
 		PausedClock:     PausedClock,
 		NameComponent:   s.layoutOf(namePath),

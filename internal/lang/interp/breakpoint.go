@@ -7,6 +7,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
 	"github.com/ecsctl/ecsctl/internal/names"
+	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/schema"
 )
@@ -61,6 +62,9 @@ func (r *runner) addBreakpoint(spec breakSpec) error {
 		sys, err := r.resolveSystem(*spec.system)
 		if err != nil {
 			return err
+		}
+		if sys.External && !r.can(capability.ExactHistory) && !r.can(capability.Tick) {
+			return spec.system.Errorf("a sampled game is never seen in front of a system; %s", r.lacks(capability.Tick))
 		}
 		b.system = sys.Name
 	}

@@ -180,6 +180,10 @@ func parseToggle(enable bool, verb string) func(*parser) checker {
 				if err != nil {
 					return err
 				}
+				if sys.Builtin && !enable {
+					return name.Wrap(fmt.Errorf("%s is one of the engine's own systems, and the game could crash without it",
+						names.Quote(sys.Name)))
+				}
 				r.tx().Meta.Enable(sys.Name, enable)
 				toggled = append(toggled, names.Quote(sys.Name))
 			}

@@ -126,6 +126,18 @@ func (g *Game) waitUntilListening() {
 	}
 }
 
+// AwaitCrash waits for the game to end, and returns what it has written to stderr.
+func (g *Game) AwaitCrash() string {
+	g.t.Helper()
+	select {
+	case <-g.exited:
+	case <-time.After(time.Minute):
+		g.t.Fatal("the game is still running")
+	}
+	g.cmd = nil
+	return g.stderr.String()
+}
+
 // Stop kills the game, if it is running.
 func (g *Game) Stop() {
 	if g.cmd == nil {

@@ -14,7 +14,11 @@ const ENTITIES: usize = 10_000;
 #[derive(Component)]
 struct Kind<const TENS: usize, const UNITS: usize>(u64);
 
-fn grow<const TENS: usize, const UNITS: usize>(mut all: Query<&mut Kind<TENS, UNITS>>) {
+/// It takes `Commands`, as many systems do, because the plugin also wraps their application.
+fn grow<const TENS: usize, const UNITS: usize>(
+    _: Commands,
+    mut all: Query<&mut Kind<TENS, UNITS>>,
+) {
     for mut kind in &mut all {
         kind.0 += 1;
     }

@@ -6,12 +6,13 @@
 //! - `still` has no systems, so that it always gives the same answers.
 //! - `stepping` is `still` with a method that runs a system.
 //! - `standard` is the game of the engines' conformance suite.
-//! - `arena`, `crowd`, `gauges`, `oddities` and `scenes` are described in their modules.
+//! - `arena`, `crowd`, `gauges`, `hazards`, `oddities` and `scenes` are described in their modules.
 //! - `overhead` prints what the plugin costs `crowd`, and exits.
 
 mod arena;
 mod crowd;
 mod gauges;
+mod hazards;
 mod oddities;
 mod scenes;
 
@@ -427,6 +428,7 @@ fn main() {
             .add_plugins(crowd::plugin)
             .add_systems(Last, count_frames),
         "gauges" => app.add_plugins(gauges::plugin),
+        "hazards" => &mut app,
         "oddities" => app.add_plugins(oddities::plugin),
         "scenes" => app.add_plugins(scenes::plugin),
         _ => app.add_systems(Startup, populate),
@@ -439,6 +441,9 @@ fn main() {
                 time.unpause()
             });
         }
+    }
+    if mode == "hazards" {
+        app.add_plugins(hazards::Hazards); // This must follow ecsctl's plugin.
     }
     app.run();
 }
