@@ -75,7 +75,7 @@ func TestPluginReadsWritesThatBypassChangeDetection(t *testing.T) {
 func TestPluginNamesTheSystemsThatItMisses(t *testing.T) {
 	t.Parallel()
 	c := attach(t, bevytest.StartWithPlugin(t, "hazards", usualRate).Address)
-	c.matches("tick; systems", `(?s)not listed, stepped or traced: added_late\n`)
+	c.matches("tick; systems", `(?m)not listed, stepped or traced: added_late$`)
 	c.do("step added_in_cleanup")
 }
 
