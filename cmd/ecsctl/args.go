@@ -63,7 +63,8 @@ func targetOrRunningGame(cmd *cobra.Command, args []string) (string, error) {
 	if name := optionalArg(args); name != "" {
 		return name, nil
 	}
-	games, err := target.Defaults(cmd.Context())
+	canAsk := requireTerminal(cmd) == nil
+	games, err := target.Defaults(cmd.Context(), canAsk)
 	switch {
 	case err != nil:
 		return "", err

@@ -137,9 +137,13 @@ func List(ctx context.Context) ([]Game, error) {
 	return all, nil
 }
 
-// Defaults returns the games that a command may use when it is given no target. They are the
-// running games of the first kind that has any; later kinds are not probed.
-func Defaults(ctx context.Context) ([]Game, error) {
+// Defaults returns the games that a command may use when it is given no target. If the command can
+// ask the user to pick, they are all the running games. Otherwise they are the games of the first kind
+// that has any, so that a script which expects a Go game keeps working when a game of another kind runs.
+func Defaults(ctx context.Context, canAsk bool) ([]Game, error) {
+	if canAsk {
+		return List(ctx)
+	}
 	for _, k := range kinds {
 		if k.probe == nil {
 			continue

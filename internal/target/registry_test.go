@@ -105,3 +105,20 @@ func TestANewKindNeedsOnlyItsEntry(t *testing.T) {
 		t.Errorf("Forms returns %q", got)
 	}
 }
+
+func TestAUserIsOfferedTheGamesOfEveryKind(t *testing.T) {
+	kindWith := func(games ...Game) kind {
+		return kind{probe: func(context.Context) ([]Game, error) { return games, nil }}
+	}
+	goGame := Game{Name: "go"}
+	nodeGame := Game{Name: "node"}
+	original := kinds
+	t.Cleanup(func() { kinds = original })
+	kinds = []kind{kindWith(), kindWith(goGame), kindWith(nodeGame)}
+
+	for canAsk, want := range map[bool][]Game{true: {goGame, nodeGame}, false: {goGame}} {
+		if got, err := Defaults(t.Context(), canAsk); err != nil || !slices.Equal(got, want) {
+			t.Errorf("Defaults with canAsk %v returns %v, %v; want %v", canAsk, got, err, want)
+		}
+	}
+}
