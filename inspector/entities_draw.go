@@ -39,6 +39,8 @@ func (p *entitiesPane) draw(c ui.Canvas, focused bool) {
 	switch {
 	case p.page.Err != nil:
 		problem = link.Message(p.page.Err)
+	case empty && shown.lacksNames:
+		below.DrawMessage(ui.Muted, namingAdvice(shown.filterText, shown.catalog, p.Status.Foreign))
 	case empty && shown.cond != nil && p.Status.Tick > p.Status.HistoryFrom:
 		below.DrawMessage(ui.Muted, "No entity matches. One that has died is still in the past: 9 opens the Timeline.")
 	case empty && shown.cond != nil:

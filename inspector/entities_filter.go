@@ -1,7 +1,9 @@
 package inspector
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/prompt"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // search is the input line that filters the entities.
@@ -39,6 +42,22 @@ func textMatch(text string, known catalog) link.Code {
 		}
 	}
 	return link.List(" || ", tests...)
+}
+
+// namingAdvice says how to find and name an entity, after a search for text in a world where none has a name.
+func namingAdvice(text string, known catalog, isGame bool) string {
+	text = strings.TrimPrefix(strings.TrimSpace(text), "@")
+	query := "health.hp < 5"
+	isText := func(f field) bool { return f.typ != nil && f.typ.Kind == schema.KindString }
+	if i := slices.IndexFunc(known.fields, isText); i >= 0 {
+		query = fmt.Sprintf("%s == %q", known.fields[i], text)
+	}
+	advice := fmt.Sprintf("No entity has a name. Search by value, as in %s, or name one with :name @ID %s.",
+		query, names.Quote(text))
+	if isGame {
+		advice += " " + names.GameNamesHint + "."
+	}
+	return advice
 }
 
 // idMatch returns the condition that an entity's id is text, or that text is the number which its id

@@ -74,6 +74,8 @@ type page struct {
 	rows      []entityRow
 	pinned    []entityRow
 	total     int // the length of the whole list
+	// lacksNames is true if a plain-text search found nothing, and no entity has a name.
+	lacksNames bool
 }
 
 type entityRow struct {
@@ -124,7 +126,7 @@ func (r pageRequest) read(ctx context.Context, conn repl.Conn) (page, error) {
 		return page{}, err
 	}
 	if isPlain {
-		return r.readWhere(ctx, conn, textMatch(r.filterText, r.catalog))
+		return r.readTextMatches(ctx, conn)
 	}
 
 	fallback, err := r.readWhere(ctx, conn, r.fallback)
@@ -133,6 +135,18 @@ func (r pageRequest) read(ctx context.Context, conn repl.Conn) (page, error) {
 	}
 	fallback.filterErr = filterErr
 	return fallback, err
+}
+
+// readTextMatches reads the page for a plain-text search. If nothing matches, it also finds out
+// whether any entity has a name.
+func (r pageRequest) readTextMatches(ctx context.Context, conn repl.Conn) (page, error) {
+	matches, err := r.readWhere(ctx, conn, textMatch(r.filterText, r.catalog))
+	if err != nil || matches.total > 0 {
+		return matches, err
+	}
+	named, err := r.readWhere(ctx, conn, link.Raw(`name(self) != ""`))
+	matches.lacksNames = named.total == 0
+	return matches, err
 }
 
 // locateInFilter converts the position of an error in the select command to a position in the

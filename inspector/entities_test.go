@@ -63,6 +63,13 @@ func TestFilter(t *testing.T) {
 	j.press("/heal<tab>.h<tab> == 3").sees("/ health.hp == 3", "1 of 1").cursorOn("orc")
 }
 
+func TestASearchAmongNamelessEntitiesSaysWhatToDo(t *testing.T) {
+	j := start(t, "define kind: string\nspawn kind\nset @1.kind = \"orc\"")
+	j.press("/orc").sees("No entity has a name", `"orc"`, ":name").press("<esc>")
+	j.press(`/kind == "orc"`).sees("1 of 1").press("<esc>")
+	j.press(":name @1 rat<enter><esc>/orc").sees("No entity matches").seesNo("has a name")
+}
+
 func TestFilterUnderlinesItsError(t *testing.T) {
 	underlined := func(s uv.Style) bool { return s.Underline != uv.UnderlineNone }
 	for text, want := range map[string][2]string{

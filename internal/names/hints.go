@@ -164,3 +164,6 @@ func (v Vocabulary) Unknown(typed string, names []string) error {
 	}
 	return Unknown(v.noun, typed, names)
 }
+
+// GameNamesHint tells the user of a game whose entities have no names how the game can supply them.
+const GameNamesHint = "A game can name them all: set Name in Go, the name option in TypeScript, or a Name in Bevy"

@@ -123,7 +123,27 @@ func (env *Env) entityNamed(name string) (schema.Entity, error) {
 	if near, ok := names.Nearest(name, all); ok {
 		return 0, errors.New("no entity is named @" + names.Quote(name) + "; did you mean @" + names.Quote(near) + "?")
 	}
+	if len(all) == 0 {
+		return 0, errors.New("no entity is named @" + names.Quote(name) + "; " + env.namingAdvice(name))
+	}
 	return 0, errors.New("no entity is named @" + names.Quote(name))
+}
+
+// namingAdvice says how to find and name an entity, in a world where none has a name.
+func (env *Env) namingAdvice(name string) string {
+	condition := "COND"
+	for _, t := range env.Tx.Tables() {
+		if !t.Resource && t.Type != nil && t.Type.Kind == schema.KindString {
+			condition = fmt.Sprintf("%s == %q", value.Root(t.Name), name)
+			break
+		}
+	}
+	advice := fmt.Sprintf("none has a name: find one by value with `select self where %s`, and name it with `name @ID %s`",
+		condition, names.Quote(name))
+	if env.Tx.External() {
+		advice += ". " + names.GameNamesHint
+	}
+	return advice
 }
 
 // named returns the entity with a computed name, or nil if there is none.
