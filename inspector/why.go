@@ -17,7 +17,8 @@ func (s *session) why(place link.Code) {
 	}
 	s.runThen(code, func(results []repl.Result, err error) {
 		if err == nil && s.dialog == nil {
-			s.open(s.newWhyDialog(code.String(), place, results))
+			answer := s.newWhyDialog(code.String(), place, arrangeWhy(results))
+			s.open(s.withRecordKey(answer, results))
 		}
 	})
 }
@@ -98,7 +99,8 @@ func (d *whyDialog) goToWrite() {
 
 // openTable shows the writes with nothing cut. Closing that view returns to the dialog.
 func (d *whyDialog) openTable() {
-	d.session.open(newTableViewer(d.table, func() { d.session.open(d) }))
+	shown := d.session.dialog // This is d, or a recordOffer around it.
+	d.session.open(newTableViewer(d.table, func() { d.session.open(shown) }))
 }
 
 func (d *whyDialog) keys() []ui.Binding {

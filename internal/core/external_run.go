@@ -136,7 +136,7 @@ func (g *externalGame) prepareRecording(r *systemRun) bool {
 		r.tables, r.coverage = g.recordedTables()
 	}
 	if r.cause != journal.ByAlways {
-		g.shadow.Retain(r.tables, &w.history)
+		g.shadow.Retain(r.tables, &w.history, g.shadow.Page)
 	}
 	if r.tables == nil {
 		return true

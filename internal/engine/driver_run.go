@@ -141,7 +141,7 @@ func (d *Driver) move(ctx context.Context, m *movement) error {
 	wanted := everything
 	if m.by == core.GameLoop {
 		wanted = d.recorded()
-		d.history.retain(wanted, d.world.History())
+		d.history.retain(wanted, d.store)
 	}
 
 	for ctx.Err() == nil && !d.isOver(m) {

@@ -24,7 +24,7 @@ func (d *Driver) sample(ctx context.Context) error {
 	}
 	d.scheduler.NoteChange()
 	wanted := d.recorded()
-	d.history.retain(wanted, d.world.History())
+	d.history.retain(wanted, d.store)
 	if wanted.isEmpty() {
 		return d.refresh(ctx, wanted)
 	}

@@ -75,10 +75,10 @@ func (t *tracking) start(wanted selection, layouts []*column.Layout) {
 }
 
 // retain stops tracking all but the wanted tables, and removes the others from history.
-func (t *tracking) retain(wanted selection, history *journal.History) {
+func (t *tracking) retain(wanted selection, mirror *store) {
 	t.all = t.all && wanted.all
 	unwanted := func(l *column.Layout) bool { return !wanted.has(l) }
-	t.tables.Retain(slices.DeleteFunc(t.tables.Layouts(), unwanted), history)
+	t.tables.Retain(slices.DeleteFunc(t.tables.Layouts(), unwanted), t.world.History(), mirror.mirroredPage)
 }
 
 // covers reports whether the wanted ones among the layouts are all tracked.
@@ -121,4 +121,15 @@ func (t *tracking) subscription(extra selection) Subscription {
 // RecordedFrom implements [core.PartialRecorder].
 func (c *control) RecordedFrom(l *column.Layout) (tick int64, ok bool) {
 	return c.history.since[l], c.history.has(l)
+}
+
+// mirroredPage returns page n of a table as it was last pulled, or nil.
+func (s *store) mirroredPage(l *column.Layout, n uint64) *column.Page {
+	if l == backend.Alive {
+		return s.entities.rows.Page(n)
+	}
+	if t := s.tableOf(l); t != nil && t.layout == l {
+		return t.rows.Page(n)
+	}
+	return nil
 }

@@ -34,6 +34,13 @@ var timeCases = []testCase{
 		}
 		c.Shows("why @a.position.x", "move")
 	}},
+	{"WhyAfterAFreeRun", needs(capability.Edit, capability.Step, capability.Tick, capability.ExactHistory), func(c *Client) {
+		c.Exec("tick; set @a.health.hp = 7000; tick 2; resume")
+		for resumedAt := c.Status().Tick; c.Status().Tick < resumedAt+2; {
+			c.Exec("wait 10ms")
+		}
+		c.Shows("why @a.health.hp limit 1000", "edit: set", "7000 7001", "7001 7002")
+	}},
 	{"StepByName", needs(capability.StepByName, capability.Tick), func(c *Client) {
 		c.Exec(rememberValues)
 		c.Shows("step heal", "health.hp")

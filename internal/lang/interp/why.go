@@ -89,6 +89,8 @@ type pastWrite struct {
 	before, after any
 	// source is the line of the game that made the change, or "".
 	source string
+	// isLoose is true if the change is from before the component was last recorded.
+	isLoose bool
 }
 
 // emitWrites lists the changes to one place, or to a whole entity, newest first. It returns how
@@ -124,6 +126,9 @@ func (r *runner) emitWrites(place query.Place, limit int) int {
 	rows.Total = len(rows.Rows)
 	r.emit(rows)
 	r.noteSources(rows, 1)
+	if slices.ContainsFunc(listed, func(w pastWrite) bool { return w.isLoose }) {
+		r.note("changes that the game made while it ran unrecorded are missing")
+	}
 
 	if len(writes) > limit {
 		r.note("there are earlier changes; add limit %d to see more", max(5*limit, 1))
@@ -139,10 +144,11 @@ func (r *runner) traceWrites(t *journal.Table, place query.Place, limit int) []p
 
 	var writes []pastWrite
 	changes := 0
-	r.world.History().Trace(r.tx(), t, place.Entity, func(entryIndex int, before, after any) bool {
+	isLoose := false
+	visit := func(entryIndex int, before, after any) bool {
 		add := func(path string, before, after any) {
 			source := r.world.History().Entries()[entryIndex].SourceOf(t.Name, place.Entity)
-			writes = append(writes, pastWrite{entryIndex, path, before, after, source})
+			writes = append(writes, pastWrite{entryIndex, path, before, after, source, isLoose})
 		}
 		before = place.In(before)
 		after = place.In(after)
@@ -158,7 +164,12 @@ func (r *runner) traceWrites(t *journal.Table, place query.Place, limit int) []p
 		}
 		changes++
 		return changes <= limit
-	})
+	}
+	r.world.History().Trace(r.tx(), t, place.Entity, visit)
+	if changes <= limit {
+		isLoose = true
+		r.world.History().TraceLoose(t, place.Entity, visit)
+	}
 	return writes
 }
 

@@ -109,39 +109,5 @@ func (s Shadow) ApplyEdit(tx *Tx, e *Entry, addShadows bool) {
 	}
 }
 
-// Restrict returns e without its patches to external tables that have no shadow. It does not modify
-// e.
-func (s Shadow) Restrict(e *Entry) *Entry {
-	unshadowed := func(p Patch) bool { return IsExternal(p.Old.Layout) && s[p.Old.Layout] == nil }
-	restricted := e
-	for i, r := range e.Records {
-		if patches, ok := r.(Patches); ok && slices.ContainsFunc(patches, unshadowed) {
-			if restricted == e {
-				restricted = new(*e)
-				restricted.Records = slices.Clone(e.Records)
-				restricted.original = e
-			}
-			restricted.Records[i] = slices.DeleteFunc(slices.Clone(patches), unshadowed)
-		}
-	}
-	if restricted != e {
-		restricted.Coverage = max(restricted.Coverage, CoversSome)
-		restricted.estimateBytes()
-	}
-	return restricted
-}
-
-// Retain drops the shadows of all but the given tables, and removes the patches to the dropped
-// tables from history.
-func (s Shadow) Retain(layouts []*column.Layout, h *History) {
-	before := len(s)
-	maps.DeleteFunc(s, func(l *column.Layout, _ map[uint64]*column.Page) bool { return !slices.Contains(layouts, l) })
-	if len(s) == before {
-		return
-	}
-	h.noteRewrite()
-	for i, e := range h.entries {
-		h.entries[i] = s.Restrict(e)
-		h.bytes += h.entries[i].bytes - e.bytes
-	}
-}
+// Page returns page n of the shadow of l, or nil.
+func (s Shadow) Page(l *column.Layout, n uint64) *column.Page { return s[l][n] }

@@ -79,7 +79,7 @@ func TestRetainRemovesUnshadowedPatchesFromHistory(t *testing.T) {
 		t.Error("Restrict changed an entry whose tables all have shadows")
 	}
 
-	f.shadow.Retain(nil, &f.history)
+	f.shadow.Retain(nil, &f.history, f.shadow.Page)
 	f.checkChanges(f.net(0, 2), "set @1 health.hp 10 -> 9")
 	if got := f.history.Entries()[1].Coverage; got != journal.CoversSome {
 		t.Errorf("the coverage is %d, want CoversSome", got)

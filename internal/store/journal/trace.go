@@ -43,6 +43,22 @@ func (h *History) Trace(tx *Tx, t *Table, e schema.Entity, visit func(i int, bef
 	}
 }
 
+// TraceLoose is like [History.Trace], for the changes that are left from before t was last recorded.
+// They are all older than those that Trace finds, and changes between them may be missing.
+func (h *History) TraceLoose(t *Table, e schema.Entity, visit func(i int, before, after any) bool) {
+	n, slot := column.Locate(e)
+	for i, entry := range slices.Backward(h.entries) {
+		for _, p := range entry.loose {
+			if p.Old.Layout != t.Layout || p.Old.N != n || !p.Rows.Has(slot) {
+				continue
+			}
+			if !visit(i, p.Old.Get(slot, column.Whole), p.New.Get(slot, column.Whole)) {
+				return
+			}
+		}
+	}
+}
+
 // Writers calls visit, newest first, for each entry that changed a given part of t in any entity,
 // back to when t was defined. part extracts that part from a whole value, which is nil for an
 // entity that lacks t.
@@ -75,10 +91,13 @@ func (h *History) Writers(tx *Tx, t *Table, part func(whole any) any, visit func
 
 // scratchPage returns a dense copy of page n, which the caller can revert without changing the
 // world.
-func (t *Table) scratchPage(n uint64) *column.Page {
-	page := column.NewPage(t.Layout, n)
+func (t *Table) scratchPage(n uint64) *column.Page { return denseCopy(t.Layout, n, t.data.Page(n)) }
+
+// denseCopy returns a dense copy of live, which is page n of l and may be nil.
+func denseCopy(l *column.Layout, n uint64, live *column.Page) *column.Page {
+	page := column.NewPage(l, n)
 	page.Expand()
-	if live := t.data.Page(n); live != nil {
+	if live != nil {
 		page.Restore(live, live.Present)
 	}
 	return page
