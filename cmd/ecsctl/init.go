@@ -38,12 +38,14 @@ kind of ECS the game has. Two files go into the current directory's package:
 	return cmd
 }
 
-const initAdvice = `wrote ecsctl.go and ecsctl_off.go. In package %s, add:
+const initAdvice = `wrote ecsctl.go and ecsctl_off.go. In package %s, add these lines,
+with your game's own names in them:
 
 %s
 
-Then:
+Then point your module at your clone of ecsctl, start the game, and attach:
 
+	go mod edit -replace github.com/ecsctl/ecsctl=path/to/ecsctl
 	go mod tidy
 	go run -tags ecsctl .
 	ecsctl attach mygame

@@ -33,8 +33,8 @@ type traits struct {
 }
 
 var (
-	errNoSpawn   = errors.New("the game does not let ecsctl spawn entities")
-	errNoDespawn = errors.New("the game does not let ecsctl despawn entities")
+	errNoSpawn   = errors.New("the game does not let ecsctl spawn entities; set Spawn in its Maps or Structs")
+	errNoDespawn = errors.New("the game does not let ecsctl despawn entities; set Despawn in its Maps or Structs")
 )
 
 // idRefs returns an option that treats fields of type E as entity references, in which 0 and below

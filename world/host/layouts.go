@@ -85,6 +85,7 @@ func (s *source) bind(b binding, others []layoutSpec) {
 		l = s.newLayout(b.spec, r)
 	}
 	l.Name, l.Aliases = s.chooseNames(b.spec, others)
+	b.spec.warnIfNameless(l.Name)
 	s.layouts = append(s.layouts, l)
 	s.bindings = append(s.bindings, b)
 }

@@ -13,6 +13,8 @@ type Maps[E ID] struct {
 	Entities func() iter.Seq[E]
 	// Alive reports whether an entity still exists.
 	Alive func(E) bool
+	// Name returns an entity's name, as described for [Names]. It may be nil.
+	Name func(E) string
 	// Spawn makes an entity. If it is nil, commands cannot spawn.
 	Spawn func() E
 	// Despawn destroys an entity, and must clear it from the maps, either at once or later.
@@ -41,6 +43,7 @@ type Store[E ID] struct {
 }
 
 // Map describes a map of values or of pointers. If name is "", the component is named after its type.
+// Give a name if the type is not the game's own, as in a map[Entity]bool.
 func Map[M ~map[E]V, E ID, V any](name string, m *M) Store[E] {
 	s := Store[E]{
 		name:   name,
@@ -92,7 +95,11 @@ func (w *mapWorld[E]) traits(c int) traits { return w.game.Components[c].traits 
 
 func (w *mapWorld[E]) options() []Option {
 	typeNames := TypeNames(func(c int) string { return w.game.Components[c].name })
-	return append(idRefs[E](), typeNames)
+	options := append(idRefs[E](), typeNames)
+	if w.game.Name != nil {
+		options = append(options, Names(func(id uint64) string { return w.game.Name(E(id)) }))
+	}
+	return options
 }
 
 func (w *mapWorld[E]) Types() []reflect.Type {

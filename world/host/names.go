@@ -2,6 +2,8 @@ package host
 
 import (
 	"cmp"
+	"fmt"
+	"log/slog"
 	"reflect"
 	"slices"
 	"strconv"
@@ -15,6 +17,20 @@ import (
 func (spec layoutSpec) plainName() string {
 	typeName, _, _ := strings.Cut(spec.typ.Name(), "[")
 	return strings.ToValidUTF8(cmp.Or(spec.name, names.LowerCamel(typeName), "component"), "\uFFFD")
+}
+
+// warnIfNameless logs a warning if neither the game nor the Go type gives a component a name of its own.
+// name is the one that the component got instead, such as bool.
+func (spec layoutSpec) warnIfNameless(name string) {
+	if spec.name != "" || spec.typ.PkgPath() != "" {
+		return
+	}
+	kind := "component"
+	if spec.resource {
+		kind = "resource"
+	}
+	slog.Warn(fmt.Sprintf("ecsctl: a %s of type %s has no name, so it is called %s; pass a name in place of the empty string",
+		kind, spec.typ, name))
 }
 
 // qualifiedName returns the name of t with its package, such as params.Stores, or "" if t has none.

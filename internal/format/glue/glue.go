@@ -62,26 +62,3 @@ func Generate(options Options) ([]File, error) {
 	}
 	return files, nil
 }
-
-// Usage returns the lines that a game adds to its own code.
-func Usage(options Options) string {
-	const loop = `
-	ecsctl.Frame(dt)                         // in every frame
-	ecsctl.System("movement", g.movement)    // or SystemOf(s, func() { s.Update(w) })`
-	switch {
-	case options.ArkTools:
-		return `	ecsctl.AttachApp("mygame", app)          // before app.Run or app.Initialize`
-	case options.Kind == "maps":
-		return `	ecsctl.Attach("mygame", ecsctlMaps[Entity]{
-		Entities:   func() iter.Seq[Entity] { return maps.Keys(g.living) },
-		Alive:      func(e Entity) bool { return g.living[e] },
-		Components: []ecsctlStore[Entity]{ecsctlMap("", &g.positions)},
-	})` + loop
-	case options.Kind == "structs":
-		return `	ecsctl.Attach("mygame", ecsctlStructs[Actor, int]{
-		Entities: func() []*Actor { return g.actors },
-		ID:       func(a *Actor) int { return a.ID },
-	})` + loop
-	}
-	return `	ecsctl.Attach("mygame", world)           // again for each new world` + loop
-}

@@ -22,15 +22,23 @@ import (
 
 type (
 	Entity int
-	Actor  struct{ ID int }
+	Actor  struct {
+		ID   int
+		Name string
+	}
 	game   struct {
 		living    map[Entity]bool
 		positions map[Entity]float64
+		names     map[Entity]string
 		actors    []*Actor
 	}
 )
 
-func (*game) movement() {}
+func (*game) movement()          {}
+func (*game) spawn() Entity      { return 0 }
+func (*game) despawn(Entity)     {}
+func (*game) addActor() *Actor   { return nil }
+func (*game) removeActor(*Actor) {}
 
 func main() {
 	var g game
