@@ -27,12 +27,17 @@ func TestPluginRefusesToDisableBevysSystems(t *testing.T) {
 func TestPluginSurvivesEditsWithinAFrame(t *testing.T) {
 	t.Parallel()
 	const stop = "break before celebrate; resume; wait 60s; drop break all; "
-	for edit, culprit := range map[string]string{"despawn @orc": "command", "set Victory = nil": "celebrate"} {
-		t.Run(edit, func(t *testing.T) {
-			c := attachToHazards(t)
-			c.do(stop+edit+"; tick 2", "the game went on", culprit)
-		})
-	}
+	t.Run("a queued command loses its entity", func(t *testing.T) {
+		attachToHazards(t).do(stop+"despawn @orc; tick 2", "the game went on: command")
+	})
+
+	t.Run("a system loses its resource", func(t *testing.T) {
+		address := bevytest.StartWithPlugin(t, "hazards", usualRate).Address
+		c := attach(t, address)
+		c.do(stop)
+		post(t, address, "world.remove_resources", `{"resource": "game::Victory"}`)
+		c.do("tick 2", "the game went on: system game::hazards::celebrate")
+	})
 
 	t.Run("by another client, after the first has left", func(t *testing.T) {
 		game := bevytest.StartWithPlugin(t, "hazards", usualRate)

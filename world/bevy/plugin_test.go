@@ -263,6 +263,17 @@ func TestProbeSeesThePluginsPause(t *testing.T) {
 	eventually(t, func() bool { return !isPaused() })
 }
 
+// post calls a method of a game, as a client other than ecsctl would.
+func post(t *testing.T, address, method, params string) {
+	t.Helper()
+	body := fmt.Sprintf(`{"jsonrpc": "2.0", "id": 0, "method": %q, "params": %s}`, method, params)
+	response, err := http.Post("http://"+address, "application/json", strings.NewReader(body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	response.Body.Close()
+}
+
 // runsInParallel reports whether a system of the game gauges runs on a worker thread within some frames.
 func (c client) runsInParallel() bool {
 	c.Helper()
@@ -286,12 +297,7 @@ func TestPluginFreesTheGameOfALostClient(t *testing.T) {
 	eventually(t, second.runsInParallel)
 
 	// This client holds the game, and is never heard from again.
-	open := `{"jsonrpc": "2.0", "id": 0, "method": "ecsctl.open", "params": {"protocol": 1}}`
-	response, err := http.Post("http://"+game.Address, "application/json", strings.NewReader(open))
-	if err != nil {
-		t.Fatal(err)
-	}
-	response.Body.Close()
+	post(t, game.Address, "ecsctl.open", `{"protocol": 1}`)
 	second.do("let before = Gauges.real_seconds; assert Gauges.real_seconds == before")
 	eventually(t, second.runsInParallel)
 	attach(t, game.Address).do("step", "measure")
