@@ -11,6 +11,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 var errClosed = fmt.Errorf("%w: it was closed", core.ErrDisconnected)
@@ -221,6 +222,9 @@ type snapshot struct {
 	pending *Delta
 	// skippedTracked is set if the tracked tables were not pulled, so that they must be fetched too.
 	skippedTracked bool
+	// pulledEntities has the entities whose rows have been pulled singly, and rowPulls counts those requests.
+	pulledEntities map[schema.Entity]bool
+	rowPulls       int
 	// cache is nil until something is fetched.
 	cache *fetchCache
 }

@@ -88,8 +88,14 @@ func (d *Driver) guard() plan.Guard {
 	return guard
 }
 
-// outdatesGuard reports whether a delta has changed the systems, types or names that a guard refers to.
-func (d *Driver) outdatesGuard(delta *Delta, guard plan.Guard) bool {
-	mayOutdate := delta.Swapped || len(delta.Systems)+len(delta.Define)+len(delta.Names) > 0
-	return guard != nil && mayOutdate && !reflect.DeepEqual(guard, d.guard())
+// watchedRows returns the rows that the game must report for the watches. It pulls nothing.
+func (d *Driver) watchedRows() core.RowSet { return d.scheduler.WatchedRows(asIngest(d.ended)) }
+
+// outdatesPlan reports whether a delta has changed the systems, types or names that a plan's guard or rows refer to.
+func (d *Driver) outdatesPlan(delta *Delta, p *Plan) bool {
+	if !delta.Swapped && len(delta.Systems)+len(delta.Define)+len(delta.Names) == 0 {
+		return false
+	}
+	guardChanged := p.Guard != nil && !reflect.DeepEqual(p.Guard, d.guard())
+	return guardChanged || !reflect.DeepEqual(p.Watch.Rows, d.watchedRows())
 }

@@ -163,7 +163,6 @@ func (d *Driver) apply(
 }
 
 // pullStale fetches the stale ones among the tables, in one request, from inside a transaction.
-// They have no history, so their rows go straight into the store.
 func (d *Driver) pullStale(ctx context.Context, tables ...*table) {
 	var sub Subscription
 	for _, t := range tables {
@@ -175,6 +174,15 @@ func (d *Driver) pullStale(ctx context.Context, tables ...*table) {
 	if sub.Components == nil {
 		return
 	}
+	d.pullUntracked(ctx, sub)
+	for _, t := range tables {
+		t.pulledIn = d.snapshot.number
+	}
+}
+
+// pullUntracked pulls rows of tables that have no history, from inside a transaction. The rows go
+// straight into the store.
+func (d *Driver) pullUntracked(ctx context.Context, sub Subscription) {
 	if d.snapshot.pending != nil {
 		journal.Fail("%w", core.ErrSchemaChanged)
 	}
@@ -195,7 +203,4 @@ func (d *Driver) pullStale(ctx context.Context, tables ...*table) {
 		journal.Fail("%w", d.fail(err))
 	}
 	applyData(storePages{d.store}, &delta, values)
-	for _, t := range tables {
-		t.pulledIn = d.snapshot.number
-	}
 }

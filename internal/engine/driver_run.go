@@ -231,7 +231,7 @@ func (d *Driver) runGame(ctx context.Context, m *movement) error {
 		}
 		next := d.scheduler.Next()
 		scriptIsNext := next != nil && !next.External
-		return invalid == nil && !d.isOver(m) && !scriptIsNext && !d.stopsBefore(next, m) && !d.outdatesGuard(delta, plan.Guard)
+		return invalid == nil && !d.isOver(m) && !scriptIsNext && !d.stopsBefore(next, m) && !d.outdatesPlan(delta, &plan)
 	}
 
 	var err error
@@ -293,6 +293,7 @@ func (d *Driver) plan(m *movement) Plan {
 		System:   m.system,
 		Before:   d.scheduler.BreaksBefore(),
 	}
+	plan.Watch.Rows = d.watchedRows()
 	if plan.Free && plan.Lockstep && d.queueing != nil {
 		plan.Guard = d.guard()
 	}

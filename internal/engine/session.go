@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/column"
@@ -47,6 +48,8 @@ type Description struct {
 	// AnnouncesSystems is set for a [Stepper] whose next system does not follow from the running order,
 	// because it skips or repeats systems. Whenever its game waits in front of one, it yields [Delta.Next].
 	AnnouncesSystems bool
+	// PullsRows is set for a [Stepper] that heeds [Subscription.Rows].
+	PullsRows bool
 }
 
 // NewLayout returns the layout of a component that belongs to an engine. Users cannot redefine it.
@@ -65,6 +68,9 @@ type Subscription struct {
 	All bool
 	// Components has the components and resources whose values are wanted.
 	Components []Component
+	// Rows asks for some rows of other components. See [Description.PullsRows]. During a run, an
+	// entity that gets a name joins its entities.
+	Rows core.RowSet
 	// UserDefined names the components and resources that were defined in ecsctl. If the engine
 	// defines one of these names, its component replaces the user's.
 	UserDefined []string

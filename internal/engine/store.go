@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
@@ -23,6 +24,10 @@ type store struct {
 	tables   map[string]*table
 	// lastHandle is the highest handle that has been seen, for an engine whose handles are its ids.
 	lastHandle schema.Entity
+
+	// shown has the entities that a screen reads one at a time, so that one request can pull them
+	// all. It says when the last snapshot that read each was taken.
+	shown map[schema.Entity]time.Time
 
 	// nameComponent and parentComponent are those of the [Description].
 	nameComponent   *column.Layout
@@ -50,6 +55,7 @@ func newStore(d *Driver, description Description, capabilities capability.Set) *
 		driver:          d,
 		data:            data,
 		tables:          map[string]*table{},
+		shown:           map[schema.Entity]time.Time{},
 		nameComponent:   description.NameComponent,
 		parentComponent: description.ParentComponent,
 		traits: backend.Traits{
@@ -58,6 +64,7 @@ func newStore(d *Driver, description Description, capabilities capability.Set) *
 			Capabilities: capabilities,
 			PausedClock:  description.PausedClock,
 			Language:     description.Language,
+			FollowsRows:  description.PullsRows,
 		},
 	}
 	s.entities = &table{store: s, layout: backend.Alive, rows: data.Entities()}

@@ -10,7 +10,7 @@ export interface Adapter<Id extends EntityId = EntityId> {
   world(): object;
   /** Visits every living entity, at least once. */
   forEachEntity(visit: (id: Id) => void): void;
-  /** Returns the store of each component, by name. */
+  /** Returns the store of each component, by name. The stores need know only what `forEachEntity` last found. */
   stores(): Map<string, Store<Id>>;
   /** Returns an entity's name, unless the options of `attach` give one. */
   nameOf?(id: Id): string | undefined;
@@ -36,7 +36,7 @@ export interface Store<Id extends EntityId = EntityId> {
   readonly copies?: boolean;
   /** Visits each entity that has the component. */
   forEach(visit: (value: unknown, id: Id) => void): void;
-  /** Returns undefined if the entity lacks the component. */
+  /** Returns undefined if the entity lacks the component, or has died. */
   get(id: Id): unknown;
   /** Adds or replaces a value. It may be the object from `get`, changed in place. */
   set(id: Id, value: unknown): void;

@@ -24,6 +24,8 @@ export interface Watch {
   structure: boolean;
   all: boolean;
   components: string[];
+  /** The rows to compare in other components. */
+  rows?: { components: string[]; ids: string[] };
 }
 
 export interface ComponentChanges {

@@ -158,9 +158,11 @@ export class Session implements SchedulerHost {
     return mayTrigger(trigger, event, this.shadow);
   }
 
-  /** Scans the game, and drops the run-time components of the entities that have died. */
+  /** Scans the game, and drops the run-time components of the entities that have died. It adds newly named entities to `watch.rows`. */
   scan(watch: Watch): Changes {
     const changes = this.shadow.scan(watch);
+    // A watch of a name must go on with the name's new bearer, before ecsctl has heard of it.
+    changes.names?.forEach(([id]) => watch.rows?.ids.push(id));
     if (changes.reset === true || changes.despawned !== undefined) {
       for (const rows of this.defined.values()) {
         for (const id of rows.keys()) {
@@ -190,9 +192,11 @@ export class Session implements SchedulerHost {
     if (unsent.length === 0) {
       changes = this.scan(watch);
     } else if (!plan.watch.all && !unsent.some(({ reset }) => reset)) {
-      const components = watch.components.filter((name) => !plan.watch.components.includes(name));
+      const { components, rows } = plan.watch;
       const unknown = new Set(unsent.flatMap(({ spawned }) => spawned ?? []));
-      changes = this.shadow.scan({ structure: false, all: false, components }, unknown);
+      const isWithheld = (component: string, id: string): boolean =>
+        unknown.has(id) || components.includes(component) || (rows?.components.includes(component) === true && rows.ids.includes(id));
+      changes = this.shadow.scan({ ...watch, structure: false, all: false }, isWithheld);
     }
     if (watch.structure) {
       this.addMetadata(changes);

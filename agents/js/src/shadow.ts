@@ -3,18 +3,13 @@ import type { Encoder } from "./encoder.js";
 import type { Rows } from "./guard.js";
 import { ComponentHistory, RowHistory } from "./history.js";
 import type { Changes, ComponentChanges, Declaration, Watch, Wire } from "./protocol.js";
+import { Roster, type RosterChanges } from "./roster.js";
 import { encodeFlat, wireEqual } from "./wire.js";
 
 export interface ShadowOptions {
   types?: Readonly<Record<string, Declaration>>;
   defaults?: Readonly<Record<string, object>>;
   name?(id: EntityId): string | undefined;
-}
-
-interface Entity {
-  name: string;
-  /** The number of the last scan that saw the entity. */
-  seen: number;
 }
 
 interface Row {
@@ -29,13 +24,25 @@ interface Row {
 /** The functions that record a scan's findings, once the whole scan has succeeded. */
 type Commits = (() => void)[];
 
+/** What one scan knows as it compares each component. */
+interface Scan {
+  commits: Commits;
+  /** The changes to the entities, if the scan looks for any. */
+  structure: RosterChanges | undefined;
+  isWithheld: RowFilter | undefined;
+}
+
+/** The entities whose rows of one component a scan compares. */
+type Scope = "all" | EntityId[];
+
+/** Picks out rows, by their component and the text of their id. */
+export type RowFilter = (component: string, id: string) => boolean;
+
 /** Remembers what has been reported to ecsctl, and finds what has changed since. */
 export class Shadow implements Rows {
   private world: object | undefined;
-  private entities = new Map<EntityId, Entity>();
+  private roster: Roster;
   private tables = new Map<string, Map<EntityId, Row>>();
-  /** The living entities, by the text of their ids. */
-  private ids = new Map<string, EntityId>();
   private readonly histories = new Map<string, ComponentHistory>();
   private scans = 0;
 
@@ -45,14 +52,16 @@ export class Shadow implements Rows {
     private readonly options: ShadowOptions,
     /** The names of run-time components, which hide any of the game's own with the same name. */
     private readonly hidden: ReadonlyMap<string, unknown>,
-  ) {}
+  ) {
+    this.roster = new Roster(adapter, options);
+  }
 
   /**
-   * Returns the changes to the watched data. If it throws, nothing counts as reported. The rows of
-   * the entities in `withheld` are left for a later scan.
+   * Returns the changes to the watched data. If it throws, nothing counts as reported. The rows
+   * that `isWithheld` picks are left for a later scan.
    */
-  scan(watch: Watch, withheld?: ReadonlySet<string>): Changes {
-    if (!watch.structure && !watch.all && watch.components.length === 0) {
+  scan(watch: Watch, isWithheld?: RowFilter): Changes {
+    if (!watch.structure && !watch.all && watch.components.length === 0 && watch.rows === undefined) {
       return {};
     }
     this.scans++;
@@ -63,29 +72,18 @@ export class Shadow implements Rows {
       if (!watch.structure) {
         return changes;
       }
-      this.entities = new Map();
+      this.roster = new Roster(this.adapter, this.options);
       this.tables = new Map();
-      this.ids = new Map();
       changes.reset = this.world !== undefined;
       commits.push(() => (this.world = world));
     }
 
-    const born = watch.structure ? this.scanEntities(changes, commits) : new Set<EntityId>();
-    const isAlive = (id: EntityId): boolean => {
-      if (withheld?.has(String(id))) {
-        return false;
-      }
-      const entity = this.entities.get(id);
-      return entity === undefined ? born.has(id) : !watch.structure || entity.seen === this.scans;
-    };
-    const hasDeaths = (changes.despawned?.length ?? 0) > 0;
+    const structure = watch.structure ? this.scanEntities(changes, commits) : undefined;
+    const scan = { commits, structure, isWithheld };
     const stores = this.adapter.stores();
     for (const name of new Set([...stores.keys(), ...this.tables.keys()])) {
-      const isWanted = this.tables.has(name) ? watch.all || watch.components.includes(name) : watch.structure;
-      if (!isWanted || this.hidden.has(name)) {
-        continue;
-      }
-      const rows = this.scanRows(name, stores.get(name), isAlive, hasDeaths, commits);
+      const scope = this.scopeOf(name, watch, structure);
+      const rows = scope && this.scanRows(name, stores.get(name), scope, scan);
       if (rows !== undefined) {
         changes.components ??= [];
         changes.components.push(rows);
@@ -97,49 +95,53 @@ export class Shadow implements Rows {
     return changes;
   }
 
-  /** Finds spawns, despawns and new names, and returns the spawned entities. */
-  private scanEntities(changes: Changes, commits: Commits): Set<EntityId> {
-    const born = new Set<EntityId>();
-    const names = new Map<EntityId, string>();
-    let survivors = 0;
-    this.adapter.forEachEntity((id) => {
-      const entity = this.entities.get(id);
-      if (entity === undefined) {
-        born.add(id);
-      } else if (entity.seen === this.scans) {
-        return;
-      } else {
-        entity.seen = this.scans;
-        survivors++;
-      }
-      const name = this.options.name?.(id) ?? this.adapter.nameOf?.(id) ?? "";
-      if (name !== (entity?.name ?? "")) {
-        names.set(id, String(name));
-      }
-    });
-    const dead = survivors < this.entities.size ? this.unseen(this.entities) : [];
-
-    if (born.size + dead.length + names.size > 0) {
-      changes.despawned = dead.map(String);
+  /** Finds spawns, despawns and new names. */
+  private scanEntities(changes: Changes, commits: Commits): RosterChanges {
+    const structure = this.roster.compare();
+    const { born, dead, names } = structure;
+    if (born.size + dead.size + names.size > 0) {
+      changes.despawned = Array.from(dead, String);
       changes.spawned = Array.from(born, String);
       changes.names = Array.from(names, ([id, name]) => [String(id), name]);
-      commits.push(() => {
-        dead.forEach((id) => this.noteDespawn(id));
-        born.forEach((id) => this.noteSpawn(id));
-        names.forEach((name, id) => this.entities.set(id, { name, seen: this.scans }));
-      });
     }
-    return born;
+    commits.push(() => {
+      dead.forEach((id) => this.dropRows(id));
+      this.roster.commit(structure);
+    });
+    return structure;
+  }
+
+  /** Returns the entities whose rows of a component are to be compared, or undefined if the component is not watched. */
+  private scopeOf(component: string, watch: Watch, structure: RosterChanges | undefined): Scope | undefined {
+    if (this.hidden.has(component)) {
+      return undefined;
+    }
+    if (!this.tables.has(component)) {
+      return watch.structure ? "all" : undefined;
+    }
+    if (watch.all || watch.components.includes(component)) {
+      return "all";
+    }
+    if (!watch.rows?.components.includes(component)) {
+      return undefined;
+    }
+    const { ids } = watch.rows;
+    const scope = new Set(ids.flatMap((text) => this.roster.idOf(text) ?? []));
+    structure?.dead.forEach((id) => scope.delete(id));
+    structure?.names.forEach((_name, id) => scope.add(id));
+    for (const id of structure?.born ?? []) {
+      if (ids.includes(String(id))) {
+        scope.add(id);
+      }
+    }
+    return [...scope];
   }
 
   /** Returns one component's changes, or undefined if it has none and has been reported before. */
-  private scanRows(
-    name: string,
-    store: Store | undefined,
-    isAlive: (id: EntityId) => boolean,
-    hasDeaths: boolean,
-    commits: Commits,
-  ): ComponentChanges | undefined {
+  private scanRows(name: string, store: Store | undefined, scope: Scope, scan: Scan): ComponentChanges | undefined {
+    const { commits, structure, isWithheld } = scan;
+    const isAlive = (id: EntityId): boolean => (this.roster.has(id) ? !structure?.dead.has(id) : structure?.born.has(id) === true);
+    const hasDeaths = structure !== undefined && structure.dead.size > 0;
     const isNew = !this.tables.has(name);
     const table = this.tables.get(name) ?? new Map<EntityId, Row>();
     const type = this.typeOf(name, store);
@@ -150,7 +152,7 @@ export class Shadow implements Rows {
     const values: Wire[] = [];
     const changedRows: Row[] = [];
     let survivors = 0;
-    store?.forEach((value, id) => {
+    const compareRow = (value: unknown, id: EntityId): void => {
       let row = table.get(id);
       // A row's entity is known to be alive, unless this scan has just found some to be dead.
       if (value === undefined || ((row === undefined || hasDeaths) && !isAlive(id))) {
@@ -161,6 +163,9 @@ export class Shadow implements Rows {
       } else {
         row.seen = this.scans;
         survivors++;
+      }
+      if (isWithheld?.(name, String(id))) {
+        return;
       }
       let wire = encodeFlat(value, row.wire);
       if (wire !== undefined && wire === row.wire) {
@@ -176,8 +181,13 @@ export class Shadow implements Rows {
         values.push(wire!);
         changedRows.push(row);
       }
-    });
-    const removed = survivors < table.size ? this.unseen(table) : [];
+    };
+    if (scope === "all") {
+      store?.forEach(compareRow);
+    } else {
+      scope.forEach((id) => compareRow(store?.get(id), id));
+    }
+    const removed = survivors < table.size ? this.unseen(table, scope).filter((id) => !isWithheld?.(name, String(id))) : [];
     if (!isNew && ids.length + removed.length === 0) {
       return undefined;
     }
@@ -202,15 +212,10 @@ export class Shadow implements Rows {
     return { ...rows, type, default: defaults && this.encoder.encode(defaults, type) };
   }
 
-  /** Returns the entities that the current scan has not seen. */
-  private unseen(table: Map<EntityId, { seen: number }>): EntityId[] {
-    const ids: EntityId[] = [];
-    table.forEach((entry, id) => {
-      if (entry.seen !== this.scans) {
-        ids.push(id);
-      }
-    });
-    return ids;
+  /** Returns the entities in a scope whose rows the current scan has not seen. */
+  private unseen(table: Map<EntityId, Row>, scope: Scope): EntityId[] {
+    const ids = scope === "all" ? [...table.keys()] : scope;
+    return ids.filter((id) => table.has(id) && table.get(id)!.seen !== this.scans);
   }
 
   typeOf(component: string, store: Store | undefined): Declaration | undefined {
@@ -219,17 +224,17 @@ export class Shadow implements Rows {
 
   /** Returns the living entity whose id has this text. */
   idOf(text: string): EntityId | undefined {
-    return this.ids.get(text);
+    return this.roster.idOf(text);
   }
 
   now(component: string, id: string): Wire | undefined {
     const table = this.tables.get(component);
-    const row = table?.get(this.ids.get(id) ?? id);
+    const row = table?.get(this.idOf(id) ?? id);
     return table !== undefined && row === undefined ? null : row?.wire;
   }
 
   before(component: string, id: string): Wire | undefined {
-    return this.tables.get(component)?.get(this.ids.get(id) ?? id)?.previous;
+    return this.tables.get(component)?.get(this.idOf(id) ?? id)?.previous;
   }
 
   historyOf(component: string): ComponentHistory {
@@ -261,13 +266,15 @@ export class Shadow implements Rows {
   }
 
   noteSpawn(id: EntityId): void {
-    this.entities.set(id, { name: "", seen: this.scans });
-    this.ids.set(String(id), id);
+    this.roster.add(id);
   }
 
   noteDespawn(id: EntityId): void {
-    this.entities.delete(id);
-    this.ids.delete(String(id));
+    this.roster.delete(id);
+    this.dropRows(id);
+  }
+
+  private dropRows(id: EntityId): void {
     for (const component of this.tables.keys()) {
       this.dropRow(component, id);
     }

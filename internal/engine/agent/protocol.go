@@ -30,6 +30,13 @@ type watch struct {
 	Structure  bool     `json:"structure"`
 	All        bool     `json:"all"`
 	Components []string `json:"components"`
+	Rows       *rowSet  `json:"rows,omitzero"`
+}
+
+// rowSet stands for the rows that some entities have in some components.
+type rowSet struct {
+	Components []string `json:"components"`
+	IDs        []string `json:"ids"`
 }
 
 // position is where the game continues after the world has gone back.

@@ -96,7 +96,7 @@ func (s *Session) NotePause() {
 func (s *Session) runRequest(plan engine.Plan) *request {
 	r := &request{
 		Type:     "run",
-		Watch:    watchOf(plan.Watch),
+		Watch:    s.watchOf(plan.Watch),
 		Lockstep: plan.Lockstep,
 		Guard:    s.guard(plan.Guard),
 		Replay:   !plan.Free,

@@ -156,7 +156,7 @@ func (s *Session) ask(r *request, replyType string) (*reply, error) {
 
 // Describe implements [engine.Session].
 func (s *Session) Describe() engine.Description {
-	return engine.Description{Name: s.hello.Library, IDs: &s.ids, Language: s.hello.Language}
+	return engine.Description{Name: s.hello.Library, IDs: &s.ids, Language: s.hello.Language, PullsRows: true}
 }
 
 // Capabilities returns the most that a game with an agent can do.
@@ -177,7 +177,7 @@ func (s *Session) Capabilities() capability.Set {
 
 // Pull implements [engine.Session]. Only a pull of the structure waits for a game that is reloading.
 func (s *Session) Pull(ctx context.Context, sub engine.Subscription) (engine.Delta, error) {
-	scan := &request{Type: "scan", Watch: watchOf(sub)}
+	scan := &request{Type: "scan", Watch: s.watchOf(sub)}
 	answer, err := s.ask(scan, "scanned")
 	for errors.Is(err, errReloading) && sub.Structure {
 		if err = s.reconnect(ctx); err == nil {
@@ -192,10 +192,16 @@ func (s *Session) Pull(ctx context.Context, sub engine.Subscription) (engine.Del
 	return d, err
 }
 
-func watchOf(sub engine.Subscription) *watch {
+func (s *Session) watchOf(sub engine.Subscription) *watch {
 	w := &watch{Structure: sub.Structure, All: sub.All}
 	for _, c := range sub.Components {
 		w.Components = append(w.Components, c.Name)
+	}
+	if len(sub.Rows.Components) > 0 {
+		w.Rows = &rowSet{Components: sub.Rows.Components}
+		for _, e := range sub.Rows.Entities {
+			w.Rows.IDs = append(w.Rows.IDs, s.wireID(e))
+		}
 	}
 	return w
 }

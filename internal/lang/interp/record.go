@@ -112,9 +112,12 @@ func (in *interpreter) Recorded() (components []string, all bool) {
 		addReads(&b.observer)
 	}
 	for _, w := range in.watches {
-		if in.needsRecording(w) {
+		switch {
+		case in.needsRecording(w):
 			addReads(&w.observer)
-		} else if w.owner == nil {
+		case in.isFollowed(w):
+			components = append(components, "") // A name may pass to another entity.
+		case w.owner == nil:
 			components = append(components, "") // With no client, a game reports its ticks only while it records something.
 		}
 	}

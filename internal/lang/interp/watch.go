@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/lang/syntax"
@@ -85,7 +86,31 @@ func (w *watch) readsFewRows() bool { return w.compiler != nil && !w.compiler.Sc
 // needsRecording reports whether a game must record the components that w reads. A game in this
 // process need not, if it can simply look up a few rows when each tick ends.
 func (in *interpreter) needsRecording(w *watch) bool {
-	return !w.readsFewRows() || !in.world.LockHoldsGame()
+	canLookUp := w.readsFewRows() && in.world.LockHoldsGame()
+	return !canLookUp && !in.isFollowed(w)
+}
+
+// isFollowed reports whether a game in another process need send only the rows that w names.
+func (in *interpreter) isFollowed(w *watch) bool {
+	return in.world.FollowsRows() && w.compiler != nil && w.compiler.ReadsOnlyLiterals()
+}
+
+// WatchedRows implements [core.RowWatcher].
+func (in *interpreter) WatchedRows(tx *journal.Tx) (rows core.RowSet) {
+	for _, w := range in.watches {
+		if !in.isFollowed(w) {
+			continue
+		}
+		for _, t := range w.compiler.Reads {
+			rows.Components = append(rows.Components, t.Name)
+		}
+		w.runner.ctx = tx.Context()
+		_ = w.runner.withTx(tx, func() error { // The watch's next sample reports any error.
+			rows.Entities = append(rows.Entities, w.compiler.LiteralEntities()...)
+			return nil
+		})
+	}
+	return rows
 }
 
 // takeSample records the current value for a tick. It drops the oldest sample if there is no room.

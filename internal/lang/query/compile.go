@@ -41,6 +41,8 @@ type Compiler struct {
 	meanings    map[ast.Node]meaning // what some nodes of the compiled code do
 	entityNames []syntax.Name        // the @names, which must exist whenever the command runs
 	mentioned   []schema.Entity      // the entities that are written as an @id or an @name
+	literals    []entityLiteral      // every @id and @name
+	readsOthers bool                 // set if a component is read from anything but an @id or an @name
 	scans       []scan               // the scans that the command makes, for Explain
 	joins       map[string]*join     // the joins that aggregates share, by the meaning of their condition
 

@@ -17,6 +17,7 @@ import (
 // nil.
 func (c *Compiler) componentOf(n ast.Node, t *journal.Table, owner *term) term {
 	c.Reads = include(c.Reads, t)
+	c.readsOthers = c.readsOthers || !c.isEntityLiteral(owner)
 	c.Footprint.readWhole(t)
 	if t == c.Fields {
 		c.wholeReads++

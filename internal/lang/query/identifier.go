@@ -120,14 +120,14 @@ func (c *Compiler) literal(n ast.Node, literal syntax.Literal) term {
 			c.mentioned = append(c.mentioned, e)
 		}
 		c.entityNames = append(c.entityNames, syntax.Name{Value: literal.Name, Span: c.expr.At(n)})
-		return c.apply(n, EntityType, func(...any) (any, error) { return env.entityNamed(literal.Name) })
+		return c.entityLiteral(n, func() (schema.Entity, error) { return env.entityNamed(literal.Name) })
 	}
 	e, err := env.Entity(literal.ID)
 	c.failIf(c.expr.At(n), err)
 	if env.Exists(e) == nil {
 		c.mentioned = append(c.mentioned, e)
 	}
-	return c.apply(n, EntityType, func(...any) (any, error) { return env.Entity(literal.ID) })
+	return c.entityLiteral(n, func() (schema.Entity, error) { return env.Entity(literal.ID) })
 }
 
 // self returns the term for the current entity of a level.

@@ -102,6 +102,7 @@ func (c *Compiler) dynamicMember(n ast.Node, base, key term, result *schema.Type
 	if name, ok := key.value.(string); ok {
 		if t, err := env.Component(name); err == nil {
 			c.Reads = include(c.Reads, t)
+			c.readsOthers = true
 			c.Footprint.readWhole(t)
 			out.rootTable = t
 		}

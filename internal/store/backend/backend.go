@@ -56,6 +56,8 @@ type Traits struct {
 	PausedClock string
 	// Language is the export format that the game itself is written in, such as "ts", if that is known.
 	Language string
+	// FollowsRows is set if the backend keeps the rows that watches name up to date, without recording them.
+	FollowsRows bool
 }
 
 // Table stores one component. A resource is a table with a row for the nil entity.

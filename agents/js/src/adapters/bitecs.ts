@@ -70,7 +70,7 @@ export function bitecs({ library, world: worldGetter, components }: BitecsOption
   function relationStore(relation: Relation): Store<number> {
     return targetsStore({
       entities,
-      targets: (id) => version4?.getRelationTargets(world(), id, relation) ?? [],
+      targets: (id) => (version4?.entityExists(world(), id) ? version4.getRelationTargets(world(), id, relation) : []),
       link: (id, target) => invoke("addComponent", id, relation(target)),
       unlink: (id, target) => invoke("removeComponent", id, relation(target)),
     });

@@ -107,7 +107,7 @@ function traitStore(entities: () => readonly number[], trait: Definition): Store
     defaults: isObject(trait.schema) ? constantsOf(trait.schema) : undefined,
     create: () => construct(trait.schema),
     forEach: (visit) => entities().forEach((id) => visit(get(id), id)),
-    get,
+    get: (id) => (asEntity(id).isAlive() ? get(id) : undefined),
     set(id, value) {
       const entity = livingEntity(id);
       if (!entity.has(trait)) {
@@ -146,7 +146,7 @@ function declarationOf(schema: unknown): Declaration {
 function relationStore(entities: () => readonly number[], relation: Definition): Store<number> {
   return targetsStore({
     entities,
-    targets: (id) => asEntity(id).targetsFor(relation),
+    targets: (id) => (asEntity(id).isAlive() ? asEntity(id).targetsFor(relation) : []),
     link: (id, target) => livingEntity(id).add(relation(target)),
     unlink: (id, target) => livingEntity(id).remove(relation(target)),
   });

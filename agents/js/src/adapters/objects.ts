@@ -43,10 +43,21 @@ export function objects<E extends object>(options: ObjectsOptions<E>): Adapter {
     return id;
   }
 
+  /** Reports whether `living` has exactly these entities, in this order. Checking that is much cheaper than filling it. */
+  function isListed(entities: E[]): boolean {
+    let isSame = entities.length === living.size;
+    let index = 0;
+    living.forEach((entity, id) => {
+      isSame &&= entity === entities[index++] && (options.id === undefined || options.id(entity) === id);
+    });
+    return isSame;
+  }
+
   function list(): Map<EntityId, E> {
-    living = new Map();
-    for (const entity of options.entities()) {
-      register(entity);
+    const entities = [...options.entities()];
+    if (!isListed(entities)) {
+      living = new Map();
+      entities.forEach(register);
     }
     return living;
   }
@@ -63,7 +74,7 @@ export function objects<E extends object>(options: ObjectsOptions<E>): Adapter {
     const get = (entity: E): unknown => readComponent(holderOf(entity), name, classes);
     return {
       forEach: (visit) => living.forEach((entity, id) => visit(get(entity), id)),
-      get: (id) => get(entityOf(id)),
+      get: (id) => (living.has(id) ? get(entityOf(id)) : undefined),
       set(id, value) {
         const entity = entityOf(id);
         if (options.set) {
@@ -86,12 +97,14 @@ export function objects<E extends object>(options: ObjectsOptions<E>): Adapter {
   return {
     library: "JavaScript objects",
     world: () => options.world?.() ?? options,
-    forEachEntity: (visit) => list().forEach((_entity, id) => visit(id)),
-    nameOf: options.name && ((id) => options.name?.(entityOf(id))),
-    stores() {
-      list().forEach((entity) => collectNames(holderOf(entity), names, classes));
-      return new Map(Array.from(names, (name) => [name, storeOf(name)]));
+    forEachEntity(visit) {
+      list().forEach((entity, id) => {
+        collectNames(holderOf(entity), names, classes);
+        visit(id);
+      });
     },
+    nameOf: options.name && ((id) => options.name?.(entityOf(id))),
+    stores: () => new Map(Array.from(names, (name) => [name, storeOf(name)])),
     spawn: options.spawn && (() => register(options.spawn!())),
     despawn(id) {
       if (!options.despawn) {
@@ -126,7 +139,11 @@ function collectNames(holder: object, names: Set<string>, classes: Map<string, u
       names.add(classNameOf(instance) ?? "Object");
     }
   } else {
-    Object.keys(holder).forEach((name) => names.add(name));
+    for (const name in holder) {
+      if (!names.has(name) && Object.hasOwn(holder, name)) {
+        names.add(name);
+      }
+    }
   }
 }
 
