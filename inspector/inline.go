@@ -30,6 +30,9 @@ type inline struct {
 	watcher *link.Watcher // nil unless a script is watched
 	file    link.File
 
+	seen             seenEvents
+	finishedCommands int
+
 	// output holds the lines that wait to be printed.
 	output []prompt.Output
 	// printing is true while a batch of lines is being printed. Bubble Tea runs commands
@@ -86,6 +89,7 @@ func (m *inline) Init() tea.Cmd {
 		m.watcher = &link.Watcher{Conn: m.conn, Loop: m.loop, Path: path, OnLoad: m.onScriptLoaded}
 		m.watcher.Start()
 	}
+	m.pollEvents()
 	return tea.Batch(tea.RequestBackgroundColor, m.loop.Flush())
 }
 
@@ -98,6 +102,8 @@ func (m *inline) onScriptLoaded(results []repl.Result, err error) {
 
 func (m *inline) onPromptResult(_ string, results []repl.Result, _ error) {
 	m.file.RecordSaves(results)
+	m.seen.noteResults(results)
+	m.finishedCommands++
 	m.warned = false
 	if m.leaving {
 		m.leave()

@@ -123,6 +123,21 @@ func TestInlinePromptKeepsOrderAfterATallResult(t *testing.T) {
 	}
 }
 
+func TestInlinePromptAnnouncesAStopOnce(t *testing.T) {
+	w := paused(t, dungeon)
+	term := promptOn(t, Options{Conn: connect(t, w, repl.Options{})})
+	term.types("break when tick == 2; break when tick == 4; tick 2\r", "tick == 2", "tick == 2")
+	if _, err := connect(t, w, repl.Options{}).Exec(t.Context(), repl.Request{Text: "tick 2"}); err != nil {
+		t.Fatal(err)
+	}
+	term.types("", "break 2")
+	term.types("\x04")
+	term.ends()
+	if screen := term.screen.String(); strings.Count(screen, "stopped") != 2 {
+		t.Errorf("the screen should show two stops, and is\n%s", screen)
+	}
+}
+
 func TestInlinePromptAttachesAgain(t *testing.T) {
 	gone := &spy{Conn: connect(t, paused(t, ""), repl.Options{}), cut: true}
 	restarted := connect(t, paused(t, "spawn 1234"), repl.Options{})

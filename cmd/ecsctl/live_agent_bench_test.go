@@ -6,13 +6,18 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
 )
 
+// warmUpTime lets Node compile the agent's code before a measurement.
+const warmUpTime = 3 * time.Second
+
 // BenchmarkLiveAgent is like BenchmarkLiveScreen, for a game in Node. ECSCTL_TEST_JS must name the
-// built folder agents/js. %lost counts all the processor time that Node uses outside the game's system.
+// built folder agents/js. %lost counts all the processor time that Node uses outside the game's system,
+// less what it uses there with no client.
 func BenchmarkLiveAgent(b *testing.B) {
 	for _, adapter := range []string{"maps", "bitecs", "koota", "miniplex"} {
 		for _, entities := range []int{smallCrowd, 10_000} {
@@ -29,6 +34,7 @@ func benchmarkAgent(b *testing.B, adapter string, entities int, withWatch bool) 
 	}
 	s := newSandbox(b)
 	game := runCrowd(s, exec.Command("node", filepath.Join(folder, "dist/test/crowd.js"), strconv.Itoa(entities), adapter))
+	idle := idleLoss(game)
 	c := openConsole(b, s.command("ecsctl", "attach", "crowd"))
 	c.sees("running", "▾ position").press(addColumn).sees("position.x  components")
 	panes := []string{"entity", "list"}
@@ -39,9 +45,22 @@ func benchmarkAgent(b *testing.B, adapter string, entities int, withWatch bool) 
 		c.press(":watch @1.position.x\r").sees("watch 1").press("\x1b")
 		panes = append(panes, "watches")
 	}
-	time.Sleep(settleTime)
+	time.Sleep(warmUpTime)
 
 	game.takeLosses()
 	watchPanes(b, c, panes...)
-	reportLosses(b, game.takeLosses())
+	losses := game.takeLosses()
+	for i := range losses {
+		losses[i] -= idle
+	}
+	reportLosses(b, losses)
+}
+
+// idleLoss returns the median loss of a frame while no client is attached.
+func idleLoss(game *crowd) time.Duration {
+	game.takeLosses()
+	time.Sleep(settleTime)
+	losses := game.takeLosses()
+	slices.Sort(losses)
+	return losses[len(losses)/2]
 }

@@ -24,6 +24,13 @@ func CountHeld(ctx context.Context, account *time.Duration) context.Context {
 	return context.WithValue(ctx, accountKey{}, account)
 }
 
+// ChargeHeld adds to the account of [CountHeld] the time that a game in another process has spent on some work.
+func ChargeHeld(ctx context.Context, took time.Duration) {
+	if account, ok := ctx.Value(accountKey{}).(*time.Duration); ok {
+		*account += took
+	}
+}
+
 // Held returns the total time that clients have cost the game: by holding it, by having its history
 // recorded, and by their breakpoints and watches. It needs no lock.
 func (w *World) Held() time.Duration {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
@@ -52,6 +53,8 @@ type Driver struct {
 	end          context.CancelCauseFunc
 	loop         sync.WaitGroup
 	closeSession func() error
+	// snapshotDue is when the last snapshot of a game that was still running becomes too old, or nil.
+	snapshotDue atomic.Pointer[time.Time]
 
 	// The world's lock guards the remaining fields.
 
@@ -222,9 +225,10 @@ type snapshot struct {
 	pending *Delta
 	// skippedTracked is set if the tracked tables were not pulled, so that they must be fetched too.
 	skippedTracked bool
-	// pulledEntities has the entities whose rows have been pulled singly, and rowPulls counts those requests.
-	pulledEntities map[schema.Entity]bool
-	rowPulls       int
+	// pulledEntities has the entities whose rows are up to date even in a stale table.
+	pulledEntities []schema.Entity
+	// entityPulls counts those that took a request of their own.
+	entityPulls int
 	// cache is nil until something is fetched.
 	cache *fetchCache
 }

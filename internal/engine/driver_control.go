@@ -14,6 +14,9 @@ type control Driver
 // Lock implements [core.Control].
 func (c *control) Lock(ctx context.Context) error {
 	d := (*Driver)(c)
+	if core.IsBackground(ctx) {
+		d.awaitSnapshot(ctx)
+	}
 	if err := d.takeTurn(ctx); err != nil {
 		return err
 	}
@@ -43,6 +46,7 @@ func (c *control) Unlock() {
 	switch {
 	case hadTurn:
 		d.finishLease()
+		d.noteSnapshotDue()
 	case d.tryTakeTurn():
 		// A client that leaves has only the lock, and its pause must end with it.
 		hadTurn = true

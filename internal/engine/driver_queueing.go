@@ -14,13 +14,16 @@ import (
 // This file has what the driver does only for a [QueueingStepper].
 
 const (
-	// readShare is the share of the game's time that background reads aim to take.
-	readShare = 0.035
+	// readShare is the share of the game's time that background reads aim to take, as its agent counts
+	// it. Waking up for each request costs the game about as much again.
+	readShare = 0.02
 	// maxReadShare is the share that they may take, in order to come every slowReadInterval.
 	maxReadShare     = 0.07
 	slowReadInterval = 45 * time.Millisecond
 	// maxReadInterval keeps one stall of the machine from freezing the screen.
 	maxReadInterval = 300 * time.Millisecond
+	// maxSnapshotWait is how long a background read waits for the next snapshot, in place of sharing the last.
+	maxSnapshotWait = 25 * time.Millisecond
 )
 
 // readInterval returns how long background reads share a snapshot that has cost the game some time.
@@ -28,6 +31,26 @@ func readInterval(cost time.Duration) time.Duration {
 	atShare := func(share float64) time.Duration { return time.Duration(float64(cost) / share) }
 	interval := max(min(atShare(readShare), slowReadInterval), atShare(maxReadShare))
 	return min(interval, maxReadInterval)
+}
+
+// noteSnapshotDue publishes when background reads of a running game stop sharing the snapshot.
+func (d *Driver) noteSnapshotDue() {
+	if d.stillRunning {
+		d.snapshotDue.Store(new(d.snapshot.takenAt.Add(readInterval(d.snapshot.gameCost))))
+	}
+}
+
+// awaitSnapshot waits for the next snapshot if that is nearly due. A screen that read just too early
+// would show old data for a whole frame more.
+func (d *Driver) awaitSnapshot(ctx context.Context) {
+	due := d.snapshotDue.Load()
+	if due == nil || time.Until(*due) <= 0 || time.Until(*due) > maxSnapshotWait {
+		return
+	}
+	select {
+	case <-time.After(time.Until(*due)):
+	case <-ctx.Done():
+	}
 }
 
 // letsGameRun reports whether a client can do its work while the game moves.

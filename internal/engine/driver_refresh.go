@@ -102,6 +102,9 @@ func (d *Driver) pull(ctx context.Context, sub Subscription, as attribution) (*j
 
 	sub.Structure = true
 	sub.UserDefined = d.store.userDefined()
+	if core.IsBackground(ctx) {
+		sub.Rows = d.store.shownRows()
+	}
 	start := time.Now()
 	delta, err := d.session.Pull(ctx, sub)
 	if err != nil {
@@ -111,6 +114,7 @@ func (d *Driver) pull(ctx context.Context, sub Subscription, as attribution) (*j
 		as.moveClock = delta.setClock
 	}
 	d.snapshot = snapshot{number: d.snapshot.number + 1, takenAt: start, cost: time.Since(start), gameCost: delta.Took}
+	d.snapshot.pulledEntities = sub.Rows.Entities
 	delta.Author = as.author
 	entry, err := d.apply(ctx, &delta, as.coverage, as.moveClock)
 	if err != nil {
@@ -194,6 +198,7 @@ func (d *Driver) pullUntracked(ctx context.Context, sub Subscription) {
 	}
 	d.snapshot.cost += time.Since(start)
 	d.snapshot.gameCost += delta.Took
+	core.ChargeHeld(ctx, delta.Took)
 	if len(delta.Define)+len(delta.Drop) > 0 {
 		d.snapshot.pending = &delta
 		journal.Fail("%w", core.ErrSchemaChanged)

@@ -21,10 +21,12 @@ type readTracker struct {
 	scanned    bool
 }
 
-// beginReadSet starts to track the current transaction, if that is a screen's read of a [Fetcher].
+// beginReadSet starts to track the current transaction, if that is a screen's read of a session
+// that can read single entities.
 func (s *store) beginReadSet() {
 	s.reads = nil
-	if s.driver.fetcher == nil || s.ingesting || !core.InVisit(s.ctx) {
+	readsSingly := s.driver.fetcher != nil || s.traits.FollowsRows
+	if !readsSingly || s.ingesting || !core.InVisit(s.ctx) {
 		return
 	}
 	s.reads = &readTracker{entities: map[schema.Entity]bool{}}
@@ -33,7 +35,7 @@ func (s *store) beginReadSet() {
 	clear(s.cache().singleReads)
 }
 
-// endReadSet tells the session what the current transaction has read.
+// endReadSet passes on what the current transaction has read.
 func (s *store) endReadSet() {
 	reads := s.reads
 	if reads == nil {
@@ -46,6 +48,10 @@ func (s *store) endReadSet() {
 		set.Scanned = true
 	} else {
 		set.Entities = slices.Collect(maps.Keys(reads.entities))
+	}
+	if s.driver.fetcher == nil {
+		s.noteShown(set.Entities)
+		return
 	}
 	if set.Scanned {
 		core.ReportAge(s.ctx, time.Since(s.driver.snapshot.takenAt)) // This is the age of the list of entities.

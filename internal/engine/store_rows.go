@@ -2,6 +2,7 @@ package engine
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
@@ -9,69 +10,70 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-// This file lets a screen read single entities of a session that has [Description.PullsRows].
+// This file lets a screen read single entities of a session that has [Description.PullsRows]. Each
+// snapshot brings the rows of the entities that the screen has read lately.
 
 const (
 	// shownFor is how long after its last read an entity is expected to be read again.
 	shownFor = time.Second
-	// maxShown is the most entities that are remembered. It is several times what a screen shows.
-	maxShown = 512
-	// maxRowPulls is how often single rows are pulled in one snapshot. Later reads pull whole tables.
-	maxRowPulls = 3
+	// maxEntityPulls is how many entities one snapshot pulls one at a time. Later reads pull whole tables.
+	maxEntityPulls = 3
 )
 
 // ReadRow implements [backend.RowReader].
 func (t *table) ReadRow(e schema.Entity) *column.Page {
 	n, _ := column.Locate(e)
 	s := t.store
-	if !s.traits.FollowsRows || s.ingesting || !t.layout.External {
+	if !s.traits.FollowsRows || !t.layout.External {
 		return t.Page(n)
 	}
-	s.noteShown(e)
-	if t.isStale() && !s.pullShown(e) {
+	s.reads.addEntity(e)
+	if t.isStale() && !s.pullEntity(e) {
 		return t.Page(n)
 	}
 	return t.rows.Page(n)
 }
 
-// noteShown notes a read of e. A read of more entities than a screen shows is remembered only in part.
-func (s *store) noteShown(e schema.Entity) {
-	if _, known := s.shown[e]; known || len(s.shown) < maxShown {
-		s.shown[e] = s.driver.snapshot.takenAt
+// noteShown remembers the entities that a screen has read, and forgets those that it no longer reads.
+func (s *store) noteShown(entities []schema.Entity) {
+	now := s.driver.snapshot.takenAt
+	for _, e := range entities {
+		s.shown[e] = now
 	}
+	maps.DeleteFunc(s.shown, func(_ schema.Entity, readAt time.Time) bool { return now.Sub(readAt) > shownFor })
 }
 
-// pullShown brings e's rows up to date in every stale table, together with those of the other
-// shown entities. It returns false if this snapshot has made too many such requests already.
-func (s *store) pullShown(e schema.Entity) bool {
+// shownRows returns the rows of the shown entities in the tables that have no history.
+func (s *store) shownRows() core.RowSet {
+	if len(s.shown) == 0 {
+		return core.RowSet{}
+	}
+	return core.RowSet{Components: s.untracked(), Entities: slices.Collect(maps.Keys(s.shown))}
+}
+
+// untracked returns the names of the engine's tables that have no history.
+func (s *store) untracked() (names []string) {
+	for name, t := range s.tables {
+		if t.layout.External && !s.driver.history.has(t.layout) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// pullEntity brings e's rows up to date. It returns false if this snapshot has made too many such requests already.
+func (s *store) pullEntity(e schema.Entity) bool {
 	snapshot := &s.driver.snapshot
-	if snapshot.pulledEntities[e] {
+	if slices.Contains(snapshot.pulledEntities, e) {
 		return true
 	}
-	if snapshot.rowPulls == maxRowPulls {
+	if snapshot.entityPulls == maxEntityPulls {
 		return false
 	}
-	maps.DeleteFunc(s.shown, func(_ schema.Entity, readAt time.Time) bool { return snapshot.takenAt.Sub(readAt) > shownFor })
-
-	rows := core.RowSet{Entities: []schema.Entity{e}}
-	for other := range s.shown {
-		if other != e && !snapshot.pulledEntities[other] {
-			rows.Entities = append(rows.Entities, other)
-		}
-	}
-	for name, t := range s.tables {
-		if t.isStale() {
-			rows.Components = append(rows.Components, name)
-		}
-	}
-	s.driver.pullUntracked(s.ctx, Subscription{Rows: rows})
-
-	snapshot.rowPulls++
-	if snapshot.pulledEntities == nil {
-		snapshot.pulledEntities = map[schema.Entity]bool{}
-	}
-	for _, pulled := range rows.Entities {
-		snapshot.pulledEntities[pulled] = true
-	}
+	// A table that has been pulled whole must stay as the transaction has seen it.
+	stale := slices.DeleteFunc(s.untracked(), func(name string) bool { return !s.tables[name].isStale() })
+	s.driver.pullUntracked(s.ctx, Subscription{Rows: core.RowSet{Components: stale, Entities: []schema.Entity{e}}})
+	snapshot.entityPulls++
+	snapshot.pulledEntities = append(snapshot.pulledEntities, e)
 	return true
 }

@@ -25,6 +25,9 @@ type State = "running" | "asking" | "held";
 /** How long the game must have had no frame before a step repeats the last one, in milliseconds. */
 const repeatDelay = 2000;
 
+/** How long events may wait to be sent while the game need not stop for any, in milliseconds. */
+const sendDelay = 100;
+
 export function isTabHidden(): boolean {
   return typeof document !== "undefined" && document.hidden;
 }
@@ -56,6 +59,7 @@ export class Scheduler {
   private open: Frame | undefined;
   private lastFrameAt = performance.now();
   private repeatTimer: ReturnType<typeof setTimeout> | undefined;
+  private sendTimer: ReturnType<typeof setTimeout> | undefined;
   private droppedFrames = 0;
   /** The first system that has been queued since the game stopped to ask. */
   private delayedSystem: string | undefined;
@@ -63,6 +67,11 @@ export class Scheduler {
   private readonly warnings = new Set<string>();
 
   constructor(private readonly host: SchedulerHost) {}
+
+  /** Whether calls or events are waiting for a message from ecsctl. */
+  get isWaiting(): boolean {
+    return this.frames.first !== undefined || (this.isMuted && this.events.length > 0);
+  }
 
   /** Starts a frame. It ends with the next one, or when the game returns to the event loop. */
   frame(dt: number): Frame {
@@ -166,6 +175,7 @@ export class Scheduler {
 
   /** Runs every waiting call, because ecsctl has gone. */
   release(): void {
+    clearTimeout(this.sendTimer);
     clearTimeout(this.repeatTimer);
     this.state = "held";
     this.open = undefined;
@@ -184,7 +194,12 @@ export class Scheduler {
       this.reportDroppedFrames();
     }
     this.advance();
-    this.flush();
+    if (this.state === "running" && this.plan.lockstep !== true) {
+      // A message for each frame would cost more than all else. A `hold` sends the events at once.
+      this.sendTimer ??= setTimeout(() => this.flush(), sendDelay);
+    } else {
+      this.flush();
+    }
     this.host.frameClosed();
   }
 
@@ -297,6 +312,8 @@ export class Scheduler {
   }
 
   private flush(): void {
+    clearTimeout(this.sendTimer);
+    this.sendTimer = undefined;
     if (this.isMuted) {
       return;
     }

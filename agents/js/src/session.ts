@@ -3,7 +3,6 @@ import { Editor, type RunTimeComponents } from "./editor.js";
 import { Encoder } from "./encoder.js";
 import { mayTrigger } from "./guard.js";
 import { Opaques } from "./opaques.js";
-import { pack } from "./packing.js";
 import { type Changes, type GameEvent, type Reply, type Request, type Trigger, type Watch, type Wire, messageOf } from "./protocol.js";
 import { Scheduler, type SchedulerHost, isTabHidden } from "./scheduler.js";
 import { Shadow, type ShadowOptions } from "./shadow.js";
@@ -94,18 +93,14 @@ export class Session implements SchedulerHost {
     const { greet } = this;
     this.greet = undefined;
     greet?.();
-    if (this.isGameWaiting()) {
+    if (this.scheduler.isWaiting) {
       this.leaseTimer ??= setInterval(() => this.checkLease(), 1000);
     }
   }
 
-  private isGameWaiting(): boolean {
-    return this.scheduler.frames.first !== undefined || this.scheduler.events.length > 0;
-  }
-
   /** Counts timer calls and not time, so that a stop in the browser's own debugger does not use up the lease. */
   private checkLease(): void {
-    if (!this.isGameWaiting()) {
+    if (!this.scheduler.isWaiting) {
       clearInterval(this.leaseTimer);
       this.leaseTimer = undefined;
     } else if (!this.scheduler.isPaused && ++this.silentSeconds >= leaseSeconds) {
@@ -141,9 +136,6 @@ export class Session implements SchedulerHost {
   send(reply: Reply): void {
     if (reply.type === "events") {
       this.addMetadata(reply.events[0]!.changes);
-      reply.events.forEach((event) => event.changes.components?.forEach(pack));
-    } else if (reply.type === "scanned") {
-      reply.changes.components?.forEach(pack);
     }
     this.connection.send(reply);
   }

@@ -1,24 +1,16 @@
-import type { Adapter, EntityId, Store } from "./adapter.js";
+import { type Adapter, type EntityId, type Store, isObject } from "./adapter.js";
 import type { Encoder } from "./encoder.js";
 import type { Rows } from "./guard.js";
 import { ComponentHistory, RowHistory } from "./history.js";
 import type { Changes, ComponentChanges, Declaration, Watch, Wire } from "./protocol.js";
 import { Roster, type RosterChanges } from "./roster.js";
-import { encodeFlat, wireEqual } from "./wire.js";
+import { Row, Table, TableChanges } from "./table.js";
+import { wireEqual } from "./wire.js";
 
 export interface ShadowOptions {
   types?: Readonly<Record<string, Declaration>>;
   defaults?: Readonly<Record<string, object>>;
   name?(id: EntityId): string | undefined;
-}
-
-interface Row {
-  /** The value as last reported, or undefined if the next scan must report it. */
-  wire: Wire | undefined;
-  /** The value that `wire` replaced, or null if the row was new. */
-  previous: Wire | undefined;
-  seen: number;
-  history: RowHistory | undefined;
 }
 
 /** The functions that record a scan's findings, once the whole scan has succeeded. */
@@ -42,7 +34,7 @@ export type RowFilter = (component: string, id: string) => boolean;
 export class Shadow implements Rows {
   private world: object | undefined;
   private roster: Roster;
-  private tables = new Map<string, Map<EntityId, Row>>();
+  private tables = new Map<string, Table>();
   private readonly histories = new Map<string, ComponentHistory>();
   private scans = 0;
 
@@ -143,43 +135,37 @@ export class Shadow implements Rows {
     const isAlive = (id: EntityId): boolean => (this.roster.has(id) ? !structure?.dead.has(id) : structure?.born.has(id) === true);
     const hasDeaths = structure !== undefined && structure.dead.size > 0;
     const isNew = !this.tables.has(name);
-    const table = this.tables.get(name) ?? new Map<EntityId, Row>();
+    const table = this.tables.get(name) ?? new Table();
     const type = this.typeOf(name, store);
     const history = this.historyOf(name);
     const copies = store?.copies === true;
 
-    const ids: EntityId[] = [];
-    const values: Wire[] = [];
-    const changedRows: Row[] = [];
+    const changed = new TableChanges(table);
     let survivors = 0;
     const compareRow = (value: unknown, id: EntityId): void => {
-      let row = table.get(id);
+      let row = table.rows.get(id);
       // A row's entity is known to be alive, unless this scan has just found some to be dead.
       if (value === undefined || ((row === undefined || hasDeaths) && !isAlive(id))) {
         return;
       }
       if (row === undefined) {
-        row = { wire: undefined, previous: null, seen: this.scans, history: undefined };
+        row = new Row(id, null);
       } else {
-        row.seen = this.scans;
         survivors++;
       }
-      if (isWithheld?.(name, String(id))) {
+      row.seen = this.scans;
+      if (isWithheld?.(name, row.text)) {
         return;
       }
-      let wire = encodeFlat(value, row.wire);
-      if (wire !== undefined && wire === row.wire) {
+      // The history must hear of a new object, even if its fields are the same.
+      const hasNewObject = !copies && isObject(value) && row.object !== value;
+      if (!hasNewObject && changed.compareFlat(row, value)) {
         return;
       }
-      const isFlat = wire !== undefined && (copies || row.history?.objects[0] === value);
-      if (!isFlat) {
-        wire = this.encoder.encode(value, type);
-        this.noteObjects(row, history, copies);
-      }
-      if (isFlat || !wireEqual(row.wire, wire)) {
-        ids.push(id);
-        values.push(wire!);
-        changedRows.push(row);
+      const wire = this.encoder.encode(value, type);
+      this.noteObjects(row, history, copies);
+      if (!wireEqual(table.now(row), wire)) {
+        changed.add(row, wire);
       }
     };
     if (scope === "all") {
@@ -187,24 +173,17 @@ export class Shadow implements Rows {
     } else {
       scope.forEach((id) => compareRow(store?.get(id), id));
     }
-    const removed = survivors < table.size ? this.unseen(table, scope).filter((id) => !isWithheld?.(name, String(id))) : [];
-    if (!isNew && ids.length + removed.length === 0) {
+    const removed = survivors < table.rows.size ? this.unseen(table, scope).filter((id) => !isWithheld?.(name, String(id))) : [];
+    if (!isNew && changed.isEmpty && removed.length === 0) {
       return undefined;
     }
 
     commits.push(() => {
       this.tables.set(name, table);
       removed.forEach((id) => this.dropRow(name, id));
-      changedRows.forEach((row, i) => {
-        if (row.wire === undefined) {
-          table.set(ids[i]!, row);
-        } else {
-          row.previous = row.wire;
-        }
-        row.wire = values[i];
-      });
+      changed.commit();
     });
-    const rows = { name, ids: ids.map(String), values, removed: removed.filter(isAlive).map(String) };
+    const rows = { name, ...changed.toWire(), removed: removed.filter(isAlive).map(String) };
     if (!isNew) {
       return rows;
     }
@@ -213,9 +192,9 @@ export class Shadow implements Rows {
   }
 
   /** Returns the entities in a scope whose rows the current scan has not seen. */
-  private unseen(table: Map<EntityId, Row>, scope: Scope): EntityId[] {
-    const ids = scope === "all" ? [...table.keys()] : scope;
-    return ids.filter((id) => table.has(id) && table.get(id)!.seen !== this.scans);
+  private unseen({ rows }: Table, scope: Scope): EntityId[] {
+    const candidates = scope === "all" ? [...rows.values()] : scope.flatMap((id) => rows.get(id) ?? []);
+    return candidates.filter((row) => row.seen !== this.scans).map((row) => row.id);
   }
 
   typeOf(component: string, store: Store | undefined): Declaration | undefined {
@@ -229,12 +208,17 @@ export class Shadow implements Rows {
 
   now(component: string, id: string): Wire | undefined {
     const table = this.tables.get(component);
-    const row = table?.get(this.idOf(id) ?? id);
-    return table !== undefined && row === undefined ? null : row?.wire;
+    const row = table?.rows.get(this.idOf(id) ?? id);
+    if (row === undefined) {
+      return table === undefined ? undefined : null;
+    }
+    return table?.now(row);
   }
 
   before(component: string, id: string): Wire | undefined {
-    return this.tables.get(component)?.get(this.idOf(id) ?? id)?.previous;
+    const table = this.tables.get(component);
+    const row = table?.rows.get(this.idOf(id) ?? id);
+    return row && table?.before(row);
   }
 
   historyOf(component: string): ComponentHistory {
@@ -250,6 +234,7 @@ export class Shadow implements Rows {
       return;
     }
     const objects = skipsOutermost ? all.slice(1) : all;
+    row.object = objects[0];
     row.history ??= new RowHistory();
     if (row.history.update(objects)) {
       history.noteClasses(objects);
@@ -257,11 +242,11 @@ export class Shadow implements Rows {
   }
 
   private dropRow(component: string, id: EntityId): void {
-    const table = this.tables.get(component);
-    const row = table?.get(id);
+    const rows = this.tables.get(component)?.rows;
+    const row = rows?.get(id);
     if (row !== undefined) {
       this.historyOf(component).noteRemoval(row.history);
-      table?.delete(id);
+      rows?.delete(id);
     }
   }
 
@@ -282,9 +267,9 @@ export class Shadow implements Rows {
 
   /** Prepares for a write: makes the next scan report a row, and returns the row's history up to now. */
   invalidateRow(component: string, id: EntityId, store: Store): RowHistory | undefined {
-    const table = this.tables.get(component);
-    const row = { wire: undefined, previous: undefined, seen: 0, history: table?.get(id)?.history };
-    table?.set(id, row);
+    const rows = this.tables.get(component)?.rows;
+    const row = new Row(id, undefined, rows?.get(id)?.history);
+    rows?.set(id, row);
     this.encoder.encode(store.get(id));
     this.noteObjects(row, this.historyOf(component), store.copies === true);
     return row.history;

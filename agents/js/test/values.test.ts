@@ -69,6 +69,33 @@ test("many structs of numbers are packed, unless one of them differs", () => {
   assert.deepEqual(client.values("c")?.slice(-2), [{ x: 98, y: 1 }, { x: 99, y: { $number: "NaN" } }]);
 });
 
+test("a struct of numbers may change its shape, and change back", () => {
+  const point: Record<string, unknown> = { x: 1, y: 2 };
+  const { client } = clientOf<object>(point);
+  client.scan();
+  for (const change of [{ x: 3 }, { y: "far" }, { y: 4 }, { z: 5 }, { x: 6 }]) {
+    Object.assign(point, change);
+    assert.deepEqual(client.values("c"), [point]);
+    assert.equal(client.values("c"), undefined);
+  }
+});
+
+test("a scan of some rows reports only those, and leaves the others for later", () => {
+  const c = new Map([1, 2, 3, 4].map((id) => [id, { x: 0 }]));
+  const names = new Map<unknown, string>();
+  const client = new Client(maps({ stores: { c }, entities: () => [1, 2, 3, 4] }), { name: (id) => names.get(id) });
+  client.scan();
+  c.forEach((value) => value.x++);
+  c.delete(2);
+  names.set(4, "hero");
+
+  const watch = { structure: true, all: false, components: [], rows: { components: ["c"], ids: ["1", "2", "9"] } };
+  const [reply] = client.send({ type: "scan", watch });
+  assert.equal(reply?.type, "scanned");
+  assert.deepEqual(reply.changes.components, [{ name: "c", ids: ["1", "4"], values: [{ x: 1 }, { x: 1 }], removed: ["2"] }]);
+  assert.deepEqual(client.scan().components, [{ name: "c", ids: ["3"], values: [{ x: 1 }], removed: [] }]);
+});
+
 test("cycles, built-in objects and getters that throw are opaque", () => {
   const cycle: { self?: object } = {};
   cycle.self = cycle;

@@ -3,6 +3,7 @@ package agent_test
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -10,12 +11,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
 	"github.com/ecsctl/ecsctl/internal/engine"
 	"github.com/ecsctl/ecsctl/internal/engine/agent"
 	"github.com/ecsctl/ecsctl/internal/engine/enginetest"
 	"github.com/ecsctl/ecsctl/internal/socketdir"
+	"github.com/ecsctl/ecsctl/internal/store/journal"
 )
 
 // packageVariable names the folder of the npm package, which must have been installed and built.
@@ -95,6 +98,7 @@ func TestReloadKeepsBreakpointsAndDefinitions(t *testing.T) {
 	c.Exec("break on @a.health.hp where new == 1000000; watch @b.health.hp")
 
 	n.restart(t, "maps")
+	c.Shows("count", "the game has a new world")
 	c.Assert("@b.health.hp == 20 and count(health) == 3 and count(poison) == 0")
 	c.Exec("add poison{dose: 2} to @c; set @a.health.hp = 999990; resume")
 	c.Shows("wait 20s", "System:heal")
@@ -165,6 +169,42 @@ func TestReadsAndIdleBreakpointsDelayNoSystem(t *testing.T) {
 	readUntil(100)
 	if after := n.ask(t, "late"); after != before {
 		t.Errorf("the number of late frames went from %s to %s", before, after)
+	}
+}
+
+func TestAWatchOfOneEntitySamplesEveryTickWithoutRecording(t *testing.T) {
+	c := enginetest.Attach(t, startNode(t).open(t, "maps"))
+	c.Exec("pause; tick; set @a.health.hp = tick; watch @a.health.hp - tick + 7000000; resume")
+	for start := c.Status().Tick; c.Status().Tick < start+100; {
+		time.Sleep(50 * time.Millisecond)
+	}
+	c.Shows("watches", "7e+06 7e+06 7e+06 [7e+06") // These are the value now, the least, the greatest and the samples.
+	c.Fails("at -1 print @b.health.hp", "record")
+}
+
+func TestAScreenReadsFreshRows(t *testing.T) {
+	n := startNode(t)
+	for _, adapter := range []string{"maps", "bitecs-0.3", "bitecs-0.4", "miniplex", "koota"} {
+		t.Run(adapter, func(t *testing.T) {
+			world := enginetest.Attach(t, n.open(t, adapter)).Driver.World()
+			readHealth := func() (hp any) {
+				must(t, world.Visit(core.Background(t.Context()), func(ctx context.Context) error {
+					return world.View(ctx, func(tx *journal.Tx) error {
+						hp = tx.Get(tx.Table("health"), tx.Named("a"), 0)
+						return nil
+					})
+				}))
+				return hp
+			}
+			deadline := time.Now().Add(time.Minute)
+			seen := map[any]bool{}
+			for len(seen) < 4 {
+				seen[readHealth()] = true
+				if time.Now().After(deadline) {
+					t.Fatalf("the health of @a has only been %v", seen)
+				}
+			}
+		})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/ecsctl/ecsctl/internal/core"
@@ -215,6 +216,10 @@ func (s *Session) report(c *changes, author journal.Author) (engine.Delta, error
 	d, err := s.delta(c)
 	if err != nil {
 		return d, s.fail(err)
+	}
+	if c.Reset {
+		swapped := fmt.Sprintf("the game has a new world after tick %d, so history starts again", s.tick)
+		d.Notice = strings.TrimSuffix(swapped+"; "+d.Notice, "; ")
 	}
 	d.Author = author
 	d.Tick = s.tick

@@ -148,6 +148,9 @@ func (r *Reader) runInVisit(ctx context.Context, t *task, status message.Status)
 		}
 	}()
 	ctx = core.TrackAge(ctx, &t.reply.Age)
+	if !r.world.LockHoldsGame() {
+		ctx = core.CountHeld(ctx, &t.reply.Held)
+	}
 	t.reply.Version = status.Version
 	t.Urgent = t.Urgent || status.Paused
 	large := status.Entities >= LargeWorld

@@ -1,5 +1,5 @@
 import { type Adapter, type Getter, type Store, isObject, valueOf } from "../adapter.js";
-import { columnType, readColumns, writeColumns } from "./columns.js";
+import { columnReader, columnType, writeColumns } from "./columns.js";
 import { targetsStore } from "./relations.js";
 
 /** The functions that both versions of bitECS have. */
@@ -44,12 +44,18 @@ export function bitecs({ library, world: worldGetter, components }: BitecsOption
   const version4 = "defineComponent" in library ? undefined : library;
   const entities = (): readonly number[] => library.getAllEntities(world());
 
-  function invoke(name: "hasComponent" | "addComponent" | "removeComponent", id: number, component: object): unknown {
+  const has: (id: number, component: object) => boolean =
+    "defineComponent" in library
+      ? (id, component) => library.hasComponent(world(), component, id)
+      : (id, component) => library.hasComponent(world(), id, component);
+
+  function invoke(name: "addComponent" | "removeComponent", id: number, component: object): unknown {
     return "defineComponent" in library ? library[name](world(), component, id) : library[name](world(), id, component);
   }
 
   function componentStore(component: object): Store<number> {
-    const get = (id: number): unknown => (invoke("hasComponent", id, component) ? readColumns(component, id) : undefined);
+    const read = columnReader(component);
+    const get = (id: number): unknown => (has(id, component) ? read(id) : undefined);
     return {
       type: columnType(component),
       copies: !Array.isArray(component),

@@ -38,21 +38,22 @@ export function columnType(component: object): Declaration {
   return fields;
 }
 
-export function readColumns(component: object, id: number): unknown {
+/** Returns a function that reads an entity's value. It finds the component's columns once, and not for each entity. */
+export function columnReader(component: object): (id: number) => unknown {
   if (component instanceof Float32Array) {
-    return shortest(component[id] ?? NaN);
+    return (id) => shortest(component[id] ?? NaN);
   }
   if (isColumn(component)) {
-    return component[id] ?? null;
+    return (id) => component[id] ?? null;
   }
-  const value: Fields = {};
-  for (const key of Object.keys(component)) {
-    const column = (component as Fields)[key];
-    if (isObject(column)) {
-      value[key] = readColumns(column, id);
+  const readers = columnKeys(component).map((key) => ({ key, read: columnReader((component as Fields)[key] as object) }));
+  return (id) => {
+    const value: Fields = {};
+    for (const { key, read } of readers) {
+      value[key] = read(id);
     }
-  }
-  return value;
+    return value;
+  };
 }
 
 /** Returns a short decimal that stands for the same float32, such as 0.1 for 0.10000000149. */
