@@ -126,11 +126,18 @@ func TestInlinePromptKeepsOrderAfterATallResult(t *testing.T) {
 func TestInlinePromptAnnouncesAStopOnce(t *testing.T) {
 	w := paused(t, dungeon)
 	term := promptOn(t, Options{Conn: connect(t, w, repl.Options{})})
-	term.types("break when tick == 2; break when tick == 4; tick 2\r", "tick == 2", "tick == 2")
+	term.types("break when tick == 2; break when tick == 4; tick 2\r", "stopped: breakpoint 1")
 	if _, err := connect(t, w, repl.Options{}).Exec(t.Context(), repl.Request{Text: "tick 2"}); err != nil {
 		t.Fatal(err)
 	}
-	term.types("", "break 2")
+	isAnnounced := func() bool {
+		term.mu.Lock()
+		defer term.mu.Unlock()
+		return strings.Contains(term.screen.String(), "stopped: breakpoint 2")
+	}
+	for deadline := time.Now().Add(time.Minute); !isAnnounced() && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
 	term.types("\x04")
 	term.ends()
 	if screen := term.screen.String(); strings.Count(screen, "stopped") != 2 {

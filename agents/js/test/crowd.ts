@@ -18,7 +18,8 @@ interface Crowd {
 
 const dt = 1 / 60;
 const starts = Array.from({ length: Number(process.argv[2]) }, (_, i) => ({
-  position: { x: (i + 1) % 100, y: Math.floor((i + 1) / 100) },
+  // Entities that all started on whole numbers would move on the map in the same few ticks.
+  position: { x: ((i + 1) % 100) + ((i * 0.618) % 1), y: Math.floor((i + 1) / 100) },
   velocity: { x: 1 + ((i + 1) % 7), y: 1 + ((i + 1) % 3) },
   health: { hp: (i + 1) % 100 },
 }));
