@@ -174,12 +174,13 @@ func TestReadsAndIdleBreakpointsDelayNoSystem(t *testing.T) {
 
 func TestAWatchOfOneEntitySamplesEveryTickWithoutRecording(t *testing.T) {
 	c := enginetest.Attach(t, startNode(t).open(t, "maps"))
-	c.Exec("pause; tick; set @a.health.hp = tick; watch @a.health.hp - tick + 7000000; resume")
+	c.Exec("watch @a.health.hp - tick")
 	for start := c.Status().Tick; c.Status().Tick < start+100; {
 		time.Sleep(50 * time.Millisecond)
 	}
-	c.Shows("watches", "7e+06 7e+06 7e+06 [7e+06") // These are the value now, the least, the greatest and the samples.
-	c.Fails("at -1 print @b.health.hp", "record")
+	// The health starts at 10, and grows by 1 in each tick. These are the least and the greatest sample.
+	c.Shows("watches", " 10 10 [10 10")
+	c.Fails("why @b.health.hp", "record")
 }
 
 func TestAScreenReadsFreshRows(t *testing.T) {
