@@ -42,3 +42,31 @@ func TestComponentBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestComponentBytesOfEachType(t *testing.T) {
+	for _, test := range []struct {
+		definition, component string
+		want                  int64
+	}{
+		{"c", "c", 0},
+		{"c { hp: int }", "c", 8},
+		{"c { name: string }", `c{name: "happy"}`, 21},
+		{"c { target: entity? }", "c", 24},
+		{"c: enum(red, blue)", "c", 16},
+		{"c { a: int8, b: int16, c: int32, d: float32 }", "c", 11},
+	} {
+		t.Run(test.definition, func(t *testing.T) {
+			conn := transcript.Open(t, world.New(), repl.Options{})
+			defer conn.Close()
+			mustType(t, conn, "define "+test.definition+"; spawn "+test.component)
+			results, err := conn.Exec(t.Context(), repl.Request{Text: "components"})
+			if err != nil {
+				t.Fatal(err)
+			}
+			row := results[0].(repl.Rows).Rows[0]
+			if got := row[len(row)-1]; got != test.want {
+				t.Errorf("got %v bytes, want %d", got, test.want)
+			}
+		})
+	}
+}

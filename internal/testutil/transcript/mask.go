@@ -33,7 +33,7 @@ func maskRows(r repl.Rows) {
 	for _, row := range r.Rows {
 		for i, column := range r.Columns {
 			switch {
-			case row[i] != nil && strings.HasSuffix(column, "_ms"):
+			case (row[i] != nil && strings.HasSuffix(column, "_ms")) || column == "bytes":
 				row[i] = "…"
 			case column == "source":
 				if text, ok := row[i].(string); ok {
