@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -162,7 +163,7 @@ func TestARepeatedSystemRunsEachTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		type runs map[string]int
 		counts := runs{}
-		drawn := 0
+		var drawn atomic.Int64
 		h := hostOf(&counts)
 		h.World().Pause()
 		r := playing(t, h, func() {
@@ -170,7 +171,7 @@ func TestARepeatedSystemRunsEachTime(t *testing.T) {
 			for _, name := range []string{"a", "count", "b", "count", "c"} {
 				h.System(name, func() { counts[name]++ })
 			}
-			drawn++
+			drawn.Add(1)
 		})
 		r.do("tick 30; assert runs == {a: 30, b: 30, c: 30, count: 60}")
 		if got := r.do("systems"); strings.Index(got, "\nb ") > strings.Index(got, "\nc ") {
@@ -180,11 +181,11 @@ func TestARepeatedSystemRunsEachTime(t *testing.T) {
 			t.Error(got)
 		}
 		synctest.Wait()
-		before := drawn
+		before := drawn.Load()
 		time.Sleep(time.Second)
 		synctest.Wait()
-		if drawn < before+59 {
-			t.Errorf("the game drew %d frames in a second of the pause", drawn-before)
+		if frames := drawn.Load() - before; frames < 59 {
+			t.Errorf("the game drew %d frames in a second of the pause", frames)
 		}
 		r.do("tick; assert runs == {a: 31, b: 31, c: 31, count: 62}")
 	})

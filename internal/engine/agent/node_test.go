@@ -180,7 +180,7 @@ func TestAWatchOfOneEntitySamplesEveryTickWithoutRecording(t *testing.T) {
 	}
 	// The health starts at 10, and grows by 1 in each tick. These are the least and the greatest sample.
 	c.Shows("watches", " 10 10 [10 10")
-	c.Fails("why @b.health.hp", "record")
+	c.Shows("why @b.health.hp", "not recorded while the game runs")
 }
 
 func TestAScreenReadsFreshRows(t *testing.T) {

@@ -3,6 +3,7 @@ package enginetest
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -36,9 +37,7 @@ var timeCases = []testCase{
 	}},
 	{"WhyAfterAFreeRun", needs(capability.Edit, capability.Step, capability.Tick, capability.ExactHistory), func(c *Client) {
 		c.Exec("tick; set @a.health.hp = 7000; tick 2; resume")
-		for resumedAt := c.Status().Tick; c.Status().Tick < resumedAt+2; {
-			c.Exec("wait 10ms")
-		}
+		c.awaitTick(c.Status().Tick + 2)
 		c.Shows("why @a.health.hp limit 1000", "edit: set", "7000 7001", "7001 7002")
 	}},
 	{"StepByName", needs(capability.StepByName, capability.Tick), func(c *Client) {
@@ -145,4 +144,11 @@ func (c *Client) healer() string {
 		return "heal"
 	}
 	return "sample"
+}
+
+// awaitTick returns once the running game has completed a tick.
+func (c *Client) awaitTick(tick int64) {
+	for c.Status().Tick < tick {
+		time.Sleep(10 * time.Millisecond)
+	}
 }
