@@ -31,6 +31,10 @@ func TestPluginSurvivesEditsWithinAFrame(t *testing.T) {
 		attachToHazards(t).do(stop+"despawn @orc; tick 2", "the game went on: command")
 	})
 
+	t.Run("a queued closure panics", func(t *testing.T) {
+		attachToHazards(t).do(stop+"despawn @lamp; tick 2", "the game went on")
+	})
+
 	t.Run("a system loses its resource", func(t *testing.T) {
 		address := bevytest.StartWithPlugin(t, "hazards", usualRate).Address
 		c := attach(t, address)

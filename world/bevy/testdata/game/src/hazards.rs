@@ -31,6 +31,7 @@ impl Plugin for Hazards {
     fn build(&self, app: &mut App) {
         let update = (
             mark_enemies,
+            visit_lamps,
             celebrate.run_if(resource_exists::<Victory>),
             fail_on_request,
         );
@@ -64,6 +65,15 @@ fn populate(world: &mut World) {
 fn mark_enemies(mut commands: Commands, all: Query<Entity, With<Health>>) {
     for entity in &all {
         commands.entity(entity).insert(Enemy);
+    }
+}
+
+/// Its command panics if the lamp dies before the command is applied.
+fn visit_lamps(mut commands: Commands, lamps: Query<Entity, (With<Glow>, With<Name>)>) {
+    for lamp in &lamps {
+        commands.queue(move |world: &mut World| {
+            world.entity_mut(lamp);
+        });
     }
 }
 
