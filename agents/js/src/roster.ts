@@ -7,6 +7,11 @@ export interface RosterChanges {
   names: Map<EntityId, string>;
 }
 
+/** Reports whether ecsctl takes an id for a name too, as it does any id that is not all digits. */
+export function isName(id: EntityId): boolean {
+  return /\D/.test(String(id));
+}
+
 /** Remembers the entities that have been reported to ecsctl, and their names. */
 export class Roster {
   private readonly names = new Map<EntityId, string>();

@@ -4,6 +4,7 @@ import { Encoder } from "./encoder.js";
 import { mayTrigger } from "./guard.js";
 import { Opaques } from "./opaques.js";
 import { type Changes, type GameEvent, type Reply, type Request, type Trigger, type Watch, type Wire, messageOf } from "./protocol.js";
+import { isName } from "./roster.js";
 import { Scheduler, type SchedulerHost, isTabHidden } from "./scheduler.js";
 import { Shadow, type ShadowOptions } from "./shadow.js";
 import { isNode } from "./transport.js";
@@ -155,6 +156,7 @@ export class Session implements SchedulerHost {
     const changes = this.shadow.scan(watch);
     // A watch of a name must go on with the name's new bearer, before ecsctl has heard of it.
     changes.names?.forEach(([id]) => watch.rows?.ids.push(id));
+    changes.spawned?.filter(isName).forEach((id) => watch.rows?.ids.push(id));
     if (changes.reset === true || changes.despawned !== undefined) {
       for (const rows of this.defined.values()) {
         for (const id of rows.keys()) {

@@ -3,7 +3,7 @@ import type { Encoder } from "./encoder.js";
 import type { Rows } from "./guard.js";
 import { ComponentHistory, RowHistory } from "./history.js";
 import type { Changes, ComponentChanges, Declaration, Watch, Wire } from "./protocol.js";
-import { Roster, type RosterChanges } from "./roster.js";
+import { Roster, type RosterChanges, isName } from "./roster.js";
 import { Row, Table, TableChanges } from "./table.js";
 import { wireEqual } from "./wire.js";
 
@@ -122,7 +122,7 @@ export class Shadow implements Rows {
     structure?.dead.forEach((id) => scope.delete(id));
     structure?.names.forEach((_name, id) => scope.add(id));
     for (const id of structure?.born ?? []) {
-      if (ids.includes(String(id))) {
+      if (isName(id) || ids.includes(String(id))) {
         scope.add(id);
       }
     }

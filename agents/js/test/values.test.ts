@@ -96,6 +96,18 @@ test("a scan of some rows reports only those, and leaves the others for later", 
   assert.deepEqual(client.scan().components, [{ name: "c", ids: ["3"], values: [{ x: 1 }], removed: [] }]);
 });
 
+test("a scan of some rows includes a new entity whose id is a name", () => {
+  const c = new Map<string, { x: number }>([["1", { x: 0 }]]);
+  const client = new Client(maps({ stores: { c } }));
+  client.scan();
+  c.set("2", { x: 2 }).set("player", { x: 3 });
+
+  const watch = { structure: true, all: false, components: [], rows: { components: ["c"], ids: [] } };
+  const [reply] = client.send({ type: "scan", watch });
+  assert.equal(reply?.type, "scanned");
+  assert.deepEqual(reply.changes.components, [{ name: "c", ids: ["player"], values: [{ x: 3 }], removed: [] }]);
+});
+
 test("cycles, built-in objects and getters that throw are opaque", () => {
   const cycle: { self?: object } = {};
   cycle.self = cycle;
