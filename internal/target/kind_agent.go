@@ -18,7 +18,7 @@ var agentKind = kind{
 		return matchIf(strings.HasPrefix(name, agent.Scheme) || (isBareWord(name) && hasAgent(name)), matchCertain)
 	},
 	open: func(_ context.Context, name string) (*Target, error) {
-		return newAgentGame(name, agent.SocketDialer(strings.TrimPrefix(name, agent.Scheme))), nil
+		return newAgentGame(agentTitle(name), agent.SocketDialer(strings.TrimPrefix(name, agent.Scheme))), nil
 	},
 	probe:    probeAgents,
 	complete: completeAgents,
@@ -29,6 +29,17 @@ func newAgentGame(name string, dial agent.Dialer) *Target {
 	return newGame(name, sessionSource(func(ctx context.Context) (engine.Session, error) {
 		return agent.Open(ctx, dial)
 	}))
+}
+
+// agentTitle returns the game's own name if name is the path of its socket, and otherwise name.
+func agentTitle(name string) string {
+	sockets, _ := agent.Sockets() // A later dial reports the error.
+	for _, socket := range sockets {
+		if name == agent.Scheme+socket.Path {
+			return socket.Name
+		}
+	}
+	return name
 }
 
 // hasAgent reports whether an agent is listening for a game with this name or pid.
