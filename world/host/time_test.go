@@ -184,7 +184,7 @@ func TestHistoryHasNoGaps(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if strings.Contains(fmt.Sprint(results), "unrecorded are missing") {
+				if strings.Contains(fmt.Sprint(results), "some changes may be missing") {
 					continue
 				}
 				now := results[0].(repl.Value).Value

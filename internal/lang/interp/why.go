@@ -89,8 +89,8 @@ type pastWrite struct {
 	before, after any
 	// source is the line of the game that made the change, or "".
 	source string
-	// isLoose is true if the change is from before the component was last recorded.
-	isLoose bool
+	// isLeftover is true if the change is from before the component was last recorded.
+	isLeftover bool
 }
 
 // emitWrites lists the changes to one place, or to a whole entity, newest first. It returns how
@@ -126,8 +126,8 @@ func (r *runner) emitWrites(place query.Place, limit int) int {
 	rows.Total = len(rows.Rows)
 	r.emit(rows)
 	r.noteSources(rows, 1)
-	if slices.ContainsFunc(listed, func(w pastWrite) bool { return w.isLoose }) {
-		r.note("changes that the game made while it ran unrecorded are missing")
+	if slices.ContainsFunc(listed, func(w pastWrite) bool { return w.isLeftover }) {
+		r.note("the game has run unrecorded, so some changes may be missing")
 	}
 
 	if len(writes) > limit {
@@ -144,11 +144,10 @@ func (r *runner) traceWrites(t *journal.Table, place query.Place, limit int) []p
 
 	var writes []pastWrite
 	changes := 0
-	isLoose := false
-	visit := func(entryIndex int, before, after any) bool {
+	visit := func(entryIndex int, before, after any, isLeftover bool) bool {
 		add := func(path string, before, after any) {
 			source := r.world.History().Entries()[entryIndex].SourceOf(t.Name, place.Entity)
-			writes = append(writes, pastWrite{entryIndex, path, before, after, source, isLoose})
+			writes = append(writes, pastWrite{entryIndex, path, before, after, source, isLeftover})
 		}
 		before = place.In(before)
 		after = place.In(after)
@@ -165,10 +164,13 @@ func (r *runner) traceWrites(t *journal.Table, place query.Place, limit int) []p
 		changes++
 		return changes <= limit
 	}
-	r.world.History().Trace(r.tx(), t, place.Entity, visit)
+	r.world.History().Trace(r.tx(), t, place.Entity, func(entryIndex int, before, after any) bool {
+		return visit(entryIndex, before, after, false)
+	})
 	if changes <= limit {
-		isLoose = true
-		r.world.History().TraceLoose(t, place.Entity, visit)
+		r.world.History().TraceLeftovers(t, place.Entity, func(entryIndex int, before, after any) bool {
+			return visit(entryIndex, before, after, true)
+		})
 	}
 	return writes
 }

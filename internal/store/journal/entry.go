@@ -63,8 +63,8 @@ type Entry struct {
 	// Sources has the lines of the game that made the changes, if its engine tracks them.
 	Sources []Source
 
-	// loose holds some of the patches that [Shadow.Restrict] took out of Records, newest first.
-	loose Patches
+	// leftovers holds some of the patches that [Shadow.Restrict] took out of Records, newest first.
+	leftovers Patches
 
 	original *Entry // the entry that [Shadow.Restrict] made this one from, if any
 	bytes    int
@@ -131,7 +131,7 @@ func (e *Entry) estimateBytes() {
 		perTimer   = 96
 		perPointer = 8
 	)
-	e.bytes = int(unsafe.Sizeof(*e)) + len(e.Name) + e.loose.estimateBytes()
+	e.bytes = int(unsafe.Sizeof(*e)) + len(e.Name) + e.leftovers.estimateBytes()
 	for _, r := range e.Records {
 		e.bytes += perRecord + r.estimateBytes()
 	}

@@ -66,7 +66,7 @@ func (h *History) Recycle() {
 			p.Release()
 		}
 		e.Records = nil
-		e.loose = nil
+		e.leftovers = nil
 		e.borrowed = nil
 	}
 	clear(h.retired)

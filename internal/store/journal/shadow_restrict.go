@@ -8,35 +8,38 @@ import (
 )
 
 // History cannot rewind a table that has no shadow, so it gives up the patches to that table. The
-// newest of them stay in their entries as loose patches, which only [History.TraceLoose] reads.
-// A loose patch has both its old and its new values, so a gap after it does no harm.
+// newest of them stay in their entries as leftovers, which only [History.TraceLeftovers] reads.
+// A leftover has both its old and its new values, so a gap after it does no harm.
 
-// maxLooseBytes limits the loose patches that one call to [Shadow.Restrict] or [Shadow.Retain] keeps.
-const maxLooseBytes = 1 << 20
+// maxLeftoverBytes limits the leftovers that one call to [Shadow.Restrict] or [Shadow.Retain] keeps.
+// Users' edits and all other changes each have this much room, so that systems cannot crowd out an edit.
+const maxLeftoverBytes = 1 << 20
 
 // PageReader returns page n of a table as history last saw it, or nil.
 type PageReader func(l *column.Layout, n uint64) *column.Page
 
 // Restrict returns e without its patches to external tables that have no shadow. It does not modify
 // e.
-func (s Shadow) Restrict(e *Entry) *Entry { return s.restrict(e, &looseKeeper{}) }
+func (s Shadow) Restrict(e *Entry) *Entry { return s.restrict(e, &leftoverKeeper{}) }
 
 // Retain drops the shadows of all but the given tables, and removes the patches to the dropped
 // tables from history.
 func (s Shadow) Retain(layouts []*column.Layout, h *History, present PageReader) {
-	isDropped := func(l *column.Layout, _ map[uint64]*column.Page) bool { return !slices.Contains(layouts, l) }
-	dropsAny := false
+	var dropped []*column.Layout
 	for l := range s {
-		dropsAny = dropsAny || isDropped(l, nil)
+		if !slices.Contains(layouts, l) {
+			dropped = append(dropped, l)
+		}
 	}
-	if !dropsAny {
+	if dropped == nil {
 		return
 	}
+	isDropped := func(l *column.Layout, _ map[uint64]*column.Page) bool { return slices.Contains(dropped, l) }
 
 	// The keeper may read the dropped shadows, so they are deleted last.
 	kept := maps.Clone(s)
 	maps.DeleteFunc(kept, isDropped)
-	keeper := &looseKeeper{present: present, pages: map[loosePageKey]*column.Page{}}
+	keeper := &leftoverKeeper{present: present, pages: map[leftoverPageKey]*column.Page{}}
 	h.noteRewrite()
 	for i, e := range slices.Backward(h.entries) {
 		h.entries[i] = kept.restrict(e, keeper)
@@ -45,7 +48,7 @@ func (s Shadow) Retain(layouts []*column.Layout, h *History, present PageReader)
 	maps.DeleteFunc(s, isDropped)
 }
 
-func (s Shadow) restrict(e *Entry, keeper *looseKeeper) *Entry {
+func (s Shadow) restrict(e *Entry, keeper *leftoverKeeper) *Entry {
 	unshadowed := func(p Patch) bool { return IsExternal(p.Old.Layout) && s[p.Old.Layout] == nil }
 	restricted := e
 	for i, r := range slices.Backward(e.Records) {
@@ -56,12 +59,12 @@ func (s Shadow) restrict(e *Entry, keeper *looseKeeper) *Entry {
 		if restricted == e {
 			restricted = new(*e)
 			restricted.Records = slices.Clone(e.Records)
-			restricted.loose = slices.Clip(e.loose)
+			restricted.leftovers = slices.Clip(e.leftovers)
 			restricted.original = e
 		}
 		for _, p := range patches {
 			if unshadowed(p) {
-				restricted.loose = keeper.keep(restricted.loose, p)
+				keeper.keep(restricted, p)
 			}
 		}
 		restricted.Records[i] = slices.DeleteFunc(slices.Clone(patches), unshadowed)
@@ -73,38 +76,46 @@ func (s Shadow) restrict(e *Entry, keeper *looseKeeper) *Entry {
 	return restricted
 }
 
-// looseKeeper turns patches into loose patches. It must be given them newest first.
-type looseKeeper struct {
+// leftoverKeeper turns patches into leftovers. It must be given them newest first.
+type leftoverKeeper struct {
 	// present supplies the new values that a patch lacks. If it is nil, such a patch is not kept.
 	present PageReader
 	// pages holds each page as it was before the patches that have been seen.
-	pages map[loosePageKey]*column.Page
-	bytes int
+	pages map[leftoverPageKey]*column.Page
+	// editBytes is the size of the leftovers of users' edits, and otherBytes that of the rest.
+	editBytes, otherBytes int
 }
 
-type loosePageKey struct {
+type leftoverPageKey struct {
 	layout *column.Layout
 	n      uint64
 }
 
-// keep appends p to loose, with its new values, unless [maxLooseBytes] has been reached.
-func (k *looseKeeper) keep(loose Patches, p Patch) Patches {
-	if k.bytes >= maxLooseBytes {
-		return loose
+// keep adds p to the leftovers of e, with its new values, unless [maxLeftoverBytes] has been reached.
+func (k *leftoverKeeper) keep(e *Entry, p Patch) {
+	// An edit has its new values already, so the pages are needed only while other changes are kept.
+	if k.present != nil && k.otherBytes < maxLeftoverBytes {
+		p = k.withNewValues(p)
 	}
-	if k.present != nil {
-		key := loosePageKey{p.Old.Layout, p.Old.N}
-		if k.pages[key] == nil {
-			k.pages[key] = denseCopy(key.layout, key.n, k.present(key.layout, key.n))
-		}
-		if p.New == nil {
-			p.New = k.pages[key].Copy(&p.Rows)
-		}
-		k.pages[key].Restore(p.Old, p.Rows)
+	used := &k.otherBytes
+	if e.Cause == ByUser {
+		used = &k.editBytes
+	}
+	if p.New != nil && *used < maxLeftoverBytes {
+		*used += Patches{p}.estimateBytes()
+		e.leftovers = append(e.leftovers, p)
+	}
+}
+
+// withNewValues returns p with its new values, and takes its page back to before p.
+func (k *leftoverKeeper) withNewValues(p Patch) Patch {
+	key := leftoverPageKey{p.Old.Layout, p.Old.N}
+	if k.pages[key] == nil {
+		k.pages[key] = denseCopy(key.layout, key.n, k.present(key.layout, key.n))
 	}
 	if p.New == nil {
-		return loose
+		p.New = k.pages[key].Copy(&p.Rows)
 	}
-	k.bytes += Patches{p}.estimateBytes()
-	return append(loose, p)
+	k.pages[key].Restore(p.Old, p.Rows)
+	return p
 }

@@ -68,6 +68,30 @@ func TestCaptureIgnoresAppliedEdits(t *testing.T) {
 	f.checkChanges(f.capture(), "set @1 mana 4 -> 5")
 }
 
+func TestRetainKeepsAnEditBehindManyRuns(t *testing.T) {
+	f := newShadowFixture(t)
+	f.capture()
+	f.edit(func(tx *journal.Tx) { setMana(tx, 7000) })
+	const runs = 20_000
+	for i := range int64(runs) {
+		f.gameWrites(func(tx *journal.Tx) { setMana(tx, i) })
+		f.capture()
+	}
+	f.shadow.Retain(nil, &f.history, f.shadow.Page)
+
+	var values []any
+	f.history.TraceLeftovers(f.begin(journal.ReadOnly).Table("mana"), hero, func(_ int, _, after any) bool {
+		values = append(values, after)
+		return true
+	})
+	if len(values) > runs {
+		t.Fatal("every change was kept, so the limit was not reached")
+	}
+	if newest, oldest := values[0], values[len(values)-1]; newest != int64(runs-1) || oldest != int64(7000) {
+		t.Errorf("the leftovers go from %v back to %v, want from the last run back to the edit", newest, oldest)
+	}
+}
+
 func TestRetainRemovesUnshadowedPatchesFromHistory(t *testing.T) {
 	f := newShadowFixture(t)
 	f.capture()

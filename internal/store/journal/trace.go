@@ -43,12 +43,12 @@ func (h *History) Trace(tx *Tx, t *Table, e schema.Entity, visit func(i int, bef
 	}
 }
 
-// TraceLoose is like [History.Trace], for the changes that are left from before t was last recorded.
+// TraceLeftovers is like [History.Trace], for the changes that are left from before t was last recorded.
 // They are all older than those that Trace finds, and changes between them may be missing.
-func (h *History) TraceLoose(t *Table, e schema.Entity, visit func(i int, before, after any) bool) {
+func (h *History) TraceLeftovers(t *Table, e schema.Entity, visit func(i int, before, after any) bool) {
 	n, slot := column.Locate(e)
 	for i, entry := range slices.Backward(h.entries) {
-		for _, p := range entry.loose {
+		for _, p := range entry.leftovers {
 			if p.Old.Layout != t.Layout || p.Old.N != n || !p.Rows.Has(slot) {
 				continue
 			}
