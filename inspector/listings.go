@@ -41,7 +41,9 @@ type systemInfo struct {
 	timed   bool // the system has run, so the fields below are set
 	meanMS  float64
 	worstMS float64
-	touched int // the entities that it touched in its last run
+
+	recorded bool // its last run was fully recorded, so touched is set
+	touched  int  // the entities that it touched in its last run
 }
 
 // watchInfo is a row of the "watches" listing.
@@ -80,6 +82,7 @@ func decodeSystem(row listingRow) systemInfo {
 	schedule := as[string](row(message.SystemsColumnRuns))
 	mean, timed := number(row(message.SystemsColumnMeanMS))
 	worst, _ := number(row(message.SystemsColumnWorstMS))
+	touched, recorded := number(row(message.SystemsColumnTouched))
 	return systemInfo{
 		name:     as[string](row(message.SystemsColumnName)),
 		state:    systemState(as[string](row(message.SystemsColumnState))),
@@ -91,7 +94,8 @@ func decodeSystem(row listingRow) systemInfo {
 		timed:    timed,
 		meanMS:   mean,
 		worstMS:  worst,
-		touched:  int(as[int64](row(message.SystemsColumnTouched))),
+		recorded: recorded,
+		touched:  int(touched),
 	}
 }
 

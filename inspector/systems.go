@@ -75,6 +75,8 @@ func systemDetails(sys systemInfo) (lines []ui.Line) {
 	add("writes", sys.writes)
 	if sys.timed {
 		add("time", fmt.Sprintf("%.3f ms on average, %.3f ms at worst", sys.meanMS, sys.worstMS))
+	}
+	if sys.recorded {
 		add("touched", countNoun(sys.touched, "entity")+" in its last run")
 	}
 	return lines

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/tui/link"
 	"github.com/ecsctl/ecsctl/internal/tui/ui"
@@ -14,7 +15,7 @@ import (
 // They are spelt as in a command.
 func adviceToRecord(result repl.Result) []string {
 	note, _ := result.(repl.Note)
-	_, list, found := strings.Cut(note.Text, "from now on: record ")
+	_, list, found := strings.Cut(note.Text, message.RecordAdvice)
 	if !found {
 		return nil
 	}

@@ -51,7 +51,7 @@ func TestComponentBytesOfEachType(t *testing.T) {
 		{"c", "c", 0},
 		{"c { hp: int }", "c", 8},
 		{"c { name: string }", `c{name: "happy"}`, 21},
-		{"c { target: entity? }", "c", 24},
+		{"c { target: entity? }", "c", 16},
 		{"c: enum(red, blue)", "c", 16},
 		{"c { a: int8, b: int16, c: int32, d: float32 }", "c", 11},
 	} {

@@ -10,8 +10,10 @@ import (
 // Stats describes the recent runs of one system.
 type Stats struct {
 	Runs int64
-	// Touched counts the entities that its last recorded run changed.
+	// Touched counts the entities that its last run changed. It is known only if WasRecorded is set.
 	Touched int
+	// WasRecorded is set if every change of its last run was recorded.
+	WasRecorded bool
 	// Mean and Worst are taken over its last 64 runs.
 	Mean, Worst time.Duration
 	// Failure is the error of its last run, or nil.
@@ -22,10 +24,11 @@ type Stats struct {
 type systemStats struct {
 	runs int64
 	// durations is a ring buffer of the latest runs.
-	durations [64]time.Duration
-	touched   int
-	turnover  Turnover
-	failure   error
+	durations   [64]time.Duration
+	touched     int
+	wasRecorded bool
+	turnover    Turnover
+	failure     error
 
 	// pausedTime and pausedTicks have passed since the system last ran during a pause.
 	pausedTime  float64
@@ -35,7 +38,7 @@ type systemStats struct {
 // Stats describes the recent runs of a system.
 func (w *World) Stats(system string) Stats {
 	s := w.statsOf(system)
-	stats := Stats{Runs: s.runs, Touched: s.touched, Failure: s.failure}
+	stats := Stats{Runs: s.runs, Touched: s.touched, WasRecorded: s.wasRecorded, Failure: s.failure}
 	recent := s.durations[:min(s.runs, int64(len(s.durations)))]
 	if len(recent) == 0 {
 		return stats
@@ -62,6 +65,7 @@ func (s *systemStats) addRun(took time.Duration, failure error, entry *journal.E
 	s.runs++
 	s.failure = failure
 	s.touched = 0
+	s.wasRecorded = entry != nil && entry.Coverage == journal.CoversAll
 	if entry != nil {
 		s.touched = entry.Touched()
 		spawned, despawned := entry.SpawnsAndDespawns()

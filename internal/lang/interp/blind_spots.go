@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ecsctl/ecsctl/internal/core"
+	"github.com/ecsctl/ecsctl/internal/lang/message"
 	"github.com/ecsctl/ecsctl/internal/lang/query"
 	"github.com/ecsctl/ecsctl/internal/names"
 	"github.com/ecsctl/ecsctl/internal/store/capability"
@@ -126,7 +127,7 @@ func (r *runner) noteUnrecorded(place query.Place) (since int64, recorded bool) 
 	if place.Table == nil {
 		tables = r.tx().Components(place.Entity)
 	}
-	followed := r.recordedComponents()
+	requested := r.recordedComponents()
 	var external, missing []string
 	recorded = true
 	for _, t := range tables {
@@ -135,19 +136,19 @@ func (r *runner) noteUnrecorded(place query.Place) (since int64, recorded bool) 
 		if t.External {
 			external = append(external, names.Quote(t.Name))
 		}
-		if t.External && !slices.Contains(followed, t.Name) {
+		if t.External && !slices.Contains(requested, t.Name) {
 			missing = append(missing, names.Quote(t.Name))
 		}
 		recorded = recorded && ok
 	}
 	switch {
 	case missing != nil:
-		r.note("not recorded while the game runs; to follow it from now on: record %s", strings.Join(missing, ", "))
+		r.note("not recorded while the game runs; to follow it %s%s", message.RecordAdvice, strings.Join(missing, ", "))
 	case !recorded:
 		r.note("not recorded yet: recording begins when the game next runs a system")
 	case external != nil && r.world.DefaultRecording() == core.EachTick:
-		r.note("compared only once a tick while the game runs; to see each system's changes from now on: record %s",
-			strings.Join(external, ", "))
+		r.note("compared only once a tick while the game runs; to see each system's changes %s%s",
+			message.RecordAdvice, strings.Join(external, ", "))
 	}
 	return since, recorded
 }

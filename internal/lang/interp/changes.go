@@ -25,6 +25,8 @@ func (r *runner) changeLimit() int { return r.maxRowsOr(defaultChanges) }
 type entryRange struct {
 	title    string
 	from, to int
+	// hasGaps is set if history lacks some of the changes in the time that the title names.
+	hasGaps bool
 }
 
 // parseChanges reads "changes [PATH]" and its clauses.
@@ -78,7 +80,7 @@ func (r *runner) netChanges(span entryRange, limit int) (message.Changes, error)
 	switch {
 	case err != nil:
 		return message.Changes{}, err
-	case !slices.ContainsFunc(history.Entries()[span.from:span.to], isPartial):
+	case !span.hasGaps && !slices.ContainsFunc(history.Entries()[span.from:span.to], isPartial):
 		return r.changes(title, net, limit), nil
 	case len(net.Patches) == 0 && net.Touched() == 0:
 		return message.Changes{Title: title + ": not everything was recorded, and no change was seen in the rest"}, nil
@@ -121,10 +123,10 @@ func (r *runner) entriesOfLastStep() (entryRange, error) {
 	}
 	last := history.Entries()[i]
 	if last != r.interp.lastTickEnd || last.Cause != journal.ByTick {
-		span := entryRange{runTitle(last), i, i + 1}
+		span := entryRange{title: runTitle(last), from: i, to: i + 1}
 		for later := i + 1; later < len(history.Entries()); later++ {
 			if history.Entries()[later].Role == journal.AsCommands {
-				span = entryRange{runTitle(last) + ", and the commands after it", i, later + 1}
+				span = entryRange{title: runTitle(last) + ", and the commands after it", from: i, to: later + 1}
 			}
 		}
 		return span, nil
@@ -139,7 +141,7 @@ func (r *runner) entriesOfLastStep() (entryRange, error) {
 			end = later + 1 // An engine's own systems and commands follow the last run.
 		}
 	}
-	return entryRange{fmt.Sprintf("tick %d", last.Tick()), first, end}, nil
+	return entryRange{title: fmt.Sprintf("tick %d", last.Tick()), from: first, to: end}, nil
 }
 
 // runTitle names a system run, as in "movement in tick 3".

@@ -3,6 +3,7 @@ package interp
 import (
 	"fmt"
 
+	"github.com/ecsctl/ecsctl/internal/store/backend"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
 	"github.com/ecsctl/ecsctl/internal/store/value"
 	"github.com/ecsctl/ecsctl/schema"
@@ -30,9 +31,14 @@ func changesAtChecker(spec momentSpec) checker {
 // index of the first entry after that moment.
 func (r *runner) emitChangesAt(moment journal.Moment, end int) error {
 	history := r.world.History()
-	span := entryRange{fmt.Sprintf("tick %d", moment.Tick), history.IndexAfterTick(moment.Tick - 1), end}
+	span := entryRange{
+		title:   fmt.Sprintf("tick %d", moment.Tick),
+		from:    history.IndexAfterTick(moment.Tick - 1),
+		to:      end,
+		hasGaps: !r.recordsWholeTick(moment.Tick),
+	}
 	if moment.Steps > 0 {
-		span = entryRange{runTitle(history.Entries()[end-1]), end - 1, end}
+		span = entryRange{title: runTitle(history.Entries()[end-1]), from: end - 1, to: end}
 	}
 	changes, err := r.netChanges(span, r.changeLimit())
 	if err != nil {
@@ -45,6 +51,16 @@ func (r *runner) emitChangesAt(moment journal.Moment, end int) error {
 	}
 	r.emit(changes)
 	return nil
+}
+
+// recordsWholeTick reports whether the world was being recorded when a tick began. Tick 0 has only
+// edits, which are always recorded.
+func (r *runner) recordsWholeTick(tick int64) bool {
+	if tick == 0 {
+		return true
+	}
+	isInHistory := tick > r.world.History().EarliestTick(r.world.Clock())
+	return isInHistory && r.world.CheckRecorded(backend.Alive, tick-1) == nil
 }
 
 // withoutDeadMarks returns an exported value that does not say which entities are dead now.

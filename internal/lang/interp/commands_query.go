@@ -115,8 +115,8 @@ func queryCommands() group {
 		related:   "to see one, write describe NAME",
 		usage:     []string{"systems [all]"},
 		summary:   "list the systems in order, with their components and timings",
-		details: "`touched` is the number of entities that the system changed in its last run. The times cover its last 64 " +
-			"runs. `all` adds the systems of a game's engine.",
+		details: "`touched` is the number of entities that the system changed in its last run. It is empty if that run " +
+			"was not fully recorded. The times cover its last 64 runs. `all` adds the systems of a game's engine.",
 		example: "systems all",
 	}, {
 		name:      "info",

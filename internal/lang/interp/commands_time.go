@@ -222,7 +222,7 @@ func timeCommands() group {
 		usage:     []string{"record NAME, …", "record all"},
 		summary:   "keep the history of components, in a game with its own ECS",
 		details: "While such a game runs freely, `why`, `changes` and `back` cover only the components that are recorded, " +
-			"watched or used by a breakpoint. `drop record` stops recording one.",
+			"or read by a breakpoint or by a watch over many entities. `drop record` stops recording one.",
 		example: "record health",
 		notes: []string{
 			"Recording costs the game a comparison around each system.",

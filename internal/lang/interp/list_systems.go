@@ -64,14 +64,13 @@ func listSystems(r *runner, systems []*journal.System) message.Rows {
 		stats := r.world.Stats(sys.Name)
 		var touched, mean, worst, spawned, despawned any
 		if stats.Runs > 0 {
-			touched = int64(stats.Touched)
 			mean = milliseconds(stats.Mean)
 			worst = milliseconds(stats.Worst)
 			spawned = turnovers[sys.Name].Spawned
 			despawned = turnovers[sys.Name].Despawned
 		}
-		if r.past != nil {
-			touched = nil // That is known only of the latest run.
+		if stats.WasRecorded && r.past == nil { // The count is kept only for the latest run.
+			touched = int64(stats.Touched)
 		}
 		if stats.Failure != nil {
 			r.warn("%v", stats.Failure)

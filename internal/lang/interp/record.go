@@ -11,7 +11,7 @@ import (
 
 // A game that keeps its own components does not report its writes, so finding them costs time. While
 // a large one runs freely, only some components therefore get a history: those that the record
-// command names, and those that a breakpoint or a watch reads.
+// command names, and those that a breakpoint or a watch over many entities reads.
 
 func parseRecord(p *parser) checker {
 	components := p.nameList("a component")
@@ -115,7 +115,7 @@ func (in *interpreter) Recorded() (components []string, all bool) {
 		switch {
 		case in.needsRecording(w):
 			addReads(&w.observer)
-		case in.isFollowed(w):
+		case in.needsOnlyNamedRows(w):
 			components = append(components, "") // A name may pass to another entity.
 		case w.owner == nil:
 			components = append(components, "") // With no client, a game reports its ticks only while it records something.

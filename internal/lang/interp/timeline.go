@@ -76,9 +76,14 @@ func (r *runner) emitRunsOfTick(tick int64) error {
 		}
 		rows := historyRows{columns: []string{"step", "system", "touched"}}
 		for _, entry := range history.Entries()[history.IndexAfterTick(tick-1):history.IndexAfterTick(tick)] {
-			if entry.IsRun() {
-				rows.rows = append(rows.rows, []any{int64(len(rows.rows) + 1), entry.Name, int64(entry.Touched())})
+			if !entry.IsRun() {
+				continue
 			}
+			var touched any
+			if !isPartial(entry) {
+				touched = int64(entry.Touched())
+			}
+			rows.rows = append(rows.rows, []any{int64(len(rows.rows) + 1), entry.Name, touched})
 		}
 		return r.emitRows(rows)
 	}

@@ -87,18 +87,18 @@ func (w *watch) readsFewRows() bool { return w.compiler != nil && !w.compiler.Sc
 // process need not, if it can simply look up a few rows when each tick ends.
 func (in *interpreter) needsRecording(w *watch) bool {
 	canLookUp := w.readsFewRows() && in.world.LockHoldsGame()
-	return !canLookUp && !in.isFollowed(w)
+	return !canLookUp && !in.needsOnlyNamedRows(w)
 }
 
-// isFollowed reports whether a game in another process need send only the rows that w names.
-func (in *interpreter) isFollowed(w *watch) bool {
+// needsOnlyNamedRows reports whether a game in another process need send only the rows that w names.
+func (in *interpreter) needsOnlyNamedRows(w *watch) bool {
 	return in.world.FollowsRows() && w.compiler != nil && w.compiler.ReadsOnlyLiterals()
 }
 
 // WatchedRows implements [core.RowWatcher].
 func (in *interpreter) WatchedRows(tx *journal.Tx) (rows core.RowSet) {
 	for _, w := range in.watches {
-		if !in.isFollowed(w) {
+		if !in.needsOnlyNamedRows(w) {
 			continue
 		}
 		for _, t := range w.compiler.Reads {

@@ -75,3 +75,7 @@ const (
 	TimelineEdit  = "edit"
 	TimelineStop  = "stop"
 )
+
+// RecordAdvice comes near the end of a note from "why" that advises recording. The names of the
+// components follow it, separated by ", ".
+const RecordAdvice = "from now on: record "
