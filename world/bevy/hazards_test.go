@@ -32,7 +32,11 @@ func TestPluginSurvivesEditsWithinAFrame(t *testing.T) {
 	})
 
 	t.Run("a queued closure panics", func(t *testing.T) {
-		attachToHazards(t).do(stop+"despawn @lamp; tick 2", "the game went on")
+		game := bevytest.StartWithPlugin(t, "hazards", usualRate)
+		attach(t, game.Address).do(stop+"despawn @lamp; tick 2", "the game went on: command")
+		if output := game.Kill(); !strings.Contains(output, "panicked") {
+			t.Errorf("the game wrote:\n%s", output)
+		}
 	})
 
 	t.Run("a system loses its resource", func(t *testing.T) {

@@ -114,8 +114,8 @@ impl Debugger {
         result
     }
 
-    /// Runs a system or its commands, and only reports a failure if the frame has been edited. The executor
-    /// cannot be left to do that, because it keeps the error handler with which its schedule started.
+    /// Runs a system, and only reports its failure if the frame has been edited. The executor cannot be
+    /// left to do that, because it keeps the error handler with which its schedule started.
     fn run_guarded(
         &self,
         world: &mut World,
@@ -148,11 +148,7 @@ impl Debugger {
                 session.report_outside(world, Scope::Everything, Compare::Changed)
             });
         }
-        // Applying commands has no result of its own to return.
-        let _ = self.run_guarded(world, slot, |world| {
-            apply(world);
-            Ok(())
-        });
+        apply(world);
         self.with_session(|session| {
             let changes = session.scan(world, Scope::Everything, Compare::Changed);
             if !changes.is_empty() {

@@ -138,15 +138,20 @@ func (g *Game) AwaitCrash() string {
 	return g.stderr.String()
 }
 
-// Stop kills the game, if it is running.
+// Kill ends the running game, and returns what it has written to stderr.
+func (g *Game) Kill() string {
+	_ = g.cmd.Process.Kill()
+	<-g.exited
+	g.cmd = nil
+	return g.stderr.String()
+}
+
+// Stop kills the game, if it is running. The test fails if the game has written to stderr.
 func (g *Game) Stop() {
 	if g.cmd == nil {
 		return
 	}
-	_ = g.cmd.Process.Kill()
-	<-g.exited
-	if g.stderr.Len() > 0 {
-		g.t.Errorf("the game has complained:\n%s", &g.stderr)
+	if output := g.Kill(); output != "" {
+		g.t.Errorf("the game has complained:\n%s", output)
 	}
-	g.cmd = nil
 }
