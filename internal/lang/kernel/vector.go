@@ -89,13 +89,18 @@ func (v *Vector) Value(slot uint16) any {
 	case v.Kind == Int:
 		return *column.At[int64](v.Strided, slot)
 	case v.Kind == Entity:
-		return schema.Entity(*column.At[int64](v.Strided, slot) ^ math.MinInt64)
+		return v.Entity(slot)
 	case v.Kind == String:
 		return *column.At[string](v.Strided, slot)
 	case v.Kind == Mixed && v.True.Has(int(slot)):
 		return int64(*column.At[float64](v.Strided, slot))
 	}
 	return *column.At[float64](v.Strided, slot)
+}
+
+// Entity returns the value in a known slot of an [Entity] vector.
+func (v *Vector) Entity(slot uint16) schema.Entity {
+	return schema.Entity(*column.At[int64](v.Strided, slot) ^ math.MinInt64)
 }
 
 // integerRows returns the rows of a vector of numbers that are integers.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ecsctl/ecsctl/internal/lang/kernel"
 	"github.com/ecsctl/ecsctl/internal/store/column"
+	"github.com/ecsctl/ecsctl/schema"
 )
 
 // accumulator computes one aggregate from the values that are added to it. It skips nil.
@@ -13,25 +14,28 @@ type accumulator struct {
 	count int64  // how many values have been added
 	value any    // the sum so far, or the least or greatest value
 
-	// While unboxed is Int or Float, intValue or floatValue replaces value. The loops over a page
-	// update those fields without allocating.
-	unboxed    kernel.Kind
-	intValue   int64
-	floatValue float64
+	// While unboxed is Int, Float or Entity, the field of that type replaces value. The loops over a
+	// page update those fields without allocating.
+	unboxed     kernel.Kind
+	intValue    int64
+	floatValue  float64
+	entityValue schema.Entity
 }
 
-// box moves an unboxed number back into a.value.
+// box moves an unboxed value back into a.value.
 func (a *accumulator) box() {
 	switch a.unboxed {
 	case kernel.Int:
 		a.value = a.intValue
 	case kernel.Float:
 		a.value = a.floatValue
+	case kernel.Entity:
+		a.value = a.entityValue
 	}
 	a.unboxed = kernel.Nil
 }
 
-// unbox copies a.value into intValue or floatValue, if it is such a number.
+// unbox copies a.value into the field of its type, if there is one.
 func (a *accumulator) unbox() {
 	switch v := a.value.(type) {
 	case int64:
@@ -40,6 +44,9 @@ func (a *accumulator) unbox() {
 	case float64:
 		a.unboxed = kernel.Float
 		a.floatValue = v
+	case schema.Entity:
+		a.unboxed = kernel.Entity
+		a.entityValue = v
 	}
 }
 
@@ -139,6 +146,8 @@ func (t slotAccumulators) foldUnboxed(kind string, v *kernel.Vector, slots []uin
 		return foldFloats[int64](t, v.Strided, slots, sums, greatest)
 	case v.Kind == kernel.Int:
 		return foldInts(t, v.Strided, slots, sums, greatest)
+	case v.Kind == kernel.Entity && !sums:
+		return foldEntities(t, v, slots, greatest)
 	case v.Kind == kernel.String && !sums:
 		return foldStrings(t, v.Strided, slots, greatest)
 	}
@@ -178,6 +187,22 @@ func foldInts(t slotAccumulators, values column.Strided, slots []uint16, sums, g
 			a.intValue = max(a.intValue, n)
 		default:
 			a.intValue = min(a.intValue, n)
+		}
+		a.count++
+	}
+	return len(slots)
+}
+
+func foldEntities(t slotAccumulators, v *kernel.Vector, slots []uint16, greatest bool) int {
+	for i, slot := range slots {
+		a := t.of(slot)
+		switch {
+		case a.unboxed != kernel.Entity:
+			return i
+		case greatest:
+			a.entityValue = max(a.entityValue, v.Entity(slot))
+		default:
+			a.entityValue = min(a.entityValue, v.Entity(slot))
 		}
 		a.count++
 	}

@@ -233,6 +233,7 @@ func (s *Selection) Run(w Window, yield func(e schema.Entity, values []any) erro
 		return 0, err
 	}
 	for _, r := range rows {
+		s.env.checkCanceled()
 		s.setCurrent(r)
 		values, err := evalAll(s.columns)
 		if err == nil {
