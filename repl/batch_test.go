@@ -295,3 +295,13 @@ func TestOnlyAScanHasTheAgeOfAHostsListing(t *testing.T) {
 		t.Errorf("the ages are %s, %s and %s", replies[0].Age, replies[1].Age, replies[2].Age)
 	}
 }
+
+func TestAReadOnTheMirrorDoesNotCountAsHoldingTheGame(t *testing.T) {
+	c := openBatchClient(t, world.New(), "define n: int; spawn 5000 n(i)")
+	before := c.batch().TotalHeld
+	reply := c.scan("count sum(1..100, # + n) > 0")
+	total := c.batch().TotalHeld - before
+	if reply.Err != nil || !reply.Mirrored || reply.Held > total {
+		t.Errorf("the read held the game for %v of %v in all (mirrored: %v, error: %v)", reply.Held, total, reply.Mirrored, reply.Err)
+	}
+}

@@ -198,17 +198,18 @@ func (t *task) runWithin(ctx context.Context, limit time.Duration) (finished boo
 
 // runAfterVisit does the part of a task that the game need not wait for.
 func (r *Reader) runAfterVisit(ctx context.Context, t *task, status message.Status) {
+	// A mirror has a lock of its own, which does not hold the game. So it must not get gameCtx.
 	var held time.Duration
-	ctx = core.CountHeld(ctx, &held)
+	gameCtx := core.CountHeld(ctx, &held)
 	switch {
 	case t.spread:
 		start := time.Now()
-		t.reply.Results, t.reply.Err = t.parsed.Run(ctx)
+		t.reply.Results, t.reply.Err = t.parsed.Run(gameCtx)
 		t.reply.Age += time.Since(start)
-		t.reply.MixedTicks = mixedTicks(status.Tick, r.currentTick(ctx))
+		t.reply.MixedTicks = mixedTicks(status.Tick, r.currentTick(gameCtx))
 		t.reply.Took += held
 	case t.needs != nil && t.reply.Err == nil:
-		t.reply.Err = r.copier.complete(ctx, t)
+		t.reply.Err = r.copier.complete(gameCtx, t)
 		if t.reply.Err == nil {
 			t.replica.answer(ctx, t)
 		}
