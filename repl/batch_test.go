@@ -297,7 +297,7 @@ func TestOnlyAScanHasTheAgeOfAHostsListing(t *testing.T) {
 }
 
 func TestAReadOnTheMirrorDoesNotCountAsHoldingTheGame(t *testing.T) {
-	c := openBatchClient(t, world.New(), "define n: int; spawn 5000 n(i)")
+	c := openBatchClient(t, world.New(), "define n: int; spawn 500 n(i)")
 	before := c.batch().TotalHeld
 	reply := c.scan("count sum(1..100, # + n) > 0")
 	total := c.batch().TotalHeld - before

@@ -13,6 +13,7 @@ import (
 	"github.com/ecsctl/ecsctl/internal/testutil/transcript"
 	"github.com/ecsctl/ecsctl/repl"
 	"github.com/ecsctl/ecsctl/schema"
+	"github.com/ecsctl/ecsctl/world"
 )
 
 func TestArgsStayValues(t *testing.T) {
@@ -114,6 +115,20 @@ func TestBudget(t *testing.T) {
 		_, err := conn.Exec(t.Context(), repl.Request{Text: text})
 		wantFailure(t, err, "took longer than the 20ms that the game allows")
 		wantText(t, worldFile(t, w), before)
+	}
+}
+
+func TestBudgetEndsASelectOfAConstant(t *testing.T) {
+	w := world.New()
+	openBatchClient(t, w, "define tag; spawn 1000000 tag")
+	conn := transcript.Open(t, w, repl.Options{Budget: 20 * time.Millisecond})
+	defer conn.Close()
+	before := allocatedBytes()
+	_, err := conn.Exec(t.Context(), repl.Request{Text: "let rows = select 0, 1, 2, 3, 4, 5, 6, 7, 8, 9"})
+	wantFailure(t, err, "took longer than the 20ms that the game allows")
+	const allCells = 1_000_000 * 10 * 16
+	if allocated := allocatedBytes() - before; allocated > allCells {
+		t.Errorf("it allocated %d bytes, and so made every row before it stopped", allocated)
 	}
 }
 
