@@ -120,13 +120,17 @@ func TestBudget(t *testing.T) {
 
 func TestBudgetEndsASelectOfAConstant(t *testing.T) {
 	w := world.New()
-	openBatchClient(t, w, "define tag; spawn 1000000 tag")
+	openBatchClient(t, w, "define tag; spawn 50000 tag")
 	conn := transcript.Open(t, w, repl.Options{Budget: 20 * time.Millisecond})
 	defer conn.Close()
+	text := "let rows = select 0"
+	for i := 1; i < 500; i++ {
+		text += fmt.Sprint(", ", i)
+	}
 	before := allocatedBytes()
-	_, err := conn.Exec(t.Context(), repl.Request{Text: "let rows = select 0, 1, 2, 3, 4, 5, 6, 7, 8, 9"})
+	_, err := conn.Exec(t.Context(), repl.Request{Text: text})
 	wantFailure(t, err, "took longer than the 20ms that the game allows")
-	const allCells = 1_000_000 * 10 * 16
+	const allCells = 50_000 * 500 * 16
 	if allocated := allocatedBytes() - before; allocated > allCells {
 		t.Errorf("it allocated %d bytes, and so made every row before it stopped", allocated)
 	}
