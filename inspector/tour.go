@@ -60,9 +60,7 @@ func (t *tour) recordCommand(command string) {
 
 // isBareAssignment reports whether a command is a set without that word, as in "@player.health.hp = 10".
 func isBareAssignment(tokens []syntax.Token) bool {
-	at := slices.IndexFunc(tokens, func(t syntax.Token) bool {
-		return slices.ContainsFunc([]string{"=", "+=", "-=", "*=", "/="}, t.Is)
-	})
+	at := slices.IndexFunc(tokens, syntax.Token.IsAssignment)
 	return at == 1 || (at > 1 && startsWithPath(tokens))
 }
 

@@ -175,9 +175,7 @@ func TestReadsAndIdleBreakpointsDelayNoSystem(t *testing.T) {
 func TestAWatchOfOneEntitySamplesEveryTickWithoutRecording(t *testing.T) {
 	c := enginetest.Attach(t, startNode(t).open(t, "maps"))
 	c.Exec("watch @a.health.hp - tick")
-	for start := c.Status().Tick; c.Status().Tick < start+100; {
-		time.Sleep(50 * time.Millisecond)
-	}
+	c.AwaitTick(c.Status().Tick + 100)
 	// The health starts at 10, and grows by 1 in each tick. These are the least and the greatest sample.
 	c.Shows("watches", " 10 10 [10 10")
 	c.Shows("why @b.health.hp", "not recorded while the game runs")

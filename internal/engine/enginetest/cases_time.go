@@ -3,7 +3,6 @@ package enginetest
 import (
 	"bytes"
 	"slices"
-	"time"
 
 	"github.com/ecsctl/ecsctl/internal/store/capability"
 	"github.com/ecsctl/ecsctl/internal/store/journal"
@@ -37,7 +36,7 @@ var timeCases = []testCase{
 	}},
 	{"WhyAfterAFreeRun", needs(capability.Edit, capability.Step, capability.Tick, capability.ExactHistory), func(c *Client) {
 		c.Exec("tick; set @a.health.hp = 7000; tick 2; resume")
-		c.awaitTick(c.Status().Tick + 2)
+		c.AwaitTick(c.Status().Tick + 2)
 		c.Shows("why @a.health.hp limit 1000", "edit: set", "7000 7001", "7001 7002")
 	}},
 	{"StepByName", needs(capability.StepByName, capability.Tick), func(c *Client) {
@@ -144,11 +143,4 @@ func (c *Client) healer() string {
 		return "heal"
 	}
 	return "sample"
-}
-
-// awaitTick returns once the running game has completed a tick.
-func (c *Client) awaitTick(tick int64) {
-	for c.Status().Tick < tick {
-		time.Sleep(10 * time.Millisecond)
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/ecsctl/ecsctl/internal/engine"
 	"github.com/ecsctl/ecsctl/internal/lang/interp"
@@ -116,4 +117,11 @@ func (c *Client) Status() message.Status {
 func (c *Client) seek(tick int64) error {
 	ctx := c.t.Context()
 	return c.Driver.World().Do(ctx, func() error { return c.Driver.World().Seeker().Seek(ctx, journal.Moment{Tick: tick}) })
+}
+
+// AwaitTick returns once the running game has completed a tick.
+func (c *Client) AwaitTick(tick int64) {
+	for c.Status().Tick < tick {
+		time.Sleep(10 * time.Millisecond)
+	}
 }

@@ -58,7 +58,7 @@ func (p *parser) atAssignment() bool {
 	_ = p.Lookahead(func() {
 		p.ReadFile = nil // The files are opened when the line is parsed for good.
 		p.Expr()
-		isAssignment = slices.ContainsFunc(assignmentOperators, p.Peek().Is)
+		isAssignment = p.Peek().IsAssignment()
 	})
 	return isAssignment
 }

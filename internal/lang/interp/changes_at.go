@@ -59,7 +59,7 @@ func (r *runner) recordsWholeTick(tick int64) bool {
 	if tick == 0 {
 		return true
 	}
-	isInHistory := tick > r.world.History().EarliestTick(r.world.Clock())
+	isInHistory := r.world.History().CheckRuns(tick, r.world.Clock()) == nil
 	return isInHistory && r.world.CheckRecorded(backend.Alive, tick-1) == nil
 }
 

@@ -13,8 +13,6 @@ import (
 	"github.com/ecsctl/ecsctl/schema"
 )
 
-var assignmentOperators = []string{"=", "+=", "-=", "*=", "/="}
-
 // assignmentSpec is one assignment of a set command, as written.
 type assignmentSpec struct {
 	path     *syntax.Expr
@@ -87,7 +85,7 @@ func (c *compiler) set(specs []assignmentSpec, where *syntax.Expr) (executor, er
 
 func (p *parser) assignmentSpec() assignmentSpec {
 	path := p.Expr()
-	if !slices.ContainsFunc(assignmentOperators, p.Peek().Is) {
+	if !p.Peek().IsAssignment() {
 		p.Want("= and a value")
 	}
 	operator := strings.TrimSuffix(p.Next().Text(), "=")

@@ -45,6 +45,11 @@ func (t Token) Is(text string) bool {
 // Touches reports whether next follows t with no space between them.
 func (t Token) Touches(next Token) bool { return t.To == next.From }
 
+// IsAssignment reports whether t is = or one of the operators such as +=.
+func (t Token) IsAssignment() bool { return slices.ContainsFunc(assignmentOperators, t.Is) }
+
+var assignmentOperators = []string{"=", "+=", "-=", "*=", "/="}
+
 const oneCharSymbols = "()[]{},;:.?+-*/%^<>=!|&#"
 
 var twoCharSymbols = []string{"?.", "??", "..", "**", "==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "::"}

@@ -39,7 +39,7 @@ func (s Shadow) Retain(layouts []*column.Layout, h *History, present PageReader)
 	// The keeper may read the dropped shadows, so they are deleted last.
 	kept := maps.Clone(s)
 	maps.DeleteFunc(kept, isDropped)
-	keeper := &leftoverKeeper{present: present, pages: map[leftoverPageKey]*column.Page{}}
+	keeper := &leftoverKeeper{present: present, pages: map[pageKey]*column.Page{}}
 	h.noteRewrite()
 	for i, e := range slices.Backward(h.entries) {
 		h.entries[i] = kept.restrict(e, keeper)
@@ -81,14 +81,9 @@ type leftoverKeeper struct {
 	// present supplies the new values that a patch lacks. If it is nil, such a patch is not kept.
 	present PageReader
 	// pages holds each page as it was before the patches that have been seen.
-	pages map[leftoverPageKey]*column.Page
+	pages map[pageKey]*column.Page
 	// editBytes is the size of the leftovers of users' edits, and otherBytes that of the rest.
 	editBytes, otherBytes int
-}
-
-type leftoverPageKey struct {
-	layout *column.Layout
-	n      uint64
 }
 
 // keep adds p to the leftovers of e, with its new values, unless [maxLeftoverBytes] has been reached.
@@ -109,7 +104,7 @@ func (k *leftoverKeeper) keep(e *Entry, p Patch) {
 
 // withNewValues returns p with its new values, and takes its page back to before p.
 func (k *leftoverKeeper) withNewValues(p Patch) Patch {
-	key := leftoverPageKey{p.Old.Layout, p.Old.N}
+	key := pageKey{p.Old.Layout, p.Old.N}
 	if k.pages[key] == nil {
 		k.pages[key] = denseCopy(key.layout, key.n, k.present(key.layout, key.n))
 	}
