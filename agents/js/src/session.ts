@@ -154,9 +154,12 @@ export class Session implements SchedulerHost {
   /** Scans the game, and drops the run-time components of the entities that have died. It adds newly named entities to `watch.rows`. */
   scan(watch: Watch): Changes {
     const changes = this.shadow.scan(watch);
-    // A watch of a name must go on with the name's new bearer, before ecsctl has heard of it.
-    changes.names?.forEach(([id]) => watch.rows?.ids.push(id));
-    changes.spawned?.filter(isName).forEach((id) => watch.rows?.ids.push(id));
+    if (watch.rows !== undefined) {
+      // A watch of a name must go on with the name's new bearer, before ecsctl has heard of it.
+      const { ids } = watch.rows;
+      changes.names?.forEach(([id]) => ids.push(id));
+      changes.spawned?.filter(isName).forEach((id) => ids.push(id));
+    }
     if (changes.reset === true || changes.despawned !== undefined) {
       for (const rows of this.defined.values()) {
         for (const id of rows.keys()) {
