@@ -54,6 +54,10 @@ func TestComponentBytesOfEachType(t *testing.T) {
 		{"c { target: entity? }", "c", 16},
 		{"c: enum(red, blue)", "c", 16},
 		{"c { a: int8, b: int16, c: int32, d: float32 }", "c", 11},
+		{
+			`c { b: bool, i: int, f: float, s: string, e: entity, k: enum(a, "b c"), l: [int], m: map(float), n: { x: int = 3 }, o: int?, j: any }`,
+			"c", 314,
+		},
 	} {
 		t.Run(test.definition, func(t *testing.T) {
 			conn := transcript.Open(t, world.New(), repl.Options{})
